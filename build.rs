@@ -1,4 +1,4 @@
-//! Generates the parser, and the list of the library's modules that is built into the program.
+//! Generates the parser, and the list of standard library modules embedded in the binary.
 
 #![allow(clippy::disallowed_methods, reason = "a build script works on files")]
 

@@ -29,6 +29,7 @@
 )]
 
 mod check;
+mod eval;
 mod facade;
 #[cfg(feature = "cli")]
 mod lsp;
@@ -37,7 +38,6 @@ mod program;
 #[cfg(test)]
 mod property_tests;
 mod report;
-mod roll;
 #[cfg(feature = "cli")]
 mod serve;
 mod source;

@@ -1,36 +1,36 @@
-//! What a module declares, with its docs, types and places, for whatever presents it to a reader.
+//! A module's declarations with their docs, types and spans, for presentation.
 
-use super::modules::{ModuleId, Modules};
-use super::outline::DefId;
-use super::suggest::nearest;
-use super::wording::listed;
-use super::world::{Fallback, Parameter, World};
+use super::definitions::{Definitions, Parameter, ParameterDefault};
+use super::messages::format_list;
+use super::modules::{ModuleId, ModuleSet};
+use super::suggest::closest_match;
+use super::symbol_table::DefId;
 use crate::program::{Type, Value};
 use crate::source::{Diagnostic, FileId, Span};
-use crate::syntax::Prose;
+use crate::syntax::DocText;
 use crate::syntax::tree::{Assumption, Definition, Field};
 
-pub struct Description {
+pub struct ModuleDescription {
     pub name: String,
     pub file: FileId,
-    pub doc: Prose,
-    /// In the order written.
+    pub doc: DocText,
+    /// In source order.
     pub declarations: Vec<Declaration>,
-    /// Every one in the file, then those that a house rule inherits.
+    /// Those in the file, then those that a house rule inherits.
     pub assumptions: Vec<Assumption>,
 }
 
 pub struct Declaration {
     pub name: String,
-    pub kind: Kind,
-    pub doc: Prose,
-    /// All of its text, docs included, then that of each amendment.
-    pub texts: Vec<Span>,
+    pub kind: DeclarationKind,
+    pub doc: DocText,
+    /// The definition, docs included, then each amendment.
+    pub spans: Vec<Span>,
     /// Its parameters, or a record's fields.
-    pub inputs: Vec<Slot>,
-    /// The names of an enum's or a ladder's further columns.
+    pub inputs: Vec<FieldInfo>,
+    /// The names of an enum's or a ladder's attribute columns.
     pub columns: Vec<String>,
-    /// What it gives, holds or declares. `Never` if it has a mistake.
+    /// The result, value or declared type. `Never` if the declaration has an error.
     pub ty: Type,
     /// A constant's value.
     pub value: Option<Value>,
@@ -39,7 +39,7 @@ pub struct Declaration {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum DeclarationKind {
     Rule,
     Modifiers,
     Ladder,
@@ -50,9 +50,9 @@ pub enum Kind {
 }
 
 /// A parameter or a field.
-pub struct Slot {
+pub struct FieldInfo {
     pub name: String,
-    pub doc: Prose,
+    pub doc: DocText,
     pub ty: Type,
     /// The type as it is written in this module, such as `lanes.Lane`.
     pub type_text: String,
@@ -60,49 +60,53 @@ pub struct Slot {
 }
 
 pub struct DefaultValue {
-    /// As it is written, on one line.
+    /// The source text, on one line.
     pub text: String,
-    /// Unless it rolls dice or reads other parameters.
+    /// `None` if it rolls dice or reads other parameters.
     pub value: Option<Value>,
 }
 
-impl Description {
-    pub(super) fn new(world: &mut World, modules: &Modules, module: ModuleId) -> Self {
-        let scope = world.outline.scope_of(module);
-        let declarations = scope.definitions().filter_map(|def| declaration(world, def));
+impl ModuleDescription {
+    pub(super) fn new(
+        definitions: &mut Definitions,
+        modules: &ModuleSet,
+        module: ModuleId,
+    ) -> Self {
+        let scope = definitions.symbols.scope_of(module);
+        let declarations =
+            scope.definitions().filter_map(|def| describe_definition(definitions, def));
         Self {
             name: scope.name.into(),
             file: modules[module].file,
-            doc: Prose::new(&modules[module].tree.doc),
+            doc: DocText::new(&modules[module].tree.doc),
             declarations: declarations.collect(),
             assumptions: scope.assumptions.clone(),
         }
     }
 
-    /// What is called `name`. A rule and a constant may share it.
-    pub fn named(&self, name: &str) -> Result<Vec<&Declaration>, Diagnostic> {
-        let found: Vec<_> = self.declarations.iter().filter(|known| known.name == name).collect();
-        if !found.is_empty() {
-            return Ok(found);
+    /// The declarations called `name`. A rule and a constant may share it.
+    pub fn find(&self, name: &str) -> Result<Vec<&Declaration>, Diagnostic> {
+        let matching: Vec<_> = self.declarations.iter().filter(|item| item.name == name).collect();
+        if !matching.is_empty() {
+            return Ok(matching);
         }
-        let names = || self.declarations.iter().map(|known| known.name.as_str());
+        let names = || self.declarations.iter().map(|item| item.name.as_str());
         let message = format!("`{}` declares nothing called `{name}`", self.name);
-        Err(Diagnostic::error("unknown-name", message).help(match nearest(name, names()) {
-            Some(meant) => format!("Did you mean `{meant}`?"),
-            None => format!("It has {}.", listed(names(), "and")),
+        Err(Diagnostic::error("unknown-name", message).help(match closest_match(name, names()) {
+            Some(suggestion) => format!("Did you mean `{suggestion}`?"),
+            None => format!("It has {}.", format_list(names(), "and")),
         }))
     }
 }
 
 impl Declaration {
-    /// Whether it can be asked for by its bare name, with no settings.
-    pub fn needs_nothing(&self) -> bool {
+    /// Whether it can be queried by its bare name, with no settings.
+    pub fn has_all_defaults(&self) -> bool {
         self.inputs.iter().all(|input| input.default.is_some())
     }
 }
 
-impl Kind {
-    /// The word that declares it.
+impl DeclarationKind {
     pub fn keyword(self) -> &'static str {
         match self {
             Self::Rule => "rule",
@@ -124,60 +128,73 @@ impl Kind {
             Definition::Record(_) => Self::Record,
             Definition::Words(_) | Definition::Enum(_) => Self::Enum,
             Definition::Const { .. } => Self::Const,
-            Definition::Broken => return None,
+            Definition::Error => return None,
         })
     }
 }
 
-pub(super) fn declaration(world: &mut World, def: DefId) -> Option<Declaration> {
-    let named = world.outline[def];
-    let span = named.name.span;
-    let mut found = Declaration {
-        name: named.name.text.clone(),
-        kind: Kind::of(named.definition)?,
-        doc: Prose::new(&named.entry.doc),
-        texts: named.entry.texts.clone(),
+pub(super) fn describe_definition(
+    definitions: &mut Definitions,
+    def: DefId,
+) -> Option<Declaration> {
+    let info = definitions.symbols[def];
+    let span = info.name.span;
+    let mut result = Declaration {
+        name: info.name.text.clone(),
+        kind: DeclarationKind::of(info.definition)?,
+        doc: DocText::new(&info.entry.doc),
+        spans: info.entry.spans.clone(),
         inputs: Vec::new(),
         columns: Vec::new(),
         ty: Type::Never,
         value: None,
-        assumptions: named.entry.assumptions.clone(),
+        assumptions: info.entry.assumptions.clone(),
     };
-    if let Some(written) = named.definition.parameters() {
-        if let Some(callee) = world.callee(def, span) {
-            found.inputs = slots(world, written, &callee.signature.parameters);
-            found.ty = callee.result;
+    if let Some(ast_fields) = info.definition.parameters() {
+        if let Some(callee) = definitions.callee(def, span) {
+            result.inputs = field_infos(definitions, ast_fields, &callee.signature.parameters);
+            result.ty = callee.result;
         }
-    } else if let Definition::Record(written) = named.definition {
-        if let Some(record) = world.record(def, span) {
-            (found.inputs, found.ty) = (slots(world, written, &record.fields), record.ty.clone());
+    } else if let Definition::Record(ast_fields) = info.definition {
+        if let Some(record) = definitions.record(def, span) {
+            (result.inputs, result.ty) =
+                (field_infos(definitions, ast_fields, &record.fields), record.ty.clone());
         }
-    } else if found.kind == Kind::Enum {
-        found.ty = world.named_type(def, span);
-    } else if let Some(constant) = world.constant(def, span) {
-        (found.value, found.ty) = (Some(constant.value), constant.ty);
+    } else if result.kind == DeclarationKind::Enum {
+        result.ty = definitions.named_type(def, span);
+    } else if let Some(constant) = definitions.constant(def, span) {
+        (result.value, result.ty) = (Some(constant.value), constant.ty);
     }
-    if matches!(found.kind, Kind::Enum | Kind::Ladder)
-        && let Some(words) = world.words_of(&found.ty)
+    if matches!(result.kind, DeclarationKind::Enum | DeclarationKind::Ladder)
+        && let Some(words) = definitions.enum_of_type(&result.ty)
     {
-        found.columns = words.columns.iter().map(|&(name, _)| name.into()).collect();
+        result.columns = words.columns.iter().map(|&(name, _)| name.into()).collect();
     }
-    Some(found)
+    Some(result)
 }
 
-/// `checked` is in the order of `written`, and lacks any that repeats a name.
-fn slots(world: &World, written: &[Field], checked: &[Parameter]) -> Vec<Slot> {
-    let text = |span| world.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut written = written.iter();
-    let slots = checked.iter().filter_map(|parameter| {
-        let field = written.find(|field| field.span == parameter.span)?;
+/// `checked` is in the order of `ast_fields`, without duplicate names.
+fn field_infos(
+    definitions: &Definitions,
+    ast_fields: &[Field],
+    checked: &[Parameter],
+) -> Vec<FieldInfo> {
+    let text =
+        |span| definitions.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut ast_fields = ast_fields.iter();
+    let field_infos = checked.iter().filter_map(|parameter| {
+        let field = ast_fields.find(|field| field.span == parameter.span)?;
         let type_text = field.ty.as_ref().map_or(parameter.ty.to_string(), |ty| text(ty.span));
         let default = parameter.default.as_ref().map(|default| DefaultValue {
             text: field.default.as_ref().map_or(format!("{type_text}()"), |value| text(value.span)),
-            value: if let Fallback::Value(value) = default { Some(value.clone()) } else { None },
+            value: if let ParameterDefault::Value(value) = default {
+                Some(value.clone())
+            } else {
+                None
+            },
         });
-        let (name, doc) = (field.name.text.clone(), Prose::new(&field.doc));
-        Some(Slot { name, doc, ty: parameter.ty.clone(), type_text, default })
+        let (name, doc) = (field.name.text.clone(), DocText::new(&field.doc));
+        Some(FieldInfo { name, doc, ty: parameter.ty.clone(), type_text, default })
     });
-    slots.collect()
+    field_infos.collect()
 }

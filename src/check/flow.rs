@@ -1,245 +1,253 @@
-//! Follows every path through a rule, to find names read before they are set and work never read.
+//! Reaching-definitions analysis, which finds uninitialised reads, dead stores and unused values.
 //!
-//! Call [`check_flow`] on a finished function, and only if it has no other errors: a part that was
-//! left out would seem to read nothing. The paths are laid out as a graph of straight stretches,
-//! and each read is traced back through it, so that nested loops cost no more than plain ones.
+//! Call [`check_flow`] on a finished function, and only if it has no other errors: omitted code
+//! would seem to read nothing. Reads are traced backwards through a control-flow graph of basic
+//! blocks, in time linear in the graph for each local, however deeply loops nest.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::wording::quote;
-use crate::program::{Comparison, Expr, ExprKind, Function, FunctionKind, LocalId, Op, Type, Walk};
+use super::messages::quote;
+use crate::program::{
+    ComparisonOperator, Expr, ExprKind, Function, FunctionKind, Iterable, LocalId, Op, Type,
+};
 use crate::source::{Diagnostic, Sources, Span, with_stack};
 
-/// The stretch where a function starts.
-const START: usize = 0;
+const ENTRY_BLOCK: usize = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Action {
+enum AccessKind {
     Read,
-    Set,
-    /// A `for` gives the name its next item.
-    Step,
+    Write,
+    /// A `for` binds its variable to the next item.
+    LoopBind,
 }
 
-struct Access {
-    action: Action,
-    stretch: usize,
-    /// The branch or loop that it stands directly in.
+struct LocalAccess {
+    kind: AccessKind,
+    block: usize,
+    /// The innermost enclosing branch or loop.
     scope: usize,
     span: Span,
 }
 
-struct Paths<'a> {
-    /// For each stretch, those that lead to it. The last is the one being laid.
-    leads: Vec<Vec<usize>>,
-    /// The last stretch of each branch and loop, and which of them is being laid.
+struct ControlFlowGraph<'a> {
+    /// Indexed by basic block. The last block is the one being built.
+    predecessors: Vec<Vec<usize>>,
+    /// The last block of each branch and loop. `scope` indexes the current one.
     scope_ends: Vec<usize>,
     scope: usize,
-    /// For each local, in the order written.
-    accesses: Vec<Vec<Access>>,
-    /// Values that are worked out and then thrown away.
-    dropped: Vec<&'a Expr>,
+    /// For each local, in source order.
+    accesses: Vec<Vec<LocalAccess>>,
+    /// Expressions whose values are computed but unused.
+    discarded: Vec<&'a Expr>,
     function: &'a Function,
 }
 
 pub fn check_flow(function: &Function, sources: &Sources) -> Vec<Diagnostic> {
     let accesses = function.locals.iter().map(|_| Vec::new()).collect();
-    let mut paths = Paths {
-        leads: vec![Vec::new()],
+    let mut cfg = ControlFlowGraph {
+        predecessors: vec![Vec::new()],
         scope_ends: vec![usize::MAX],
         scope: 0,
         accesses,
-        dropped: Vec::new(),
+        discarded: Vec::new(),
         function,
     };
-    paths.lay(&function.body, true);
+    cfg.visit(&function.body, true);
 
     let mut diagnostics: Vec<_> =
-        paths.dropped.iter().map(|value| unused_value(value, sources)).collect();
+        cfg.discarded.iter().map(|value| unused_value(value, sources)).collect();
     for (position, local) in function.locals.iter().enumerate() {
         if let Some(name) = local.name.as_deref().filter(|&name| name != "_") {
-            diagnostics.extend(paths.check_local(LocalId(position), name));
+            diagnostics.extend(cfg.check_local(LocalId(position), name));
         }
     }
-    diagnostics.retain(|found| found.is_error() || function.kind != FunctionKind::Hidden);
+    diagnostics
+        .retain(|diagnostic| diagnostic.is_error() || function.kind != FunctionKind::Synthetic);
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics
 }
 
-impl<'a> Paths<'a> {
-    /// Lays out `expr`, whose value is `wanted` or else thrown away.
-    fn lay(&mut self, expr: &'a Expr, wanted: bool) {
+impl<'a> ControlFlowGraph<'a> {
+    /// Adds `expr` to the graph. `is_used` says whether its value is consumed.
+    fn visit(&mut self, expr: &'a Expr, is_used: bool) {
         let has_value = !matches!(expr.ty, Type::Nothing | Type::Never);
-        if has_value && !wanted && !matches!(expr.kind, ExprKind::Block(_)) {
-            self.dropped.push(expr);
+        if has_value && !is_used && !matches!(expr.kind, ExprKind::Block(_)) {
+            self.discarded.push(expr);
         }
         with_stack(|| match &expr.kind {
-            ExprKind::Local(local) => self.note(*local, Action::Read, expr.span),
-            ExprKind::Set { local, path, .. } => {
-                self.lay_operands(expr);
+            ExprKind::Local(local) => self.record_access(*local, AccessKind::Read, expr.span),
+            ExprKind::Assign { local, path, .. } => {
+                self.visit_operands(expr);
                 if !path.is_empty() {
-                    self.note(*local, Action::Read, expr.span);
+                    self.record_access(*local, AccessKind::Read, expr.span);
                 }
-                self.note(*local, Action::Set, expr.span);
+                self.record_access(*local, AccessKind::Write, expr.span);
             }
-            ExprKind::Block(steps) => {
-                for (position, step) in steps.iter().enumerate() {
-                    self.lay(step, wanted && has_value && position + 1 == steps.len());
+            ExprKind::Block(statements) => {
+                for (position, statement) in statements.iter().enumerate() {
+                    self.visit(statement, is_used && has_value && position + 1 == statements.len());
                 }
             }
-            ExprKind::Choose { branches, otherwise } => {
-                self.lay_choice(branches, otherwise, has_value)
+            ExprKind::If { branches, otherwise } => {
+                self.visit_choice(branches, otherwise, has_value)
             }
-            ExprKind::For { local, over, body } => {
+            ExprKind::For { local, iterable: over, body } => {
                 match &**over {
-                    Walk::Range(first, last) => {
-                        [first, last].into_iter().for_each(|end| self.lay(end, true))
+                    Iterable::Range(first, last) => {
+                        [first, last].into_iter().for_each(|end| self.visit(end, true))
                     }
-                    Walk::List(list) => self.lay(list, true),
+                    Iterable::List(list) => self.visit(list, true),
                 }
                 let span = self.function.locals[local.0].span;
-                self.lay_loop(
+                self.visit_loop(
                     |_| {},
-                    |paths| {
-                        paths.note(*local, Action::Step, span);
-                        paths.lay(body, false);
+                    |cfg| {
+                        cfg.record_access(*local, AccessKind::LoopBind, span);
+                        cfg.visit(body, false);
                     },
                 );
             }
             ExprKind::While { condition, body } => {
-                self.lay_loop(|paths| paths.lay(condition, true), |paths| paths.lay(body, false));
+                self.visit_loop(|cfg| cfg.visit(condition, true), |cfg| cfg.visit(body, false));
             }
             ExprKind::Repeat { body, until } => {
-                let turn = |paths: &mut Self| {
-                    paths.lay(body, false);
-                    paths.lay(until, true);
+                let iteration = |cfg: &mut Self| {
+                    cfg.visit(body, false);
+                    cfg.visit(until, true);
                 };
-                self.lay_loop(turn, |_| {});
+                self.visit_loop(iteration, |_| {});
             }
             ExprKind::Of { count, item } => {
-                self.lay(count, true);
-                self.lay_loop(|_| {}, |paths| paths.lay(item, true));
+                self.visit(count, true);
+                self.visit_loop(|_| {}, |cfg| cfg.visit(item, true));
             }
             ExprKind::Return(_) | ExprKind::Fail(..) | ExprKind::Discard => {
-                self.lay_operands(expr);
-                self.begin(Vec::new());
+                self.visit_operands(expr);
+                self.start_block(Vec::new());
             }
-            _ => self.lay_operands(expr),
+            _ => self.visit_operands(expr),
         });
     }
 
-    fn lay_operands(&mut self, expr: &'a Expr) {
-        expr.each_child(&mut |operand| self.lay(operand, true));
+    fn visit_operands(&mut self, expr: &'a Expr) {
+        expr.for_each_child(&mut |operand| self.visit(operand, true));
     }
 
-    fn lay_choice(&mut self, branches: &'a [(Expr, Expr)], otherwise: &'a Expr, wanted: bool) {
+    fn visit_choice(&mut self, branches: &'a [(Expr, Expr)], otherwise: &'a Expr, is_used: bool) {
         let mut ends = Vec::new();
-        self.scoped(|paths| paths.lay_branches(branches, otherwise, wanted, &mut ends));
-        self.begin(ends);
+        self.scoped(|cfg| cfg.visit_branches(branches, otherwise, is_used, &mut ends));
+        self.start_block(ends);
     }
 
-    fn lay_branches(
+    fn visit_branches(
         &mut self,
         branches: &'a [(Expr, Expr)],
         otherwise: &'a Expr,
-        wanted: bool,
+        is_used: bool,
         ends: &mut Vec<usize>,
     ) {
         for (condition, body) in branches {
-            self.lay(condition, true);
-            let fork = self.current();
-            self.begin(vec![fork]);
-            self.scoped(|paths| paths.lay(body, wanted));
-            ends.push(self.current());
-            self.begin(vec![fork]);
+            self.visit(condition, true);
+            let fork = self.current_block();
+            self.start_block(vec![fork]);
+            self.scoped(|cfg| cfg.visit(body, is_used));
+            ends.push(self.current_block());
+            self.start_block(vec![fork]);
         }
-        self.lay(otherwise, wanted);
-        ends.push(self.current());
+        self.visit(otherwise, is_used);
+        ends.push(self.current_block());
     }
 
-    /// A loop that is left between its two parts, so the second may never run.
-    fn lay_loop(&mut self, first: impl FnOnce(&mut Self), second: impl FnOnce(&mut Self)) {
-        self.begin(vec![self.current()]);
-        let top = self.current();
+    /// The loop exits between its two parts, so the second may never run.
+    fn visit_loop(&mut self, first: impl FnOnce(&mut Self), second: impl FnOnce(&mut Self)) {
+        self.start_block(vec![self.current_block()]);
+        let header = self.current_block();
         first(self);
-        let exit = self.current();
-        self.begin(vec![exit]);
+        let exit = self.current_block();
+        self.start_block(vec![exit]);
         self.scoped(second);
-        let bottom = self.current();
-        self.leads[top].push(bottom);
-        self.begin(vec![exit]);
+        let latch = self.current_block();
+        self.predecessors[header].push(latch);
+        self.start_block(vec![exit]);
     }
 
-    /// Lays out something that may be skipped, and notes its last stretch.
-    fn scoped(&mut self, lay: impl FnOnce(&mut Self)) {
+    /// Visits conditionally executed code, and records its last block.
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.scope, self.scope_ends.len());
-        self.scope_ends.push(START);
-        lay(self);
-        self.scope_ends[self.scope] = self.current();
+        self.scope_ends.push(ENTRY_BLOCK);
+        visit(self);
+        self.scope_ends[self.scope] = self.current_block();
         self.scope = outer;
     }
 
-    fn current(&self) -> usize {
-        self.leads.len() - 1
+    fn current_block(&self) -> usize {
+        self.predecessors.len() - 1
     }
 
-    fn begin(&mut self, after: Vec<usize>) {
-        self.leads.push(after);
+    fn start_block(&mut self, predecessors: Vec<usize>) {
+        self.predecessors.push(predecessors);
     }
 
-    fn note(&mut self, local: LocalId, action: Action, span: Span) {
-        let stretch = self.current();
-        self.accesses[local.0].push(Access { action, stretch, scope: self.scope, span });
+    fn record_access(&mut self, local: LocalId, kind: AccessKind, span: Span) {
+        let block = self.current_block();
+        self.accesses[local.0].push(LocalAccess { kind, block, scope: self.scope, span });
     }
 
     fn check_local(&self, local: LocalId, name: &str) -> Vec<Diagnostic> {
         let accesses = &self.accesses[local.0];
-        let is_parameter = local.0 < self.function.parameters;
-        let mut settings =
-            accesses.iter().enumerate().filter(|(_, access)| access.action != Action::Read);
-        let (read, first_unset) = self.trace(accesses);
+        let is_parameter = local.0 < self.function.parameter_count;
+        let mut writes =
+            accesses.iter().enumerate().filter(|(_, access)| access.kind != AccessKind::Read);
+        let (read, first_unset) = self.reaching_writes(accesses);
         if let Some(access) = first_unset.filter(|_| !is_parameter) {
-            return vec![unset_name(name, access, settings.next().map(|(_, setting)| setting))];
+            return vec![unset_name(name, access, writes.next().map(|(_, write)| write))];
         }
         if read.is_empty() && !is_parameter {
-            return settings.take(1).map(|(_, setting)| unused_name(name, setting)).collect();
+            return writes.take(1).map(|(_, write)| unused_name(name, write)).collect();
         }
         let unread =
-            settings.filter(|(at, setting)| !read.contains(at) && setting.action == Action::Set);
-        unread.map(|(_, setting)| unused_assignment(name, setting.span, is_parameter)).collect()
+            writes.filter(|(at, write)| !read.contains(at) && write.kind == AccessKind::Write);
+        unread.map(|(_, write)| unused_assignment(name, write.span, is_parameter)).collect()
     }
 
-    /// Traces each read back to the settings that it may see. Gives their positions in `accesses`,
-    /// and the first read that can be traced all the way to the start.
-    fn trace<'b>(&self, accesses: &'b [Access]) -> (FxHashSet<usize>, Option<&'b Access>) {
-        // Most names are set once, ahead of all their reads, and tracing each would take too long.
-        if let [setting, reads @ .., last] = accesses
-            && setting.action != Action::Read
-            && reads.iter().chain([last]).all(|access| access.action == Action::Read)
-            && last.stretch <= self.scope_ends[setting.scope]
+    /// Returns the positions in `accesses` of the writes that reach a read, and the first read
+    /// that is reachable from the entry with no write.
+    fn reaching_writes<'b>(
+        &self,
+        accesses: &'b [LocalAccess],
+    ) -> (FxHashSet<usize>, Option<&'b LocalAccess>) {
+        // Fast path, needed for speed: most locals have one write that dominates all their reads.
+        if let [write, reads @ .., last] = accesses
+            && write.kind != AccessKind::Read
+            && reads.iter().chain([last]).all(|access| access.kind == AccessKind::Read)
+            && last.block <= self.scope_ends[write.scope]
         {
             return (FxHashSet::from_iter([0]), None);
         }
-        let (mut read, mut last_setting) = (FxHashSet::default(), FxHashMap::default());
-        let mut open_reads = Vec::new();
+        let (mut read, mut last_write) = (FxHashSet::default(), FxHashMap::default());
+        let mut exposed_reads = Vec::new();
         for (position, access) in accesses.iter().enumerate() {
-            match (access.action, last_setting.get(&access.stretch)) {
-                (Action::Read, Some(&setting)) => _ = read.insert(setting),
-                (Action::Read, None) => open_reads.push(access),
-                _ => _ = last_setting.insert(access.stretch, position),
+            match (access.kind, last_write.get(&access.block)) {
+                (AccessKind::Read, Some(&write)) => _ = read.insert(write),
+                (AccessKind::Read, None) => exposed_reads.push(access),
+                _ => _ = last_write.insert(access.block, position),
             }
         }
-        let (mut traced, mut first_unset) = (FxHashSet::default(), None);
-        for access in open_reads {
-            let mut waiting = vec![access.stretch];
-            while let Some(stretch) = waiting.pop() {
-                if stretch == START {
+        let (mut visited, mut first_unset) = (FxHashSet::default(), None);
+        for access in exposed_reads {
+            let mut worklist = vec![access.block];
+            while let Some(block) = worklist.pop() {
+                if block == ENTRY_BLOCK {
                     first_unset = first_unset.or(Some(access));
                 }
-                for &earlier in self.leads[stretch].iter().filter(|&&lead| traced.insert(lead)) {
-                    match last_setting.get(&earlier) {
-                        Some(&setting) => _ = read.insert(setting),
-                        None => waiting.push(earlier),
+                for &predecessor in self.predecessors[block]
+                    .iter()
+                    .filter(|&&predecessor| visited.insert(predecessor))
+                {
+                    match last_write.get(&predecessor) {
+                        Some(&write) => _ = read.insert(write),
+                        None => worklist.push(predecessor),
                     }
                 }
             }
@@ -248,28 +256,28 @@ impl<'a> Paths<'a> {
     }
 }
 
-fn unset_name(name: &str, read: &Access, setting: Option<&Access>) -> Diagnostic {
-    let mistake = Diagnostic::error("unset-name", format!("`{name}` may have no value here"))
+fn unset_name(name: &str, read: &LocalAccess, write: Option<&LocalAccess>) -> Diagnostic {
+    let diagnostic = Diagnostic::error("unset-name", format!("`{name}` may have no value here"))
         .label(read.span, format!("play can get here without setting `{name}`"));
-    let mistake = match setting {
-        Some(setting) if setting.span.start < read.span.start => {
-            mistake.label(setting.span, "this sets it, but does not always happen")
+    let diagnostic = match write {
+        Some(write) if write.span.start < read.span.start => {
+            diagnostic.label(write.span, "this sets it, but does not always happen")
         }
-        Some(setting) if setting.span != read.span => {
-            mistake.label(setting.span, "it is set only later")
+        Some(write) if write.span != read.span => {
+            diagnostic.label(write.span, "it is set only later")
         }
-        _ => mistake,
+        _ => diagnostic,
     };
-    mistake.help(format!(
+    diagnostic.help(format!(
         "Give it a starting value, `{name} = …`, before any `if` or loop that sets it."
     ))
 }
 
-fn unused_name(name: &str, setting: &Access) -> Diagnostic {
+fn unused_name(name: &str, write: &LocalAccess) -> Diagnostic {
     let warning = Diagnostic::warning("unused-name", format!("nothing reads `{name}`"))
-        .label(setting.span, "it is set here and never used");
-    match setting.action {
-        Action::Step => {
+        .label(write.span, "it is set here and never used");
+    match write.kind {
+        AccessKind::LoopBind => {
             warning.help(format!("If only the number of turns matters, write `_` for `{name}`."))
         }
         _ => warning.help(format!("Use `{name}` further on, or take this out.")),
@@ -292,7 +300,7 @@ fn unused_assignment(name: &str, span: Span, is_parameter: bool) -> Diagnostic {
 fn unused_value(value: &Expr, sources: &Sources) -> Diagnostic {
     let text = quote(sources, value.span);
     let help = match &value.kind {
-        ExprKind::Op(Op::Compare(Comparison::Equal), _) if text.contains("==") => {
+        ExprKind::Op(Op::Compare(ComparisonOperator::Equal), _) if text.contains("==") => {
             format!("`==` only compares. To set a value, write `{}`.", text.replacen("==", "=", 1))
         }
         _ => format!("Keep it with `name = {text}`, or make it the result with `return {text}`."),

@@ -1,30 +1,30 @@
-//! The files that a module is made of: its first base, then each house rule on top of it.
+//! The files that make up a module: its root base, then each house rule on top of it.
 
 use std::sync::Arc;
 
-use super::{Checker, Subject};
+use super::{Checker, ModuleRef};
 use crate::syntax::tree::File;
 
-pub struct Layer {
-    pub subject: Subject,
-    /// A library module's name, or a file's without its folder and `.wgr`.
+pub struct ModuleLayer {
+    pub module_ref: ModuleRef,
+    /// The library module's name, or the file stem.
     pub name: String,
     pub tree: Arc<File>,
-    /// Each name that `use` gave in this file, with its module.
-    pub uses: Vec<(String, Subject)>,
+    /// Each `use` alias in this file, with its module.
+    pub uses: Vec<(String, ModuleRef)>,
 }
 
 impl Checker<'_> {
-    /// The last is the module's own file. There are none if it cannot be read.
-    pub fn layers(&mut self, subject: &Subject) -> Vec<Layer> {
-        let Some(module) = self.load(subject, &mut Vec::new()) else { return Vec::new() };
+    /// The last layer is the module's own file. Empty if that cannot be read.
+    pub fn layers(&mut self, module_ref: &ModuleRef) -> Vec<ModuleLayer> {
+        let Some(module) = self.load(module_ref, &mut Vec::new()) else { return Vec::new() };
         let layers = self.modules.layers(module).into_iter().map(|layer| {
             let parsed = &self.modules[layer];
             let uses = parsed.uses.iter().filter_map(|(alias, used)| {
-                Some((alias.text.clone(), self.modules[(*used)?].subject.clone()))
+                Some((alias.text.clone(), self.modules[(*used)?].module_ref.clone()))
             });
-            let (subject, name) = (parsed.subject.clone(), parsed.name.clone());
-            Layer { subject, name, tree: parsed.tree.clone(), uses: uses.collect() }
+            let (module_ref, name) = (parsed.module_ref.clone(), parsed.name.clone());
+            ModuleLayer { module_ref, name, tree: parsed.tree.clone(), uses: uses.collect() }
         });
         layers.collect()
     }

@@ -1,72 +1,72 @@
-//! From trees to a checked program: modules, names, types and coverage.
+//! Semantic analysis: from ASTs to a checked program, by names, types and coverage.
 //!
-//! [`modules`] parses the files, [`house`] makes a house rule's changes to its base, and an
-//! [`outline`] lists what each module then declares. The [`world`] checks each definition when it
-//! is first needed, and has a [`body`] check and lower every expression. A [`question`] becomes one
+//! [`modules`] parses the files, [`house_rules`] applies a house rule's changes to its base, and
+//! [`symbol_table`] lists what each module then declares. [`definitions`] checks each definition on
+//! demand, using [`body`] to type-check and lower expressions. A [`question`] is lowered to one
 //! more function, which calls the rest.
 //!
-//! Constants, defaults and keys are worked out while checking, by the evaluator in `roll`, so that
-//! they mean just what they would in play.
+//! Constants, defaults and keys are evaluated during checking by the evaluator in `eval`, so they
+//! have the same semantics as at run time.
 
-mod assumed;
+mod assumptions;
+mod ast_queries;
 mod body;
-mod build;
 mod coverage;
+mod definitions;
 mod description;
-mod edition;
 mod flow;
-mod house;
+mod house_rules;
 mod index;
+mod ir_builders;
 mod layers;
+mod messages;
+mod module_snapshot;
 mod modules;
-mod outline;
 mod query;
 mod question;
 mod rows;
 mod spreadsheets;
 mod suggest;
 mod suite;
-mod survey;
+mod symbol_table;
 mod types;
-mod wording;
-mod world;
 
-pub use assumed::Assumed;
-pub use description::{Declaration, Description, Kind, Slot};
-pub use edition::Edition;
-pub use house::Entry;
-pub use index::{Cursor, Index, Role, Symbol};
-pub use layers::Layer;
-pub use modules::{normalised, unreadable};
-pub use query::{Compiled, Input, Query, Setting, Subject};
-pub use question::{Held, Kept};
+pub use assumptions::ModuleAssumptions;
+pub use ast_queries::{left_spine, name_of, strip_brackets};
+pub use description::{Declaration, DeclarationKind, FieldInfo, ModuleDescription};
+pub use house_rules::RulebookEntry;
+pub use index::{Cursor, FileIndex, Symbol, SymbolKind};
+pub use layers::ModuleLayer;
+pub use module_snapshot::ModuleSnapshot;
+pub use modules::{normalise_path, read_error};
+pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};
+pub use question::{PendingBindings, ReplBinding};
 pub use rows::{key_column, word_column};
-pub use suite::Suite;
-pub use survey::{first_parts, name_of, unbracketed};
+pub use suite::TestSuite;
 
 use crate::program::FunctionId;
 use crate::source::{Diagnostic, Loader, Sources};
-use house::{blame, changed_signatures};
-use modules::{ModuleId, Modules};
-use outline::{Outline, Scope};
-use question::{Question, Texts, check_script};
+use definitions::{Definitions, sorted_unique};
+use house_rules::{assign_blame, check_signatures};
+use modules::{ModuleId, ModuleSet};
+use question::{BoundQuestion, ParsedQuery, check_script};
 use suite::check_tests;
-use world::{World, in_order};
+use symbol_table::{ModuleScope, SymbolTable};
 
 /// Checks modules and questions, reading each file once.
 pub struct Checker<'a> {
     sources: Sources,
-    modules: Modules<'a>,
-    /// What was found while loading the modules, since that is not done again.
-    found_loading: Vec<Diagnostic>,
+    modules: ModuleSet<'a>,
+    /// Kept because a module is loaded only once.
+    load_diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(loader: &'a dyn Loader) -> Self {
         Self {
             sources: Sources::default(),
-            modules: Modules::new(loader),
-            found_loading: Vec::new(),
+            modules: ModuleSet::new(loader),
+            load_diagnostics: Vec::new(),
         }
     }
 
@@ -74,154 +74,178 @@ impl<'a> Checker<'a> {
         &self.sources
     }
 
-    /// The errors and warnings of a module and of those that it uses, in order of place.
-    pub fn check(&mut self, subject: &Subject) -> Vec<Diagnostic> {
-        self.suite(subject).map_or_else(|mistakes| mistakes, |suite| suite.warnings)
+    /// The diagnostics of a module and its dependencies, in source order.
+    pub fn check(&mut self, module_ref: &ModuleRef) -> Vec<Diagnostic> {
+        self.suite(module_ref).map_or_else(|errors| errors, |suite| suite.warnings)
     }
 
-    /// Checks all of a module, tests included, and gives those.
-    pub fn suite(&mut self, subject: &Subject) -> Result<Suite, Vec<Diagnostic>> {
-        self.examine(subject, |checker, mut world, module| {
-            let tests = checker.check_whole(&mut world, module);
-            let (program, warnings) = world.into_program()?;
-            Ok(Suite { program, tests, warnings })
+    /// Checks a whole module and returns its tests.
+    pub fn suite(&mut self, module_ref: &ModuleRef) -> Result<TestSuite, Vec<Diagnostic>> {
+        self.with_module(module_ref, |checker, mut definitions, module| {
+            let tests = checker.check_all(&mut definitions, module);
+            let (program, warnings) = definitions.into_program()?;
+            Ok(TestSuite { program, tests, warnings })
         })?
     }
 
-    /// What a module declares, as far as its mistakes allow, and those. Its tests are left alone.
-    pub fn describe(&mut self, subject: &Subject) -> (Option<Description>, Vec<Diagnostic>) {
-        let described = self.examine(subject, |checker, mut world, module| {
-            let description = Description::new(&mut world, &checker.modules, module);
-            checker.conclude(&mut world);
-            (Some(description), in_order(world.diagnostics))
+    /// Describes a module's declarations, as far as its errors allow. Tests are not checked.
+    pub fn describe(
+        &mut self,
+        module_ref: &ModuleRef,
+    ) -> (Option<ModuleDescription>, Vec<Diagnostic>) {
+        let described = self.with_module(module_ref, |checker, mut definitions, module| {
+            let description = ModuleDescription::new(&mut definitions, &checker.modules, module);
+            checker.finish(&mut definitions);
+            (Some(description), sorted_unique(definitions.diagnostics))
         });
-        described.unwrap_or_else(|mistakes| (None, mistakes))
+        described.unwrap_or_else(|errors| (None, errors))
     }
 
-    /// A module that has no mistakes, with any house rules applied. Its tests are left alone.
-    pub fn edition(&mut self, subject: &Subject) -> Result<Edition, Vec<Diagnostic>> {
-        self.examine(subject, |checker, mut world, module| {
-            world.outline.scope_of(module).definitions().for_each(|def| world.check(def));
-            let edition = Edition::new(&mut world, &checker.modules, module);
-            checker.conclude(&mut world);
-            let (program, warnings) = world.into_program()?;
-            Ok(Edition { program, warnings, ..edition })
+    /// Snapshots an error-free module, with any house rules applied. Tests are not checked.
+    pub fn snapshot(&mut self, module_ref: &ModuleRef) -> Result<ModuleSnapshot, Vec<Diagnostic>> {
+        self.with_module(module_ref, |checker, mut definitions, module| {
+            definitions
+                .symbols
+                .scope_of(module)
+                .definitions()
+                .for_each(|def| definitions.check(def));
+            let snapshot = ModuleSnapshot::new(&mut definitions, &checker.modules, module);
+            checker.finish(&mut definitions);
+            let (program, warnings) = definitions.into_program()?;
+            Ok(ModuleSnapshot { program, warnings, ..snapshot })
         })?
     }
 
-    /// The function that answers a question. The user's files are checked whole, so that no mistake
-    /// waits for the day it is reached; of the library, only what the question needs.
-    pub fn compile(&mut self, query: &Query) -> Result<Compiled, Vec<Diagnostic>> {
-        self.compile_after(query, None).map(|(compiled, _)| compiled)
+    /// Compiles a query. The user's files are checked in full, so that unreached errors are still
+    /// reported; library definitions are checked only on demand.
+    pub fn compile(&mut self, query: &Query) -> Result<CompiledQuery, Vec<Diagnostic>> {
+        self.compile_with_bindings(query, None).map(|(compiled, _)| compiled)
     }
 
-    /// As `compile`. At a prompt the script reads the `earlier` names, and need not give a value.
-    pub fn compile_after(
+    /// As `compile`. In the REPL the script can read `bindings`, and need not yield a value.
+    pub fn compile_with_bindings(
         &mut self,
         query: &Query,
-        earlier: Option<&[Held]>,
-    ) -> Result<(Compiled, Kept), Vec<Diagnostic>> {
-        let mut found = Vec::new();
+        bindings: Option<&[ReplBinding]>,
+    ) -> Result<(CompiledQuery, PendingBindings), Vec<Diagnostic>> {
+        let mut diagnostics = Vec::new();
         let module = match &query.module {
-            Some(subject) => Some(self.load(subject, &mut found).ok_or_else(|| found.clone())?),
+            Some(module_ref) => {
+                Some(self.load(module_ref, &mut diagnostics).ok_or_else(|| diagnostics.clone())?)
+            }
             None => None,
         };
-        let texts = Texts::parse(query, &mut self.sources, &mut found);
-        let held = earlier.into_iter().flatten();
-        let names: Vec<_> =
-            held.clone().map(|held| (held.written(&mut self.sources), held)).collect();
-        let mut named: Vec<&str> = texts.libraries();
-        named.extend(held.flat_map(Held::libraries));
-        let libraries = named.into_iter().filter_map(|name| {
-            Some((name, self.load(&Subject::Library(name.into()), &mut found)?))
+        let parsed = ParsedQuery::parse(query, &mut self.sources, &mut diagnostics);
+        let inherited = bindings.into_iter().flatten();
+        let names: Vec<_> = inherited
+            .clone()
+            .map(|binding| (binding.to_source_name(&mut self.sources), binding))
+            .collect();
+        let mut library_names: Vec<&str> = parsed.libraries();
+        library_names.extend(inherited.flat_map(ReplBinding::libraries));
+        let libraries = library_names.into_iter().filter_map(|name| {
+            Some((name, self.load(&ModuleRef::Library(name.into()), &mut diagnostics)?))
         });
         let libraries: Vec<_> = libraries.collect();
 
-        let mut outline = Outline::new(&self.sources);
-        let scope = module.map_or(Outline::EMPTY, |module| outline.add(&self.modules, module));
+        let mut symbols = SymbolTable::new(&self.sources);
+        let scope = module.map_or(SymbolTable::EMPTY, |module| symbols.add(&self.modules, module));
         for (name, library) in libraries {
-            let library = outline.add(&self.modules, library);
-            outline.libraries.insert(name, library);
+            let library = symbols.add(&self.modules, library);
+            symbols.libraries.insert(name, library);
         }
-        let question = Question::new(&outline, scope, &texts);
-        let mut world = self.world(&outline, &question.settings, found);
-        world.left_out = query.without;
-        let own = outline.scopes.iter().filter(|scope| !scope.is_library);
-        own.flat_map(Scope::definitions).for_each(|def| world.check(def));
-        let lowered = match earlier.and_then(|_| question.script_after(&names)) {
+        let question = BoundQuestion::new(&symbols, scope, &parsed);
+        let mut definitions = self.new_definitions(&symbols, &question.settings, diagnostics);
+        definitions.omitted_modifier = query.omitted_modifier;
+        let user_scopes = symbols.scopes.iter().filter(|scope| !scope.is_library);
+        user_scopes.flat_map(ModuleScope::definitions).for_each(|def| definitions.check(def));
+        let lowered = match bindings.and_then(|_| question.resumable_script(&names)) {
             Some(script) => question
-                .resume(&mut world, script, &names)
-                .map(|(entry, kept)| (entry, Vec::new(), kept)),
-            None => question.lower(&mut world).map(|(entry, inputs)| (entry, inputs, Kept::new())),
+                .lower_with_bindings(&mut definitions, script, &names)
+                .map(|(entry, pending)| (entry, Vec::new(), pending)),
+            None => question
+                .lower(&mut definitions)
+                .map(|(entry, inputs)| (entry, inputs, PendingBindings::new())),
         };
-        self.conclude(&mut world);
-        let lowered = lowered.filter(|_| !world.has_errors());
-        let assumed = question.assumed(&world);
+        self.finish(&mut definitions);
+        let lowered = lowered.filter(|_| !definitions.has_errors());
+        let assumed = question.assumptions(&definitions);
 
-        let (program, diagnostics) = (world.program, in_order(world.diagnostics));
-        let Some((entry, inputs, kept)) = lowered else { return Err(diagnostics) };
-        Ok((Compiled { program, entry, inputs, warnings: diagnostics, assumed }, kept))
+        let (program, diagnostics) = (definitions.program, sorted_unique(definitions.diagnostics));
+        let Some((entry, inputs, pending)) = lowered else { return Err(diagnostics) };
+        Ok((CompiledQuery { program, entry, inputs, warnings: diagnostics, assumed }, pending))
     }
 
-    /// Loads a module, and hands `work` a world in which nothing is checked yet.
-    fn examine<T>(
+    /// Loads a module and calls `action` with its definitions, all still unchecked.
+    fn with_module<T>(
         &mut self,
-        subject: &Subject,
-        work: impl FnOnce(&Self, World, ModuleId) -> T,
+        module_ref: &ModuleRef,
+        action: impl FnOnce(&Self, Definitions, ModuleId) -> T,
     ) -> Result<T, Vec<Diagnostic>> {
-        let mut found = Vec::new();
-        let Some(module) = self.load(subject, &mut found) else { return Err(found) };
-        let mut outline = Outline::new(&self.sources);
-        outline.add(&self.modules, module);
-        Ok(work(self, self.world(&outline, &[], found), module))
+        let mut diagnostics = Vec::new();
+        let Some(module) = self.load(module_ref, &mut diagnostics) else { return Err(diagnostics) };
+        let mut symbols = SymbolTable::new(&self.sources);
+        symbols.add(&self.modules, module);
+        Ok(action(self, self.new_definitions(&symbols, &[], diagnostics), module))
     }
 
-    fn load(&mut self, subject: &Subject, found: &mut Vec<Diagnostic>) -> Option<ModuleId> {
-        let known = found.len();
-        let module = self.modules.load(subject, None, &mut self.sources, found);
-        self.found_loading.extend_from_slice(&found[known..]);
+    fn load(
+        &mut self,
+        module_ref: &ModuleRef,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<ModuleId> {
+        let old_len = diagnostics.len();
+        let module = self.modules.load(module_ref, None, &mut self.sources, diagnostics);
+        self.load_diagnostics.extend_from_slice(&diagnostics[old_len..]);
         module
     }
 
-    /// A world that starts from `found`, and from what loading its files found on earlier calls.
-    fn world<'w>(
+    /// Seeds the diagnostics with `diagnostics` and those from earlier loads of the same files.
+    fn new_definitions<'w>(
         &'w self,
-        outline: &'w Outline,
+        symbols: &'w SymbolTable,
         settings: &'w [question::BoundSetting],
-        found: Vec<Diagnostic>,
-    ) -> World<'w> {
+        diagnostics: Vec<Diagnostic>,
+    ) -> Definitions<'w> {
         let files: rustc_hash::FxHashSet<_> =
-            outline.scopes.iter().flat_map(|scope| scope.files).collect();
-        let in_play = |earlier: &&Diagnostic| {
-            earlier
+            symbols.scopes.iter().flat_map(|scope| scope.files).collect();
+        let is_relevant = |diagnostic: &&Diagnostic| {
+            diagnostic
                 .labels
                 .iter()
-                .any(|label| files.contains(&self.sources.in_rules(label.span).file))
+                .any(|label| files.contains(&self.sources.rule_file_span(label.span).file))
         };
-        let mut world = World::new(&self.sources, outline, settings);
-        world.diagnostics.extend(self.found_loading.iter().filter(in_play).cloned().chain(found));
-        world.diagnostics.extend(changed_signatures(&self.sources, outline));
-        world.program.house_rules =
-            outline.scopes.iter().flat_map(|scope| scope.files.iter().skip(1)).copied().collect();
-        world
+        let mut definitions = Definitions::new(&self.sources, symbols, settings);
+        definitions
+            .diagnostics
+            .extend(self.load_diagnostics.iter().filter(is_relevant).cloned().chain(diagnostics));
+        definitions.diagnostics.extend(check_signatures(&self.sources, symbols));
+        definitions.program.house_rules =
+            symbols.scopes.iter().flat_map(|scope| scope.files.iter().skip(1)).copied().collect();
+        definitions
     }
 
-    /// Checks every definition in play, then the module's script and tests, and gives those.
-    fn check_whole(&self, world: &mut World, module: ModuleId) -> Vec<FunctionId> {
-        let scope = world.outline.added[&module];
-        world.outline.scopes.iter().flat_map(Scope::definitions).for_each(|def| world.check(def));
-        check_script(world, scope);
-        let tests = check_tests(world, scope);
-        self.conclude(world);
+    /// Checks every loaded definition, then the module's script and tests. Returns the tests.
+    fn check_all(&self, definitions: &mut Definitions, module: ModuleId) -> Vec<FunctionId> {
+        let scope = definitions.symbols.module_scopes[&module];
+        definitions
+            .symbols
+            .scopes
+            .iter()
+            .flat_map(ModuleScope::definitions)
+            .for_each(|def| definitions.check(def));
+        check_script(definitions, scope);
+        let tests = check_tests(definitions, scope);
+        self.finish(definitions);
         tests
     }
 
-    fn conclude(&self, world: &mut World) {
-        world.conclude();
-        let mut in_play: Vec<_> = world.outline.added.keys().copied().collect();
-        in_play.sort_unstable();
-        for module in in_play {
-            blame(&self.modules, &self.sources, module, &mut world.diagnostics);
+    fn finish(&self, definitions: &mut Definitions) {
+        definitions.finish();
+        let mut loaded: Vec<_> = definitions.symbols.module_scopes.keys().copied().collect();
+        loaded.sort_unstable();
+        for module in loaded {
+            assign_blame(&self.modules, &self.sources, module, &mut definitions.diagnostics);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Finds, reads and parses the files that a question needs, each of them once.
 //!
-//! Make one `Modules::new(loader)`, `load` a subject, then read `modules[id]`. Loading follows
-//! every `use` and `extends`. One that cannot be followed (a missing file, a cycle) has been
-//! reported and is `None`, so following the rest always comes to an end.
+//! Make one `ModuleSet::new(loader)`, `load` a module, then read `modules[id]`. Loading follows
+//! every `use` and `extends`. One that fails (a missing file, a cycle) is reported and stored as
+//! `None`, so the dependency graph is acyclic.
 
 use std::io;
 use std::ops::Index;
@@ -11,81 +11,81 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Subject;
-use super::house::{Extending, Rulebook};
+use super::ModuleRef;
+use super::house_rules::{Rulebook, RulebookBuilder};
 use super::spreadsheets;
-use super::suggest::nearest;
+use super::suggest::closest_match;
 use crate::source::{
     Decoded, Diagnostic, FileId, Loader, Sources, Span, decode, library, with_stack,
 };
 use crate::syntax::{self, tree};
 
-/// A module's number is above those of all that it uses or extends.
+/// Ids are in topological order: a module's is greater than its dependencies'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ModuleId(pub usize);
 
 #[derive(Clone, Debug)]
-pub struct Parsed {
-    pub subject: Subject,
-    /// A library module's name, or a file's without its folder and `.wgr`.
+pub struct ParsedModule {
+    pub module_ref: ModuleRef,
+    /// The library module's name, or the file stem.
     pub name: String,
     pub file: FileId,
     pub tree: Arc<tree::File>,
-    /// The name that each `use` gives its module, in the order written.
+    /// Each `use` alias with its module, in source order.
     pub uses: Vec<(tree::Name, Option<ModuleId>)>,
     pub extends: Option<ModuleId>,
     pub rulebook: Arc<Rulebook>,
 }
 
-pub struct Modules<'a> {
+pub struct ModuleSet<'a> {
     loader: &'a dyn Loader,
-    parsed: Vec<Parsed>,
-    ids: FxHashMap<Subject, ModuleId>,
-    /// The modules being loaded, each asked for by the one before it.
-    waiting: Vec<Subject>,
+    parsed: Vec<ParsedModule>,
+    ids: FxHashMap<ModuleRef, ModuleId>,
+    /// The stack of modules being loaded, each imported by the previous one.
+    loading: Vec<ModuleRef>,
 }
 
-impl Index<ModuleId> for Modules<'_> {
-    type Output = Parsed;
+impl Index<ModuleId> for ModuleSet<'_> {
+    type Output = ParsedModule;
 
-    fn index(&self, id: ModuleId) -> &Parsed {
+    fn index(&self, id: ModuleId) -> &ParsedModule {
         &self.parsed[id.0]
     }
 }
 
-impl<'a> Modules<'a> {
+impl<'a> ModuleSet<'a> {
     pub fn new(loader: &'a dyn Loader) -> Self {
-        Self { loader, parsed: Vec::new(), ids: FxHashMap::default(), waiting: Vec::new() }
+        Self { loader, parsed: Vec::new(), ids: FxHashMap::default(), loading: Vec::new() }
     }
 
-    /// Loads `subject` and all that it needs. `asked_at` is where its name was written.
+    /// Loads a module and its dependencies. `use_span` is where it was named.
     pub fn load(
         &mut self,
-        subject: &Subject,
-        asked_at: Option<Span>,
+        module_ref: &ModuleRef,
+        use_span: Option<Span>,
         sources: &mut Sources,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<ModuleId> {
-        let subject = match subject {
-            Subject::File(path) => Subject::File(normalised(path)),
-            Subject::Library(_) => subject.clone(),
+        let module_ref = match module_ref {
+            ModuleRef::File(path) => ModuleRef::File(normalise_path(path)),
+            ModuleRef::Library(_) => module_ref.clone(),
         };
-        if let Some(&id) = self.ids.get(&subject) {
+        if let Some(&id) = self.ids.get(&module_ref) {
             return Some(id);
         }
-        match self.read(&subject, asked_at) {
+        match self.read(&module_ref, use_span) {
             Ok(text) => {
                 let file = text.add_to(sources, diagnostics);
-                Some(with_stack(|| self.parse(subject, file, sources, diagnostics)))
+                Some(with_stack(|| self.parse(module_ref, file, sources, diagnostics)))
             }
-            Err(mistake) => {
-                diagnostics.push(mistake);
+            Err(diagnostic) => {
+                diagnostics.push(diagnostic);
                 None
             }
         }
     }
 
-    /// The module's first base, then each house rule up to the module itself.
+    /// The module's root base, then each house rule up to the module itself.
     pub fn layers(&self, module: ModuleId) -> Vec<ModuleId> {
         let downwards = std::iter::successors(Some(module), |&layer| self[layer].extends);
         let mut layers: Vec<_> = downwards.take(self[module].rulebook.files.len()).collect();
@@ -93,58 +93,58 @@ impl<'a> Modules<'a> {
         layers
     }
 
-    fn read(&self, subject: &Subject, asked_at: Option<Span>) -> Result<Decoded, Diagnostic> {
-        let placed = |mistake: Diagnostic| match asked_at {
-            Some(span) => mistake.label(span, "asked for here"),
-            None => mistake,
+    fn read(&self, module_ref: &ModuleRef, use_span: Option<Span>) -> Result<Decoded, Diagnostic> {
+        let with_label = |diagnostic: Diagnostic| match use_span {
+            Some(span) => diagnostic.label(span, "asked for here"),
+            None => diagnostic,
         };
-        if let Some(start) = self.waiting.iter().position(|waiting| waiting == subject) {
-            return Err(placed(cycle(&self.waiting[start..])));
+        if let Some(start) = self.loading.iter().position(|loading| loading == module_ref) {
+            return Err(with_label(cycle_error(&self.loading[start..])));
         }
-        let text = match subject {
-            Subject::Library(name) => match library::find(name) {
-                Some(module) => decode(&file_name(subject), module.text.as_bytes()),
-                None => Err(self.unknown_module(name, asked_at)),
+        let text = match module_ref {
+            ModuleRef::Library(name) => match library::find(name) {
+                Some(module) => decode(&file_name(module_ref), module.text.as_bytes()),
+                None => Err(self.unknown_module(name, use_span)),
             },
-            Subject::File(path) => read_text(self.loader, path),
+            ModuleRef::File(path) => read_text(self.loader, path),
         };
-        text.map_err(placed)
+        text.map_err(with_label)
     }
 
     fn parse(
         &mut self,
-        subject: Subject,
+        module_ref: ModuleRef,
         file: FileId,
         sources: &mut Sources,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> ModuleId {
-        let (tree, mistakes) = syntax::parse(file, &sources.file(file).text);
-        diagnostics.extend(mistakes);
-        let (name, tree) = (bare_name(&subject), Arc::new(tree));
+        let (tree, errors) = syntax::parse(file, &sources.file(file).text);
+        diagnostics.extend(errors);
+        let (name, tree) = (bare_name(&module_ref), Arc::new(tree));
         let (uses, rulebook) = Default::default();
-        let mut parsed = Parsed { subject, name, file, tree, uses, extends: None, rulebook };
-        self.waiting.push(parsed.subject.clone());
-        self.follow(&mut parsed, sources, diagnostics);
-        self.waiting.pop();
+        let mut parsed =
+            ParsedModule { module_ref, name, file, tree, uses, extends: None, rulebook };
+        self.loading.push(parsed.module_ref.clone());
+        self.load_dependencies(&mut parsed, sources, diagnostics);
+        self.loading.pop();
         let base = parsed.extends.map(|base| &*self[base].rulebook);
-        let (items, user) =
-            (&mut Arc::make_mut(&mut parsed.tree).items, file_path(&parsed.subject));
-        spreadsheets::fill_in(items, (user, base), self.loader, sources, diagnostics);
-        let (rulebook, mistakes) =
-            Extending::new(base, file, &parsed.tree, sources).with(&parsed.tree.items);
+        let (items, importer) =
+            (&mut Arc::make_mut(&mut parsed.tree).items, file_path(&parsed.module_ref));
+        spreadsheets::inline_rows(items, (importer, base), self.loader, sources, diagnostics);
+        let (rulebook, errors) =
+            RulebookBuilder::new(base, file, &parsed.tree, sources).build(&parsed.tree.items);
         parsed.rulebook = Arc::new(rulebook);
-        diagnostics.extend(mistakes);
+        diagnostics.extend(errors);
 
         let id = ModuleId(self.parsed.len());
-        self.ids.insert(parsed.subject.clone(), id);
+        self.ids.insert(parsed.module_ref.clone(), id);
         self.parsed.push(parsed);
         id
     }
 
-    /// Loads what `parsed` uses and extends.
-    fn follow(
+    fn load_dependencies(
         &mut self,
-        parsed: &mut Parsed,
+        parsed: &mut ParsedModule,
         sources: &mut Sources,
         diagnostics: &mut Vec<Diagnostic>,
     ) {
@@ -152,18 +152,18 @@ impl<'a> Modules<'a> {
         for item in &parsed.tree.items {
             match &item.kind {
                 tree::ItemKind::Use { module, alias } => {
-                    let (subject, span) = self.locate(module);
-                    let id = self.load(&subject, Some(span), sources, diagnostics);
-                    let own_name = || tree::Name { text: bare_name(&subject), span };
+                    let (module_ref, span) = self.locate(module);
+                    let id = self.load(&module_ref, Some(span), sources, diagnostics);
+                    let own_name = || tree::Name { text: bare_name(&module_ref), span };
                     parsed.uses.push((alias.clone().unwrap_or_else(own_name), id));
                 }
                 tree::ItemKind::Extends(module) => {
-                    let (subject, span) = self.locate(module);
+                    let (module_ref, span) = self.locate(module);
                     if let Some(first) = first_base {
-                        diagnostics.push(second_base(first, span));
+                        diagnostics.push(second_extends_error(first, span));
                     } else {
                         first_base = Some(span);
-                        parsed.extends = self.load(&subject, Some(span), sources, diagnostics);
+                        parsed.extends = self.load(&module_ref, Some(span), sources, diagnostics);
                     }
                 }
                 _ => {}
@@ -171,34 +171,38 @@ impl<'a> Modules<'a> {
         }
     }
 
-    fn locate(&self, module: &tree::ModuleName) -> (Subject, Span) {
+    fn locate(&self, module: &tree::ModuleName) -> (ModuleRef, Span) {
         match module {
-            tree::ModuleName::Library(name) => (Subject::Library(name.text.clone()), name.span),
-            tree::ModuleName::Path(path) => (Subject::File(self.beside(&path.text)), path.span),
+            tree::ModuleName::Library(name) => (ModuleRef::Library(name.text.clone()), name.span),
+            tree::ModuleName::Path(path) => {
+                (ModuleRef::File(self.resolve_path(&path.text)), path.span)
+            }
         }
     }
 
-    /// Where `path` leads from the folder of the file being loaded.
-    fn beside(&self, path: &str) -> PathBuf {
-        beside(self.waiting.last().map_or(Path::new(""), file_path), path)
+    /// Resolves `path` relative to the file being loaded.
+    fn resolve_path(&self, path: &str) -> PathBuf {
+        resolve_relative(self.loading.last().map_or(Path::new(""), file_path), path)
     }
 
-    fn unknown_module(&self, name: &str, asked_at: Option<Span>) -> Diagnostic {
+    fn unknown_module(&self, name: &str, use_span: Option<Span>) -> Diagnostic {
         let message = format!("the library has no module called `{name}`");
-        let mistake = Diagnostic::error("unknown-module", message);
+        let diagnostic = Diagnostic::error("unknown-module", message);
         let file = format!("{name}.wgr");
-        if self.loader.read(&self.beside(&file)).is_ok() {
-            let spelling = if self.waiting.is_empty() { file } else { format!("\"{file}\"") };
-            return mistake.help(format!("For your own file, write `{spelling}`."));
+        if self.loader.read(&self.resolve_path(&file)).is_ok() {
+            let spelling = if self.loading.is_empty() { file } else { format!("\"{file}\"") };
+            return diagnostic.help(format!("For your own file, write `{spelling}`."));
         }
-        let Some(meant) = nearest(name, library::modules().iter().map(|module| module.name)) else {
-            return mistake
+        let Some(suggestion) =
+            closest_match(name, library::modules().iter().map(|module| module.name))
+        else {
+            return diagnostic
                 .help("Check the spelling. The name of a file of your own ends in `.wgr`.");
         };
-        let mistake = mistake.help(format!("Did you mean `{meant}`?"));
-        match asked_at {
-            Some(span) => mistake.fix(span, meant),
-            None => mistake,
+        let diagnostic = diagnostic.help(format!("Did you mean `{suggestion}`?"));
+        match use_span {
+            Some(span) => diagnostic.fix(span, suggestion),
+            None => diagnostic,
         }
     }
 }
@@ -207,79 +211,88 @@ pub fn read_text(loader: &dyn Loader, path: &Path) -> Result<Decoded, Diagnostic
     match loader.read(path) {
         Ok(bytes) => decode(&path.display().to_string(), &bytes),
         Err(error) => {
-            let mistake = unreadable(&Subject::File(path.into()), &error);
-            Err(match namesake(loader, path).filter(|_| error.kind() == io::ErrorKind::NotFound) {
-                Some(meant) => mistake.help(format!("Did you mean `{}`?", meant.display())),
-                None => mistake,
-            })
+            let diagnostic = read_error(&ModuleRef::File(path.into()), &error);
+            Err(
+                match find_similar_file(loader, path)
+                    .filter(|_| error.kind() == io::ErrorKind::NotFound)
+                {
+                    Some(suggestion) => {
+                        diagnostic.help(format!("Did you mean `{}`?", suggestion.display()))
+                    }
+                    None => diagnostic,
+                },
+            )
         }
     }
 }
 
-/// A file whose name differs only in its capitals, or by the `.txt` that Notepad adds.
-fn namesake(loader: &dyn Loader, path: &Path) -> Option<PathBuf> {
-    let (stem, ending) = path.file_name()?.to_str()?.rsplit_once('.')?;
-    let small = stem.to_lowercase();
-    let (initial, rest) = small.split_at(small.ceil_char_boundary(1));
-    let stems = [stem.into(), small.clone(), initial.to_uppercase() + rest, stem.to_uppercase()];
-    let endings = [ending.to_lowercase(), ending.to_uppercase(), format!("{ending}.txt")];
-    let names = stems.iter().flat_map(|stem| endings.iter().map(move |x| format!("{stem}.{x}")));
+/// A file whose name differs only in case, or by the `.txt` that Notepad adds.
+fn find_similar_file(loader: &dyn Loader, path: &Path) -> Option<PathBuf> {
+    let (stem, extension) = path.file_name()?.to_str()?.rsplit_once('.')?;
+    let lowercase = stem.to_lowercase();
+    let (initial, rest) = lowercase.split_at(lowercase.ceil_char_boundary(1));
+    let stems =
+        [stem.into(), lowercase.clone(), initial.to_uppercase() + rest, stem.to_uppercase()];
+    let extensions =
+        [extension.to_lowercase(), extension.to_uppercase(), format!("{extension}.txt")];
+    let names = stems.iter().flat_map(|stem| extensions.iter().map(move |x| format!("{stem}.{x}")));
     names.map(|name| path.with_file_name(name)).find(|other| loader.read(other).is_ok())
 }
 
-/// Where `path` leads from the folder of the file `user`. It may be written as Windows writes it.
-pub fn beside(user: &Path, path: &str) -> PathBuf {
-    normalised(&user.with_file_name("").join(path.replace('\\', "/")))
+/// Resolves `path` relative to the folder of `importer`. Accepts Windows separators.
+pub fn resolve_relative(importer: &Path, path: &str) -> PathBuf {
+    normalise_path(&importer.with_file_name("").join(path.replace('\\', "/")))
 }
 
-fn file_path(subject: &Subject) -> &Path {
-    if let Subject::File(path) = subject { path } else { Path::new("") }
+fn file_path(module_ref: &ModuleRef) -> &Path {
+    if let ModuleRef::File(path) = module_ref { path } else { Path::new("") }
 }
 
-/// One spelling for each file, so that `club/../a.wgr` and `./a.wgr` are the same module.
-pub fn normalised(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
+/// Normalises lexically, so that `club/../a.wgr` and `./a.wgr` are the same module.
+pub fn normalise_path(path: &Path) -> PathBuf {
+    let mut normalised = PathBuf::new();
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
-            _ => plain.push(part),
+            Component::ParentDir if normalised.file_name().is_some() => _ = normalised.pop(),
+            _ => normalised.push(part),
         }
     }
-    plain
+    normalised
 }
 
-fn file_name(subject: &Subject) -> String {
-    match subject {
-        Subject::Library(name) => format!("{name}.wgr"),
-        Subject::File(path) => path.display().to_string(),
+fn file_name(module_ref: &ModuleRef) -> String {
+    match module_ref {
+        ModuleRef::Library(name) => format!("{name}.wgr"),
+        ModuleRef::File(path) => path.display().to_string(),
     }
 }
 
-fn bare_name(subject: &Subject) -> String {
-    match subject {
-        Subject::Library(name) => name.clone(),
-        Subject::File(path) => path.file_stem().unwrap_or_default().to_string_lossy().into(),
+fn bare_name(module_ref: &ModuleRef) -> String {
+    match module_ref {
+        ModuleRef::Library(name) => name.clone(),
+        ModuleRef::File(path) => path.file_stem().unwrap_or_default().to_string_lossy().into(),
     }
 }
 
-pub fn unreadable(subject: &Subject, error: &io::Error) -> Diagnostic {
-    let file = file_name(subject);
+pub fn read_error(module_ref: &ModuleRef, error: &io::Error) -> Diagnostic {
+    let file = file_name(module_ref);
     if error.kind() != io::ErrorKind::NotFound {
         let message = format!("cannot read `{file}`: {}", error.kind());
         return Diagnostic::error("unreadable-file", message)
             .help("Name a file that you are allowed to open.");
     }
-    let help = match library::find(&bare_name(subject).to_lowercase()) {
+    let help = match library::find(&bare_name(module_ref).to_lowercase()) {
         Some(module) => format!("For the library's module, write just `{}`.", module.name),
         None => "Check the spelling, and the folder that it is in.".into(),
     };
     Diagnostic::error("missing-file", format!("there is no file `{file}`")).help(help)
 }
 
-/// `ring` holds modules that each need the next, and whose last needs the first.
-fn cycle(ring: &[Subject]) -> Diagnostic {
-    let names: Vec<_> = ring.iter().map(|subject| format!("`{}`", file_name(subject))).collect();
+/// Each module in `chain` depends on the next, and the last on the first.
+fn cycle_error(chain: &[ModuleRef]) -> Diagnostic {
+    let names: Vec<_> =
+        chain.iter().map(|module_ref| format!("`{}`", file_name(module_ref))).collect();
     let (first, rest) = (&names[0], names[1..].join(", which needs "));
     if rest.is_empty() {
         return Diagnostic::error("module-cycle", format!("{first} needs itself"))
@@ -289,7 +302,7 @@ fn cycle(ring: &[Subject]) -> Diagnostic {
         .help("Move what they share into a new file, and `use` that from each of them.")
 }
 
-fn second_base(first: Span, second: Span) -> Diagnostic {
+fn second_extends_error(first: Span, second: Span) -> Diagnostic {
     Diagnostic::error("second-extends", "a house rule can extend only one module")
         .label(second, "this is a second")
         .label(first, "it extends this one already")

@@ -1,20 +1,20 @@
-//! A question as it was asked, and as a function that answers it.
+//! The checker's input, a query, and its compiled output.
 
 use std::fmt;
 use std::path::PathBuf;
 
-use super::Assumed;
+use super::ModuleAssumptions;
 use crate::program::{FunctionId, Program, Type, Value};
 use crate::source::{Diagnostic, Span};
 
-/// Where a module's text is.
+/// Identifies a module's source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
+pub enum ModuleRef {
     Library(String),
     File(PathBuf),
 }
 
-impl fmt::Display for Subject {
+impl fmt::Display for ModuleRef {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Library(name) => name.fmt(out),
@@ -25,15 +25,15 @@ impl fmt::Display for Subject {
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
-    pub module: Option<Subject>,
-    /// A script or a rule's bare name. Without it, the module's own script is asked about.
+    pub module: Option<ModuleRef>,
+    /// A script or a rule's bare name. Defaults to the module's own script.
     pub text: Option<String>,
     pub settings: Vec<Setting>,
     /// One maps the outcome; several make it a record with a field named for each one's text.
     pub of: Vec<String>,
     pub given: Option<String>,
-    /// A modifier line to leave out.
-    pub without: Option<Span>,
+    /// The span of a modifier line.
+    pub omitted_modifier: Option<Span>,
 }
 
 /// `attacker.dp=1`
@@ -45,31 +45,34 @@ pub struct Setting {
 
 /// A setting that takes each of several values in turn.
 #[derive(Clone, Debug)]
-pub struct Input {
+pub struct SweepInput {
     pub name: String,
     pub ty: Type,
     pub values: Vec<Value>,
-    /// A constant shapes the rules themselves, so they are compiled with its first value and the
-    /// entry ignores its argument. Each other value needs a compilation of its own.
-    pub constant: bool,
-    /// For records, each value as it was typed: `guards` says more than its fields do.
-    pub typed: Vec<String>,
+    /// A constant affects compilation, so the program uses its first value and the entry ignores
+    /// its argument. Each other value needs a separate compilation.
+    pub is_constant: bool,
+    /// For records, each value's source text: `guards` is a better label than its fields.
+    pub source_texts: Vec<String>,
 }
 
-impl Input {
-    /// A setting's text for just the value at `position`.
+impl SweepInput {
+    /// The setting text that selects the value at `position`.
     pub fn text(&self, position: usize) -> String {
-        self.typed.get(position).cloned().unwrap_or_else(|| self.ty.show(&self.values[position]))
+        self.source_texts
+            .get(position)
+            .cloned()
+            .unwrap_or_else(|| self.ty.show(&self.values[position]))
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Compiled {
+pub struct CompiledQuery {
     pub program: Program,
-    /// Applies the settings, asks the question, then applies `given` and `of`. It takes a value
-    /// for each input. A pool of numbers in its result, however deep, has been summed.
+    /// Applies the settings, evaluates the question, then applies `given` and `of`. Takes one
+    /// argument per input. Numeric pools in its result are summed, at any depth.
     pub entry: FunctionId,
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<SweepInput>,
     pub warnings: Vec<Diagnostic>,
-    pub assumed: Vec<Assumed>,
+    pub assumed: Vec<ModuleAssumptions>,
 }

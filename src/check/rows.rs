@@ -1,47 +1,48 @@
 //! The rows and cells that enums, ladders and tables are written in.
 
-use super::survey::name_of;
-use super::wording::{counted, error};
+use super::ast_queries::name_of;
+use super::messages::{error, format_count};
 use crate::source::Diagnostic;
-use crate::syntax::tree::{Cell, CellKind, Definition, Expr, ExprKind, Row, Rows};
+use crate::syntax::tree::{Cell, CellKind, Definition, Expr, ExprKind, Row, RowSource};
 
-/// A header, and the rows that have a cell under each of its headings.
-pub struct Sheet<'a> {
+/// A header, and the rows whose width matches it.
+pub struct TableRows<'a> {
     pub header: &'a Row,
     pub rows: Vec<&'a Row>,
-    /// False if a row was left out, so that a hole means nothing.
-    pub is_whole: bool,
+    /// False if a row was dropped, in which case coverage gaps should not be reported.
+    pub is_complete: bool,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn read(rows: &'a Rows, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
-        // A spreadsheet's rows are in the tree by now, unless their mistakes have been reported.
-        let Rows::Written(rows) = rows else { return None };
-        let (header, written) = rows.split_first()?;
+impl<'a> TableRows<'a> {
+    pub fn from_ast(rows: &'a RowSource, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
+        // Spreadsheets have been inlined by now, unless they had errors, which were reported.
+        let RowSource::Inline(rows) = rows else { return None };
+        let (header, body_rows) = rows.split_first()?;
         let width = Some(header.cells.len()).filter(|&width| width > 0)?;
-        if written.is_empty() {
-            let mistake = error("no-rows", "there are no rows", header.span, "only a header");
-            diagnostics.push(mistake.help("Add a row under the header, with a cell per column."));
+        if body_rows.is_empty() {
+            let diagnostic = error("no-rows", "there are no rows", header.span, "only a header");
+            diagnostics
+                .push(diagnostic.help("Add a row under the header, with a cell per column."));
             return None;
         }
-        let (rows, others): (Vec<_>, Vec<_>) =
-            written.iter().partition(|row| row.cells.len() == width);
-        let parsed = others.iter().filter(|row| !row.cells.is_empty());
+        let (rows, malformed): (Vec<_>, Vec<_>) =
+            body_rows.iter().partition(|row| row.cells.len() == width);
+        let parsed = malformed.iter().filter(|row| !row.cells.is_empty());
         diagnostics.extend(parsed.map(|row| wrong_width(row, header)));
-        Some(Self { header, rows, is_whole: others.is_empty() })
+        Some(Self { header, rows, is_complete: malformed.is_empty() })
     }
 }
 
 fn wrong_width(row: &Row, header: &Row) -> Diagnostic {
     let (cells, columns) =
-        (counted(row.cells.len(), "cell"), counted(header.cells.len(), "column"));
+        (format_count(row.cells.len(), "cell"), format_count(header.cells.len(), "column"));
     let message = format!("this row has {cells}, but the header has {columns}");
     error("row-width", message, row.span, cells)
         .label(header.span, columns)
         .help("Give the row one cell under each heading, each between two `|`.")
 }
 
-/// The column of a ladder's numbers: the one headed by its parameter, or else the first.
+/// A ladder's key column: the one headed by its parameter, or else the first.
 pub fn key_column(definition: &Definition, header: &Row) -> Option<usize> {
     let Definition::Ladder { params, .. } = definition else { return None };
     let is_key = |cell| params.iter().any(|param| cell_name(cell) == Some(&param.name.text));
@@ -54,26 +55,28 @@ pub fn word_column(definition: &Definition, header: &Row) -> usize {
 }
 
 pub fn cell_name(cell: &Cell) -> Option<&str> {
-    only_entry(cell).and_then(name_of)
+    single_entry(cell).and_then(name_of)
 }
 
-pub fn only_entry(cell: &Cell) -> Option<&Expr> {
+pub fn single_entry(cell: &Cell) -> Option<&Expr> {
     match &cell.kind {
         CellKind::Entries(entries) if entries.len() == 1 => entries.first(),
         _ => None,
     }
 }
 
-/// The complaint about a cell that does not hold what it should, unless it could not be parsed.
-pub fn bad_cell(cell: &Cell, wanted: &str, help: &str) -> Option<Diagnostic> {
+/// The error for a cell with the wrong content. `None` if it already has a parse error.
+pub fn bad_cell(cell: &Cell, expected: &str, help: &str) -> Option<Diagnostic> {
     let label = match &cell.kind {
         CellKind::NotAllowed => "`-` stands only among a table's results",
         CellKind::Corner(..) => "`\\` stands only in a table's last key heading",
         CellKind::Entries(entries) => match &entries[..] {
-            [Expr { kind: ExprKind::Broken, .. }] => return None,
+            [Expr { kind: ExprKind::Error, .. }] => return None,
             [_] => "this is something else",
             _ => "only keys can list several",
         },
     };
-    Some(error("bad-cell", format!("this cell should hold {wanted}"), cell.span, label).help(help))
+    Some(
+        error("bad-cell", format!("this cell should hold {expected}"), cell.span, label).help(help),
+    )
 }

@@ -1,50 +1,54 @@
-//! Finds the name that a misspelt one was meant to be, for a "did you mean".
+//! "Did you mean" suggestions, by optimal string alignment distance: O(mn) per candidate.
 
-/// No name is this long, and the work of comparing two grows with the square of their length.
-const LONGEST_COMPARED: usize = 200;
+/// Longer than any real name; bounds the quadratic cost of a comparison.
+const MAX_COMPARED_LEN: usize = 200;
 
-/// The candidate most like `name`, if one is near enough to be a slip of the hand.
+/// The candidate closest to `name`, if it is close enough to be a typo.
 ///
-/// The same letters in another case always win. Ties go to the alphabet, so that the order of the
-/// candidates never shows.
-pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wanted = name.to_lowercase();
+/// A case-insensitive match always wins. Ties break alphabetically, so the result does not depend
+/// on the order of the candidates.
+pub fn closest_match<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let lowercase = name.to_lowercase();
     let others = candidates.into_iter().filter(|candidate| *candidate != name);
-    let near = others.filter_map(|other| Some((slips(&wanted, &other.to_lowercase())?, other)));
+    let near =
+        others.filter_map(|other| Some((edit_distance(&lowercase, &other.to_lowercase())?, other)));
     near.min().map(|(_, candidate)| candidate)
 }
 
-/// `nd6` as its count and its die, which need a space between them.
-pub fn count_and_die(name: &str) -> Option<(&str, &str)> {
+/// Splits `nd6` into its count and its die, which should have a space between them.
+pub fn split_count_and_die(name: &str) -> Option<(&str, &str)> {
     let before_sides = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let count = before_sides.strip_suffix(['d', 'D']).filter(|_| before_sides != name)?;
     Some(name.split_at(count.len())).filter(|_| !count.is_empty())
 }
 
-/// How many letters were added, lost, changed or swapped, if that is about one in three or fewer.
-fn slips(typed: &str, meant: &str) -> Option<usize> {
-    let longer = typed.chars().count().max(meant.chars().count());
-    if longer > LONGEST_COMPARED {
-        return (typed == meant).then_some(0);
+/// The edit distance, if it is at most a third of the longer name's length.
+fn edit_distance(typed: &str, candidate: &str) -> Option<usize> {
+    let longer = typed.chars().count().max(candidate.chars().count());
+    if longer > MAX_COMPARED_LEN {
+        return (typed == candidate).then_some(0);
     }
-    Some(strsim::osa_distance(typed, meant)).filter(|&slips| slips <= longer / 3)
+    Some(strsim::osa_distance(typed, candidate)).filter(|&distance| distance <= longer / 3)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::nearest;
+    use super::closest_match;
 
     #[test]
-    fn slips_are_found_and_strangers_are_not() {
+    fn typos_match_and_unrelated_names_do_not() {
         let troops = ["militia", "grenadiers", "dragoons"];
-        assert_eq!(nearest("grenadeirs", troops), Some("grenadiers"));
-        assert_eq!(nearest("dragon", troops), Some("dragoons"));
-        assert_eq!(nearest("hussars", troops), None);
-        assert_eq!(nearest("x", ["y"]), None);
+        assert_eq!(closest_match("grenadeirs", troops), Some("grenadiers"));
+        assert_eq!(closest_match("dragon", troops), Some("dragoons"));
+        assert_eq!(closest_match("hussars", troops), None);
+        assert_eq!(closest_match("x", ["y"]), None);
     }
 
     #[test]
     fn another_letter_case_wins() {
-        assert_eq!(nearest("VBU", ["VBV", "vbu"]), Some("vbu"));
+        assert_eq!(closest_match("VBU", ["VBV", "vbu"]), Some("vbu"));
     }
 }

@@ -1,34 +1,34 @@
-//! A module's tests, each as a function that takes nothing.
+//! Lowers each of a module's tests to a function with no parameters.
 
 use rustc_hash::FxHashMap;
 
-use super::body::{Body, Plan};
-use super::outline::ScopeId;
-use super::wording::duplicate;
-use super::world::World;
+use super::body::{BodyChecker, FunctionSpec};
+use super::definitions::Definitions;
+use super::messages::duplicate;
+use super::symbol_table::ScopeId;
 use crate::program::{FunctionId, FunctionKind, Program};
 use crate::source::Diagnostic;
 
-/// A module that has no mistakes, and its own tests in the order written.
-pub struct Suite {
+/// An error-free module and its own tests, in source order.
+pub struct TestSuite {
     pub program: Program,
     /// Each function's name and span are its test's title.
     pub tests: Vec<FunctionId>,
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn check_tests(world: &mut World, scope: ScopeId) -> Vec<FunctionId> {
+pub fn check_tests(definitions: &mut Definitions, scope: ScopeId) -> Vec<FunctionId> {
     let mut titles = FxHashMap::default();
-    let outline = world.outline;
-    let tests = outline[scope].tests.iter().map(|&(title, written)| {
-        // Snapshots are filed by title.
+    let symbols = definitions.symbols;
+    let tests = symbols[scope].tests.iter().map(|&(title, ast)| {
+        // Snapshots are keyed by title.
         if let Some(first) = titles.insert(&title.text, title.span) {
-            world.diagnostics.push(duplicate("test title", &title.text, title.span, first));
+            definitions.diagnostics.push(duplicate("test title", &title.text, title.span, first));
         }
         let (name, kind) = (title.text.clone(), FunctionKind::Test);
-        let plan = Plan { name, kind, ..Plan::hidden(scope, title.span) };
-        let lowered = Body::lower(world, plan, |body| body.test(written));
-        world.add_function(lowered)
+        let spec = FunctionSpec { name, kind, ..FunctionSpec::hidden(scope, title.span) };
+        let lowered = BodyChecker::lower(definitions, spec, |body| body.lower_test(ast));
+        definitions.add_function(lowered)
     });
     tests.collect()
 }

@@ -1,8 +1,8 @@
-//! How types relate to one another, and what to call them in a message.
+//! Type relations (subtyping, join, coercion) and type descriptions for messages.
 //!
-//! The checker keeps the bounds in every type true, so a type says what a value can be as well as
-//! how it is held. `Never` lies below every type. It also stands for whatever has been reported as
-//! a mistake, so that nothing more is said about it.
+//! The bounds in every type are sound, so a type gives a value's range as well as its
+//! representation. `Never` is the bottom type. It is also the error type, which suppresses
+//! follow-on diagnostics.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub fn pool_of(face: Type) -> Type {
     Type::Pool(Arc::new(face))
 }
 
-/// A record type that has no name.
+/// An anonymous record type.
 pub fn record_of(fields: Vec<FieldType>) -> Type {
     Type::Record(Arc::new(RecordType { declared: None, fields }))
 }
@@ -30,7 +30,7 @@ pub fn field_named<'t>(record: &'t RecordType, name: &str) -> Option<(usize, &'t
 }
 
 /// The type of a list's items or a pool's faces.
-pub fn item_of(ty: &Type) -> Option<&Type> {
+pub fn item_type(ty: &Type) -> Option<&Type> {
     match ty {
         Type::List(item) | Type::Pool(item) => Some(item),
         _ => None,
@@ -50,52 +50,54 @@ pub fn is_number(ty: &Type) -> bool {
     matches!(ty, Type::Int(_) | Type::D66 | Type::Number)
 }
 
-/// Whether this is a pool that can stand for its sum.
+/// Whether this is a numeric pool, which coerces to its sum.
 pub fn has_sum(ty: &Type) -> bool {
     matches!(ty, Type::Pool(face) if is_number(face))
 }
 
-/// The type without its bounds. A record keeps those of its fields, which were declared.
-pub fn loosened(ty: &Type) -> Type {
+/// A record keeps its fields' bounds, since those were declared.
+pub fn without_bounds(ty: &Type) -> Type {
     match ty {
         Type::Int(_) | Type::D66 => Type::INT,
-        Type::List(item) => list_of(loosened(item)),
-        Type::Pool(face) => pool_of(loosened(face)),
+        Type::List(item) => list_of(without_bounds(item)),
+        Type::Pool(face) => pool_of(without_bounds(face)),
         _ => ty.clone(),
     }
 }
 
-/// The type with each pool of numbers in it, however deep, as a number.
-pub fn summed(ty: &Type) -> Type {
+/// Replaces each numeric pool in the type, at any depth, with `Int`.
+pub fn with_pools_summed(ty: &Type) -> Type {
     match ty {
         _ if has_sum(ty) => Type::INT,
-        Type::List(item) => list_of(summed(item)),
+        Type::List(item) => list_of(with_pools_summed(item)),
         Type::Record(record) if contains(ty, &has_sum) => {
-            with_fields(record, |_, field| summed(field))
+            map_fields(record, |_, field| with_pools_summed(field))
         }
         _ => ty.clone(),
     }
 }
 
-/// A record like `record`, with a new type for the field at each position.
-pub fn with_fields(record: &RecordType, mut new: impl FnMut(usize, &Type) -> Type) -> Type {
+/// Maps each field's position and type to a new type.
+pub fn map_fields(record: &RecordType, mut new: impl FnMut(usize, &Type) -> Type) -> Type {
     let each = record.fields.iter().enumerate();
     let fields = each.map(|(at, old)| FieldType { name: old.name.clone(), ty: new(at, &old.ty) });
     let declared = record.declared.clone();
     Type::Record(Arc::new(RecordType { declared, fields: fields.collect() }))
 }
 
-/// Whether the type, or any inside it, is `wanted`.
-pub fn contains(ty: &Type, wanted: &dyn Fn(&Type) -> bool) -> bool {
-    wanted(ty)
+/// Whether the type or any component satisfies `predicate`.
+pub fn contains(ty: &Type, predicate: &dyn Fn(&Type) -> bool) -> bool {
+    predicate(ty)
         || match ty {
-            Type::List(item) | Type::Pool(item) => contains(item, wanted),
-            Type::Record(record) => record.fields.iter().any(|field| contains(&field.ty, wanted)),
+            Type::List(item) | Type::Pool(item) => contains(item, predicate),
+            Type::Record(record) => {
+                record.fields.iter().any(|field| contains(&field.ty, predicate))
+            }
             _ => false,
         }
 }
 
-/// The narrowest type that both fit: `Pool`, then `Int`, then `Number`.
+/// The least upper bound, in the order `Pool` < `Int` < `Number`.
 pub fn join(a: &Type, b: &Type) -> Option<Type> {
     match (a, b) {
         _ if a == b => Some(a.clone()),
@@ -105,78 +107,87 @@ pub fn join(a: &Type, b: &Type) -> Option<Type> {
         (pool, other) | (other, pool) if has_sum(pool) => join(&Type::INT, other),
         (Type::Number, other) | (other, Type::Number) => is_number(other).then_some(Type::Number),
         (Type::Record(a), Type::Record(b)) if a.declared == b.declared => {
-            let joined = paired(b, a)?.into_iter().map(|(b, a)| join(a, b));
+            let joined = pair_fields(b, a)?.into_iter().map(|(b, a)| join(a, b));
             let joined: Vec<Type> = joined.collect::<Option<_>>()?;
-            Some(with_fields(a, |position, _| joined[position].clone()))
+            Some(map_fields(a, |position, _| joined[position].clone()))
         }
         _ => Some(Type::Int(bounds(a)?.hull(bounds(b)?))),
     }
 }
 
-/// Whether a value can be made into a `to`, by summing pools, ordering fields and checking bounds.
-pub fn fits(from: &Type, to: &Type) -> bool {
+/// Whether `from` converts to `to` by summing pools, reordering fields and checking bounds.
+pub fn is_coercible(from: &Type, to: &Type) -> bool {
     match (from, to) {
         _ if from == to => true,
         (Type::Never, _) => true,
-        (Type::List(from), Type::List(to)) | (Type::Pool(from), Type::Pool(to)) => fits(from, to),
+        (Type::List(from), Type::List(to)) | (Type::Pool(from), Type::Pool(to)) => {
+            is_coercible(from, to)
+        }
         (_, Type::Number) => is_number(from) || has_sum(from),
         (_, Type::Int(_) | Type::D66) => bounds(from).is_some() || has_sum(from),
         (Type::Record(from), Type::Record(to)) => {
             (from.declared.is_none() || from.declared == to.declared)
-                && paired(from, to).is_some_and(|pairs| pairs.iter().all(|(a, b)| fits(a, b)))
+                && pair_fields(from, to)
+                    .is_some_and(|pairs| pairs.iter().all(|(a, b)| is_coercible(a, b)))
         }
         _ => false,
     }
 }
 
-/// Whether every `from` is a `to` as it stands.
-pub fn is_within(from: &Type, to: &Type) -> bool {
-    agrees(from, to, &|from, to| match (bounds(from), to) {
+/// Whether every `from` is a `to` with no conversion.
+pub fn is_subtype(from: &Type, to: &Type) -> bool {
+    matches_structurally(from, to, &|from, to| match (bounds(from), to) {
         (Some(from), Type::Int(to)) => to.covers(from),
         _ => *to == Type::Number,
     })
 }
 
-/// Whether a `from` is held just as a `to` is, whatever their bounds.
-pub fn is_held_as(from: &Type, to: &Type) -> bool {
-    agrees(from, to, &|_, _| true)
+/// Ignores bounds.
+pub fn has_same_representation(from: &Type, to: &Type) -> bool {
+    matches_structurally(from, to, &|_, _| true)
 }
 
-fn agrees(from: &Type, to: &Type, numbers_agree: &dyn Fn(&Type, &Type) -> bool) -> bool {
+fn matches_structurally(
+    from: &Type,
+    to: &Type,
+    numbers_match: &dyn Fn(&Type, &Type) -> bool,
+) -> bool {
     match (from, to) {
         _ if from == to => true,
         (Type::Never, _) => true,
         (Type::List(from), Type::List(to)) | (Type::Pool(from), Type::Pool(to)) => {
-            agrees(from, to, numbers_agree)
+            matches_structurally(from, to, numbers_match)
         }
         (Type::Record(from), Type::Record(to)) => {
             let mut pairs = from.fields.iter().zip(&to.fields);
             from.fields.len() == to.fields.len()
-                && pairs.all(|(a, b)| a.name == b.name && agrees(&a.ty, &b.ty, numbers_agree))
+                && pairs.all(|(a, b)| {
+                    a.name == b.name && matches_structurally(&a.ty, &b.ty, numbers_match)
+                })
         }
-        _ => is_number(from) && is_number(to) && numbers_agree(from, to),
+        _ => is_number(from) && is_number(to) && numbers_match(from, to),
     }
 }
 
-/// The types of each field in the two records, in the order of `to`, if they have the same fields.
-fn paired<'t>(from: &'t RecordType, to: &'t RecordType) -> Option<Vec<(&'t Type, &'t Type)>> {
+/// Pairs field types by name, in the order of `to`. `None` if the field names differ.
+fn pair_fields<'t>(from: &'t RecordType, to: &'t RecordType) -> Option<Vec<(&'t Type, &'t Type)>> {
     if from.fields.len() != to.fields.len() {
         return None;
     }
-    let pairs = to.fields.iter().zip(&from.fields).map(|(field, beside)| {
-        let in_step = (field.name == beside.name).then_some(&beside.ty);
-        Some((in_step.or_else(|| Some(field_named(from, &field.name)?.1))?, &field.ty))
+    let pairs = to.fields.iter().zip(&from.fields).map(|(field, aligned)| {
+        let same_position = (field.name == aligned.name).then_some(&aligned.ty);
+        Some((same_position.or_else(|| Some(field_named(from, &field.name)?.1))?, &field.ty))
     });
     pairs.collect()
 }
 
-/// The limit that a type passes, if any. Within them, walking a type or its values is cheap.
-pub fn passed_limit(ty: &Type) -> Option<Limit> {
+/// Within these limits, traversing a type or its values is cheap.
+pub fn exceeded_limit(ty: &Type) -> Option<Limit> {
     fn measure(ty: &Type, depth: usize, parts: &mut usize) -> Option<Limit> {
         *parts += 1;
         match ty {
-            _ if depth > limits::VALUE_DEPTH.most => Some(limits::VALUE_DEPTH),
-            _ if *parts > limits::FIELDS.most => Some(limits::FIELDS),
+            _ if depth > limits::VALUE_DEPTH.max => Some(limits::VALUE_DEPTH),
+            _ if *parts > limits::FIELDS.max => Some(limits::FIELDS),
             Type::List(item) => measure(item, depth + 1, parts),
             Type::Record(record) => {
                 record.fields.iter().find_map(|field| measure(&field.ty, depth + 1, parts))
@@ -187,7 +198,7 @@ pub fn passed_limit(ty: &Type) -> Option<Limit> {
     measure(ty, 0, &mut 0)
 }
 
-/// What to call a value of this type: "a whole number".
+/// Describes a value of this type for a message: "a whole number".
 pub fn describe(ty: &Type) -> String {
     match ty {
         Type::Int(_) | Type::D66 => "a whole number".into(),
@@ -196,7 +207,7 @@ pub fn describe(ty: &Type) -> String {
         Type::Enum(_) => format!("a word of `{ty}`"),
         Type::Record(_) => format!("a record `{ty}`"),
         Type::List(item) if **item == Type::Never => "an empty list".into(),
-        Type::List(_) => format!("a list `{}`", loosened(ty)),
+        Type::List(_) => format!("a list `{}`", without_bounds(ty)),
         Type::Pool(face) => match **face {
             Type::Enum(_) => format!("a pool of `{face}` words"),
             Type::Bool => "a pool of yes and no".into(),

@@ -6,41 +6,39 @@ use std::process::ExitCode;
 use anstream::{AutoStream, ColorChoice};
 use terminal_size::{Width, terminal_size_of};
 
-use crate::report::text::printable_lines;
-use crate::report::{self, Look};
+use crate::report::text::sanitise_lines;
+use crate::report::{self, Theme};
 use crate::source::{Diagnostic, Sources};
 
 pub struct Console {
-    /// What standard output can show.
-    pub look: Look,
-    /// What standard error can show.
-    pub error_look: Look,
+    /// For standard output.
+    pub theme: Theme,
+    /// For standard error.
+    pub error_theme: Theme,
 }
 
-/// Why a command ends early.
-pub enum Stop {
-    Mistakes(Vec<Diagnostic>, Sources),
-    /// It has said why already.
-    Failed,
+pub enum CliError {
+    Diagnostics(Vec<Diagnostic>, Sources),
+    AlreadyReported,
     Output(io::Error),
-    /// Help was asked for, or the options cannot be read.
+    /// A request for help, or invalid arguments.
     Usage(clap::Error),
 }
 
-impl Stop {
-    pub fn at(mistake: Diagnostic, sources: &Sources) -> Self {
-        Self::Mistakes(vec![mistake], sources.clone())
+impl CliError {
+    pub fn new(diagnostic: Diagnostic, sources: &Sources) -> Self {
+        Self::Diagnostics(vec![diagnostic], sources.clone())
     }
 }
 
-/// For a mistake that points at no text.
-impl From<Diagnostic> for Stop {
-    fn from(mistake: Diagnostic) -> Self {
-        Self::at(Diagnostic { labels: Vec::new(), ..mistake }, &Sources::default())
+/// For a diagnostic with no source location.
+impl From<Diagnostic> for CliError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(Diagnostic { labels: Vec::new(), ..diagnostic }, &Sources::default())
     }
 }
 
-impl From<io::Error> for Stop {
+impl From<io::Error> for CliError {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
     }
@@ -49,27 +47,27 @@ impl From<io::Error> for Stop {
 impl Console {
     pub fn new() -> Self {
         let (out, err) = (io::stdout(), io::stderr());
-        let look = |choice, size: Option<(Width, _)>| Look {
+        let theme = |choice, size: Option<(Width, _)>| Theme {
             colour: choice != ColorChoice::Never,
             width: size.map(|(Width(columns), _)| columns.into()),
         };
         Self {
-            look: look(AutoStream::choice(&out), terminal_size_of(&out)),
-            error_look: look(AutoStream::choice(&err), terminal_size_of(&err)),
+            theme: theme(AutoStream::choice(&out), terminal_size_of(&out)),
+            error_theme: theme(AutoStream::choice(&err), terminal_size_of(&err)),
         }
     }
 
-    /// Writes an answer. A reader that has stopped listening does not change the exit status.
-    pub fn print(&self, text: &str) -> Result<(), Stop> {
+    /// Writes to standard output. A broken pipe is ignored, so the exit status is unchanged.
+    pub fn print(&self, text: &str) -> Result<(), CliError> {
         match self.stream(text) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
         }
     }
 
-    /// Writes part of an answer, and fails if there is no use in working out the rest.
+    /// Like `print`, but fails on a broken pipe, so that the caller can stop computing.
     pub fn stream(&self, text: &str) -> io::Result<()> {
-        // Colour has been settled already; the wrapper only translates it for old Windows consoles.
+        // Colour is already decided; the wrapper only translates it for old Windows consoles.
         let mut out = AutoStream::always(io::stdout().lock());
         out.write_all(text.as_bytes())?;
         out.flush()
@@ -79,48 +77,54 @@ impl Console {
         io::stdout().is_terminal()
     }
 
-    /// Draws diagnostics on standard error.
-    pub fn show(&self, diagnostics: &[Diagnostic], sources: &Sources) {
-        self.tell(&report::diagnostics(diagnostics, sources, self.error_look));
+    /// Renders diagnostics on standard error.
+    pub fn print_diagnostics(&self, diagnostics: &[Diagnostic], sources: &Sources) {
+        self.write_stderr(&report::diagnostics(diagnostics, sources, self.error_theme));
     }
 
-    /// Writes lines on standard error, for an answer whose format has no place for them.
-    pub fn remark(&self, remarks: &[String]) {
-        remarks.iter().for_each(|remark| self.tell(&(printable_lines(remark) + "\n")));
+    /// Writes to standard error the notes that the output format has no place for.
+    pub fn print_notes(&self, notes: &[String]) {
+        notes.iter().for_each(|note| self.write_stderr(&(sanitise_lines(note) + "\n")));
     }
 
-    fn tell(&self, text: &str) {
+    fn write_stderr(&self, text: &str) {
         // There is nowhere left to report that standard error has failed.
         _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
     }
 
-    /// Says why a command stopped, if it did, and gives its exit status.
-    pub fn close(&self, outcome: Result<(), Stop>) -> ExitCode {
-        match outcome {
+    /// Reports the error, if any, and returns the exit status.
+    pub fn finish(&self, result: Result<(), CliError>) -> ExitCode {
+        match result {
             Ok(()) => return ExitCode::SUCCESS,
-            Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            Err(CliError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Err(Stop::Usage(help)) if !help.use_stderr() => {
-                return self.close(help.print().map_err(Stop::from));
+            Err(CliError::Usage(help)) if !help.use_stderr() => {
+                return self.finish(help.print().map_err(CliError::from));
             }
-            Err(Stop::Usage(error)) => {
-                self.tell(&printable_lines(&error.render().to_string()));
+            Err(CliError::Usage(error)) => {
+                self.write_stderr(&sanitise_lines(&error.render().to_string()));
                 return ExitCode::from(2);
             }
-            Err(Stop::Output(error)) => {
+            Err(CliError::Output(error)) => {
                 let message = format!("cannot write the answer: {error}");
-                self.show(&[Diagnostic::error("cannot-write", message)], &Sources::default());
+                self.print_diagnostics(
+                    &[Diagnostic::error("cannot-write", message)],
+                    &Sources::default(),
+                );
             }
-            Err(Stop::Mistakes(mistakes, sources)) => {
-                self.show(&mistakes, &sources);
-                if self.error_look.width.is_some()
-                    && let Some(first) = report::first_mistake(&mistakes, &sources)
+            Err(CliError::Diagnostics(diagnostics, sources)) => {
+                self.print_diagnostics(&diagnostics, &sources);
+                if self.error_theme.width.is_some()
+                    && let Some(first) = report::first_error_location(&diagnostics, &sources)
                 {
-                    self.remark(&[format!("\n{}. {first}", report::tally(&mistakes))]);
+                    self.print_notes(&[format!(
+                        "\n{}. {first}",
+                        report::count_summary(&diagnostics)
+                    )]);
                 }
             }
-            Err(Stop::Failed) => {}
+            Err(CliError::AlreadyReported) => {}
         }
         ExitCode::FAILURE
     }

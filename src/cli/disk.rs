@@ -1,4 +1,4 @@
-//! Finds, reads and replaces files on the disk.
+//! File system access: discovery, bounded reads and atomic writes.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -6,72 +6,71 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::question::subject;
-use crate::check::Subject;
+use super::question::try_parse_module;
+use crate::check::ModuleRef;
 use crate::source::paths::{is_hidden, is_rule_file};
 use crate::source::{Diagnostic, Loader, limits};
 
-pub struct Disk;
+pub struct DiskLoader;
 
-impl Loader for Disk {
+impl Loader for DiskLoader {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // Opening a pipe or a device could wait for ever.
+        // Opening a pipe or a device could block for ever.
         match fs::metadata(path)? {
-            found if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            found if !found.is_file() => return Err(io::ErrorKind::Unsupported.into()),
+            metadata if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            metadata if !metadata.is_file() => return Err(io::ErrorKind::Unsupported.into()),
             _ => {}
         }
-        // One byte past the limit is enough for the decoder to refuse the file.
+        // One byte past the limit is enough for the decoder to reject the file.
         let mut bytes = Vec::new();
-        File::open(path)?.take(limits::FILE_SIZE.most as u64 + 1).read_to_end(&mut bytes)?;
+        File::open(path)?.take(limits::FILE_SIZE.max as u64 + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }
 
-/// The path without the `./` that looking through the current folder gives it.
-pub fn plain(path: &Path) -> &Path {
+/// Removes the `./` that walking the current directory adds.
+pub fn strip_current_dir(path: &Path) -> &Path {
     path.strip_prefix(".").unwrap_or(path)
 }
 
-/// Writes a file whole or not at all.
-pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    // A link is followed, so that it stays a link.
+pub fn replace_atomically(path: &Path, text: &str) -> io::Result<()> {
+    // Resolve symlinks, so that the target is replaced and not the link.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    draft(&path, text)?.persist(path)?;
+    write_temp_file(&path, text)?.persist(path)?;
     Ok(())
 }
 
-/// Writes a new file whole or not at all, and fails if anything has its name.
-pub fn create(path: &Path, text: &str) -> io::Result<()> {
+/// Fails if the path already exists.
+pub fn create_atomically(path: &Path, text: &str) -> io::Result<()> {
     let path = std::path::absolute(path)?;
-    draft(&path, text)?.persist_noclobber(path)?;
+    write_temp_file(&path, text)?.persist_noclobber(path)?;
     Ok(())
 }
 
-/// A temporary file beside `path`, with the text safely in it.
-fn draft(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
+/// Writes and syncs a temporary file beside `path`.
+fn write_temp_file(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
     // tempfile's own files are private to their owner, which this one should not be.
-    let create = |draft: &Path| File::create_new(draft);
-    let mut draft = tempfile::Builder::new().make_in(path.with_file_name(""), create)?;
+    let create = |temp_path: &Path| File::create_new(temp_path);
+    let mut temp = tempfile::Builder::new().make_in(path.with_file_name(""), create)?;
     if let Ok(old) = fs::metadata(path) {
-        draft.as_file().set_permissions(old.permissions())?;
+        temp.as_file().set_permissions(old.permissions())?;
     }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    Ok(draft)
+    temp.write_all(text.as_bytes())?;
+    temp.as_file().sync_all()?;
+    Ok(temp)
 }
 
-/// The modules that `[PATH …]` stands for: files, library modules, and the rule files in folders.
-/// No path stands for the current folder.
-pub fn subjects(paths: &[PathBuf]) -> Result<Vec<Subject>, Diagnostic> {
-    let here = [PathBuf::from(".")];
+/// Expands `[PATH …]` to modules: files, library modules, and the rule files in directories.
+/// The default is the current directory.
+pub fn expand_paths(paths: &[PathBuf]) -> Result<Vec<ModuleRef>, Diagnostic> {
+    let current_dir = [PathBuf::from(".")];
     let mut subjects = Vec::new();
-    for path in if paths.is_empty() { &here } else { paths } {
+    for path in if paths.is_empty() { &current_dir } else { paths } {
         if path.is_dir() {
-            subjects.extend(rule_files(path)?.into_iter().map(Subject::File));
+            subjects.extend(find_rule_files(path)?.into_iter().map(ModuleRef::File));
         } else {
-            let named = path.to_str().filter(|_| !path.exists()).and_then(subject);
-            subjects.push(named.unwrap_or_else(|| Subject::File(path.clone())));
+            let named = path.to_str().filter(|_| !path.exists()).and_then(try_parse_module);
+            subjects.push(named.unwrap_or_else(|| ModuleRef::File(path.clone())));
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();
@@ -79,12 +78,12 @@ pub fn subjects(paths: &[PathBuf]) -> Result<Vec<Subject>, Diagnostic> {
     Ok(subjects)
 }
 
-/// The `.wgr` files under a folder, by name, leaving out whatever is hidden.
-fn rule_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+/// The `.wgr` files under a directory, sorted by name, skipping hidden entries.
+fn find_rule_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        let path = entry.map_err(unreadable)?.into_path();
+        let path = entry.map_err(walk_error)?.into_path();
         files.extend((is_rule_file(&path) && !path.is_dir()).then_some(path));
     }
     if files.is_empty() {
@@ -95,7 +94,7 @@ fn rule_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     Ok(files)
 }
 
-fn unreadable(error: walkdir::Error) -> Diagnostic {
+fn walk_error(error: walkdir::Error) -> Diagnostic {
     let folder = error.path().unwrap_or(Path::new(".")).display();
     let reason = error.io_error().map_or(io::ErrorKind::Other, io::Error::kind);
     Diagnostic::error("unreadable-file", format!("cannot read `{folder}`: {reason}"))

@@ -2,15 +2,15 @@
 
 use clap::Args;
 
-use super::console::{Console, Stop};
-use super::options::{Focus, Format, Output};
-use super::plot::Plot;
-use super::progress::watched;
-use super::question::{Words, ask};
-use super::watch::Noted;
+use super::console::{CliError, Console};
+use super::options::{FocusArgs, Format, OutputArgs};
+use super::plot::PlotArgs;
+use super::progress::with_progress;
+use super::question::{QuestionArgs, compile_question};
+use super::watch::TrackingLoader;
 use crate::check::Checker;
 use crate::report::impact;
-use crate::report::plot::{self, Frame};
+use crate::report::plot::{self, FigureSpec};
 use crate::study;
 
 const EXAMPLES: &str = "\
@@ -22,34 +22,38 @@ Example:
 /// Show which modifier lines matter most to a figure
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Impact {
+pub struct ImpactArgs {
     #[command(flatten)]
-    words: Words,
+    words: QuestionArgs,
     #[command(flatten)]
-    focus: Focus,
+    focus: FocusArgs,
     #[command(flatten)]
-    output: Output,
+    output: OutputArgs,
     #[command(flatten)]
-    plot: Plot,
+    plot: PlotArgs,
 }
 
-impl Impact {
-    pub fn run(self, console: &Console) -> Result<(), Stop> {
-        let disk = Noted::default();
-        let (query, mut checker) = (self.focus.on(self.words.query()?), Checker::new(&disk));
-        let question = ask(&mut checker, &query, console)?;
-        self.plot.check(&disk)?;
-        let found = watched(|watcher| study::Impact::new(&mut checker, &query, &question, watcher))
-            .map_err(|mistake| Stop::at(mistake, &question.sources))?;
-        let asked = query.of.first().or(query.text.as_ref()).map_or("result", |text| text.trim());
+impl ImpactArgs {
+    pub fn run(self, console: &Console) -> Result<(), CliError> {
+        let disk = TrackingLoader::default();
+        let (query, mut checker) = (self.focus.apply_to(self.words.query()?), Checker::new(&disk));
+        let question = compile_question(&mut checker, &query, console)?;
+        self.plot.check_path(&disk)?;
+        let found =
+            with_progress(|watcher| study::Impact::new(&mut checker, &query, &question, watcher))
+                .map_err(|diagnostic| CliError::new(diagnostic, &question.sources))?;
+        let metric = query.of.first().or(query.text.as_ref()).map_or("result", |text| text.trim());
         console.print(&match self.output.format {
             Format::Json => impact::json(&found),
             Format::Csv => impact::csv(&found),
-            _ => self.output.page(console.look, |look| impact::page(&found, asked, look)),
+            _ => {
+                self.output.render_page(console.theme, |theme| impact::page(&found, metric, theme))
+            }
         })?;
         let assumed = &question.compiled.assumed;
-        self.output.note_assumed(assumed, console)?;
-        let frame = |width| Frame::for_impact(&query, &found, width).resting_on(assumed);
-        Ok(self.plot.write(|width| plot::impact(&found, &frame(width)))?)
+        self.output.print_assumed(assumed, console)?;
+        let figure_spec =
+            |width| FigureSpec::for_impact(&query, &found, width).with_assumptions(assumed);
+        Ok(self.plot.write(|width| plot::impact(&found, &figure_spec(width)))?)
     }
 }

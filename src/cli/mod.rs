@@ -31,7 +31,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use console::{Console, Stop};
+use console::{CliError, Console};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,40 +53,40 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Roll(roll::Roll),
-    Odds(odds::Odds),
-    Sweep(sweep::Sweep),
-    Diff(diff::Diff),
-    Impact(impact::Impact),
-    Check(check::Check),
-    Test(test::Test),
-    Fmt(fmt::Fmt),
-    List(list::List),
-    Show(show::Show),
-    Sheet(sheet::Sheet),
-    New(new::New),
-    Serve(serve::Serve),
-    Repl(repl::Repl),
-    Completions(completions::Completions),
-    Lsp(lsp::Lsp),
+    Roll(roll::RollArgs),
+    Odds(odds::OddsArgs),
+    Sweep(sweep::SweepArgs),
+    Diff(diff::DiffArgs),
+    Impact(impact::ImpactArgs),
+    Check(check::CheckArgs),
+    Test(test::TestArgs),
+    Fmt(fmt::FmtArgs),
+    List(list::ListArgs),
+    Show(show::ShowArgs),
+    Sheet(sheet::SheetArgs),
+    New(new::NewArgs),
+    Serve(serve::ServeArgs),
+    Repl(repl::ReplArgs),
+    Completions(completions::CompletionsArgs),
+    Lsp(lsp::LspArgs),
 }
 
 /// Runs the command that the process was given.
 pub fn run() -> ExitCode {
     let console = Console::new();
-    let mut grammar = Cli::command();
-    let arguments = arguments::question_last(&grammar, std::env::args_os().collect());
-    let parsed = grammar.try_get_matches_from_mut(arguments);
-    let outcome = match parsed.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
+    let mut cli = Cli::command();
+    let arguments = arguments::move_question_last(&cli, std::env::args_os().collect());
+    let parsed = cli.try_get_matches_from_mut(arguments);
+    let result = match parsed.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(Cli { command: Some(command) }) => command.run(&console),
-        Ok(Cli { command: None }) => grammar.print_help().map_err(Stop::from),
-        Err(error) => Err(Stop::Usage(arguments::with_tip(error))),
+        Ok(Cli { command: None }) => cli.print_help().map_err(CliError::from),
+        Err(error) => Err(CliError::Usage(arguments::with_tip(error))),
     };
-    console.close(outcome)
+    console.finish(result)
 }
 
 impl Command {
-    fn run(self, console: &Console) -> Result<(), Stop> {
+    fn run(self, console: &Console) -> Result<(), CliError> {
         match self {
             Self::Roll(command) => command.run(console),
             Self::Odds(command) => command.run(console),

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::console::{Console, Stop};
-use super::disk::{self, Disk};
-use super::question::module;
-use crate::check::{Checker, Subject};
-use crate::report::text::printable;
+use super::console::{CliError, Console};
+use super::disk::{self, DiskLoader};
+use super::question::parse_module;
+use crate::check::{Checker, ModuleRef};
+use crate::report::text::sanitise;
 use crate::source::Diagnostic;
-use crate::study::Starter;
+use crate::study::Scaffold;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +21,7 @@ Examples:
 /// Start a game of your own, or house rules for another
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct New {
+pub struct NewArgs {
     /// The file to write, with or without `.wgr`
     name: String,
     /// Write house rules for this library module or .wgr file
@@ -29,26 +29,29 @@ pub struct New {
     extends: Option<String>,
 }
 
-impl New {
-    pub fn run(self, console: &Console) -> Result<(), Stop> {
+impl NewArgs {
+    pub fn run(self, console: &Console) -> Result<(), CliError> {
         let path = self.path()?;
-        let starter = Starter { loader: &Disk, path: &path };
-        let text = match self.extends.as_deref().map(module) {
-            None => starter.game(),
+        let starter = Scaffold { loader: &DiskLoader, path: &path };
+        let text = match self.extends.as_deref().map(parse_module) {
+            None => starter.render_game(),
             Some(base) => {
-                let mut checker = Checker::new(&Disk);
-                let text = starter.house_rule(&mut checker, &base, &spelt(&base, &path));
-                text.map_err(|mistakes| Stop::Mistakes(mistakes, checker.sources().clone()))?
+                let mut checker = Checker::new(&DiskLoader);
+                let text =
+                    starter.render_house_rule(&mut checker, &base, &extends_operand(&base, &path));
+                text.map_err(|diagnostics| {
+                    CliError::Diagnostics(diagnostics, checker.sources().clone())
+                })?
             }
         };
-        disk::create(&path, &text).map_err(|error| unwritten(&path, &error))?;
-        let said = format!("Wrote {}. Its first lines say what to try.", path.display());
-        console.print(&format!("{}\n", printable(&said)))
+        disk::create_atomically(&path, &text).map_err(|error| write_error(&path, &error))?;
+        let message = format!("Wrote {}. Its first lines say what to try.", path.display());
+        console.print(&format!("{}\n", sanitise(&message)))
     }
 
     fn path(&self) -> Result<PathBuf, Diagnostic> {
-        let has_ending = self.name.to_ascii_lowercase().ends_with(".wgr");
-        let name = if has_ending { self.name.clone() } else { format!("{}.wgr", self.name) };
+        let has_extension = self.name.to_ascii_lowercase().ends_with(".wgr");
+        let name = if has_extension { self.name.clone() } else { format!("{}.wgr", self.name) };
         let stem = &name[..name.len() - ".wgr".len()];
         if stem.trim().is_empty() || stem.ends_with(std::path::is_separator) || stem.ends_with('.')
         {
@@ -59,21 +62,21 @@ impl New {
     }
 }
 
-/// The base as `extends` names it, which for a file is from the new file's folder.
-fn spelt(base: &Subject, new: &Path) -> String {
-    let Subject::File(base) = base else { return base.to_string() };
+/// The base as written after `extends`. A path is relative to the new file's directory.
+fn extends_operand(base: &ModuleRef, new: &Path) -> String {
+    let ModuleRef::File(base) = base else { return base.to_string() };
     let folder = |file: &Path| std::path::absolute(file).ok()?.parent()?.canonicalize().ok();
     let relative = folder(new).zip(folder(base)).and_then(|(from, to)| {
-        let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-        let up = from.iter().skip(shared).map(|_| "..".as_ref());
-        let steps = up.chain(to.iter().skip(shared)).chain(base.file_name());
-        let steps: Vec<_> = steps.map(|step| step.to_string_lossy()).collect();
-        (shared > 0).then(|| steps.join("/"))
+        let common = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+        let up = from.iter().skip(common).map(|_| "..".as_ref());
+        let components = up.chain(to.iter().skip(common)).chain(base.file_name());
+        let components: Vec<_> = components.map(|component| component.to_string_lossy()).collect();
+        (common > 0).then(|| components.join("/"))
     });
     format!("\"{}\"", relative.unwrap_or_else(|| base.display().to_string()).replace('"', "\\\""))
 }
 
-fn unwritten(path: &Path, error: &io::Error) -> Diagnostic {
+fn write_error(path: &Path, error: &io::Error) -> Diagnostic {
     let path = path.display();
     match error.kind() {
         io::ErrorKind::AlreadyExists => {

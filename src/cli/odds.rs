@@ -2,18 +2,18 @@
 
 use clap::Args;
 
-use super::console::{Console, Stop};
-use super::options::{Format, OddsOptions, Output};
-use super::plot::Plot;
-use super::progress::watched;
-use super::question::ask;
-use super::watch::{Noted, Watch};
+use super::console::{CliError, Console};
+use super::options::{Format, OutputArgs, SolveArgs};
+use super::plot::PlotArgs;
+use super::progress::with_progress;
+use super::question::compile_question;
+use super::watch::{TrackingLoader, WatchArgs};
 use crate::check::Checker;
 use crate::odds::Method;
-use crate::report::plot::{self, Frame};
+use crate::report::plot::{self, FigureSpec};
 use crate::report::{self, json, spreadsheet};
 use crate::source::{Diagnostic, Sources};
-use crate::study::Approach;
+use crate::study::SolveOptions;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,53 +24,55 @@ Examples:
 /// Work out the chance of every outcome
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Odds {
+pub struct OddsArgs {
     #[command(flatten)]
-    options: OddsOptions,
+    options: SolveArgs,
     #[command(flatten)]
-    output: Output,
+    output: OutputArgs,
     #[command(flatten)]
-    plot: Plot,
+    plot: PlotArgs,
     #[command(flatten)]
-    watch: Watch,
+    watch: WatchArgs,
 }
 
-impl Odds {
-    pub fn run(self, console: &Console) -> Result<(), Stop> {
-        self.watch.run(console, |disk| self.answer(disk, console))
+impl OddsArgs {
+    pub fn run(self, console: &Console) -> Result<(), CliError> {
+        self.watch.run(console, |disk| self.run_once(disk, console))
     }
 
-    fn answer(&self, disk: &Noted, console: &Console) -> Result<(), Stop> {
-        let (approach, query) = (self.options.approach()?, self.options.query()?);
-        let question = ask(&mut Checker::new(disk), &query, console)?;
-        self.plot.check(disk)?;
-        let odds = watched(|watcher| question.odds(approach, watcher))
-            .map_err(|mistake| Stop::at(mistake, &question.sources))?;
+    fn run_once(&self, disk: &TrackingLoader, console: &Console) -> Result<(), CliError> {
+        let (solve_options, query) = (self.options.solve_options()?, self.options.query()?);
+        let question = compile_question(&mut Checker::new(disk), &query, console)?;
+        self.plot.check_path(disk)?;
+        let odds = with_progress(|watcher| question.solve(solve_options, watcher))
+            .map_err(|diagnostic| CliError::new(diagnostic, &question.sources))?;
         if odds.method != Method::Exact {
-            warn_of_fallback(approach, "these are", console);
+            warn_if_sampled(solve_options, "these are", console);
         }
         let shape = &question.shape;
         match self.output.format {
             Format::Json => console.print(&json::odds(&odds, shape)),
             Format::Csv => {
-                console.remark(&report::remarks(&odds, shape));
+                console.print_notes(&report::remarks(&odds, shape));
                 console.print(&spreadsheet::odds(&odds, &shape.ty))
             }
-            _ => console.print(&self.output.page(console.look, |l| report::chart(&odds, shape, l))),
+            _ => console
+                .print(&self.output.render_page(console.theme, |l| report::chart(&odds, shape, l))),
         }?;
         let assumed = &question.compiled.assumed;
-        self.output.note_assumed(assumed, console)?;
-        let frame = |width| Frame::for_odds(&query, shape, width).resting_on(assumed);
-        Ok(self.plot.write(|width| plot::odds(&odds, shape, &frame(width)))?)
+        self.output.print_assumed(assumed, console)?;
+        let figure_spec =
+            |width| FigureSpec::for_odds(&query, shape, width).with_assumptions(assumed);
+        Ok(self.plot.write(|width| plot::odds(&odds, shape, &figure_spec(width)))?)
     }
 }
 
-/// Says that a sample was taken, unless one was asked for. `what` is "these are", or the like.
-pub fn warn_of_fallback(approach: Approach, what: &str, console: &Console) {
-    if let Approach::Floats { .. } = approach {
+/// Warns of a fallback to sampling, unless sampling was requested. `what` is like "these are".
+pub fn warn_if_sampled(solve_options: SolveOptions, what: &str, console: &Console) {
+    if let SolveOptions::Floats { .. } = solve_options {
         let message = format!("exact odds would take too much work, so {what} sampled");
         let warning = Diagnostic::warning("sampled", message)
             .help("Give `--trials N` to sample at once, and more trials for a narrower margin.");
-        console.show(&[warning], &Sources::default());
+        console.print_diagnostics(&[warning], &Sources::default());
     }
 }

@@ -1,4 +1,4 @@
-//! Shows that long work is going on. Quick work, and work away from a terminal, shows nothing.
+//! A progress bar, shown only for slow work and only on a terminal.
 
 use std::io::{self, IsTerminal};
 use std::sync::Mutex;
@@ -8,38 +8,37 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::study::{Progress, Watcher};
+use crate::study::{Progress, ProgressCallback};
 
-/// Work that ends within this time is never shown.
-const PATIENCE: Duration = Duration::from_millis(500);
-const FRAME: Duration = Duration::from_millis(100);
+const SHOW_AFTER: Duration = Duration::from_millis(500);
+const TICK_INTERVAL: Duration = Duration::from_millis(100);
 const SPINNER: &str = "{spinner} working out the exact odds ({elapsed})";
 const BAR: &str = "{bar:30.cyan} {human_pos} of {human_len} {msg}, {eta} left";
-/// indicatif pads its line to the screen's edge, where the `^C` that a terminal echoes would start
-/// a new line and strand the bar. Spaces and as many steps back make the padding stop short.
-const ROOM_FOR_ECHO: &str = if cfg!(unix) { "        \x1b[8D" } else { "" };
+/// indicatif pads its line to the screen's edge, where an echoed `^C` would wrap and leave the bar
+/// behind. Spaces followed by as many cursor-left moves shorten the padding.
+const ECHO_PADDING: &str = if cfg!(unix) { "        \x1b[8D" } else { "" };
 
-/// Runs `work` with a watcher that draws its progress on standard error.
-pub fn watched<T>(work: impl FnOnce(Watcher) -> T) -> T {
+/// Runs `work` with a callback that draws its progress on standard error.
+pub fn with_progress<T>(work: impl FnOnce(ProgressCallback) -> T) -> T {
     if !io::stderr().is_terminal() {
         return work(&|_| {});
     }
     let latest = &Mutex::new(None);
     thread::scope(|scope| {
-        let (_hung_up_when_done, done) = mpsc::channel();
-        // Without a thread to draw it, the work just goes on unseen.
+        let (_done_sender, done) = mpsc::channel();
+        // If the thread cannot be spawned, the work runs without a progress bar.
         _ = thread::Builder::new().spawn_scoped(scope, move || draw(latest, &done));
         work(&|progress| _ = latest.lock().map(|mut latest| *latest = Some(progress)))
     })
 }
 
 fn draw(latest: &Mutex<Option<Progress>>, done: &Receiver<()>) {
-    let goes_on = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
-    if !goes_on(PATIENCE) {
+    let is_running_after = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    if !is_running_after(SHOW_AFTER) {
         return;
     }
-    let bar = ProgressBar::new_spinner().with_style(style(SPINNER)).with_elapsed(PATIENCE);
-    while goes_on(FRAME) {
+    let bar = ProgressBar::new_spinner().with_style(style(SPINNER)).with_elapsed(SHOW_AFTER);
+    while is_running_after(TICK_INTERVAL) {
         if let Some(Progress { done, total, unit }) = latest.lock().ok().and_then(|latest| *latest)
         {
             if bar.length().is_none() {
@@ -57,6 +56,6 @@ fn draw(latest: &Mutex<Option<Progress>>, done: &Receiver<()>) {
 }
 
 fn style(template: &str) -> ProgressStyle {
-    let style = ProgressStyle::with_template(&format!("{template}{ROOM_FOR_ECHO}"));
+    let style = ProgressStyle::with_template(&format!("{template}{ECHO_PADDING}"));
     style.unwrap_or_else(|_| ProgressStyle::default_bar())
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::console::{Console, Stop};
-use super::disk::Disk;
-use crate::serve::{self, Served};
+use super::console::{CliError, Console};
+use super::disk::DiskLoader;
+use crate::serve::{self, ServedRoot};
 use crate::source::{Diagnostic, library};
 
 const EXAMPLES: &str = "\
@@ -19,34 +19,34 @@ Examples:
 /// Open the workbench: forms, charts and house rules in your browser
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Serve {
+pub struct ServeArgs {
     /// The folder of your rule files, or just one of them
     #[arg(default_value = ".")]
     path: PathBuf,
     /// Listen on this port of this computer; 0 takes any that is free
-    #[arg(long, value_name = "N", default_value = "7466", value_parser = port)]
+    #[arg(long, value_name = "N", default_value = "7466", value_parser = parse_port)]
     port: u16,
 }
 
-impl Serve {
-    pub fn run(self, console: &Console) -> Result<(), Stop> {
-        let served =
-            Served::new(&self.path, &Disk).map_err(|error| unserved(&self.path, &error))?;
+impl ServeArgs {
+    pub fn run(self, console: &Console) -> Result<(), CliError> {
+        let root = ServedRoot::new(&self.path, &DiskLoader)
+            .map_err(|error| path_error(&self.path, &error))?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port));
-        let listener = listener.map_err(|error| unbound(self.port, &error))?;
+        let listener = listener.map_err(|error| bind_error(self.port, &error))?;
         console.print(&format!("The workbench is at http://{}/\n", listener.local_addr()?))?;
-        console.remark(&["Open that address in your browser. Ctrl-C stops it.".into()]);
-        serve::serve(listener, served).map_err(|error| unbound(self.port, &error).into())
+        console.print_notes(&["Open that address in your browser. Ctrl-C stops it.".into()]);
+        serve::serve(listener, root).map_err(|error| bind_error(self.port, &error).into())
     }
 }
 
-fn port(text: &str) -> Result<u16, String> {
+fn parse_port(text: &str) -> Result<u16, String> {
     text.parse().map_err(|_| "a port is a whole number from 0 to 65535".into())
 }
 
-fn unserved(path: &Path, error: &io::Error) -> Diagnostic {
+fn path_error(path: &Path, error: &io::Error) -> Diagnostic {
     let name = path.display();
-    let mistake = match error.kind() {
+    let diagnostic = match error.kind() {
         ErrorKind::NotFound => {
             Diagnostic::error("missing-file", format!("there is no folder or file `{name}`"))
         }
@@ -55,13 +55,13 @@ fn unserved(path: &Path, error: &io::Error) -> Diagnostic {
         }
         reason => Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {reason}")),
     };
-    mistake.help(match path.to_str().and_then(library::find) {
+    diagnostic.help(match path.to_str().and_then(library::find) {
         Some(_) => "The library is always in the workbench, so run just `wgr serve`.",
         None => "Name the folder that holds your rules, or one `.wgr` file.",
     })
 }
 
-fn unbound(port: u16, error: &io::Error) -> Diagnostic {
+fn bind_error(port: u16, error: &io::Error) -> Diagnostic {
     let help = "Choose another with `--port N`, or take any that is free with `--port 0`.";
     match error.kind() {
         ErrorKind::AddrInUse => {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::console::{Console, Stop};
-use super::disk::{self, Disk};
-use super::question::module;
+use super::console::{CliError, Console};
+use super::disk::{self, DiskLoader};
+use super::question::parse_module;
 use crate::check::Checker;
 use crate::report::sheet::{html, markdown};
-use crate::report::text::printable;
+use crate::report::text::sanitise;
 use crate::source::Diagnostic;
 use crate::study::sheet;
 
@@ -22,7 +22,7 @@ Examples:
 /// Make a quick-reference sheet to print and take to the table
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Sheet {
+pub struct SheetArgs {
     /// A library module or a .wgr file
     module: String,
     /// The .html or .md file to write; without it, Markdown is printed
@@ -30,33 +30,34 @@ pub struct Sheet {
     output: Option<PathBuf>,
 }
 
-type Renderer = fn(&sheet::Sheet) -> String;
+type SheetRenderFn = fn(&sheet::Sheet) -> String;
 
-impl Sheet {
-    pub fn run(self, console: &Console) -> Result<(), Stop> {
-        let render = self.output.as_deref().map_or(Ok(markdown as Renderer), renderer)?;
-        let mut checker = Checker::new(&Disk);
-        let sheet = sheet::Sheet::new(&mut checker, &module(&self.module))
-            .map_err(|mistakes| Stop::Mistakes(mistakes, checker.sources().clone()))?;
-        console.show(&sheet.warnings, checker.sources());
+impl SheetArgs {
+    pub fn run(self, console: &Console) -> Result<(), CliError> {
+        let render =
+            self.output.as_deref().map_or(Ok(markdown as SheetRenderFn), choose_renderer)?;
+        let mut checker = Checker::new(&DiskLoader);
+        let sheet = sheet::Sheet::new(&mut checker, &parse_module(&self.module))
+            .map_err(|diagnostics| CliError::Diagnostics(diagnostics, checker.sources().clone()))?;
+        console.print_diagnostics(&sheet.warnings, checker.sources());
         let Some(path) = &self.output else { return console.print(&render(&sheet)) };
-        disk::replace(path, &render(&sheet)).map_err(|error| {
+        disk::replace_atomically(path, &render(&sheet)).map_err(|error| {
             let message = format!("cannot write `{}`: {}", path.display(), error.kind());
             Diagnostic::error("cannot-write", message)
                 .help("Name a file in a folder that exists, and that you may write in.")
         })?;
-        console.print(&format!("Wrote {}.\n", printable(&path.display().to_string())))
+        console.print(&format!("Wrote {}.\n", sanitise(&path.display().to_string())))
     }
 }
 
-/// A link is judged by the file that it leads to as well, so no rule file is ever written over.
-fn renderer(path: &Path) -> Result<Renderer, Diagnostic> {
-    let by_ending = |path: &Path| match path.extension()?.to_ascii_lowercase().to_str()? {
-        "html" | "htm" => Some(html as Renderer),
-        "md" => Some(markdown as Renderer),
+/// Also checks a symlink's target extension, so that no rule file is ever overwritten.
+fn choose_renderer(path: &Path) -> Result<SheetRenderFn, Diagnostic> {
+    let by_extension = |path: &Path| match path.extension()?.to_ascii_lowercase().to_str()? {
+        "html" | "htm" => Some(html as SheetRenderFn),
+        "md" => Some(markdown as SheetRenderFn),
         _ => None,
     };
-    let refusal = |path: &Path| {
+    let extension_error = |path: &Path| {
         let message = format!("a sheet cannot be written to `{}`", path.display());
         Diagnostic::error("cannot-write", message).help(
             "End the name in `.html`, or in `.md` for Markdown. \
@@ -64,7 +65,9 @@ fn renderer(path: &Path) -> Result<Renderer, Diagnostic> {
         )
     };
     match fs::canonicalize(path) {
-        Ok(target) if path.is_symlink() && by_ending(&target).is_none() => Err(refusal(&target)),
-        _ => by_ending(path).ok_or_else(|| refusal(path)),
+        Ok(target) if path.is_symlink() && by_extension(&target).is_none() => {
+            Err(extension_error(&target))
+        }
+        _ => by_extension(path).ok_or_else(|| extension_error(path)),
     }
 }

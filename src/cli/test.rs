@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::console::{Console, Stop};
+use super::console::{CliError, Console};
 use super::disk;
-use super::watch::{Noted, Watch};
-use crate::check::{Checker, Subject};
-use crate::report::page::{Page, Tone};
+use super::watch::{TrackingLoader, WatchArgs};
+use crate::check::{Checker, ModuleRef};
+use crate::report::page::{Page, TextStyle};
 use crate::source::{Diagnostic, Loader, Sources, decode, limits};
-use crate::study::{SnapshotFile, Verdict, in_order, run_tests};
+use crate::study::{SnapshotFile, TestResult, map_ordered, run_tests};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +21,7 @@ Examples:
 /// Run the tests in rule files
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Test {
+pub struct TestArgs {
     /// Rule files, folders of them, or library modules [default: this folder]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -29,129 +29,138 @@ pub struct Test {
     #[arg(long)]
     update: bool,
     #[command(flatten)]
-    watch: Watch,
+    watch: WatchArgs,
 }
 
-/// How one file's tests went. What keeps them from running counts as one failure.
+/// An error that prevents a file's tests from running counts as one failure.
 #[derive(Default)]
-struct Tested {
+struct FileTestReport {
     name: String,
     passed: usize,
     failed: usize,
-    /// What became of its snapshots, if that is worth saying.
-    remark: Option<String>,
+    snapshot_note: Option<String>,
     diagnostics: Vec<Diagnostic>,
     sources: Sources,
 }
 
-impl Test {
-    pub fn run(self, console: &Console) -> Result<(), Stop> {
-        self.watch.run(console, |disk| self.answer(disk, console))
+impl TestArgs {
+    pub fn run(self, console: &Console) -> Result<(), CliError> {
+        self.watch.run(console, |disk| self.run_once(disk, console))
     }
 
-    fn answer(&self, disk: &Noted, console: &Console) -> Result<(), Stop> {
-        disk.note_folders(&self.paths);
-        let subjects = disk::subjects(&self.paths)?;
+    fn run_once(&self, disk: &TrackingLoader, console: &Console) -> Result<(), CliError> {
+        disk.track_folders(&self.paths);
+        let subjects = disk::expand_paths(&self.paths)?;
         let (mut passed, mut failed) = (0, 0);
-        let say = |has_failed, text| {
+        let print_line = |has_failed, text| {
             let mut page = Page::default();
-            page.line(if has_failed { Tone::Bad } else { Tone::Plain }, text);
-            console.print(&page.text(console.look))
+            page.line(if has_failed { TextStyle::Error } else { TextStyle::Plain }, text);
+            console.print(&page.to_text(console.theme))
         };
-        let report = |tested: Tested| {
-            (passed, failed) = (passed + tested.passed, failed + tested.failed);
-            console.show(&tested.diagnostics, &tested.sources);
-            tested.summary().map_or(Ok(()), |summary| say(tested.failed > 0, summary))
+        let print_report = |file_report: FileTestReport| {
+            (passed, failed) = (passed + file_report.passed, failed + file_report.failed);
+            console.print_diagnostics(&file_report.diagnostics, &file_report.sources);
+            file_report
+                .summary()
+                .map_or(Ok(()), |summary| print_line(file_report.failed > 0, summary))
         };
-        in_order(subjects.len(), || |job| self.test(&subjects[job], disk), report)?;
-        say(failed > 0, format!("{passed} passed, {failed} failed"))?;
-        if failed == 0 { Ok(()) } else { Err(Stop::Failed) }
+        map_ordered(subjects.len(), || |job| self.test_file(&subjects[job], disk), print_report)?;
+        print_line(failed > 0, format!("{passed} passed, {failed} failed"))?;
+        if failed == 0 { Ok(()) } else { Err(CliError::AlreadyReported) }
     }
 
-    fn test(&self, subject: &Subject, disk: &Noted) -> Tested {
+    fn test_file(&self, subject: &ModuleRef, disk: &TrackingLoader) -> FileTestReport {
         let mut checker = Checker::new(disk);
         let suite = checker.suite(subject);
         let sources = checker.sources().clone();
-        let mut tested = Tested { name: subject.to_string(), sources, ..Tested::default() };
+        let mut file_report =
+            FileTestReport { name: subject.to_string(), sources, ..FileTestReport::default() };
         let suite = match suite {
             Ok(suite) => suite,
-            Err(diagnostics) => return Tested { failed: 1, diagnostics, ..tested },
+            Err(diagnostics) => return FileTestReport { failed: 1, diagnostics, ..file_report },
         };
-        let mut verdicts = run_tests(&suite, &tested.sources);
-        let troubles = match subject {
-            Subject::File(path) => {
-                let strays =
-                    self.snapshots(&path.with_extension("snap"), disk, &mut verdicts, &mut tested);
-                strays.unwrap_or_else(|trouble| {
-                    // A test whose snapshots could be neither compared nor kept has not passed.
+        let mut verdicts = run_tests(&suite, &file_report.sources);
+        let file_errors = match subject {
+            ModuleRef::File(path) => {
+                let strays = self.process_snapshots(
+                    &path.with_extension("snap"),
+                    disk,
+                    &mut verdicts,
+                    &mut file_report,
+                );
+                strays.unwrap_or_else(|error| {
+                    // A test whose snapshots could not be compared or stored has not passed.
                     verdicts.retain(|test| !test.has_snapshots() || !test.failures.is_empty());
-                    vec![trouble]
+                    vec![error]
                 })
             }
-            Subject::Library(_) => {
+            ModuleRef::Library(_) => {
                 let remark = "snapshots not compared, as the built-in library keeps none";
-                tested.remark = verdicts.iter().any(Verdict::has_snapshots).then(|| remark.into());
+                file_report.snapshot_note =
+                    verdicts.iter().any(TestResult::has_snapshots).then(|| remark.into());
                 Vec::new()
             }
         };
-        tested.passed = verdicts.iter().filter(|verdict| verdict.failures.is_empty()).count();
-        tested.failed = verdicts.len() - tested.passed + troubles.len();
+        file_report.passed = verdicts.iter().filter(|verdict| verdict.failures.is_empty()).count();
+        file_report.failed = verdicts.len() - file_report.passed + file_errors.len();
         let failures = verdicts.into_iter().flat_map(|verdict| verdict.failures);
-        tested.diagnostics = suite.warnings.into_iter().chain(failures).chain(troubles).collect();
-        tested
+        file_report.diagnostics =
+            suite.warnings.into_iter().chain(failures).chain(file_errors).collect();
+        file_report
     }
 
-    /// Compares or accepts the snapshots, and gives the failures that are no one test's.
-    fn snapshots(
+    /// Compares or updates the snapshots. Returns errors for stored ones that belong to no test.
+    fn process_snapshots(
         &self,
         path: &Path,
-        disk: &Noted,
-        verdicts: &mut [Verdict],
-        tested: &mut Tested,
+        disk: &TrackingLoader,
+        verdicts: &mut [TestResult],
+        file_report: &mut FileTestReport,
     ) -> Result<Vec<Diagnostic>, Diagnostic> {
-        let name = disk::plain(path).display().to_string();
-        let kept = match disk.read(path) {
+        let name = disk::strip_current_dir(path).display().to_string();
+        let stored = match disk.read(path) {
             Ok(bytes) => SnapshotFile::parse(&name, &decode(&name, &bytes)?.text)?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => SnapshotFile::default(),
-            Err(error) => return Err(cannot("unreadable-file", "read", &name, &error)),
+            Err(error) => return Err(snapshot_io_error("unreadable-file", "read", &name, &error)),
         };
         if !self.update {
-            kept.compare(&name, verdicts);
-            return Ok(kept.strays(&name, verdicts));
+            stored.compare(&name, verdicts);
+            return Ok(stored.find_obsolete(&name, verdicts));
         }
-        let updated = kept.updated(verdicts);
-        if updated != kept {
-            let (outcome, done) = match updated.text() {
-                Some(text) if text.len() > limits::FILE_SIZE.most => {
+        let updated = stored.updated(verdicts);
+        if updated != stored {
+            let (result, done) = match updated.render() {
+                Some(text) if text.len() > limits::FILE_SIZE.max => {
                     return Err(limits::FILE_SIZE
-                        .passed()
+                        .exceeded()
                         .help("Take fewer or smaller snapshots."));
                 }
-                Some(text) => (disk::replace(path, &text), "wrote"),
+                Some(text) => (disk::replace_atomically(path, &text), "wrote"),
                 None => (std::fs::remove_file(path), "removed"),
             };
-            outcome.map_err(|error| cannot("cannot-write", "write", &name, &error))?;
-            disk.note_written(path);
-            tested.remark = Some(format!("{done} {name}"));
+            result.map_err(|error| snapshot_io_error("cannot-write", "write", &name, &error))?;
+            disk.record_write(path);
+            file_report.snapshot_note = Some(format!("{done} {name}"));
         }
         Ok(Vec::new())
     }
 }
 
-impl Tested {
-    /// A line for a file that has anything to tell.
+impl FileTestReport {
+    /// `None` if there is nothing to report.
     fn summary(&self) -> Option<String> {
-        let remark = self.remark.as_ref().map(|remark| format!(" ({remark})")).unwrap_or_default();
-        let outcome = match (self.passed, self.failed) {
+        let remark =
+            self.snapshot_note.as_ref().map(|remark| format!(" ({remark})")).unwrap_or_default();
+        let status = match (self.passed, self.failed) {
             (0, 0) if remark.is_empty() => return None,
             (_, 0) => "ok  ",
             _ => "FAIL",
         };
-        Some(format!("{outcome}  {}{remark}", self.name))
+        Some(format!("{status}  {}{remark}", self.name))
     }
 }
 
-fn cannot(code: &'static str, verb: &str, name: &str, error: &io::Error) -> Diagnostic {
+fn snapshot_io_error(code: &'static str, verb: &str, name: &str, error: &io::Error) -> Diagnostic {
     Diagnostic::error(code, format!("cannot {verb} `{name}`: {}", error.kind()))
         .help(format!("Snapshots are kept there, so make it a file that you may {verb}."))
 }

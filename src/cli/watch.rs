@@ -10,116 +10,125 @@ use std::{fs, io, thread};
 
 use clap::Args;
 
-use super::console::{Console, Stop};
-use super::disk::{self, Disk};
-use crate::check::Subject;
-use crate::report::text::counted;
+use super::console::{CliError, Console};
+use super::disk::{self, DiskLoader};
+use crate::check::ModuleRef;
+use crate::report::text::format_count;
 use crate::source::Loader;
 
-const PAUSE: Duration = Duration::from_millis(100);
-/// Folders cost more to look through than files do, so they are looked at once in this many pauses.
-const PAUSES_FOR_FOLDERS: usize = 10;
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// Scanning a directory costs more than polling a file, so it is done less often.
+const POLLS_PER_FOLDER_SCAN: usize = 10;
 
 #[derive(Args)]
-pub struct Watch {
+pub struct WatchArgs {
     /// Run again whenever a file that was read is saved, until Ctrl-C
     #[arg(long)]
     watch: bool,
 }
 
-/// The disk, with a note of how everything stood when it was read.
+/// A disk loader that records each file's stamp as it is read.
 #[derive(Default)]
-pub struct Noted {
-    files: Mutex<BTreeMap<PathBuf, Stamp>>,
-    listings: Mutex<Vec<Listing>>,
+pub struct TrackingLoader {
+    files: Mutex<BTreeMap<PathBuf, FileStamp>>,
+    listings: Mutex<Vec<FolderListing>>,
 }
 
-/// When a file was saved, and its size; `None` if it is missing.
-type Stamp = Option<(Option<SystemTime>, u64)>;
-/// Some paths, and the modules that they stood for.
-type Listing = (Vec<PathBuf>, Option<Vec<Subject>>);
+/// A file's modification time and size; `None` if it is missing.
+type FileStamp = Option<(Option<SystemTime>, u64)>;
+/// Path arguments, and the modules that they expanded to.
+type FolderListing = (Vec<PathBuf>, Option<Vec<ModuleRef>>);
 
-impl Watch {
+impl WatchArgs {
     pub fn run(
         &self,
         console: &Console,
-        answer: impl Fn(&Noted) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        run_once: impl Fn(&TrackingLoader) -> Result<(), CliError>,
+    ) -> Result<(), CliError> {
         if !self.watch {
-            return answer(&Noted::default());
+            return run_once(&TrackingLoader::default());
         }
         loop {
-            let disk = Noted::default();
-            let outcome = answer(&disk);
-            let files = locked(&disk.files).len();
-            if files == 0 && locked(&disk.listings).is_empty() {
-                console
-                    .remark(&["No file of yours was read, so there is nothing to watch.".into()]);
-                return outcome;
+            let disk = TrackingLoader::default();
+            let result = run_once(&disk);
+            let files = lock(&disk.files).len();
+            if files == 0 && lock(&disk.listings).is_empty() {
+                console.print_notes(&[
+                    "No file of yours was read, so there is nothing to watch.".into()
+                ]);
+                return result;
             }
-            if let Err(Stop::Output(_)) = outcome {
-                return outcome;
+            if let Err(CliError::Output(_)) = result {
+                return result;
             }
-            console.close(outcome);
-            console.remark(&[format!("\nWatching {}. Ctrl-C stops.", counted(files, "file"))]);
-            let change = disk.await_change();
-            console.remark(&[format!("\n── {change} ──\n")]);
+            console.finish(result);
+            console.print_notes(&[format!(
+                "\nWatching {}. Ctrl-C stops.",
+                format_count(files, "file")
+            )]);
+            let change = disk.wait_for_change();
+            console.print_notes(&[format!("\n── {change} ──\n")]);
         }
     }
 }
 
-impl Loader for Noted {
+impl Loader for TrackingLoader {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // Stamped first, so that a save during the reading is not missed.
-        locked(&self.files).entry(disk::plain(path).into()).or_insert_with(|| stamp(path));
-        Disk.read(path)
+        // Stamped first, so that a save during the read is not missed.
+        lock(&self.files)
+            .entry(disk::strip_current_dir(path).into())
+            .or_insert_with(|| stamp(path));
+        DiskLoader.read(path)
     }
 }
 
-impl Noted {
-    /// Watches for rule files that come into the folders among `paths`, or leave them.
-    pub fn note_folders(&self, paths: &[PathBuf]) {
+impl TrackingLoader {
+    /// Watches the directories among `paths` for added and removed rule files.
+    pub fn track_folders(&self, paths: &[PathBuf]) {
         if paths.is_empty() || paths.iter().any(|path| path.is_dir()) {
-            locked(&self.listings).push((paths.into(), disk::subjects(paths).ok()));
+            lock(&self.listings).push((paths.into(), disk::expand_paths(paths).ok()));
         }
     }
 
-    /// The command's own writing is no reason to run it again.
-    pub fn note_written(&self, path: &Path) {
-        locked(&self.files).insert(disk::plain(path).into(), stamp(path));
+    /// Keeps the command's own write from triggering a rerun.
+    pub fn record_write(&self, path: &Path) {
+        lock(&self.files).insert(disk::strip_current_dir(path).into(), stamp(path));
     }
 
     /// Whether this file was read, under any name.
     pub fn has_read(&self, path: &Path) -> bool {
         let Ok(file) = fs::canonicalize(path) else { return false };
-        locked(&self.files).keys().any(|read| fs::canonicalize(read).is_ok_and(|read| read == file))
+        lock(&self.files).keys().any(|read| fs::canonicalize(read).is_ok_and(|read| read == file))
     }
 
-    fn await_change(&self) -> String {
+    fn wait_for_change(&self) -> String {
         let change = loop {
-            let mut polls = (0..PAUSES_FOR_FOLDERS).inspect(|_| thread::sleep(PAUSE));
+            let mut polls = (0..POLLS_PER_FOLDER_SCAN).inspect(|_| thread::sleep(POLL_INTERVAL));
             if let Some(path) = polls.find_map(|_| self.changed_file()) {
                 break format!("{} changed", path.display());
             }
-            let listings = locked(&self.listings);
-            if listings.iter().any(|(paths, found)| disk::subjects(paths).ok() != *found) {
+            let listings = lock(&self.listings);
+            if listings.iter().any(|(paths, found)| disk::expand_paths(paths).ok() != *found) {
                 break "the folder changed".into();
             }
         };
-        self.await_stillness();
+        self.debounce();
         change
     }
 
     fn changed_file(&self) -> Option<PathBuf> {
-        let files = locked(&self.files);
-        files.iter().find(|(path, was)| stamp(path) != **was).map(|(path, _)| path.clone())
+        let files = lock(&self.files);
+        files
+            .iter()
+            .find(|(path, old_stamp)| stamp(path) != **old_stamp)
+            .map(|(path, _)| path.clone())
     }
 
     /// A save may take several steps, between which the file is missing or half written.
-    fn await_stillness(&self) {
+    fn debounce(&self) {
         loop {
-            locked(&self.files).iter_mut().for_each(|(path, was)| *was = stamp(path));
-            thread::sleep(PAUSE);
+            lock(&self.files).iter_mut().for_each(|(path, old_stamp)| *old_stamp = stamp(path));
+            thread::sleep(POLL_INTERVAL);
             if self.changed_file().is_none() {
                 return;
             }
@@ -127,10 +136,10 @@ impl Noted {
     }
 }
 
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).ok().map(|found| (found.modified().ok(), found.len()))
+fn stamp(path: &Path) -> FileStamp {
+    fs::metadata(path).ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
 }
 
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use super::Value;
+use crate::eval::RollResult;
 use crate::odds::{self, Method};
-use crate::report::{self, Look, rolls};
-use crate::roll::Rolled;
+use crate::report::{self, Theme, rolls};
 use crate::source::Diagnostic;
-use crate::study::Shape;
+use crate::study::ResultShape;
 
 /// The chance of every outcome. It displays as a bar chart.
 ///
@@ -20,8 +20,8 @@ use crate::study::Shape;
 #[derive(Clone, Debug)]
 pub struct Odds {
     outcomes: Vec<Outcome>,
-    odds: odds::Odds,
-    shape: Shape,
+    solution: odds::Solution,
+    shape: ResultShape,
 }
 
 /// A result that can happen.
@@ -37,13 +37,13 @@ pub struct Outcome {
 }
 
 impl Odds {
-    pub(super) fn new(odds: odds::Odds, shape: Shape) -> Self {
-        let outcome = |outcome: &odds::Outcome| Outcome {
-            value: Value::outcome(&outcome.value, &shape),
-            chance: outcome.chance.p.min(1.0),
-            fraction: outcome.chance.fraction.as_ref().map(ToString::to_string),
+    pub(super) fn new(solution: odds::Solution, shape: ResultShape) -> Self {
+        let outcome = |outcome: &odds::WeightedOutcome| Outcome {
+            value: Value::from_outcome(&outcome.value, &shape),
+            chance: outcome.probability.p.min(1.0),
+            fraction: outcome.probability.fraction.as_ref().map(ToString::to_string),
         };
-        Self { outcomes: odds.outcomes.iter().map(outcome).collect(), odds, shape }
+        Self { outcomes: solution.outcomes.iter().map(outcome).collect(), solution, shape }
     }
 
     /// In ascending order, without those that cannot happen.
@@ -58,17 +58,17 @@ impl Odds {
 
     /// The mean, if the outcomes are numbers and play always ends.
     pub fn mean(&self) -> Option<f64> {
-        self.odds.mean().map(|mean| mean.p)
+        self.solution.mean().map(|mean| mean.p)
     }
 
     /// The chance that is in no outcome: an endless tail that was cut, or play that never ends.
     pub fn unresolved(&self) -> f64 {
-        self.odds.unresolved()
+        self.solution.unresolved_mass()
     }
 
     /// How many trials the odds were sampled from; `None` if they are exact.
     pub fn trials(&self) -> Option<u64> {
-        match self.odds.method {
+        match self.solution.method {
             Method::Exact => None,
             Method::Sampled { trials, .. } => Some(trials),
         }
@@ -77,7 +77,9 @@ impl Odds {
 
 impl fmt::Display for Odds {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&report::chart(&self.odds, &self.shape, Look::PLAIN).text(Look::PLAIN))
+        out.write_str(
+            &report::chart(&self.solution, &self.shape, Theme::PLAIN).to_text(Theme::PLAIN),
+        )
     }
 }
 
@@ -98,15 +100,15 @@ pub struct Roll {
 
 impl Roll {
     pub(super) fn new(
-        rolled: Rolled,
+        rolled: RollResult,
         seed: Option<u64>,
-        shape: &Shape,
+        shape: &ResultShape,
     ) -> Result<Self, Diagnostic> {
-        let value = rolled.result.as_ref().map_err(|failure| failure.diagnostic())?;
+        let value = rolled.result.as_ref().map_err(|error| error.to_diagnostic())?;
         Ok(Self {
-            value: Value::outcome(value, shape),
+            value: Value::from_outcome(value, shape),
             dice: rolled.faces.iter().map(ToString::to_string).collect(),
-            text: rolls::page(&[rolled], seed, &shape.ty, Look::PLAIN).text(Look::PLAIN),
+            text: rolls::page(&[rolled], seed, &shape.ty, Theme::PLAIN).to_text(Theme::PLAIN),
         })
     }
 

@@ -1,11 +1,11 @@
-//! What programs that embed wgr can see. It is kept for good, so none of it is an internal type.
+//! The public Rust API. It is stable, so it exposes no internal type.
 
 mod answer;
-mod mistake;
+mod diagnostic;
 mod question;
 mod value;
 
 pub use answer::{Odds, Outcome, Roll};
-pub use mistake::{Diagnostic, Error};
+pub use diagnostic::{Diagnostic, Error};
 pub use question::{Question, check};
 pub use value::Value;

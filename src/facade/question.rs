@@ -1,14 +1,14 @@
-//! Builds a question, and asks it.
+//! The public `Question` builder, and `check`.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Diagnostic, Error, Odds, Roll};
-use crate::check::{Checker, Query, Setting, Subject};
-use crate::roll::{Dice, Replayed, Seeded};
+use crate::check::{Checker, ModuleRef, Query, Setting};
+use crate::eval::{DiceSource, ReplayDice, SeededDice};
 use crate::source::Loader;
-use crate::study::{self, Approach};
+use crate::study::{self, SolveOptions};
 
 /// Finds the mistakes and warnings in a rule file that uses no other file but the library's.
 ///
@@ -18,10 +18,10 @@ use crate::study::{self, Approach};
 /// assert_eq!(found[0].place(), Some(("morale.wgr", 1, 24)));
 /// ```
 pub fn check(name: &str, text: &str) -> Vec<Diagnostic> {
-    let files = Files([(name.into(), text.into())].into());
+    let files = MemoryLoader([(name.into(), text.into())].into());
     let mut checker = Checker::new(&files);
-    let found = checker.check(&Subject::File(name.into()));
-    Diagnostic::all(&found, checker.sources())
+    let diagnostics = checker.check(&ModuleRef::File(name.into()));
+    Diagnostic::from_slice(&diagnostics, checker.sources())
 }
 
 /// Something to roll or to find the odds of, put as it would be to the `wgr` command.
@@ -40,13 +40,13 @@ pub fn check(name: &str, text: &str) -> Vec<Diagnostic> {
 #[must_use]
 pub struct Question {
     query: Query,
-    files: Files,
+    files: MemoryLoader,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Files(BTreeMap<PathBuf, String>);
+struct MemoryLoader(BTreeMap<PathBuf, String>);
 
-impl Loader for Files {
+impl Loader for MemoryLoader {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let text = self.0.get(path).ok_or(io::ErrorKind::NotFound)?;
         Ok(text.clone().into_bytes())
@@ -57,14 +57,14 @@ impl Question {
     /// Asks about a script or a rule's name; if `text` is empty, about the module's own script.
     pub fn new(text: &str) -> Self {
         let text = (!text.is_empty()).then(|| text.into());
-        Self { query: Query { text, ..Query::default() }, files: Files::default() }
+        Self { query: Query { text, ..Query::default() }, files: MemoryLoader::default() }
     }
 
     /// Asks within a module: one of the library's, or a [`file`](Self::file) ending in `.wgr`.
     pub fn module(mut self, name: &str) -> Self {
         self.query.module = Some(match name.ends_with(".wgr") {
-            true => Subject::File(name.into()),
-            false => Subject::Library(name.into()),
+            true => ModuleRef::File(name.into()),
+            false => ModuleRef::Library(name.into()),
         });
         self
     }
@@ -96,45 +96,45 @@ impl Question {
     /// The exact odds as floats. If they would take too much work they are sampled instead, as
     /// [`Odds::trials`] then shows.
     pub fn odds(&self) -> Result<Odds, Error> {
-        self.work_out(Approach::USUAL)
+        self.solve(SolveOptions::DEFAULT)
     }
 
     /// The exact odds with their fractions, or an error if there are none to be had.
     pub fn fractions(&self) -> Result<Odds, Error> {
-        self.work_out(Approach::Fractions)
+        self.solve(SolveOptions::Fractions)
     }
 
     /// The odds as a sample. Within one release, a seed gives the same sample every time.
     pub fn sample(&self, trials: std::num::NonZeroU64, seed: u64) -> Result<Odds, Error> {
-        self.work_out(Approach::Sample { trials: trials.get(), seed })
+        self.solve(SolveOptions::Sample { trials: trials.get(), seed })
     }
 
     /// Rolls once. A seed gives the same dice on every platform and in every release.
     pub fn roll(&self, seed: u64) -> Result<Roll, Error> {
-        self.roll_with(&mut Seeded::new(seed), Some(seed))
+        self.roll_with(&mut SeededDice::new(seed), Some(seed))
     }
 
     /// Rolls with the given faces, such as `"5,5,6"`, in the order that the dice are thrown.
     pub fn replay(&self, faces: &str) -> Result<Roll, Error> {
-        self.roll_with(&mut Replayed::new(faces), None)
+        self.roll_with(&mut ReplayDice::new(faces), None)
     }
 
-    fn checked(&self) -> Result<study::Question, Error> {
+    fn compile(&self) -> Result<study::CompiledQuestion, Error> {
         let mut checker = Checker::new(&self.files);
-        let question = study::Question::new(&mut checker, &self.query);
-        question.map_err(|mistakes| Error::new(&mistakes, checker.sources()))
+        let question = study::CompiledQuestion::new(&mut checker, &self.query);
+        question.map_err(|errors| Error::new(&errors, checker.sources()))
     }
 
-    fn work_out(&self, approach: Approach) -> Result<Odds, Error> {
-        let question = self.checked()?;
-        let odds = question.odds(approach, &|_| {});
-        let odds = odds.map_err(|mistake| Error::new(&[mistake], &question.sources))?;
+    fn solve(&self, options: SolveOptions) -> Result<Odds, Error> {
+        let question = self.compile()?;
+        let odds = question.solve(options, &|_| {});
+        let odds = odds.map_err(|error| Error::new(&[error], &question.sources))?;
         Ok(Odds::new(odds, question.shape))
     }
 
-    fn roll_with(&self, dice: &mut dyn Dice, seed: Option<u64>) -> Result<Roll, Error> {
-        let question = self.checked()?;
+    fn roll_with(&self, dice: &mut dyn DiceSource, seed: Option<u64>) -> Result<Roll, Error> {
+        let question = self.compile()?;
         let roll = Roll::new(question.roll(dice), seed, &question.shape);
-        roll.map_err(|mistake| Error::new(&[mistake], &question.sources))
+        roll.map_err(|error| Error::new(&[error], &question.sources))
     }
 }

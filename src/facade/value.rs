@@ -1,10 +1,10 @@
-//! A value that carries its own names.
+//! The public `Value`, which carries its field and variant names and so needs no type.
 
 use std::fmt;
 
 use crate::program::{self, Type};
 use crate::source::with_stack;
-use crate::study::Shape;
+use crate::study::ResultShape;
 
 /// What a question comes to. It displays as a designer would write it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,9 +25,9 @@ pub enum Value {
 }
 
 impl Value {
-    pub(super) fn outcome(value: &program::Value, shape: &Shape) -> Self {
+    pub(super) fn from_outcome(value: &program::Value, shape: &ResultShape) -> Self {
         match Self::new(value, &shape.ty) {
-            Self::Record(fields) if shape.listed => {
+            Self::Record(fields) if shape.is_tuple => {
                 Self::List(fields.into_iter().map(|(_, value)| value).collect())
             }
             value => value,
@@ -57,7 +57,7 @@ impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Int(number) => number.fmt(out),
-            Self::Fraction(top, bottom) => write!(out, "{top}/{bottom}"),
+            Self::Fraction(numerator, denominator) => write!(out, "{numerator}/{denominator}"),
             Self::Bool(answer) => out.pad(if *answer { "yes" } else { "no" }),
             Self::Word(word) => out.pad(word),
             Self::Record(fields) => {

@@ -1,47 +1,49 @@
-//! Offers what could be written at the cursor.
+//! `textDocument/completion`
 
 use gen_lsp_types::{
     CompletionItem, CompletionItemKind, CompletionItemTextEdit, Documentation,
     TextDocumentPositionParams, TextEdit,
 };
 
-use super::hover::LONGEST_HEADING;
+use super::hover::MAX_HEADING_LEN;
 use super::workspace::Workspace;
-use crate::check::{Cursor, Kind, Role};
-use crate::report::text::shortened;
+use crate::check::{Cursor, DeclarationKind, SymbolKind};
+use crate::report::text::truncate_middle;
 
-/// Stands where nothing has been typed yet, so that the line can be parsed and checked.
-const STAND_IN: &str = "unwritten";
+/// Inserted at an empty cursor, so that the line can be parsed and checked.
+const PLACEHOLDER: &str = "unwritten";
 
 pub fn complete(
     workspace: &Workspace,
     params: TextDocumentPositionParams,
 ) -> Option<Vec<CompletionItem>> {
     let document = workspace.document(&params.text_document.uri)?;
-    let mut text = document.places.text.clone();
-    let typed = Cursor::new(&document.places.text, document.places.offset(params.position));
-    if typed.word.is_empty() && !typed.is_quoted {
-        // The editor asks after every dot and quote, even one that ends a range's mark or a label.
-        if ["..", "\""].iter().any(|mark| text[..typed.offset].ends_with(mark)) {
+    let mut text = document.line_index.text.clone();
+    let cursor =
+        Cursor::new(&document.line_index.text, document.line_index.offset(params.position));
+    if cursor.word.is_empty() && !cursor.is_quoted {
+        // Every dot and quote triggers a request, even the end of `..` or of a label.
+        if ["..", "\""].iter().any(|mark| text[..cursor.offset].ends_with(mark)) {
             return None;
         }
-        text.insert_str(typed.offset, STAND_IN);
+        text.insert_str(cursor.offset, PLACEHOLDER);
     }
-    let index = workspace.reading(document, &text).index().ok()?;
-    let choices = index.choices(&Cursor::new(index.text(), typed.offset));
+    let index = workspace.loader(document, &text).index().ok()?;
+    let choices = index.completions(&Cursor::new(index.text(), cursor.offset));
 
-    let is_closed = typed.is_quoted && ['"', '”'].into_iter().any(|x| typed.is_followed_by(x));
-    let end = if is_closed { typed.word.end } else { typed.offset };
-    let range = document.places.range(typed.word.start..end);
+    let is_closed = cursor.is_quoted && ['"', '”'].into_iter().any(|x| cursor.is_followed_by(x));
+    let end = if is_closed { cursor.word.end } else { cursor.offset };
+    let range = document.line_index.range(cursor.word.start..end);
     let items = choices.iter().enumerate().map(|(rank, choice)| {
-        let quote = |is_there| if is_there || choice.role != Role::Label { "" } else { "\"" };
+        let quote =
+            |is_present| if is_present || choice.kind != SymbolKind::Label { "" } else { "\"" };
         let name = choice.name.replace('"', "\\\"");
-        let new_text = [quote(typed.is_quoted), &name, quote(is_closed)].concat();
+        let new_text = [quote(cursor.is_quoted), &name, quote(is_closed)].concat();
         let doc = Some(choice.doc.text()).filter(|doc| !doc.is_empty());
         CompletionItem {
             label: choice.name.clone(),
-            kind: Some(kind(choice.role)),
-            detail: Some(shortened(&choice.heading, LONGEST_HEADING).to_string()),
+            kind: Some(completion_kind(choice.kind)),
+            detail: Some(truncate_middle(&choice.heading, MAX_HEADING_LEN).to_string()),
             documentation: doc.map(Documentation::String),
             sort_text: Some(format!("{rank:06}")),
             text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit { range, new_text })),
@@ -51,17 +53,19 @@ pub fn complete(
     Some(items.collect())
 }
 
-fn kind(role: Role) -> CompletionItemKind {
+fn completion_kind(role: SymbolKind) -> CompletionItemKind {
     match role {
-        Role::Declared(Kind::Record) => CompletionItemKind::Struct,
-        Role::Declared(Kind::Enum) => CompletionItemKind::Enum,
-        Role::Declared(Kind::Const) => CompletionItemKind::Constant,
-        Role::Declared(_) | Role::BuiltIn | Role::Test => CompletionItemKind::Function,
-        Role::Module | Role::Amendment => CompletionItemKind::Module,
-        Role::Parameter | Role::Local => CompletionItemKind::Variable,
-        Role::Field => CompletionItemKind::Field,
-        Role::Word => CompletionItemKind::EnumMember,
-        Role::Label => CompletionItemKind::Value,
-        Role::Keyword => CompletionItemKind::Keyword,
+        SymbolKind::Declared(DeclarationKind::Record) => CompletionItemKind::Struct,
+        SymbolKind::Declared(DeclarationKind::Enum) => CompletionItemKind::Enum,
+        SymbolKind::Declared(DeclarationKind::Const) => CompletionItemKind::Constant,
+        SymbolKind::Declared(_) | SymbolKind::BuiltIn | SymbolKind::Test => {
+            CompletionItemKind::Function
+        }
+        SymbolKind::Module | SymbolKind::Amendment => CompletionItemKind::Module,
+        SymbolKind::Parameter | SymbolKind::Local => CompletionItemKind::Variable,
+        SymbolKind::Field => CompletionItemKind::Field,
+        SymbolKind::Word => CompletionItemKind::EnumMember,
+        SymbolKind::Label => CompletionItemKind::Value,
+        SymbolKind::Keyword => CompletionItemKind::Keyword,
     }
 }

@@ -1,4 +1,4 @@
-//! Lays a document out as `wgr fmt` would.
+//! `textDocument/formatting`, the same as `wgr fmt`.
 
 use gen_lsp_types::{DocumentFormattingParams, TextEdit};
 
@@ -6,14 +6,14 @@ use super::workspace::Workspace;
 use crate::source::FileId;
 use crate::syntax;
 
-/// One that cannot be parsed is left alone.
+/// `None` if the document does not parse.
 pub fn format(workspace: &Workspace, params: DocumentFormattingParams) -> Option<Vec<TextEdit>> {
     let document = workspace.document(&params.text_document.uri)?;
-    let text = &document.places.text;
+    let text = &document.line_index.text;
     let formatted = syntax::format(FileId::default(), text).ok()?;
     let edit = (formatted != *text).then(|| TextEdit {
-        range: document.places.range(0..text.len()),
-        new_text: document.with_own_line_ends(&formatted),
+        range: document.line_index.range(0..text.len()),
+        new_text: document.match_line_endings(&formatted),
     });
     Some(edit.into_iter().collect())
 }

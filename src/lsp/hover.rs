@@ -1,50 +1,62 @@
-//! What a name is and what its doc says; and for dice, or a rule that needs nothing, the odds.
+//! `textDocument/hover`: a symbol's signature and doc, and the odds of dice or of a rule with no
+//! required arguments.
 
 use gen_lsp_types::{Contents, Hover, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
 use super::workspace::{Document, Workspace};
 use crate::check::{Checker, Cursor, Query, Symbol};
-use crate::report::page::{Page, Tone, fenced};
-use crate::report::text::{printable_lines, shortened};
-use crate::report::{Look, chart};
-use crate::study::Question;
+use crate::report::page::{Page, TextStyle, code_fence};
+use crate::report::text::{sanitise_lines, truncate_middle};
+use crate::report::{Theme, chart};
+use crate::study::CompiledQuestion;
 
 /// A hundredth of a second or so, in the exact engine's units.
-const MOST_WORK: u64 = 8_000_000;
-const LOOK: Look = Look { colour: false, width: Some(60) };
+const WORK_BUDGET: u64 = 8_000_000;
+const THEME: Theme = Theme { colour: false, width: Some(60) };
 /// A constant's value can be of any length.
-pub const LONGEST_HEADING: usize = 400;
+pub const MAX_HEADING_LEN: usize = 400;
 
 pub fn hover(workspace: &Workspace, params: TextDocumentPositionParams) -> Option<Hover> {
     let document = workspace.document(&params.text_document.uri)?;
     let index = workspace.index(document).ok()?;
-    let cursor = Cursor::new(index.text(), document.places.offset(params.position));
-    let (value, bytes) = match index.meaning(&cursor) {
+    let cursor = Cursor::new(index.text(), document.line_index.offset(params.position));
+    let (value, bytes) = match index.resolve(&cursor) {
         Some(symbol) => {
-            let call = symbol.needs_nothing.then(|| format!("{}()", cursor.path()));
-            let odds = call.and_then(|call| odds(workspace, document, &call, true));
-            (described(&symbol) + &odds.unwrap_or_default(), cursor.word)
+            let call = symbol.has_all_defaults.then(|| format!("{}()", cursor.path()));
+            let odds = call.and_then(|call| render_odds(workspace, document, &call, true));
+            (render_symbol(&symbol) + &odds.unwrap_or_default(), cursor.word)
         }
         None => {
             let (roll, needs_module) = index.roll_at(&cursor).filter(|_| !cursor.in_comment)?;
-            (odds(workspace, document, index.sources.text(roll), needs_module)?, roll.range())
+            (
+                render_odds(workspace, document, index.sources.text(roll), needs_module)?,
+                roll.range(),
+            )
         }
     };
     Some(Hover {
         contents: Contents::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value }),
-        range: Some(document.places.range(bytes)),
+        range: Some(document.line_index.range(bytes)),
     })
 }
 
-fn described(symbol: &Symbol) -> String {
+fn render_symbol(symbol: &Symbol) -> String {
     let mut page = Page::default();
-    symbol.doc.paragraphs.iter().for_each(|paragraph| page.line(Tone::Plain, paragraph));
-    symbol.doc.assumed.iter().for_each(|note| page.line(Tone::Plain, format!("Assumed: {note}")));
-    format!("{}\n{}\n", block("wgr", &shortened(&symbol.heading, LONGEST_HEADING)), page.markdown())
+    symbol.doc.paragraphs.iter().for_each(|paragraph| page.line(TextStyle::Plain, paragraph));
+    symbol
+        .doc
+        .assumptions
+        .iter()
+        .for_each(|note| page.line(TextStyle::Plain, format!("Assumed: {note}")));
+    format!(
+        "{}\n{}\n",
+        code_block("wgr", &truncate_middle(&symbol.heading, MAX_HEADING_LEN)),
+        page.to_markdown()
+    )
 }
 
-/// Nothing, if what it needs has a mistake.
-fn odds(
+/// `None` if the expression does not compile.
+fn render_odds(
     workspace: &Workspace,
     document: &Document,
     text: &str,
@@ -52,17 +64,17 @@ fn odds(
 ) -> Option<String> {
     let module = needs_module.then(|| document.subject());
     let query = Query { module, text: Some(text.into()), ..Query::default() };
-    let files = workspace.reading(document, &document.original);
-    let question = Question::new(&mut Checker::new(&files), &query).ok()?;
-    Some(match question.odds_within(MOST_WORK) {
+    let loader = workspace.loader(document, &document.original);
+    let question = CompiledQuestion::new(&mut Checker::new(&loader), &query).ok()?;
+    Some(match question.solve_within(WORK_BUDGET) {
         Some(odds) => {
-            let chart = chart(&odds, &question.shape, LOOK).text(LOOK);
-            block("text", &format!("Odds of {text}\n\n{chart}"))
+            let chart = chart(&odds, &question.shape, THEME).to_text(THEME);
+            code_block("text", &format!("Odds of {text}\n\n{chart}"))
         }
         None => "Its odds cannot be shown at once. Ask `wgr odds` for them.\n".into(),
     })
 }
 
-fn block(language: &str, text: &str) -> String {
-    fenced(language, &(printable_lines(text.trim_end()) + "\n"))
+fn code_block(language: &str, text: &str) -> String {
+    code_fence(language, &(sanitise_lines(text.trim_end()) + "\n"))
 }

@@ -1,16 +1,16 @@
 //! The language server. The protocol's types stay inside this folder.
 //!
-//! The [`workspace`] holds the editor's texts, and every answer comes from checking them afresh, so
-//! none is ever stale. This file takes each message from the [`wire`] to whatever answers it.
+//! The [`workspace`] holds the open documents. Every request checks them again, so no result is
+//! stale. This file dispatches each message from the [`transport`] to its handler.
 
 mod completion;
 mod diagnostics;
 mod formatting;
 mod hover;
+mod line_index;
 mod navigation;
-mod places;
+mod transport;
 mod uri;
-mod wire;
 mod workspace;
 
 use std::io::{self, Read, Write};
@@ -25,122 +25,128 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, json};
 
-pub use workspace::Host;
+pub use workspace::LspHost;
 use workspace::Workspace;
 
-struct Server<'a> {
+struct LanguageServer<'a> {
     workspace: Workspace,
     output: &'a mut dyn Write,
-    stage: Stage,
+    lifecycle: Lifecycle,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Lifecycle {
     Starting,
     Serving,
     ShutDown,
 }
 
-type Answer = Result<Value, (ErrorCode, String)>;
+type HandlerResult = Result<Value, (ErrorCode, String)>;
 
-/// Serves one editor until it leaves, and says whether it left as the protocol asks.
+/// Serves one client until it exits, and returns whether it shut down as the protocol requires.
 pub fn serve(
     input: impl Read + Send + 'static,
     output: &mut dyn Write,
-    host: Host,
+    host: LspHost,
 ) -> io::Result<bool> {
-    let mut server = Server { workspace: Workspace::new(host), output, stage: Stage::Starting };
-    let inbox = wire::listen(input);
+    let mut server =
+        LanguageServer { workspace: Workspace::new(host), output, lifecycle: Lifecycle::Starting };
+    let inbox = transport::spawn_reader(input);
     loop {
-        // Changes that arrive faster than they can be checked are checked together.
-        let waiting = inbox.try_recv().ok();
-        if waiting.is_none() {
-            server.publish()?;
+        // Publish only when idle, so that rapid changes are checked together.
+        let pending = inbox.try_recv().ok();
+        if pending.is_none() {
+            server.publish_diagnostics()?;
         }
-        match waiting.or_else(|| inbox.recv().ok()) {
-            Some(Ok(Message::Request(request))) => server.reply(request)?,
+        match pending.or_else(|| inbox.recv().ok()) {
+            Some(Ok(Message::Request(request))) => server.handle_request(request)?,
             Some(Ok(Message::Notification(exit))) if exit.method == "exit" => {
-                return Ok(server.stage == Stage::ShutDown);
+                return Ok(server.lifecycle == Lifecycle::ShutDown);
             }
-            Some(Ok(Message::Notification(news))) => server.hear(news)?,
+            Some(Ok(Message::Notification(notification))) => {
+                server.handle_notification(notification)?
+            }
             Some(Ok(Message::Response(_))) => {}
-            Some(Err(malformed)) => malformed.refuse(server.output)?,
-            None => return Ok(server.stage != Stage::Serving),
+            Some(Err(malformed)) => malformed.write_error(server.output)?,
+            None => return Ok(server.lifecycle != Lifecycle::Serving),
         }
     }
 }
 
-impl Server<'_> {
-    fn reply(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        self.publish()?;
-        let answer = guarded(|| self.answer(&method, params)).unwrap_or_else(|| {
+impl LanguageServer<'_> {
+    fn handle_request(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
+        self.publish_diagnostics()?;
+        let outcome = catch_panic(|| self.dispatch_request(&method, params)).unwrap_or_else(|| {
             Err((ErrorCode::InternalError, format!("wgr has a fault in `{method}`")))
         });
-        self.send(match answer {
+        self.send(match outcome {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         })
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Answer {
-        match (self.stage, method) {
-            (Stage::Starting, "initialize") => {
-                self.stage = Stage::Serving;
-                self.workspace.start_in(params["rootUri"].as_str());
-                Ok(introduction())
+    fn dispatch_request(&mut self, method: &str, params: Value) -> HandlerResult {
+        match (self.lifecycle, method) {
+            (Lifecycle::Starting, "initialize") => {
+                self.lifecycle = Lifecycle::Serving;
+                self.workspace.set_root(params["rootUri"].as_str());
+                Ok(initialize_result())
             }
-            (Stage::Starting, _) => {
+            (Lifecycle::Starting, _) => {
                 Err((ErrorCode::ServerNotInitialized, "send `initialize` first".into()))
             }
-            (Stage::ShutDown, _) | (_, "initialize") => {
+            (Lifecycle::ShutDown, _) | (_, "initialize") => {
                 Err((ErrorCode::InvalidRequest, format!("it is too late for `{method}`")))
             }
             (_, "shutdown") => {
-                self.stage = Stage::ShutDown;
+                self.lifecycle = Lifecycle::ShutDown;
                 Ok(Value::Null)
             }
-            (_, "textDocument/codeAction") => self.ask(diagnostics::quick_fixes, params),
-            (_, "textDocument/completion") => self.ask(completion::complete, params),
-            (_, "textDocument/definition") => self.ask(navigation::definition, params),
-            (_, "textDocument/documentSymbol") => self.ask(navigation::symbols, params),
-            (_, "textDocument/formatting") => self.ask(formatting::format, params),
-            (_, "textDocument/hover") => self.ask(hover::hover, params),
+            (_, "textDocument/codeAction") => self.call_handler(diagnostics::quick_fixes, params),
+            (_, "textDocument/completion") => self.call_handler(completion::complete, params),
+            (_, "textDocument/definition") => self.call_handler(navigation::definition, params),
+            (_, "textDocument/documentSymbol") => self.call_handler(navigation::symbols, params),
+            (_, "textDocument/formatting") => self.call_handler(formatting::format, params),
+            (_, "textDocument/hover") => self.call_handler(hover::hover, params),
             _ => Err((ErrorCode::MethodNotFound, format!("wgr does not answer `{method}`"))),
         }
     }
 
-    fn ask<P: DeserializeOwned, R: Serialize>(
+    fn call_handler<P: DeserializeOwned, R: Serialize>(
         &self,
-        answer: fn(&Workspace, P) -> R,
+        handler: fn(&Workspace, P) -> R,
         params: Value,
-    ) -> Answer {
+    ) -> HandlerResult {
         let params =
-            from_value(params).map_err(|why| (ErrorCode::InvalidParams, why.to_string()))?;
-        Ok(json!(answer(&self.workspace, params)))
+            from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
+        Ok(json!(handler(&self.workspace, params)))
     }
 
-    /// A notification has no reply, so one that cannot be read is noted in the editor's log.
-    fn hear(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
-        let Err(why) = self.take_in(&method, params) else { return Ok(()) };
-        let warning = json!({ "type": 2, "message": format!("cannot read `{method}`: {why}") });
+    /// A notification has no response, so a malformed one is reported in the client's log.
+    fn handle_notification(
+        &mut self,
+        Notification { method, params }: Notification,
+    ) -> io::Result<()> {
+        let Err(error) = self.apply_notification(&method, params) else { return Ok(()) };
+        let warning = json!({ "type": 2, "message": format!("cannot read `{method}`: {error}") });
         self.send(Notification::new("window/logMessage".into(), warning))
     }
 
-    fn take_in(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
+    fn apply_notification(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
         match method {
-            _ if self.stage != Stage::Serving => {}
+            _ if self.lifecycle != Lifecycle::Serving => {}
             "textDocument/didOpen" => {
                 let DidOpenTextDocumentParams { text_document: opened } = from_value(params)?;
-                self.workspace.write(opened.uri, opened.version, opened.text);
+                self.workspace.set_text(opened.uri, opened.version, opened.text);
             }
             "textDocument/didChange" => {
                 let mut changed: DidChangeTextDocumentParams = from_value(params)?;
                 let uri = changed.text_document.text_document_identifier.uri;
                 match changed.content_changes.pop() {
                     Some(Change::TextDocumentContentChangeWholeDocument(whole)) => {
-                        self.workspace.write(uri, changed.text_document.version, whole.text);
+                        self.workspace.set_text(uri, changed.text_document.version, whole.text);
                     }
-                    // Its text is no longer known, and an edit made from the old one would do harm.
+                    // The text is now unknown, and an edit based on the old text would corrupt it.
                     Some(Change::TextDocumentContentChangePartial(_)) => {
                         self.workspace.close(uri);
                         return Err(serde::de::Error::custom("wgr asked for the whole text"));
@@ -153,16 +159,16 @@ impl Server<'_> {
                 self.workspace.close(text_document.uri);
             }
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.workspace.doubt_all()
+                self.workspace.invalidate_all()
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn publish(&mut self) -> io::Result<()> {
-        for uri in self.workspace.take_doubtful() {
-            if let Some(found) = guarded(|| diagnostics::of(&self.workspace, uri)) {
+    fn publish_diagnostics(&mut self) -> io::Result<()> {
+        for uri in self.workspace.take_dirty() {
+            if let Some(found) = catch_panic(|| diagnostics::publish_params(&self.workspace, uri)) {
                 self.send(Notification::new("textDocument/publishDiagnostics".into(), found))?;
             }
         }
@@ -174,18 +180,18 @@ impl Server<'_> {
     }
 }
 
-/// A fault in one answer must not end the editor's session. The panic shows on standard error.
-fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+/// A panic in one handler must not end the session. It is still printed on standard error.
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
-fn introduction() -> Value {
-    const WHOLE_TEXTS: u8 = 1;
+fn initialize_result() -> Value {
+    const SYNC_FULL: u8 = 1;
     json!({
         "serverInfo": { "name": "wgr", "version": env!("CARGO_PKG_VERSION") },
         "capabilities": {
             "positionEncoding": "utf-16",
-            "textDocumentSync": { "openClose": true, "change": WHOLE_TEXTS, "save": true },
+            "textDocumentSync": { "openClose": true, "change": SYNC_FULL, "save": true },
             "codeActionProvider": { "codeActionKinds": ["quickfix"] },
             "completionProvider": { "triggerCharacters": [".", "\""] },
             "definitionProvider": true,

@@ -1,55 +1,59 @@
-//! Where a name is declared, and what a document declares.
+//! Go to definition, and document symbols.
 
 use gen_lsp_types::{
-    DocumentSymbol, DocumentSymbolParams, Location, SymbolKind, TextDocumentPositionParams,
+    self as lsp, DocumentSymbol, DocumentSymbolParams, Location, TextDocumentPositionParams,
 };
 
-use super::hover::LONGEST_HEADING;
-use super::places::Places;
+use super::hover::MAX_HEADING_LEN;
+use super::line_index::LineIndex;
 use super::workspace::Workspace;
-use crate::check::{Cursor, Kind, Role, Symbol};
-use crate::report::text::shortened;
+use crate::check::{Cursor, DeclarationKind, Symbol, SymbolKind};
+use crate::report::text::truncate_middle;
 
 pub fn definition(workspace: &Workspace, params: TextDocumentPositionParams) -> Option<Location> {
     let document = workspace.document(&params.text_document.uri)?;
     let index = workspace.index(document).ok()?;
-    let cursor = Cursor::new(index.text(), document.places.offset(params.position));
-    workspace.location(index.meaning(&cursor)?.span?, &index.sources)
+    let cursor = Cursor::new(index.text(), document.line_index.offset(params.position));
+    workspace.location(index.resolve(&cursor)?.span?, &index.sources)
 }
 
 pub fn symbols(workspace: &Workspace, params: DocumentSymbolParams) -> Option<Vec<DocumentSymbol>> {
     let document = workspace.document(&params.text_document.uri)?;
     let items = workspace.index(document).ok()?.items;
-    Some(items.iter().filter_map(|item| outlined(item, &document.places)).collect())
+    Some(items.iter().filter_map(|item| to_document_symbol(item, &document.line_index)).collect())
 }
 
-fn outlined(symbol: &Symbol, places: &Places) -> Option<DocumentSymbol> {
-    // Editors refuse a whole outline for one blank name.
+fn to_document_symbol(symbol: &Symbol, line_index: &LineIndex) -> Option<DocumentSymbol> {
+    // Editors reject the whole outline if one name is blank.
     let name = symbol.span.filter(|_| !symbol.name.trim().is_empty())?;
-    let members = symbol.members.iter().filter(|member| member.role != Role::Parameter);
+    let members = symbol.members.iter().filter(|member| member.kind != SymbolKind::Parameter);
     Some(DocumentSymbol {
         name: symbol.name.clone(),
-        detail: Some(shortened(&symbol.heading, LONGEST_HEADING).to_string()),
-        kind: kind(symbol.role),
-        range: places.range(symbol.extent.unwrap_or(name).range()),
-        selection_range: places.range(name.range()),
-        children: Some(members.filter_map(|member| outlined(member, places)).collect()),
+        detail: Some(truncate_middle(&symbol.heading, MAX_HEADING_LEN).to_string()),
+        kind: symbol_kind(symbol.kind),
+        range: line_index.range(symbol.extent.unwrap_or(name).range()),
+        selection_range: line_index.range(name.range()),
+        children: Some(
+            members.filter_map(|member| to_document_symbol(member, line_index)).collect(),
+        ),
         tags: None,
         #[expect(deprecated, reason = "the struct cannot be made without it")]
         deprecated: None,
     })
 }
 
-fn kind(role: Role) -> SymbolKind {
-    match role {
-        Role::Declared(Kind::Record) => SymbolKind::Struct,
-        Role::Declared(Kind::Enum | Kind::Ladder) => SymbolKind::Enum,
-        Role::Declared(Kind::Const) => SymbolKind::Constant,
-        Role::Amendment => SymbolKind::Namespace,
-        Role::Test => SymbolKind::Method,
-        Role::Field => SymbolKind::Field,
-        Role::Word => SymbolKind::EnumMember,
-        Role::Label => SymbolKind::String,
-        _ => SymbolKind::Function,
+fn symbol_kind(kind: SymbolKind) -> lsp::SymbolKind {
+    match kind {
+        SymbolKind::Declared(DeclarationKind::Record) => lsp::SymbolKind::Struct,
+        SymbolKind::Declared(DeclarationKind::Enum | DeclarationKind::Ladder) => {
+            lsp::SymbolKind::Enum
+        }
+        SymbolKind::Declared(DeclarationKind::Const) => lsp::SymbolKind::Constant,
+        SymbolKind::Amendment => lsp::SymbolKind::Namespace,
+        SymbolKind::Test => lsp::SymbolKind::Method,
+        SymbolKind::Field => lsp::SymbolKind::Field,
+        SymbolKind::Word => lsp::SymbolKind::EnumMember,
+        SymbolKind::Label => lsp::SymbolKind::String,
+        _ => lsp::SymbolKind::Function,
     }
 }

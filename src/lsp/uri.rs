@@ -1,43 +1,43 @@
-//! From a `file:` address to a path, and back.
+//! Converts between `file:` URIs and paths.
 
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::Uri;
 
-use crate::source::paths::portable;
+use crate::source::paths::to_portable;
 
-/// The path of a file on this computer.
+/// `None` unless the URI names an absolute local path.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
     let (_, rest) =
         uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
     let local = ["///", "//localhost/"].iter().find_map(|start| rest.strip_prefix(start));
     let path = match local {
-        Some(path) if cfg!(windows) => decoded(path),
-        Some(path) => format!("/{}", decoded(path)),
+        Some(path) if cfg!(windows) => percent_decode(path),
+        Some(path) => format!("/{}", percent_decode(path)),
         None if rest.starts_with("//") && !cfg!(windows) => return None,
-        None => decoded(rest),
+        None => percent_decode(rest),
     };
-    Some(crate::check::normalised(Path::new(&path))).filter(|path| path.is_absolute())
+    Some(crate::check::normalise_path(Path::new(&path))).filter(|path| path.is_absolute())
 }
 
 pub fn from_path(path: &Path) -> Uri {
-    let path = portable(path);
-    let parts: Vec<_> = path.split('/').map(encoded).collect();
-    // Windows writes a drive with no slash before it, and another computer with two.
+    let path = to_portable(path);
+    let parts: Vec<_> = path.split('/').map(percent_encode).collect();
+    // On Windows a drive path has no leading slash, and a UNC path has two.
     let slashes = parts.iter().take_while(|part| part.is_empty()).count();
     Uri(format!("file:{}{}", ["///", "//"].get(slashes).unwrap_or(&""), parts.join("/")))
 }
 
-/// The text in letters that are safe both in an address and in a file's name.
-pub fn encoded(text: &str) -> String {
-    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+/// The result is safe both in a URI and as a file name.
+pub fn percent_encode(text: &str) -> String {
+    let encode_byte = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
         true => char::from(byte).to_string(),
         false => format!("%{byte:02X}"),
     };
-    text.bytes().map(spell).collect()
+    text.bytes().map(encode_byte).collect()
 }
 
-fn decoded(text: &str) -> String {
+fn percent_decode(text: &str) -> String {
     let mut pieces = text.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {

@@ -2,16 +2,16 @@
 //!
 //! Both run the same [`Plan`], so they differ only in how they treat a roll.
 
-mod answer;
 mod die;
 mod exact;
-mod graph;
-mod hand;
 mod plan;
-mod rows;
+mod pool_eval;
+mod row_set;
 mod sampler;
+mod scc;
+mod solution;
 
-pub use answer::{Chance, Method, Odds, Outcome, Precision, Refusal};
-pub use exact::Exact;
+pub use exact::ExactSolver;
 pub use plan::Plan;
-pub use sampler::{sample, steps_in_a_trial};
+pub use sampler::{estimate_trial_steps, sample};
+pub use solution::{Method, Precision, Probability, Solution, SolveError, WeightedOutcome};

@@ -1,4 +1,4 @@
-//! What can go wrong while a checked program runs, in the designer's words.
+//! Run-time faults of a checked program, and their diagnostics.
 
 use super::{Type, Value};
 use crate::source::limits::Limit;
@@ -7,7 +7,7 @@ use crate::source::{Diagnostic, Span};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// A `fail`, or a table's `-`.
-    Refused {
+    ExplicitFail {
         code: &'static str,
         message: String,
     },
@@ -18,38 +18,38 @@ pub enum Fault {
         value: Value,
         allowed: Type,
     },
-    CrossedBounds {
+    InvertedBounds {
         low: String,
         high: String,
     },
-    NoSuchItem {
+    IndexOutOfRange {
         index: i64,
         length: usize,
     },
     /// The "first", "lowest" or "highest" item of an empty list.
-    Empty(&'static str),
-    /// Fewer than none to "roll", "keep or drop", "draw" or "throw again".
+    EmptyList(&'static str),
+    /// A negative count to "roll", "keep or drop", "draw" or "throw again".
     NegativeCount {
         count: i64,
-        doing: &'static str,
+        action: &'static str,
     },
-    NoSides(i64),
-    ShortDeck {
+    InvalidSides(i64),
+    DeckExhausted {
         wanted: i64,
         left: usize,
     },
     /// Every face is thrown again, with no `limit:`.
-    EndlessDie,
+    InfiniteRethrow,
     Limit(Limit),
 }
 
 impl Fault {
-    pub fn at(&self, span: Span) -> Diagnostic {
+    pub fn to_diagnostic(&self, span: Span) -> Diagnostic {
         let error = |code, message: String, label: &str, help: &str| {
             Diagnostic::error(code, message).label(span, label).help(help)
         };
         match self {
-            Self::Refused { code, message } => {
+            Self::ExplicitFail { code, message } => {
                 Diagnostic::error(code, message).label(span, "the rules refuse here")
             }
             Self::DivideByZero => error(
@@ -68,56 +68,56 @@ impl Fault {
                 "out-of-bounds",
                 format!("{what} must be within `{allowed}`, but is {}", allowed.show(value)),
                 &format!("this came to {}", allowed.show(value)),
-                &how_to_keep_within(value, allowed),
+                &out_of_bounds_help(value, allowed),
             ),
-            Self::CrossedBounds { low, high } => error(
+            Self::InvertedBounds { low, high } => error(
                 "crossed-bounds",
                 format!("no number is at least {low} and at most {high}"),
                 "the lowest is above the highest",
                 "Give the lowest first: `clamp(value, lowest, highest)`.",
             ),
-            Self::NoSuchItem { index, length } => error(
+            Self::IndexOutOfRange { index, length } => error(
                 "no-such-item",
                 format!("there is no item {index} in a list of {length}"),
                 &format!("this asks for item {index}"),
                 "Items are numbered from 1 up to the list's `.len()`.",
             ),
-            Self::Empty(wanted) => error(
+            Self::EmptyList(wanted) => error(
                 "empty-list",
                 format!("an empty list has no {wanted} item"),
                 "the list was empty",
                 "Deal with `.len() == 0` in an `if` first.",
             ),
-            Self::NegativeCount { count, doing } => error(
+            Self::NegativeCount { count, action: doing } => error(
                 "negative-count",
                 format!("cannot {doing} {count}: that is fewer than none"),
                 &format!("the count came to {count}"),
                 "Stop the count at none with `max(0, …)`.",
             ),
-            Self::NoSides(sides) => error(
+            Self::InvalidSides(sides) => error(
                 "no-sides",
                 format!("a die cannot have {sides} sides"),
                 &format!("the sides came to {sides}"),
                 "Keep at least one side with `max(1, …)`.",
             ),
-            Self::ShortDeck { wanted, left } => error(
+            Self::DeckExhausted { wanted, left } => error(
                 "short-deck",
                 format!("cannot draw {wanted} from a deck of {left}"),
                 "the deck runs out",
                 "Draw no more than the deck's `.len()`.",
             ),
-            Self::EndlessDie => error(
+            Self::InfiniteRethrow => error(
                 "endless-die",
                 "every face of this die is thrown again, so it would never stop".into(),
                 "no face stands",
                 "Leave a face out of the pattern, or add a `limit:` on the further throws.",
             ),
-            Self::Limit(limit) => limit.passed().label(span, "the limit was reached here"),
+            Self::Limit(limit) => limit.exceeded().label(span, "the limit was reached here"),
         }
     }
 }
 
-fn how_to_keep_within(value: &Value, allowed: &Type) -> String {
+fn out_of_bounds_help(value: &Value, allowed: &Type) -> String {
     let (Value::Int(number), Type::Int(bounds)) = (value, allowed) else {
         return "Give a value within the bounds, or widen them.".into();
     };

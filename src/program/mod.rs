@@ -1,21 +1,21 @@
-//! The checked program: types, values and one small typed tree of instructions.
+//! The checked program: types, values and a small, typed, tree-shaped IR.
 //!
-//! Tables, ladders, modifier lists, shorthand and house rules are gone by now. Everything that
-//! runs a program reads this form and calls [`Op::apply`], so no two of them can drift apart.
+//! Tables, ladders, modifier lists, shorthand and house rules have been desugared. Every engine
+//! reads this IR and calls [`Op::apply`], so their semantics cannot diverge.
 
 mod fault;
-mod house_value;
+mod house_override;
 mod ir;
 mod op;
 mod pattern;
 mod types;
 mod value;
 
-pub use crate::syntax::tree::{Comparison, ModifierOperation};
+pub use crate::syntax::tree::{ComparisonOperator, ModifierOperation};
 pub use fault::Fault;
-pub use house_value::HouseValue;
+pub use house_override::HouseOverride;
 pub use ir::*;
-pub use op::{Op, Rounding, dice_count, die_sides};
-pub use pattern::{Pattern, Sift, Test};
+pub use op::{Op, Rounding, check_dice_count, check_die_sides};
+pub use pattern::{Pattern, PatternOp, PatternTest};
 pub use types::{Attribute, Bounds, EnumType, FieldType, RecordType, Type, d66_faces};
 pub use value::Value;

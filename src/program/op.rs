@@ -1,11 +1,11 @@
-//! The operations that roll no dice, and their one definition.
+//! The deterministic primitive operations, defined once for every engine.
 
 use std::sync::Arc;
 
 use num_rational::{Ratio, Rational64};
 use rustc_hash::FxHashMap;
 
-use super::{Attribute, Comparison, Fault, Type, Value};
+use super::{Attribute, ComparisonOperator, Fault, Type, Value};
 use crate::source::limits;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Op {
     /// Value, lowest, highest.
     Clamp,
     Round(Rounding),
-    Compare(Comparison),
+    Compare(ComparisonOperator),
     Not,
 
     MakeRecord,
@@ -32,13 +32,13 @@ pub enum Op {
     /// Record, new value.
     WithField(usize),
     Attribute(Arc<Attribute>),
-    /// Passes its operand on if the type admits it. The text names the way in: "`figures`".
-    Within(Type, Arc<str>),
+    /// Returns its operand if the type admits it. The text names what is checked: "`figures`".
+    CheckBounds(Type, Arc<str>),
 
     MakeList,
     /// The list of whole numbers from one operand to the other.
     Range,
-    Join,
+    Concat,
     /// List, position from 1.
     Index,
     /// List, position from 1, new value.
@@ -47,20 +47,20 @@ pub enum Op {
     Contains,
     Len,
     Sum,
-    Least,
-    Greatest,
+    ListMin,
+    ListMax,
     Any,
     All,
     First,
     Rest,
     Reversed,
     Sorted,
-    /// List, list of the items to take one copy of.
+    /// Multiset difference of two lists.
     Without,
 
     /// Pool and a number of dice, as are the next three.
-    Highest,
-    Lowest,
+    KeepHighest,
+    KeepLowest,
     DropHighest,
     DropLowest,
     Beats,
@@ -75,13 +75,13 @@ pub enum Rounding {
 }
 
 impl Rounding {
-    /// Rounds `top / bottom`, where `bottom` is not zero and neither is wider than 65 bits.
-    pub fn divide(self, top: i128, bottom: i128) -> i128 {
-        let (top, bottom) = if bottom < 0 { (-top, -bottom) } else { (top, bottom) };
+    /// Rounds `numer / denom`, where `denom` is not zero and neither is wider than 65 bits.
+    pub fn divide(self, numer: i128, denom: i128) -> i128 {
+        let (numer, denom) = if denom < 0 { (-numer, -denom) } else { (numer, denom) };
         match self {
-            Self::Floor => top.div_euclid(bottom),
-            Self::Ceil => -(-top).div_euclid(bottom),
-            Self::Nearest => (2 * top + bottom).div_euclid(2 * bottom),
+            Self::Floor => numer.div_euclid(denom),
+            Self::Ceil => -(-numer).div_euclid(denom),
+            Self::Nearest => (2 * numer + denom).div_euclid(2 * denom),
         }
     }
 }
@@ -91,7 +91,8 @@ impl Op {
         let operand = |position: usize| operands.get(position).unwrap_or(&Value::Nothing);
         let (x, y) = (operand(0), operand(1));
         let items = x.items();
-        let found = |item: Option<&Value>, wanted| item.cloned().ok_or(Fault::Empty(wanted));
+        let or_empty_fault =
+            |item: Option<&Value>, wanted| item.cloned().ok_or(Fault::EmptyList(wanted));
         Ok(match self {
             Self::Add => add(x, y)?,
             Self::Subtract => narrow(x.as_ratio() - y.as_ratio())?,
@@ -99,32 +100,32 @@ impl Op {
             Self::Divide | Self::Modulo if *y == Value::Int(0) => return Err(Fault::DivideByZero),
             Self::Divide => narrow(x.as_ratio() / y.as_ratio())?,
             Self::Modulo => {
-                let (rest, y) = (x.as_ratio() % y.as_ratio(), y.as_ratio());
-                let opposite = rest.numer().signum() * y.numer().signum() < 0;
-                narrow(if opposite { narrow(rest)?.as_ratio() + y } else { rest })?
+                let (remainder, y) = (x.as_ratio() % y.as_ratio(), y.as_ratio());
+                let signs_differ = remainder.numer().signum() * y.numer().signum() < 0;
+                narrow(if signs_differ { narrow(remainder)?.as_ratio() + y } else { remainder })?
             }
             Self::Abs if *x >= Value::Int(0) => x.clone(),
             Self::Negate | Self::Abs => narrow(-x.as_ratio())?,
-            Self::Min => found(operands.iter().min(), "lowest")?,
-            Self::Max => found(operands.iter().max(), "highest")?,
+            Self::Min => or_empty_fault(operands.iter().min(), "lowest")?,
+            Self::Max => or_empty_fault(operands.iter().max(), "highest")?,
             Self::Clamp if y > operand(2) => {
                 let [low, high] = [y, operand(2)].map(|bound| Type::Number.show(bound));
-                return Err(Fault::CrossedBounds { low, high });
+                return Err(Fault::InvertedBounds { low, high });
             }
             Self::Clamp => x.clamp(y, operand(2)).clone(),
             Self::Round(rounding) => {
-                let (top, bottom) = x.as_ratio().into_raw();
-                narrow(rounding.divide(top, bottom).into())?
+                let (numer, denom) = x.as_ratio().into_raw();
+                narrow(rounding.divide(numer, denom).into())?
             }
             Self::Compare(comparison) => Value::Bool(comparison.holds(x, y)),
-            Self::Not => Value::Bool(!x.is_yes()),
+            Self::Not => Value::Bool(!x.is_true()),
 
             Self::MakeRecord => Value::Record(operands.into()),
             Self::Field(field) => items[*field].clone(),
-            Self::WithField(field) => Value::Record(replaced(items, *field, y)),
+            Self::WithField(field) => Value::Record(with_item(items, *field, y)),
             Self::Attribute(attribute) => attribute.values[x.as_int() as usize].clone(),
-            Self::Within(ty, _) if ty.admits(x) => x.clone(),
-            Self::Within(ty, what) => {
+            Self::CheckBounds(ty, _) if ty.admits(x) => x.clone(),
+            Self::CheckBounds(ty, what) => {
                 let (what, value, allowed) = (what.to_string(), x.clone(), ty.clone());
                 return Err(Fault::OutOfBounds { what, value, allowed });
             }
@@ -134,29 +135,29 @@ impl Op {
                 check_length(i128::from(y.as_int()) - i128::from(x.as_int()) + 1)?;
                 Value::List((x.as_int()..=y.as_int()).map(Value::Int).collect())
             }
-            Self::Join => {
+            Self::Concat => {
                 check_length((items.len() + y.items().len()) as i128)?;
                 Value::List(items.iter().chain(y.items()).cloned().collect())
             }
-            Self::Index => items[position(items, y)?].clone(),
-            Self::WithItem => Value::List(replaced(items, position(items, y)?, operand(2))),
+            Self::Index => items[resolve_index(items, y)?].clone(),
+            Self::WithItem => Value::List(with_item(items, resolve_index(items, y)?, operand(2))),
             Self::Contains => Value::Bool(items.contains(y)),
             Self::Len => Value::Int(items.len() as i64),
             Self::Sum => items.iter().try_fold(Value::Int(0), |sum, item| add(&sum, item))?,
-            Self::Least => found(items.iter().min(), "lowest")?,
-            Self::Greatest => found(items.iter().max(), "highest")?,
-            Self::Any => Value::Bool(items.iter().any(Value::is_yes)),
-            Self::All => Value::Bool(items.iter().all(Value::is_yes)),
-            Self::First => found(items.first(), "first")?,
+            Self::ListMin => or_empty_fault(items.iter().min(), "lowest")?,
+            Self::ListMax => or_empty_fault(items.iter().max(), "highest")?,
+            Self::Any => Value::Bool(items.iter().any(Value::is_true)),
+            Self::All => Value::Bool(items.iter().all(Value::is_true)),
+            Self::First => or_empty_fault(items.first(), "first")?,
             Self::Rest => Value::List(items.get(1..).unwrap_or_default().into()),
             Self::Reversed => Value::List(items.iter().rev().cloned().collect()),
             Self::Sorted => Value::pool(items.to_vec()),
             Self::Without => without(items, y.items()),
 
-            Self::Highest => Value::List(items[items.len() - some_of(items, y)?..].into()),
-            Self::Lowest => Value::List(items[..some_of(items, y)?].into()),
-            Self::DropHighest => Value::List(items[..items.len() - some_of(items, y)?].into()),
-            Self::DropLowest => Value::List(items[some_of(items, y)?..].into()),
+            Self::KeepHighest => Value::List(items[items.len() - clamp_count(items, y)?..].into()),
+            Self::KeepLowest => Value::List(items[..clamp_count(items, y)?].into()),
+            Self::DropHighest => Value::List(items[..items.len() - clamp_count(items, y)?].into()),
+            Self::DropLowest => Value::List(items[clamp_count(items, y)?..].into()),
             Self::Beats => {
                 let pairs = items.iter().rev().zip(y.items().iter().rev());
                 Value::Int(pairs.filter(|(ours, theirs)| ours > theirs).count() as i64)
@@ -165,20 +166,18 @@ impl Op {
     }
 }
 
-/// A number of dice to roll.
-pub fn dice_count(count: i64) -> Result<usize, Fault> {
+pub fn check_dice_count(count: i64) -> Result<usize, Fault> {
     match usize::try_from(count) {
-        Ok(count) if count <= limits::DICE.most => Ok(count),
-        _ if count < 0 => Err(Fault::NegativeCount { count, doing: "roll" }),
+        Ok(count) if count <= limits::DICE.max => Ok(count),
+        _ if count < 0 => Err(Fault::NegativeCount { count, action: "roll" }),
         _ => Err(Fault::Limit(limits::DICE)),
     }
 }
 
-/// A number of sides for a die.
-pub fn die_sides(sides: i64) -> Result<usize, Fault> {
+pub fn check_die_sides(sides: i64) -> Result<usize, Fault> {
     match usize::try_from(sides) {
-        _ if sides < 1 => Err(Fault::NoSides(sides)),
-        Ok(sides) if sides <= limits::SIDES.most => Ok(sides),
+        _ if sides < 1 => Err(Fault::InvalidSides(sides)),
+        Ok(sides) if sides <= limits::SIDES.max => Ok(sides),
         _ => Err(Fault::Limit(limits::SIDES)),
     }
 }
@@ -193,23 +192,23 @@ fn add(x: &Value, y: &Value) -> Result<Value, Fault> {
 /// The number as a value, if it fits in 64 bits.
 fn narrow(number: Ratio<i128>) -> Result<Value, Fault> {
     match (i64::try_from(*number.numer()), i64::try_from(*number.denom())) {
-        (Ok(top), Ok(bottom)) => Ok(Value::number(Rational64::new_raw(top, bottom))),
+        (Ok(numer), Ok(denom)) => Ok(Value::number(Rational64::new_raw(numer, denom))),
         _ => Err(Fault::Overflow),
     }
 }
 
 fn check_length(length: i128) -> Result<(), Fault> {
-    let fits = length <= limits::LIST_LENGTH.most as i128;
+    let fits = length <= limits::LIST_LENGTH.max as i128;
     if fits { Ok(()) } else { Err(Fault::Limit(limits::LIST_LENGTH)) }
 }
 
-fn position(items: &[Value], index: &Value) -> Result<usize, Fault> {
+fn resolve_index(items: &[Value], index: &Value) -> Result<usize, Fault> {
     let (index, length) = (index.as_int(), items.len());
-    let inside = 1 <= index && index <= length as i64;
-    if inside { Ok(index as usize - 1) } else { Err(Fault::NoSuchItem { index, length }) }
+    let in_range = 1 <= index && index <= length as i64;
+    if in_range { Ok(index as usize - 1) } else { Err(Fault::IndexOutOfRange { index, length }) }
 }
 
-fn replaced(items: &[Value], position: usize, new: &Value) -> Arc<[Value]> {
+fn with_item(items: &[Value], position: usize, new: &Value) -> Arc<[Value]> {
     let each = items.iter().enumerate();
     each.map(|(at, old)| if at == position { new } else { old }.clone()).collect()
 }
@@ -227,10 +226,10 @@ fn without(items: &[Value], unwanted: &[Value]) -> Value {
     Value::List(kept.cloned().collect())
 }
 
-/// How many of a pool's dice are meant by `count`, which may be more than there are.
-fn some_of(faces: &[Value], count: &Value) -> Result<usize, Fault> {
+/// Clamps a keep or drop count to the size of the pool. A negative count is a fault.
+fn clamp_count(faces: &[Value], count: &Value) -> Result<usize, Fault> {
     match count.as_int() {
-        count @ ..0 => Err(Fault::NegativeCount { count, doing: "keep or drop" }),
+        count @ ..0 => Err(Fault::NegativeCount { count, action: "keep or drop" }),
         count => Ok(count.min(faces.len() as i64) as usize),
     }
 }

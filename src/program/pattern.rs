@@ -1,24 +1,24 @@
-//! Patterns such as `5+` or `1, 2`, over whatever stands for their operands at each stage.
+//! Patterns such as `5+` or `1, 2`, generic over the operand type of each compiler stage.
 
 use std::convert::Infallible;
 
-use super::{Comparison, Value};
+use super::{ComparisonOperator, Value};
 
-/// Alternatives, any one of which makes a match.
+/// A disjunction of tests.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Pattern<T>(pub Vec<Test<T>>);
+pub struct Pattern<T>(pub Vec<PatternTest<T>>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Test<T> {
-    Anything,
-    Compare(Comparison, T),
+pub enum PatternTest<T> {
+    Wildcard,
+    Compare(ComparisonOperator, T),
     /// Inclusive at both ends.
     Between(T, T),
 }
 
-/// What is done with a pattern: to a lone value for `Matches`, else to a pool's or a list's items.
+/// How a pattern is applied: to one value for `Matches`, else to each item of a pool or list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sift {
+pub enum PatternOp {
     Matches,
     Count,
     Keep,
@@ -26,18 +26,18 @@ pub enum Sift {
 }
 
 impl<T> Pattern<T> {
-    pub fn comparing(comparison: Comparison, operand: T) -> Self {
-        Self(vec![Test::Compare(comparison, operand)])
+    pub fn from_comparison(comparison: ComparisonOperator, operand: T) -> Self {
+        Self(vec![PatternTest::Compare(comparison, operand)])
     }
 
     /// The operands, from left to right.
     pub fn operands(&self) -> impl Iterator<Item = &T> {
-        let each = self.0.iter().flat_map(|test| match test {
-            Test::Anything => [None, None],
-            Test::Compare(_, operand) => [Some(operand), None],
-            Test::Between(low, high) => [Some(low), Some(high)],
+        let operands = self.0.iter().flat_map(|test| match test {
+            PatternTest::Wildcard => [None, None],
+            PatternTest::Compare(_, operand) => [Some(operand), None],
+            PatternTest::Between(low, high) => [Some(low), Some(high)],
         });
-        each.flatten()
+        operands.flatten()
     }
 
     /// Converts the operands from left to right, and stops at the first that fails.
@@ -47,9 +47,13 @@ impl<T> Pattern<T> {
     ) -> Result<Pattern<U>, E> {
         let tests = self.0.iter().map(|test| {
             Ok(match test {
-                Test::Anything => Test::Anything,
-                Test::Compare(comparison, operand) => Test::Compare(*comparison, convert(operand)?),
-                Test::Between(low, high) => Test::Between(convert(low)?, convert(high)?),
+                PatternTest::Wildcard => PatternTest::Wildcard,
+                PatternTest::Compare(comparison, operand) => {
+                    PatternTest::Compare(*comparison, convert(operand)?)
+                }
+                PatternTest::Between(low, high) => {
+                    PatternTest::Between(convert(low)?, convert(high)?)
+                }
             })
         });
         tests.collect::<Result<_, _>>().map(Pattern)
@@ -64,21 +68,22 @@ impl<T> Pattern<T> {
 impl<T: Ord> Pattern<T> {
     pub fn matches(&self, value: &T) -> bool {
         self.0.iter().any(|test| match test {
-            Test::Anything => true,
-            Test::Compare(comparison, operand) => comparison.holds(value, operand),
-            Test::Between(low, high) => low <= value && value <= high,
+            PatternTest::Wildcard => true,
+            PatternTest::Compare(comparison, operand) => comparison.holds(value, operand),
+            PatternTest::Between(low, high) => low <= value && value <= high,
         })
     }
 }
 
-impl Sift {
+impl PatternOp {
     pub fn apply(self, subject: &Value, pattern: &Pattern<Value>) -> Value {
-        let those = |wanted| subject.items().iter().filter(move |x| pattern.matches(x) == wanted);
+        let select =
+            |is_match| subject.items().iter().filter(move |x| pattern.matches(x) == is_match);
         match self {
             Self::Matches => Value::Bool(pattern.matches(subject)),
-            Self::Count => Value::Int(those(true).count() as i64),
-            Self::Keep => Value::List(those(true).cloned().collect()),
-            Self::Drop => Value::List(those(false).cloned().collect()),
+            Self::Count => Value::Int(select(true).count() as i64),
+            Self::Keep => Value::List(select(true).cloned().collect()),
+            Self::Drop => Value::List(select(false).cloned().collect()),
         }
     }
 }

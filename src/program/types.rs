@@ -15,11 +15,11 @@ pub enum Type {
     Enum(Arc<EnumType>),
     Record(Arc<RecordType>),
     List(Arc<Type>),
-    /// Faces in no order: whole numbers, words or yes and no.
+    /// A multiset of faces: integers, words or booleans.
     Pool(Arc<Type>),
     /// The type of a statement.
     Nothing,
-    /// The type of what gives no value: `fail`, `return` and the items of `[]`.
+    /// The bottom type: that of `fail`, `return` and the items of `[]`.
     Never,
 }
 
@@ -32,16 +32,16 @@ pub struct Bounds {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct EnumType {
-    /// Tells apart enums that look alike.
+    /// Distinguishes structurally identical enums.
     pub id: u32,
     pub name: String,
     /// From lowest to highest. A [`Value::Word`] is a position in this list.
     pub words: Vec<String>,
-    /// They are a ladder's rungs. Other words may have been listed in any order.
+    /// Whether the words are a ladder's rungs. Otherwise their order may be arbitrary.
     pub is_ranked: bool,
 }
 
-/// A further column of an enum or a ladder: a value for each word.
+/// An extra column of an enum or a ladder: a value for each word.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Attribute {
     pub name: String,
@@ -90,7 +90,7 @@ impl Bounds {
 impl Type {
     pub const INT: Self = Self::Int(Bounds::ANY);
 
-    /// The type of the items of a pool or a list. Any other type is its own.
+    /// The element type of a pool or a list; for any other type, the type itself.
     pub fn item(&self) -> &Self {
         match self {
             Self::Pool(item) | Self::List(item) => item,
@@ -98,7 +98,7 @@ impl Type {
         }
     }
 
-    /// Whether a value of this shape also lies within the type's bounds.
+    /// Whether a well-typed value also lies within the type's bounds.
     pub fn admits(&self, value: &Value) -> bool {
         match (self, value) {
             (Self::Int(bounds), Value::Int(number)) => bounds.contains(*number),
@@ -113,9 +113,9 @@ impl Type {
         }
     }
 
-    /// Whether the checker was right to give a value this type. A list is judged by its two ends,
-    /// so that debug builds can afford to ask at every step of a roll.
-    pub fn describes(&self, value: &Value) -> bool {
+    /// Run-time type check, for debug assertions. Only a list's first and last items are checked,
+    /// so that it is cheap enough for every evaluation step.
+    pub fn is_type_of(&self, value: &Value) -> bool {
         match (self, value) {
             (Self::Int(_) | Self::D66, Value::Int(_)) => self.admits(value),
             (Self::Number, Value::Int(_) | Value::Fraction(_)) => true,
@@ -123,31 +123,31 @@ impl Type {
             (Self::Enum(ty), Value::Word(word)) => (*word as usize) < ty.words.len(),
             (Self::List(ty) | Self::Pool(ty), Value::List(items)) => {
                 let last = items.iter().skip(1).next_back();
-                items.first().into_iter().chain(last).all(|item| ty.describes(item))
+                items.first().into_iter().chain(last).all(|item| ty.is_type_of(item))
             }
             (Self::Record(record), Value::Record(values)) => {
                 let mut fields = record.fields.iter().zip(values.iter());
                 record.fields.len() == values.len()
-                    && fields.all(|(field, value)| field.ty.describes(value))
+                    && fields.all(|(field, value)| field.ty.is_type_of(value))
             }
             _ => false,
         }
     }
 
-    /// This type, with its words as a sentence would have them: `out of range`.
-    pub fn in_prose(&self) -> Self {
+    /// This type with the underscores in its words replaced by spaces: `out of range`.
+    pub fn to_prose(&self) -> Self {
         match self {
             Self::Enum(ty) => {
                 let words = ty.words.iter().map(|word| word.replace('_', " ")).collect();
                 Self::Enum(Arc::new(EnumType { name: ty.name.clone(), words, ..**ty }))
             }
-            Self::List(item) => Self::List(Arc::new(item.in_prose())),
-            Self::Pool(item) => Self::Pool(Arc::new(item.in_prose())),
+            Self::List(item) => Self::List(Arc::new(item.to_prose())),
+            Self::Pool(item) => Self::Pool(Arc::new(item.to_prose())),
             _ => self.clone(),
         }
     }
 
-    /// A value of this type, as a designer would write it.
+    /// Formats a value of this type in source syntax.
     pub fn show(&self, value: &Value) -> String {
         match (self, value) {
             (_, Value::Int(number)) => number.to_string(),

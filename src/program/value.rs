@@ -12,7 +12,7 @@ pub enum Value {
     /// A `Number` that is not whole.
     Fraction(Rational64),
     Bool(bool),
-    /// A position among an enum's words.
+    /// An index into an enum's words (its variants).
     Word(u32),
     Record(Arc<[Value]>),
     /// A list, or a pool with its faces from low to high.
@@ -30,7 +30,7 @@ impl Value {
         Self::List(faces.into())
     }
 
-    pub fn is_yes(&self) -> bool {
+    pub fn is_true(&self) -> bool {
         *self == Self::Bool(true)
     }
 
@@ -39,11 +39,11 @@ impl Value {
         match *self {
             Self::Int(number) => number,
             Self::Word(position) => position.into(),
-            _ => self.is_yes().into(),
+            _ => self.is_true().into(),
         }
     }
 
-    /// A number, with room for one more operation.
+    /// The number widened to 128 bits, so that one arithmetic operation cannot overflow.
     pub fn as_ratio(&self) -> Ratio<i128> {
         match self {
             Self::Fraction(x) => Ratio::new_raw((*x.numer()).into(), (*x.denom()).into()),
@@ -51,14 +51,14 @@ impl Value {
         }
     }
 
-    /// How many values are inside this one, however deep; or, if more than `most`, any such number.
+    /// Counts nested values at any depth. May stop early once the count exceeds `limit`.
     ///
-    /// Lists share their items, so a few short lines can describe more than could ever be counted.
-    pub fn size(&self, most: usize) -> usize {
+    /// Lists share their items, so the count can be exponential in the length of the source.
+    pub fn size(&self, limit: usize) -> usize {
         let mut size = self.items().len();
         for item in self.items().iter().filter(|item| !item.items().is_empty()) {
-            let Some(room) = most.checked_sub(size) else { break };
-            size += item.size(room);
+            let Some(remaining) = limit.checked_sub(size) else { break };
+            size += item.size(remaining);
         }
         size
     }

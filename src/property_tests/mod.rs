@@ -1,10 +1,10 @@
-//! Holds the exact engine and the sampler to the plain evaluator, on programs written at random.
+//! Differential tests of the exact engine and the sampler against the reference evaluator.
 //!
-//! The programs are source text, so the parser and the checker are tried too. The seed is fixed;
-//! `PROPTEST_CASES` (256 unless set) scales the number of programs, and `PROPTEST_RNG_SEED` asks
-//! for other ones. They are not under `tests/` because they reach into the engines.
+//! The random programs are source text, so the parser and the checker are tested too. The seed is
+//! fixed; `PROPTEST_CASES` (256 unless set) scales the number of programs, and `PROPTEST_RNG_SEED`
+//! selects others. They are not under `tests/` because they use the engines' internals.
 
-mod agreement;
+mod differential;
 mod oracle;
 mod programs;
 mod replays;
@@ -15,50 +15,49 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestCaseResult, TestRunner};
 
-use crate::check::{Checker, Compiled, Query, Setting, Subject};
+use crate::check::{Checker, CompiledQuery, ModuleRef, Query, Setting};
 use crate::program::Value;
 use crate::source::{Loader, Sources};
-use programs::Case;
+use programs::GeneratedCase;
 
-/// A case that has been checked.
-struct Trial<'a> {
-    compiled: &'a Compiled,
+struct CompiledCase<'a> {
+    compiled: &'a CompiledQuery,
     sources: &'a Sources,
     /// Each list of arguments that the question is asked with.
     arguments: Vec<[Value; 1]>,
 }
 
-/// Runs `test` on many programs. `is_open` lets their loops, recursion and dice go on unbounded.
-fn for_each_program(is_open: bool, test: impl Fn(&Trial) -> TestCaseResult) {
+/// Runs `test` on many programs. `is_unbounded` allows unbounded loops, recursion and dice.
+fn for_each_program(is_unbounded: bool, test: impl Fn(&CompiledCase) -> TestCaseResult) {
     let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
-    // A program is far dearer than the usual case, and one with no bound is dearer still.
-    config.cases = config.cases.div_ceil(if is_open { 16 } else { 4 });
+    // A program costs far more than the usual case, and an unbounded one more still.
+    config.cases = config.cases.div_ceil(if is_unbounded { 16 } else { 4 });
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(1);
     }
     config.max_shrink_iters = 10_000;
     let tapes = proptest::collection::vec(any::<u8>(), 200..1200);
-    let cases = tapes.prop_map(|tape| Case::new(&tape, is_open));
+    let cases = tapes.prop_map(|tape| GeneratedCase::new(&tape, is_unbounded));
     let outcome = TestRunner::new(config).run(&cases, |case| {
         let mut checker = Checker::new(&case);
         let compiled = checker.compile(&query(&case));
         let compiled = compiled.map_err(|errors| {
             let first = errors.iter().find(|error| error.is_error());
-            let told = first
+            let summary = first
                 .map(|error| (&error.message, error.span().map(|at| checker.sources().text(at))));
-            TestCaseError::fail(format!("refused: {told:?}"))
+            TestCaseError::fail(format!("refused: {summary:?}"))
         })?;
         let arguments = compiled.inputs[0].values.iter().map(|n| [n.clone()]).collect();
-        test(&Trial { compiled: &compiled, sources: checker.sources(), arguments })
+        test(&CompiledCase { compiled: &compiled, sources: checker.sources(), arguments })
     });
     if let Err(disagreement) = outcome {
         panic!("{disagreement}");
     }
 }
 
-fn query(case: &Case) -> Query {
+fn query(case: &GeneratedCase) -> Query {
     Query {
-        module: Some(Subject::File("generated.wgr".into())),
+        module: Some(ModuleRef::File("generated.wgr".into())),
         text: Some("main".into()),
         settings: vec![Setting { name: "n".into(), value: "1..2".into() }],
         of: case.of.clone(),
@@ -67,7 +66,7 @@ fn query(case: &Case) -> Query {
     }
 }
 
-impl Loader for Case {
+impl Loader for GeneratedCase {
     fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
         Ok(self.text.clone().into_bytes())
     }

@@ -1,88 +1,95 @@
-//! The true odds of a small program, from the plain evaluator run on one sequence of faces after
-//! another.
+//! The test oracle: a small program's true distribution, by best-first enumeration of sequences of
+//! faces, with one run of the reference evaluator for each.
 //!
-//! The likeliest sequences go first, so a program that has no end of them still gets tight bounds:
-//! each chance here is too low by at most `rest`.
+//! The likeliest sequences go first, so a program with infinitely many still gets tight bounds:
+//! each probability is too low by at most `unexplored_mass`.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use dashu_ratio::RBig;
 
+use crate::eval::{DiceSource, DieRef, EvalErrorKind, roll_untraced};
 use crate::program::{FunctionId, Program, Value};
-use crate::roll::{Cause, Dice, Die, roll_quietly};
 use crate::source::{Diagnostic, Span};
 
-/// A sequence is given up once its chance is less than one in this many.
-const RAREST: u64 = 1 << 40;
+/// A sequence is abandoned once its probability is less than one in this many.
+const MAX_DENOMINATOR: u64 = 1 << 40;
 
 #[derive(Debug, Default)]
-pub struct Truth {
+pub struct GroundTruth {
     pub outcomes: BTreeMap<Value, RBig>,
-    pub fails: RBig,
+    pub failure_mass: RBig,
     pub failing_spans: BTreeSet<Span>,
-    pub discarded: RBig,
-    /// The chance of the sequences that were not followed to their end.
-    pub rest: RBig,
+    pub discarded_mass: RBig,
+    /// The probability of the sequences that were not followed to their end.
+    pub unexplored_mass: RBig,
 }
 
-impl Truth {
-    /// The chance of giving any outcome at all.
-    pub fn kept(&self) -> RBig {
-        self.outcomes.values().fold(RBig::ZERO, |total, chance| total + chance)
+impl GroundTruth {
+    pub fn outcome_mass(&self) -> RBig {
+        self.outcomes.values().fold(RBig::ZERO, |total, probability| total + probability)
     }
 }
 
-pub fn truth(program: &Program, entry: FunctionId, arguments: &[Value], rolls: usize) -> Truth {
-    let mut truth = Truth::default();
-    let mut openings = BinaryHeap::from([(Reverse(1), Vec::new())]);
-    for _ in 0..rolls {
-        let Some((_, positions)) = openings.pop() else { break };
-        let mut dice = Opening { positions, thrown: 0, one_in: 1, others: &mut openings };
-        let result = roll_quietly(program, entry, arguments, &mut dice).result;
+pub fn enumerate_outcomes(
+    program: &Program,
+    entry: FunctionId,
+    arguments: &[Value],
+    max_rolls: usize,
+) -> GroundTruth {
+    let mut truth = GroundTruth::default();
+    let mut frontier = BinaryHeap::from([(Reverse(1), Vec::new())]);
+    for _ in 0..max_rolls {
+        let Some((_, positions)) = frontier.pop() else { break };
+        let mut dice = PrefixDice { positions, thrown: 0, denominator: 1, frontier: &mut frontier };
+        let result = roll_untraced(program, entry, arguments, &mut dice).result;
         let total = match result {
             Ok(value) => truth.outcomes.entry(value).or_default(),
-            Err(failure) => match failure.cause() {
-                Cause::Fault(_) => {
-                    truth.failing_spans.insert(failure.span());
-                    &mut truth.fails
+            Err(error) => match error.kind() {
+                EvalErrorKind::Fault(_) => {
+                    truth.failing_spans.insert(error.span());
+                    &mut truth.failure_mass
                 }
-                Cause::Discarded => &mut truth.discarded,
-                Cause::WrongDice(_) | Cause::NoOdds { .. } => &mut truth.rest,
+                EvalErrorKind::Discarded => &mut truth.discarded_mass,
+                EvalErrorKind::ReplayMismatch(_) | EvalErrorKind::OddsUnavailable { .. } => {
+                    &mut truth.unexplored_mass
+                }
             },
         };
-        *total += one_in(dice.one_in);
+        *total += reciprocal(dice.denominator);
     }
-    for (Reverse(ways), _) in openings {
-        truth.rest += one_in(ways);
+    for (Reverse(denominator), _) in frontier {
+        truth.unexplored_mass += reciprocal(denominator);
     }
     truth
 }
 
-fn one_in(ways: u64) -> RBig {
-    RBig::from_parts(1.into(), ways.into())
+fn reciprocal(denominator: u64) -> RBig {
+    RBig::from_parts(1.into(), denominator.into())
 }
 
-/// Dice that show the given faces, and then any, noting each face that they passed over.
-struct Opening<'a> {
+/// Dice that replay a prefix and then extend it, adding each face not taken to the frontier.
+struct PrefixDice<'a> {
     positions: Vec<usize>,
     thrown: usize,
-    one_in: u64,
-    others: &'a mut BinaryHeap<(Reverse<u64>, Vec<usize>)>,
+    denominator: u64,
+    frontier: &'a mut BinaryHeap<(Reverse<u64>, Vec<usize>)>,
 }
 
-impl Dice for Opening<'_> {
-    fn throw(&mut self, die: &Die) -> Result<usize, Box<Diagnostic>> {
+impl DiceSource for PrefixDice<'_> {
+    fn throw(&mut self, die: &DieRef) -> Result<usize, Box<Diagnostic>> {
         let is_new = self.thrown == self.positions.len();
-        if is_new && self.one_in > RAREST {
+        if is_new && self.denominator > MAX_DENOMINATOR {
             return Err(Box::new(Diagnostic::error("too-rare", "this sequence is given up")));
         }
-        self.one_in *= die.sides() as u64;
+        self.denominator *= die.sides() as u64;
         if is_new {
             // Always taking the first face would follow a loop that goes on with a 1 for ever.
-            let position = (self.thrown + self.others.len()) % die.sides();
+            let position = (self.thrown + self.frontier.len()) % die.sides();
             for other in (0..die.sides()).filter(|other| *other != position) {
-                self.others.push((Reverse(self.one_in), [&self.positions[..], &[other]].concat()));
+                self.frontier
+                    .push((Reverse(self.denominator), [&self.positions[..], &[other]].concat()));
             }
             self.positions.push(position);
         }

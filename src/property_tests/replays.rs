@@ -1,75 +1,82 @@
-//! What must hold of any one roll: that it replays, and that its explanation hides no die.
+//! Properties of a single roll: it replays identically, and its explanation shows every die.
 
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
-use super::{Trial, for_each_program, oracle};
-use crate::roll::{Dice, Die, Part, Replayed, Seeded, Step, StepKind, find_failure, roll, typed};
+use super::{CompiledCase, for_each_program, oracle};
+use crate::eval::{
+    DiceSource, DieRef, ExplanationStep, ReplayDice, SeededDice, StepKind, StepPart, find_witness,
+    roll, to_dice_argument,
+};
 use crate::source::Diagnostic;
 
 #[test]
 fn rolls_replay_and_show_every_die() {
-    for is_open in [false, true] {
-        for_each_program(is_open, |trial| (0..4).try_for_each(|seed| replays(trial, seed)));
+    for is_unbounded in [false, true] {
+        for_each_program(is_unbounded, |case| (0..4).try_for_each(|seed| check_replay(case, seed)));
     }
 }
 
 #[test]
 fn dice_are_found_for_every_failure() {
-    for_each_program(false, |Trial { compiled, arguments, .. }| {
+    for_each_program(false, |CompiledCase { compiled, arguments, .. }| {
         let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
-        for span in oracle::truth(program, entry, arguments, 300).failing_spans {
-            let found = find_failure(program, entry, arguments, span);
-            prop_assert_eq!(found.map(|failure| failure.span()), Some(span));
+        for span in oracle::enumerate_outcomes(program, entry, arguments, 300).failing_spans {
+            let found = find_witness(program, entry, arguments, span);
+            prop_assert_eq!(found.map(|error| error.span()), Some(span));
         }
         Ok(())
     });
 }
 
-fn replays(Trial { compiled, sources, arguments }: &Trial, seed: u64) -> TestCaseResult {
+fn check_replay(
+    CompiledCase { compiled, sources, arguments }: &CompiledCase,
+    seed: u64,
+) -> TestCaseResult {
     let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
-    let mut dice = FewDice { seeded: Seeded::new(seed), left: 300 };
+    let mut dice = LimitedDice { seeded: SeededDice::new(seed), remaining: 300 };
     let first = roll(program, sources, entry, arguments, &mut dice);
-    if dice.left == 0 {
+    if dice.remaining == 0 {
         return Ok(());
     }
-    let mut dice = Replayed::new(typed(&first.faces).trim_matches('\''));
-    let again = roll(program, sources, entry, arguments, &mut dice);
-    prop_assert_eq!(&first.result, &again.result);
-    prop_assert_eq!(&first.steps, &again.steps);
-    if let Some(shown) = throws_shown(&first.steps) {
+    let mut dice = ReplayDice::new(to_dice_argument(&first.faces).trim_matches('\''));
+    let replayed = roll(program, sources, entry, arguments, &mut dice);
+    prop_assert_eq!(&first.result, &replayed.result);
+    prop_assert_eq!(&first.steps, &replayed.steps);
+    if let Some(shown) = count_shown_throws(&first.steps) {
         prop_assert_eq!(shown, first.faces.len(), "with seed {}", seed);
     }
     Ok(())
 }
 
-/// Dice that run out, so that play which never ends is not followed to the limit.
-struct FewDice {
-    seeded: Seeded,
-    left: usize,
+/// Dice that run out, so that a non-terminating program stops well before the step limit.
+struct LimitedDice {
+    seeded: SeededDice,
+    remaining: usize,
 }
 
-impl Dice for FewDice {
-    fn throw(&mut self, die: &Die) -> Result<usize, Box<Diagnostic>> {
-        let left = self.left.checked_sub(1);
-        self.left = left.ok_or_else(|| Diagnostic::error("too-long", "the dice ran out"))?;
+impl DiceSource for LimitedDice {
+    fn throw(&mut self, die: &DieRef) -> Result<usize, Box<Diagnostic>> {
+        let remaining = self.remaining.checked_sub(1);
+        self.remaining =
+            remaining.ok_or_else(|| Diagnostic::error("too-long", "the dice ran out"))?;
         self.seeded.throw(die)
     }
 }
 
 /// `None` if the explanation says that it leaves something out.
-fn throws_shown(steps: &[Step]) -> Option<usize> {
+fn count_shown_throws(steps: &[ExplanationStep]) -> Option<usize> {
     let mut throws = 0;
     for step in steps {
         if step.kind == StepKind::Gap {
             return None;
         }
         for part in &step.parts {
-            let Part::Dice(pool) = part else { continue };
+            let StepPart::Dice(pool) = part else { continue };
             let each = pool.dice.iter().map(|die| 1 + die.rerolled.len() + die.added.len());
             throws += (pool.left_out == 0).then(|| each.sum::<usize>())?;
         }
-        throws += throws_shown(&step.steps)?;
+        throws += count_shown_throws(&step.steps)?;
     }
     Some(throws)
 }

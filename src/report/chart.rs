@@ -1,122 +1,140 @@
-//! Odds as bar charts: one for the result, or one for each field of a record.
+//! Renders a distribution as text bar charts: one for the result, or one per field of a record.
 
-use super::bands::{Band, at_least, bands, is_ranked};
-use super::page::{Align, Entry, Page, Table, Tone};
-use super::text::{Look, shortened, width};
-use crate::odds::{Method, Odds};
-use crate::source::limits::with_commas;
-use crate::study::{Figure, Part, Shape, decimal, parts};
+use super::bins::{Bin, bin_outcomes, is_ordinal, upper_tail_sums};
+use super::page::{Align, Page, TableCell, TextStyle, TextTable};
+use super::text::{Theme, display_width, truncate_middle};
+use crate::odds::{Method, Solution};
+use crate::source::limits::format_thousands;
+use crate::study::{Number, ResultPart, ResultShape, format_decimal, leaf_parts};
 
-const LONGEST_BAR: usize = 40;
-const SHORTEST_BAR: usize = 8;
-const LONGEST_LABEL: usize = 60;
-const LONGEST_ASKED: usize = 30;
-/// A longer fraction takes the place of the bar, so that the other columns stay in view.
-const LONGEST_FRACTION: usize = 30;
+const MAX_BAR_WIDTH: usize = 40;
+const MIN_BAR_WIDTH: usize = 8;
+const MAX_LABEL_WIDTH: usize = 60;
+const MAX_PROJECTION_WIDTH: usize = 30;
+/// A longer fraction replaces the bar, so that the other columns stay in view.
+const MAX_FRACTION_WIDTH: usize = 30;
 
-pub fn chart(odds: &Odds, shape: &Shape, look: Look) -> Page {
+pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
     let mut page = Page::default();
-    let parts = parts(&shape.ty);
-    let longest_bar = if parts.len() > 1 { LONGEST_BAR * 3 / 5 } else { LONGEST_BAR };
-    for part in parts.iter().filter(|_| !odds.outcomes.is_empty()) {
-        let odds = part.odds(odds);
-        if let Some(fact) = always(&odds, part).filter(|_| parts.len() > 1) {
-            page.line(Tone::Plain, fact);
-            page.gap();
+    let parts = leaf_parts(&shape.ty);
+    let max_bar_width = if parts.len() > 1 { MAX_BAR_WIDTH * 3 / 5 } else { MAX_BAR_WIDTH };
+    for part in parts.iter().filter(|_| !solution.outcomes.is_empty()) {
+        let solution = part.marginal(solution);
+        if let Some(remark) = constant_remark(&solution, part).filter(|_| parts.len() > 1) {
+            page.line(TextStyle::Plain, remark);
+            page.blank_line();
             continue;
         }
-        let bands = bands(&odds, part);
-        let mut table = table(&odds, part, &bands, shape);
-        let is_grouped = bands.len() < odds.outcomes.len();
-        // A bar for all the other outcomes together would dwarf the rest.
-        let barred = bands.len() - usize::from(is_grouped && !part.is_number());
-        if add_fractions(&mut table, &bands) {
-            add_bars(&mut table, shares(&bands[..barred]), longest_bar, look);
+        let bins = bin_outcomes(&solution, part);
+        let mut table = bin_table(&solution, part, &bins, shape);
+        let is_grouped = bins.len() < solution.outcomes.len();
+        // The remainder bin gets no bar, since it would dwarf the rest.
+        let bar_count = bins.len() - usize::from(is_grouped && !part.is_number());
+        if add_fractions(&mut table, &bins) {
+            add_bars(&mut table, relative_lengths(&bins[..bar_count]), max_bar_width, theme);
         }
         page.table(table);
-        if let Some(mean) = Figure::mean(&odds) {
-            page.line(Tone::Strong, format!("mean {}", mean.mean_text()));
+        if let Some(mean) = Number::mean(&solution) {
+            page.line(TextStyle::Bold, format!("mean {}", mean.format_mean()));
         }
         if is_grouped {
             let remark = "Some rows hold several results; `--format csv` lists every one.";
-            page.line(Tone::Faint, remark);
+            page.line(TextStyle::Dim, remark);
         }
-        page.gap();
+        page.blank_line();
     }
-    remarks(odds, shape).into_iter().for_each(|remark| page.line(Tone::Plain, remark));
+    remarks(solution, shape).into_iter().for_each(|remark| page.line(TextStyle::Plain, remark));
     page
 }
 
-/// The text of `--of`, if that is what the part is and it is short enough to head a column.
-pub fn asked<'a>(part: &Part, shape: &'a Shape) -> Option<&'a str> {
-    shape.of.as_deref().filter(|text| part.is_whole() && width(text) <= LONGEST_ASKED)
+/// The text of `--of`, if the part is the whole result and the text fits a column header.
+pub fn projection_title<'a>(part: &ResultPart, shape: &'a ResultShape) -> Option<&'a str> {
+    shape.of.as_deref().filter(|text| part.is_root() && display_width(text) <= MAX_PROJECTION_WIDTH)
 }
 
-/// `dp is always 0`, if the part can come to nothing else.
-pub fn always(odds: &Odds, part: &Part) -> Option<String> {
-    let ([only], Method::Exact) = (&odds.outcomes[..], odds.method) else { return None };
-    let fact = || format!("{} is always {}", part.name, part.ty.show(&only.value));
-    (odds.unresolved() == 0.0).then(fact)
+/// `dp is always 0`, if the part has exactly one possible value.
+pub fn constant_remark(solution: &Solution, part: &ResultPart) -> Option<String> {
+    let ([only], Method::Exact) = (&solution.outcomes[..], solution.method) else { return None };
+    let remark = || format!("{} is always {}", part.name, part.ty.show(&only.value));
+    (solution.unresolved_mass() == 0.0).then(remark)
 }
 
-/// `±0.31`, in percentage points, if the chance is sampled.
-pub fn margin_text(chance: &Figure) -> Option<String> {
-    chance.margin().map(|margin| format!("±{}", decimal(100.0 * margin)))
+/// `±0.31`, in percentage points, if the probability is sampled.
+pub fn format_margin(probability: &Number) -> Option<String> {
+    probability.margin().map(|margin| format!("±{}", format_decimal(100.0 * margin)))
 }
 
-/// What a reader must know about the odds as a whole.
-pub fn remarks(odds: &Odds, shape: &Shape) -> Vec<String> {
+/// Caveats on the whole solution: conditioning, unresolved mass and sampling.
+pub fn remarks(solution: &Solution, shape: &ResultShape) -> Vec<String> {
     let mut remarks = Vec::new();
-    if let (Some(condition), Some(chance)) = (&shape.given, &odds.given) {
-        let chance = Figure::known(chance).exact_chance_text();
-        let about = if odds.method == Method::Exact { "" } else { "about " };
-        remarks.push(format!("Given `{condition}`, which has a chance of {about}{chance}."));
+    if let (Some(condition), Some(probability)) = (&shape.given, &solution.given) {
+        let probability = Number::from_probability(probability).format_exact_probability();
+        let about = if solution.method == Method::Exact { "" } else { "about " };
+        remarks.push(format!("Given `{condition}`, which has a chance of {about}{probability}."));
     }
-    if let Some(chance) = odds.endless.as_ref().map(Figure::known) {
-        let chance = Figure { certain: odds.outcomes.is_empty(), ..chance }.exact_chance_text();
-        remarks.push(format!("Unresolved: play never ends, with a chance of {chance}."));
+    if let Some(probability) = solution.divergent.as_ref().map(Number::from_probability) {
+        let probability = Number { is_certain: solution.outcomes.is_empty(), ..probability }
+            .format_exact_probability();
+        remarks.push(format!("Unresolved: play never ends, with a chance of {probability}."));
     }
-    if let Some(value) = odds.cut {
-        let chance = Figure { value: value.max(f64::MIN_POSITIVE), ..Figure::default() };
-        let chance = chance.chance_text();
-        remarks.push(format!("Unresolved: an endless tail was cut, with a chance of {chance}."));
+    if let Some(value) = solution.truncated {
+        let probability = Number { value: value.max(f64::MIN_POSITIVE), ..Number::default() };
+        let probability = probability.format_probability();
+        remarks
+            .push(format!("Unresolved: an endless tail was cut, with a chance of {probability}."));
     }
-    remarks.extend(sampling_remark(odds.method, ""));
+    remarks.extend(sampling_remark(solution.method, ""));
     remarks
 }
 
-pub fn sampling_remark(method: Method, each: &str) -> Option<String> {
+pub fn sampling_remark(method: Method, suffix: &str) -> Option<String> {
     let Method::Sampled { trials, seed } = method else { return None };
-    let trials = with_commas(trials);
-    Some(format!("Sampled from {trials} trials{each} with seed {seed}; ± is the 95% margin."))
+    let trials = format_thousands(trials);
+    Some(format!("Sampled from {trials} trials{suffix} with seed {seed}; ± is the 95% margin."))
 }
 
-fn table(odds: &Odds, part: &Part, bands: &[Band], shape: &Shape) -> Table {
-    let mut table = Table::default();
+fn bin_table(
+    solution: &Solution,
+    part: &ResultPart,
+    bins: &[Bin],
+    shape: &ResultShape,
+) -> TextTable {
+    let mut table = TextTable::default();
     let align = if part.is_number() { Align::Right } else { Align::Left };
-    table.column(align, shortened(asked(part, shape).unwrap_or(&part.name), LONGEST_LABEL));
+    table.column(
+        align,
+        truncate_middle(projection_title(part, shape).unwrap_or(&part.name), MAX_LABEL_WIDTH),
+    );
     table.column(Align::Right, "chance");
-    for Band { label, chance, .. } in bands {
-        let label = shortened(label, LONGEST_LABEL);
-        table.rows.push(vec![Entry::plain(label), Entry::plain(chance.chance_text())]);
+    for Bin { label, probability: chance, .. } in bins {
+        let label = truncate_middle(label, MAX_LABEL_WIDTH);
+        table
+            .rows
+            .push(vec![TableCell::plain(label), TableCell::plain(chance.format_probability())]);
     }
-    if odds.method != Method::Exact {
-        let margins = bands.iter().map(|band| margin_text(&band.chance).unwrap_or_default());
-        add_column(&mut table, Align::Left, "margin", margins.map(|m| Entry::new(Tone::Faint, m)));
+    if solution.method != Method::Exact {
+        let margins = bins.iter().map(|bin| format_margin(&bin.probability).unwrap_or_default());
+        add_column(
+            &mut table,
+            Align::Left,
+            "margin",
+            margins.map(|m| TableCell::new(TextStyle::Dim, m)),
+        );
     }
-    if is_ranked(odds, part, bands) {
-        let sums = at_least(bands, odds.endless.is_some());
-        let entries = sums.iter().map(|sum| Entry::plain(sum.chance_text()));
-        add_column(&mut table, Align::Right, "at least", entries);
+    if is_ordinal(solution, part, bins) {
+        let sums = upper_tail_sums(bins, solution.divergent.is_some());
+        let cells = sums.iter().map(|sum| TableCell::plain(sum.format_probability()));
+        add_column(&mut table, Align::Right, "at least", cells);
     }
     table
 }
 
-/// Adds the fractions, if there are any, and says whether they leave room for bars.
-fn add_fractions(table: &mut Table, bands: &[Band]) -> bool {
-    let fractions = bands.iter().filter_map(|band| band.chance.fraction.as_ref());
-    let fractions: Vec<_> = fractions.map(|fraction| Entry::plain(fraction.to_string())).collect();
-    let are_short = fractions.iter().all(|entry| entry.text.len() <= LONGEST_FRACTION);
+/// Adds a column of fractions, if there are any, and returns whether bars still fit.
+fn add_fractions(table: &mut TextTable, bins: &[Bin]) -> bool {
+    let fractions = bins.iter().filter_map(|bin| bin.probability.fraction.as_ref());
+    let fractions: Vec<_> =
+        fractions.map(|fraction| TableCell::plain(fraction.to_string())).collect();
+    let are_short = fractions.iter().all(|cell| cell.text.len() <= MAX_FRACTION_WIDTH);
     if !fractions.is_empty() {
         let align = if are_short { Align::Right } else { Align::Left };
         add_column(table, align, "exactly", fractions.into_iter());
@@ -124,20 +142,30 @@ fn add_fractions(table: &mut Table, bands: &[Band]) -> bool {
     are_short
 }
 
-/// Each band's chance as a share of the greatest.
-fn shares(bands: &[Band]) -> impl Iterator<Item = f64> {
-    let greatest = bands.iter().map(|band| band.chance.value).fold(0.0, f64::max);
-    bands.iter().map(move |band| band.chance.value / greatest)
+/// Each bin's probability divided by the maximum.
+fn relative_lengths(bins: &[Bin]) -> impl Iterator<Item = f64> {
+    let max = bins.iter().map(|bin| bin.probability.value).fold(0.0, f64::max);
+    bins.iter().map(move |bin| bin.probability.value / max)
 }
 
-/// Adds a column of bars, each a share of the longest that fits.
-pub fn add_bars(table: &mut Table, shares: impl Iterator<Item = f64>, longest: usize, look: Look) {
-    let used: usize = table.widths(look).iter().map(|width| width + 2).sum();
-    let length = look.width.unwrap_or(80).saturating_sub(used).clamp(SHORTEST_BAR, longest);
-    add_column(table, Align::Left, "", shares.map(|share| Entry::bar(share * length as f64)));
+/// Adds a column of bars. `shares` are fractions of the widest bar that fits.
+pub fn add_bars(
+    table: &mut TextTable,
+    shares: impl Iterator<Item = f64>,
+    max_width: usize,
+    theme: Theme,
+) {
+    let used: usize = table.column_widths(theme).iter().map(|width| width + 2).sum();
+    let length = theme.width.unwrap_or(80).saturating_sub(used).clamp(MIN_BAR_WIDTH, max_width);
+    add_column(table, Align::Left, "", shares.map(|share| TableCell::bar(share * length as f64)));
 }
 
-fn add_column(table: &mut Table, align: Align, title: &str, entries: impl Iterator<Item = Entry>) {
+fn add_column(
+    table: &mut TextTable,
+    align: Align,
+    title: &str,
+    cells: impl Iterator<Item = TableCell>,
+) {
     table.column(align, title);
-    table.rows.iter_mut().zip(entries).for_each(|(row, entry)| row.push(entry));
+    table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
 }

@@ -1,74 +1,76 @@
-//! A roll's steps as the text of a worked example.
+//! Renders a roll's explanation steps as a worked example.
 //!
-//! Colour only repeats what the marks say, so nothing is lost without it.
+//! Colour only duplicates the textual marks, so nothing is lost without it.
 
 use std::collections::BTreeSet;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use super::text::{Look, shortened};
-use crate::roll::{Face, Fate, Part, Rolled, ShownDie, ShownPool, Step, StepKind};
-use crate::source::limits::with_commas;
+use super::text::{Theme, truncate_middle};
+use crate::eval::{
+    DieStatus, DisplayDie, DisplayPool, ExplanationStep, Face, RollResult, StepKind, StepPart,
+};
+use crate::source::limits::format_thousands;
 
 const PLAIN: Style = Style::new();
-const STRONG: Style = Style::new().bold();
-const FAINT: Style = Style::new().dimmed();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
 const HOUSE_RULE: Style = AnsiColor::Magenta.on_default();
 const VALUE: Style = AnsiColor::Cyan.on_default();
 const DIE: Style = AnsiColor::Yellow.on_default();
 const COUNTED_DIE: Style = AnsiColor::Green.on_default().bold();
 
 /// A die that was thrown more often than this shows only its first and last faces.
-const THROWS_SHOWN: usize = 12;
-/// A whole unit with all its fields would bury the line that mentions it.
-const LONGEST_VALUE: usize = 64;
-const LONGEST_RESULT: usize = 240;
+const MAX_THROWS: usize = 12;
+/// A record with all its fields would swamp the line that mentions it.
+const MAX_VALUE_WIDTH: usize = 64;
+const MAX_RESULT_WIDTH: usize = 240;
 
-/// The steps, a line each, then a key to any marks on the dice. The caller adds the result.
-pub fn explanation(rolled: &Rolled, look: Look) -> String {
-    let mut writer = Writer { look, ..Writer::default() };
+/// One line per step, then a legend for any marks on the dice. The caller adds the result.
+pub fn render_explanation(rolled: &RollResult, theme: Theme) -> String {
+    let mut writer = ExplanationWriter { theme, ..ExplanationWriter::default() };
     writer.steps(&rolled.steps, 0);
     if !writer.marks.is_empty() {
-        let key: Vec<_> = writer.marks.iter().map(|mark| mark.key()).collect();
-        writer.write(FAINT, &format!("Key: {}", key.join(", ")));
+        let legend: Vec<_> = writer.marks.iter().map(|mark| mark.legend()).collect();
+        writer.write(DIM, &format!("Key: {}", legend.join(", ")));
         writer.text.push('\n');
     }
     writer.text
 }
 
-/// A step as JSON gives it. How a line is cut into parts is left out, so that it may change.
+/// A step's JSON form. It omits the division of a line into parts, so that this may change.
 #[derive(Serialize)]
-pub struct PlainStep<'a> {
+pub struct StepRecord<'a> {
     kind: StepKind,
     text: String,
     house_rule: Option<&'a str>,
     steps: Vec<Self>,
 }
 
-pub fn plain_steps(steps: &[Step]) -> Vec<PlainStep<'_>> {
-    let each = steps.iter().map(|step| {
-        let mut line = Writer::default();
+pub fn step_records(steps: &[ExplanationStep]) -> Vec<StepRecord<'_>> {
+    let records = steps.iter().map(|step| {
+        let mut line = ExplanationWriter::default();
         step.parts.iter().for_each(|part| line.part(part, PLAIN));
-        PlainStep {
+        StepRecord {
             kind: step.kind,
             text: line.text,
             house_rule: step.house_rule.as_deref(),
-            steps: plain_steps(&step.steps),
+            steps: step_records(&step.steps),
         }
     });
-    each.collect()
+    records.collect()
 }
 
 #[derive(Default)]
-struct Writer {
-    look: Look,
+struct ExplanationWriter {
+    theme: Theme,
     text: String,
-    marks: BTreeSet<Mark>,
+    marks: BTreeSet<DieMark>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Mark {
+enum DieMark {
     Counted,
     Dropped,
     Rerolled,
@@ -76,8 +78,8 @@ enum Mark {
     Extra,
 }
 
-impl Mark {
-    fn key(self) -> &'static str {
+impl DieMark {
+    fn legend(self) -> &'static str {
         match self {
             Self::Counted => "* counted",
             Self::Dropped => "( ) dropped",
@@ -88,12 +90,12 @@ impl Mark {
     }
 }
 
-impl Writer {
-    fn steps(&mut self, steps: &[Step], indent: usize) {
+impl ExplanationWriter {
+    fn steps(&mut self, steps: &[ExplanationStep], indent: usize) {
         for step in steps {
             let (style, inner_indent) = match step.kind {
-                StepKind::Rule | StepKind::Round => (STRONG, 2),
-                StepKind::Gap => (FAINT, 4),
+                StepKind::Rule | StepKind::Round => (BOLD, 2),
+                StepKind::Gap => (DIM, 4),
                 StepKind::Line | StepKind::Modifier | StepKind::Row => (PLAIN, 4),
             };
             self.text += &" ".repeat(indent);
@@ -106,26 +108,28 @@ impl Writer {
         }
     }
 
-    fn part(&mut self, part: &Part, style: Style) {
+    fn part(&mut self, part: &StepPart, style: Style) {
         match part {
-            Part::Text(text) => self.write(style, text),
-            Part::Dice(pool) | Part::Pool(pool) => self.pool(pool),
-            Part::Value(value) => self.write(VALUE, &shortened(value, LONGEST_VALUE)),
-            Part::Result(result) => self.write(STRONG, &shortened(result, LONGEST_RESULT)),
-            Part::Aside(remark) => {
-                self.write(FAINT, &format!("({})", shortened(remark, LONGEST_VALUE)))
+            StepPart::Text(text) => self.write(style, text),
+            StepPart::Dice(pool) | StepPart::Pool(pool) => self.pool(pool),
+            StepPart::Value(value) => self.write(VALUE, &truncate_middle(value, MAX_VALUE_WIDTH)),
+            StepPart::Result(result) => {
+                self.write(BOLD, &truncate_middle(result, MAX_RESULT_WIDTH))
+            }
+            StepPart::Aside(remark) => {
+                self.write(DIM, &format!("({})", truncate_middle(remark, MAX_VALUE_WIDTH)))
             }
         }
     }
 
-    fn pool(&mut self, pool: &ShownPool) {
+    fn pool(&mut self, pool: &DisplayPool) {
         self.text.push('[');
         for (position, die) in pool.dice.iter().enumerate() {
             if position > 0 {
                 self.text += ", ";
             }
             if pool.left_out > 0 && position == pool.dice.len() / 2 {
-                self.write(FAINT, &format!("… {} more …", with_commas(pool.left_out as u64)));
+                self.write(DIM, &format!("… {} more …", format_thousands(pool.left_out as u64)));
                 self.text += ", ";
             }
             self.die(die);
@@ -133,49 +137,55 @@ impl Writer {
         self.text.push(']');
     }
 
-    fn die(&mut self, die: &ShownDie) {
-        let rerolled = self.throws(&die.rerolled, Mark::Rerolled, |face| format!("{face}→"));
-        let added = self.throws(&die.added, Mark::Exploded, |face| format!("+{face}"));
+    fn die(&mut self, die: &DisplayDie) {
+        let rerolled =
+            self.format_throws(&die.rerolled, DieMark::Rerolled, |face| format!("{face}→"));
+        let added = self.format_throws(&die.added, DieMark::Exploded, |face| format!("+{face}"));
         let mut faces = format!("{}{added}", die.face);
         if die.brought_extra {
-            self.marks.insert(Mark::Extra);
+            self.marks.insert(DieMark::Extra);
             faces.push('!');
         }
         match die.fate {
-            Fate::Kept => {
-                self.write(FAINT, &rerolled);
+            DieStatus::Kept => {
+                self.write(DIM, &rerolled);
                 self.write(DIE, &faces);
             }
-            Fate::Counted => {
-                self.marks.insert(Mark::Counted);
-                self.write(FAINT, &rerolled);
+            DieStatus::Counted => {
+                self.marks.insert(DieMark::Counted);
+                self.write(DIM, &rerolled);
                 self.write(COUNTED_DIE, &format!("{faces}*"));
             }
-            Fate::Dropped => {
-                self.marks.insert(Mark::Dropped);
-                self.write(FAINT, &format!("({rerolled}{faces})"));
+            DieStatus::Dropped => {
+                self.marks.insert(DieMark::Dropped);
+                self.write(DIM, &format!("({rerolled}{faces})"));
             }
         }
     }
 
-    /// The further throws of one die, each with its mark.
-    fn throws(&mut self, faces: &[Face], mark: Mark, show: fn(&Face) -> String) -> String {
-        let joined = |faces: &[Face]| faces.iter().map(show).collect::<String>();
+    /// Formats one die's re-rolls or explosions, and records `mark` for the legend.
+    fn format_throws(
+        &mut self,
+        faces: &[Face],
+        mark: DieMark,
+        format_face: fn(&Face) -> String,
+    ) -> String {
+        let joined = |faces: &[Face]| faces.iter().map(format_face).collect::<String>();
         if !faces.is_empty() {
             self.marks.insert(mark);
         }
-        if faces.len() <= THROWS_SHOWN {
+        if faces.len() <= MAX_THROWS {
             return joined(faces);
         }
         let (first, last) = (&faces[..3], &faces[faces.len() - 3..]);
-        let more = with_commas((faces.len() - first.len() - last.len()) as u64);
+        let more = format_thousands((faces.len() - first.len() - last.len()) as u64);
         format!("{} … {more} more … {}", joined(first), joined(last))
     }
 
     /// A label may hold control characters, which must not reach the terminal.
     fn write(&mut self, style: Style, text: &str) {
         if !text.is_empty() {
-            self.text += &self.look.paint(style, text);
+            self.text += &self.theme.paint(style, text);
         }
     }
 }

@@ -1,37 +1,36 @@
-//! Answers as JSON. Keys may be added here, and never taken away.
+//! JSON output. Keys may be added, but never removed.
 //!
-//! The text is written straight into a buffer, because a sweep may have a million cells and its
-//! writing would otherwise cost more than its odds.
+//! The text is written straight into a buffer, because a sweep may have a million cells and
+//! serialising them would otherwise cost more than solving them.
 
 use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::Placed;
-use super::explanation::plain_steps;
-use super::text::is_unsafe;
-use crate::check::Input;
-use crate::odds::{Chance, Method, Odds};
+use super::DiagnosticRecord;
+use super::explanation::step_records;
+use super::text::is_unsafe_char;
+use crate::check::SweepInput;
+use crate::eval::RollResult;
+use crate::odds::{Method, Probability, Solution};
 use crate::program::{Type, Value};
-use crate::roll::Rolled;
 use crate::source::with_stack;
-use crate::study::{Aim, Cell, Figure, Grid, Shape, choices_at};
+use crate::study::{Number, ResultShape, SweepCell, SweepGrid, SweepTarget, value_indices};
 
-/// JSON text under construction.
 #[derive(Default)]
-pub struct Json {
+pub struct JsonWriter {
     pub text: String,
 }
 
-pub fn odds(odds: &Odds, shape: &Shape) -> String {
-    let mut json = Json::default();
-    json.raw("{").odds_members(odds, shape).raw("}\n");
+pub fn odds(odds: &Solution, shape: &ResultShape) -> String {
+    let mut json = JsonWriter::default();
+    json.raw("{").solution_members(odds, shape).raw("}\n");
     json.text
 }
 
 /// The first roll, and if there are several, all of them under `rolls`.
-pub fn rolls(rolls: &[Rolled], seed: Option<u64>, ty: &Type) -> String {
-    let mut json = Json::default();
+pub fn rolls(rolls: &[RollResult], seed: Option<u64>, ty: &Type) -> String {
+    let mut json = JsonWriter::default();
     json.raw("{\"seed\":").data(&seed);
     if let Some(first) = rolls.first() {
         json.raw(",").roll_members(first, ty);
@@ -44,50 +43,52 @@ pub fn rolls(rolls: &[Rolled], seed: Option<u64>, ty: &Type) -> String {
     json.text
 }
 
-pub fn diagnostics(diagnostics: &[Placed]) -> String {
-    let mut json = Json::default();
+pub fn diagnostics(diagnostics: &[DiagnosticRecord]) -> String {
+    let mut json = JsonWriter::default();
     json.raw("{\"diagnostics\":").data(diagnostics).raw("}\n");
     json.text
 }
 
-/// A sweep, written cell by cell. The caller may drain `json.text` at any time.
-pub struct Cells<'a> {
-    pub json: Json,
-    shape: &'a Shape,
-    inputs: &'a [Input],
+/// Streams a sweep cell by cell. The caller may drain `json.text` at any time.
+pub struct SweepJsonWriter<'a> {
+    pub json: JsonWriter,
+    shape: &'a ResultShape,
+    inputs: &'a [SweepInput],
     /// Each input's `"name":`.
     keys: Vec<String>,
 }
 
-impl<'a> Cells<'a> {
-    pub fn new(inputs: &'a [Input], shape: &'a Shape) -> Self {
-        let key =
-            |input: &Input| std::mem::take(&mut Json::default().data(&input.name).raw(":").text);
-        let json = Json { text: "{\"cells\":[".into() };
+impl<'a> SweepJsonWriter<'a> {
+    pub fn new(inputs: &'a [SweepInput], shape: &'a ResultShape) -> Self {
+        let key = |input: &SweepInput| {
+            std::mem::take(&mut JsonWriter::default().data(&input.name).raw(":").text)
+        };
+        let json = JsonWriter { text: "{\"cells\":[".into() };
         Self { json, shape, inputs, keys: inputs.iter().map(key).collect() }
     }
 
-    pub fn push(&mut self, cell: &Cell) {
+    pub fn push(&mut self, cell: &SweepCell) {
         let json = self.json.raw(if cell.position == 0 { "\n" } else { ",\n" });
-        let inputs = self.inputs.iter().zip(&self.keys).zip(choices_at(self.inputs, cell.position));
+        let inputs =
+            self.inputs.iter().zip(&self.keys).zip(value_indices(self.inputs, cell.position));
         json.raw("{\"inputs\":{");
-        json.each(inputs, |json, ((input, key), choice)| {
+        json.comma_separated(inputs, |json, ((input, key), choice)| {
             json.raw(key).value(&input.values[choice], &input.ty)
         });
-        match &cell.odds {
-            Ok(odds) => json.raw("},").odds_members(odds, self.shape),
+        match &cell.solution {
+            Ok(solution) => json.raw("},").solution_members(solution, self.shape),
             Err(error) => json.raw("},\"error\":").data(&error.message),
         }
         .raw("}");
     }
 
-    /// The rest of the text, with the positions of any cells that border a target.
-    pub fn finish(mut self, aimed: Option<(&Grid, &Aim)>) -> String {
+    /// Returns the remaining text, with the indices of any cells that border the target.
+    pub fn finish(mut self, targeted: Option<(&SweepGrid, &SweepTarget)>) -> String {
         self.json.raw("\n]");
-        if let Some((grid, aim)) = aimed {
+        if let Some((grid, target)) = targeted {
             let cells: Vec<_> =
-                (0..grid.size()).filter(|&cell| grid.borders_any(cell, aim)).collect();
-            self.json.raw(",\"target\":{\"figure\":").float(aim.target.value());
+                (0..grid.size()).filter(|&cell| grid.has_crossing(cell, target)).collect();
+            self.json.raw(",\"target\":{\"figure\":").float(target.wanted.to_f64());
             self.json.raw(",\"cells\":").data(&cells).raw("}");
         }
         self.json.raw("}\n");
@@ -95,17 +96,17 @@ impl<'a> Cells<'a> {
     }
 }
 
-impl Json {
+impl JsonWriter {
     pub fn raw(&mut self, text: &str) -> &mut Self {
         self.text.push_str(text);
         self
     }
 
-    /// Anything that serde can write, with every character that a terminal would obey escaped.
+    /// Serialises with serde, and also escapes every character that is unsafe in a terminal.
     pub fn data(&mut self, data: &(impl Serialize + ?Sized)) -> &mut Self {
         let text = serde_json::to_string(data).unwrap_or_else(|_| "null".into());
         for character in text.chars() {
-            match is_unsafe(character) {
+            match is_unsafe_char(character) {
                 true => _ = write!(self.text, "\\u{:04x}", u32::from(character)),
                 false => self.text.push(character),
             }
@@ -125,11 +126,10 @@ impl Json {
         items: impl IntoIterator<Item = T>,
         write: impl FnMut(&mut Self, T) -> &mut Self,
     ) -> &mut Self {
-        self.raw("[").each(items, write).raw("]")
+        self.raw("[").comma_separated(items, write).raw("]")
     }
 
-    /// Writes each item, with commas between them.
-    pub fn each<T>(
+    pub fn comma_separated<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
         mut write: impl FnMut(&mut Self, T) -> &mut Self,
@@ -152,45 +152,47 @@ impl Json {
                 with_stack(|| self.array(items.iter(), |json, item| json.value(item, ty)))
             }
             (Value::Record(values), Type::Record(record)) => with_stack(|| {
-                self.raw("{")
-                    .each(record.fields.iter().zip(values.iter()), |json, (field, value)| {
-                        json.data(&field.name).raw(":").value(value, &field.ty)
-                    });
+                self.raw("{").comma_separated(
+                    record.fields.iter().zip(values.iter()),
+                    |json, (field, value)| json.data(&field.name).raw(":").value(value, &field.ty),
+                );
                 self.raw("}")
             }),
             _ => self.raw("null"),
         }
     }
 
-    /// The members of an odds object, without its braces.
-    pub fn odds_members(&mut self, odds: &Odds, shape: &Shape) -> &mut Self {
-        match odds.method {
+    /// The members of a solution's object, without its braces.
+    pub fn solution_members(&mut self, solution: &Solution, shape: &ResultShape) -> &mut Self {
+        match solution.method {
             Method::Exact => self.raw("\"method\":\"exact\""),
             Method::Sampled { trials, seed } => {
                 self.raw("\"method\":\"sampled\",\"trials\":").data(&trials);
                 self.raw(",\"seed\":").data(&seed)
             }
         };
-        self.raw(",\"outcomes\":").array(&odds.outcomes, |json, outcome| {
+        self.raw(",\"outcomes\":").array(&solution.outcomes, |json, outcome| {
             json.raw("{\"value\":").outcome(&outcome.value, shape);
-            json.raw(",\"p\":").chance(&outcome.chance, ",\"fraction\":");
-            if let Some((low, high)) = Figure::interval(odds.method, outcome.chance.p) {
+            json.raw(",\"p\":").probability(&outcome.probability, ",\"fraction\":");
+            if let Some((low, high)) =
+                Number::wilson_interval(solution.method, outcome.probability.p)
+            {
                 json.raw(",\"low\":").float(low).raw(",\"high\":").float(high);
             }
             json.raw("}")
         });
-        if let Some(mean) = odds.mean() {
-            self.raw(",\"mean\":").chance(&mean, ",\"mean_fraction\":");
+        if let Some(mean) = solution.mean() {
+            self.raw(",\"mean\":").probability(&mean, ",\"mean_fraction\":");
         }
-        if let Some(given) = &odds.given {
-            self.raw(",\"given\":").chance(given, ",\"given_fraction\":");
+        if let Some(given) = &solution.given {
+            self.raw(",\"given\":").probability(given, ",\"given_fraction\":");
         }
-        self.raw(",\"unresolved\":").float(odds.unresolved())
+        self.raw(",\"unresolved\":").float(solution.unresolved_mass())
     }
 
-    fn outcome(&mut self, value: &Value, shape: &Shape) -> &mut Self {
+    fn outcome(&mut self, value: &Value, shape: &ResultShape) -> &mut Self {
         match &shape.ty {
-            Type::Record(record) if shape.listed => {
+            Type::Record(record) if shape.is_tuple => {
                 let items = value.items().iter().zip(&record.fields);
                 self.array(items, |json, (item, field)| json.value(item, &field.ty))
             }
@@ -199,19 +201,19 @@ impl Json {
     }
 
     /// The float, and then under `key` the fraction if there is one.
-    fn chance(&mut self, chance: &Chance, key: &str) -> &mut Self {
-        self.float(chance.p);
-        if let Some(fraction) = &chance.fraction {
+    fn probability(&mut self, probability: &Probability, key: &str) -> &mut Self {
+        self.float(probability.p);
+        if let Some(fraction) = &probability.fraction {
             _ = write!(self.text, "{key}\"{fraction}\"");
         }
         self
     }
 
-    fn roll_members(&mut self, rolled: &Rolled, ty: &Type) -> &mut Self {
+    fn roll_members(&mut self, rolled: &RollResult, ty: &Type) -> &mut Self {
         self.raw("\"value\":").value(rolled.result.as_ref().unwrap_or(&Value::Nothing), ty);
         self.raw(",\"dice\":")
             .data(&rolled.faces)
             .raw(",\"steps\":")
-            .data(&plain_steps(&rolled.steps))
+            .data(&step_records(&rolled.steps))
     }
 }

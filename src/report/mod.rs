@@ -1,10 +1,10 @@
-//! Answers as text for people, and as JSON, CSV and Markdown for programs, spreadsheets and blogs.
+//! Renders results as terminal text, JSON, CSV, Markdown, SVG and HTML.
 //!
-//! Invariant: whatever a user wrote stays text. It cannot steer a terminal, become a formula in a
-//! spreadsheet, or become a link or a tag in Markdown.
+//! Invariant: user text is escaped. It cannot inject a terminal control sequence, a spreadsheet
+//! formula, or a Markdown link or tag.
 
-mod assumed;
-mod bands;
+mod assumptions;
+mod bins;
 mod chart;
 mod diagnostic;
 #[cfg(feature = "cli")]
@@ -25,16 +25,16 @@ pub mod plot;
 pub mod rolls;
 #[cfg(feature = "cli")]
 pub mod sheet;
-#[cfg(feature = "cli")]
-mod shift;
-mod shown;
+mod show;
 #[cfg(feature = "cli")]
 pub mod spreadsheet;
 pub mod text;
+#[cfg(feature = "cli")]
+mod units;
 mod wrapping;
 
-pub use assumed::resting_on;
+pub use assumptions::assumptions_note;
 pub use chart::{chart, remarks};
-pub use diagnostic::{Placed, diagnostics, first_mistake, tally};
-pub use shown::shown;
-pub use text::Look;
+pub use diagnostic::{DiagnosticRecord, count_summary, diagnostics, first_error_location};
+pub use show::render_definition;
+pub use text::Theme;

@@ -1,42 +1,42 @@
-//! Headings, tables and remarks, laid out for a terminal or as Markdown.
+//! A document of headings, tables and text, rendered for a terminal or as Markdown.
 //!
-//! Reports say what goes on the page, in raw text. It is aligned, broken, coloured and escaped here.
+//! Callers supply raw text. Alignment, wrapping, colour and escaping happen here.
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
-use super::text::{Look, printable, width};
-use super::wrapping::{broken, wrapped};
+use super::text::{Theme, display_width, sanitise};
+use super::wrapping::{wrap, wrap_lines};
 
-const GAP: &str = "  ";
-/// Backgrounds from pale to deep blue, with an ink that can be read on each.
-const SHADES: [(u8, u8); 8] =
+const COLUMN_SEPARATOR: &str = "  ";
+/// ANSI 256-colour backgrounds from pale to deep blue, each with a contrasting foreground.
+const SHADE_COLOURS: [(u8, u8); 8] =
     [(195, 16), (153, 16), (117, 16), (75, 16), (33, 231), (26, 231), (25, 231), (18, 231)];
-const PLAIN_SHADES: [char; 4] = ['░', '▒', '▓', '█'];
+const SHADE_GLYPHS: [char; 4] = ['░', '▒', '▓', '█'];
 
 #[derive(Default)]
 pub struct Page {
-    blocks: Vec<Block>,
+    blocks: Vec<PageBlock>,
 }
 
-enum Block {
+enum PageBlock {
     Heading(String),
-    Table(Table),
-    Line(Entry),
-    Drawing(String),
-    Prose(String),
-    Gap,
+    Table(TextTable),
+    Line(TableCell),
+    Preformatted(String),
+    Wrappable(String),
+    BlankLine,
 }
 
 #[derive(Default)]
-pub struct Table {
-    pub columns: Vec<Column>,
-    pub rows: Vec<Vec<Entry>>,
-    /// If the table is too wide it is cut in strips, each of which repeats this many columns.
-    /// With none, it is never cut.
-    pub keys: usize,
+pub struct TextTable {
+    pub columns: Vec<TableColumn>,
+    pub rows: Vec<Vec<TableCell>>,
+    /// A table that is too wide is split into column groups, each repeating this many leading
+    /// columns. With 0, it is never split.
+    pub key_columns: usize,
 }
 
-pub struct Column {
+pub struct TableColumn {
     pub title: String,
     pub align: Align,
 }
@@ -47,250 +47,270 @@ pub enum Align {
     Right,
 }
 
-/// The room that a column's entries are set in.
 #[derive(Clone, Copy)]
-struct Slot {
+struct ColumnLayout {
     width: usize,
     align: Align,
-    /// All its entries then leave room for a shade, so that their figures line up.
+    /// Every cell then reserves space for a shade, so that the numbers align.
     is_shaded: bool,
 }
 
 #[derive(Clone, Default)]
-pub struct Entry {
+pub struct TableCell {
     pub text: String,
-    pub tone: Tone,
-    /// Stands out from its neighbours, with or without colour.
-    pub marked: bool,
+    pub style: TextStyle,
+    /// Highlighted, with or without colour.
+    pub is_marked: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Tone {
+pub enum TextStyle {
     #[default]
     Plain,
-    Faint,
-    Strong,
+    Dim,
+    Bold,
     Bar,
-    Bad,
-    /// From 0 for the least of its kind to 1 for the greatest.
+    Error,
+    /// A heat-map level, from 0 for the minimum to 1 for the maximum.
     Shade(f64),
 }
 
 impl Page {
     pub fn heading(&mut self, text: impl Into<String>) {
-        self.gap();
-        self.blocks.push(Block::Heading(text.into()));
+        self.blank_line();
+        self.blocks.push(PageBlock::Heading(text.into()));
     }
 
-    pub fn table(&mut self, table: Table) {
-        self.blocks.push(Block::Table(table));
+    pub fn table(&mut self, table: TextTable) {
+        self.blocks.push(PageBlock::Table(table));
     }
 
-    pub fn line(&mut self, tone: Tone, text: impl Into<String>) {
-        self.blocks.push(Block::Line(Entry::new(tone, text)));
+    pub fn line(&mut self, style: TextStyle, text: impl Into<String>) {
+        self.blocks.push(PageBlock::Line(TableCell::new(style, text)));
     }
 
-    /// Adds whole lines that are printable, and already drawn for the page's [`Look`].
-    pub fn drawing(&mut self, lines: String) {
-        self.blocks.extend((!lines.is_empty()).then_some(Block::Drawing(lines)));
+    /// Adds whole lines that are already sanitised, and styled for the page's [`Theme`].
+    pub fn preformatted(&mut self, lines: String) {
+        self.blocks.extend((!lines.is_empty()).then_some(PageBlock::Preformatted(lines)));
     }
 
-    /// As [`Self::drawing`], for lines that may be broken to fit the terminal.
-    pub fn prose(&mut self, lines: String) {
-        self.blocks.extend((!lines.is_empty()).then_some(Block::Prose(lines)));
+    /// As [`Self::preformatted`], but the lines may be wrapped to the terminal's width.
+    pub fn wrappable(&mut self, lines: String) {
+        self.blocks.extend((!lines.is_empty()).then_some(PageBlock::Wrappable(lines)));
     }
 
-    /// Leaves a blank line, if anything comes both before and after it.
-    pub fn gap(&mut self) {
-        if !matches!(self.blocks.last(), None | Some(Block::Gap)) {
-            self.blocks.push(Block::Gap);
+    /// Adds a blank line, unless it would be leading, trailing or repeated.
+    pub fn blank_line(&mut self) {
+        if !matches!(self.blocks.last(), None | Some(PageBlock::BlankLine)) {
+            self.blocks.push(PageBlock::BlankLine);
         }
     }
 
-    pub fn text(&self, look: Look) -> String {
-        let paragraph = |tone: Tone, text: &str| -> String {
-            let text = printable(text);
-            broken(&text, 0, look).iter().map(|x| look.paint(tone.style(), x) + "\n").collect()
+    pub fn to_text(&self, theme: Theme) -> String {
+        let paragraph = |style: TextStyle, text: &str| -> String {
+            let text = sanitise(text);
+            wrap(&text, 0, theme).iter().map(|x| theme.paint(style.to_ansi(), x) + "\n").collect()
         };
         let blocks = self.blocks.iter().map(|block| match block {
-            Block::Heading(text) => paragraph(Tone::Strong, text),
-            Block::Table(table) => table.text(look),
-            Block::Line(entry) => paragraph(entry.tone, &entry.text),
-            Block::Drawing(lines) => lines.clone(),
-            Block::Prose(lines) => wrapped(lines, look.width.unwrap_or(usize::MAX)),
-            Block::Gap => "\n".into(),
+            PageBlock::Heading(text) => paragraph(TextStyle::Bold, text),
+            PageBlock::Table(table) => table.to_text(theme),
+            PageBlock::Line(cell) => paragraph(cell.style, &cell.text),
+            PageBlock::Preformatted(lines) => lines.clone(),
+            PageBlock::Wrappable(lines) => wrap_lines(lines, theme.width.unwrap_or(usize::MAX)),
+            PageBlock::BlankLine => "\n".into(),
         });
         let mut text: String = blocks.collect();
-        if matches!(self.blocks.last(), Some(Block::Gap)) {
+        if matches!(self.blocks.last(), Some(PageBlock::BlankLine)) {
             text.pop();
         }
         text
     }
 
-    pub fn markdown(&self) -> String {
+    pub fn to_markdown(&self) -> String {
         let blocks = self.blocks.iter().filter_map(|block| match block {
-            Block::Heading(text) => Some(format!("### {}\n", escaped(text))),
-            Block::Table(table) => Some(table.markdown()),
-            Block::Line(entry) => Some(escaped(&entry.text) + "\n"),
-            Block::Drawing(lines) | Block::Prose(lines) => Some(fenced("text", lines)),
-            Block::Gap => None,
+            PageBlock::Heading(text) => Some(format!("### {}\n", escape_markdown(text))),
+            PageBlock::Table(table) => Some(table.to_markdown()),
+            PageBlock::Line(cell) => Some(escape_markdown(&cell.text) + "\n"),
+            PageBlock::Preformatted(lines) | PageBlock::Wrappable(lines) => {
+                Some(code_fence("text", lines))
+            }
+            PageBlock::BlankLine => None,
         });
         blocks.collect::<Vec<_>>().join("\n")
     }
 }
 
-impl Table {
+impl TextTable {
     pub fn column(&mut self, align: Align, title: impl Into<String>) {
-        self.columns.push(Column { title: title.into(), align });
+        self.columns.push(TableColumn { title: title.into(), align });
     }
 
-    /// The columns that each column takes in a terminal.
-    pub fn widths(&self, look: Look) -> Vec<usize> {
-        self.layout(look).iter().map(|slot| slot.width).collect()
+    /// The display width of each column.
+    pub fn column_widths(&self, theme: Theme) -> Vec<usize> {
+        self.column_layouts(theme).iter().map(|layout| layout.width).collect()
     }
 
-    fn layout(&self, look: Look) -> Vec<Slot> {
-        let slot = |(position, column): (usize, &Column)| {
-            let entries = self.rows.iter().filter_map(|row| row.get(position));
-            let is_shaded = entries.clone().any(|entry| matches!(entry.tone, Tone::Shade(_)));
-            let slot = Slot { width: 0, align: column.align, is_shaded };
-            let title = Entry::plain(&column.title);
-            let widths = entries.chain([&title]).map(|entry| width(&entry.shown(slot, look)));
-            Slot { width: widths.max().unwrap_or(0), ..slot }
+    fn column_layouts(&self, theme: Theme) -> Vec<ColumnLayout> {
+        let layout = |(position, column): (usize, &TableColumn)| {
+            let cells = self.rows.iter().filter_map(|row| row.get(position));
+            let is_shaded = cells.clone().any(|cell| matches!(cell.style, TextStyle::Shade(_)));
+            let layout = ColumnLayout { width: 0, align: column.align, is_shaded };
+            let title = TableCell::plain(&column.title);
+            let widths = cells
+                .chain([&title])
+                .map(|cell| display_width(&cell.decorated_text(layout, theme)));
+            ColumnLayout { width: widths.max().unwrap_or(0), ..layout }
         };
-        self.columns.iter().enumerate().map(slot).collect()
+        self.columns.iter().enumerate().map(layout).collect()
     }
 
-    fn text(&self, look: Look) -> String {
-        let slots = self.layout(look);
-        let titles = self.columns.iter().map(|column| Entry::new(Tone::Faint, &column.title));
+    fn to_text(&self, theme: Theme) -> String {
+        let layouts = self.column_layouts(theme);
+        let titles =
+            self.columns.iter().map(|column| TableCell::new(TextStyle::Dim, &column.title));
         let titles: Vec<_> = titles.collect();
-        let line = |row: &Vec<Entry>, strip: &[usize]| {
-            let entries = strip.iter().filter_map(|&at| Some(row.get(at)?.padded(slots[at], look)));
-            entries.collect::<Vec<_>>().join(GAP).trim_end().to_owned() + "\n"
+        let line = |row: &Vec<TableCell>, group: &[usize]| {
+            let cells = group
+                .iter()
+                .filter_map(|&index| Some(row.get(index)?.render_padded(layouts[index], theme)));
+            cells.collect::<Vec<_>>().join(COLUMN_SEPARATOR).trim_end().to_owned() + "\n"
         };
-        let lines = |strip: Vec<usize>| {
-            std::iter::once(&titles).chain(&self.rows).map(|row| line(row, &strip)).collect()
+        let lines = |group: Vec<usize>| {
+            std::iter::once(&titles).chain(&self.rows).map(|row| line(row, &group)).collect()
         };
-        self.strips(&slots, look).into_iter().map(lines).collect::<Vec<String>>().join("\n")
+        self.split_columns(&layouts, theme)
+            .into_iter()
+            .map(lines)
+            .collect::<Vec<String>>()
+            .join("\n")
     }
 
-    /// The columns of each strip that fits the screen.
-    fn strips(&self, slots: &[Slot], look: Look) -> Vec<Vec<usize>> {
-        let room = look.width.filter(|_| self.keys > 0).unwrap_or(usize::MAX - GAP.len());
-        let taken =
-            |columns: &[usize]| columns.iter().map(|&c| slots[c].width + GAP.len()).sum::<usize>();
-        let keys: Vec<_> = (0..self.keys).collect();
-        let (mut strips, mut strip, mut used) = (Vec::new(), keys.clone(), taken(&keys));
-        for column in self.keys..slots.len() {
-            if strip.len() > self.keys && used + taken(&[column]) > room + GAP.len() {
-                strips.push(std::mem::replace(&mut strip, keys.clone()));
-                used = taken(&keys);
+    /// Greedily splits the column indices into groups that each fit the terminal.
+    fn split_columns(&self, layouts: &[ColumnLayout], theme: Theme) -> Vec<Vec<usize>> {
+        let max_width = theme
+            .width
+            .filter(|_| self.key_columns > 0)
+            .unwrap_or(usize::MAX - COLUMN_SEPARATOR.len());
+        let total_width = |columns: &[usize]| {
+            columns.iter().map(|&c| layouts[c].width + COLUMN_SEPARATOR.len()).sum::<usize>()
+        };
+        let key_indices: Vec<_> = (0..self.key_columns).collect();
+        let (mut groups, mut group, mut used) =
+            (Vec::new(), key_indices.clone(), total_width(&key_indices));
+        for column in self.key_columns..layouts.len() {
+            if group.len() > self.key_columns
+                && used + total_width(&[column]) > max_width + COLUMN_SEPARATOR.len()
+            {
+                groups.push(std::mem::replace(&mut group, key_indices.clone()));
+                used = total_width(&key_indices);
             }
-            strip.push(column);
-            used += taken(&[column]);
+            group.push(column);
+            used += total_width(&[column]);
         }
-        // A last column, such as the average, would be adrift in a strip by itself.
-        if let Some(before) = strips.last_mut()
-            && strip.len() == self.keys + 1
-            && before.len() > self.keys + 2
-            && used + taken(&before[before.len() - 1..]) <= room + GAP.len()
+        // Avoid an orphan: a last column, such as the average, alone in its group.
+        if let Some(previous) = groups.last_mut()
+            && group.len() == self.key_columns + 1
+            && previous.len() > self.key_columns + 2
+            && used + total_width(&previous[previous.len() - 1..])
+                <= max_width + COLUMN_SEPARATOR.len()
         {
-            strip.splice(self.keys..self.keys, before.pop());
+            group.splice(self.key_columns..self.key_columns, previous.pop());
         }
-        strips.push(strip);
-        strips
+        groups.push(group);
+        groups
     }
 
-    fn markdown(&self) -> String {
-        let line = |entries: Vec<String>| format!("| {} |\n", entries.join(" | "));
-        let rule = |column: &Column| if column.align == Align::Left { ":--" } else { "--:" }.into();
-        let mut text = line(self.columns.iter().map(|column| escaped(&column.title)).collect());
-        text += &line(self.columns.iter().map(rule).collect());
+    fn to_markdown(&self) -> String {
+        let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+        let delimiter =
+            |column: &TableColumn| if column.align == Align::Left { ":--" } else { "--:" }.into();
+        let mut text =
+            line(self.columns.iter().map(|column| escape_markdown(&column.title)).collect());
+        text += &line(self.columns.iter().map(delimiter).collect());
         for row in &self.rows {
-            let mut entries: Vec<_> = row.iter().map(Entry::markdown).collect();
-            entries.resize(self.columns.len(), String::new());
-            text += &line(entries);
+            let mut cells: Vec<_> = row.iter().map(TableCell::to_markdown).collect();
+            cells.resize(self.columns.len(), String::new());
+            text += &line(cells);
         }
         text
     }
 }
 
-impl Entry {
-    pub fn new(tone: Tone, text: impl Into<String>) -> Self {
-        Self { text: text.into(), tone, marked: false }
+impl TableCell {
+    pub fn new(style: TextStyle, text: impl Into<String>) -> Self {
+        Self { text: text.into(), style, is_marked: false }
     }
 
     pub fn plain(text: impl Into<String>) -> Self {
-        Self::new(Tone::Plain, text)
+        Self::new(TextStyle::Plain, text)
     }
 
     /// A bar of `length` columns, to an eighth of a column.
     pub fn bar(length: f64) -> Self {
         let eighths = (length * 8.0).round() as usize;
-        let tip = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
-        Self::new(Tone::Bar, "█".repeat(eighths / 8) + tip)
+        let partial_block = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+        Self::new(TextStyle::Bar, "█".repeat(eighths / 8) + partial_block)
     }
 
-    /// The text with its mark, and with its shade if colour cannot show that.
-    fn shown(&self, slot: Slot, look: Look) -> String {
-        let text = if self.marked { format!("*{}", self.text) } else { self.text.clone() };
-        match self.tone {
-            _ if !slot.is_shaded => text,
-            _ if look.colour => format!(" {text} "),
-            Tone::Shade(level) => format!("{text} {}", pick(&PLAIN_SHADES, level)),
+    /// The text with its highlight marker, and with a shade glyph if colour is off.
+    fn decorated_text(&self, layout: ColumnLayout, theme: Theme) -> String {
+        let text = if self.is_marked { format!("*{}", self.text) } else { self.text.clone() };
+        match self.style {
+            _ if !layout.is_shaded => text,
+            _ if theme.colour => format!(" {text} "),
+            TextStyle::Shade(level) => format!("{text} {}", pick_level(&SHADE_GLYPHS, level)),
             _ => text + "  ",
         }
     }
 
-    fn padded(&self, slot: Slot, look: Look) -> String {
-        let text = self.shown(slot, look);
-        let padding = " ".repeat(slot.width - width(&text));
-        let style = if self.marked { self.tone.style().bold() } else { self.tone.style() };
-        match slot.align {
+    fn render_padded(&self, layout: ColumnLayout, theme: Theme) -> String {
+        let text = self.decorated_text(layout, theme);
+        let padding = " ".repeat(layout.width - display_width(&text));
+        let style = if self.is_marked { self.style.to_ansi().bold() } else { self.style.to_ansi() };
+        match layout.align {
             _ if text.is_empty() => padding,
-            Align::Left => look.paint(style, &text) + &padding,
-            Align::Right => look.paint(style, &(padding + &text)),
+            Align::Left => theme.paint(style, &text) + &padding,
+            Align::Right => theme.paint(style, &(padding + &text)),
         }
     }
 
-    fn markdown(&self) -> String {
-        let text = escaped(self.text.trim());
-        if self.marked { format!("**{text}**") } else { text }
+    fn to_markdown(&self) -> String {
+        let text = escape_markdown(self.text.trim());
+        if self.is_marked { format!("**{text}**") } else { text }
     }
 }
 
-impl Tone {
-    pub fn style(self) -> Style {
+impl TextStyle {
+    pub fn to_ansi(self) -> Style {
         match self {
             Self::Plain => Style::new(),
-            Self::Faint => Style::new().dimmed(),
-            Self::Strong => Style::new().bold(),
+            Self::Dim => Style::new().dimmed(),
+            Self::Bold => Style::new().bold(),
             Self::Bar => AnsiColor::Cyan.on_default(),
-            Self::Bad => AnsiColor::Red.on_default(),
+            Self::Error => AnsiColor::Red.on_default(),
             Self::Shade(level) => {
-                let (background, ink) = pick(&SHADES, level);
-                Ansi256Color(ink).on(Ansi256Color(background))
+                let (background, foreground) = pick_level(&SHADE_COLOURS, level);
+                Ansi256Color(foreground).on(Ansi256Color(background))
             }
         }
     }
 }
 
-fn pick<T: Copy>(scale: &[T], level: f64) -> T {
-    // Equal figures on the edge between two shades must not be parted by their rounding errors.
+fn pick_level<T: Copy>(scale: &[T], level: f64) -> T {
+    // The epsilon stops rounding error from splitting equal values at a shade boundary.
     scale[((level * scale.len() as f64 + 1e-9) as usize).min(scale.len() - 1)]
 }
 
-/// A block of code, in a fence longer than any run of backticks that could close it.
-pub fn fenced(language: &str, lines: &str) -> String {
+/// A code block whose fence is longer than any run of backticks inside it.
+pub fn code_fence(language: &str, lines: &str) -> String {
     let longest_run = lines.split(|character| character != '`').map(str::len).max();
     let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
     format!("{fence}{language}\n{lines}{fence}\n")
 }
 
-/// Text that Markdown shows as it is: never as a link, a tag, emphasis or the end of a cell.
-pub(super) fn escaped(text: &str) -> String {
-    let characters: Vec<_> = printable(text).chars().collect();
+/// Escapes whatever Markdown would parse as a link, a tag, emphasis or a cell delimiter.
+pub(super) fn escape_markdown(text: &str) -> String {
+    let characters: Vec<_> = sanitise(text).chars().collect();
     let mut escaped = String::new();
     for (position, &character) in characters.iter().enumerate() {
         let is_word_at = |other| characters.get(other).is_some_and(|c: &char| c.is_alphanumeric());
@@ -308,22 +328,22 @@ pub(super) fn escaped(text: &str) -> String {
 mod tests {
     use super::*;
 
-    const NARROW: Look = Look { colour: false, width: Some(24) };
+    const NARROW: Theme = Theme { colour: false, width: Some(24) };
 
     #[test]
     fn headings_and_remarks_are_broken_only_for_a_terminal() {
         let (mut page, text) = (Page::default(), "one two three four five six");
         page.heading(text);
-        page.line(Tone::Faint, text);
-        assert_eq!(page.text(NARROW), "one two three four five\nsix\n".repeat(2));
-        assert_eq!(page.text(Look::PLAIN), format!("{text}\n").repeat(2));
+        page.line(TextStyle::Dim, text);
+        assert_eq!(page.to_text(NARROW), "one two three four five\nsix\n".repeat(2));
+        assert_eq!(page.to_text(Theme::PLAIN), format!("{text}\n").repeat(2));
     }
 
     #[test]
     fn a_wide_table_leaves_no_column_alone_in_its_last_strip() {
-        let mut table = Table { keys: 1, ..Table::default() };
+        let mut table = TextTable { key_columns: 1, ..TextTable::default() };
         let titles = ["n", "one", "two", "three", "four", "average"];
         titles.into_iter().for_each(|title| table.column(Align::Left, title));
-        assert_eq!(table.text(NARROW), "n  one  two  three\n\nn  four  average\n");
+        assert_eq!(table.to_text(NARROW), "n  one  two  three\n\nn  four  average\n");
     }
 }

@@ -1,86 +1,87 @@
-//! Rolls for people to read: each one's explanation, its result, and how to have it again.
+//! Renders rolls as text: each one's explanation, its result, and how to replay it.
 
-use super::explanation::explanation;
-use super::page::{Align, Entry, Page, Table, Tone};
-use super::text::{Look, shortened};
+use super::explanation::render_explanation;
+use super::page::{Align, Page, TableCell, TextStyle, TextTable};
+use super::text::{Theme, truncate_middle};
+use crate::eval::{RollResult, to_dice_argument};
 use crate::program::{Type, Value};
-use crate::roll::{Rolled, typed};
 
 /// More rolls than this are listed, a line each, rather than explained.
-pub const MOST_EXPLAINED: usize = 20;
-/// More dice than fit in this many columns are easier to have again by their seed.
-const LONGEST_REPLAY: usize = 40;
-const LONGEST_LISTED: usize = 120;
-const LONGEST_RESULT: usize = 2000;
+pub const MAX_EXPLAINED: usize = 20;
+/// If the dice take more columns than this, the replay hint gives only the seed.
+const MAX_REPLAY_WIDTH: usize = 40;
+const MAX_DICE_WIDTH: usize = 120;
+const MAX_RESULT_WIDTH: usize = 2000;
 
-pub fn page(rolls: &[Rolled], seed: Option<u64>, ty: &Type, look: Look) -> Page {
+pub fn page(rolls: &[RollResult], seed: Option<u64>, ty: &Type, theme: Theme) -> Page {
     let mut page = Page::default();
-    if rolls.len() > MOST_EXPLAINED {
-        page.table(list(rolls, ty));
+    if rolls.len() > MAX_EXPLAINED {
+        page.table(summary_table(rolls, ty));
     } else {
         for (number, rolled) in (1..).zip(rolls) {
             if rolls.len() > 1 {
                 page.heading(format!("Roll {number}"));
             }
-            page.prose(explanation(rolled, look));
+            page.wrappable(render_explanation(rolled, theme));
             if rolls.len() == 1 {
-                page.gap();
+                page.blank_line();
             }
             if let Ok(value) = &rolled.result {
-                page.line(Tone::Strong, result(value, ty));
+                page.line(TextStyle::Bold, format_result(value, ty));
             }
         }
     }
     if rolls.len() > 1 {
-        page.gap();
+        page.blank_line();
     }
-    if let Some(again) = again(rolls, seed) {
-        page.line(Tone::Faint, again);
+    if let Some(hint) = replay_hint(rolls, seed) {
+        page.line(TextStyle::Dim, hint);
     }
     page
 }
 
-/// One roll among many at a prompt, which may only have set names.
-pub fn at_prompt(rolled: &Rolled, ty: &Type, look: Look) -> Page {
+/// One roll at the REPL, where the input may only bind names and have no result.
+pub fn repl_page(rolled: &RollResult, ty: &Type, theme: Theme) -> Page {
     let mut page = Page::default();
-    page.prose(explanation(rolled, look));
+    page.wrappable(render_explanation(rolled, theme));
     if let Some(value) = rolled.result.as_ref().ok().filter(|value| **value != Value::Nothing) {
-        page.line(Tone::Strong, result(value, ty));
+        page.line(TextStyle::Bold, format_result(value, ty));
     }
     page
 }
 
-fn list(rolls: &[Rolled], ty: &Type) -> Table {
-    let mut table = Table::default();
+fn summary_table(rolls: &[RollResult], ty: &Type) -> TextTable {
+    let mut table = TextTable::default();
     table.column(Align::Right, "roll");
     table.column(Align::Left, "result");
     table.column(Align::Left, "dice");
     for (number, rolled) in (1_usize..).zip(rolls) {
-        let outcome = rolled.result.as_ref().map_or("fails".into(), |value| result(value, ty));
+        let outcome =
+            rolled.result.as_ref().map_or("fails".into(), |value| format_result(value, ty));
         table.rows.push(vec![
-            Entry::new(Tone::Faint, number.to_string()),
-            Entry::new(Tone::Strong, outcome),
-            Entry::plain(shortened(&typed(&rolled.faces), LONGEST_LISTED)),
+            TableCell::new(TextStyle::Dim, number.to_string()),
+            TableCell::new(TextStyle::Bold, outcome),
+            TableCell::plain(truncate_middle(&to_dice_argument(&rolled.faces), MAX_DICE_WIDTH)),
         ]);
     }
     table
 }
 
 /// The value as it would be written, without the brackets around a record.
-fn result(value: &Value, ty: &Type) -> String {
+fn format_result(value: &Value, ty: &Type) -> String {
     let text = ty.show(value);
     let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
-    shortened(bare.unwrap_or(&text), LONGEST_RESULT).into_owned()
+    truncate_middle(bare.unwrap_or(&text), MAX_RESULT_WIDTH).into_owned()
 }
 
-fn again(rolls: &[Rolled], seed: Option<u64>) -> Option<String> {
+fn replay_hint(rolls: &[RollResult], seed: Option<u64>) -> Option<String> {
     let seed = seed?;
     let dice = match rolls {
-        [only] if only.result.is_ok() => typed(&only.faces),
+        [only] if only.result.is_ok() => to_dice_argument(&only.faces),
         _ => String::new(),
     };
     Some(match dice.len() {
-        1..=LONGEST_REPLAY => format!("again with --seed {seed}, or --dice {dice}"),
+        1..=MAX_REPLAY_WIDTH => format!("again with --seed {seed}, or --dice {dice}"),
         _ => format!("again with --seed {seed}"),
     })
 }

@@ -1,82 +1,86 @@
-//! Text that is safe to show and fits its place.
+//! Sanitising, measuring and truncating text for a terminal.
 
 use std::borrow::Cow;
 
 use anstyle::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-pub use crate::source::limits::counted;
+pub use crate::source::limits::format_count;
 
-/// What the reader's screen can show.
+/// The output device's capabilities.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Look {
+pub struct Theme {
     pub colour: bool,
     /// Columns, if the output goes to a terminal.
     pub width: Option<usize>,
 }
 
-impl Look {
+impl Theme {
     pub const PLAIN: Self = Self { colour: false, width: None };
 
-    /// The text made [`printable`], in `style` if there is colour.
+    /// Applies [`sanitise`] to the text, and then `style` if colour is on.
     pub fn paint(self, style: Style, text: &str) -> String {
-        let text = printable(text);
+        let text = sanitise(text);
         if self.colour { format!("{style}{text}{style:#}") } else { text.into_owned() }
     }
 }
 
-/// Printable text without the codes that colour it.
-pub fn uncoloured(painted: &str) -> String {
-    let mut pieces = painted.split('\x1b');
+/// Removes the colour escape sequences from sanitised text.
+pub fn strip_ansi(styled: &str) -> String {
+    let mut pieces = styled.split('\x1b');
     let first = pieces.next();
     first.into_iter().chain(pieces.filter_map(|piece| Some(piece.split_once('m')?.1))).collect()
 }
 
-/// Whether a terminal would obey the character, or reorder a line for it, rather than show it.
-pub fn is_unsafe(character: char) -> bool {
+/// Whether it is a control character, a line separator or a bidirectional override.
+pub fn is_unsafe_char(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The character itself, or one that stands for it harmlessly, such as `␛`.
-pub fn stand_in(character: char) -> char {
+/// Replaces an unsafe character with a visible placeholder, such as `␛`.
+pub fn sanitise_char(character: char) -> char {
     match character {
         '\t' => ' ',
         '\0'..' ' => char::from_u32(0x2400 + character as u32).unwrap_or_default(),
-        _ if is_unsafe(character) => char::REPLACEMENT_CHARACTER,
+        _ if is_unsafe_char(character) => char::REPLACEMENT_CHARACTER,
         _ => character,
     }
 }
 
-/// One line of text with nothing in it that a terminal would obey.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(is_unsafe) { text.chars().map(stand_in).collect() } else { text.into() }
+/// Replaces every unsafe character, including newlines.
+pub fn sanitise(text: &str) -> Cow<'_, str> {
+    if text.contains(is_unsafe_char) {
+        text.chars().map(sanitise_char).collect()
+    } else {
+        text.into()
+    }
 }
 
-/// As [`printable`], but line ends stay.
-pub fn printable_lines(text: &str) -> String {
+/// As [`sanitise`], but keeps newlines.
+pub fn sanitise_lines(text: &str) -> String {
     text.chars()
-        .map(|character| if character == '\n' { '\n' } else { stand_in(character) })
+        .map(|character| if character == '\n' { '\n' } else { sanitise_char(character) })
         .collect()
 }
 
-/// The columns that the text takes once it is printable.
-pub fn width(text: &str) -> usize {
-    printable(text).width()
+/// The width of the sanitised text, in terminal columns.
+pub fn display_width(text: &str) -> usize {
+    sanitise(text).width()
 }
 
-/// The text, with `…` for its middle if it is wider than `most` columns.
-pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
-    if text.width() <= most {
+/// Replaces the middle of the text with `…` if it is wider than `max_width` columns.
+pub fn truncate_middle(text: &str, max_width: usize) -> Cow<'_, str> {
+    if text.width() <= max_width {
         return text.into();
     }
-    let fitting = |characters: &mut dyn Iterator<Item = char>| {
+    let fitting_bytes = |characters: &mut dyn Iterator<Item = char>| {
         let mut used = 0;
         let fits = |character: &char| {
             used += character.width().unwrap_or(1);
-            2 * used < most
+            2 * used < max_width
         };
         characters.take_while(fits).map(char::len_utf8).sum::<usize>()
     };
-    let (head, tail) = (fitting(&mut text.chars()), fitting(&mut text.chars().rev()));
+    let (head, tail) = (fitting_bytes(&mut text.chars()), fitting_bytes(&mut text.chars().rev()));
     format!("{}…{}", &text[..head], &text[text.len() - tail..]).into()
 }

@@ -1,10 +1,10 @@
-//! The files of the page, built into the program.
+//! The page's static files, embedded in the binary.
 
 macro_rules! embedded {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("page/", $name))),)*] };
 }
 
-pub const FRONT: &str = include_str!("page/index.html");
+pub const INDEX_HTML: &str = include_str!("page/index.html");
 
 const FILES: &[(&str, &str)] = embedded![
     "address.js",
@@ -34,10 +34,10 @@ const FILES: &[(&str, &str)] = embedded![
 /// A file's media type and text.
 pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
     let (_, text) = FILES.iter().find(|(known, _)| *known == name)?;
-    let kind = match name.rsplit('.').next()? {
+    let media_type = match name.rsplit('.').next()? {
         "css" => "text/css; charset=utf-8",
         "svg" => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    Some((kind, text))
+    Some((media_type, text))
 }

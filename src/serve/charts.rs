@@ -1,97 +1,108 @@
-//! The answers that are drawn: odds, a sweep, and what a house rule changes.
+//! Handlers that return a chart: odds, sweep and diff.
 
 use serde_json::json;
 
-use super::desk::Desk;
-use super::reply::{Reply, Trouble};
-use crate::check::{Checker, Query, Subject};
+use super::context::RequestContext;
+use super::reply::{HandlerReply, WorkbenchError};
+use crate::check::{Checker, ModuleRef, Query};
 use crate::report::page::Page;
-use crate::report::plot::{self, Frame};
-use crate::report::{self, Look};
+use crate::report::plot::{self, FigureSpec};
+use crate::report::{self, Theme};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Sources};
 use crate::study::diff::Diff;
-use crate::study::{Cell, Grid, OVER_BUDGET, Sweep};
+use crate::study::{OVER_BUDGET, Sweep, SweepCell, SweepGrid};
 
-const CELLS: Limit = Limit { most: 2_500, what: "cells in a heat map in the workbench" };
-const NARROWEST: u32 = 300;
-const WIDEST: u32 = 900;
+const CELLS: Limit = Limit { max: 2_500, unit: "cells in a heat map in the workbench" };
+const MIN_WIDTH: u32 = 300;
+const MAX_WIDTH: u32 = 900;
 
-pub fn odds(desk: &Desk) -> Reply {
-    let query = desk.query();
-    let question = desk.question(&query)?;
-    let odds = question.odds(desk.effort.approach(1), &|_| desk.effort.stop_if_in_vain());
-    let odds = odds.map_err(|failure| refuse(desk, failure, &question.sources))?;
-    let frame = Frame::for_odds(&query, &question.shape, width(desk));
-    let frame = worded(frame).resting_on(&question.compiled.assumed);
-    let svg = plot::odds(&odds, &question.shape, &frame);
-    let page = report::chart(&odds, &question.shape, Look::PLAIN);
-    chart(svg, &page, desk.command_line("odds", &[desk.subject()], &query))
+pub fn odds(context: &RequestContext) -> HandlerReply {
+    let query = context.query();
+    let question = context.compile(&query)?;
+    let odds = question
+        .solve(context.attempt.solve_options(1), &|_| context.attempt.unwind_if_cancelled());
+    let odds = odds.map_err(|error| solve_error(context, error, &question.sources))?;
+    let figure_spec = FigureSpec::for_odds(&query, &question.shape, chart_width(context));
+    let figure_spec = with_spaced_title(figure_spec).with_assumptions(&question.compiled.assumed);
+    let svg = plot::odds(&odds, &question.shape, &figure_spec);
+    let page = report::chart(&odds, &question.shape, Theme::PLAIN);
+    chart_reply(svg, &page, context.command_line("odds", &[context.subject()], &query))
 }
 
-pub fn sweep(desk: &Desk) -> Reply {
-    let (query, mut checker) = (desk.query(), Checker::new(desk));
+pub fn sweep(context: &RequestContext) -> HandlerReply {
+    let (query, mut checker) = (context.query(), Checker::new(context));
     let sweep = Sweep::new(&mut checker, &query);
-    let sweep = sweep.map_err(|all| desk.refuse(&all, checker.sources()))?;
-    if sweep.size() > CELLS.most {
-        return Err(CELLS.passed().help("Give the rows or the columns fewer values.").into());
+    let sweep = sweep.map_err(|errors| context.to_error(&errors, checker.sources()))?;
+    if sweep.size() > CELLS.max {
+        return Err(CELLS.exceeded().help("Give the rows or the columns fewer values.").into());
     }
-    let mut grid = Grid::new(&sweep)?;
-    let (mut first_failure, mut is_any_answered) = (None, false);
-    let take = |cell: Cell| {
+    let mut grid = SweepGrid::new(&sweep)?;
+    let (mut first_error, mut is_any_solved) = (None, false);
+    let on_cell = |cell: SweepCell| {
         grid.push(&cell);
-        match cell.odds {
-            Err(failure) if failure.message == OVER_BUDGET => return Err(Trouble::TooMuchWork),
-            Err(failure) => _ = first_failure.get_or_insert(*failure),
-            Ok(_) => is_any_answered = true,
+        match cell.solution {
+            Err(error) if error.message == OVER_BUDGET => return Err(WorkbenchError::OverBudget),
+            Err(error) => _ = first_error.get_or_insert(*error),
+            Ok(_) => is_any_solved = true,
         }
         Ok(())
     };
-    sweep.run(desk.effort.approach(sweep.size()), &|_| desk.effort.stop_if_in_vain(), take)?;
-    if let Some(failure) = first_failure.filter(|_| !is_any_answered) {
-        return Err(refuse(desk, failure.note("Every cell fails."), checker.sources()));
+    sweep.run(
+        context.attempt.solve_options(sweep.size()),
+        &|_| context.attempt.unwind_if_cancelled(),
+        on_cell,
+    )?;
+    if let Some(error) = first_error.filter(|_| !is_any_solved) {
+        return Err(solve_error(context, error.note("Every cell fails."), checker.sources()));
     }
-    let frame = worded(Frame::for_sweep(&query, &sweep, width(desk))).resting_on(&sweep.assumed);
-    let page = report::matrix::matrix(&grid, None, Look::PLAIN);
-    let command = desk.command_line("sweep", &[desk.subject()], &query);
-    chart(plot::sweep(&grid, None, &frame), &page, command)
+    let figure_spec =
+        with_spaced_title(FigureSpec::for_sweep(&query, &sweep, chart_width(context)))
+            .with_assumptions(&sweep.assumed);
+    let page = report::matrix::matrix(&grid, None, Theme::PLAIN);
+    let command = context.command_line("sweep", &[context.subject()], &query);
+    chart_reply(plot::sweep(&grid, None, &figure_spec), &page, command)
 }
 
-pub fn diff(desk: &Desk) -> Reply {
-    let own_query = desk.query();
-    // This says, in the variant's own words, what is wrong with the question itself.
-    desk.question(&own_query)?;
-    let (query, mut checker) = (Query { module: None, ..own_query }, Checker::new(desk));
-    let subjects: [Subject; 2] = [desk.base.clone(), desk.subject()];
-    let command = desk.command_line("diff", &subjects, &query);
-    let (approach, watcher) = (desk.effort.approach(2), |_| desk.effort.stop_if_in_vain());
-    let diff = Diff::as_set(&mut checker, subjects, &query, approach, &watcher);
-    let diff = diff.map_err(|all| desk.refuse(&all, checker.sources()))?;
-    let mut answers = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.answers);
+pub fn diff(context: &RequestContext) -> HandlerReply {
+    let variant_query = context.query();
+    // Compile against the variant first, so that errors in the question use its names.
+    context.compile(&variant_query)?;
+    let (query, mut checker) = (Query { module: None, ..variant_query }, Checker::new(context));
+    let subjects: [ModuleRef; 2] = [context.base.clone(), context.subject()];
+    let command = context.command_line("diff", &subjects, &query);
+    let (solve_options, watcher) =
+        (context.attempt.solve_options(2), |_| context.attempt.unwind_if_cancelled());
+    let diff = Diff::at_settings(&mut checker, subjects, &query, solve_options, &watcher);
+    let diff = diff.map_err(|errors| context.to_error(&errors, checker.sources()))?;
+    let mut answers = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
     if answers.any(|answer| answer.as_ref().is_err_and(|reason| reason == OVER_BUDGET)) {
-        return Err(Trouble::TooMuchWork);
+        return Err(WorkbenchError::OverBudget);
     }
     let title = "Before and after your house rule".into();
-    let svg = plot::diff(&diff, &Frame { title, ..Frame::for_diff(&diff, width(desk)) });
-    chart(svg, &report::diff::page(&diff), command)
+    let svg = plot::diff(
+        &diff,
+        &FigureSpec { title, ..FigureSpec::for_diff(&diff, chart_width(context)) },
+    );
+    chart_reply(svg, &report::diff::page(&diff), command)
 }
 
-fn width(desk: &Desk) -> u32 {
-    desk.asked.width.clamp(NARROWEST, WIDEST)
+fn chart_width(context: &RequestContext) -> u32 {
+    context.params.width.clamp(MIN_WIDTH, MAX_WIDTH)
 }
 
-/// The page shows names as words, and its charts' titles follow suit.
-fn worded(frame: Frame) -> Frame {
-    Frame { title: frame.title.replace('_', " "), ..frame }
+/// The page shows underscores as spaces, so chart titles do too.
+fn with_spaced_title(figure_spec: FigureSpec) -> FigureSpec {
+    FigureSpec { title: figure_spec.title.replace('_', " "), ..figure_spec }
 }
 
-fn refuse(desk: &Desk, failure: Diagnostic, sources: &Sources) -> Trouble {
-    match failure.message == OVER_BUDGET {
-        true => Trouble::TooMuchWork,
-        false => desk.refuse(&[failure], sources),
+fn solve_error(context: &RequestContext, error: Diagnostic, sources: &Sources) -> WorkbenchError {
+    match error.message == OVER_BUDGET {
+        true => WorkbenchError::OverBudget,
+        false => context.to_error(&[error], sources),
     }
 }
 
-fn chart(svg: String, page: &Page, command: String) -> Reply {
-    Ok(json!({ "svg": svg, "text": page.text(Look::PLAIN), "command": command }))
+fn chart_reply(svg: String, page: &Page, command: String) -> HandlerReply {
+    Ok(json!({ "svg": svg, "text": page.to_text(Theme::PLAIN), "command": command }))
 }

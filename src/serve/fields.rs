@@ -2,78 +2,84 @@
 
 use serde::Serialize;
 
-use super::reply::Choice;
-use crate::check::{Declaration, Description, Edition, Kind, Slot};
+use super::reply::SelectOption;
+use crate::check::{Declaration, DeclarationKind, FieldInfo, ModuleDescription, ModuleSnapshot};
 use crate::program::{Bounds, RecordType, Type, Value, d66_faces};
-use crate::report::sheet::doc_html;
+use crate::report::sheet::doc_to_html;
 use crate::source::limits::Limit;
 use crate::study::sheet::Lexicon;
 
-/// What is past it is typed as a formula.
-const FIELDS: Limit = Limit { most: 1_000, what: "fields, and values in a field, in a form" };
-/// The greatest number that a browser holds exactly.
-const LARGEST_BOUND: i64 = 1 << 53;
-/// In a wide range the middle is seldom a usual value, so a start is no further in than this.
-const FURTHEST_START: i64 = 5;
+/// Past this limit, a field falls back to a formula text box.
+const FIELDS: Limit = Limit { max: 1_000, unit: "fields, and values in a field, in a form" };
+/// The largest integer that a JavaScript number holds exactly.
+const MAX_SAFE_INTEGER: i64 = 1 << 53;
+/// The midpoint of a wide range is seldom typical, so a start is at most this far above `low`.
+const MAX_START_OFFSET: i64 = 5;
 
 #[derive(Serialize)]
-pub struct Field {
+pub struct FormField {
     name: String,
     label: String,
     doc: String,
-    shape: Shape,
+    shape: FieldKind,
     default: Option<String>,
-    /// A plain value to begin with, where the default is missing or is a formula.
+    /// A literal initial value, for when the default is missing or is a formula.
     start: String,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-enum Shape {
+enum FieldKind {
     Whole { low: Option<i64>, high: Option<i64> },
     Fraction,
     YesNo,
-    Choice { name: String, choices: Vec<Choice> },
-    Record { fields: Vec<Field>, presets: Vec<Preset> },
-    List { item: Box<Field>, presets: Vec<Preset> },
+    Choice { name: String, choices: Vec<SelectOption> },
+    Record { fields: Vec<FormField>, presets: Vec<FieldPreset> },
+    List { item: Box<FormField>, presets: Vec<FieldPreset> },
     Pool,
     Formula,
 }
 
 /// A constant that a field can be set to.
 #[derive(Serialize)]
-struct Preset {
+struct FieldPreset {
     label: String,
     text: String,
     value: String,
 }
 
-pub struct Fields<'a> {
-    pub edition: &'a Edition,
+pub struct FormBuilder<'a> {
+    pub snapshot: &'a ModuleSnapshot,
     pub rule: &'a Declaration,
     /// The modules that it uses, for the defaults and docs of their records' fields.
-    pub used: Vec<Description>,
+    pub used: Vec<ModuleDescription>,
     pub lexicon: &'a Lexicon,
 }
 
-impl Fields<'_> {
-    pub fn all(&self) -> Vec<Field> {
-        let mut room = FIELDS.most;
-        let field = |slot: &Slot| self.field(&slot.name, &slot.ty, Some(slot), &mut room);
+impl FormBuilder<'_> {
+    pub fn build(&self) -> Vec<FormField> {
+        let mut remaining = FIELDS.max;
+        let field = |slot: &FieldInfo| self.field(&slot.name, &slot.ty, Some(slot), &mut remaining);
         self.rule.inputs.iter().map(field).collect()
     }
 
-    fn field(&self, name: &str, ty: &Type, slot: Option<&Slot>, room: &mut usize) -> Field {
-        let shape = if *room == 0 { Shape::Formula } else { self.shape(ty, room) };
+    fn field(
+        &self,
+        name: &str,
+        ty: &Type,
+        slot: Option<&FieldInfo>,
+        remaining: &mut usize,
+    ) -> FormField {
+        let shape = if *remaining == 0 { FieldKind::Formula } else { self.shape(ty, remaining) };
         let default = slot.and_then(|slot| slot.default.as_ref()).map(|default| {
             let is_preset = shape.presets().iter().any(|preset| preset.text == default.text);
-            let plain = default.value.as_ref().and_then(|value| shown(ty, value));
+            let plain = default.value.as_ref().and_then(|value| show_if_small(ty, value));
             plain.filter(|_| !is_preset).unwrap_or_else(|| default.text.clone())
         });
-        let doc = slot.map(|slot| doc_html(&slot.doc.text())).unwrap_or_default();
-        Field {
+        let doc = slot.map(|slot| doc_to_html(&slot.doc.text())).unwrap_or_default();
+        FormField {
             name: name.into(),
-            label: self.lexicon.label(name),
+            label: self.lexicon.to_label(name),
             doc,
             start: shape.start(),
             shape,
@@ -81,72 +87,76 @@ impl Fields<'_> {
         }
     }
 
-    fn shape(&self, ty: &Type, room: &mut usize) -> Shape {
-        *room -= 1;
-        let choice = |text: String| Choice { label: self.lexicon.label(&text), text };
-        let end = |bound: i64| (-LARGEST_BOUND..LARGEST_BOUND).contains(&bound).then_some(bound);
+    fn shape(&self, ty: &Type, remaining: &mut usize) -> FieldKind {
+        *remaining -= 1;
+        let choice = |text: String| SelectOption { label: self.lexicon.to_label(&text), text };
+        let safe_bound =
+            |bound: i64| (-MAX_SAFE_INTEGER..MAX_SAFE_INTEGER).contains(&bound).then_some(bound);
         match ty {
-            Type::Int(Bounds { low, high }) => Shape::Whole { low: end(*low), high: end(*high) },
-            Type::Number => Shape::Fraction,
-            Type::Bool => Shape::YesNo,
+            Type::Int(Bounds { low, high }) => {
+                FieldKind::Whole { low: safe_bound(*low), high: safe_bound(*high) }
+            }
+            Type::Number => FieldKind::Fraction,
+            Type::Bool => FieldKind::YesNo,
             Type::D66 => {
                 let faces = d66_faces().map(|face| choice(face.to_string()));
-                Shape::Choice { name: ty.to_string(), choices: faces.collect() }
+                FieldKind::Choice { name: ty.to_string(), choices: faces.collect() }
             }
             Type::Enum(declared) => {
-                // In a setting, `all` asks for every word, and a parameter hides a word like it.
-                let hides =
+                // Qualify a variant named `all` (a sweep keyword) or shadowed by a parameter.
+                let is_shadowed =
                     |word: &str| self.rule.inputs.iter().any(|x| x.name == word && x.ty == *ty);
-                let word = |word: &String| match word == "all" || hides(word) {
-                    true => Choice { text: format!("{ty}.{word}"), ..choice(word.clone()) },
+                let word = |word: &String| match word == "all" || is_shadowed(word) {
+                    true => SelectOption { text: format!("{ty}.{word}"), ..choice(word.clone()) },
                     false => choice(word.clone()),
                 };
                 let choices = declared.words.iter().map(word).collect();
-                Shape::Choice { name: ty.to_string(), choices }
+                FieldKind::Choice { name: ty.to_string(), choices }
             }
             Type::Record(record) => {
                 let slots = self.slots_of(ty, record);
                 let fields = record.fields.iter().enumerate();
-                let fields = fields.map(|(at, x)| self.field(&x.name, &x.ty, slots.get(at), room));
-                Shape::Record { fields: fields.collect(), presets: self.presets(ty) }
+                let fields =
+                    fields.map(|(at, x)| self.field(&x.name, &x.ty, slots.get(at), remaining));
+                FieldKind::Record { fields: fields.collect(), presets: self.presets(ty) }
             }
             Type::List(item) => {
-                let item = Box::new(self.field(item_name(item), item, None, room));
-                Shape::List { item, presets: self.presets(ty) }
+                let item = Box::new(self.field(item_name(item), item, None, remaining));
+                FieldKind::List { item, presets: self.presets(ty) }
             }
-            Type::Pool(_) => Shape::Pool,
-            Type::Nothing | Type::Never => Shape::Formula,
+            Type::Pool(_) => FieldKind::Pool,
+            Type::Nothing | Type::Never => FieldKind::Formula,
         }
     }
 
-    /// A used module is described apart, so its records are known by their names and their fields'.
-    fn slots_of(&self, ty: &Type, record: &RecordType) -> &[Slot] {
-        let is_it = |known: &&Declaration| {
-            known.kind == Kind::Record
+    /// An imported module is described separately, so its records are matched by name and fields.
+    fn slots_of(&self, ty: &Type, record: &RecordType) -> &[FieldInfo] {
+        let is_same_record = |known: &&Declaration| {
+            known.kind == DeclarationKind::Record
                 && record.declared.as_ref().is_some_and(|(_, name)| *name == known.name)
                 && known.inputs.iter().map(|x| &x.name).eq(record.fields.iter().map(|x| &x.name))
         };
-        let used = self.used.iter().flat_map(|module| &module.declarations).filter(is_it);
-        match (self.edition.fields_of(ty), &used.collect::<Vec<_>>()[..]) {
+        let used = self.used.iter().flat_map(|module| &module.declarations).filter(is_same_record);
+        match (self.snapshot.fields_of(ty), &used.collect::<Vec<_>>()[..]) {
             ([], [only]) => &only.inputs,
             (own, _) => own,
         }
     }
 
-    /// In a setting, a parameter hides a constant of its name.
-    fn presets(&self, ty: &Type) -> Vec<Preset> {
-        let is_hidden = |name| self.rule.inputs.iter().any(|input| input.name == name);
-        let fitting = self.edition.constants().filter(|x| x.ty == *ty && !is_hidden(&*x.name));
+    /// Omits constants that a parameter shadows in a setting.
+    fn presets(&self, ty: &Type) -> Vec<FieldPreset> {
+        let is_shadowed = |name| self.rule.inputs.iter().any(|input| input.name == name);
+        let matching = self.snapshot.constants().filter(|x| x.ty == *ty && !is_shadowed(&*x.name));
         let preset = |Declaration { name, value, .. }: &Declaration| {
-            let value = shown(ty, value.as_ref()?)?;
-            Some(Preset { label: self.lexicon.label(name), text: name.clone(), value })
+            let value = show_if_small(ty, value.as_ref()?)?;
+            Some(FieldPreset { label: self.lexicon.to_label(name), text: name.clone(), value })
         };
-        fitting.filter_map(preset).collect()
+        matching.filter_map(preset).collect()
     }
 }
 
-fn shown(ty: &Type, value: &Value) -> Option<String> {
-    (value.size(FIELDS.most) <= FIELDS.most).then(|| ty.show(value))
+fn show_if_small(ty: &Type, value: &Value) -> Option<String> {
+    (value.size(FIELDS.max) <= FIELDS.max).then(|| ty.show(value))
 }
 
 fn item_name(ty: &Type) -> &str {
@@ -157,8 +167,8 @@ fn item_name(ty: &Type) -> &str {
     }
 }
 
-impl Shape {
-    fn presets(&self) -> &[Preset] {
+impl FieldKind {
+    fn presets(&self) -> &[FieldPreset] {
         match self {
             Self::Record { presets, .. } | Self::List { presets, .. } => presets,
             _ => &[],
@@ -171,7 +181,7 @@ impl Shape {
         }
         match self {
             Self::Whole { low: Some(low @ 0..), high: Some(high) } => {
-                low.midpoint(*high).min(low + FURTHEST_START).to_string()
+                low.midpoint(*high).min(low + MAX_START_OFFSET).to_string()
             }
             Self::Whole { low, high } => {
                 1.max(low.unwrap_or(i64::MIN)).min(high.unwrap_or(i64::MAX)).to_string()
@@ -180,12 +190,13 @@ impl Shape {
             Self::YesNo => "no".into(),
             Self::Choice { choices, .. } => choices.iter().take(1).map(|x| &*x.text).collect(),
             Self::Record { fields, .. } => {
-                // Fields with defaults go unsaid, since a house rule may add or change them.
-                let mut said: Vec<_> = fields.iter().filter(|x| x.default.is_none()).collect();
-                said.extend(fields.first().filter(|_| said.is_empty()));
-                let entry =
-                    |x: &Field| format!("{}: {}", x.name, x.default.as_ref().unwrap_or(&x.start));
-                format!("({})", said.into_iter().map(entry).collect::<Vec<_>>().join(", "))
+                // Omit fields with defaults, since a house rule may add or change them.
+                let mut explicit: Vec<_> = fields.iter().filter(|x| x.default.is_none()).collect();
+                explicit.extend(fields.first().filter(|_| explicit.is_empty()));
+                let entry = |x: &FormField| {
+                    format!("{}: {}", x.name, x.default.as_ref().unwrap_or(&x.start))
+                };
+                format!("({})", explicit.into_iter().map(entry).collect::<Vec<_>>().join(", "))
             }
             Self::List { item, .. } => format!("[{}]", item.start),
             Self::Pool => "3d6".into(),

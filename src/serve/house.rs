@@ -1,55 +1,55 @@
-//! A house rule that is typed in the page, as the file beside its game that it will become.
+//! A house rule typed in the page, treated as a virtual file beside its game.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::desk::Desk;
-use super::reply::{Choice, Reply};
-use crate::check::{Checker, Subject};
+use super::context::RequestContext;
+use super::reply::{HandlerReply, SelectOption};
+use crate::check::{Checker, ModuleRef};
 use crate::source::{Diagnostic, FileId, Loader, Sources};
-use crate::study::Starter;
+use crate::study::Scaffold;
 use crate::syntax::{self, tree::ItemKind};
 
 /// The `extends` line, and a blank one.
 const HEADING_LINES: usize = 2;
 
-pub struct House {
-    /// No file has it yet, so the house rule hides none, and saving it replaces none.
+pub struct DraftHouseRule {
+    /// An unused path, so that the draft shadows no file and saving it overwrites none.
     pub path: PathBuf,
     /// The `extends` line that goes above what was typed, unless that has its own.
     pub heading: Option<String>,
-    pub whole: String,
+    pub full_text: String,
 }
 
-impl House {
-    pub fn new(base: &Subject, typed: &str, files: &dyn Loader) -> Self {
-        let (file, spelt) = match base {
-            Subject::Library(name) => (PathBuf::from(format!("{name}.wgr")), name.clone()),
-            Subject::File(path) => {
+impl DraftHouseRule {
+    pub fn new(base: &ModuleRef, typed: &str, files: &dyn Loader) -> Self {
+        let (file, operand) = match base {
+            ModuleRef::Library(name) => (PathBuf::from(format!("{name}.wgr")), name.clone()),
+            ModuleRef::File(path) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 (path.clone(), format!("\"{}\"", name.replace('"', "\\\"")))
             }
         };
         let (tree, _) = syntax::parse(FileId::default(), typed);
-        let has_own = tree.items.iter().any(|item| matches!(item.kind, ItemKind::Extends(_)));
-        let heading = (!has_own).then(|| format!("extends {spelt}"));
+        let has_extends = tree.items.iter().any(|item| matches!(item.kind, ItemKind::Extends(_)));
+        let heading = (!has_extends).then(|| format!("extends {operand}"));
         let top = heading.as_ref().map(|line| line.clone() + &"\n".repeat(HEADING_LINES));
-        let whole = format!("{}{}\n", top.unwrap_or_default(), typed.trim_end());
-        Self { path: unused_path(&file, files), heading, whole }
+        let full_text = format!("{}{}\n", top.unwrap_or_default(), typed.trim_end());
+        Self { path: unused_path(&file, files), heading, full_text }
     }
 
-    pub fn subject(&self) -> Subject {
-        Subject::File(self.path.clone())
+    pub fn subject(&self) -> ModuleRef {
+        ModuleRef::File(self.path.clone())
     }
 
     /// The first line of what was typed that a diagnostic points at, if it points at any.
     pub fn typed_line(&self, diagnostic: &Diagnostic, sources: &Sources) -> Option<usize> {
-        let above = if self.heading.is_some() { HEADING_LINES } else { 0 };
+        let offset = if self.heading.is_some() { HEADING_LINES } else { 0 };
         diagnostic.labels.iter().find_map(|label| {
             let file = sources.file(label.span.file);
             let line = file.position(label.span.start).line;
-            (Path::new(&file.name) == self.path && line > above).then(|| line - above)
+            (Path::new(&file.name) == self.path && line > offset).then(|| line - offset)
         })
     }
 }
@@ -65,13 +65,15 @@ fn unused_path(game: &Path, files: &dyn Loader) -> PathBuf {
     path
 }
 
-/// Changes in the game's own names, which check alone and together.
-pub fn examples(desk: &Desk) -> Reply {
-    let mut checker = Checker::new(desk);
-    let edition =
-        checker.edition(&desk.base).map_err(|all| desk.refuse(&all, checker.sources()))?;
-    let starter = Starter { loader: desk.served, path: &desk.house.path };
-    let examples = starter.examples(&edition, checker.sources(), &desk.house.whole, "");
-    let choice = |(label, text): (&str, _)| Choice { label: label.into(), text };
+/// Example amendments that use the game's own names, and check both alone and together.
+pub fn examples(context: &RequestContext) -> HandlerReply {
+    let mut checker = Checker::new(context);
+    let snapshot = checker
+        .snapshot(&context.base)
+        .map_err(|errors| context.to_error(&errors, checker.sources()))?;
+    let starter = Scaffold { loader: context.root, path: &context.house.path };
+    let examples =
+        starter.select_examples(&snapshot, checker.sources(), &context.house.full_text, "");
+    let choice = |(label, text): (&str, _)| SelectOption { label: label.into(), text };
     Ok(json!(examples.into_iter().map(choice).collect::<Vec<_>>()))
 }

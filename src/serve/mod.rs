@@ -1,36 +1,36 @@
-//! The workbench: a page in the browser, and the server on this computer that answers it.
+//! The workbench: a browser page, and the local server behind it.
 //!
-//! `page/` is the front end. Each of its requests passes the [`guard`], and the [`routes`] hand it
-//! to a thread in one of the [`lanes`], where it is answered at a [`desk`] from the files that are
-//! [`served`]. The routes under `/internal/` are private to the page, and may change with it.
+//! `page/` is the front end. Each request passes the [`guard`], and [`routes`] runs its handler in
+//! one of the [`pools`], with a [`context`] that reads files under the served [`root`]. The routes
+//! under `/internal/` are private to the page, and may change with it.
 //!
-//! Invariant: nothing is written, and nothing is kept from one question to the next.
+//! Invariant: nothing is written, and no state is kept from one question to the next.
 
 #![allow(clippy::disallowed_methods, reason = "a front end owns the disk, clock and sockets")]
 
 mod assets;
+mod browse;
 mod charts;
-mod desk;
+mod context;
 mod fields;
 mod game;
 mod guard;
 mod house;
-mod lanes;
-mod reading;
+mod pools;
 mod reply;
 mod results;
 mod roll;
+mod root;
 mod routes;
-mod served;
 
 use std::io;
 use std::net::TcpListener;
 
-pub use served::Served;
+pub use root::ServedRoot;
 
 /// Answers requests until the process ends.
-pub fn serve(listener: TcpListener, served: Served) -> io::Result<()> {
-    let routes = routes::all(served, listener.local_addr()?.port());
+pub fn serve(listener: TcpListener, root: ServedRoot) -> io::Result<()> {
+    let routes = routes::router(root, listener.local_addr()?.port());
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime

@@ -1,50 +1,49 @@
-//! What the page is sent: an answer, or the mistakes that stand in its way.
+//! The response types: a JSON result, or diagnostics.
 
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::report::Placed;
-use crate::report::text::shortened;
+use crate::report::DiagnosticRecord;
+use crate::report::text::truncate_middle;
 use crate::source::{Diagnostic, Sources};
 
-const LONGEST_EXCERPT: usize = 200;
+const MAX_EXCERPT_LEN: usize = 200;
 
-pub type Reply = Result<serde_json::Value, Trouble>;
+pub type HandlerReply = Result<serde_json::Value, WorkbenchError>;
 
 #[derive(Debug)]
-pub enum Trouble {
-    Mistakes(Vec<Mistake>),
-    /// The question passed the budget that it was given.
-    TooMuchWork,
+pub enum WorkbenchError {
+    Diagnostics(Vec<PageDiagnostic>),
+    OverBudget,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Mistake {
+pub struct PageDiagnostic {
     #[serde(flatten)]
-    pub placed: Placed,
+    pub placed: DiagnosticRecord,
     notes: Vec<String>,
-    /// The line that it is on.
+    /// The text of its source line.
     excerpt: Option<String>,
-    /// The line of the house rule as it was typed, if it is in that.
+    /// Its line number in the house rule editor, if it points there.
     pub typed_line: Option<usize>,
 }
 
-/// An entry in one of the page's lists: what is read, and what that stands for in the language.
+/// A list entry in the page: a display label, and the wgr source that it stands for.
 #[derive(Serialize)]
-pub struct Choice {
+pub struct SelectOption {
     pub label: String,
     pub text: String,
 }
 
-impl Mistake {
+impl PageDiagnostic {
     pub fn new(diagnostic: &Diagnostic, sources: &Sources) -> Self {
-        let mut placed = Placed::new(diagnostic, sources);
+        let mut placed = DiagnosticRecord::new(diagnostic, sources);
         let excerpt = diagnostic.span().zip(placed.line).and_then(|(span, line)| {
             let text = sources.file(span.file).text.lines().nth(line - 1)?;
-            Some(shortened(text.trim(), LONGEST_EXCERPT).into_owned())
+            Some(truncate_middle(text.trim(), MAX_EXCERPT_LEN).into_owned())
         });
         if diagnostic.code == "unreadable-file" {
             let help = "The workbench reads only rule and table files inside what `wgr serve` was \
@@ -55,21 +54,21 @@ impl Mistake {
     }
 }
 
-/// For a mistake that points at no text.
-impl From<Diagnostic> for Trouble {
-    fn from(mistake: Diagnostic) -> Self {
-        let unplaced = Diagnostic { labels: Vec::new(), ..mistake };
-        Self::Mistakes(vec![Mistake::new(&unplaced, &Sources::default())])
+/// For a diagnostic with no source location.
+impl From<Diagnostic> for WorkbenchError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        let unlabelled = Diagnostic { labels: Vec::new(), ..diagnostic };
+        Self::Diagnostics(vec![PageDiagnostic::new(&unlabelled, &Sources::default())])
     }
 }
 
-impl IntoResponse for Trouble {
+impl IntoResponse for WorkbenchError {
     fn into_response(self) -> Response {
-        let Self::Mistakes(mistakes) = self else {
+        let Self::Diagnostics(diagnostics) = self else {
             let message = "this question passes the workbench's limit on work, even as a sample";
             let help = "Roll fewer dice or try fewer values, or ask it on the command line.";
             return Self::from(Diagnostic::error("limit", message).help(help)).into_response();
         };
-        Json(json!({ "mistakes": mistakes })).into_response()
+        Json(json!({ "mistakes": diagnostics })).into_response()
     }
 }

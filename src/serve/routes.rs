@@ -1,4 +1,4 @@
-//! Which address does what.
+//! The router.
 
 use std::sync::Arc;
 
@@ -12,24 +12,24 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use serde_json::json;
 
-use super::desk::{Asked, Desk};
-use super::lanes::Lanes;
-use super::reply::{Reply, Trouble};
-use super::{Served, assets, charts, game, guard, house, reading, roll};
+use super::context::{RequestContext, RequestParams};
+use super::pools::WorkerPools;
+use super::reply::{HandlerReply, WorkbenchError};
+use super::{ServedRoot, assets, browse, charts, game, guard, house, roll};
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
 
-/// Every route but the page itself starts so.
-pub const INTERNAL: &str = "/internal";
+/// The prefix of every route but the page itself.
+pub const INTERNAL_PREFIX: &str = "/internal";
 
-const REQUEST: Limit = Limit { most: 1_000_000, what: "bytes in a request to the workbench" };
+const REQUEST: Limit = Limit { max: 1_000_000, unit: "bytes in a request to the workbench" };
 
-type Job = fn(&Desk) -> Reply;
+type RouteHandler = fn(&RequestContext) -> HandlerReply;
 
-const JOBS: [(&str, Job); 9] = [
-    ("/library", reading::library),
-    ("/source", reading::source),
-    ("/sheet", reading::sheet),
+const HANDLERS: [(&str, RouteHandler); 9] = [
+    ("/library", browse::library),
+    ("/source", browse::source),
+    ("/sheet", browse::sheet),
     ("/form", game::describe),
     ("/examples", house::examples),
     ("/odds", charts::odds),
@@ -38,23 +38,23 @@ const JOBS: [(&str, Job); 9] = [
     ("/roll", roll::roll),
 ];
 
-struct Server {
-    served: Served,
-    lanes: Lanes,
+struct AppState {
+    root: ServedRoot,
+    pools: WorkerPools,
 }
 
-pub fn all(served: Served, port: u16) -> Router {
+pub fn router(root: ServedRoot, port: u16) -> Router {
     let internal = Router::new().route("/page/{*name}", get(asset)).route("/files", get(files));
-    let internal = JOBS.into_iter().fold(internal, |routes, (path, job)| {
-        routes.route(path, post(move |server, asked| answer(server, asked, job)))
+    let internal = HANDLERS.into_iter().fold(internal, |routes, (path, handler)| {
+        routes.route(path, post(move |state, params| handle(state, params, handler)))
     });
     Router::new()
-        .route("/", get(async || Html(assets::FRONT)))
-        .nest(INTERNAL, internal)
+        .route("/", get(async || Html(assets::INDEX_HTML)))
+        .nest(INTERNAL_PREFIX, internal)
         .fallback(async || not_found())
-        .layer(DefaultBodyLimit::max(REQUEST.most))
+        .layer(DefaultBodyLimit::max(REQUEST.max))
         .layer(from_fn_with_state(port, guard::guard))
-        .with_state(Arc::new(Server { served, lanes: Lanes::new() }))
+        .with_state(Arc::new(AppState { root, pools: WorkerPools::new() }))
 }
 
 async fn asset(Path(name): Path<String>) -> Response {
@@ -66,35 +66,37 @@ fn not_found() -> Response {
     (StatusCode::NOT_FOUND, "There is no such page. The workbench is at /\n").into_response()
 }
 
-/// This takes no lane, so that a page that is waiting for one still knows that the server is there.
-async fn files(State(server): State<Arc<Server>>) -> Response {
-    match tokio::task::spawn_blocking(move || reading::files(&server.served)).await {
+/// Bypasses the worker pools, so that the page's liveness poll works while they are busy.
+async fn files(State(state): State<Arc<AppState>>) -> Response {
+    match tokio::task::spawn_blocking(move || browse::files(&state.root)).await {
         Ok(files) => Json(files).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }
 
-async fn answer(
-    State(server): State<Arc<Server>>,
-    asked: Result<Json<Asked>, JsonRejection>,
-    job: Job,
+async fn handle(
+    State(state): State<Arc<AppState>>,
+    params: Result<Json<RequestParams>, JsonRejection>,
+    handler: RouteHandler,
 ) -> Response {
-    let asked = match asked {
-        Ok(Json(asked)) => asked,
-        Err(rejection) => return (rejection.status(), refuse(&rejection)).into_response(),
+    let params = match params {
+        Ok(Json(params)) => params,
+        Err(rejection) => return (rejection.status(), rejection_error(&rejection)).into_response(),
     };
-    let shared = Arc::clone(&server);
-    let work = server.lanes.answer(move |effort| job(&Desk::new(&shared.served, &asked, effort)));
+    let shared = Arc::clone(&state);
+    let work = state
+        .pools
+        .run(move |attempt| handler(&RequestContext::new(&shared.root, &params, attempt)));
     match work.await {
         Ok(answer) => Json(json!({ "answer": answer })).into_response(),
-        Err(trouble) => trouble.into_response(),
+        Err(error) => error.into_response(),
     }
 }
 
-fn refuse(rejection: &JsonRejection) -> Trouble {
-    Trouble::from(match rejection.status() {
+fn rejection_error(rejection: &JsonRejection) -> WorkbenchError {
+    WorkbenchError::from(match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => {
-            REQUEST.passed().help("Save so long a house rule in a file, and open that instead.")
+            REQUEST.exceeded().help("Save so long a house rule in a file, and open that instead.")
         }
         _ => Diagnostic::error("bad-request", "the workbench cannot read this request")
             .help("Load the page again."),

@@ -1,61 +1,65 @@
-//! Turns a file's bytes into text, however an editor or a spreadsheet saved them.
-//!
-//! `decode(name, bytes)` reads UTF-8, UTF-16 and Windows-1252, and ends every line in `\n`.
+//! Decodes UTF-8, UTF-16 and Windows-1252 files, and normalises line endings to `\n`.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::{Diagnostic, FileId, Sources, Span, limits};
 
-/// Word processors and old systems end lines with these too. A comment would run on past them.
-const LINE_ENDS: [char; 5] = ['\r', '\x0b', '\u{85}', '\u{2028}', '\u{2029}'];
-/// MS-DOS closed its files with this.
+/// Used by word processors and old systems. Unless normalised, a comment would run past them.
+const LINE_TERMINATORS: [char; 5] = ['\r', '\x0b', '\u{85}', '\u{2028}', '\u{2029}'];
+/// The MS-DOS end-of-file marker.
 const END_OF_FILE: char = '\x1a';
-/// How word processors' and PDF files start, which may have no zero byte to give them away.
-const DOCUMENTS: [&str; 2] = ["{\\rtf", "%PDF-"];
+/// The magic numbers of RTF and PDF, which may contain no zero byte to mark them as binary.
+const DOCUMENT_SIGNATURES: [&str; 2] = ["{\\rtf", "%PDF-"];
 
 #[derive(Debug)]
 pub struct Decoded {
     name: String,
     pub text: String,
-    /// Whether it was taken for Windows-1252, which no file can be known to be.
+    /// Whether it was decoded as Windows-1252, which cannot be detected with certainty.
     is_guessed: bool,
 }
 
-/// The text of the file called `name`. A refusal has no place; the caller may add one.
+/// Decodes the file called `name`. An error has no span; the caller may add one.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
-    if bytes.len() > limits::FILE_SIZE.most {
+    if bytes.len() > limits::FILE_SIZE.max {
         let help = format!("Split `{name}` into several files that `use` one another.");
-        return Err(limits::FILE_SIZE.passed().help(help));
+        return Err(limits::FILE_SIZE.exceeded().help(help));
     }
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(bytes), 0));
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-    let is_document = |text: &str| DOCUMENTS.iter().any(|start| text.starts_with(start));
+    let (encoding, bom_length) =
+        Encoding::for_bom(bytes).unwrap_or_else(|| (detect_encoding(bytes), 0));
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[bom_length..]);
+    let is_document = |text: &str| DOCUMENT_SIGNATURES.iter().any(|start| text.starts_with(start));
     let Some(text) = text.filter(|text| !text.contains('\0') && !is_document(text)) else {
         return Err(Diagnostic::error("not-text", format!("`{name}` is not a plain text file"))
             .help("Save it again in UTF-8: rules as plain text, and a spreadsheet as CSV."));
     };
-    let text = text.trim_end_matches(END_OF_FILE).replace("\r\n", "\n").replace(LINE_ENDS, "\n");
+    let text =
+        text.trim_end_matches(END_OF_FILE).replace("\r\n", "\n").replace(LINE_TERMINATORS, "\n");
     Ok(Decoded { name: name.into(), text, is_guessed: encoding == WINDOWS_1252 })
 }
 
 impl Decoded {
-    /// Adds it to `sources`, with a warning if its letters may have been misread.
+    /// Adds the text to `sources`, with a warning if its encoding may be wrong.
     pub fn add_to(self, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> FileId {
-        let doubtful = self.text.char_indices().find(|(_, x)| self.is_guessed && !x.is_ascii());
+        let first_guessed =
+            self.text.char_indices().find(|(_, x)| self.is_guessed && !x.is_ascii());
         let message = format!("`{}` is not in UTF-8, so it is read as Windows-1252", self.name);
         let file = sources.add(self.name, self.text);
-        diagnostics.extend(doubtful.map(|(at, letter)| {
+        diagnostics.extend(first_guessed.map(|(offset, letter)| {
             Diagnostic::warning("guessed-encoding", message)
-                .label(Span::new(file, at, at + letter.len_utf8()), format!("taken for `{letter}`"))
+                .label(
+                    Span::new(file, offset, offset + letter.len_utf8()),
+                    format!("taken for `{letter}`"),
+                )
                 .help("Save it as UTF-8. A spreadsheet may call that \"CSV UTF-8\".")
         }));
         file
     }
 }
 
-/// The encoding of a file with no byte-order mark. UTF-16 shows itself by the zero byte beside its
-/// first character, and accented Windows-1252 is next to never valid as UTF-8.
-fn unmarked(bytes: &[u8]) -> &'static Encoding {
+/// The encoding of a file with no byte-order mark. UTF-16 has a zero byte beside its first
+/// character, and accented Windows-1252 is almost never valid UTF-8.
+fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
     match bytes {
         [_, 0, ..] => UTF_16LE,
         [0, _, ..] => UTF_16BE,
@@ -91,6 +95,6 @@ mod tests {
         let code = |bytes: &[u8]| decode("a.wgr", bytes).unwrap_err().code;
         assert_eq!(code(b"PK\x03\x04\x14\0\0\0"), "not-text");
         assert_eq!(code(b"\xff\xfea\0b"), "not-text");
-        assert_eq!(code(&vec![b' '; limits::FILE_SIZE.most + 1]), "limit");
+        assert_eq!(code(&vec![b' '; limits::FILE_SIZE.max + 1]), "limit");
     }
 }

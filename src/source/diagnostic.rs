@@ -1,4 +1,4 @@
-//! A mistake or a warning, as data. Front ends decide how to draw it.
+//! Errors and warnings as data. Front ends render them.
 
 use super::Span;
 
@@ -8,14 +8,14 @@ pub enum Severity {
     Warning,
 }
 
-/// A remark on one place in the text.
+/// A message attached to a span.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
     pub span: Span,
     pub message: String,
 }
 
-/// A repair that an editor can make without asking more.
+/// A replacement that an editor can apply automatically.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub span: Span,
@@ -28,10 +28,10 @@ pub struct Diagnostic {
     /// A name such as `ladder-gap`, which never changes once released.
     pub code: &'static str,
     pub message: String,
-    /// The first label is the diagnostic's place. A missing file has none.
+    /// The first label is the primary span. A missing file has none.
     pub labels: Vec<Label>,
     pub notes: Vec<String>,
-    /// The repair, spelt in the user's own names.
+    /// How to fix it, using the user's own names.
     pub help: Option<String>,
     pub fix: Option<Fix>,
 }

@@ -1,12 +1,12 @@
-//! Small pieces of English that messages, plots and sheets share.
+//! English text helpers shared by messages, plots and sheets.
 
-pub fn capitalised(text: &str) -> String {
+pub fn capitalise(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// "a, b or c"
-pub fn joined(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &str) -> String {
+pub fn join_list(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }

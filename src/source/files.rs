@@ -1,12 +1,12 @@
-//! The texts that one command has read, and places in them.
+//! The source map: loaded files, spans and positions.
 
 use std::sync::Arc;
 
-/// A text in [`Sources`].
+/// The index of a file in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
 
-/// A stretch of one text, in bytes. `start <= end`, and both lie between characters.
+/// A byte range in one file. `start <= end`, and both are character boundaries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
     pub file: FileId,
@@ -44,19 +44,19 @@ pub struct Position {
 /// One decoded text, whose lines end in `\n`.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
-    /// What messages call it: a path, a library module's file name, or a label such as `--of`.
+    /// The display name: a path, a library module's file name, or a label such as `--of`.
     pub name: String,
     pub text: String,
     line_starts: Vec<usize>,
-    /// For a spreadsheet's export, where a rule file asks for it.
-    named_at: Option<Span>,
-    /// A spreadsheet's, in the order written.
-    cells: Vec<CellPlace>,
+    /// For a spreadsheet, the span in the rule file that refers to it.
+    referenced_at: Option<Span>,
+    /// For a spreadsheet, its cells in source order.
+    cells: Vec<CellPosition>,
 }
 
-/// Where a cell starts in an export, and where its spreadsheet shows it.
+/// A spreadsheet cell's byte offset and grid coordinates.
 #[derive(Clone, Copy, Debug)]
-pub struct CellPlace {
+pub struct CellPosition {
     pub start: u32,
     /// From 1.
     pub row: u32,
@@ -65,8 +65,8 @@ pub struct CellPlace {
 }
 
 impl SourceFile {
-    /// What a spreadsheet calls the cell at `offset`: `B3`.
-    pub fn cell_at(&self, offset: u32) -> Option<String> {
+    /// The A1-style reference of the cell at `offset`: `B3`.
+    pub fn cell_reference(&self, offset: u32) -> Option<String> {
         let cell = self.cells[..self.cells.partition_point(|cell| cell.start <= offset)].last()?;
         let columns = std::iter::successors(Some(cell.column), |rest| (rest / 26).checked_sub(1));
         let letters: Vec<_> = columns.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect();
@@ -92,32 +92,31 @@ impl Sources {
         let text = text.into();
         let later_lines = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let line_starts = std::iter::once(0).chain(later_lines).collect();
-        let (named_at, cells) = Default::default();
+        let (referenced_at, cells) = Default::default();
         self.files.push(Arc::new(SourceFile {
             name: name.into(),
             text,
             line_starts,
-            named_at,
+            referenced_at,
             cells,
         }));
         FileId(self.files.len() as u32 - 1)
     }
 
-    /// Notes that a text is a spreadsheet's export.
-    pub fn mark_spreadsheet(&mut self, id: FileId, named_at: Span, cells: Vec<CellPlace>) {
+    /// Records that a file is an exported spreadsheet.
+    pub fn mark_spreadsheet(&mut self, id: FileId, referenced_at: Span, cells: Vec<CellPosition>) {
         let file = Arc::make_mut(&mut self.files[id.0 as usize]);
-        (file.named_at, file.cells) = (Some(named_at), cells);
+        (file.referenced_at, file.cells) = (Some(referenced_at), cells);
     }
 
-    /// The place itself or, if that is in a spreadsheet, where a rule file asks for it.
-    pub fn in_rules(&self, place: Span) -> Span {
-        self.file(place.file).named_at.unwrap_or(place)
+    /// `span` itself or, if it is in a spreadsheet, the rule file's reference to that spreadsheet.
+    pub fn rule_file_span(&self, span: Span) -> Span {
+        self.file(span.file).referenced_at.unwrap_or(span)
     }
 
-    /// The spreadsheets that this stretch of a rule file asks for.
-    pub fn spreadsheets_in(&self, rules: Span) -> impl Iterator<Item = &SourceFile> {
+    pub fn spreadsheets_referenced_in(&self, rules: Span) -> impl Iterator<Item = &SourceFile> {
         let files = self.files.iter().map(Arc::as_ref);
-        files.filter(move |file| file.named_at.is_some_and(|place| rules.contains(place)))
+        files.filter(move |file| file.referenced_at.is_some_and(|span| rules.contains(span)))
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {

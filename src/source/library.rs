@@ -1,11 +1,10 @@
-//! The library: the modules under `stdlib/`, built into the program.
+//! The standard library: the modules under `stdlib/`, embedded in the binary.
 //!
-//! `find("impetus")` gives one module and `modules()` all of them. A module is known by its file's
-//! bare name, whatever folder it is in, and finding one parses nothing.
+//! A module is identified by its file stem, whatever folder it is in. Lookup parses nothing.
 
 use std::sync::LazyLock;
 
-use super::english::capitalised;
+use super::english::capitalise;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Module {
@@ -15,7 +14,7 @@ pub struct Module {
     pub text: &'static str,
 }
 
-/// The folders as they are listed: the games from the earliest period on, then what they share.
+/// The listing order: games by period, then the shared mechanisms.
 const FOLDERS: [&str; 6] = [
     "games/ancient",
     "games/pike_and_shot",
@@ -27,8 +26,8 @@ const FOLDERS: [&str; 6] = [
 
 impl Module {
     /// Its folder as a heading: `Pike and shot`.
-    pub fn group(&self) -> String {
-        capitalised(&self.folder.rsplit('/').next().unwrap_or_default().replace('_', " "))
+    pub fn category(&self) -> String {
+        capitalise(&self.folder.rsplit('/').next().unwrap_or_default().replace('_', " "))
     }
 }
 

@@ -1,4 +1,4 @@
-//! How the core reads users' files without touching a disk itself.
+//! The file system abstraction that keeps the core free of I/O.
 
 use std::io;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Rule files as text: where they come from, places in them, and what is wrong with them.
+//! Source files: loading, decoding, spans, limits and diagnostics.
 
 mod decode;
 mod diagnostic;
@@ -11,13 +11,13 @@ pub mod paths;
 
 pub use decode::{Decoded, decode};
 pub use diagnostic::{Diagnostic, Label};
-pub use files::{CellPlace, FileId, SourceFile, Sources, Span};
+pub use files::{CellPosition, FileId, SourceFile, Sources, Span};
 pub use loader::Loader;
 
 /// Runs `work`, on a fresh stack if this one is nearly full.
 ///
-/// Every walk that recurses on a user's text goes through here, so that the limits can be generous
-/// whatever thread the caller is on.
+/// All recursion over user input goes through here, so that depth limits do not depend on the
+/// calling thread's stack size.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 8 << 20, work)
 }

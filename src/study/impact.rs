@@ -1,101 +1,107 @@
-//! How much each modifier line matters to a figure, found by leaving it out.
+//! Leave-one-out sensitivity analysis of modifier lines: one compilation and solve per line.
 //!
-//! The rules are checked afresh without each line. The bounds of a list's total are inferred, and
-//! tables and the engine rely on them, so the line cannot just be cut from the checked program.
+//! The bounds of a list's total are inferred, and tables and the engine rely on them, so a line
+//! cannot simply be cut from the checked program.
 
 use std::convert::Infallible;
 
-use super::diff::Shift;
-use super::summary::is_number;
-use super::{Approach, Figure, Progress, Question, Watcher, parts, workers};
+use super::diff::Delta;
+use super::marginal::is_number;
+use super::{
+    CompiledQuestion, Number, Progress, ProgressCallback, SolveOptions, leaf_parts, parallel,
+};
 use crate::check::{Checker, Query};
-use crate::odds::{Method, Odds};
-use crate::program::{ExprKind, FunctionKind, Note, Type};
+use crate::odds::{Method, Solution};
+use crate::program::{ExprKind, FunctionKind, SourceTag, Type};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Span};
 
-const LINES: Limit = Limit { most: 2_000, what: "modifier lines to leave out in turn" };
+const MAX_LINES: Limit = Limit { max: 2_000, unit: "modifier lines to leave out in turn" };
 
 pub struct Impact {
     /// With every line.
-    pub figure: Figure,
-    /// Otherwise it is a chance.
+    pub baseline: Number,
+    /// Otherwise it is a probability.
     pub is_mean: bool,
-    /// How the figure was worked out, or any one of the others that was sampled.
+    /// The baseline's method, or that of an ablation if any was sampled.
     pub method: Method,
-    /// Every line that the question can reach. The largest change is first, whatever its sign.
+    /// Every reachable line, by decreasing absolute change.
     pub lines: Vec<LineImpact>,
 }
 
 pub struct LineImpact {
     pub list: String,
     pub label: String,
-    /// From the figure with the line to the figure without it, or why there is none.
-    pub shift: Result<Shift, String>,
+    /// The change caused by removing the line, or an error message.
+    pub delta: Result<Delta, String>,
 }
 
-struct Line {
+struct ModifierSite {
     list: String,
     label: String,
     span: Span,
 }
 
 impl Impact {
-    /// `question` is what `query` came to.
+    /// `question` is the compiled `query`.
     pub fn new(
         checker: &mut Checker,
         query: &Query,
-        question: &Question,
-        watcher: Watcher,
+        question: &CompiledQuestion,
+        on_progress: ProgressCallback,
     ) -> Result<Self, Diagnostic> {
-        let is_mean = is_mean(&question.shape.ty)?;
-        let odds = question.odds(Approach::USUAL, watcher)?;
-        let mut impact =
-            Self { figure: read(&odds, is_mean)?, is_mean, method: odds.method, lines: Vec::new() };
-        let lines = lines_reached(question)?;
-        let without = lines.iter().map(|line| {
-            let query = Query { without: Some(line.span), ..query.clone() };
-            let mistake = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
-            Question::new(checker, &query).map_err(mistake)
-        });
-        let without: Vec<_> = without.collect();
-        let solve = |job: usize| match &without[job] {
-            Ok(question) => question.odds(Approach::USUAL, &|_| {}).map_err(|e| e.message),
-            Err(mistake) => Err(mistake.iter().map(|mistake| mistake.message.as_str()).collect()),
+        let is_mean = is_mean_metric(&question.shape.ty)?;
+        let solution = question.solve(SolveOptions::DEFAULT, on_progress)?;
+        let mut impact = Self {
+            baseline: evaluate_metric(&solution, is_mean)?,
+            is_mean,
+            method: solution.method,
+            lines: Vec::new(),
         };
-        let Ok(()) = workers::in_order(
+        let lines = reachable_lines(question)?;
+        let ablations = lines.iter().map(|line| {
+            let query = Query { omitted_modifier: Some(line.span), ..query.clone() };
+            let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
+            CompiledQuestion::new(checker, &query).map_err(error)
+        });
+        let ablations: Vec<_> = ablations.collect();
+        let solve = |job: usize| match &ablations[job] {
+            Ok(question) => question.solve(SolveOptions::DEFAULT, &|_| {}).map_err(|e| e.message),
+            Err(error) => Err(error.iter().map(|error| error.message.as_str()).collect()),
+        };
+        let Ok(()) = parallel::map_ordered(
             lines.len(),
             || &solve,
-            |odds| {
-                impact.add(&lines[impact.lines.len()], odds);
+            |solution| {
+                impact.add(&lines[impact.lines.len()], solution);
                 let (done, total) = (impact.lines.len() as u64, lines.len() as u64);
-                watcher(Progress { done, total, unit: "lines" });
+                on_progress(Progress { done, total, unit: "lines" });
                 Ok::<_, Infallible>(())
             },
         );
-        let size = |line: &LineImpact| line.shift.as_ref().map_or(-1.0, |s| s.change().abs());
-        impact.lines.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        let magnitude = |line: &LineImpact| line.delta.as_ref().map_or(-1.0, |s| s.change().abs());
+        impact.lines.sort_by(|a, b| magnitude(b).total_cmp(&magnitude(a)));
         Ok(impact)
     }
 
-    fn add(&mut self, line: &Line, odds: Result<Odds, String>) {
-        let shift = odds.and_then(|odds| {
-            if odds.method != Method::Exact {
-                self.method = odds.method;
+    fn add(&mut self, line: &ModifierSite, solution: Result<Solution, String>) {
+        let delta = solution.and_then(|solution| {
+            if solution.method != Method::Exact {
+                self.method = solution.method;
             }
-            let after = read(&odds, self.is_mean).map_err(|mistake| mistake.message)?;
-            Ok(Shift { label: line.label.clone(), before: self.figure.clone(), after })
+            let after = evaluate_metric(&solution, self.is_mean).map_err(|error| error.message)?;
+            Ok(Delta { label: line.label.clone(), before: self.baseline.clone(), after })
         });
-        self.lines.push(LineImpact { list: line.list.clone(), label: line.label.clone(), shift });
+        self.lines.push(LineImpact { list: line.list.clone(), label: line.label.clone(), delta });
     }
 }
 
-/// Whether the figure is a mean rather than a chance. Other results have no one figure.
-fn is_mean(ty: &Type) -> Result<bool, Diagnostic> {
+/// Whether the metric is a mean rather than a probability. Other types have no single metric.
+fn is_mean_metric(ty: &Type) -> Result<bool, Diagnostic> {
     if *ty == Type::Bool || is_number(ty) {
         return Ok(*ty != Type::Bool);
     }
-    let example = parts(ty).into_iter().find_map(|part| match &part.ty {
+    let example = leaf_parts(ty).into_iter().find_map(|part| match &part.ty {
         Type::Enum(ty) => Some(format!("{} == {}", part.name, ty.words.last()?)),
         ty => (*ty == Type::Bool || is_number(ty)).then_some(part.name),
     });
@@ -105,31 +111,38 @@ fn is_mean(ty: &Type) -> Result<bool, Diagnostic> {
         .help(format!("Ask for one yes or no, or one number, as in `--of '{example}'`.")))
 }
 
-fn read(odds: &Odds, is_mean: bool) -> Result<Figure, Diagnostic> {
+fn evaluate_metric(solution: &Solution, is_mean: bool) -> Result<Number, Diagnostic> {
     if !is_mean {
-        return Ok(Figure::chance(odds, odds.outcomes.iter().filter(|o| o.value.is_yes())));
+        return Ok(Number::probability_of(
+            solution,
+            solution.outcomes.iter().filter(|o| o.value.is_true()),
+        ));
     }
-    Figure::mean(odds).ok_or_else(|| {
+    Number::mean(solution).ok_or_else(|| {
         Diagnostic::error("no-figure", "play may never end, so there is no mean")
             .help("Ask for a chance instead, as in `--of 'result >= 3'`.")
     })
 }
 
-/// In the order written.
-fn lines_reached(question: &Question) -> Result<Vec<Line>, Diagnostic> {
+/// In source order.
+fn reachable_lines(question: &CompiledQuestion) -> Result<Vec<ModifierSite>, Diagnostic> {
     let (program, mut lines) = (&question.compiled.program, Vec::new());
-    let reached = program.reached_from(&[question.compiled.entry]).into_iter();
+    let reached = program.reachable_from(&[question.compiled.entry]).into_iter();
     for list in reached.map(|id| &program[id]).filter(|f| f.kind == FunctionKind::Modifiers) {
         list.body.walk(&mut |expr| {
-            if let ExprKind::Noted(Note::Modifier { label, line, .. }, _) = &expr.kind {
-                lines.push(Line { list: list.name.clone(), label: label.clone(), span: *line });
+            if let ExprKind::Tagged(SourceTag::Modifier { label, line, .. }, _) = &expr.kind {
+                lines.push(ModifierSite {
+                    list: list.name.clone(),
+                    label: label.clone(),
+                    span: *line,
+                });
             }
         });
     }
     lines.sort_by_key(|line| line.span);
     lines.dedup_by_key(|line| line.span);
-    if lines.len() > LINES.most {
-        return Err(LINES.passed().help("Ask about a rule that uses fewer lists."));
+    if lines.len() > MAX_LINES.max {
+        return Err(MAX_LINES.exceeded().help("Ask about a rule that uses fewer lists."));
     }
     Ok(lines)
 }

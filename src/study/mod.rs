@@ -1,41 +1,41 @@
-//! The questions that designers ask of a checked program: a roll, its odds, a sweep, its tests,
-//! and what a house rule or a modifier does to it.
+//! Analyses of a checked program: rolls, odds, sweeps, tests, and the effect of a house rule or a
+//! modifier.
 
-mod aim;
-mod approach;
 #[cfg(feature = "cli")]
 pub mod diff;
-mod figure;
 #[cfg(feature = "cli")]
 mod impact;
-mod measure;
+mod marginal;
+mod metric;
+mod number;
+mod parallel;
 mod question;
-mod refusal;
+#[cfg(feature = "cli")]
+mod scaffold;
 mod session;
 #[cfg(feature = "cli")]
 pub mod sheet;
-#[cfg(feature = "cli")]
-mod starter;
-mod summary;
+mod solve_failure;
+mod solver;
+mod specialise;
 mod sweep;
+mod target;
 #[cfg(feature = "cli")]
 mod testing;
-mod versions;
-mod workers;
 
-pub use aim::{Aim, Miss, Target};
-pub use approach::{Approach, Progress, Watcher};
-pub use figure::{Figure, decimal, decimals_for, float, rounded};
 #[cfg(feature = "cli")]
 pub use impact::{Impact, LineImpact};
-pub use measure::{Grid, Quantity};
-pub use question::{Question, Shape};
-pub use refusal::OVER_BUDGET;
-pub use session::{Findings, Session};
+pub use marginal::{ResultPart, is_number, leaf_parts};
+pub use metric::{MeasureKind, SweepGrid};
+pub use number::{Number, decimals_for, format_decimal, format_rounded, to_f64};
+pub use parallel::map_ordered;
+pub use question::{CompiledQuestion, ResultShape};
 #[cfg(feature = "cli")]
-pub use starter::{Starter, main_rules};
-pub use summary::{Part, is_number, parts};
-pub use sweep::{Cell, Sweep, choices_at};
+pub use scaffold::{Scaffold, main_rules};
+pub use session::{Session, SourcedDiagnostics};
+pub use solve_failure::OVER_BUDGET;
+pub use solver::{Progress, ProgressCallback, SolveOptions};
+pub use sweep::{Sweep, SweepCell, value_indices};
+pub use target::{SweepTarget, TargetMiss, TargetValue};
 #[cfg(feature = "cli")]
-pub use testing::{SnapshotFile, Verdict, run_tests};
-pub use workers::in_order;
+pub use testing::{SnapshotFile, TestResult, run_tests};

@@ -1,26 +1,26 @@
-//! A question with one answer: checked, and ready to roll or to work out.
+//! A checked query with no swept inputs, ready to roll or solve.
 
-use super::approach::Solver;
-use super::refusal::Refused;
-use super::{Approach, Watcher};
-use crate::check::{Checker, Compiled, Input, Query};
-use crate::odds::{Odds, Plan, Refusal};
+use super::solve_failure::SolveFailure;
+use super::solver::Solver;
+use super::{ProgressCallback, SolveOptions};
+use crate::check::{Checker, CompiledQuery, Query, SweepInput};
+use crate::eval::{self, DiceSource, RollResult};
+use crate::odds::{Plan, Solution, SolveError};
 use crate::program::Type;
-use crate::roll::{self, Dice, Rolled};
 use crate::source::{Diagnostic, Sources};
 
-pub struct Question {
-    pub compiled: Compiled,
-    pub shape: Shape,
+pub struct CompiledQuestion {
+    pub compiled: CompiledQuery,
+    pub shape: ResultShape,
     pub sources: Sources,
 }
 
-/// What a report needs to know about a question, besides its answer.
+/// The result's type and labels, for reports.
 #[derive(Clone, Debug)]
-pub struct Shape {
+pub struct ResultShape {
     pub ty: Type,
-    /// The outcome is the list of several `--of`s. It is held as a record, to name each one.
-    pub listed: bool,
+    /// The outcome holds several `--of` values, stored as a record so that each has a name.
+    pub is_tuple: bool,
     /// The rule or script that is asked for, unless it is the module's own.
     pub text: Option<String>,
     /// The text of `--of`, if there is just one.
@@ -29,62 +29,67 @@ pub struct Shape {
     pub given: Option<String>,
 }
 
-impl Shape {
-    pub fn new(query: &Query, compiled: &Compiled) -> Self {
-        let ty = compiled.program[compiled.entry].result.clone();
+impl ResultShape {
+    pub fn new(query: &Query, compiled: &CompiledQuery) -> Self {
+        let ty = compiled.program[compiled.entry].result_type.clone();
         let of = if let [only] = &query.of[..] { Some(only.trim().into()) } else { None };
         let (text, given) = (query.text.clone(), query.given.clone());
-        Self { ty, listed: query.of.len() > 1, text, of, given }
+        Self { ty, is_tuple: query.of.len() > 1, text, of, given }
     }
 }
 
-impl Question {
+impl CompiledQuestion {
     pub fn new(checker: &mut Checker, query: &Query) -> Result<Self, Vec<Diagnostic>> {
         let compiled = checker.compile(query)?;
         if !compiled.inputs.is_empty() {
-            return Err(compiled.inputs.iter().map(needs_a_sweep).collect());
+            return Err(compiled.inputs.iter().map(several_values_error).collect());
         }
-        let shape = Shape::new(query, &compiled);
+        let shape = ResultShape::new(query, &compiled);
         Ok(Self { compiled, shape, sources: checker.sources().clone() })
     }
 
-    pub fn roll(&self, dice: &mut dyn Dice) -> Rolled {
-        roll::roll(&self.compiled.program, &self.sources, self.compiled.entry, &[], dice)
+    pub fn roll(&self, dice: &mut dyn DiceSource) -> RollResult {
+        eval::roll(&self.compiled.program, &self.sources, self.compiled.entry, &[], dice)
     }
 
-    pub fn roll_quietly(&self, dice: &mut dyn Dice) -> Rolled {
-        roll::roll_quietly(&self.compiled.program, self.compiled.entry, &[], dice)
+    pub fn roll_unexplained(&self, dice: &mut dyn DiceSource) -> RollResult {
+        eval::roll_untraced(&self.compiled.program, self.compiled.entry, &[], dice)
     }
 
-    pub fn odds(&self, approach: Approach, watcher: Watcher) -> Result<Odds, Diagnostic> {
+    pub fn solve(
+        &self,
+        options: SolveOptions,
+        on_progress: ProgressCallback,
+    ) -> Result<Solution, Diagnostic> {
         let plan = Plan::new(&self.compiled.program, self.compiled.entry);
-        let answer = Solver::new(&plan, approach).solve(&[], watcher);
-        answer.map_err(|refused| self.explain(&refused))
+        let result = Solver::new(&plan, options).solve(&[], on_progress);
+        result.map_err(|failure| self.diagnose(&failure))
     }
 
-    /// Exact odds, unless the rules can fail or the answer takes more than `work`.
-    pub fn odds_within(&self, work: u64) -> Option<Odds> {
+    /// Exact odds, unless the rules can fail or solving exceeds `budget`.
+    pub fn solve_within(&self, budget: u64) -> Option<Solution> {
         let plan = Plan::new(&self.compiled.program, self.compiled.entry);
-        Solver::new(&plan, Approach::USUAL).solve_within(&[], work).0.ok()
+        Solver::new(&plan, SolveOptions::DEFAULT).solve_within(&[], budget).0.ok()
     }
 
-    /// A failure is shown with its chance, and with dice that reach it if any can be found.
-    pub(super) fn explain(&self, refused: &Refused) -> Diagnostic {
-        let Compiled { program, entry, .. } = &self.compiled;
-        let example = match refused.refusal {
-            Refusal::Fails { span, .. } => roll::find_failure(program, *entry, &[], span),
+    /// Reports a failure with its probability, and with dice that reproduce it if any are found.
+    pub(super) fn diagnose(&self, failure: &SolveFailure) -> Diagnostic {
+        let CompiledQuery { program, entry, .. } = &self.compiled;
+        let example = match failure.error {
+            SolveError::Faulted { span, .. } => eval::find_witness(program, *entry, &[], span),
             _ => None,
         };
-        let mut diagnostic =
-            example.map_or_else(|| refused.diagnostic(&self.shape), |failure| failure.diagnostic());
-        let chance =
-            refused.chance().map(|text| format!("The rules fail with a chance of {text}."));
+        let mut diagnostic = example
+            .map_or_else(|| failure.to_diagnostic(&self.shape), |error| error.to_diagnostic());
+        let chance = failure
+            .format_probability()
+            .map(|text| format!("The rules fail with a chance of {text}."));
         diagnostic.notes.splice(0..0, chance);
         diagnostic
     }
 }
 
-fn needs_a_sweep(input: &Input) -> Diagnostic {
+fn several_values_error(input: &SweepInput) -> Diagnostic {
     let (name, example) = (&input.name, input.text(0));
     Diagnostic::error("several-values", format!("`{name}` is given several values"))
         .help(format!("Use `wgr sweep` to try each, or give just one, as in `{name}={example}`."))

@@ -1,110 +1,119 @@
-//! What a prompt remembers: its module, the items typed so far, and what each name holds.
+//! The REPL's state: its module, the items entered so far, and its variable bindings.
 //!
-//! Typed items form a house rule on the module, so `amend` and `override` work as in a file.
-//! Invariant: an entry with a mistake, or a roll that fails, changes nothing.
+//! Entered items form a house rule on the module, so `amend` and `override` work as in a file.
+//! Invariant: an entry with an error, or a roll that fails, changes nothing.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::{Question, Shape};
-use crate::check::{Checker, Description, Held, Kept, Query, Subject};
+use super::{CompiledQuestion, ResultShape};
+use crate::check::{Checker, ModuleDescription, ModuleRef, PendingBindings, Query, ReplBinding};
 use crate::program::Value;
-use crate::source::paths::portable;
+use crate::source::paths::to_portable;
 use crate::source::{Diagnostic, Loader, Sources};
 use crate::syntax::parse;
 use crate::syntax::tree::{self, Definition, ItemKind};
 
-/// What messages call the file that the typed items make up.
-const TYPED: &str = "prompt";
-const TESTS: &str = "Tests go in a `.wgr` file, for `wgr test` to run.";
+/// The name of the virtual file that holds the entered items.
+const PROMPT_FILE: &str = "prompt";
+const TESTS_HELP: &str = "Tests go in a `.wgr` file, for `wgr test` to run.";
 
 pub struct Session<'a> {
-    disk: &'a dyn Loader,
-    /// Files stay as they were first read, so that a half-made edit does not spoil the prompt.
+    loader: &'a dyn Loader,
+    /// Files are cached when first read, so that an unfinished edit does not break the session.
     files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
-    module: Option<Subject>,
-    items: Vec<Item>,
-    names: Vec<Held>,
+    module: Option<ModuleRef>,
+    items: Vec<PromptItem>,
+    bindings: Vec<ReplBinding>,
 }
 
-/// Mistakes or warnings, with the texts that they point into.
+/// Errors or warnings, with the sources that their spans refer to.
 #[derive(Default)]
-pub struct Findings(pub Vec<Diagnostic>, pub Sources);
+pub struct SourcedDiagnostics(pub Vec<Diagnostic>, pub Sources);
 
 #[derive(Clone)]
-struct Item {
+struct PromptItem {
     text: String,
-    /// Whether it is a constant, and its name. A later item with the same takes its place.
+    /// Whether it is a constant, and its name. A later item with the same key replaces it.
     declares: Option<(bool, String)>,
 }
 
 impl Loader for Session<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        if path == Path::new(TYPED) {
-            return Ok(self.typed_file().into_bytes());
+        if path == Path::new(PROMPT_FILE) {
+            return Ok(self.prompt_source().into_bytes());
         }
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         if !files.contains_key(path) {
-            files.insert(path.into(), self.disk.read(path)?);
+            files.insert(path.into(), self.loader.read(path)?);
         }
         Ok(files[path].clone())
     }
 }
 
 impl<'a> Session<'a> {
-    pub fn new(disk: &'a dyn Loader, module: Option<Subject>) -> Self {
-        Self { disk, files: Mutex::default(), module, items: Vec::new(), names: Vec::new() }
+    pub fn new(loader: &'a dyn Loader, module: Option<ModuleRef>) -> Self {
+        Self { loader, files: Mutex::default(), module, items: Vec::new(), bindings: Vec::new() }
     }
 
-    pub fn module(&self) -> Option<&Subject> {
+    pub fn module(&self) -> Option<&ModuleRef> {
         self.module.as_ref()
     }
 
-    pub fn names(&self) -> &[Held] {
-        &self.names
+    pub fn bindings(&self) -> &[ReplBinding] {
+        &self.bindings
     }
 
-    /// The warnings of the module and the typed items, unless they have mistakes.
-    pub fn check(&self) -> Result<Findings, Findings> {
-        let Some(subject) = self.subject() else { return Ok(Findings::default()) };
+    /// The warnings of the module and the entered items, or else their errors.
+    pub fn check(&self) -> Result<SourcedDiagnostics, SourcedDiagnostics> {
+        let Some(subject) = self.subject() else { return Ok(SourcedDiagnostics::default()) };
         let mut checker = Checker::new(self);
         let (_, found) = checker.describe(&subject);
-        let has_mistakes = found.iter().any(Diagnostic::is_error);
-        let findings = Findings(found, checker.sources().clone());
-        if has_mistakes { Err(self.reworded(findings)) } else { Ok(findings) }
+        let has_errors = found.iter().any(Diagnostic::is_error);
+        let diagnostics = SourcedDiagnostics(found, checker.sources().clone());
+        if has_errors { Err(self.with_prompt_help(diagnostics)) } else { Ok(diagnostics) }
     }
 
-    /// Reads the files again. Gives the typed items that no longer fit them, which are dropped.
-    pub fn reload(&mut self) -> Result<(Findings, Vec<String>), Findings> {
-        let mut fresh = Self::new(self.disk, self.module.clone());
+    /// Reads the files again. Drops and returns the entered items that no longer check.
+    pub fn reload(&mut self) -> Result<(SourcedDiagnostics, Vec<String>), SourcedDiagnostics> {
+        let mut fresh = Self::new(self.loader, self.module.clone());
         let (warnings, mut dropped) = (fresh.check()?, Vec::new());
-        if fresh.adopt(self.items.clone()).is_err() {
+        if fresh.try_set_items(self.items.clone()).is_err() {
             for item in &self.items {
-                if fresh.adopt([&fresh.items[..], std::slice::from_ref(item)].concat()).is_err() {
+                if fresh
+                    .try_set_items([&fresh.items[..], std::slice::from_ref(item)].concat())
+                    .is_err()
+                {
                     dropped.push(item.text.clone());
                 }
             }
         }
-        *self = Self { names: std::mem::take(&mut self.names), ..fresh };
+        *self = Self { bindings: std::mem::take(&mut self.bindings), ..fresh };
         Ok((warnings, dropped))
     }
 
-    /// Keeps the items in an entry. Gives their warnings, and the entry's script if it has one.
-    pub fn declare(&mut self, entry: &str) -> Result<(Findings, Option<String>), Findings> {
+    /// Adds an entry's items. Returns their warnings, and the entry's script if it has one.
+    pub fn declare(
+        &mut self,
+        entry: &str,
+    ) -> Result<(SourcedDiagnostics, Option<String>), SourcedDiagnostics> {
         let mut sources = Sources::default();
-        let (tree, mut mistakes) = parse(sources.add(TYPED, entry), entry);
-        mistakes.retain(Diagnostic::is_error);
-        mistakes.extend(tree.items.iter().filter_map(misplaced));
-        if !mistakes.is_empty() {
-            return Err(self.reworded(Findings(mistakes, sources)));
+        let (tree, mut errors) = parse(sources.add(PROMPT_FILE, entry), entry);
+        errors.retain(Diagnostic::is_error);
+        errors.extend(tree.items.iter().filter_map(check_placement));
+        if !errors.is_empty() {
+            return Err(self.with_prompt_help(SourcedDiagnostics(errors, sources)));
         }
         if tree.items.is_empty() {
-            return Ok((Findings::default(), (!tree.script.is_empty()).then(|| entry.into())));
+            return Ok((
+                SourcedDiagnostics::default(),
+                (!tree.script.is_empty()).then(|| entry.into()),
+            ));
         }
         let mut items = self.items.clone();
-        for new in tree.items.iter().map(|item| Item::new(item, &sources)) {
+        for new in tree.items.iter().map(|item| PromptItem::new(item, &sources)) {
             match items
                 .iter_mut()
                 .find(|old| old.declares.is_some() && old.declares == new.declares)
@@ -114,109 +123,130 @@ impl<'a> Session<'a> {
             }
         }
         let script: Vec<_> = tree.script.iter().map(|line| sources.text(line.span)).collect();
-        Ok((self.adopt(items)?, (!script.is_empty()).then(|| script.join("\n"))))
+        Ok((self.try_set_items(items)?, (!script.is_empty()).then(|| script.join("\n"))))
     }
 
-    /// A question about the module, and the names that rolling it will set. A script can read every
-    /// name so far; one with settings or the like is read as on the command line, and cannot.
-    pub fn ask(&self, query: Query) -> Result<(Question, Kept), Findings> {
+    /// Compiles a query, and lists the names that rolling it will bind. A script can read earlier
+    /// bindings; a query with settings or options is compiled as on the command line, and cannot.
+    pub fn compile(
+        &self,
+        query: Query,
+    ) -> Result<(CompiledQuestion, PendingBindings), SourcedDiagnostics> {
         let query = Query { module: self.subject(), ..query };
         let mut checker = Checker::new(self);
         if !query.settings.is_empty() || !query.of.is_empty() || query.given.is_some() {
-            let question = Question::new(&mut checker, &query);
-            let question = question.map_err(|all| Findings(all, checker.sources().clone()))?;
-            return Ok((self.credited(question), Kept::new()));
+            let question = CompiledQuestion::new(&mut checker, &query);
+            let question =
+                question.map_err(|all| SourcedDiagnostics(all, checker.sources().clone()))?;
+            return Ok((self.attribute_assumptions(question), PendingBindings::new()));
         }
-        let compiled = checker.compile_after(&query, Some(&self.names));
+        let compiled = checker.compile_with_bindings(&query, Some(&self.bindings));
         let sources = checker.sources().clone();
         match compiled {
-            Ok((compiled, kept)) => {
-                let shape = Shape::new(&query, &compiled);
-                Ok((self.credited(Question { shape, compiled, sources }), kept))
+            Ok((compiled, assigned)) => {
+                let shape = ResultShape::new(&query, &compiled);
+                Ok((
+                    self.attribute_assumptions(CompiledQuestion { shape, compiled, sources }),
+                    assigned,
+                ))
             }
-            Err(mistakes) => Err(self.reworded(Findings(mistakes, sources))),
+            Err(errors) => Err(self.with_prompt_help(SourcedDiagnostics(errors, sources))),
         }
     }
 
-    /// The typed items are in no file that `wgr show` could be pointed at, so the module is named.
-    fn credited(&self, mut question: Question) -> Question {
-        for assumed in question.compiled.assumed.iter_mut().filter(|x| x.module == TYPED) {
+    /// Attributes assumptions to the module, since `wgr show` cannot open the virtual file.
+    fn attribute_assumptions(&self, mut question: CompiledQuestion) -> CompiledQuestion {
+        for assumed in question.compiled.assumed.iter_mut().filter(|x| x.module == PROMPT_FILE) {
             self.module.iter().for_each(|module| assumed.module = module.to_string());
         }
         question
     }
 
-    /// Puts the prompt's own advice in place of that for a file or a command line.
-    fn reworded(&self, Findings(mut found, sources): Findings) -> Findings {
-        for mistake in &mut found {
-            let (Some(span), Some(help)) = (mistake.span(), &mut mistake.help) else { continue };
-            let (text, is_typed) = (sources.text(span), sources.file(span.file).name == TYPED);
-            let held = self.names.iter().find(|held| held.name == text);
-            if let Some(held) = held.filter(|_| is_typed && mistake.code == "unknown-name") {
-                let value = held.ty().show(&held.value);
+    /// Replaces help written for a file or a command line with help for the prompt.
+    fn with_prompt_help(
+        &self,
+        SourcedDiagnostics(mut found, sources): SourcedDiagnostics,
+    ) -> SourcedDiagnostics {
+        for error in &mut found {
+            let (Some(span), Some(help)) = (error.span(), &mut error.help) else { continue };
+            let (text, is_from_prompt) =
+                (sources.text(span), sources.file(span.file).name == PROMPT_FILE);
+            let binding = self.bindings.iter().find(|binding| binding.name == text);
+            if let Some(binding) =
+                binding.filter(|_| is_from_prompt && error.code == "unknown-name")
+            {
+                let value = binding.ty().show(&binding.value);
                 *help = format!(
                     "An item cannot read what was rolled. Make it a parameter, or type \
                      `const {text} = {value}`."
                 );
             } else if help.contains("add the setting") {
                 *help = format!("Set it first, as in `{text} = 1`. `:help` lists the commands.");
-            } else if is_typed && mistake.message.ends_with("belongs in a test") {
-                *help = TESTS.into();
+            } else if is_from_prompt && error.message.ends_with("belongs in a test") {
+                *help = TESTS_HELP.into();
             }
         }
-        Findings(found, sources)
+        SourcedDiagnostics(found, sources)
     }
 
-    /// Lets each name hold what a roll left in its local.
-    pub fn keep(&mut self, kept: Kept, locals: &[Value]) {
-        for (local, mut held) in kept {
+    /// Binds each name to the value that a roll left in its local.
+    pub fn bind(&mut self, assigned: PendingBindings, locals: &[Value]) {
+        for (local, mut binding) in assigned {
             // A name that is set in a branch that was not taken has no value.
             if let Some(value) = locals.get(local.0).filter(|value| **value != Value::Nothing) {
-                held.value = value.clone();
-                self.names.retain(|old| old.name != held.name);
-                self.names.push(held);
+                binding.value = value.clone();
+                self.bindings.retain(|old| old.name != binding.name);
+                self.bindings.push(binding);
             }
         }
     }
 
-    /// What the module and the typed items declare.
-    pub fn describe(&self) -> Option<(Description, Sources)> {
+    /// What the module and the entered items declare.
+    pub fn describe(&self) -> Option<(ModuleDescription, Sources)> {
         let mut checker = Checker::new(self);
         let mut module = checker.describe(&self.subject()?).0?;
         self.module.iter().for_each(|loaded| module.name = loaded.to_string());
         Some((module, checker.sources().clone()))
     }
 
-    /// Whether the name holds a value, or is declared.
+    /// Whether the name is bound or declared.
     pub fn has_name(&self, name: &str) -> bool {
-        let declares = |(module, _): (Description, _)| {
-            module.declarations.iter().any(|known| known.name == name)
+        let declares = |(module, _): (ModuleDescription, _)| {
+            module.declarations.iter().any(|declaration| declaration.name == name)
         };
-        self.names.iter().any(|held| held.name == name) || self.describe().is_some_and(declares)
+        self.bindings.iter().any(|binding| binding.name == name)
+            || self.describe().is_some_and(declares)
     }
 
-    fn adopt(&mut self, items: Vec<Item>) -> Result<Findings, Findings> {
+    fn try_set_items(
+        &mut self,
+        items: Vec<PromptItem>,
+    ) -> Result<SourcedDiagnostics, SourcedDiagnostics> {
         let before = std::mem::replace(&mut self.items, items);
         self.check().inspect_err(|_| self.items = before)
     }
 
-    /// The module with the typed items, for a checker that reads its files from here.
-    pub fn subject(&self) -> Option<Subject> {
-        if self.items.is_empty() { self.module.clone() } else { Some(Subject::File(TYPED.into())) }
+    /// The module with the entered items, for a checker that uses this session as its loader.
+    pub fn subject(&self) -> Option<ModuleRef> {
+        if self.items.is_empty() {
+            self.module.clone()
+        } else {
+            Some(ModuleRef::File(PROMPT_FILE.into()))
+        }
     }
 
-    fn typed_file(&self) -> String {
+    fn prompt_source(&self) -> String {
         let base = self.module.iter().map(|module| match module {
-            Subject::Library(name) => format!("extends {name}"),
-            Subject::File(path) => {
-                format!("extends \"{}\"", portable(path).replace('"', "\\\""))
+            ModuleRef::Library(name) => format!("extends {name}"),
+            ModuleRef::File(path) => {
+                format!("extends \"{}\"", to_portable(path).replace('"', "\\\""))
             }
         });
         base.chain(self.items.iter().map(|item| item.text.clone())).map(|x| x + "\n").collect()
     }
 }
 
-impl Item {
+impl PromptItem {
     fn new(item: &tree::Item, sources: &Sources) -> Self {
         let text = sources.text(item.span).to_owned();
         let declares = match &item.kind {
@@ -230,13 +260,13 @@ impl Item {
     }
 }
 
-fn misplaced(item: &tree::Item) -> Option<Diagnostic> {
+fn check_placement(item: &tree::Item) -> Option<Diagnostic> {
     let (word, help) = match item.kind {
         ItemKind::Extends(_) => ("extends", "`:load` the module, and then type the changes."),
         ItemKind::Test { .. } => ("test", "Put it in a `.wgr` file, and run `wgr test`."),
         _ => return None,
     };
     let message = format!("`{word}` cannot be typed at the prompt");
-    let mistake = Diagnostic::error("misplaced-declaration", message);
-    Some(mistake.label(item.span, "this belongs in a file").help(help))
+    let error = Diagnostic::error("misplaced-declaration", message);
+    Some(error.label(item.span, "this belongs in a file").help(help))
 }

@@ -1,134 +1,134 @@
-//! The odds of one question for every combination of its inputs.
+//! Solves one question over the Cartesian product of its inputs.
 //!
-//! Most inputs are arguments of one compiled function, so that cells share the engine's work. A
-//! constant may shape the rules themselves, so each of its values is compiled afresh.
+//! Most inputs are arguments of one compiled function, so that cells share the engine's memo. A
+//! constant may change the program itself, so each of its values is compiled separately.
 
 use rustc_hash::FxHashMap;
 
-use super::approach::Solver;
-use super::versions::versions;
-use super::{Approach, Progress, Shape, Watcher, workers};
-use crate::check::{Assumed, Checker, Compiled, Input, Query};
-use crate::odds::{Odds, Plan};
+use super::solver::Solver;
+use super::specialise::specialise;
+use super::{Progress, ProgressCallback, ResultShape, SolveOptions, parallel};
+use crate::check::{Checker, CompiledQuery, ModuleAssumptions, Query, SweepInput};
+use crate::odds::{Plan, Solution};
 use crate::program::Value;
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
 
-const CELLS: Limit = Limit { most: 1_000_000, what: "cells in a sweep" };
-const VERSIONS: Limit = Limit { most: 5_000, what: "combinations of constants in a sweep" };
-/// A worker keeps the engines of no more versions than this.
-const ENGINES_KEPT: usize = 32;
+const MAX_CELLS: Limit = Limit { max: 1_000_000, unit: "cells in a sweep" };
+const MAX_SPECIALISATIONS: Limit =
+    Limit { max: 5_000, unit: "combinations of constants in a sweep" };
+const MAX_CACHED_SOLVERS: usize = 32;
 
 pub struct Sweep {
-    pub inputs: Vec<Input>,
-    pub shape: Shape,
+    pub inputs: Vec<SweepInput>,
+    pub shape: ResultShape,
     pub warnings: Vec<Diagnostic>,
-    pub assumed: Vec<Assumed>,
-    /// The rules for each combination of the constants among the inputs.
-    versions: Vec<Result<Plan, Diagnostic>>,
+    pub assumed: Vec<ModuleAssumptions>,
+    /// One plan for each combination of the swept constants.
+    plans: Vec<Result<Plan, Diagnostic>>,
 }
 
-pub struct Cell {
-    /// From 0, in the order of the settings, the last changing fastest.
+pub struct SweepCell {
+    /// The row-major index: the last setting changes fastest.
     pub position: usize,
-    pub odds: Result<Odds, Box<Diagnostic>>,
+    pub solution: Result<Solution, Box<Diagnostic>>,
 }
 
-/// Which of its values each input has in the cell at `position`.
-pub fn choices_at(inputs: &[Input], position: usize) -> impl Iterator<Item = usize> {
-    let mut stride = combinations(inputs);
+/// The index of each input's value in the cell at `position`.
+pub fn value_indices(inputs: &[SweepInput], position: usize) -> impl Iterator<Item = usize> {
+    let mut stride = count_combinations(inputs);
     inputs.iter().map(move |input| {
         stride /= input.values.len();
         position / stride % input.values.len()
     })
 }
 
-pub(super) fn combinations(inputs: &[Input]) -> usize {
+pub(super) fn count_combinations(inputs: &[SweepInput]) -> usize {
     inputs.iter().fold(1, |count, input| count.saturating_mul(input.values.len()))
 }
 
 impl Sweep {
     pub fn new(checker: &mut Checker, query: &Query) -> Result<Self, Vec<Diagnostic>> {
         let compiled = checker.compile(query)?;
-        let shape = Shape::new(query, &compiled);
-        let constants: Vec<_> = compiled.inputs.iter().filter(|i| i.constant).cloned().collect();
-        check_size(&compiled.inputs, CELLS)
-            .and(check_size(&constants, VERSIONS))
+        let shape = ResultShape::new(query, &compiled);
+        let constants: Vec<_> = compiled.inputs.iter().filter(|i| i.is_constant).cloned().collect();
+        check_size(&compiled.inputs, MAX_CELLS)
+            .and(check_size(&constants, MAX_SPECIALISATIONS))
             .map_err(|e| [e])?;
-        let versions = match constants.is_empty() {
+        let plans = match constants.is_empty() {
             true => vec![Ok(Plan::new(&compiled.program, compiled.entry))],
             false => {
-                versions(checker, query, &compiled.inputs, &constants, &shape).map_err(|e| [e])?
+                specialise(checker, query, &compiled.inputs, &constants, &shape).map_err(|e| [e])?
             }
         };
-        let Compiled { inputs, warnings, assumed, .. } = compiled;
-        Ok(Self { inputs, shape, warnings, assumed, versions })
+        let CompiledQuery { inputs, warnings, assumed, .. } = compiled;
+        Ok(Self { inputs, shape, warnings, assumed, plans })
     }
 
     pub fn size(&self) -> usize {
-        combinations(&self.inputs)
+        count_combinations(&self.inputs)
     }
 
-    /// Gives `take` each cell in order, and stops if it fails.
+    /// Passes each cell to `consume` in order, stopping at its first error.
     pub fn run<E>(
         &self,
-        approach: Approach,
-        watcher: Watcher,
-        mut take: impl FnMut(Cell) -> Result<(), E>,
+        options: SolveOptions,
+        on_progress: ProgressCallback,
+        mut consume: impl FnMut(SweepCell) -> Result<(), E>,
     ) -> Result<(), E> {
-        let hire = || {
+        let make_worker = || {
             let (solvers, arguments) = Default::default();
-            let mut worker = Worker { sweep: self, approach, solvers, arguments };
-            move |position| Cell { position, odds: worker.solve(position) }
+            let mut worker = SweepWorker { sweep: self, options, solvers, arguments };
+            move |position| SweepCell { position, solution: worker.solve(position) }
         };
         let total = self.size() as u64;
-        let report = |done| watcher(Progress { done, total, unit: "cells" });
+        let report = |done| on_progress(Progress { done, total, unit: "cells" });
         report(0);
-        workers::in_order(self.size(), hire, |cell| {
+        parallel::map_ordered(self.size(), make_worker, |cell| {
             report(cell.position as u64 + 1);
-            take(cell)
+            consume(cell)
         })
     }
 }
 
-fn check_size(inputs: &[Input], limit: Limit) -> Result<(), Diagnostic> {
+fn check_size(inputs: &[SweepInput], limit: Limit) -> Result<(), Diagnostic> {
     let widest = inputs.iter().max_by_key(|input| input.values.len());
-    match widest.filter(|_| combinations(inputs) > limit.most) {
-        Some(input) => Err(limit.passed().help(format!("Give `{}` fewer values.", input.name))),
+    match widest.filter(|_| count_combinations(inputs) > limit.max) {
+        Some(input) => Err(limit.exceeded().help(format!("Give `{}` fewer values.", input.name))),
         None => Ok(()),
     }
 }
 
-struct Worker<'a> {
+struct SweepWorker<'a> {
     sweep: &'a Sweep,
-    approach: Approach,
+    options: SolveOptions,
     solvers: FxHashMap<usize, Solver<'a>>,
     arguments: Vec<Value>,
 }
 
-impl Worker<'_> {
-    fn solve(&mut self, position: usize) -> Result<Odds, Box<Diagnostic>> {
-        let Sweep { inputs, versions, shape, .. } = self.sweep;
-        let mut version = 0;
+impl SweepWorker<'_> {
+    fn solve(&mut self, position: usize) -> Result<Solution, Box<Diagnostic>> {
+        let Sweep { inputs, plans: versions, shape, .. } = self.sweep;
+        let mut plan_index = 0;
         self.arguments.clear();
-        for (input, choice) in inputs.iter().zip(choices_at(inputs, position)) {
-            match input.constant {
-                true => version = version * input.values.len() + choice,
-                false => self.arguments.push(input.values[choice].clone()),
+        for (input, index) in inputs.iter().zip(value_indices(inputs, position)) {
+            match input.is_constant {
+                true => plan_index = plan_index * input.values.len() + index,
+                false => self.arguments.push(input.values[index].clone()),
             }
         }
-        let plan = versions[version].as_ref().map_err(Diagnostic::clone)?;
-        if self.solvers.len() > ENGINES_KEPT {
+        let plan = versions[plan_index].as_ref().map_err(Diagnostic::clone)?;
+        if self.solvers.len() > MAX_CACHED_SOLVERS {
             self.solvers.clear();
         }
         let solver =
-            self.solvers.entry(version).or_insert_with(|| Solver::new(plan, self.approach));
-        solver.solve(&self.arguments, &|_| {}).map_err(|refused| {
-            let mut failure = refused.diagnostic(shape);
-            if let Some(chance) = refused.chance() {
-                failure.message += &format!("; the rules fail with a chance of {chance}");
+            self.solvers.entry(plan_index).or_insert_with(|| Solver::new(plan, self.options));
+        solver.solve(&self.arguments, &|_| {}).map_err(|failure| {
+            let mut diagnostic = failure.to_diagnostic(shape);
+            if let Some(chance) = failure.format_probability() {
+                diagnostic.message += &format!("; the rules fail with a chance of {chance}");
             }
-            Box::new(failure)
+            Box::new(diagnostic)
         })
     }
 }

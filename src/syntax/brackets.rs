@@ -1,153 +1,159 @@
-//! Pairs the brackets, and reports those left over.
+//! Balances brackets with a stack, in linear time, and reports unmatched ones.
 //!
-//! Lines run on inside brackets, so one that is never closed would swallow the rest of the file.
-//! Here it is found first, and spoils only its own statement or item.
+//! Lines continue inside brackets, so an unclosed one would consume the rest of the file. Finding
+//! it before parsing confines the error to its own statement or item.
 //!
-//! Invariant: in the tokens returned, every bracket has its partner.
+//! Invariant: the returned tokens are balanced.
 
+use super::context::ParseContext;
 use super::keywords;
-use super::reader::Reader;
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 use crate::source::Diagnostic;
 
-pub fn pair(reader: &Reader, tokens: &[Token]) -> Vec<Token> {
-    let mut pairing =
-        Pairing { reader, paired: Vec::new(), open: Vec::new(), awaited: [0; 3], suspect: None };
+pub fn match_brackets(context: &ParseContext, tokens: &[Token]) -> Vec<Token> {
+    let mut matcher = BracketMatcher {
+        context,
+        output: Vec::new(),
+        open: Vec::new(),
+        open_counts: [0; 3],
+        likely_unclosed: None,
+    };
     let mut line_start = 0;
     let mut indent = 0;
     for (index, &token) in tokens.iter().enumerate() {
-        let starts_line = index == 0 || tokens[index - 1].kind == Kind::Newline;
+        let starts_line = index == 0 || tokens[index - 1].kind == TokenKind::Newline;
         if starts_line {
             indent = token.span.start - line_start;
-            if indent == 0 && keywords::item(reader, &tokens[index..]).is_some() {
-                pairing.abandon_all();
+            if indent == 0 && keywords::item_keyword(context, &tokens[index..]).is_some() {
+                matcher.recover_all_unclosed();
             }
         }
         match token.kind {
-            Kind::Newline => {
+            TokenKind::Newline => {
                 line_start = token.span.end;
-                pairing.paired.push(token);
+                matcher.output.push(token);
             }
-            kind if kind.is_closer() => pairing.close(token, starts_line.then_some(indent)),
-            _ => pairing.push(token, indent),
+            kind if kind.is_closer() => matcher.close(token, starts_line.then_some(indent)),
+            _ => matcher.push(token, indent),
         }
     }
-    pairing.abandon_all();
-    pairing.paired
+    matcher.recover_all_unclosed();
+    matcher.output
 }
 
-struct Pairing<'a> {
-    reader: &'a Reader<'a>,
-    paired: Vec<Token>,
-    open: Vec<Opener>,
-    /// How many open brackets wait for each shape of closer.
-    awaited: [usize; 3],
-    /// A `{` that took a `}` indented for an outer one, and so probably lacks its own.
-    suspect: Option<Token>,
+struct BracketMatcher<'a> {
+    context: &'a ParseContext<'a>,
+    output: Vec<Token>,
+    open: Vec<UnclosedBracket>,
+    /// The number of open brackets of each kind, by `closer_index`.
+    open_counts: [usize; 3],
+    /// A `{` matched with a `}` that is indented for an outer one.
+    likely_unclosed: Option<Token>,
 }
 
 #[derive(Clone, Copy)]
-struct Opener {
-    /// Its place among the paired tokens.
+struct UnclosedBracket {
+    /// Its index in the output.
     index: usize,
-    closer: Kind,
+    closer: TokenKind,
     /// The indent of its line.
     indent: u32,
 }
 
-impl Pairing<'_> {
+impl BracketMatcher<'_> {
     fn push(&mut self, token: Token, indent: u32) {
         if let Some(closer) = token.kind.closer() {
-            self.open.push(Opener { index: self.paired.len(), closer, indent });
-            self.awaited[shape(closer)] += 1;
+            self.open.push(UnclosedBracket { index: self.output.len(), closer, indent });
+            self.open_counts[closer_index(closer)] += 1;
         }
-        self.paired.push(token);
+        self.output.push(token);
     }
 
-    fn pop(&mut self) -> Option<Opener> {
-        self.open.pop().inspect(|opener| self.awaited[shape(opener.closer)] -= 1)
+    fn pop(&mut self) -> Option<UnclosedBracket> {
+        self.open.pop().inspect(|opener| self.open_counts[closer_index(opener.closer)] -= 1)
     }
 
     /// `indent` is given if the closer starts its line.
     fn close(&mut self, closer: Token, indent: Option<u32>) {
-        if self.awaited[shape(closer.kind)] == 0 {
-            return self.stray(closer);
+        if self.open_counts[closer_index(closer.kind)] == 0 {
+            return self.recover_stray_closer(closer);
         }
         while let Some(opener) = self.pop() {
             if opener.closer != closer.kind {
-                self.abandon(opener);
+                self.recover_unclosed(opener);
                 continue;
             }
             if self.open.is_empty() {
-                self.suspect = None;
-            } else if closer.kind == Kind::CloseCurly
+                self.likely_unclosed = None;
+            } else if closer.kind == TokenKind::CloseBrace
                 && indent.is_some_and(|own| own < opener.indent)
             {
-                self.suspect.get_or_insert(self.paired[opener.index]);
+                self.likely_unclosed.get_or_insert(self.output[opener.index]);
             }
             break;
         }
-        self.paired.push(closer);
+        self.output.push(closer);
     }
 
-    /// A closer that nothing waits for: either the wrong shape, or one too many.
-    fn stray(&mut self, closer: Token) {
-        let found = self.reader.spelling(closer);
-        let innermost = self.open.last().map(|opener| self.paired[opener.index].kind);
-        let mistake = if innermost.is_some_and(|kind| kind != Kind::OpenCurly)
+    /// Handles a closer with no matching opener: either the wrong kind, or one too many.
+    fn recover_stray_closer(&mut self, closer: Token) {
+        let found = self.context.lexeme(closer);
+        let innermost = self.open.last().map(|opener| self.output[opener.index].kind);
+        let error = if innermost.is_some_and(|kind| kind != TokenKind::OpenBrace)
             && let Some(opener) = self.pop()
         {
-            let (opening, wanted) = (self.paired[opener.index], spelling(opener.closer));
-            self.paired[opener.index].kind = Kind::Bad;
-            let message = format!("`{}` is closed by `{found}`", self.reader.spelling(opening));
+            let (opening, expected) = (self.output[opener.index], closer_text(opener.closer));
+            self.output[opener.index].kind = TokenKind::Invalid;
+            let message = format!("`{}` is closed by `{found}`", self.context.lexeme(opening));
             Diagnostic::error("unmatched-bracket", message)
                 .label(closer.span, "closed here")
                 .label(opening.span, "opened here")
-                .help(format!("Change `{found}` to `{wanted}`."))
-                .fix(closer.span, wanted)
+                .help(format!("Change `{found}` to `{expected}`."))
+                .fix(closer.span, expected)
         } else {
             Diagnostic::error("unmatched-bracket", format!("this `{found}` closes nothing"))
                 .label(closer.span, "no such bracket is open here")
                 .help("Remove it, or add the bracket that it should close.")
         };
-        self.reader.report(mistake);
-        self.paired.push(Token { kind: Kind::Bad, ..closer });
+        self.context.report(error);
+        self.output.push(Token { kind: TokenKind::Invalid, ..closer });
     }
 
-    fn abandon_all(&mut self) {
+    fn recover_all_unclosed(&mut self) {
         while let Some(opener) = self.pop() {
-            self.abandon(opener);
+            self.recover_unclosed(opener);
         }
     }
 
-    fn abandon(&mut self, opener: Opener) {
-        let opening = self.paired[opener.index];
-        self.paired[opener.index].kind = Kind::Bad;
+    fn recover_unclosed(&mut self, opener: UnclosedBracket) {
+        let opening = self.output[opener.index];
+        self.output[opener.index].kind = TokenKind::Invalid;
         let mut blamed = opening;
-        if opening.kind == Kind::OpenCurly {
-            // Nobody can tell where its lines end, so none of them is read.
-            let line_end = self.paired.last().copied().filter(|last| last.kind == Kind::Newline);
-            self.paired.truncate(opener.index + 1);
-            self.paired.extend(line_end);
-            blamed = self.suspect.take().unwrap_or(opening);
+        if opening.kind == TokenKind::OpenBrace {
+            // Its extent is unknown, so all its contents are dropped.
+            let line_end =
+                self.output.last().copied().filter(|last| last.kind == TokenKind::Newline);
+            self.output.truncate(opener.index + 1);
+            self.output.extend(line_end);
+            blamed = self.likely_unclosed.take().unwrap_or(opening);
         }
-        let message = format!("this `{}` is never closed", self.reader.spelling(blamed));
-        self.reader.report(
+        let message = format!("this `{}` is never closed", self.context.lexeme(blamed));
+        self.context.report(
             Diagnostic::error("unclosed-bracket", message)
                 .label(blamed.span, "opened here")
-                .help(format!("Add `{}` where it should end.", spelling(opener.closer))),
+                .help(format!("Add `{}` where it should end.", closer_text(opener.closer))),
         );
     }
 }
 
-fn shape(closer: Kind) -> usize {
+fn closer_index(closer: TokenKind) -> usize {
     match closer {
-        Kind::CloseRound => 0,
-        Kind::CloseSquare => 1,
+        TokenKind::CloseParen => 0,
+        TokenKind::CloseBracket => 1,
         _ => 2,
     }
 }
 
-fn spelling(closer: Kind) -> &'static str {
-    [")", "]", "}"][shape(closer)]
+fn closer_text(closer: TokenKind) -> &'static str {
+    [")", "]", "}"][closer_index(closer)]
 }

@@ -1,32 +1,34 @@
-//! Reads dice and their shorthand, and refuses the shorthand that dice tools disagree on.
+//! Parses dice and their shorthand, and rejects the shorthand that dice tools disagree on.
 
-use super::builder::{Builder, Tokens};
-use super::literals::too_large;
-use super::token::Kind;
-use super::tree::{Die, Expr, ExprKind, Faces, Shorthand};
+use super::builder::{Builder, TokenRange};
+use super::literals::number_too_large;
+use super::token::TokenKind;
+use super::tree::{DieTerm, Expr, ExprKind, FaceSpec, Shorthand};
 use crate::source::{Diagnostic, Span};
 
-/// The letters of every shorthand, refused or not, with the longer spellings first.
-const MARKS: [&str; 9] = ["kh", "kl", "dh", "dl", "ro", "rr", "k", "d", "r"];
+/// Includes the rejected ones. Longest first, for maximal munch.
+const SHORTHAND_OPERATORS: [&str; 9] = ["kh", "kl", "dh", "dl", "ro", "rr", "k", "d", "r"];
 
 /// The length of the `d6`, `d%` or `dF` that starts `text`.
 pub fn die_length(text: &str) -> usize {
-    1 + digits(&text[1..]).len().max(1)
+    1 + leading_digits(&text[1..]).len().max(1)
 }
 
 /// The length of any shorthand that starts `text`, just after a token of the kind `previous`.
-pub fn shorthand_length(previous: Kind, text: &str) -> usize {
+pub fn shorthand_length(previous: TokenKind, text: &str) -> usize {
     let may_follow = match previous {
-        Kind::Die => true,
+        TokenKind::Die => true,
         // Here a `d` starts a die: `(n + 1)d6`.
-        Kind::CloseRound | Kind::CloseCurly => !matches!(split_mark(text), Some(("d", ..))),
+        TokenKind::CloseParen | TokenKind::CloseBrace => {
+            !matches!(split_operator(text), Some(("d", ..)))
+        }
         _ => false,
     };
     if !may_follow {
         return 0;
     }
     let mut rest = text;
-    while let Some((_, _, after)) = split_mark(rest) {
+    while let Some((_, _, after)) = split_operator(rest) {
         rest = after;
     }
     let length = text.len() - rest.len();
@@ -47,82 +49,86 @@ fn target_length(text: &str) -> usize {
     text.len() - rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').len()
 }
 
-/// The first mark of some shorthand, its number, and what follows.
-fn split_mark(text: &str) -> Option<(&'static str, &str, &str)> {
+/// Splits shorthand into its first operator, that operator's number, and the rest.
+fn split_operator(text: &str) -> Option<(&'static str, &str, &str)> {
     let explodes = text.starts_with('!') && !text.starts_with("!=");
-    let mark =
-        if explodes { "!" } else { MARKS.into_iter().find(|mark| text.starts_with(mark))? };
-    let number = digits(&text[mark.len()..]);
-    Some((mark, number, &text[mark.len() + number.len()..]))
+    let operator = if explodes {
+        "!"
+    } else {
+        SHORTHAND_OPERATORS.into_iter().find(|operator| text.starts_with(operator))?
+    };
+    let number = leading_digits(&text[operator.len()..]);
+    Some((operator, number, &text[operator.len() + number.len()..]))
 }
 
-fn digits(text: &str) -> &str {
+fn leading_digits(text: &str) -> &str {
     &text[..text.bytes().take_while(u8::is_ascii_digit).count()]
 }
 
 impl Builder<'_> {
-    /// A number of sides that is too large becomes a broken count of sides.
-    pub fn faces(&self, at: usize) -> Faces {
-        let span = self.tokens[at].span;
-        match &self.reader.slice(span)[1..] {
-            "%" => Faces::Sides(100),
-            "F" => Faces::Fudge,
-            "66" => Faces::D66,
-            sides => sides.parse().map(Faces::Sides).unwrap_or_else(|_| {
-                self.reader.report(too_large(span));
-                broken_faces(span)
+    /// Too large a number of sides gives an error node.
+    pub fn faces(&self, index: usize) -> FaceSpec {
+        let span = self.tokens[index].span;
+        match &self.context.slice(span)[1..] {
+            "%" => FaceSpec::Sides(100),
+            "F" => FaceSpec::Fudge,
+            "66" => FaceSpec::D66,
+            sides => sides.parse().map(FaceSpec::Sides).unwrap_or_else(|_| {
+                self.context.report(number_too_large(span));
+                error_faces(span)
             }),
         }
     }
 
-    pub fn die(&self, at: Tokens, faces: Faces) -> Die {
-        let (last, span) = (self.tokens[at.end - 1], self.span(at.clone()));
-        if last.kind != Kind::Shorthand {
-            return Die { faces, shorthand: Vec::new(), span };
+    pub fn die(&self, range: TokenRange, faces: FaceSpec) -> DieTerm {
+        let (last, span) = (self.tokens[range.end - 1], self.span(range.clone()));
+        if last.kind != TokenKind::Shorthand {
+            return DieTerm { faces, shorthand: Vec::new(), span };
         }
-        let has_count = at.start > 0 && self.tokens[at.start - 1].kind == Kind::Number;
-        let dice = self.reader.excerpt(self.span(at.start - usize::from(has_count)..at.end - 1));
-        let top = match faces {
-            Faces::Sides(sides) => sides.to_string(),
+        let has_count = range.start > 0 && self.tokens[range.start - 1].kind == TokenKind::Number;
+        let dice =
+            self.context.excerpt(self.span(range.start - usize::from(has_count)..range.end - 1));
+        let max_face = match faces {
+            FaceSpec::Sides(sides) => sides.to_string(),
             _ => "…".to_owned(),
         };
-        match (Shorthands { dice, top, span: last.span }).read(self.reader.spelling(last)) {
-            Ok(shorthand) => Die { faces, shorthand, span },
-            Err(mistake) => {
-                self.reader.report(*mistake);
-                Die { faces: broken_faces(span), shorthand: Vec::new(), span }
+        match (ShorthandParser { dice, max_face, span: last.span }).parse(self.context.lexeme(last))
+        {
+            Ok(shorthand) => DieTerm { faces, shorthand, span },
+            Err(error) => {
+                self.context.report(*error);
+                DieTerm { faces: error_faces(span), shorthand: Vec::new(), span }
             }
         }
     }
 
-    pub fn dice(&self, count: Option<Box<Expr>>, die: Die) -> ExprKind {
+    pub fn dice(&self, count: Option<Box<Expr>>, die: DieTerm) -> ExprKind {
         match &die.faces {
-            Faces::Computed(sides) if matches!(sides.kind, ExprKind::Broken) => ExprKind::Broken,
+            FaceSpec::Computed(sides) if matches!(sides.kind, ExprKind::Error) => ExprKind::Error,
             _ => ExprKind::Dice { count, die },
         }
     }
 }
 
-fn broken_faces(span: Span) -> Faces {
-    Faces::Computed(Box::new(Expr { kind: ExprKind::Broken, span }))
+fn error_faces(span: Span) -> FaceSpec {
+    FaceSpec::Computed(Box::new(Expr { kind: ExprKind::Error, span }))
 }
 
-/// Reads the shorthand on one roll, and words each refusal in the user's own dice.
-struct Shorthands {
+/// Parses the shorthand on one roll. Its errors quote the user's own dice.
+struct ShorthandParser {
     /// The dice without the shorthand: `4d6`.
     dice: String,
-    /// The highest face.
-    top: String,
+    max_face: String,
     span: Span,
 }
 
-impl Shorthands {
-    fn read(&self, text: &str) -> Result<Vec<Shorthand>, Box<Diagnostic>> {
+impl ShorthandParser {
+    fn parse(&self, text: &str) -> Result<Vec<Shorthand>, Box<Diagnostic>> {
         let mut all = Vec::new();
         let mut rest = text;
-        while let Some((mark, number, after)) = split_mark(rest) {
+        while let Some((operator, number, after)) = split_operator(rest) {
             let target = &after[..target_length(after)];
-            let next = self.one(mark, number, target)?;
+            let next = self.parse_one(operator, number, target)?;
             if let Some(&previous) = all.last() {
                 self.check_order(previous, next)?;
             }
@@ -132,25 +138,30 @@ impl Shorthands {
         if rest.is_empty() {
             Ok(all)
         } else {
-            Err(self.refuse("this kind of explosion", self.explosions(&self.top)))
+            Err(self.ambiguity_error("this kind of explosion", self.explosion_help(&self.max_face)))
         }
     }
 
-    fn one(&self, mark: &str, number: &str, target: &str) -> Result<Shorthand, Box<Diagnostic>> {
+    fn parse_one(
+        &self,
+        operator: &str,
+        number: &str,
+        target: &str,
+    ) -> Result<Shorthand, Box<Diagnostic>> {
         let dice = &self.dice;
         let count = match number {
             "" => 1,
-            _ => number.parse().map_err(|_| too_large(self.span))?,
+            _ => number.parse().map_err(|_| number_too_large(self.span))?,
         };
-        let faces = if target.is_empty() { count.to_string() } else { pattern(target) };
-        let (subject, help) = match mark {
+        let faces = if target.is_empty() { count.to_string() } else { target_to_pattern(target) };
+        let (subject, help) = match operator {
             "kh" => return Ok(Shorthand::KeepHighest(count)),
             "kl" => return Ok(Shorthand::KeepLowest(count)),
             "dh" => return Ok(Shorthand::DropHighest(count)),
             "dl" => return Ok(Shorthand::DropLowest(count)),
             "ro" if !number.is_empty() => return Ok(Shorthand::RerollOnce(count)),
             "!" if number.is_empty() && target.is_empty() => return Ok(Shorthand::Explode),
-            "!" if target.is_empty() => ("a number after `!`", self.explosions(&faces)),
+            "!" if target.is_empty() => ("a number after `!`", self.explosion_help(&faces)),
             "!" => (
                 "a comparison that touches `!`",
                 format!(
@@ -159,12 +170,12 @@ impl Shorthands {
                 ),
             ),
             "k" | "d" => {
-                let verb = if mark == "k" { "keep" } else { "drop" };
+                let verb = if operator == "k" { "keep" } else { "drop" };
                 let mut help = format!(
-                    "Write `{dice}{mark}h{count}` to {verb} the highest, \
-                     or `{dice}{mark}l{count}` to {verb} the lowest."
+                    "Write `{dice}{operator}h{count}` to {verb} the highest, \
+                     or `{dice}{operator}l{count}` to {verb} the lowest."
                 );
-                if mark == "d" && count > 1 {
+                if operator == "d" && count > 1 {
                     help += &format!(" To roll that many d{count}, write `({dice}) d{count}`.");
                 }
                 ("which dice this picks", help)
@@ -177,37 +188,37 @@ impl Shorthands {
                 ),
             ),
         };
-        let mistake = self.refuse(subject, help);
+        let error = self.ambiguity_error(subject, help);
         Err(match target.split_at_checked(1) {
             Some((sign, face)) if !face.starts_with('=') => {
-                Box::new(mistake.note(format!("In Roll20, `{target}` means `{sign}= {face}`.")))
+                Box::new(error.note(format!("In Roll20, `{target}` means `{sign}= {face}`.")))
             }
-            _ => mistake,
+            _ => error,
         })
     }
 
-    /// One re-roll may come first. After it stands either an explosion, or keeping and dropping.
+    /// The valid order is an optional re-roll, then either an explosion or keeps and drops.
     fn check_order(&self, previous: Shorthand, next: Shorthand) -> Result<(), Box<Diagnostic>> {
         use Shorthand::{Explode, RerollOnce};
-        let Self { dice, top, .. } = self;
+        let Self { dice, max_face: top, .. } = self;
         match (previous, next) {
-            (Explode, Explode) => Err(self.refuse("`!!`", self.explosions(top))),
-            (RerollOnce(first), RerollOnce(second)) => Err(self.refuse(
+            (Explode, Explode) => Err(self.ambiguity_error("`!!`", self.explosion_help(top))),
+            (RerollOnce(first), RerollOnce(second)) => Err(self.ambiguity_error(
                 "two re-rolls",
                 format!("To re-roll either face once, write `{dice}.reroll({first}, {second})`."),
             )),
             (RerollOnce(_), _) => Ok(()),
-            (earlier, RerollOnce(face)) => Err(self.refuse(
+            (earlier, RerollOnce(face)) => Err(self.ambiguity_error(
                 "a re-roll that does not come first",
-                format!("Write `{dice}ro{face}{}`.", spell(earlier)),
+                format!("Write `{dice}ro{face}{}`.", render_shorthand(earlier)),
             )),
-            (Explode, pick) | (pick, Explode) => {
-                let pick = method(pick);
-                Err(self.refuse(
+            (Explode, selection) | (selection, Explode) => {
+                let selection = equivalent_method(selection);
+                Err(self.ambiguity_error(
                     "keeping or dropping dice that explode",
                     format!(
-                        "Write `{dice}.explode({top}){pick}` if a die and its extra throws count \
-                         as one, or `{dice}.extra({top}){pick}` if each throw is a die of its own."
+                        "Write `{dice}.explode({top}){selection}` if a die and its extra throws count \
+                         as one, or `{dice}.extra({top}){selection}` if each throw is a die of its own."
                     ),
                 ))
             }
@@ -215,7 +226,7 @@ impl Shorthands {
         }
     }
 
-    fn explosions(&self, faces: &str) -> String {
+    fn explosion_help(&self, faces: &str) -> String {
         let dice = &self.dice;
         format!(
             "Write `{dice}.explode({faces})` to add each extra throw to its die, \
@@ -223,20 +234,20 @@ impl Shorthands {
         )
     }
 
-    fn refuse(&self, subject: &str, help: String) -> Box<Diagnostic> {
-        let mistake =
+    fn ambiguity_error(&self, subject: &str, help: String) -> Box<Diagnostic> {
+        let error =
             Diagnostic::error("unclear-dice", format!("dice tools disagree about {subject}"));
-        Box::new(mistake.label(self.span, "this has more than one meaning").help(help))
+        Box::new(error.label(self.span, "this has more than one meaning").help(help))
     }
 }
 
 /// `>5` as `> 5`.
-fn pattern(target: &str) -> String {
+fn target_to_pattern(target: &str) -> String {
     let value = target.trim_start_matches(['<', '>', '=']);
     format!("{} {value}", &target[..target.len() - value.len()])
 }
 
-fn spell(shorthand: Shorthand) -> String {
+fn render_shorthand(shorthand: Shorthand) -> String {
     match shorthand {
         Shorthand::KeepHighest(count) => format!("kh{count}"),
         Shorthand::KeepLowest(count) => format!("kl{count}"),
@@ -248,8 +259,8 @@ fn spell(shorthand: Shorthand) -> String {
 }
 
 /// The method that keeps the same dice. For a drop, only the author knows how many should stay.
-fn method(pick: Shorthand) -> String {
-    match pick {
+fn equivalent_method(selection: Shorthand) -> String {
+    match selection {
         Shorthand::KeepHighest(count) => format!(".highest({count})"),
         Shorthand::KeepLowest(count) => format!(".lowest({count})"),
         Shorthand::DropHighest(_) => ".lowest(…)".to_owned(),

@@ -1,142 +1,152 @@
-//! Settles all that depends on lines, spaces and neighbours, so that the grammar need not.
+//! The layout pass: resolves newlines, adjacency and context, so that the grammar is context-free.
 //!
 //! Invariant: in the tokens returned, one `End` closes each statement, row or other line, even the
-//! last before a `}`. The grammar relies on this to pick up again after a mistake.
+//! last before a `}`. Error recovery synchronises on it.
 
-use super::keywords::{self, Surroundings, kind_at};
-use super::reader::{Reader, Refusal, too_deep};
-use super::token::{Kind, Token};
+use super::context::{FatalError, ParseContext, nesting_too_deep};
+use super::keywords::{self, KeywordContext, kind_at};
+use super::token::{Token, TokenKind};
 use crate::source::{Diagnostic, limits};
 
-/// What a whole text holds.
+/// What the whole text is parsed as.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum StartSymbol {
     File,
     Values,
 }
 
-/// The tree's depth is measured as it is built. This rough count of brackets and operators stops
-/// a hopeless text sooner, before the parser has stacked it all up.
-const HOPELESS_NESTING: usize = 10 * limits::NESTING.most;
+/// The AST's exact depth is checked as it is built. This limit on a rough count of brackets and
+/// operators rejects far deeper input earlier, before the parser's stack has grown.
+const MAX_ESTIMATED_NESTING: usize = 10 * limits::NESTING.max;
 
-/// Prepares paired tokens for the grammar.
-pub fn arrange(reader: &Reader, tokens: &[Token], shape: Shape) -> Result<Vec<Token>, Refusal> {
-    let (opener, arranged) = match shape {
-        Shape::File => (Kind::OpenCurly, Vec::new()),
-        Shape::Values => (Kind::Values, vec![Token { kind: Kind::Values, span: reader.start }]),
+/// Turns balanced tokens into the parser's input.
+pub fn resolve_layout(
+    context: &ParseContext,
+    tokens: &[Token],
+    start_symbol: StartSymbol,
+) -> Result<Vec<Token>, FatalError> {
+    let (opener, output) = match start_symbol {
+        StartSymbol::File => (TokenKind::OpenBrace, Vec::new()),
+        StartSymbol::Values => (
+            TokenKind::StartValues,
+            vec![Token { kind: TokenKind::StartValues, span: context.start }],
+        ),
     };
-    let level = Level::new(opener, 0);
-    let mut layout = Layout { reader, rest: tokens, arranged, level, outer: Vec::new() };
+    let level = BracketLevel::new(opener, 0);
+    let mut layout = LayoutPass { context, rest: tokens, output, level, outer: Vec::new() };
     layout.start_line();
     while let Some(&token) = layout.rest.first() {
         layout.step(token);
-        if layout.level.nesting > HOPELESS_NESTING {
-            return Err(too_deep(token.span));
+        if layout.level.nesting > MAX_ESTIMATED_NESTING {
+            return Err(nesting_too_deep(token.span));
         }
     }
-    if shape == Shape::Values {
-        layout.imply_end();
+    if start_symbol == StartSymbol::Values {
+        layout.insert_end();
     }
     layout.end_line();
-    Ok(layout.arranged)
+    Ok(layout.output)
 }
 
-struct Layout<'a> {
-    reader: &'a Reader<'a>,
+struct LayoutPass<'a> {
+    context: &'a ParseContext<'a>,
     rest: &'a [Token],
-    arranged: Vec<Token>,
-    level: Level,
-    outer: Vec<Level>,
+    output: Vec<Token>,
+    level: BracketLevel,
+    outer: Vec<BracketLevel>,
 }
 
 /// The inside of one pair of brackets, or the whole text.
-struct Level {
-    opener: Kind,
+struct BracketLevel {
+    opener: TokenKind,
     /// The first token of the current line, or the one after `override`.
-    head: Option<Kind>,
+    head: Option<TokenKind>,
     /// Whether the next `{` belongs to a `match`.
-    awaits_arms: bool,
+    expects_arms: bool,
     /// The indent of the current line, if a bracket on it is never closed.
-    unclosed_at: Option<usize>,
+    unclosed_indent: Option<usize>,
     nesting: usize,
 }
 
-impl Level {
-    fn new(opener: Kind, nesting: usize) -> Self {
-        Self { opener, head: None, awaits_arms: false, unclosed_at: None, nesting }
+impl BracketLevel {
+    fn new(opener: TokenKind, nesting: usize) -> Self {
+        Self { opener, head: None, expects_arms: false, unclosed_indent: None, nesting }
     }
 
     fn has_lines(&self) -> bool {
-        self.opener.closer() == Some(Kind::CloseCurly) && self.opener != Kind::OpenFaces
+        self.opener.closer() == Some(TokenKind::CloseBrace)
+            && self.opener != TokenKind::OpenDieBrace
     }
 }
 
-impl Layout<'_> {
+impl LayoutPass<'_> {
     fn step(&mut self, token: Token) {
-        if self.previous() == Kind::Number
+        if self.previous() == TokenKind::Number
             && keywords::holds_cells(self.level.opener)
-            && let Some(band) = keywords::open_band(self.reader, self.rest)
+            && let Some(suffix) = keywords::open_range_suffix(self.context, self.rest)
         {
             self.rest = &self.rest[2..];
-            return self.push(band);
+            return self.push(suffix);
         }
         let kind = match token.kind {
-            Kind::Name => keywords::classify(self.reader, self.rest, &self.surroundings()),
-            Kind::Plus if self.is_or_more(token) => Kind::OrMore,
-            Kind::OpenCurly => self.body_kind(),
-            Kind::CloseCurly if self.level.opener == Kind::OpenFaces => Kind::CloseFaces,
+            TokenKind::Name => keywords::classify(self.context, self.rest, &self.keyword_context()),
+            TokenKind::Plus if self.is_or_more(token) => TokenKind::OrMore,
+            TokenKind::OpenBrace => self.body_kind(),
+            TokenKind::CloseBrace if self.level.opener == TokenKind::OpenDieBrace => {
+                TokenKind::CloseDieBrace
+            }
             kind => kind,
         };
         self.rest = &self.rest[1..];
         match kind {
-            Kind::Newline => self.start_line(),
-            Kind::Semicolon if self.level.has_lines() => self.end_line(),
+            TokenKind::Newline => self.start_line(),
+            TokenKind::Semicolon if self.level.has_lines() => self.end_line(),
             _ if kind.is_closer() => self.close(Token { kind, ..token }),
             _ => self.push(Token { kind, ..token }),
         }
     }
 
-    fn previous(&self) -> Kind {
-        self.arranged.last().map_or(Kind::End, |token| token.kind)
+    fn previous(&self) -> TokenKind {
+        self.output.last().map_or(TokenKind::End, |token| token.kind)
     }
 
-    fn surroundings(&self) -> Surroundings {
-        let in_test = self.outer.first().is_some_and(|top| top.head == Some(Kind::Test));
-        Surroundings {
+    fn keyword_context(&self) -> KeywordContext {
+        let in_test = self.outer.first().is_some_and(|top| top.head == Some(TokenKind::Test));
+        KeywordContext {
             previous: self.previous(),
             head: self.level.head,
-            inside: self.level.opener,
+            enclosing: self.level.opener,
             in_test,
         }
     }
 
     fn push(&mut self, token: Token) {
-        self.arranged.push(token);
-        if matches!(self.level.head, None | Some(Kind::Override)) {
+        self.output.push(token);
+        if matches!(self.level.head, None | Some(TokenKind::Override)) {
             self.level.head = Some(token.kind);
         }
         match token.kind {
-            Kind::Match => self.level.awaits_arms = true,
-            Kind::OpenArms => self.level.awaits_arms = false,
-            Kind::Comma | Kind::Bar => self.level.nesting = self.outer_nesting(),
-            Kind::Bad
-                if self.reader.spelling(token).ends_with(['(', '['])
-                    && !self.reader.has_enough_mistakes() =>
+            TokenKind::Match => self.level.expects_arms = true,
+            TokenKind::OpenArms => self.level.expects_arms = false,
+            TokenKind::Comma | TokenKind::Pipe => self.level.nesting = self.outer_nesting(),
+            TokenKind::Invalid
+                if self.context.lexeme(token).ends_with(['(', '['])
+                    && !self.context.is_over_error_limit() =>
             {
-                self.level.unclosed_at.get_or_insert(self.indent(token));
+                self.level.unclosed_indent.get_or_insert(self.indent(token));
             }
-            Kind::Else | Kind::Not => self.level.nesting += 1,
+            TokenKind::Else | TokenKind::Not => self.level.nesting += 1,
             kind if kind.is_binary_operator() => self.level.nesting += 1,
             _ => {}
         }
         if token.kind.closer().is_some() {
-            let inner = Level::new(token.kind, self.level.nesting + 1);
+            let inner = BracketLevel::new(token.kind, self.level.nesting + 1);
             self.outer.push(std::mem::replace(&mut self.level, inner));
         }
     }
 
     fn indent(&self, token: Token) -> usize {
-        self.reader.line_before(token.span).chars().take_while(|c| c.is_whitespace()).count()
+        self.context.line_before(token.span).chars().take_while(|c| c.is_whitespace()).count()
     }
 
     fn outer_nesting(&self) -> usize {
@@ -145,104 +155,113 @@ impl Layout<'_> {
 
     fn close(&mut self, closer: Token) {
         self.end_line();
-        self.arranged.push(closer);
+        self.output.push(closer);
         if let Some(outer) = self.outer.pop() {
             self.level = outer;
         }
     }
 
-    /// A `+` that touches a number and has nothing to add.
+    /// Whether the `+` is adjacent to a number and has no right operand.
     fn is_or_more(&self, plus: Token) -> bool {
         let after =
-            if self.level.has_lines() { &self.rest[1..] } else { next_line(&self.rest[1..]) };
-        self.arranged.last().is_some_and(|last| last.kind == Kind::Number && last.touches(plus))
+            if self.level.has_lines() { &self.rest[1..] } else { skip_newlines(&self.rest[1..]) };
+        self.output
+            .last()
+            .is_some_and(|last| last.kind == TokenKind::Number && last.is_adjacent_to(plus))
             && !kind_at(after, 0).starts_operand()
     }
 
-    /// What the `{` that comes next holds.
-    fn body_kind(&self) -> Kind {
-        let body = next_line(&self.rest[1..]);
+    /// Classifies the next `{` by its contents.
+    fn body_kind(&self) -> TokenKind {
+        let body = skip_newlines(&self.rest[1..]);
         match self.level.head {
-            _ if self.level.awaits_arms => Kind::OpenArms,
-            Some(Kind::Table | Kind::Ladder) => Kind::OpenRows,
-            Some(Kind::Modifiers) => Kind::OpenLines,
-            Some(Kind::Enum | Kind::Amend) if kind_at(body, 0) == Kind::Bar => Kind::OpenRows,
-            Some(Kind::Amend) if keywords::starts_line_change(self.reader, body) => {
-                Kind::OpenChanges
+            _ if self.level.expects_arms => TokenKind::OpenArms,
+            Some(TokenKind::Table | TokenKind::Ladder) => TokenKind::OpenRows,
+            Some(TokenKind::Modifiers) => TokenKind::OpenModifiers,
+            Some(TokenKind::Enum | TokenKind::Amend) if kind_at(body, 0) == TokenKind::Pipe => {
+                TokenKind::OpenRows
             }
-            Some(Kind::Enum | Kind::Amend | Kind::Record) => Kind::OpenMembers,
-            _ => Kind::OpenCurly,
+            Some(TokenKind::Amend) if keywords::starts_line_change(self.context, body) => {
+                TokenKind::OpenChanges
+            }
+            Some(TokenKind::Enum | TokenKind::Amend | TokenKind::Record) => TokenKind::OpenMembers,
+            _ => TokenKind::OpenBrace,
         }
     }
 
-    /// Moves to the next line that holds anything, and ends the last unless it continues.
+    /// Moves to the next non-blank line, and ends the previous one unless it continues.
     fn start_line(&mut self) {
-        self.rest = next_line(self.rest);
-        if self.level.opener == Kind::OpenRows {
-            self.rest = &self.rest[ruled_row_length(self.rest)..];
+        self.rest = skip_newlines(self.rest);
+        if self.level.opener == TokenKind::OpenRows {
+            self.rest = &self.rest[delimiter_row_length(self.rest)..];
             self.end_line();
-        } else if self.level.has_lines() && !self.continues() && !self.joins_misplaced_start() {
+        } else if self.level.has_lines()
+            && !self.is_continuation()
+            && !self.recover_misplaced_start()
+        {
             self.end_line();
         }
     }
 
-    fn continues(&self) -> bool {
-        use Kind::*;
-        // In `until: Int` and `else => miss` the word is a mistake on a line of its own.
-        let carries_on = matches!(kind_at(self.rest, 0), Then | Else | And | Or | Until | Dot)
-            && !matches!(kind_at(self.rest, 1), Colon | Equals | Gives);
+    fn is_continuation(&self) -> bool {
+        use TokenKind::*;
+        // In `until: Int` and `else => miss` the keyword is an error that starts its own line.
+        let starts_with_continuation =
+            matches!(kind_at(self.rest, 0), Then | Else | And | Or | Until | Dot)
+                && !matches!(kind_at(self.rest, 1), Colon | Equals | FatArrow);
         let is_in_unclosed_bracket = self
             .level
-            .unclosed_at
+            .unclosed_indent
             .zip(self.rest.first())
             .is_some_and(|(indent, &first)| self.indent(first) > indent);
-        self.previous().wants_more() && keywords::item(self.reader, self.rest).is_none()
-            || carries_on
+        self.previous().continues_line()
+            && keywords::item_keyword(self.context, self.rest).is_none()
+            || starts_with_continuation
             || is_in_unclosed_bracket
     }
 
-    /// Reports a line that starts with the end of the line above, and says whether it did.
-    fn joins_misplaced_start(&self) -> bool {
+    /// Reports a first token that belongs on the previous line, and returns whether it did.
+    fn recover_misplaced_start(&self) -> bool {
         let Some(&first) = self.rest.first() else { return false };
         let follows_line = self.level.head.is_some();
-        let stands_apart = self.rest.get(1).is_none_or(|&next| !first.touches(next));
-        let mistake = match first.kind {
-            Kind::OpenCurly if follows_line => misplaced_brace(first),
+        let is_detached = self.rest.get(1).is_none_or(|&next| !first.is_adjacent_to(next));
+        let error = match first.kind {
+            TokenKind::OpenBrace if follows_line => misplaced_brace(first),
             _ if self.level.opener.opens_modifiers() => return false,
-            Kind::Plus | Kind::Minus if stands_apart => self.leading_operator(first),
-            Kind::Times | Kind::Slash if follows_line => self.leading_operator(first),
+            TokenKind::Plus | TokenKind::Minus if is_detached => self.leading_operator(first),
+            TokenKind::Star | TokenKind::Slash if follows_line => self.leading_operator(first),
             _ => return false,
         };
-        self.reader.report(mistake);
+        self.context.report(error);
         true
     }
 
     fn leading_operator(&self, operator: Token) -> Diagnostic {
-        let mark = self.reader.spelling(operator);
+        let symbol = self.context.lexeme(operator);
         let operand =
-            self.rest.get(1).map(|next| self.reader.excerpt(next.span)).unwrap_or_default();
+            self.rest.get(1).map(|next| self.context.excerpt(next.span)).unwrap_or_default();
         let join =
-            format!("To carry on from the line above, move the `{mark}` to that line's end.");
-        let sign = format!("For a sign, close the gap: `{mark}{operand}`.");
+            format!("To carry on from the line above, move the `{symbol}` to that line's end.");
+        let sign = format!("For a sign, close the gap: `{symbol}{operand}`.");
         let help = match operator.kind {
             _ if self.level.head.is_none() => sign,
-            Kind::Plus | Kind::Minus => format!("{join} {sign}"),
+            TokenKind::Plus | TokenKind::Minus => format!("{join} {sign}"),
             _ => join,
         };
-        Diagnostic::error("leading-operator", format!("a line cannot start with `{mark} `"))
+        Diagnostic::error("leading-operator", format!("a line cannot start with `{symbol} `"))
             .label(operator.span, "this starts a new statement")
             .help(help)
     }
 
     fn end_line(&mut self) {
         if self.level.has_lines() && self.level.head.is_some() {
-            self.imply_end();
-            self.level = Level::new(self.level.opener, self.outer_nesting());
+            self.insert_end();
+            self.level = BracketLevel::new(self.level.opener, self.outer_nesting());
         }
     }
 
-    fn imply_end(&mut self) {
-        self.arranged.extend(self.arranged.last().map(|last| last.implies(Kind::End)));
+    fn insert_end(&mut self) {
+        self.output.extend(self.output.last().map(|last| last.synthetic_after(TokenKind::End)));
     }
 }
 
@@ -252,16 +271,19 @@ fn misplaced_brace(brace: Token) -> Diagnostic {
         .help("Move the `{` to the end of the line above.")
 }
 
-fn next_line(tokens: &[Token]) -> &[Token] {
-    let blank = tokens.iter().take_while(|token| token.kind == Kind::Newline).count();
+fn skip_newlines(tokens: &[Token]) -> &[Token] {
+    let blank = tokens.iter().take_while(|token| token.kind == TokenKind::Newline).count();
     &tokens[blank..]
 }
 
-/// How many tokens make up a Markdown row of dashes at the start of `line`, or 0.
-fn ruled_row_length(line: &[Token]) -> usize {
-    let is_ruling = |token: &&Token| matches!(token.kind, Kind::Bar | Kind::Minus | Kind::Colon);
-    let length = line.iter().take_while(is_ruling).count();
-    let is_whole_row = kind_at(line, 0) == Kind::Bar && kind_at(line, length) == Kind::Newline;
-    let has_dash = line[..length].iter().any(|token| token.kind == Kind::Minus);
+/// The number of tokens in a Markdown delimiter row (`|---|`) at the start of `line`, or 0.
+fn delimiter_row_length(line: &[Token]) -> usize {
+    let is_delimiter = |token: &&Token| {
+        matches!(token.kind, TokenKind::Pipe | TokenKind::Minus | TokenKind::Colon)
+    };
+    let length = line.iter().take_while(is_delimiter).count();
+    let is_whole_row =
+        kind_at(line, 0) == TokenKind::Pipe && kind_at(line, length) == TokenKind::Newline;
+    let has_dash = line[..length].iter().any(|token| token.kind == TokenKind::Minus);
     if is_whole_row && has_dash { length } else { 0 }
 }

@@ -1,68 +1,70 @@
-//! Cuts text into tokens, keeping comments and line ends, and refuses marks that wgr lacks.
+//! Tokenises text, keeping comments and newlines, and reports lexical errors.
 
 use logos::Logos;
 
-use super::reader::Reader;
-use super::token::{Kind, Token, first_line};
-use super::{dice, marks};
+use super::context::ParseContext;
+use super::token::{Token, TokenKind, first_line};
+use super::{dice, lexical_errors};
 use crate::source::Diagnostic;
 
 /// Every token of the text, in order. Only spaces lie between them.
-pub fn lex(reader: &Reader) -> Vec<Token> {
+pub fn lex(context: &ParseContext) -> Vec<Token> {
     let mut tokens = Vec::new();
-    let mut start = reader.start.start as usize;
-    while let Some(token) = token_from(reader, start, tokens.last().copied()) {
+    let mut start = context.start.start as usize;
+    while let Some(token) = next_token(context, start, tokens.last().copied()) {
         start = token.span.end as usize;
         tokens.push(token);
     }
     tokens
 }
 
-fn token_from(reader: &Reader, offset: usize, previous: Option<Token>) -> Option<Token> {
+fn next_token(context: &ParseContext, offset: usize, previous: Option<Token>) -> Option<Token> {
     let token =
-        |kind, start, length| Some(Token { kind, span: reader.span(start..start + length) });
+        |kind, start, length| Some(Token { kind, span: context.span(start..start + length) });
     if let Some(previous) = previous
-        && let length @ 1.. = dice::shorthand_length(previous.kind, &reader.text[offset..])
+        && let length @ 1.. = dice::shorthand_length(previous.kind, &context.text[offset..])
     {
-        return token(Kind::Shorthand, offset, length);
+        return token(TokenKind::Shorthand, offset, length);
     }
 
-    let mut lexer = Kind::lexer(&reader.text[offset..]);
+    let mut lexer = TokenKind::lexer(&context.text[offset..]);
     let kind = lexer.next()?;
     let start = offset + lexer.span().start;
-    let rest = &reader.text[start..];
-    if let Some(foreign) = marks::foreign(reader, start) {
+    let rest = &context.text[start..];
+    if let Some(foreign) = lexical_errors::lex_foreign(context, start) {
         return Some(foreign);
     }
-    let follows_number = start == offset && previous.is_some_and(|x| x.kind == Kind::Number);
+    let follows_number = start == offset && previous.is_some_and(|x| x.kind == TokenKind::Number);
     match kind {
-        Ok(Kind::Die) => token(Kind::Die, start, dice::die_length(rest)),
-        Ok(Kind::Text) if follows_number && let Some(unit) = marks::inches(reader, start) => {
+        Ok(TokenKind::Die) => token(TokenKind::Die, start, dice::die_length(rest)),
+        Ok(TokenKind::Text)
+            if follows_number && let Some(unit) = lexical_errors::lex_inch_mark(context, start) =>
+        {
             Some(unit)
         }
-        Ok(Kind::Text) => Some(quoted(reader, start)),
-        Ok(Kind::Comment) if follows_number => {
-            marks::warn_of_repetition(reader, start);
-            token(Kind::Comment, start, lexer.slice().len())
+        Ok(TokenKind::Text) => Some(lex_quoted(context, start)),
+        Ok(TokenKind::Comment) if follows_number => {
+            lexical_errors::warn_of_troll_repetition(context, start);
+            token(TokenKind::Comment, start, lexer.slice().len())
         }
         Ok(kind) => token(kind, start, lexer.slice().len()),
-        Err(()) => Some(marks::unknown(reader, start)),
+        Err(()) => Some(lexical_errors::lex_unknown(context, start)),
     }
 }
 
-/// The text that opens at `start`. One that is never closed takes the rest of its line.
-fn quoted(reader: &Reader, start: usize) -> Token {
-    let rest = &reader.text[start..];
+/// Lexes the quoted text at `start`. If unterminated, it takes the rest of the line.
+fn lex_quoted(context: &ParseContext, start: usize) -> Token {
+    let rest = &context.text[start..];
     if let Some(length) = quoted_length(rest) {
-        return Token { kind: Kind::Text, span: reader.span(start..start + length) };
+        return Token { kind: TokenKind::Text, span: context.span(start..start + length) };
     }
-    let span = reader.span(start..start + first_line(rest).trim_end().len());
-    reader.report(
+    let span = context.span(start..start + first_line(rest).trim_end().len());
+    context.report(
         Diagnostic::error("unclosed-quote", "this text has no closing quote")
             .label(span, "the line ends before the text does")
             .help("End the text with `\"` on the same line. For inches, write `\\\"`."),
     );
-    Token { kind: Kind::Bad, span }
+    Token { kind: TokenKind::Invalid, span }
 }
 
 /// Any quote closes a text, except that straight quotes may hold a pair of curly ones.

@@ -1,39 +1,39 @@
-//! From text to a tree. Parsing always gives a tree, beside whatever mistakes it met.
+//! Parses text into an AST. Parsing always returns a tree, along with any diagnostics.
 //!
-//! The text passes through four stages, each of which reports what it can and repairs it for the
-//! next, so that one mistake draws one message:
+//! Each of the four stages reports its errors and repairs its output for the next, so that one
+//! error causes one diagnostic:
 //!
-//! 1. [`lexer`] cuts it into tokens, losing nothing but spaces.
-//! 2. [`brackets`] pairs the brackets.
-//! 3. [`layout`] decides where lines end and, with [`keywords`], which words are keywords.
-//! 4. The grammar, `grammar/wgr.lalrpop`, has a [`builder`] make the tree. It skips a line that it
-//!    cannot read, and [`recovery`] says why.
+//! 1. [`lexer`] tokenises, discarding only spaces.
+//! 2. [`brackets`] balances the brackets.
+//! 3. [`layout`] inserts line terminators and resolves contextual [`keywords`].
+//! 4. The LR(1) parser, `grammar/wgr.lalrpop`, builds the AST through [`builder`]. It skips any
+//!    line that does not parse, and [`recovery`] reports it.
 
 mod brackets;
 mod builder;
 
+mod context;
 mod dice;
+mod doc_text;
 mod docs;
 mod format;
+mod highlight;
 mod hints;
+mod incomplete;
 mod items;
 mod keywords;
 mod layout;
 mod lexer;
+mod lexical_errors;
 mod literals;
-mod marks;
-mod pasted;
-mod prose;
-mod reader;
+mod normalised;
+mod printed_numbers;
 mod recovery;
-mod shading;
-mod spelling;
 mod spreadsheet;
 #[cfg(test)]
 mod tests;
 mod token;
 pub mod tree;
-mod unfinished;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, reason = "generated code")]
@@ -41,58 +41,60 @@ lalrpop_util::lalrpop_mod!(
     "/wgr.rs"
 );
 
+pub use doc_text::DocText;
 pub use format::format;
-pub use keywords::ITEM_WORDS;
-pub use pasted::{Dashed, may_part_thousands};
-pub use prose::Prose;
-pub use spreadsheet::{HOW_TO_LEAVE_OUT, Vocabulary, read_spreadsheet};
+pub use keywords::ITEM_KEYWORDS;
+pub use printed_numbers::{DashedPair, may_separate_thousands};
+pub use spreadsheet::{IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, read_spreadsheet};
 
-pub use shading::shaded_lines;
-pub use spelling::Spelling;
-pub use unfinished::is_unfinished;
+pub use highlight::highlight_lines;
+pub use incomplete::is_incomplete;
+pub use normalised::NormalisedText;
 
 use crate::source::{Diagnostic, FileId, limits, with_stack};
 use builder::Builder;
-use layout::Shape;
-use reader::{Reader, Refusal};
-use token::Kind;
+use context::{FatalError, ParseContext};
+use layout::StartSymbol;
+use token::TokenKind;
 use tree::{Expr, ExprKind, File};
 
-/// Reads a rule file, or a script from the command line.
+/// Parses a rule file, or a script from the command line.
 pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
-    read(Reader::new(file, text), Shape::File)
+    parse_as(ParseContext::new(file, text), StartSymbol::File)
 }
 
-/// Reads a setting's value or a spreadsheet's cell: expressions, ranges or patterns between commas.
+/// Parses a setting's value or a spreadsheet cell: comma-separated expressions, ranges or patterns.
 /// They run from `start` to the end of the text, and there is always at least one.
 pub fn parse_values(file: FileId, text: &str, start: usize) -> (Vec<Expr>, Vec<Diagnostic>) {
-    let (tree, mistakes) = read(Reader::new(file, text).starting_at(start), Shape::Values);
-    (tree.script, mistakes)
+    let (tree, diagnostics) =
+        parse_as(ParseContext::new(file, text).starting_at(start), StartSymbol::Values);
+    (tree.script, diagnostics)
 }
 
-fn read(reader: Reader, shape: Shape) -> (File, Vec<Diagnostic>) {
-    let tree = with_stack(|| build(&reader, shape)).unwrap_or_else(|refusal| {
-        reader.report(*refusal);
-        let broken = Expr { kind: ExprKind::Broken, span: reader.start };
-        File { script: vec![broken], ..File::default() }
+fn parse_as(context: ParseContext, start_symbol: StartSymbol) -> (File, Vec<Diagnostic>) {
+    let tree = with_stack(|| build_tree(&context, start_symbol)).unwrap_or_else(|fatal| {
+        context.report(*fatal);
+        let error_node = Expr { kind: ExprKind::Error, span: context.start };
+        File { script: vec![error_node], ..File::default() }
     });
-    (tree, reader.into_mistakes())
+    (tree, context.into_diagnostics())
 }
 
-fn build(reader: &Reader, shape: Shape) -> Result<File, Refusal> {
-    if reader.text.len() > limits::FILE_SIZE.most {
-        let refusal = limits::FILE_SIZE.passed().label(reader.start, "this file");
-        return Err(Box::new(refusal.help("Split it into files that `use` one another.")));
+fn build_tree(context: &ParseContext, start_symbol: StartSymbol) -> Result<File, FatalError> {
+    if context.text.len() > limits::FILE_SIZE.max {
+        let fatal = limits::FILE_SIZE.exceeded().label(context.start, "this file");
+        return Err(Box::new(fatal.help("Split it into files that `use` one another.")));
     }
     let (comments, tokens): (Vec<_>, Vec<_>) =
-        lexer::lex(reader).into_iter().partition(|token| token.kind == Kind::Comment);
-    let tokens = layout::arrange(reader, &brackets::pair(reader, &tokens), shape)?;
+        lexer::lex(context).into_iter().partition(|token| token.kind == TokenKind::Comment);
+    let tokens =
+        layout::resolve_layout(context, &brackets::match_brackets(context, &tokens), start_symbol)?;
 
-    let mut builder = Builder::new(reader, &tokens, &comments);
+    let mut builder = Builder::new(context, &tokens, &comments);
     let located =
         tokens.iter().enumerate().map(|(index, token)| Ok((index, token.kind, index + 1)));
-    let outcome = grammar::StartParser::new().parse(&mut builder, located);
-    builder.explain_stumbles();
-    outcome.map_err(|error| builder.refusal(error))?;
+    let result = grammar::StartParser::new().parse(&mut builder, located);
+    builder.report_skipped_lines();
+    result.map_err(|error| builder.to_fatal_error(error))?;
     Ok(builder.tree)
 }

@@ -1,28 +1,27 @@
-//! Stands in for lines that the grammar could not read, keeping the names that they declare so
-//! that later uses of those names draw no errors.
+//! Panic-mode error recovery: replaces each line that fails to parse with an error node, keeping
+//! the names it declares so that their uses cause no further errors.
 
 use lalrpop_util::{ErrorRecovery, ParseError};
 
-use super::builder::{Builder, Tokens};
-use super::hints::Scene;
+use super::builder::{Builder, TokenRange};
+use super::context::{DIAGNOSTIC_LIMIT, FatalError, too_many_errors};
+use super::hints::ErrorSite;
 use super::keywords::kind_at;
-use super::reader::{MISTAKES, Refusal, too_many_mistakes};
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 use super::tree::*;
 use crate::source::Diagnostic;
 
-/// A line that could not be read.
-pub struct Stumble {
-    pub line: Tokens,
-    /// The first token that made no sense.
-    pub at: usize,
-    /// The grammar's names for what could have stood there.
+/// A line that failed to parse.
+pub struct SkippedLine {
+    pub line: TokenRange,
+    /// The index of the unexpected token.
+    pub index: usize,
+    /// The names of the terminals that were valid there.
     pub expected: Vec<String>,
 }
 
-/// What kind of line was being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum LineKind {
     Statement,
     Member,
     Modifier,
@@ -32,137 +31,157 @@ pub enum Place {
 }
 
 impl Builder<'_> {
-    /// Recovery is slow, so the parse is given up well after the last mistake that could be shown.
-    pub fn stumble(
+    /// Recovery is slow, so the parse is aborted well after the last error that could be shown.
+    pub fn skip_line(
         &mut self,
-        line: Tokens,
-        recovery: ErrorRecovery<usize, Kind, Refusal>,
-    ) -> Result<Stumble, Refusal> {
-        self.skipped += 1;
-        if self.skipped > 10 * MISTAKES.most {
-            return Err(too_many_mistakes(self.span(line)));
+        line: TokenRange,
+        recovery: ErrorRecovery<usize, TokenKind, FatalError>,
+    ) -> Result<SkippedLine, FatalError> {
+        self.skipped_count += 1;
+        if self.skipped_count > 10 * DIAGNOSTIC_LIMIT.max {
+            return Err(too_many_errors(self.span(line)));
         }
         Ok(match recovery.error {
-            ParseError::UnrecognizedToken { token: (at, ..), expected } => {
-                Stumble { line, at, expected }
+            ParseError::UnrecognizedToken { token: (index, ..), expected } => {
+                SkippedLine { line, index, expected }
             }
-            _ => Stumble { at: line.end, line, expected: Vec::new() },
+            _ => SkippedLine { index: line.end, line, expected: Vec::new() },
         })
     }
 
-    pub fn broken(&mut self, stumble: Stumble, place: Place) -> Expr {
-        let span = self.span(stumble.line.clone());
-        // Unless the line starts in a known way, what its `{ }` should hold was only a guess.
-        if !opens_known_body(self.tokens[stumble.line.start].kind) {
-            while self.stumbles.pop_if(|(inner, _)| inner.at > stumble.at).is_some() {}
+    pub fn recover(&mut self, skipped: SkippedLine, line_kind: LineKind) -> Expr {
+        let span = self.span(skipped.line.clone());
+        // Unless the line starts with a known keyword, its `{ }` was classified by a guess.
+        if !opens_known_body(self.tokens[skipped.line.start].kind) {
+            while self.skipped_lines.pop_if(|(inner, _)| inner.index > skipped.index).is_some() {}
         }
-        self.stumbles.push((stumble, place));
-        Expr { kind: ExprKind::Broken, span }
+        self.skipped_lines.push((skipped, line_kind));
+        Expr { kind: ExprKind::Error, span }
     }
 
     /// Keeps the name in `rule f(…`, even if the word before it is misspelt.
-    pub fn broken_top_line(&mut self, stumble: Stumble) {
-        let line = stumble.line.clone();
+    pub fn recover_top_line(&mut self, skipped: SkippedLine) {
+        let line = skipped.line.clone();
         let first = self.tokens[line.start].kind;
-        let overrides = first == Kind::Override;
-        let heading = line.start + usize::from(overrides);
+        let is_override = first == TokenKind::Override;
+        let heading = line.start + usize::from(is_override);
         let [keyword, name, after] = [0, 1, 2].map(|offset| kind_at(self.tokens, heading + offset));
-        let defines = name == Kind::Name
-            && (keyword.starts_definition() || keyword == Kind::Name && after.closer().is_some());
+        let defines = name == TokenKind::Name
+            && (keyword.starts_definition()
+                || keyword == TokenKind::Name && after.closer().is_some());
         if !defines && !first.starts_item() {
-            let statement = self.broken_statement(stumble);
+            let statement = self.recover_statement(skipped);
             return self.tree.script.push(statement);
         }
-        self.broken(stumble, Place::Statement);
+        self.recover(skipped, LineKind::Statement);
         if defines {
             let name = self.name(heading + 1);
-            self.item(line, ItemKind::Define { name, definition: Definition::Broken, overrides });
+            self.push_item(
+                line,
+                ItemKind::Define { name, definition: Definition::Error, is_override },
+            );
         }
     }
 
     /// Keeps the name in `x = …`, and in `let x = …`.
-    pub fn broken_statement(&mut self, stumble: Stumble) -> Expr {
-        let line = &self.tokens[stumble.line.clone()];
-        let broken = self.broken(stumble, Place::Statement);
-        let words =
-            line.iter().take_while(|token| matches!(token.kind, Kind::Name | Kind::Const)).count();
+    pub fn recover_statement(&mut self, skipped: SkippedLine) -> Expr {
+        let line = &self.tokens[skipped.line.clone()];
+        let error_node = self.recover(skipped, LineKind::Statement);
+        let words = line
+            .iter()
+            .take_while(|token| matches!(token.kind, TokenKind::Name | TokenKind::Const))
+            .count();
         if words == 0
-            || !matches!(line.get(words), Some(Token { kind: Kind::Equals | Kind::Colon, .. }))
+            || !matches!(
+                line.get(words),
+                Some(Token { kind: TokenKind::Equals | TokenKind::Colon, .. })
+            )
         {
-            return broken;
+            return error_node;
         }
         let Name { text, span } = self.name_at(line[words - 1].span);
         let target = Box::new(Expr { kind: ExprKind::Name(text), span });
-        let span = broken.span;
-        Expr { kind: ExprKind::Assign { target, operator: None, value: Box::new(broken) }, span }
+        let span = error_node.span;
+        Expr {
+            kind: ExprKind::Assign { target, operator: None, value: Box::new(error_node) },
+            span,
+        }
     }
 
     /// Keeps whatever starts the line, and each name that follows a comma outside brackets.
-    pub fn broken_members(&mut self, stumble: Stumble) -> Vec<Field> {
-        let line = &self.tokens[stumble.line.clone()];
-        let broken = self.broken(stumble, Place::Member);
+    pub fn recover_members(&mut self, skipped: SkippedLine) -> Vec<Field> {
+        let line = &self.tokens[skipped.line.clone()];
+        let error_node = self.recover(skipped, LineKind::Member);
         let mut depth = 0;
         let parts = line.split(|token| {
             depth += token.kind.depth_change();
-            depth == 0 && token.kind == Kind::Comma
+            depth == 0 && token.kind == TokenKind::Comma
         });
         let later = parts.skip(1).filter_map(|part| part.first());
-        let names = line.first().into_iter().chain(later.filter(|first| first.kind == Kind::Name));
+        let names =
+            line.first().into_iter().chain(later.filter(|first| first.kind == TokenKind::Name));
         let field = |name: &Token| Field {
             name: self.name_at(name.span),
             ty: None,
-            default: Some(broken.clone()),
+            default: Some(error_node.clone()),
             doc: Doc::new(),
             span: name.span,
         };
         names.map(field).collect()
     }
 
-    pub fn broken_modifier(&mut self, stumble: Stumble) -> ModifierLine {
-        let line = self.modifier_line(stumble.line.clone(), ModifierKind::Broken);
-        self.broken(stumble, Place::Modifier);
+    pub fn recover_modifier(&mut self, skipped: SkippedLine) -> ModifierLine {
+        let line = self.modifier_line(skipped.line.clone(), ModifierKind::Error);
+        self.recover(skipped, LineKind::Modifier);
         line
     }
 
-    pub fn broken_row(&mut self, stumble: Stumble) -> Row {
-        let row = self.row(stumble.line.clone(), Vec::new());
-        self.broken(stumble, Place::Row);
+    pub fn recover_row(&mut self, skipped: SkippedLine) -> Row {
+        let row = self.row(skipped.line.clone(), Vec::new());
+        self.recover(skipped, LineKind::Row);
         row
     }
 
-    pub fn explain_stumbles(&self) {
-        for (stumble, place) in &self.stumbles {
-            if self.reader.has_enough_mistakes() {
+    pub fn report_skipped_lines(&self) {
+        for (skipped, line_kind) in &self.skipped_lines {
+            if self.context.is_over_error_limit() {
                 return;
             }
-            let line = &self.tokens[stumble.line.start..=stumble.line.end];
-            if line.iter().all(|token| token.kind != Kind::Bad) {
-                let at = stumble.at.saturating_sub(stumble.line.start);
-                let scene = Scene {
-                    reader: self.reader,
+            let line = &self.tokens[skipped.line.start..=skipped.line.end];
+            if line.iter().all(|token| token.kind != TokenKind::Invalid) {
+                let index = skipped.index.saturating_sub(skipped.line.start);
+                let site = ErrorSite {
+                    context: self.context,
                     line,
-                    at,
-                    place: *place,
-                    expected: &stumble.expected,
+                    index,
+                    line_kind: *line_kind,
+                    expected: &skipped.expected,
                 };
-                self.reader.report(scene.explain());
+                self.context.report(site.diagnose());
             }
         }
     }
 
-    /// Why the parse ended early. Any line can be skipped, so only a limit should do that.
-    pub fn refusal(&self, error: ParseError<usize, Kind, Refusal>) -> Refusal {
-        let at = match error {
+    /// Converts the error that ended the parse. Any line can be skipped, so it should be a limit.
+    pub fn to_fatal_error(&self, error: ParseError<usize, TokenKind, FatalError>) -> FatalError {
+        let index = match error {
             ParseError::User { error } => return error,
-            ParseError::UnrecognizedToken { token: (at, ..), .. } => at,
+            ParseError::UnrecognizedToken { token: (index, ..), .. } => index,
             _ => self.tokens.len(),
         };
-        let refusal = Diagnostic::error("syntax", "the text cannot be read");
-        Box::new(refusal.label(self.span(at..at + 1), "from here on"))
+        let fatal = Diagnostic::error("syntax", "the text cannot be read");
+        Box::new(fatal.label(self.span(index..index + 1), "from here on"))
     }
 }
 
-fn opens_known_body(first: Kind) -> bool {
+fn opens_known_body(first: TokenKind) -> bool {
     first.starts_item()
-        || matches!(first, Kind::If | Kind::For | Kind::While | Kind::Repeat | Kind::Match)
+        || matches!(
+            first,
+            TokenKind::If
+                | TokenKind::For
+                | TokenKind::While
+                | TokenKind::Repeat
+                | TokenKind::Match
+        )
 }

@@ -1,35 +1,35 @@
-//! The words and marks of the language.
+//! Tokens, and the patterns from which logos generates the lexer.
 
 use logos::{Lexer, Logos};
 
-use super::tree::Comparison;
+use super::tree::ComparisonOperator;
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
 }
 
 impl Token {
     /// Whether `next` follows with no space between.
-    pub fn touches(self, next: Self) -> bool {
+    pub fn is_adjacent_to(self, next: Self) -> bool {
         self.span.end == next.span.start
     }
 
-    /// A token that the text implies just after this one.
-    pub fn implies(self, kind: Kind) -> Self {
+    /// A zero-width token just after this one.
+    pub fn synthetic_after(self, kind: TokenKind) -> Self {
         Self { kind, span: Span { start: self.span.end, ..self.span } }
     }
 }
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-// Spaces of every width, and the invisible marks that word processors leave behind.
+// Unicode spaces, and the invisible characters that word processors leave behind.
 #[logos(skip r"[ \t\r\x0C\p{Zs}\u{AD}\u{200B}\u{200E}\u{200F}\u{2060}\u{FEFF}]+")]
-pub enum Kind {
+pub enum TokenKind {
     #[token("\n")]
     Newline,
-    #[token("#", rest_of_line)]
+    #[token("#", bump_to_line_end)]
     Comment,
     #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
     Name,
@@ -39,36 +39,36 @@ pub enum Kind {
     /// Quoted text. The lexer finds its end.
     #[regex("[\"“”„]")]
     Text,
-    /// `d6`, `d%` or `dF`. The lexer cuts off any shorthand.
+    /// `d6`, `d%` or `dF`. The lexer splits off any shorthand.
     #[regex(r"[dD]([0-9]+|%|F)((k|kh|kl|d|dh|dl|r|ro|rr)[0-9]*)*", priority = 10)]
     Die,
     #[regex("yes|true", |_| true)]
     #[regex("no|false", |_| false)]
     Bool(bool),
-    #[token("==", |_| Comparison::Equal)]
-    #[regex("!=|≠", |_| Comparison::NotEqual)]
-    #[token("<", |_| Comparison::Less)]
-    #[regex("<=|≤", |_| Comparison::AtMost)]
-    #[token(">", |_| Comparison::Greater)]
-    #[regex(">=|≥", |_| Comparison::AtLeast)]
-    Comparison(Comparison),
+    #[token("==", |_| ComparisonOperator::Equal)]
+    #[regex("!=|≠", |_| ComparisonOperator::NotEqual)]
+    #[token("<", |_| ComparisonOperator::Less)]
+    #[regex("<=|≤", |_| ComparisonOperator::AtMost)]
+    #[token(">", |_| ComparisonOperator::Greater)]
+    #[regex(">=|≥", |_| ComparisonOperator::AtLeast)]
+    Comparison(ComparisonOperator),
 
     #[token("(")]
-    OpenRound,
+    OpenParen,
     #[token(")")]
-    CloseRound,
+    CloseParen,
     #[token("[")]
-    OpenSquare,
+    OpenBracket,
     #[token("]")]
-    CloseSquare,
+    CloseBracket,
     #[token("{")]
-    OpenCurly,
+    OpenBrace,
     #[token("}")]
-    CloseCurly,
+    CloseBrace,
     #[regex(r"[dD]\(")]
-    OpenSides,
+    OpenDieParen,
     #[regex(r"[dD]\{")]
-    OpenFaces,
+    OpenDieBrace,
 
     #[token(",")]
     Comma,
@@ -81,7 +81,7 @@ pub enum Kind {
     #[token("..")]
     DotDot,
     #[token("|")]
-    Bar,
+    Pipe,
     #[token("\\")]
     Backslash,
     #[token("_", priority = 10)]
@@ -97,7 +97,7 @@ pub enum Kind {
     #[regex("[-−–]=")]
     MinusEquals,
     #[token("=>")]
-    Gives,
+    FatArrow,
     #[regex("[-−–]>")]
     Arrow,
     #[token("+")]
@@ -105,7 +105,7 @@ pub enum Kind {
     #[regex("[-−–]")]
     Minus,
     #[regex("[*×]")]
-    Times,
+    Star,
     #[token("/")]
     Slash,
 
@@ -142,25 +142,25 @@ pub enum Kind {
 
     /// The `kh3` of `4d6kh3`.
     Shorthand,
-    /// Something wrong that has been reported, so the line that holds it is skipped in silence.
-    Bad,
+    /// An error that is already reported, so its line is skipped with no further diagnostic.
+    Invalid,
 
-    // The layout pass makes the rest.
-    /// Stands first when the text is a list of values rather than a file.
-    Values,
+    // The layout pass produces the rest.
+    /// The first token when parsing a list of values rather than a file.
+    StartValues,
     /// The end of a statement, row or other line.
     End,
-    /// The `+` of `5+`, or those words in a cell.
+    /// The `+` of `5+`, or `or more` in a cell.
     OrMore,
     OrLess,
     OpenArms,
     OpenChanges,
-    OpenLines,
+    OpenModifiers,
     OpenMembers,
     OpenRows,
-    CloseFaces,
+    CloseDieBrace,
 
-    // Words that are keywords only in their places.
+    // Contextual keywords.
     Add,
     Amend,
     As,
@@ -188,7 +188,7 @@ pub enum Kind {
     Use,
 }
 
-fn rest_of_line(lexer: &mut Lexer<Kind>) {
+fn bump_to_line_end(lexer: &mut Lexer<TokenKind>) {
     lexer.bump(first_line(lexer.remainder()).len());
 }
 
@@ -196,26 +196,28 @@ pub fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
 }
 
-impl Kind {
+impl TokenKind {
     /// The bracket that closes this one, if it opens anything.
     pub fn closer(self) -> Option<Self> {
-        use Kind::*;
+        use TokenKind::*;
         match self {
-            OpenRound | OpenSides => Some(CloseRound),
-            OpenSquare => Some(CloseSquare),
-            OpenCurly | OpenFaces | OpenArms | OpenChanges | OpenLines | OpenMembers | OpenRows => {
-                Some(CloseCurly)
-            }
+            OpenParen | OpenDieParen => Some(CloseParen),
+            OpenBracket => Some(CloseBracket),
+            OpenBrace | OpenDieBrace | OpenArms | OpenChanges | OpenModifiers | OpenMembers
+            | OpenRows => Some(CloseBrace),
             _ => None,
         }
     }
 
     pub fn opens_modifiers(self) -> bool {
-        matches!(self, Self::OpenLines | Self::OpenChanges)
+        matches!(self, Self::OpenModifiers | Self::OpenChanges)
     }
 
     pub fn is_closer(self) -> bool {
-        matches!(self, Self::CloseRound | Self::CloseSquare | Self::CloseCurly | Self::CloseFaces)
+        matches!(
+            self,
+            Self::CloseParen | Self::CloseBracket | Self::CloseBrace | Self::CloseDieBrace
+        )
     }
 
     /// 1 for an opening bracket, -1 for a closing one, and otherwise 0.
@@ -223,38 +225,38 @@ impl Kind {
         i32::from(self.closer().is_some()) - i32::from(self.is_closer())
     }
 
-    /// Whether a line that ends in it carries on.
-    pub fn wants_more(self) -> bool {
-        use Kind::*;
+    /// Whether a line that ends in this token continues on the next.
+    pub fn continues_line(self) -> bool {
+        use TokenKind::*;
         self.is_binary_operator()
-            || matches!(self, Comma | Equals | PlusEquals | MinusEquals | Gives | Then | Else)
+            || matches!(self, Comma | Equals | PlusEquals | MinusEquals | FatArrow | Then | Else)
     }
 
     pub fn is_binary_operator(self) -> bool {
-        use Kind::*;
-        matches!(self, Plus | Minus | Times | Slash | Comparison(_) | And | Or | In | Of | With)
+        use TokenKind::*;
+        matches!(self, Plus | Minus | Star | Slash | Comparison(_) | And | Or | In | Of | With)
     }
 
     pub fn starts_operand(self) -> bool {
-        use Kind::*;
-        matches!(self, Name | Number | Die | Bool(_) | Plus | Minus | Bad)
-            || matches!(self, OpenRound | OpenSquare | OpenSides | OpenFaces)
+        use TokenKind::*;
+        matches!(self, Name | Number | Die | Bool(_) | Plus | Minus | Invalid)
+            || matches!(self, OpenParen | OpenBracket | OpenDieParen | OpenDieBrace)
     }
 
     /// Whether this is a word that can never be a name.
     pub fn is_reserved(self) -> bool {
-        use Kind::*;
+        use TokenKind::*;
         matches!(self, And | Bool(_) | Else | For | If | In | Match | Not | Of | Or)
             || matches!(self, Repeat | Return | Then | Until | While | With)
     }
 
     pub fn starts_item(self) -> bool {
-        use Kind::*;
+        use TokenKind::*;
         self.starts_definition() || matches!(self, Amend | Extends | Override | Test | Use)
     }
 
     pub fn starts_definition(self) -> bool {
-        use Kind::*;
+        use TokenKind::*;
         matches!(self, Const | Enum | Ladder | Modifiers | Record | Rule | Table)
     }
 }

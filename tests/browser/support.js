@@ -17,8 +17,8 @@ import { chromium } from "playwright-core";
 const WGR = path.resolve(
   process.env.WGR ?? fileURLToPath(new URL("../../target/debug/wgr", import.meta.url)),
 );
-/** Only so that a fault fails its test instead of hanging it. */
-const PATIENCE = 60_000;
+/** Makes a hang fail its test. */
+const TIMEOUT_MS = 60_000;
 
 /** The browser that `$CHROMIUM` names, or the one on the `PATH`. */
 export function launch() {
@@ -58,7 +58,7 @@ export async function serve(folder, port = "0", wgr = WGR) {
 
 /**
  * A folder that holds `files`, a server in it, and a page. They last as long as the test, which
- * fails if the page throws, breaks its policy or asks any other server for anything.
+ * fails if the page throws, violates its CSP or sends a request to any other server.
  * @param {import("node:test").TestContext} test
  * @param {Browser} browser
  * @param {Record<string, string>} files
@@ -70,25 +70,28 @@ export async function workbench(test, browser, files = {}, width = 1280) {
   Object.entries(files).forEach(([name, text]) => save(name, text));
   const server = await serve(folder);
   const page = await browser.newPage({ viewport: { width, height: 900 }, baseURL: server.address });
-  page.setDefaultTimeout(PATIENCE);
+  page.setDefaultTimeout(TIMEOUT_MS);
 
   /** @type {string[]} */
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+  const problems = [];
+  page.on("pageerror", (error) => problems.push(error.stack ?? error.message));
   page.on(
     "console",
-    (said) => /Content.Security.Policy|sandbox/i.test(said.text()) && faults.push(said.text()),
+    (message) =>
+      /Content.Security.Policy|sandbox/i.test(message.text()) && problems.push(message.text()),
   );
   page.on(
     "request",
-    (sent) =>
-      /^http/.test(sent.url()) && !sent.url().startsWith(server.address) && faults.push(sent.url()),
+    (request) =>
+      /^http/.test(request.url()) &&
+      !request.url().startsWith(server.address) &&
+      problems.push(request.url()),
   );
   test.after(async () => {
     await page.close();
     await server.stop();
     fs.rmSync(folder, { recursive: true });
-    assert.deepEqual(faults, []);
+    assert.deepEqual(problems, []);
   });
   const run = (/** @type {string[]} */ ...words) =>
     execFileSync(WGR, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
@@ -102,7 +105,7 @@ export async function workbench(test, browser, files = {}, width = 1280) {
  * @param {RegExp} pattern
  */
 export async function shows(page, selector, pattern) {
-  const deadline = Date.now() + PATIENCE;
+  const deadline = Date.now() + TIMEOUT_MS;
   const text = async () =>
     (await page.locator(`main[data-busy="false"] ${selector}`).allTextContents()).join("\n");
   while (!pattern.test(await text())) {

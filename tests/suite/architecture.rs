@@ -1,4 +1,4 @@
-//! Holds the source to what `docs/architecture.md` says of it.
+//! Checks the source against `docs/architecture.md`.
 
 use std::fs;
 use std::path::{Path, PathBuf};

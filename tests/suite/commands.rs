@@ -6,7 +6,7 @@ use std::process::Stdio;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, fractions, report, wgr};
+use crate::support::{RunOutput, TestDir, fractions, report, wgr};
 
 const RULES: &str = "\
 enum Cover { open, hedge, fort }
@@ -38,15 +38,15 @@ rule saved(cover: Cover, bonus: 0..2 = 0) = d6 + bonus >= save(cover)
 ";
 
 /// Runs a command line beside `rules.wgr`.
-fn run(line: &str) -> Run {
-    Folder::with(&[("rules.wgr", RULES)]).run_line(line)
+fn run(line: &str) -> RunOutput {
+    TestDir::with(&[("rules.wgr", RULES)]).run_line(line)
 }
 
 fn transcripts(lines: &[&str]) -> String {
     lines.iter().map(|line| run(line).transcript()).collect::<Vec<_>>().join("\n")
 }
 
-fn column<'a>(list: &'a Value, key: &str) -> Vec<&'a Value> {
+fn pluck<'a>(list: &'a Value, key: &str) -> Vec<&'a Value> {
     list.as_array().unwrap().iter().map(|item| &item[key]).collect()
 }
 
@@ -144,7 +144,7 @@ fn a_script_may_look_like_an_option_or_a_setting() {
 #[test]
 fn several_ofs_are_a_list_in_json() {
     let answer = run("odds d2 --of 'result / 2' --of 'result == 1' --format json").json();
-    assert_eq!(column(&answer["outcomes"], "value"), [&json!(["1/2", true]), &json!([1, false])]);
+    assert_eq!(pluck(&answer["outcomes"], "value"), [&json!(["1/2", true]), &json!([1, false])]);
 }
 
 #[test]
@@ -176,17 +176,19 @@ fn a_roll_shows_a_seed_and_dice_that_repeat_it() {
 fn several_rolls_go_on_with_the_same_dice() {
     let together = run("roll 30d20 --seed 3 --format json").json();
     let apart = run("roll d20 --times 30 --seed 3 --format json").json();
-    assert_eq!(json!(column(&apart["rolls"], "value")), together["dice"]);
+    assert_eq!(json!(pluck(&apart["rolls"], "value")), together["dice"]);
 }
 
 #[test]
 fn a_large_sweep_keeps_its_order_on_any_number_of_threads() {
     let arguments = ["sweep", "d1 * 100 * a + b", "a=0..49", "b=0..99", "--format", "json"];
     for threads in ["1", "5"] {
-        let run = Run::of(Folder::with(&[]).command(&arguments).env("RAYON_NUM_THREADS", threads));
+        let run = RunOutput::capture(
+            TestDir::with(&[]).command(&arguments).env("RAYON_NUM_THREADS", threads),
+        );
         let answer = run.json();
         let means: Vec<_> =
-            column(&answer["cells"], "mean").iter().flat_map(|m| m.as_f64()).collect();
+            pluck(&answer["cells"], "mean").iter().flat_map(|m| m.as_f64()).collect();
         assert_eq!(means, (0..5000).map(f64::from).collect::<Vec<_>>());
     }
 }
@@ -212,7 +214,7 @@ fn a_target_marks_the_cells_on_either_side() {
 
 #[test]
 fn check_walks_folders_and_reports_a_shared_file_once() {
-    let folder = Folder::with(&[
+    let folder = TestDir::with(&[
         ("a.wgr", "use \"club/shared.wgr\" as shared\nshared.luck()\n"),
         ("club/shared.wgr", "\nrule luck() = d6 + charm\n"),
         (".hidden/skipped.wgr", "("),
@@ -220,13 +222,13 @@ fn check_walks_folders_and_reports_a_shared_file_once() {
     let run = folder.run(&["check", "--format", "json"]);
     let found = serde_json::from_str::<Value>(&run.stdout).unwrap()["diagnostics"].take();
     assert_eq!(run.status, 1);
-    assert_eq!(column(&found, "line"), [2]);
-    assert_eq!(column(&found, "column"), [20]);
+    assert_eq!(pluck(&found, "line"), [2]);
+    assert_eq!(pluck(&found, "column"), [20]);
 }
 
 #[test]
 fn strict_fails_on_warnings() {
-    let folder = Folder::with(&[("a.wgr", "4d6 >= 5\n")]);
+    let folder = TestDir::with(&[("a.wgr", "4d6 >= 5\n")]);
     assert_eq!(folder.run(&["check", "a.wgr"]).status, 0);
     assert_eq!(folder.run(&["check", "a.wgr", "--strict"]).status, 1);
 }
@@ -240,7 +242,7 @@ fn a_very_long_line_is_drawn_in_part_at_its_true_column() {
 #[test]
 fn control_characters_never_reach_the_terminal() {
     let text = "modifiers m() {\n  +1 \"\x1b[2J\u{9b}\u{202e}\"\n}\nif m() > n then fail \"\x1b]0;\x07\"\nn";
-    let folder = Folder::with(&[("a.wgr", text)]);
+    let folder = TestDir::with(&[("a.wgr", text)]);
     for question in [["roll", "a.wgr", "m"], ["odds", "a.wgr", "n=0"], ["sweep", "a.wgr", "n=0,1"]]
     {
         for format in ["text", "json", "csv", "markdown", "\x1b[2J\u{9b}"] {
@@ -262,9 +264,10 @@ fn a_message_stays_text_in_csv_and_markdown() {
 
 #[test]
 fn colour_can_be_forced_and_no_color_wins() {
-    let folder = Folder::with(&[]);
+    let folder = TestDir::with(&[]);
     let is_coloured = |variables: &[(&str, &str)]| {
-        let run = Run::of(folder.command(&["odds", "d6"]).envs(variables.iter().copied()));
+        let run =
+            RunOutput::capture(folder.command(&["odds", "d6"]).envs(variables.iter().copied()));
         run.stdout.contains('\x1b')
     };
     assert!(!is_coloured(&[]));
@@ -274,7 +277,7 @@ fn colour_can_be_forced_and_no_color_wins() {
 
 #[test]
 fn a_closed_pipe_ends_the_work_quietly() {
-    let folder = Folder::with(&[]);
+    let folder = TestDir::with(&[]);
     let mut command =
         folder.command(&["sweep", "d6 + a + b", "a=1..999", "b=1..999", "--format=json"]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

@@ -1,4 +1,4 @@
-//! What the checker can prove: which cases a `match` needs, and which names are set and read.
+//! Exhaustiveness of `match`, definite assignment and unused names.
 
 use std::collections::BTreeSet;
 
@@ -12,9 +12,9 @@ fn assert_codes(source: &str, expected: &[&str]) {
     assert_eq!(codes, expected, "{}", crate::support::report(source));
 }
 
-/// The text of a whole number, made of dice and arithmetic.
-fn scores() -> impl Strategy<Value = String> {
-    let simple = [
+/// The source of random integer expressions, made of dice and arithmetic.
+fn int_expressions() -> impl Strategy<Value = String> {
+    let leaves = [
         "0",
         "3",
         "(-2)",
@@ -33,7 +33,7 @@ fn scores() -> impl Strategy<Value = String> {
         "draw([-1, 5])",
         "draw([1, 2, 7], 2).sum()",
     ];
-    let shapes = [
+    let templates = [
         "(A + B)",
         "(A - B)",
         "(A * B)",
@@ -55,10 +55,11 @@ fn scores() -> impl Strategy<Value = String> {
         "(2 of A).lowest()",
         "d(min(4, A))",
     ];
-    let simple = prop::sample::select(simple.to_vec()).prop_map(|text| format!("({text} + 0)"));
-    simple.prop_recursive(3, 6, 2, move |inner| {
-        (prop::sample::select(shapes.to_vec()), inner.clone(), inner)
-            .prop_map(|(shape, first, second)| shape.replace('A', &first).replace('B', &second))
+    let leaves = prop::sample::select(leaves.to_vec()).prop_map(|text| format!("({text} + 0)"));
+    leaves.prop_recursive(3, 6, 2, move |inner| {
+        (prop::sample::select(templates.to_vec()), inner.clone(), inner).prop_map(
+            |(template, first, second)| template.replace('A', &first).replace('B', &second),
+        )
     })
 }
 
@@ -71,7 +72,7 @@ proptest! {
     })]
 
     #[test]
-    fn a_match_needs_an_arm_for_every_score_that_can_be_rolled(score in scores()) {
+    fn a_match_needs_an_arm_for_every_score_that_can_be_rolled(score in int_expressions()) {
         let question = wgr::Question::new(&score);
         let rolled = (0..12).filter_map(|seed| Some(question.roll(seed).ok()?.value().to_string()));
         let rolled: Vec<i64> = rolled.map(|value| value.parse().unwrap()).collect();

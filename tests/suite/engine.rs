@@ -19,7 +19,7 @@ fn chance_of_yes(source: &str) -> f64 {
     odds(source).chance(&Value::Bool(true))
 }
 
-fn refusal(source: &str) -> String {
+fn error_text(source: &str) -> String {
     Question::new("").module("a.wgr").file("a.wgr", source).fractions().unwrap_err().to_string()
 }
 
@@ -115,7 +115,7 @@ fn taking_turns_has_fractions() {
 #[test]
 fn a_failure_inside_a_circle_has_its_exact_chance() {
     let rule = "rule f() -> Bool = match d6 { 1 => fail \"jam\"; 2, 3 => yes; _ => not f() }\nf()";
-    assert!(refusal(rule).contains("1/3"));
+    assert!(error_text(rule).contains("1/3"));
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn a_rule_that_calls_itself_twice_may_never_end() {
     // It ends with the least p for which p = 1/3 + 2/3 * p * p.
     let spawn = "rule f() -> Bool = if d3 == 1 then yes else f() and f()\nf()";
     assert_close(chance_of_yes(spawn), 0.5);
-    assert!(refusal(spawn).contains("endless-tail"));
+    assert!(error_text(spawn).contains("endless-tail"));
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_ceiling_that_does_not_hide_the_tail_leaves_it() {
         "min(d6! - d6!, 3)",
     ];
     for script in scripts {
-        assert!(refusal(script).contains("no last outcome"), "{script}");
+        assert!(error_text(script).contains("no last outcome"), "{script}");
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Folder, Run};
+use crate::support::{RunOutput, TestDir};
 
 #[expect(dead_code, reason = "its `main` only prints the report")]
 #[path = "../../examples/umpire.rs"]
@@ -18,7 +18,7 @@ fn every_command_in_a_header_answers_without_a_warning() {
         let commands = commands_in_header(&text);
         assert!(!commands.is_empty(), "{name} offers no command to try");
         for command in commands {
-            let run = run_among_examples(command);
+            let run = run_in_examples(command);
             let answered = run.status == 0 && run.stderr.is_empty() && !run.stdout.is_empty();
             assert!(answered, "in {name}:\n{}", run.transcript());
         }
@@ -28,7 +28,7 @@ fn every_command_in_a_header_answers_without_a_warning() {
 #[test]
 fn no_sheet_tells_its_players_of_commands() {
     for name in file_names().iter().filter(|name| name.ends_with(".wgr")) {
-        let sheet = run_among_examples(&format!("sheet {name}")).stdout;
+        let sheet = run_in_examples(&format!("sheet {name}")).stdout;
         assert!(
             sheet.starts_with("# ") && !sheet.contains("wgr") && !sheet.contains("Try:"),
             "{sheet}"
@@ -75,8 +75,8 @@ fn commands_in_header(text: &str) -> Vec<&str> {
     header.filter_map(|line| line.strip_prefix("#   wgr ")).collect()
 }
 
-fn run_among_examples(arguments: &str) -> Run {
+fn run_in_examples(arguments: &str) -> RunOutput {
     let words = shlex::split(arguments).expect("every quote is closed");
     let words: Vec<_> = words.iter().map(String::as_str).collect();
-    Run::of(Folder::with(&[]).command(&words).current_dir(EXAMPLES))
+    RunOutput::capture(TestDir::with(&[]).command(&words).current_dir(EXAMPLES))
 }

@@ -1,4 +1,4 @@
-//! `wgr fmt`: the style, what it must leave alone, and the files that are kept in it.
+//! `wgr fmt`: the style, what it must leave alone, and that the shipped files are formatted.
 
 use std::fs;
 use std::path::Path;
@@ -6,21 +6,21 @@ use std::path::Path;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::support::{Folder, Run, fractions};
+use crate::support::{RunOutput, TestDir, fractions};
 
-fn read(folder: &Folder, file: &str) -> String {
+fn read(folder: &TestDir, file: &str) -> String {
     fs::read_to_string(folder.path().join(file)).unwrap()
 }
 
 #[track_caller]
-fn assert_passes(run: Run) {
+fn assert_passes(run: RunOutput) {
     assert_eq!(run.status, 0, "{}", run.transcript());
 }
 
-/// Also checks that the result is left as it is.
+/// Also checks idempotence.
 #[track_caller]
 fn formatted(text: &str) -> String {
-    let folder = Folder::with(&[("rules.wgr", text)]);
+    let folder = TestDir::with(&[("rules.wgr", text)]);
     assert_passes(folder.run(&["fmt"]));
     assert_passes(folder.run(&["fmt", "--check"]));
     read(&folder, "rules.wgr")
@@ -174,7 +174,7 @@ table t(odds: Number, n: Int) {
 
 #[test]
 fn any_encoding_becomes_utf_8() {
-    let folder = Folder::with(&[("crlf.wgr", "\u{feff}d6\r\n")]);
+    let folder = TestDir::with(&[("crlf.wgr", "\u{feff}d6\r\n")]);
     folder.write("old.wgr", b"3 \x96 1 # \xe9\r\n");
     assert!(folder.run(&["fmt", "--check"]).stdout.contains("Only its encoding or line ends"));
     assert!(folder.run(&["fmt"]).stderr.contains("guessed-encoding"));
@@ -185,7 +185,7 @@ fn any_encoding_becomes_utf_8() {
 #[test]
 fn checking_writes_nothing_and_what_cannot_be_formatted_is_left() {
     let files = [("a.wgr", "x=(1"), ("b.wgr", "x=1\nx"), ("c.wgr", "d6\n"), ("locked.wgr", "1+1")];
-    let folder = Folder::with(&files);
+    let folder = TestDir::with(&files);
     let locked = folder.path().join("locked.wgr");
     let mut permissions = fs::metadata(&locked).unwrap().permissions();
     permissions.set_readonly(true);
@@ -202,7 +202,7 @@ fn checking_writes_nothing_and_what_cannot_be_formatted_is_left() {
 #[test]
 fn snapshots_outlive_formatting() {
     let rules = "test “t” {\nsnapshot 2×d6\u{200b}−1≥ max(3, # Why.\n4)\nsnapshot d6≠1\n}";
-    let folder = Folder::with(&[("rules.wgr", rules)]);
+    let folder = TestDir::with(&[("rules.wgr", rules)]);
     for command in [&["test", "--update"][..], &["fmt"], &["test"]] {
         assert_passes(folder.run(command));
     }
@@ -212,14 +212,14 @@ fn snapshots_outlive_formatting() {
 
 #[test]
 fn starters_are_formatted() {
-    let folder = Folder::with(&[]);
+    let folder = TestDir::with(&[]);
     assert_passes(folder.run(&["new", "game"]));
     assert_passes(folder.run(&["new", "ours", "--extends", "game.wgr"]));
     assert_passes(folder.run(&["fmt", "--check"]));
 }
 
 /// The text of each rule file in the library and the examples.
-fn kept_files() -> Vec<String> {
+fn shipped_files() -> Vec<String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let entries =
         ["stdlib", "examples"].map(|x| walkdir::WalkDir::new(root.join(x)).sort_by_file_name());
@@ -230,13 +230,13 @@ fn kept_files() -> Vec<String> {
 
 #[test]
 fn the_library_and_the_examples_are_formatted() {
-    let folder = Folder::with(&[]);
+    let folder = TestDir::with(&[]);
     let mut command = folder.command(&["fmt", "--check", "stdlib", "examples"]);
-    assert_passes(Run::of(command.current_dir(env!("CARGO_MANIFEST_DIR"))));
+    assert_passes(RunOutput::capture(command.current_dir(env!("CARGO_MANIFEST_DIR"))));
 }
 
-/// The text with other spaces, line ends and marks, outside its comments and labels.
-fn disturbed(text: &str, random: &mut Xoshiro256PlusPlus) -> String {
+/// Randomises whitespace, line endings and operator spellings, outside comments and labels.
+fn perturb(text: &str, random: &mut Xoshiro256PlusPlus) -> String {
     let mut pick = |choices: &[&'static str]| choices[random.random_range(0..choices.len())];
     let mut messy = String::new();
     for line in text.lines() {
@@ -259,15 +259,15 @@ fn disturbed(text: &str, random: &mut Xoshiro256PlusPlus) -> String {
     messy
 }
 
-/// As the originals are formatted, this also shows that formatting settles and keeps the meaning.
+/// As the originals are formatted, this also shows that formatting converges and keeps the meaning.
 #[test]
 fn disturbed_files_format_to_their_originals() {
-    let (folder, originals) = (Folder::with(&[]), kept_files());
+    let (folder, originals) = (TestDir::with(&[]), shipped_files());
     assert!(originals.len() > 40);
     for seed in 0..3 {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         for (index, text) in originals.iter().enumerate() {
-            folder.write(&format!("{index}.wgr"), disturbed(text, &mut random));
+            folder.write(&format!("{index}.wgr"), perturb(text, &mut random));
         }
         assert_passes(folder.run(&["fmt"]));
         for (index, text) in originals.iter().enumerate() {
@@ -277,9 +277,9 @@ fn disturbed_files_format_to_their_originals() {
 }
 
 /// A whole-number expression, with spaces, line breaks and comments wherever they may stand.
-fn expression(depth: usize, random: &mut Xoshiro256PlusPlus) -> String {
+fn random_expression(depth: usize, random: &mut Xoshiro256PlusPlus) -> String {
     const LEAVES: [&str; 7] = ["2", "d3", "2d2", "(−1)", "(2)d2", "d{~0,~2}", "3d2kh1"];
-    const SHAPES: [&str; 8] = [
+    const TEMPLATES: [&str; 8] = [
         "@_+~@",
         "@_–~@",
         "(~-_@~)_×~@",
@@ -289,10 +289,10 @@ fn expression(depth: usize, random: &mut Xoshiro256PlusPlus) -> String {
         "(match @_{~.._2_=>~@_;_3+ =>~@~})",
         "floor(@_/_2)",
     ];
-    let choices = if depth == 0 { &LEAVES[..] } else { &SHAPES };
+    let choices = if depth == 0 { &LEAVES[..] } else { &TEMPLATES };
     let shape = choices[random.random_range(0..choices.len())];
     let fill = |mark| match mark {
-        '@' => format!("({})", expression(random.random_range(0..depth), random)),
+        '@' => format!("({})", random_expression(random.random_range(0..depth), random)),
         '_' => ["", " ", "  "][random.random_range(0..3)].into(),
         '~' => ["", " ", "\n", " # Note.\n", "\n\n# Note.\n"][random.random_range(0..5)].into(),
         _ => String::from(mark),
@@ -303,8 +303,8 @@ fn expression(depth: usize, random: &mut Xoshiro256PlusPlus) -> String {
 #[test]
 fn random_scripts_keep_their_odds_and_comments_and_settle_at_once() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let scripts: Vec<_> = (0..100).map(|_| expression(3, &mut random)).collect();
-    let (folder, name) = (Folder::with(&[]), |index| format!("{index}.wgr"));
+    let scripts: Vec<_> = (0..100).map(|_| random_expression(3, &mut random)).collect();
+    let (folder, name) = (TestDir::with(&[]), |index| format!("{index}.wgr"));
     scripts.iter().enumerate().for_each(|(index, script)| folder.write(&name(index), script));
     assert_passes(folder.run(&["fmt"]));
     assert_passes(folder.run(&["fmt", "--check"]));

@@ -1,11 +1,11 @@
 //! The examples in `--help`, and the completion scripts.
 
-use crate::support::{Folder, Running, commands, wgr};
+use crate::support::{RunningProcess, TestDir, commands, wgr};
 
 /// Runs a help's examples in order, in a folder with the user's files that they speak of.
 fn run_examples(help: &str) {
     let rules = "rule hits() = d6 >= 4\n";
-    let folder = Folder::with(&[("my_rules.wgr", rules), ("club/rules.wgr", rules)]);
+    let folder = TestDir::with(&[("my_rules.wgr", rules), ("club/rules.wgr", rules)]);
     if !help.contains("wgr new our_impetus") {
         assert_eq!(folder.run(&["new", "our_impetus", "--extends", "impetus"]).status, 0);
     }
@@ -15,7 +15,8 @@ fn run_examples(help: &str) {
         if let ["serve", rest @ ..] = &words[..] {
             // The usual port may be taken on the computer that runs the tests.
             let port = if rest.contains(&"--port") { &[][..] } else { &["--port", "0"] };
-            Running::of(folder.command(&[&words, port].concat())).says("The workbench is at");
+            RunningProcess::spawn(folder.command(&[&words, port].concat()))
+                .wait_for("The workbench is at");
             continue;
         }
         let run = folder.run(&words);

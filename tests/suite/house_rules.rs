@@ -2,7 +2,7 @@
 
 use wgr::Question;
 
-use crate::support::{Folder, fractions_of};
+use crate::support::{TestDir, fractions_of};
 
 pub const GAME: &str = r#"enum Cover { open, fort }
 enum Troop {
@@ -45,14 +45,14 @@ volley(Unit())
 "#;
 
 /// `text`, asked of `club.wgr`, which makes `changes` to the game.
-fn asked(changes: &str, text: &str) -> Question {
+fn house_question(changes: &str, text: &str) -> Question {
     let club = format!("extends \"game.wgr\"\n{changes}");
     Question::new(text).module("club.wgr").file("game.wgr", GAME).file("club.wgr", &club)
 }
 
 #[track_caller]
 fn odds(changes: &str, text: &str) -> String {
-    fractions_of(&asked(changes, text))
+    fractions_of(&house_question(changes, text))
 }
 
 #[track_caller]
@@ -66,12 +66,12 @@ fn rows(name: &str, rows: &[&str]) -> String {
     format!("amend {name} {{\n{rows}}}\n")
 }
 
-fn folder(changes: &str) -> Folder {
-    Folder::with(&[("game.wgr", GAME), ("club.wgr", &format!("extends \"game.wgr\"\n{changes}"))])
+fn folder(changes: &str) -> TestDir {
+    TestDir::with(&[("game.wgr", GAME), ("club.wgr", &format!("extends \"game.wgr\"\n{changes}"))])
 }
 
 /// The code and file of each diagnostic.
-fn places(folder: &Folder, file: &str) -> Vec<String> {
+fn diagnostic_locations(folder: &TestDir, file: &str) -> Vec<String> {
     let run = folder.run(&["check", file, "--format", "json"]);
     let answer: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
     let place = |x: &serde_json::Value| format!("{} {}:{}", x["code"], x["file"], x["line"]);
@@ -82,7 +82,7 @@ fn places(folder: &Folder, file: &str) -> Vec<String> {
 fn a_field_takes_a_new_default_and_keeps_its_bounds() {
     let changes = "amend Unit { figures = 3 }";
     assert_eq!(odds(changes, "volley"), "0: 1/8, 1: 3/8, 2: 3/8, 3: 1/8");
-    assert!(asked(changes, "Unit(figures: 5)").odds().is_err());
+    assert!(house_question(changes, "Unit(figures: 5)").odds().is_err());
     assert_eq!(
         value("amend Unit { figures: 1..9 }", "Unit(figures: 5).figures + Unit().figures"),
         "7"
@@ -157,7 +157,7 @@ fn later_rows_come_first_and_may_test_a_new_key() {
     let changes = rows("needed", &["troop \\ cover | open | fort", "militia | 1 | 2"])
         + &rows("needed", &["troop.grade | troop \\ cover | fort", "1 | _ | 3"]);
     assert_eq!(value(&changes, "[needed(t, c) for t in Troop for c in Cover]"), "[1, 3, 4, 5]");
-    assert_eq!(places(&folder(&changes), "club.wgr"), [""; 0]);
+    assert_eq!(diagnostic_locations(&folder(&changes), "club.wgr"), [""; 0]);
 }
 
 #[test]
@@ -193,14 +193,14 @@ fn the_old_ladder_gives_the_new_words() {
 #[test]
 fn an_override_need_not_read_every_parameter() {
     let changes = "override rule volley(firer: Unit, cover: Cover = open) = d2";
-    assert_eq!(places(&folder(changes), "club.wgr"), [""; 0]);
+    assert_eq!(diagnostic_locations(&folder(changes), "club.wgr"), [""; 0]);
 }
 
 #[test]
 fn an_override_keeps_a_default_that_it_leaves_out() {
     let changes =
         "override rule volley(firer: Unit, cover: Cover) = if cover == open then 7 else 9";
-    assert_eq!(fractions_of(&asked(changes, "volley(Unit())")), "7: 1");
+    assert_eq!(fractions_of(&house_question(changes, "volley(Unit())")), "7: 1");
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn each_house_rule_in_a_stack_has_its_own_base() {
         override rule halved(figures: Int) = base.halved(figures) * 10";
     let changes = "override const bonus = base.bonus + 1\n\
         override rule halved(figures: Int) = base.halved(figures) + bonus";
-    let question = asked(changes, "halved(8)").module("top.wgr").file("top.wgr", top);
+    let question = house_question(changes, "halved(8)").module("top.wgr").file("top.wgr", top);
     assert_eq!(fractions_of(&question), "70: 1");
 }
 
@@ -237,7 +237,7 @@ fn the_script_is_inherited_unless_there_is_another() {
 
 #[test]
 fn uses_are_inherited_from_the_base_s_folder_and_tests_are_not() {
-    let folder = Folder::with(&[
+    let folder = TestDir::with(&[
         ("games/dice.wgr", "const sides = 4"),
         ("games/a.wgr", "use \"dice.wgr\"\nconst top = 1\ntest \"old\" { expect top == 1 }"),
         (
@@ -264,7 +264,7 @@ fn settings_reach_new_fields_and_overridden_constants() {
 
 #[test]
 fn a_question_finds_a_hole_that_it_does_not_reach() {
-    let error = asked("amend Cover { wood }", "d6").odds().unwrap_err().to_string();
+    let error = house_question("amend Cover { wood }", "d6").odds().unwrap_err().to_string();
     assert!(error.contains("table `needed` has no result"), "{error}");
 }
 
@@ -272,11 +272,11 @@ fn a_question_finds_a_hole_that_it_does_not_reach() {
 fn a_mistake_is_reported_in_the_file_that_causes_it() {
     let folder = folder("amend Unit { dp = 1 }\namend Cover { wood }");
     folder.write("top.wgr", "extends \"club.wgr\"\n\n\n\namend Unit { dp = 2 }");
-    assert_eq!(places(&folder, "top.wgr"), ["table-hole club.wgr:3"]);
+    assert_eq!(diagnostic_locations(&folder, "top.wgr"), ["table-hole club.wgr:3"]);
 
     folder.write("game.wgr", format!("const odd = 1 + yes\n{GAME}"));
     folder.write("club.wgr", "extends \"game.wgr\"\namend Unit { dp = 1 }");
-    assert_eq!(places(&folder, "top.wgr"), ["wrong-type game.wgr:1"]);
+    assert_eq!(diagnostic_locations(&folder, "top.wgr"), ["wrong-type game.wgr:1"]);
 }
 
 #[test]

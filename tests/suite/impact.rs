@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::support::{Folder, Run};
+use crate::support::{RunOutput, TestDir};
 
 const RULES: &str = r#"modifiers bonus(dp: 0..3, led: Bool, wet: Bool) {
   +1 "led"      if led
@@ -25,8 +25,8 @@ rule rally(dp: 0..3 = 2, led = yes, wet = no) = d6 + bonus(dp, led, wet) >= 4
 rule march(big = yes) = (steps: steps(dice(big)) + d2, tired: big)
 "#;
 
-fn run(line: &str) -> Run {
-    Folder::with(&[("rules.wgr", RULES)]).run_line(&format!("impact rules.wgr {line}"))
+fn run(line: &str) -> RunOutput {
+    TestDir::with(&[("rules.wgr", RULES)]).run_line(&format!("impact rules.wgr {line}"))
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use insta::assert_snapshot;
 use wgr::Question;
 
-use crate::support::{Folder, fractions, fractions_of, report, wgr};
+use crate::support::{TestDir, fractions, fractions_of, report, wgr};
 
 const TROOPS: &str = "enum Troop from \"rows.csv\"";
 const BANDS: &str = "ladder R(x: Int) {\n| x | r |\n| ..1 | échec |\n| 2..3 | recul |\n\
@@ -19,8 +19,8 @@ fn value(rules: &str, csv: &str, script: &str) -> String {
     odds.strip_suffix(": 1").unwrap_or(&odds).into()
 }
 
-fn refusal(rules: &str, csv: &str) -> String {
-    let run = Folder::with(&[("a.wgr", rules), ("rows.csv", csv)]).run(&["check", "a.wgr"]);
+fn csv_report(rules: &str, csv: &str) -> String {
+    let run = TestDir::with(&[("a.wgr", rules), ("rows.csv", csv)]).run(&["check", "a.wgr"]);
     format!("{}\n\n{}", csv.trim_end(), run.transcript())
 }
 
@@ -45,7 +45,7 @@ fn a_rule_file_means_the_same_however_it_is_saved() {
         ("4+", "≥ 4"),
     ];
     files.extend(changes.map(|(plain, saved)| BANDS.replace(plain, saved).into_bytes()));
-    let folder = Folder::with(&[]);
+    let folder = TestDir::with(&[]);
     for bytes in files {
         folder.write("a.wgr", &bytes);
         let odds = folder.run(&["odds", "a.wgr", "--fractions", "--format", "json"]).json();
@@ -123,7 +123,7 @@ fn ladders_and_tables_take_their_rows_from_spreadsheets() {
 
 #[test]
 fn a_house_rule_takes_its_changes_from_spreadsheets() {
-    let folder = Folder::with(&[
+    let folder = TestDir::with(&[
         (
             "base.wgr",
             "enum Troop from \"lists\\troops.csv\"\ntable need(troop: Troop) from \"lists/need.csv\"",
@@ -152,17 +152,17 @@ fn a_house_rule_takes_its_changes_from_spreadsheets() {
 fn what_a_spreadsheet_makes_of_a_range_or_of_odds_is_named() {
     let dates = ["2-Mar", "Mar-02", "02. Mrz", "2-févr.", "3/2/2024", "02.03.24", "2024-03-02"];
     for cell in dates.into_iter().chain(["03:01:00", "3:01 AM"]) {
-        let shown = refusal(TROOPS, &format!("troop,range\nbows,{cell}"));
+        let shown = csv_report(TROOPS, &format!("troop,range\nbows,{cell}"));
         assert!(shown.contains("[spreadsheet-date]"), "{shown}");
     }
 }
 
-/// A test for each name, whose snapshot shows a troop list and what is said about it.
+/// A test for each name, whose snapshot shows a troop list and its diagnostics.
 macro_rules! refusals {
     ($($name:ident: $csv:expr,)*) => {$(
         #[test]
         fn $name() {
-            assert_snapshot!(stringify!($name), refusal(TROOPS, $csv), "");
+            assert_snapshot!(stringify!($name), csv_report(TROOPS, $csv), "");
         }
     )*};
 }
@@ -183,7 +183,7 @@ refusals! {
 
 #[test]
 fn habits_and_capitals_get_their_hints() {
-    let folder = Folder::with(&[("duel.wgr", "d6"), ("notes.wgr.txt", "d6")]);
+    let folder = TestDir::with(&[("duel.wgr", "d6"), ("notes.wgr.txt", "d6")]);
     for (words, hint) in [
         (&["output [highest 3 of 4d6]"][..], "needs no `output`"),
         (&["n = 3; nd6"], "`n d6`"),
@@ -197,7 +197,7 @@ fn habits_and_capitals_get_their_hints() {
         let run = folder.run(&[&["odds"], words].concat());
         assert!(run.stderr.contains(hint), "{}", run.transcript());
     }
-    // Some disks find a file whatever its letter case.
+    // Some file systems are case-insensitive.
     let run = folder.run(&["odds", "Duel.WGR"]);
     assert!(run.status == 0 || run.stderr.contains("`duel.wgr`"), "{}", run.transcript());
 }
@@ -209,7 +209,7 @@ fn underlines_line_up_in_any_script() {
 
 #[test]
 fn snapshots_survive_being_saved_again() {
-    let folder = Folder::with(&[("a.wgr", "test \"échec\" { snapshot d2 }")]);
+    let folder = TestDir::with(&[("a.wgr", "test \"échec\" { snapshot d2 }")]);
     folder.run(&["test", "a.wgr", "--update"]);
     let kept = std::fs::read_to_string(folder.path().join("a.snap")).unwrap();
     folder.write(
@@ -227,7 +227,7 @@ fn a_spreadsheet_is_given_no_dates_and_told_of_accents() {
 
 #[test]
 fn no_command_minds_a_closed_pipe() {
-    let folder = Folder::with(&[("a.wgr", "rule hit(n: 1..2 = 1) = d6 > n")]);
+    let folder = TestDir::with(&[("a.wgr", "rule hit(n: 1..2 = 1) = d6 > n")]);
     let commands =
         ["list", "show a.wgr", "check a.wgr", "test a.wgr", "odds d6", "roll d6", "--help"];
     for words in commands.into_iter().chain(["sweep a.wgr hit n=all", "diff a.wgr a.wgr"]) {

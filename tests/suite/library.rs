@@ -1,4 +1,4 @@
-//! Holds every library module and example to the same standard, and keeps the library's page true.
+//! Checks every library module and example, and that the library's page is up to date.
 //!
 //! After changing a game, `WGR_UPDATE_DOCS=1 INSTA_UPDATE=always cargo test library` rewrites
 //! `docs/library.md` and the explained rolls. Read the changes.
@@ -10,10 +10,10 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::support::{Folder, Run, wgr};
+use crate::support::{RunOutput, TestDir, wgr};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const OPENING: &str = "\
+const PAGE_HEADER: &str = "\
 # The library
 
 <!-- Made from the rule files by `WGR_UPDATE_DOCS=1 cargo test library`. -->
@@ -28,19 +28,19 @@ static MODULES: LazyLock<Vec<Value>> =
 
 #[test]
 fn the_tests_in_the_rule_files_pass() {
-    let run = on_all_rule_files(&["test"]);
+    let run = run_on_all_rule_files(&["test"]);
     assert_eq!((run.status, run.stderr.as_str()), (0, ""), "{}", run.transcript());
 }
 
 #[test]
 fn the_rule_files_draw_no_warnings() {
-    let run = on_all_rule_files(&["check", "--strict"]);
+    let run = run_on_all_rule_files(&["check", "--strict"]);
     assert_eq!(run.status, 0, "{}", run.transcript());
 }
 
 #[test]
 fn every_rule_with_defaults_rolls_and_has_exact_odds() {
-    let rules = MODULES.iter().flat_map(|m| ready_rules(m).map(move |rule| (m, rule)));
+    let rules = MODULES.iter().flat_map(|m| rules_with_defaults(m).map(move |rule| (m, rule)));
     let fault = |(module, rule): (&Value, &Value)| {
         let question = question(module, rule);
         let fault = match question.roll(1).and_then(|_| question.odds()) {
@@ -58,7 +58,7 @@ fn a_house_rule_with_no_changes_has_its_base_s_odds() {
     MODULES.par_iter().for_each(|module| {
         let variant = format!("extends {}", text(&module["name"]));
         assert_eq!(wgr::check("club.wgr", &variant).len(), 0, "{variant}");
-        for rule in ready_rules(module) {
+        for rule in rules_with_defaults(module) {
             let asked = question(module, rule).module("club.wgr").file("club.wgr", &variant);
             let (base, house) = (question(module, rule).odds().unwrap(), asked.odds().unwrap());
             assert_eq!(
@@ -75,13 +75,13 @@ fn a_house_rule_with_no_changes_has_its_base_s_odds() {
     });
 }
 
-/// A game's last rule that rolls is the one that joins its parts up.
+/// A game's last rule that rolls dice is its top-level rule.
 #[test]
 fn each_game_explains_a_roll() {
     for game in MODULES.iter().filter(|module| module["group"] != "Mechanisms") {
         let rolls =
             |rule: &&Value| question(game, rule).roll(1).is_ok_and(|r| !r.dice().is_empty());
-        let mut rules = ready_rules(game);
+        let mut rules = rules_with_defaults(game);
         let rule = rules.clone().rfind(rolls).or(rules.next_back()).expect("a game has a rule");
         let name = text(&game["name"]);
         let run = wgr(&["roll", name, text(&rule["name"]), "--seed", "1"]);
@@ -91,7 +91,7 @@ fn each_game_explains_a_roll() {
 
 #[test]
 fn the_page_is_current() {
-    let mut page = String::from(OPENING);
+    let mut page = String::from(PAGE_HEADER);
     for group in MODULES.chunk_by(|first, second| first["group"] == second["group"]) {
         page += &format!("\n## {}\n", text(&group[0]["group"]));
         page += "\n| Module | What it covers | Rules |\n|---|---|---|\n";
@@ -109,17 +109,18 @@ fn row(module: &Value) -> String {
     let (name, doc) = (text(&module["name"]), text(&module["doc"]));
     assert!(!doc.is_empty(), "`{name}` needs a doc at its top");
     let doc = doc.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
-    let rules: Vec<_> = ready_rules(module).map(|x| format!("`{}`", text(&x["name"]))).collect();
+    let rules: Vec<_> =
+        rules_with_defaults(module).map(|x| format!("`{}`", text(&x["name"]))).collect();
     format!("| `{name}` | {doc} | {} |\n", rules.join(", "))
 }
 
-fn on_all_rule_files(arguments: &[&str]) -> Run {
+fn run_on_all_rule_files(arguments: &[&str]) -> RunOutput {
     let folders = ["stdlib", "examples"].into_iter().filter(|f| Path::new(ROOT).join(f).exists());
-    Run::of(Folder::with(&[]).command(arguments).args(folders).current_dir(ROOT))
+    RunOutput::capture(TestDir::with(&[]).command(arguments).args(folders).current_dir(ROOT))
 }
 
 /// The rules whose inputs all have defaults.
-fn ready_rules(module: &Value) -> impl DoubleEndedIterator<Item = &Value> + Clone {
+fn rules_with_defaults(module: &Value) -> impl DoubleEndedIterator<Item = &Value> + Clone {
     let has_default = |input: &Value| !input["default_text"].is_null();
     let rules = list(&module["items"]).iter().filter(|item| item["kind"] == "rule");
     rules.filter(move |rule| list(&rule["params"]).iter().all(has_default))

@@ -1,4 +1,4 @@
-//! The limits: that the page lists them, and that work past them is refused.
+//! The limits: that the page lists them, and that exceeding them is an error.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, wgr};
+use crate::support::{TestDir, wgr};
 
 const RULES: &str = "\
 ## Boats: crossing a river.
@@ -38,8 +38,8 @@ rule sinks() {
 }
 ";
 
-fn boats() -> Folder {
-    Folder::with(&[("boats.wgr", RULES)])
+fn boats() -> TestDir {
+    TestDir::with(&[("boats.wgr", RULES)])
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn show_gives_an_item_with_its_doc_and_assumptions() {
 
 #[test]
 fn a_module_that_is_shown_can_be_saved_and_used() {
-    let folder = Folder::with(&[("mine.wgr", &wgr(&["show", "impetus"]).stdout)]);
+    let folder = TestDir::with(&[("mine.wgr", &wgr(&["show", "impetus"]).stdout)]);
     let odds = |module| folder.run(&["odds", module, "melee", "--format", "json"]).json();
     assert_eq!(odds("mine.wgr"), odds("impetus"));
 }
@@ -115,7 +115,7 @@ fn an_answer_names_only_the_assumed_values_that_it_reaches() {
 
 #[test]
 fn indented_lines_of_a_doc_stay_apart() {
-    let folder = Folder::with(&[("a.wgr", "## A game.\n## Try:\n##   wgr a\n##   wgr b\n\nd6\n")]);
+    let folder = TestDir::with(&[("a.wgr", "## A game.\n## Try:\n##   wgr a\n##   wgr b\n\nd6\n")]);
     assert_eq!(folder.run(&["list", "a.wgr"]).stdout, "A game. Try:\n\n  wgr a\n  wgr b\n");
 }
 

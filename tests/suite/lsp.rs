@@ -1,4 +1,4 @@
-//! `wgr lsp`, spoken to over its standard input and output as an editor would.
+//! `wgr lsp`, driven over its standard input and output.
 
 use std::collections::HashMap;
 use std::fs;
@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::Folder;
+use crate::support::TestDir;
 
 const RULES: &str = r#"enum Cover { open, hedge }
 
@@ -32,17 +32,17 @@ modifiers strength(us: Unit) {
 rule shot(need: Int = 5) = d6 >= need
 "#;
 
-struct Editor {
-    folder: Folder,
+struct LspClient {
+    folder: TestDir,
     server: Child,
     replies: BufReader<ChildStdout>,
     diagnostics: HashMap<String, Value>,
 }
 
-impl Editor {
+impl LspClient {
     /// With `RULES` on the disk as `rules.wgr`.
     fn start() -> Self {
-        let folder = Folder::with(&[("rules.wgr", RULES)]);
+        let folder = TestDir::with(&[("rules.wgr", RULES)]);
         let mut command = folder.command(&["lsp"]);
         command.env("XDG_CACHE_HOME", folder.path().join("cache"));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -70,11 +70,11 @@ impl Editor {
     fn request(&mut self, method: &str, params: Value) -> Value {
         let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
         self.send(&request.to_string());
-        self.reply()
+        self.read_response()
     }
 
     /// The next response. Diagnostics that come before it are kept.
-    fn reply(&mut self) -> Value {
+    fn read_response(&mut self) -> Value {
         loop {
             let mut header = String::new();
             (0..2).for_each(|_| _ = self.replies.read_line(&mut header).unwrap());
@@ -102,38 +102,38 @@ impl Editor {
         self.notify("textDocument/didChange", params);
     }
 
-    fn ask(&mut self, method: &str, name: &str, mut params: Value) -> Value {
+    fn request_document(&mut self, method: &str, name: &str, mut params: Value) -> Value {
         params["textDocument"] = json!({ "uri": self.uri(name) });
         let reply = self.request(&format!("textDocument/{method}"), params);
         assert_eq!(reply["error"], Value::Null);
         reply["result"].clone()
     }
 
-    fn mistakes(&mut self, name: &str) -> Vec<Value> {
-        self.ask("documentSymbol", name, json!({}));
+    fn diagnostics_for(&mut self, name: &str) -> Vec<Value> {
+        self.request_document("documentSymbol", name, json!({}));
         self.diagnostics[&self.uri(name)].as_array().unwrap().clone()
     }
 
     /// Opens the text as `mine.wgr`, and asks about the place marked `‸`.
-    fn at(&mut self, method: &str, text: &str) -> Value {
+    fn request_at(&mut self, method: &str, text: &str) -> Value {
         let (before, after) = text.split_once('‸').unwrap();
         self.open("mine.wgr", &[before, after].concat());
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
         let position = json!({ "line": before.matches('\n').count(), "character": character });
-        self.ask(method, "mine.wgr", json!({ "position": position }))
+        self.request_document(method, "mine.wgr", json!({ "position": position }))
     }
 
     fn hover(&mut self, text: &str) -> String {
-        self.at("hover", text)["contents"]["value"].as_str().unwrap_or_default().into()
+        self.request_at("hover", text)["contents"]["value"].as_str().unwrap_or_default().into()
     }
 
-    fn choices(&mut self, text: &str) -> Vec<String> {
-        each(&self.at("completion", text), "label")
+    fn completions(&mut self, text: &str) -> Vec<String> {
+        pluck(&self.request_at("completion", text), "label")
     }
 
     /// The file's name, and its text from the definition to the end of that line.
     fn definition(&mut self, text: &str) -> String {
-        let found = self.at("definition", text);
+        let found = self.request_at("definition", text);
         let path = found["uri"].as_str().expect(text).strip_prefix("file://").unwrap();
         let file = fs::read_to_string(path).unwrap_or_else(|_| text.replace('‸', ""));
         let start = |part: &str| found["range"]["start"][part].as_u64().unwrap() as usize;
@@ -142,14 +142,14 @@ impl Editor {
     }
 }
 
-impl Drop for Editor {
+impl Drop for LspClient {
     fn drop(&mut self) {
         // Waiting closes the server's input, which ends it.
         self.server.wait().unwrap();
     }
 }
 
-fn each(list: &Value, key: &str) -> Vec<String> {
+fn pluck(list: &Value, key: &str) -> Vec<String> {
     list.as_array().into_iter().flatten().map(|item| item[key].as_str().unwrap().into()).collect()
 }
 
@@ -159,34 +159,34 @@ fn range(line: u32, start: u32, end: u32) -> Value {
 
 #[test]
 fn a_mistake_is_placed_in_utf16_units_and_has_a_quick_fix() {
-    let (mut editor, name) = (Editor::start(), "untitled:Untitled-1");
+    let (mut editor, name) = (LspClient::start(), "untitled:Untitled-1");
     // The editor sees no line end in the comment, and counts two units for `𝒳`.
     editor.open(name, "\u{feff}# a\u{2028}# b\r\nconst bonus = 1\r\n𝒳 = 2; 𝒳 + bonsu\r\n");
-    let found = editor.mistakes(name);
+    let found = editor.diagnostics_for(name);
     assert_eq!((found.len(), &found[0]["code"]), (1, &json!("unknown-name")));
     assert_eq!(found[0]["range"], range(2, 13, 18));
 
     let asked = |range| json!({ "range": range, "context": { "diagnostics": [] } });
-    let fixes = editor.ask("codeAction", name, asked(range(2, 14, 14)));
-    assert_eq!(each(&fixes, "title"), ["Change `bonsu` to `bonus`"]);
+    let fixes = editor.request_document("codeAction", name, asked(range(2, 14, 14)));
+    assert_eq!(pluck(&fixes, "title"), ["Change `bonsu` to `bonus`"]);
     let edits = json!([{ "range": range(2, 13, 18), "newText": "bonus" }]);
     assert_eq!(fixes[0]["edit"]["changes"][name], edits);
-    assert_eq!(editor.ask("codeAction", name, asked(range(1, 0, 0))), json!([]));
+    assert_eq!(editor.request_document("codeAction", name, asked(range(1, 0, 0))), json!([]));
 
     editor.change(name, "use \"rules.wgr\"\nrules.shot()");
-    assert!(editor.mistakes(name).is_empty());
+    assert!(editor.diagnostics_for(name).is_empty());
 }
 
 #[test]
 fn a_file_is_checked_again_when_one_that_it_uses_changes() {
-    let (mut editor, used) = (Editor::start(), "r%C3%A8gles%20du%20club.wgr");
+    let (mut editor, used) = (LspClient::start(), "r%C3%A8gles%20du%20club.wgr");
     editor.open("mine.wgr", "use \"règles du club.wgr\" as club\nclub.shot()");
-    assert_eq!(editor.mistakes("mine.wgr")[0]["code"], "missing-file");
+    assert_eq!(editor.diagnostics_for("mine.wgr")[0]["code"], "missing-file");
     editor.open(used, RULES);
-    assert!(editor.mistakes("mine.wgr").is_empty());
+    assert!(editor.diagnostics_for("mine.wgr").is_empty());
 
     editor.change(used, "rule shot() = d6 + luck");
-    let found = editor.mistakes("mine.wgr");
+    let found = editor.diagnostics_for("mine.wgr");
     assert_eq!(found[0]["range"], range(0, 4, 24));
     assert!(found[0]["message"].as_str().unwrap().starts_with("in `règles du club.wgr`: "));
     let place = json!({ "uri": editor.uri(used), "range": range(0, 19, 23) });
@@ -194,12 +194,14 @@ fn a_file_is_checked_again_when_one_that_it_uses_changes() {
 
     editor.folder.write("règles du club.wgr", RULES);
     editor.notify("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri(used) } }));
-    assert!(editor.mistakes("mine.wgr").is_empty() && editor.mistakes(used).is_empty());
+    assert!(
+        editor.diagnostics_for("mine.wgr").is_empty() && editor.diagnostics_for(used).is_empty()
+    );
 }
 
 #[test]
 fn hover_shows_what_a_name_is() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     for (line, shown) in [
         ("sh‸ot(2)", "rule shot(need: Int = 5) -> Bool\n```\n\nWhether a \\<b>shot\\</b> tells."),
         ("Unit().d‸p", "dp: 0..5 = 0\n```\n\nDisorder points."),
@@ -215,7 +217,7 @@ fn hover_shows_what_a_name_is() {
 
 #[test]
 fn hover_gives_the_odds_of_dice_and_of_rules_with_defaults() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     for (text, question, figure) in [
         ("use \"rules.wgr\" as r\nr.sh‸ot(2)", "r.shot()", "33.33%"),
         ("x = 1 + * 2\n2d‸6 + 1", "2d6", "16.67%"),
@@ -234,7 +236,7 @@ fn hover_gives_the_odds_of_dice_and_of_rules_with_defaults() {
 
 #[test]
 fn completion_fits_the_place_even_in_a_broken_line() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     let fields = &["troop", "dp", "cover"][..];
     for (line, first) in [
         ("rule f(u: Unit) = u.‸", fields),
@@ -248,38 +250,38 @@ fn completion_fits_the_place_even_in_a_broken_line() {
         ("Troop.‸", &["militia", "regulars"]),
         ("3d6.‸", &["sum", "len", "count"]),
     ] {
-        let choices = editor.choices(&format!("{RULES}{line}\n"));
+        let choices = editor.completions(&format!("{RULES}{line}\n"));
         assert!(choices.iter().take(first.len()).eq(first), "{line}\n{choices:?}");
     }
-    assert!(editor.choices("use \"rules.wgr\" as r\nr.‸").contains(&"shot".into()));
-    assert_eq!(editor.choices("extends \"rules.wgr\"\noverride rule ‸"), ["shot"]);
+    assert!(editor.completions("use \"rules.wgr\" as r\nr.‸").contains(&"shot".into()));
+    assert_eq!(editor.completions("extends \"rules.wgr\"\noverride rule ‸"), ["shot"]);
     for own in ["override rule lacking() {\n  base.‸", "enum lacking { a }\nrule f() = base.‸"]
     {
-        let choices = editor.choices(&format!("extends \"rules.wgr\"\n{own}"));
+        let choices = editor.completions(&format!("extends \"rules.wgr\"\n{own}"));
         assert!(choices.contains(&"shot".into()) && !choices.contains(&"lacking".into()), "{own}");
     }
-    assert!(editor.choices("use imp‸").contains(&"impetus".into()));
-    assert!(editor.choices("# use ‸").is_empty());
+    assert!(editor.completions("use imp‸").contains(&"impetus".into()));
+    assert!(editor.completions("# use ‸").is_empty());
 }
 
 #[test]
 fn an_amendment_is_offered_the_labels_of_its_base() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     for (line, inserted) in [
         ("drop ‸\n}", "\"behind a hedge\""),
         ("change \"be‸", "behind a hedge\""),
         ("drop \"disorder point\"\n  change \"‸\" to +1\n}", "behind a hedge"),
     ] {
         let text = format!("extends \"rules.wgr\"\namend strength {{\n  {line}\n");
-        let choices = editor.at("completion", &text);
-        assert_eq!(each(&choices, "label"), ["behind a hedge", "disorder point"], "{line}");
+        let choices = editor.request_at("completion", &text);
+        assert_eq!(pluck(&choices, "label"), ["behind a hedge", "disorder point"], "{line}");
         assert_eq!(choices[0]["textEdit"]["newText"], inserted);
     }
 }
 
 #[test]
 fn a_name_leads_to_its_definition() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     for (lines, place) in [
         ("rule f() {\n  shot = 1\n  shot += 2\n  sh‸ot\n}", "mine.wgr: shot = 1"),
         ("rule f() {\n  shot = 1\n  sh‸ot(shot)\n}", "rules.wgr: shot(need"),
@@ -304,51 +306,51 @@ fn a_name_leads_to_its_definition() {
 
 #[test]
 fn symbols_outline_even_a_broken_file() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     editor.open("mine.wgr", &format!("{RULES}rule half(\ntest \"it tells\" {{ expect yes }}\n"));
-    let symbols = editor.ask("documentSymbol", "mine.wgr", json!({}));
+    let symbols = editor.request_document("documentSymbol", "mine.wgr", json!({}));
     let names = ["Cover", "Troop", "Unit", "strength", "shot", "half", "it tells"];
-    assert_eq!(each(&symbols, "name"), names);
-    assert_eq!(each(&symbols[2]["children"], "name"), ["troop", "dp", "cover"]);
+    assert_eq!(pluck(&symbols, "name"), names);
+    assert_eq!(pluck(&symbols[2]["children"], "name"), ["troop", "dp", "cover"]);
     assert_eq!(symbols[2]["selectionRange"], range(8, 7, 11));
 }
 
 #[test]
 fn formatting_keeps_line_ends_and_leaves_a_broken_file_alone() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     let options = json!({ "options": { "tabSize": 8, "insertSpaces": false } });
     editor.open("mine.wgr", "const a=1\r\nconst b=2");
-    let edits = editor.ask("formatting", "mine.wgr", options.clone());
-    assert_eq!(each(&edits, "newText"), ["const a = 1\r\nconst b = 2\r\n"]);
+    let edits = editor.request_document("formatting", "mine.wgr", options.clone());
+    assert_eq!(pluck(&edits, "newText"), ["const a = 1\r\nconst b = 2\r\n"]);
     assert_eq!(edits[0]["range"]["end"], json!({ "line": 1, "character": 9 }));
     editor.change("mine.wgr", "const a=(");
-    assert_eq!(editor.ask("formatting", "mine.wgr", options), Value::Null);
+    assert_eq!(editor.request_document("formatting", "mine.wgr", options), Value::Null);
 }
 
 #[test]
 fn every_place_in_a_half_typed_file_has_an_answer() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     let text = "use \"é.wgr\"\r\nrule 𝒳(a: [Int]) {\r\n  a[1..2].x with (b: “q\\\"”) # (\n}}amend a{drop \"";
     for (cut, _) in text.char_indices() {
         for method in ["hover", "completion", "definition"] {
-            editor.at(method, &format!("{}‸", &text[..cut]));
-            editor.at(method, &format!("{}‸{}", &text[..cut], &text[cut..]));
+            editor.request_at(method, &format!("{}‸", &text[..cut]));
+            editor.request_at(method, &format!("{}‸{}", &text[..cut], &text[cut..]));
         }
     }
     let beyond = json!({ "position": { "line": 99, "character": u32::MAX } });
-    assert_eq!(editor.ask("hover", "mine.wgr", beyond.clone()), Value::Null);
-    assert_eq!(editor.ask("hover", "never_opened.wgr", beyond), Value::Null);
+    assert_eq!(editor.request_document("hover", "mine.wgr", beyond.clone()), Value::Null);
+    assert_eq!(editor.request_document("hover", "never_opened.wgr", beyond), Value::Null);
     editor.open("mine.wgr", "not\0text");
-    assert_eq!(editor.mistakes("mine.wgr")[0]["code"], "not-text");
+    assert_eq!(editor.diagnostics_for("mine.wgr")[0]["code"], "not-text");
 }
 
 #[test]
 fn malformed_messages_are_refused_and_the_session_goes_on() {
-    let mut editor = Editor::start();
+    let mut editor = LspClient::start();
     for (body, code) in [("{not json", -32700), ("[]", -32600), (r#"{"id":4,"method":7}"#, -32600)]
     {
         editor.send(body);
-        assert_eq!(editor.reply()["error"]["code"], code, "{body}");
+        assert_eq!(editor.read_response()["error"]["code"], code, "{body}");
     }
     editor.server.stdin.as_mut().unwrap().write_all(b"Content-Length: many\r\n\r\n{}").unwrap();
     editor.notify("textDocument/didOpen", json!(3));

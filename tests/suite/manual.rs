@@ -1,4 +1,4 @@
-//! Runs the examples in `README.md` and `docs/`, and follows their links, so that they stay true.
+//! Runs the examples in `README.md` and `docs/`, and checks their links.
 //!
 //! A `wgr` block must check with no errors or warnings. If its first line is `# name.wgr`, it is
 //! saved under that name for the rest of its page. In a `console` block each `$ wgr …` line is run,
@@ -6,34 +6,34 @@
 //!
 //! A `csv` block is saved in the same way. In an `sh` block, each line that runs wgr must succeed.
 //!
-//! `WGR_UPDATE_DOCS=1 cargo test manual` writes the true output into the pages. Read the changes.
+//! `WGR_UPDATE_DOCS=1 cargo test manual` writes the actual output into the pages. Read the changes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::support::{Folder, Run, wgr};
+use crate::support::{RunOutput, TestDir, wgr};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const FENCE: &str = "```";
 
 #[test]
 fn every_example_checks_and_prints_what_its_page_says() {
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for path in pages() {
         let page = fs::read_to_string(&path).unwrap();
-        let true_page = with_true_output(&page, &mut faults);
+        let actual_page = with_actual_output(&page, &mut failures);
         if std::env::var_os("WGR_UPDATE_DOCS").is_some() {
-            fs::write(&path, true_page).unwrap();
-        } else if true_page != page {
-            let same = true_page.lines().zip(page.lines()).take_while(|(a, b)| a == b).count();
-            let rest: Vec<_> = true_page.lines().skip(same).take_while(|x| *x != FENCE).collect();
+            fs::write(&path, actual_page).unwrap();
+        } else if actual_page != page {
+            let same = actual_page.lines().zip(page.lines()).take_while(|(a, b)| a == b).count();
+            let rest: Vec<_> = actual_page.lines().skip(same).take_while(|x| *x != FENCE).collect();
             let (place, rest) = (format!("{}:{}", path.display(), same + 1), rest.join("\n"));
-            faults.push(format!("{place} should read as follows (see WGR_UPDATE_DOCS):\n{rest}"));
+            failures.push(format!("{place} should read as follows (see WGR_UPDATE_DOCS):\n{rest}"));
         }
     }
-    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
 #[test]
@@ -50,18 +50,18 @@ fn every_spelling_offered_to_users_of_other_tools_has_odds() {
 
 #[test]
 fn every_link_leads_to_a_file_and_a_heading_that_exist() {
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for page in pages() {
         for link in links_in(&page).iter().filter(|link| !link.contains("://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let has_heading = || anchors_in(&target).iter().any(|found| found == anchor);
             if !(target.exists() && (anchor.is_empty() || has_heading())) {
-                faults.push(format!("{} links to {link}", page.display()));
+                failures.push(format!("{} links to {link}", page.display()));
             }
         }
     }
-    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn links_in(page: &Path) -> Vec<String> {
     Parser::new_ext(&text, Options::ENABLE_TABLES).filter_map(link).collect()
 }
 
-/// The page's headings as links spell them: in small letters, with hyphens and no punctuation.
+/// The page's headings as URL fragments: lower case, with hyphens and no punctuation.
 fn anchors_in(page: &Path) -> Vec<String> {
     let (text, mut words, mut anchors) = (fs::read_to_string(page).unwrap(), String::new(), vec![]);
     for event in Parser::new(&text) {
@@ -108,32 +108,32 @@ fn pages() -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "md")).collect()
 }
 
-/// The page with what each command really prints. Whatever else fails is added to `faults`.
-fn with_true_output(page: &str, faults: &mut Vec<String>) -> String {
-    let (folder, mut lines, mut true_page) = (Folder::with(&[]), page.lines(), String::new());
+/// The page with each command's actual output. Any other failure is added to `failures`.
+fn with_actual_output(page: &str, failures: &mut Vec<String>) -> String {
+    let (folder, mut lines, mut actual_page) = (TestDir::with(&[]), page.lines(), String::new());
     while let Some(line) = lines.next() {
-        true_page += &format!("{line}\n");
+        actual_page += &format!("{line}\n");
         let Some(language) = line.strip_prefix(FENCE) else { continue };
         let inside = lines.by_ref().take_while(|line| *line != FENCE);
         let mut block: String = inside.map(|line| format!("{line}\n")).collect();
         match language {
-            "wgr" => faults.extend(mistakes_in(&block, &folder)),
+            "wgr" => failures.extend(check_block(&block, &folder)),
             "csv" => save_spreadsheet(&block, &folder),
-            "console" => block = session(&block, &folder),
-            "sh" => faults.extend(block.lines().filter_map(|line| failure_of(line, &folder))),
+            "console" => block = run_console_block(&block, &folder),
+            "sh" => failures.extend(block.lines().filter_map(|line| run_shell_line(line, &folder))),
             _ => {}
         }
-        true_page += &format!("{block}{FENCE}\n");
+        actual_page += &format!("{block}{FENCE}\n");
     }
-    true_page
+    actual_page
 }
 
-fn save_spreadsheet(rows: &str, folder: &Folder) {
+fn save_spreadsheet(rows: &str, folder: &TestDir) {
     let name = rows.lines().next().and_then(|first| first.strip_prefix("# "));
     folder.write(name.expect("a `csv` block starts with its name"), rows);
 }
 
-fn mistakes_in(rules: &str, folder: &Folder) -> Option<String> {
+fn check_block(rules: &str, folder: &TestDir) -> Option<String> {
     let comment = rules.lines().next().and_then(|first| first.strip_prefix("# "));
     let name = comment.filter(|name| name.ends_with(".wgr")).unwrap_or("unnamed.wgr");
     folder.write(name, rules);
@@ -141,8 +141,8 @@ fn mistakes_in(rules: &str, folder: &Folder) -> Option<String> {
     (run.status != 0).then(|| run.transcript())
 }
 
-/// What went wrong, if this line of an `sh` block runs wgr and fails.
-fn failure_of(line: &str, folder: &Folder) -> Option<String> {
+/// Returns the transcript if this line of an `sh` block runs wgr and fails.
+fn run_shell_line(line: &str, folder: &TestDir) -> Option<String> {
     let ways_to_run = ["wgr ", "cargo run --release -- ", "source <(wgr "];
     let arguments = ways_to_run.iter().find_map(|start| line.strip_prefix(start))?;
     let arguments = arguments.split(" | ").next().unwrap();
@@ -153,12 +153,12 @@ fn failure_of(line: &str, folder: &Folder) -> Option<String> {
     if words.iter().any(|word| word == "serve" || word == "--watch") {
         words.push("--help".into());
     }
-    let run = Run::of(folder.command(&[]).args(words));
+    let run = RunOutput::capture(folder.command(&[]).args(words));
     (run.status != 0 || !run.stderr.is_empty()).then(|| run.transcript())
 }
 
 /// The block's commands, each with its output, and a blank line between one and the next.
-fn session(block: &str, folder: &Folder) -> String {
+fn run_console_block(block: &str, folder: &TestDir) -> String {
     let commands = block.lines().filter_map(|line| line.strip_prefix("$ "));
     let shown = commands.map(|command| {
         let arguments = command.strip_prefix("wgr ").expect("other commands go in `sh` blocks");

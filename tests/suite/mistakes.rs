@@ -1,14 +1,14 @@
 //! A snapshot of every diagnostic that checking or running a rule can give.
 //!
-//! Each example is named for its code, with any particulars after `_for_`. It must draw that one
-//! diagnostic and no other, so a mistake that sets off further errors fails here too.
+//! Each example is named for its code, with any detail after `_for_`. It must produce that one
+//! diagnostic and no other, so cascading errors fail here too.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use crate::house_rules::GAME;
-use crate::support::{Folder, Run, report};
+use crate::support::{RunOutput, TestDir, report};
 
 macro_rules! examples {
     ($($name:ident: $shown:expr;)*) => {
@@ -26,17 +26,17 @@ examples! {
     // Files and modules.
     missing_file: report("use \"club/morale.wgr\" as morale");
     unknown_module: report("use impetsu");
-    unknown_module_for_own_file: among(&[("a.wgr", "use morale"), ("morale.wgr", "")], &["check", "a.wgr"]);
-    unreadable_file: among(&[("a.wgr", "use \"club\""), ("club/b.wgr", "")], &["check", "a.wgr"]);
-    not_text: Folder::with(&[("a.wgr", "PK\u{3}\u{4}\0\0")]).run(&["check", "a.wgr"]).transcript();
-    module_cycle: among(&[("a.wgr", "use \"b.wgr\""), ("b.wgr", "use \"a.wgr\"")], &["check", "a.wgr"]);
-    guessed_encoding: { let folder = Folder::with(&[]); folder.write("a.wgr", b"enum Ground { for\xeat }"); folder.run(&["check", "a.wgr"]).transcript() };
-    total_row: among(&[("a.wgr", "enum Troop from \"a.csv\""), ("a.csv", "troop,cost\nbows,4\npikes,5\nTotal,9")], &["check", "a.wgr"]);
+    unknown_module_for_own_file: run_with_files(&[("a.wgr", "use morale"), ("morale.wgr", "")], &["check", "a.wgr"]);
+    unreadable_file: run_with_files(&[("a.wgr", "use \"club\""), ("club/b.wgr", "")], &["check", "a.wgr"]);
+    not_text: TestDir::with(&[("a.wgr", "PK\u{3}\u{4}\0\0")]).run(&["check", "a.wgr"]).transcript();
+    module_cycle: run_with_files(&[("a.wgr", "use \"b.wgr\""), ("b.wgr", "use \"a.wgr\"")], &["check", "a.wgr"]);
+    guessed_encoding: { let folder = TestDir::with(&[]); folder.write("a.wgr", b"enum Ground { for\xeat }"); folder.run(&["check", "a.wgr"]).transcript() };
+    total_row: run_with_files(&[("a.wgr", "enum Troop from \"a.csv\""), ("a.csv", "troop,cost\nbows,4\npikes,5\nTotal,9")], &["check", "a.wgr"]);
     unclear_dash: report("table losses(odds: Int) {\n  | odds | lost |\n  | 3-1  | 0    |\n  | _    | 1    |\n}");
     unclear_dash_for_fractions: report("table losses(odds: Number) {\n  | odds | lost |\n  | 1–2  | 2    |\n  | _    | 1    |\n}");
     unclear_dash_for_a_result: report("enum Gun {\n  | gun   | range |\n  | light | 1-3   |\n}");
     unclear_comma: report("table bonus(points: 0..) {\n  | points | cards |\n  | 1,000+ | 2     |\n  | _      | 1     |\n}");
-    unclear_comma_for_a_decimal: among(&[("a.wgr", "table lost(odds: Number) from \"a.csv\""), ("a.csv", "odds;lost\n>= 1,5;0\n_;1")], &["check", "a.wgr"]);
+    unclear_comma_for_a_decimal: run_with_files(&[("a.wgr", "table lost(odds: Number) from \"a.csv\""), ("a.csv", "odds;lost\n>= 1,5;0\n_;1")], &["check", "a.wgr"]);
     backwards_range: report("d6 - d6 in -2..-4");
     unclear_count_for_of: report("attacks = 2\nattacks + 1 of d3");
     bare_pattern_for_or: report("3d6.count(5 or 6)");
@@ -54,12 +54,12 @@ examples! {
     unknown_name_for_a_column_of_words: rows("enum Order { none }\nenum Shot { none }\nenum Troop", &["troop | missile", "levy | sling", "elite | atlatl"]);
     no_value_for_a_changed_copy: report("record Band { figures = 6 }\nrule hurt(band: Band) { band.figures -= 1 }");
     cannot_set_for_a_roll: report("3d6 = 10");
-    unknown_name_for_a_scripts_own_name: among(&[], &["odds", "x = d6; x + d6", "--given", "x > 3"]);
-    bad_setting_for_a_cell: on_volley("militia.grade=2");
-    unbound_setting_for_a_field: on_volley("troop=militia");
-    wrong_type_for_a_field: on_volley("firer=militia");
-    stale_name: at_the_prompt("record Unit { dp = 1 }\nu = Unit()\nrecord Unit { dp = 1, lost = no }\nu");
-    second_extends: last_of("extends impetus\nextends gladiators");
+    unknown_name_for_a_scripts_own_name: run_with_files(&[], &["odds", "x = d6; x + d6", "--given", "x > 3"]);
+    bad_setting_for_a_cell: volley_with_setting("militia.grade=2");
+    unbound_setting_for_a_field: volley_with_setting("troop=militia");
+    wrong_type_for_a_field: volley_with_setting("firer=militia");
+    stale_name: run_in_repl("record Unit { dp = 1 }\nu = Unit()\nrecord Unit { dp = 1, lost = no }\nu");
+    second_extends: last_diagnostic("extends impetus\nextends gladiators");
     limit: report("1000000d6");
 
     // Tests.
@@ -81,7 +81,7 @@ examples! {
     circular_definition: report("const reach = range + 1\nconst range = reach * 2");
     cannot_set: report("const reach = 6\nrule extend() {\n  reach += 1\n  reach\n}");
 
-    // The paths through a rule.
+    // Control flow.
     unset_name: report("if d6 > 3 then bonus = 1\nd6 + bonus");
     unset_name_for_a_total: report("for _ in 1..3 { hits += d6 }\nhits");
     unused_name: report("bonus = 2\n2d6");
@@ -102,7 +102,7 @@ examples! {
     no_order: report("rule better(flank: Bool, rear: Bool) = flank > rear");
     wrong_arguments: report("rule attack(press: Int) = 2d6 + press\nattack(1, 2)");
     missing_argument: report("rule attack(press: Int) = 2d6 + press\nattack()");
-    rolls_dice_for_a_setting: among(&[("a.wgr", "rule best(p: Pool) = p.highest()")], &["odds", "a.wgr", "best", "p=3d6"]);
+    rolls_dice_for_a_setting: run_with_files(&[("a.wgr", "rule best(p: Pool) = p.highest()")], &["odds", "a.wgr", "best", "p=3d6"]);
     rolls_dice: report("rule scatter() = d6\nconst drift = scatter()");
     crossed_bounds: report("rule volley(dice: 6..1) = dice d6");
 
@@ -149,54 +149,54 @@ examples! {
     bad_cell: rows("table need(range: Int)", &["range | need", "_     | 4, 5"]);
 
     // Questions.
-    no_question: among(&[("a.wgr", "rule volley() = 3d6")], &["odds", "a.wgr"]);
-    misplaced_declaration: among(&[], &["odds", "enum Shot { hit, miss }; hit"]);
-    unbound_setting: among(&[("a.wgr", "rule attack(press = 0) = 2d6 + press")], &["odds", "a.wgr", "attack", "pres=1"]);
-    bad_setting: among(&[], &["sweep", "2d6 + press", "press=1.."]);
-    field_hides_input: among(&[("a.wgr", "rule volley(men: 0..9 = 6) = (men: men - d2)")], &["odds", "a.wgr", "volley", "--of", "men - result.men"]);
-    empty_sweep: among(&[], &["sweep", "2d6 + press", "press=3..1"]);
+    no_question: run_with_files(&[("a.wgr", "rule volley() = 3d6")], &["odds", "a.wgr"]);
+    misplaced_declaration: run_with_files(&[], &["odds", "enum Shot { hit, miss }; hit"]);
+    unbound_setting: run_with_files(&[("a.wgr", "rule attack(press = 0) = 2d6 + press")], &["odds", "a.wgr", "attack", "pres=1"]);
+    bad_setting: run_with_files(&[], &["sweep", "2d6 + press", "press=1.."]);
+    field_hides_input: run_with_files(&[("a.wgr", "rule volley(men: 0..9 = 6) = (men: men - d2)")], &["odds", "a.wgr", "volley", "--of", "men - result.men"]);
+    empty_sweep: run_with_files(&[], &["sweep", "2d6 + press", "press=3..1"]);
 
     // House rules.
     no_base: report("amend Unit { uphill = no }");
-    module_cycle_for_extends: among(&[("a.wgr", "extends \"b.wgr\""), ("b.wgr", "extends \"a.wgr\"\namend Unit { dp = 1 }")], &["check", "a.wgr"]);
-    not_in_base: on_game("override rule voley(firer: Unit, cover: Cover = open) = 0");
-    not_in_base_for_a_label: on_game("amend strength {\n  change \"defending the fort\" to +2\n}");
-    not_in_base_for_a_strange_label: on_game("amend strength {\n  drop \"uphill\"\n}");
-    not_in_base_for_a_field: on_game("amend Unit { figurs = 3 }");
-    not_in_base_for_a_word: on_game("amend Troop {\n  | troop  | grade |\n  | milita | 2     |\n}");
-    not_in_base_for_a_column: on_game("amend Troop {\n  | troop   | cost |\n  | militia | 2    |\n}");
-    not_in_base_for_a_key: on_game("amend needed {\n  | troop \\ covr | open |\n  | militia      | 2+   |\n}");
-    near_word: on_game("amend Troop {\n  | troop  | grade | mounted |\n  | milita | 2     | no      |\n}");
-    declared_again: on_game("const bonus = 2");
-    wrong_override: on_game("override record Unit { dp = 0 }");
-    wrong_amendment: on_game("amend volley { dice = 3 }");
-    needs_default: on_game("amend Unit { uphill: Bool }");
-    missing_column: on_game("amend Troop { hussars }");
-    missing_column_for_a_grid: on_game("amend needed {\n  | troop   | open |\n  | militia | 2+   |\n}");
-    missing_column_for_a_result: on_game("amend losses {\n  | result  | figures |\n  | victory | 1       |\n}");
-    changed_signature: on_game("override rule volley(firer: Unit, range: Int) = range");
-    changed_signature_for_a_result: on_game("override rule volley(firer: Unit, cover: Cover = open) = yes");
-    changed_signature_for_a_constant: on_game("override const bonus = fort");
-    changed_signature_for_a_field: on_game("amend Unit { dp: Bool = no }");
-    duplicate_name_for_two_changes: on_game("amend strength {\n  drop \"disorder point\"\n}\noverride rule strength(us: Unit, cover: Cover) = 1");
-    circular_definition_for_an_override: on_game("override rule halved(figures: Int) = halved(figures) + 1");
-    needs_default_for_a_field_in_use: on_game("amend Unit { uphill: Bool }\nrule high(us: Unit) = us.uphill");
-    unknown_name_for_base: on_game("const fresh = 1\nconst twice = 2 * base.fresh");
-    table_hole_for_a_new_word: on_game("amend Unit { dp = 1 }\namend Cover { wood }\noverride const bonus = 1");
-    ladder_gap_for_a_moved_rung: on_game("amend Result {\n  | margin | result  |\n  | 9+     | victory |\n}");
+    module_cycle_for_extends: run_with_files(&[("a.wgr", "extends \"b.wgr\""), ("b.wgr", "extends \"a.wgr\"\namend Unit { dp = 1 }")], &["check", "a.wgr"]);
+    not_in_base: check_house_rule("override rule voley(firer: Unit, cover: Cover = open) = 0");
+    not_in_base_for_a_label: check_house_rule("amend strength {\n  change \"defending the fort\" to +2\n}");
+    not_in_base_for_a_strange_label: check_house_rule("amend strength {\n  drop \"uphill\"\n}");
+    not_in_base_for_a_field: check_house_rule("amend Unit { figurs = 3 }");
+    not_in_base_for_a_word: check_house_rule("amend Troop {\n  | troop  | grade |\n  | milita | 2     |\n}");
+    not_in_base_for_a_column: check_house_rule("amend Troop {\n  | troop   | cost |\n  | militia | 2    |\n}");
+    not_in_base_for_a_key: check_house_rule("amend needed {\n  | troop \\ covr | open |\n  | militia      | 2+   |\n}");
+    near_word: check_house_rule("amend Troop {\n  | troop  | grade | mounted |\n  | milita | 2     | no      |\n}");
+    declared_again: check_house_rule("const bonus = 2");
+    wrong_override: check_house_rule("override record Unit { dp = 0 }");
+    wrong_amendment: check_house_rule("amend volley { dice = 3 }");
+    needs_default: check_house_rule("amend Unit { uphill: Bool }");
+    missing_column: check_house_rule("amend Troop { hussars }");
+    missing_column_for_a_grid: check_house_rule("amend needed {\n  | troop   | open |\n  | militia | 2+   |\n}");
+    missing_column_for_a_result: check_house_rule("amend losses {\n  | result  | figures |\n  | victory | 1       |\n}");
+    changed_signature: check_house_rule("override rule volley(firer: Unit, range: Int) = range");
+    changed_signature_for_a_result: check_house_rule("override rule volley(firer: Unit, cover: Cover = open) = yes");
+    changed_signature_for_a_constant: check_house_rule("override const bonus = fort");
+    changed_signature_for_a_field: check_house_rule("amend Unit { dp: Bool = no }");
+    duplicate_name_for_two_changes: check_house_rule("amend strength {\n  drop \"disorder point\"\n}\noverride rule strength(us: Unit, cover: Cover) = 1");
+    circular_definition_for_an_override: check_house_rule("override rule halved(figures: Int) = halved(figures) + 1");
+    needs_default_for_a_field_in_use: check_house_rule("amend Unit { uphill: Bool }\nrule high(us: Unit) = us.uphill");
+    unknown_name_for_base: check_house_rule("const fresh = 1\nconst twice = 2 * base.fresh");
+    table_hole_for_a_new_word: check_house_rule("amend Unit { dp = 1 }\namend Cover { wood }\noverride const bonus = 1");
+    ladder_gap_for_a_moved_rung: check_house_rule("amend Result {\n  | margin | result  |\n  | 9+     | victory |\n}");
 
     // While rolling.
-    refused: played("boats = d3\nif boats < 2 then fail \"only {boats} boat\"\nboats", "1");
-    not_allowed: played("table need(range: 1..6) {\n  | range | need |\n  | ..4   | 4+   |\n  | 5+    | -    |\n}\nneed(d6)", "5");
-    out_of_bounds: played("rule volley(dice: 1..4) = dice d6\nvolley(d6)", "5");
-    divide_by_zero: played("6 / (d6 - 1)", "1");
-    overflow: played("9223372036854775807 + d6", "1");
-    crossed_bounds_for_a_clamp: played("clamp(3, d6, 4)", "5");
-    no_such_item: played("[3, 5, 8][d6]", "4");
-    empty_list: played("[face for face in 2d6.sorted() if face > 4].max()", "1,2");
-    negative_count: played("(d6 - 3) d6", "1");
-    no_sides: played("d(d6 - 1)", "1");
-    short_deck: played("draw([1, 2, 3], d6)", "5");
+    refused: replay("boats = d3\nif boats < 2 then fail \"only {boats} boat\"\nboats", "1");
+    not_allowed: replay("table need(range: 1..6) {\n  | range | need |\n  | ..4   | 4+   |\n  | 5+    | -    |\n}\nneed(d6)", "5");
+    out_of_bounds: replay("rule volley(dice: 1..4) = dice d6\nvolley(d6)", "5");
+    divide_by_zero: replay("6 / (d6 - 1)", "1");
+    overflow: replay("9223372036854775807 + d6", "1");
+    crossed_bounds_for_a_clamp: replay("clamp(3, d6, 4)", "5");
+    no_such_item: replay("[3, 5, 8][d6]", "4");
+    empty_list: replay("[face for face in 2d6.sorted() if face > 4].max()", "1,2");
+    negative_count: replay("(d6 - 3) d6", "1");
+    no_sides: replay("d(d6 - 1)", "1");
+    short_deck: replay("draw([1, 2, 3], d6)", "5");
 }
 
 /// The report on a definition whose body is a table.
@@ -206,36 +206,36 @@ fn rows(opening: &str, rows: &[&str]) -> String {
 }
 
 /// The source and its last diagnostic, where an earlier one cannot be avoided.
-fn last_of(source: &str) -> String {
+fn last_diagnostic(source: &str) -> String {
     format!("{source}\n\n{}", wgr::check("rules.wgr", source).last().unwrap())
 }
 
-/// The files, and then a command that was run among them.
-fn among(files: &[(&str, &str)], arguments: &[&str]) -> String {
+/// The files, and then the transcript of a command run beside them.
+fn run_with_files(files: &[(&str, &str)], arguments: &[&str]) -> String {
     let texts: String = files.iter().map(|(name, text)| format!("# {name}\n{text}\n\n")).collect();
-    texts + &Folder::with(files).run(arguments).transcript()
+    texts + &TestDir::with(files).run(arguments).transcript()
 }
 
 /// A house rule on the game of `house_rules`, and then its diagnostics.
-fn on_game(changes: &str) -> String {
+fn check_house_rule(changes: &str) -> String {
     let club = format!("extends \"game.wgr\"\n{changes}");
-    let folder = Folder::with(&[("game.wgr", GAME), ("club.wgr", &club)]);
+    let folder = TestDir::with(&[("game.wgr", GAME), ("club.wgr", &club)]);
     format!("{club}\n\n{}", folder.run(&["check", "club.wgr"]).transcript())
 }
 
 /// A setting for a rule of the game of `house_rules`.
-fn on_volley(setting: &str) -> String {
-    Folder::with(&[("game.wgr", GAME)]).run(&["odds", "game.wgr", "volley", setting]).transcript()
+fn volley_with_setting(setting: &str) -> String {
+    TestDir::with(&[("game.wgr", GAME)]).run(&["odds", "game.wgr", "volley", setting]).transcript()
 }
 
-fn at_the_prompt(entries: &str) -> String {
-    let folder = Folder::with(&[("typed", entries)]);
+fn run_in_repl(entries: &str) -> String {
+    let folder = TestDir::with(&[("typed", entries)]);
     let typed = fs::File::open(folder.path().join("typed")).unwrap();
-    format!("{entries}\n\n{}", Run::of(folder.command(&["repl"]).stdin(typed)).stderr)
+    format!("{entries}\n\n{}", RunOutput::capture(folder.command(&["repl"]).stdin(typed)).stderr)
 }
 
-fn played(script: &str, dice: &str) -> String {
-    among(&[("a.wgr", script)], &["roll", "a.wgr", "--dice", dice])
+fn replay(script: &str, dice: &str) -> String {
+    run_with_files(&[("a.wgr", script)], &["roll", "a.wgr", "--dice", dice])
 }
 
 fn code_of(example: &str) -> String {
@@ -254,15 +254,15 @@ fn every_code_has_an_example() {
     let mut raised = BTreeSet::new();
     ["source", "program", "check"]
         .iter()
-        .for_each(|folder| add_codes(&source.join(folder), &mut raised));
+        .for_each(|folder| collect_codes(&source.join(folder), &mut raised));
     let shown: BTreeSet<_> = EXAMPLES.iter().map(|example| code_of(example)).collect();
     assert_eq!(raised.symmetric_difference(&shown).collect::<Vec<_>>(), [""; 0]);
 }
 
-/// A code is quoted text that looks like `ladder-gap`, or the one word that opens a diagnostic.
-fn add_codes(path: &Path, codes: &mut BTreeSet<String>) {
+/// Finds string literals that look like `ladder-gap`, or are a diagnostic's first argument.
+fn collect_codes(path: &Path, codes: &mut BTreeSet<String>) {
     if let Ok(entries) = fs::read_dir(path) {
-        return entries.for_each(|entry| add_codes(&entry.unwrap().path(), codes));
+        return entries.for_each(|entry| collect_codes(&entry.unwrap().path(), codes));
     }
     let text = fs::read_to_string(path).unwrap();
     let pieces: Vec<_> = text.split('"').collect();

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use crate::picture::Plot;
-use crate::support::{Folder, Running};
+use crate::support::{RunningProcess, TestDir};
+use crate::svg_reader::Plot;
 
 /// Lengths are written to a tenth of a pixel.
-const SLACK: f64 = 0.25;
+const TOLERANCE: f64 = 0.25;
 const RULES: &str = r#"
 enum Cover { open, hedge, fort }
 ladder Morale(score: Int) {
@@ -31,23 +31,23 @@ amend aim { change "marksman" to +3 }
 override rule rally(bonus: 0..1 = 0) = d4 + bonus >= 3
 "#;
 
-fn game() -> Folder {
-    Folder::with(&[("game.wgr", RULES), ("ours.wgr", HOUSE_RULE)])
+fn game() -> TestDir {
+    TestDir::with(&[("game.wgr", RULES), ("ours.wgr", HOUSE_RULE)])
 }
 
 fn plot(line: &str) -> Plot {
     plot_in(&game(), line)
 }
 
-fn plot_in(folder: &Folder, line: &str) -> Plot {
+fn plot_in(folder: &TestDir, line: &str) -> Plot {
     let run = folder.run_line(&format!("{line} --plot out.svg"));
     assert_eq!(run.status, 0, "{}", run.transcript());
-    Plot::read(fs::read_to_string(folder.path().join("out.svg")).unwrap())
+    Plot::parse(fs::read_to_string(folder.path().join("out.svg")).unwrap())
 }
 
 #[track_caller]
 fn assert_near(found: f64, wanted: f64) {
-    assert!((found - wanted).abs() <= SLACK, "{found} should be {wanted}");
+    assert!((found - wanted).abs() <= TOLERANCE, "{found} should be {wanted}");
 }
 
 #[test]
@@ -57,21 +57,21 @@ fn columns_of_2d6_are_as_tall_as_the_ways_to_roll_them() {
     for total in 2..=12_i32 {
         let column = plot.mark(&format!("{total}: "));
         assert_near(column.height, way * f64::from(6 - (total - 7).abs()));
-        assert_near(column.middle(), plot.text(&total.to_string()).0);
+        assert_near(column.centre_x(), plot.text(&total.to_string()).0);
     }
-    assert_near(plot.guide().0, plot.mark("7: 16.67%").middle());
-    ["Odds of 2d6", "mean 7.00", "58.33%"].into_iter().for_each(|text| plot.says(text));
+    assert_near(plot.guide().0, plot.mark("7: 16.67%").centre_x());
+    ["Odds of 2d6", "mean 7.00", "58.33%"].into_iter().for_each(|text| plot.assert_text(text));
 }
 
 #[test]
 fn numbers_keep_their_distances_and_scattered_ones_become_a_list() {
     let spaced = plot("odds 'd{1, 2, 5}'");
-    let [one, two, five] = ["1:", "2:", "5:"].map(|tip| spaced.mark(tip).middle());
+    let [one, two, five] = ["1:", "2:", "5:"].map(|tip| spaced.mark(tip).centre_x());
     assert_near((five - two) / 3.0, two - one);
     assert_near(spaced.guide().0, one + (five - one) * (8.0 / 3.0 - 1.0) / 4.0);
     let scattered = plot("odds 'd{1, 2, 2, 1000}'");
     assert_near(scattered.mark("2:").width, 2.0 * scattered.mark("1000:").width);
-    scattered.says("mean 251.25");
+    scattered.assert_text("mean 251.25");
     let far_tail = plot("odds 'if d2000 == 1 then 9000 else d60'");
     assert_eq!(far_tail.mark("9000:").x, far_tail.mark("1 to 5:").x);
 }
@@ -80,7 +80,7 @@ fn numbers_keep_their_distances_and_scattered_ones_become_a_list() {
 fn whole_numbers_between_thin_tails_stand_at_their_own_places() {
     for (dice, mean) in [("100d20.count(20)", "5:"), ("50d2", "75:")] {
         let plot = plot(&format!("odds {dice}"));
-        assert_near(plot.guide().0, plot.mark(mean).middle());
+        assert_near(plot.guide().0, plot.mark(mean).centre_x());
         assert!(!plot.svg.contains("in bands of"));
     }
 }
@@ -88,10 +88,10 @@ fn whole_numbers_between_thin_tails_stand_at_their_own_places() {
 #[test]
 fn thousands_of_outcomes_fall_in_bands_that_make_up_the_whole() {
     let plot = plot("odds d5000");
-    let inner = plot.marks.iter().filter(|mark| mark.tip.ends_with(" 4.00%"));
+    let inner = plot.marks.iter().filter(|mark| mark.tooltip.ends_with(" 4.00%"));
     assert_eq!((plot.marks.len(), inner.count()), (25, 25));
-    assert_near(plot.guide().0, plot.mark("2401 to 2600").middle());
-    plot.says("in bands of 200");
+    assert_near(plot.guide().0, plot.mark("2401 to 2600").centre_x());
+    plot.assert_text("in bands of 200");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn bars_of_words_are_in_proportion_and_only_a_ladder_has_at_least() {
     for (word, faces) in [("routed", 1.0), ("shaken", 2.0), ("steady", 3.0)] {
         assert_near(ladder.mark(word).width, faces * sixth);
     }
-    ladder.says("83.33%");
+    ladder.assert_text("83.33%");
     let words = ["odds", "game.wgr", "d{open, hedge, fort}"];
     assert!(!game().run(&words).stdout.contains("at least"));
     assert!(!plot("odds game.wgr 'd{open, hedge, fort}'").svg.contains("at least"));
@@ -117,17 +117,17 @@ fn a_record_has_a_chart_for_each_field_that_can_vary() {
 #[test]
 fn the_question_and_what_the_odds_rest_on_are_said() {
     let given = plot("odds 2d6 --of 'result >= 10' --given 'result > 6'");
-    given.says("Chance that the result is at least 10 in 2d6");
-    given.says("which has a chance of 58.33%");
+    given.assert_text("Chance that the result is at least 10 in 2d6");
+    given.assert_text("which has a chance of 58.33%");
     given.text("result >= 10");
     given.mark("yes: 28.57%");
-    plot("odds 'd6!'").says("an endless tail was cut");
+    plot("odds 'd6!'").assert_text("an endless tail was cut");
     let assumed = "## Assumed: the book has none.\nconst need = 4\nd6 >= need";
-    let folder = Folder::with(&[("a.wgr", assumed)]);
-    plot_in(&folder, "odds a.wgr").says("Rests on assumed values in need");
-    plot_in(&folder, "sweep a.wgr 'd6 + n >= need' n=1..3").says("Rests on assumed values");
+    let folder = TestDir::with(&[("a.wgr", assumed)]);
+    plot_in(&folder, "odds a.wgr").assert_text("Rests on assumed values in need");
+    plot_in(&folder, "sweep a.wgr 'd6 + n >= need' n=1..3").assert_text("Rests on assumed values");
     folder.write("b.wgr", "extends \"a.wgr\"\nconst bonus = 1");
-    plot_in(&folder, "diff a.wgr b.wgr 'd6 >= need'").says("Rests on assumed values");
+    plot_in(&folder, "diff a.wgr b.wgr 'd6 >= need'").assert_text("Rests on assumed values");
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn sampled_odds_have_error_bars_as_long_as_their_intervals() {
         let span = (points[3].0 - points[2].0) / whole;
         assert!((span - 2.0 * 1.96 * (0.25_f64 / 400.0).sqrt()).abs() < 0.002, "{span}");
     }
-    plot.says("Sampled from 400 trials");
+    plot.assert_text("Sampled from 400 trials");
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn a_line_passes_through_its_figures_and_its_target_is_level_with_its_tick() {
     }
     assert_near(plot.text("0%").1 - plot.text("80%").1, 8.0 * tenth);
     assert_near(plot.guide().1, zero - 2.0 * tenth);
-    plot.says("target 30%");
+    plot.assert_text("target 30%");
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn a_word_gives_a_named_line_and_a_failure_breaks_one() {
         points.iter().any(|point| point.0 == before) && points.iter().any(|point| point.0 == after)
     };
     assert!(!broken.lines.iter().any(|(points, _)| spans(points)));
-    broken.says("(1) n=3");
+    broken.assert_text("(1) n=3");
 }
 
 #[test]
@@ -189,7 +189,7 @@ fn each_cell_of_a_heat_map_holds_its_figure_and_is_darker_for_a_greater_one() {
     for (b, a) in (0..=3).flat_map(|b| (1..=3).map(move |a| (b, a))) {
         let figure = format!("{}.0%", 5 * (a + 3 * b));
         let (cell, (x, y)) = (plot.mark(&format!("a={a}, b={b}: {figure}")), plot.text(&figure));
-        assert!((x - cell.middle()).abs() < 1.0 && (cell.y..cell.y + cell.height).contains(&y));
+        assert!((x - cell.centre_x()).abs() < 1.0 && (cell.y..cell.y + cell.height).contains(&y));
         assert_eq!(
             (cell.x, cell.y),
             (plot.mark(&format!("a=1, b={b}")).x, plot.mark(&format!("a={a}")).y)
@@ -202,7 +202,8 @@ fn each_cell_of_a_heat_map_holds_its_figure_and_is_darker_for_a_greater_one() {
 #[test]
 fn more_inputs_give_small_maps_with_one_scale_and_failed_cells_are_named() {
     let plot = plot("sweep 'd6 * k / a + b' k=1..2 a=0..2 b=0..1");
-    let alike: Vec<_> = plot.marks.iter().filter(|mark| mark.tip.ends_with("b=0: 3.50")).collect();
+    let alike: Vec<_> =
+        plot.marks.iter().filter(|mark| mark.tooltip.ends_with("b=0: 3.50")).collect();
     assert!(alike.len() == 2 && alike[0].fill == alike[1].fill, "{alike:?}");
     ["k=1", "k=2", "fails (1)"].into_iter().for_each(|text| _ = plot.text(text));
 }
@@ -210,9 +211,9 @@ fn more_inputs_give_small_maps_with_one_scale_and_failed_cells_are_named() {
 #[test]
 fn a_huge_sweep_is_thinned_and_says_so() {
     let map = plot("sweep 'a + b' a=1..200 b=1..3 --format csv");
-    map.says("Of the 200 values of a, one in 5 is shown.");
+    map.assert_text("Of the 200 values of a, one in 5 is shown.");
     map.mark("a=196, b=3: 199.00");
-    plot("sweep 'k + a + b' k=1..15 a=1..2 b=1..2").says("3 more charts left out");
+    plot("sweep 'k + a + b' k=1..15 a=1..2 b=1..2").assert_text("3 more charts left out");
     assert!(plot("sweep 'mod(n, 7)' n=1..20000 --format json").svg.len() < 60_000);
 }
 
@@ -239,7 +240,7 @@ fn a_diff_of_several_rules_ranks_them_and_one_of_none_says_so() {
     let several = plot("diff game.wgr ours.wgr");
     assert_near(several.mark("shoot: 33.3").width * 0.75, several.mark("rally: 25.0").width);
     let same = plot("diff game.wgr game.wgr");
-    same.says("Nothing changes");
+    same.assert_text("Nothing changes");
     assert!(same.marks.is_empty());
 }
 
@@ -249,16 +250,16 @@ fn impact_bars_go_each_way_from_one_line() {
     let [gain, loss] = ["smoke: +33.3", "marksman: -16.7"].map(|tip| plot.mark(tip));
     assert_near(gain.width, 2.0 * loss.width);
     assert_near(loss.x + loss.width, gain.x);
-    plot.says("No effect here, in aim: \"in a fort\"");
+    plot.assert_text("No effect here, in aim: \"in a fort\"");
 }
 
 #[test]
 fn markup_and_control_characters_in_a_label_stay_text() {
     let label = "<script>a&b</script>]]>\u{7}\u{ffff}";
     let rules = format!("modifiers m() {{ +1 \"{label}\" }}\nd6 + m()");
-    let plot = plot_in(&Folder::with(&[("a&b.wgr", &rules)]), "impact 'a&b.wgr'");
+    let plot = plot_in(&TestDir::with(&[("a&b.wgr", &rules)]), "impact 'a&b.wgr'");
     plot.text("<script>a&b</script>]]>␇\u{fffd}");
-    plot.says("a&b.wgr");
+    plot.assert_text("a&b.wgr");
 }
 
 #[test]
@@ -274,7 +275,7 @@ fn the_text_is_printed_as_it_is_without_a_plot() {
 #[test]
 fn a_file_that_cannot_be_the_plot_is_refused_before_any_answer() {
     let rules = "enum Troop from \"troops.svg\"\nrule cost(troop: Troop = foot) = troop.cost";
-    let folder = Folder::with(&[
+    let folder = TestDir::with(&[
         ("a.wgr", rules),
         ("troops.svg", "troop,cost\nfoot,3\n"),
         ("old.svg/x", ""),
@@ -299,11 +300,12 @@ fn a_file_that_cannot_be_the_plot_is_refused_before_any_answer() {
 
 #[test]
 fn a_watch_draws_again_and_a_mistake_keeps_the_last_plot() {
-    let folder = Folder::with(&[("a.wgr", "d4")]);
-    let mut odds = Running::of(folder.command(&["odds", "a.wgr", "--plot", "a.svg", "--watch"]));
+    let folder = TestDir::with(&[("a.wgr", "d4")]);
+    let mut odds =
+        RunningProcess::spawn(folder.command(&["odds", "a.wgr", "--plot", "a.svg", "--watch"]));
     let mut columns = || {
-        odds.says("Watching 1 file");
-        Plot::read(fs::read_to_string(folder.path().join("a.svg")).unwrap()).marks.len()
+        odds.wait_for("Watching 1 file");
+        Plot::parse(fs::read_to_string(folder.path().join("a.svg")).unwrap()).marks.len()
     };
     assert_eq!(columns(), 4);
     folder.write("a.wgr", "d10");

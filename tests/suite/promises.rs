@@ -1,7 +1,7 @@
-//! What programs and stored files may rely on for good.
+//! Backward compatibility: what programs and stored files may rely on.
 //!
 //! Each list in `tests/promised/` only ever grows. `WGR_UPDATE_DOCS=1 cargo test promises` adds what
-//! is new, which makes it a promise too. Nothing but a hand can take a line out.
+//! is new, which makes it a promise too. A line can only be removed by hand.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,32 +9,32 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::{Folder, commands, wgr};
+use crate::support::{TestDir, commands, wgr};
 
 type Lines = BTreeSet<String>;
 
-fn promised(name: &str) -> PathBuf {
+fn promise_path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join("promised").join(name)
 }
 
 #[track_caller]
 fn assert_kept(list: &str, present: Lines) {
-    let kept = fs::read_to_string(promised(list)).unwrap();
+    let kept = fs::read_to_string(promise_path(list)).unwrap();
     let kept: Lines = kept.lines().map(String::from).collect();
     let broken: Vec<_> = kept.difference(&present).collect();
     assert!(broken.is_empty(), "these promises in {list} are broken: {broken:#?}");
     if std::env::var_os("WGR_UPDATE_DOCS").is_some() {
         let lines = present.iter().map(|line| format!("{line}\n"));
-        return fs::write(promised(list), lines.collect::<String>()).unwrap();
+        return fs::write(promise_path(list), lines.collect::<String>()).unwrap();
     }
     let new: Vec<_> = present.difference(&kept).collect();
     assert!(new.is_empty(), "{list} lacks these (see WGR_UPDATE_DOCS): {new:#?}");
 }
 
 /// A copy of the files that were stored with the first release.
-fn stored_files() -> Folder {
-    let folder = Folder::with(&[]);
-    for entry in fs::read_dir(promised("format_1")).unwrap() {
+fn stored_files() -> TestDir {
+    let folder = TestDir::with(&[]);
+    for entry in fs::read_dir(promise_path("format_1")).unwrap() {
         let entry = entry.unwrap();
         folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
     }
@@ -64,24 +64,26 @@ fn commands_keep_their_options() {
     assert_kept("options.txt", lines);
 }
 
-/// Keys under which a designer's own names and values stand.
-const OPEN_KEYS: [&str; 5] = ["value", "inputs", "default", "dice", "in_place_of"];
+/// Keys that hold user-defined names and values.
+const FREE_FORM_KEYS: [&str; 5] = ["value", "inputs", "default", "dice", "in_place_of"];
 
-fn add_shape(path: &str, json: &Value, lines: &mut Lines) {
+fn collect_schema(path: &str, json: &Value, lines: &mut Lines) {
     let kind = match json {
-        _ if OPEN_KEYS.iter().any(|key| path.ends_with(&format!(".{key}"))) => "any value",
+        _ if FREE_FORM_KEYS.iter().any(|key| path.ends_with(&format!(".{key}"))) => "any value",
         Value::Null => return,
         Value::Bool(_) => "boolean",
         Value::Number(_) => "number",
         Value::String(_) => "string",
         Value::Array(items) => {
-            // Steps hold steps, however deep.
+            // Steps nest to any depth.
             let path = format!("{path}[]").replace(".steps[].steps[]", ".steps[]");
-            items.iter().for_each(|item| add_shape(&path, item, lines));
+            items.iter().for_each(|item| collect_schema(&path, item, lines));
             "array"
         }
         Value::Object(members) => {
-            members.iter().for_each(|(key, json)| add_shape(&format!("{path}.{key}"), json, lines));
+            members
+                .iter()
+                .for_each(|(key, json)| collect_schema(&format!("{path}.{key}"), json, lines));
             return;
         }
     };
@@ -107,7 +109,7 @@ fn json_keeps_its_keys_and_their_types() {
     for question in questions {
         let run = folder.run_line(&format!("{question} --format json"));
         let json = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
-        add_shape(question.split(' ').next().unwrap(), &json, &mut lines);
+        collect_schema(question.split(' ').next().unwrap(), &json, &mut lines);
     }
     assert_kept("json.txt", lines);
 }

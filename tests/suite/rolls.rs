@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, wgr};
+use crate::support::{TestDir, wgr};
 
 #[track_caller]
 fn replayed(script: &str, faces: &str) -> Value {
     wgr(&["roll", script, "--dice", faces, "--format", "json"]).json()["value"].clone()
 }
 
-/// What a command says on standard error when it refuses a rule file.
+/// The standard error of a command that fails on a rule file.
 #[track_caller]
-fn refusal(command: &str, source: &str) -> String {
-    let run = Folder::with(&[("rules.wgr", source)]).run(&[command, "rules.wgr"]);
+fn error_text(command: &str, source: &str) -> String {
+    let run = TestDir::with(&[("rules.wgr", source)]).run(&[command, "rules.wgr"]);
     assert_eq!(run.status, 1, "{}", run.transcript());
     run.stderr
 }
@@ -52,7 +52,7 @@ fn only_the_chosen_branch_rolls() {
 #[test]
 fn arguments_roll_as_written_and_then_defaults() {
     let rules = "rule f(a: Int = d6, b: Int = d6, c: Int = d6) = [a, b, c]";
-    let folder = Folder::with(&[("f.wgr", rules)]);
+    let folder = TestDir::with(&[("f.wgr", rules)]);
     let run =
         folder.run(&["roll", "f.wgr", "f(c: d6, b: d6)", "--dice", "1,2,3", "--format", "json"]);
     assert_eq!(run.json()["value"], json!([3, 2, 1]));
@@ -100,28 +100,28 @@ rule raid() {
   share(2d6, men)
 }";
     let run =
-        Folder::with(&[("raid.wgr", rules)]).run(&["roll", "raid.wgr", "raid", "--dice", "1,3,4"]);
+        TestDir::with(&[("raid.wgr", rules)]).run(&["roll", "raid.wgr", "raid", "--dice", "1,3,4"]);
     insta::assert_snapshot!(format!("{rules}\n\n{}", run.transcript()));
 }
 
 #[test]
 fn odds_find_the_dice_for_a_rare_failure() {
-    let said = refusal("odds", "if 40d6.count(6) == 40 then fail \"a miracle\"\n1");
+    let said = error_text("odds", "if 40d6.count(6) == 40 then fail \"a miracle\"\n1");
     assert!(said.contains(&format!("--dice {}", ["6"; 40].join(","))), "{said}");
 
-    let said = refusal("odds", "if 12d6.count(6) + 12d6.count(1) == 24 then fail \"a rout\"\n1");
+    let said = error_text("odds", "if 12d6.count(6) + 12d6.count(1) == 24 then fail \"a rout\"\n1");
     assert!(
         said.contains(&format!("--dice {}", [["6"; 12], ["1"; 12]].concat().join(","))),
         "{said}"
     );
 
-    let said = refusal("odds", "if d100 == 37 and d100 == 73 then fail \"a fluke\"\n1");
+    let said = error_text("odds", "if d100 == 37 and d100 == 73 then fail \"a fluke\"\n1");
     assert!(said.contains("--dice 37,73"), "{said}");
 }
 
 #[test]
 fn endless_recursion_stops_at_a_limit() {
-    let said = refusal("roll", "rule f(n: Int) -> Int = 1 + f(n + 1)\nf(0)");
+    let said = error_text("roll", "rule f(n: Int) -> Int = 1 + f(n + 1)\nf(0)");
     assert!(said.contains("limit of 2,000 rules") && said.contains("`f` ("), "{said}");
 }
 
@@ -130,19 +130,19 @@ fn work_on_pools_and_lists_counts_towards_the_limit_on_steps() {
     let shared_parts =
         "a = [i for i in 1..5000]\nb = [a for _ in 1..5000]\n[b for _ in 1..5000] == []";
     for source in ["x = 0\nwhile x >= 0 { x = 100000d6.len() }\nx", shared_parts] {
-        let said = refusal("roll", source);
+        let said = error_text("roll", source);
         assert!(said.contains("limit of 20,000,000 steps"), "{said}");
     }
 }
 
 #[test]
 fn a_pool_cannot_grow_past_the_limit() {
-    let said = refusal("roll", "99999d2.extra(2).len()");
+    let said = error_text("roll", "99999d2.extra(2).len()");
     assert!(said.contains("limit of 100,000 dice"), "{said}");
 }
 
 #[test]
 fn a_die_that_could_never_stop_is_refused_before_it_is_thrown() {
-    let said = refusal("roll", "need = d2 - 2\nd6.reroll_all(> need)");
+    let said = error_text("roll", "need = d2 - 2\nd6.reroll_all(> need)");
     assert!(said.contains("endless-die"), "{said}");
 }

@@ -4,16 +4,16 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::house_rules::GAME;
-use crate::support::{Folder, wgr};
+use crate::support::{TestDir, wgr};
 
 /// The rule file, then the roll of its own script with these faces.
 fn explained(source: &str, faces: &str) -> String {
     let source = source.trim_start_matches('\n');
-    let run = Folder::with(&[("rules.wgr", source)]).run(&["roll", "rules.wgr", "--dice", faces]);
+    let run = TestDir::with(&[("rules.wgr", source)]).run(&["roll", "rules.wgr", "--dice", faces]);
     format!("{source}\n\n{}", run.transcript())
 }
 
-fn counting_to_six(count: usize) -> String {
+fn cycling_faces(count: usize) -> String {
     (0..count).map(|turn| (1 + turn % 6).to_string()).collect::<Vec<_>>().join(",")
 }
 
@@ -136,8 +136,8 @@ wins()",
 #[test]
 fn long_loops_and_huge_pools_lose_their_middle() {
     let source = "total = 50d6.count(6)\nfor _ in 1..30 { total += d6 }\ntotal";
-    let said = explained(source, &counting_to_six(80));
-    assert_snapshot!(said.replace(&counting_to_six(80), "1,2,3,4,5,6,1,2,…"));
+    let said = explained(source, &cycling_faces(80));
+    assert_snapshot!(said.replace(&cycling_faces(80), "1,2,3,4,5,6,1,2,…"));
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn no_roll_is_explained_at_great_length() {
         &format!("x = 0\n{}x", "x += d6\n".repeat(1000)),
     ];
     for source in sources {
-        let run = Folder::with(&[("long.wgr", source)]).run(&["roll", "long.wgr"]);
+        let run = TestDir::with(&[("long.wgr", source)]).run(&["roll", "long.wgr"]);
         let lines = run.stdout.lines().count();
         assert!(lines < 420 && run.stdout.contains("left out"), "{}", run.transcript());
     }
@@ -165,7 +165,7 @@ fn every_json_step_has_the_same_four_keys() {
         "house_rule": null,
         "steps": [{ "kind": "modifier", "text": "+2 flank", "house_rule": null, "steps": [] }],
     }]);
-    assert_eq!(Folder::with(&[("rules.wgr", rules)]).run(&roll).json()["steps"], steps);
+    assert_eq!(TestDir::with(&[("rules.wgr", rules)]).run(&roll).json()["steps"], steps);
 }
 
 #[test]
@@ -213,7 +213,7 @@ winner = opposed.contest(hits, -1, sides: 10, reroll_ties: yes)
 
 #[test]
 fn a_designers_own_module_is_told_in_full_whatever_its_name() {
-    let folder = Folder::with(&[
+    let folder = TestDir::with(&[
         ("pools.wgr", "rule hits(men: Int) { dice = men + 1; dice d6.count(5+) }"),
         ("game.wgr", "use \"pools.wgr\" as pools\nrule fire() = pools.hits(1) + 1"),
     ]);
@@ -225,7 +225,7 @@ fn a_designers_own_module_is_told_in_full_whatever_its_name() {
 fn a_refusal_spells_out_its_words() {
     let rules = "enum Bar { out_of_range, hidden }\nbar = d{out_of_range, hidden}\n\
                  if bar != hidden then fail \"no shot: {bar}\"\n1";
-    let folder = Folder::with(&[("rules.wgr", rules)]);
+    let folder = TestDir::with(&[("rules.wgr", rules)]);
     let roll = folder.run(&["roll", "rules.wgr", "--dice", "out_of_range"]);
     assert!(roll.stdout.contains("fail \"no shot: out of range\""), "{}", roll.transcript());
     for run in [roll, folder.run(&["odds", "rules.wgr"])] {
@@ -243,7 +243,7 @@ amend Troop {
   | troop   | grade |
   | militia | 3     |
 }";
-    let folder = Folder::with(&[("game.wgr", GAME), ("club.wgr", club)]);
+    let folder = TestDir::with(&[("game.wgr", GAME), ("club.wgr", club)]);
     let marked = |question: &[&str]| {
         let run = folder.run(&[&["roll", "club.wgr"], question].concat());
         assert_eq!(run.status, 0, "{}", run.transcript());

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Folder, report};
+use crate::support::{TestDir, report};
 
 const RULES: &str = "\
 enum Suit { hearts, spades }
@@ -16,30 +16,30 @@ test \"a die\" { snapshot d3 }
 ";
 
 /// The tests, then what running them prints.
-fn tested(tests: &str) -> String {
-    let run = Folder::with(&[("t.wgr", &format!("{RULES}{tests}"))]).run(&["test"]);
+fn run_tests(tests: &str) -> String {
+    let run = TestDir::with(&[("t.wgr", &format!("{RULES}{tests}"))]).run(&["test"]);
     format!("{}\n\n{}", tests.trim(), run.transcript())
 }
 
 #[track_caller]
-fn assert_ends(lines: &str, ending: &str) {
-    let printed = tested(&format!("test \"it\" {{\n{lines}\n}}"));
+fn assert_prints(lines: &str, ending: &str) {
+    let printed = run_tests(&format!("test \"it\" {{\n{lines}\n}}"));
     assert!(printed.contains(ending), "{printed}");
 }
 
 #[track_caller]
 fn assert_passes(lines: &str) {
-    assert_ends(lines, "\n1 passed, 0 failed");
+    assert_prints(lines, "\n1 passed, 0 failed");
 }
 
 /// A folder whose snapshots have been accepted.
-fn accepted(tests: &str) -> Folder {
-    let folder = Folder::with(&[("t.wgr", tests)]);
+fn with_accepted_snapshots(tests: &str) -> TestDir {
+    let folder = TestDir::with(&[("t.wgr", tests)]);
     assert_eq!(folder.run(&["test", "--update"]).status, 0);
     folder
 }
 
-fn kept(folder: &Folder) -> String {
+fn stored_snapshots(folder: &TestDir) -> String {
     fs::read_to_string(folder.path().join("t.snap")).unwrap()
 }
 
@@ -76,7 +76,7 @@ fn fractions_may_pass_64_bits() {
         expect 1 - {all_sixes} < 1 and {all_sixes} in 0..1
         expect max({all_sixes}, 0) / {all_sixes} == 1"
     ));
-    assert_ends(&format!("expect {all_sixes} == 0"), "1/221073919720733357899776");
+    assert_prints(&format!("expect {all_sixes} == 0"), "1/221073919720733357899776");
 }
 
 #[test]
@@ -88,27 +88,27 @@ fn about_rounds_to_the_digits_written_and_halves_go_up() {
         expect chance(d8! == 1) ~ 13%
         expect mean(-d6) ~ -3",
     );
-    assert_ends("expect chance(d3 == 1) ~ 0.330", "0.333, not 0.330");
+    assert_prints("expect chance(d3 == 1) ~ 0.330", "0.333, not 0.330");
 }
 
 #[test]
 fn an_inequality_with_a_cut_tail_is_not_swayed_by_drift() {
     assert_passes("expect mean(d6!) >= 4.2 and mean(d6!) <= 4.2 and chance(d6! > 90) > 0");
-    assert_ends("expect mean(d6!) < 4.2", "0 passed");
-    assert_ends("expect mean(d6!) > 4.2", "0 passed");
-    assert_ends("expect mean(d6!) == 4.2", "[endless-tail]");
+    assert_prints("expect mean(d6!) < 4.2", "0 passed");
+    assert_prints("expect mean(d6!) > 4.2", "0 passed");
+    assert_prints("expect mean(d6!) == 4.2", "[endless-tail]");
 }
 
 #[test]
 fn only_the_rules_own_failures_meet_fails() {
     assert_passes("expect fails attack(9)\nexpect fails chance(attack(d6))");
-    assert_ends("expect fails attack()", "[too-few-dice]");
-    assert_ends("expect fails mean(d6!) == 4", "[endless-tail]");
+    assert_prints("expect fails attack()", "[too-few-dice]");
+    assert_prints("expect fails mean(d6!) == 4", "[endless-tail]");
 }
 
 #[test]
 fn failures_show_values() {
-    insta::assert_snapshot!(tested(
+    insta::assert_snapshot!(run_tests(
         "test \"values\" {
   expect chance(attack(1)) == 1/2
   expect 1 < 2 and Card() == Card(rank: 2)
@@ -139,14 +139,14 @@ test \"odds\" { snapshot d6 }"
 
 #[test]
 fn a_question_does_not_check_tests() {
-    let folder = Folder::with(&[("t.wgr", "test \"it\" { expect unknown }\nd6")]);
+    let folder = TestDir::with(&[("t.wgr", "test \"it\" { expect unknown }\nd6")]);
     assert_eq!(folder.run(&["odds", "t.wgr"]).status, 0);
     assert!(folder.run(&["test"]).stdout.ends_with("0 passed, 1 failed\n"));
 }
 
 #[test]
 fn the_snapshot_format_is_fixed() {
-    let folder = accepted(
+    let folder = with_accepted_snapshots(
         "rule stuck() {
           if d4 == 1 { while yes { } }
           no
@@ -174,35 +174,35 @@ test "a \"tail\""
      75.000000%  no
      25.000000%  never ends
 "#;
-    assert_eq!(kept(&folder), expected);
+    assert_eq!(stored_snapshots(&folder), expected);
 }
 
 #[test]
 fn new_changed_and_stale_snapshots_fail_with_a_diff_and_write_nothing() {
-    let folder = accepted(TWO_SNAPSHOTS);
-    let before = kept(&folder);
+    let folder = with_accepted_snapshots(TWO_SNAPSHOTS);
+    let before = stored_snapshots(&folder);
     let tests = "test \"a coin\" { snapshot d{1, 2, 2} }\ntest \"a new die\" { snapshot d1 }\n";
     folder.write("t.wgr", tests);
     insta::assert_snapshot!(format!("{before}\n{tests}\n{}", folder.run(&["test"]).transcript()));
-    assert_eq!(kept(&folder), before);
+    assert_eq!(stored_snapshots(&folder), before);
 }
 
 #[test]
 fn line_ends_and_spacing_change_no_snapshot() {
-    let folder = accepted("test \"it\" { snapshot d2+1 }");
-    folder.write("t.snap", kept(&folder).replace('\n', "\r\n"));
+    let folder = with_accepted_snapshots("test \"it\" { snapshot d2+1 }");
+    folder.write("t.snap", stored_snapshots(&folder).replace('\n', "\r\n"));
     folder.write("t.wgr", "test \"it\" {\r\n  snapshot d2 + 1\r\n}\r\n");
     assert_eq!(folder.run(&["test"]).status, 0);
 }
 
 #[test]
 fn updating_keeps_what_a_failing_test_or_a_broken_file_had() {
-    let folder = accepted(TWO_SNAPSHOTS);
-    let before = kept(&folder);
+    let folder = with_accepted_snapshots(TWO_SNAPSHOTS);
+    let before = stored_snapshots(&folder);
     for coin in ["expect no; snapshot d4", "fail \"stop\"", "snapshot unknown"] {
         folder.write("t.wgr", TWO_SNAPSHOTS.replace("snapshot d2", coin));
         assert_eq!(folder.run(&["test", "--update"]).status, 1);
-        assert_eq!(kept(&folder), before);
+        assert_eq!(stored_snapshots(&folder), before);
     }
     folder.write("t.wgr", "test \"a coin\" { expect yes }");
     assert_eq!(folder.run(&["test", "--update"]).status, 0);
@@ -213,12 +213,12 @@ fn updating_keeps_what_a_failing_test_or_a_broken_file_had() {
 fn a_later_format_or_a_strange_file_is_refused_and_left_alone() {
     for (text, why) in [("wgr snapshots, format 2\n", "in format 2"), ("notes\n", "not a file of")]
     {
-        let folder = Folder::with(&[("t.wgr", TWO_SNAPSHOTS), ("t.snap", text)]);
+        let folder = TestDir::with(&[("t.wgr", TWO_SNAPSHOTS), ("t.snap", text)]);
         for arguments in [&["test"][..], &["test", "--update"]] {
             let run = folder.run(arguments);
             assert!(run.status == 1 && run.stderr.contains(why), "{}", run.transcript());
             assert!(run.stdout.contains("0 passed"), "{}", run.transcript());
         }
-        assert_eq!(kept(&folder), text);
+        assert_eq!(stored_snapshots(&folder), text);
     }
 }

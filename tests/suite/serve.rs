@@ -6,14 +6,14 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::serve_client::{Response, Server};
-use crate::support::Folder;
+use crate::support::TestDir;
 
 const GAME: &str = "rule hits(dice: 1..6 = 2) = dice d6.count(5+)\n";
 const SECRET: &str = "enum Plan { ambush_at_dawn }\nrule leak() = ambush_at_dawn\n";
 
 /// The folder `club` is served, and the rest is outside it.
-fn club() -> (Folder, Server) {
-    let folder = Folder::with(&[
+fn club() -> (TestDir, Server) {
+    let folder = TestDir::with(&[
         ("club/game.wgr", GAME),
         ("club/notes.txt", SECRET),
         ("club/deep/troops.csv", "troop,cost\nmilitia,4\n"),
@@ -26,8 +26,8 @@ fn club() -> (Folder, Server) {
     (folder, server)
 }
 
-/// What the server says to every way of naming a file, with the name taken out.
-fn attempts(server: &Server, name: &str) -> String {
+/// The server's replies to every way of naming a file, with the name masked.
+fn replies_for_path(server: &Server, name: &str) -> String {
     let routes = ["form", "source", "sheet", "odds", "sweep", "roll", "examples"];
     let mut asked = routes.map(|route| (route, json!({ "module": name, "seed": "1" }))).to_vec();
     for opening in ["use", "extends", "enum Plan from"] {
@@ -48,7 +48,7 @@ fn attempts(server: &Server, name: &str) -> String {
     said.replace("secret", "NAME").replace("absent", "NAME")
 }
 
-fn listed(server: &Server) -> Vec<Value> {
+fn listed_files(server: &Server) -> Vec<Value> {
     let files = server.get("/internal/files").json();
     files["files"].as_array().unwrap().iter().map(|file| file["module"].clone()).collect()
 }
@@ -56,7 +56,7 @@ fn listed(server: &Server) -> Vec<Value> {
 #[test]
 fn files_inside_the_folder_are_read_through_use_and_from() {
     let (_folder, server) = club();
-    assert_eq!(listed(&server), ["deep/army.wgr", "game.wgr"]);
+    assert_eq!(listed_files(&server), ["deep/army.wgr", "game.wgr"]);
     let rolled = server.answer("roll", json!({ "module": "deep/army.wgr", "seed": "1" }));
     assert_eq!(rolled["outcome"][0]["text"], "4");
 }
@@ -68,11 +68,11 @@ fn a_file_outside_is_refused_just_as_one_that_does_not_exist() {
     let names = ["../NAME.wgr", "../NAME.csv", "deep/../../NAME.wgr", "../club_private/NAME.wgr"];
     for name in names.into_iter().chain([whole.as_str()]) {
         let [there, not] =
-            ["secret", "absent"].map(|x| attempts(&server, &name.replace("NAME", x)));
+            ["secret", "absent"].map(|x| replies_for_path(&server, &name.replace("NAME", x)));
         assert_eq!(there, not);
         assert!(there.contains("reads only rule and table files inside"), "{there}");
     }
-    attempts(&server, "notes.txt");
+    replies_for_path(&server, "notes.txt");
 }
 
 #[cfg(unix)]
@@ -90,19 +90,24 @@ fn links_lead_only_to_rules_and_tables_inside_and_pipes_are_not_opened() {
         std::process::Command::new("mkfifo").arg(folder.path().join("club/pipe.wgr")).status();
     assert!(pipe.unwrap().success());
 
-    assert_eq!(attempts(&server, "secret.wgr"), attempts(&server, "absent.wgr"));
-    assert_eq!(attempts(&server, "up/secret.wgr"), attempts(&server, "up/absent.wgr"));
-    ["notes.wgr", "circle.wgr", "pipe.wgr"].iter().for_each(|name| _ = attempts(&server, name));
-    assert_eq!(listed(&server), ["deep/army.wgr", "game.wgr", "same.wgr"]);
+    assert_eq!(replies_for_path(&server, "secret.wgr"), replies_for_path(&server, "absent.wgr"));
+    assert_eq!(
+        replies_for_path(&server, "up/secret.wgr"),
+        replies_for_path(&server, "up/absent.wgr")
+    );
+    ["notes.wgr", "circle.wgr", "pipe.wgr"]
+        .iter()
+        .for_each(|name| _ = replies_for_path(&server, name));
+    assert_eq!(listed_files(&server), ["deep/army.wgr", "game.wgr", "same.wgr"]);
     server.answer("odds", json!({ "module": "same.wgr", "rule": "hits" }));
 }
 
 #[test]
 fn serving_one_file_serves_nothing_beside_it() {
-    let folder = Folder::with(&[("game.wgr", GAME), ("secret.wgr", SECRET)]);
+    let folder = TestDir::with(&[("game.wgr", GAME), ("secret.wgr", SECRET)]);
     let server = Server::start(&folder, "game.wgr");
-    assert_eq!(listed(&server), ["game.wgr"]);
-    assert_eq!(attempts(&server, "secret.wgr"), attempts(&server, "absent.wgr"));
+    assert_eq!(listed_files(&server), ["game.wgr"]);
+    assert_eq!(replies_for_path(&server, "secret.wgr"), replies_for_path(&server, "absent.wgr"));
     server.answer("diff", json!({ "module": "game.wgr", "rule": "hits", "house": "const a = 1" }));
 }
 

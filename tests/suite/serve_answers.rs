@@ -3,41 +3,41 @@
 use serde_json::{Value, json};
 
 use crate::serve_client::Server;
-use crate::support::Folder;
+use crate::support::TestDir;
 
 const GAME: &str = "\
 record Unit { figures: 1..12 = 2 }
 rule volley(firer: Unit, needs: 2..6 = 4) = firer.figures d6.count(>= needs)
 ";
 
-fn each(list: &Value) -> impl Iterator<Item = &Value> {
+fn elements(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().unwrap_or_else(|| panic!("{list} is no list")).iter()
 }
 
-fn is_typed_as_formula(field: &Value) -> bool {
+fn has_formula_field(field: &Value) -> bool {
     let shape = &field["shape"];
     let mut inner = shape["fields"].as_array().into_iter().flatten().chain(shape.get("item"));
-    shape["kind"] == "formula" || inner.any(is_typed_as_formula)
+    shape["kind"] == "formula" || inner.any(has_formula_field)
 }
 
 #[test]
 fn everything_in_the_library_has_a_form_and_a_chart_or_its_own_refusal() {
-    let folder = Folder::with(&[]);
+    let folder = TestDir::with(&[]);
     let server = Server::start(&folder, ".");
     let library = server.answer("library", json!({}));
-    let modules = each(&library["groups"]).flat_map(|group| each(&group["modules"]));
+    let modules = elements(&library["groups"]).flat_map(|group| elements(&group["modules"]));
     let mut walked = Vec::new();
     for module in modules.map(|listed| &listed["module"]) {
         let game = server.answer("form", json!({ "module": module }));
-        for rule in each(&game["groups"]).flat_map(|group| each(&group["rules"])) {
+        for rule in elements(&game["groups"]).flat_map(|group| elements(&group["rules"])) {
             let mut asked = json!({ "module": module, "rule": rule["text"], "width": 600 });
             let rule = server.answer("form", asked.clone())["rule"].take();
-            assert!(!each(&rule["inputs"]).any(is_typed_as_formula), "{rule}");
+            assert!(!elements(&rule["inputs"]).any(has_formula_field), "{rule}");
             let sent = |input: &Value| match &input["default"] {
                 Value::Null => Some(json!([input["name"], input["start"]])),
                 _ => None,
             };
-            asked["settings"] = each(&rule["inputs"]).filter_map(sent).collect();
+            asked["settings"] = elements(&rule["inputs"]).filter_map(sent).collect();
             let reply = server.ask("odds", asked.clone());
             let is_charted = reply["answer"]["svg"].as_str().is_some_and(|x| x.starts_with("<svg"));
             let is_refused =
@@ -47,7 +47,7 @@ fn everything_in_the_library_has_a_form_and_a_chart_or_its_own_refusal() {
         }
     }
     let listed = folder.run(&["list", "--format", "json"]).json();
-    let items = each(&listed["modules"]).flat_map(|module| each(&module["items"]));
+    let items = elements(&listed["modules"]).flat_map(|module| elements(&module["items"]));
     let kinds = ["rule", "table", "ladder", "modifiers"];
     let callable = items.filter(|item| kinds.iter().any(|kind| item["kind"] == *kind));
     assert_eq!(walked.iter().filter(|name| !name.ends_with("\"\"")).count(), callable.count());
@@ -55,7 +55,7 @@ fn everything_in_the_library_has_a_form_and_a_chart_or_its_own_refusal() {
 
 #[test]
 fn the_command_line_that_is_shown_gives_the_same_figures() {
-    let folder = Folder::with(&[("our club/game.wgr", GAME)]);
+    let folder = TestDir::with(&[("our club/game.wgr", GAME)]);
     let server = Server::start(&folder, "our club");
     // Of three coins, two or more are heads in 4 of the 7 ways in which any is.
     for (route, figures) in [("odds", "3"), ("sweep", "2, 3")] {
@@ -73,7 +73,7 @@ fn the_command_line_that_is_shown_gives_the_same_figures() {
 
 #[test]
 fn a_house_rule_is_named_so_as_to_replace_nothing_and_checks_beside_its_game() {
-    let folder = Folder::with(&[("club/game.wgr", GAME), ("club/our_game.wgr", "")]);
+    let folder = TestDir::with(&[("club/game.wgr", GAME), ("club/our_game.wgr", "")]);
     let server = Server::start(&folder, ".");
     let change = "amend Unit { figures: 1..12 = 3 }";
     for typed in [change.into(), format!("extends \"game.wgr\"\n{change}")] {
@@ -84,7 +84,7 @@ fn a_house_rule_is_named_so_as_to_replace_nothing_and_checks_beside_its_game() {
         let text = server.answer("diff", asked)["text"].to_string();
         assert!(text.contains("25.0%") && text.contains("12.5%"), "{text}");
         let copy = [("game.wgr", GAME), ("ours.wgr", house["whole"].as_str().unwrap())];
-        assert_eq!(Folder::with(&copy).run(&["check", "--strict"]).status, 0);
+        assert_eq!(TestDir::with(&copy).run(&["check", "--strict"]).status, 0);
     }
     let typed = "\n\namend Unit { figures: 1..12 = many }";
     let game = server.answer("form", json!({ "module": "club/game.wgr", "house": typed }));
@@ -93,7 +93,7 @@ fn a_house_rule_is_named_so_as_to_replace_nothing_and_checks_beside_its_game() {
 
 #[test]
 fn a_question_past_its_exact_budget_is_sampled_and_says_so() {
-    let folder = Folder::with(&[]);
+    let folder = TestDir::with(&[]);
     let server = Server::start(&folder, ".");
     let rule = "if d10000 == 1 then 50000d6.beats(50000d6) > 0 else d6 >= 5";
     let chart = server.answer("odds", json!({ "module": "pools", "rule": rule }));
@@ -107,11 +107,13 @@ fn a_question_past_its_exact_budget_is_sampled_and_says_so() {
 #[test]
 fn the_source_is_shaded_and_loses_no_text() {
     let text = "## Hits.\nrule dice(table = 2) = 4d6kh3 + table  # é\n\n\"unclosed (";
-    let folder = Folder::with(&[("game.wgr", text)]);
+    let folder = TestDir::with(&[("game.wgr", text)]);
     let source = Server::start(&folder, ".").answer("source", json!({ "module": "game.wgr" }));
-    let line = |pieces| each(pieces).map(|piece| piece[1].as_str().unwrap()).collect::<String>();
-    assert_eq!(each(&source["lines"]).map(line).collect::<Vec<_>>().join("\n"), text);
-    let keywords = each(&source["lines"]).flat_map(each).filter(|piece| piece[0] == "keyword");
+    let line =
+        |pieces| elements(pieces).map(|piece| piece[1].as_str().unwrap()).collect::<String>();
+    assert_eq!(elements(&source["lines"]).map(line).collect::<Vec<_>>().join("\n"), text);
+    let keywords =
+        elements(&source["lines"]).flat_map(elements).filter(|piece| piece[0] == "keyword");
     assert_eq!(keywords.map(|piece| &piece[1]).collect::<Vec<_>>(), ["rule"]);
     assert_eq!(source["mistakes"][0]["line"], 4);
 }
@@ -119,7 +121,7 @@ fn the_source_is_shaded_and_loses_no_text() {
 #[test]
 fn a_word_is_not_taken_for_a_parameter_of_its_name() {
     let game = "enum Side { home, away }\nrule winner(home: Side = away) = if d6 > 2 then Side.home else home";
-    let folder = Folder::with(&[("game.wgr", game)]);
+    let folder = TestDir::with(&[("game.wgr", game)]);
     let server = Server::start(&folder, ".");
     let rule = server.answer("form", json!({ "module": "game.wgr" }))["rule"].take();
     let of = &rule["figures"][0]["text"];

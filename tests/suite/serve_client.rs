@@ -1,29 +1,29 @@
-//! A `wgr serve` of a test's own, and plain HTTP with which to ask it.
+//! Starts a `wgr serve` for one test, and provides a minimal HTTP client for it.
 
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
 
 use serde_json::Value;
 
-use crate::support::{Folder, Running};
+use crate::support::{RunningProcess, TestDir};
 
 pub struct Server {
     pub port: u16,
-    _process: Running,
+    _process: RunningProcess,
 }
 
 #[derive(Debug)]
 pub struct Response {
     pub status: u16,
-    /// In small letters.
+    /// In lower case.
     pub head: String,
     pub body: String,
 }
 
 impl Server {
-    pub fn start(folder: &Folder, path: &str) -> Self {
-        let mut process = Running::of(folder.command(&["serve", path, "--port", "0"]));
-        let line = process.says("http://127.0.0.1:");
+    pub fn start(folder: &TestDir, path: &str) -> Self {
+        let mut process = RunningProcess::spawn(folder.command(&["serve", path, "--port", "0"]));
+        let line = process.wait_for("http://127.0.0.1:");
         let port = line.trim_end_matches('/').rsplit(':').next().unwrap().parse().unwrap();
         Self { port, _process: process }
     }
@@ -72,7 +72,7 @@ impl Server {
 impl Response {
     pub fn read(mut stream: TcpStream) -> Self {
         let mut bytes = Vec::new();
-        // A refusal may end in a reset, after all that matters has come.
+        // A rejection may end in a connection reset, after the response has arrived.
         _ = stream.read_to_end(&mut bytes);
         let text = String::from_utf8(bytes).unwrap();
         let (head, body) = text.split_once("\r\n\r\n").expect("a response");

@@ -1,6 +1,6 @@
 //! `wgr sheet`: a rule's steps say what the rule works out, in a rulebook's words.
 
-use crate::sheets::{assert_has, sheet};
+use crate::sheets::{assert_contains_all, sheet};
 
 #[test]
 fn a_procedure_keeps_the_grouping_of_its_sums_and_conditions() {
@@ -14,7 +14,7 @@ fn a_procedure_keeps_the_grouping_of_its_sums_and_conditions() {
         }
         rule best(range: Int) = max(d6, range + 1) + abs(range - d6 - 1)",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "1. Not allowed if (not dark) or range is more than 9: only close, and by night.",
@@ -35,7 +35,7 @@ fn two_rolls_never_read_as_one_nor_one_as_several() {
         rule once(roll: Int) = roll > 3 and roll < 5
         modifiers shock(hits: Int) { -d3 "hit" per hits }"#,
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "D6 is more than 3 and D6 is less than 5.",
@@ -49,7 +49,7 @@ fn two_rolls_never_read_as_one_nor_one_as_several() {
 
 #[test]
 fn rerolls_and_explosions_keep_their_order_and_limits() {
-    assert_has(
+    assert_contains_all(
         &sheet("rule hits() = 4d6.reroll_all(1, 2, limit: 1).extra(6, limit: 3).count(5+)"),
         &["Roll 4D6, re-rolling each as long as it shows 1 or 2 (at most once for each die), \
            with an extra die whenever one shows 6 (at most 3 times for each die), \
@@ -65,7 +65,7 @@ fn an_argument_left_out_is_not_taken_for_the_callers_own() {
         rule left_out(range: Int) = aim() + range
         rule unknown() = aim() + 1",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "*Range:* Unless already given, 6.",
@@ -88,7 +88,7 @@ fn a_result_says_each_field_that_the_steps_do_not() {
         }
         rule swap(winner: Unit, loser: Unit) = (wounds: loser.wounds, gain: winner.wounds)",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "1. Hits = D6.\n2. If range is more than 1, stop, with hits = 0 and fled = yes.\n\n",
@@ -108,7 +108,7 @@ fn a_name_that_has_a_value_is_changed_rather_than_defined() {
           hands
         }",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "Otherwise, hits = 2.",
@@ -138,7 +138,7 @@ fn calls_and_names_read_as_english() {
           state != holds and not attacker.captor
         }",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "## Morale Table\n",
@@ -161,7 +161,7 @@ fn a_label_that_only_seems_to_say_its_condition_keeps_it() {
           -1 "long range"      per range
         }"#,
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "| Target mounted (if we are mounted) |",
@@ -176,5 +176,5 @@ fn a_label_that_only_seems_to_say_its_condition_keeps_it() {
 fn commands_are_left_out_of_the_introduction_with_their_lead() {
     let rules =
         "## Ambush: one volley. Try:\n##\n##   wgr odds ours.wgr hit\n\nrule hit() = d6 > 3";
-    assert_has(&sheet(rules), &["# Ambush\n\nOne volley.\n\n## Hit"]);
+    assert_contains_all(&sheet(rules), &["# Ambush\n\nOne volley.\n\n## Hit"]);
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Folder, wgr};
+use crate::support::{TestDir, wgr};
 
 const GAME: &str = r#"## Pike and shot: a small game.
 
@@ -62,14 +62,14 @@ test "a hidden test" {
 /// The Markdown sheet of `rules`, which may extend `game.wgr`.
 #[track_caller]
 pub fn sheet(rules: &str) -> String {
-    let run = Folder::with(&[("game.wgr", GAME), ("ours.wgr", rules)]).run(&["sheet", "ours.wgr"]);
+    let run = TestDir::with(&[("game.wgr", GAME), ("ours.wgr", rules)]).run(&["sheet", "ours.wgr"]);
     assert_eq!(run.status, 0, "{}", run.transcript());
     run.stdout
 }
 
 #[track_caller]
 fn page(rules: &str) -> String {
-    let folder = Folder::with(&[("game.wgr", GAME), ("ours.wgr", rules)]);
+    let folder = TestDir::with(&[("game.wgr", GAME), ("ours.wgr", rules)]);
     let run = folder.run(&["sheet", "ours.wgr", "-o", "sheet.html"]);
     assert_eq!((run.status, &*run.stdout), (0, "Wrote sheet.html.\n"), "{}", run.transcript());
     fs::read_to_string(folder.path().join("sheet.html")).unwrap()
@@ -80,13 +80,13 @@ fn house_rule(changes: &str) -> String {
 }
 
 #[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
+pub fn assert_contains_all(text: &str, parts: &[&str]) {
     let missing: Vec<_> = parts.iter().filter(|part| !text.contains(**part)).collect();
     assert!(missing.is_empty(), "no {missing:#?} in:\n{text}");
 }
 
-/// What stands between the tags of a page's body, less what an author quoted as code.
-fn visible(page: &str) -> String {
+/// The text of a page's body, without tags or `<code>` contents.
+fn visible_text(page: &str) -> String {
     let pieces = page.split_once("<body>").unwrap().1.split('<').filter_map(|x| x.split_once('>'));
     let text: Vec<_> = pieces.filter(|(tag, _)| *tag != "code").map(|(_, text)| text).collect();
     text.join(" ").replace("&lt;", "<").replace("&gt;", ">")
@@ -104,7 +104,7 @@ fn rule_files(folder: &Path) -> Vec<String> {
 
 #[test]
 fn every_library_module_and_example_makes_a_sheet_with_no_code_in_it() {
-    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), Folder::with(&[]));
+    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), TestDir::with(&[]));
     let files = [rule_files(&root.join("stdlib")), rule_files(&root.join("examples"))].concat();
     assert!(files.len() > 50);
     let mut faults = Vec::new();
@@ -115,7 +115,7 @@ fn every_library_module_and_example_makes_a_sheet_with_no_code_in_it() {
             fs::read_to_string(folder.path().join(name)).unwrap()
         });
         assert!(markdown.contains("\n### ") || markdown.contains("\n## "), "{file} has no entries");
-        for text in [markdown.split('`').step_by(2).collect(), visible(&html)] {
+        for text in [markdown.split('`').step_by(2).collect(), visible_text(&html)] {
             let code = ["_", "==", "!=", "..", ">=", "<=", "=>", "()", "{", "[", "+="];
             let words =
                 text.split_whitespace().filter(|word| code.iter().any(|x| word.contains(x)));
@@ -128,7 +128,7 @@ fn every_library_module_and_example_makes_a_sheet_with_no_code_in_it() {
 #[test]
 fn ladders_grids_and_attributes_read_as_in_a_rulebook() {
     let sheet = sheet(GAME);
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "# Pike and shot\n\nA small game.",
@@ -148,7 +148,7 @@ fn ladders_grids_and_attributes_read_as_in_a_rulebook() {
 
 #[test]
 fn a_modifier_shows_its_condition_unless_its_label_says_it() {
-    assert_has(
+    assert_contains_all(
         &sheet(GAME),
         &[
             "| In a fort | +3 (fort bonus) |",
@@ -168,7 +168,7 @@ fn a_modifier_shows_its_condition_unless_its_label_says_it() {
           add +1 "hedge" if not (us.cover == hedge or charging) or us.wounds > 2
         }"#,
     );
-    assert_has(
+    assert_contains_all(
         &tricky,
         &[
             "| Enemy disordered **(new)**",
@@ -192,7 +192,7 @@ fn rows_that_overlap_are_to_be_read_from_the_top() {
           | _      | _              | 0         |
         }",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "Read from the top, and use the first row that fits.",
@@ -211,8 +211,8 @@ fn rows_come_from_spreadsheets_too() {
         ("troops.csv", "Troop,Top Speed,Mounted\nLight Horse,12,TRUE\n"),
         ("hits.csv", "Roll,Damage\n2 or less,0\n3-4,1\n5 or more,2d6\n"),
     ];
-    assert_has(
-        &Folder::with(&files).run(&["sheet", "ours.wgr"]).stdout,
+    assert_contains_all(
+        &TestDir::with(&files).run(&["sheet", "ours.wgr"]).stdout,
         &[
             "| Troop | Top speed | Mounted |",
             "| Light horse | 12 | Yes |",
@@ -230,7 +230,7 @@ fn what_a_game_needs_of_another_module_comes_with_it() {
         rule duel(edge: Int = 0) = opposed.Winner(opposed.margin(edge, sides: 10, reroll_ties: yes))
         rule saves() = not targets.reaches(9, dice: 2)",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "| −1 or less | Defender |",
@@ -263,7 +263,7 @@ fn a_house_rule_marks_each_line_and_cell_with_what_it_was() {
           | troop \ cover | fort |
           | militia       | 6+   |
         }"#;
-    assert_has(
+    assert_contains_all(
         &house_rule(changes),
         &[
             "*House rules for Pike and shot*",
@@ -279,19 +279,22 @@ fn a_house_rule_marks_each_line_and_cell_with_what_it_was() {
         ],
     );
     let page = page(&format!("extends \"game.wgr\"\n{changes}"));
-    assert_has(&page, &["was <del>−1</del>", "<tbody class=\"dropped\">", "<tbody class=\"new\">"]);
+    assert_contains_all(
+        &page,
+        &["was <del>−1</del>", "<tbody class=\"dropped\">", "<tbody class=\"new\">"],
+    );
 }
 
 #[test]
 fn an_amendment_changes_only_the_cases_that_it_names() {
     let one_troop = house_rule("amend needed {\n| troop \\ cover | hedge |\n| regulars | 3+ |\n}");
-    assert_has(
+    assert_contains_all(
         &one_troop,
         &["| Regulars **(new)** | 4+ | **3+** (was 5+) | 6+ |\n| Any other | 4+ | 5+ | 6+ |"],
     );
     // This `_` takes in the militia too, so it cannot be written over the game's own `_` row.
     let every_troop = house_rule("amend needed {\n| troop \\ cover | hedge |\n| _ | 3+ |\n}");
-    assert_has(
+    assert_contains_all(
         &every_troop,
         &[
             "Look here first:",
@@ -308,7 +311,7 @@ fn an_override_that_calls_its_base_keeps_the_original_on_the_sheet() {
         "override rule assault(attacker: Unit, defender: Unit) =
            if attacker.disordered then standoff else base.assault(attacker, defender)",
     );
-    assert_has(
+    assert_contains_all(
         &sheet,
         &[
             "- **Assault:** now builds on Original Assault.",
@@ -328,16 +331,16 @@ fn base_means_what_lay_beneath_the_file_that_wrote_it() {
           -1 "tired"
         }"#;
     let second = "extends \"first.wgr\"\namend strength { change \"tired\" to -2 }";
-    let folder = Folder::with(&[("game.wgr", GAME), ("first.wgr", first), ("second.wgr", second)]);
+    let folder = TestDir::with(&[("game.wgr", GAME), ("first.wgr", first), ("second.wgr", second)]);
     let sheet = folder.run(&["sheet", "second.wgr"]).stdout;
-    assert_has(&sheet, &["| As before | +\u{a0}Original Strength |\n| Tired | −2 |"]);
+    assert_contains_all(&sheet, &["| As before | +\u{a0}Original Strength |\n| Tired | −2 |"]);
     assert!(!sheet.contains("Earlier"), "{sheet}");
 }
 
 #[test]
 fn a_change_to_bounds_alone_is_told() {
     let sheet = house_rule("amend Unit { wounds: 0..9 = 0 }");
-    assert_has(&sheet, &["- **Unit:** Wounds may be 0–9 (was 0–5)."]);
+    assert_contains_all(&sheet, &["- **Unit:** Wounds may be 0–9 (was 0–5)."]);
 }
 
 #[test]
@@ -353,7 +356,7 @@ modifiers bonus(ready: Bool) {
 }
 "#;
     let page = page(rules);
-    assert_has(
+    assert_contains_all(
         &page,
         &[
             "&lt;script&gt;",
@@ -367,7 +370,7 @@ modifiers bonus(ready: Bool) {
         assert!(!page.contains(markup), "{markup} in:\n{page}");
     }
     let markdown = sheet(rules);
-    assert_has(
+    assert_contains_all(
         &markdown,
         &[
             "\\<b>a \\| b\\</b> \\[x\\](y)",
@@ -382,7 +385,7 @@ modifiers bonus(ready: Bool) {
 
 #[test]
 fn only_html_and_markdown_are_written_and_never_over_rules() {
-    let folder = Folder::with(&[("game.wgr", GAME)]);
+    let folder = TestDir::with(&[("game.wgr", GAME)]);
     let mut names = vec!["game.wgr", "sheet.pdf", "sheet", "nowhere/sheet.html"];
     #[cfg(unix)]
     {
@@ -399,7 +402,7 @@ fn only_html_and_markdown_are_written_and_never_over_rules() {
 
 #[test]
 fn a_module_with_mistakes_gets_them_and_no_sheet() {
-    let folder = Folder::with(&[("game.wgr", "rule hit() = d6 + bonsu"), ("old.md", "old")]);
+    let folder = TestDir::with(&[("game.wgr", "rule hit() = d6 + bonsu"), ("old.md", "old")]);
     let run = folder.run(&["sheet", "game.wgr", "-o", "old.md"]);
     assert!(run.status == 1 && run.stderr.contains("bonsu"), "{}", run.transcript());
     assert_eq!(fs::read_to_string(folder.path().join("old.md")).unwrap(), "old");

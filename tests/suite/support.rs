@@ -1,4 +1,4 @@
-//! What the tests share: the command in a folder of its own, drawn diagnostics and exact odds.
+//! Shared test helpers: running the command in a temporary directory, diagnostics and exact odds.
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
@@ -10,27 +10,26 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 /// A temporary folder in which to run `wgr`.
-pub struct Folder(TempDir);
+pub struct TestDir(TempDir);
 
-/// How a run of `wgr` ended.
 #[derive(Debug)]
-pub struct Run {
+pub struct RunOutput {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
-    typed: String,
+    command_line: String,
 }
 
-/// A `wgr` that goes on running until it is dropped.
-pub struct Running {
+/// A `wgr` child process, killed on drop.
+pub struct RunningProcess {
     child: Child,
     /// Those of standard output and standard error together.
     lines: Receiver<String>,
 }
 
 /// Runs `wgr` in an empty folder.
-pub fn wgr(arguments: &[&str]) -> Run {
-    Folder::with(&[]).run(arguments)
+pub fn wgr(arguments: &[&str]) -> RunOutput {
+    TestDir::with(&[]).run(arguments)
 }
 
 /// The subcommands that `wgr --help` lists.
@@ -46,9 +45,11 @@ pub fn commands() -> Vec<String> {
 /// The source, then its diagnostics without colour. The file is called `rules.wgr`.
 pub fn report(source: &str) -> String {
     let source = source.trim_start_matches('\n');
-    let drawn: Vec<_> = wgr::check("rules.wgr", source).iter().map(ToString::to_string).collect();
-    let drawn = if drawn.is_empty() { "(no diagnostics)".into() } else { drawn.join("\n") };
-    format!("{}\n\n{drawn}", source.trim_end())
+    let rendered: Vec<_> =
+        wgr::check("rules.wgr", source).iter().map(ToString::to_string).collect();
+    let rendered =
+        if rendered.is_empty() { "(no diagnostics)".into() } else { rendered.join("\n") };
+    format!("{}\n\n{rendered}", source.trim_end())
 }
 
 /// The exact odds of a file's own script, as in `no: 1/3, yes: 2/3`.
@@ -65,7 +66,7 @@ pub fn fractions_of(question: &wgr::Question) -> String {
     odds.outcomes().iter().map(show).collect::<Vec<_>>().join(", ")
 }
 
-impl Folder {
+impl TestDir {
     /// A folder that holds each `(path, text)`.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(TempDir::new().unwrap());
@@ -91,26 +92,28 @@ impl Folder {
         command
     }
 
-    pub fn run(&self, arguments: &[&str]) -> Run {
-        Run::of(&mut self.command(arguments))
+    pub fn run(&self, arguments: &[&str]) -> RunOutput {
+        RunOutput::capture(&mut self.command(arguments))
     }
 
     /// Runs what would follow `wgr` in a shell.
-    pub fn run_line(&self, line: &str) -> Run {
-        Run::of(self.command(&[]).args(shlex::split(line).expect("every quote is closed")))
+    pub fn run_line(&self, line: &str) -> RunOutput {
+        RunOutput::capture(
+            self.command(&[]).args(shlex::split(line).expect("every quote is closed")),
+        )
     }
 }
 
-impl Run {
-    pub fn of(command: &mut Command) -> Self {
+impl RunOutput {
+    pub fn capture(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let typed: Vec<_> =
-            command.get_args().map(|word| quoted(&word.to_string_lossy())).collect();
+        let command_line: Vec<_> =
+            command.get_args().map(|word| shell_quote(&word.to_string_lossy())).collect();
         Self {
             status: output.status.code().expect("wgr was killed by a signal"),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
-            typed: typed.join(" "),
+            command_line: command_line.join(" "),
         }
     }
 
@@ -125,15 +128,15 @@ impl Run {
     pub fn transcript(&self) -> String {
         let status =
             if self.status == 0 { String::new() } else { format!("[exit {}]\n", self.status) };
-        format!("$ wgr {}\n{}{}{status}", self.typed, self.stdout, self.stderr)
+        format!("$ wgr {}\n{}{}{status}", self.command_line, self.stdout, self.stderr)
     }
 }
 
-impl Running {
-    /// Only so that a fault fails its test instead of hanging it.
-    const PATIENCE: Duration = Duration::from_secs(120);
+impl RunningProcess {
+    /// Makes a hang fail its test.
+    const TIMEOUT: Duration = Duration::from_secs(120);
 
-    pub fn of(mut command: Command) -> Self {
+    pub fn spawn(mut command: Command) -> Self {
         let (output, writer) = io::pipe().unwrap();
         command.stdin(Stdio::piped()).stderr(writer.try_clone().unwrap()).stdout(writer);
         let (sender, lines) = mpsc::channel();
@@ -142,29 +145,29 @@ impl Running {
         Self { child: command.spawn().unwrap(), lines }
     }
 
-    pub fn types(&mut self, text: &str) {
+    pub fn send_line(&mut self, text: &str) {
         writeln!(self.child.stdin.as_mut().unwrap(), "{text}").unwrap();
     }
 
-    /// Waits for a line that holds `wanted`, and gives it.
+    /// Waits for a line that contains `expected`, and returns it.
     #[track_caller]
-    pub fn says(&mut self, wanted: &str) -> String {
-        let mut said = Vec::new();
-        while said.last().is_none_or(|line: &String| !line.contains(wanted)) {
-            let line = self.lines.recv_timeout(Self::PATIENCE);
-            said.push(line.unwrap_or_else(|_| panic!("no `{wanted}` in:\n{}", said.join("\n"))));
+    pub fn wait_for(&mut self, expected: &str) -> String {
+        let mut seen = Vec::new();
+        while seen.last().is_none_or(|line: &String| !line.contains(expected)) {
+            let line = self.lines.recv_timeout(Self::TIMEOUT);
+            seen.push(line.unwrap_or_else(|_| panic!("no `{expected}` in:\n{}", seen.join("\n"))));
         }
-        said.pop().unwrap()
+        seen.pop().unwrap()
     }
 }
 
-impl Drop for Running {
+impl Drop for RunningProcess {
     fn drop(&mut self) {
         _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 
-fn quoted(word: &str) -> String {
+fn shell_quote(word: &str) -> String {
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-=.,/%".contains(c));
     if is_plain { word.into() } else { format!("'{word}'") }
 }

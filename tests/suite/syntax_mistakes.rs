@@ -1,10 +1,10 @@
-//! What a designer is told about text that cannot be read.
+//! Snapshots of syntax errors and their hints.
 
 use insta::assert_snapshot;
 
 use crate::support::report;
 
-/// A test for each name, whose snapshot shows the source and what is said about it.
+/// A test for each name, whose snapshot shows the source and its diagnostics.
 macro_rules! mistakes {
     ($($name:ident: $source:expr,)*) => {$(
         #[test]

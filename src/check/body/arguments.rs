@@ -1,185 +1,204 @@
-//! Matches the arguments of a call with its parameters, or with a record's fields.
+//! Binds the arguments of a call to its parameters, or to a record's fields.
 
-use super::operators::is_settled;
-use super::{Body, Want};
-use crate::check::build::{after, constant, op};
-use crate::check::wording::{counted, duplicate, error, listed, offering};
-use crate::check::world::{Fallback, Parameter, Record};
+use super::operators::is_atomic;
+use super::{BodyChecker, Expected};
+use crate::check::definitions::{Parameter, ParameterDefault, RecordInfo};
+use crate::check::ir_builders::{constant, op, sequence};
+use crate::check::messages::{duplicate, error, format_count, format_list, with_suggestion};
 use crate::program::{Expr, ExprKind, Op, Type};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{self, Name};
 
-/// An argument as it was written.
-pub type Given<'a> = (Option<&'a Name>, &'a tree::Expr);
+/// An argument in the AST, with its name if it has one.
+pub type CallArgument<'a> = (Option<&'a Name>, &'a tree::Expr);
 
-/// What is being called.
 #[derive(Clone, Copy)]
-pub struct Target<'t, 'a> {
+pub struct CallTarget<'t, 'a> {
     pub name: &'t str,
     pub parameters: &'t [Parameter<'a>],
     /// "parameter" or "field".
-    pub part: &'static str,
+    pub parameter_noun: &'static str,
 }
 
-/// Steps to take first, then each value with its parameter's position, in the order worked out.
-pub struct Arguments {
-    pub steps: Vec<Expr>,
+/// Statements to run first, then each value with its parameter's position, in evaluation order.
+pub struct BoundArguments {
+    pub statements: Vec<Expr>,
     pub values: Vec<(usize, Expr)>,
 }
 
-impl<'a> Body<'_, 'a> {
-    pub(super) fn construct(
+impl<'a> BodyChecker<'_, 'a> {
+    pub(super) fn lower_constructor(
         &mut self,
-        record: &Record<'a>,
-        given: Vec<Given<'a>>,
+        record: &RecordInfo<'a>,
+        arguments: Vec<CallArgument<'a>>,
         span: Span,
     ) -> Expr {
         let name = record.ty.to_string();
-        let target = Target { name: &name, parameters: &record.fields, part: "field" };
-        let Some(Arguments { mut steps, mut values }) = self.arguments(target, given, span) else {
-            return self.broken(span);
+        let target =
+            CallTarget { name: &name, parameters: &record.fields, parameter_noun: "field" };
+        let Some(BoundArguments { statements: mut steps, mut values }) =
+            self.bind_arguments(target, arguments, span)
+        else {
+            return self.error_expr(span);
         };
-        let unsettled = values.iter().filter(|(_, value)| !is_settled(value));
-        let keeps_its_meaning = values.is_sorted_by_key(|(position, _)| *position)
-            || unsettled.map(|(position, _)| position).is_sorted()
-                && !values.iter().any(|(_, value)| self.changes_a_name(value));
-        // A record takes its fields in their own order, but they are worked out as written.
-        if !keeps_its_meaning {
-            let held = values.into_iter().map(|(at, value)| (at, self.hold(value, &mut steps)));
-            values = held.collect();
+        let effectful = values.iter().filter(|(_, value)| !is_atomic(value));
+        let can_reorder = values.is_sorted_by_key(|(position, _)| *position)
+            || effectful.map(|(position, _)| position).is_sorted()
+                && !values.iter().any(|(_, value)| self.assigns_named_local(value));
+        // Fields are stored in declaration order, but evaluated in source order.
+        if !can_reorder {
+            let spilled = values.into_iter().map(|(at, value)| (at, self.spill(value, &mut steps)));
+            values = spilled.collect();
         }
         values.sort_by_key(|(position, _)| *position);
         let fields = values.into_iter().map(|(_, value)| value).collect();
-        after(steps, op(Op::MakeRecord, fields, record.ty.clone(), span), span)
+        sequence(steps, op(Op::MakeRecord, fields, record.ty.clone(), span), span)
     }
 
-    /// `None` if the arguments and parameters do not pair off.
-    pub(super) fn arguments(
+    /// `None` if the arguments do not match the parameters.
+    pub(super) fn bind_arguments(
         &mut self,
-        target: Target<'_, 'a>,
-        given: Vec<Given<'a>>,
+        target: CallTarget<'_, 'a>,
+        arguments: Vec<CallArgument<'a>>,
         span: Span,
-    ) -> Option<Arguments> {
-        let mut places: Vec<Option<Span>> = vec![None; target.parameters.len()];
-        let (mut values, mut is_paired, mut after_named) = (Vec::new(), true, false);
-        for (turn, &(name, value)) in given.iter().enumerate() {
+    ) -> Option<BoundArguments> {
+        let mut argument_spans: Vec<Option<Span>> = vec![None; target.parameters.len()];
+        let (mut values, mut all_matched, mut after_named) = (Vec::new(), true, false);
+        for (index, &(name, value)) in arguments.iter().enumerate() {
             after_named |= name.is_some();
-            let position = self.position(target, &given, turn, after_named).and_then(|position| {
-                let (place, known) =
-                    (name.map_or(value.span, |n| n.span), target.parameters[position].name);
-                match places[position].replace(place) {
-                    Some(first) => Err(Some(duplicate(target.part, &known.text, place, first))),
-                    None => Ok(position),
-                }
-            });
+            let position = self.resolve_argument(target, &arguments, index, after_named).and_then(
+                |position| {
+                    let (place, known) =
+                        (name.map_or(value.span, |n| n.span), target.parameters[position].name);
+                    match argument_spans[position].replace(place) {
+                        Some(first) => {
+                            Err(Some(duplicate(target.parameter_noun, &known.text, place, first)))
+                        }
+                        None => Ok(position),
+                    }
+                },
+            );
             match position {
                 Ok(position) => {
                     let Parameter { name, ty, .. } = &target.parameters[position];
-                    values.push((position, self.expr_as(value, ty, &format!("`{}`", name.text))));
+                    values.push((
+                        position,
+                        self.lower_expr_as(value, ty, &format!("`{}`", name.text)),
+                    ));
                 }
-                Err(mistake) => {
-                    mistake.into_iter().for_each(|mistake| self.report(mistake));
-                    self.expr(value, Want::Like(&Type::Never));
-                    is_paired = false;
+                Err(diagnostic) => {
+                    diagnostic.into_iter().for_each(|diagnostic| self.report(diagnostic));
+                    self.lower_expr(value, Expected::Hint(&Type::Never));
+                    all_matched = false;
                 }
             }
         }
-        let omitted: Vec<_> = (0..places.len()).filter(|&at| places[at].is_none()).collect();
-        let lacking = omitted.iter().map(|&at| &target.parameters[at]);
-        let lacking: Vec<_> = lacking.filter(|parameter| parameter.default.is_none()).collect();
-        if is_paired && !lacking.is_empty() {
-            self.report(missing(target, &lacking, span));
+        let omitted: Vec<_> =
+            (0..argument_spans.len()).filter(|&at| argument_spans[at].is_none()).collect();
+        let required = omitted.iter().map(|&at| &target.parameters[at]);
+        let required: Vec<_> = required.filter(|parameter| parameter.default.is_none()).collect();
+        if all_matched && !required.is_empty() {
+            self.report(missing_arguments_error(target, &required, span));
         }
-        (is_paired && lacking.is_empty()).then(|| self.with_defaults(target, values, &omitted))
+        (all_matched && required.is_empty()).then(|| self.fill_defaults(target, values, &omitted))
     }
 
-    fn position(
+    fn resolve_argument(
         &self,
-        target: Target,
-        given: &[Given],
-        turn: usize,
+        target: CallTarget,
+        arguments: &[CallArgument],
+        index: usize,
         after_named: bool,
     ) -> Result<usize, Option<Diagnostic>> {
-        let Target { name: callee, parameters, part } = target;
+        let CallTarget { name: callee, parameters, parameter_noun: part } = target;
         let names = || parameters.iter().map(|parameter| parameter.name.text.as_str());
-        let takes = || format!("It takes {}.", listed(names(), "and"));
-        let span = given[turn].1.span;
-        Err(Some(match given[turn].0 {
+        let usage_help = || format!("It takes {}.", format_list(names(), "and"));
+        let span = arguments[index].1.span;
+        Err(Some(match arguments[index].0 {
             Some(name) => match names().position(|known| known == name.text) {
                 Some(position) => return Ok(position),
                 None => {
                     let message = format!("`{callee}` has no {part} `{}`", name.text);
                     let code = if part == "field" { "unknown-field" } else { "unknown-parameter" };
-                    let mistake =
+                    let diagnostic =
                         error(code, message, name.span, format!("not one of its {part}s"));
-                    offering(mistake, name.span, self.world.suggest(&name.text, names()), takes)
+                    with_suggestion(
+                        diagnostic,
+                        name.span,
+                        self.definitions.suggest(&name.text, names()),
+                        usage_help,
+                    )
                 }
             },
             None if after_named => {
                 let message = "a value with no name cannot follow one that has a name";
                 error("wrong-arguments", message, span, format!("which {part} is this for?"))
-                    .help(format!("Name it too, or move it to the front. {}", takes()))
+                    .help(format!("Name it too, or move it to the front. {}", usage_help()))
             }
-            None if turn < parameters.len() => return Ok(turn),
-            None if turn > parameters.len() => return Err(None),
+            None if index < parameters.len() => return Ok(index),
+            None if index > parameters.len() => return Err(None),
             None => {
-                let most = counted(parameters.len(), "value");
-                let message = format!("`{callee}` takes {most}, but is given {}", given.len());
-                error("wrong-arguments", message, span, "this is one too many").help(takes())
+                let most = format_count(parameters.len(), "value");
+                let message = format!("`{callee}` takes {most}, but is given {}", arguments.len());
+                error("wrong-arguments", message, span, "this is one too many").help(usage_help())
             }
         }))
     }
 
-    fn with_defaults(
+    fn fill_defaults(
         &mut self,
-        target: Target<'_, 'a>,
+        target: CallTarget<'_, 'a>,
         mut values: Vec<(usize, Expr)>,
         omitted: &[usize],
-    ) -> Arguments {
-        let mut steps = Vec::new();
-        let reads_others =
-            omitted.iter().any(|&at| !target.parameters[at].default_reads().is_empty());
-        let mut held = rustc_hash::FxHashMap::default();
-        if reads_others {
-            values = values.into_iter().map(|(at, x)| (at, self.hold(x, &mut steps))).collect();
-            held.extend(values.iter().cloned());
+    ) -> BoundArguments {
+        let mut statements = Vec::new();
+        let defaults_read_arguments =
+            omitted.iter().any(|&at| !target.parameters[at].default_dependencies().is_empty());
+        let mut spilled = rustc_hash::FxHashMap::default();
+        if defaults_read_arguments {
+            values =
+                values.into_iter().map(|(at, x)| (at, self.spill(x, &mut statements))).collect();
+            spilled.extend(values.iter().cloned());
         }
         for &position in omitted {
             let mut value =
-                self.default_of(&target.parameters[position], |at| held.get(&at).cloned());
-            if reads_others {
-                value = self.hold(value, &mut steps);
-                held.insert(position, value.clone());
+                self.lower_default(&target.parameters[position], |at| spilled.get(&at).cloned());
+            if defaults_read_arguments {
+                value = self.spill(value, &mut statements);
+                spilled.insert(position, value.clone());
             }
             values.push((position, value));
         }
-        Arguments { steps, values }
+        BoundArguments { statements, values }
     }
 
-    /// `earlier` reads the parameter at a position.
-    pub fn default_of(
+    /// `read_parameter` reads the earlier parameter at a position.
+    pub fn lower_default(
         &mut self,
         parameter: &Parameter,
-        earlier: impl Fn(usize) -> Option<Expr>,
+        read_parameter: impl Fn(usize) -> Option<Expr>,
     ) -> Expr {
         let Parameter { ty, span, default, .. } = parameter;
         let found = match default {
-            Some(Fallback::Value(value)) => Some(constant(value.clone(), ty.clone(), *span)),
-            Some(Fallback::Call(function, reads)) => {
-                let arguments = reads.iter().enumerate().map(|(to, &at)| Some((to, earlier(at)?)));
+            Some(ParameterDefault::Value(value)) => {
+                Some(constant(value.clone(), ty.clone(), *span))
+            }
+            Some(ParameterDefault::Call(function, reads)) => {
+                let arguments =
+                    reads.iter().enumerate().map(|(to, &at)| Some((to, read_parameter(at)?)));
                 let call =
                     arguments.collect::<Option<_>>().map(|all| ExprKind::Call(*function, all));
                 call.map(|call| Expr::new(call, ty.clone(), *span))
             }
-            Some(Fallback::Broken) | None => None,
+            Some(ParameterDefault::Broken) | None => None,
         };
-        found.unwrap_or_else(|| self.broken(*span))
+        found.unwrap_or_else(|| self.error_expr(*span))
     }
 }
 
-fn missing(target: Target, lacking: &[&Parameter], span: Span) -> Diagnostic {
-    let names = listed(lacking.iter().map(|parameter| parameter.name.text.as_str()), "and");
-    let first = lacking[0].name;
+fn missing_arguments_error(target: CallTarget, required: &[&Parameter], span: Span) -> Diagnostic {
+    let names = format_list(required.iter().map(|parameter| parameter.name.text.as_str()), "and");
+    let first = required[0].name;
     error("missing-argument", format!("`{}` needs {names}", target.name), span, "not given here")
         .label(first.span, "this has no default")
         .help(format!("Add `{}: …` between the brackets.", first.text))

@@ -1,31 +1,33 @@
-//! `=`, `+=` and `-=`, on a name or on a part of what it holds.
+//! `=`, `+=` and `-=`, on a local or on a field or item of one.
 
-use super::locals::Binding;
-use super::{Body, Holding, Known, Want};
-use crate::check::build::{after, nothing, op};
-use crate::check::survey::name_of;
-use crate::check::types::{self, describe, field_named, has_sum, is_held_as, loosened};
-use crate::check::wording::error;
+use super::locals::LocalBinding;
+use super::{BodyChecker, Expected, TypeConstraint, ValueInfo};
+use crate::check::ast_queries::name_of;
+use crate::check::ir_builders::{nothing, op, sequence};
+use crate::check::messages::error;
+use crate::check::types::{
+    self, describe, field_named, has_same_representation, has_sum, without_bounds,
+};
 use crate::program::{Expr, ExprKind, LocalId, Op, PathStep, Type};
 use crate::source::{Span, with_stack};
 use crate::syntax::tree::{self, BinaryOperator, Name};
 
-/// After this many walks, a name whose bounds still grow is given none.
-const WALKS_WITH_BOUNDS: usize = 3;
+/// After this many passes, bounds that still grow are widened to unbounded, to ensure termination.
+const WIDENING_DELAY: usize = 3;
 
-/// A local, or a part of one, that is about to be set.
-pub struct Place {
+/// A place expression: a local, or a path into one.
+pub struct AssignTarget {
     local: LocalId,
     path: Vec<PathStep>,
     pub ty: Type,
-    holding: Holding,
-    /// What a message calls it.
-    pub what: String,
+    constraint: TypeConstraint,
+    /// Its name in diagnostics.
+    pub description: String,
     span: Span,
 }
 
-impl<'a> Body<'_, 'a> {
-    pub(super) fn assign(
+impl<'a> BodyChecker<'_, 'a> {
+    pub(super) fn lower_assignment(
         &mut self,
         target: &'a tree::Expr,
         operator: Option<BinaryOperator>,
@@ -35,67 +37,71 @@ impl<'a> Body<'_, 'a> {
         if let (Some(name), None) = (name_of(target), operator)
             && self.names.get(name).is_none()
         {
-            let value = self.expr(value, Want::Any);
-            let declared = self.local_named(name);
-            let local = declared
-                .unwrap_or_else(|| self.declare(name, target.span, Type::Never, Holding::Anything));
-            if declared.is_none() && self.assigned.contains(name) && !self.changed.contains(name) {
-                self.locals[local.0].scores = self.scores(&value);
+            let value = self.lower_expr(value, Expected::Any);
+            let declared = self.lookup_local(name);
+            let local = declared.unwrap_or_else(|| {
+                self.declare_local(name, target.span, Type::Never, TypeConstraint::Inferred)
+            });
+            if declared.is_none() && self.assigned.contains(name) && !self.reassigned.contains(name)
+            {
+                self.locals[local.0].value_set = self.value_set(&value);
             }
-            return self.store(self.whole(local, target.span), value, span);
+            return self.lower_store(self.local_place(local, target.span), value, span);
         }
-        let Some(mut place) = self.place(target) else {
-            self.skips_reads = true;
-            let value = self.expr(value, Want::Like(&Type::Never));
-            return after(vec![value], nothing(span), span);
+        let Some(mut place) = self.resolve_place(target) else {
+            self.has_unlowered_code = true;
+            let value = self.lower_expr(value, Expected::Hint(&Type::Never));
+            return sequence(vec![value], nothing(span), span);
         };
         let Some(operator) = operator else {
-            let value =
-                self.expr(value, Want::like(Some(&place.ty).filter(|ty| **ty != Type::Never)));
-            return self.store(place, value, span);
+            let value = self.lower_expr(
+                value,
+                Expected::from_hint(Some(&place.ty).filter(|ty| **ty != Type::Never)),
+            );
+            return self.lower_store(place, value, span);
         };
-        let mut steps = Vec::new();
-        let held = self.read_place(&mut place, &mut steps);
-        let value = self.combine(held, operator, value, span);
-        if place.path.is_empty() && place.holding != Holding::Declared {
-            let grown = self.locals[place.local.0].known.loosened();
-            self.learn(place.local, grown, span);
+        let mut statements = Vec::new();
+        let current = self.read_place(&mut place, &mut statements);
+        let value = self.lower_arithmetic(current, operator, value, span);
+        if place.path.is_empty() && place.constraint != TypeConstraint::Declared {
+            let widened = self.locals[place.local.0].info.without_bounds();
+            self.update_local_info(place.local, widened, span);
         }
-        after(steps, self.store(place, value, span), span)
+        sequence(statements, self.lower_store(place, value, span), span)
     }
 
-    pub fn whole(&self, local: LocalId, span: Span) -> Place {
+    pub fn local_place(&self, local: LocalId, span: Span) -> AssignTarget {
         let slot = &self.locals[local.0];
         let what = format!("`{}`", slot.name.unwrap_or_default());
-        Place {
+        AssignTarget {
             local,
             path: Vec::new(),
-            ty: slot.known.ty.clone(),
-            holding: slot.holding,
-            what,
+            ty: slot.info.ty.clone(),
+            constraint: slot.constraint,
+            description: what,
             span,
         }
     }
 
-    /// `None` if it has a mistake, or has no value to change.
-    fn place(&mut self, target: &'a tree::Expr) -> Option<Place> {
+    /// `None` if the target has an error, or is not yet initialised.
+    fn resolve_place(&mut self, target: &'a tree::Expr) -> Option<AssignTarget> {
         with_stack(|| match &target.kind {
-            tree::ExprKind::Name(name) => self.named_place(name, target.span),
+            tree::ExprKind::Name(name) => self.resolve_name_place(name, target.span),
             tree::ExprKind::Field(owner, name) => {
-                let owner = self.place(owner)?;
-                self.field_place(owner, name)
+                let owner = self.resolve_place(owner)?;
+                self.resolve_field_place(owner, name)
             }
             tree::ExprKind::Index(list, index) => {
                 let (list, index) =
-                    (self.place(list), self.whole_number(index, "an item's number"));
+                    (self.resolve_place(list), self.lower_int(index, "an item's number"));
                 let mut place = list?;
                 let list = Expr::new(ExprKind::Local(place.local), place.ty, place.span);
-                place.ty = self.item_type(&list, "numbered")?;
+                place.ty = self.require_list_item_type(&list, "numbered")?;
                 place.path.push(PathStep::Index(index));
-                Some(Place { span: target.span, ..place })
+                Some(AssignTarget { span: target.span, ..place })
             }
-            tree::ExprKind::Broken => None,
-            _ => self.cannot_set(
+            tree::ExprKind::Error => None,
+            _ => self.report_not_assignable(
                 target.span,
                 "this is not a name",
                 "Put a name before the `=`. To compare, write `==`.",
@@ -103,39 +109,50 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
-    fn named_place(&mut self, name: &'a str, span: Span) -> Option<Place> {
-        match (self.names.get(name), self.names.sealed) {
-            (Some(Binding(local, _)), Some((first_own, what))) if local.0 < first_own => {
+    fn resolve_name_place(&mut self, name: &'a str, span: Span) -> Option<AssignTarget> {
+        match (self.names.get(name), self.names.value_context) {
+            (Some(LocalBinding(local, _)), Some((first_inner_local, what)))
+                if local.0 < first_inner_local =>
+            {
                 let label = format!("{what} can only give a value");
                 let help = "To compare, write `==`. Otherwise use a new name, or a `for` loop.";
-                self.cannot_set(span, &label, help)
+                self.report_not_assignable(span, &label, help)
             }
-            (Some(Binding(local, _)), _) => Some(self.whole(local, span)),
+            (Some(LocalBinding(local, _)), _) => Some(self.local_place(local, span)),
             (None, _)
                 if !self.is_undeclared(name) && !self.assigned.contains(name)
-                    || self.module_named(name, span).is_some() =>
+                    || self.resolve_module(name, span).is_some() =>
             {
                 let help = format!("Copy it first, as in `own = {name}`, and change the copy.");
-                self.cannot_set(span, "this is declared for the whole module", &help)
+                self.report_not_assignable(span, "this is declared for the whole module", &help)
             }
             (None, _) => {
-                // Unless it is misspelt, this is a running total that was never started.
-                if self.near_name(name).is_none() {
+                // Unless it is misspelt, this is an uninitialised accumulator.
+                if self.suggest_similar_name(name).is_none() {
                     self.assigned.insert(name);
                 }
-                self.unknown_name(name, span, Want::Any);
+                self.report_unknown_name(name, span, Expected::Any);
                 None
             }
         }
     }
 
-    fn cannot_set(&mut self, span: Span, label: &str, help: &str) -> Option<Place> {
-        let message = format!("`{}` cannot be changed", self.quote(span));
+    fn report_not_assignable(
+        &mut self,
+        span: Span,
+        label: &str,
+        help: &str,
+    ) -> Option<AssignTarget> {
+        let message = format!("`{}` cannot be changed", self.snippet(span));
         self.report(error("cannot-set", message, span, label).help(help));
         None
     }
 
-    pub fn field_place(&mut self, mut place: Place, name: &Name) -> Option<Place> {
+    pub fn resolve_field_place(
+        &mut self,
+        mut place: AssignTarget,
+        name: &Name,
+    ) -> Option<AssignTarget> {
         let span = place.span.to(name.span);
         let found = match &place.ty {
             Type::Never => return None,
@@ -143,117 +160,129 @@ impl<'a> Body<'_, 'a> {
                 field_named(record, &name.text).map(|(at, ty)| (record, at, ty))
             }
             Type::Enum(_) => {
-                let help = format!("Set `{}` to another word instead.", self.quote(place.span));
-                return self.cannot_set(span, "a word's columns are fixed", &help);
+                let help = format!("Set `{}` to another word instead.", self.snippet(place.span));
+                return self.report_not_assignable(span, "a word's columns are fixed", &help);
             }
             _ => None,
         };
         let Some((record, position, ty)) = found else {
-            self.report(self.no_field(&place.ty, place.span, name));
+            self.report(self.unknown_field_error(&place.ty, place.span, name));
             return None;
         };
-        if record.declared.is_some() || loosened(ty) != *ty {
-            place.holding = Holding::Declared;
+        if record.declared.is_some() || without_bounds(ty) != *ty {
+            place.constraint = TypeConstraint::Declared;
         }
         place.path.push(PathStep::Field(position));
-        Some(Place { ty: ty.clone(), what: format!("`{}`", name.text), span, ..place })
+        Some(AssignTarget {
+            ty: ty.clone(),
+            description: format!("`{}`", name.text),
+            span,
+            ..place
+        })
     }
 
-    /// What a place holds now. Its indexes are worked out in `steps`, so that it is only once.
-    fn read_place(&mut self, place: &mut Place, steps: &mut Vec<Expr>) -> Expr {
-        let mut held = self.read(place.local, place.span);
+    /// The place's current value. Its indices are spilled to `statements`, to be evaluated once.
+    fn read_place(&mut self, place: &mut AssignTarget, statements: &mut Vec<Expr>) -> Expr {
+        let mut current = self.read_local(place.local, place.span);
         for step in &mut place.path {
-            let ty = part_of(&held.ty, step).clone();
-            held = match step {
-                PathStep::Field(position) => op(Op::Field(*position), vec![held], ty, place.span),
+            let ty = projected_type(&current.ty, step).clone();
+            current = match step {
+                PathStep::Field(position) => {
+                    op(Op::Field(*position), vec![current], ty, place.span)
+                }
                 PathStep::Index(index) => {
-                    *index = self.hold_briefly(index.clone(), steps);
-                    op(Op::Index, vec![held, index.clone()], ty, place.span)
+                    *index = self.spill_unless_local(index.clone(), statements);
+                    op(Op::Index, vec![current, index.clone()], ty, place.span)
                 }
             };
         }
-        held
+        current
     }
 
-    pub fn store(&mut self, place: Place, value: Expr, span: Span) -> Expr {
-        let value = match place.holding {
-            Holding::Declared => self.convert(value, &place.ty, &place.what),
-            Holding::SameKind if place.ty != Type::Never => {
-                let value = self.convert(value, &loosened(&place.ty), &place.what);
+    pub fn lower_store(&mut self, place: AssignTarget, value: Expr, span: Span) -> Expr {
+        let value = match place.constraint {
+            TypeConstraint::Declared => self.coerce(value, &place.ty, &place.description),
+            TypeConstraint::SameBaseType if place.ty != Type::Never => {
+                let value = self.coerce(value, &without_bounds(&place.ty), &place.description);
                 self.widen_for(&place, value, span)
             }
             _ => self.widen_for(&place, value, span),
         };
-        let Place { local, path, .. } = place;
+        let AssignTarget { local, path, .. } = place;
         let slot = &mut self.locals[local.0];
-        slot.is_set = true;
+        slot.is_assigned = true;
         slot.is_read |= !path.is_empty();
-        Expr::new(ExprKind::Set { local, path, value: Box::new(value) }, Type::Nothing, span)
+        Expr::new(ExprKind::Assign { local, path, value: Box::new(value) }, Type::Nothing, span)
     }
 
-    /// Widens the local to hold `value` at `place`, and makes the value fit.
-    fn widen_for(&mut self, place: &Place, value: Expr, span: Span) -> Expr {
-        let (slot, mut given) = (&self.locals[place.local.0], self.known(&value));
-        // A record with no name has been found to fit the declared one that is held here.
-        if place.holding == Holding::SameKind && types::join(&place.ty, &given.ty).is_none() {
-            given = Known::of(loosened(&place.ty));
+    /// Widens the local's type to admit `value` at `place`, and coerces the value.
+    fn widen_for(&mut self, place: &AssignTarget, value: Expr, span: Span) -> Expr {
+        let (slot, mut incoming) = (&self.locals[place.local.0], self.value_info(&value));
+        // An anonymous record has already been coerced to the local's declared record type.
+        if place.constraint == TypeConstraint::SameBaseType
+            && types::join(&place.ty, &incoming.ty).is_none()
+        {
+            incoming = ValueInfo::from_type(without_bounds(&place.ty));
         }
         if !place.path.is_empty() {
-            given = Known::of(replaced(&slot.known.ty, &place.path, given.ty));
+            incoming =
+                ValueInfo::from_type(replace_at_path(&slot.info.ty, &place.path, incoming.ty));
         }
-        let Some(mut joined) = slot.known.join(&given) else {
+        let Some(mut joined) = slot.info.join(&incoming) else {
             let (held, found) = (describe(&place.ty), describe(&value.ty));
-            let message = format!("{} holds {held}, so it cannot be given {found}", place.what);
-            let mistake = error("mixed-types", message, value.span, format!("this is {found}"))
+            let message =
+                format!("{} holds {held}, so it cannot be given {found}", place.description);
+            let diagnostic = error("mixed-types", message, value.span, format!("this is {found}"))
                 .label(slot.span, "it is first set here")
                 .help("Use a new name for a value of a new kind.");
-            self.report(mistake);
-            return self.spoilt(value);
+            self.report(diagnostic);
+            return self.poison(value);
         };
-        let walks = self.learnt.walks;
-        if walks > WALKS_WITH_BOUNDS || (walks > 1 && slot.is_read && joined != slot.known) {
-            joined = joined.loosened();
+        let passes = self.inferred.passes;
+        if passes > WIDENING_DELAY || (passes > 1 && slot.is_read && joined != slot.info) {
+            joined = joined.without_bounds();
         }
-        if has_sum(&slot.known.ty) && !has_sum(&joined.ty) {
-            self.learnt.summed_at.insert(slot.span, span);
+        if has_sum(&slot.info.ty) && !has_sum(&joined.ty) {
+            self.inferred.summed_at.insert(slot.span, span);
         }
-        let to = place.path.iter().fold(&joined.ty, part_of).clone();
-        // The value may read this very local, so it is made to fit as the local stood.
-        let value = self.convert(value, &to, &place.what);
-        self.learn(place.local, joined, span);
+        let to = place.path.iter().fold(&joined.ty, projected_type).clone();
+        // The value may read this local, so it is coerced before the local's type is updated.
+        let value = self.coerce(value, &to, &place.description);
+        self.update_local_info(place.local, joined, span);
         value
     }
 
-    fn learn(&mut self, local: LocalId, known: Known, span: Span) {
+    fn update_local_info(&mut self, local: LocalId, info: ValueInfo, span: Span) {
         let slot = &mut self.locals[local.0];
-        if known == slot.known {
+        if info == slot.info {
             return;
         }
-        let earlier_values_differ = slot.is_set && !is_held_as(&slot.known.ty, &known.ty);
-        if slot.is_read || earlier_values_differ {
+        let representation_changes =
+            slot.is_assigned && !has_same_representation(&slot.info.ty, &info.ty);
+        if slot.is_read || representation_changes {
             self.widened_at = Some(span);
         }
-        self.learnt.locals.insert(slot.span, known.clone());
-        slot.known = known;
+        self.inferred.locals.insert(slot.span, info.clone());
+        slot.info = info;
     }
 }
 
-fn part_of<'t>(ty: &'t Type, step: &PathStep) -> &'t Type {
+fn projected_type<'t>(ty: &'t Type, step: &PathStep) -> &'t Type {
     match (ty, step) {
         (Type::Record(record), PathStep::Field(position)) => &record.fields[*position].ty,
-        _ => types::item_of(ty).unwrap_or(&Type::Never),
+        _ => types::item_type(ty).unwrap_or(&Type::Never),
     }
 }
 
-/// The type with `part` at the end of `path`.
-fn replaced(ty: &Type, path: &[PathStep], part: Type) -> Type {
+fn replace_at_path(ty: &Type, path: &[PathStep], part: Type) -> Type {
     let Some((step, rest)) = path.split_first() else { return part };
-    let part = replaced(part_of(ty, step), rest, part);
+    let part = replace_at_path(projected_type(ty, step), rest, part);
     match (ty, step) {
-        (Type::Record(record), PathStep::Field(position)) => types::with_fields(
-            record,
-            |at, old| if at == *position { loosened(&part) } else { old.clone() },
-        ),
+        (Type::Record(record), PathStep::Field(position)) => {
+            types::map_fields(record, |at, old| {
+                if at == *position { without_bounds(&part) } else { old.clone() }
+            })
+        }
         _ => types::list_of(part),
     }
 }

@@ -1,20 +1,20 @@
 //! Calls of rules, tables, ladders, modifier lists, records and the built-in functions.
 
-use super::arguments::{Arguments, Target};
+use super::arguments::{BoundArguments, CallTarget};
 use super::methods::is_method;
-use super::operators::arithmetic;
-use super::{Body, Want};
-use crate::check::build::{after, op};
-use crate::check::outline::DefId;
-use crate::check::survey::name_of;
+use super::operators::build_arithmetic;
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::name_of;
+use crate::check::ir_builders::{op, sequence};
+use crate::check::messages::{error, with_suggestion};
+use crate::check::symbol_table::DefId;
 use crate::check::types::{self, list_of};
-use crate::check::wording::{error, offering};
 use crate::program::{Expr, ExprKind, FunctionKind, Op, Rounding, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Argument, Definition};
 
-/// Each built-in function, with the fewest and most values that it takes and how it is written.
-pub const BUILT_IN: [(&str, usize, usize, &str); 9] = [
+/// Each built-in function's name, minimum and maximum arity, and usage.
+pub const BUILT_INS: [(&str, usize, usize, &str); 9] = [
     ("min", 1, usize::MAX, "min(a, b)"),
     ("max", 1, usize::MAX, "max(a, b)"),
     ("abs", 1, 1, "abs(x)"),
@@ -26,122 +26,124 @@ pub const BUILT_IN: [(&str, usize, usize, &str); 9] = [
     ("draw", 1, 2, "draw(deck)` or `draw(deck, n)"),
 ];
 
-impl<'a> Body<'_, 'a> {
-    pub(super) fn call(
+impl<'a> BodyChecker<'_, 'a> {
+    pub(super) fn lower_call(
         &mut self,
         callee: &'a tree::Expr,
         arguments: &'a [Argument],
         span: Span,
-        want: Want,
+        expected: Expected,
     ) -> Expr {
         match &callee.kind {
-            tree::ExprKind::Name(name) => match self.declared_call(name, span) {
-                Some(def) => return self.call_declared(def, arguments, span),
-                None if self.is_expecting && matches!(name.as_str(), "chance" | "mean") => {
-                    return self.odds(name, arguments, span);
+            tree::ExprKind::Name(name) => match self.resolve_callee(name, span) {
+                Some(def) => return self.lower_declared_call(def, arguments, span),
+                None if self.is_in_expect && matches!(name.as_str(), "chance" | "mean") => {
+                    return self.lower_chance_or_mean(name, arguments, span);
                 }
-                None => match BUILT_IN.iter().find(|(known, ..)| known == name) {
-                    Some(&(_, fewest, most, usage)) => {
-                        if self.takes(name, arguments, fewest..=most, usage, span) {
-                            return self.built_in(name, arguments, span, want);
+                None => match BUILT_INS.iter().find(|(known, ..)| known == name) {
+                    Some(&(_, min_arity, max_arity, usage)) => {
+                        if self.check_arity(name, arguments, min_arity..=max_arity, usage, span) {
+                            return self.lower_built_in(name, arguments, span, expected);
                         }
                     }
-                    None => self.unknown_rule(name, callee.span),
+                    None => self.report_unknown_rule(name, callee.span),
                 },
             },
             tree::ExprKind::Field(owner, name) => {
                 let is_module =
-                    |owner: &&str| !(self.has_value_yet(owner) && is_method(&name.text));
+                    |owner: &&str| !(self.is_value_in_scope(owner) && is_method(&name.text));
                 let module =
-                    name_of(owner).filter(is_module).and_then(|o| self.module_named(o, span));
+                    name_of(owner).filter(is_module).and_then(|o| self.resolve_module(o, span));
                 let Some(module) = module else {
-                    return self.method(owner, name, arguments, span, want);
+                    return self.lower_method_call(owner, name, arguments, span, expected);
                 };
-                if let Some(scope) = module.map(|module| &self.world.outline[module]) {
-                    match scope.calls.get(name.text.as_str()) {
-                        Some(&def) => return self.call_declared(def, arguments, span),
-                        None => _ = self.not_in_module(scope, name, callee.span),
+                if let Some(scope) = module.map(|module| &self.definitions.symbols[module]) {
+                    match scope.callables.get(name.text.as_str()) {
+                        Some(&def) => return self.lower_declared_call(def, arguments, span),
+                        None => _ = self.report_not_in_module(scope, name, callee.span),
                     }
                 }
             }
-            _ if self.expr(callee, Want::Any).ty == Type::Never && self.is_broken => {}
+            _ if self.lower_expr(callee, Expected::Any).ty == Type::Never && self.has_errors => {}
             _ => {
-                let mistake = error(
+                let diagnostic = error(
                     "unknown-rule",
                     "only a name can be called",
                     callee.span,
                     "this is a value",
                 );
-                self.report(mistake.help("To multiply, put `*` before the bracket."));
+                self.report(diagnostic.help("To multiply, put `*` before the bracket."));
             }
         }
-        self.abandon(arguments, span)
+        self.recover_call(arguments, span)
     }
 
-    /// A house rule's new `round` hides the built-in one from itself, but not from its base.
-    fn declared_call(&self, name: &str, span: Span) -> Option<DefId> {
-        let def = *self.scope().calls.get(name)?;
+    /// A house rule's new `round` shadows the built-in one in the house rule, but not in its base.
+    fn resolve_callee(&self, name: &str, span: Span) -> Option<DefId> {
+        let def = *self.scope().callables.get(name)?;
         let is_declared_yet = || {
             let layer = self.scope().layer_of(span.file);
-            self.world.outline[def].entry.versions().any(|version| version.layer <= layer)
+            self.definitions.symbols[def].entry.versions().any(|version| version.layer <= layer)
         };
-        (BUILT_IN.iter().all(|(known, ..)| *known != name) || is_declared_yet()).then_some(def)
+        (BUILT_INS.iter().all(|(known, ..)| *known != name) || is_declared_yet()).then_some(def)
     }
 
-    /// Looks for mistakes in the arguments of a call that has one itself.
-    pub(super) fn abandon(&mut self, arguments: &'a [Argument], span: Span) -> Expr {
+    /// Checks the arguments of an erroneous call for errors of their own.
+    pub(super) fn recover_call(&mut self, arguments: &'a [Argument], span: Span) -> Expr {
         let values = arguments.iter().map(|argument| &argument.value);
-        values.for_each(|value| _ = self.pattern([value], &Type::Never));
-        self.broken(span)
+        values.for_each(|value| _ = self.lower_pattern([value], &Type::Never));
+        self.error_expr(span)
     }
 
-    /// Whether a built-in function or method has been given what `usage` shows.
-    pub(super) fn takes(
+    /// Whether a built-in function or method has `arity` unnamed arguments. Reports it if not.
+    pub(super) fn check_arity(
         &mut self,
         name: &str,
         arguments: &[Argument],
-        number: std::ops::RangeInclusive<usize>,
+        arity: std::ops::RangeInclusive<usize>,
         usage: &str,
         span: Span,
     ) -> bool {
         let (place, label) = match arguments.iter().find_map(|argument| argument.name.as_ref()) {
             Some(named) => (named.span, "its values have no names"),
-            None if arguments.len() < *number.start() => (span, "too few values"),
-            None if arguments.len() > *number.end() => (span, "too many values"),
+            None if arguments.len() < *arity.start() => (span, "too few values"),
+            None if arguments.len() > *arity.end() => (span, "too many values"),
             None => return true,
         };
-        let mistake =
+        let diagnostic =
             error("wrong-arguments", format!("`{name}` is not written like this"), place, label);
-        self.report(mistake.help(format!("Write `{usage}`.")));
+        self.report(diagnostic.help(format!("Write `{usage}`.")));
         false
     }
 
-    fn call_declared(&mut self, def: DefId, arguments: &'a [Argument], span: Span) -> Expr {
+    fn lower_declared_call(&mut self, def: DefId, arguments: &'a [Argument], span: Span) -> Expr {
         let given = arguments.iter().map(|given| (given.name.as_ref(), &given.value)).collect();
-        let named = self.world.outline[def];
+        let named = self.definitions.symbols[def];
         if let Definition::Record(_) = named.definition {
-            return match self.world.record(def, span) {
-                Some(record) => self.construct(&record, given, span),
-                None => self.abandon(arguments, span),
+            return match self.definitions.record(def, span) {
+                Some(record) => self.lower_constructor(&record, given, span),
+                None => self.recover_call(arguments, span),
             };
         }
-        let Some(callee) = self.world.callee(def, span) else {
-            return self.abandon(arguments, span);
+        let Some(callee) = self.definitions.callee(def, span) else {
+            return self.recover_call(arguments, span);
         };
-        // A constant or a default is checked only once, so it cannot wait for a type to settle.
-        if !callee.is_settled && self.plan.kind == FunctionKind::Hidden {
-            return self.refuse(self.world.circular(def, span));
+        // A constant or a default is checked only once, so it cannot use a provisional type.
+        if !callee.is_final && self.spec.kind == FunctionKind::Synthetic {
+            return self.emit_error(self.definitions.cycle_error(def, span));
         }
         let parameters = &callee.signature.parameters;
-        let target = Target { name: &named.name.text, parameters, part: "parameter" };
-        let Some(Arguments { steps, values }) = self.arguments(target, given, span) else {
-            return self.broken(span);
+        let target = CallTarget { name: &named.name.text, parameters, parameter_noun: "parameter" };
+        let Some(BoundArguments { statements: steps, values }) =
+            self.bind_arguments(target, given, span)
+        else {
+            return self.error_expr(span);
         };
-        after(steps, Expr::new(ExprKind::Call(callee.id, values), callee.result, span), span)
+        sequence(steps, Expr::new(ExprKind::Call(callee.id, values), callee.result, span), span)
     }
 
-    fn unknown_rule(&mut self, name: &str, span: Span) {
-        if self.excuses(name) {
+    fn report_unknown_rule(&mut self, name: &str, span: Span) {
+        if self.is_suppressed(name) {
             return;
         }
         if matches!(name, "chance" | "mean") {
@@ -151,14 +153,15 @@ impl<'a> Body<'_, 'a> {
             return self.report(error("unknown-rule", message, span, "not here").help(help));
         }
         let scope = self.scope();
-        let odds = ["chance", "mean"].into_iter().filter(|_| self.is_expecting);
+        let odds = ["chance", "mean"].into_iter().filter(|_| self.is_in_expect);
         let known =
-            scope.calls.keys().copied().chain(BUILT_IN.map(|(known, ..)| known)).chain(odds);
-        let near = || self.world.suggest(name, known).map(String::from);
-        let meant = self.qualified(name).or_else(near).filter(|_| !is_method(name));
+            scope.callables.keys().copied().chain(BUILT_INS.map(|(known, ..)| known)).chain(odds);
+        let near = || self.definitions.suggest(name, known).map(String::from);
+        let suggestion =
+            self.suggest_qualified_name(name).or_else(near).filter(|_| !is_method(name));
         let message = format!("there is no rule called `{name}`");
-        let mistake = error("unknown-rule", message, span, "not declared");
-        self.report(offering(mistake, span, meant.as_deref(), || match name {
+        let diagnostic = error("unknown-rule", message, span, "not declared");
+        self.report(with_suggestion(diagnostic, span, suggestion.as_deref(), || match name {
             _ if self.is_variable(name) => {
                 format!("`{name}` is a value. To multiply it, write `{name} * (…)`.")
             }
@@ -172,12 +175,18 @@ impl<'a> Body<'_, 'a> {
         }));
     }
 
-    fn built_in(&mut self, name: &str, arguments: &'a [Argument], span: Span, want: Want) -> Expr {
+    fn lower_built_in(
+        &mut self,
+        name: &str,
+        arguments: &'a [Argument],
+        span: Span,
+        expected: Expected,
+    ) -> Expr {
         let (operation, ty) = match name {
-            "draw" => return self.draw(arguments, span, want),
-            "min" => return self.extreme(Op::Min, name, arguments, span, want),
-            "max" => return self.extreme(Op::Max, name, arguments, span, want),
-            "clamp" => return self.extreme(Op::Clamp, name, arguments, span, want),
+            "draw" => return self.lower_draw(arguments, span, expected),
+            "min" => return self.lower_min_max_clamp(Op::Min, name, arguments, span, expected),
+            "max" => return self.lower_min_max_clamp(Op::Max, name, arguments, span, expected),
+            "clamp" => return self.lower_min_max_clamp(Op::Clamp, name, arguments, span, expected),
             "floor" => (Op::Round(Rounding::Floor), Some(Type::INT)),
             "ceil" => (Op::Round(Rounding::Ceil), Some(Type::INT)),
             "round" => (Op::Round(Rounding::Nearest), Some(Type::INT)),
@@ -186,38 +195,38 @@ impl<'a> Body<'_, 'a> {
         };
         let what = format!("what `{name}` is given");
         let operands =
-            arguments.iter().map(|given| self.expr_as(&given.value, &Type::Number, &what));
+            arguments.iter().map(|given| self.lower_expr_as(&given.value, &Type::Number, &what));
         match ty {
             Some(ty) => op(operation, operands.collect(), ty, span),
-            None => arithmetic(operation, operands.collect(), span),
+            None => build_arithmetic(operation, operands.collect(), span),
         }
     }
 
-    /// `min`, `max` or `clamp`, of numbers or of words.
-    fn extreme(
+    /// The operands are numbers or enum words.
+    fn lower_min_max_clamp(
         &mut self,
-        pick: Op,
+        operation: Op,
         name: &str,
         arguments: &'a [Argument],
         span: Span,
-        want: Want,
+        expected: Expected,
     ) -> Expr {
-        let want = Want::like(want.ty().filter(|ty| !types::is_number(ty)));
-        let values = self.alike(arguments.iter().map(|given| &given.value), want);
+        let expected = Expected::from_hint(expected.ty().filter(|ty| !types::is_number(ty)));
+        let values = self.lower_siblings(arguments.iter().map(|given| &given.value), expected);
         if let [only] = &values[..] {
-            return self.extreme_of_one(name, only, span);
+            return self.report_single_operand(name, only, span);
         }
-        let values = values.into_iter().map(|value| self.summed(value)).collect();
-        let (values, ty) = self.unite(values, "values");
-        self.require_ranking(&ty, span);
-        op(pick, values, ty, span)
+        let values = values.into_iter().map(|value| self.sum_pools(value)).collect();
+        let (values, ty) = self.unify(values, "values");
+        self.require_ordered_scalar(&ty, span);
+        op(operation, values, ty, span)
     }
 
-    fn extreme_of_one(&mut self, name: &str, only: &Expr, span: Span) -> Expr {
-        let text = self.quote(only.span);
+    fn report_single_operand(&mut self, name: &str, only: &Expr, span: Span) -> Expr {
+        let text = self.snippet(only.span);
         let best = if name == "max" { "highest" } else { "lowest" };
         let (code, help) = match only.ty {
-            Type::Never if self.is_broken => return self.broken(span),
+            Type::Never if self.has_errors => return self.error_expr(span),
             Type::Pool(_) => {
                 ("pool-not-list", format!("For the {best} die, write `{text}.{best}()`."))
             }
@@ -230,16 +239,18 @@ impl<'a> Body<'_, 'a> {
             ),
         };
         let message = format!("`{name}` picks among two or more values");
-        self.refuse(error(code, message, span, "it is given only one").help(help))
+        self.emit_error(error(code, message, span, "it is given only one").help(help))
     }
 
-    fn draw(&mut self, arguments: &'a [Argument], span: Span, want: Want) -> Expr {
-        let like =
-            want.ty().map(|ty| if arguments.len() == 1 { list_of(ty.clone()) } else { ty.clone() });
-        let deck = self.expr(&arguments[0].value, Want::like(like.as_ref()));
-        let count =
-            arguments.get(1).map(|count| self.whole_number(&count.value, "the number drawn"));
-        let Some(item) = self.item_type(&deck, "drawn from") else { return self.spoilt(deck) };
+    fn lower_draw(&mut self, arguments: &'a [Argument], span: Span, expected: Expected) -> Expr {
+        let hint = expected
+            .ty()
+            .map(|ty| if arguments.len() == 1 { list_of(ty.clone()) } else { ty.clone() });
+        let deck = self.lower_expr(&arguments[0].value, Expected::from_hint(hint.as_ref()));
+        let count = arguments.get(1).map(|count| self.lower_int(&count.value, "the number drawn"));
+        let Some(item) = self.require_list_item_type(&deck, "drawn from") else {
+            return self.poison(deck);
+        };
         let ty = if count.is_some() { deck.ty.clone() } else { item };
         Expr::new(ExprKind::Draw { deck: Box::new(deck), count: count.map(Box::new) }, ty, span)
     }

@@ -1,44 +1,48 @@
-//! What tables, ladders and matches share: rows tried from the top, lowered to one flat choice.
+//! First-match rows, shared by tables, ladders and `match`, lowered to one flat conditional.
 
-use super::Body;
-use crate::check::build::{all, any, choose, noted, sift, values_of};
-use crate::check::coverage::{Case, Cases, Key, check_cases, narrowest_type};
-use crate::check::types::loosened;
-use crate::program::{Expr, ExprKind, Note, Pattern, Piece, Sift, Test, Type};
+use super::BodyChecker;
+use crate::check::coverage::{CaseMatrix, CaseRow, KeyColumn, check_cases, narrowest_type};
+use crate::check::ir_builders::{all, annotated, any, choose, constant_pattern, sift};
+use crate::check::types::without_bounds;
+use crate::program::{
+    Expr, ExprKind, MessagePart, Pattern, PatternOp, PatternTest, SourceTag, Type,
+};
 use crate::source::{Diagnostic, Span};
 
-/// An arm, a row, a grid's cell or a rung, apart from what it gives.
-pub struct Keys {
-    /// Any one will do. Each has a pattern for every subject.
-    pub cases: Vec<Vec<Pattern<Expr>>>,
+/// The left-hand side of an arm, a row, a grid's cell or a rung.
+pub struct RowKeys {
+    /// Each alternative has a pattern for every subject.
+    pub alternatives: Vec<Vec<Pattern<Expr>>>,
     pub guard: Option<Expr>,
-    /// The text that an explanation shows.
-    pub shown: Vec<Span>,
+    /// The source that an explanation shows.
+    pub display_spans: Vec<Span>,
     pub span: Span,
     /// In a grid, the heading of the cell's column.
     pub column: Option<Span>,
 }
 
-impl Keys {
-    pub fn new(patterns: Vec<Pattern<Expr>>, shown: Vec<Span>, span: Span) -> Self {
-        Self { cases: vec![patterns], guard: None, shown, span, column: None }
+impl RowKeys {
+    pub fn new(patterns: Vec<Pattern<Expr>>, display_spans: Vec<Span>, span: Span) -> Self {
+        Self { alternatives: vec![patterns], guard: None, display_spans, span, column: None }
     }
 
     fn operands(&self) -> impl Iterator<Item = &Expr> {
-        self.cases.iter().flatten().flat_map(Pattern::operands)
+        self.alternatives.iter().flatten().flat_map(Pattern::operands)
     }
 
-    /// Whether it is known before play what this takes.
-    pub fn is_fixed(&self) -> bool {
+    /// Whether what this matches is known at compile time.
+    pub fn is_constant(&self) -> bool {
         self.guard.is_none() && self.operands().all(|x| matches!(x.kind, ExprKind::Constant(_)))
     }
 
-    fn condition(self, subjects: &[Expr]) -> Expr {
+    fn into_condition(self, subjects: &[Expr]) -> Expr {
         let span = self.span;
-        let cases = self.cases.into_iter().map(|patterns| {
+        let cases = self.alternatives.into_iter().map(|patterns| {
             let each = subjects.iter().zip(patterns);
-            let telling = each.filter(|(_, pattern)| !matches!(pattern.0[..], [Test::Anything]));
-            let tests = telling.map(|(x, p)| sift(Sift::Matches, x.clone(), p, Type::Bool, span));
+            let refutable =
+                each.filter(|(_, pattern)| !matches!(pattern.0[..], [PatternTest::Wildcard]));
+            let tests =
+                refutable.map(|(x, p)| sift(PatternOp::Matches, x.clone(), p, Type::Bool, span));
             all(tests.collect(), span)
         });
         let matches = any(cases.collect(), span);
@@ -46,58 +50,66 @@ impl Keys {
     }
 }
 
-impl Body<'_, '_> {
-    /// Reports holes, and rows that are never reached. `subjects` read what the rows test.
+impl BodyChecker<'_, '_> {
+    /// Reports missing cases and unreachable rows. `subjects` are the values that the rows test.
     pub(super) fn check_coverage(
         &mut self,
         table: Option<&str>,
         subjects: &[Expr],
-        rows: &[Keys],
+        rows: &[RowKeys],
         span: Span,
     ) {
-        let mut parts = subjects.iter().chain(rows.iter().flat_map(Keys::operands));
+        let mut parts = subjects.iter().chain(rows.iter().flat_map(RowKeys::operands));
         if parts.any(|part| part.ty == Type::Never) {
             return;
         }
         let check = |types: &[Type], rows| {
             let each = subjects.iter().zip(types);
-            let keys = each.map(|(x, ty)| Key { name: self.quote(x.span).into(), ty: ty.clone() });
-            check_cases(Cases { table: table.map(String::from), span, keys: keys.collect(), rows })
+            let keys =
+                each.map(|(x, ty)| KeyColumn { name: self.snippet(x.span).into(), ty: ty.clone() });
+            check_cases(CaseMatrix {
+                table: table.map(String::from),
+                span,
+                keys: keys.collect(),
+                rows,
+            })
         };
         let narrow: Vec<_> = subjects.iter().map(narrowest_type).collect();
-        // A number that is fixed today is there to be changed, so its other rows are not in vain.
-        let is_fixed = |ty: &Type| matches!(ty, Type::Int(bounds) if bounds.low == bounds.high);
-        let wide: Vec<_> =
-            narrow.iter().map(|ty| if is_fixed(ty) { loosened(ty) } else { ty.clone() }).collect();
-        let mut found = check(&wide, cases_of(rows));
+        // A constant is there to be changed, so rows for its other values are not unreachable.
+        let is_singleton = |ty: &Type| matches!(ty, Type::Int(bounds) if bounds.low == bounds.high);
+        let wide: Vec<_> = narrow
+            .iter()
+            .map(|ty| if is_singleton(ty) { without_bounds(ty) } else { ty.clone() })
+            .collect();
+        let mut found = check(&wide, coverage_cases(rows));
 
-        // A hole counts only if play can reach it.
-        let skipped = self.skipped_cases(subjects, span);
-        if wide != narrow || !skipped.is_empty() {
+        // A missing case is an error only if its values can occur.
+        let gaps = self.gap_cases(subjects, span);
+        if wide != narrow || !gaps.is_empty() {
             found.retain(|found| !found.is_error());
-            let all = cases_of(rows).into_iter().chain(skipped).collect();
+            let all = coverage_cases(rows).into_iter().chain(gaps).collect();
             found.extend(check(&narrow, all).into_iter().filter(Diagnostic::is_error));
         }
         found.into_iter().for_each(|diagnostic| self.report(diagnostic));
     }
 
-    /// For each subject that skips some scores, a case that takes those.
-    fn skipped_cases(&self, subjects: &[Expr], span: Span) -> Vec<Case> {
+    /// For each subject whose value set has gaps, a case that covers them.
+    fn gap_cases(&self, subjects: &[Expr], span: Span) -> Vec<CaseRow> {
         let each = subjects.iter().enumerate().filter_map(|(position, subject)| {
-            let skipped = self.skipped_scores(subject)?;
-            let mut patterns = vec![Some(Pattern(vec![Test::Anything])); subjects.len()];
-            patterns[position] = Some(skipped);
-            Some(Case { patterns, guarded: false, span, column: None })
+            let gaps = self.gap_pattern(subject)?;
+            let mut patterns = vec![Some(Pattern(vec![PatternTest::Wildcard])); subjects.len()];
+            patterns[position] = Some(gaps);
+            Some(CaseRow { patterns, has_guard: false, span, column: None })
         });
         each.collect()
     }
 }
 
-fn cases_of(rows: &[Keys]) -> Vec<Case> {
+fn coverage_cases(rows: &[RowKeys]) -> Vec<CaseRow> {
     let each = rows.iter().flat_map(|row| {
-        row.cases.iter().map(|patterns| Case {
-            patterns: patterns.iter().map(values_of).collect(),
-            guarded: row.guard.is_some(),
+        row.alternatives.iter().map(|patterns| CaseRow {
+            patterns: patterns.iter().map(constant_pattern).collect(),
+            has_guard: row.guard.is_some(),
             span: row.span,
             column: row.column,
         })
@@ -105,26 +117,26 @@ fn cases_of(rows: &[Keys]) -> Vec<Case> {
     each.collect()
 }
 
-/// The body of the first row that takes the subjects. The rows are known to leave no hole.
-pub fn first_that_takes(
+/// Selects the body of the first row that matches the subjects. The rows must be exhaustive.
+pub fn lower_first_match(
     subjects: &[Expr],
-    rows: Vec<Keys>,
+    rows: Vec<RowKeys>,
     bodies: Vec<Expr>,
     ty: Type,
     span: Span,
 ) -> Expr {
-    let last_takes_the_rest = rows.last().is_some_and(Keys::is_fixed);
+    let last_is_default = rows.last().is_some_and(RowKeys::is_constant);
     let each = rows.into_iter().zip(bodies).map(|(mut row, body)| {
-        let note = Note::Chosen { keys: std::mem::take(&mut row.shown) };
-        (row.condition(subjects), noted(note, body))
+        let note = SourceTag::Selected { keys: std::mem::take(&mut row.display_spans) };
+        (row.into_condition(subjects), annotated(note, body))
     });
     let mut branches: Vec<_> = each.collect();
-    let otherwise = branches.pop_if(|_| last_takes_the_rest).map(|(_, body)| body);
-    choose(branches, otherwise.unwrap_or_else(|| unreachable(span)), ty, span)
+    let otherwise = branches.pop_if(|_| last_is_default).map(|(_, body)| body);
+    choose(branches, otherwise.unwrap_or_else(|| unreachable_expr(span)), ty, span)
 }
 
-/// Ends a path that play cannot take.
-pub fn unreachable(span: Span) -> Expr {
-    let text = Piece::Text("the rules give no result here".into());
+/// Terminates a path that cannot be reached at run time.
+pub fn unreachable_expr(span: Span) -> Expr {
+    let text = MessagePart::Text("the rules give no result here".into());
     Expr::new(ExprKind::Fail("refused", vec![text]), Type::Never, span)
 }

@@ -1,181 +1,195 @@
-//! Lists and records, as they are made.
+//! List and record literals, ranges, comprehensions and record updates.
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Want};
-use crate::check::build::{collect, op, when, yielding};
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::TailExprs;
 use crate::check::coverage::{bounds_of, narrowest_type};
-use crate::check::survey::Endings;
-use crate::check::types::{self, describe, field_named, item_of, list_of, loosened};
-use crate::check::wording::{duplicate, error};
+use crate::check::ir_builders::{collect, op, when, yield_item};
+use crate::check::messages::{duplicate, error};
+use crate::check::types::{self, describe, field_named, item_type, list_of, without_bounds};
 use crate::program::{Bounds, Expr, FieldType, Op, Type};
 use crate::source::{Span, limits, with_stack};
 use crate::syntax::tree::{self, Name};
 
-impl<'a> Body<'_, 'a> {
-    pub(super) fn list(&mut self, items: &'a [tree::Expr], span: Span, want: Want) -> Expr {
-        let items = self.alike(items, item_wanted(want));
-        self.list_from(items, "items", span)
+impl<'a> BodyChecker<'_, 'a> {
+    pub(super) fn lower_list(
+        &mut self,
+        items: &'a [tree::Expr],
+        span: Span,
+        expected: Expected,
+    ) -> Expr {
+        let items = self.lower_siblings(items, expected_item(expected));
+        self.build_list(items, "items", span)
     }
 
-    pub fn list_from(&mut self, items: Vec<Expr>, what: &str, span: Span) -> Expr {
-        if items.len() > limits::LIST_LENGTH.most {
-            return self.refuse(limits::LIST_LENGTH.passed().label(span, "this list is too long"));
+    pub fn build_list(&mut self, items: Vec<Expr>, what: &str, span: Span) -> Expr {
+        if items.len() > limits::LIST_LENGTH.max {
+            return self
+                .emit_error(limits::LIST_LENGTH.exceeded().label(span, "this list is too long"));
         }
-        let (items, item) = self.unite(items, what);
-        self.within_limits(op(Op::MakeList, items, list_of(item), span))
+        let (items, item) = self.unify(items, what);
+        self.check_type_limits(op(Op::MakeList, items, list_of(item), span))
     }
 
-    /// Checks values that should be of one type, so that each can settle the words of the others.
-    pub fn alike(
+    /// Lowers values that should share a type, so that each can resolve the others' enum words.
+    pub fn lower_siblings(
         &mut self,
         values: impl IntoIterator<Item = &'a tree::Expr>,
-        want: Want,
+        expected: Expected,
     ) -> Vec<Expr> {
         let values: Vec<_> = values.into_iter().collect();
-        let mut shared = self.shared_type(&Endings::of(values.iter().copied()).values, want);
-        values.into_iter().map(|value| self.one_of_several(value, &mut shared)).collect()
+        let mut shared =
+            self.infer_sibling_hint(&TailExprs::of(values.iter().copied()).values, expected);
+        values.into_iter().map(|value| self.lower_sibling(value, &mut shared)).collect()
     }
 
-    /// Checks a value against the type that it shares with others, or lets it set that type.
-    pub(super) fn one_of_several(
+    /// Lowers a value with its siblings' type as the hint, or sets that hint from the value.
+    pub(super) fn lower_sibling(
         &mut self,
         value: &'a tree::Expr,
         shared: &mut Option<Type>,
     ) -> Expr {
-        let value = self.expr(value, Want::like(shared.as_ref()));
-        let has_words = |ty: &Type| types::contains(ty, &|part| matches!(part, Type::Enum(_)));
-        if shared.is_none() && has_words(&value.ty) {
+        let value = self.lower_expr(value, Expected::from_hint(shared.as_ref()));
+        let contains_enum = |ty: &Type| types::contains(ty, &|part| matches!(part, Type::Enum(_)));
+        if shared.is_none() && contains_enum(&value.ty) {
             *shared = Some(value.ty.clone());
         }
         value
     }
 
-    pub(super) fn range(
+    pub(super) fn lower_range(
         &mut self,
         first: &'a tree::Expr,
         last: &'a tree::Expr,
         span: Span,
     ) -> Expr {
-        let ([first, last], item) = self.range_ends(first, last);
+        let ([first, last], item) = self.lower_range_ends(first, last);
         op(Op::Range, vec![first, last], list_of(item), span)
     }
 
     /// The ends of a range, and the type of the numbers in it.
-    pub(super) fn range_ends(
+    pub(super) fn lower_range_ends(
         &mut self,
         first: &'a tree::Expr,
         last: &'a tree::Expr,
     ) -> ([Expr; 2], Type) {
-        let ends = [first, last].map(|end| self.whole_number(end, "each end of a range"));
+        let ends = [first, last].map(|end| self.lower_int(end, "each end of a range"));
         let (low, high) = (bounds_of(&ends[0]).low, bounds_of(&ends[1]).high);
         (ends, Type::Int(if low <= high { Bounds::new(low, high) } else { Bounds::ANY }))
     }
 
-    pub(super) fn comprehension(
+    pub(super) fn lower_comprehension(
         &mut self,
         item: &'a tree::Expr,
-        walks: &'a [(Name, tree::Expr)],
+        generators: &'a [(Name, tree::Expr)],
         condition: Option<&'a tree::Expr>,
         span: Span,
-        want: Want,
+        expected: Expected,
     ) -> Expr {
-        if walks.len() > limits::NESTING.most {
-            return self.refuse(limits::NESTING.passed().label(span, "each `for` is a level"));
+        if generators.len() > limits::NESTING.max {
+            return self
+                .emit_error(limits::NESTING.exceeded().label(span, "each `for` is a level"));
         }
         let mut ty = Type::Never;
-        let mut heart = |this: &mut Self| {
-            let condition = condition.map(|condition| this.condition(condition));
-            let item = this.expr(item, item_wanted(want));
+        let mut innermost = |this: &mut Self| {
+            let condition = condition.map(|condition| this.lower_condition(condition));
+            let item = this.lower_expr(item, expected_item(expected));
             ty = narrowest_type(&item);
             match condition {
-                Some(condition) => when(condition, yielding(item), span),
-                None => yielding(item),
+                Some(condition) => when(condition, yield_item(item), span),
+                None => yield_item(item),
             }
         };
-        let body = self.sealed("a list's `for`", |this| this.nested_walks(walks, span, &mut heart));
+        let body = self.in_value_context("a list's `for`", |this| {
+            this.lower_generators(generators, span, &mut innermost)
+        });
         let list = collect(body, ty.clone(), span);
-        if ty == Type::Never && self.is_broken {
-            self.spoilt(list)
+        if ty == Type::Never && self.has_errors {
+            self.poison(list)
         } else {
-            self.within_limits(list)
+            self.check_type_limits(list)
         }
     }
 
-    fn nested_walks(
+    fn lower_generators(
         &mut self,
-        walks: &'a [(Name, tree::Expr)],
+        generators: &'a [(Name, tree::Expr)],
         span: Span,
-        heart: &mut dyn FnMut(&mut Self) -> Expr,
+        innermost: &mut dyn FnMut(&mut Self) -> Expr,
     ) -> Expr {
-        let Some(((name, over), inner)) = walks.split_first() else { return heart(self) };
-        self.for_each(name, over, span, |this| with_stack(|| this.nested_walks(inner, span, heart)))
+        let Some(((name, over), inner)) = generators.split_first() else { return innermost(self) };
+        self.lower_for(name, over, span, |this| {
+            with_stack(|| this.lower_generators(inner, span, innermost))
+        })
     }
 
-    /// `(hits: 2, lost: no)`. Where a declared record is wanted, it is one.
-    pub(super) fn record(
+    /// `(hits: 2, lost: no)`. Where a declared record is expected, it constructs that record.
+    pub(super) fn lower_record(
         &mut self,
         fields: &'a [(Name, tree::Expr)],
         span: Span,
-        want: Want,
+        expected: Expected,
     ) -> Expr {
-        if let Some(declared) = want.ty().and_then(|ty| self.world.declaration_of(ty)) {
+        if let Some(declared) = expected.ty().and_then(|ty| self.definitions.record_of_type(ty)) {
             let given = fields.iter().map(|(name, value)| (Some(name), value));
-            return self.construct(&declared, given.collect(), span);
+            return self.lower_constructor(&declared, given.collect(), span);
         }
         let values = fields.iter().map(|(name, value)| {
-            (name.text.clone(), self.expr(value, field_wanted(want, &name.text)))
+            (name.text.clone(), self.lower_expr(value, expected_field(expected, &name.text)))
         });
         let values = values.collect();
-        if self.repeats_a_field(fields) {
-            self.broken(span)
+        if self.report_duplicate_fields(fields) {
+            self.error_expr(span)
         } else {
-            self.record_from(values, span)
+            self.build_record(values, span)
         }
     }
 
-    pub fn record_from(&mut self, fields: Vec<(String, Expr)>, span: Span) -> Expr {
-        // Bounds on a field are checked whenever it is set, so only declared ones are kept.
-        let each = fields.into_iter().map(|(name, x)| (FieldType { name, ty: loosened(&x.ty) }, x));
+    pub fn build_record(&mut self, fields: Vec<(String, Expr)>, span: Span) -> Expr {
+        // A field's bounds are checked on every assignment, so only declared ones are kept.
+        let each =
+            fields.into_iter().map(|(name, x)| (FieldType { name, ty: without_bounds(&x.ty) }, x));
         let (fields, values) = each.unzip();
-        self.within_limits(op(Op::MakeRecord, values, types::record_of(fields), span))
+        self.check_type_limits(op(Op::MakeRecord, values, types::record_of(fields), span))
     }
 
-    fn repeats_a_field(&mut self, fields: &[(Name, tree::Expr)]) -> bool {
-        let (mut seen, mut repeats) = (FxHashMap::default(), false);
+    fn report_duplicate_fields(&mut self, fields: &[(Name, tree::Expr)]) -> bool {
+        let (mut seen, mut has_duplicates) = (FxHashMap::default(), false);
         for (name, _) in fields {
             if let Some(first) = seen.insert(&name.text, name.span) {
                 self.report(duplicate("field", &name.text, name.span, first));
-                repeats = true;
+                has_duplicates = true;
             }
         }
-        repeats
+        has_duplicates
     }
 
-    pub(super) fn with(
+    pub(super) fn lower_record_update(
         &mut self,
         record: &'a tree::Expr,
         changes: &'a [(Name, tree::Expr)],
         span: Span,
-        want: Want,
+        expected: Expected,
     ) -> Expr {
-        let mut record = self.expr(record, Want::like(want.ty()));
-        self.repeats_a_field(changes);
-        if changes.len() > limits::NESTING.most {
-            return self.refuse(limits::NESTING.passed().label(span, "each field is a level"));
+        let mut record = self.lower_expr(record, Expected::from_hint(expected.ty()));
+        self.report_duplicate_fields(changes);
+        if changes.len() > limits::NESTING.max {
+            return self
+                .emit_error(limits::NESTING.exceeded().label(span, "each field is a level"));
         }
         if !matches!(record.ty, Type::Record(_) | Type::Never) {
             let label = format!("this is {}", describe(&record.ty));
-            let mistake = error("wrong-type", "`with` copies only a record", record.span, label);
-            record = self.refuse(mistake.help("Put a record before `with`."));
+            let diagnostic = error("wrong-type", "`with` copies only a record", record.span, label);
+            record = self.emit_error(diagnostic.help("Put a record before `with`."));
         }
         let owner = record.span;
-        changes
-            .iter()
-            .fold(record, |record, (name, value)| self.with_field(record, owner, name, value, span))
+        changes.iter().fold(record, |record, (name, value)| {
+            self.lower_field_update(record, owner, name, value, span)
+        })
     }
 
-    fn with_field(
+    fn lower_field_update(
         &mut self,
         record: Expr,
         owner: Span,
@@ -184,49 +198,53 @@ impl<'a> Body<'_, 'a> {
         span: Span,
     ) -> Expr {
         let Type::Record(fields) = record.ty.clone() else {
-            self.skips_reads = true;
-            self.expr(value, Want::Like(&Type::Never));
+            self.has_unlowered_code = true;
+            self.lower_expr(value, Expected::Hint(&Type::Never));
             return record;
         };
-        let Some((position, held)) = field_named(&fields, &name.text) else {
-            self.report(self.no_field(&record.ty, owner, name));
-            self.expr(value, Want::Like(&Type::Never));
+        let Some((position, field_type)) = field_named(&fields, &name.text) else {
+            self.report(self.unknown_field_error(&record.ty, owner, name));
+            self.lower_expr(value, Expected::Hint(&Type::Never));
             return record;
         };
-        let value = self.expr(value, Want::Like(held));
-        let may_widen = fields.declared.is_none() && loosened(held) == *held;
-        let wider = types::join(held, &loosened(&value.ty)).filter(|_| may_widen);
-        let to = wider.as_ref().unwrap_or(held);
+        let value = self.lower_expr(value, Expected::Hint(field_type));
+        let may_widen = fields.declared.is_none() && without_bounds(field_type) == *field_type;
+        let wider = types::join(field_type, &without_bounds(&value.ty)).filter(|_| may_widen);
+        let to = wider.as_ref().unwrap_or(field_type);
         let ty = match &wider {
-            Some(wider) => types::with_fields(&fields, |at, old| {
+            Some(wider) => types::map_fields(&fields, |at, old| {
                 if at == position { wider } else { old }.clone()
             }),
             None => record.ty.clone(),
         };
         let what = format!("`{}`", name.text);
-        let operands = vec![self.convert(record, &ty, &what), self.convert(value, to, &what)];
+        let operands = vec![self.coerce(record, &ty, &what), self.coerce(value, to, &what)];
         op(Op::WithField(position), operands, ty, span)
     }
 
-    fn within_limits(&mut self, value: Expr) -> Expr {
-        match types::passed_limit(&value.ty) {
-            Some(limit) => self.refuse(limit.passed().label(value.span, "this holds too much")),
+    fn check_type_limits(&mut self, value: Expr) -> Expr {
+        match types::exceeded_limit(&value.ty) {
+            Some(limit) => {
+                self.emit_error(limit.exceeded().label(value.span, "this holds too much"))
+            }
             None => value,
         }
     }
 }
 
-fn item_wanted(want: Want) -> Want {
-    match want.ty() {
-        Some(Type::Never) => want,
-        ty => Want::like(ty.and_then(item_of).filter(|item| **item != Type::Never)),
+fn expected_item(expected: Expected) -> Expected {
+    match expected.ty() {
+        Some(Type::Never) => expected,
+        ty => Expected::from_hint(ty.and_then(item_type).filter(|item| **item != Type::Never)),
     }
 }
 
-pub(super) fn field_wanted<'t>(want: Want<'t>, name: &str) -> Want<'t> {
-    match want.ty() {
-        Some(Type::Never) => want,
-        Some(Type::Record(record)) => Want::like(field_named(record, name).map(|(_, ty)| ty)),
-        _ => Want::Any,
+pub(super) fn expected_field<'t>(expected: Expected<'t>, name: &str) -> Expected<'t> {
+    match expected.ty() {
+        Some(Type::Never) => expected,
+        Some(Type::Record(record)) => {
+            Expected::from_hint(field_named(record, name).map(|(_, ty)| ty))
+        }
+        _ => Expected::Any,
     }
 }

@@ -1,119 +1,133 @@
-//! What only a test may say: `dice`, `expect`, `snapshot`, `chance` and `mean`.
+//! The constructs allowed only in tests: `dice`, `expect`, `snapshot`, `chance` and `mean`.
 
-use super::{Body, Want};
-use crate::check::build::{after, nothing};
-use crate::check::survey::{name_of, unbracketed};
-use crate::check::wording::error;
-use crate::program::{Digits, Expr, ExprKind, FunctionKind, Probe, Type};
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::{name_of, strip_brackets};
+use crate::check::ir_builders::{nothing, sequence};
+use crate::check::messages::error;
+use crate::program::{DecimalFormat, Expr, ExprKind, FunctionKind, TestOp, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Argument, Expectation};
 
-impl<'a> Body<'_, 'a> {
-    pub fn test(&mut self, written: &'a tree::Expr) -> Expr {
-        self.survey([written]);
-        after(vec![self.expr(written, Want::Nothing)], nothing(written.span), written.span)
+impl<'a> BodyChecker<'_, 'a> {
+    pub fn lower_test(&mut self, ast: &'a tree::Expr) -> Expr {
+        self.prescan([ast]);
+        sequence(vec![self.lower_expr(ast, Expected::Statement)], nothing(ast.span), ast.span)
     }
 
-    pub(super) fn load_dice(&mut self, entries: &'a [tree::Expr], span: Span) -> Expr {
-        self.test_line("a `dice` line", span, |this| {
+    pub(super) fn lower_loaded_dice(&mut self, entries: &'a [tree::Expr], span: Span) -> Expr {
+        self.in_test_statement("a `dice` line", span, |this| {
             let loads = entries.iter().map(|entry| {
                 let (load, faces) = match &entry.kind {
-                    tree::ExprKind::List(faces) => (Probe::LoadRoll, &faces[..]),
-                    _ => (Probe::Load, std::slice::from_ref(entry)),
+                    tree::ExprKind::List(faces) => (TestOp::LoadRoll, &faces[..]),
+                    _ => (TestOp::LoadFaces, std::slice::from_ref(entry)),
                 };
-                statement(
+                probe_statement(
                     load,
-                    faces.iter().map(|face| this.loaded_face(face)).collect(),
+                    faces.iter().map(|face| this.lower_loaded_face(face)).collect(),
                     entry.span,
                 )
             });
-            after(loads.collect(), nothing(span), span)
+            sequence(loads.collect(), nothing(span), span)
         })
     }
 
-    /// A face is matched by its spelling, so a word may be any enum's, in any module.
-    fn loaded_face(&mut self, face: &'a tree::Expr) -> Expr {
+    /// A face is matched by its spelling, so a word may belong to any enum in any module.
+    fn lower_loaded_face(&mut self, face: &'a tree::Expr) -> Expr {
         let word = name_of(face).filter(|name| !self.is_variable(name));
-        let mut scopes = self.world.outline.scopes.iter();
+        let mut scopes = self.definitions.symbols.scopes.iter();
         let owner = word.and_then(|word| scopes.find_map(|scope| scope.words.get(word)?.first()));
-        let ty = owner.map(|&def| self.world.named_type(def, face.span));
-        let value = self.expr(face, Want::like(ty.as_ref()));
-        self.without_dice(value, "a `dice` line")
+        let ty = owner.map(|&def| self.definitions.named_type(def, face.span));
+        let value = self.lower_expr(face, Expected::from_hint(ty.as_ref()));
+        self.require_no_dice(value, "a `dice` line")
     }
 
-    pub(super) fn expect(&mut self, expectation: &'a Expectation, span: Span) -> Expr {
-        self.test_line("an `expect`", span, |this| {
-            this.is_expecting = true;
+    pub(super) fn lower_expect(&mut self, expectation: &'a Expectation, span: Span) -> Expr {
+        self.in_test_statement("an `expect`", span, |this| {
+            this.is_in_expect = true;
             let (probe, operands) = match expectation {
-                Expectation::Holds(claim) => {
-                    (Probe::Holds, vec![this.expr_as(claim, &Type::Bool, "what is expected")])
+                Expectation::Holds(claim) => (
+                    TestOp::Assert,
+                    vec![this.lower_expr_as(claim, &Type::Bool, "what is expected")],
+                ),
+                Expectation::Fails(attempt) => {
+                    (TestOp::AssertFails, vec![this.lower_expr(attempt, Expected::Any)])
                 }
-                Expectation::Fails(attempt) => (Probe::Fails, vec![this.expr(attempt, Want::Any)]),
-                Expectation::About { value, figure } => {
-                    let value = this.expr_as(value, &Type::Number, "what comes before `~`");
-                    (Probe::About(this.digits(figure)), vec![value, this.expr(figure, Want::Any)])
+                Expectation::Approximate { value, expected: figure } => {
+                    let value = this.lower_expr_as(value, &Type::Number, "what comes before `~`");
+                    (
+                        TestOp::AssertApprox(this.parse_precision(figure)),
+                        vec![value, this.lower_expr(figure, Expected::Any)],
+                    )
                 }
             };
-            this.is_expecting = false;
-            statement(probe, operands, span)
+            this.is_in_expect = false;
+            probe_statement(probe, operands, span)
         })
     }
 
-    fn digits(&mut self, figure: &tree::Expr) -> Digits {
+    fn parse_precision(&mut self, figure: &tree::Expr) -> DecimalFormat {
         let unsigned = match &figure.kind {
             tree::ExprKind::Unary(_, unsigned) => unsigned,
             _ => figure,
         };
-        let digits = Digits::of(self.world.sources.text(unsigned.span));
-        if digits.is_none() && !matches!(unsigned.kind, tree::ExprKind::Broken) {
+        let digits = DecimalFormat::parse(self.definitions.sources.text(unsigned.span));
+        if digits.is_none() && !matches!(unsigned.kind, tree::ExprKind::Error) {
             let message = "`~` needs a figure whose digits say how near is near enough";
-            let mistake = error("bad-figure", message, figure.span, "not written in digits");
-            self.report(mistake.help("Write one such as `2.67` or `55.6%`, or compare with `==`."));
+            let diagnostic = error("bad-figure", message, figure.span, "not written in digits");
+            self.report(
+                diagnostic.help("Write one such as `2.67` or `55.6%`, or compare with `==`."),
+            );
         }
         digits.unwrap_or_default()
     }
 
-    pub(super) fn snapshot(&mut self, question: &'a tree::Expr, span: Span) -> Expr {
-        self.test_line("a `snapshot`", span, |this| {
-            let outcome = this.expr(question, Want::Any);
-            let place = unbracketed(question).span;
-            statement(Probe::Snapshot, vec![this.summed(outcome)], place)
+    pub(super) fn lower_snapshot(&mut self, question: &'a tree::Expr, span: Span) -> Expr {
+        self.in_test_statement("a `snapshot`", span, |this| {
+            let outcome = this.lower_expr(question, Expected::Any);
+            let question_span = strip_brackets(question).span;
+            probe_statement(TestOp::Snapshot, vec![this.sum_pools(outcome)], question_span)
         })
     }
 
     /// `chance(…)` or `mean(…)`, inside an `expect`.
-    pub(super) fn odds(&mut self, name: &str, arguments: &'a [Argument], span: Span) -> Expr {
+    pub(super) fn lower_chance_or_mean(
+        &mut self,
+        name: &str,
+        arguments: &'a [Argument],
+        span: Span,
+    ) -> Expr {
         let (probe, ty, usage) = match name {
-            "chance" => (Probe::Chance, Type::Bool, "chance(condition)"),
-            _ => (Probe::Mean, Type::Number, "mean(number)"),
+            "chance" => (TestOp::Chance, Type::Bool, "chance(condition)"),
+            _ => (TestOp::Mean, Type::Number, "mean(number)"),
         };
-        if !self.takes(name, arguments, 1..=1, usage, span) {
-            return self.abandon(arguments, span);
+        if !self.check_arity(name, arguments, 1..=1, usage, span) {
+            return self.recover_call(arguments, span);
         }
-        self.is_expecting = false;
+        self.is_in_expect = false;
         let what = format!("what `{name}` is given");
-        let question =
-            self.sealed("`chance` or `mean`", |this| this.expr_as(&arguments[0].value, &ty, &what));
-        self.is_expecting = true;
-        Expr::new(ExprKind::Probe(probe, vec![question]), Type::Number, span)
+        let question = self.in_value_context("`chance` or `mean`", |this| {
+            this.lower_expr_as(&arguments[0].value, &ty, &what)
+        });
+        self.is_in_expect = true;
+        Expr::new(ExprKind::TestOp(probe, vec![question]), Type::Number, span)
     }
 
-    /// Checks a line that must be one of a test's own statements. `what` is "an `expect`".
-    fn test_line(
+    /// Checks a construct allowed only as a statement of a test. `what` names it: "an `expect`".
+    fn in_test_statement(
         &mut self,
         what: &'static str,
         span: Span,
         check: impl FnOnce(&mut Self) -> Expr,
     ) -> Expr {
-        if self.plan.kind == FunctionKind::Test && self.names.sealed.is_none() {
-            return self.sealed(what, check);
+        if self.spec.kind == FunctionKind::Test && self.names.value_context.is_none() {
+            return self.in_value_context(what, check);
         }
         let message = format!("{what} cannot stand inside a value");
-        let mistake = error("misplaced-test-line", message, span, "not a line of the test");
-        self.refuse(mistake.help("Give it a line of its own in the test."))
+        let diagnostic = error("misplaced-test-line", message, span, "not a line of the test");
+        self.emit_error(diagnostic.help("Give it a line of its own in the test."))
     }
 }
 
-fn statement(probe: Probe, operands: Vec<Expr>, span: Span) -> Expr {
-    Expr::new(ExprKind::Probe(probe, operands), Type::Nothing, span)
+fn probe_statement(probe: TestOp, operands: Vec<Expr>, span: Span) -> Expr {
+    Expr::new(ExprKind::TestOp(probe, operands), Type::Nothing, span)
 }

@@ -1,111 +1,114 @@
-//! Sends each kind of expression to its check.
+//! Dispatches on the kind of an expression.
 
-use super::{Body, Want};
-use crate::check::build::{constant, int, yes_or_no};
-use crate::check::survey::first_parts;
-use crate::check::wording::error;
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::left_spine;
+use crate::check::ir_builders::{boolean, constant, int};
+use crate::check::messages::error;
 use crate::program::{Expr, FunctionKind, Type, Value};
 use crate::source::{Diagnostic, with_stack};
 use crate::syntax::tree::{self, ExprKind};
 
-impl<'a> Body<'_, 'a> {
-    pub fn expr(&mut self, expr: &'a tree::Expr, want: Want) -> Expr {
+impl<'a> BodyChecker<'_, 'a> {
+    pub fn lower_expr(&mut self, expr: &'a tree::Expr, expected: Expected) -> Expr {
         let reported = self.diagnostics.len();
-        let value = with_stack(|| self.any_kind(expr, want));
-        self.take_notes(expr, &value, want);
-        if value.ty != Type::Nothing || matches!(want, Want::Nothing) {
+        let value = with_stack(|| self.lower_expr_kind(expr, expected));
+        self.record_semantic_info(expr, &value, expected);
+        if value.ty != Type::Nothing || matches!(expected, Expected::Statement) {
             return value;
         }
-        // A mistaken `=` may have been meant as something that has a value.
-        let is_mistaken = match &expr.kind {
+        // An erroneous assignment may have been meant as an expression with a value.
+        let already_reported = match &expr.kind {
             ExprKind::Assign { value, .. } => {
-                matches!(value.kind, ExprKind::Broken)
+                matches!(value.kind, ExprKind::Error)
                     || self.diagnostics[reported..].iter().any(Diagnostic::is_error)
             }
             _ => false,
         };
-        if !is_mistaken {
-            self.report(self.no_value(expr));
+        if !already_reported {
+            self.report(self.no_value_error(expr));
         }
-        self.spoilt(value)
+        self.poison(value)
     }
 
-    pub fn condition(&mut self, expr: &'a tree::Expr) -> Expr {
-        self.expr_as(expr, &Type::Bool, "a condition")
+    pub fn lower_condition(&mut self, expr: &'a tree::Expr) -> Expr {
+        self.lower_expr_as(expr, &Type::Bool, "a condition")
     }
 
-    pub(super) fn whole_number(&mut self, expr: &'a tree::Expr, what: &str) -> Expr {
-        self.expr_as(expr, &Type::INT, what)
+    pub(super) fn lower_int(&mut self, expr: &'a tree::Expr, what: &str) -> Expr {
+        self.lower_expr_as(expr, &Type::INT, what)
     }
 
-    fn any_kind(&mut self, expr: &'a tree::Expr, want: Want) -> Expr {
+    fn lower_expr_kind(&mut self, expr: &'a tree::Expr, expected: Expected) -> Expr {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Int(number) => int(*number, span),
             ExprKind::Number(number) => constant(Value::number(*number), Type::Number, span),
-            ExprKind::Bool(is_yes) => yes_or_no(*is_yes, span),
-            ExprKind::Name(name) => self.name(name, span, want),
-            ExprKind::Bracketed(inner) => self.expr(inner, want),
-            ExprKind::List(items) => self.list(items, span, want),
-            ExprKind::Comprehension { item, walks, condition } => {
-                self.comprehension(item, walks, condition.as_deref(), span, want)
+            ExprKind::Bool(is_yes) => boolean(*is_yes, span),
+            ExprKind::Name(name) => self.lower_name(name, span, expected),
+            ExprKind::Parenthesised(inner) => self.lower_expr(inner, expected),
+            ExprKind::List(items) => self.lower_list(items, span, expected),
+            ExprKind::Comprehension { item, generators: walks, condition } => {
+                self.lower_comprehension(item, walks, condition.as_deref(), span, expected)
             }
-            ExprKind::Record(fields) => self.record(fields, span, want),
-            ExprKind::With(record, changes) => self.with(record, changes, span, want),
-            ExprKind::Field(owner, name) => self.field(owner, name, span, want),
-            ExprKind::Index(list, index) => self.index(list, index, span),
-            ExprKind::Call(callee, arguments) => self.call(callee, arguments, span, want),
-            ExprKind::Dice { count, die } => self.dice(count.as_deref(), die, span, want),
-            ExprKind::Of(count, item) => self.of(count, item, span, want),
-            ExprKind::Unary(operator, operand) => self.unary(*operator, operand, span),
+            ExprKind::Record(fields) => self.lower_record(fields, span, expected),
+            ExprKind::With(record, changes) => {
+                self.lower_record_update(record, changes, span, expected)
+            }
+            ExprKind::Field(owner, name) => self.lower_field(owner, name, span, expected),
+            ExprKind::Index(list, index) => self.lower_index(list, index, span),
+            ExprKind::Call(callee, arguments) => self.lower_call(callee, arguments, span, expected),
+            ExprKind::Dice { count, die } => self.lower_dice(count.as_deref(), die, span, expected),
+            ExprKind::Of(count, item) => self.lower_of(count, item, span, expected),
+            ExprKind::Unary(operator, operand) => self.lower_unary(*operator, operand, span),
             ExprKind::Binary(left, operator, right) => {
-                self.binary(left, *operator, right, span, want)
+                self.lower_binary(left, *operator, right, span, expected)
             }
-            ExprKind::OrMore(target) => Expr { span, ..self.whole_number(target, "a target") },
-            ExprKind::Range(Some(first), Some(last)) => self.range(first, last, span),
-            ExprKind::Range(..) | ExprKind::Compared(..) | ExprKind::Anything => {
-                let message = format!("`{}` is a pattern, and a value is needed", self.quote(span));
-                self.refuse(error("misplaced-pattern", message, span, "not one value").help(
+            ExprKind::OrMore(target) => Expr { span, ..self.lower_int(target, "a target") },
+            ExprKind::Range(Some(first), Some(last)) => self.lower_range(first, last, span),
+            ExprKind::Range(..) | ExprKind::ComparisonPattern(..) | ExprKind::Wildcard => {
+                let message =
+                    format!("`{}` is a pattern, and a value is needed", self.snippet(span));
+                self.emit_error(error("misplaced-pattern", message, span, "not one value").help(
                     "Give a single value. Patterns stand in `.count( )` and its like, in a \
                      `match`, and among a table's keys.",
                 ))
             }
 
-            ExprKind::If { .. } => self.if_chain(expr, want),
-            ExprKind::Match { subjects, arms } => self.match_arms(subjects, arms, span, want),
-            ExprKind::Block(steps) => self.block(steps, span, want),
+            ExprKind::If { .. } => self.lower_if_chain(expr, expected),
+            ExprKind::Match { subjects, arms } => self.lower_match(subjects, arms, span, expected),
+            ExprKind::Block(statements) => self.lower_block(statements, span, expected),
             ExprKind::Assign { target, operator, value } => {
-                self.assign(target, *operator, value, span)
+                self.lower_assignment(target, *operator, value, span)
             }
-            ExprKind::For { name, over, body } => {
-                self.for_each(name, over, span, |this| this.expr(body, Want::Nothing))
+            ExprKind::For { name, iterable: over, body } => {
+                self.lower_for(name, over, span, |this| this.lower_expr(body, Expected::Statement))
             }
-            ExprKind::While { condition, body } => self.while_loop(condition, body, span),
-            ExprKind::Repeat { body, until } => self.repeat_loop(body, until, span),
-            ExprKind::Return(value) => self.return_early(value, span),
-            ExprKind::Fail(pieces) => self.fail(pieces, span),
+            ExprKind::While { condition, body } => self.lower_while(condition, body, span),
+            ExprKind::Repeat { body, until } => self.lower_repeat(body, until, span),
+            ExprKind::Return(value) => self.lower_return(value, span),
+            ExprKind::Fail(pieces) => self.lower_fail(pieces, span),
 
-            ExprKind::LoadDice(entries) => self.load_dice(entries, span),
-            ExprKind::Expect(expectation) => self.expect(expectation, span),
-            ExprKind::Snapshot(question) => self.snapshot(question, span),
-            ExprKind::Broken => {
-                self.skips_statements = true;
-                self.broken(span)
+            ExprKind::LoadDice(entries) => self.lower_loaded_dice(entries, span),
+            ExprKind::Expect(expectation) => self.lower_expect(expectation, span),
+            ExprKind::Snapshot(question) => self.lower_snapshot(question, span),
+            ExprKind::Error => {
+                self.has_unparsed_code = true;
+                self.error_expr(span)
             }
         }
     }
 
-    fn no_value(&self, expr: &tree::Expr) -> Diagnostic {
+    fn no_value_error(&self, expr: &tree::Expr) -> Diagnostic {
         let (label, help) = match &expr.kind {
             ExprKind::Assign { target, .. } => {
-                let name = self.quote(first_parts(target).last().unwrap_or(target).span);
+                let name = self.snippet(left_spine(target).last().unwrap_or(target).span);
                 let mut help = format!("Follow it with the value, as in `{name}`.");
-                if self.plan.kind == FunctionKind::Rule
-                    && self.local_named(name).is_some_and(|local| local.0 < self.parameters)
+                if self.spec.kind == FunctionKind::Rule
+                    && self.lookup_local(name).is_some_and(|local| local.0 < self.parameter_count)
                 {
                     help += &format!(
                         " A rule changes only its own copy, so use it as `{name} = {}(…)`.",
-                        self.plan.name
+                        self.spec.name
                     );
                 }
                 ("this only sets a name", help)

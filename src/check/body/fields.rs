@@ -1,145 +1,154 @@
-//! What follows a dot or stands in square brackets: fields, attributes, modules' names and items.
+//! Field access, enum attributes, qualified names and indexing.
 
 use super::methods::is_method;
-use super::{Body, Want};
-use crate::check::build::op;
-use crate::check::outline::{DefId, Scope};
-use crate::check::survey::name_of;
-use crate::check::types::{describe, field_named, item_of};
-use crate::check::wording::{error, listed, offering};
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::name_of;
+use crate::check::ir_builders::op;
+use crate::check::messages::{error, format_list, with_suggestion};
+use crate::check::symbol_table::{DefId, ModuleScope};
+use crate::check::types::{describe, field_named, item_type};
 use crate::program::{Expr, Op, Type};
 use crate::source::{Diagnostic, Span, library};
 use crate::syntax::tree::{self, Definition, ExprKind, Name};
 
-impl<'a> Body<'_, 'a> {
-    pub(super) fn field(
+impl<'a> BodyChecker<'_, 'a> {
+    pub(super) fn lower_field(
         &mut self,
         owner: &'a tree::Expr,
         name: &Name,
         span: Span,
-        want: Want,
+        expected: Expected,
     ) -> Expr {
-        let bare = name_of(owner).filter(|owner| !self.has_value_yet(owner));
-        if let Some(module) = bare.and_then(|owner| self.module_named(owner, span)) {
-            let Some(module) = module else { return self.broken(span) };
-            let scope = &self.world.outline[module];
-            let found = self.module_value(scope, &name.text, span, want);
-            return found.unwrap_or_else(|| self.not_in_module(scope, name, span));
+        let bare = name_of(owner).filter(|owner| !self.is_value_in_scope(owner));
+        if let Some(module) = bare.and_then(|owner| self.resolve_module(owner, span)) {
+            let Some(module) = module else { return self.error_expr(span) };
+            let scope = &self.definitions.symbols[module];
+            let found = self.resolve_module_value(scope, &name.text, span, expected);
+            return found.unwrap_or_else(|| self.report_not_in_module(scope, name, span));
         }
-        if let Some(def) = self.enum_named(owner) {
-            return self.qualified_word(def, name, span);
+        if let Some(def) = self.resolve_enum(owner) {
+            return self.lower_qualified_word(def, name, span);
         }
-        let owner = self.owner(owner);
-        self.field_of(owner, name, span)
+        let owner = self.lower_receiver(owner);
+        self.project_field(owner, name, span)
     }
 
-    /// What stands before a dot, which may be a module that was not brought in.
-    pub(super) fn owner(&mut self, owner: &'a tree::Expr) -> Expr {
-        let unknown = name_of(owner).filter(|name| self.is_undeclared(name) && !self.excuses(name));
-        let Some(name) = unknown.filter(|name| self.module_named(name, owner.span).is_none())
+    /// Lowers what precedes a dot, diagnosing a module that was not imported.
+    pub(super) fn lower_receiver(&mut self, owner: &'a tree::Expr) -> Expr {
+        let unknown =
+            name_of(owner).filter(|name| self.is_undeclared(name) && !self.is_suppressed(name));
+        let Some(name) = unknown.filter(|name| self.resolve_module(name, owner.span).is_none())
         else {
-            return self.expr(owner, Want::Any);
+            return self.lower_expr(owner, Expected::Any);
         };
         let message = format!("nothing is called `{name}`");
-        let mistake = error("unknown-name", message, owner.span, "not set or declared");
+        let diagnostic = error("unknown-name", message, owner.span, "not set or declared");
         let modules = library::modules().iter().map(|module| module.name);
         let types = self.scope().types.keys().copied();
-        let mistake = if library::find(name).is_some() {
-            mistake.help(format!("Add `use {name}` at the top of the file."))
-        } else if let Some(meant) =
-            self.world.suggest(name, modules.filter(|_| self.plan.is_question).chain(types))
-            && self.world.suggest(name, self.names.all()).is_none()
+        let diagnostic = if library::find(name).is_some() {
+            diagnostic.help(format!("Add `use {name}` at the top of the file."))
+        } else if let Some(suggestion) =
+            self.definitions.suggest(name, modules.filter(|_| self.spec.is_question).chain(types))
+            && self.definitions.suggest(name, self.names.names()).is_none()
         {
-            offering(mistake, owner.span, Some(meant), String::new)
+            with_suggestion(diagnostic, owner.span, Some(suggestion), String::new)
         } else {
-            return self.expr(owner, Want::Any);
+            return self.lower_expr(owner, Expected::Any);
         };
-        self.excused.insert(name);
-        self.refuse(mistake)
+        self.suppressed_names.insert(name);
+        self.emit_error(diagnostic)
     }
 
-    /// Whether the name is a constant's, or that of a local declared by this line.
-    pub(super) fn has_value_yet(&self, name: &str) -> bool {
+    /// Whether the name is a constant, or a local that has already been declared.
+    pub(super) fn is_value_in_scope(&self, name: &str) -> bool {
         self.names.get(name).is_some() || self.scope().constants.contains_key(name)
     }
 
     /// The enum or ladder that `Troop` or `impetus.Troop` names.
-    fn enum_named(&self, path: &tree::Expr) -> Option<DefId> {
+    fn resolve_enum(&self, path: &tree::Expr) -> Option<DefId> {
         let (scope, name) = match &path.kind {
-            ExprKind::Name(name) if !self.has_value_yet(name) => (self.scope(), name),
+            ExprKind::Name(name) if !self.is_value_in_scope(name) => (self.scope(), name),
             ExprKind::Field(module, name) => {
-                let module = name_of(module).filter(|module| !self.has_value_yet(module))?;
-                (&self.world.outline[self.module_named(module, path.span)??], &name.text)
+                let module = name_of(module).filter(|module| !self.is_value_in_scope(module))?;
+                (&self.definitions.symbols[self.resolve_module(module, path.span)??], &name.text)
             }
             _ => return None,
         };
         let def = *scope.types.get(name.as_str())?;
-        (!matches!(self.world.outline[def].definition, Definition::Record(_))).then_some(def)
+        (!matches!(self.definitions.symbols[def].definition, Definition::Record(_))).then_some(def)
     }
 
-    fn qualified_word(&mut self, def: DefId, name: &Name, span: Span) -> Expr {
-        let Some(words) = self.world.words(def, span) else { return self.broken(span) };
-        if let Some(word) = self.word_in(&words.ty(), &name.text, span) {
+    fn lower_qualified_word(&mut self, def: DefId, name: &Name, span: Span) -> Expr {
+        let Some(words) = self.definitions.enum_info(def, span) else {
+            return self.error_expr(span);
+        };
+        if let Some(word) = self.resolve_word(&words.ty(), &name.text, span) {
             return word;
         }
-        if self.world.outline[self.world.outline[def].scope].excuses(&name.text) {
-            return self.broken(span);
+        if self.definitions.symbols[self.definitions.symbols[def].scope].suppresses(&name.text) {
+            return self.error_expr(span);
         }
         let message = format!("`{}` has no word `{}`", words.declared.name, name.text);
-        let mistake = error("unknown-name", message, name.span, "not one of its words");
-        let meant = self.world.suggest(&name.text, words.names());
-        let all = || format!("Its words are {}.", listed(words.names(), "and"));
-        self.refuse(offering(mistake, name.span, meant, all))
+        let diagnostic = error("unknown-name", message, name.span, "not one of its words");
+        let suggestion = self.definitions.suggest(&name.text, words.names());
+        let all = || format!("Its words are {}.", format_list(words.names(), "and"));
+        self.emit_error(with_suggestion(diagnostic, name.span, suggestion, all))
     }
 
-    pub(super) fn not_in_module(&mut self, scope: &Scope, name: &Name, span: Span) -> Expr {
-        let Name { text, span: place } = name;
-        if scope.excuses(text) {
-            return self.broken(span);
+    pub(super) fn report_not_in_module(
+        &mut self,
+        scope: &ModuleScope,
+        name: &Name,
+        span: Span,
+    ) -> Expr {
+        let Name { text, span: name_span } = name;
+        if scope.suppresses(text) {
+            return self.error_expr(span);
         }
-        if scope.calls.contains_key(text.as_str()) {
+        if scope.callables.contains_key(text.as_str()) {
             let message = format!("`{text}` is not a value");
-            let help = format!("Write `{}(…)`, with brackets.", self.quote(span));
-            return self
-                .refuse(error("unknown-name", message, span, "this has to be called").help(help));
+            let help = format!("Write `{}(…)`, with brackets.", self.snippet(span));
+            return self.emit_error(
+                error("unknown-name", message, span, "this has to be called").help(help),
+            );
         }
-        let Scope { calls, constants, types, words, .. } = scope;
+        let ModuleScope { callables: calls, constants, types, words, .. } = scope;
         let known = calls.keys().chain(constants.keys()).chain(types.keys()).chain(words.keys());
-        let meant = self.world.suggest(text, known.copied());
+        let suggestion = self.definitions.suggest(text, known.copied());
         let message = format!("module `{}` has nothing called `{text}` to use here", scope.name);
-        let mistake = error("unknown-name", message, *place, "not found there");
-        self.refuse(offering(mistake, *place, meant, || {
+        let diagnostic = error("unknown-name", message, *name_span, "not found there");
+        self.emit_error(with_suggestion(diagnostic, *name_span, suggestion, || {
             let mut rules: Vec<_> = calls.keys().copied().collect();
             rules.sort_unstable();
-            format!("It can be asked for {}.", listed(rules, "or"))
+            format!("It can be asked for {}.", format_list(rules, "or"))
         }))
     }
 
-    fn field_of(&mut self, owner: Expr, name: &Name, span: Span) -> Expr {
+    fn project_field(&mut self, owner: Expr, name: &Name, span: Span) -> Expr {
         let found = match &owner.ty {
             Type::Never => return owner,
             Type::Record(record) => field_named(record, &name.text)
                 .map(|(at, ty)| (*ty != Type::Never).then(|| (Op::Field(at), ty.clone()))),
-            ty => self.world.words_of(ty).and_then(|words| {
+            ty => self.definitions.enum_of_type(ty).and_then(|words| {
                 let column = *words.columns.iter().find(|(column, _)| *column == name.text)?;
-                let attribute = self.world.attribute(&words, column, span);
+                let attribute = self.definitions.attribute(&words, column, span);
                 Some(attribute.map(|(attribute, ty)| (Op::Attribute(attribute), ty)))
             }),
         };
         match found {
-            Some(Some((part, ty))) => {
-                self.note_house_part(&owner, &part, &ty, span);
-                return op(part, vec![owner], ty, span);
+            Some(Some((projection, ty))) => {
+                self.record_house_projection(&owner, &projection, &ty, span);
+                return op(projection, vec![owner], ty, span);
             }
             Some(None) => {}
-            None if self.scope().excuses(&name.text) => {}
-            None => self.report(self.no_field(&owner.ty, owner.span, name)),
+            None if self.scope().suppresses(&name.text) => {}
+            None => self.report(self.unknown_field_error(&owner.ty, owner.span, name)),
         }
-        self.spoilt(owner)
+        self.poison(owner)
     }
 
-    pub fn no_field(&self, ty: &Type, owner: Span, name: &Name) -> Diagnostic {
-        let (Name { text, span }, words) = (name, self.world.words_of(ty));
+    pub fn unknown_field_error(&self, ty: &Type, owner: Span, name: &Name) -> Diagnostic {
+        let (Name { text, span }, words) = (name, self.definitions.enum_of_type(ty));
         let (what, known): (_, Vec<&str>) = match (ty, &words) {
             (Type::Record(record), _) => {
                 ("field", record.fields.iter().map(|f| &*f.name).collect())
@@ -147,36 +156,36 @@ impl<'a> Body<'_, 'a> {
             (_, Some(words)) => ("column", words.columns.iter().map(|(name, _)| *name).collect()),
             _ => ("field", Vec::new()),
         };
-        let message = format!("`{}` has no {what} `{text}`", self.quote(owner));
-        let mistake = error("unknown-field", message, *span, format!("not a {what} of it"))
+        let message = format!("`{}` has no {what} `{text}`", self.snippet(owner));
+        let diagnostic = error("unknown-field", message, *span, format!("not a {what} of it"))
             .label(owner, format!("this is {}", describe(ty)));
-        let meant = self.world.suggest(text, known.iter().copied());
-        offering(mistake, *span, meant, || match item_of(ty) {
+        let suggestion = self.definitions.suggest(text, known.iter().copied());
+        with_suggestion(diagnostic, *span, suggestion, || match item_type(ty) {
             Some(_) if is_method(text) => format!("Write `.{text}()`, with brackets."),
             Some(Type::Record(_)) => format!("For each item's, write `[x.{text} for x in …]`."),
             _ if known.is_empty() => format!("It has no {what}s at all; take `.{text}` out."),
-            _ => format!("It has {}.", listed(known.iter().copied(), "and")),
+            _ => format!("It has {}.", format_list(known.iter().copied(), "and")),
         })
     }
 
-    pub(super) fn index(
+    pub(super) fn lower_index(
         &mut self,
         list: &'a tree::Expr,
         index: &'a tree::Expr,
         span: Span,
     ) -> Expr {
-        let list = self.expr(list, Want::Any);
-        let index = self.whole_number(index, "an item's number");
-        match self.item_type(&list, "numbered") {
+        let list = self.lower_expr(list, Expected::Any);
+        let index = self.lower_int(index, "an item's number");
+        match self.require_list_item_type(&list, "numbered") {
             Some(item) => op(Op::Index, vec![list, index], item, span),
-            None => self.spoilt(list),
+            None => self.poison(list),
         }
     }
 
-    /// The type of the items of what must be a list to be `used`: "walked".
-    pub(super) fn item_type(&mut self, list: &Expr, used: &str) -> Option<Type> {
-        let text = self.quote(list.span);
-        let mistake = match &list.ty {
+    /// Reports an error unless `list` is a list. `used` names the operation: "walked".
+    pub(super) fn require_list_item_type(&mut self, list: &Expr, used: &str) -> Option<Type> {
+        let text = self.snippet(list.span);
+        let diagnostic = match &list.ty {
             Type::List(item) => return Some((**item).clone()),
             Type::Never => return Some(Type::Never),
             Type::Pool(_) => {
@@ -194,7 +203,7 @@ impl<'a> Body<'_, 'a> {
                     .help(help)
             }
         };
-        self.report(mistake);
+        self.report(diagnostic);
         None
     }
 }

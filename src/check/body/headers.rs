@@ -1,67 +1,65 @@
-//! Reads a table's header: which columns are keys, which are results, and whether it is a grid.
+//! Parses a table's header: which columns are keys, which are results, and whether it is a grid.
 
-use super::Body;
-use crate::check::rows::{cell_name, only_entry};
-use crate::check::survey::{first_parts, name_of};
+use super::BodyChecker;
+use crate::check::ast_queries::{left_spine, name_of};
+use crate::check::messages::{error, format_list, with_suggestion};
+use crate::check::rows::{cell_name, single_entry};
 use crate::check::types::field_named;
-use crate::check::wording::{error, listed, offering};
 use crate::program::Type;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{self, Cell, CellKind, Row};
 
-/// What a table's header says of its columns.
-pub struct Header<'a> {
+pub struct TableHeader<'a> {
     pub span: Span,
     /// Each key column's position and heading.
     pub keys: Vec<(usize, &'a tree::Expr)>,
-    /// In a grid, what the headings of the other columns are patterns for.
-    pub across: Option<&'a tree::Expr>,
+    /// In a grid, the key that the result columns' headings are patterns for.
+    pub column_key: Option<&'a tree::Expr>,
     pub results: Vec<(usize, &'a Cell)>,
 }
 
-impl<'a> Header<'a> {
+impl<'a> TableHeader<'a> {
     pub fn headings(&self) -> impl Iterator<Item = &'a tree::Expr> {
-        self.keys.iter().map(|(_, heading)| *heading).chain(self.across)
+        self.keys.iter().map(|(_, heading)| *heading).chain(self.column_key)
     }
 
-    /// The position of the result column with this name.
-    pub fn result_named(&self, name: Option<&str>) -> Option<usize> {
+    pub fn result_position(&self, name: Option<&str>) -> Option<usize> {
         self.results.iter().find(|(_, cell)| cell_name(cell) == name).map(|(at, _)| *at)
     }
 }
 
-impl<'a> Body<'_, 'a> {
-    pub(super) fn gives_records(&self, header: &Header) -> bool {
-        match (header.across, &header.results[..]) {
+impl<'a> BodyChecker<'_, 'a> {
+    pub(super) fn returns_records(&self, header: &TableHeader) -> bool {
+        match (header.column_key, &header.results[..]) {
             (None, [_, _, ..]) => true,
-            (None, [(_, only)]) => self.is_a_result_field(only),
+            (None, [(_, only)]) => self.is_result_field(only),
             _ => false,
         }
     }
 
-    pub(super) fn header(&mut self, row: &'a Row) -> Option<Header<'a>> {
+    pub(super) fn parse_header(&mut self, row: &'a Row) -> Option<TableHeader<'a>> {
         let mut header =
-            Header { span: row.span, keys: Vec::new(), across: None, results: Vec::new() };
+            TableHeader { span: row.span, keys: Vec::new(), column_key: None, results: Vec::new() };
         for (position, cell) in row.cells.iter().enumerate() {
-            match (&cell.kind, only_entry(cell)) {
-                _ if header.across.is_some() => header.results.push((position, cell)),
-                (CellKind::Corner(down, across), _) => {
+            match (&cell.kind, single_entry(cell)) {
+                _ if header.column_key.is_some() => header.results.push((position, cell)),
+                (CellKind::Corner(row_key, column_key), _) => {
                     if let Some(&(_, stray)) = header.results.first() {
-                        return self.bad_header(
+                        return self.report_bad_header(
                             stray.span,
                             "a grid's keys come first, and this is not one",
                         );
                     }
-                    header.keys.push((position, down));
-                    header.across = Some(across);
+                    header.keys.push((position, row_key));
+                    header.column_key = Some(column_key);
                 }
                 (_, Some(heading)) if self.starts_with_parameter(heading) => {
                     header.keys.push((position, heading))
                 }
-                (_, Some(tree::Expr { kind: tree::ExprKind::Broken, .. })) => return None,
+                (_, Some(tree::Expr { kind: tree::ExprKind::Error, .. })) => return None,
                 _ if cell_name(cell).is_some() => header.results.push((position, cell)),
                 _ => {
-                    return self.bad_header(
+                    return self.report_bad_header(
                         cell.span,
                         "this heading is neither a key nor a result's name",
                     );
@@ -69,26 +67,26 @@ impl<'a> Body<'_, 'a> {
             }
         }
         if header.keys.is_empty() {
-            return self.bad_header(row.cells[0].span, "this table has no key column");
+            return self.report_bad_header(row.cells[0].span, "this table has no key column");
         }
         if header.results.is_empty() {
-            return self.bad_header(row.span, "this table has no column of results");
+            return self.report_bad_header(row.span, "this table has no column of results");
         }
         Some(header)
     }
 
-    /// Warns of result columns that are headed by the words of a parameter that nothing reads.
-    pub(super) fn warn_of_missing_corner(&mut self, header: &Header) {
-        let (None, Some((_, last_key))) = (header.across, header.keys.last()) else { return };
+    /// Warns of result columns headed by the enum words of an unread parameter: a likely grid.
+    pub(super) fn lint_missing_corner(&mut self, header: &TableHeader) {
+        let (None, Some((_, last_key))) = (header.column_key, header.keys.last()) else { return };
         let heads_results = |ty| {
             header.results.iter().all(|(_, cell)| {
-                cell_name(cell).is_some_and(|name| self.word_in(ty, name, cell.span).is_some())
+                cell_name(cell).is_some_and(|name| self.resolve_word(ty, name, cell.span).is_some())
             })
         };
-        let mut parameters = self.locals[..self.parameters].iter();
-        let unread = parameters.find(|slot| !slot.is_read && heads_results(&slot.known.ty));
+        let mut parameters = self.locals[..self.parameter_count].iter();
+        let unread = parameters.find(|slot| !slot.is_read && heads_results(&slot.info.ty));
         let Some(name) = unread.and_then(|slot| slot.name) else { return };
-        let corner = format!("{} \\ {name}", self.quote(last_key.span));
+        let corner = format!("{} \\ {name}", self.snippet(last_key.span));
         self.report(
             Diagnostic::warning("bad-header", format!("this table never looks at `{name}`"))
                 .label(last_key.span, format!("the headings after this are words for `{name}`"))
@@ -97,26 +95,26 @@ impl<'a> Body<'_, 'a> {
         );
     }
 
-    fn is_a_result_field(&self, heading: &Cell) -> bool {
-        let Some(Type::Record(record)) = &self.plan.declared else { return false };
+    fn is_result_field(&self, heading: &Cell) -> bool {
+        let Some(Type::Record(record)) = &self.spec.declared_result else { return false };
         cell_name(heading).is_some_and(|name| field_named(record, name).is_some())
     }
 
     fn starts_with_parameter(&self, heading: &tree::Expr) -> bool {
-        first_parts(heading)
+        left_spine(heading)
             .last()
             .and_then(name_of)
             .is_some_and(|name| self.names.get(name).is_some())
     }
 
-    fn bad_header<T>(&mut self, span: Span, message: &str) -> Option<T> {
-        let parameters = listed(self.locals.iter().filter_map(|slot| slot.name), "or");
+    fn report_bad_header<T>(&mut self, span: Span, message: &str) -> Option<T> {
+        let parameters = format_list(self.locals.iter().filter_map(|slot| slot.name), "or");
         let help = format!(
             "A key's heading starts with a parameter: {parameters}. A result's is any other name."
         );
-        let meant = self.world.suggest(self.quote(span), self.names.all());
-        let mistake = error("bad-header", message, span, "in this header");
-        self.report(offering(mistake, span, meant, || help));
+        let suggestion = self.definitions.suggest(self.snippet(span), self.names.names());
+        let diagnostic = error("bad-header", message, span, "in this header");
+        self.report(with_suggestion(diagnostic, span, suggestion, || help));
         None
     }
 }

@@ -1,260 +1,275 @@
-//! The names that a function sets, and what is known of the values in them.
+//! Locals and temporaries: their scopes, and their inferred types.
 
 use rustc_hash::FxHashMap;
 
-use super::scores::Scores;
-use super::{Body, Handful};
-use crate::check::build::{op, set};
+use super::value_sets::ValueSet;
+use super::{BodyChecker, PoolInfo};
 use crate::check::coverage::narrowest_type;
-use crate::check::types::{join, loosened};
+use crate::check::ir_builders::{assign, op};
+use crate::check::types::{join, without_bounds};
 use crate::program::{Expr, ExprKind, LocalId, Op, Type};
 use crate::source::Span;
 use crate::syntax::tree::Name;
 
-/// What is true of every value in a local, or of every result.
+/// What holds for every value of a local, or for every result.
 #[derive(Clone, PartialEq)]
-pub struct Known {
+pub struct ValueInfo {
     pub ty: Type,
-    pub dice: Handful,
+    pub pool: PoolInfo,
 }
 
-/// What a local can be given.
+/// What may be assigned to a local.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Holding {
-    /// Whatever joins with what it has held.
-    Anything,
+pub enum TypeConstraint {
+    /// Anything that joins with its type so far.
+    Inferred,
     /// Its own type. Bounds are checked on the way into a parameter, and not afterwards.
-    SameKind,
+    SameBaseType,
     /// Its own type, within the bounds.
     Declared,
 }
 
-pub struct Slot<'a> {
+pub struct LocalSlot<'a> {
     pub name: Option<&'a str>,
     pub span: Span,
-    pub known: Known,
-    pub holding: Holding,
+    pub info: ValueInfo,
+    pub constraint: TypeConstraint,
     pub is_read: bool,
-    pub is_set: bool,
-    /// Whether a script always sets it before reading it.
-    pub is_replaced: bool,
-    /// What it can be, if it is set only once and that may skip some scores.
-    pub scores: Option<Scores>,
+    pub is_assigned: bool,
+    /// Whether a script always assigns it before reading it.
+    pub is_overwritten: bool,
+    /// Its possible values, if it is assigned only once and they may have gaps.
+    pub value_set: Option<ValueSet>,
 }
 
-/// What earlier walks of the text have found.
-pub struct Learnt {
-    pub walks: usize,
-    /// By the place where each local is declared.
-    pub locals: FxHashMap<Span, Known>,
-    /// For each local that held a pool, where it is given a plain number.
+/// What earlier passes have inferred.
+pub struct InferredTypes {
+    pub passes: usize,
+    /// Keyed by the span of each local's declaration.
+    pub locals: FxHashMap<Span, ValueInfo>,
+    /// For each local that held a pool, where it is assigned a plain number.
     pub summed_at: FxHashMap<Span, Span>,
-    pub result: Known,
-    /// Where the first result is given.
-    pub result_at: Option<Span>,
+    pub result: ValueInfo,
+    pub first_result_at: Option<Span>,
 }
 
 /// A local, or the field at this position of the record in it.
 #[derive(Clone, Copy)]
-pub struct Binding(pub LocalId, pub Option<usize>);
+pub struct LocalBinding(pub LocalId, pub Option<usize>);
 
 #[derive(Default)]
-pub struct Names {
-    bound: FxHashMap<String, Binding>,
-    /// What each name meant before it was bound, oldest first.
-    hidden: Vec<(String, Option<Binding>)>,
-    /// Inside a part that may only give a value: the first local that is its own, and what it is.
-    pub sealed: Option<(usize, &'static str)>,
+pub struct LocalScope {
+    bindings: FxHashMap<String, LocalBinding>,
+    /// The undo log: each name's previous binding, oldest first.
+    shadowed: Vec<(String, Option<LocalBinding>)>,
+    /// Set inside `in_value_context`: the index of the context's first local, and its description.
+    pub value_context: Option<(usize, &'static str)>,
 }
 
-impl Known {
-    pub fn of(ty: Type) -> Self {
-        Self { ty, dice: Handful::UNKNOWN }
+impl ValueInfo {
+    pub fn from_type(ty: Type) -> Self {
+        Self { ty, pool: PoolInfo::UNKNOWN }
     }
 
     pub fn join(&self, other: &Self) -> Option<Self> {
         let ty = join(&self.ty, &other.ty)?;
-        let dice = match (&self.ty, &other.ty) {
-            (Type::Never, _) => other.dice,
-            (_, Type::Never) => self.dice,
-            _ if matches!(ty, Type::Pool(_)) => self.dice.join(other.dice),
-            _ => Handful::UNKNOWN,
+        let pool = match (&self.ty, &other.ty) {
+            (Type::Never, _) => other.pool,
+            (_, Type::Never) => self.pool,
+            _ if matches!(ty, Type::Pool(_)) => self.pool.join(other.pool),
+            _ => PoolInfo::UNKNOWN,
         };
-        Some(Self { ty, dice })
+        Some(Self { ty, pool })
     }
 
-    pub fn loosened(&self) -> Self {
+    pub fn without_bounds(&self) -> Self {
         Self {
-            ty: loosened(&self.ty),
-            dice: Handful { count: Handful::UNKNOWN.count, ..self.dice },
+            ty: without_bounds(&self.ty),
+            pool: PoolInfo { count: PoolInfo::UNKNOWN.count, ..self.pool },
         }
     }
 }
 
-impl Learnt {
+impl InferredTypes {
     pub fn new(result: Type) -> Self {
         let (locals, summed_at) = Default::default();
-        Self { walks: 1, locals, summed_at, result: Known::of(result), result_at: None }
+        Self {
+            passes: 1,
+            locals,
+            summed_at,
+            result: ValueInfo::from_type(result),
+            first_result_at: None,
+        }
     }
 }
 
-impl Names {
-    pub fn get(&self, name: &str) -> Option<Binding> {
-        self.bound.get(name).copied()
+impl LocalScope {
+    pub fn get(&self, name: &str) -> Option<LocalBinding> {
+        self.bindings.get(name).copied()
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.bound.keys().map(String::as_str)
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.bindings.keys().map(String::as_str)
     }
 
-    pub fn bind(&mut self, name: &str, binding: Binding) {
-        self.hidden.push((name.into(), self.bound.insert(name.into(), binding)));
+    pub fn bind(&mut self, name: &str, binding: LocalBinding) {
+        self.shadowed.push((name.into(), self.bindings.insert(name.into(), binding)));
     }
 
-    pub fn restore(&mut self, name: &str, before: Option<Binding>) {
-        match before {
-            Some(binding) => self.bound.insert(name.into(), binding),
-            None => self.bound.remove(name),
+    pub fn restore(&mut self, name: &str, previous: Option<LocalBinding>) {
+        match previous {
+            Some(binding) => self.bindings.insert(name.into(), binding),
+            None => self.bindings.remove(name),
         };
     }
 }
 
-impl<'a> Body<'_, 'a> {
+impl<'a> BodyChecker<'_, 'a> {
     /// Declares the next parameter. They come before every other local.
-    pub fn parameter(&mut self, name: &'a Name, ty: Type) -> LocalId {
-        self.parameters += 1;
-        self.declare(&name.text, name.span, ty, Holding::SameKind)
+    pub fn declare_parameter(&mut self, name: &'a Name, ty: Type) -> LocalId {
+        self.parameter_count += 1;
+        self.declare_local(&name.text, name.span, ty, TypeConstraint::SameBaseType)
     }
 
-    /// A parameter that is a free name of a script, whose type was never written.
-    pub fn free_name(&mut self, name: &'a Name, ty: Type) {
-        let local = self.parameter(name, ty);
-        self.locals[local.0].holding = Holding::Anything;
+    /// Declares a script's free variable as a parameter with an inferred type.
+    pub fn declare_free_variable(&mut self, name: &'a Name, ty: Type) {
+        let local = self.declare_parameter(name, ty);
+        self.locals[local.0].constraint = TypeConstraint::Inferred;
     }
 
-    /// A free name that an earlier script set.
-    pub fn held_name(&mut self, name: &'a Name, known: &Known) {
-        self.free_name(name, known.ty.clone());
-        if !self.learnt.locals.contains_key(&name.span) {
-            self.locals[self.parameters - 1].known.dice = known.dice;
+    /// Declares a free variable that an earlier script assigned.
+    pub fn declare_session_variable(&mut self, name: &'a Name, info: &ValueInfo) {
+        self.declare_free_variable(name, info.ty.clone());
+        if !self.inferred.locals.contains_key(&name.span) {
+            self.locals[self.parameter_count - 1].info.pool = info.pool;
         }
     }
 
-    /// A parameter that the text cannot name.
-    pub fn nameless_parameter(&mut self, ty: Type, span: Span) -> LocalId {
-        self.parameters += 1;
-        self.temporary(ty, span)
+    pub fn declare_anonymous_parameter(&mut self, ty: Type, span: Span) -> LocalId {
+        self.parameter_count += 1;
+        self.new_temporary(ty, span)
     }
 
-    pub fn declare(&mut self, name: &'a str, span: Span, ty: Type, holding: Holding) -> LocalId {
-        let (local, first) = (self.temporary(Type::Never, span), Known::of(ty));
-        let learnt = self.learnt.locals.get(&span).and_then(|learnt| first.join(learnt));
+    pub fn declare_local(
+        &mut self,
+        name: &'a str,
+        span: Span,
+        ty: Type,
+        constraint: TypeConstraint,
+    ) -> LocalId {
+        let (local, first) = (self.new_temporary(Type::Never, span), ValueInfo::from_type(ty));
+        let inferred = self.inferred.locals.get(&span).and_then(|inferred| first.join(inferred));
         let slot = &mut self.locals[local.0];
-        (slot.name, slot.known, slot.holding) = (Some(name), learnt.unwrap_or(first), holding);
-        self.names.bind(name, Binding(local, None));
+        (slot.name, slot.info, slot.constraint) =
+            (Some(name), inferred.unwrap_or(first), constraint);
+        self.names.bind(name, LocalBinding(local, None));
         local
     }
 
-    pub fn temporary(&mut self, ty: Type, span: Span) -> LocalId {
-        self.locals.push(Slot {
+    pub fn new_temporary(&mut self, ty: Type, span: Span) -> LocalId {
+        self.locals.push(LocalSlot {
             name: None,
             span,
-            known: Known::of(ty),
-            holding: Holding::Declared,
+            info: ValueInfo::from_type(ty),
+            constraint: TypeConstraint::Declared,
             is_read: false,
-            is_set: false,
-            is_replaced: false,
-            scores: None,
+            is_assigned: false,
+            is_overwritten: false,
+            value_set: None,
         });
         LocalId(self.locals.len() - 1)
     }
 
     /// A temporary that will hold only `value`.
-    pub fn temporary_for(&mut self, value: &Expr) -> LocalId {
-        let local = self.temporary(Type::Never, value.span);
-        self.locals[local.0].known = self.known(value);
+    pub fn new_temporary_for(&mut self, value: &Expr) -> LocalId {
+        let local = self.new_temporary(Type::Never, value.span);
+        self.locals[local.0].info = self.value_info(value);
         local
     }
 
-    /// Lets `name` stand for a local, or for the field at this position of it.
-    pub fn alias(&mut self, name: &str, local: LocalId, field: Option<usize>) {
-        self.names.bind(name, Binding(local, field));
+    /// Binds `name` to a local, or to its field at this position.
+    pub fn bind_alias(&mut self, name: &str, local: LocalId, field: Option<usize>) {
+        self.names.bind(name, LocalBinding(local, field));
     }
 
-    pub fn local_named(&self, name: &str) -> Option<LocalId> {
-        self.names.get(name).map(|Binding(local, _)| local)
+    pub fn lookup_local(&self, name: &str) -> Option<LocalId> {
+        self.names.get(name).map(|LocalBinding(local, _)| local)
     }
 
     /// Whether any local of this name has been read.
-    pub fn reads_a_name(&self, name: &str) -> bool {
+    pub fn is_name_read(&self, name: &str) -> bool {
         self.locals.iter().any(|slot| slot.name == Some(name) && slot.is_read)
     }
 
-    pub fn read(&mut self, local: LocalId, span: Span) -> Expr {
+    pub fn read_local(&mut self, local: LocalId, span: Span) -> Expr {
         self.locals[local.0].is_read = true;
-        self.peek(local, span)
+        self.peek_local(local, span)
     }
 
-    /// Reads a local on the checker's own account, which is no use of it.
-    pub fn peek(&self, local: LocalId, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(local), self.locals[local.0].known.ty.clone(), span)
+    /// Reads a local without marking it as used, for generated code.
+    pub fn peek_local(&self, local: LocalId, span: Span) -> Expr {
+        Expr::new(ExprKind::Local(local), self.locals[local.0].info.ty.clone(), span)
     }
 
-    pub(super) fn read_binding(&mut self, binding: Binding, span: Span) -> Expr {
+    pub(super) fn read_binding(&mut self, binding: LocalBinding, span: Span) -> Expr {
         let ty = self.type_of_binding(binding);
-        let whole = self.read(binding.0, span);
+        let whole = self.read_local(binding.0, span);
         match binding.1 {
             Some(field) => op(Op::Field(field), vec![whole], ty, span),
             None => whole,
         }
     }
 
-    pub(super) fn type_of_binding(&self, Binding(local, field): Binding) -> Type {
-        match (&self.locals[local.0].known.ty, field) {
+    pub(super) fn type_of_binding(&self, LocalBinding(local, field): LocalBinding) -> Type {
+        match (&self.locals[local.0].info.ty, field) {
             (Type::Record(record), Some(field)) => record.fields[field].ty.clone(),
             (ty, _) => ty.clone(),
         }
     }
 
-    /// Works `value` out in a new step, and gives what reads it as often as is needed.
-    pub fn hold(&mut self, value: Expr, steps: &mut Vec<Expr>) -> Expr {
+    /// Evaluates `value` once into a temporary, and returns an expression that reads it.
+    pub fn spill(&mut self, value: Expr, statements: &mut Vec<Expr>) -> Expr {
         if matches!(value.kind, ExprKind::Constant(_)) {
             return value;
         }
-        let (local, span) = (self.temporary_for(&value), value.span);
-        steps.push(set(local, value, span));
-        self.read(local, span)
+        let (local, span) = (self.new_temporary_for(&value), value.span);
+        statements.push(assign(local, value, span));
+        self.read_local(local, span)
     }
 
-    /// As `hold`, where nothing can change a local before the last reading.
-    pub(super) fn hold_briefly(&mut self, value: Expr, steps: &mut Vec<Expr>) -> Expr {
-        if matches!(value.kind, ExprKind::Local(_)) { value } else { self.hold(value, steps) }
+    /// As `spill`, for callers where no local can be assigned before the last read.
+    pub(super) fn spill_unless_local(&mut self, value: Expr, statements: &mut Vec<Expr>) -> Expr {
+        if matches!(value.kind, ExprKind::Local(_)) { value } else { self.spill(value, statements) }
     }
 
-    /// Whether working `value` out may change a name, which must then be read in its turn.
-    pub(super) fn changes_a_name(&self, value: &Expr) -> bool {
+    /// Whether evaluating `value` may assign a named local, which makes evaluation order matter.
+    pub(super) fn assigns_named_local(&self, value: &Expr) -> bool {
         let mut changes = false;
         value.walk(&mut |part| {
-            if let ExprKind::Set { local, .. } = part.kind {
+            if let ExprKind::Assign { local, .. } = part.kind {
                 changes |= self.locals[local.0].name.is_some();
             }
         });
         changes
     }
 
-    pub fn known(&self, value: &Expr) -> Known {
-        Known { ty: narrowest_type(value), dice: self.handful(value) }
+    pub fn value_info(&self, value: &Expr) -> ValueInfo {
+        ValueInfo { ty: narrowest_type(value), pool: self.pool_info(value) }
     }
 
-    /// Checks a part that may only give a value: it sets no outer name, and does not `return`.
-    pub fn sealed<T>(&mut self, what: &'static str, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.names.sealed.replace((self.locals.len(), what));
-        let first = self.names.hidden.len();
+    /// Checks code in a nested scope that may neither assign outer locals nor `return`.
+    pub fn in_value_context<T>(
+        &mut self,
+        what: &'static str,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.names.value_context.replace((self.locals.len(), what));
+        let first = self.names.shadowed.len();
         let result = check(self);
-        for (name, before) in self.names.hidden.split_off(first).into_iter().rev() {
-            self.names.restore(&name, before);
+        for (name, previous) in self.names.shadowed.split_off(first).into_iter().rev() {
+            self.names.restore(&name, previous);
         }
-        self.names.sealed = outer;
+        self.names.value_context = outer;
         result
     }
 }

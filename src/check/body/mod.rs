@@ -1,25 +1,24 @@
-//! Checks the text of one function and lowers it to instructions, in one walk.
+//! Type-checks one function body and lowers it to IR in a single bidirectional pass.
 //!
-//! A name's type covers everything ever put in it, which a later line may widen. When that happens
-//! the walk is made again with what was learnt, and only the last walk's findings are kept.
+//! A local's type is the join of everything assigned to it, which a later line may widen. The pass
+//! is then repeated to a fixed point, and only the last pass's diagnostics are kept.
 //!
-//! A part with a mistake in it becomes an expression of type `Never`, which fits anywhere, so the
-//! rest is still checked and nothing is said twice.
+//! An erroneous expression gets the bottom type `Never`, which coerces to anything, so the rest is
+//! still checked and errors do not cascade.
 
+mod ambiguous_counts;
 mod amended_tables;
 mod arguments;
 mod assignments;
 mod calls;
 mod cases;
-mod choices;
+mod coercions;
 mod collections;
-mod conversions;
-mod counts;
+mod conditionals;
 mod dice;
 mod expectations;
 mod expressions;
 mod fields;
-mod handfuls;
 mod headers;
 mod house_values;
 mod ladders;
@@ -27,264 +26,279 @@ mod locals;
 mod methods;
 mod modifiers;
 mod names;
-mod notes;
 mod operators;
-mod pasted;
+mod pasted_cells;
 mod patterns;
-mod scores;
+mod pool_info;
 mod scripts;
+mod semantic_info;
 mod statements;
 mod tables;
-mod unknown;
+mod unresolved;
+mod value_sets;
 
 use rustc_hash::FxHashSet;
 
-pub use calls::BUILT_IN;
-pub use handfuls::Handful;
-pub use locals::{Holding, Known};
-pub use methods::{LIST_METHODS, POOL_METHODS, RETHROWS};
-pub use notes::Notes;
+pub use calls::BUILT_INS;
+pub use locals::{TypeConstraint, ValueInfo};
+pub use methods::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
+pub use pool_info::PoolInfo;
+pub use semantic_info::SemanticInfo;
 
-use super::build::{constant, value_of};
+use super::ast_queries::{name_of, names_in_text, walk};
+use super::definitions::Definitions;
 use super::flow::check_flow;
-use super::outline::{Scope, ScopeId};
-use super::survey::{name_of, names_in_text, walk};
-use super::wording::quote;
-use super::world::World;
-use crate::program::{Expr, Function, FunctionKind, HouseValue, Local, Type, Value};
+use super::ir_builders::{constant, constant_value};
+use super::messages::quote;
+use super::symbol_table::{ModuleScope, ScopeId};
+use crate::program::{Expr, Function, FunctionKind, HouseOverride, Local, Type, Value};
 use crate::source::{Diagnostic, Span, limits};
 use crate::syntax::tree::{self, ExprKind};
 
-/// What is known of a function before its text is read.
-pub struct Plan {
+/// What is known of a function before its body is checked.
+pub struct FunctionSpec {
     pub scope: ScopeId,
     pub name: String,
     pub kind: FunctionKind,
     pub span: Span,
-    pub declared: Option<Type>,
-    /// What the rules that call this one back were told that it gives.
-    pub assumed: Type,
-    /// Whether the text comes from the command line, where library modules need no `use`.
+    pub declared_result: Option<Type>,
+    /// The result type that recursive callers were given.
+    pub provisional_result: Type,
+    /// Whether the source comes from the command line, where library modules need no `use`.
     pub is_question: bool,
-    /// Whether a pool in the result is wanted only as its sum.
+    /// Whether pools in the result are coerced to their sums.
     pub sums_result: bool,
 }
 
-pub struct Lowered {
+pub struct LoweredFunction {
     pub function: Function,
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether it has a mistake, or leans on one, and so may not be run.
-    pub is_broken: bool,
-    pub dice: Handful,
-    /// For each parameter, whether the value given to it is read.
-    pub reads: Vec<bool>,
+    /// Whether it has an error, or depends on one, and so must not be run.
+    pub has_errors: bool,
+    pub result_pool: PoolInfo,
+    /// For each parameter, whether its argument is read.
+    pub parameters_read: Vec<bool>,
 }
 
-/// What the text around an expression expects of it.
+/// What the context expects of an expression.
 #[derive(Clone, Copy)]
-pub enum Want<'t> {
-    /// It is a statement.
-    Nothing,
+pub enum Expected<'t> {
+    Statement,
     Any,
-    /// This type settles bare words. The caller still has to see that the value fits.
-    Like(&'t Type),
+    /// Resolves bare enum words. The caller must still coerce the value.
+    Hint(&'t Type),
 }
 
-pub struct Body<'w, 'a> {
-    pub world: &'w mut World<'a>,
-    plan: &'w Plan,
-    learnt: &'w mut locals::Learnt,
-    names: locals::Names,
-    locals: Vec<locals::Slot<'a>>,
-    parameters: usize,
-    /// Every name that the text sets, wherever it does.
+pub struct BodyChecker<'w, 'a> {
+    pub definitions: &'w mut Definitions<'a>,
+    spec: &'w FunctionSpec,
+    inferred: &'w mut locals::InferredTypes,
+    names: locals::LocalScope,
+    locals: Vec<locals::LocalSlot<'a>>,
+    parameter_count: usize,
+    /// Every name assigned anywhere in the body.
     assigned: FxHashSet<&'a str>,
-    /// Those that it sets in more than one place, or adds to.
-    changed: FxHashSet<&'a str>,
+    /// Names assigned more than once, or by a compound assignment.
+    reassigned: FxHashSet<&'a str>,
     /// Names that are not to be reported as unknown, or not again.
-    excused: FxHashSet<&'a str>,
-    /// What the text's `return`s give.
-    returned: Vec<&'a tree::Expr>,
-    /// The enum that the results are words of, if they show it.
-    result_words: Option<Type>,
-    /// A script's own enum.
-    outcomes: Option<Type>,
-    loops: usize,
+    suppressed_names: FxHashSet<&'a str>,
+    return_values: Vec<&'a tree::Expr>,
+    /// The enum that the results belong to, if their words determine it.
+    result_enum: Option<Type>,
+    /// A script's implicit enum.
+    outcome_enum: Option<Type>,
+    loop_depth: usize,
     /// Inside an `expect`, but not inside a `chance` or `mean` there.
-    is_expecting: bool,
+    is_in_expect: bool,
     diagnostics: Vec<Diagnostic>,
-    is_broken: bool,
-    /// Whether its results disagree, so that its callers should not be held to the first of them.
+    has_errors: bool,
+    /// Whether its result types conflict, so that callers should not be checked against the first.
     has_mixed_results: bool,
-    /// Whether some text was not lowered, so that what it reads seems unread.
-    skips_reads: bool,
-    /// Whether some text was not parsed, so that what it sets seems unset.
-    skips_statements: bool,
-    /// Where a type grew after it had been relied on, which calls for another walk.
+    /// If so, locals may wrongly seem unread.
+    has_unlowered_code: bool,
+    /// If so, locals may wrongly seem unassigned.
+    has_unparsed_code: bool,
+    /// Where a type was widened after it had been used, which requires another pass.
     widened_at: Option<Span>,
-    house_values: Vec<HouseValue>,
+    house_values: Vec<HouseOverride>,
 }
 
-impl Plan {
+impl FunctionSpec {
     pub fn hidden(scope: ScopeId, span: Span) -> Self {
         Self {
             scope,
             name: String::new(),
-            kind: FunctionKind::Hidden,
+            kind: FunctionKind::Synthetic,
             span,
-            declared: None,
-            assumed: Type::Never,
+            declared_result: None,
+            provisional_result: Type::Never,
             is_question: false,
             sums_result: false,
         }
     }
 }
 
-impl<'t> Want<'t> {
-    fn like(ty: Option<&'t Type>) -> Self {
-        ty.map_or(Self::Any, Self::Like)
+impl<'t> Expected<'t> {
+    fn from_hint(ty: Option<&'t Type>) -> Self {
+        ty.map_or(Self::Any, Self::Hint)
     }
 
     fn ty(self) -> Option<&'t Type> {
         match self {
-            Self::Like(ty) => Some(ty),
+            Self::Hint(ty) => Some(ty),
             _ => None,
         }
     }
 }
 
-impl<'w, 'a> Body<'w, 'a> {
-    /// Makes a function of what `build` gives, which is run again whenever a type grows.
+impl<'w, 'a> BodyChecker<'w, 'a> {
+    /// Makes a function whose body is the result of `build`, which is rerun whenever a type widens.
     pub fn lower(
-        world: &mut World<'a>,
-        plan: Plan,
-        mut build: impl FnMut(&mut Body<'_, 'a>) -> Expr,
-    ) -> Lowered {
-        let mut learnt = locals::Learnt::new(plan.assumed.clone());
+        definitions: &mut Definitions<'a>,
+        spec: FunctionSpec,
+        mut build: impl FnMut(&mut BodyChecker<'_, 'a>) -> Expr,
+    ) -> LoweredFunction {
+        let mut inferred = locals::InferredTypes::new(spec.provisional_result.clone());
         loop {
-            let mut body = Body::new(world, &plan, &mut learnt);
+            let mut body = BodyChecker::new(definitions, &spec, &mut inferred);
             let value = build(&mut body);
-            let value = body.give(value);
+            let value = body.coerce_result(value);
             match body.widened_at {
                 None => return body.finish(value),
-                Some(span) if body.learnt.walks == limits::WIDENINGS.most => {
-                    let mistake = limits::WIDENINGS.passed().label(span, "its type keeps growing");
-                    body.report(mistake.help("Use a new name for a value of a new kind."));
+                Some(span) if body.inferred.passes == limits::WIDENINGS.max => {
+                    let diagnostic =
+                        limits::WIDENINGS.exceeded().label(span, "its type keeps growing");
+                    body.report(diagnostic.help("Use a new name for a value of a new kind."));
                     return body.finish(value);
                 }
-                Some(_) => learnt.walks += 1,
+                Some(_) => inferred.passes += 1,
             }
         }
     }
 
-    fn new(world: &'w mut World<'a>, plan: &'w Plan, learnt: &'w mut locals::Learnt) -> Self {
+    fn new(
+        definitions: &'w mut Definitions<'a>,
+        spec: &'w FunctionSpec,
+        inferred: &'w mut locals::InferredTypes,
+    ) -> Self {
         Self {
-            world,
-            plan,
-            learnt,
-            names: locals::Names::default(),
+            definitions,
+            spec,
+            inferred,
+            names: locals::LocalScope::default(),
             locals: Vec::new(),
-            parameters: 0,
+            parameter_count: 0,
             assigned: FxHashSet::default(),
-            changed: FxHashSet::default(),
-            excused: FxHashSet::default(),
-            returned: Vec::new(),
-            result_words: None,
-            outcomes: None,
-            loops: 0,
-            is_expecting: false,
+            reassigned: FxHashSet::default(),
+            suppressed_names: FxHashSet::default(),
+            return_values: Vec::new(),
+            result_enum: None,
+            outcome_enum: None,
+            loop_depth: 0,
+            is_in_expect: false,
             diagnostics: Vec::new(),
-            is_broken: false,
+            has_errors: false,
             has_mixed_results: false,
-            skips_reads: false,
-            skips_statements: false,
+            has_unlowered_code: false,
+            has_unparsed_code: false,
             widened_at: None,
             house_values: Vec::new(),
         }
     }
 
-    fn finish(mut self, body: Expr) -> Lowered {
-        let mut function = self.function_of(body, self.parameters);
-        function.house_values = std::mem::take(&mut self.house_values);
-        function.house_values.sort_by_key(|value| value.read_at);
+    fn finish(mut self, body: Expr) -> LoweredFunction {
+        let mut function = self.build_function(body, self.parameter_count);
+        function.house_overrides = std::mem::take(&mut self.house_values);
+        function.house_overrides.sort_by_key(|value| value.read_at);
         if self.has_mixed_results {
-            function.result = Type::Never;
+            function.result_type = Type::Never;
         }
-        if !self.skips_statements && value_of(&function.body).is_none() {
-            let reads_are_whole = !self.is_broken && !self.skips_reads;
-            let found = check_flow(&function, self.world.sources).into_iter();
-            found.filter(|found| found.is_error() || reads_are_whole).for_each(|f| self.report(f));
+        if !self.has_unparsed_code && constant_value(&function.body).is_none() {
+            let reads_are_complete = !self.has_errors && !self.has_unlowered_code;
+            let found = check_flow(&function, self.definitions.sources).into_iter();
+            found
+                .filter(|found| found.is_error() || reads_are_complete)
+                .for_each(|f| self.report(f));
         }
-        let parameters = &self.locals[..self.parameters];
-        Lowered {
+        let parameters = &self.locals[..self.parameter_count];
+        LoweredFunction {
             function,
             diagnostics: self.diagnostics,
-            is_broken: self.is_broken,
-            dice: self.learnt.result.dice,
-            reads: parameters.iter().map(|slot| slot.is_read && !slot.is_replaced).collect(),
+            has_errors: self.has_errors,
+            result_pool: self.inferred.result.pool,
+            parameters_read: parameters
+                .iter()
+                .map(|slot| slot.is_read && !slot.is_overwritten)
+                .collect(),
         }
     }
 
-    fn function_of(&self, body: Expr, parameters: usize) -> Function {
+    fn build_function(&self, body: Expr, parameter_count: usize) -> Function {
         let locals = self.locals.iter().map(|slot| Local {
             name: slot.name.map(String::from),
-            ty: slot.known.ty.clone(),
+            ty: slot.info.ty.clone(),
             span: slot.span,
         });
         Function {
-            name: self.plan.name.clone(),
-            kind: self.plan.kind,
-            parameters,
+            name: self.spec.name.clone(),
+            kind: self.spec.kind,
+            parameter_count,
             locals: locals.collect(),
-            result: self.plan.declared.as_ref().unwrap_or(&self.learnt.result.ty).clone(),
+            result_type: self
+                .spec
+                .declared_result
+                .as_ref()
+                .unwrap_or(&self.inferred.result.ty)
+                .clone(),
             body,
-            span: self.plan.span,
-            house_values: Vec::new(),
+            span: self.spec.span,
+            house_overrides: Vec::new(),
         }
     }
 
-    /// Notes what the text sets and returns, ahead of checking it.
-    pub fn survey(&mut self, text: impl IntoIterator<Item = &'a tree::Expr>) {
-        let sources = self.world.sources;
-        let mut note = |expr: &'a tree::Expr| match &expr.kind {
+    /// Collects the assigned names and returned values ahead of checking.
+    pub fn prescan(&mut self, exprs: impl IntoIterator<Item = &'a tree::Expr>) {
+        let sources = self.definitions.sources;
+        let mut visit = |expr: &'a tree::Expr| match &expr.kind {
             ExprKind::Assign { target, operator, .. } => {
-                let is_change = |name: &&'a str| operator.is_some() || !self.assigned.insert(name);
-                self.changed.extend(name_of(target).filter(is_change));
+                let is_reassignment =
+                    |name: &&'a str| operator.is_some() || !self.assigned.insert(name);
+                self.reassigned.extend(name_of(target).filter(is_reassignment));
             }
-            ExprKind::Return(value) => self.returned.push(value),
-            ExprKind::Broken => self.excused.extend(names_in_text(sources.text(expr.span))),
+            ExprKind::Return(value) => self.return_values.push(value),
+            ExprKind::Error => self.suppressed_names.extend(names_in_text(sources.text(expr.span))),
             _ => {}
         };
-        text.into_iter().for_each(|expr| walk(expr, &mut note));
+        exprs.into_iter().for_each(|expr| walk(expr, &mut visit));
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.is_broken |= diagnostic.is_error();
+        self.has_errors |= diagnostic.is_error();
         self.diagnostics.push(diagnostic);
     }
 
-    /// Reports a mistake, and gives what stands in for the text that has it.
-    pub fn refuse(&mut self, mistake: Diagnostic) -> Expr {
-        let span = mistake.span().unwrap_or(self.plan.span);
-        self.report(mistake);
-        self.broken(span)
+    /// Reports an error, and returns a placeholder for the erroneous expression.
+    pub fn emit_error(&mut self, diagnostic: Diagnostic) -> Expr {
+        let span = diagnostic.span().unwrap_or(self.spec.span);
+        self.report(diagnostic);
+        self.error_expr(span)
     }
 
-    /// What stands in for text whose mistake has been reported.
-    pub fn broken(&mut self, span: Span) -> Expr {
-        self.is_broken = true;
+    /// The placeholder for an expression whose error has been reported.
+    pub fn error_expr(&mut self, span: Span) -> Expr {
+        self.has_errors = true;
         constant(Value::Nothing, Type::Never, span)
     }
 
-    pub fn is_broken(&self) -> bool {
-        self.is_broken
+    pub fn has_errors(&self) -> bool {
+        self.has_errors
     }
 
-    fn scope(&self) -> &'a Scope<'a> {
-        &self.world.outline[self.plan.scope]
+    fn scope(&self) -> &'a ModuleScope<'a> {
+        &self.definitions.symbols[self.spec.scope]
     }
 
-    pub fn quote(&self, span: Span) -> &'a str {
-        quote(self.world.sources, span)
+    pub fn snippet(&self, span: Span) -> &'a str {
+        quote(self.definitions.sources, span)
     }
 }

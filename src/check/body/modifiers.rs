@@ -2,66 +2,69 @@
 
 use rustc_hash::FxHashMap;
 
-use super::operators::arithmetic;
-use super::{Body, Known, Want};
-use crate::check::build::{after, int, noted, set, value_of, when};
+use super::operators::build_arithmetic;
+use super::{BodyChecker, Expected, ValueInfo};
+use crate::check::ast_queries::strip_brackets;
 use crate::check::coverage::narrowest_type;
-use crate::check::survey::unbracketed;
+use crate::check::ir_builders::{annotated, assign, constant_value, int, sequence, when};
+use crate::check::messages::{error, inverted_bounds};
 use crate::check::types::join;
-use crate::check::wording::{crossed_bounds, error};
-use crate::program::{Bounds, Expr, ExprKind, LocalId, ModifierOperation, Note, Op, Type};
+use crate::program::{Bounds, Expr, ExprKind, LocalId, ModifierOperation, Op, SourceTag, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Modifier, ModifierKind, ModifierLine};
 
-/// The running total, and what it can be at this line.
-struct Total {
+/// The accumulator, and its flow-sensitive type at the current line.
+struct RunningTotal {
     local: LocalId,
-    now: Type,
+    current_type: Type,
 }
 
-impl<'a> Body<'_, 'a> {
-    pub fn modifiers(&mut self, lines: &'a [ModifierLine]) -> Expr {
-        let span = self.plan.span;
-        self.check_labels(lines);
+impl<'a> BodyChecker<'_, 'a> {
+    pub fn lower_modifiers(&mut self, lines: &'a [ModifierLine]) -> Expr {
+        let span = self.spec.span;
+        self.check_duplicate_labels(lines);
         let zero = Type::Int(Bounds::new(0, 0));
-        let mut total = Total { local: self.temporary(zero.clone(), span), now: zero };
-        let mut steps = vec![set(total.local, int(0, span), span)];
+        let mut total =
+            RunningTotal { local: self.new_temporary(zero.clone(), span), current_type: zero };
+        let mut statements = vec![assign(total.local, int(0, span), span)];
         for (position, ModifierLine { kind, span, .. }) in lines.iter().enumerate() {
-            if self.world.left_out == Some(*span) {
+            if self.definitions.omitted_modifier == Some(*span) {
                 continue;
             }
-            steps.push(self.sealed("a modifier", |this| match kind {
-                ModifierKind::Line(line) => this.modifier(line, position == 0, &mut total, *span),
-                ModifierKind::Cap(range) => this.cap(range, &mut total, *span),
-                ModifierKind::Broken => this.broken(*span),
+            statements.push(self.in_value_context("a modifier", |this| match kind {
+                ModifierKind::Line(line) => {
+                    this.lower_modifier(line, position == 0, &mut total, *span)
+                }
+                ModifierKind::Cap(range) => this.lower_cap(range, &mut total, *span),
+                ModifierKind::Error => this.error_expr(*span),
             }));
         }
-        after(steps, total.read(span), span)
+        sequence(statements, total.read(span), span)
     }
 
-    fn check_labels(&mut self, lines: &[ModifierLine]) {
+    fn check_duplicate_labels(&mut self, lines: &[ModifierLine]) {
         let mut seen = FxHashMap::default();
         for line in lines {
             let ModifierKind::Line(line) = &line.kind else { continue };
             let tree::Name { text, span } = &line.label;
             if let Some(first) = seen.insert(text, *span) {
                 let message = format!("two lines are labelled \"{text}\"");
-                let mistake = error("duplicate-label", message, *span, "this is the second")
+                let diagnostic = error("duplicate-label", message, *span, "this is the second")
                     .label(first, "this is the first")
                     .help(
                         "Word one differently: explanations and house rules know a line by \
                          its label.",
                     );
-                self.report(mistake);
+                self.report(diagnostic);
             }
         }
     }
 
-    fn modifier(
+    fn lower_modifier(
         &mut self,
         line: &'a Modifier,
         is_first: bool,
-        total: &mut Total,
+        total: &mut RunningTotal,
         span: Span,
     ) -> Expr {
         let Modifier { operation, label, .. } = line;
@@ -71,82 +74,84 @@ impl<'a> Body<'_, 'a> {
             let help = "Move this line below those that it multiplies.";
             self.report(error("bad-modifier", message, span, "this is the first line").help(help));
         }
-        let condition = line.condition.as_ref().map(|condition| self.condition(condition));
-        let times = line.per.as_ref().map(|per| self.per(per, multiplies));
-        let mut amount = self.expr_as(&line.amount, &Type::Number, "a modifier");
+        let condition = line.condition.as_ref().map(|condition| self.lower_condition(condition));
+        let times = line.per.as_ref().map(|per| self.lower_per(per, multiplies));
+        let mut amount = self.lower_expr_as(&line.amount, &Type::Number, "a modifier");
         if let Some(times) = times {
-            let whole = amount.span;
-            amount = arithmetic(Op::Multiply, vec![times, amount], whole);
+            let amount_span = amount.span;
+            amount = build_arithmetic(Op::Multiply, vec![times, amount], amount_span);
         }
-        let note = Note::Modifier { label: label.text.clone(), operation: *operation, line: span };
+        let note =
+            SourceTag::Modifier { label: label.text.clone(), operation: *operation, line: span };
         let change = match operation {
             ModifierOperation::Add => Op::Add,
             ModifierOperation::Subtract => Op::Subtract,
             ModifierOperation::Multiply => Op::Multiply,
         };
-        let before = total.now.clone();
-        let changed = arithmetic(change, vec![total.read(span), noted(note, amount)], span);
+        let before = total.current_type.clone();
+        let changed =
+            build_arithmetic(change, vec![total.read(span), annotated(note, amount)], span);
         let step = self.set_total(total, changed);
         let Some(condition) = condition else { return step };
-        total.now = join(&before, &total.now).unwrap_or(Type::Number);
+        total.current_type = join(&before, &total.current_type).unwrap_or(Type::Number);
         when(condition, step, span)
     }
 
-    fn per(&mut self, per: &'a tree::Expr, multiplies: bool) -> Expr {
-        let times = self.expr(per, Want::Any);
+    fn lower_per(&mut self, per: &'a tree::Expr, multiplies: bool) -> Expr {
+        let times = self.lower_expr(per, Expected::Any);
         let (message, help) = match times.ty {
             _ if multiplies => {
                 ("a line that multiplies cannot have `per`", "Multiply once, with `if`.".into())
             }
             Type::Bool => {
-                ("`per` needs a number of times", format!("Write `if {}`.", self.quote(per.span)))
+                ("`per` needs a number of times", format!("Write `if {}`.", self.snippet(per.span)))
             }
-            _ => return self.convert(times, &Type::INT, "what follows `per`"),
+            _ => return self.coerce(times, &Type::INT, "what follows `per`"),
         };
-        self.refuse(error("bad-modifier", message, per.span, "this follows `per`").help(help))
+        self.emit_error(error("bad-modifier", message, per.span, "this follows `per`").help(help))
     }
 
-    fn cap(&mut self, range: &'a tree::Expr, total: &mut Total, span: Span) -> Expr {
-        let (low, high) = match &unbracketed(range).kind {
+    fn lower_cap(&mut self, range: &'a tree::Expr, total: &mut RunningTotal, span: Span) -> Expr {
+        let (low, high) = match &strip_brackets(range).kind {
             tree::ExprKind::Range(low, high) => (low.as_deref(), high.as_deref()),
             tree::ExprKind::OrMore(low) => (Some(&**low), None),
-            tree::ExprKind::Broken => return self.broken(span),
+            tree::ExprKind::Error => return self.error_expr(span),
             _ => {
-                let text = self.quote(range.span);
+                let text = self.snippet(range.span);
                 let help = format!(
                     "Write `cap ..{text}` for at most that, or `cap {text}..` for at least."
                 );
-                return self.refuse(
+                return self.emit_error(
                     error("bad-modifier", "`cap` needs a range", range.span, "this is not one")
                         .help(help),
                 );
             }
         };
         let [low, high] = [(low, i64::MIN), (high, i64::MAX)].map(|(end, open)| match end {
-            Some(end) => self.expr_as(end, &Type::Number, "each end of a cap"),
+            Some(end) => self.lower_expr_as(end, &Type::Number, "each end of a cap"),
             None => int(open, range.span),
         });
-        if let (Some(lowest), Some(highest)) = (value_of(&low), value_of(&high))
+        if let (Some(lowest), Some(highest)) = (constant_value(&low), constant_value(&high))
             && lowest > highest
         {
-            let [low, high] = [low.span, high.span].map(|end| self.quote(end));
-            return self.refuse(crossed_bounds(low, high, "cap ", range.span));
+            let [low, high] = [low.span, high.span].map(|end| self.snippet(end));
+            return self.emit_error(inverted_bounds(low, high, "cap ", range.span));
         }
-        let clamped = arithmetic(Op::Clamp, vec![total.read(span), low, high], span);
-        self.set_total(total, noted(Note::Cap { line: span }, clamped))
+        let clamped = build_arithmetic(Op::Clamp, vec![total.read(span), low, high], span);
+        self.set_total(total, annotated(SourceTag::Cap { line: span }, clamped))
     }
 
-    fn set_total(&mut self, total: &mut Total, value: Expr) -> Expr {
-        total.now = narrowest_type(&value);
-        let held = &mut self.locals[total.local.0].known;
-        *held = Known::of(join(&held.ty, &total.now).unwrap_or(Type::Number));
+    fn set_total(&mut self, total: &mut RunningTotal, value: Expr) -> Expr {
+        total.current_type = narrowest_type(&value);
+        let info = &mut self.locals[total.local.0].info;
+        *info = ValueInfo::from_type(join(&info.ty, &total.current_type).unwrap_or(Type::Number));
         let span = value.span;
-        set(total.local, value, span)
+        assign(total.local, value, span)
     }
 }
 
-impl Total {
+impl RunningTotal {
     fn read(&self, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(self.local), self.now.clone(), span)
+        Expr::new(ExprKind::Local(self.local), self.current_type.clone(), span)
     }
 }

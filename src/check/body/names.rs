@@ -1,56 +1,56 @@
-//! Finds what a bare name means: a local, a constant, a word, or an enum to be walked.
+//! Resolves a bare name to a local, a constant, an enum word, or an enum used as a list.
 
-use super::{Body, Want};
-use crate::check::build::constant;
-use crate::check::outline::{DefId, Scope, ScopeId};
-use crate::check::survey::{Endings, name_of, names_in_text};
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::{TailExprs, name_of, names_in_text};
+use crate::check::ir_builders::constant;
+use crate::check::messages::{error, format_list};
+use crate::check::symbol_table::{DefId, ModuleScope, ScopeId};
 use crate::check::types::{contains, join, list_of};
-use crate::check::wording::{error, listed};
 use crate::program::{Expr, Type, Value};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{self, Definition};
 
-impl<'a> Body<'_, 'a> {
-    pub(super) fn name(&mut self, name: &'a str, span: Span, want: Want) -> Expr {
-        let word = want.ty().and_then(|ty| self.word_in(ty, name, span));
+impl<'a> BodyChecker<'_, 'a> {
+    pub(super) fn lower_name(&mut self, name: &'a str, span: Span, expected: Expected) -> Expr {
+        let word = expected.ty().and_then(|ty| self.resolve_word(ty, name, span));
         if let Some(binding) = self.names.get(name) {
-            let held = self.type_of_binding(binding);
+            let local_type = self.type_of_binding(binding);
             return match word {
-                Some(word) if word.ty != held => word,
+                Some(word) if word.ty != local_type => word,
                 _ => self.read_binding(binding, span),
             };
         }
-        let is_set_later = self.assigned.contains(name);
-        // In a loop, the name would seem to hold what the last turn put in it.
-        if is_set_later && self.loops > 0 && word.is_none() && !self.is_word(name) {
-            return self.unknown_name(name, span, want);
+        let is_assigned_later = self.assigned.contains(name);
+        // In a loop, the name would seem to hold its value from the previous iteration.
+        if is_assigned_later && self.loop_depth > 0 && word.is_none() && !self.is_word(name) {
+            return self.report_unknown_name(name, span, expected);
         }
-        match self.module_value(self.scope(), name, span, want) {
+        match self.resolve_module_value(self.scope(), name, span, expected) {
             Some(value) => value,
-            None => self.unknown_name(name, span, want),
+            None => self.report_unknown_name(name, span, expected),
         }
     }
 
     /// A constant, a word, or the list of an enum's words.
-    pub(super) fn module_value(
+    pub(super) fn resolve_module_value(
         &mut self,
-        scope: &'a Scope,
+        scope: &'a ModuleScope,
         name: &str,
         span: Span,
-        want: Want,
+        expected: Expected,
     ) -> Option<Expr> {
-        let word = want.ty().and_then(|ty| self.word_in(ty, name, span));
+        let word = expected.ty().and_then(|ty| self.resolve_word(ty, name, span));
         if let Some(&def) = scope.constants.get(name) {
             if let Some(word) = word.as_ref().filter(|_| !self.may_be_word(def)) {
                 return Some(word.clone());
             }
-            return Some(match (self.world.constant(def, span), word) {
+            return Some(match (self.definitions.constant(def, span), word) {
                 (Some(found), Some(word)) if found.ty != word.ty => word,
                 (Some(found), _) => {
-                    self.note_house_constant(def, &found, span);
+                    self.record_house_constant(def, &found, span);
                     constant(found.value, found.ty, span)
                 }
-                (None, _) => self.broken(span),
+                (None, _) => self.error_expr(span),
             });
         }
         if word.is_some() {
@@ -58,36 +58,38 @@ impl<'a> Body<'_, 'a> {
         }
         match scope.words.get(name).map(Vec::as_slice) {
             Some(&[def]) => {
-                let ty = self.world.named_type(def, span);
-                Some(self.word_in(&ty, name, span).unwrap_or_else(|| self.broken(span)))
+                let ty = self.definitions.named_type(def, span);
+                Some(self.resolve_word(&ty, name, span).unwrap_or_else(|| self.error_expr(span)))
             }
-            Some(_) if want.ty() == Some(&Type::Never) => Some(self.broken(span)),
-            Some(owners) => Some(self.refuse(self.ambiguous(name, owners, span))),
-            None => self.all_words(*scope.types.get(name)?, span),
+            Some(_) if expected.ty() == Some(&Type::Never) => Some(self.error_expr(span)),
+            Some(owners) => Some(self.emit_error(self.ambiguous_word_error(name, owners, span))),
+            None => self.enum_as_list(*scope.types.get(name)?, span),
         }
     }
 
-    /// False if the constant is plainly a record or a number. That is told without working it out,
-    /// since `const guards = Unit(troop: guards)` does not need itself.
+    /// False if the constant is clearly a record or a number. This is decided syntactically, since
+    /// `const guards = Unit(troop: guards)` does not depend on itself.
     fn may_be_word(&self, def: DefId) -> bool {
-        let Definition::Const { value, .. } = self.world.outline[def].definition else {
+        let Definition::Const { value, .. } = self.definitions.symbols[def].definition else {
             return true;
         };
         matches!(value.kind, tree::ExprKind::Name(_) | tree::ExprKind::Field(..))
-            && name_of(value) != Some(&self.world.outline[def].name.text)
+            && name_of(value) != Some(&self.definitions.symbols[def].name.text)
     }
 
-    fn all_words(&mut self, def: DefId, span: Span) -> Option<Expr> {
-        if matches!(self.world.outline[def].definition, Definition::Record(_)) {
+    fn enum_as_list(&mut self, def: DefId, span: Span) -> Option<Expr> {
+        if matches!(self.definitions.symbols[def].definition, Definition::Record(_)) {
             return None;
         }
-        let Some(words) = self.world.words(def, span) else { return Some(self.broken(span)) };
+        let Some(words) = self.definitions.enum_info(def, span) else {
+            return Some(self.error_expr(span));
+        };
         let all = (0..words.positions.len() as u32).map(Value::Word).collect();
         Some(constant(Value::List(all), list_of(words.ty()), span))
     }
 
-    pub(super) fn word_in(&self, ty: &Type, name: &str, span: Span) -> Option<Expr> {
-        let position = *self.world.words_of(ty)?.positions.get(name)?;
+    pub(super) fn resolve_word(&self, ty: &Type, name: &str, span: Span) -> Option<Expr> {
+        let position = *self.definitions.enum_of_type(ty)?.positions.get(name)?;
         Some(constant(Value::Word(position), ty.clone(), span))
     }
 
@@ -95,7 +97,7 @@ impl<'a> Body<'_, 'a> {
         self.scope().words.contains_key(name)
     }
 
-    /// Whether the name is a constant's, or that of a local set anywhere in the text.
+    /// Whether the name is a constant, or a local assigned anywhere in the body.
     pub(super) fn is_variable(&self, name: &str) -> bool {
         self.names.get(name).is_some()
             || self.assigned.contains(name)
@@ -106,22 +108,27 @@ impl<'a> Body<'_, 'a> {
         !self.is_variable(name) && !self.is_word(name) && !self.scope().types.contains_key(name)
     }
 
-    /// Whether this is a bare name that the type of its neighbour may settle.
-    pub(super) fn may_need_type(&self, expr: &tree::Expr) -> bool {
+    /// Whether this is a bare name that a sibling's type may resolve.
+    pub(super) fn may_need_hint(&self, expr: &tree::Expr) -> bool {
         name_of(expr)
-            .is_some_and(|name| !self.is_variable(name) || self.world.outline.has_word(name))
+            .is_some_and(|name| !self.is_variable(name) || self.definitions.symbols.has_word(name))
     }
 
-    /// The module that a name stands for; `Some(None)` if it could not be loaded.
-    pub(super) fn module_named(&self, name: &str, place: Span) -> Option<Option<ScopeId>> {
-        let library = self.world.outline.libraries.get(name).filter(|_| self.plan.is_question);
-        self.scope().module(name, place.file).or(library.map(|&scope| Some(scope)))
+    /// `Some(None)` if the module could not be loaded.
+    pub(super) fn resolve_module(&self, name: &str, span: Span) -> Option<Option<ScopeId>> {
+        let library =
+            self.definitions.symbols.libraries.get(name).filter(|_| self.spec.is_question);
+        self.scope().module(name, span.file).or(library.map(|&scope| Some(scope)))
     }
 
-    /// The type to expect of values that must be alike: the one wanted, or else the only enum that
+    /// The hint for values that must share a type: the expected type, or else the only enum that
     /// has all the words among them.
-    pub fn shared_type(&mut self, values: &[&'a tree::Expr], want: Want) -> Option<Type> {
-        if let Want::Like(ty) = want {
+    pub fn infer_sibling_hint(
+        &mut self,
+        values: &[&'a tree::Expr],
+        expected: Expected,
+    ) -> Option<Type> {
+        if let Expected::Hint(ty) = expected {
             return Some(ty.clone());
         }
         let names = values.iter().filter_map(|value| Some((name_of(value)?, value.span)));
@@ -132,48 +139,50 @@ impl<'a> Body<'_, 'a> {
         let mut shared = first.clone();
         owners.for_each(|(others, _)| shared.retain(|def| others.contains(def)));
         let [def] = shared[..] else { return None };
-        Some(self.world.named_type(def, span))
+        Some(self.definitions.named_type(def, span))
     }
 
-    /// As `shared_type`, for the branches of a choice or the cells of a column.
-    pub(super) fn branch_type(
+    /// As `infer_sibling_hint`, for the branches of a conditional or the cells of a column.
+    pub(super) fn infer_branch_hint(
         &mut self,
         branches: impl IntoIterator<Item = &'a tree::Expr>,
-        want: Want,
+        expected: Expected,
     ) -> Option<Type> {
-        let values = Endings::of(branches).values;
-        let shared = self.shared_type(&values, want);
+        let values = TailExprs::of(branches).values;
+        let shared = self.infer_sibling_hint(&values, expected);
         if shared.is_none() {
-            self.refuse_undeclared_words(&values);
+            self.report_undeclared_words(&values);
         }
         shared
     }
 
-    /// Several unknown names among branches that are all names are one mistake: a missing `enum`.
-    fn refuse_undeclared_words(&mut self, values: &[&'a tree::Expr]) {
+    /// If every branch is a name and several are unknown, reports one error: a missing `enum`.
+    fn report_undeclared_words(&mut self, values: &[&'a tree::Expr]) {
         let names: Option<Vec<_>> = values.iter().map(|value| name_of(value)).collect();
         let Some(mut names) = names else { return };
         let mut seen = rustc_hash::FxHashSet::default();
         names.retain(|name| !self.is_variable(name) && seen.insert(*name));
         let is_new = |name: &&str| {
-            self.is_undeclared(name) && !self.excuses(name) && self.near_name(name).is_none()
+            self.is_undeclared(name)
+                && !self.is_suppressed(name)
+                && self.suggest_similar_name(name).is_none()
         };
         if names.iter().copied().filter(|name| is_new(name)).count() < 2 {
             return;
         }
         let undeclared = names.iter().copied().filter(|name| self.is_undeclared(name));
-        let message = format!("the words {} are not declared", listed(undeclared, "and"));
+        let message = format!("the words {} are not declared", format_list(undeclared, "and"));
         let help = format!("Declare them first: `enum Outcome {{ {} }}`.", names.join(", "));
         let label = "only the last `if` or `match` of a script may make up words";
         self.report(error("unknown-name", message, values[0].span, label).help(help));
-        self.excused.extend(names);
+        self.suppressed_names.extend(names);
     }
 
-    /// Warns of a branch that could be a word or a local, when nothing decides.
-    pub(super) fn warn_of_hidden_word(&mut self, branch: &'a tree::Expr, want: Want) {
+    /// Warns of a branch that could be an enum word or a local, when no type disambiguates it.
+    pub(super) fn lint_shadowed_word(&mut self, branch: &'a tree::Expr, expected: Expected) {
         let mut last = branch;
-        while let tree::ExprKind::Block(steps) = &last.kind {
-            let Some(inner) = steps.last() else { return };
+        while let tree::ExprKind::Block(statements) = &last.kind {
+            let Some(inner) = statements.last() else { return };
             last = inner;
         }
         let Some(name) = name_of(last) else { return };
@@ -181,13 +190,14 @@ impl<'a> Body<'_, 'a> {
         else {
             return;
         };
-        let held = self.type_of_binding(binding);
-        let is_either =
-            |ty| self.word_in(ty, name, last.span).is_some() && join(ty, &held).is_some();
-        if want.ty().is_some_and(|ty| !is_either(ty)) {
+        let local_type = self.type_of_binding(binding);
+        let is_either = |ty| {
+            self.resolve_word(ty, name, last.span).is_some() && join(ty, &local_type).is_some()
+        };
+        if expected.ty().is_some_and(|ty| !is_either(ty)) {
             return;
         }
-        let word = format!("{}.{name}", self.world.outline[owners[0]].name.text);
+        let word = format!("{}.{name}", self.definitions.symbols[owners[0]].name.text);
         let message = format!("`{name}` here is the name set earlier, not the word `{word}`");
         let warning = Diagnostic::warning("name-hides-word", message)
             .label(last.span, "this could be either")
@@ -196,12 +206,13 @@ impl<'a> Body<'_, 'a> {
         self.report(warning);
     }
 
-    /// The help for text in which a local may have been meant as a word that `wanted` holds.
-    pub(super) fn hidden_word(&self, text: Span, wanted: &Type) -> Option<String> {
-        names_in_text(self.world.sources.text(text)).find_map(|name| {
+    /// The help for source in which a local shadows an enum word that `wanted` contains.
+    pub(super) fn shadowed_word_help(&self, text: Span, wanted: &Type) -> Option<String> {
+        names_in_text(self.definitions.sources.text(text)).find_map(|name| {
             self.names.get(name)?;
-            let owner = &self.world.outline[*self.scope().words.get(name)?.first()?].name.text;
-            contains(wanted, &|part| self.word_in(part, name, text).is_some()).then(|| {
+            let owner =
+                &self.definitions.symbols[*self.scope().words.get(name)?.first()?].name.text;
+            contains(wanted, &|part| self.resolve_word(part, name, text).is_some()).then(|| {
                 format!(
                     "`{name}` alone is the name set earlier. For the word, write `{owner}.{name}`."
                 )
@@ -209,12 +220,12 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
-    fn ambiguous(&self, name: &str, owners: &[DefId], span: Span) -> Diagnostic {
+    fn ambiguous_word_error(&self, name: &str, owners: &[DefId], span: Span) -> Diagnostic {
         let owners: Vec<_> =
-            owners.iter().map(|&def| &*self.world.outline[def].name.text).collect();
+            owners.iter().map(|&def| &*self.definitions.symbols[def].name.text).collect();
         let spellings: Vec<_> = owners.iter().map(|owner| format!("{owner}.{name}")).collect();
-        let message = format!("`{name}` is a word of {}", listed(owners, "and"));
+        let message = format!("`{name}` is a word of {}", format_list(owners, "and"));
         error("ambiguous-word", message, span, "nothing here says which")
-            .help(format!("Write {}.", listed(spellings.iter().map(String::as_str), "or")))
+            .help(format!("Write {}.", format_list(spellings.iter().map(String::as_str), "or")))
     }
 }

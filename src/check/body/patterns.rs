@@ -1,45 +1,54 @@
 //! Patterns, as pool methods, `match` arms and table keys use them.
 
 use super::operators::common_type;
-use super::{Body, Want};
-use crate::check::build::{constant, value_of};
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::{name_of, strip_brackets};
+use crate::check::ir_builders::{constant, constant_value};
+use crate::check::messages::error;
 use crate::check::rows::bad_cell;
-use crate::check::survey::{name_of, unbracketed};
-use crate::check::types::{fits, is_held_as, is_number, item_of, summed};
-use crate::check::wording::error;
-use crate::program::{Comparison, Expr, ExprKind as Lowered, Function, Pattern, Test, Type, Value};
+use crate::check::types::{
+    has_same_representation, is_coercible, is_number, item_type, with_pools_summed,
+};
+use crate::program::{
+    ComparisonOperator, Expr, ExprKind as Lowered, Function, Pattern, PatternTest, Type, Value,
+};
 use crate::source::Diagnostic;
-use crate::syntax::Dashed;
+use crate::syntax::DashedPair;
 use crate::syntax::tree::{self, Cell, CellKind, ExprKind};
 
-impl<'a> Body<'_, 'a> {
+impl<'a> BodyChecker<'_, 'a> {
     /// Alternatives for a value of type `subject`, in which pools have been summed.
-    pub(super) fn pattern(
+    pub(super) fn lower_pattern(
         &mut self,
         alternatives: impl IntoIterator<Item = &'a tree::Expr>,
         subject: &Type,
     ) -> Pattern<Expr> {
-        let each = alternatives.into_iter().flat_map(|one| self.tests(unbracketed(one), subject));
+        let each = alternatives
+            .into_iter()
+            .flat_map(|one| self.lower_pattern_tests(strip_brackets(one), subject));
         Pattern(each.collect())
     }
 
-    /// The pattern of a method or of `in`. Unlike a row, it has no later check that it can match.
-    pub(super) fn lone_pattern(
+    /// The pattern of a method or of `in`. Unlike a row, it gets no later reachability check.
+    pub(super) fn lower_standalone_pattern(
         &mut self,
         alternatives: impl IntoIterator<Item = &'a tree::Expr>,
         subject: &Type,
     ) -> Pattern<Expr> {
-        let pattern = self.pattern(alternatives, subject);
+        let pattern = self.lower_pattern(alternatives, subject);
         for test in &pattern.0 {
-            // A range that a setting or a constant empties may be meant.
-            let is_in_figures = |end: &Expr| !self.quote(end.span).contains(char::is_alphabetic);
-            if let Test::Between(first, last) = test
-                && is_in_figures(first)
-                && is_in_figures(last)
-                && value_of(first).zip(value_of(last)).is_some_and(|(first, last)| first > last)
+            // A range made empty by a setting or a constant may be intended.
+            let is_numeric_literal =
+                |end: &Expr| !self.snippet(end.span).contains(char::is_alphabetic);
+            if let PatternTest::Between(first, last) = test
+                && is_numeric_literal(first)
+                && is_numeric_literal(last)
+                && constant_value(first)
+                    .zip(constant_value(last))
+                    .is_some_and(|(first, last)| first > last)
             {
                 let (span, [high, low]) =
-                    (first.span.to(last.span), [first, last].map(|end| self.quote(end.span)));
+                    (first.span.to(last.span), [first, last].map(|end| self.snippet(end.span)));
                 let warning = Diagnostic::warning(
                     "backwards-range",
                     format!("nothing is in `{high}..{low}`"),
@@ -53,158 +62,175 @@ impl<'a> Body<'_, 'a> {
         pattern
     }
 
-    /// A key cell, whose operands may not roll and are worked out now if they read no parameter.
-    pub fn key(&mut self, cell: &'a Cell, subject: &Type) -> Pattern<Expr> {
+    /// Lowers a key cell. Operands may not roll, and are constant-folded if they read no parameter.
+    pub fn lower_key(&mut self, cell: &'a Cell, subject: &Type) -> Pattern<Expr> {
         let CellKind::Entries(entries) = &cell.kind else {
             let help = "Write a pattern such as `3`, `2..4` or `5+`, or `_` for anything.";
-            bad_cell(cell, "a key", help).into_iter().for_each(|mistake| self.report(mistake));
-            return Pattern::comparing(Comparison::Equal, self.broken(cell.span));
+            bad_cell(cell, "a key", help)
+                .into_iter()
+                .for_each(|diagnostic| self.report(diagnostic));
+            return Pattern::from_comparison(ComparisonOperator::Equal, self.error_expr(cell.span));
         };
-        if let Some(mistake) = self.unclear_comma(entries, subject) {
-            return Pattern::comparing(Comparison::Equal, self.refuse(mistake));
+        if let Some(diagnostic) = self.check_ambiguous_comma(entries, subject) {
+            return Pattern::from_comparison(
+                ComparisonOperator::Equal,
+                self.emit_error(diagnostic),
+            );
         }
-        let first_own = self.locals.len();
-        let pattern = self.sealed("a key", |this| {
+        let first_inner_local = self.locals.len();
+        let pattern = self.in_value_context("a key", |this| {
             let each = entries.iter().flat_map(|entry| {
-                this.pasted_key(entry, subject)
-                    .unwrap_or_else(|| this.tests(unbracketed(entry), subject))
+                this.lower_pasted_key(entry, subject)
+                    .unwrap_or_else(|| this.lower_pattern_tests(strip_brackets(entry), subject))
             });
             Pattern(each.collect())
         });
-        pattern.map(|operand| self.fixed_operand(operand.clone(), first_own))
+        pattern.map(|operand| self.fold_key_operand(operand.clone(), first_inner_local))
     }
 
-    fn fixed_operand(&mut self, operand: Expr, first_own: usize) -> Expr {
-        let (mut reads_parameter, mut is_broken) = (false, false);
+    fn fold_key_operand(&mut self, operand: Expr, first_inner_local: usize) -> Expr {
+        let (mut reads_parameter, mut has_errors) = (false, false);
         operand.walk(&mut |part| {
-            reads_parameter |= matches!(part.kind, Lowered::Local(local) if local.0 < first_own);
-            is_broken |= part.ty == Type::Never && matches!(part.kind, Lowered::Constant(_));
+            reads_parameter |=
+                matches!(part.kind, Lowered::Local(local) if local.0 < first_inner_local);
+            has_errors |= part.ty == Type::Never && matches!(part.kind, Lowered::Constant(_));
         });
-        if is_broken {
-            return self.broken(operand.span);
+        if has_errors {
+            return self.error_expr(operand.span);
         }
-        if reads_parameter || value_of(&operand).is_some() {
-            return self.without_dice(operand, "a key");
+        if reads_parameter || constant_value(&operand).is_some() {
+            return self.require_no_dice(operand, "a key");
         }
         let (ty, span) = (operand.ty.clone(), operand.span);
-        let function = Function { result: ty.clone(), span, ..self.function_of(operand, 0) };
-        match self.world.evaluate(function, "a key") {
+        let function =
+            Function { result_type: ty.clone(), span, ..self.build_function(operand, 0) };
+        match self.definitions.evaluate(function, "a key") {
             Ok(value) => constant(value, ty, span),
-            Err(Some(mistake)) => self.refuse(mistake),
-            Err(None) => self.broken(span),
+            Err(Some(diagnostic)) => self.emit_error(diagnostic),
+            Err(None) => self.error_expr(span),
         }
     }
 
-    /// Refuses `value` if it rolls. `what` is what it is: "a key".
-    pub fn without_dice(&mut self, value: Expr, what: &str) -> Expr {
-        match self.world.refuse_dice(&value, what) {
+    /// Rejects `value` if it rolls. `what` names it: "a key".
+    pub fn require_no_dice(&mut self, value: Expr, what: &str) -> Expr {
+        match self.definitions.require_deterministic(&value, what) {
             Ok(()) => value,
-            Err(Some(mistake)) => self.refuse(mistake),
-            Err(None) => self.broken(value.span),
+            Err(Some(diagnostic)) => self.emit_error(diagnostic),
+            Err(None) => self.error_expr(value.span),
         }
     }
 
-    fn tests(&mut self, written: &'a tree::Expr, subject: &Type) -> Vec<Test<Expr>> {
-        let ranked = |this: &mut Self, operand| {
-            let operand = this.operand(operand, subject);
+    fn lower_pattern_tests(
+        &mut self,
+        ast: &'a tree::Expr,
+        subject: &Type,
+    ) -> Vec<PatternTest<Expr>> {
+        let ordered_operand = |this: &mut Self, operand| {
+            let operand = this.lower_pattern_operand(operand, subject);
             if operand.ty != Type::Never {
-                this.require_ranking(subject, written.span);
+                this.require_ordered_scalar(subject, ast.span);
             }
             operand
         };
-        vec![match &written.kind {
-            ExprKind::Anything | ExprKind::Range(None, None) => Test::Anything,
-            ExprKind::Compared(same @ (Comparison::Equal | Comparison::NotEqual), operand) => {
-                Test::Compare(*same, self.operand(operand, subject))
-            }
-            ExprKind::Compared(comparison, operand) => {
-                Test::Compare(*comparison, ranked(self, operand))
+        vec![match &ast.kind {
+            ExprKind::Wildcard | ExprKind::Range(None, None) => PatternTest::Wildcard,
+            ExprKind::ComparisonPattern(
+                same @ (ComparisonOperator::Equal | ComparisonOperator::NotEqual),
+                operand,
+            ) => PatternTest::Compare(*same, self.lower_pattern_operand(operand, subject)),
+            ExprKind::ComparisonPattern(comparison, operand) => {
+                PatternTest::Compare(*comparison, ordered_operand(self, operand))
             }
             ExprKind::OrMore(low) | ExprKind::Range(Some(low), None) => {
-                Test::Compare(Comparison::AtLeast, ranked(self, low))
+                PatternTest::Compare(ComparisonOperator::AtLeast, ordered_operand(self, low))
             }
             ExprKind::Range(None, Some(high)) => {
-                Test::Compare(Comparison::AtMost, ranked(self, high))
+                PatternTest::Compare(ComparisonOperator::AtMost, ordered_operand(self, high))
             }
             ExprKind::Range(Some(low), Some(high)) => {
-                Test::Between(ranked(self, low), ranked(self, high))
+                PatternTest::Between(ordered_operand(self, low), ordered_operand(self, high))
             }
             ExprKind::Binary(first, tree::BinaryOperator::Or, second)
                 if *subject != Type::Never =>
             {
-                let [first, second] = [first, second].map(|part| self.quote(part.span));
+                let [first, second] = [first, second].map(|part| self.snippet(part.span));
                 let help = format!("Write `{}, {second}`.", first.replace(" or ", ", "));
                 let message = "alternatives are listed with commas here";
-                self.skips_reads = true;
-                Test::Compare(
-                    Comparison::Equal,
-                    self.refuse(
-                        error("bare-pattern", message, written.span, "`or` joins conditions")
+                self.has_unlowered_code = true;
+                PatternTest::Compare(
+                    ComparisonOperator::Equal,
+                    self.emit_error(
+                        error("bare-pattern", message, ast.span, "`or` joins conditions")
                             .help(help),
                     ),
                 )
             }
             _ => {
-                let values = self.bare_pattern(written, subject).into_iter();
-                return values.map(|value| Test::Compare(Comparison::Equal, value)).collect();
+                let values = self.lower_bare_pattern(ast, subject).into_iter();
+                return values
+                    .map(|value| PatternTest::Compare(ComparisonOperator::Equal, value))
+                    .collect();
             }
         }]
     }
 
-    fn operand(&mut self, written: &'a tree::Expr, subject: &Type) -> Expr {
-        let value = self.expr(written, Want::Like(subject));
-        self.comparable(value, subject)
+    fn lower_pattern_operand(&mut self, ast: &'a tree::Expr, subject: &Type) -> Expr {
+        let value = self.lower_expr(ast, Expected::Hint(subject));
+        self.coerce_pattern_operand(value, subject)
     }
 
-    fn comparable(&mut self, value: Expr, subject: &Type) -> Expr {
-        let value = self.summed(value);
-        self.warn_of_percentage(subject, &value);
-        match common_type(subject, &value.ty).filter(|shared| is_held_as(subject, shared)) {
-            Some(shared) => self.convert(value, &shared, "this pattern"),
-            None if is_number(subject) => self.number(value, "this pattern"),
-            None => self.convert(value, subject, "this pattern"),
+    fn coerce_pattern_operand(&mut self, value: Expr, subject: &Type) -> Expr {
+        let value = self.sum_pools(value);
+        self.lint_bare_percentage(subject, &value);
+        match common_type(subject, &value.ty)
+            .filter(|shared| has_same_representation(subject, shared))
+        {
+            Some(shared) => self.coerce(value, &shared, "this pattern"),
+            None if is_number(subject) => self.coerce_to_number(value, "this pattern"),
+            None => self.coerce(value, subject, "this pattern"),
         }
     }
 
     /// The values that a plain number, a word or the name of a constant list stands for.
-    fn bare_pattern(&mut self, written: &'a tree::Expr, subject: &Type) -> Vec<Expr> {
-        let span = written.span;
-        if let Some(word) = name_of(written).and_then(|name| self.word_in(subject, name, span)) {
+    fn lower_bare_pattern(&mut self, ast: &'a tree::Expr, subject: &Type) -> Vec<Expr> {
+        let span = ast.span;
+        if let Some(word) = name_of(ast).and_then(|name| self.resolve_word(subject, name, span)) {
             return vec![word];
         }
-        let value = self.expr(written, Want::Like(subject));
-        let last_name = match &written.kind {
+        let value = self.lower_expr(ast, Expected::Hint(subject));
+        let last_name = match &ast.kind {
             ExprKind::Field(_, name) => Some(name.text.as_str()),
-            _ => name_of(written),
+            _ => name_of(ast),
         };
-        let is_word = last_name.is_some_and(|name| self.word_in(&value.ty, name, span).is_some());
-        match (value_of(&value), item_of(&value.ty)) {
+        let is_word =
+            last_name.is_some_and(|name| self.resolve_word(&value.ty, name, span).is_some());
+        match (constant_value(&value), item_type(&value.ty)) {
             _ if *subject == Type::Never || value.ty == Type::Never => vec![value],
             (Some(Value::List(members)), Some(ty))
-                if last_name.is_some() && !fits(&value.ty, subject) =>
+                if last_name.is_some() && !is_coercible(&value.ty, subject) =>
             {
-                if common_type(&summed(ty), subject).is_none() {
-                    return vec![self.convert(
+                if common_type(&with_pools_summed(ty), subject).is_none() {
+                    return vec![self.coerce(
                         constant(Value::Nothing, ty.clone(), span),
                         subject,
                         "each member",
                     )];
                 }
                 let members = members.iter().map(|one| constant(one.clone(), ty.clone(), span));
-                members.map(|member| self.comparable(member, subject)).collect()
+                members.map(|member| self.coerce_pattern_operand(member, subject)).collect()
             }
-            (found, _) if is_literal(written) || (is_word && found.is_some()) => {
-                vec![self.comparable(value, subject)]
+            (found, _) if is_literal(ast) || (is_word && found.is_some()) => {
+                vec![self.coerce_pattern_operand(value, subject)]
             }
-            _ => vec![self.refuse(self.bare_variable(written, &value, subject))],
+            _ => vec![self.emit_error(self.bare_variable_error(ast, &value, subject))],
         }
     }
 
-    fn bare_variable(&self, written: &tree::Expr, value: &Expr, subject: &Type) -> Diagnostic {
-        let text = self.quote(written.span);
+    fn bare_variable_error(&self, ast: &tree::Expr, value: &Expr, subject: &Type) -> Diagnostic {
+        let text = self.snippet(ast.span);
         let help = match &value.ty {
-            _ if let Some(dashed) = Dashed::new(written) => self.dash_spellings(dashed),
-            Type::List(_) if !fits(&value.ty, subject) => {
+            _ if let Some(dashed) = DashedPair::new(ast) => self.dash_help(dashed),
+            Type::List(_) if !is_coercible(&value.ty, subject) => {
                 "List the alternatives with commas, or name a `const` list of them.".into()
             }
             _ if matches!(subject, Type::Bool | Type::List(_) | Type::Record(_)) => {
@@ -213,20 +239,20 @@ impl<'a> Body<'_, 'a> {
             _ => format!("Write `== {text}` for exactly that, or `>= {text}` for that or more."),
         };
         let message = format!("`{text}` alone does not say what matches it");
-        error("bare-pattern", message, written.span, "this needs a comparison").help(help)
+        error("bare-pattern", message, ast.span, "this needs a comparison").help(help)
     }
 }
 
-/// Whether this is a number written out, such as `-2` or `3/2`, or yes or no.
-fn is_literal(written: &tree::Expr) -> bool {
+/// Whether this is a numeric literal, such as `-2` or `3/2`, or a boolean one.
+fn is_literal(ast: &tree::Expr) -> bool {
     let is_plain = |expr: &tree::Expr| {
         let unsigned = if let ExprKind::Unary(_, inner) = &expr.kind { inner } else { expr };
         matches!(unsigned.kind, ExprKind::Int(_) | ExprKind::Number(_) | ExprKind::Bool(_))
     };
-    match &written.kind {
-        ExprKind::Binary(top, tree::BinaryOperator::Divide, bottom) => {
-            is_plain(top) && is_plain(bottom)
+    match &ast.kind {
+        ExprKind::Binary(numerator, tree::BinaryOperator::Divide, denominator) => {
+            is_plain(numerator) && is_plain(denominator)
         }
-        _ => is_plain(written),
+        _ => is_plain(ast),
     }
 }

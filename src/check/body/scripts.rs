@@ -1,59 +1,61 @@
-//! Scripts, and the outcome words that only they may make up.
+//! Scripts, and the implicit outcome enum that only a script may declare.
 
 use rustc_hash::FxHashSet;
 
-use super::{Body, Want};
-use crate::check::build::{after, nothing};
-use crate::check::survey::{Endings, name_of, unbracketed};
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::{TailExprs, name_of, strip_brackets};
+use crate::check::ir_builders::{nothing, sequence};
 use crate::program::{Expr, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, ExprKind};
 
-impl<'a> Body<'_, 'a> {
+impl<'a> BodyChecker<'_, 'a> {
     /// The last statement is the result.
-    pub fn script(&mut self, statements: &'a [tree::Expr], want: Want) -> Expr {
+    pub fn lower_script(&mut self, statements: &'a [tree::Expr], expected: Expected) -> Expr {
         let Some((last, others)) = statements.split_last() else {
-            return self.broken(self.plan.span);
+            return self.error_expr(self.spec.span);
         };
-        self.survey(statements);
-        self.outcomes = self.outcome_words(last).filter(|_| want.ty().is_none());
-        self.find_result_words(last);
-        if self.outcomes.is_some() {
-            self.result_words = self.outcomes.clone();
+        self.prescan(statements);
+        self.outcome_enum = self.infer_outcome_enum(last).filter(|_| expected.ty().is_none());
+        self.infer_result_enum(last);
+        if self.outcome_enum.is_some() {
+            self.result_enum = self.outcome_enum.clone();
         }
-        let steps = others.iter().map(|statement| self.top_statement(statement)).collect();
-        let wanted = want.ty().cloned().or_else(|| self.result_wanted());
-        let result = self.expr(last, Want::like(wanted.as_ref()));
-        self.result_words = None;
-        after(steps, result, statements[0].span.to(last.span))
+        let lowered =
+            others.iter().map(|statement| self.lower_top_level_statement(statement)).collect();
+        let hint = expected.ty().cloned().or_else(|| self.result_hint());
+        let result = self.lower_expr(last, Expected::from_hint(hint.as_ref()));
+        self.result_enum = None;
+        sequence(lowered, result, statements[0].span.to(last.span))
     }
 
-    /// A script that only sets names.
-    pub fn statements(&mut self, statements: &'a [tree::Expr], span: Span) -> Expr {
-        self.survey(statements);
-        let steps = statements.iter().map(|statement| self.top_statement(statement)).collect();
-        after(steps, nothing(span), span)
+    /// A script with no result.
+    pub fn lower_statements(&mut self, statements: &'a [tree::Expr], span: Span) -> Expr {
+        self.prescan(statements);
+        let lowered =
+            statements.iter().map(|statement| self.lower_top_level_statement(statement)).collect();
+        sequence(lowered, nothing(span), span)
     }
 
-    fn top_statement(&mut self, statement: &'a tree::Expr) -> Expr {
-        let step = self.expr(statement, Want::Nothing);
+    fn lower_top_level_statement(&mut self, statement: &'a tree::Expr) -> Expr {
+        let lowered = self.lower_expr(statement, Expected::Statement);
         if let ExprKind::Assign { target, operator: None, .. } = &statement.kind
-            && let Some(local) = name_of(target).and_then(|name| self.local_named(name))
+            && let Some(local) = name_of(target).and_then(|name| self.lookup_local(name))
         {
             let slot = &mut self.locals[local.0];
-            slot.is_replaced |= !slot.is_read;
+            slot.is_overwritten |= !slot.is_read;
         }
-        step
+        lowered
     }
 
-    /// The script's own enum, if it ends in a choice among words that nothing declares.
-    fn outcome_words(&mut self, last: &'a tree::Expr) -> Option<Type> {
-        if !matches!(unbracketed(last).kind, ExprKind::If { .. } | ExprKind::Match { .. }) {
+    /// The script's implicit enum, if it ends in a conditional whose branches are undeclared words.
+    fn infer_outcome_enum(&mut self, last: &'a tree::Expr) -> Option<Type> {
+        if !matches!(strip_brackets(last).kind, ExprKind::If { .. } | ExprKind::Match { .. }) {
             return None;
         }
-        let Endings { values, missing_else } = Endings::of([last]);
+        let TailExprs { values, missing_else } = TailExprs::of([last]);
         let mut words: Vec<_> = values.into_iter().map(name_of).collect::<Option<_>>()?;
-        // `none` is what a missing `else` gives, whichever enums have it too.
+        // A missing `else` yields `none`, even if other enums also have that word.
         let is_free =
             |word: &&str| self.is_undeclared(word) || (*word == "none" && !self.is_variable(word));
         if !words.iter().all(is_free) || !words.iter().any(|word| self.is_undeclared(word)) {
@@ -62,6 +64,6 @@ impl<'a> Body<'_, 'a> {
         words.extend(missing_else.map(|_| "none"));
         let mut seen = FxHashSet::default();
         words.retain(|word| seen.insert(*word));
-        Some(self.world.outcome_words(&words))
+        Some(self.definitions.outcome_enum(&words))
     }
 }

@@ -1,162 +1,176 @@
-//! Blocks, loops, and the ways that a function ends: its result, `return` and `fail`.
+//! Blocks, loops and function exits: the result, `return` and `fail`.
 
-use super::cases::unreachable;
+use super::cases::unreachable_expr;
 
-use super::{Body, Holding, Want};
-use crate::check::build::{after, nothing, value_of};
-use crate::check::survey::{Endings, unbracketed};
-use crate::check::types::is_held_as;
-use crate::check::wording::error;
-use crate::program::{Expr, ExprKind, FunctionKind, Piece, Type, Value, Walk};
+use super::{BodyChecker, Expected, TypeConstraint};
+use crate::check::ast_queries::{TailExprs, strip_brackets};
+use crate::check::ir_builders::{constant_value, nothing, sequence};
+use crate::check::messages::error;
+use crate::check::types::has_same_representation;
+use crate::program::{Expr, ExprKind, FunctionKind, Iterable, MessagePart, Type, Value};
 use crate::source::Span;
-use crate::syntax::tree::{self, Name, TextPiece};
+use crate::syntax::tree::{self, Name, TextSegment};
 
-impl<'a> Body<'_, 'a> {
-    /// The body of a rule.
-    pub fn rule(&mut self, written: &'a tree::Expr) -> Expr {
-        self.survey([written]);
-        self.find_result_words(written);
-        let wanted = self.result_wanted();
-        self.expr(written, Want::like(wanted.as_ref()))
+impl<'a> BodyChecker<'_, 'a> {
+    pub fn lower_rule(&mut self, ast: &'a tree::Expr) -> Expr {
+        self.prescan([ast]);
+        self.infer_result_enum(ast);
+        let hint = self.result_hint();
+        self.lower_expr(ast, Expected::from_hint(hint.as_ref()))
     }
 
-    /// Lets the words that one result shows settle those of the others.
-    pub(super) fn find_result_words(&mut self, last: &'a tree::Expr) {
-        if self.plan.declared.is_none() && !self.returned.is_empty() {
-            let results = Endings::of(self.returned.iter().copied().chain([last]));
-            self.result_words = self.shared_type(&results.values, Want::Any);
+    /// Lets the enum words in one result resolve those in the others.
+    pub(super) fn infer_result_enum(&mut self, last: &'a tree::Expr) {
+        if self.spec.declared_result.is_none() && !self.return_values.is_empty() {
+            let results = TailExprs::of(self.return_values.iter().copied().chain([last]));
+            self.result_enum = self.infer_sibling_hint(&results.values, Expected::Any);
         }
     }
 
-    pub(super) fn result_wanted(&self) -> Option<Type> {
-        let so_far = Some(&self.learnt.result.ty).filter(|ty| matches!(ty, Type::Enum(_)));
-        let so_far = so_far.filter(|_| !self.returned.is_empty());
-        self.plan.declared.as_ref().or(self.result_words.as_ref()).or(so_far).cloned()
+    pub(super) fn result_hint(&self) -> Option<Type> {
+        let so_far = Some(&self.inferred.result.ty).filter(|ty| matches!(ty, Type::Enum(_)));
+        let so_far = so_far.filter(|_| !self.return_values.is_empty());
+        self.spec.declared_result.as_ref().or(self.result_enum.as_ref()).or(so_far).cloned()
     }
 
-    /// Makes `value` one of the function's results.
-    pub(super) fn give(&mut self, value: Expr) -> Expr {
-        let value = if self.plan.sums_result { self.summed(value) } else { value };
-        let what = format!("the result of `{}`", self.plan.name);
-        if let Some(declared) = &self.plan.declared {
-            self.learnt.result.dice.is_exploded |=
-                matches!(declared, Type::Pool(_)) && self.handful(&value).is_exploded;
-            return self.convert(value, declared, &what);
+    /// Coerces `value` to the declared result type, or joins it into the inferred one.
+    pub(super) fn coerce_result(&mut self, value: Expr) -> Expr {
+        let value = if self.spec.sums_result { self.sum_pools(value) } else { value };
+        let what = format!("the result of `{}`", self.spec.name);
+        if let Some(declared) = &self.spec.declared_result {
+            self.inferred.result.pool.is_exploded |=
+                matches!(declared, Type::Pool(_)) && self.pool_info(&value).is_exploded;
+            return self.coerce(value, declared, &what);
         }
-        let Some(joined) = self.learnt.result.join(&self.known(&value)) else {
-            let first = self.learnt.result_at.unwrap_or(self.plan.span);
+        let Some(joined) = self.inferred.result.join(&self.value_info(&value)) else {
+            let first = self.inferred.first_result_at.unwrap_or(self.spec.span);
             self.has_mixed_results = true;
-            self.report(self.of_different_kinds("results", &value, &self.learnt.result.ty, first));
-            return self.spoilt(value);
+            self.report(self.mixed_types_error("results", &value, &self.inferred.result.ty, first));
+            return self.poison(value);
         };
-        if !is_held_as(&self.learnt.result.ty, &joined.ty) {
+        if !has_same_representation(&self.inferred.result.ty, &joined.ty) {
             self.widened_at = Some(value.span);
         }
         if value.ty != Type::Never {
-            self.learnt.result_at.get_or_insert(value.span);
+            self.inferred.first_result_at.get_or_insert(value.span);
         }
-        self.learnt.result = joined.clone();
-        self.convert(value, &joined.ty, &what)
+        self.inferred.result = joined.clone();
+        self.coerce(value, &joined.ty, &what)
     }
 
-    pub(super) fn return_early(&mut self, value: &'a tree::Expr, span: Span) -> Expr {
-        let may_return = matches!(self.plan.kind, FunctionKind::Rule | FunctionKind::Script);
-        if !may_return || self.names.sealed.is_some() {
-            let message = match self.names.sealed {
+    pub(super) fn lower_return(&mut self, value: &'a tree::Expr, span: Span) -> Expr {
+        let may_return = matches!(self.spec.kind, FunctionKind::Rule | FunctionKind::Script);
+        if !may_return || self.names.value_context.is_some() {
+            let message = match self.names.value_context {
                 Some((_, what)) => format!("{what} can only give a value, and cannot `return`"),
                 None => "`return` stands only in a rule or a script".into(),
             };
-            let mistake =
+            let diagnostic =
                 error("misplaced-return", message, span, "there is nothing to leave here");
-            return self.refuse(mistake.help("Leave `return` out, and give just the value."));
+            return self
+                .emit_error(diagnostic.help("Leave `return` out, and give just the value."));
         }
-        let wanted = self.result_wanted();
-        let value = self.expr(value, Want::like(wanted.as_ref()));
-        Expr::new(ExprKind::Return(Box::new(self.give(value))), Type::Never, span)
+        let hint = self.result_hint();
+        let value = self.lower_expr(value, Expected::from_hint(hint.as_ref()));
+        Expr::new(ExprKind::Return(Box::new(self.coerce_result(value))), Type::Never, span)
     }
 
-    pub(super) fn fail(&mut self, pieces: &'a [TextPiece], span: Span) -> Expr {
+    pub(super) fn lower_fail(&mut self, pieces: &'a [TextSegment], span: Span) -> Expr {
         let pieces = pieces.iter().map(|piece| match piece {
-            TextPiece::Text(text) => Piece::Text(text.clone()),
-            TextPiece::Value(value) => {
-                let value = self.subject(value);
-                Piece::Value(Expr { ty: value.ty.in_prose(), ..value })
+            TextSegment::Literal(text) => MessagePart::Text(text.clone()),
+            TextSegment::Interpolation(value) => {
+                let value = self.lower_subject(value);
+                MessagePart::Value(Expr { ty: value.ty.to_prose(), ..value })
             }
         });
         Expr::new(ExprKind::Fail("refused", pieces.collect()), Type::Never, span)
     }
 
-    pub(super) fn block(&mut self, written: &'a [tree::Expr], span: Span, want: Want) -> Expr {
-        let Some((last, others)) = written.split_last() else { return nothing(span) };
-        let steps = others.iter().map(|step| self.expr(step, Want::Nothing)).collect();
-        after(steps, self.expr(last, want), span)
+    pub(super) fn lower_block(
+        &mut self,
+        ast: &'a [tree::Expr],
+        span: Span,
+        expected: Expected,
+    ) -> Expr {
+        let Some((last, others)) = ast.split_last() else { return nothing(span) };
+        let statements = others
+            .iter()
+            .map(|statement| self.lower_expr(statement, Expected::Statement))
+            .collect();
+        sequence(statements, self.lower_expr(last, expected), span)
     }
 
-    /// A `for`, as a statement or in a list. `body` is checked with the name in scope.
-    pub(super) fn for_each(
+    /// A `for`, as a statement or in a comprehension. `body` is checked with the name in scope.
+    pub(super) fn lower_for(
         &mut self,
         name: &'a Name,
         over: &'a tree::Expr,
         span: Span,
         body: impl FnOnce(&mut Self) -> Expr,
     ) -> Expr {
-        let (over, item) = match &unbracketed(over).kind {
+        let (over, item) = match &strip_brackets(over).kind {
             tree::ExprKind::Range(Some(first), Some(last)) => {
-                let ([first, last], item) = self.range_ends(first, last);
-                (Walk::Range(first, last), item)
+                let ([first, last], item) = self.lower_range_ends(first, last);
+                (Iterable::Range(first, last), item)
             }
             _ => {
-                let list = self.expr(over, Want::Any);
-                let item = self.item_type(&list, "walked").unwrap_or(Type::Never);
-                (Walk::List(list), item)
+                let list = self.lower_expr(over, Expected::Any);
+                let item = self.require_list_item_type(&list, "walked").unwrap_or(Type::Never);
+                (Iterable::List(list), item)
             }
         };
-        let before = self.names.get(&name.text);
+        let shadowed = self.names.get(&name.text);
         let local = match name.text.as_str() {
-            "_" => self.temporary(item, name.span),
-            text => self.declare(text, name.span, item, Holding::SameKind),
+            "_" => self.new_temporary(item, name.span),
+            text => self.declare_local(text, name.span, item, TypeConstraint::SameBaseType),
         };
         let body = Box::new(self.in_loop(body));
-        self.names.restore(&name.text, before);
-        Expr::new(ExprKind::For { local, over: Box::new(over), body }, Type::Nothing, span)
+        self.names.restore(&name.text, shadowed);
+        Expr::new(ExprKind::For { local, iterable: Box::new(over), body }, Type::Nothing, span)
     }
 
-    pub(super) fn while_loop(
+    pub(super) fn lower_while(
         &mut self,
         condition: &'a tree::Expr,
         body: &'a tree::Expr,
         span: Span,
     ) -> Expr {
-        let is_endless = matches!(condition.kind, tree::ExprKind::Bool(true));
-        let (condition, body) =
-            self.in_loop(|this| (this.condition(condition), this.expr(body, Want::Nothing)));
+        let is_infinite = matches!(condition.kind, tree::ExprKind::Bool(true));
+        let (condition, body) = self.in_loop(|this| {
+            (this.lower_condition(condition), this.lower_expr(body, Expected::Statement))
+        });
         let kind = ExprKind::While { condition: Box::new(condition), body: Box::new(body) };
-        looping(kind, is_endless, span)
+        build_loop(kind, is_infinite, span)
     }
 
-    pub(super) fn repeat_loop(
+    pub(super) fn lower_repeat(
         &mut self,
         body: &'a tree::Expr,
         until: &'a tree::Expr,
         span: Span,
     ) -> Expr {
-        let is_written = matches!(until.kind, tree::ExprKind::Bool(_));
-        let (body, until) =
-            self.in_loop(|this| (this.expr(body, Want::Nothing), this.condition(until)));
-        let is_endless = is_written && value_of(&until) == Some(&Value::Bool(false));
-        looping(ExprKind::Repeat { body: Box::new(body), until: Box::new(until) }, is_endless, span)
+        let is_literal = matches!(until.kind, tree::ExprKind::Bool(_));
+        let (body, until) = self.in_loop(|this| {
+            (this.lower_expr(body, Expected::Statement), this.lower_condition(until))
+        });
+        let is_infinite = is_literal && constant_value(&until) == Some(&Value::Bool(false));
+        build_loop(
+            ExprKind::Repeat { body: Box::new(body), until: Box::new(until) },
+            is_infinite,
+            span,
+        )
     }
 
     fn in_loop<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.loops += 1;
+        self.loop_depth += 1;
         let result = check(self);
-        self.loops -= 1;
+        self.loop_depth -= 1;
         result
     }
 }
 
-/// A loop that only `return` can leave needs no value after it.
-fn looping(kind: ExprKind, is_endless: bool, span: Span) -> Expr {
-    let whole = Expr::new(kind, Type::Nothing, span);
-    if is_endless { after(vec![whole], unreachable(span), span) } else { whole }
+/// An infinite loop diverges, so it needs no value after it.
+fn build_loop(kind: ExprKind, is_infinite: bool, span: Span) -> Expr {
+    let loop_expr = Expr::new(kind, Type::Nothing, span);
+    if is_infinite { sequence(vec![loop_expr], unreachable_expr(span), span) } else { loop_expr }
 }

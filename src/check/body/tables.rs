@@ -2,168 +2,195 @@
 
 use rustc_hash::FxHashMap;
 
-use super::amended_tables::spread;
-use super::cases::{Keys, first_that_takes};
-use super::collections::field_wanted;
-use super::headers::Header;
-use super::{Body, Want};
-use crate::check::build::after;
-use crate::check::rows::{Sheet, bad_cell, cell_name, only_entry};
-use crate::check::wording::{NO_EMPTY_VALUE, duplicate};
-use crate::program::{Expr, ExprKind, Piece, Type};
+use super::amended_tables::expand_to_all_keys;
+use super::cases::{RowKeys, lower_first_match};
+use super::collections::expected_field;
+use super::headers::TableHeader;
+use super::{BodyChecker, Expected};
+use crate::check::ir_builders::sequence;
+use crate::check::messages::{NO_EMPTY_VALUE, duplicate};
+use crate::check::rows::{TableRows, bad_cell, cell_name, single_entry};
+use crate::program::{Expr, ExprKind, MessagePart, Type};
 use crate::source::Span;
-use crate::syntax::Dashed;
-use crate::syntax::tree::{self, Cell, CellKind, Row, Rows};
+use crate::syntax::DashedPair;
+use crate::syntax::tree::{self, Cell, CellKind, Row, RowSource};
 
 /// Rows under one header: a table's own, or those of an amendment.
-pub struct Block<'a> {
-    pub header: Header<'a>,
+pub struct RowGroup<'a> {
+    pub header: TableHeader<'a>,
     rows: Vec<&'a Row>,
-    is_whole: bool,
+    is_complete: bool,
 }
 
-impl Block<'_> {
+impl RowGroup<'_> {
     /// How many rows it has, or in a grid how many cells.
-    fn cases(&self) -> usize {
-        self.rows.len() * self.header.across.map_or(1, |_| self.header.results.len())
+    fn case_count(&self) -> usize {
+        self.rows.len() * self.header.column_key.map_or(1, |_| self.header.results.len())
     }
 }
 
-impl<'a> Body<'_, 'a> {
+impl<'a> BodyChecker<'_, 'a> {
     /// The rows of each amendment are tried before those that came earlier.
-    pub fn table(&mut self, rows: &'a Rows, amendments: &'a [Rows]) -> Expr {
-        let span = self.plan.span;
-        let Some(blocks) = self.blocks(rows, amendments) else { return self.broken(span) };
-        let (headings, places) = self.merged_headings(&blocks);
-        let mut steps = Vec::new();
-        let subjects: Vec<_> = headings.iter().map(|x| self.heading(x, &mut steps)).collect();
+    pub fn lower_table(&mut self, rows: &'a RowSource, amendments: &'a [RowSource]) -> Expr {
+        let span = self.spec.span;
+        let Some(groups) = self.read_row_groups(rows, amendments) else {
+            return self.error_expr(span);
+        };
+        let (headings, key_indices) = self.merge_headings(&groups);
+        let mut statements = Vec::new();
+        let subjects: Vec<_> =
+            headings.iter().map(|x| self.lower_heading(x, &mut statements)).collect();
         let mut keys = Vec::new();
-        for (position, (block, places)) in blocks.iter().zip(&places).enumerate().rev() {
-            let own: Vec<_> = places.iter().map(|&at| subjects[at].clone()).collect();
-            let rows = self.row_keys(&block.header, &block.rows, &own).into_iter();
+        for (position, (group, key_indices)) in groups.iter().zip(&key_indices).enumerate().rev() {
+            let group_subjects: Vec<_> =
+                key_indices.iter().map(|&at| subjects[at].clone()).collect();
+            let rows = self.lower_row_keys(&group.header, &group.rows, &group_subjects).into_iter();
             keys.extend(rows.map(|row| match position {
-                0 if blocks.len() == 1 => row,
-                _ => spread(row, places, subjects.len(), position == 0),
+                0 if groups.len() == 1 => row,
+                _ => expand_to_all_keys(row, key_indices, subjects.len(), position == 0),
             }));
         }
-        if blocks.iter().all(|block| block.is_whole) {
-            self.check_coverage(Some(&self.plan.name), &subjects, &keys, span);
-            self.forgive_covered_rows(&blocks);
+        if groups.iter().all(|group| group.is_complete) {
+            self.check_coverage(Some(&self.spec.name), &subjects, &keys, span);
+            self.suppress_shadowed_row_warnings(&groups);
         }
-        let (results, ty) = self.results(&blocks, &subjects);
-        self.warn_of_missing_corner(&blocks[0].header);
-        after(steps, first_that_takes(&subjects, keys, results, ty, span), span)
+        let (results, ty) = self.lower_results(&groups, &subjects);
+        self.lint_missing_corner(&groups[0].header);
+        sequence(statements, lower_first_match(&subjects, keys, results, ty, span), span)
     }
 
-    fn blocks(&mut self, rows: &'a Rows, amendments: &'a [Rows]) -> Option<Vec<Block<'a>>> {
-        let mut blocks = vec![self.read_block(rows)?];
+    fn read_row_groups(
+        &mut self,
+        rows: &'a RowSource,
+        amendments: &'a [RowSource],
+    ) -> Option<Vec<RowGroup<'a>>> {
+        let mut groups = vec![self.read_row_group(rows)?];
         for rows in amendments {
-            let block = self.read_block(rows)?;
-            self.check_amended_header(&blocks[0].header, &block.header)?;
-            blocks.push(block);
+            let group = self.read_row_group(rows)?;
+            self.check_amended_header(&groups[0].header, &group.header)?;
+            groups.push(group);
         }
-        Some(blocks)
+        Some(groups)
     }
 
-    fn read_block(&mut self, rows: &'a Rows) -> Option<Block<'a>> {
-        let Sheet { header, rows, is_whole } = Sheet::read(rows, &mut self.diagnostics)?;
-        self.is_broken |= !is_whole;
-        Some(Block { header: self.header(header)?, rows, is_whole })
+    fn read_row_group(&mut self, rows: &'a RowSource) -> Option<RowGroup<'a>> {
+        let TableRows { header, rows, is_complete: is_whole } =
+            TableRows::from_ast(rows, &mut self.diagnostics)?;
+        self.has_errors |= !is_whole;
+        Some(RowGroup { header: self.parse_header(header)?, rows, is_complete: is_whole })
     }
 
-    /// In the order tried. The oldest are checked first, so that they say what the rest must be.
-    fn results(&mut self, blocks: &[Block<'a>], subjects: &[Expr]) -> (Vec<Expr>, Type) {
-        let results = if self.gives_records(&blocks[0].header) {
-            self.result_records(blocks, subjects)
+    /// In match order. The oldest are checked first, so that they set the type for the rest.
+    fn lower_results(&mut self, groups: &[RowGroup<'a>], subjects: &[Expr]) -> (Vec<Expr>, Type) {
+        let results = if self.returns_records(&groups[0].header) {
+            self.lower_result_records(groups, subjects)
         } else {
-            let cells = blocks.iter().flat_map(|Block { header, rows, .. }| {
+            let cells = groups.iter().flat_map(|RowGroup { header, rows, .. }| {
                 rows.iter().flat_map(|row| header.results.iter().map(|(at, _)| &row.cells[*at]))
             });
-            let want = Want::like(self.plan.declared.as_ref());
-            self.result_cells(&cells.collect::<Vec<_>>(), want, subjects)
+            let expected = Expected::from_hint(self.spec.declared_result.as_ref());
+            self.lower_result_cells(&cells.collect::<Vec<_>>(), expected, subjects)
         };
-        let (mut results, ty) = self.unite(results, "results");
-        let latest_first = blocks.iter().rev();
-        let tried = latest_first.flat_map(|block| results.split_off(results.len() - block.cases()));
+        let (mut results, ty) = self.unify(results, "results");
+        let latest_first = groups.iter().rev();
+        let tried =
+            latest_first.flat_map(|group| results.split_off(results.len() - group.case_count()));
         (tried.collect(), ty)
     }
 
-    /// What a key column tests, worked out once.
-    fn heading(&mut self, heading: &'a tree::Expr, steps: &mut Vec<Expr>) -> Expr {
-        let subject = self.sealed("a key", |this| this.subject(heading));
-        let subject = self.without_dice(subject, "a key");
-        self.hold_briefly(subject, steps)
+    /// The subject that a key column tests, evaluated once.
+    fn lower_heading(&mut self, heading: &'a tree::Expr, statements: &mut Vec<Expr>) -> Expr {
+        let subject = self.in_value_context("a key", |this| this.lower_subject(heading));
+        let subject = self.require_no_dice(subject, "a key");
+        self.spill_unless_local(subject, statements)
     }
 
     /// The keys of each row, or in a grid of each cell.
-    fn row_keys(&mut self, header: &Header<'a>, rows: &[&'a Row], subjects: &[Expr]) -> Vec<Keys> {
-        let across = subjects.get(header.keys.len()).map(|subject| {
-            let headings =
-                header.results.iter().map(|(_, cell)| (self.key(cell, &subject.ty), cell.span));
+    fn lower_row_keys(
+        &mut self,
+        header: &TableHeader<'a>,
+        rows: &[&'a Row],
+        subjects: &[Expr],
+    ) -> Vec<RowKeys> {
+        let column_patterns = subjects.get(header.keys.len()).map(|subject| {
+            let headings = header
+                .results
+                .iter()
+                .map(|(_, cell)| (self.lower_key(cell, &subject.ty), cell.span));
             headings.collect::<Vec<_>>()
         });
         let mut all = Vec::new();
         for row in rows {
             let cells = header.keys.iter().map(|(position, _)| &row.cells[*position]);
-            let each = cells.zip(subjects).map(|(cell, x)| (self.key(cell, &x.ty), cell.span));
-            let (patterns, shown): (Vec<_>, Vec<_>) = each.unzip();
-            let span = shown.iter().copied().reduce(Span::to).unwrap_or(row.span);
-            let Some(across) = &across else {
-                all.push(Keys::new(patterns, shown, span));
+            let each =
+                cells.zip(subjects).map(|(cell, x)| (self.lower_key(cell, &x.ty), cell.span));
+            let (patterns, display_spans): (Vec<_>, Vec<_>) = each.unzip();
+            let span = display_spans.iter().copied().reduce(Span::to).unwrap_or(row.span);
+            let Some(column_patterns) = &column_patterns else {
+                all.push(RowKeys::new(patterns, display_spans, span));
                 continue;
             };
-            all.extend(across.iter().map(|(pattern, column)| {
+            all.extend(column_patterns.iter().map(|(pattern, column)| {
                 let patterns = patterns.iter().chain([pattern]).cloned().collect();
-                let shown = shown.iter().chain([column]).copied().collect();
-                Keys { column: Some(*column), ..Keys::new(patterns, shown, span) }
+                let display_spans = display_spans.iter().chain([column]).copied().collect();
+                RowKeys { column: Some(*column), ..RowKeys::new(patterns, display_spans, span) }
             }));
         }
         all
     }
 
-    fn result_cells(&mut self, cells: &[&'a Cell], want: Want, subjects: &[Expr]) -> Vec<Expr> {
-        let mut shared = self.branch_type(cells.iter().filter_map(|cell| only_entry(cell)), want);
+    fn lower_result_cells(
+        &mut self,
+        cells: &[&'a Cell],
+        expected: Expected,
+        subjects: &[Expr],
+    ) -> Vec<Expr> {
+        let mut shared =
+            self.infer_branch_hint(cells.iter().filter_map(|cell| single_entry(cell)), expected);
         let results = cells.iter().map(|cell| match cell.kind {
-            CellKind::NotAllowed => self.not_allowed(subjects, cell.span),
-            _ => self.cell_value(cell, &mut shared),
+            CellKind::NotAllowed => self.not_allowed_failure(subjects, cell.span),
+            _ => self.lower_cell(cell, &mut shared),
         });
         results.collect()
     }
 
-    fn cell_value(&mut self, cell: &'a Cell, shared: &mut Option<Type>) -> Expr {
-        let Some(value) = only_entry(cell) else {
+    fn lower_cell(&mut self, cell: &'a Cell, shared: &mut Option<Type>) -> Expr {
+        let Some(value) = single_entry(cell) else {
             let help = match cell.kind {
                 CellKind::NotAllowed => NO_EMPTY_VALUE,
                 _ => "Give a single value; for a list, put `[` and `]` around its items.",
             };
-            bad_cell(cell, "one value", help).into_iter().for_each(|mistake| self.report(mistake));
-            return self.broken(cell.span);
+            bad_cell(cell, "one value", help)
+                .into_iter()
+                .for_each(|diagnostic| self.report(diagnostic));
+            return self.error_expr(cell.span);
         };
-        if let Some(dashed) = Dashed::new(value) {
-            return self.dashed_result(dashed);
+        if let Some(dashed) = DashedPair::new(value) {
+            return self.report_dashed_result(dashed);
         }
-        self.survey([value]);
-        self.sealed("a cell", |this| this.one_of_several(value, shared))
+        self.prescan([value]);
+        self.in_value_context("a cell", |this| this.lower_sibling(value, shared))
     }
 
     /// A record for each row, with a field for each result column.
-    fn result_records(&mut self, blocks: &[Block<'a>], subjects: &[Expr]) -> Vec<Expr> {
+    fn lower_result_records(&mut self, groups: &[RowGroup<'a>], subjects: &[Expr]) -> Vec<Expr> {
         let (mut records, mut seen) =
-            (vec![Vec::new(); blocks.iter().map(Block::cases).sum()], FxHashMap::default());
-        for &(_, heading) in &blocks[0].header.results {
+            (vec![Vec::new(); groups.iter().map(RowGroup::case_count).sum()], FxHashMap::default());
+        for &(_, heading) in &groups[0].header.results {
             let name = cell_name(heading).unwrap_or_default();
             if let Some(first) = seen.insert(name, heading.span) {
                 self.report(duplicate("column", name, heading.span, first));
                 continue;
             }
-            let cells = blocks.iter().flat_map(|Block { header, rows, .. }| {
-                let position = header.result_named(Some(name));
+            let cells = groups.iter().flat_map(|RowGroup { header, rows, .. }| {
+                let position = header.result_position(Some(name));
                 rows.iter().filter_map(move |row| row.cells.get(position?))
             });
             let cells: Vec<_> = cells.collect();
-            let want = field_wanted(Want::like(self.plan.declared.as_ref()), name);
-            let values = self.result_cells(&cells, want, subjects);
-            let (values, _) = self.unite(values, "cells");
+            let expected =
+                expected_field(Expected::from_hint(self.spec.declared_result.as_ref()), name);
+            let values = self.lower_result_cells(&cells, expected, subjects);
+            let (values, _) = self.unify(values, "cells");
             records
                 .iter_mut()
                 .zip(values)
@@ -175,53 +202,54 @@ impl<'a> Body<'_, 'a> {
                 .iter()
                 .position(|(_, value)| matches!(value.kind, ExprKind::Fail("not-allowed", _)))
             {
-                Some(refusal) => fields.swap_remove(refusal).1,
-                None => self.with_omitted_fields(fields, span.unwrap_or(self.plan.span)),
+                Some(forbidden) => fields.swap_remove(forbidden).1,
+                None => self.build_record_with_defaults(fields, span.unwrap_or(self.spec.span)),
             }
         });
         results.collect()
     }
 
     /// A row's record. In a declared one, the fields with no column take their defaults.
-    fn with_omitted_fields(&mut self, mut fields: Vec<(String, Expr)>, span: Span) -> Expr {
-        let declared = self.plan.declared.as_ref().and_then(|ty| self.world.declaration_of(ty));
+    fn build_record_with_defaults(&mut self, mut fields: Vec<(String, Expr)>, span: Span) -> Expr {
+        let declared =
+            self.spec.declared_result.as_ref().and_then(|ty| self.definitions.record_of_type(ty));
         for field in declared.iter().flat_map(|record| &record.fields) {
             if field.default.is_some() && fields.iter().all(|(name, _)| *name != field.name.text) {
-                fields.push((field.name.text.clone(), self.default_of(field, |_| None)));
+                fields.push((field.name.text.clone(), self.lower_default(field, |_| None)));
             }
         }
-        self.record_from(fields, span)
+        self.build_record(fields, span)
     }
 
-    fn not_allowed(&self, subjects: &[Expr], span: Span) -> Expr {
+    fn not_allowed_failure(&self, subjects: &[Expr], span: Span) -> Expr {
         let mut pieces = Vec::new();
         for subject in subjects {
             let start = match pieces.is_empty() {
-                true => format!("table `{}` does not allow the case where", self.plan.name),
+                true => format!("table `{}` does not allow the case where", self.spec.name),
                 false => " and".into(),
             };
-            pieces.push(Piece::Text(format!("{start} `{}` is ", self.quote(subject.span))));
-            pieces.push(Piece::Value(subject.clone()));
+            pieces.push(MessagePart::Text(format!("{start} `{}` is ", self.snippet(subject.span))));
+            pieces.push(MessagePart::Value(subject.clone()));
         }
         Expr::new(ExprKind::Fail("not-allowed", pieces), Type::Never, span)
     }
 
     /// The list of the cells in one column of an enum or a ladder.
-    pub fn attribute_cells(&mut self, cells: &[&'a Cell]) -> Expr {
-        let mut shared =
-            self.branch_type(cells.iter().filter_map(|cell| only_entry(cell)), Want::Any);
+    pub fn lower_attribute_column(&mut self, cells: &[&'a Cell]) -> Expr {
+        let mut shared = self
+            .infer_branch_hint(cells.iter().filter_map(|cell| single_entry(cell)), Expected::Any);
         let values = cells.iter().map(|cell| {
-            let value = self.cell_value(cell, &mut shared);
-            match self.world.refuse_dice(&value, "a word's column") {
+            let value = self.lower_cell(cell, &mut shared);
+            match self.definitions.require_deterministic(&value, "a word's column") {
                 Ok(()) => value,
-                Err(Some(mistake)) if !self.is_broken => self.refuse(mistake.help(
+                Err(Some(diagnostic)) if !self.has_errors => self.emit_error(diagnostic.help(
                     "Keep the number of sides here and roll `d(troop.sides)`, or put the dice in a \
                      `table`, whose cells may roll.",
                 )),
-                Err(_) => self.broken(value.span),
+                Err(_) => self.error_expr(value.span),
             }
         });
         let values = values.collect();
-        self.list_from(values, "cells", self.plan.span)
+        self.build_list(values, "cells", self.spec.span)
     }
 }

@@ -1,26 +1,25 @@
-//! The range that a number provably stays in, so that `match d6` needs no arm for 7.
+//! Interval analysis by structural recursion on the IR, so that `match d6` needs no arm for 7.
 //!
-//! The bounds may be too wide, never too narrow. They come from constants, dice and arithmetic, and
-//! from the types of expressions. So a local's type must cover all that is ever put in
-//! it, on later turns of a loop too. A fraction gets the whole numbers on either side of it.
+//! Bounds are over-approximations. They come from constants, dice and arithmetic, and from the
+//! types of expressions, so a local's type must cover everything assigned to it, in later loop
+//! iterations too. A fraction's bounds are rounded outwards to integers.
 
-use crate::check::types::{bounds, item_of};
+use crate::check::types::{bounds, item_type};
 use crate::program::{
-    Bounds, Explosion, Expr, ExprKind, Faces, Op, Roll, Rounding, Sift, Type, Value,
+    Bounds, Explosion, Expr, ExprKind, Op, PatternOp, RollExpr, RollFaces, Rounding, Type, Value,
 };
 use crate::source::with_stack;
 
-/// Stands for an open end. It is so far out that arithmetic leaves it open.
-const ENDLESS: i128 = 1 << 100;
-const NONE_OR_MORE: Bounds = Bounds { low: 0, high: i64::MAX };
+/// An unbounded endpoint. It is large enough that arithmetic leaves it unbounded.
+const INFINITY: i128 = 1 << 100;
+const NON_NEGATIVE: Bounds = Bounds { low: 0, high: i64::MAX };
 
-/// How many items a pool or list has, and how large each is.
-struct Items {
+/// Bounds on the length of a pool or list, and on each of its items.
+struct CollectionBounds {
     count: Bounds,
-    each: Bounds,
+    item: Bounds,
 }
 
-/// The narrowest type known for a value.
 pub fn narrowest_type(value: &Expr) -> Type {
     match value.ty {
         Type::Int(_) => Type::Int(bounds_of(value)),
@@ -29,42 +28,42 @@ pub fn narrowest_type(value: &Expr) -> Type {
 }
 
 pub fn bounds_of(expr: &Expr) -> Bounds {
-    overlap(from_parts(expr), declared(&expr.ty))
+    intersect(structural_bounds(expr), type_bounds(&expr.ty))
 }
 
 /// How many items a pool or list has.
-pub fn count_of(list: &Expr) -> Bounds {
-    items_of(list).count
+pub fn count_bounds(list: &Expr) -> Bounds {
+    collection_bounds(list).count
 }
 
 /// The range of one throw of one die.
-pub fn faces_of(roll: &Roll) -> Bounds {
+pub fn face_bounds(roll: &RollExpr) -> Bounds {
     match &roll.faces {
-        Faces::Sides(sides) => Bounds::new(1, bounds_of(sides).high.max(1)),
-        Faces::Listed(faces) => hull(faces.iter().map(bounds_of)),
+        RollFaces::Sides(sides) => Bounds::new(1, bounds_of(sides).high.max(1)),
+        RollFaces::Listed(faces) => hull(faces.iter().map(bounds_of)),
     }
 }
 
-pub fn product(x: Bounds, y: Bounds) -> Bounds {
-    corners(x, y, i128::saturating_mul)
+pub fn multiply_bounds(x: Bounds, y: Bounds) -> Bounds {
+    corner_hull(x, y, i128::saturating_mul)
 }
 
-/// What lies in both. If nothing does, no value comes, and any bounds are true.
-fn overlap(x: Bounds, y: Bounds) -> Bounds {
+/// An empty intersection means that no value is produced, so any bounds are sound.
+fn intersect(x: Bounds, y: Bounds) -> Bounds {
     let both = Bounds::new(x.low.max(y.low), x.high.min(y.high));
     if both.low <= both.high { both } else { y }
 }
 
-fn from_parts(expr: &Expr) -> Bounds {
+fn structural_bounds(expr: &Expr) -> Bounds {
     with_stack(|| match &expr.kind {
         _ if expr.ty == Type::Never => Bounds::ANY,
-        ExprKind::Constant(value) => around(value),
-        ExprKind::Op(op, operands) => of_operation(op, operands, &expr.ty),
-        ExprKind::Sift(Sift::Count, pool, _) => up_to(items_of(pool).count),
-        ExprKind::Draw { deck, count: None } => items_of(deck).each,
-        ExprKind::Noted(_, inner) => bounds_of(inner),
-        ExprKind::Block(steps) => steps.last().map_or(Bounds::ANY, bounds_of),
-        ExprKind::Choose { branches, otherwise } => {
+        ExprKind::Constant(value) => constant_bounds(value),
+        ExprKind::Op(op, operands) => op_bounds(op, operands, &expr.ty),
+        ExprKind::PatternOp(PatternOp::Count, pool, _) => zero_to(collection_bounds(pool).count),
+        ExprKind::Draw { deck, count: None } => collection_bounds(deck).item,
+        ExprKind::Tagged(_, inner) => bounds_of(inner),
+        ExprKind::Block(statements) => statements.last().map_or(Bounds::ANY, bounds_of),
+        ExprKind::If { branches, otherwise } => {
             let bodies = branches.iter().map(|(_, body)| body).chain([&**otherwise]);
             hull(bodies.filter(|body| body.ty != Type::Never).map(bounds_of))
         }
@@ -72,145 +71,158 @@ fn from_parts(expr: &Expr) -> Bounds {
     })
 }
 
-fn of_operation(op: &Op, operands: &[Expr], ty: &Type) -> Bounds {
-    let each = || operands.iter().map(bounds_of);
+fn op_bounds(op: &Op, operands: &[Expr], ty: &Type) -> Bounds {
+    let operand_bounds = || operands.iter().map(bounds_of);
     match (op, operands) {
-        (Op::Add, [x, y]) => corners(bounds_of(x), bounds_of(y), |x, y| x + y),
-        (Op::Subtract, [x, y]) => corners(bounds_of(x), bounds_of(y), |x, y| x - y),
-        (Op::Multiply, [x, y]) => product(bounds_of(x), bounds_of(y)),
-        (Op::Negate, [x]) => negated(bounds_of(x)),
+        (Op::Add, [x, y]) => corner_hull(bounds_of(x), bounds_of(y), |x, y| x + y),
+        (Op::Subtract, [x, y]) => corner_hull(bounds_of(x), bounds_of(y), |x, y| x - y),
+        (Op::Multiply, [x, y]) => multiply_bounds(bounds_of(x), bounds_of(y)),
+        (Op::Negate, [x]) => negate_bounds(bounds_of(x)),
         (Op::Abs, [x]) => {
             let x = bounds_of(x);
-            greater(greater(x, negated(x)), Bounds::new(0, 0))
+            max_bounds(max_bounds(x, negate_bounds(x)), Bounds::new(0, 0))
         }
-        (Op::Min, _) => each().reduce(lesser).unwrap_or(Bounds::ANY),
-        (Op::Max, _) => each().reduce(greater).unwrap_or(Bounds::ANY),
+        (Op::Min, _) => operand_bounds().reduce(min_bounds).unwrap_or(Bounds::ANY),
+        (Op::Max, _) => operand_bounds().reduce(max_bounds).unwrap_or(Bounds::ANY),
         (Op::Clamp, [x, low, high]) => {
-            lesser(greater(bounds_of(x), bounds_of(low)), bounds_of(high))
+            min_bounds(max_bounds(bounds_of(x), bounds_of(low)), bounds_of(high))
         }
-        (Op::Modulo, [_, divisor]) => remainder(bounds_of(divisor), *ty != Type::Number),
-        (Op::Round(rounding), [x]) => rounded(*rounding, x),
-        (Op::Within(..), [x]) => bounds_of(x),
+        (Op::Modulo, [_, divisor]) => modulo_bounds(bounds_of(divisor), *ty != Type::Number),
+        (Op::Round(rounding), [x]) => rounding_bounds(*rounding, x),
+        (Op::CheckBounds(..), [x]) => bounds_of(x),
 
-        (Op::Len, [list]) => items_of(list).count,
+        (Op::Len, [list]) => collection_bounds(list).count,
         (Op::Sum, [list]) => {
-            let Items { count, each } = items_of(list);
-            product(count, each)
+            let CollectionBounds { count, item: each } = collection_bounds(list);
+            multiply_bounds(count, each)
         }
-        (Op::Least | Op::Greatest | Op::First | Op::Index, [list, ..]) => items_of(list).each,
-        (Op::Beats, [ours, theirs]) => up_to(lesser(items_of(ours).count, items_of(theirs).count)),
+        (Op::ListMin | Op::ListMax | Op::First | Op::Index, [list, ..]) => {
+            collection_bounds(list).item
+        }
+        (Op::Beats, [ours, theirs]) => {
+            zero_to(min_bounds(collection_bounds(ours).count, collection_bounds(theirs).count))
+        }
         _ => Bounds::ANY,
     }
 }
 
-fn remainder(divisor: Bounds, whole: bool) -> Bounds {
-    let ([low, high], step) = (ends(divisor), i128::from(whole));
-    narrowed((low + step).min(0), (high - step).max(0))
+fn modulo_bounds(divisor: Bounds, is_integer: bool) -> Bounds {
+    let ([low, high], step) = (endpoints(divisor), i128::from(is_integer));
+    saturate((low + step).min(0), (high - step).max(0))
 }
 
-fn rounded(rounding: Rounding, number: &Expr) -> Bounds {
+fn rounding_bounds(rounding: Rounding, number: &Expr) -> Bounds {
     let ExprKind::Op(Op::Divide, operands) = &number.kind else { return bounds_of(number) };
     match operands.iter().map(bounds_of).collect::<Vec<_>>()[..] {
-        [top, bottom] if !bottom.contains(0) => corners(top, bottom, |x, y| rounding.divide(x, y)),
+        [numerator, denominator] if !denominator.contains(0) => {
+            corner_hull(numerator, denominator, |x, y| rounding.divide(x, y))
+        }
         _ => Bounds::ANY,
     }
 }
 
-fn items_of(list: &Expr) -> Items {
+fn collection_bounds(list: &Expr) -> CollectionBounds {
     with_stack(|| match &list.kind {
-        ExprKind::Roll(roll) => dice_of(roll),
-        ExprKind::Of { count, item } => Items { count: as_count(count), each: bounds_of(item) },
+        ExprKind::Roll(roll) => roll_bounds(roll),
+        ExprKind::Of { count, item } => {
+            CollectionBounds { count: non_negative_bounds(count), item: bounds_of(item) }
+        }
         ExprKind::Constant(Value::List(items)) => {
             let count = items.len() as i64;
-            Items {
+            CollectionBounds {
                 count: Bounds::new(count, count),
-                each: item_of(&list.ty).map_or(Bounds::ANY, declared),
+                item: item_type(&list.ty).map_or(Bounds::ANY, type_bounds),
             }
         }
-        ExprKind::Op(Op::MakeList, items) => written_out(items.iter().map(bounds_of)),
-        ExprKind::Op(op, operands) => items_after(op, operands),
+        ExprKind::Op(Op::MakeList, items) => list_literal_bounds(items.iter().map(bounds_of)),
+        ExprKind::Op(op, operands) => collection_op_bounds(op, operands),
         ExprKind::Draw { deck, count: Some(count) } => {
-            Items { count: as_count(count), ..items_of(deck) }
+            CollectionBounds { count: non_negative_bounds(count), ..collection_bounds(deck) }
         }
-        ExprKind::Sift(Sift::Keep | Sift::Drop, pool, _) => {
-            let Items { count, each } = items_of(pool);
-            Items { count: up_to(count), each }
+        ExprKind::PatternOp(PatternOp::Keep | PatternOp::Drop, pool, _) => {
+            let CollectionBounds { count, item: each } = collection_bounds(pool);
+            CollectionBounds { count: zero_to(count), item: each }
         }
-        ExprKind::Noted(_, inner) => items_of(inner),
-        _ => Items::UNKNOWN,
+        ExprKind::Tagged(_, inner) => collection_bounds(inner),
+        _ => CollectionBounds::UNKNOWN,
     })
 }
 
-fn items_after(op: &Op, operands: &[Expr]) -> Items {
+fn collection_op_bounds(op: &Op, operands: &[Expr]) -> CollectionBounds {
     match (op, operands) {
-        (Op::Sorted | Op::Reversed, [list]) => items_of(list),
-        (Op::Range, [first, last]) => {
-            Items { each: bounds_of(first).hull(bounds_of(last)), ..Items::UNKNOWN }
-        }
-        (Op::Highest | Op::Lowest, [pool, kept]) => {
-            let Items { count, each } = items_of(pool);
-            Items { count: lesser(count, as_count(kept)), each }
+        (Op::Sorted | Op::Reversed, [list]) => collection_bounds(list),
+        (Op::Range, [first, last]) => CollectionBounds {
+            item: bounds_of(first).hull(bounds_of(last)),
+            ..CollectionBounds::UNKNOWN
+        },
+        (Op::KeepHighest | Op::KeepLowest, [pool, kept]) => {
+            let CollectionBounds { count, item: each } = collection_bounds(pool);
+            CollectionBounds { count: min_bounds(count, non_negative_bounds(kept)), item: each }
         }
         (Op::DropHighest | Op::DropLowest, [pool, dropped]) => {
-            let Items { count, each } = items_of(pool);
-            Items {
-                count: corners(count, as_count(dropped), |all, gone| (all - gone).max(0)),
-                each,
+            let CollectionBounds { count, item: each } = collection_bounds(pool);
+            CollectionBounds {
+                count: corner_hull(count, non_negative_bounds(dropped), |all, gone| {
+                    (all - gone).max(0)
+                }),
+                item: each,
             }
         }
-        _ => Items::UNKNOWN,
+        _ => CollectionBounds::UNKNOWN,
     }
 }
 
-fn dice_of(roll: &Roll) -> Items {
-    let count = as_count(&roll.count);
-    let each = faces_of(roll);
-    let Some((explosion, rethrow)) = &roll.explosion else { return Items { count, each } };
-    let further = rethrow.limit.as_ref().map_or(NONE_OR_MORE, as_count);
+fn roll_bounds(roll: &RollExpr) -> CollectionBounds {
+    let count = non_negative_bounds(&roll.count);
+    let item = face_bounds(roll);
+    let Some((explosion, rethrow)) = &roll.explosion else {
+        return CollectionBounds { count, item };
+    };
+    let further = rethrow.limit.as_ref().map_or(NON_NEGATIVE, non_negative_bounds);
     let throws = Bounds::new(1, further.high.saturating_add(1));
     match explosion {
-        Explosion::Add => Items { count, each: product(each, throws) },
-        Explosion::Extra => Items { count: product(count, throws), each },
+        Explosion::Add => CollectionBounds { count, item: multiply_bounds(item, throws) },
+        Explosion::Extra => CollectionBounds { count: multiply_bounds(count, throws), item },
     }
 }
 
-impl Items {
-    const UNKNOWN: Self = Self { count: NONE_OR_MORE, each: Bounds::ANY };
+impl CollectionBounds {
+    const UNKNOWN: Self = Self { count: NON_NEGATIVE, item: Bounds::ANY };
 }
 
-fn written_out(items: impl ExactSizeIterator<Item = Bounds>) -> Items {
+fn list_literal_bounds(items: impl ExactSizeIterator<Item = Bounds>) -> CollectionBounds {
     let count = items.len() as i64;
-    Items { count: Bounds::new(count, count), each: hull(items) }
+    CollectionBounds { count: Bounds::new(count, count), item: hull(items) }
 }
 
-/// A count below 0 stops the roll, so nothing comes of it.
-fn as_count(count: &Expr) -> Bounds {
-    greater(bounds_of(count), Bounds::new(0, 0))
+/// A negative count is a run-time error, so it produces no value.
+fn non_negative_bounds(count: &Expr) -> Bounds {
+    max_bounds(bounds_of(count), Bounds::new(0, 0))
 }
 
-fn declared(ty: &Type) -> Bounds {
+fn type_bounds(ty: &Type) -> Bounds {
     bounds(ty).unwrap_or(Bounds::ANY)
 }
 
-fn around(value: &Value) -> Bounds {
+fn constant_bounds(value: &Value) -> Bounds {
     let number = value.as_ratio();
-    narrowed(number.floor().to_integer(), number.ceil().to_integer())
+    saturate(number.floor().to_integer(), number.ceil().to_integer())
 }
 
-/// The bounds of an operation that is at its least and greatest where its operands are.
-fn corners(x: Bounds, y: Bounds, operation: impl Fn(i128, i128) -> i128) -> Bounds {
-    let results = ends(x).into_iter().flat_map(|x| ends(y).map(|y| operation(x, y)));
-    hull(results.map(|result| narrowed(result, result)))
+/// The bounds of an operation whose extrema lie at its operands' endpoints.
+fn corner_hull(x: Bounds, y: Bounds, operation: impl Fn(i128, i128) -> i128) -> Bounds {
+    let results = endpoints(x).into_iter().flat_map(|x| endpoints(y).map(|y| operation(x, y)));
+    hull(results.map(|result| saturate(result, result)))
 }
 
-fn ends(bounds: Bounds) -> [i128; 2] {
-    let low = if bounds.low == i64::MIN { -ENDLESS } else { bounds.low.into() };
-    let high = if bounds.high == i64::MAX { ENDLESS } else { bounds.high.into() };
+fn endpoints(bounds: Bounds) -> [i128; 2] {
+    let low = if bounds.low == i64::MIN { -INFINITY } else { bounds.low.into() };
+    let high = if bounds.high == i64::MAX { INFINITY } else { bounds.high.into() };
     [low, high]
 }
 
-/// A result past 64 bits is an error, so no value lies out there.
-fn narrowed(low: i128, high: i128) -> Bounds {
+/// Overflowing 64 bits is a run-time error, so clamping is sound.
+fn saturate(low: i128, high: i128) -> Bounds {
     let [low, high] = [low, high].map(|end| end.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
     Bounds::new(low, high)
 }
@@ -219,19 +231,19 @@ fn hull(each: impl Iterator<Item = Bounds>) -> Bounds {
     each.reduce(Bounds::hull).unwrap_or(Bounds::ANY)
 }
 
-fn negated(x: Bounds) -> Bounds {
-    let [low, high] = ends(x);
-    narrowed(-high, -low)
+fn negate_bounds(x: Bounds) -> Bounds {
+    let [low, high] = endpoints(x);
+    saturate(-high, -low)
 }
 
-fn lesser(x: Bounds, y: Bounds) -> Bounds {
+fn min_bounds(x: Bounds, y: Bounds) -> Bounds {
     Bounds::new(x.low.min(y.low), x.high.min(y.high))
 }
 
-fn greater(x: Bounds, y: Bounds) -> Bounds {
+fn max_bounds(x: Bounds, y: Bounds) -> Bounds {
     Bounds::new(x.low.max(y.low), x.high.max(y.high))
 }
 
-fn up_to(count: Bounds) -> Bounds {
+fn zero_to(count: Bounds) -> Bounds {
     Bounds::new(0, count.high)
 }

@@ -1,4 +1,4 @@
-//! Holds the interval checks to trying every value, one at a time.
+//! Property tests that compare the interval algorithms with brute-force enumeration.
 
 use std::sync::Arc;
 
@@ -7,53 +7,53 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::program::{Bounds, Comparison, EnumType, Test, d66_faces};
+use crate::program::{Bounds, ComparisonOperator, EnumType, PatternTest, d66_faces};
 use crate::source::FileId;
 
-/// A type, values that stand for all of it, and the operands that patterns pick from.
+/// A type, representative values of it, and the operands that patterns pick from.
 #[derive(Clone, Debug)]
-struct Domain {
+struct TestDomain {
     ty: Type,
     values: Vec<Value>,
     operands: Vec<Value>,
 }
 
-fn domains() -> Vec<Domain> {
+fn domains() -> Vec<TestDomain> {
     let parts = |most: i64, parts: i64| -> Vec<_> {
-        (-most..=most).map(|top| Value::number(Rational64::new(top, parts))).collect()
+        (-most..=most).map(|numerator| Value::number(Rational64::new(numerator, parts))).collect()
     };
-    let domain = |ty, values, operands| Domain { ty, values, operands };
+    let domain = |ty, values, operands| TestDomain { ty, values, operands };
     let whole = |numbers: &[i64]| numbers.iter().copied().map(Value::Int).collect();
     let words = ["a", "b", "c"].map(String::from).into();
     let letters =
         Type::Enum(Arc::new(EnumType { id: 0, name: "Letter".into(), words, is_ranked: false }));
     let positions: Vec<_> = (0..3).map(Value::Word).collect();
-    let answers = vec![Value::Bool(false), Value::Bool(true)];
+    let booleans = vec![Value::Bool(false), Value::Bool(true)];
     vec![
         domain(Type::INT, parts(3, 1), parts(2, 1)),
         domain(Type::Int(Bounds::new(-1, 2)), whole(&[-1, 0, 1, 2]), parts(6, 2)),
         domain(Type::D66, d66_faces().map(Value::Int).collect(), whole(&[9, 11, 16, 18, 21, 66])),
         domain(Type::Number, parts(5, 4), parts(2, 2)),
         domain(letters, positions.clone(), positions),
-        domain(Type::Bool, answers.clone(), answers),
+        domain(Type::Bool, booleans.clone(), booleans),
     ]
 }
 
-fn pattern(domain: &Domain) -> impl Strategy<Value = Pattern<Value>> + use<> {
-    use Comparison::*;
+fn pattern(domain: &TestDomain) -> impl Strategy<Value = Pattern<Value>> + use<> {
+    use ComparisonOperator::*;
     let operand = || prop::sample::select(domain.operands.clone());
     let comparison = prop::sample::select(vec![Equal, NotEqual, Less, AtMost, Greater, AtLeast]);
     let test = prop_oneof![
-        1 => Just(Test::Anything),
-        6 => (comparison, operand()).prop_map(|(how, operand)| Test::Compare(how, operand)),
-        2 => (operand(), operand()).prop_map(|(x, y)| Test::Between(x.clone().min(y.clone()), x.max(y))),
+        1 => Just(PatternTest::Wildcard),
+        6 => (comparison, operand()).prop_map(|(how, operand)| PatternTest::Compare(how, operand)),
+        2 => (operand(), operand()).prop_map(|(x, y)| PatternTest::Between(x.clone().min(y.clone()), x.max(y))),
     ];
     prop::collection::vec(test, 1..=2).prop_map(Pattern)
 }
 
-type Row = (Vec<Option<Pattern<Value>>>, bool);
+type TestRow = (Vec<Option<Pattern<Value>>>, bool);
 
-fn tables() -> impl Strategy<Value = (Vec<Domain>, Vec<Row>)> {
+fn tables() -> impl Strategy<Value = (Vec<TestDomain>, Vec<TestRow>)> {
     prop::collection::vec(prop::sample::select(domains()), 1..=3).prop_flat_map(|keys| {
         let patterns: Vec<_> =
             keys.iter().map(|key| prop::option::weighted(0.95, pattern(key))).collect();
@@ -61,7 +61,7 @@ fn tables() -> impl Strategy<Value = (Vec<Domain>, Vec<Row>)> {
     })
 }
 
-fn ladders() -> impl Strategy<Value = (Domain, Vec<Pattern<Value>>)> {
+fn ladders() -> impl Strategy<Value = (TestDomain, Vec<Pattern<Value>>)> {
     prop::sample::select(domains()[..3].to_vec())
         .prop_flat_map(|key| (prop::collection::vec(pattern(&key), 0..4), Just(key)))
         .prop_map(|(rungs, key)| (key, rungs))
@@ -71,16 +71,16 @@ fn line(number: usize) -> Span {
     Span::new(FileId::default(), number, number)
 }
 
-fn table(types: impl IntoIterator<Item = Type>, rows: Vec<Row>) -> Cases {
+fn table(types: impl IntoIterator<Item = Type>, rows: Vec<TestRow>) -> CaseMatrix {
     let rows = rows.into_iter().enumerate();
-    Cases {
+    CaseMatrix {
         table: Some("t".into()),
         span: Span::default(),
-        keys: types.into_iter().map(|ty| Key { name: "key".into(), ty }).collect(),
+        keys: types.into_iter().map(|ty| KeyColumn { name: "key".into(), ty }).collect(),
         rows: rows
-            .map(|(at, (patterns, guarded))| Case {
+            .map(|(at, (patterns, has_guard))| CaseRow {
                 patterns,
-                guarded,
+                has_guard,
                 span: line(at),
                 column: None,
             })
@@ -88,7 +88,7 @@ fn table(types: impl IntoIterator<Item = Type>, rows: Vec<Row>) -> Cases {
     }
 }
 
-fn combinations(keys: &[Domain]) -> Vec<Vec<Value>> {
+fn combinations(keys: &[TestDomain]) -> Vec<Vec<Value>> {
     keys.iter().fold(vec![Vec::new()], |shorter, key| {
         let longer = |start: Vec<Value>| {
             key.values.iter().map(move |value| [&start[..], std::slice::from_ref(value)].concat())
@@ -97,13 +97,13 @@ fn combinations(keys: &[Domain]) -> Vec<Vec<Value>> {
     })
 }
 
-/// Whether any row is sure to take `values`. Marks the rows that they may land on.
-fn try_rows(rows: &[Row], values: &[Value], reached: &mut [bool]) -> bool {
-    rows.iter().zip(reached).any(|((patterns, guarded), reached)| {
+/// Whether any row unconditionally matches `values`. Marks the rows that they may reach.
+fn try_rows(rows: &[TestRow], values: &[Value], reached: &mut [bool]) -> bool {
+    rows.iter().zip(reached).any(|((patterns, has_guard), reached)| {
         let fits =
             patterns.iter().zip(values).all(|(p, x)| p.as_ref().is_none_or(|p| p.matches(x)));
         *reached |= fits;
-        fits && !guarded && patterns.iter().all(Option::is_some)
+        fits && !has_guard && patterns.iter().all(Option::is_some)
     })
 }
 
@@ -119,20 +119,20 @@ proptest! {
     fn holes_and_unreachable_rows_are_those_that_brute_force_finds((keys, rows) in tables()) {
         let cases = table(keys.iter().map(|key| key.ty.clone()), rows.clone());
         let axes = cases.axes();
-        let holes = search::search(&axes, &cases.rows).unwrap().holes;
+        let witnesses = usefulness::compute_usefulness(&axes, &cases.rows).unwrap().witnesses;
         let mut reached = vec![false; rows.len()];
-        let mut falling = combinations(&keys);
-        falling.retain(|values| !try_rows(&rows, values, &mut reached));
-        for hole in holes {
+        let mut unmatched = combinations(&keys);
+        unmatched.retain(|values| !try_rows(&rows, values, &mut reached));
+        for witness in witnesses {
             let shows = |values: &Vec<Value>| {
-                axes.iter().zip(values).zip(&hole).all(|((axis, x), run)| run.contains(&axis.position(x)))
+                axes.iter().zip(values).zip(&witness).all(|((axis, x), interval)| interval.contains(&axis.position(x)))
             };
             let shown = combinations(&keys).into_iter().filter(shows).count();
-            prop_assert!(shown > 0 && shown == falling.iter().filter(|values| shows(values)).count());
+            prop_assert!(shown > 0 && shown == unmatched.iter().filter(|values| shows(values)).count());
         }
 
         let (errors, warnings): (Vec<_>, Vec<_>) = check_cases(cases).into_iter().partition(|d| d.is_error());
-        prop_assert_eq!(errors.is_empty(), falling.is_empty());
+        prop_assert_eq!(errors.is_empty(), unmatched.is_empty());
         let warned: Vec<_> = warnings.iter().filter_map(|warning| warning.span()).collect();
         let unreached: Vec<_> = (0..rows.len()).filter(|&row| !reached[row]).map(line).collect();
         prop_assert_eq!(warned, unreached);
@@ -140,28 +140,34 @@ proptest! {
 
     #[test]
     fn gaps_and_overlaps_are_those_that_brute_force_finds((key, patterns) in ladders()) {
-        let rungs = patterns.iter().map(|pattern| Rung { pattern: pattern.clone(), word: "w".into(), span: line(0) });
-        let found = check_ladder(Ladder {
+        let rungs = patterns.iter().map(|pattern| RungPattern { pattern: pattern.clone(), word: "w".into(), span: line(0) });
+        let found = check_ladder(LadderCoverage {
             name: "L".into(),
             span: line(0),
-            key: Key { name: "key".into(), ty: key.ty.clone() },
+            key: KeyColumn { name: "key".into(), ty: key.ty.clone() },
             rungs: rungs.collect(),
         });
-        let says = |code| found.iter().any(|diagnostic| diagnostic.code == code);
+        let has_code = |code| found.iter().any(|diagnostic| diagnostic.code == code);
         let rungs_for = |value| patterns.iter().filter(|pattern| pattern.matches(value)).count();
-        prop_assert_eq!(says("ladder-gap"), key.values.iter().any(|value| rungs_for(value) == 0));
-        prop_assert_eq!(says("ladder-overlap"), key.values.iter().any(|value| rungs_for(value) > 1));
+        prop_assert_eq!(has_code("ladder-gap"), key.values.iter().any(|value| rungs_for(value) == 0));
+        prop_assert_eq!(has_code("ladder-overlap"), key.values.iter().any(|value| rungs_for(value) > 1));
         let outside = patterns.iter().any(|pattern| !key.values.iter().any(|value| pattern.matches(value)));
-        prop_assert_eq!(says("rung-outside"), outside);
+        prop_assert_eq!(has_code("rung-outside"), outside);
     }
 }
 
 #[test]
 fn a_long_table_stays_within_the_limit() {
-    let key = |comparison, number| Some(Pattern::comparing(comparison, Value::Int(number)));
+    let key = |comparison, number| Some(Pattern::from_comparison(comparison, Value::Int(number)));
     let rows = (1..=5000).rev().flat_map(|least| {
         (1..=4).map(move |column| {
-            (vec![key(Comparison::AtLeast, least), key(Comparison::Equal, column)], false)
+            (
+                vec![
+                    key(ComparisonOperator::AtLeast, least),
+                    key(ComparisonOperator::Equal, column),
+                ],
+                false,
+            )
         })
     });
     let types = [Bounds::new(0, 5000), Bounds::new(1, 4)].map(Type::Int);

@@ -1,4 +1,4 @@
-//! Reads the text around a place, whether or not it can be parsed.
+//! Scans the text around an offset, whether or not it parses.
 
 use std::ops::Range;
 
@@ -12,14 +12,14 @@ pub struct Cursor<'t> {
     pub word: Range<usize>,
     pub is_quoted: bool,
     pub in_comment: bool,
-    /// Where each bracket that is still open stands, outermost first.
+    /// The offset of each unclosed bracket, outermost first.
     brackets: Vec<usize>,
 }
 
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 impl<'t> Cursor<'t> {
-    /// `offset` lies between two characters of `text`.
+    /// `offset` must be a character boundary of `text`.
     pub fn new(text: &'t str, offset: usize) -> Self {
         let (mut brackets, mut quoted_from, mut in_comment) = (Vec::new(), None, false);
         for (at, character) in text[..offset].char_indices() {
@@ -50,43 +50,44 @@ impl<'t> Cursor<'t> {
         self.text[self.word.clone()].replace("\\\"", "\"").nfc().collect()
     }
 
-    pub(super) fn before(&self) -> &'t str {
+    pub(super) fn prefix(&self) -> &'t str {
         &self.text[..self.word.start]
     }
 
-    /// What stands before the word on its line.
-    pub(super) fn line_so_far(&self) -> &'t str {
-        self.before().rsplit('\n').next().unwrap_or_default().trim()
+    /// The trimmed text before the word on its line.
+    pub(super) fn line_prefix(&self) -> &'t str {
+        self.prefix().rsplit('\n').next().unwrap_or_default().trim()
     }
 
     pub fn is_followed_by(&self, mark: char) -> bool {
         self.text[self.word.end..].trim_start_matches(' ').starts_with(mark)
     }
 
-    /// The word with the names and dots before it: `impetus.melee`.
+    /// The dotted path that ends with the word: `impetus.melee`.
     pub fn path(&self) -> &'t str {
         &self.text[path_start(self.text, self.word.start)..self.word.end]
     }
 
     /// If the word follows a dot, where the text before that ends.
-    pub(super) fn owner_end(&self) -> Option<usize> {
-        let owner = self.before().strip_suffix('.').filter(|owner| !owner.ends_with('.'))?;
-        Some(owner.trim_end().len())
+    pub(super) fn receiver_end(&self) -> Option<usize> {
+        let receiver =
+            self.prefix().strip_suffix('.').filter(|receiver| !receiver.ends_with('.'))?;
+        Some(receiver.trim_end().len())
     }
 
     /// If the word starts an entry in round brackets, where the text before them ends.
     pub(super) fn callee_end(&self) -> Option<usize> {
         let bracket = *self.brackets.last().filter(|&&at| self.text[at..].starts_with('('))?;
-        let starts_entry = self.before().trim_end().ends_with(['(', ',']);
+        let starts_entry = self.prefix().trim_end().ends_with(['(', ',']);
         starts_entry.then(|| self.text[..bracket].trim_end().len())
     }
 
-    pub(super) fn is_outermost(&self) -> bool {
+    pub(super) fn is_top_level(&self) -> bool {
         self.brackets.is_empty()
     }
 
     /// The name after `amend`, if the cursor is directly inside its braces.
-    pub(super) fn amended(&self) -> Option<&'t str> {
+    pub(super) fn amended_name(&self) -> Option<&'t str> {
         let line = self.text[..*self.brackets.last()?].rsplit('\n').next()?;
         Some(line.trim_start().strip_prefix("amend ")?.trim())
     }
@@ -100,7 +101,7 @@ fn name_start(text: &str, end: usize) -> usize {
     text[..end].trim_end_matches(is_xid_continue).len()
 }
 
-/// Where the names and single dots that reach up to `end` start.
+/// The start of the dotted path that ends at `end`. A `..` is not part of a path.
 pub(super) fn path_start(text: &str, end: usize) -> usize {
     let start = text[..end].trim_end_matches(|x| is_xid_continue(x) || x == '.').len();
     text[start..end].rfind("..").map_or(start, |dots| start + dots + 2)

@@ -1,12 +1,12 @@
-//! One file as an editor needs it: its mistakes, what each name in it means, and what could be
-//! written at any place. It is as complete as the mistakes allow.
+//! The editor's index of one file: diagnostics, name resolution and completion. It is as complete
+//! as the file's errors allow.
 //!
-//! [`symbols`] lists what is declared. A [`cursor`] reads the text around a place, since a line that
-//! is being typed has no tree. From those two come a name's [`meaning`] and the [`choices`] there.
+//! [`symbols`] lists the declarations. A [`cursor`] scans the text around an offset, since a line
+//! being typed has no AST. [`resolve`] and [`completion`] build on those two.
 
-mod choices;
+mod completion;
 mod cursor;
-mod meaning;
+mod resolve;
 mod symbols;
 
 use std::rc::Rc;
@@ -14,93 +14,95 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use cursor::Cursor;
-pub use symbols::{Role, Symbol};
+pub use symbols::{Symbol, SymbolKind};
 
-use super::body::Notes;
-use super::modules::{ModuleId, Modules};
-use super::outline::{DefId, ScopeId};
-use super::world::{World, in_order};
-use super::{Checker, Subject};
+use super::body::SemanticInfo;
+use super::definitions::{Definitions, sorted_unique};
+use super::modules::{ModuleId, ModuleSet};
+use super::symbol_table::{DefId, ScopeId};
+use super::{Checker, ModuleRef};
 use crate::source::{Diagnostic, FileId, Sources, Span};
-use crate::syntax::Prose;
+use crate::syntax::DocText;
 use crate::syntax::tree::ItemKind;
 
-pub struct Index {
+pub struct FileIndex {
     pub file: FileId,
     pub sources: Sources,
-    /// With those of the files that it needs.
+    /// Includes those of its dependencies.
     pub diagnostics: Vec<Diagnostic>,
-    /// The file's own items, in the order written.
+    /// The file's own items, in source order.
     pub items: Vec<Rc<Symbol>>,
-    /// For each file that this one needs, the name in a `use` or `extends` that leads to it.
-    pub entrances: FxHashMap<FileId, Span>,
-    /// Every definition in play, by its number.
+    /// For each transitive dependency, the name in the `use` or `extends` that leads to it.
+    pub import_spans: FxHashMap<FileId, Span>,
+    /// Every loaded definition, indexed by `DefId`.
     definitions: Vec<Rc<Symbol>>,
-    /// The definitions and modules that a bare name can mean.
+    /// The definitions and modules that a bare name can resolve to.
     globals: Vec<Rc<Symbol>>,
-    /// The module at each place where a `use` or `extends` names one.
-    links: Vec<(Span, Rc<Symbol>)>,
-    /// In the order written.
+    /// The span of each module name in a `use` or `extends`, with its module.
+    module_links: Vec<(Span, Rc<Symbol>)>,
+    /// In source order.
     locals: Vec<Rc<Symbol>>,
-    notes: Notes,
+    semantic_info: SemanticInfo,
 }
 
 impl Checker<'_> {
     /// Checks all of a module. It fails only if the file cannot be read as text.
-    pub fn index(mut self, subject: &Subject) -> Result<Index, Vec<Diagnostic>> {
-        self.examine(subject, Self::index_in)
+    pub fn index(mut self, module_ref: &ModuleRef) -> Result<FileIndex, Vec<Diagnostic>> {
+        self.with_module(module_ref, Self::build_index)
     }
 
-    fn index_in(&self, mut world: World, module: ModuleId) -> Index {
-        let (file, outline) = (self.modules[module].file, world.outline);
-        world.notes = Some(Notes { file, ..Notes::default() });
-        self.check_whole(&mut world, module);
+    fn build_index(&self, mut definitions: Definitions, module: ModuleId) -> FileIndex {
+        let (file, symbols) = (self.modules[module].file, definitions.symbols);
+        definitions.semantic_info = Some(SemanticInfo { file, ..SemanticInfo::default() });
+        self.check_all(&mut definitions, module);
 
-        let mut index = Index {
+        let mut index = FileIndex {
             file,
             sources: self.sources.clone(),
-            diagnostics: in_order(world.diagnostics.clone()),
+            diagnostics: sorted_unique(definitions.diagnostics.clone()),
             items: Vec::new(),
-            entrances: FxHashMap::default(),
-            definitions: (0..outline.definitions.len())
-                .map(|def| Rc::new(symbols::definition(&mut world, DefId(def))))
+            import_spans: FxHashMap::default(),
+            definitions: (0..symbols.definitions.len())
+                .map(|def| Rc::new(symbols::definition_symbol(&mut definitions, DefId(def))))
                 .collect(),
             globals: Vec::new(),
-            links: Vec::new(),
-            locals: symbols::locals(&world.program, file),
-            notes: world.notes.take().unwrap_or_default(),
+            module_links: Vec::new(),
+            locals: symbols::local_symbols(&definitions.program, file),
+            semantic_info: definitions.semantic_info.take().unwrap_or_default(),
         };
-        index.globals = index.declared_in(&world, outline.added[&module]);
-        index.add_modules(&world, &self.modules, module);
-        index.items = symbols::items(&self.modules[module].tree, &index.definitions, &self.sources);
+        index.globals = index.symbols_in(&definitions, symbols.module_scopes[&module]);
+        index.add_modules(&definitions, &self.modules, module);
+        index.items =
+            symbols::item_symbols(&self.modules[module].tree, &index.definitions, &self.sources);
         index
     }
 }
 
-impl Index {
+impl FileIndex {
     pub fn text(&self) -> &str {
         &self.sources.file(self.file).text
     }
 
-    /// The innermost dice at the cursor whose odds can be asked for, with as many of their methods
-    /// as can; and whether they need the module.
+    /// The longest queryable method chain on the innermost dice at the cursor, and whether
+    /// computing its odds needs the module.
     pub fn roll_at(&self, cursor: &Cursor) -> Option<(Span, bool)> {
-        let rolls = self.notes.rolls.iter().map(|(&span, &needs_module)| (span, needs_module));
+        let rolls =
+            self.semantic_info.rolls.iter().map(|(&span, &needs_module)| (span, needs_module));
         let here = rolls.filter(|(span, _)| span.range().contains(&cursor.offset));
         here.max_by_key(|(span, _)| (span.start, span.end))
     }
 
-    fn declared_in(&self, world: &World, scope: ScopeId) -> Vec<Rc<Symbol>> {
-        let scope = &world.outline[scope];
-        let tables = [&scope.calls, &scope.constants, &scope.types];
-        let mut numbers: Vec<_> = tables.iter().flat_map(|x| x.values()).map(|def| def.0).collect();
-        numbers.sort_unstable();
-        numbers.dedup();
-        numbers.into_iter().map(|number| self.definitions[number].clone()).collect()
+    fn symbols_in(&self, definitions: &Definitions, scope: ScopeId) -> Vec<Rc<Symbol>> {
+        let scope = &definitions.symbols[scope];
+        let tables = [&scope.callables, &scope.constants, &scope.types];
+        let mut ids: Vec<_> = tables.iter().flat_map(|x| x.values()).map(|def| def.0).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().map(|id| self.definitions[id].clone()).collect()
     }
 
-    fn add_modules(&mut self, world: &World, modules: &Modules, own: ModuleId) {
-        let scope = world.outline.scope_of(own);
+    fn add_modules(&mut self, definitions: &Definitions, modules: &ModuleSet, own: ModuleId) {
+        let scope = definitions.symbols.scope_of(own);
         let base = modules[own].extends.map(|base| ("base", base));
         let uses = modules.layers(own).into_iter().flat_map(|layer| &modules[layer].uses);
         let uses = uses.filter_map(|(alias, used)| Some((alias.text.as_str(), (*used)?)));
@@ -109,9 +111,9 @@ impl Index {
             let Some(Some(inner)) = scope.module(name, self.file) else { continue };
             let symbol = Rc::new(Symbol {
                 heading: format!("module {}", modules[module].name),
-                doc: Prose::new(&modules[module].tree.doc),
-                members: self.declared_in(world, inner),
-                ..Symbol::new(name, Role::Module, Some(Span::new(modules[module].file, 0, 0)))
+                doc: DocText::new(&modules[module].tree.doc),
+                members: self.symbols_in(definitions, inner),
+                ..Symbol::new(name, SymbolKind::Module, Some(Span::new(modules[module].file, 0, 0)))
             });
             if loaded.insert(module, symbol.clone()).is_none_or(|same| same.name != name) {
                 self.globals.push(symbol);
@@ -124,19 +126,25 @@ impl Index {
                 ItemKind::Extends(module) => (module, modules[own].extends),
                 _ => continue,
             };
-            let name = name.written();
-            self.links.extend(module.and_then(|id| Some((name.span, loaded.get(&id)?.clone()))));
-            self.add_entrance(name.span, module, modules);
+            let name = name.as_name();
+            self.module_links
+                .extend(module.and_then(|id| Some((name.span, loaded.get(&id)?.clone()))));
+            self.record_import_span(name.span, module, modules);
         }
     }
 
-    fn add_entrance(&mut self, entrance: Span, module: Option<ModuleId>, modules: &Modules) {
-        let mut waiting = Vec::from_iter(module);
-        while let Some(next) = waiting.pop().map(|next| &modules[next]) {
-            if !self.entrances.contains_key(&next.file) {
-                waiting.extend(next.uses.iter().filter_map(|(_, used)| *used).chain(next.extends));
+    fn record_import_span(
+        &mut self,
+        import_span: Span,
+        module: Option<ModuleId>,
+        modules: &ModuleSet,
+    ) {
+        let mut worklist = Vec::from_iter(module);
+        while let Some(next) = worklist.pop().map(|next| &modules[next]) {
+            if !self.import_spans.contains_key(&next.file) {
+                worklist.extend(next.uses.iter().filter_map(|(_, used)| *used).chain(next.extends));
             }
-            self.entrances.entry(next.file).or_insert(entrance);
+            self.import_spans.entry(next.file).or_insert(import_span);
         }
     }
 }

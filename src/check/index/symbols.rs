@@ -1,40 +1,40 @@
-//! Everything that has a name, with its place, its doc and one line that shows what it is.
+//! Editor symbols: every named entity, with its span, its doc and a one-line signature.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::description::declaration;
-use crate::check::outline::DefId;
+use crate::check::definitions::Definitions;
+use crate::check::description::describe_definition;
 use crate::check::rows::word_column;
-use crate::check::world::World;
-use crate::check::{Declaration, Kind, Slot};
+use crate::check::symbol_table::DefId;
+use crate::check::{Declaration, DeclarationKind, FieldInfo};
 use crate::program::{Program, Type};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::tree::{Definition, File, ItemKind, ModifierKind, ModifierLine, Rows};
-use crate::syntax::{Prose, Spelling};
+use crate::syntax::tree::{Definition, File, ItemKind, ModifierKind, ModifierLine, RowSource};
+use crate::syntax::{DocText, NormalisedText};
 
 #[derive(Clone)]
 pub struct Symbol {
     pub name: String,
-    pub role: Role,
-    /// Where its name is declared. What is built in has no place.
+    pub kind: SymbolKind,
+    /// Where its name is declared. `None` for built-ins.
     pub span: Option<Span>,
-    /// All the text of an item.
+    /// The span of the whole item.
     pub extent: Option<Span>,
     /// Such as `rule volley(dice: Int = 4) -> Int`.
     pub heading: String,
-    pub doc: Prose,
+    pub doc: DocText,
     pub ty: Type,
     /// Its parameters, fields, words, columns and labels, or a module's definitions.
     pub members: Vec<Rc<Symbol>>,
-    /// Whether it can be called with nothing between the brackets.
-    pub needs_nothing: bool,
+    /// Whether it can be called with no arguments.
+    pub has_all_defaults: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Declared(Kind),
+pub enum SymbolKind {
+    Declared(DeclarationKind),
     Module,
     Amendment,
     Test,
@@ -48,123 +48,127 @@ pub enum Role {
 }
 
 impl Symbol {
-    pub(super) fn new(name: &str, role: Role, span: Option<Span>) -> Self {
+    pub(super) fn new(name: &str, kind: SymbolKind, span: Option<Span>) -> Self {
         Self {
             name: name.into(),
-            role,
+            kind,
             span,
             extent: None,
             heading: name.into(),
-            doc: Prose::default(),
+            doc: DocText::default(),
             ty: Type::Never,
             members: Vec::new(),
-            needs_nothing: false,
+            has_all_defaults: false,
         }
     }
 
-    /// A name that holds a value.
-    pub(super) fn holding(name: &str, role: Role, span: Option<Span>, ty: &Type) -> Self {
+    pub(super) fn with_type(name: &str, kind: SymbolKind, span: Option<Span>, ty: &Type) -> Self {
         let heading = if *ty == Type::Never { name.into() } else { format!("{name}: {ty}") };
-        Self { heading, ty: ty.clone(), ..Self::new(name, role, span) }
+        Self { heading, ty: ty.clone(), ..Self::new(name, kind, span) }
     }
 
     pub(super) fn is_callable(&self) -> bool {
-        matches!(self.role, Role::Declared(kind) if !matches!(kind, Kind::Const | Kind::Enum))
+        matches!(self.kind, SymbolKind::Declared(kind) if !matches!(kind, DeclarationKind::Const | DeclarationKind::Enum))
     }
 
-    pub(super) fn having(&self, roles: &[Role]) -> Vec<Rc<Self>> {
-        self.members.iter().filter(|member| roles.contains(&member.role)).cloned().collect()
+    pub(super) fn members_of_kind(&self, kinds: &[SymbolKind]) -> Vec<Rc<Self>> {
+        self.members.iter().filter(|member| kinds.contains(&member.kind)).cloned().collect()
     }
 }
 
-pub fn definition(world: &mut World, def: DefId) -> Symbol {
-    let named = world.outline[def];
-    let symbol = |kind| Symbol::new(&named.name.text, Role::Declared(kind), Some(named.name.span));
-    let Some(found) = declaration(world, def) else { return symbol(Kind::Rule) };
-    let mut members = inputs(&found, named.definition);
-    match named.definition {
-        Definition::Words(list) => members.extend(
-            list.iter()
-                .map(|written| word(&found, &written.name.text, written.name.span, &written.doc)),
+pub fn definition_symbol(definitions: &mut Definitions, def: DefId) -> Symbol {
+    let info = definitions.symbols[def];
+    let symbol =
+        |kind| Symbol::new(&info.name.text, SymbolKind::Declared(kind), Some(info.name.span));
+    let Some(decl) = describe_definition(definitions, def) else {
+        return symbol(DeclarationKind::Rule);
+    };
+    let mut members = input_symbols(&decl, info.definition);
+    match info.definition {
+        Definition::Words(list) => members.extend(list.iter().map(|written| {
+            word_symbol(&decl, &written.name.text, written.name.span, &written.doc)
+        })),
+        Definition::Enum(_) | Definition::Ladder { .. } => members.extend(
+            word_and_column_symbols(definitions, &decl, info.definition).into_iter().flatten(),
         ),
-        Definition::Enum(_) | Definition::Ladder { .. } => {
-            members.extend(words_and_columns(world, &found, named.definition).into_iter().flatten())
-        }
         Definition::Modifiers { lines, .. } => {
-            members.extend(lines.iter().filter_map(|line| label(line, world.sources)))
+            members.extend(lines.iter().filter_map(|line| label_symbol(line, definitions.sources)))
         }
         _ => {}
     }
-    let symbol = symbol(found.kind);
+    let symbol = symbol(decl.kind);
     Symbol {
-        heading: heading(&found),
+        heading: format_heading(&decl),
         members: members.into_iter().map(Rc::new).collect(),
-        needs_nothing: named.definition.parameters().is_some() && found.needs_nothing(),
-        doc: found.doc,
-        ty: found.ty,
+        has_all_defaults: info.definition.parameters().is_some() && decl.has_all_defaults(),
+        doc: decl.doc,
+        ty: decl.ty,
         ..symbol
     }
 }
 
-fn heading(found: &Declaration) -> String {
-    let inputs = found.inputs.iter().map(slot_text).collect::<Vec<_>>().join(", ");
-    let rest = match (found.kind, &found.ty, &found.value) {
+fn format_heading(decl: &Declaration) -> String {
+    let inputs = decl.inputs.iter().map(format_field).collect::<Vec<_>>().join(", ");
+    let rest = match (decl.kind, &decl.ty, &decl.value) {
         (_, ty, Some(value)) => format!(" = {}", ty.show(value)),
-        (Kind::Enum, Type::Enum(ty), _) => format!(" {{ {} }}", ty.words.join(", ")),
-        (Kind::Enum | Kind::Const, ..) => String::new(),
-        (Kind::Record, ..) => format!(" {{ {inputs} }}"),
-        (Kind::Ladder | Kind::Modifiers, ..) | (_, Type::Never, _) => format!("({inputs})"),
+        (DeclarationKind::Enum, Type::Enum(ty), _) => format!(" {{ {} }}", ty.words.join(", ")),
+        (DeclarationKind::Enum | DeclarationKind::Const, ..) => String::new(),
+        (DeclarationKind::Record, ..) => format!(" {{ {inputs} }}"),
+        (DeclarationKind::Ladder | DeclarationKind::Modifiers, ..) | (_, Type::Never, _) => {
+            format!("({inputs})")
+        }
         (_, ty, _) => format!("({inputs}) -> {ty}"),
     };
-    format!("{} {}{rest}", found.kind.keyword(), found.name)
+    format!("{} {}{rest}", decl.kind.keyword(), decl.name)
 }
 
-fn slot_text(slot: &Slot) -> String {
-    let default = slot.default.as_ref().map(|default| format!(" = {}", default.text));
-    format!("{}: {}{}", slot.name, slot.type_text, default.unwrap_or_default())
+fn format_field(input: &FieldInfo) -> String {
+    let default = input.default.as_ref().map(|default| format!(" = {}", default.text));
+    format!("{}: {}{}", input.name, input.type_text, default.unwrap_or_default())
 }
 
-fn inputs(found: &Declaration, definition: &Definition) -> Vec<Symbol> {
+fn input_symbols(decl: &Declaration, definition: &Definition) -> Vec<Symbol> {
     let (role, written) = match definition {
-        Definition::Record(fields) => (Role::Field, &fields[..]),
-        _ => (Role::Parameter, definition.parameters().unwrap_or_default()),
+        Definition::Record(fields) => (SymbolKind::Field, &fields[..]),
+        _ => (SymbolKind::Parameter, definition.parameters().unwrap_or_default()),
     };
     let mut written = written.iter();
-    let inputs = found.inputs.iter().map(|slot| {
-        let span = written.find(|field| field.name.text == slot.name).map(|field| field.name.span);
-        let symbol = Symbol::holding(&slot.name, role, span, &slot.ty);
-        Symbol { heading: slot_text(slot), doc: slot.doc.clone(), ..symbol }
+    let inputs = decl.inputs.iter().map(|input| {
+        let span = written.find(|field| field.name.text == input.name).map(|field| field.name.span);
+        let symbol = Symbol::with_type(&input.name, role, span, &input.ty);
+        Symbol { heading: format_field(input), doc: input.doc.clone(), ..symbol }
     });
     inputs.collect()
 }
 
-fn word(owner: &Declaration, name: &str, span: Span, doc: &[String]) -> Symbol {
-    let (heading, doc) = (format!("{}.{name}", owner.name), Prose::new(doc));
-    Symbol { heading, doc, ..Symbol::holding(name, Role::Word, Some(span), &owner.ty) }
+fn word_symbol(owner: &Declaration, name: &str, span: Span, doc: &[String]) -> Symbol {
+    let (heading, doc) = (format!("{}.{name}", owner.name), DocText::new(doc));
+    Symbol { heading, doc, ..Symbol::with_type(name, SymbolKind::Word, Some(span), &owner.ty) }
 }
 
-fn words_and_columns(
-    world: &mut World,
-    found: &Declaration,
+fn word_and_column_symbols(
+    definitions: &mut Definitions,
+    decl: &Declaration,
     definition: &Definition,
 ) -> Option<Vec<Symbol>> {
-    let (Definition::Enum(Rows::Written(rows))
-    | Definition::Ladder { rows: Rows::Written(rows), .. }) = definition
+    let (Definition::Enum(RowSource::Inline(rows))
+    | Definition::Ladder { rows: RowSource::Inline(rows), .. }) = definition
     else {
         return None;
     };
-    let (words, header) = (world.words_of(&found.ty)?, rows.first()?);
+    let (words, header) = (definitions.enum_of_type(&decl.ty)?, rows.first()?);
     let (mut columns, mut attributes) = (Vec::new(), Vec::new());
     for &(name, column) in &words.columns {
         let span = header.cells.get(column)?.span;
-        let attribute = world.attribute(&words, (name, column), span);
+        let attribute = definitions.attribute(&words, (name, column), span);
         let ty = attribute.as_ref().map_or(&Type::Never, |(_, ty)| ty);
-        columns.push(Symbol::holding(name, Role::Field, Some(span), ty));
+        columns.push(Symbol::with_type(name, SymbolKind::Field, Some(span), ty));
         attributes.extend(attribute);
     }
     let listed = words.rows.iter().filter_map(|&(position, row)| {
         let (position, cell) = (position as usize, row.cells.get(word_column(definition, header))?);
-        let mut symbol = word(found, words.declared.words.get(position)?, cell.span, &row.doc);
+        let mut symbol =
+            word_symbol(decl, words.declared.words.get(position)?, cell.span, &row.doc);
         for (at, (attribute, ty)) in attributes.iter().enumerate() {
             let value = ty.show(attribute.values.get(position)?);
             let mark = if at == 0 { "  #" } else { "," };
@@ -175,38 +179,39 @@ fn words_and_columns(
     Some(listed.chain(columns).collect())
 }
 
-fn label(line: &ModifierLine, sources: &Sources) -> Option<Symbol> {
+fn label_symbol(line: &ModifierLine, sources: &Sources) -> Option<Symbol> {
     let ModifierKind::Line(modifier) = &line.kind else { return None };
     Some(Symbol {
-        heading: Spelling::of(sources.text(line.span)).shown,
-        doc: Prose::new(&line.doc),
-        ..Symbol::new(&modifier.label.text, Role::Label, Some(modifier.label.span))
+        heading: NormalisedText::new(sources.text(line.span)).display,
+        doc: DocText::new(&line.doc),
+        ..Symbol::new(&modifier.label.text, SymbolKind::Label, Some(modifier.label.span))
     })
 }
 
-pub fn locals(program: &Program, file: FileId) -> Vec<Rc<Symbol>> {
+pub fn local_symbols(program: &Program, file: FileId) -> Vec<Rc<Symbol>> {
     let all = program.functions.iter().flat_map(|function| &function.locals);
     let own = all.filter(|local| local.span.file == file).filter_map(|local| {
         let name = local.name.as_ref().filter(|name| *name != "_")?;
-        Some(Rc::new(Symbol::holding(name, Role::Local, Some(local.span), &local.ty)))
+        Some(Rc::new(Symbol::with_type(name, SymbolKind::Local, Some(local.span), &local.ty)))
     });
     let mut own: Vec<_> = own.collect();
     own.sort_by_key(|local| local.span);
     own
 }
 
-/// The definitions, amendments and tests that a file writes, each with the members that it writes.
-pub fn items(tree: &File, definitions: &[Rc<Symbol>], sources: &Sources) -> Vec<Rc<Symbol>> {
-    let by_place: FxHashMap<_, _> = definitions.iter().map(|known| (known.span, known)).collect();
+/// A file's definitions, amendments and tests, each with only the members inside its own span.
+pub fn item_symbols(tree: &File, definitions: &[Rc<Symbol>], sources: &Sources) -> Vec<Rc<Symbol>> {
+    let by_span: FxHashMap<_, _> =
+        definitions.iter().map(|existing| (existing.span, existing)).collect();
     let items = tree.items.iter().filter_map(|item| {
         let (name, role) = match &item.kind {
-            ItemKind::Define { name, .. } => (name, Role::Declared(Kind::Rule)),
-            ItemKind::Amend { name, .. } => (name, Role::Amendment),
-            ItemKind::Test { title, .. } => (title, Role::Test),
+            ItemKind::Define { name, .. } => (name, SymbolKind::Declared(DeclarationKind::Rule)),
+            ItemKind::Amend { name, .. } => (name, SymbolKind::Amendment),
+            ItemKind::Test { title, .. } => (title, SymbolKind::Test),
             ItemKind::Use { .. } | ItemKind::Extends(_) => return None,
         };
-        let mut symbol = match by_place.get(&Some(name.span)) {
-            Some(known) => Symbol::clone(known),
+        let mut symbol = match by_span.get(&Some(name.span)) {
+            Some(existing) => Symbol::clone(existing),
             None => Symbol {
                 heading: sources.text(Span { end: name.span.end, ..item.span }).into(),
                 ..Symbol::new(&name.text, role, Some(name.span))

@@ -1,254 +1,290 @@
-//! Turns a question into one function: its settings, what is asked, then `--given` and `--of`.
+//! Lowers a question to one function: its settings, its rule or script, then `--given` and `--of`.
 
-mod frame;
-mod held;
-mod hidden;
+mod bindings;
+mod call_frame;
+mod parsing;
 mod settings;
-mod strays;
+mod shadowing;
 mod sweeps;
-mod texts;
+mod unbound;
 
 use rustc_hash::FxHashSet;
 
-pub use held::{Held, Kept};
-pub use settings::{BoundSetting, set_constant};
-pub use texts::Texts;
+pub use bindings::{PendingBindings, ReplBinding};
+pub use parsing::ParsedQuery;
+pub use settings::{BoundSetting, apply_constant_settings};
 
-use frame::{Frame, Given};
-use settings::Target;
-use sweeps::Sweep;
+use call_frame::{SettingsFrame, ValueSource};
+use settings::SettingTarget;
+use sweeps::SettingSweep;
 
-use super::assumed::{Assumed, assumed};
-use super::body::{Body, Plan, Want};
-use super::build::{after, choose, nothing, set};
-use super::outline::{DefId, Outline, ScopeId};
-use super::query::Input;
-use super::survey::name_of;
-use super::types::{item_of, loosened};
-use super::wording::listed;
-use super::world::World;
+use super::assumptions::{ModuleAssumptions, reachable_assumptions};
+use super::ast_queries::name_of;
+use super::body::{BodyChecker, Expected, FunctionSpec};
+use super::definitions::Definitions;
+use super::ir_builders::{assign, choose, nothing, sequence};
+use super::messages::format_list;
+use super::query::SweepInput;
+use super::symbol_table::{DefId, ScopeId, SymbolTable};
+use super::types::{item_type, without_bounds};
 use crate::program::{Expr, ExprKind, FunctionId, FunctionKind, LocalId, Type};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{self, Definition, Name};
 
-pub struct Question<'a> {
-    texts: &'a Texts,
+pub struct BoundQuestion<'a> {
+    parsed: &'a ParsedQuery,
     scope: ScopeId,
-    asked: Asked<'a>,
+    kind: QuestionKind<'a>,
     pub settings: Vec<BoundSetting<'a>>,
 }
 
 #[derive(Clone, Copy)]
-enum Asked<'a> {
-    /// What a bare name calls, and where the name is.
+enum QuestionKind<'a> {
+    /// A callable named without arguments, and the span of the name.
     Rule(DefId, Span),
     Script(&'a [tree::Expr]),
 }
 
 /// A script as a function of its free names, with whether it reads each of them.
-type Script<'a> = (FunctionId, Vec<(&'a Name, bool)>);
+type ScriptFunction<'a> = (FunctionId, Vec<(&'a Name, bool)>);
 
-impl<'a> Question<'a> {
-    pub fn new(outline: &'a Outline<'a>, scope: ScopeId, texts: &'a Texts) -> Self {
-        let script = texts.script.as_deref().unwrap_or(outline[scope].script);
-        let rule = match texts.script.as_deref() {
-            Some([only]) => rule_named(outline, scope, only).map(|def| (def, only.span)),
+impl<'a> BoundQuestion<'a> {
+    pub fn new(symbols: &'a SymbolTable<'a>, scope: ScopeId, parsed: &'a ParsedQuery) -> Self {
+        let script = parsed.script.as_deref().unwrap_or(symbols[scope].script);
+        let rule = match parsed.script.as_deref() {
+            Some([only]) => resolve_rule_name(symbols, scope, only).map(|def| (def, only.span)),
             _ => None,
         };
-        let bind = |written| BoundSetting::new(outline, scope, rule.map(|(def, _)| def), written);
-        let asked = rule.map_or(Asked::Script(script), |(def, span)| Asked::Rule(def, span));
-        Self { texts, scope, asked, settings: texts.settings.iter().map(bind).collect() }
+        let bind = |setting| BoundSetting::new(symbols, scope, rule.map(|(def, _)| def), setting);
+        let kind =
+            rule.map_or(QuestionKind::Script(script), |(def, span)| QuestionKind::Rule(def, span));
+        Self { parsed, scope, kind, settings: parsed.settings.iter().map(bind).collect() }
     }
 
-    /// Adds the function that answers the question, and says what it takes.
-    pub fn lower(&'a self, world: &mut World<'a>) -> Option<(FunctionId, Vec<Input>)> {
-        let span = match self.asked {
-            Asked::Rule(_, span) => span,
-            Asked::Script([]) if world.has_errors() => return None,
-            Asked::Script([]) => return world.refuse(self.nothing_asked(world)),
-            Asked::Script(all @ [first, ..]) => first.span.to(all[all.len() - 1].span),
+    /// Adds the question's entry function, and returns it with its swept inputs.
+    pub fn lower(
+        &'a self,
+        definitions: &mut Definitions<'a>,
+    ) -> Option<(FunctionId, Vec<SweepInput>)> {
+        let span = match self.kind {
+            QuestionKind::Rule(_, span) => span,
+            QuestionKind::Script([]) if definitions.has_errors() => return None,
+            QuestionKind::Script([]) => {
+                return definitions.reject(self.no_question_error(definitions));
+            }
+            QuestionKind::Script(all @ [first, ..]) => first.span.to(all[all.len() - 1].span),
         };
-        let strays = self.stray_settings(world);
-        if !strays.is_empty() {
-            world.diagnostics.extend(strays);
+        let unbound = self.check_unbound_settings(definitions);
+        if !unbound.is_empty() {
+            definitions.diagnostics.extend(unbound);
             return None;
         }
-        let sweeps: Vec<_> = (0..self.settings.len()).map(|at| Sweep::of(world, at)).collect();
-        let plan =
-            Plan { name: "question".into(), sums_result: true, ..command_line(self.scope, span) };
-        world.diagnostics.extend(self.undone_sweeps(&sweeps));
+        let sweeps: Vec<_> =
+            (0..self.settings.len()).map(|at| SettingSweep::evaluate(definitions, at)).collect();
+        let spec = FunctionSpec {
+            name: "question".into(),
+            sums_result: true,
+            ..question_spec(self.scope, span)
+        };
+        definitions.diagnostics.extend(self.check_overwritten_sweeps(&sweeps));
         let mut script = None;
-        let lowered = Body::lower(world, plan, |body| self.entry(body, &sweeps, &mut script, span));
+        let lowered = BodyChecker::lower(definitions, spec, |body| {
+            self.lower_entry(body, &sweeps, &mut script, span)
+        });
         let each = self.settings.iter().zip(sweeps);
-        let inputs =
-            each.filter_map(|(setting, sweep)| sweep.input(setting, world.sources)).collect();
-        Some((world.add_function(lowered), inputs))
+        let inputs = each
+            .filter_map(|(setting, sweep)| sweep.into_input(setting, definitions.sources))
+            .collect();
+        Some((definitions.add_function(lowered), inputs))
     }
 
-    fn entry(
+    fn lower_entry(
         &'a self,
-        body: &mut Body<'_, 'a>,
-        sweeps: &[Sweep],
-        script: &mut Option<Script<'a>>,
+        body: &mut BodyChecker<'_, 'a>,
+        sweeps: &[SettingSweep],
+        script: &mut Option<ScriptFunction<'a>>,
         span: Span,
     ) -> Expr {
-        let givens = self.settings.iter().zip(sweeps).map(|(setting, sweep)| match sweep {
-            Sweep::Single => Given::Written,
-            Sweep::Broken => Given::Broken,
-            Sweep::Over(values) => {
-                let ty = item_of(&values.ty).cloned().unwrap_or(Type::Never);
-                Given::Input(body.nameless_parameter(ty, setting.span()))
+        let value_sources = self.settings.iter().zip(sweeps).map(|(setting, sweep)| match sweep {
+            SettingSweep::Single => ValueSource::Ast,
+            SettingSweep::Broken => ValueSource::Broken,
+            SettingSweep::Values(values) => {
+                let ty = item_type(&values.ty).cloned().unwrap_or(Type::Never);
+                ValueSource::Input(body.declare_anonymous_parameter(ty, setting.span()))
             }
         });
-        let givens: Vec<_> = givens.collect();
-        let mut frame = Frame::default();
-        for (setting, given) in self.settings.iter().zip(givens) {
+        let value_sources: Vec<_> = value_sources.collect();
+        let mut frame = SettingsFrame::default();
+        for (setting, source) in self.settings.iter().zip(value_sources) {
             match setting.target {
-                Target::Constant(def) => _ = body.world.constant(def, setting.span()),
-                _ => frame.apply(body, setting, given),
+                SettingTarget::Constant(def) => _ = body.definitions.constant(def, setting.span()),
+                _ => frame.apply(body, setting, source),
             }
         }
-        let outcome = match self.asked {
-            Asked::Rule(def, span) => frame.call(body, def, span),
-            Asked::Script(statements) => {
-                let script = script.get_or_insert_with(|| self.script(body, statements, span));
+        let outcome = match self.kind {
+            QuestionKind::Rule(def, span) => frame.lower_call(body, def, span),
+            QuestionKind::Script(statements) => {
+                let script =
+                    script.get_or_insert_with(|| self.lower_script(body, statements, span));
                 call_script(body, script, span)
             }
         };
-        let answer = self.answer(body, outcome, &mut frame.steps);
-        self.refuse_unread_settings(body, script.as_ref());
-        after(frame.steps, answer, span)
+        let answer = self.apply_given_and_of(body, outcome, &mut frame.statements);
+        self.check_unread_settings(body, script.as_ref());
+        sequence(frame.statements, answer, span)
     }
 
-    fn script(
+    fn lower_script(
         &'a self,
-        entry: &mut Body<'_, 'a>,
+        entry: &mut BodyChecker<'_, 'a>,
         statements: &'a [tree::Expr],
         span: Span,
-    ) -> Script<'a> {
+    ) -> ScriptFunction<'a> {
         let mut seen = FxHashSet::default();
         let names =
             self.free_settings().map(BoundSetting::root).filter(|name| seen.insert(&name.text));
         let typed = names.filter_map(|name| {
-            Some((name, loosened(&entry.peek(entry.local_named(&name.text)?, span).ty)))
+            Some((
+                name,
+                without_bounds(&entry.peek_local(entry.lookup_local(&name.text)?, span).ty),
+            ))
         });
         let free: Vec<_> = typed.collect();
-        let plan = Plan {
-            is_question: self.texts.script.is_some(),
-            sums_result: self.texts.of.is_empty() && self.texts.given.is_none(),
-            ..script_plan(self.scope, span)
+        let spec = FunctionSpec {
+            is_question: self.parsed.script.is_some(),
+            sums_result: self.parsed.of.is_empty() && self.parsed.given.is_none(),
+            ..script_spec(self.scope, span)
         };
-        let lowered = Body::lower(entry.world, plan, |body| {
-            free.iter().for_each(|(name, ty)| body.free_name(name, ty.clone()));
-            body.script(statements, Want::Any)
+        let lowered = BodyChecker::lower(entry.definitions, spec, |body| {
+            free.iter().for_each(|(name, ty)| body.declare_free_variable(name, ty.clone()));
+            body.lower_script(statements, Expected::Any)
         });
-        let reads = free.iter().map(|(name, _)| *name).zip(lowered.reads.clone()).collect();
-        (entry.world.add_function(lowered), reads)
+        let reads =
+            free.iter().map(|(name, _)| *name).zip(lowered.parameters_read.clone()).collect();
+        (entry.definitions.add_function(lowered), reads)
     }
 
-    /// Applies `--given` and `--of` to the outcome.
-    fn answer(&self, body: &mut Body<'_, 'a>, outcome: Expr, steps: &mut Vec<Expr>) -> Expr {
-        let (Texts { of, given, .. }, span) = (self.texts, outcome.span);
+    fn apply_given_and_of(
+        &self,
+        body: &mut BodyChecker<'_, 'a>,
+        outcome: Expr,
+        statements: &mut Vec<Expr>,
+    ) -> Expr {
+        let (ParsedQuery { of, given, .. }, span) = (self.parsed, outcome.span);
         if (of.is_empty() && given.is_none()) || outcome.ty == Type::Never {
             return outcome;
         }
-        let result = body.temporary_for(&outcome);
-        hidden::warn_of_hidden_inputs(body, self.texts, &outcome.ty);
-        name_the_outcome(body, result, &outcome.ty);
-        steps.push(set(result, outcome, span));
+        let result = body.new_temporary_for(&outcome);
+        shadowing::warn_shadowed_inputs(body, self.parsed, &outcome.ty);
+        bind_outcome_names(body, result, &outcome.ty);
+        statements.push(assign(result, outcome, span));
         if let Some(given) = given {
-            let holds =
-                body.sealed("`--given`", |body| body.script(given, Want::Like(&Type::Bool)));
-            let holds = body.convert(holds, &Type::Bool, "the `--given` condition");
-            let place = holds.span;
-            let discard = Expr::new(ExprKind::Discard, Type::Never, place);
-            steps.push(choose(vec![(holds, nothing(place))], discard, Type::Nothing, place));
+            let holds = body.in_value_context("`--given`", |body| {
+                body.lower_script(given, Expected::Hint(&Type::Bool))
+            });
+            let holds = body.coerce(holds, &Type::Bool, "the `--given` condition");
+            let condition_span = holds.span;
+            let discard = Expr::new(ExprKind::Discard, Type::Never, condition_span);
+            statements.push(choose(
+                vec![(holds, nothing(condition_span))],
+                discard,
+                Type::Nothing,
+                condition_span,
+            ));
         }
         let each = of.iter().map(|(text, of)| {
-            (text.clone(), body.sealed("`--of`", |body| body.script(of, Want::Any)))
+            (
+                text.clone(),
+                body.in_value_context("`--of`", |body| body.lower_script(of, Expected::Any)),
+            )
         });
         let mut fields: Vec<_> = each.collect();
         match fields.len() {
-            0 => body.read(result, span),
+            0 => body.read_local(result, span),
             1 => fields.remove(0).1,
-            _ => body.record_from(fields, span),
+            _ => body.build_record(fields, span),
         }
     }
 
     /// The assumed values that the question reaches, once it has been lowered.
-    pub fn assumed(&self, world: &World) -> Vec<Assumed> {
+    pub fn assumptions(&self, definitions: &Definitions) -> Vec<ModuleAssumptions> {
         let replaced = self.settings.iter().filter_map(|setting| match setting.target {
-            Target::Constant(def) if setting.path.len() == 1 => Some(def),
+            SettingTarget::Constant(def) if setting.path.len() == 1 => Some(def),
             _ => None,
         });
-        let script = self.texts.script.is_none().then_some(self.scope);
-        assumed(world, script, &replaced.collect::<Vec<_>>())
+        let script = self.parsed.script.is_none().then_some(self.scope);
+        reachable_assumptions(definitions, script, &replaced.collect::<Vec<_>>())
     }
 
     fn free_settings(&self) -> impl Iterator<Item = &BoundSetting<'a>> {
-        self.settings.iter().filter(|setting| setting.target == Target::Free)
+        self.settings.iter().filter(|setting| setting.target == SettingTarget::Free)
     }
 
-    fn nothing_asked(&self, world: &World) -> Diagnostic {
-        let scope = &world.outline[self.scope];
-        let mistake = Diagnostic::error("no-question", "there is nothing to work out");
-        let callable = scope.calls.values().map(|&def| world.outline[def]);
-        let rules = callable.filter(|named| matches!(named.definition, Definition::Rule { .. }));
-        let mut rules: Vec<_> = rules.map(|named| named.name).collect();
+    fn no_question_error(&self, definitions: &Definitions) -> Diagnostic {
+        let scope = &definitions.symbols[self.scope];
+        let diagnostic = Diagnostic::error("no-question", "there is nothing to work out");
+        let callable = scope.callables.values().map(|&def| definitions.symbols[def]);
+        let rules = callable.filter(|info| matches!(info.definition, Definition::Rule { .. }));
+        let mut rules: Vec<_> = rules.map(|info| info.name).collect();
         rules.sort_by_key(|name| name.span);
         if rules.is_empty() {
-            return mistake.help("Give an expression, such as `2d6 + 1`.");
+            return diagnostic.help("Give an expression, such as `2d6 + 1`.");
         }
-        let rules = listed(rules.iter().map(|name| name.text.as_str()), "or");
-        mistake.help(format!("After the module, name one of its rules: {rules}."))
+        let rules = format_list(rules.iter().map(|name| name.text.as_str()), "or");
+        diagnostic.help(format!("After the module, name one of its rules: {rules}."))
     }
 }
 
 /// Checks a module's own script, as `wgr check` does, with no settings.
-pub fn check_script(world: &mut World, scope: ScopeId) {
-    let statements = world.outline[scope].script;
+pub fn check_script(definitions: &mut Definitions, scope: ScopeId) {
+    let statements = definitions.symbols[scope].script;
     if let Some(span) = statements.iter().map(|statement| statement.span).reduce(Span::to) {
-        let lowered =
-            Body::lower(world, script_plan(scope, span), |body| body.script(statements, Want::Any));
-        world.add_function(lowered);
+        let lowered = BodyChecker::lower(definitions, script_spec(scope, span), |body| {
+            body.lower_script(statements, Expected::Any)
+        });
+        definitions.add_function(lowered);
     }
 }
 
-fn script_plan(scope: ScopeId, span: Span) -> Plan {
-    Plan { name: "script".into(), kind: FunctionKind::Script, ..Plan::hidden(scope, span) }
+fn script_spec(scope: ScopeId, span: Span) -> FunctionSpec {
+    FunctionSpec {
+        name: "script".into(),
+        kind: FunctionKind::Script,
+        ..FunctionSpec::hidden(scope, span)
+    }
 }
 
-fn command_line(scope: ScopeId, span: Span) -> Plan {
-    Plan { is_question: true, ..Plan::hidden(scope, span) }
+fn question_spec(scope: ScopeId, span: Span) -> FunctionSpec {
+    FunctionSpec { is_question: true, ..FunctionSpec::hidden(scope, span) }
 }
 
-fn call_script(entry: &mut Body, (function, free): &Script, span: Span) -> Expr {
-    let locals = free.iter().filter_map(|(name, _)| entry.local_named(&name.text));
-    let arguments = locals.map(|local| entry.peek(local, span)).enumerate().collect();
-    let result = entry.world.program[*function].result.clone();
+fn call_script(entry: &mut BodyChecker, (function, free): &ScriptFunction, span: Span) -> Expr {
+    let locals = free.iter().filter_map(|(name, _)| entry.lookup_local(&name.text));
+    let arguments = locals.map(|local| entry.peek_local(local, span)).enumerate().collect();
+    let result = entry.definitions.program[*function].result_type.clone();
     Expr::new(ExprKind::Call(*function, arguments), result, span)
 }
 
-/// Lets the outcome be read as `result`, and a record's fields by their names.
-fn name_the_outcome(body: &mut Body, outcome: LocalId, ty: &Type) {
+/// Binds the outcome to `result`, and a record's fields to their names.
+fn bind_outcome_names(body: &mut BodyChecker, outcome: LocalId, ty: &Type) {
     if let Type::Record(record) = ty {
         for (position, field) in record.fields.iter().enumerate() {
-            body.alias(&field.name, outcome, Some(position));
+            body.bind_alias(&field.name, outcome, Some(position));
         }
     }
-    body.alias("result", outcome, None);
+    body.bind_alias("result", outcome, None);
 }
 
-/// What `melee` or `impetus.melee` calls, if it is a bare name with parameters to be set.
-fn rule_named(outline: &Outline, scope: ScopeId, text: &tree::Expr) -> Option<DefId> {
+/// Resolves a bare name such as `melee` or `impetus.melee` to a callable with a parameter list.
+fn resolve_rule_name(symbols: &SymbolTable, scope: ScopeId, text: &tree::Expr) -> Option<DefId> {
     let (scope, name) = match &text.kind {
         tree::ExprKind::Field(module, name) => {
             let module = name_of(module)?;
-            let used = outline[scope].module(module, text.span.file).flatten();
-            (used.or(outline.libraries.get(module).copied())?, name.text.as_str())
+            let used = symbols[scope].module(module, text.span.file).flatten();
+            (used.or(symbols.libraries.get(module).copied())?, name.text.as_str())
         }
         _ => (scope, name_of(text)?),
     };
-    let def = *outline[scope].calls.get(name)?;
-    outline[def].definition.parameters().map(|_| def)
+    let def = *symbols[scope].callables.get(name)?;
+    symbols[def].definition.parameters().map(|_| def)
 }

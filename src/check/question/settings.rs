@@ -1,35 +1,35 @@
-//! What each setting binds, and the settings that change a module's constants.
+//! Resolves each setting's target, and applies the settings on constants.
 
 use rustc_hash::FxHashSet;
 
-use super::command_line;
-use super::frame::{Frame, Given};
-use super::sweeps::Sweep;
-use super::texts::WrittenSetting;
-use crate::check::body::{Body, Holding};
-use crate::check::build::{after, constant, set};
-use crate::check::outline::{DefId, Outline, ScopeId};
-use crate::check::survey::names_in;
-use crate::check::types::{field_named, loosened};
-use crate::check::wording::error;
-use crate::check::world::{A_SETTING, Constant, World};
+use super::call_frame::{SettingsFrame, ValueSource};
+use super::parsing::ParsedSetting;
+use super::question_spec;
+use super::sweeps::SettingSweep;
+use crate::check::ast_queries::names_in;
+use crate::check::body::{BodyChecker, TypeConstraint};
+use crate::check::definitions::{Definitions, SETTING_DESCRIPTION, TypedConstant};
+use crate::check::ir_builders::{assign, constant, sequence};
+use crate::check::messages::error;
+use crate::check::symbol_table::{DefId, ScopeId, SymbolTable};
+use crate::check::types::{field_named, without_bounds};
 use crate::program::{Expr, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Definition, Field, Name};
 
-/// A setting, with what it sets.
+/// A setting with its resolved target.
 pub struct BoundSetting<'a> {
     pub name: &'a str,
     pub path: &'a [Name],
     pub values: &'a [tree::Expr],
-    pub target: Target,
+    pub target: SettingTarget,
     pub scope: ScopeId,
     /// The rule that the question asks for by its bare name.
     pub rule: Option<DefId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Target {
+pub enum SettingTarget {
     Parameter,
     Constant(DefId),
     Free,
@@ -37,17 +37,17 @@ pub enum Target {
 
 impl<'a> BoundSetting<'a> {
     pub fn new(
-        outline: &Outline,
+        symbols: &SymbolTable,
         scope: ScopeId,
         rule: Option<DefId>,
-        written: &'a WrittenSetting,
+        parsed: &'a ParsedSetting,
     ) -> Self {
-        let WrittenSetting { name, path, values } = written;
+        let ParsedSetting { name, path, values } = parsed;
         let root = path[0].text.as_str();
-        let target = match outline[scope].constants.get(root) {
-            _ if written_parameter(outline, rule, root).is_some() => Target::Parameter,
-            Some(&def) => Target::Constant(def),
-            None => Target::Free,
+        let target = match symbols[scope].constants.get(root) {
+            _ if find_parameter(symbols, rule, root).is_some() => SettingTarget::Parameter,
+            Some(&def) => SettingTarget::Constant(def),
+            None => SettingTarget::Free,
         };
         Self { name, path, values, target, scope, rule }
     }
@@ -60,19 +60,24 @@ impl<'a> BoundSetting<'a> {
         self.values.iter().fold(self.root().span, |span, value| span.to(value.span))
     }
 
-    /// The type of what is set, where that is declared.
-    pub fn target_type(&self, world: &mut World) -> Option<Type> {
+    /// The target's declared type, if it has one.
+    pub fn target_type(&self, definitions: &mut Definitions) -> Option<Type> {
         let Name { text, span } = self.root();
-        let whole = match self.target {
-            Target::Parameter => {
-                let signature = world.signature(self.rule?, *span)?;
-                signature.parameters.iter().find(|known| known.name.text == *text)?.ty.clone()
+        let root_type = match self.target {
+            SettingTarget::Parameter => {
+                let signature = definitions.signature(self.rule?, *span)?;
+                signature
+                    .parameters
+                    .iter()
+                    .find(|parameter| parameter.name.text == *text)?
+                    .ty
+                    .clone()
             }
-            Target::Constant(def) => world.written_constant(def, *span)?.ty,
-            Target::Free => return None,
+            SettingTarget::Constant(def) => definitions.declared_constant(def, *span)?.ty,
+            SettingTarget::Free => return None,
         };
-        // A field that is not there is reported when the setting is applied.
-        Some(self.path[1..].iter().fold(whole, |ty, name| match &ty {
+        // An unknown field is reported when the setting is applied.
+        Some(self.path[1..].iter().fold(root_type, |ty, name| match &ty {
             Type::Record(record) => {
                 field_named(record, &name.text).map_or(Type::Never, |(_, ty)| ty.clone())
             }
@@ -81,77 +86,98 @@ impl<'a> BoundSetting<'a> {
     }
 }
 
-pub fn written_parameter<'a>(
-    outline: &Outline<'a>,
+pub fn find_parameter<'a>(
+    symbols: &SymbolTable<'a>,
     rule: Option<DefId>,
     name: &str,
 ) -> Option<&'a Field> {
-    outline[rule?].definition.parameters()?.iter().find(|known| known.name.text == name)
+    symbols[rule?].definition.parameters()?.iter().find(|parameter| parameter.name.text == name)
 }
 
-/// A constant after each setting on it, in turn. One that is swept takes its first value.
-pub fn set_constant(world: &mut World, def: DefId, written: Constant) -> Option<Constant> {
-    let is_typed = matches!(world.outline[def].definition, Definition::Const { ty: Some(_), .. });
-    let mut own =
-        world.settings.iter().enumerate().filter(|(_, s)| s.target == Target::Constant(def));
-    own.try_fold(written, |before, (position, setting)| {
-        let (Name { text, span }, sweep) = (setting.root(), Sweep::of(world, position));
+/// Applies each setting on a constant in order. A sweep contributes its first value.
+pub fn apply_constant_settings(
+    definitions: &mut Definitions,
+    def: DefId,
+    declared: TypedConstant,
+) -> Option<TypedConstant> {
+    let is_typed =
+        matches!(definitions.symbols[def].definition, Definition::Const { ty: Some(_), .. });
+    let mut own = definitions
+        .settings
+        .iter()
+        .enumerate()
+        .filter(|(_, s)| s.target == SettingTarget::Constant(def));
+    own.try_fold(declared, |before, (position, setting)| {
+        let (Name { text, span }, sweep) =
+            (setting.root(), SettingSweep::evaluate(definitions, position));
         let (ty, holding) = match is_typed {
-            true => (before.ty.clone(), Holding::Declared),
-            false => (loosened(&before.ty), Holding::Anything),
+            true => (before.ty.clone(), TypeConstraint::Declared),
+            false => (without_bounds(&before.ty), TypeConstraint::Inferred),
         };
-        let found = work_out_setting(world, position, |body, frame| {
-            let local = body.declare(text, *span, ty.clone(), holding);
+        let result = evaluate_setting(definitions, position, |body, frame| {
+            let local = body.declare_local(text, *span, ty.clone(), holding);
             let value = constant(before.value.clone(), ty.clone(), *span);
-            frame.steps.push(set(local, value, *span));
-            frame.change(body, local, setting, sweep.first_value(setting));
-            body.read(local, *span)
+            frame.statements.push(assign(local, value, *span));
+            frame.assign(body, local, setting, sweep.first_value(setting));
+            body.read_local(local, *span)
         })?;
-        Some(Constant { value: found.value, ty: if is_typed { ty } else { loosened(&found.ty) } })
+        Some(TypedConstant {
+            value: result.value,
+            ty: if is_typed { ty } else { without_bounds(&result.ty) },
+        })
     })
 }
 
-/// Works out something about one setting, after the earlier settings that its values read.
-pub fn work_out_setting<'a>(
-    world: &mut World<'a>,
+/// Evaluates `build` for one setting, after applying the earlier settings that it depends on.
+pub fn evaluate_setting<'a>(
+    definitions: &mut Definitions<'a>,
     position: usize,
-    mut build: impl FnMut(&mut Body<'_, 'a>, &mut Frame<'a>) -> Expr,
-) -> Option<Constant> {
-    let (settings, setting) = (world.settings, &world.settings[position]);
-    let needed = settings_read_by(world, position);
-    if let Some(&swept) = needed.iter().find(|&&at| Sweep::is_asked_for(world, &settings[at])) {
+    mut build: impl FnMut(&mut BodyChecker<'_, 'a>, &mut SettingsFrame<'a>) -> Expr,
+) -> Option<TypedConstant> {
+    let (settings, setting) = (definitions.settings, &definitions.settings[position]);
+    let needed = setting_dependencies(definitions, position);
+    if let Some(&swept) =
+        needed.iter().find(|&&at| SettingSweep::is_sweep(definitions, &settings[at]))
+    {
         let (name, other) = (setting.name, settings[swept].name);
         let message = format!("`{name}` must be known before `{other}` takes each of its values");
-        let mistake =
+        let diagnostic =
             error("bad-setting", message, setting.span(), format!("this reads `{other}`"));
-        return world
-            .refuse(mistake.help(format!("Give `{other}` one value, or write `{name}` out.")));
+        return definitions
+            .reject(diagnostic.help(format!("Give `{other}` one value, or write `{name}` out.")));
     }
-    world.work_out(command_line(setting.scope, setting.span()), A_SETTING, |body| {
-        let mut frame = Frame::default();
-        needed.iter().for_each(|&at| frame.apply(body, &settings[at], Given::Written));
-        frame.prepare_for(body, setting);
-        let value = build(body, &mut frame);
-        after(frame.steps, value, setting.span())
-    })
+    definitions.lower_and_evaluate(
+        question_spec(setting.scope, setting.span()),
+        SETTING_DESCRIPTION,
+        |body| {
+            let mut frame = SettingsFrame::default();
+            needed.iter().for_each(|&at| frame.apply(body, &settings[at], ValueSource::Ast));
+            frame.bind_dependencies(body, setting);
+            let value = build(body, &mut frame);
+            sequence(frame.statements, value, setting.span())
+        },
+    )
 }
 
-/// The earlier settings that the one at `position` reads, even through others or through defaults.
-fn settings_read_by<'a>(world: &World<'a>, position: usize) -> Vec<usize> {
+/// The earlier settings that the one at `position` reads, transitively and through defaults.
+fn setting_dependencies<'a>(definitions: &Definitions<'a>, position: usize) -> Vec<usize> {
     let (mut read, mut needed) = (FxHashSet::default(), Vec::new());
-    let note = |setting: &BoundSetting<'a>, read: &mut FxHashSet<&'a str>| {
-        let mut waiting = names_in(setting.values);
-        while let Some(name) = waiting.pop() {
+    let add_reads = |setting: &BoundSetting<'a>, read: &mut FxHashSet<&'a str>| {
+        let mut worklist = names_in(setting.values);
+        while let Some(name) = worklist.pop() {
             if read.insert(name) {
-                let parameter = written_parameter(world.outline, setting.rule, name);
-                waiting.extend(names_in(parameter.and_then(|known| known.default.as_ref())));
+                let parameter = find_parameter(definitions.symbols, setting.rule, name);
+                worklist
+                    .extend(names_in(parameter.and_then(|parameter| parameter.default.as_ref())));
             }
         }
     };
-    note(&world.settings[position], &mut read);
-    for (at, earlier) in world.settings[..position].iter().enumerate().rev() {
-        if !matches!(earlier.target, Target::Constant(_)) && read.contains(&*earlier.root().text) {
-            note(earlier, &mut read);
+    add_reads(&definitions.settings[position], &mut read);
+    for (at, earlier) in definitions.settings[..position].iter().enumerate().rev() {
+        if !matches!(earlier.target, SettingTarget::Constant(_))
+            && read.contains(&*earlier.root().text)
+        {
+            add_reads(earlier, &mut read);
             needed.push(at);
         }
     }

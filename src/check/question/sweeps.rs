@@ -1,162 +1,172 @@
 //! Settings that take several values in turn: a range, a comma list or `all`.
 
-use super::frame::Given;
-use super::settings::{BoundSetting, Target, work_out_setting};
-use crate::check::body::{Body, Want};
-use crate::check::build::{constant, int, op, sift};
-use crate::check::query::Input;
-use crate::check::survey::name_of;
-use crate::check::types::{self, describe, item_of, list_of, loosened};
-use crate::check::wording::error;
-use crate::check::world::{Constant, World};
-use crate::program::{Bounds, Comparison, Expr, Op, Pattern, Sift, Type, Value, d66_faces};
+use super::call_frame::ValueSource;
+use super::settings::{BoundSetting, SettingTarget, evaluate_setting};
+use crate::check::ast_queries::name_of;
+use crate::check::body::{BodyChecker, Expected};
+use crate::check::definitions::{Definitions, TypedConstant};
+use crate::check::ir_builders::{constant, int, op, sift};
+use crate::check::messages::error;
+use crate::check::query::SweepInput;
+use crate::check::types::{self, describe, item_type, list_of, without_bounds};
+use crate::program::{
+    Bounds, ComparisonOperator, Expr, Op, Pattern, PatternOp, Type, Value, d66_faces,
+};
 use crate::source::{Sources, Span};
-use crate::syntax::Dashed;
+use crate::syntax::DashedPair;
 use crate::syntax::tree::{self, ExprKind};
 
-const AN_END: &str = "each end of a range";
+const RANGE_END_DESCRIPTION: &str = "each end of a range";
 
-pub enum Sweep {
+pub enum SettingSweep {
     /// The setting has one value.
     Single,
     /// The list of its values. Their bounds are checked cell by cell.
-    Over(Constant),
+    Values(TypedConstant),
     Broken,
 }
 
-impl Sweep {
+impl SettingSweep {
     /// For the question's setting at `position`.
-    pub fn of(world: &mut World, position: usize) -> Self {
-        let setting = &world.settings[position];
-        if !Self::is_asked_for(world, setting) {
+    pub fn evaluate(definitions: &mut Definitions, position: usize) -> Self {
+        let setting = &definitions.settings[position];
+        if !Self::is_sweep(definitions, setting) {
             return Self::Single;
         }
-        let target = setting.target_type(world);
-        let values = work_out_setting(world, position, |body, _| {
+        let target = setting.target_type(definitions);
+        let values = evaluate_setting(definitions, position, |body, _| {
             let lists = setting
                 .values
                 .iter()
                 .map(|entry| entry_values(body, entry, setting, target.as_ref()));
             let lists = lists.collect();
-            let (lists, ty) = body.unite(lists, "values");
-            joined(lists, &ty, setting.span())
+            let (lists, ty) = body.unify(lists, "values");
+            concat_balanced(lists, &ty, setting.span())
         });
         match values {
             Some(values) if values.value.items().is_empty() => {
                 let message = format!("`{}` is given no values", setting.name);
                 let help =
                     format!("Write a range from low to high, as in `{}=1..6`.", setting.name);
-                world.diagnostics.push(
+                definitions.diagnostics.push(
                     error("empty-sweep", message, setting.span(), "this is empty").help(help),
                 );
                 Self::Broken
             }
-            Some(values) => Self::Over(values),
+            Some(values) => Self::Values(values),
             None => Self::Broken,
         }
     }
 
-    pub fn is_asked_for(world: &mut World, setting: &BoundSetting) -> bool {
+    pub fn is_sweep(definitions: &mut Definitions, setting: &BoundSetting) -> bool {
         match setting.values {
             [tree::Expr { kind: ExprKind::Range(..), .. }] => {
-                !matches!(setting.target_type(world), Some(Type::List(_)))
+                !matches!(setting.target_type(definitions), Some(Type::List(_)))
             }
-            [only] => name_of(only) == Some("all") || Dashed::new(only).is_some(),
+            [only] => name_of(only) == Some("all") || DashedPair::new(only).is_some(),
             _ => true,
         }
     }
 
-    pub fn first_value(&self, setting: &BoundSetting) -> Given {
-        let first = |all: &Constant| {
+    pub fn first_value(&self, setting: &BoundSetting) -> ValueSource {
+        let first = |all: &TypedConstant| {
             Some(constant(
                 all.value.items().first()?.clone(),
-                item_of(&all.ty)?.clone(),
+                item_type(&all.ty)?.clone(),
                 setting.span(),
             ))
         };
         match self {
-            Self::Single => Given::Written,
-            Self::Over(all) => first(all).map_or(Given::Broken, Given::Value),
-            Self::Broken => Given::Broken,
+            Self::Single => ValueSource::Ast,
+            Self::Values(all) => first(all).map_or(ValueSource::Broken, ValueSource::Value),
+            Self::Broken => ValueSource::Broken,
         }
     }
 
-    pub fn input(self, setting: &BoundSetting, sources: &Sources) -> Option<Input> {
-        let Self::Over(Constant { value, ty }) = self else { return None };
-        let is_typed_out =
-            setting.values.len() == value.items().len() && matches!(item_of(&ty)?, Type::Record(_));
-        let typed = setting.values.iter().filter(|_| is_typed_out);
-        Some(Input {
-            typed: typed.map(|entry| sources.text(entry.span).into()).collect(),
+    pub fn into_input(self, setting: &BoundSetting, sources: &Sources) -> Option<SweepInput> {
+        let Self::Values(TypedConstant { value, ty }) = self else { return None };
+        let is_explicit_list = setting.values.len() == value.items().len()
+            && matches!(item_type(&ty)?, Type::Record(_));
+        let typed = setting.values.iter().filter(|_| is_explicit_list);
+        Some(SweepInput {
+            source_texts: typed.map(|entry| sources.text(entry.span).into()).collect(),
             name: setting.name.into(),
-            ty: item_of(&ty)?.clone(),
+            ty: item_type(&ty)?.clone(),
             values: value.items().into(),
-            constant: matches!(setting.target, Target::Constant(_)),
+            is_constant: matches!(setting.target, SettingTarget::Constant(_)),
         })
     }
 }
 
 /// The list that one entry of a comma list stands for.
 fn entry_values<'a>(
-    body: &mut Body<'_, 'a>,
+    body: &mut BodyChecker<'_, 'a>,
     entry: &'a tree::Expr,
     setting: &BoundSetting,
     target: Option<&Type>,
 ) -> Expr {
-    let (span, kind) = (entry.span, target.map(loosened));
+    let (span, kind) = (entry.span, target.map(without_bounds));
     let ends = match &entry.kind {
         ExprKind::Name(name) if name == "all" => [None, None],
         ExprKind::Range(low, high) if !matches!(kind, Some(Type::List(_))) => {
             [low, high].map(Option::as_deref)
         }
-        _ if let Some(dashed) = Dashed::new(entry) => match dashed.range() {
-            Some(_) if kind != Some(Type::Number) => dashed.ascending().map(Some),
-            _ => return body.unclear_dash(dashed),
+        _ if let Some(dashed) = DashedPair::new(entry) => match dashed.to_range() {
+            Some(_) if kind != Some(Type::Number) => dashed.sorted_ends().map(Some),
+            _ => return body.report_ambiguous_dash(dashed),
         },
         _ => {
             let one = match &kind {
                 // A constant that was whole may be given fractions.
-                Some(Type::Int(_)) if setting.target != Target::Parameter => {
-                    body.expr(entry, Want::Any)
+                Some(Type::Int(_)) if setting.target != SettingTarget::Parameter => {
+                    body.lower_expr(entry, Expected::Any)
                 }
-                None => body.expr(entry, Want::Any),
-                Some(kind) => body.expr_as(entry, kind, &format!("`{}`", setting.name)),
+                None => body.lower_expr(entry, Expected::Any),
+                Some(kind) => body.lower_expr_as(entry, kind, &format!("`{}`", setting.name)),
             };
-            return body.list_from(vec![one], "values", span);
+            return body.build_list(vec![one], "values", span);
         }
     };
     let end_type = kind.filter(|kind| matches!(kind, Type::Enum(_) | Type::Bool | Type::Never));
     let end_type = end_type.unwrap_or(Type::INT);
-    match (ends.map(|end| end.map(|end| body.expr_as(end, &end_type, AN_END))), target) {
-        (_, Some(Type::Never)) => body.broken(span),
-        (ends, Some(ty @ (Type::Enum(_) | Type::Bool | Type::D66))) => some_of(ty, ends, span),
+    match (
+        ends.map(|end| end.map(|end| body.lower_expr_as(end, &end_type, RANGE_END_DESCRIPTION))),
+        target,
+    ) {
+        (_, Some(Type::Never)) => body.error_expr(span),
+        (ends, Some(ty @ (Type::Enum(_) | Type::Bool | Type::D66))) => finite_range(ty, ends, span),
         ([low, high], _) => {
             let bounds = target.and_then(types::bounds).unwrap_or(Bounds::ANY);
             let bound = |end: i64, open| (end != open).then(|| int(end, span));
             match (low.or(bound(bounds.low, i64::MIN)), high.or(bound(bounds.high, i64::MAX))) {
                 (Some(low), Some(high)) => op(Op::Range, vec![low, high], list_of(Type::INT), span),
-                _ => endless(body, setting.name, target, span),
+                _ => unbounded_sweep_error(body, setting.name, target, span),
             }
         }
     }
 }
 
-/// The values of a type that has few, between the ends that are given.
-fn some_of(ty: &Type, ends: [Option<Expr>; 2], span: Span) -> Expr {
+/// The values of an enum, `Bool` or `D66` between the optional ends.
+fn finite_range(ty: &Type, ends: [Option<Expr>; 2], span: Span) -> Expr {
     let all = match ty {
         Type::Enum(declared) => (0..declared.words.len() as u32).map(Value::Word).collect(),
         Type::Bool => [false, true].map(Value::Bool).into(),
         _ => d66_faces().map(Value::Int).collect(),
     };
-    let limits = [Comparison::AtLeast, Comparison::AtMost].into_iter().zip(ends);
+    let limits = [ComparisonOperator::AtLeast, ComparisonOperator::AtMost].into_iter().zip(ends);
     let patterns =
-        limits.filter_map(|(comparison, end)| Some(Pattern::comparing(comparison, end?)));
+        limits.filter_map(|(comparison, end)| Some(Pattern::from_comparison(comparison, end?)));
     patterns.fold(constant(Value::List(all), list_of(ty.clone()), span), |list, pattern| {
-        sift(Sift::Keep, list, pattern, list_of(ty.clone()), span)
+        sift(PatternOp::Keep, list, pattern, list_of(ty.clone()), span)
     })
 }
 
-fn endless(body: &mut Body, name: &str, target: Option<&Type>, span: Span) -> Expr {
+fn unbounded_sweep_error(
+    body: &mut BodyChecker,
+    name: &str,
+    target: Option<&Type>,
+    span: Span,
+) -> Expr {
     let (label, help) = match target {
         Some(Type::Record(record)) if !record.fields.is_empty() => (
             format!("`{name}` is a record"),
@@ -175,14 +185,19 @@ fn endless(body: &mut Body, name: &str, target: Option<&Type>, span: Span) -> Ex
         ),
     };
     let message = format!("there is no end to the values of `{name}`");
-    body.refuse(error("bad-setting", message, span, label).help(help))
+    body.emit_error(error("bad-setting", message, span, label).help(help))
 }
 
-/// The lists end to end, joined in halves so that a long comma list is not a deep one.
-fn joined(mut lists: Vec<Expr>, ty: &Type, span: Span) -> Expr {
+/// Concatenates the lists as a balanced tree, so that a long comma list has logarithmic depth.
+fn concat_balanced(mut lists: Vec<Expr>, ty: &Type, span: Span) -> Expr {
     if lists.len() <= 1 {
         return lists.pop().unwrap_or_else(|| op(Op::MakeList, Vec::new(), ty.clone(), span));
     }
     let later = lists.split_off(lists.len() / 2);
-    op(Op::Join, vec![joined(lists, ty, span), joined(later, ty, span)], ty.clone(), span)
+    op(
+        Op::Concat,
+        vec![concat_balanced(lists, ty, span), concat_balanced(later, ty, span)],
+        ty.clone(),
+        span,
+    )
 }

@@ -1,4 +1,4 @@
-//! What Tab offers: commands, modules and files, names, words and fields.
+//! Tab completion of commands, modules, files, names, enum variants and fields.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,23 +9,23 @@ use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
 use super::entry::COMMANDS;
-use crate::check::Subject;
-use crate::cli::disk::Disk;
+use crate::check::ModuleRef;
+use crate::cli::disk::DiskLoader;
 use crate::program::Type;
 use crate::source::library;
 use crate::study::Session;
 
 #[derive(Default)]
-pub struct Vocabulary {
+pub struct NameCompleter {
     /// Each with the type of its value, if it has one.
     names: BTreeMap<String, Type>,
 }
 
-impl Vocabulary {
-    pub fn of(session: &Session) -> Self {
-        let mut known = Self::declared_in(session);
-        known.names.extend(session.names().iter().map(|x| (x.name.clone(), x.ty().clone())));
-        known
+impl NameCompleter {
+    pub fn new(session: &Session) -> Self {
+        let mut completer = Self::declared_in(session);
+        completer.names.extend(session.bindings().iter().map(|x| (x.name.clone(), x.ty().clone())));
+        completer
     }
 
     fn declared_in(session: &Session) -> Self {
@@ -44,24 +44,27 @@ impl Vocabulary {
         Self { names }
     }
 
-    /// Where the word that `typed` ends in starts, and the ways to finish it.
-    fn offers(&self, typed: &str) -> (usize, Vec<String>) {
-        let is_in_name = |letter: char| unicode_ident::is_xid_continue(letter);
-        let start = match typed.starts_with(':') && !typed.contains(' ') {
+    /// The start offset of the last word of `prefix`, and its completions.
+    fn candidates(&self, prefix: &str) -> (usize, Vec<String>) {
+        let is_name_char = |character: char| unicode_ident::is_xid_continue(character);
+        let start = match prefix.starts_with(':') && !prefix.contains(' ') {
             true => 0,
-            false => typed.trim_end_matches(is_in_name).len(),
+            false => prefix.trim_end_matches(is_name_char).len(),
         };
-        let (before, word) = typed.split_at(start);
-        let known: BTreeSet<String> = match before.strip_suffix('.').filter(|b| !b.ends_with('.')) {
-            _ if word.starts_with(':') => COMMANDS.map(|name| format!(":{name}")).into(),
-            Some(owner) => {
-                let path = owner.rsplit(|letter| letter != '.' && !is_in_name(letter)).next();
-                self.members(path.unwrap_or_default()).into_iter().collect()
-            }
-            None if before.starts_with(":load") => modules().collect(),
-            None => self.names.keys().cloned().chain(modules()).collect(),
-        };
-        (start, known.into_iter().filter(|name| name.starts_with(word)).collect())
+        let (before, word) = prefix.split_at(start);
+        let all_names: BTreeSet<String> =
+            match before.strip_suffix('.').filter(|b| !b.ends_with('.')) {
+                _ if word.starts_with(':') => COMMANDS.map(|name| format!(":{name}")).into(),
+                Some(owner) => {
+                    let path = owner
+                        .rsplit(|character| character != '.' && !is_name_char(character))
+                        .next();
+                    self.members(path.unwrap_or_default()).into_iter().collect()
+                }
+                None if before.starts_with(":load") => module_names().collect(),
+                None => self.names.keys().cloned().chain(module_names()).collect(),
+            };
+        (start, all_names.into_iter().filter(|name| name.starts_with(word)).collect())
     }
 
     /// What may follow `path` and a dot.
@@ -69,26 +72,27 @@ impl Vocabulary {
         let mut parts = path.split('.').filter(|part| !part.is_empty());
         let Some(first) = parts.next() else { return self.names.keys().cloned().collect() };
         let Some(ty) = self.names.get(first) else {
-            let module = library::find(first).map(|module| Subject::Library(module.name.into()));
+            let module = library::find(first).map(|module| ModuleRef::Library(module.name.into()));
             let Some(module) = module else { return Vec::new() };
-            let inner = Self::declared_in(&Session::new(&Disk, Some(module)));
+            let inner = Self::declared_in(&Session::new(&DiskLoader, Some(module)));
             return inner.members(&path[first.len()..]);
         };
         let fields = |ty: &Type| match ty {
             Type::Record(record) => record.fields.clone(),
             _ => Vec::new(),
         };
-        let inside = |ty: Type, part| Some(fields(&ty).into_iter().find(|f| f.name == part)?.ty);
-        let owner = parts.try_fold(ty.clone(), inside);
+        let field_type =
+            |ty: Type, part| Some(fields(&ty).into_iter().find(|f| f.name == part)?.ty);
+        let owner = parts.try_fold(ty.clone(), field_type);
         owner.iter().flat_map(fields).map(|field| field.name).collect()
     }
 }
 
-fn modules() -> impl Iterator<Item = String> {
+fn module_names() -> impl Iterator<Item = String> {
     library::modules().iter().map(|module| module.name.into())
 }
 
-impl Completer for Vocabulary {
+impl Completer for NameCompleter {
     type Candidate = String;
 
     fn complete(
@@ -97,27 +101,28 @@ impl Completer for Vocabulary {
         cursor: usize,
         _: &Context,
     ) -> rustyline::Result<(usize, Vec<String>)> {
-        let (start, mut offers) = self.offers(&line[..cursor]);
+        let (start, mut candidates) = self.candidates(&line[..cursor]);
         if !line[..cursor].starts_with(":load ") {
-            return Ok((start, offers));
+            return Ok((start, candidates));
         }
         let (path_start, paths) = FilenameCompleter::new().complete_path(line, cursor)?;
         if path_start != start {
-            offers.clear();
+            candidates.clear();
         }
         let paths = paths.into_iter().map(|path| path.replacement);
-        offers.extend(paths.filter(|path| path.ends_with(".wgr") || path.ends_with(['/', '\\'])));
-        Ok((path_start, offers))
+        candidates
+            .extend(paths.filter(|path| path.ends_with(".wgr") || path.ends_with(['/', '\\'])));
+        Ok((path_start, candidates))
     }
 }
 
-impl Hinter for Vocabulary {
+impl Hinter for NameCompleter {
     type Hint = String;
 }
 
-impl Highlighter for Vocabulary {}
-impl Validator for Vocabulary {}
-impl Helper for Vocabulary {}
+impl Highlighter for NameCompleter {}
+impl Validator for NameCompleter {}
+impl Helper for NameCompleter {}
 
 #[cfg(test)]
 mod tests {
@@ -125,15 +130,15 @@ mod tests {
 
     #[test]
     fn commands_names_words_fields_and_library_items_are_offered() {
-        let mut session = Session::new(&Disk, None);
+        let mut session = Session::new(&DiskLoader, None);
         let items = "enum Cover { open, hedge }; record Unit { figures = 6, cover = open }
                      const guards = Unit()";
         assert!(session.declare(items).is_ok());
-        let vocabulary = Vocabulary::of(&session);
-        assert_eq!(vocabulary.offers(":re"), (0, vec![":reload".into()]));
-        assert_eq!(vocabulary.offers("1 + gua"), (4, vec!["guards".into()]));
-        assert_eq!(vocabulary.offers("x == hed").1, ["hedge"]);
-        assert_eq!(vocabulary.offers("f(guards.").1, ["cover", "figures"]);
-        assert!(vocabulary.offers(":odds impetus.mel").1.contains(&"melee".into()));
+        let completer = NameCompleter::new(&session);
+        assert_eq!(completer.candidates(":re"), (0, vec![":reload".into()]));
+        assert_eq!(completer.candidates("1 + gua"), (4, vec!["guards".into()]));
+        assert_eq!(completer.candidates("x == hed").1, ["hedge"]);
+        assert_eq!(completer.candidates("f(guards.").1, ["cover", "figures"]);
+        assert!(completer.candidates(":odds impetus.mel").1.contains(&"melee".into()));
     }
 }

@@ -1,46 +1,48 @@
-//! Tells what an entry is: a command, with or without its colon, or a question with settings.
+//! Parses a REPL entry as a command, or as a question with settings.
 
 use crate::check::Query;
-use crate::cli::question::{is_script, setting};
+use crate::cli::question::{is_script, parse_setting};
 
 pub const COMMANDS: [&str; 9] =
     ["help", "list", "load", "odds", "quit", "reload", "seed", "show", "sweep"];
 
-/// The command and what follows it. Its colon may be left out, unless that `is_taken` as a name.
-pub fn command(entry: &str, is_taken: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
+/// The command and its argument. The colon is optional, unless the word `is_bound` as a name.
+pub fn parse_command(entry: &str, is_bound: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
     let (word, rest) = entry.trim().split_once(char::is_whitespace).unwrap_or((entry.trim(), ""));
-    let is_meant = || {
-        (COMMANDS.contains(&word) || word == "exit") && !rest.starts_with('=') && !is_taken(word)
+    let is_bare_command = || {
+        (COMMANDS.contains(&word) || word == "exit") && !rest.starts_with('=') && !is_bound(word)
     };
-    Some((word.strip_prefix(':').or_else(|| is_meant().then_some(word))?, rest.trim()))
+    Some((word.strip_prefix(':').or_else(|| is_bare_command().then_some(word))?, rest.trim()))
 }
 
-/// Reads `EXPR [name=value …] [--of EXPR] [--given COND]`. With no shell there is no need of
-/// quotes, so each part goes on until the next. `None` if the text is just a script.
-pub fn question(text: &str) -> Option<Query> {
+/// Parses `EXPR [name=value …] [--of EXPR] [--given COND]`. Quotes are optional: each part
+/// extends to the start of the next. `None` if the text is just a script.
+pub fn parse_question(text: &str) -> Option<Query> {
     if text.contains('\n') || is_script(text) {
         return None;
     }
     let mut parts = vec![String::new()];
     for word in text.split_inclusive(char::is_whitespace) {
-        let is_named = setting(word.trim_start_matches('\'')).is_some();
+        let is_setting = parse_setting(word.trim_start_matches('\'')).is_some();
         match parts.last_mut() {
-            Some(part) if !is_named && !matches!(word.trim(), "--of" | "--given") => *part += word,
+            Some(part) if !is_setting && !matches!(word.trim(), "--of" | "--given") => {
+                *part += word
+            }
             _ => parts.push(word.into()),
         }
     }
-    let unquoted = |text: &str| text.trim().trim_matches('\'').to_owned();
+    let unquote = |text: &str| text.trim().trim_matches('\'').to_owned();
     let (script, parts) = parts.split_first()?;
-    let script = Some(unquoted(script)).filter(|script| !script.is_empty() && is_script(script))?;
+    let script = Some(unquote(script)).filter(|script| !script.is_empty() && is_script(script))?;
     let mut query = Query { text: Some(script), ..Query::default() };
     for part in parts {
         if let Some(of) = part.strip_prefix("--of") {
-            query.of.push(unquoted(of));
-        } else if let Some(given) = part.strip_prefix("--given").map(unquoted) {
+            query.of.push(unquote(of));
+        } else if let Some(given) = part.strip_prefix("--given").map(unquote) {
             let earlier = query.given.take().map(|earlier| format!("({earlier}) and ({given})"));
             query.given = earlier.or(Some(given));
         } else {
-            query.settings.push(setting(&unquoted(part))?);
+            query.settings.push(parse_setting(&unquote(part))?);
         }
     }
     Some(query)

@@ -1,29 +1,29 @@
 //! `wgr repl`: the loop, and the commands that change what the prompt has loaded.
 
-mod answers;
 mod completion;
 mod entry;
 mod input;
-mod interruption;
+mod interrupt;
+mod queries;
 
 use std::io;
 
 use clap::Args;
 use rustc_hash::FxHashSet;
 
-use super::console::{Console, Stop};
-use super::disk::Disk;
-use super::options::{self, fresh_seed};
-use super::question::module;
-use crate::check::{Assumed, Subject};
-use crate::report::page::{Page, Tone};
-use crate::report::resting_on;
-use crate::roll::Seeded;
+use super::console::{CliError, Console};
+use super::disk::DiskLoader;
+use super::options::{self, random_seed};
+use super::question::parse_module;
+use crate::check::{ModuleAssumptions, ModuleRef};
+use crate::eval::SeededDice;
+use crate::report::assumptions_note;
+use crate::report::page::{Page, TextStyle};
 use crate::source::{Diagnostic, Sources};
-use crate::study::{Findings, Session};
-use completion::Vocabulary;
-use input::Input;
-use interruption::Interruption;
+use crate::study::{Session, SourcedDiagnostics};
+use completion::NameCompleter;
+use input::EntryReader;
+use interrupt::InterruptFlag;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,120 +51,139 @@ Tab completes a name, the up arrow recalls an entry, and Ctrl-C gives one up.
 /// Try out dice and rules at a prompt
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Repl {
+pub struct ReplArgs {
     /// A .wgr file or a library module, whose rules can then be called by name
     module: Option<String>,
 }
 
-struct Prompt<'a> {
+struct ReplState<'a> {
     console: &'a Console,
     session: Session<'static>,
     /// A module that could not be loaded, for `:reload` to try again.
-    wanted: Option<Subject>,
+    failed_module: Option<ModuleRef>,
     seed: u64,
-    dice: Seeded,
-    /// The warnings about the rules that have been shown, since every entry finds them again.
+    dice: SeededDice,
+    /// Warnings already shown, since every entry checks the rules again.
     warned: FxHashSet<String>,
-    interruption: Interruption,
+    interrupt: InterruptFlag,
 }
 
-impl From<Findings> for Stop {
-    fn from(Findings(mistakes, sources): Findings) -> Self {
-        Self::Mistakes(mistakes, sources)
+impl From<SourcedDiagnostics> for CliError {
+    fn from(SourcedDiagnostics(diagnostics, sources): SourcedDiagnostics) -> Self {
+        Self::Diagnostics(diagnostics, sources)
     }
 }
 
-impl Repl {
-    pub fn run(self, console: &Console) -> Result<(), Stop> {
-        let mut input = Input::new();
-        let mut prompt = Prompt::new(console, Interruption::new(input.is_typed()));
-        if input.is_typed() {
-            prompt.say("Type dice to roll them, `:help` for more, or `:quit` to leave.")?;
+impl ReplArgs {
+    pub fn run(self, console: &Console) -> Result<(), CliError> {
+        let mut input = EntryReader::new();
+        let mut repl = ReplState::new(console, InterruptFlag::new(input.is_interactive()));
+        if input.is_interactive() {
+            repl.print_note("Type dice to roll them, `:help` for more, or `:quit` to leave.")?;
         }
         if let Some(name) = &self.module {
-            console.close(prompt.load(module(name)));
+            console.finish(repl.load(parse_module(name)));
         }
-        while let Some(entry) = input.entry(|| Vocabulary::of(&prompt.session))? {
-            let outcome = match entry::command(&entry, |name| prompt.session.has_name(name)) {
+        while let Some(entry) = input.read_entry(|| NameCompleter::new(&repl.session))? {
+            let result = match entry::parse_command(&entry, |name| repl.session.has_name(name)) {
                 Some(("quit" | "q" | "exit", _)) => break,
-                Some((command, rest)) => prompt.obey(command, rest),
-                None => prompt.roll(&entry),
+                Some((command, rest)) => repl.run_command(command, rest),
+                None => repl.roll(&entry),
             };
-            match outcome {
-                Err(Stop::Output(_)) => return outcome,
-                _ => _ = console.close(outcome),
+            match result {
+                Err(CliError::Output(_)) => return result,
+                _ => _ = console.finish(result),
             }
         }
         Ok(())
     }
 }
 
-impl<'a> Prompt<'a> {
-    fn new(console: &'a Console, interruption: Interruption) -> Self {
-        let (session, seed) = (Session::new(&Disk, None), fresh_seed());
-        let (wanted, warned) = Default::default();
-        Self { console, session, wanted, seed, dice: Seeded::new(seed), warned, interruption }
-    }
-
-    fn obey(&mut self, command: &str, rest: &str) -> Result<(), Stop> {
-        let refuse = |message: String, help: &str| {
-            Err(Diagnostic::error("bad-command", message).help(help).into())
-        };
-        match (command, rest) {
-            ("odds", "") => refuse("`:odds` needs an expression".into(), "Try `:odds 2d6`."),
-            ("odds", script) => self.odds(script),
-            ("sweep", "") => refuse("`:sweep` needs settings".into(), "Try `:sweep n d6 n=1..3`."),
-            ("sweep", words) => self.sweep(words),
-            ("list", "") => self.list(),
-            ("list", _) => refuse("`:list` takes nothing".into(), &format!("Try `:show {rest}`.")),
-            ("show", "") => refuse("`:show` needs a name".into(), "`:list` gives them."),
-            ("show", name) => self.show_item(name),
-            ("load", "") => refuse("`:load` needs a module".into(), "Try `:load my_rules.wgr`."),
-            ("load", name) => self.load(module(name.trim_matches(['"', '\'']))),
-            ("reload", "") => self.reload(),
-            ("reload", _) => refuse(
-                "`:reload` reads the same module again".into(),
-                &format!("For another, type `:load {rest}`."),
-            ),
-            ("seed", "") => self.say(&format!("seed {}", self.seed)),
-            ("seed", number) => match options::seed(number) {
-                Ok(seed) => {
-                    (self.seed, self.dice) = (seed, Seeded::new(seed));
-                    Ok(())
-                }
-                Err(reason) => refuse(reason, "Try `:seed 7`."),
-            },
-            ("help", _) => Ok(self.console.stream(HELP)?),
-            _ => refuse(format!("there is no command `:{command}`"), "`:help` lists them."),
+impl<'a> ReplState<'a> {
+    fn new(console: &'a Console, interrupt: InterruptFlag) -> Self {
+        let (session, seed) = (Session::new(&DiskLoader, None), random_seed());
+        let (failed_module, warned) = Default::default();
+        Self {
+            console,
+            session,
+            failed_module,
+            seed,
+            dice: SeededDice::new(seed),
+            warned,
+            interrupt,
         }
     }
 
-    fn load(&mut self, module: Subject) -> Result<(), Stop> {
-        let session = Session::new(&Disk, Some(module.clone()));
-        self.wanted = Some(module);
-        let warnings = session.check()?;
-        (self.session, self.wanted) = (session, None);
-        self.loaded(warnings)
+    fn run_command(&mut self, command: &str, rest: &str) -> Result<(), CliError> {
+        let usage_error = |message: String, help: &str| {
+            Err(Diagnostic::error("bad-command", message).help(help).into())
+        };
+        match (command, rest) {
+            ("odds", "") => usage_error("`:odds` needs an expression".into(), "Try `:odds 2d6`."),
+            ("odds", script) => self.odds(script),
+            ("sweep", "") => {
+                usage_error("`:sweep` needs settings".into(), "Try `:sweep n d6 n=1..3`.")
+            }
+            ("sweep", words) => self.sweep(words),
+            ("list", "") => self.list(),
+            ("list", _) => {
+                usage_error("`:list` takes nothing".into(), &format!("Try `:show {rest}`."))
+            }
+            ("show", "") => usage_error("`:show` needs a name".into(), "`:list` gives them."),
+            ("show", name) => self.show_item(name),
+            ("load", "") => {
+                usage_error("`:load` needs a module".into(), "Try `:load my_rules.wgr`.")
+            }
+            ("load", name) => self.load(parse_module(name.trim_matches(['"', '\'']))),
+            ("reload", "") => self.reload(),
+            ("reload", _) => usage_error(
+                "`:reload` reads the same module again".into(),
+                &format!("For another, type `:load {rest}`."),
+            ),
+            ("seed", "") => self.print_note(&format!("seed {}", self.seed)),
+            ("seed", number) => match options::parse_seed(number) {
+                Ok(seed) => {
+                    (self.seed, self.dice) = (seed, SeededDice::new(seed));
+                    Ok(())
+                }
+                Err(reason) => usage_error(reason, "Try `:seed 7`."),
+            },
+            ("help", _) => Ok(self.console.stream(HELP)?),
+            _ => usage_error(format!("there is no command `:{command}`"), "`:help` lists them."),
+        }
     }
 
-    fn reload(&mut self) -> Result<(), Stop> {
-        if let Some(wanted) = self.wanted.take().filter(|_| self.session.module().is_none()) {
-            return self.load(wanted);
+    fn load(&mut self, module: ModuleRef) -> Result<(), CliError> {
+        let session = Session::new(&DiskLoader, Some(module.clone()));
+        self.failed_module = Some(module);
+        let warnings = session.check()?;
+        (self.session, self.failed_module) = (session, None);
+        self.report_loaded(warnings)
+    }
+
+    fn reload(&mut self) -> Result<(), CliError> {
+        if let Some(failed_module) =
+            self.failed_module.take().filter(|_| self.session.module().is_none())
+        {
+            return self.load(failed_module);
         }
         let (warnings, dropped) = self.session.reload()?;
         for item in dropped {
             let start = item.lines().next().unwrap_or_default();
-            self.say(&format!("Dropped what no longer fits the rules: {start}"))?;
+            self.print_note(&format!("Dropped what no longer fits the rules: {start}"))?;
         }
-        self.loaded(warnings)
+        self.report_loaded(warnings)
     }
 
-    fn loaded(&mut self, Findings(warnings, sources): Findings) -> Result<(), Stop> {
+    fn report_loaded(
+        &mut self,
+        SourcedDiagnostics(warnings, sources): SourcedDiagnostics,
+    ) -> Result<(), CliError> {
         self.warned.clear();
         self.warn(&warnings, &sources);
         match self.session.module() {
-            Some(module) => self.say(&format!("Loaded {module}.")),
-            None => self.say("No module is loaded."),
+            Some(module) => self.print_note(&format!("Loaded {module}.")),
+            None => self.print_note("No module is loaded."),
         }
     }
 
@@ -174,21 +193,22 @@ impl<'a> Prompt<'a> {
                 | self.warned.insert(warning.message.clone())
         };
         let new: Vec<_> = warnings.iter().filter(is_new).cloned().collect();
-        self.console.show(&new, sources);
+        self.console.print_diagnostics(&new, sources);
     }
 
-    fn note_assumed(&mut self, assumed: &[Assumed]) -> Result<(), Stop> {
-        let note = resting_on(assumed);
-        note.filter(|note| self.warned.insert(note.clone())).map_or(Ok(()), |note| self.say(&note))
+    fn print_assumed(&mut self, assumed: &[ModuleAssumptions]) -> Result<(), CliError> {
+        let note = assumptions_note(assumed);
+        note.filter(|note| self.warned.insert(note.clone()))
+            .map_or(Ok(()), |note| self.print_note(&note))
     }
 
-    fn say(&self, text: &str) -> Result<(), Stop> {
+    fn print_note(&self, text: &str) -> Result<(), CliError> {
         let mut page = Page::default();
-        page.line(Tone::Faint, text);
-        Ok(self.show(&page)?)
+        page.line(TextStyle::Dim, text);
+        Ok(self.print_page(&page)?)
     }
 
-    fn show(&self, page: &Page) -> io::Result<()> {
-        self.console.stream(&page.text(self.console.look))
+    fn print_page(&self, page: &Page) -> io::Result<()> {
+        self.console.stream(&page.to_text(self.console.theme))
     }
 }

@@ -1,106 +1,126 @@
-//! Pushes weighted states through a plan's instructions, merging those that are equal.
+//! Forward propagation of weighted states through the bytecode, merging equal states.
+//!
+//! A stage costs its number of entry states times the number of paths through its rolls.
 
 use std::mem::{replace, take};
 use std::rc::Rc;
 
-use super::budget::{Budget, Halt, LOOKUP, MOST_BYTES, Work, product_work};
-use super::memory::Memory;
-use super::spread::{Share, Sink, Spread, Stop};
+use super::budget::{EngineError, EngineResult, LOOKUP_COST, MAX_BYTES, WorkBudget, multiply_cost};
+use super::distribution::{Abort, Distribution, Mass, MassSink};
+use super::memo::KernelMemo;
 use super::weight::Weight;
 use crate::odds::plan::{
-    Body, Code, Machine, Mishap, Pause, Plan, Site, Source, SourceKind, Stage,
+    Bytecode, CallSite, Kernel, KernelBody, KernelKind, Machine, MergeStage, Plan, SpannedFault,
+    Suspension,
 };
 use crate::source::{limits, with_stack};
 
-/// The work of starting on a source's odds and of keeping them.
-const FRESH_SOURCE: usize = 250;
+/// The fixed cost of evaluating a kernel and memoising the result.
+const KERNEL_COST: usize = 250;
 
-/// No roll has the steps for more turns of one loop, as the sampler will then report.
-const MOST_TURNS: usize = limits::ROLL_STEPS.most / 4;
+/// More iterations would exceed a roll's step limit, which the sampler then reports.
+const MAX_ITERATIONS: usize = limits::ROLL_STEPS.max / 4;
 
 pub struct Engine<'a, W> {
-    pub code: &'a Code,
+    pub code: &'a Bytecode,
     pub machine: Machine,
-    pub budget: Budget,
-    /// An endless tail is cut once its chance is below this.
-    pub tail: f64,
-    pub memory: Memory<W>,
+    pub budget: WorkBudget,
+    /// An infinite tail is truncated once its mass is below this.
+    pub epsilon: f64,
+    pub memo: KernelMemo<W>,
 }
 
 impl<'a, W: Weight> Engine<'a, W> {
-    pub fn new(plan: &'a Plan, tail: f64) -> Self {
-        let code = plan.code_for_exact_odds();
+    pub fn new(plan: &'a Plan, epsilon: f64) -> Self {
+        let code = plan.exact_code();
         Self {
-            memory: Memory::new(&code.sources),
-            ..Self::forgetful(code, code.start.clone(), tail)
+            memo: KernelMemo::new(&code.kernels),
+            ..Self::without_memo(code, code.initial_machine.clone(), epsilon)
         }
     }
 
-    /// An engine for sources that need the odds of no other.
-    pub fn forgetful(code: &'a Code, machine: Machine, tail: f64) -> Self {
-        Self { code, machine, budget: Budget::default(), tail, memory: Memory::new(&[]) }
+    /// An engine for kernels that call no other kernel.
+    pub fn without_memo(code: &'a Bytecode, machine: Machine, epsilon: f64) -> Self {
+        Self { code, machine, budget: WorkBudget::default(), epsilon, memo: KernelMemo::new(&[]) }
     }
 
-    /// Whether it remembers so much that the next question should have a new engine.
-    pub fn is_crowded(&self) -> bool {
-        self.memory.bytes + self.machine.store.bytes() > MOST_BYTES / 8
+    /// Whether the next solve should start with a new engine, to free memory.
+    pub fn is_cache_full(&self) -> bool {
+        self.memo.bytes + self.machine.interner.bytes() > MAX_BYTES / 8
     }
 
-    pub fn work_out(&mut self, source: &'a Source, arguments: &[i64]) -> Work<Spread<W>> {
-        self.budget.spend(1, FRESH_SOURCE)?;
-        let saved = source.saved.as_ref().map(|slots| (slots, self.machine.row(slots)));
-        self.memory.depth += usize::from(saved.is_some());
-        self.machine.load(&source.parameters, arguments);
-        let odds = match &source.kind {
-            SourceKind::Block(body) => {
-                let mut odds = Spread::new(source.width);
-                self.run_body(body, None, &mut odds)?;
-                odds
+    pub fn evaluate_kernel(
+        &mut self,
+        kernel: &'a Kernel,
+        arguments: &[i64],
+    ) -> EngineResult<Distribution<W>> {
+        self.budget.spend(1, KERNEL_COST)?;
+        let saved = kernel
+            .saved_registers
+            .as_ref()
+            .map(|registers| (registers, self.machine.row(registers)));
+        self.memo.depth += usize::from(saved.is_some());
+        self.machine.load(&kernel.parameters, arguments);
+        let distribution = match &kernel.kind {
+            KernelKind::Block(body) => {
+                let mut distribution = Distribution::new(kernel.width);
+                self.run_body(body, None, &mut distribution)?;
+                distribution
             }
-            SourceKind::Loop { body, is_counted: true, state, .. } => {
-                self.counted_loop(body, &arguments[..state.len()], source.width)?
+            KernelKind::Loop { body, is_counted: true, state, .. } => {
+                self.counted_loop(body, &arguments[..state.len()], kernel.width)?
             }
-            SourceKind::Loop { body, state, steers, .. } => {
-                self.chain(source, body, state, steers)?
+            KernelKind::Loop { body, state, controls_exit: steers, .. } => {
+                self.solve_markov_chain(kernel, body, state, steers)?
             }
-            SourceKind::Pool(pool) => self.pool(pool, source.span)?,
-            SourceKind::Beats(pools) => self.beats(pools, source.span)?,
-            SourceKind::Pair(primitive, sides) => self.pair(*primitive, sides, source.span)?,
+            KernelKind::Pool(pool) => self.evaluate_pool(pool, kernel.span)?,
+            KernelKind::Beats(pools) => self.evaluate_beats(pools, kernel.span)?,
+            KernelKind::Pair(primitive, sides) => {
+                self.evaluate_pair(*primitive, sides, kernel.span)?
+            }
         };
-        if let Some((slots, contents)) = saved {
-            self.memory.depth -= 1;
-            self.machine.load(slots, &contents);
+        if let Some((registers, contents)) = saved {
+            self.memo.depth -= 1;
+            self.machine.load(registers, &contents);
         }
-        Ok(odds)
+        Ok(distribution)
     }
 
-    /// Takes every state through one turn at a time, and forgets the turns before.
-    fn counted_loop(&mut self, body: &Body, first: &[i64], width: usize) -> Work<Spread<W>> {
-        let mut turn = Turn { next: Spread::certain(first), ended: Spread::new(width) };
-        for _ in 0..MOST_TURNS {
-            if turn.next.len() == 0 {
-                return Ok(turn.ended);
+    /// Advances the whole state distribution one iteration at a time, keeping only the latest.
+    fn counted_loop(
+        &mut self,
+        body: &KernelBody,
+        initial: &[i64],
+        width: usize,
+    ) -> EngineResult<Distribution<W>> {
+        let mut iteration = LoopIteration {
+            next: Distribution::point_mass(initial),
+            exited: Distribution::new(width),
+        };
+        for _ in 0..MAX_ITERATIONS {
+            if iteration.next.len() == 0 {
+                return Ok(iteration.exited);
             }
-            self.budget.spend(1, FRESH_SOURCE / 2)?;
-            let states = replace(&mut turn.next, Spread::new(first.len()));
-            self.run_body(body, Some(states), &mut turn)?;
+            self.budget.spend(1, KERNEL_COST / 2)?;
+            let states = replace(&mut iteration.next, Distribution::new(initial.len()));
+            self.run_body(body, Some(states), &mut iteration)?;
         }
-        Err(Halt::OverBudget)
+        Err(EngineError::OverBudget)
     }
 
-    /// Runs a body from each of `states`, or else from the one state that is in the slots.
+    /// Runs a body from each of `states`, or else from the single state in the registers.
     #[inline]
     pub fn run_body(
         &mut self,
-        body: &Body,
-        mut states: Option<Spread<W>>,
-        sink: &mut impl Sink<W>,
-    ) -> Work<()> {
+        body: &KernelBody,
+        mut states: Option<Distribution<W>>,
+        sink: &mut impl MassSink<W>,
+    ) -> EngineResult<()> {
         for pair in body.stages.windows(2) {
-            let mut merged = Spread::new(pair[1].state.len());
+            let mut merged = Distribution::new(pair[1].state.len());
             self.run_stage(&pair[0], states, &mut merged)?;
-            merged.pass_stops_to(sink, &W::ONE, &W::ONE);
-            merged.rows.seal();
+            merged.propagate_aborts(sink, &W::ONE, &W::ONE);
+            merged.rows.drop_index();
             states = Some(merged);
         }
         body.stages.last().map_or(Ok(()), |last| self.run_stage(last, states, sink))
@@ -109,136 +129,137 @@ impl<'a, W: Weight> Engine<'a, W> {
     #[inline]
     fn run_stage(
         &mut self,
-        stage: &Stage,
-        states: Option<Spread<W>>,
-        sink: &mut impl Sink<W>,
-    ) -> Work<()> {
+        stage: &MergeStage,
+        states: Option<Distribution<W>>,
+        sink: &mut impl MassSink<W>,
+    ) -> EngineResult<()> {
         let Some(states) = states else {
-            self.account(1, stage, 1, sink)?;
-            return self.follow(stage, stage.start, Share(&W::ONE, &W::ONE, &W::ONE), sink);
+            self.charge_paths(1, stage, 1, sink)?;
+            return self.run_path(stage, stage.start, Mass(&W::ONE, &W::ONE, &W::ONE), sink);
         };
-        for (state, tally) in states.iter() {
-            self.account(1, stage, product_work(tally.words(), 0), sink)?;
+        for (state, mass) in states.iter() {
+            self.charge_paths(1, stage, multiply_cost(mass.words(), 0), sink)?;
             self.machine.load(&stage.state, state);
-            self.follow(stage, stage.start, Share(&W::ONE, tally, states.scale()), sink)?;
+            self.run_path(stage, stage.start, Mass(&W::ONE, mass, states.scale()), sink)?;
         }
         Ok(())
     }
 
-    /// Follows one path as far as the next roll, or the stage's end.
+    /// Runs one path to the next roll or the end of the stage.
     #[inline(always)]
-    fn follow(
+    fn run_path(
         &mut self,
-        stage: &Stage,
-        mut position: usize,
-        share: Share<W>,
-        sink: &mut impl Sink<W>,
-    ) -> Work<()> {
-        match self.machine.run(self.code, &mut position) {
-            Pause::HandOver { slots, again } => sink.reach(&self.machine.row(slots), again, share),
-            Pause::Failed(mishap) => sink.stop(Stop::Failed, Some(&Rc::from(mishap)), share),
-            Pause::Discarded => sink.stop(Stop::Discarded, None, share),
-            Pause::Roll(site) => return self.fan_out(stage, position, site, share, sink),
+        stage: &MergeStage,
+        mut pc: usize,
+        mass: Mass<W>,
+        sink: &mut impl MassSink<W>,
+    ) -> EngineResult<()> {
+        match self.machine.run(self.code, &mut pc) {
+            Suspension::Yield { registers: slots, continues: again } => {
+                sink.emit(&self.machine.row(slots), again, mass)
+            }
+            Suspension::Failed(error) => sink.abort(Abort::Failed, Some(&Rc::from(error)), mass),
+            Suspension::Discarded => sink.abort(Abort::Discarded, None, mass),
+            Suspension::Roll(site) => return self.branch_on_roll(stage, pc, site, mass, sink),
         }
         Ok(())
     }
 
-    /// Follows every result of a roll.
-    fn fan_out(
+    /// Continues the path once for each result of a roll.
+    fn branch_on_roll(
         &mut self,
-        stage: &Stage,
-        position: usize,
-        site: &Site,
-        Share(x, y, scale): Share<W>,
-        sink: &mut impl Sink<W>,
-    ) -> Work<()> {
-        let (path, share) = (Path { stage, position, outs: &site.outs }, || Share(x, y, scale));
-        if let Some(mut parts) = self.in_parts(site)? {
-            while let Some(odds) = parts.next_part() {
-                self.follow_each(&path, &odds, share(), sink)?;
+        stage: &MergeStage,
+        pc: usize,
+        site: &CallSite,
+        Mass(x, y, scale): Mass<W>,
+        sink: &mut impl MassSink<W>,
+    ) -> EngineResult<()> {
+        let (continuation, mass) =
+            (Continuation { stage, pc, outputs: &site.outputs }, || Mass(x, y, scale));
+        if let Some(mut chunks) = self.chunked_multinomial(site)? {
+            while let Some(distribution) = chunks.next_chunk() {
+                self.run_each_row(&continuation, &distribution, mass(), sink)?;
             }
             return Ok(());
-        } else if site.may_repeat {
-            let odds = self.odds(site)?;
-            return self.follow_each(&path, &odds, share(), sink);
+        } else if site.should_memoise {
+            let distribution = self.distribution(site)?;
+            return self.run_each_row(&continuation, &distribution, mass(), sink);
         }
-        let (source, arguments) =
-            (&self.code.sources[site.source], self.machine.row(&site.arguments));
-        let odds = with_stack(|| self.work_out(source, &arguments))?;
-        self.follow_each(&path, &odds, share(), sink)
+        let (kernel, arguments) =
+            (&self.code.kernels[site.kernel], self.machine.row(&site.arguments));
+        let distribution = with_stack(|| self.evaluate_kernel(kernel, &arguments))?;
+        self.run_each_row(&continuation, &distribution, mass(), sink)
     }
 
-    fn follow_each(
+    fn run_each_row(
         &mut self,
-        &Path { stage, position, outs }: &Path,
-        odds: &Spread<W>,
-        Share(x, y, scale): Share<W>,
-        sink: &mut impl Sink<W>,
-    ) -> Work<()> {
-        let tally = x.times(y);
-        odds.pass_stops_to(sink, &tally, scale);
-        let arithmetic = product_work(scale.words(), odds.scale().words());
-        let scale = scale.times(odds.scale());
-        self.account(odds.len() + 1, stage, arithmetic, sink)?;
-        for (row, weight) in odds.iter() {
+        &Continuation { stage, pc: position, outputs: outs }: &Continuation,
+        distribution: &Distribution<W>,
+        Mass(x, y, scale): Mass<W>,
+        sink: &mut impl MassSink<W>,
+    ) -> EngineResult<()> {
+        let mass = x.times(y);
+        distribution.propagate_aborts(sink, &mass, scale);
+        let arithmetic = multiply_cost(scale.words(), distribution.scale().words());
+        let scale = scale.times(distribution.scale());
+        self.charge_paths(distribution.len() + 1, stage, arithmetic, sink)?;
+        for (row, weight) in distribution.iter() {
             self.machine.load(outs, row);
-            self.follow(stage, position, Share(&tally, weight, &scale), sink)?;
+            self.run_path(stage, position, Mass(&mass, weight, &scale), sink)?;
             if self.machine.steps > 1 << 16 {
-                self.account(0, stage, 0, sink)?;
+                self.charge_paths(0, stage, 0, sink)?;
             }
         }
         Ok(())
     }
 
-    /// Pays for so many paths through a stage.
     #[inline]
-    fn account(
+    fn charge_paths(
         &mut self,
         paths: usize,
-        stage: &Stage,
+        stage: &MergeStage,
         arithmetic: usize,
-        sink: &impl Sink<W>,
-    ) -> Work<()> {
+        sink: &impl MassSink<W>,
+    ) -> EngineResult<()> {
         let bytes = sink.bytes();
-        // A large table is slow to reach into.
-        let lookup = if bytes > 1 << 22 { 8 * LOOKUP } else { LOOKUP };
-        self.pay(paths, lookup + stage.length + arithmetic, bytes)
+        // Lookups in a large table miss the cache.
+        let lookup = if bytes > 1 << 22 { 8 * LOOKUP_COST } else { LOOKUP_COST };
+        self.charge(paths, lookup + stage.length + arithmetic, bytes)
     }
 
-    /// Pays for `count` pieces of work and for the lists that have been handled so far, and checks
-    /// that tables of so many `bytes` fit beside the stored values.
+    /// Charges for `count` operations and the machine's pending list work, and checks that tables
+    /// of this many `bytes` fit in memory alongside the interner.
     #[inline]
-    pub fn pay(&mut self, count: usize, each: usize, bytes: usize) -> Work<()> {
-        self.budget.spend(take(&mut self.machine.steps) as usize, LOOKUP)?;
-        self.budget.spend(count, each)?;
-        Budget::hold(bytes + self.machine.store.bytes(), 1)
+    pub fn charge(&mut self, count: usize, cost: usize, bytes: usize) -> EngineResult<()> {
+        self.budget.spend(take(&mut self.machine.steps) as usize, LOOKUP_COST)?;
+        self.budget.spend(count, cost)?;
+        WorkBudget::check_memory(bytes + self.machine.interner.bytes(), 1)
     }
 }
 
-/// Where play goes on after a roll, and the slots that take its results.
-struct Path<'a> {
-    stage: &'a Stage,
-    position: usize,
-    outs: &'a [u32],
+/// Where execution resumes after a roll, and the registers that receive its results.
+struct Continuation<'a> {
+    stage: &'a MergeStage,
+    pc: usize,
+    outputs: &'a [u32],
 }
 
-/// One turn of a counted loop.
-struct Turn<W> {
-    next: Spread<W>,
-    ended: Spread<W>,
+struct LoopIteration<W> {
+    next: Distribution<W>,
+    exited: Distribution<W>,
 }
 
-impl<W: Weight> Sink<W> for Turn<W> {
+impl<W: Weight> MassSink<W> for LoopIteration<W> {
     #[inline(always)]
-    fn reach(&mut self, row: &[i64], again: bool, share: Share<W>) {
-        if again { &mut self.next } else { &mut self.ended }.add(row, share);
+    fn emit(&mut self, row: &[i64], continues: bool, mass: Mass<W>) {
+        if continues { &mut self.next } else { &mut self.exited }.add(row, mass);
     }
 
-    fn stop(&mut self, stop: Stop, mishap: Option<&Rc<Mishap>>, share: Share<W>) {
-        self.ended.stop(stop, mishap, share);
+    fn abort(&mut self, abort: Abort, error: Option<&Rc<SpannedFault>>, mass: Mass<W>) {
+        self.exited.abort(abort, error, mass);
     }
 
     fn bytes(&self) -> usize {
-        self.next.bytes() + self.ended.bytes()
+        self.next.bytes() + self.exited.bytes()
     }
 }

@@ -1,199 +1,229 @@
-//! Exact odds, in floats or in fractions.
+//! Exact inference, in floats or in fractions.
 //!
-//! The [`engine`] follows states through a plan. It hands [`pools`], [`pair`]s of independent
-//! numbers and loops ([`chain`]) to methods that suit them. This file decides how far to follow
-//! endless tails, and turns tallies into an answer.
+//! The [`engine`] propagates weighted states through a plan, with specialised algorithms for
+//! [`pools`], independent [`pair`]s and loops ([`markov`]). This file chooses where to truncate
+//! infinite tails, and normalises the weights into a solution.
 
 mod budget;
-mod chain;
-mod circle;
+mod deepening;
+mod distribution;
 mod engine;
-mod memory;
+mod fixed_point;
+mod markov;
+mod memo;
 mod pair;
 mod polynomial;
 mod pools;
-mod recursion;
-mod spread;
 mod weight;
 
 use std::mem::take;
 
 use dashu_int::UBig;
 
-use super::plan::{Code, Machine, Source, SourceKind, Supply};
-use super::{Chance, Method, Odds, Outcome, Plan, Precision, Refusal};
+use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine};
+use super::{Method, Plan, Precision, Probability, Solution, SolveError, WeightedOutcome};
 use crate::program::{Fault, Value};
-use budget::{Budget, Halt, Work};
+use budget::{EngineError, EngineResult, WorkBudget};
+use distribution::{Abort, Distribution};
 use engine::Engine;
-use spread::{Spread, Stop};
 use weight::Weight;
 
-/// The most chance that an answer leaves in a cut tail.
-const MOST_CUT: f64 = 1e-12;
-/// Where each tail is first cut. Many may add up, or a rare condition may magnify them.
-const FIRST_TAIL: f64 = 1e-15;
-/// Below this, floats have too few digits left to be divided by.
-const FAINTEST: f64 = 1e-280;
+const MAX_TRUNCATED_MASS: f64 = 1e-12;
+/// The first truncation threshold. Truncated tails add up, and a rare condition magnifies them.
+const INITIAL_EPSILON: f64 = 1e-15;
+/// Below this, a float is too close to underflow to divide by.
+const MIN_DIVISOR: f64 = 1e-280;
 
-/// Works out exact odds. What it learns from one set of inputs serves the next.
-pub struct Exact<'a> {
+/// Solves a plan exactly. Its memo is reused from one set of inputs to the next.
+pub struct ExactSolver<'a> {
     plan: &'a Plan,
     precision: Precision,
-    /// What each question starts with.
-    budget: Budget,
+    /// The budget that each solve starts with.
+    budget: WorkBudget,
     floats: Option<Engine<'a, f64>>,
     fractions: Option<Engine<'a, UBig>>,
 }
 
-impl<'a> Exact<'a> {
+impl<'a> ExactSolver<'a> {
     pub fn new(plan: &'a Plan, precision: Precision) -> Self {
-        Self { plan, precision, budget: Budget::default(), floats: None, fractions: None }
+        Self { plan, precision, budget: WorkBudget::default(), floats: None, fractions: None }
     }
 
-    /// Gives up on each later question after this much work.
-    pub fn allow(&mut self, work: u64) {
-        self.budget = Budget::of(work);
+    /// Limits the work of each later solve.
+    pub fn set_budget(&mut self, work: u64) {
+        self.budget = WorkBudget::with_limit(work);
     }
 
-    /// The work that the last question took in floats, as far as its first cut of any tail.
+    /// The work of the last solve in floats, excluding retries with a smaller epsilon.
     pub fn spent(&self) -> u64 {
         self.floats.as_ref().map_or(0, |x| x.budget.spent().saturating_sub(self.budget.spent()))
     }
 
-    pub fn solve(&mut self, inputs: &[Value]) -> Result<Odds, Refusal> {
-        let answer = match self.precision {
-            Precision::Fractions => self.in_fractions(inputs),
-            Precision::Floats => match self.in_floats(inputs) {
-                Err(Halt::Underflow) => self.by_way_of_fractions(inputs),
-                answer => answer,
+    pub fn solve(&mut self, inputs: &[Value]) -> Result<Solution, SolveError> {
+        let result = match self.precision {
+            Precision::Fractions => self.solve_fractions(inputs),
+            Precision::Floats => match self.solve_floats(inputs) {
+                Err(EngineError::Underflow) => self.solve_floats_via_fractions(inputs),
+                result => result,
             },
         };
-        answer.unwrap_or_else(|halt| match halt {
-            Halt::EndlessTail(span) | Halt::TooDeep(span) => Err(Refusal::EndlessTail(span)),
-            Halt::OverBudget | Halt::Underflow | Halt::Circular => Err(Refusal::OverBudget),
+        result.unwrap_or_else(|error| match error {
+            EngineError::InfiniteSupport(span) | EngineError::DepthExceeded(span) => {
+                Err(SolveError::InfiniteSupport(span))
+            }
+            EngineError::OverBudget | EngineError::Underflow | EngineError::CyclicDependency => {
+                Err(SolveError::OverBudget)
+            }
         })
     }
 
-    fn in_fractions(&mut self, inputs: &[Value]) -> Work<Result<Odds, Refusal>> {
-        let engine = ready(&mut self.fractions, self.plan, self.budget);
-        let spread = engine.question(self.plan, inputs)?;
-        Ok(answer(self.plan, engine, &spread))
+    fn solve_fractions(&mut self, inputs: &[Value]) -> EngineResult<Result<Solution, SolveError>> {
+        let engine = prepare_engine(&mut self.fractions, self.plan, self.budget);
+        let distribution = engine.evaluate_entry(self.plan, inputs)?;
+        Ok(to_solution(self.plan, engine, &distribution))
     }
 
-    fn in_floats(&mut self, inputs: &[Value]) -> Work<Result<Odds, Refusal>> {
-        let mut engine = ready(&mut self.floats, self.plan, self.budget);
+    fn solve_floats(&mut self, inputs: &[Value]) -> EngineResult<Result<Solution, SolveError>> {
+        let mut engine = prepare_engine(&mut self.floats, self.plan, self.budget);
         let mut finer;
         loop {
-            let spread = cut_faint_overflow(engine.question(self.plan, inputs)?);
-            let kept = if self.plan.is_conditional { spread.total() } else { 1.0 };
-            let cut = spread.chance_of(Stop::Cut).copied().unwrap_or_default();
-            let is_final = spread.chance_of(Stop::Failed).is_some() || engine.tail <= FAINTEST;
-            if is_final || cut <= MOST_CUT * kept {
-                let is_faint = kept < FAINTEST && spread.len() > 0;
-                return if is_faint {
-                    Err(Halt::Underflow)
+            let distribution = truncate_rare_overflow(engine.evaluate_entry(self.plan, inputs)?);
+            let normaliser = if self.plan.is_conditional { distribution.total() } else { 1.0 };
+            let truncated =
+                distribution.abort_weight(Abort::Truncated).copied().unwrap_or_default();
+            let is_final =
+                distribution.abort_weight(Abort::Failed).is_some() || engine.epsilon <= MIN_DIVISOR;
+            if is_final || truncated <= MAX_TRUNCATED_MASS * normaliser {
+                let underflows = normaliser < MIN_DIVISOR && distribution.len() > 0;
+                return if underflows {
+                    Err(EngineError::Underflow)
                 } else {
-                    Ok(answer(self.plan, engine, &spread))
+                    Ok(to_solution(self.plan, engine, &distribution))
                 };
             }
-            let shrink = if kept > 0.0 { MOST_CUT * kept / cut / 100.0 } else { engine.tail };
-            let (tail, budget) = (engine.tail * shrink, engine.budget);
-            finer = Engine::new(self.plan, tail.max(FAINTEST));
+            let shrink = if normaliser > 0.0 {
+                MAX_TRUNCATED_MASS * normaliser / truncated / 100.0
+            } else {
+                engine.epsilon
+            };
+            let (epsilon, budget) = (engine.epsilon * shrink, engine.budget);
+            finer = Engine::new(self.plan, epsilon.max(MIN_DIVISOR));
             engine = &mut finer;
             engine.budget = budget;
         }
     }
 
-    fn by_way_of_fractions(&mut self, inputs: &[Value]) -> Work<Result<Odds, Refusal>> {
-        let answer = self.in_fractions(inputs).map_err(|_| Halt::OverBudget)?;
-        Ok(answer.map(|mut odds| {
-            let outcomes = odds.outcomes.iter_mut().map(|outcome| &mut outcome.chance);
-            let chances = outcomes.chain(&mut odds.endless).chain(&mut odds.given);
-            chances.for_each(|chance| chance.fraction = None);
-            odds
+    fn solve_floats_via_fractions(
+        &mut self,
+        inputs: &[Value],
+    ) -> EngineResult<Result<Solution, SolveError>> {
+        let result = self.solve_fractions(inputs).map_err(|_| EngineError::OverBudget)?;
+        Ok(result.map(|mut solution| {
+            let outcomes = solution.outcomes.iter_mut().map(|outcome| &mut outcome.probability);
+            let probabilities = outcomes.chain(&mut solution.divergent).chain(&mut solution.given);
+            probabilities.for_each(|probability| probability.fraction = None);
+            solution
         }))
     }
 }
 
-/// The rows and chances of a pool of plain dice, if they are quick to work out and none is missing.
-pub fn small_pool_odds(
-    code: &Code,
-    source: &Source,
+/// The rows and probabilities of a pool of plain dice, if cheap to compute and free of aborts.
+pub fn small_pool_distribution(
+    code: &Bytecode,
+    kernel: &Kernel,
     machine: &mut Machine,
 ) -> Option<(Vec<i64>, Vec<f64>)> {
-    // A table for each of many different arguments must not cost more than it saves.
-    let work = if source.parameters.is_empty() { 2_000_000 } else { 50_000 };
-    let pools = match &source.kind {
-        SourceKind::Pool(pool) => std::slice::from_ref(pool),
-        SourceKind::Beats(pools) => &pools[..],
+    // With parameters there may be many tables, and each must cost less than it saves.
+    let work = if kernel.parameters.is_empty() { 2_000_000 } else { 50_000 };
+    let pools = match &kernel.kind {
+        KernelKind::Pool(pool) => std::slice::from_ref(pool),
+        KernelKind::Beats(pools) => &pools[..],
         _ => return None,
     };
-    if !pools.iter().all(|pool| matches!(pool.supply, Supply::Dice(_))) {
+    if !pools.iter().all(|pool| matches!(pool.face_source, FaceSource::Dice(_))) {
         return None;
     }
-    let (arguments, steps) = (machine.row(&source.parameters), take(&mut machine.steps));
-    let mut engine = Engine::<f64>::forgetful(code, take(machine), FIRST_TAIL);
-    engine.budget = Budget::of(work);
-    let odds = engine.work_out(source, &arguments);
+    let (arguments, steps) = (machine.row(&kernel.parameters), take(&mut machine.steps));
+    let mut engine = Engine::<f64>::without_memo(code, take(machine), INITIAL_EPSILON);
+    engine.budget = WorkBudget::with_limit(work);
+    let distribution = engine.evaluate_kernel(kernel, &arguments);
     *machine = Machine { steps, ..engine.machine };
-    let odds = odds.ok().filter(|odds| !odds.may_stop())?;
-    Some((odds.rows.iter().flatten().copied().collect(), odds.weights().to_vec()))
+    let distribution = distribution.ok().filter(|distribution| !distribution.may_abort())?;
+    Some((distribution.rows.iter().flatten().copied().collect(), distribution.weights().to_vec()))
 }
 
-/// An engine with a full budget.
-fn ready<'e, 'a, W: Weight>(
-    kept: &'e mut Option<Engine<'a, W>>,
+/// The cached engine, or a new one, with a full budget.
+fn prepare_engine<'e, 'a, W: Weight>(
+    cached: &'e mut Option<Engine<'a, W>>,
     plan: &'a Plan,
-    budget: Budget,
+    budget: WorkBudget,
 ) -> &'e mut Engine<'a, W> {
-    kept.take_if(|engine| engine.is_crowded());
-    let engine = kept.get_or_insert_with(|| Engine::new(plan, FIRST_TAIL));
+    cached.take_if(|engine| engine.is_cache_full());
+    let engine = cached.get_or_insert_with(|| Engine::new(plan, INITIAL_EPSILON));
     engine.budget = budget;
     engine
 }
 
-/// A number that doubles each round overflows at last, but only deep in a tail.
-fn cut_faint_overflow(mut spread: Spread<f64>) -> Spread<f64> {
-    if let (Some(&failing), Some(mishap)) = (spread.chance_of(Stop::Failed), &spread.mishap)
-        && mishap.fault == Fault::Overflow
-        && failing < MOST_CUT / 10.0
+/// A number that doubles each round eventually overflows, but only with negligible probability.
+fn truncate_rare_overflow(mut distribution: Distribution<f64>) -> Distribution<f64> {
+    if let (Some(&failing), Some(error)) =
+        (distribution.abort_weight(Abort::Failed), &distribution.error)
+        && error.fault == Fault::Overflow
+        && failing < MAX_TRUNCATED_MASS / 10.0
     {
-        spread.can_stop[Stop::Failed as usize] = false;
-        spread.note_stop(Stop::Cut, None);
-        spread.tallies.each[Stop::Failed as usize] = 0.0;
-        spread.tallies.each[Stop::Cut as usize] += failing;
+        distribution.has_abort[Abort::Failed as usize] = false;
+        distribution.record_abort(Abort::Truncated, None);
+        distribution.masses.values[Abort::Failed as usize] = 0.0;
+        distribution.masses.values[Abort::Truncated as usize] += failing;
     }
-    spread
+    distribution
 }
 
-fn answer<W: Weight>(plan: &Plan, engine: &Engine<W>, spread: &Spread<W>) -> Result<Odds, Refusal> {
-    // Floats drift from adding up to 1, and dividing by what they do add up to undoes that.
-    let whole = W::sum(&spread.tallies.each);
-    if let (Some(failing), Some(mishap)) = (spread.chance_of(Stop::Failed), &spread.mishap) {
-        let (fault, span) = (Box::new(mishap.fault.clone()), mishap.span);
-        return Err(Refusal::Fails { fault, span, chance: failing.chance(&whole) });
+fn to_solution<W: Weight>(
+    plan: &Plan,
+    engine: &Engine<W>,
+    distribution: &Distribution<W>,
+) -> Result<Solution, SolveError> {
+    // Normalising by the actual total cancels float drift.
+    let total = W::sum(&distribution.masses.values);
+    if let (Some(failing), Some(error)) =
+        (distribution.abort_weight(Abort::Failed), &distribution.error)
+    {
+        let (fault, span) = (Box::new(error.fault.clone()), error.span);
+        return Err(SolveError::Faulted {
+            fault,
+            span,
+            probability: failing.to_probability(&total),
+        });
     }
-    if plan.is_conditional && spread.len() == 0 {
-        return Err(Refusal::Impossible);
+    if plan.is_conditional && distribution.len() == 0 {
+        return Err(SolveError::ImpossibleCondition);
     }
-    // Play that never ends does not meet a condition on its outcome.
-    let met = plan.is_conditional.then(|| spread.total());
-    let kept = met.as_ref().unwrap_or(&whole);
-    let outcome = |(row, tally): (&[i64], &W)| Outcome {
-        value: plan.outcome(row, &engine.machine.store),
-        chance: tally.chance(kept),
+    // A divergent run does not satisfy a condition on its outcome.
+    let evidence = plan.is_conditional.then(|| distribution.total());
+    let normaliser = evidence.as_ref().unwrap_or(&total);
+    let outcome = |(row, weight): (&[i64], &W)| WeightedOutcome {
+        value: plan.decode_outcome(row, &engine.machine.interner),
+        probability: weight.to_probability(normaliser),
     };
-    let mut outcomes: Vec<_> = spread.iter().map(outcome).collect();
+    let mut outcomes: Vec<_> = distribution.iter().map(outcome).collect();
     outcomes.sort_by(|x, y| x.value.cmp(&y.value));
-    Ok(Odds {
+    Ok(Solution {
         method: Method::Exact,
         outcomes,
-        cut: spread.chance_of(Stop::Cut).map(|cut| cut.chance(kept).p),
-        endless: spread.chance_of(Stop::Endless).filter(|_| met.is_none()).map(|x| x.chance(kept)),
-        given: met.as_ref().map(|met| met.chance(&whole)).map(|given| match spread.may_stop() {
-            // A condition that can be missed must not be rounded up to a certainty.
-            true => Chance { p: given.p.min(1.0_f64.next_down()), ..given },
-            false => given,
+        truncated: distribution
+            .abort_weight(Abort::Truncated)
+            .map(|truncated| truncated.to_probability(normaliser).p),
+        divergent: distribution
+            .abort_weight(Abort::Divergent)
+            .filter(|_| evidence.is_none())
+            .map(|x| x.to_probability(normaliser)),
+        given: evidence.as_ref().map(|evidence| evidence.to_probability(&total)).map(|given| {
+            match distribution.may_abort() {
+                // A condition that can fail must not round up to probability 1.
+                true => Probability { p: given.p.min(1.0_f64.next_down()), ..given },
+                false => given,
+            }
         }),
     })
 }

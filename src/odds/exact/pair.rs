@@ -1,31 +1,39 @@
-//! The sum, difference or comparison of two independent numbers, without going through every pair.
+//! The sum, difference or comparison of two independent numbers with n and m values.
+//!
+//! Contiguous sums are dense convolutions, and other sums hash each pair; both are O(nm). A
+//! comparison is an O(n + m) merge of the sorted supports.
 
 use std::rc::Rc;
 
-use super::budget::{Budget, LOOKUP, Work, product_work};
+use super::budget::{EngineResult, LOOKUP_COST, WorkBudget, multiply_cost};
+use super::distribution::{Abort, Distribution, Mass, MassSink};
 use super::engine::Engine;
-use super::spread::{Share, Sink, Spread, Stop};
 use super::weight::Weight;
-use crate::odds::plan::{Mishap, Primitive, Site};
-use crate::program::{Comparison, Fault};
+use crate::odds::plan::{CallSite, Primitive, SpannedFault};
+use crate::program::{ComparisonOperator, Fault};
 use crate::source::Span;
 
-/// With fewer pairs than this, setting up a convolution takes longer than trying each.
-const FEW_PAIRS: usize = 16;
+/// With fewer pairs than this, enumerating them is faster than setting up a convolution.
+const MIN_CONVOLUTION_PAIRS: usize = 16;
 
 impl<W: Weight> Engine<'_, W> {
-    pub fn pair(&mut self, primitive: Primitive, sides: &[Site; 2], span: Span) -> Work<Spread<W>> {
-        let first = self.odds_arranged(&sides[0], Spread::sorted)?;
+    pub fn evaluate_pair(
+        &mut self,
+        primitive: Primitive,
+        sides: &[CallSite; 2],
+        span: Span,
+    ) -> EngineResult<Distribution<W>> {
+        let first = self.distribution_with(&sides[0], Distribution::into_sorted)?;
         if first.len() == 0 {
-            return Ok(Spread::clone(&first));
+            return Ok(Distribution::clone(&first));
         }
-        let second = self.odds_arranged(&sides[1], Spread::sorted)?;
-        let mut odds = Spread::over(1, first.scale().times(second.scale()));
-        let work = product_work(first.scale().words(), second.scale().words());
+        let second = self.distribution_with(&sides[1], Distribution::into_sorted)?;
+        let mut distribution = Distribution::with_scale(1, first.scale().times(second.scale()));
+        let work = multiply_cost(first.scale().words(), second.scale().words());
         self.budget.spend(first.len() + second.len(), 2 * work)?;
         if let Primitive::Compare(comparison) = primitive {
-            compare(comparison, &first, &second, &mut odds);
-        } else if let Some(lowest) = unbroken_results(primitive, &first, &second) {
+            compare(comparison, &first, &second, &mut distribution);
+        } else if let Some(lowest) = contiguous_minimum(primitive, &first, &second) {
             let mut addend = second.weights().to_vec();
             if primitive == Primitive::Subtract {
                 addend.reverse();
@@ -33,30 +41,30 @@ impl<W: Weight> Engine<'_, W> {
             let sums = W::convolve(first.weights(), &addend, &mut self.budget)?;
             sums.into_iter()
                 .enumerate()
-                .for_each(|(step, tally)| odds.push(&[lowest + step as i64], tally));
+                .for_each(|(step, weight)| distribution.push(&[lowest + step as i64], weight));
         } else {
-            self.budget.spend(first.len().saturating_mul(second.len()), LOOKUP + work)?;
-            every_pair(primitive, &first, &second, span, &mut odds)?;
+            self.budget.spend(first.len().saturating_mul(second.len()), LOOKUP_COST + work)?;
+            combine_pairwise(primitive, &first, &second, span, &mut distribution)?;
         }
-        first.pass_stops_to(&mut odds, &W::ONE, &W::ONE);
-        if second.may_stop() {
-            second.pass_stops_to(&mut odds, &first.total(), first.scale());
+        first.propagate_aborts(&mut distribution, &W::ONE, &W::ONE);
+        if second.may_abort() {
+            second.propagate_aborts(&mut distribution, &first.total(), first.scale());
         }
-        Ok(odds)
+        Ok(distribution)
     }
 }
 
-/// The lowest result, if neither side skips a number and nothing overflows.
-fn unbroken_results<W: Weight>(
+/// The lowest result, if both supports are contiguous and nothing overflows.
+fn contiguous_minimum<W: Weight>(
     primitive: Primitive,
-    first: &Spread<W>,
-    second: &Spread<W>,
+    first: &Distribution<W>,
+    second: &Distribution<W>,
 ) -> Option<i64> {
-    let ends = |side: &Spread<W>| {
+    let ends = |side: &Distribution<W>| {
         let (low, high) = (side.rows.get(0)[0], side.rows.get(side.len() - 1)[0]);
         (high.abs_diff(low) == side.len() as u64 - 1).then_some([low, high])
     };
-    if first.len() * second.len() < FEW_PAIRS {
+    if first.len() * second.len() < MIN_CONVOLUTION_PAIRS {
         return None;
     }
     let ([low, high], mut other) = (ends(first)?, ends(second)?);
@@ -66,24 +74,24 @@ fn unbroken_results<W: Weight>(
     primitive.apply(high, other[1]).and(primitive.apply(low, other[0]))
 }
 
-fn every_pair<W: Weight>(
+fn combine_pairwise<W: Weight>(
     primitive: Primitive,
-    first: &Spread<W>,
-    second: &Spread<W>,
+    first: &Distribution<W>,
+    second: &Distribution<W>,
     span: Span,
-    odds: &mut Spread<W>,
-) -> Work<()> {
-    let scale = odds.scale().clone();
-    for (x, x_tally) in first.iter() {
-        Budget::hold(odds.bytes(), 1)?;
-        for (y, y_tally) in second.iter() {
-            let share = Share(x_tally, y_tally, &scale);
+    distribution: &mut Distribution<W>,
+) -> EngineResult<()> {
+    let scale = distribution.scale().clone();
+    for (x, x_weight) in first.iter() {
+        WorkBudget::check_memory(distribution.bytes(), 1)?;
+        for (y, y_weight) in second.iter() {
+            let mass = Mass(x_weight, y_weight, &scale);
             match primitive.apply(x[0], y[0]) {
-                Some(result) => odds.add(&[result], share),
-                None => odds.stop(
-                    Stop::Failed,
-                    Some(&Rc::new(Mishap { fault: Fault::Overflow, span })),
-                    share,
+                Some(result) => distribution.add(&[result], mass),
+                None => distribution.abort(
+                    Abort::Failed,
+                    Some(&Rc::new(SpannedFault { fault: Fault::Overflow, span })),
+                    mass,
                 ),
             }
         }
@@ -92,42 +100,45 @@ fn every_pair<W: Weight>(
 }
 
 fn compare<W: Weight>(
-    comparison: Comparison,
-    first: &Spread<W>,
-    second: &Spread<W>,
-    odds: &mut Spread<W>,
+    comparison: ComparisonOperator,
+    first: &Distribution<W>,
+    second: &Distribution<W>,
+    distribution: &mut Distribution<W>,
 ) {
-    let [greater, equal] = above_and_level(first, second);
-    let [less, _] = above_and_level(second, first);
+    let [greater, equal] = greater_and_equal(first, second);
+    let [less, _] = greater_and_equal(second, first);
     let mut answers = [None, None];
-    for (order, tally) in [(-1, less), (0, equal), (1, greater)] {
-        if let Some(tally) = tally {
+    for (order, weight) in [(-1, less), (0, equal), (1, greater)] {
+        if let Some(weight) = weight {
             let answer = &mut answers[usize::from(comparison.holds(&order, &0))];
-            answer.get_or_insert(W::ZERO).add(&tally);
+            answer.get_or_insert(W::ZERO).add(&weight);
         }
     }
-    for (answer, tally) in (0..).zip(answers) {
-        if let Some(tally) = tally {
-            odds.push(&[answer], tally);
+    for (answer, weight) in (0..).zip(answers) {
+        if let Some(weight) = weight {
+            distribution.push(&[answer], weight);
         }
     }
 }
 
-/// The tallies of the first being above the second, and of their being level, if they can be.
-fn above_and_level<W: Weight>(first: &Spread<W>, second: &Spread<W>) -> [Option<W>; 2] {
-    let (mut above, mut level) = (None, None);
-    let (mut passed, mut below) = (0, W::ZERO);
-    for (x, tally) in first.iter() {
-        while passed < second.len() && second.rows.get(passed)[0] < x[0] {
-            below.add(&second.weights()[passed]);
-            passed += 1;
+/// The weights of `first > second` and `first == second`, or `None` where impossible.
+fn greater_and_equal<W: Weight>(
+    first: &Distribution<W>,
+    second: &Distribution<W>,
+) -> [Option<W>; 2] {
+    let (mut greater, mut equal) = (None, None);
+    let (mut cursor, mut cumulative) = (0, W::ZERO);
+    for (x, weight) in first.iter() {
+        while cursor < second.len() && second.rows.get(cursor)[0] < x[0] {
+            cumulative.add(&second.weights()[cursor]);
+            cursor += 1;
         }
-        if passed > 0 {
-            above.get_or_insert(W::ZERO).add_product(tally, &below);
+        if cursor > 0 {
+            greater.get_or_insert(W::ZERO).add_product(weight, &cumulative);
         }
-        if passed < second.len() && second.rows.get(passed)[0] == x[0] {
-            level.get_or_insert(W::ZERO).add_product(tally, &second.weights()[passed]);
+        if cursor < second.len() && second.rows.get(cursor)[0] == x[0] {
+            equal.get_or_insert(W::ZERO).add_product(weight, &second.weights()[cursor]);
         }
     }
-    [above, level]
+    [greater, equal]
 }

@@ -1,58 +1,69 @@
-//! The two kinds of number that chances are worked out in.
+//! The arithmetic of probabilities, generic over floats and big integers.
 //!
-//! A chance is a *tally* over a *scale*. For fractions both are big integers, and many tallies
-//! share one scale, so nothing is reduced along the way. For floats the scale is always 1.
+//! A probability is a *weight* over a *scale*, a common denominator. For fractions both are big
+//! integers, so sums need no reduction. For floats the scale is always 1.
 
 use dashu_base::{BitTest, DivRem, Gcd};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::budget::{Budget, Work};
-use super::chain::{self, Cycle};
+use super::budget::{EngineResult, WorkBudget};
+use super::markov::{self, ChainComponent};
 use super::polynomial;
-use crate::odds::Chance;
+use crate::odds::Probability;
 
 pub trait Weight: Clone + PartialEq + std::fmt::Debug + 'static {
     const IS_EXACT: bool;
     const ZERO: Self;
     const ONE: Self;
 
-    /// A tally and a scale for this fraction.
-    fn ratio(top: impl Into<UBig>, bottom: impl Into<UBig>) -> (Self, Self);
+    /// A weight and a scale for this fraction.
+    fn ratio(numerator: impl Into<UBig>, denominator: impl Into<UBig>) -> (Self, Self);
     fn add(&mut self, other: &Self);
     fn times(&self, other: &Self) -> Self;
     fn add_product(&mut self, x: &Self, y: &Self);
     fn power(&self, exponent: usize) -> Self;
-    /// A quotient, and the least that the scale must be multiplied by to make it whole.
+    /// A quotient, and the least factor on the scale that makes it an integer.
     fn divide(&self, divisor: &Self) -> (Self, Self);
-    /// Divides out any factor that the tallies and their scale share.
-    fn reduce(tallies: &mut [Self], scale: &mut Self);
-    /// Its size in machine words, which its cost follows.
+    /// Divides the weights and their scale by their greatest common divisor.
+    fn reduce(weights: &mut [Self], scale: &mut Self);
+    /// Its size in machine words, for the cost model.
     fn words(&self) -> usize;
-    fn approximate(&self, scale: &Self) -> f64;
-    fn chance(&self, scale: &Self) -> Chance;
+    fn to_float(&self, scale: &Self) -> f64;
+    fn to_probability(&self, scale: &Self) -> Probability;
 
-    /// For each `k` up to `dice`, `start` times the weight of `k` dice showing `part` and the others
-    /// `rest`. For floats that is a chance given that each shows one of the two.
-    fn binomial(start: &Self, dice: usize, part: &Self, rest: &Self) -> Vec<Self>;
-    /// The tallies of each sum of two independent numbers, from those of 0, 1, 2 and so on.
-    fn convolve(first: &[Self], second: &[Self], budget: &mut Budget) -> Work<Vec<Self>>;
-    /// The same for `dice` like numbers. The first tally is not an impossible one.
-    fn convolve_many(one: &[Self], dice: usize, budget: &mut Budget) -> Work<Vec<Self>>;
-    /// See [`Cycle`]. Also gives what the scale must be multiplied by.
-    fn visits(cycle: &Cycle<Self>, budget: &mut Budget) -> Work<(Vec<Self>, Self)>;
+    /// The binomial terms `start * C(dice, k) * success^k * failure^(dice - k)` for each `k`. For
+    /// floats they are normalised to sum to `start`.
+    fn binomial(start: &Self, dice: usize, success: &Self, failure: &Self) -> Vec<Self>;
+    /// The weights of the sum of two independent numbers, each indexed by value from 0.
+    fn convolve(
+        first: &[Self],
+        second: &[Self],
+        budget: &mut WorkBudget,
+    ) -> EngineResult<Vec<Self>>;
+    /// The `dice`-fold convolution of `base`, whose first entry must be a possible value.
+    fn convolution_power(
+        base: &[Self],
+        dice: usize,
+        budget: &mut WorkBudget,
+    ) -> EngineResult<Vec<Self>>;
+    /// The visits of a [`ChainComponent`], and the factor to multiply the scale by.
+    fn solve_component(
+        cycle: &ChainComponent<Self>,
+        budget: &mut WorkBudget,
+    ) -> EngineResult<(Vec<Self>, Self)>;
 
-    fn sum<'a>(tallies: impl IntoIterator<Item = &'a Self>) -> Self {
+    fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut sum = Self::ZERO;
-        tallies.into_iter().for_each(|tally| sum.add(tally));
+        weights.into_iter().for_each(|weight| sum.add(weight));
         sum
     }
 
-    /// What to give [`Self::binomial`] for faces whose own tallies are multiplied in later.
-    fn deferred(&self) -> &Self;
+    /// The argument to [`Self::binomial`] for faces whose own weights are multiplied in later.
+    fn deferred_factor(&self) -> &Self;
 
-    /// What makes up for [`Self::deferred`], when it does not matter which of the faces they show.
-    fn settled(&self, dice: usize) -> Self {
+    /// The factor that [`Self::deferred_factor`] left out, for `dice` dice on any of those faces.
+    fn deferred_power(&self, dice: usize) -> Self {
         if Self::IS_EXACT { self.power(dice) } else { Self::ONE }
     }
 }
@@ -62,8 +73,8 @@ impl Weight for f64 {
     const ZERO: Self = 0.0;
     const ONE: Self = 1.0;
 
-    fn ratio(top: impl Into<UBig>, bottom: impl Into<UBig>) -> (Self, Self) {
-        (top.into().approximate(&bottom.into()), 1.0)
+    fn ratio(numerator: impl Into<UBig>, denominator: impl Into<UBig>) -> (Self, Self) {
+        (numerator.into().to_float(&denominator.into()), 1.0)
     }
 
     #[inline(always)]
@@ -97,28 +108,28 @@ impl Weight for f64 {
         0
     }
 
-    fn approximate(&self, scale: &Self) -> f64 {
+    fn to_float(&self, scale: &Self) -> f64 {
         self / scale
     }
 
-    fn chance(&self, scale: &Self) -> Chance {
-        Chance { p: (self / scale).clamp(f64::MIN_POSITIVE, 1.0), fraction: None }
+    fn to_probability(&self, scale: &Self) -> Probability {
+        Probability { p: (self / scale).clamp(f64::MIN_POSITIVE, 1.0), fraction: None }
     }
 
-    /// Works outwards from the likeliest count, since the ends may be too small for a float.
-    fn binomial(start: &Self, dice: usize, part: &Self, rest: &Self) -> Vec<Self> {
+    /// Recurs outwards from the mode, since the extreme terms may underflow.
+    fn binomial(start: &Self, dice: usize, success: &Self, failure: &Self) -> Vec<Self> {
         let mut terms = vec![0.0; dice + 1];
-        let likeliest = (((dice + 1) as f64 * (part / (part + rest))) as usize).min(dice);
-        terms[likeliest] = 1.0;
-        let (odds_for, odds_against) = (part / rest, rest / part);
-        for k in likeliest..dice {
+        let mode = (((dice + 1) as f64 * (success / (success + failure))) as usize).min(dice);
+        terms[mode] = 1.0;
+        let (odds_for, odds_against) = (success / failure, failure / success);
+        for k in mode..dice {
             let term = terms[k] * (odds_for * (dice - k) as f64 / (k + 1) as f64);
             if !term.is_normal() {
                 break;
             }
             terms[k + 1] = term;
         }
-        for k in (0..likeliest).rev() {
+        for k in (0..mode).rev() {
             let term = terms[k + 1] * (odds_against * (k + 1) as f64 / (dice - k) as f64);
             if !term.is_normal() {
                 break;
@@ -130,19 +141,30 @@ impl Weight for f64 {
         terms
     }
 
-    fn convolve(first: &[Self], second: &[Self], budget: &mut Budget) -> Work<Vec<Self>> {
+    fn convolve(
+        first: &[Self],
+        second: &[Self],
+        budget: &mut WorkBudget,
+    ) -> EngineResult<Vec<Self>> {
         polynomial::float_product(first, second, budget)
     }
 
-    fn convolve_many(one: &[Self], dice: usize, budget: &mut Budget) -> Work<Vec<Self>> {
-        polynomial::float_power(one, dice, budget)
+    fn convolution_power(
+        base: &[Self],
+        dice: usize,
+        budget: &mut WorkBudget,
+    ) -> EngineResult<Vec<Self>> {
+        polynomial::float_power(base, dice, budget)
     }
 
-    fn visits(cycle: &Cycle<Self>, budget: &mut Budget) -> Work<(Vec<Self>, Self)> {
-        Ok((chain::float_visits(cycle, budget)?, 1.0))
+    fn solve_component(
+        cycle: &ChainComponent<Self>,
+        budget: &mut WorkBudget,
+    ) -> EngineResult<(Vec<Self>, Self)> {
+        Ok((markov::solve_floats(cycle, budget)?, 1.0))
     }
 
-    fn deferred(&self) -> &Self {
+    fn deferred_factor(&self) -> &Self {
         self
     }
 }
@@ -152,8 +174,8 @@ impl Weight for UBig {
     const ZERO: Self = Self::ZERO;
     const ONE: Self = Self::ONE;
 
-    fn ratio(top: impl Into<UBig>, bottom: impl Into<UBig>) -> (Self, Self) {
-        (top.into(), bottom.into())
+    fn ratio(numerator: impl Into<UBig>, denominator: impl Into<UBig>) -> (Self, Self) {
+        (numerator.into(), denominator.into())
     }
 
     #[inline]
@@ -182,23 +204,23 @@ impl Weight for UBig {
     }
 
     fn divide(&self, divisor: &Self) -> (Self, Self) {
-        let (quotient, rest) = self.div_rem(divisor);
-        if rest.is_zero() {
+        let (quotient, remainder) = self.div_rem(divisor);
+        if remainder.is_zero() {
             return (quotient, Self::ONE);
         }
-        let shared = (&rest).gcd(divisor);
-        (self / &shared, divisor / shared)
+        let gcd = (&remainder).gcd(divisor);
+        (self / &gcd, divisor / gcd)
     }
 
-    fn reduce(tallies: &mut [Self], scale: &mut Self) {
-        let mut shared = scale.clone();
-        for tally in tallies.iter().filter(|tally| !tally.is_zero()) {
-            shared = shared.gcd(tally);
-            if shared.is_one() {
+    fn reduce(weights: &mut [Self], scale: &mut Self) {
+        let mut gcd = scale.clone();
+        for weight in weights.iter().filter(|weight| !weight.is_zero()) {
+            gcd = gcd.gcd(weight);
+            if gcd.is_one() {
                 return;
             }
         }
-        tallies.iter_mut().chain([scale]).for_each(|number| *number /= &shared);
+        weights.iter_mut().chain([scale]).for_each(|number| *number /= &gcd);
     }
 
     #[inline]
@@ -206,43 +228,57 @@ impl Weight for UBig {
         self.as_words().len()
     }
 
-    fn approximate(&self, scale: &Self) -> f64 {
-        // Each is cut to its leading bits, so that neither is too large for a float.
-        let [(top, top_shift), (bottom, bottom_shift)] = [self, scale].map(|number| {
-            let shift = number.bit_len().saturating_sub(120);
-            ((number >> shift).to_f64().value(), shift as f64)
-        });
-        let half_shift = ((top_shift - bottom_shift) / 2.0).floor();
-        top / bottom * half_shift.exp2() * (top_shift - bottom_shift - half_shift).exp2()
+    fn to_float(&self, scale: &Self) -> f64 {
+        // Each is reduced to its leading bits, so that neither overflows a float.
+        let [(numerator, numerator_shift), (denominator, denominator_shift)] =
+            [self, scale].map(|number| {
+                let shift = number.bit_len().saturating_sub(120);
+                ((number >> shift).to_f64().value(), shift as f64)
+            });
+        let half_shift = ((numerator_shift - denominator_shift) / 2.0).floor();
+        numerator / denominator
+            * half_shift.exp2()
+            * (numerator_shift - denominator_shift - half_shift).exp2()
     }
 
-    fn chance(&self, scale: &Self) -> Chance {
+    fn to_probability(&self, scale: &Self) -> Probability {
         let fraction = RBig::from_parts(self.clone().into(), scale.clone());
-        Chance { p: self.approximate(scale).max(f64::MIN_POSITIVE), fraction: Some(fraction) }
+        Probability { p: self.to_float(scale).max(f64::MIN_POSITIVE), fraction: Some(fraction) }
     }
 
-    fn binomial(start: &Self, dice: usize, part: &Self, rest: &Self) -> Vec<Self> {
+    fn binomial(start: &Self, dice: usize, success: &Self, failure: &Self) -> Vec<Self> {
         let mut terms = Vec::with_capacity(dice + 1);
-        terms.push(start * rest.pow(dice));
+        terms.push(start * failure.pow(dice));
         for k in 0..dice {
-            terms.push(&terms[k] * (part * (dice - k)) / (rest * (k + 1)));
+            terms.push(&terms[k] * (success * (dice - k)) / (failure * (k + 1)));
         }
         terms
     }
 
-    fn convolve(first: &[Self], second: &[Self], budget: &mut Budget) -> Work<Vec<Self>> {
+    fn convolve(
+        first: &[Self],
+        second: &[Self],
+        budget: &mut WorkBudget,
+    ) -> EngineResult<Vec<Self>> {
         polynomial::exact_product(first, second, budget)
     }
 
-    fn convolve_many(one: &[Self], dice: usize, budget: &mut Budget) -> Work<Vec<Self>> {
-        polynomial::exact_power(one, dice, budget)
+    fn convolution_power(
+        base: &[Self],
+        dice: usize,
+        budget: &mut WorkBudget,
+    ) -> EngineResult<Vec<Self>> {
+        polynomial::exact_power(base, dice, budget)
     }
 
-    fn visits(cycle: &Cycle<Self>, budget: &mut Budget) -> Work<(Vec<Self>, Self)> {
-        chain::exact_visits(cycle, budget)
+    fn solve_component(
+        cycle: &ChainComponent<Self>,
+        budget: &mut WorkBudget,
+    ) -> EngineResult<(Vec<Self>, Self)> {
+        markov::solve_exact(cycle, budget)
     }
 
-    fn deferred(&self) -> &Self {
+    fn deferred_factor(&self) -> &Self {
         static ONE: UBig = UBig::ONE;
         &ONE
     }

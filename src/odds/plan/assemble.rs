@@ -1,325 +1,332 @@
-//! Writes blocks of steps as instructions, and decides where equal states merge.
+//! Generates bytecode from the IR, and uses liveness to choose where equal states merge.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Computation, Instruction, Stage};
-use super::form::{Action, Block, Routine, Step};
-use super::operation::General;
-use super::{Body, Code, Primitive, Purpose, Site, Source, SourceKind, Var};
-use crate::program::{Bounds, Comparison};
+use super::bytecode::{Computation, Instruction, MergeStage};
+use super::ir::{IrBlock, IrOp, IrStep, Routine};
+use super::operation::ValueOp;
+use super::{Backend, Bytecode, CallSite, Kernel, KernelBody, KernelKind, Primitive, Var};
+use crate::program::{Bounds, ComparisonOperator};
 use crate::source::{Span, with_stack};
 
-/// The most rolls in one stage, each of which is a level of recursion in the exact engine.
-const MOST_ROLLS_IN_A_STAGE: usize = 12;
+/// Each roll in a stage is a level of recursion in the exact engine.
+const MAX_ROLLS_PER_STAGE: usize = 12;
 
-/// For exact odds, bodies are cut into stages wherever a rolled value has been forgotten.
-pub fn assemble(routines: &[Routine], purpose: Purpose) -> Code {
+/// For the exact engine, a new stage starts at the first roll after a random value dies.
+pub fn assemble(routines: &[Routine], backend: Backend) -> Bytecode {
     let mut assembler = Assembler {
-        code: Code::default(),
-        merges: purpose == Purpose::ExactOdds,
-        calls: count_calls(routines),
-        unwritten: Vec::new(),
+        code: Bytecode::default(),
+        splits_stages: backend == Backend::Exact,
+        call_counts: count_calls(routines),
+        worklist: Vec::new(),
     };
     for routine in routines {
-        let source = assembler.block_source(&routine.body, &routine.parameters, routine.span);
-        assembler.code.sources[source].saved = routine.is_recursive.then(|| slots_set_by(routine));
+        let kernel = assembler.block_kernel(&routine.body, &routine.parameters, routine.span);
+        assembler.code.kernels[kernel].saved_registers =
+            routine.is_recursive.then(|| defined_registers(routine));
     }
-    while let Some((source, block, state)) = assembler.unwritten.pop() {
-        let parameters = assembler.code.sources[source].parameters.clone();
+    while let Some((kernel, block, state)) = assembler.worklist.pop() {
+        let parameters = assembler.code.kernels[kernel].parameters.clone();
         let first_site = assembler.code.sites.len();
-        let written = assembler.body(block, state);
+        let assembled = assembler.emit_body(block, state);
         if state.is_none() {
-            assembler.note_first_roll(first_site, &parameters, block);
+            assembler.mark_memoisation(first_site, &parameters, block);
         }
-        if let SourceKind::Block(body) | SourceKind::Loop { body, .. } =
-            &mut assembler.code.sources[source].kind
+        if let KernelKind::Block(body) | KernelKind::Loop { body, .. } =
+            &mut assembler.code.kernels[kernel].kind
         {
-            *body = written;
+            *body = assembled;
         }
     }
     assembler.code
 }
 
 fn count_calls(routines: &[Routine]) -> Vec<usize> {
-    let mut calls = vec![0; routines.len()];
+    let mut call_counts = vec![0; routines.len()];
     for routine in routines {
         routine.body.walk(&mut |step| {
-            if let Action::Call(callee) = step.action {
-                calls[callee] += 1;
+            if let IrOp::Call(callee) = step.op {
+                call_counts[callee] += 1;
             }
         });
     }
-    calls
+    call_counts
 }
 
-fn slots_set_by(routine: &Routine) -> Vec<u32> {
-    let mut set = slots(&routine.parameters);
+fn defined_registers(routine: &Routine) -> Vec<u32> {
+    let mut defined = registers(&routine.parameters);
     routine.body.walk(&mut |step| {
-        set.extend(slots(&step.outs));
-        if let Action::Loop(repeated) = &step.action {
-            set.extend(slots(&repeated.state));
+        defined.extend(registers(&step.outputs));
+        if let IrOp::Loop(loop_op) = &step.op {
+            defined.extend(registers(&loop_op.state));
         }
     });
-    set
+    defined
 }
 
-/// Whether running a branch that is not taken costs less than guessing wrong which is.
-fn is_trifling(block: &Block, nesting: usize) -> bool {
-    let is_harmless = |step: &Step| match &step.action {
-        Action::Primitive(primitive) => {
+/// If-conversion test: whether running the block needlessly is cheaper than a misprediction.
+fn is_speculatable(block: &IrBlock, nesting: usize) -> bool {
+    let is_cheap_and_pure = |step: &IrStep| match &step.op {
+        IrOp::Primitive(primitive) => {
             matches!(primitive, Primitive::Min | Primitive::Max | Primitive::Compare(_))
         }
-        Action::If(blocks) => nesting > 0 && blocks.iter().all(|x| is_trifling(x, nesting - 1)),
+        IrOp::If(blocks) => nesting > 0 && blocks.iter().all(|x| is_speculatable(x, nesting - 1)),
         _ => false,
     };
-    block.steps.len() + block.results.len() <= 3 && block.steps.iter().all(is_harmless)
+    block.steps.len() + block.results.len() <= 3 && block.steps.iter().all(is_cheap_and_pure)
 }
 
-fn slots(vars: &[Var]) -> Vec<u32> {
-    vars.iter().map(|var| var.slot).collect()
+fn registers(vars: &[Var]) -> Vec<u32> {
+    vars.iter().map(|var| var.register).collect()
 }
 
 struct Assembler<'a> {
-    code: Code,
-    merges: bool,
-    /// How many steps call each routine.
-    calls: Vec<usize>,
-    /// Sources whose bodies are still to be written, each with its state if it is a loop.
-    unwritten: Vec<(usize, &'a Block, Option<&'a [Var]>)>,
+    code: Bytecode,
+    splits_stages: bool,
+    call_counts: Vec<usize>,
+    /// Kernels whose bodies are still to be emitted, each with its state if it is a loop.
+    worklist: Vec<(usize, &'a IrBlock, Option<&'a [Var]>)>,
 }
 
 impl<'a> Assembler<'a> {
-    fn body(&mut self, block: &'a Block, loop_state: Option<&[Var]>) -> Body {
-        let mut last_read = FxHashMap::default();
+    fn emit_body(&mut self, block: &'a IrBlock, loop_state: Option<&[Var]>) -> KernelBody {
+        let mut last_use = FxHashMap::default();
         for (index, step) in block.steps.iter().enumerate() {
-            last_read.extend(step.reads.iter().map(|var| (*var, index)));
+            last_use.extend(step.free_vars.iter().map(|var| (*var, index)));
         }
-        last_read.extend(block.results.iter().map(|var| (*var, usize::MAX)));
+        last_use.extend(block.results.iter().map(|var| (*var, usize::MAX)));
 
         let mut stages = Vec::new();
-        // What a state holds, and which of that can differ between the states of one frontier.
-        let mut held = loop_state.unwrap_or_default().to_vec();
-        let mut rolled = FxHashSet::default();
-        let mut stage = self.stage(&held);
+        // The variables in a state, and those that can differ between the states of one frontier.
+        let mut state_vars = loop_state.unwrap_or_default().to_vec();
+        let mut random_vars = FxHashSet::default();
+        let mut stage = self.begin_stage(&state_vars);
         let mut rolls = 0;
         for (index, step) in block.steps.iter().enumerate() {
-            let is_live = |var: &Var| last_read.get(var).is_some_and(|last| *last >= index);
-            let has_forgotten = || rolled.iter().any(|var| !is_live(var));
-            if self.merges
+            let is_live = |var: &Var| last_use.get(var).is_some_and(|last| *last >= index);
+            let has_dead_random = || random_vars.iter().any(|var| !is_live(var));
+            if self.splits_stages
                 && step.effects.rolls
-                && (rolls >= MOST_ROLLS_IN_A_STAGE || has_forgotten())
+                && (rolls >= MAX_ROLLS_PER_STAGE || has_dead_random())
             {
-                held.retain(is_live);
-                rolled.retain(is_live);
-                self.hand_over(&held, false);
-                stages.push(self.finished(stage));
-                (stage, rolls) = (self.stage(&held), 0);
+                state_vars.retain(is_live);
+                random_vars.retain(is_live);
+                self.emit_yield(&state_vars, false);
+                stages.push(self.end_stage(stage));
+                (stage, rolls) = (self.begin_stage(&state_vars), 0);
             }
-            self.step(step);
+            self.emit_step(step);
             rolls += usize::from(step.effects.rolls);
-            if step.effects.rolls || step.reads.iter().any(|var| rolled.contains(var)) {
-                rolled.extend(&step.outs);
+            if step.effects.rolls || step.free_vars.iter().any(|var| random_vars.contains(var)) {
+                random_vars.extend(&step.outputs);
             }
-            // Until the first roll a block has one state, so what it has set stays in its slots.
+            // Until the first roll a block has one state, so its values stay in their registers.
             if loop_state.is_some() || rolls > 0 || !stages.is_empty() {
-                held.extend(&step.outs);
+                state_vars.extend(&step.outputs);
             }
         }
-        self.ending(&block.results, loop_state);
-        stages.push(self.finished(stage));
-        Body { stages }
+        self.emit_exit(&block.results, loop_state);
+        stages.push(self.end_stage(stage));
+        KernelBody { stages }
     }
 
-    /// A block is worked out once for its arguments. If its first roll takes them all, so is that.
-    fn note_first_roll(&mut self, site: usize, parameters: &[u32], block: &Block) {
+    /// A block is evaluated once per argument row, so a first roll that takes them all needs no
+    /// memo.
+    fn mark_memoisation(&mut self, site: usize, parameters: &[u32], block: &IrBlock) {
         let Some(site) = self.code.sites.get_mut(site) else { return };
-        let mut taken = site.arguments.clone();
+        let mut key_registers = site.arguments.clone();
         for step in block.steps.iter().rev() {
             let only_checks =
-                matches!(&step.action, Action::General(check) if check.admitted().is_some());
-            if only_checks && taken.contains(&step.outs[0].slot) {
-                taken.push(step.arguments[0].slot);
+                matches!(&step.op, IrOp::Value(check) if check.accepted_range().is_some());
+            if only_checks && key_registers.contains(&step.outputs[0].register) {
+                key_registers.push(step.arguments[0].register);
             }
         }
-        let is_shared = self.calls.get(site.source).is_some_and(|calls| *calls > 1);
-        site.may_repeat = is_shared
-            || self.code.sources[site.source].saved.is_some()
-            || !parameters.iter().all(|slot| taken.contains(slot));
+        let is_shared =
+            self.call_counts.get(site.kernel).is_some_and(|call_counts| *call_counts > 1);
+        site.should_memoise = is_shared
+            || self.code.kernels[site.kernel].saved_registers.is_some()
+            || !parameters.iter().all(|register| key_registers.contains(register));
     }
 
-    fn stage(&self, held: &[Var]) -> Stage {
-        Stage { start: self.code.instructions.len(), state: slots(held), length: 0 }
+    fn begin_stage(&self, state_vars: &[Var]) -> MergeStage {
+        MergeStage { start: self.code.instructions.len(), state: registers(state_vars), length: 0 }
     }
 
-    fn finished(&self, stage: Stage) -> Stage {
-        Stage { length: self.code.instructions.len() - stage.start, ..stage }
+    fn end_stage(&self, stage: MergeStage) -> MergeStage {
+        MergeStage { length: self.code.instructions.len() - stage.start, ..stage }
     }
 
-    fn ending(&mut self, results: &[Var], loop_state: Option<&[Var]>) {
-        let Some(state) = loop_state else { return self.hand_over(results, false) };
-        let (next, given) = results[1..].split_at(state.len());
-        let jump = self
-            .write(Instruction::JumpUnless { condition: results[0].slot, to: 0 }, Span::default());
-        self.hand_over(next, true);
-        self.land(jump);
-        self.hand_over(given, false);
+    fn emit_exit(&mut self, results: &[Var], loop_state: Option<&[Var]>) {
+        let Some(state) = loop_state else { return self.emit_yield(results, false) };
+        let (next, outputs) = results[1..].split_at(state.len());
+        let jump = self.emit(
+            Instruction::JumpUnless { condition: results[0].register, to: 0 },
+            Span::default(),
+        );
+        self.emit_yield(next, true);
+        self.patch_jump(jump);
+        self.emit_yield(outputs, false);
     }
 
-    fn hand_over(&mut self, vars: &[Var], again: bool) {
-        let at = self.code.handovers.len() as u32;
-        self.code.handovers.push(slots(vars));
-        self.write(Instruction::HandOver { at, again }, Span::default());
+    fn emit_yield(&mut self, vars: &[Var], continues: bool) {
+        let index = self.code.yields.len() as u32;
+        self.code.yields.push(registers(vars));
+        self.emit(Instruction::Yield { index, continues }, Span::default());
     }
 
-    fn step(&mut self, step: &'a Step) {
-        let instruction = match (&step.action, &step.outs[..], &step.arguments[..]) {
-            (Action::Primitive(primitive), [out], [x, y]) => {
-                arithmetic(*primitive, out.slot, x.slot, y.slot)
+    fn emit_step(&mut self, step: &'a IrStep) {
+        let instruction = match (&step.op, &step.outputs[..], &step.arguments[..]) {
+            (IrOp::Primitive(primitive), [out], [x, y]) => {
+                select_instruction(*primitive, out.register, x.register, y.register)
             }
-            (Action::General(General::Same), [out], [from]) if out.kind == from.kind => {
-                Instruction::Copy(out.slot, from.slot)
+            (IrOp::Value(ValueOp::Identity), [out], [from]) if out.repr == from.repr => {
+                Instruction::Copy(out.register, from.register)
             }
-            (Action::General(operation), ..) => self.computation(operation, step),
-            (Action::If(blocks), ..) => return with_stack(|| self.choice(blocks, step)),
-            _ => self.site(step).map_or(Instruction::Discard, |site| {
+            (IrOp::Value(operation), ..) => self.add_computation(operation, step),
+            (IrOp::If(blocks), ..) => return with_stack(|| self.emit_if(blocks, step)),
+            _ => self.call_site(step).map_or(Instruction::Discard, |site| {
                 self.code.sites.push(site);
-                Instruction::Roll { at: self.code.sites.len() as u32 - 1 }
+                Instruction::Roll { index: self.code.sites.len() as u32 - 1 }
             }),
         };
-        self.write(instruction, step.span);
+        self.emit(instruction, step.span);
     }
 
-    fn computation(&mut self, operation: &General, step: &Step) -> Instruction {
-        let (at, out) = (self.code.computations.len() as u32, step.outs.first().copied());
+    fn add_computation(&mut self, operation: &ValueOp, step: &IrStep) -> Instruction {
+        let (index, out) = (self.code.computations.len() as u32, step.outputs.first().copied());
         self.code.computations.push(Computation {
             operation: operation.clone(),
             operands: step.arguments.clone(),
             out,
-            admitted: operation.admitted().unwrap_or(Bounds::ANY),
+            accepted_range: operation.accepted_range().unwrap_or(Bounds::ANY),
         });
-        match (operation.admitted(), out) {
-            (Some(_), Some(out)) => {
-                Instruction::Check { out: out.slot, number: step.arguments[0].slot, at }
-            }
-            _ => Instruction::Compute { at },
+        match (operation.accepted_range(), out) {
+            (Some(_), Some(out)) => Instruction::RangeCheck {
+                out: out.register,
+                number: step.arguments[0].register,
+                index,
+            },
+            _ => Instruction::Compute { index },
         }
     }
 
-    fn choice(&mut self, [then, otherwise]: &'a [Block; 2], step: &Step) {
-        let condition = step.arguments[0].slot;
-        if is_trifling(then, 2) && is_trifling(otherwise, 2) {
-            then.steps.iter().chain(&otherwise.steps).for_each(|step| self.step(step));
+    fn emit_if(&mut self, [then, otherwise]: &'a [IrBlock; 2], step: &IrStep) {
+        let condition = step.arguments[0].register;
+        if is_speculatable(then, 2) && is_speculatable(otherwise, 2) {
+            then.steps.iter().chain(&otherwise.steps).for_each(|step| self.emit_step(step));
             for (out, (no, yes)) in
-                step.outs.iter().zip(otherwise.results.iter().zip(&then.results))
+                step.outputs.iter().zip(otherwise.results.iter().zip(&then.results))
             {
-                let choices = [no.slot, yes.slot];
-                self.write(Instruction::Select { out: out.slot, condition, choices }, step.span);
+                let choices = [no.register, yes.register];
+                self.emit(Instruction::Select { out: out.register, condition, choices }, step.span);
             }
             return;
         }
-        let to_otherwise = self.write(Instruction::JumpUnless { condition, to: 0 }, step.span);
-        self.branch(then, step);
-        let to_end = self.write(Instruction::Jump { to: 0 }, step.span);
-        self.land(to_otherwise);
-        self.branch(otherwise, step);
-        self.land(to_end);
+        let to_otherwise = self.emit(Instruction::JumpUnless { condition, to: 0 }, step.span);
+        self.emit_branch(then, step);
+        let to_end = self.emit(Instruction::Jump { to: 0 }, step.span);
+        self.patch_jump(to_otherwise);
+        self.emit_branch(otherwise, step);
+        self.patch_jump(to_end);
     }
 
-    fn branch(&mut self, block: &'a Block, choice: &Step) {
-        block.steps.iter().for_each(|step| self.step(step));
-        for (out, result) in choice.outs.iter().zip(&block.results) {
-            self.write(Instruction::Copy(out.slot, result.slot), choice.span);
+    fn emit_branch(&mut self, block: &'a IrBlock, if_step: &IrStep) {
+        block.steps.iter().for_each(|step| self.emit_step(step));
+        for (out, result) in if_step.outputs.iter().zip(&block.results) {
+            self.emit(Instruction::Copy(out.register, result.register), if_step.span);
         }
     }
 
-    /// Where a step's results come from, if it has any odds of its own.
-    fn site(&mut self, step: &'a Step) -> Option<Site> {
-        let (mut parameters, mut arguments) = (step.reads.clone(), step.reads.clone());
-        let outs = slots(&step.outs);
+    /// The kernel call that a step compiles to, if any.
+    fn call_site(&mut self, step: &'a IrStep) -> Option<CallSite> {
+        let (mut parameters, mut arguments) = (step.free_vars.clone(), step.free_vars.clone());
+        let outputs = registers(&step.outputs);
         let mut part = |block| self.block_site(block, step.span);
-        let kind = match &step.action {
-            Action::Call(source) => {
-                return Some(Site {
-                    source: *source,
-                    arguments: slots(&step.arguments),
-                    outs,
-                    may_repeat: true,
+        let kind = match &step.op {
+            IrOp::Call(kernel) => {
+                return Some(CallSite {
+                    kernel: *kernel,
+                    arguments: registers(&step.arguments),
+                    outputs,
+                    should_memoise: true,
                 });
             }
-            Action::Apart(block) => return Some(Site { outs, ..part(block) }),
-            Action::Pair(primitive, blocks) => {
-                SourceKind::Pair(*primitive, blocks.each_ref().map(part))
+            IrOp::Isolated(block) => return Some(CallSite { outputs, ..part(block) }),
+            IrOp::Pair(primitive, blocks) => {
+                KernelKind::Pair(*primitive, blocks.each_ref().map(part))
             }
-            Action::Pool(pool) => SourceKind::Pool(pool.with_item(part)),
-            Action::Beats(pools) => {
-                SourceKind::Beats(Box::new(pools.each_ref().map(|pool| pool.with_item(&mut part))))
+            IrOp::Pool(pool) => KernelKind::Pool(pool.map_item(part)),
+            IrOp::Beats(pools) => {
+                KernelKind::Beats(Box::new(pools.each_ref().map(|pool| pool.map_item(&mut part))))
             }
-            Action::Loop(repeated) => {
-                let mut captured = repeated.body.reads();
-                captured.retain(|var| !repeated.state.contains(var));
-                parameters = [&repeated.state[..], &captured].concat();
+            IrOp::Loop(loop_op) => {
+                let mut captured = loop_op.body.free_vars();
+                captured.retain(|var| !loop_op.state.contains(var));
+                parameters = [&loop_op.state[..], &captured].concat();
                 arguments = [&step.arguments[..], &captured].concat();
-                self.unwritten.push((
-                    self.code.sources.len(),
-                    &repeated.body,
-                    Some(&repeated.state),
-                ));
-                let (state, steers) = (repeated.state.clone(), repeated.steers.clone());
-                SourceKind::Loop {
-                    body: Body::default(),
-                    is_counted: repeated.is_counted,
+                self.worklist.push((self.code.kernels.len(), &loop_op.body, Some(&loop_op.state)));
+                let (state, controls_exit) = (loop_op.state.clone(), loop_op.controls_exit.clone());
+                KernelKind::Loop {
+                    body: KernelBody::default(),
+                    is_counted: loop_op.is_counted,
                     state,
-                    steers,
+                    controls_exit,
                 }
             }
-            Action::Primitive(_) | Action::General(_) | Action::If(_) | Action::Discard => {
+            IrOp::Primitive(_) | IrOp::Value(_) | IrOp::If(_) | IrOp::Discard => {
                 return None;
             }
         };
-        let source = self.add_source(kind, &parameters, outs.len(), step.span);
-        Some(Site { source, arguments: slots(&arguments), outs, may_repeat: true })
+        let kernel = self.add_kernel(kind, &parameters, outputs.len(), step.span);
+        Some(CallSite { kernel, arguments: registers(&arguments), outputs, should_memoise: true })
     }
 
-    fn block_site(&mut self, block: &'a Block, span: Span) -> Site {
-        let reads = block.reads();
-        Site {
-            source: self.block_source(block, &reads, span),
-            arguments: slots(&reads),
-            outs: Vec::new(),
-            may_repeat: true,
+    fn block_site(&mut self, block: &'a IrBlock, span: Span) -> CallSite {
+        let reads = block.free_vars();
+        CallSite {
+            kernel: self.block_kernel(block, &reads, span),
+            arguments: registers(&reads),
+            outputs: Vec::new(),
+            should_memoise: true,
         }
     }
 
-    fn block_source(&mut self, block: &'a Block, parameters: &[Var], span: Span) -> usize {
-        self.unwritten.push((self.code.sources.len(), block, None));
-        self.add_source(SourceKind::Block(Body::default()), parameters, block.results.len(), span)
+    fn block_kernel(&mut self, block: &'a IrBlock, parameters: &[Var], span: Span) -> usize {
+        self.worklist.push((self.code.kernels.len(), block, None));
+        self.add_kernel(
+            KernelKind::Block(KernelBody::default()),
+            parameters,
+            block.results.len(),
+            span,
+        )
     }
 
-    fn add_source(
+    fn add_kernel(
         &mut self,
-        kind: SourceKind,
+        kind: KernelKind,
         parameters: &[Var],
         width: usize,
         span: Span,
     ) -> usize {
-        self.code.sources.push(Source {
+        self.code.kernels.push(Kernel {
             kind,
-            parameters: slots(parameters),
+            parameters: registers(parameters),
             width,
-            saved: None,
+            saved_registers: None,
             span,
         });
-        self.code.sources.len() - 1
+        self.code.kernels.len() - 1
     }
 
-    fn write(&mut self, instruction: Instruction, span: Span) -> usize {
+    fn emit(&mut self, instruction: Instruction, span: Span) -> usize {
         self.code.instructions.push(instruction);
         self.code.spans.push(span);
         self.code.instructions.len() - 1
     }
 
     /// Points an earlier jump at the next instruction.
-    fn land(&mut self, jump: usize) {
+    fn patch_jump(&mut self, jump: usize) {
         let here = self.code.instructions.len() as u32;
         if let Instruction::Jump { to } | Instruction::JumpUnless { to, .. } =
             &mut self.code.instructions[jump]
@@ -329,17 +336,17 @@ impl<'a> Assembler<'a> {
     }
 }
 
-fn arithmetic(primitive: Primitive, out: u32, x: u32, y: u32) -> Instruction {
+fn select_instruction(primitive: Primitive, out: u32, x: u32, y: u32) -> Instruction {
     match primitive {
         Primitive::Add => Instruction::Add(out, x, y),
         Primitive::Subtract => Instruction::Subtract(out, x, y),
         Primitive::Min => Instruction::Min(out, x, y),
         Primitive::Max => Instruction::Max(out, x, y),
-        Primitive::Compare(Comparison::Less) => Instruction::Less(out, x, y),
-        Primitive::Compare(Comparison::Greater) => Instruction::Less(out, y, x),
-        Primitive::Compare(Comparison::AtMost) => Instruction::AtMost(out, x, y),
-        Primitive::Compare(Comparison::AtLeast) => Instruction::AtMost(out, y, x),
-        Primitive::Compare(Comparison::Equal) => Instruction::Equal(out, x, y),
+        Primitive::Compare(ComparisonOperator::Less) => Instruction::Less(out, x, y),
+        Primitive::Compare(ComparisonOperator::Greater) => Instruction::Less(out, y, x),
+        Primitive::Compare(ComparisonOperator::AtMost) => Instruction::AtMost(out, x, y),
+        Primitive::Compare(ComparisonOperator::AtLeast) => Instruction::AtMost(out, y, x),
+        Primitive::Compare(ComparisonOperator::Equal) => Instruction::Equal(out, x, y),
         _ => Instruction::Other(primitive, out, x, y),
     }
 }

@@ -1,56 +1,58 @@
-//! Reshapes a checked program so that the natural way to write a rule is also the fast way.
+//! The optimising compiler from a checked program to bytecode. Its passes are:
 //!
-//! 1. [`flatten`] splits records into single numbers and gives each value its own variable.
-//! 2. [`slice`] drops whatever the answer does not need.
-//! 3. [`tail_calls`] turns rules that end by calling one another into loops.
-//! 4. [`statistics`] rolls a pool's counts and sums without listing its dice.
-//! 5. For exact odds only, [`ceilings`] stops explosions that `min` hides, [`schedule`] rolls dice
-//!    just before their first use, and [`separate`] sets independent values apart.
-//! 6. [`assemble`] writes the instructions that the exact engine and the sampler run.
+//! 1. [`flatten`]: lowering to SSA, with scalar replacement, inlining and constant folding.
+//! 2. [`slice`]: backward slicing from the result.
+//! 3. [`tail_calls`]: tail-call elimination.
+//! 4. [`statistics`]: fusion of counts and sums into the roll of their pool.
+//! 5. For the exact engine only: [`saturation`] bounds explosions under a `min`, [`schedule`]
+//! delays rolls until their first use, and [`independence`] isolates independent values.
+//! 6. [`assemble`]: bytecode generation.
 
 mod assemble;
-mod ceilings;
-mod code;
+mod bytecode;
 mod flatten;
-mod form;
+mod independence;
+mod interner;
+mod ir;
 mod operation;
 mod pool;
+mod saturation;
 mod schedule;
-mod separate;
 mod slice;
 mod statistics;
-mod store;
 mod tail_calls;
 mod variables;
 
 use std::sync::OnceLock;
 
-pub use code::{
-    Body, Code, Computation, Instruction, Machine, Mishap, Pause, Row, Site, Source, SourceKind,
-    Stage,
+pub use bytecode::{
+    Bytecode, CallSite, Computation, Instruction, Kernel, KernelBody, KernelKind, Machine,
+    MergeStage, SlotRow, SpannedFault, Suspension,
 };
+pub use interner::{Repr, ValueInterner};
 pub use operation::Primitive;
-pub use pool::{Dice, Faces, Pool, Reading, Rethrow, Statistic, Supply, View};
-pub use store::{Kind, Store};
+pub use pool::{
+    Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec, Statistic,
+};
 pub use variables::Var;
 
 use crate::program::{ExprKind, FunctionId, Program, Value};
 use variables::Variables;
 
-/// A question, ready to be answered for any inputs.
+/// A question's bytecode for any inputs, compiled lazily for each backend.
 pub struct Plan {
     program: Program,
     entry: FunctionId,
     /// Whether the question has a `given` condition.
     pub(super) is_conditional: bool,
-    for_exact_odds: OnceLock<Code>,
-    for_sampling: OnceLock<Code>,
+    exact_code: OnceLock<Bytecode>,
+    sampler_code: OnceLock<Bytecode>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
-    ExactOdds,
-    Sampling,
+enum Backend {
+    Exact,
+    Sampler,
 }
 
 impl Plan {
@@ -58,50 +60,53 @@ impl Plan {
         let mut is_conditional = false;
         let body = &program[entry].body;
         body.walk(&mut |expr| is_conditional |= matches!(expr.kind, ExprKind::Discard));
-        let (for_exact_odds, for_sampling) = Default::default();
-        Self { program: program.clone(), entry, is_conditional, for_exact_odds, for_sampling }
+        let (exact_code, sampler_code) = Default::default();
+        Self { program: program.clone(), entry, is_conditional, exact_code, sampler_code }
     }
 
-    pub(super) fn code_for_exact_odds(&self) -> &Code {
-        self.for_exact_odds.get_or_init(|| self.code(Purpose::ExactOdds))
+    pub(super) fn exact_code(&self) -> &Bytecode {
+        self.exact_code.get_or_init(|| self.compile(Backend::Exact))
     }
 
-    pub(super) fn code_for_sampling(&self) -> &Code {
-        self.for_sampling.get_or_init(|| self.code(Purpose::Sampling))
+    pub(super) fn sampler_code(&self) -> &Bytecode {
+        self.sampler_code.get_or_init(|| self.compile(Backend::Sampler))
     }
 
-    fn code(&self, purpose: Purpose) -> Code {
-        let (whole, mut variables) = flatten::flatten(&self.program, self.entry, purpose);
-        let (mut routines, read) = slice::slice(&whole);
-        tail_calls::make_loops(&mut routines, &mut variables);
+    fn compile(&self, backend: Backend) -> Bytecode {
+        let (unsliced, mut variables) = flatten::flatten(&self.program, self.entry, backend);
+        let (mut routines, used_inputs) = slice::slice(&unsliced);
+        tail_calls::eliminate_tail_calls(&mut routines, &mut variables);
         for routine in &mut routines {
             statistics::fuse(&mut routine.body, &mut variables);
-            if purpose == Purpose::ExactOdds {
-                ceilings::limit_explosions(&mut routine.body, &mut variables);
+            if backend == Backend::Exact {
+                saturation::limit_explosions(&mut routine.body, &mut variables);
                 schedule::schedule(&mut routine.body);
-                separate::separate(&mut routine.body);
+                independence::isolate_independent(&mut routine.body);
             }
         }
-        let slots = variables.initial_slots();
-        let start = Machine { slots, store: variables.store, steps: 0 };
-        Code { start, read, ..assemble::assemble(&routines, purpose) }
+        let registers = variables.initial_registers();
+        let initial_machine = Machine { registers, interner: variables.interner, steps: 0 };
+        Bytecode { initial_machine, used_inputs, ..assemble::assemble(&routines, backend) }
     }
 
-    /// The arguments that the question's routine takes for these inputs.
-    pub(super) fn arguments(&self, code: &Code, inputs: &[Value], store: &mut Store) -> Row {
-        let (mut arguments, mut read) = (Row::new(), code.read.iter());
+    pub(super) fn encode_inputs(
+        &self,
+        code: &Bytecode,
+        inputs: &[Value],
+        interner: &mut ValueInterner,
+    ) -> SlotRow {
+        let (mut arguments, mut used_inputs) = (SlotRow::new(), code.used_inputs.iter());
         for (input, value) in self.program[self.entry].locals.iter().zip(inputs) {
-            store.split(&input.ty, value, &mut |slot| {
-                if read.next() == Some(&true) {
-                    arguments.push(slot);
+            interner.encode_fields(&input.ty, value, &mut |bits| {
+                if used_inputs.next() == Some(&true) {
+                    arguments.push(bits);
                 }
             });
         }
         arguments
     }
 
-    /// The outcome that a row of the question's results stands for.
-    pub(super) fn outcome(&self, row: &[i64], store: &Store) -> Value {
-        store.gather(&self.program[self.entry].result, &mut row.iter().copied())
+    pub(super) fn decode_outcome(&self, row: &[i64], interner: &ValueInterner) -> Value {
+        interner.decode_fields(&self.program[self.entry].result_type, &mut row.iter().copied())
     }
 }

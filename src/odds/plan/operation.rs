@@ -1,13 +1,14 @@
-//! What a plan can work out without dice: quickly on whole numbers, or by [`Op::apply`].
+//! A plan's deterministic operations: integer primitives, and the rest through [`Op::apply`].
 
 use std::sync::Arc;
 
 use crate::program::{
-    Bounds, Comparison, Fault, Op, Pattern, Rounding, Sift, Type, Value, dice_count,
+    Bounds, ComparisonOperator, Fault, Op, Pattern, PatternOp, Rounding, Type, Value,
+    check_dice_count,
 };
 use crate::source::limits;
 
-/// An operation on two slots that are not stored values.
+/// A binary operation on the raw contents of registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {
     Add,
@@ -18,7 +19,7 @@ pub enum Primitive {
     /// Also "and", as `Max` is "or".
     Min,
     Max,
-    Compare(Comparison),
+    Compare(ComparisonOperator),
 }
 
 impl Primitive {
@@ -33,8 +34,12 @@ impl Primitive {
             Self::Divide(Rounding::Floor) if y > 0 => Some(x.div_euclid(y)),
             Self::Divide(rounding) => rounding.divide(x.into(), y.into()).try_into().ok(),
             Self::Modulo => {
-                let rest = x.wrapping_rem(y);
-                Some(if rest != 0 && (rest < 0) != (y < 0) { rest + y } else { rest })
+                let remainder = x.wrapping_rem(y);
+                Some(if remainder != 0 && (remainder < 0) != (y < 0) {
+                    remainder + y
+                } else {
+                    remainder
+                })
             }
             Self::Min => Some(x.min(y)),
             Self::Max => Some(x.max(y)),
@@ -42,15 +47,15 @@ impl Primitive {
         }
     }
 
-    pub fn divides(self) -> bool {
+    pub fn is_division(self) -> bool {
         matches!(self, Self::Divide(_) | Self::Modulo)
     }
 
     pub fn fault(self, y: i64) -> Fault {
-        if self.divides() && y == 0 { Fault::DivideByZero } else { Fault::Overflow }
+        if self.is_division() && y == 0 { Fault::DivideByZero } else { Fault::Overflow }
     }
 
-    /// Bounds on the result, for operands within these.
+    /// Interval arithmetic: bounds on the result, for operands within these.
     pub fn bounds(self, x: Bounds, y: Bounds) -> Bounds {
         let at_corners = |apply: &dyn Fn(i128, i128) -> i128| {
             let corners = [(x.low, y.low), (x.low, y.high), (x.high, y.low), (x.high, y.high)];
@@ -74,50 +79,53 @@ impl Primitive {
     }
 }
 
-/// An operation on whole values.
+/// An operation on decoded values.
 #[derive(Clone, Debug, PartialEq)]
-pub enum General {
+pub enum ValueOp {
     Op(Op),
     /// The operands are the subject, then those of the pattern.
-    Sift(Sift, Pattern<()>),
-    /// Passes its operand on, perhaps to a slot of another kind.
-    Same,
+    Sift(PatternOp, Pattern<()>),
+    /// Copies its operand, possibly into another representation.
+    Identity,
     /// List, item.
     Append,
-    /// Passes on a number of dice that can be rolled.
-    DiceCount,
-    /// Passes on a number of dice that can be kept or dropped.
-    KeptCount,
-    /// Always fails. Each type shows one operand, after the text beside it.
+    /// Checks a number of dice to roll.
+    CheckDiceCount,
+    /// Checks a number of dice to keep or drop.
+    CheckKeptCount,
+    /// Always fails. Each type formats one operand, after the text paired with it.
     Fail(&'static str, Arc<[(String, Option<Type>)]>),
 }
 
-impl General {
-    /// The result, and how many values were gone through to get it.
+impl ValueOp {
+    /// The result, and its cost as the number of values processed.
     pub fn apply(&self, operands: &[Value]) -> Result<(Value, usize), Fault> {
-        let (result, most) = (self.result(operands)?, limits::ROLL_STEPS.most);
-        let scanned = if self.scans() { operands } else { &[] };
-        // No roll could pay for a value of more parts than it has steps.
-        match result.size(most) {
-            size if size > most => Err(Fault::Limit(limits::ROLL_STEPS)),
-            size => {
-                Ok((result, size + scanned.iter().map(|operand| operand.size(most)).sum::<usize>()))
-            }
+        let (result, max_size) = (self.evaluate(operands)?, limits::ROLL_STEPS.max);
+        let scanned = if self.scans_operands() { operands } else { &[] };
+        // A value with more parts than the step limit could not be built within it.
+        match result.size(max_size) {
+            size if size > max_size => Err(Fault::Limit(limits::ROLL_STEPS)),
+            size => Ok((
+                result,
+                size + scanned.iter().map(|operand| operand.size(max_size)).sum::<usize>(),
+            )),
         }
     }
 
-    fn result(&self, operands: &[Value]) -> Result<Value, Fault> {
+    fn evaluate(&self, operands: &[Value]) -> Result<Value, Fault> {
         match self {
             Self::Op(op) => op.apply(operands),
             Self::Sift(sift, pattern) => {
                 Ok(sift.apply(&operands[0], &with_operands(pattern, &operands[1..])))
             }
-            Self::Same => Ok(operands[0].clone()),
+            Self::Identity => Ok(operands[0].clone()),
             Self::Append => {
-                Op::Join.apply(&[operands[0].clone(), Value::List(operands[1..].into())])
+                Op::Concat.apply(&[operands[0].clone(), Value::List(operands[1..].into())])
             }
-            Self::DiceCount => dice_count(operands[0].as_int()).map(|_| operands[0].clone()),
-            Self::KeptCount => Op::Highest
+            Self::CheckDiceCount => {
+                check_dice_count(operands[0].as_int()).map(|_| operands[0].clone())
+            }
+            Self::CheckKeptCount => Op::KeepHighest
                 .apply(&[Value::pool(Vec::new()), operands[0].clone()])
                 .map(|_| operands[0].clone()),
             Self::Fail(code, pieces) => {
@@ -127,22 +135,21 @@ impl General {
                     message.push_str(text);
                     message.extend(ty.iter().zip(&mut operands).map(|(ty, value)| ty.show(value)));
                 }
-                Err(Fault::Refused { code, message })
+                Err(Fault::ExplicitFail { code, message })
             }
         }
     }
 
-    /// Whether it goes through its operands' items.
-    fn scans(&self) -> bool {
-        !matches!(self, Self::Same | Self::Op(Op::Index | Op::Len | Op::First | Op::Field(_)))
+    fn scans_operands(&self) -> bool {
+        !matches!(self, Self::Identity | Self::Op(Op::Index | Op::Len | Op::First | Op::Field(_)))
     }
 
-    /// The whole numbers that this passes on unchanged, if it is only a check on their size.
-    pub fn admitted(&self) -> Option<Bounds> {
+    /// The integers that this passes through unchanged, if it is only a range check.
+    pub fn accepted_range(&self) -> Option<Bounds> {
         match self {
-            Self::Op(Op::Within(Type::Int(bounds), _)) => Some(*bounds),
-            Self::DiceCount => Some(Bounds::new(0, limits::DICE.most as i64)),
-            Self::KeptCount => Some(Bounds::new(0, i64::MAX)),
+            Self::Op(Op::CheckBounds(Type::Int(bounds), _)) => Some(*bounds),
+            Self::CheckDiceCount => Some(Bounds::new(0, limits::DICE.max as i64)),
+            Self::CheckKeptCount => Some(Bounds::new(0, i64::MAX)),
             _ => None,
         }
     }

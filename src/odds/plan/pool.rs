@@ -1,133 +1,133 @@
-//! A handful of dice, together with all that is read from it.
+//! Describes a pool of dice and the statistics computed from it.
 //!
-//! `T` is what stands for an operand: a variable in a plan, and a value once it runs.
+//! `T` is the operand type: a variable at compile time, and a value at run time.
 
-use super::{Kind, Var};
+use super::{Repr, Var};
 use crate::program::{Explosion, Pattern};
 
 #[derive(Clone, Debug)]
-pub struct Pool<Item> {
+pub struct PoolSpec<Item> {
     pub count: Var,
-    pub supply: Supply<Item>,
-    pub face_kind: Kind,
+    pub face_source: FaceSource<Item>,
+    pub face_repr: Repr,
     /// One for each result.
     pub statistics: Vec<Statistic<Var>>,
 }
 
-/// Where the faces come from.
 #[derive(Clone, Debug)]
-pub enum Supply<Item> {
-    Dice(Dice<Var>),
+pub enum FaceSource<Item> {
+    Dice(DiceSpec<Var>),
     /// `n of item`
     Repeats(Item),
-    /// The items of a list, which are not put back.
+    /// The items of a list, drawn without replacement.
     Deck(Var),
 }
 
 #[derive(Clone, Debug)]
-pub struct Dice<T> {
-    pub faces: Faces<T>,
-    pub reroll: Option<Rethrow<T>>,
-    pub explosion: Option<(Explosion, Rethrow<T>)>,
+pub struct DiceSpec<T> {
+    pub faces: DieFaceSet<T>,
+    pub reroll: Option<RethrowSpec<T>>,
+    pub explosion: Option<(Explosion, RethrowSpec<T>)>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Faces<T> {
+pub enum DieFaceSet<T> {
     Sides(T),
     Listed(Vec<T>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Rethrow<T> {
+pub struct RethrowSpec<T> {
     /// `None` stands for the highest face.
     pub pattern: Option<Pattern<T>>,
     pub limit: Option<T>,
 }
 
-/// What is read from the dice that are left after each view in turn.
+/// An aggregate of the dice that remain after applying each view in order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statistic<T> {
-    pub views: Vec<View<T>>,
-    pub reading: Reading,
+    pub views: Vec<PoolView<T>>,
+    pub aggregate: Aggregate,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum View<T> {
+pub enum PoolView<T> {
     /// Keeps the faces that match, or else those that do not.
-    Sifted { pattern: Pattern<T>, keeps: bool },
+    Filter { pattern: Pattern<T>, keeps: bool },
     /// Keeps or drops this many from one end.
-    End { count: T, from_top: bool, keeps: bool },
+    Rank { count: T, from_top: bool, keeps: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum Aggregate {
     Sum,
     Count,
-    /// The faces from low to high, as a stored list.
+    /// The faces in ascending order, as an interned list.
     Sorted,
-    /// The cards in the order drawn, as a stored list. It has no views, and stands alone.
+    /// The cards in draw order, as an interned list. Allows no views or other statistics.
     AsDrawn,
-    /// The only card drawn. It has no views, and stands alone.
+    /// The only card drawn. Allows no views or other statistics.
     Card,
 }
 
 impl<T> Statistic<T> {
-    pub fn plain(reading: Reading) -> Self {
-        Self { views: Vec::new(), reading }
+    pub fn unfiltered(aggregate: Aggregate) -> Self {
+        Self { views: Vec::new(), aggregate }
     }
 
     pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Statistic<U> {
         let views = self.views.iter().map(|view| match *view {
-            View::Sifted { ref pattern, keeps } => {
-                View::Sifted { pattern: pattern.map(&mut convert), keeps }
+            PoolView::Filter { ref pattern, keeps } => {
+                PoolView::Filter { pattern: pattern.map(&mut convert), keeps }
             }
-            View::End { ref count, from_top, keeps } => {
-                View::End { count: convert(count), from_top, keeps }
+            PoolView::Rank { ref count, from_top, keeps } => {
+                PoolView::Rank { count: convert(count), from_top, keeps }
             }
         });
-        Statistic { views: views.collect(), reading: self.reading }
+        Statistic { views: views.collect(), aggregate: self.aggregate }
     }
 
-    /// Whether each die adds something to it, whatever the others show.
+    /// Whether it is a sum of independent per-die contributions.
     pub fn is_additive(&self) -> bool {
-        !self.ranks() && matches!(self.reading, Reading::Sum | Reading::Count)
+        !self.depends_on_rank() && matches!(self.aggregate, Aggregate::Sum | Aggregate::Count)
     }
 
-    /// Whether it matters which dice are the highest.
-    pub fn ranks(&self) -> bool {
-        self.views.iter().any(|view| matches!(view, View::End { .. }))
+    pub fn depends_on_rank(&self) -> bool {
+        self.views.iter().any(|view| matches!(view, PoolView::Rank { .. }))
     }
 }
 
-impl<T> Dice<T> {
-    pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Dice<U> {
+impl<T> DiceSpec<T> {
+    pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> DiceSpec<U> {
         let faces = match &self.faces {
-            Faces::Sides(sides) => Faces::Sides(convert(sides)),
-            Faces::Listed(faces) => Faces::Listed(faces.iter().map(&mut convert).collect()),
+            DieFaceSet::Sides(sides) => DieFaceSet::Sides(convert(sides)),
+            DieFaceSet::Listed(faces) => {
+                DieFaceSet::Listed(faces.iter().map(&mut convert).collect())
+            }
         };
-        let mut rethrow = |rethrow: &Rethrow<T>| Rethrow {
+        let mut rethrow = |rethrow: &RethrowSpec<T>| RethrowSpec {
             pattern: rethrow.pattern.as_ref().map(|pattern| pattern.map(&mut convert)),
             limit: rethrow.limit.as_ref().map(&mut convert),
         };
         let reroll = self.reroll.as_ref().map(&mut rethrow);
-        let explosion = self.explosion.as_ref().map(|(how, which)| (*how, rethrow(which)));
-        Dice { faces, reroll, explosion }
+        let explosion = self.explosion.as_ref().map(|(mode, spec)| (*mode, rethrow(spec)));
+        DiceSpec { faces, reroll, explosion }
     }
 
     /// Whether the pool may end with more dice than were rolled.
-    pub fn grows(&self) -> bool {
+    pub fn can_grow(&self) -> bool {
         matches!(self.explosion, Some((Explosion::Extra, _)))
     }
 }
 
-impl<Item> Pool<Item> {
-    /// Its operands, apart from what a repeated item reads.
+impl<Item> PoolSpec<Item> {
+    /// Its operands, excluding the free variables of a repeated item.
     pub fn operands(&self) -> Vec<Var> {
         let mut operands = vec![self.count];
-        match &self.supply {
-            Supply::Dice(dice) => drop(dice.map(|var| operands.push(*var))),
-            Supply::Repeats(_) => {}
-            Supply::Deck(deck) => operands.push(*deck),
+        match &self.face_source {
+            FaceSource::Dice(dice) => drop(dice.map(|var| operands.push(*var))),
+            FaceSource::Repeats(_) => {}
+            FaceSource::Deck(deck) => operands.push(*deck),
         }
         for statistic in &self.statistics {
             statistic.map(|var| operands.push(*var));
@@ -135,13 +135,13 @@ impl<Item> Pool<Item> {
         operands
     }
 
-    pub fn with_item<'a, New>(&'a self, convert: impl FnOnce(&'a Item) -> New) -> Pool<New> {
-        let supply = match &self.supply {
-            Supply::Dice(dice) => Supply::Dice(dice.clone()),
-            Supply::Repeats(item) => Supply::Repeats(convert(item)),
-            Supply::Deck(deck) => Supply::Deck(*deck),
+    pub fn map_item<'a, New>(&'a self, convert: impl FnOnce(&'a Item) -> New) -> PoolSpec<New> {
+        let face_source = match &self.face_source {
+            FaceSource::Dice(dice) => FaceSource::Dice(dice.clone()),
+            FaceSource::Repeats(item) => FaceSource::Repeats(convert(item)),
+            FaceSource::Deck(deck) => FaceSource::Deck(*deck),
         };
-        let (count, face_kind) = (self.count, self.face_kind);
-        Pool { count, supply, face_kind, statistics: self.statistics.clone() }
+        let (count, face_repr) = (self.count, self.face_repr);
+        PoolSpec { count, face_source, face_repr, statistics: self.statistics.clone() }
     }
 }

@@ -1,56 +1,56 @@
-//! Orders a block's steps so that few rolled values are in play at once.
+//! List scheduling: orders a block's steps to keep few random values live at once.
 //!
-//! Dice are rolled just before their first use, and whatever needs no dice is worked out as soon as
-//! it can be, since that lets its operands be forgotten. Steps that may stop play keep their order.
+//! Rolls are scheduled as late as possible, and deterministic steps as early as possible, since
+//! that ends their operands' live ranges. Steps that may abort keep their order.
 
 use rustc_hash::FxHashMap;
 
 use super::Var;
-use super::form::{Action, Block, Step};
+use super::ir::{IrBlock, IrOp, IrStep};
 
-pub fn schedule(block: &mut Block) {
+pub fn schedule(block: &mut IrBlock) {
     sink_into_branches(block);
     for step in &mut block.steps {
-        step.change_blocks(schedule);
+        step.update_blocks(schedule);
     }
-    let links = Links::of(block);
-    let mut order = Order {
+    let graph = DependencyGraph::build(block);
+    let mut scheduler = ListScheduler {
         steps: &block.steps,
-        waiting: links.before.iter().map(Vec::len).collect(),
-        links: &links,
-        is_placed: vec![false; block.steps.len()],
-        placed: Vec::new(),
+        pending: graph.predecessors.iter().map(Vec::len).collect(),
+        graph: &graph,
+        is_scheduled: vec![false; block.steps.len()],
+        order: Vec::new(),
     };
     for (index, step) in block.steps.iter().enumerate() {
-        if !step.effects.rolls && links.before[index].is_empty() {
-            order.demand(index);
+        if !step.effects.rolls && graph.predecessors[index].is_empty() {
+            scheduler.schedule_with_dependencies(index);
         }
     }
     (0..block.steps.len())
-        .filter(|&index| links.after[index].is_empty())
-        .for_each(|x| order.demand(x));
-    let placed = order.placed;
+        .filter(|&index| graph.successors[index].is_empty())
+        .for_each(|x| scheduler.schedule_with_dependencies(x));
+    let order = scheduler.order;
     let mut steps: Vec<_> = block.steps.drain(..).map(Some).collect();
-    block.steps = placed.into_iter().filter_map(|index| steps[index].take()).collect();
+    block.steps = order.into_iter().filter_map(|index| steps[index].take()).collect();
 }
 
-/// Moves a step whose results only one branch of a choice reads into that branch.
-fn sink_into_branches(block: &mut Block) {
+/// Code sinking: moves a step into the only branch that uses its outputs.
+fn sink_into_branches(block: &mut IrBlock) {
     let mut readers = FxHashMap::<Var, Option<usize>>::default();
     readers.extend(block.results.iter().map(|var| (*var, None)));
     let mut steps: Vec<_> = block.steps.drain(..).map(Some).collect();
     for index in (0..steps.len()).rev() {
         let Some(step) = steps[index].take() else { continue };
-        let mut read_by = step.outs.iter().filter_map(|out| readers.get(out).copied());
+        let mut read_by = step.outputs.iter().filter_map(|out| readers.get(out).copied());
         let only_reader =
             read_by.next().flatten().filter(|&first| read_by.all(|x| x == Some(first)));
         let branch = only_reader
-            .filter(|_| !step.effects.stops)
-            .and_then(|reader| only_branch_reading(steps[reader].as_mut()?, &step.outs));
-        let home = only_reader.filter(|_| branch.is_some()).unwrap_or(index);
-        for var in &step.reads {
-            let reader = readers.entry(*var).or_insert(Some(home));
-            *reader = reader.filter(|reader| *reader == home);
+            .filter(|_| !step.effects.may_abort)
+            .and_then(|reader| only_branch_reading(steps[reader].as_mut()?, &step.outputs));
+        let position = only_reader.filter(|_| branch.is_some()).unwrap_or(index);
+        for var in &step.free_vars {
+            let reader = readers.entry(*var).or_insert(Some(position));
+            *reader = reader.filter(|reader| *reader == position);
         }
         match branch {
             Some(branch) => branch.steps.insert(0, step),
@@ -60,75 +60,78 @@ fn sink_into_branches(block: &mut Block) {
     block.steps = steps.into_iter().flatten().collect();
 }
 
-fn only_branch_reading<'a>(choice: &'a mut Step, vars: &[Var]) -> Option<&'a mut Block> {
-    let Action::If(blocks) = &mut choice.action else { return None };
-    let reads = |block: &Block| block.reads().iter().any(|var| vars.contains(var));
+fn only_branch_reading<'a>(if_step: &'a mut IrStep, vars: &[Var]) -> Option<&'a mut IrBlock> {
+    let IrOp::If(blocks) = &mut if_step.op else { return None };
+    let reads = |block: &IrBlock| block.free_vars().iter().any(|var| vars.contains(var));
     let [then, otherwise] = &mut **blocks;
-    match (vars.contains(&choice.arguments[0]), reads(then), reads(otherwise)) {
+    match (vars.contains(&if_step.arguments[0]), reads(then), reads(otherwise)) {
         (false, true, false) => Some(then),
         (false, false, true) => Some(otherwise),
         _ => None,
     }
 }
 
-/// For each step, the steps that must come before it and after it.
-struct Links {
-    before: Vec<Vec<usize>>,
-    after: Vec<Vec<usize>>,
+struct DependencyGraph {
+    predecessors: Vec<Vec<usize>>,
+    successors: Vec<Vec<usize>>,
 }
 
-impl Links {
-    fn of(block: &Block) -> Self {
-        let mut links = Self { before: Vec::new(), after: vec![Vec::new(); block.steps.len()] };
-        let mut setters = FxHashMap::default();
-        let mut last_stop = None;
+impl DependencyGraph {
+    fn build(block: &IrBlock) -> Self {
+        let mut graph =
+            Self { predecessors: Vec::new(), successors: vec![Vec::new(); block.steps.len()] };
+        let mut definitions = FxHashMap::default();
+        let mut last_abort = None;
         for (index, step) in block.steps.iter().enumerate() {
-            let stop = if step.effects.stops { last_stop.replace(index) } else { None };
-            let operands = step.reads.iter().filter_map(|var| setters.get(var).copied());
-            let before: Vec<usize> = stop.into_iter().chain(operands).collect();
-            before.iter().for_each(|&earlier| links.after[earlier].push(index));
-            links.before.push(before);
-            setters.extend(step.outs.iter().map(|out| (out, index)));
+            let previous_abort =
+                if step.effects.may_abort { last_abort.replace(index) } else { None };
+            let operands = step.free_vars.iter().filter_map(|var| definitions.get(var).copied());
+            let predecessors: Vec<usize> = previous_abort.into_iter().chain(operands).collect();
+            predecessors.iter().for_each(|&earlier| graph.successors[earlier].push(index));
+            graph.predecessors.push(predecessors);
+            definitions.extend(step.outputs.iter().map(|out| (out, index)));
         }
-        links
+        graph
     }
 }
 
-struct Order<'a> {
-    steps: &'a [Step],
-    links: &'a Links,
-    /// How many of each step's links to earlier steps are not yet met.
-    waiting: Vec<usize>,
-    is_placed: Vec<bool>,
-    placed: Vec<usize>,
+struct ListScheduler<'a> {
+    steps: &'a [IrStep],
+    graph: &'a DependencyGraph,
+    /// Each step's number of unscheduled predecessors.
+    pending: Vec<usize>,
+    is_scheduled: Vec<bool>,
+    order: Vec<usize>,
 }
 
-impl Order<'_> {
-    /// Places a step after all that it needs.
-    fn demand(&mut self, wanted: usize) {
-        let mut demands = vec![wanted];
-        while let Some(&index) = demands.last() {
-            match self.links.before[index].iter().find(|&&earlier| !self.is_placed[earlier]) {
-                Some(&earlier) => demands.push(earlier),
+impl ListScheduler<'_> {
+    fn schedule_with_dependencies(&mut self, wanted: usize) {
+        let mut stack = vec![wanted];
+        while let Some(&index) = stack.last() {
+            match self.graph.predecessors[index]
+                .iter()
+                .find(|&&earlier| !self.is_scheduled[earlier])
+            {
+                Some(&earlier) => stack.push(earlier),
                 None => {
-                    demands.pop();
-                    self.place(index);
+                    stack.pop();
+                    self.schedule_ready(index);
                 }
             }
         }
     }
 
-    /// Places a step, then those without dice that were waiting only for it.
-    fn place(&mut self, first: usize) {
+    /// Schedules a step, then the deterministic steps that become ready.
+    fn schedule_ready(&mut self, first: usize) {
         let mut ready = std::collections::VecDeque::from([first]);
         while let Some(index) = ready.pop_front() {
-            if std::mem::replace(&mut self.is_placed[index], true) {
+            if std::mem::replace(&mut self.is_scheduled[index], true) {
                 continue;
             }
-            self.placed.push(index);
-            for &later in &self.links.after[index] {
-                self.waiting[later] -= 1;
-                if self.waiting[later] == 0 && !self.steps[later].effects.rolls {
+            self.order.push(index);
+            for &later in &self.graph.successors[index] {
+                self.pending[later] -= 1;
+                if self.pending[later] == 0 && !self.steps[later].effects.rolls {
                     ready.push_back(later);
                 }
             }

@@ -1,163 +1,168 @@
-//! Drops whatever the answer does not need, keeping what can fail or never end.
+//! Interprocedural backward slicing: removes dead steps, but keeps those that may abort.
 //!
-//! A rule is sliced once for each set of results that is asked of it. The slice takes only the
-//! arguments that it reads, so calls that differ in an unread field share their odds.
+//! A rule is specialised for each set of results that callers use. A slice takes only its live
+//! parameters, so calls that differ in a dead field share a memo entry. Liveness in loops and
+//! recursion is iterated to a least fixed point.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::form::{Action, Block, Loop, Routine, Step};
-use super::{Supply, Var};
+use super::ir::{IrBlock, IrOp, IrStep, Loop, Routine};
+use super::{FaceSource, Var};
 use crate::source::with_stack;
 
-/// The slices that the first routine needs, itself first, and which parameters it reads.
-pub fn slice(whole: &[Routine]) -> (Vec<Routine>, Vec<bool>) {
-    let everything = vec![true; whole[0].body.results.len()];
-    let mut reads = FxHashMap::default();
-    // A rule that calls itself is first taken to read nothing, and sliced again until it agrees.
+/// The slices reachable from the first routine, itself first, and its live parameters.
+pub fn slice(original: &[Routine]) -> (Vec<Routine>, Vec<bool>) {
+    let all_results = vec![true; original[0].body.results.len()];
+    let mut used_parameters = FxHashMap::default();
+    // A recursive rule starts with no live parameters, and is resliced until they stop changing.
     loop {
-        let (slices, made) = (Vec::new(), FxHashMap::default());
-        let mut slicer = Slicer { whole, slices, made, reads, guessed_wrong: false };
-        let (_, read) = slicer.routine(0, everything.clone());
-        if !slicer.guessed_wrong {
-            return (slicer.slices, read);
+        let (slices, slice_indexes) = (Vec::new(), FxHashMap::default());
+        let mut slicer =
+            Slicer { original, slices, slice_indexes, used_parameters, has_changed: false };
+        let (_, used) = slicer.slice_routine(0, all_results.clone());
+        if !slicer.has_changed {
+            return (slicer.slices, used);
         }
-        reads = slicer.reads;
+        used_parameters = slicer.used_parameters;
     }
 }
 
-/// A routine, and which of its results are wanted.
-type Request = (usize, Vec<bool>);
-type Needed = FxHashSet<Var>;
+/// A routine, and which of its results are live.
+type SliceCriterion = (usize, Vec<bool>);
+type LiveSet = FxHashSet<Var>;
 
 struct Slicer<'a> {
-    whole: &'a [Routine],
+    original: &'a [Routine],
     slices: Vec<Routine>,
-    made: FxHashMap<Request, usize>,
-    reads: FxHashMap<Request, Vec<bool>>,
-    guessed_wrong: bool,
+    slice_indexes: FxHashMap<SliceCriterion, usize>,
+    used_parameters: FxHashMap<SliceCriterion, Vec<bool>>,
+    has_changed: bool,
 }
 
 impl Slicer<'_> {
-    fn routine(&mut self, index: usize, wanted: Vec<bool>) -> (usize, Vec<bool>) {
-        let (whole, request) = (&self.whole[index], (index, wanted));
-        let unread = || vec![false; whole.parameters.len()];
-        let guess = self.reads.entry(request.clone()).or_insert_with(unread).clone();
-        if let Some(&made) = self.made.get(&request) {
-            return (made, guess);
+    fn slice_routine(&mut self, index: usize, wanted: Vec<bool>) -> (usize, Vec<bool>) {
+        let (original, criterion) = (&self.original[index], (index, wanted));
+        let unused = || vec![false; original.parameters.len()];
+        let assumed = self.used_parameters.entry(criterion.clone()).or_insert_with(unused).clone();
+        if let Some(&slice_index) = self.slice_indexes.get(&criterion) {
+            return (slice_index, assumed);
         }
-        let made = self.slices.len();
+        let slice_index = self.slices.len();
         self.slices.push(Routine::default());
-        self.made.insert(request.clone(), made);
-        let mut needed: Needed = chosen(&whole.parameters, &guess).into_iter().collect();
-        let body = self.block(&whole.body, &request.1, &mut needed);
-        let read = among(&whole.parameters, &needed);
-        self.guessed_wrong |= whole.is_recursive && read != guess;
-        self.slices[made] =
-            Routine { parameters: chosen(&whole.parameters, &read), body, ..*whole };
-        self.reads.insert(request, read.clone());
-        (made, read)
+        self.slice_indexes.insert(criterion.clone(), slice_index);
+        let mut live: LiveSet = select(&original.parameters, &assumed).into_iter().collect();
+        let body = self.slice_block(&original.body, &criterion.1, &mut live);
+        let used = live_mask(&original.parameters, &live);
+        self.has_changed |= original.is_recursive && used != assumed;
+        self.slices[slice_index] =
+            Routine { parameters: select(&original.parameters, &used), body, ..*original };
+        self.used_parameters.insert(criterion, used.clone());
+        (slice_index, used)
     }
 
-    fn block(&mut self, block: &Block, wanted: &[bool], needed: &mut Needed) -> Block {
-        let results = chosen(&block.results, wanted);
-        needed.extend(&results);
+    fn slice_block(&mut self, block: &IrBlock, wanted: &[bool], live: &mut LiveSet) -> IrBlock {
+        let results = select(&block.results, wanted);
+        live.extend(&results);
         let mut steps = Vec::new();
         for step in block.steps.iter().rev() {
-            let wanted = among(&step.outs, needed);
-            if step.effects.stops || wanted.contains(&true) {
-                let step = with_stack(|| self.step(step, wanted, needed));
-                needed.extend(&step.reads);
+            let wanted = live_mask(&step.outputs, live);
+            if step.effects.may_abort || wanted.contains(&true) {
+                let step = with_stack(|| self.slice_step(step, wanted, live));
+                live.extend(&step.free_vars);
                 steps.push(step);
             }
         }
         steps.reverse();
-        Block { steps, results }
+        IrBlock { steps, results }
     }
 
-    fn step(&mut self, step: &Step, wanted: Vec<bool>, needed: &mut Needed) -> Step {
-        let outs = chosen(&step.outs, &wanted);
-        let (action, arguments) = match &step.action {
-            Action::If(blocks) => {
-                let blocks = blocks.each_ref().map(|block| self.block(block, &wanted, needed));
-                (Action::If(Box::new(blocks)), step.arguments.clone())
+    fn slice_step(&mut self, step: &IrStep, wanted: Vec<bool>, live: &mut LiveSet) -> IrStep {
+        let outputs = select(&step.outputs, &wanted);
+        let (op, arguments) = match &step.op {
+            IrOp::If(blocks) => {
+                let blocks = blocks.each_ref().map(|block| self.slice_block(block, &wanted, live));
+                (IrOp::If(Box::new(blocks)), step.arguments.clone())
             }
-            Action::Loop(repeated) => {
-                let (repeated, carried) = self.repeated(repeated, &wanted, needed);
-                (Action::Loop(Box::new(repeated)), chosen(&step.arguments, &carried))
+            IrOp::Loop(loop_op) => {
+                let (loop_op, carried) = self.slice_loop(loop_op, &wanted, live);
+                (IrOp::Loop(Box::new(loop_op)), select(&step.arguments, &carried))
             }
-            Action::Call(routine) => {
-                let (slice, read) = self.routine(*routine, wanted);
-                (Action::Call(slice), chosen(&step.arguments, &read))
+            IrOp::Call(routine) => {
+                let (slice, used) = self.slice_routine(*routine, wanted);
+                (IrOp::Call(slice), select(&step.arguments, &used))
             }
-            Action::Pool(pool) => {
-                let mut pool = pool.with_item(|item| self.block(item, &wanted, needed));
-                pool.statistics = chosen(&pool.statistics, &wanted);
-                if let (Supply::Repeats(item), true) = (&mut pool.supply, outs.is_empty()) {
+            IrOp::Pool(pool) => {
+                let mut pool = pool.map_item(|item| self.slice_block(item, &wanted, live));
+                pool.statistics = select(&pool.statistics, &wanted);
+                if let (FaceSource::Repeats(item), true) =
+                    (&mut pool.face_source, outputs.is_empty())
+                {
                     item.results.clear();
                 }
-                (Action::Pool(Box::new(pool)), Vec::new())
+                (IrOp::Pool(Box::new(pool)), Vec::new())
             }
             _ => return step.clone(),
         };
-        step.remade(action, arguments, outs)
+        step.with_op(op, arguments, outputs)
     }
 
-    /// The loop, and which parts of its state it still carries.
-    fn repeated(
+    /// The sliced loop, and which of its state variables are live.
+    fn slice_loop(
         &mut self,
-        whole: &Loop,
+        original: &Loop,
         wanted: &[bool],
-        needed: &mut Needed,
+        live: &mut LiveSet,
     ) -> (Loop, Vec<bool>) {
-        let mut body = Block::default();
-        let mut carried = among(&whole.state, needed);
-        let mut is_settled = false;
-        while !is_settled {
-            body = self.block(&whole.body, &[&[true], &carried[..], wanted].concat(), needed);
-            let read = among(&whole.state, needed);
-            is_settled = read == carried;
-            carried = read;
+        let mut body = IrBlock::default();
+        let mut carried = live_mask(&original.state, live);
+        let mut has_converged = false;
+        while !has_converged {
+            body =
+                self.slice_block(&original.body, &[&[true], &carried[..], wanted].concat(), live);
+            let used = live_mask(&original.state, live);
+            has_converged = used == carried;
+            carried = used;
         }
-        let state = chosen(&whole.state, &carried);
-        let steers = steering(&state, &body);
-        (Loop { state, body, is_counted: whole.is_counted, steers }, carried)
+        let state = select(&original.state, &carried);
+        let controls_exit = exit_dependencies(&state, &body);
+        (Loop { state, body, is_counted: original.is_counted, controls_exit }, carried)
     }
 }
 
-/// Which parts of a loop's state bear on when it ends or stops.
-fn steering(state: &[Var], body: &Block) -> Vec<bool> {
-    let mut needed: Needed = [body.results[0]].into_iter().collect();
+/// Which of a loop's state variables affect when it exits or aborts.
+fn exit_dependencies(state: &[Var], body: &IrBlock) -> Vec<bool> {
+    let mut live: LiveSet = [body.results[0]].into_iter().collect();
     loop {
-        let before = needed.len();
-        needed.extend(chosen(&body.results[1..], &among(state, &needed)));
-        mark_needed(body, &mut needed);
-        if needed.len() == before {
-            return among(state, &needed);
+        let before = live.len();
+        live.extend(select(&body.results[1..], &live_mask(state, &live)));
+        mark_live(body, &mut live);
+        if live.len() == before {
+            return live_mask(state, &live);
         }
     }
 }
 
-fn mark_needed(block: &Block, needed: &mut Needed) {
+fn mark_live(block: &IrBlock, live: &mut LiveSet) {
     for step in block.steps.iter().rev() {
-        let wanted = among(&step.outs, needed);
-        match &step.action {
-            _ if !step.effects.stops && !wanted.contains(&true) => {}
-            Action::If(blocks) => {
-                needed.extend(&step.arguments);
+        let wanted = live_mask(&step.outputs, live);
+        match &step.op {
+            _ if !step.effects.may_abort && !wanted.contains(&true) => {}
+            IrOp::If(blocks) => {
+                live.extend(&step.arguments);
                 for block in blocks.iter() {
-                    needed.extend(chosen(&block.results, &wanted));
-                    with_stack(|| mark_needed(block, needed));
+                    live.extend(select(&block.results, &wanted));
+                    with_stack(|| mark_live(block, live));
                 }
             }
-            _ => needed.extend(&step.reads),
+            _ => live.extend(&step.free_vars),
         }
     }
 }
 
-fn among(vars: &[Var], needed: &Needed) -> Vec<bool> {
-    vars.iter().map(|var| needed.contains(var)).collect()
+fn live_mask(vars: &[Var], live: &LiveSet) -> Vec<bool> {
+    vars.iter().map(|var| live.contains(var)).collect()
 }
 
-fn chosen<T: Clone>(items: &[T], wanted: &[bool]) -> Vec<T> {
+fn select<T: Clone>(items: &[T], wanted: &[bool]) -> Vec<T> {
     items.iter().zip(wanted).filter(|(_, wanted)| **wanted).map(|(item, _)| item.clone()).collect()
 }

@@ -1,58 +1,58 @@
-//! The variables of a plan. Each is set in one place, and has one slot while the plan runs.
+//! A plan's SSA variables. Each has one definition, and its own register at run time.
 
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Store};
+use super::{Repr, ValueInterner};
 use crate::program::{Bounds, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Var {
-    pub slot: u32,
-    pub kind: Kind,
+    pub register: u32,
+    pub repr: Repr,
     pub is_constant: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Variables {
-    /// What each may hold; a constant's bounds are its value. They serve only to drop checks.
+    /// Each variable's interval, used only to remove checks. A constant's is its value.
     bounds: Vec<Bounds>,
-    constants: FxHashMap<(Kind, i64), Var>,
-    pub store: Store,
+    constants: FxHashMap<(Repr, i64), Var>,
+    pub interner: ValueInterner,
 }
 
 impl Variables {
-    pub fn fresh(&mut self, kind: Kind, bounds: Bounds) -> Var {
+    pub fn fresh(&mut self, repr: Repr, bounds: Bounds) -> Var {
         self.bounds.push(bounds);
-        Var { slot: self.count() - 1, kind, is_constant: false }
+        Var { register: self.count() - 1, repr, is_constant: false }
     }
 
     pub fn fresh_like(&mut self, var: Var) -> Var {
-        self.fresh(var.kind, Bounds::ANY)
+        self.fresh(var.repr, Bounds::ANY)
     }
 
-    pub fn constant(&mut self, kind: Kind, slot: i64) -> Var {
-        *self.constants.entry((kind, slot)).or_insert_with(|| {
-            self.bounds.push(Bounds::new(slot, slot));
-            Var { slot: self.bounds.len() as u32 - 1, kind, is_constant: true }
+    pub fn constant(&mut self, repr: Repr, bits: i64) -> Var {
+        *self.constants.entry((repr, bits)).or_insert_with(|| {
+            self.bounds.push(Bounds::new(bits, bits));
+            Var { register: self.bounds.len() as u32 - 1, repr, is_constant: true }
         })
     }
 
     pub fn int(&mut self, number: i64) -> Var {
-        self.constant(Kind::Int, number)
+        self.constant(Repr::Int, number)
     }
 
-    pub fn truth(&mut self, holds: bool) -> Var {
-        self.constant(Kind::Bool, holds.into())
+    pub fn boolean(&mut self, value: bool) -> Var {
+        self.constant(Repr::Bool, value.into())
     }
 
-    /// What a variable holds on a path where nothing reads it, so that such paths merge.
-    pub fn blank(&mut self, kind: Kind) -> Var {
-        self.holding(kind, &Value::Nothing)
+    /// A fixed value for a variable that is dead on some path, so that such paths merge.
+    pub fn placeholder(&mut self, repr: Repr) -> Var {
+        self.constant_from(repr, &Value::Nothing)
     }
 
-    pub fn holding(&mut self, kind: Kind, value: &Value) -> Var {
-        let slot = self.store.slot(kind, value);
-        self.constant(kind, slot)
+    pub fn constant_from(&mut self, repr: Repr, value: &Value) -> Var {
+        let bits = self.interner.encode(repr, value);
+        self.constant(repr, bits)
     }
 
     pub fn count(&self) -> u32 {
@@ -60,21 +60,20 @@ impl Variables {
     }
 
     pub fn bounds(&self, var: Var) -> Bounds {
-        let is_readable = var.kind != Kind::Stored;
-        if is_readable { self.bounds[var.slot as usize] } else { Bounds::ANY }
+        let is_inline = var.repr != Repr::Interned;
+        if is_inline { self.bounds[var.register as usize] } else { Bounds::ANY }
     }
 
-    /// The slot of a constant.
-    pub fn known(&self, var: Var) -> Option<i64> {
-        var.is_constant.then(|| self.bounds[var.slot as usize].low)
+    pub fn constant_bits(&self, var: Var) -> Option<i64> {
+        var.is_constant.then(|| self.bounds[var.register as usize].low)
     }
 
-    pub fn known_value(&self, var: Var) -> Option<Value> {
-        self.known(var).map(|slot| self.store.value(var.kind, slot))
+    pub fn constant_value(&self, var: Var) -> Option<Value> {
+        self.constant_bits(var).map(|bits| self.interner.decode(var.repr, bits))
     }
 
-    /// Slots with the constants in place.
-    pub fn initial_slots(&self) -> Vec<i64> {
+    /// The register file with the constants loaded.
+    pub fn initial_registers(&self) -> Vec<i64> {
         self.bounds.iter().map(|bounds| bounds.low).collect()
     }
 }

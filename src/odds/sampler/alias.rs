@@ -1,39 +1,39 @@
-//! Picks one of several rows with a single random number, by Walker's alias method.
+//! Walker's alias method: samples one of n rows in O(1) from one random number, after O(n) setup.
 
-/// Equally likely columns, each of which gives its own row or one other.
+/// Equally likely columns, each of which gives its own row or its alias.
 pub struct AliasTable {
     /// The rows one after another.
     cells: Vec<i64>,
     width: usize,
-    columns: Vec<Column>,
+    columns: Vec<AliasColumn>,
 }
 
-struct Column {
+struct AliasColumn {
     /// The first row is taken below this, and else the second.
     threshold: u64,
     rows: [u32; 2],
-    /// The first cell of each, which is most often all there is.
+    /// The first cell of each row, which is usually the only one.
     first_cells: [i64; 2],
 }
 
 impl AliasTable {
-    pub fn new(cells: Vec<i64>, chances: &[f64]) -> Self {
-        let (count, total) = (chances.len(), chances.iter().sum::<f64>());
-        let mut heights: Vec<_> =
-            chances.iter().map(|chance| chance / total * count as f64).collect();
+    pub fn new(cells: Vec<i64>, probabilities: &[f64]) -> Self {
+        let (count, total) = (probabilities.len(), probabilities.iter().sum::<f64>());
+        let mut scaled: Vec<_> =
+            probabilities.iter().map(|probability| probability / total * count as f64).collect();
         let mut columns: Vec<_> = (0..count as u32).map(|row| (u64::MAX, [row; 2])).collect();
-        let (mut short, mut tall): (Vec<_>, Vec<_>) =
-            (0..count).partition(|&row| heights[row] < 1.0);
-        while let (Some(row), Some(&donor)) = (short.pop(), tall.last()) {
-            columns[row] = ((heights[row] * u64::MAX as f64) as u64, [row as u32, donor as u32]);
-            heights[donor] -= 1.0 - heights[row];
-            if heights[donor] < 1.0 {
-                short.extend(tall.pop());
+        let (mut small, mut large): (Vec<_>, Vec<_>) =
+            (0..count).partition(|&row| scaled[row] < 1.0);
+        while let (Some(row), Some(&donor)) = (small.pop(), large.last()) {
+            columns[row] = ((scaled[row] * u64::MAX as f64) as u64, [row as u32, donor as u32]);
+            scaled[donor] -= 1.0 - scaled[row];
+            if scaled[donor] < 1.0 {
+                small.extend(large.pop());
             }
         }
         let width = cells.len() / count;
         let first_cell = |row: u32| cells.get(row as usize * width).copied().unwrap_or_default();
-        let column = |(threshold, rows): (u64, [u32; 2])| Column {
+        let column = |(threshold, rows): (u64, [u32; 2])| AliasColumn {
             threshold,
             rows,
             first_cells: rows.map(first_cell),
@@ -42,21 +42,21 @@ impl AliasTable {
     }
 
     #[inline(always)]
-    pub fn pick(&self, random: u64) -> &[i64] {
+    pub fn sample(&self, random: u64) -> &[i64] {
         let (column, side) = self.column(random);
         &self.cells[column.rows[side] as usize * self.width..][..self.width]
     }
 
-    /// The first cell of the row that [`Self::pick`] gives.
+    /// The first cell of the row that [`Self::sample`] returns.
     #[inline(always)]
-    pub fn pick_first(&self, random: u64) -> i64 {
+    pub fn sample_first(&self, random: u64) -> i64 {
         let (column, side) = self.column(random);
         column.first_cells[side]
     }
 
     #[inline(always)]
-    fn column(&self, random: u64) -> (&Column, usize) {
-        // The high half of the product picks a column, and the low half is as good as a new number.
+    fn column(&self, random: u64) -> (&AliasColumn, usize) {
+        // The product's high half selects a column, and its low half is a fresh uniform number.
         let product = u128::from(random) * self.columns.len() as u128;
         let column = &self.columns[(product >> 64) as usize];
         (column, usize::from(product as u64 >= column.threshold))
@@ -76,7 +76,7 @@ mod tests {
         let table = AliasTable::new(vec![0, 1, 2, 3], &[0.5, 0.125, 0.0625, 0.3125]);
         let mut counts = [0; 4];
         for step in 0..1024_u64 {
-            counts[table.pick(step << 54 | 1 << 53)[0] as usize] += 1;
+            counts[table.sample(step << 54 | 1 << 53)[0] as usize] += 1;
         }
         assert_eq!(counts, [512, 128, 64, 320]);
     }

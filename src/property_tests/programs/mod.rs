@@ -1,66 +1,65 @@
-//! Writes a whole rule file at random, and a question about it.
+//! Generates a random rule file, and a question about it.
 
-mod forms;
-mod writer;
+mod generator;
+mod templates;
 
 use std::fmt;
 
-use writer::{Rule, Writer};
+use generator::{CallTemplates, ProgramGenerator};
 
-/// The ration of sequences of faces for a file's last rule. It counts the dice of every branch and
-/// every turn that might be taken, so most rules have far fewer.
-const SEQUENCES: f64 = 400_000.0;
+/// The budget of sequences of faces for a file's last rule. It counts the dice of every branch and
+/// every possible iteration, so most rules have far fewer.
+const SEQUENCE_BUDGET: f64 = 400_000.0;
 
-/// Few other dice go with a loop that has no bound, so that the oracle can follow it far.
-const OPEN_SEQUENCES: f64 = 12.0;
+/// An unbounded loop gets few other dice, so that the oracle can explore it deeply.
+const UNBOUNDED_SEQUENCE_BUDGET: f64 = 12.0;
 
 /// A question about the rule `main`, whose parameter `n` takes several values in turn.
-pub struct Case {
+pub struct GeneratedCase {
     pub text: String,
     pub of: Vec<String>,
     pub given: Option<String>,
 }
 
-/// Where a statement stands.
 #[derive(Clone, Copy)]
-struct Place {
+struct StatementContext {
     /// The kind of the rule's result.
     result: &'static str,
-    /// How many more blocks may open.
+    /// The remaining block nesting depth.
     depth: usize,
-    /// Whether it is in a loop with no bound, where names must keep to a few values.
-    must_settle: bool,
+    /// Whether it is in an unbounded loop, where variables must keep to a few values.
+    needs_finite_state: bool,
 }
 
-impl Case {
-    /// `is_open` lets loops, recursion and dice go on without a bound.
-    pub fn new(tape: &[u8], is_open: bool) -> Self {
-        let mut writer = Writer::new(tape);
-        writer.is_risky = writer.chance(15);
-        let mut items = vec![forms::PRELUDE.to_string(), writer.ladder()];
-        for number in 0..writer.below(5) {
-            items.push(writer.item(&format!("item{number}")));
+impl GeneratedCase {
+    /// `is_unbounded` allows unbounded loops, recursion and dice.
+    pub fn new(tape: &[u8], is_unbounded: bool) -> Self {
+        let mut generator = ProgramGenerator::new(tape);
+        generator.allows_faults = generator.flip(15);
+        let mut items = vec![templates::PRELUDE.to_string(), generator.ladder()];
+        for number in 0..generator.below(5) {
+            items.push(generator.item(&format!("item{number}")));
         }
-        if is_open && writer.chance(45) {
-            items.push(writer.recursion());
+        if is_unbounded && generator.flip(45) {
+            items.push(generator.unbounded_recursion());
         }
-        writer.is_open = is_open;
-        let (main, fields) = writer.main();
+        generator.is_unbounded = is_unbounded;
+        let (main, fields) = generator.main();
         items.push(main);
 
-        writer.names.clear();
-        fields.into_iter().for_each(|(name, kind)| writer.declare(&name, kind, true));
-        (writer.room, writer.depth, writer.is_risky) = (1.0, 1, false);
-        let given = writer.chance(25).then(|| writer.about_result(forms::CONDITIONS));
-        let mut of: Vec<_> = (0..writer.pick(&[0, 0, 0, 0, 0, 1, 1, 2]))
-            .map(|_| writer.about_result(forms::MAPPINGS))
+        generator.variables.clear();
+        fields.into_iter().for_each(|(name, kind)| generator.declare(&name, kind, true));
+        (generator.sequence_budget, generator.depth, generator.allows_faults) = (1.0, 1, false);
+        let given = generator.flip(25).then(|| generator.result_expression(templates::CONDITIONS));
+        let mut of: Vec<_> = (0..generator.pick(&[0, 0, 0, 0, 0, 1, 1, 2]))
+            .map(|_| generator.result_expression(templates::MAPPINGS))
             .collect();
         of.dedup();
         Self { text: items.join("\n"), of, given }
     }
 }
 
-impl fmt::Debug for Case {
+impl fmt::Debug for GeneratedCase {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "\n{}\n# main n=1..2", self.text)?;
         self.of.iter().try_for_each(|of| write!(out, " --of '{of}'"))?;
@@ -68,7 +67,7 @@ impl fmt::Debug for Case {
     }
 }
 
-impl Writer<'_> {
+impl ProgramGenerator<'_> {
     fn ladder(&mut self) -> String {
         let (low, high) = self.pick(&[(1, 2), (0, 1), (2, 4), (-1, 0)]);
         let (below, above) = (low - 1, high + 1);
@@ -80,26 +79,26 @@ impl Writer<'_> {
 
     /// Declares something that later text may call.
     fn item(&mut self, name: &str) -> String {
-        let room = self.pick(&[4.0, 1.0, 9.0, 27.0]);
-        (self.room, self.depth) = (room, 1);
-        self.names.clear();
+        let budget = self.pick(&[4.0, 1.0, 9.0, 27.0]);
+        (self.sequence_budget, self.depth) = (budget, 1);
+        self.variables.clear();
         let (text, hole, calls) = match self.below(8) {
             0..4 => self.rule(name),
-            4 => self.counted_recursion(name),
+            4 => self.bounded_recursion(name),
             5 => self.modifiers(name),
             _ => self.table(name),
         };
-        let rule = Rule { hole, calls, ways: room / self.room };
+        let rule = CallTemplates { hole, calls, sequences: budget / self.sequence_budget };
         if matches!(hole, "modified" | "lookup") {
-            self.rules.push(Rule { hole: "int", ..rule.clone() });
+            self.callables.push(CallTemplates { hole: "int", ..rule.clone() });
         }
-        self.rules.push(rule);
+        self.callables.push(rule);
         text
     }
 
     fn declarable_kind(&mut self) -> (&'static str, &'static str) {
-        let kind = self.pick(forms::KINDS);
-        forms::type_of(kind).map_or(("int", "Int"), |ty| (kind, ty))
+        let kind = self.pick(templates::KINDS);
+        templates::type_of(kind).map_or(("int", "Int"), |ty| (kind, ty))
     }
 
     fn rule(&mut self, name: &str) -> (String, &'static str, Vec<String>) {
@@ -110,7 +109,8 @@ impl Writer<'_> {
             self.declare(parameter, kind, false);
         }
         let lines = self.below(4);
-        let body = self.statements(lines, Place { result, depth: 1, must_settle: false });
+        let body = self
+            .statements(lines, StatementContext { result, depth: 1, needs_finite_state: false });
         let text = format!(
             "rule {name}(a: {first_type}, b: {second_type}, c: Int = {default}) -> {result_type} \
              {{\n{body}\n{}\n}}",
@@ -124,27 +124,28 @@ impl Writer<'_> {
         (text, result, calls)
     }
 
-    /// A rule that calls itself at most twice over.
-    fn counted_recursion(&mut self, name: &str) -> (String, &'static str, Vec<String>) {
+    /// A rule with a recursion depth of at most two.
+    fn bounded_recursion(&mut self, name: &str) -> (String, &'static str, Vec<String>) {
         self.declare("a", "int", true);
-        let form = self.pick(&[
+        let template = self.pick(&[
             "$int + SELF(left - 1, $int)",
             "SELF(left - 1, $int)",
             "if $bool then SELF(left - 1, a + 1) else $int",
         ]);
-        let step = self.scoped(2, |this| this.fill(form)).replace("SELF", name);
+        let step = self.scoped(2, |this| this.fill(template)).replace("SELF", name);
         let text =
             format!("rule {name}(left: Int, a: Int) -> Int = if left <= 0 then a else {step}");
         (text, "int", vec![format!("{name}(min(2, $int), $int)")])
     }
 
-    fn recursion(&mut self) -> String {
-        (self.room, self.depth) = (2.0, 1);
-        self.names.clear();
+    fn unbounded_recursion(&mut self) -> String {
+        (self.sequence_budget, self.depth) = (2.0, 1);
+        self.variables.clear();
         self.declare("n", "int", true);
-        let body = self.fill_one(forms::RECURSIONS);
-        let call = Rule { hole: "int", calls: vec!["again($bounded)".into()], ways: 6.0 };
-        self.rules.extend([call.clone(), call]);
+        let body = self.fill_one(templates::RECURSIONS);
+        let call =
+            CallTemplates { hole: "int", calls: vec!["again($bounded)".into()], sequences: 6.0 };
+        self.callables.extend([call.clone(), call]);
         format!(
             "rule again(n: Int) -> Int {{\n{body}\n}}\n\
              rule other(n: Int) -> Int = if d2 == 1 then again(1 - n) else n"
@@ -156,7 +157,7 @@ impl Writer<'_> {
         self.declare("b", "unit", true);
         let mut lines = vec![self.fill("+1 \"first\" if $bool")];
         for number in 0..self.below(4) {
-            let form = self.pick(&[
+            let template = self.pick(&[
                 "-2 LABEL if $bool",
                 "+1 LABEL per $int",
                 "-($int) LABEL per $int if $bool",
@@ -165,7 +166,7 @@ impl Writer<'_> {
                 "cap -1..2",
                 "cap 1..",
             ]);
-            lines.push(self.fill(form).replace("LABEL", &format!("\"line {number}\"")));
+            lines.push(self.fill(template).replace("LABEL", &format!("\"line {number}\"")));
         }
         let text = format!("modifiers {name}(a: Int, b: Unit) {{\n{}\n}}", lines.join("\n"));
         (text, "modified", vec![format!("{name}($int, $unit)")])
@@ -174,7 +175,7 @@ impl Writer<'_> {
     fn table(&mut self, name: &str) -> (String, &'static str, Vec<String>) {
         self.declare("a", "int", true);
         self.declare("b", "hue", true);
-        let refusal = if self.is_risky { "-" } else { "0" };
+        let refusal = if self.allows_faults { "-" } else { "0" };
         let (rows, hole) = self.pick(&[
             ("| a | x |\n| $fixed_pattern | $int |\n| ..1 | $int |\n| _ | $digit |", "lookup"),
             ("| a \\ b | red | _ |\n| $fixed_pattern | $int | NO |\n| _ | 1 | $int |", "lookup"),
@@ -186,35 +187,36 @@ impl Writer<'_> {
         (text, hole, vec![format!("{name}($int, $hue)")])
     }
 
-    /// The rule that is asked about, and the fields of its result.
+    /// The entry rule, and the fields of its result.
     fn main(&mut self) -> (String, Vec<(String, &'static str)>) {
-        (self.room, self.depth) = (if self.is_open { OPEN_SEQUENCES } else { SEQUENCES }, 0);
-        self.names.clear();
+        (self.sequence_budget, self.depth) =
+            (if self.is_unbounded { UNBOUNDED_SEQUENCE_BUDGET } else { SEQUENCE_BUDGET }, 0);
+        self.variables.clear();
         self.declare("n", "int", false);
-        let place = Place { result: "", depth: 2, must_settle: false };
-        let rolls = if self.is_open { 1 } else { self.pick(&[1, 2, 2, 3, 3, 4, 0, 0]) };
-        let mut lines: Vec<_> = (0..rolls).map(|_| self.opening_roll()).collect();
+        let context = StatementContext { result: "", depth: 2, needs_finite_state: false };
+        let rolls = if self.is_unbounded { 1 } else { self.pick(&[1, 2, 2, 3, 3, 4, 0, 0]) };
+        let mut lines: Vec<_> = (0..rolls).map(|_| self.initial_roll()).collect();
         if rolls == 0 {
             lines.push(self.large_pool());
         }
         self.depth = 2;
-        lines.push(self.sharing(9.0, Self::declaration));
-        if self.is_open && self.chance(70) {
-            lines.push(self.open_loop(place));
+        lines.push(self.with_budget_cap(9.0, Self::declaration));
+        if self.is_unbounded && self.flip(70) {
+            lines.push(self.unbounded_loop(context));
         }
         for _ in 0..self.below(5) {
-            lines.push(self.sharing(100.0, |this| this.statement(place)));
+            lines.push(self.with_budget_cap(100.0, |this| this.statement(context)));
         }
 
         let (mut fields, mut values) = (Vec::new(), Vec::new());
         for field in ["first", "second", "third"].into_iter().take(1 + self.below(3)) {
-            let back = self.below(self.names.len());
-            let name = self.names[self.names.len() - 1 - back].clone();
+            let back = self.below(self.variables.len());
+            let name = self.variables[self.variables.len() - 1 - back].clone();
             let (value, kind) = match name.kind {
                 "pool" | "hues" | "flags" => (self.hole("int"), "int"),
-                kind if self.chance(30) => (self.hole(kind), kind),
+                kind if self.flip(30) => (self.hole(kind), kind),
                 kind if field != "first" => (name.text, kind),
-                _ => (self.tally(), "int"),
+                _ => (self.checksum(), "int"),
             };
             values.push(format!("{field}: {value}"));
             fields.push((field.to_string(), kind));
@@ -223,138 +225,149 @@ impl Writer<'_> {
         (format!("rule main(n: Int) {{\n{body}\n({result})\n}}"), fields)
     }
 
-    /// Gives the rest of the rule something uncertain to work on.
-    fn opening_roll(&mut self) -> String {
-        let (form, kind) = self.pick(forms::OPENING_ROLLS);
-        let (value, name) = (self.sharing(220.0, |this| this.fill(form)), self.new_name());
+    /// Gives the rest of the rule a random variable to work on.
+    fn initial_roll(&mut self) -> String {
+        let (template, kind) = self.pick(templates::INITIAL_ROLLS);
+        let (value, name) =
+            (self.with_budget_cap(220.0, |this| this.fill(template)), self.fresh_name());
         self.declare(&name, kind, false);
         format!("{name} = {value}")
     }
 
-    /// One pool that takes nearly all the room, and is read in several ways.
+    /// One pool that takes nearly the whole budget, and several statistics of it.
     fn large_pool(&mut self) -> String {
-        let (pool, name) = (self.fill_one(forms::LARGE_POOLS), self.new_name());
-        self.room = 3.0;
+        let (pool, name) = (self.fill_one(templates::LARGE_POOLS), self.fresh_name());
+        self.sequence_budget = 3.0;
         self.declare(&name, "pool", false);
         let mut lines = format!("{name} = {pool}");
         for _ in 0..=self.below(3) {
-            let (reading, part) = (self.fill_one(forms::POOL_READINGS), self.new_name());
+            let (reading, part) = (self.fill_one(templates::POOL_STATISTICS), self.fresh_name());
             lines += &format!("\n{part} = {}", reading.replace("IT", &name));
             self.declare(&part, "int", false);
         }
         // Once the pool itself is read no more, only its statistics are needed.
-        if self.chance(70) {
-            self.names.retain(|other| other.text != name);
+        if self.flip(70) {
+            self.variables.retain(|other| other.text != name);
         }
         lines
     }
 
-    /// A number that depends on most of the names, so that a mistake in any of them shows.
-    fn tally(&mut self) -> String {
+    /// A weighted sum of most of the variables, so that an error in any of them shows.
+    fn checksum(&mut self) -> String {
         let mut terms = vec!["n".to_string()];
-        for (position, name) in self.names.clone().iter().enumerate().skip(1) {
-            if !self.chance(10) {
-                let term = self.fill_one(forms::scores(name.kind));
+        for (position, name) in self.variables.clone().iter().enumerate().skip(1) {
+            if !self.flip(10) {
+                let term = self.fill_one(templates::scores(name.kind));
                 terms.push(format!("{} * {}", 1 + position % 3, term.replace("IT", &name.text)));
             }
         }
         terms.join(" + ")
     }
 
-    /// Fills a form in which `SCORE` is a number made from one of the result's fields.
-    fn about_result(&mut self, forms: &[&str]) -> String {
-        let (field, form) = (self.pick(&self.names.clone()), self.pick(forms));
-        let score = self.pick(forms::scores(field.kind));
-        self.fill(&form.replace("SCORE", score).replace("IT", &field.text))
+    /// Fills a template in which `SCORE` is a number made from one of the result's fields.
+    fn result_expression(&mut self, templates: &[&str]) -> String {
+        let (field, template) = (self.pick(&self.variables.clone()), self.pick(templates));
+        let score = self.pick(templates::scores(field.kind));
+        self.fill(&template.replace("SCORE", score).replace("IT", &field.text))
     }
 
-    fn statements(&mut self, count: usize, place: Place) -> String {
-        (0..count).map(|_| self.statement(place)).collect::<Vec<_>>().join("\n")
+    fn statements(&mut self, count: usize, context: StatementContext) -> String {
+        (0..count).map(|_| self.statement(context)).collect::<Vec<_>>().join("\n")
     }
 
-    fn block(&mut self, times: i32, place: Place) -> String {
-        let (count, inner) = (1 + self.below(2), Place { depth: place.depth - 1, ..place });
+    fn block(&mut self, times: i32, context: StatementContext) -> String {
+        let (count, inner) =
+            (1 + self.below(2), StatementContext { depth: context.depth - 1, ..context });
         self.scoped(times, |this| {
-            let first = if this.chance(25) { this.declaration() + "\n" } else { String::new() };
+            let first = if this.flip(25) { this.declaration() + "\n" } else { String::new() };
             let rest = this.statements(count - 1, inner);
-            format!("{first}{rest}\n{}", this.change(inner))
+            format!("{first}{rest}\n{}", this.assignment(inner))
         })
     }
 
-    fn statement(&mut self, place: Place) -> String {
-        match self.below(if place.depth == 0 { 6 } else { 16 }) {
-            0..3 => self.change(place),
+    fn statement(&mut self, context: StatementContext) -> String {
+        match self.below(if context.depth == 0 { 6 } else { 16 }) {
+            0..3 => self.assignment(context),
             3..5 => self.declaration(),
-            5 => self.exit(place),
-            6..8 => format!("if {} {{\n{}\n}}", self.hole("bool"), self.block(1, place)),
-            8..10 => self.fork(place),
+            5 => self.early_exit(context),
+            6..8 => format!("if {} {{\n{}\n}}", self.hole("bool"), self.block(1, context)),
+            8..10 => self.branching_declaration(context),
             10 => {
                 let head = self.fill("match $int {\n$fixed_pattern");
-                let (first, second) = (self.block(1, place), self.block(1, place));
+                let (first, second) = (self.block(1, context), self.block(1, context));
                 format!("{head} => {{\n{first}\n}}\n_ => {{\n{second}\n}}\n}}")
             }
-            11..14 => {
-                self.scoped(1, |this| format!("{} {{\n{}\n}}", this.walk(), this.block(1, place)))
+            11..14 => self.scoped(1, |this| {
+                format!("{} {{\n{}\n}}", this.for_header(), this.block(1, context))
+            }),
+            14 if self.is_unbounded && self.repeats == 1 && self.flip(30) => {
+                self.unbounded_loop(context)
             }
-            14 if self.is_open && self.repeats == 1 && self.chance(30) => self.open_loop(place),
-            _ => self.counted_loop(place),
+            _ => self.bounded_loop(context),
         }
     }
 
     fn declaration(&mut self) -> String {
-        let (kind, name) = (self.pick(forms::KINDS), self.new_name());
+        let (kind, name) = (self.pick(templates::KINDS), self.fresh_name());
         let value = self.hole(kind);
         self.declare(&name, kind, false);
         format!("{name} = {value}")
     }
 
-    fn change(&mut self, place: Place) -> String {
-        let names: Vec<_> = self.names.iter().filter(|name| !name.is_fixed).cloned().collect();
+    fn assignment(&mut self, context: StatementContext) -> String {
+        let names: Vec<_> =
+            self.variables.iter().filter(|name| !name.is_read_only).cloned().collect();
         let name = self.pick(&names);
-        let forms = if place.must_settle { forms::settling_changes } else { forms::changes };
-        let form = self.pick(forms(name.kind));
-        self.fill(&form.replace("$it", &name.text).replace("$same", &format!("${}", name.kind)))
+        let templates = if context.needs_finite_state {
+            templates::finite_state_assignments
+        } else {
+            templates::assignments
+        };
+        let template = self.pick(templates(name.kind));
+        self.fill(&template.replace("$it", &name.text).replace("$same", &format!("${}", name.kind)))
     }
 
-    fn exit(&mut self, place: Place) -> String {
-        if self.is_risky && self.chance(40) {
+    fn early_exit(&mut self, context: StatementContext) -> String {
+        if self.allows_faults && self.flip(40) {
             self.fill("if $bool and $bool then fail \"refused\"")
-        } else if place.result.is_empty() {
-            self.change(place)
+        } else if context.result.is_empty() {
+            self.assignment(context)
         } else {
-            self.fill(&format!("if $bool then return ${}", place.result))
+            self.fill(&format!("if $bool then return ${}", context.result))
         }
     }
 
     /// An `if` whose branches both declare one name.
-    fn fork(&mut self, place: Place) -> String {
-        let (condition, kind, name) = (self.hole("bool"), self.pick(forms::KINDS), self.new_name());
+    fn branching_declaration(&mut self, context: StatementContext) -> String {
+        let (condition, kind, name) =
+            (self.hole("bool"), self.pick(templates::KINDS), self.fresh_name());
         let [then, otherwise] =
-            [(); 2].map(|()| format!("{}\n{name} = {}", self.block(1, place), self.hole(kind)));
+            [(); 2].map(|()| format!("{}\n{name} = {}", self.block(1, context), self.hole(kind)));
         self.declare(&name, kind, false);
         format!("if {condition} {{\n{then}\n}} else {{\n{otherwise}\n}}")
     }
 
-    fn counted_loop(&mut self, place: Place) -> String {
-        let (turns, name) = (self.pick(&[2, 3]), self.new_name());
+    fn bounded_loop(&mut self, context: StatementContext) -> String {
+        let (turns, name) = (self.pick(&[2, 3]), self.fresh_name());
         self.declare(&name, "int", true);
         let condition = self.scoped(turns, |this| this.hole("bool"));
-        let body = format!("{{\n{name} += 1\n{}\n}}", self.block(turns, place));
-        if self.chance(50) {
+        let body = format!("{{\n{name} += 1\n{}\n}}", self.block(turns, context));
+        if self.flip(50) {
             format!("{name} = 0\nwhile {name} < {turns} and {condition} {body}")
         } else {
             format!("{name} = 0\nrepeat {body} until {name} == {turns} or {condition}")
         }
     }
 
-    fn open_loop(&mut self, place: Place) -> String {
-        let (form, name) = (self.pick(forms::OPEN_LOOPS), self.new_name());
-        self.room = self.pick(&[1.0, 8.0, 8.0]);
-        let body = self.block(3, Place { must_settle: true, depth: 1, ..place });
-        let form = form.replace("$it", &name).replace("$body", &body);
-        let text = self.scoped(3, |this| this.fill(&form));
+    fn unbounded_loop(&mut self, context: StatementContext) -> String {
+        let (template, name) = (self.pick(templates::UNBOUNDED_LOOPS), self.fresh_name());
+        self.sequence_budget = self.pick(&[1.0, 8.0, 8.0]);
+        let body =
+            self.block(3, StatementContext { needs_finite_state: true, depth: 1, ..context });
+        let template = template.replace("$it", &name).replace("$body", &body);
+        let text = self.scoped(3, |this| this.fill(&template));
         self.declare(&name, "int", false);
-        self.room = 2.0;
+        self.sequence_budget = 2.0;
         text
     }
 }

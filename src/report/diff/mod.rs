@@ -1,100 +1,105 @@
-//! A diff for people: what changed in the text, and then each rule before and after.
+//! Renders a diff as text: the source changes, then each rule's odds before and after.
 
 mod changes;
-mod data;
+mod export;
 pub(super) mod matrix;
 pub(super) mod rule;
 pub(super) mod summary;
 pub(super) mod table;
 mod wording;
 
-pub use data::{csv, json};
-pub use wording::{asked, failures, settings};
+pub use export::{csv, json};
+pub use wording::{failure_messages, format_settings, single_projection};
 
 use super::chart::sampling_remark;
-use super::page::{Page, Tone};
-use super::shift::Unit;
+use super::page::{Page, TextStyle};
+use super::units::DisplayUnit;
 use crate::study::diff::{Diff, RuleDiff};
 
-/// The rules of a search that get a table. The others have only their row in the summary.
-const MOST_TABLES: usize = 2;
+/// How many searched rules get a full table. The others have only their row in the summary.
+const MAX_TABLES: usize = 2;
 
-/// A page that is being written.
-struct Report<'a> {
+struct DiffPageBuilder<'a> {
     diff: &'a Diff,
     page: Page,
-    has_named_unit: bool,
+    has_stated_unit: bool,
 }
 
-impl Report<'_> {
-    /// A heading over changes. Only the first over chances says what they are measured in.
-    fn heading(&mut self, title: String, unit: Unit) {
-        let note = if self.has_named_unit { "" } else { unit.note() };
-        self.has_named_unit |= unit == Unit::Chance;
+impl DiffPageBuilder<'_> {
+    /// Adds a heading. Only the first one over probabilities states the unit of their changes.
+    fn heading(&mut self, title: String, unit: DisplayUnit) {
+        let note = if self.has_stated_unit { "" } else { unit.heading_suffix() };
+        self.has_stated_unit |= unit == DisplayUnit::Probability;
         self.page.heading(title + note);
     }
 }
 
 pub fn page(diff: &Diff) -> Page {
-    let mut report = Report { diff, page: Page::default(), has_named_unit: false };
-    if let Some(sameness) = sameness(diff) {
-        report.page.line(Tone::Plain, sameness);
-        return report.page;
+    let mut builder = DiffPageBuilder { diff, page: Page::default(), has_stated_unit: false };
+    if let Some(remark) = identical_remark(diff) {
+        builder.page.line(TextStyle::Plain, remark);
+        return builder.page;
     }
     if !diff.changes.is_empty() {
-        changes::add(&mut report);
+        changes::add(&mut builder);
     }
-    let (unchanged, shown): (Vec<_>, Vec<_>) = diff.rules.iter().partition(|rule| is_idle(rule));
-    let (rolled, diceless): (Vec<_>, Vec<_>) = shown.into_iter().partition(|rule| rule.rolls_dice);
-    add_rolled(&mut report, &rolled);
-    rule::add_diceless(&mut report, &diceless);
-    report.page.gap();
-    reaches_nothing(diff).into_iter().for_each(|remark| report.page.line(Tone::Plain, remark));
-    summary::add_unchanged(&mut report, &unchanged);
-    remarks(diff).into_iter().for_each(|remark| report.page.line(Tone::Faint, remark));
-    report.page
+    let (unchanged, shown): (Vec<_>, Vec<_>) =
+        diff.rules.iter().partition(|rule| is_unchanged_after_search(rule));
+    let (random, deterministic): (Vec<_>, Vec<_>) =
+        shown.into_iter().partition(|rule| rule.rolls_dice);
+    add_random_rules(&mut builder, &random);
+    rule::add_deterministic_rules(&mut builder, &deterministic);
+    builder.page.blank_line();
+    unaffected_remark(diff)
+        .into_iter()
+        .for_each(|remark| builder.page.line(TextStyle::Plain, remark));
+    summary::add_unchanged(&mut builder, &unchanged);
+    remarks(diff).into_iter().for_each(|remark| builder.page.line(TextStyle::Dim, remark));
+    builder.page
 }
 
-/// Says that the two sides are the same, if that has been shown.
-pub(super) fn sameness(diff: &Diff) -> Option<String> {
-    let is_same = |rule: &RuleDiff| rule.is_unchanged() && summary::is_complete(rule);
-    let [base, variant] = &diff.modules;
-    (diff.changes.is_empty() && diff.unasked.is_empty() && diff.rules.iter().all(is_same))
-        .then(|| format!("Nothing changes: {base} and {variant} have the same rules."))
+/// A remark that the baseline and the variant are identical, if that has been proved.
+pub(super) fn identical_remark(diff: &Diff) -> Option<String> {
+    let is_same = |rule: &RuleDiff| rule.is_unchanged() && summary::is_exhaustive(rule);
+    let [baseline, variant] = &diff.modules;
+    (diff.changes.is_empty() && diff.skipped.is_empty() && diff.rules.iter().all(is_same))
+        .then(|| format!("Nothing changes: {baseline} and {variant} have the same rules."))
 }
 
-pub(super) fn reaches_nothing(diff: &Diff) -> Option<&'static str> {
-    (diff.rules.is_empty() && diff.unasked.is_empty())
+pub(super) fn unaffected_remark(diff: &Diff) -> Option<&'static str> {
+    (diff.rules.is_empty() && diff.skipped.is_empty())
         .then_some("No odds change: this reaches no rule that both have.")
 }
 
-/// Whether a rule was searched in vain, so that it has no figures to show.
-pub(super) fn is_idle(rule: &RuleDiff) -> bool {
+/// Whether a search found no change in the rule, so that there is nothing to show.
+pub(super) fn is_unchanged_after_search(rule: &RuleDiff) -> bool {
     rule.search.is_some() && rule.is_unchanged()
 }
 
-/// Whether the rules are first ranked by how much they change.
+/// Whether the output starts with a summary that ranks the rules by size of change.
 pub(super) fn is_summarised(rules: &[&RuleDiff]) -> bool {
     rules.len() > 1 && rules.iter().all(|rule| rule.search.is_some())
 }
 
-/// What a reader must know about the diff as a whole.
+/// Caveats on the whole diff: skipped rules, sampling and search budgets.
 pub fn remarks(diff: &Diff) -> Vec<String> {
-    let unasked = diff.unasked.iter().map(|(rule, why)| format!("Not compared: {rule}, as {why}."));
-    let answers = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.answers);
-    let sampled = answers.flatten().find_map(|(odds, _)| sampling_remark(odds.method, " each"));
-    unasked.chain(sampled).chain(summary::budget_remarks(diff)).collect()
+    let skipped =
+        diff.skipped.iter().map(|(rule, reason)| format!("Not compared: {rule}, as {reason}."));
+    let answers = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
+    let sampled =
+        answers.flatten().find_map(|(solution, _)| sampling_remark(solution.method, " each"));
+    skipped.chain(sampled).chain(summary::budget_remarks(diff)).collect()
 }
 
-fn add_rolled(report: &mut Report, rules: &[&RuleDiff]) {
+fn add_random_rules(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
     let is_summarised = is_summarised(rules);
     if is_summarised {
-        summary::add_table(report, rules);
+        summary::add_table(builder, rules);
     }
-    let (full, brief) = rules.split_at(if is_summarised { MOST_TABLES } else { rules.len() });
-    full.iter().for_each(|each| rule::add(report, each, is_summarised));
-    report.page.gap();
-    for each in brief {
-        each.rows.iter().for_each(|row| rule::add_failures(report, each, row));
+    let (full, brief) = rules.split_at(if is_summarised { MAX_TABLES } else { rules.len() });
+    full.iter().for_each(|diffed| rule::add(builder, diffed, is_summarised));
+    builder.page.blank_line();
+    for diffed in brief {
+        diffed.rows.iter().for_each(|row| rule::add_failures(builder, diffed, row));
     }
 }

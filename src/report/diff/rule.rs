@@ -1,123 +1,145 @@
-//! One rule of a diff: a table for its plainest change, and a line for each other finding.
+//! Renders one rule of a diff: a table for its primary row, and a line for each other finding.
 
-use super::table::{add_alone, add_comparison};
-use super::wording::{asked, chance_of, failure_tone, failures, label, setting, settings};
-use super::{Report, matrix};
-use crate::report::page::Tone;
-use crate::report::shift::{Unit, points};
-use crate::study::diff::{Comparison, Diff, Origin, Row, RuleDiff, Shift};
+use super::table::{add_comparison, add_one_sided};
+use super::wording::{
+    describe_probability, failure_messages, failure_style, format_setting, format_settings,
+    single_projection, truncate_label,
+};
+use super::{DiffPageBuilder, matrix};
+use crate::report::page::TextStyle;
+use crate::report::units::{DisplayUnit, format_points};
+use crate::study::diff::{Delta, Diff, DiffRow, OddsComparison, RowOrigin, RuleDiff};
 
-const MOST_SINGLES: usize = 3;
+const MAX_SINGLE_SETTINGS: usize = 3;
 
 /// `is_summarised` if a summary has already given the change at its defaults.
-pub(super) fn add(report: &mut Report, rule: &RuleDiff, is_summarised: bool) {
+pub(super) fn add(builder: &mut DiffPageBuilder, rule: &RuleDiff, is_summarised: bool) {
     if !rule.axes.is_empty() {
-        return matrix::add(report, rule);
+        return matrix::add(builder, rule);
     }
-    let (diff, Some(lead)) = (report.diff, lead(rule)) else { return };
-    let title = format!("{}, {}", rule.name, place(rule, lead));
-    if let Some(comparison) = &lead.comparison {
-        report.heading(title, Unit::Chance);
-        add_comparison(report, comparison, rule.search.is_none());
+    let (diff, Some(primary)) = (builder.diff, primary_row(rule)) else { return };
+    let title = format!("{}, {}", rule.name, describe_settings(rule, primary));
+    if let Some(comparison) = &primary.comparison {
+        builder.heading(title, DisplayUnit::Probability);
+        add_comparison(builder, comparison, rule.search.is_none());
     } else {
-        report.page.heading(title);
-        add_alone(report, &lead.answers);
-        failures(diff, lead).for_each(|why| report.page.line(failure_tone(lead), why));
+        builder.page.heading(title);
+        add_one_sided(builder, &primary.results);
+        failure_messages(diff, primary)
+            .for_each(|reason| builder.page.line(failure_style(primary), reason));
     }
     if !is_summarised
         && rule.defaults().is_some_and(|row| row.comparison.is_some() && !row.differs())
     {
-        report.page.line(Tone::Faint, "No change at its defaults.");
+        builder.page.line(TextStyle::Dim, "No change at its defaults.");
     }
-    add_singles(report, rule);
-    for row in rule.rows.iter().filter(|row| !std::ptr::eq(*row, lead)) {
-        finding(diff, rule, row).into_iter().for_each(|line| report.page.line(Tone::Faint, line));
-        add_failures(report, rule, row);
+    add_single_settings(builder, rule);
+    for row in rule.rows.iter().filter(|row| !std::ptr::eq(*row, primary)) {
+        describe_largest_change(diff, rule, row)
+            .into_iter()
+            .for_each(|line| builder.page.line(TextStyle::Dim, line));
+        add_failures(builder, rule, row);
     }
 }
 
-/// The row that is easiest to picture at the table: the defaults, one setting, several, a new word.
-pub fn lead(rule: &RuleDiff) -> Option<&Row> {
-    let searched = |row: &&Row| row.origin == Origin::Search && row.size() > 0.0;
+/// The simplest row that changes: the defaults, else one setting, several, or a new enum variant.
+pub fn primary_row(rule: &RuleDiff) -> Option<&DiffRow> {
+    let searched = |row: &&DiffRow| row.origin == RowOrigin::Search && row.max_change() > 0.0;
     (rule.defaults().filter(|row| row.differs()))
         .or_else(|| rule.rows.iter().rfind(searched))
         .or_else(|| rule.rows.iter().find(|row| row.differs()))
         .or(rule.rows.first())
 }
 
-pub fn place(rule: &RuleDiff, row: &Row) -> String {
-    match settings(rule, &row.inputs) {
+pub fn describe_settings(rule: &RuleDiff, row: &DiffRow) -> String {
+    match format_settings(rule, &row.inputs) {
         none if none.is_empty() => "at its defaults".into(),
         settings => format!("with {settings}"),
     }
 }
 
-/// The settings that matter by themselves, apart from those that a row shows.
-fn add_singles(report: &mut Report, rule: &RuleDiff) {
-    let is_shown = |text: &str| rule.rows.iter().any(|row| settings(rule, &row.inputs) == text);
-    let singles = rule.search.iter().flat_map(|search| &search.singles);
-    let singles = singles.map(|(choice, size)| (setting(choice), points(*size)));
-    let others = singles.filter(|(text, _)| !is_shown(text)).take(MOST_SINGLES);
+/// Lists the settings that cause a change on their own, except those that a row already shows.
+fn add_single_settings(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
+    let is_shown =
+        |text: &str| rule.rows.iter().any(|row| format_settings(rule, &row.inputs) == text);
+    let singles = rule.search.iter().flat_map(|search| &search.single_effects);
+    let singles = singles.map(|(choice, size)| (format_setting(choice), format_points(*size)));
+    let others = singles.filter(|(text, _)| !is_shown(text)).take(MAX_SINGLE_SETTINGS);
     let others: Vec<_> = others.map(|(text, size)| format!("{size} with {text}")).collect();
     if !others.is_empty() {
-        report.page.line(Tone::Faint, format!("A chance also moves by {}.", others.join(", by ")));
+        builder
+            .page
+            .line(TextStyle::Dim, format!("A chance also moves by {}.", others.join(", by ")));
     }
 }
 
-/// The chance that changes most in a row, if any does.
-pub fn finding(diff: &Diff, rule: &RuleDiff, row: &Row) -> Option<String> {
+/// Describes the probability that changes most in a row, if any changes.
+pub fn describe_largest_change(diff: &Diff, rule: &RuleDiff, row: &DiffRow) -> Option<String> {
     let parts = row.comparison.iter().flat_map(|comparison| &comparison.parts);
     let mut shifts = parts.flat_map(|part| part.outcomes.iter().map(move |shift| (part, shift)));
-    let is_largest = |shift: &Shift| row.size() > 0.0 && shift.change().abs() == row.size();
+    let is_largest =
+        |shift: &Delta| row.max_change() > 0.0 && shift.change().abs() == row.max_change();
     let (part, shift) = shifts.find(|(_, shift)| is_largest(shift))?;
-    let what = chance_of(asked(diff), &part.name, &shift.label);
-    let [before, after] = [&shift.before, &shift.after].map(|figure| Unit::Chance.figure(figure));
-    let story =
-        format!("the {what} goes from {before} to {after} ({})", Unit::Chance.change(shift));
-    let settings = settings(rule, &row.inputs);
+    let quantity = describe_probability(single_projection(diff), &part.name, &shift.label);
+    let [before, after] =
+        [&shift.before, &shift.after].map(|number| DisplayUnit::Probability.number(number));
+    let description = format!(
+        "the {quantity} goes from {before} to {after} ({})",
+        DisplayUnit::Probability.format_change(shift)
+    );
+    let settings = format_settings(rule, &row.inputs);
     Some(match row.origin {
-        Origin::NewWord => format!("With {settings}, {story}."),
-        _ => format!("Largest change found: {story}, with {settings}."),
+        RowOrigin::AddedWord => format!("With {settings}, {description}."),
+        _ => format!("Largest change found: {description}, with {settings}."),
     })
 }
 
-pub(super) fn add_failures(report: &mut Report, rule: &RuleDiff, row: &Row) {
-    for why in failures(report.diff, row) {
-        report.page.line(Tone::Bad, format!("{}, {}: {why}", rule.name, place(rule, row)));
+pub(super) fn add_failures(builder: &mut DiffPageBuilder, rule: &RuleDiff, row: &DiffRow) {
+    for reason in failure_messages(builder.diff, row) {
+        builder.page.line(
+            TextStyle::Error,
+            format!("{}, {}: {reason}", rule.name, describe_settings(rule, row)),
+        );
     }
 }
 
-/// A rule without dice goes from one result to another, which takes only a line to say.
-pub(super) fn add_diceless(report: &mut Report, rules: &[&RuleDiff]) {
+/// A rule without dice has one result on each side, so one line describes its change.
+pub(super) fn add_deterministic_rules(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
     let (swept, rules): (Vec<&RuleDiff>, Vec<_>) = rules.iter().partition(|r| !r.axes.is_empty());
-    swept.into_iter().for_each(|rule| matrix::add(report, rule));
+    swept.into_iter().for_each(|rule| matrix::add(builder, rule));
     if !rules.is_empty() {
-        report.page.heading("Rules that roll no dice");
+        builder.page.heading("Rules that roll no dice");
     }
-    for story in rules.into_iter().filter_map(|rule| story(report.diff, rule)) {
-        report.page.line(Tone::Plain, story);
+    for description in
+        rules.into_iter().filter_map(|rule| describe_deterministic(builder.diff, rule))
+    {
+        builder.page.line(TextStyle::Plain, description);
     }
 }
 
-/// What becomes of a rule that rolls no dice.
-pub fn story(diff: &Diff, rule: &RuleDiff) -> Option<String> {
-    let row = lead(rule)?;
-    let story = match &row.comparison {
-        Some(comparison) => certain_changes(comparison),
-        None => failures(diff, row).collect::<Vec<_>>().join("; "),
+pub fn describe_deterministic(diff: &Diff, rule: &RuleDiff) -> Option<String> {
+    let row = primary_row(rule)?;
+    let description = match &row.comparison {
+        Some(comparison) => format_deterministic_changes(comparison),
+        None => failure_messages(diff, row).collect::<Vec<_>>().join("; "),
     };
-    Some(format!("{}, {}: {story}", rule.name, place(rule, row)))
+    Some(format!("{}, {}: {description}", rule.name, describe_settings(rule, row)))
 }
 
 /// `3 → 4`, or `dp 1 → 2, routed no → yes`.
-fn certain_changes(comparison: &Comparison) -> String {
-    let moved = comparison.parts.iter().filter(|part| part.size() > 0.0).map(|part| {
-        let certain = |has: fn(&Shift) -> bool| {
-            label(part.outcomes.iter().find(|shift| has(shift)).map_or("no", |shift| &shift.label))
+fn format_deterministic_changes(comparison: &OddsComparison) -> String {
+    let changed = comparison.parts.iter().filter(|part| part.max_change() > 0.0).map(|part| {
+        let certain = |predicate: fn(&Delta) -> bool| {
+            truncate_label(
+                part.outcomes
+                    .iter()
+                    .find(|shift| predicate(shift))
+                    .map_or("no", |shift| &shift.label),
+            )
         };
         let name = if part.name == "result" { String::new() } else { format!("{} ", part.name) };
-        format!("{name}{} → {}", certain(|s| s.before.certain), certain(|s| s.after.certain))
+        format!("{name}{} → {}", certain(|s| s.before.is_certain), certain(|s| s.after.is_certain))
     });
-    let moved: Vec<_> = moved.collect();
-    if moved.is_empty() { "no change".into() } else { moved.join(", ") }
+    let changed: Vec<_> = changed.collect();
+    if changed.is_empty() { "no change".into() } else { changed.join(", ") }
 }

@@ -1,93 +1,96 @@
-//! How much each rule of a search changes, and how far the search went.
+//! Summarises how much each searched rule changes, and how much of its input space was covered.
 //!
-//! Invariant: `0` stands only where every input was tried, or the rule is the same on both sides.
+//! Invariant: `0` is shown only if every input was tried, or the rule is the same on both sides.
 
-use super::wording::{asked, quoted};
-use super::{MOST_TABLES, Report};
-use crate::report::page::{Align, Entry, Table, Tone};
-use crate::report::shift::points;
-use crate::report::text::counted;
-use crate::source::limits::with_commas;
-use crate::study::diff::{Diff, Row, RuleDiff, Search};
+use super::wording::{shell_quote, single_projection};
+use super::{DiffPageBuilder, MAX_TABLES};
+use crate::report::page::{Align, TableCell, TextStyle, TextTable};
+use crate::report::text::format_count;
+use crate::report::units::format_points;
+use crate::source::limits::format_thousands;
+use crate::study::diff::{Diff, DiffRow, RuleDiff, SearchSummary};
 
-pub(super) fn add_table(report: &mut Report, rules: &[&RuleDiff]) {
-    let chance = asked(report.diff).map_or(String::new(), |asked| format!(" of {asked}"));
-    report.page.heading(format!("The largest change in any chance{chance}, in percentage points"));
-    report.has_named_unit = true;
+pub(super) fn add_table(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
+    let suffix = single_projection(builder.diff)
+        .map_or(String::new(), |projection| format!(" of {projection}"));
+    builder.page.heading(format!("The largest change in any chance{suffix}, in percentage points"));
+    builder.has_stated_unit = true;
 
-    let mut table = Table::default();
-    let has_new_words = rules.iter().any(|rule| rule.new_word().is_some());
+    let mut table = TextTable::default();
+    let has_new_words = rules.iter().any(|rule| rule.added_word().is_some());
     table.column(Align::Left, "rule");
     let titles = ["at its defaults", "largest found"].into_iter();
     for title in titles.chain(has_new_words.then_some("with a new word")) {
         table.column(Align::Right, title);
     }
-    let size = |row: Option<&Row>| {
-        row.filter(|row| row.comparison.is_some()).map_or("-".into(), |row| points(row.size()))
+    let size = |row: Option<&DiffRow>| {
+        row.filter(|row| row.comparison.is_some())
+            .map_or("-".into(), |row| format_points(row.max_change()))
     };
     for rule in rules {
-        let at_defaults = if rule.is_reached { size(rule.defaults()) } else { points(0.0) };
-        let mut texts = vec![rule.name.clone(), at_defaults, largest(rule)];
-        texts.extend(has_new_words.then(|| size(rule.new_word())));
-        table.rows.push(texts.into_iter().map(Entry::plain).collect());
+        let at_defaults = if rule.is_affected { size(rule.defaults()) } else { format_points(0.0) };
+        let mut texts = vec![rule.name.clone(), at_defaults, format_largest_change(rule)];
+        texts.extend(has_new_words.then(|| size(rule.added_word())));
+        table.rows.push(texts.into_iter().map(TableCell::plain).collect());
     }
-    report.page.table(table);
-    if let Some(next) = rules.get(MOST_TABLES) {
-        let command = command(report.diff, next);
-        report.page.line(Tone::Faint, format!("Name a rule to see its odds: {command}"));
+    builder.page.table(table);
+    if let Some(next) = rules.get(MAX_TABLES) {
+        let command = diff_command(builder.diff, next);
+        builder.page.line(TextStyle::Dim, format!("Name a rule to see its odds: {command}"));
     }
 }
 
-pub fn largest(rule: &RuleDiff) -> String {
+pub fn format_largest_change(rule: &RuleDiff) -> String {
     match &rule.search {
-        Some(search) if rule.is_reached && rule.size() == 0.0 && !search.is_complete => {
-            if search.has_turned_each { "none found" } else { "not searched" }.into()
+        Some(search) if rule.is_affected && rule.max_change() == 0.0 && !search.is_complete => {
+            if search.has_varied_each { "none found" } else { "not searched" }.into()
         }
-        _ => points(rule.size()),
+        _ => format_points(rule.max_change()),
     }
 }
 
-/// What to type to see just this rule.
-fn command(diff: &Diff, rule: &RuleDiff) -> String {
+/// The command line that diffs only this rule.
+fn diff_command(diff: &Diff, rule: &RuleDiff) -> String {
     let of = diff.query.of.iter().flat_map(|text| ["--of", text]);
     let given = diff.query.given.iter().flat_map(|text| ["--given", text]);
     let names = diff.modules.iter().chain([&rule.name]).map(String::as_str);
-    let words: Vec<_> = names.chain(of).chain(given).map(quoted).collect();
+    let words: Vec<_> = names.chain(of).chain(given).map(shell_quote).collect();
     format!("wgr diff {}", words.join(" "))
 }
 
-pub(super) fn add_unchanged(report: &mut Report, rules: &[&RuleDiff]) {
-    let (proved, open): (Vec<&RuleDiff>, Vec<_>) = rules.iter().partition(|rule| is_complete(rule));
+pub(super) fn add_unchanged(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
+    let (exhaustive, partial): (Vec<&RuleDiff>, Vec<_>) =
+        rules.iter().partition(|rule| is_exhaustive(rule));
     let findings =
         ["For every value of the bounded inputs, no odds change in", "No change was found in"];
-    for (rules, finding) in [proved, open].into_iter().zip(findings) {
+    for (rules, finding) in [exhaustive, partial].into_iter().zip(findings) {
         if !rules.is_empty() {
-            report.page.line(Tone::Plain, format!("{finding} {}.", names(rules)));
+            builder.page.line(TextStyle::Plain, format!("{finding} {}.", join_names(rules)));
         }
     }
 }
 
-pub fn is_complete(rule: &RuleDiff) -> bool {
+pub fn is_exhaustive(rule: &RuleDiff) -> bool {
     rule.search.as_ref().is_some_and(|search| search.is_complete)
 }
 
 /// What the searches left untried, if anything.
 pub fn budget_remarks(diff: &Diff) -> impl Iterator<Item = String> {
     let searches = || diff.rules.iter().filter_map(|rule| Some((rule, rule.search.as_ref()?)));
-    let tried = counted(searches().map(|(_, search)| search.tried).sum(), "combination");
-    let most = with_commas(Search::MOST_TRIES as u64);
+    let tried = format_count(searches().map(|(_, search)| search.evaluated).sum(), "combination");
+    let budget = format_thousands(SearchSummary::MAX_EVALUATIONS as u64);
     let overall = searches().any(|(_, search)| !search.is_complete).then(|| {
         format!(
-            "The search tried {tried} of inputs, not all: its budget is {most} for a rule, and \
+            "The search tried {tried} of inputs, not all: its budget is {budget} for a rule, and \
              fewer for a slow one."
         )
     });
-    let slow = names(searches().filter(|(_, search)| !search.has_turned_each).map(|x| x.0));
+    let slow = join_names(searches().filter(|(_, search)| !search.has_varied_each).map(|x| x.0));
     let slow = (!slow.is_empty())
         .then(|| format!("Some inputs were never tried in {slow}. Give settings to see those."));
     overall.into_iter().chain(slow)
 }
 
-fn names<'a>(rules: impl IntoIterator<Item = &'a RuleDiff>) -> String {
+fn join_names<'a>(rules: impl IntoIterator<Item = &'a RuleDiff>) -> String {
     rules.into_iter().map(|rule| rule.name.as_str()).collect::<Vec<_>>().join(", ")
 }

@@ -1,120 +1,132 @@
 //! The odds of one row of a diff as a table: before, after and the change.
 
-use super::Report;
-use super::wording::{asked, label, name, quoted};
-use crate::report::page::{Align, Entry, Table, Tone};
-use crate::report::shift::Unit;
-use crate::study::diff::{Answer, Comparison, Diff, Shift, Shifts};
+use super::DiffPageBuilder;
+use super::wording::{part_name, shell_quote, single_projection, truncate_label};
+use crate::report::page::{Align, TableCell, TextStyle, TextTable};
+use crate::report::units::DisplayUnit;
+use crate::study::diff::{Delta, Diff, OddsComparison, PartDeltas, SideResult};
 
-/// The outcomes shown of a result that stands alone. Those that change most are kept.
-const MOST_OUTCOMES: usize = 12;
+/// The outcomes shown for a part that is not abbreviated. Those that change most are kept.
+const MAX_OUTCOMES: usize = 12;
 
-/// `is_asked_for` shows the figures even if none of them changes.
-pub(super) fn add_comparison(report: &mut Report, comparison: &Comparison, is_asked_for: bool) {
-    let (diff, moved) = (report.diff, shown_parts(comparison, is_asked_for));
-    if !moved.is_empty() {
-        report.page.table(table(diff, &moved));
-        add_left_out(report, &moved);
+/// `show_unchanged` shows the table even if nothing in it changes.
+pub(super) fn add_comparison(
+    builder: &mut DiffPageBuilder,
+    comparison: &OddsComparison,
+    show_unchanged: bool,
+) {
+    let (diff, changed) = (builder.diff, visible_parts(comparison, show_unchanged));
+    if !changed.is_empty() {
+        builder.page.table(comparison_table(diff, &changed));
+        add_omission_note(builder, &changed);
     }
-    if comparison.size() == 0.0 {
-        report.page.line(Tone::Plain, "No change.");
+    if comparison.max_change() == 0.0 {
+        builder.page.line(TextStyle::Plain, "No change.");
     }
-    still_remark(comparison, asked(diff))
+    unchanged_remark(comparison, single_projection(diff))
         .into_iter()
-        .for_each(|x| report.page.line(Tone::Faint, x));
+        .for_each(|x| builder.page.line(TextStyle::Dim, x));
     for (module, fields) in diff.modules.iter().zip(&comparison.unmatched) {
         if !fields.is_empty() {
-            report.page.line(Tone::Faint, format!("Only {module} gives {}.", fields.join(", ")));
+            builder
+                .page
+                .line(TextStyle::Dim, format!("Only {module} gives {}.", fields.join(", ")));
         }
     }
 }
 
 /// The parts that change, the largest change first.
-pub fn shown_parts(comparison: &Comparison, is_asked_for: bool) -> Vec<&Shifts> {
-    if comparison.size() == 0.0 {
+pub fn visible_parts(comparison: &OddsComparison, show_unchanged: bool) -> Vec<&PartDeltas> {
+    if comparison.max_change() == 0.0 {
         // Someone who asked for these very settings still wants to see the figures.
-        return comparison.parts.iter().filter(|_| is_asked_for).collect();
+        return comparison.parts.iter().filter(|_| show_unchanged).collect();
     }
-    let mut moved: Vec<_> = comparison.parts.iter().filter(|part| !is_still(part)).collect();
-    moved.sort_by(|a, b| b.size().total_cmp(&a.size()));
-    moved
+    let mut changed: Vec<_> = comparison.parts.iter().filter(|part| !is_unchanged(part)).collect();
+    changed.sort_by(|a, b| b.max_change().total_cmp(&a.max_change()));
+    changed
 }
 
-fn is_still(part: &Shifts) -> bool {
-    part.size() == 0.0 && part.name != "given"
+fn is_unchanged(part: &PartDeltas) -> bool {
+    part.max_change() == 0.0 && part.name != "given"
 }
 
-/// Names the parts that are not shown, since only others change.
-pub fn still_remark(comparison: &Comparison, asked: Option<&str>) -> Option<String> {
-    let still = comparison.parts.iter().filter(|part| is_still(part));
-    let names: Vec<_> = still.map(|part| name(asked, &part.name)).collect();
-    let is_needed = comparison.size() > 0.0 && !names.is_empty();
+/// Names the parts that are omitted because they do not change.
+pub fn unchanged_remark(comparison: &OddsComparison, projection: Option<&str>) -> Option<String> {
+    let unchanged = comparison.parts.iter().filter(|part| is_unchanged(part));
+    let names: Vec<_> = unchanged.map(|part| part_name(projection, &part.name)).collect();
+    let is_needed = comparison.max_change() > 0.0 && !names.is_empty();
     is_needed.then(|| format!("No change in {}.", names.join(", ")))
 }
 
-/// The odds of the one side that has any.
-pub(super) fn add_alone(report: &mut Report, answers: &[Answer; 2]) {
+/// Adds a table for the only side that has a solution.
+pub(super) fn add_one_sided(builder: &mut DiffPageBuilder, answers: &[SideResult; 2]) {
     for (title, answer) in ["before", "after"].into_iter().zip(answers) {
         let Ok(answer) = answer else { continue };
-        let alone = Comparison::new([answer, answer]);
-        let parts: Vec<_> = alone.parts.iter().collect();
-        let mut table = table(report.diff, &parts);
+        let comparison = OddsComparison::new([answer, answer]);
+        let parts: Vec<_> = comparison.parts.iter().collect();
+        let mut table = comparison_table(builder.diff, &parts);
         let width = table.columns.len() - 2;
         table.columns.truncate(width);
         table.columns[width - 1].title = title.into();
         table.rows.iter_mut().for_each(|row| row.truncate(width));
-        report.page.table(table);
-        add_left_out(report, &parts);
+        builder.page.table(table);
+        add_omission_note(builder, &parts);
     }
 }
 
-fn table(diff: &Diff, parts: &[&Shifts]) -> Table {
-    let mut table = Table::default();
+fn comparison_table(diff: &Diff, parts: &[&PartDeltas]) -> TextTable {
+    let mut table = TextTable::default();
     let is_named = parts.iter().any(|part| part.name != "result");
     let (first, second) = if is_named { ("field", Some("value")) } else { ("outcome", None) };
-    table.column(Align::Left, label(asked(diff).unwrap_or(first)));
+    table.column(Align::Left, truncate_label(single_projection(diff).unwrap_or(first)));
     second.into_iter().for_each(|title| table.column(Align::Left, title));
     ["before", "after", "change"].into_iter().for_each(|title| table.column(Align::Right, title));
     for part in parts {
-        let most = if is_brief(part, parts) { 1 } else { MOST_OUTCOMES };
-        let outcomes = largest(&part.outcomes, most).into_iter().map(|shift| (Unit::Chance, shift));
-        let mut name = name(asked(diff), &part.name);
+        let limit = if is_abbreviated(part, parts) { 1 } else { MAX_OUTCOMES };
+        let outcomes = largest_changes(&part.outcomes, limit)
+            .into_iter()
+            .map(|shift| (DisplayUnit::Probability, shift));
+        let mut name = part_name(single_projection(diff), &part.name);
         for (unit, shift) in
-            outcomes.chain(part.mean.iter().map(|mean| (Unit::for_mean(mean), mean)))
+            outcomes.chain(part.mean.iter().map(|mean| (DisplayUnit::for_mean(mean), mean)))
         {
-            let field = is_named.then(|| label(std::mem::take(&mut name)));
-            let [before, after] = [&shift.before, &shift.after].map(|figure| unit.figure(figure));
-            let figures = [label(&shift.label), before, after, unit.change(shift)];
-            table.rows.push(field.into_iter().chain(figures).map(Entry::plain).collect());
+            let field = is_named.then(|| truncate_label(std::mem::take(&mut name)));
+            let [before, after] = [&shift.before, &shift.after].map(|number| unit.number(number));
+            let cells = [truncate_label(&shift.label), before, after, unit.format_change(shift)];
+            table.rows.push(field.into_iter().chain(cells).map(TableCell::plain).collect());
         }
-        if most > 1 && part.outcomes.len() > most {
-            let more = Entry::new(Tone::Faint, format!("{} more", part.outcomes.len() - most));
-            let row = is_named.then(Entry::default).into_iter().chain([more]).collect();
+        if limit > 1 && part.outcomes.len() > limit {
+            let more =
+                TableCell::new(TextStyle::Dim, format!("{} more", part.outcomes.len() - limit));
+            let row = is_named.then(TableCell::default).into_iter().chain([more]).collect();
             table.rows.insert(table.rows.len() - usize::from(part.mean.is_some()), row);
         }
     }
     table
 }
 
-/// Among other fields, a number shows its mean and the one value that changes most.
-fn is_brief(part: &Shifts, parts: &[&Shifts]) -> bool {
+/// Among other fields, a numeric one shows only its mean and the value that changes most.
+fn is_abbreviated(part: &PartDeltas, parts: &[&PartDeltas]) -> bool {
     part.is_number && parts.iter().filter(|other| other.name != "given").count() > 1
 }
 
-fn add_left_out(report: &mut Report, parts: &[&Shifts]) {
-    if let Some(part) = parts.iter().find(|part| part.outcomes.len() > 1 && is_brief(part, parts)) {
-        let (name, option) = (label(&part.name), quoted(&part.name));
-        report
-            .page
-            .line(Tone::Faint, format!("For the other values of {name}, ask for `--of {option}`."));
+fn add_omission_note(builder: &mut DiffPageBuilder, parts: &[&PartDeltas]) {
+    if let Some(part) =
+        parts.iter().find(|part| part.outcomes.len() > 1 && is_abbreviated(part, parts))
+    {
+        let (name, option) = (truncate_label(&part.name), shell_quote(&part.name));
+        builder.page.line(
+            TextStyle::Dim,
+            format!("For the other values of {name}, ask for `--of {option}`."),
+        );
     }
 }
 
-/// Those that change most, in their own order.
-pub fn largest(shifts: &[Shift], most: usize) -> Vec<&Shift> {
+/// The `limit` shifts that change most, in their original order.
+pub fn largest_changes(shifts: &[Delta], limit: usize) -> Vec<&Delta> {
     let mut kept: Vec<_> = (0..shifts.len()).collect();
     kept.sort_by(|&a, &b| shifts[b].change().abs().total_cmp(&shifts[a].change().abs()));
-    kept.truncate(most);
+    kept.truncate(limit);
     kept.sort_unstable();
-    kept.into_iter().map(|at| &shifts[at]).collect()
+    kept.into_iter().map(|index| &shifts[index]).collect()
 }

@@ -1,55 +1,55 @@
-//! The phrases that the parts of a diff's report share.
+//! Labels and messages shared by the sections of a diff report.
 
-use crate::report::page::Tone;
-use crate::report::text::shortened;
-use crate::study::diff::{Choice, Diff, Row, RuleDiff};
+use crate::report::page::TextStyle;
+use crate::report::text::truncate_middle;
+use crate::study::diff::{Diff, DiffRow, InputValue, RuleDiff};
 
-const LONGEST_LABEL: usize = 48;
+const MAX_LABEL_WIDTH: usize = 48;
 
-pub fn label(text: &str) -> String {
-    shortened(text, LONGEST_LABEL).into_owned()
+pub fn truncate_label(text: &str) -> String {
+    truncate_middle(text, MAX_LABEL_WIDTH).into_owned()
 }
 
-/// A part's name in the words of the question.
-pub fn name<'a>(asked: Option<&'a str>, part: &'a str) -> &'a str {
-    asked.filter(|_| part == "result").unwrap_or(part)
+/// A part's name, or the text of `--of` if the part is the whole result.
+pub fn part_name<'a>(projection: Option<&'a str>, part: &'a str) -> &'a str {
+    projection.filter(|_| part == "result").unwrap_or(part)
 }
 
 /// `chance of win`, `chance of pinned` or `chance that hits is 0`.
-pub fn chance_of(asked: Option<&str>, part: &str, outcome: &str) -> String {
-    match (label(name(asked, part)).as_str(), label(outcome).as_str()) {
+pub fn describe_probability(projection: Option<&str>, part: &str, outcome: &str) -> String {
+    match (truncate_label(part_name(projection, part)).as_str(), truncate_label(outcome).as_str()) {
         ("result" | "together" | "given", only) | (only, "yes") => format!("chance of {only}"),
         (part, "never ends") => format!("chance that {part} never ends"),
         (part, outcome) => format!("chance that {part} is {outcome}"),
     }
 }
 
-/// The word as a shell needs it.
-pub fn quoted(word: &str) -> String {
+pub fn shell_quote(word: &str) -> String {
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// The text of `--of`, if there is just one. Several name their own fields.
-pub fn asked(diff: &Diff) -> Option<&str> {
+pub fn single_projection(diff: &Diff) -> Option<&str> {
     if let [only] = &diff.query.of[..] { Some(only.trim()) } else { None }
 }
 
-/// The rule's fixed settings and these, as they would be typed.
-pub fn settings(rule: &RuleDiff, choices: &[Choice]) -> String {
+/// The rule's fixed settings and then `choices`, in command-line syntax.
+pub fn format_settings(rule: &RuleDiff, choices: &[InputValue]) -> String {
     let fixed = rule.fixed.iter().map(|setting| format!("{}={}", setting.name, setting.value));
-    fixed.chain(choices.iter().map(setting)).collect::<Vec<_>>().join(" ")
+    fixed.chain(choices.iter().map(format_setting)).collect::<Vec<_>>().join(" ")
 }
 
-pub fn setting(choice: &Choice) -> String {
-    let usual = choice.in_place_of.as_ref().map(|usual| format!(" in place of {usual}"));
-    format!("{}={}{}", choice.name, choice.text, usual.unwrap_or_default())
+pub fn format_setting(choice: &InputValue) -> String {
+    let replaced =
+        choice.baseline_value.as_ref().map(|replaced| format!(" in place of {replaced}"));
+    format!("{}={}{}", choice.name, choice.text, replaced.unwrap_or_default())
 }
 
-/// Why each side that has no odds has none.
-pub fn failures(diff: &Diff, row: &Row) -> impl Iterator<Item = String> + use<> {
-    let why = |side: usize| {
-        let (module, reason) = (&diff.modules[side], row.answers[side].as_ref().err()?);
+/// An error message for each side that has no solution.
+pub fn failure_messages(diff: &Diff, row: &DiffRow) -> impl Iterator<Item = String> + use<> {
+    let message = |side: usize| {
+        let (module, reason) = (&diff.modules[side], row.results[side].as_ref().err()?);
         Some(match row.new_name.as_ref().filter(|_| side == 0) {
             Some(name) => {
                 format!("`{name}` is new in the house rule, so {module} has no odds for it")
@@ -57,14 +57,18 @@ pub fn failures(diff: &Diff, row: &Row) -> impl Iterator<Item = String> + use<> 
             None => format!("{module} fails: {reason}"),
         })
     };
-    let each = match &row.answers {
+    let messages = match &row.results {
         [Err(old), Err(new)] if old == new => [Some(format!("Both fail: {old}")), None],
-        _ => [0, 1].map(why),
+        _ => [0, 1].map(message),
     };
-    each.into_iter().flatten()
+    messages.into_iter().flatten()
 }
 
-/// It is no fault in the base that it lacks what the house rule adds.
-pub fn failure_tone(row: &Row) -> Tone {
-    if row.new_name.is_some() && row.answers[1].is_ok() { Tone::Plain } else { Tone::Bad }
+/// It is not an error for the baseline to lack a name that the house rule adds.
+pub fn failure_style(row: &DiffRow) -> TextStyle {
+    if row.new_name.is_some() && row.results[1].is_ok() {
+        TextStyle::Plain
+    } else {
+        TextStyle::Error
+    }
 }

@@ -1,137 +1,161 @@
-//! A sweep as tables: a list for one input, and shaded matrices with averages for more.
+//! Renders a sweep as tables: a list for one input, and shaded matrices with averages for more.
 
 pub mod wording;
 
 use std::ops::Range;
 
 use super::chart::add_bars;
-use super::page::{Align, Entry, Page, Table, Tone};
-use super::shift::Unit;
-use super::text::Look;
-use crate::check::Input;
-use crate::study::{Aim, Grid};
+use super::page::{Align, Page, TableCell, TextStyle, TextTable};
+use super::text::Theme;
+use super::units::DisplayUnit;
+use crate::check::SweepInput;
+use crate::study::{SweepGrid, SweepTarget};
 use wording::{
-    failures, figure_text, is_word, label, lack_text, measure_heading, measure_name, remarks,
-    settings_text, shown_measures, target_remarks, units,
+    display_units, failure_messages, format_number, format_settings, input_label,
+    is_variant_measure, measure_heading, measure_name, placeholder, remarks, target_remarks,
+    visible_measures,
 };
 
-const LONGEST_BAR: usize = 30;
+const MAX_BAR_WIDTH: usize = 30;
 
-pub fn matrix(grid: &Grid, aim: Option<&Aim>, look: Look) -> Page {
-    let ranges = (0..grid.measures.len()).map(|measure| grid.range(measure)).collect();
-    let view = View { grid, aim, ranges, units: units(grid), look };
+pub fn matrix(grid: &SweepGrid, target: Option<&SweepTarget>, theme: Theme) -> Page {
+    let ranges = (0..grid.metrics.len()).map(|measure| grid.range(measure)).collect();
+    let builder = SweepTableBuilder { grid, target, ranges, units: display_units(grid), theme };
     let mut page = Page::default();
     match grid.inputs {
-        [] | [_] => page.table(view.list()),
-        [outer @ .., rows, columns] => view.add_matrices(&mut page, outer, rows, columns),
+        [] | [_] => page.table(builder.list_table()),
+        [outer @ .., rows, columns] => builder.add_matrices(&mut page, outer, rows, columns),
     }
-    page.gap();
+    page.blank_line();
     if let Some(condition) = &grid.shape.given {
-        page.line(Tone::Plain, format!("Given `{condition}`, whose own chance is shown last."));
+        page.line(
+            TextStyle::Plain,
+            format!("Given `{condition}`, whose own chance is shown last."),
+        );
     }
-    let on_target = aim.into_iter().flat_map(|aim| target_remarks(grid, aim));
-    on_target.for_each(|remark| page.line(Tone::Plain, remark));
-    failures(grid).into_iter().for_each(|failure| page.line(Tone::Bad, failure));
-    remarks(grid).into_iter().for_each(|remark| page.line(Tone::Plain, remark));
+    let notes = target.into_iter().flat_map(|target| target_remarks(grid, target));
+    notes.for_each(|remark| page.line(TextStyle::Plain, remark));
+    failure_messages(grid).into_iter().for_each(|failure| page.line(TextStyle::Error, failure));
+    remarks(grid).into_iter().for_each(|remark| page.line(TextStyle::Plain, remark));
     page
 }
 
-struct View<'a> {
-    grid: &'a Grid<'a>,
-    aim: Option<&'a Aim>,
-    /// The least and greatest figure of each measure, between which its shades are spread.
+struct SweepTableBuilder<'a> {
+    grid: &'a SweepGrid<'a>,
+    target: Option<&'a SweepTarget>,
+    /// Each measure's minimum and maximum, which set its shading scale.
     ranges: Vec<Option<(f64, f64)>>,
-    units: Vec<Unit>,
-    look: Look,
+    units: Vec<DisplayUnit>,
+    theme: Theme,
 }
 
-impl View<'_> {
-    /// A row for each cell, and a column for each measure. It has no shades, since those of columns
-    /// side by side would be read against one another.
-    fn list(&self) -> Table {
-        let (grid, measures) = (self.grid, shown_measures(self.grid));
-        let mut table = Table { keys: grid.inputs.len(), ..Table::default() };
+impl SweepTableBuilder<'_> {
+    /// A row for each cell, and a column for each measure. It is unshaded, since shades on
+    /// different scales would invite comparison between columns.
+    fn list_table(&self) -> TextTable {
+        let (grid, measures) = (self.grid, visible_measures(self.grid));
+        let mut table = TextTable { key_columns: grid.inputs.len(), ..TextTable::default() };
         grid.inputs.iter().for_each(|input| table.column(Align::Left, &input.name));
-        // Words stand side by side, where what was asked would only be repeated.
+        // Variants are adjacent columns, so repeating the `--of` text in each is redundant.
         let name = |m| {
-            if is_word(grid, m) { grid.measures[m].name.clone() } else { measure_name(grid, m) }
+            if is_variant_measure(grid, m) {
+                grid.metrics[m].name.clone()
+            } else {
+                measure_name(grid, m)
+            }
         };
         measures.iter().for_each(|&measure| table.column(Align::Right, name(measure)));
         for cell in 0..grid.size() {
-            let keys = grid.inputs.iter().map(|i| Entry::plain(label(i, cell)));
-            table.rows.push(keys.chain(measures.iter().map(|&m| self.entry(cell, m))).collect());
+            let keys = grid.inputs.iter().map(|i| TableCell::plain(input_label(i, cell)));
+            table
+                .rows
+                .push(keys.chain(measures.iter().map(|&m| self.table_cell(cell, m))).collect());
         }
         if let [measure] = measures[..]
-            && let Some((0.0.., greatest)) = self.ranges[measure]
+            && let Some((0.0.., max)) = self.ranges[measure]
         {
-            let whole = if grid.measures[measure].is_mean() { greatest } else { 1.0 };
-            let share = |cell| grid.figure(cell, measure).map_or(0.0, |f| f.value / whole);
-            table.keys = 0;
-            add_bars(&mut table, (0..grid.size()).map(share), LONGEST_BAR, self.look);
+            let full_scale = if grid.metrics[measure].is_mean() { max } else { 1.0 };
+            let share = |cell| grid.number(cell, measure).map_or(0.0, |f| f.value / full_scale);
+            table.key_columns = 0;
+            add_bars(&mut table, (0..grid.size()).map(share), MAX_BAR_WIDTH, self.theme);
         }
         table
     }
 
-    /// A matrix for each measure and each choice of the inputs before the last two.
-    fn add_matrices(&self, page: &mut Page, outer: &[Input], rows: &Input, columns: &Input) {
+    /// A matrix for each measure and each combination of the inputs before the last two.
+    fn add_matrices(
+        &self,
+        page: &mut Page,
+        outer: &[SweepInput],
+        rows: &SweepInput,
+        columns: &SweepInput,
+    ) {
         let size = rows.values.len() * columns.values.len();
-        for measure in shown_measures(self.grid) {
+        for measure in visible_measures(self.grid) {
             for position in 0..self.grid.size() / size {
                 let name = measure_heading(self.grid, measure);
                 page.heading(match outer {
                     [] => name,
-                    _ => format!("{name}, with {}", settings_text(outer, position)),
+                    _ => format!("{name}, with {}", format_settings(outer, position)),
                 });
                 let cells = position * size..(position + 1) * size;
-                page.table(self.matrix(measure, cells, rows, columns));
+                page.table(self.matrix_table(measure, cells, rows, columns));
             }
         }
     }
 
-    fn matrix(&self, measure: usize, cells: Range<usize>, rows: &Input, columns: &Input) -> Table {
-        let mut table = Table { keys: 1, ..Table::default() };
+    fn matrix_table(
+        &self,
+        measure: usize,
+        cells: Range<usize>,
+        rows: &SweepInput,
+        columns: &SweepInput,
+    ) -> TextTable {
+        let mut table = TextTable { key_columns: 1, ..TextTable::default() };
         table.column(Align::Left, format!("{} \\ {}", rows.name, columns.name));
-        let across = columns.values.len();
-        (0..across).for_each(|choice| table.column(Align::Right, label(columns, choice)));
+        let column_count = columns.values.len();
+        (0..column_count)
+            .for_each(|choice| table.column(Align::Right, input_label(columns, choice)));
         table.column(Align::Right, "average");
 
-        for (choice, first) in cells.clone().step_by(across).enumerate() {
-            let mut row = vec![Entry::plain(label(rows, choice))];
-            row.extend((first..first + across).map(|cell| self.shaded(cell, measure)));
-            row.push(self.average(first..first + across, measure));
+        for (choice, first) in cells.clone().step_by(column_count).enumerate() {
+            let mut row = vec![TableCell::plain(input_label(rows, choice))];
+            row.extend((first..first + column_count).map(|cell| self.shaded_cell(cell, measure)));
+            row.push(self.average_cell(first..first + column_count, measure));
             table.rows.push(row);
         }
-        let column = |offset| cells.clone().skip(offset).step_by(across);
-        let mut averages = vec![Entry::new(Tone::Faint, "average")];
-        averages.extend((0..across).map(|offset| self.average(column(offset), measure)));
-        averages.push(self.average(cells, measure));
+        let column = |offset| cells.clone().skip(offset).step_by(column_count);
+        let mut averages = vec![TableCell::new(TextStyle::Dim, "average")];
+        averages.extend((0..column_count).map(|offset| self.average_cell(column(offset), measure)));
+        averages.push(self.average_cell(cells, measure));
         table.rows.push(averages);
         table
     }
 
-    fn entry(&self, cell: usize, measure: usize) -> Entry {
-        let Some(figure) = self.grid.figure(cell, measure) else {
-            return Entry::new(Tone::Bad, lack_text(self.grid, cell));
+    fn table_cell(&self, cell: usize, measure: usize) -> TableCell {
+        let Some(number) = self.grid.number(cell, measure) else {
+            return TableCell::new(TextStyle::Error, placeholder(self.grid, cell));
         };
-        let marked = self.aim.is_some_and(|aim| self.grid.borders(cell, measure, aim));
-        Entry { marked, ..Entry::plain(figure_text(figure, self.units[measure])) }
+        let is_marked =
+            self.target.is_some_and(|target| self.grid.is_at_crossing(cell, measure, target));
+        TableCell { is_marked, ..TableCell::plain(format_number(number, self.units[measure])) }
     }
 
-    /// The chance of the `--given` condition is left plain, as it is no part of the answer.
-    fn shaded(&self, cell: usize, measure: usize) -> Entry {
-        let entry = self.entry(cell, measure);
-        let (Some(figure), Some((least, greatest)), Some(_)) =
-            (self.grid.figure(cell, measure), self.ranges[measure], self.grid.part(measure))
+    /// The probability of the `--given` condition is unshaded, as it is not part of the result.
+    fn shaded_cell(&self, cell: usize, measure: usize) -> TableCell {
+        let table_cell = self.table_cell(cell, measure);
+        let (Some(number), Some((min, max)), Some(_)) =
+            (self.grid.number(cell, measure), self.ranges[measure], self.grid.part(measure))
         else {
-            return entry;
+            return table_cell;
         };
-        // Figures that differ only by rounding are all given the palest shade.
-        let spread = (greatest - least).max(1e-9 * greatest.abs());
-        Entry { tone: Tone::Shade((figure.value - least) / spread), ..entry }
+        // Values that differ only by rounding error all get the palest shade.
+        let range = (max - min).max(1e-9 * max.abs());
+        TableCell { style: TextStyle::Shade((number.value - min) / range), ..table_cell }
     }
 
-    fn average(&self, cells: impl Iterator<Item = usize>, measure: usize) -> Entry {
+    fn average_cell(&self, cells: impl Iterator<Item = usize>, measure: usize) -> TableCell {
         let average = self.grid.average(cells, measure);
-        Entry::plain(average.map(|mean| self.units[measure].figure(&mean)).unwrap_or_default())
+        TableCell::plain(average.map(|mean| self.units[measure].number(&mean)).unwrap_or_default())
     }
 }

@@ -1,165 +1,176 @@
-//! The names, figures and remarks of a sweep, which its tables and its plot share.
+//! The labels, number formats and remarks shared by a sweep's tables and its plot.
 
-use crate::check::Input;
+use crate::check::SweepInput;
 use crate::odds::Method;
 use crate::program::{Type, Value};
-use crate::report::chart::{asked, sampling_remark};
-use crate::report::shift::Unit;
-use crate::report::text::{counted, shortened, width};
-use crate::study::{Aim, Figure, Grid, Miss, Quantity, choices_at};
+use crate::report::chart::{projection_title, sampling_remark};
+use crate::report::text::{display_width, format_count, truncate_middle};
+use crate::report::units::DisplayUnit;
+use crate::study::{MeasureKind, Number, SweepGrid, SweepTarget, TargetMiss, value_indices};
 
-const LONGEST_LABEL: usize = 40;
-const MOST_FAILURES: usize = 20;
-const MOST_MISSES: usize = 5;
+const MAX_LABEL_WIDTH: usize = 40;
+const MAX_FAILURES: usize = 20;
+const MAX_MISSES: usize = 5;
 
-/// What a reader must know about the sweep as a whole.
-pub fn remarks(grid: &Grid) -> Vec<String> {
-    let chance = Figure { value: grid.unresolved, ..Figure::default() }.chance_text();
-    let cause = if grid.endless { "play may never end" } else { "endless tails were cut" };
-    let unresolved = format!("Unresolved: {cause}, with a chance of up to {chance} in a cell.");
+/// Caveats on the whole sweep: unresolved mass and sampling.
+pub fn remarks(grid: &SweepGrid) -> Vec<String> {
+    let probability = Number { value: grid.unresolved, ..Number::default() }.format_probability();
+    let cause = if grid.may_diverge { "play may never end" } else { "endless tails were cut" };
+    let unresolved =
+        format!("Unresolved: {cause}, with a chance of up to {probability} in a cell.");
     let methods = (0..grid.size()).filter_map(|cell| grid.status(cell).ok());
     let samples: Vec<_> = methods.filter(|&method| method != Method::Exact).collect();
-    let each = if samples.is_sorted_by(|a, b| a == b) { " a cell" } else { " or more a cell" };
-    let sampled = samples.into_iter().min_by_key(trials).and_then(|m| sampling_remark(m, each));
+    let suffix = if samples.is_sorted_by(|a, b| a == b) { " a cell" } else { " or more a cell" };
+    let sampled =
+        samples.into_iter().min_by_key(trial_count).and_then(|m| sampling_remark(m, suffix));
     (grid.unresolved > 0.0).then_some(unresolved).into_iter().chain(sampled).collect()
 }
 
-fn trials(method: &Method) -> u64 {
+fn trial_count(method: &Method) -> u64 {
     if let Method::Sampled { trials, .. } = method { *trials } else { u64::MAX }
 }
 
 /// `press=1 parry=0`
-pub fn settings_text(inputs: &[Input], position: usize) -> String {
-    settings(inputs, position).join(" ")
+pub fn format_settings(inputs: &[SweepInput], position: usize) -> String {
+    setting_strings(inputs, position).join(" ")
 }
 
-fn settings(inputs: &[Input], position: usize) -> Vec<String> {
-    let setting = |(input, choice): (&Input, _)| format!("{}={}", input.name, label(input, choice));
-    inputs.iter().zip(choices_at(inputs, position)).map(setting).collect()
-}
-
-/// The measures to show: all but words that never come up.
-pub fn shown_measures(grid: &Grid) -> Vec<usize> {
-    let is_shown = |&measure: &usize| {
-        !is_word(grid, measure) || grid.range(measure).is_none_or(|(_, greatest)| greatest > 0.0)
+fn setting_strings(inputs: &[SweepInput], position: usize) -> Vec<String> {
+    let setting = |(input, choice): (&SweepInput, _)| {
+        format!("{}={}", input.name, input_label(input, choice))
     };
-    (0..grid.measures.len()).filter(is_shown).collect()
+    inputs.iter().zip(value_indices(inputs, position)).map(setting).collect()
 }
 
-pub fn is_word(grid: &Grid, measure: usize) -> bool {
-    matches!(grid.measures[measure].quantity, Quantity::ChanceOf(Value::Word(_)))
+/// Every measure except those of enum variants that never occur.
+pub fn visible_measures(grid: &SweepGrid) -> Vec<usize> {
+    let is_visible = |&measure: &usize| {
+        !is_variant_measure(grid, measure) || grid.range(measure).is_none_or(|(_, max)| max > 0.0)
+    };
+    (0..grid.metrics.len()).filter(is_visible).collect()
+}
+
+pub fn is_variant_measure(grid: &SweepGrid, measure: usize) -> bool {
+    matches!(grid.metrics[measure].kind, MeasureKind::ProbabilityOf(Value::Word(_)))
 }
 
 /// A measure's name, short enough for a column: `chance of hits >= 3`, or `loser: defender`.
-pub fn measure_name(grid: &Grid, measure: usize) -> String {
-    let name = &grid.measures[measure].name;
+pub fn measure_name(grid: &SweepGrid, measure: usize) -> String {
+    let name = &grid.metrics[measure].name;
     let Some(part) = grid.part(measure) else {
         return format!("chance that {}", grid.shape.given.as_deref().unwrap_or_default());
     };
-    match (&part.ty, asked(part, grid.shape)) {
+    match (&part.ty, projection_title(part, grid.shape)) {
         (_, None) => name.clone(),
-        (Type::Bool, Some(asked)) => format!("chance of {asked}"),
-        (Type::Enum(_), Some(asked)) => format!("{asked}: {name}"),
-        (_, Some(asked)) => format!("mean {asked}"),
+        (Type::Bool, Some(projection)) => format!("chance of {projection}"),
+        (Type::Enum(_), Some(projection)) => format!("{projection}: {name}"),
+        (_, Some(projection)) => format!("mean {projection}"),
     }
 }
 
-/// A measure's name in full, which always says what it is the chance or the mean of.
-pub fn measure_heading(grid: &Grid, measure: usize) -> String {
+/// A measure's full name, which always says what it is the probability or the mean of.
+pub fn measure_heading(grid: &SweepGrid, measure: usize) -> String {
     let Some(part) = grid.part(measure) else { return measure_name(grid, measure) };
-    let named = if part.is_whole() { grid.shape.of.as_deref() } else { Some(part.name.as_str()) };
-    let is_short = |text: &&str| width(text) <= LONGEST_LABEL && !text.contains([';', '\n']);
+    let named = if part.is_root() { grid.shape.of.as_deref() } else { Some(part.name.as_str()) };
+    let is_short =
+        |text: &&str| display_width(text) <= MAX_LABEL_WIDTH && !text.contains([';', '\n']);
     let topic = grid.shape.text.as_deref().map(str::trim).filter(is_short);
-    match (&grid.measures[measure].quantity, named) {
-        (Quantity::Mean, Some(name)) => format!("mean {name}"),
-        (Quantity::Mean, None) => format!("mean of {}", topic.unwrap_or("the result")),
+    match (&grid.metrics[measure].kind, named) {
+        (MeasureKind::Mean, Some(name)) => format!("mean {name}"),
+        (MeasureKind::Mean, None) => format!("mean of {}", topic.unwrap_or("the result")),
         (_, _) if part.ty == Type::Bool => {
             format!("chance of {}", named.or(topic).unwrap_or("yes"))
         }
-        (Quantity::ChanceOf(word), Some(name)) => {
-            format!("chance that {name} is {}", part.ty.show(word))
+        (MeasureKind::ProbabilityOf(variant), Some(name)) => {
+            format!("chance that {name} is {}", part.ty.show(variant))
         }
-        (Quantity::ChanceOf(word), None) => format!("chance of {}", part.ty.show(word)),
+        (MeasureKind::ProbabilityOf(variant), None) => {
+            format!("chance of {}", part.ty.show(variant))
+        }
     }
 }
 
-/// How each measure's figures are written.
-pub fn units(grid: &Grid) -> Vec<Unit> {
+/// The unit of each measure.
+pub fn display_units(grid: &SweepGrid) -> Vec<DisplayUnit> {
     let unit = |measure: usize| {
-        let figures = (0..grid.size()).filter_map(|cell| grid.figure(cell, measure));
-        Unit::of(grid.measures[measure].is_mean(), figures.map(|figure| figure.value))
+        let numbers = (0..grid.size()).filter_map(|cell| grid.number(cell, measure));
+        DisplayUnit::for_values(grid.metrics[measure].is_mean(), numbers.map(|number| number.value))
     };
-    (0..grid.measures.len()).map(unit).collect()
+    (0..grid.metrics.len()).map(unit).collect()
 }
 
-pub fn figure_text(figure: &Figure, unit: Unit) -> String {
-    figure.fraction.as_ref().map_or_else(|| unit.figure(figure), ToString::to_string)
+pub fn format_number(number: &Number, unit: DisplayUnit) -> String {
+    number.fraction.as_ref().map_or_else(|| unit.number(number), ToString::to_string)
 }
 
-/// What stands in a cell that has no figure.
-pub fn lack_text(grid: &Grid, cell: usize) -> String {
+/// The text for a cell that has no value.
+pub fn placeholder(grid: &SweepGrid, cell: usize) -> String {
     match grid.status(cell) {
         Ok(_) => "no mean".into(),
-        Err(failure) if failure >= MOST_FAILURES => "fails".into(),
+        Err(failure) if failure >= MAX_FAILURES => "fails".into(),
         Err(failure) => format!("fails ({})", failure + 1),
     }
 }
 
-/// What the marks mean, and where the figures never come to the target.
-pub fn target_remarks(grid: &Grid, aim: &Aim) -> Vec<String> {
-    let (target, mut remarks) = (aim.target, Vec::new());
-    if (0..grid.size()).any(|cell| grid.borders_any(cell, aim)) {
-        remarks.push(format!("The marked figures lie at or on either side of {target}."));
+/// Explains the marked cells, and lists the series that never reach the target.
+pub fn target_remarks(grid: &SweepGrid, target: &SweepTarget) -> Vec<String> {
+    let (threshold, mut remarks) = (target.wanted, Vec::new());
+    if (0..grid.size()).any(|cell| grid.has_crossing(cell, target)) {
+        remarks.push(format!("The marked figures lie at or on either side of {threshold}."));
     }
-    let mut aimed = shown_measures(grid);
-    aimed.retain(|&measure| aim.is_about(measure));
-    let misses: Vec<_> = aimed.iter().flat_map(|&measure| grid.misses(measure, aim)).collect();
+    let mut targeted = visible_measures(grid);
+    targeted.retain(|&measure| target.applies_to(measure));
+    let misses: Vec<_> =
+        targeted.iter().flat_map(|&measure| grid.find_misses(measure, target)).collect();
     for (is_above, side) in [(false, "below"), (true, "above")] {
         let misses: Vec<_> = misses.iter().filter(|miss| miss.is_above == is_above).collect();
         if !misses.is_empty() {
-            let (along, places) = (&grid.inputs[aim.along].name, places(grid, aim, &misses));
-            remarks.push(format!("Stays {side} {target} for every {along} tried{places}."));
+            let (axis_name, locations) =
+                (&grid.inputs[target.axis].name, format_misses(grid, target, &misses));
+            remarks
+                .push(format!("Stays {side} {threshold} for every {axis_name} tried{locations}."));
         }
     }
     if remarks.is_empty() {
-        remarks.push(format!("No neighbouring figures lie on either side of {target}."));
+        remarks.push(format!("No neighbouring figures lie on either side of {threshold}."));
     }
     remarks
 }
 
-/// `: parry=2; parry=3`, or nothing if the sweep is just one run of figures.
-fn places(grid: &Grid, aim: &Aim, misses: &[&Miss]) -> String {
-    let has_others = (0..grid.measures.len()).filter(|&measure| aim.is_about(measure)).count() > 1;
-    let place = |miss: &&Miss| {
-        let mut settings = settings(grid.inputs, miss.cell);
-        settings.remove(aim.along);
-        let name = has_others.then(|| measure_name(grid, miss.measure));
+/// `: parry=2; parry=3`, or an empty string if the sweep has only one series.
+fn format_misses(grid: &SweepGrid, target: &SweepTarget, misses: &[&TargetMiss]) -> String {
+    let has_others =
+        (0..grid.metrics.len()).filter(|&measure| target.applies_to(measure)).count() > 1;
+    let location = |miss: &&TargetMiss| {
+        let mut settings = setting_strings(grid.inputs, miss.cell);
+        settings.remove(target.axis);
+        let name = has_others.then(|| measure_name(grid, miss.metric));
         let settings = (!settings.is_empty()).then(|| settings.join(" "));
         name.into_iter().chain(settings).collect::<Vec<_>>().join(", with ")
     };
-    let mut places: Vec<_> = misses.iter().take(MOST_MISSES).map(place).collect();
-    if misses.len() > MOST_MISSES {
-        places.push(format!("and {}", counted(misses.len() - MOST_MISSES, "other")));
+    let mut locations: Vec<_> = misses.iter().take(MAX_MISSES).map(location).collect();
+    if misses.len() > MAX_MISSES {
+        locations.push(format!("and {}", format_count(misses.len() - MAX_MISSES, "other")));
     }
-    if places[0].is_empty() { String::new() } else { format!(": {}", places.join("; ")) }
+    if locations[0].is_empty() { String::new() } else { format!(": {}", locations.join("; ")) }
 }
 
-pub fn label(input: &Input, choice: usize) -> String {
-    shortened(&input.text(choice), LONGEST_LABEL).into_owned()
+pub fn input_label(input: &SweepInput, choice: usize) -> String {
+    truncate_middle(&input.text(choice), MAX_LABEL_WIDTH).into_owned()
 }
 
-/// Why cells fail, numbered as in the cells.
-pub fn failures(grid: &Grid) -> Vec<String> {
+/// One message per distinct error, numbered as in the cells' placeholders.
+pub fn failure_messages(grid: &SweepGrid) -> Vec<String> {
     let mut lines = Vec::new();
-    for (number, failure) in (1..).zip(grid.failures.iter().take(MOST_FAILURES)) {
-        let mut place = settings_text(grid.inputs, failure.first_cell);
-        if failure.cells > 1 {
-            place += &format!(" and {}", counted(failure.cells - 1, "other cell"));
+    for (number, failure) in (1..).zip(grid.failures.iter().take(MAX_FAILURES)) {
+        let mut location = format_settings(grid.inputs, failure.first_cell);
+        if failure.cell_count > 1 {
+            location += &format!(" and {}", format_count(failure.cell_count - 1, "other cell"));
         }
-        lines.push(format!("({number}) {place}: {}", failure.message));
+        lines.push(format!("({number}) {location}: {}", failure.message));
     }
-    if grid.failures.len() > MOST_FAILURES {
-        let others = counted(grid.failures.len() - MOST_FAILURES, "other reason");
+    if grid.failures.len() > MAX_FAILURES {
+        let others = format_count(grid.failures.len() - MAX_FAILURES, "other reason");
         lines.push(format!("… and {others}, which `--format csv` lists."));
     }
     lines

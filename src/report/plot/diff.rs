@@ -1,74 +1,83 @@
-//! A diff as a picture: which rules change most, and each of them before and after.
+//! Plots a diff: which rules change most, and each of them before and after.
 
-use super::bars::{BarRow, Bars, MOST_ROWS};
-use super::heat::MOST_CELLS;
-use super::poster::{MOST_PANELS, Panel, Poster};
-use super::reading::Reading;
-use super::scale::Notation;
-use super::{Frame, pairs, ranges};
-use crate::report::diff::matrix::{alone, lack_text};
-use crate::report::diff::rule::{finding, lead, place, story};
-use crate::report::diff::summary::{is_complete, largest};
-use crate::report::diff::table::{shown_parts, still_remark};
-use crate::report::diff::{
-    asked, failures, is_idle, is_summarised, reaches_nothing, remarks, sameness,
+use super::bars::{BarChart, BarRow, MAX_ROWS};
+use super::data::Datum;
+use super::figure::{Figure, MAX_PANELS, Panel};
+use super::heat_map::MAX_CELLS;
+use super::scale::TickFormat;
+use super::{FigureSpec, diff_sweep, paired};
+use crate::report::diff::matrix::{placeholder, self_comparison};
+use crate::report::diff::rule::{
+    describe_deterministic, describe_largest_change, describe_settings, primary_row,
 };
-use crate::report::shift::points;
-use crate::report::text::counted;
-use crate::study::diff::{Diff, Row, RuleDiff};
+use crate::report::diff::summary::{format_largest_change, is_exhaustive};
+use crate::report::diff::table::{unchanged_remark, visible_parts};
+use crate::report::diff::{
+    failure_messages, identical_remark, is_summarised, is_unchanged_after_search, remarks,
+    single_projection, unaffected_remark,
+};
+use crate::report::text::format_count;
+use crate::report::units::format_points;
+use crate::study::diff::{Diff, DiffRow, RuleDiff};
 
-/// Of several rules that were searched, so many get a chart of their own.
-const MOST_RULES: usize = 4;
-/// Of more outcomes than this, bars show those that change most.
-const MOST_PAIRS: usize = 12;
+/// How many of several searched rules get their own chart.
+const MAX_RULES: usize = 4;
+/// With more outcomes than this, only those that change most get bars.
+const MAX_PAIRS: usize = 12;
 
-pub fn diff(diff: &Diff, frame: &Frame) -> String {
-    let mut poster = Poster::default();
-    let shown = diff.rules.iter().filter(|rule| !is_idle(rule));
-    let (drawn, diceless): (Vec<_>, Vec<_>) =
+pub fn diff(diff: &Diff, spec: &FigureSpec) -> String {
+    let mut figure = Figure::default();
+    let shown = diff.rules.iter().filter(|rule| !is_unchanged_after_search(rule));
+    let (drawn, deterministic): (Vec<_>, Vec<_>) =
         shown.partition(|r| r.rolls_dice || !r.axes.is_empty());
     if diff.rules.iter().all(RuleDiff::is_unchanged) {
-        poster.findings.push(no_change(diff).into());
+        figure.findings.push(no_change_remark(diff).into());
     }
-    poster.findings.extend(diceless.iter().filter_map(|rule| story(diff, rule)));
+    figure
+        .findings
+        .extend(deterministic.iter().filter_map(|rule| describe_deterministic(diff, rule)));
     let is_summarised = is_summarised(&drawn);
     if is_summarised {
-        add_summary(&mut poster, &drawn);
+        add_summary(&mut figure, &drawn);
     }
-    let most = if is_summarised { MOST_RULES } else { drawn.len() };
-    let (mut left_out, mut cells) = (0, MOST_CELLS);
-    for rule in drawn.iter().take(most) {
-        left_out += match rule.axes[..] {
-            [] => add_lead(&mut poster, diff, rule, if is_summarised { 1 } else { MOST_PANELS }),
-            _ => ranges::add(&mut poster, diff, rule, &mut cells),
+    let limit = if is_summarised { MAX_RULES } else { drawn.len() };
+    let (mut omitted, mut cells) = (0, MAX_CELLS);
+    for rule in drawn.iter().take(limit) {
+        omitted += match rule.axes[..] {
+            [] => {
+                add_primary_row(&mut figure, diff, rule, if is_summarised { 1 } else { MAX_PANELS })
+            }
+            _ => diff_sweep::add(&mut figure, diff, rule, &mut cells),
         };
     }
     match is_summarised {
         true => {
-            poster.notes.push("The fields that change most are shown; name a rule for more.".into())
+            figure.notes.push("The fields that change most are shown; name a rule for more.".into())
         }
-        false => poster.note_left_out(left_out, "name a rule, or pick one figure with --of"),
+        false => figure.note_omitted(omitted, "name a rule, or pick one figure with --of"),
     }
-    let answers = drawn.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.answers);
-    if answers.flatten().any(|(odds, _)| odds.cut.is_some()) {
-        poster.notes.push("Unresolved: endless tails were cut.".into());
+    let answers = drawn.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
+    if answers.flatten().any(|(solution, _)| solution.truncated.is_some()) {
+        figure.notes.push("Unresolved: endless tails were cut.".into());
     }
-    poster.notes.extend(remarks(diff));
+    figure.notes.extend(remarks(diff));
     let rows = drawn.iter().flat_map(|rule| rule.rows.iter().map(move |row| (rule, row)));
     let mut seen = rustc_hash::FxHashSet::default();
-    let reasons = rows.flat_map(|(rule, row)| failures(diff, row).map(move |why| (rule, row, why)));
-    let distinct = reasons.filter(|(.., why)| seen.insert(why.clone()));
-    let notes =
-        distinct.map(|(rule, row, why)| format!("{}, {}: {why}", rule.name, place(rule, row)));
-    poster.note_failures(notes.collect());
-    poster.svg(frame)
+    let reasons = rows
+        .flat_map(|(rule, row)| failure_messages(diff, row).map(move |reason| (rule, row, reason)));
+    let distinct = reasons.filter(|(.., reason)| seen.insert(reason.clone()));
+    let notes = distinct.map(|(rule, row, reason)| {
+        format!("{}, {}: {reason}", rule.name, describe_settings(rule, row))
+    });
+    figure.note_failures(notes.collect());
+    figure.to_svg(spec)
 }
 
-/// Claims no more than the diff has shown.
-fn no_change(diff: &Diff) -> &'static str {
-    let is_proved = diff.rules.iter().all(is_complete) && diff.unasked.is_empty();
-    match reaches_nothing(diff) {
-        _ if sameness(diff).is_some() => "Nothing changes: both have the same rules.",
+/// The strongest "no change" statement that the diff supports.
+fn no_change_remark(diff: &Diff) -> &'static str {
+    let is_proved = diff.rules.iter().all(is_exhaustive) && diff.skipped.is_empty();
+    match unaffected_remark(diff) {
+        _ if identical_remark(diff).is_some() => "Nothing changes: both have the same rules.",
         Some(remark) => remark,
         _ if diff.rules.iter().any(|rule| rule.search.is_none()) => "No change at these settings.",
         _ if is_proved => "No odds change, for any value of the bounded inputs.",
@@ -76,47 +85,52 @@ fn no_change(diff: &Diff) -> &'static str {
     }
 }
 
-fn add_summary(poster: &mut Poster, rules: &[&RuleDiff]) {
-    let rows = rules.iter().take(MOST_ROWS).map(|rule| {
-        match rule.new_word().map(Row::size).filter(|&size| size > rule.size()) {
+fn add_summary(figure: &mut Figure, rules: &[&RuleDiff]) {
+    let rows = rules.iter().take(MAX_ROWS).map(|rule| {
+        match rule.added_word().map(DiffRow::max_change).filter(|&size| size > rule.max_change()) {
             Some(size) => {
                 let label = format!("{}, with a new word", rule.name);
-                BarRow::new(&label, Reading::exactly(size, points(size)))
+                BarRow::new(&label, Datum::exact(size, format_points(size)))
             }
-            None => BarRow::new(&rule.name, Reading::exactly(rule.size(), largest(rule))),
+            None => BarRow::new(
+                &rule.name,
+                Datum::exact(rule.max_change(), format_largest_change(rule)),
+            ),
         }
     });
-    let axis = "largest change found in any chance, in percentage points";
-    let bars = Bars::new("rule", axis, Notation::Points, rows.collect());
-    poster
+    let axis_title = "largest change found in any chance, in percentage points";
+    let bars = BarChart::new("rule", axis_title, TickFormat::PercentagePoints, rows.collect());
+    figure
         .panels
         .push(Panel { section: Some("The rules that change".into()), ..Panel::new("", bars) });
-    if rules.len() > MOST_ROWS {
-        poster
+    if rules.len() > MAX_ROWS {
+        figure
             .notes
-            .push(format!("Not shown: {}.", counted(rules.len() - MOST_ROWS, "other rule")));
+            .push(format!("Not shown: {}.", format_count(rules.len() - MAX_ROWS, "other rule")));
     }
 }
 
-/// Adds the row that the text leads with, and says how many of its fields had no room.
-fn add_lead(poster: &mut Poster, diff: &Diff, rule: &RuleDiff, most: usize) -> usize {
-    let Some(row) = lead(rule) else { return 0 };
-    let alone = alone(row);
-    let Some(comparison) = row.comparison.as_ref().or(alone.as_ref()) else { return 0 };
-    let lack = (0..2).find_map(|side| Some((side, lack_text(row, side)?)));
-    let parts = shown_parts(comparison, true);
-    let room = most.min(MOST_PANELS.saturating_sub(poster.panels.len()));
-    let pairs = if most == 1 { MOST_PAIRS / 2 } else { MOST_PAIRS };
-    for (position, part) in parts.iter().take(room).enumerate() {
-        let section = (position == 0).then(|| format!("{}, {}", rule.name, place(rule, row)));
-        let panel = pairs::panel(part, asked(diff), lack, pairs);
-        poster.panels.push(Panel { section, ..panel });
+/// Adds the same primary row as the text report, and returns how many fields were omitted.
+fn add_primary_row(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, limit: usize) -> usize {
+    let Some(row) = primary_row(rule) else { return 0 };
+    let fallback = self_comparison(row);
+    let Some(comparison) = row.comparison.as_ref().or(fallback.as_ref()) else { return 0 };
+    let missing = (0..2).find_map(|side| Some((side, placeholder(row, side)?)));
+    let parts = visible_parts(comparison, true);
+    let capacity = limit.min(MAX_PANELS.saturating_sub(figure.panels.len()));
+    let max_pairs = if limit == 1 { MAX_PAIRS / 2 } else { MAX_PAIRS };
+    for (position, part) in parts.iter().take(capacity).enumerate() {
+        let section =
+            (position == 0).then(|| format!("{}, {}", rule.name, describe_settings(rule, row)));
+        let panel = paired::panel(part, single_projection(diff), missing, max_pairs);
+        figure.panels.push(Panel { section, ..panel });
     }
-    poster.notes.push(pairs::UNIT.into());
-    let still = still_remark(comparison, asked(diff)).filter(|_| most > 1);
-    poster.notes.extend(still.map(|note| format!("{}: {note}", rule.name)));
+    figure.notes.push(paired::UNIT_NOTE.into());
+    let unchanged = unchanged_remark(comparison, single_projection(diff)).filter(|_| limit > 1);
+    figure.notes.extend(unchanged.map(|note| format!("{}: {note}", rule.name)));
     let others = rule.rows.iter().filter(|other| !std::ptr::eq(*other, row));
-    let findings = others.filter_map(|other| finding(diff, rule, other)).take(most);
-    poster.notes.extend(findings.map(|note| format!("{}: {note}", rule.name)));
-    parts.len().saturating_sub(room)
+    let findings =
+        others.filter_map(|other| describe_largest_change(diff, rule, other)).take(limit);
+    figure.notes.extend(findings.map(|note| format!("{}: {note}", rule.name)));
+    parts.len().saturating_sub(capacity)
 }

@@ -1,44 +1,47 @@
-//! What leaving out each modifier line does to a figure, as signed bars.
+//! Plots the effect of removing each modifier line, as signed bars.
 
-use super::Frame;
-use super::bars::{BarRow, Bars};
-use super::poster::{Panel, Poster};
-use super::reading::Reading;
-use super::scale::Notation;
+use super::FigureSpec;
+use super::bars::{BarChart, BarRow};
+use super::data::Datum;
+use super::figure::{Figure, Panel};
+use super::scale::TickFormat;
 use crate::report::chart::sampling_remark;
-use crate::report::impact::{failures, idle_remarks, moving, unit};
-use crate::report::text::counted;
+use crate::report::impact::{display_unit, effective_lines, failure_messages, no_effect_remarks};
+use crate::report::text::format_count;
 use crate::study::Impact;
 
-const MOST_LINES: usize = 30;
+const MAX_LINES: usize = 30;
 
-pub fn impact(impact: &Impact, frame: &Frame) -> String {
-    let (mut poster, unit, moving) = (Poster::default(), unit(impact), moving(impact));
-    let (what, figure) = (unit.name(), unit.figure(&impact.figure));
-    poster.findings.push(format!("With every line, the {what} is {figure}."));
-    let has_lists = moving.iter().any(|(line, _)| line.list != moving[0].0.list);
-    let rows = moving.iter().take(MOST_LINES).map(|(line, shift)| BarRow {
+pub fn impact(impact: &Impact, spec: &FigureSpec) -> String {
+    let (mut figure, unit, effective) =
+        (Figure::default(), display_unit(impact), effective_lines(impact));
+    let (quantity, formatted) = (unit.name(), unit.number(&impact.baseline));
+    figure.findings.push(format!("With every line, the {quantity} is {formatted}."));
+    let has_lists = effective.iter().any(|(line, _)| line.list != effective[0].0.list);
+    let rows = effective.iter().take(MAX_LINES).map(|(line, shift)| BarRow {
         label: if has_lists {
             format!("{} ({})", line.label, line.list)
         } else {
             line.label.clone()
         },
-        bars: vec![Reading::of_change(shift, unit)],
-        aside: unit.figure(&shift.after),
+        bars: vec![Datum::from_change(shift, unit)],
+        annotation: unit.number(&shift.after),
     });
-    if !moving.is_empty() {
+    if !effective.is_empty() {
         let points = if impact.is_mean { "" } else { ", in percentage points" };
-        let axis = format!("change in the {what} without the line{points}");
-        let bars = Bars::new("line left out", &axis, Notation::Change(unit), rows.collect());
-        poster.panels.push(Panel::new("", Bars { aside: "without it", ..bars }));
+        let axis_title = format!("change in the {quantity} without the line{points}");
+        let bars =
+            BarChart::new("line left out", &axis_title, TickFormat::Change(unit), rows.collect());
+        figure.panels.push(Panel::new("", BarChart { annotation_title: "without it", ..bars }));
     }
-    poster.notes.extend(sampling_remark(impact.method, " each"));
-    if moving.len() > MOST_LINES {
-        poster
-            .notes
-            .push(format!("Not shown: {}.", counted(moving.len() - MOST_LINES, "smaller change")));
+    figure.notes.extend(sampling_remark(impact.method, " each"));
+    if effective.len() > MAX_LINES {
+        figure.notes.push(format!(
+            "Not shown: {}.",
+            format_count(effective.len() - MAX_LINES, "smaller change")
+        ));
     }
-    poster.notes.extend(idle_remarks(impact));
-    poster.note_failures(failures(impact).collect());
-    poster.svg(frame)
+    figure.notes.extend(no_effect_remarks(impact));
+    figure.note_failures(failure_messages(impact).collect());
+    figure.to_svg(spec)
 }

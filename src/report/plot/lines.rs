@@ -1,253 +1,300 @@
-//! Lines over a number, each with its own colour, marker and name.
+//! Line charts over a numeric x-axis. Each series has its own colour, marker and label.
 
-use super::lettering::{FIGURE, SMALL, VALUE};
-use super::poster::Chart;
-use super::reading::{Reading, Side, reach};
-use super::scale::{Notation, Scale, label_along, name_below};
-use super::sketch::{Anchor, Area, BASELINE, BLUE, GUIDE, INK, MUTED, Point, RUST, Sketch, Stroke};
-use super::tracing::{Marker, Placer, Style, spread, thinned};
+use super::canvas::{
+    BASELINE, BLUE, Canvas, DARK_ORANGE, FOREGROUND, MUTED, Point, REFERENCE_LINE, Rect, Stroke,
+    TextAnchor,
+};
+use super::data::{Datum, Dimension, error_bounds};
+use super::figure::Chart;
+use super::font::{NUMBER, SMALL, SMALL_NUMBER};
+use super::line_layout::{LabelPlacer, LineStyle, Marker, decimate, separate_labels};
+use super::scale::{LinearScale, TickFormat, draw_tick_labels, draw_x_title};
 
 /// In the order of use. Neighbours differ in their dashes and markers, as well as in colour.
-pub const STYLES: [Style; 6] = [
-    Style::new(BLUE, None, Marker::Disc),
-    Style::new("#c25a00", Some("7 3"), Marker::Square),
-    Style::new("#00805c", None, Marker::Triangle),
-    Style::new("#a8447f", Some("2 3"), Marker::Diamond),
-    Style::new(INK, None, Marker::Wedge),
-    Style::new("#7d6b00", Some("9 3 2 3"), Marker::Ring),
+pub const LINE_STYLES: [LineStyle; 6] = [
+    LineStyle::new(BLUE, None, Marker::Disc),
+    LineStyle::new("#c25a00", Some("7 3"), Marker::Square),
+    LineStyle::new("#00805c", None, Marker::Triangle),
+    LineStyle::new("#a8447f", Some("2 3"), Marker::Diamond),
+    LineStyle::new(FOREGROUND, None, Marker::TriangleDown),
+    LineStyle::new("#7d6b00", Some("9 3 2 3"), Marker::Ring),
 ];
-pub const BEFORE: Style = Style::new(MUTED, Some("5 4"), Marker::Ring);
+pub const BASELINE_STYLE: LineStyle = LineStyle::new(MUTED, Some("5 4"), Marker::Ring);
 /// Points that are closer than this have no markers.
-const LEAST_PITCH: f64 = 11.0;
-/// With more lines than this, only the marked points show their figures.
-const MOST_WITH_FIGURES: usize = 3;
+const MIN_MARKER_SPACING: f64 = 11.0;
+/// With more series than this, only the marked points get value labels.
+const MAX_LABELLED_SERIES: usize = 3;
 
-pub struct Lines {
-    pub across: Side,
-    /// What the heights measure.
-    pub axis: String,
-    pub notation: Notation,
+pub struct LineChart {
+    pub x_axis: Dimension,
+    /// The title of the y-axis.
+    pub axis_title: String,
+    pub tick_format: TickFormat,
     pub series: Vec<Series>,
-    /// A figure to draw a line at, and its name.
-    pub guide: Option<(f64, String)>,
-    /// The signed change at each value, for a row under the axis; or none.
+    /// The line's value and label.
+    pub reference_line: Option<(f64, String)>,
+    /// The signed change at each x value, shown in a row under the axis. May be empty.
     pub changes: Vec<String>,
-    /// A figure that the axis must reach, so that neighbouring charts can share a scale.
-    pub reach: f64,
+    /// A value that the y-axis must cover, so that neighbouring charts can share a scale.
+    pub min_y_max: f64,
 }
 
 pub struct Series {
-    /// A lone line needs none.
+    /// May be empty if this is the only series.
     pub name: String,
-    pub style: Style,
-    /// One for each value of `across`.
-    pub readings: Vec<Reading>,
+    pub style: LineStyle,
+    /// One for each value of `x_axis`.
+    pub data: Vec<Datum>,
 }
 
-struct Layout {
-    field: Area,
-    scale: Scale,
-    /// Each value's position in `across` and its place, from left to right.
-    places: Vec<(usize, f64)>,
-    /// The least distance between two places.
-    pitch: f64,
+struct LineLayout {
+    plot_area: Rect,
+    scale: LinearScale,
+    /// Each value's index in `x_axis` and its x coordinate, from left to right.
+    positions: Vec<(usize, f64)>,
+    min_spacing: f64,
 }
 
-impl Lines {
-    /// The names to set at the right: those of the lines, and the guide's.
+impl LineChart {
+    /// The labels on the right: those of the series and of the reference line.
     fn names(&self) -> impl Iterator<Item = &String> {
         let names = self.series.iter().map(|series| &series.name);
-        names.chain(self.guide.iter().map(|guide| &guide.1))
+        names.chain(self.reference_line.iter().map(|reference_line| &reference_line.1))
     }
 
-    fn draw_series(&self, sketch: &mut Sketch, series: &Series, layout: &Layout, by: &mut Placer) {
-        let (Layout { field, scale, places, pitch }, style) = (layout, series.style);
-        let point =
-            |&(at, x): &(usize, f64)| Some((x, scale.y(series.readings[at].value()?, *field)));
+    fn draw_series(
+        &self,
+        canvas: &mut Canvas,
+        series: &Series,
+        layout: &LineLayout,
+        placer: &mut LabelPlacer,
+    ) {
+        let (LineLayout { plot_area: field, scale, positions: places, min_spacing: pitch }, style) =
+            (layout, series.style);
+        let point = |&(value_index, x): &(usize, f64)| {
+            Some((x, scale.y(series.data[value_index].value()?, *field)))
+        };
         let points: Vec<_> = places.iter().map(point).collect();
         let runs = points.split(Option::is_none).map(|run| run.iter().flatten().copied());
         let runs: Vec<Vec<_>> = runs.map(Iterator::collect).collect();
         let mut last = f64::MIN;
         // Runs that start within a pixel of one another could not be told apart.
-        for run in runs.iter().filter(|run| !run.is_empty()).map(|run| thinned(run)) {
+        for run in runs.iter().filter(|run| !run.is_empty()).map(|run| decimate(run)) {
             if run[run.len() - 1].0 - last >= 1.0 {
                 last = run[run.len() - 1].0;
-                sketch.line(&run, style.stroke);
-                by.avoid_line(&run);
+                canvas.line(&run, style.stroke);
+                placer.avoid_line(&run);
             }
         }
         let mut last = f64::MIN;
-        for (index, (&(at, x), point)) in places.iter().zip(&points).enumerate() {
-            let reading = &series.readings[at];
-            let joins = |other: usize| points.get(other).is_some_and(Option::is_some);
-            let is_alone = !joins(index.wrapping_sub(1)) && !joins(index + 1);
-            let is_sampled = reading.figure.as_ref().is_some_and(|f| f.interval.is_some());
-            let is_marker = *pitch >= LEAST_PITCH || reading.is_marked || is_alone;
-            if !(is_marker || is_sampled || point.is_none()) || x - last < 4.0 {
+        for (index, (&(value_index, x), point)) in places.iter().zip(&points).enumerate() {
+            let datum = &series.data[value_index];
+            let has_point = |other: usize| points.get(other).is_some_and(Option::is_some);
+            let is_isolated = !has_point(index.wrapping_sub(1)) && !has_point(index + 1);
+            let is_sampled = datum.number.as_ref().is_some_and(|f| f.interval.is_some());
+            let has_marker = *pitch >= MIN_MARKER_SPACING || datum.is_marked || is_isolated;
+            if !(has_marker || is_sampled || point.is_none()) || x - last < 4.0 {
                 continue;
             }
             last = x;
             let name = if series.name.is_empty() { "" } else { ", " }.to_owned() + &series.name;
-            let (key, label) = (&self.across.name, &self.across.labels[at]);
-            let tip = format!("{key}={label}{name}: {}", reading.text);
-            let (Some(point), Some(figure)) = (*point, &reading.figure) else {
-                let cross = Area { x: x - 4.0, y: field.bottom() - 4.0, width: 8.0, height: 8.0 };
-                sketch.cross(cross, Stroke::solid(style.stroke.ink, 1.5));
-                sketch.tips.push(tip);
-                by.avoid(cross);
-                if SMALL.width(&reading.text) < *pitch && self.series.len() == 1 {
-                    by.write(sketch, x, [cross.y - 9.0, cross.y - 22.0], SMALL, &reading.text);
+            let (key, label) = (&self.x_axis.name, &self.x_axis.labels[value_index]);
+            let tooltip = format!("{key}={label}{name}: {}", datum.text);
+            let (Some(point), Some(number)) = (*point, &datum.number) else {
+                let cross = Rect { x: x - 4.0, y: field.bottom() - 4.0, width: 8.0, height: 8.0 };
+                canvas.cross(cross, Stroke::solid(style.stroke.colour, 1.5));
+                canvas.tooltips.push(tooltip);
+                placer.avoid(cross);
+                if SMALL.width(&datum.text) < *pitch && self.series.len() == 1 {
+                    placer.place_label(
+                        canvas,
+                        x,
+                        [cross.y - 9.0, cross.y - 22.0],
+                        SMALL,
+                        &datum.text,
+                    );
                 }
                 continue;
             };
-            let [bottom, top] = reach(figure).map(|value| scale.y(value, *field));
+            let [bottom, top] = error_bounds(number).map(|value| scale.y(value, *field));
             if is_sampled {
-                sketch.whisker((x, bottom), (x, top), Stroke::solid(style.stroke.ink, 1.0));
+                canvas.error_bar((x, bottom), (x, top), Stroke::solid(style.stroke.colour, 1.0));
             }
-            if reading.is_marked {
-                sketch.circle(point, 7.5, "none", Stroke::solid(INK, 1.2), None);
+            if datum.is_marked {
+                canvas.circle(point, 7.5, "none", Stroke::solid(FOREGROUND, 1.2), None);
             }
-            if is_marker {
-                style.mark(sketch, point, Some(tip));
+            if has_marker {
+                style.draw_marker(canvas, point, Some(tooltip));
             }
-            let radius = if reading.is_marked { 8.0 } else { 4.0 };
-            by.avoid(Area::between((x - radius, top - radius), (x + radius, bottom + radius)));
+            let radius = if datum.is_marked { 8.0 } else { 4.0 };
+            placer.avoid(Rect::from_corners(
+                (x - radius, top - radius),
+                (x + radius, bottom + radius),
+            ));
         }
     }
 
-    /// The marked figures first, and then the rest if there is room for them.
-    fn draw_figures(&self, sketch: &mut Sketch, layout: &Layout, placer: &mut Placer) {
-        let texts = self.series.iter().flat_map(|series| &series.readings).map(|r| &r.text);
-        let has_room = self.series.len() <= MOST_WITH_FIGURES
-            && layout.pitch >= LEAST_PITCH
-            && VALUE.widest(texts) + 5.0 * self.series.len() as f64 <= layout.pitch;
+    /// Labels the marked points first, and then the rest if they fit.
+    fn draw_value_labels(
+        &self,
+        canvas: &mut Canvas,
+        layout: &LineLayout,
+        placer: &mut LabelPlacer,
+    ) {
+        let texts = self.series.iter().flat_map(|series| &series.data).map(|r| &r.text);
+        let has_room = self.series.len() <= MAX_LABELLED_SERIES
+            && layout.min_spacing >= MIN_MARKER_SPACING
+            && SMALL_NUMBER.max_width(texts) + 5.0 * self.series.len() as f64 <= layout.min_spacing;
         for is_marked in [true, false].into_iter().take(1 + usize::from(has_room)) {
-            let all =
-                layout.places.iter().flat_map(|place| self.series.iter().map(move |s| (place, s)));
-            let wanted =
-                all.filter(|((at, _), series)| series.readings[*at].is_marked == is_marked);
-            for (&(at, x), series) in wanted.take(200) {
-                let Reading { figure: Some(figure), text, .. } = &series.readings[at] else {
+            let all = layout
+                .positions
+                .iter()
+                .flat_map(|position| self.series.iter().map(move |s| (position, s)));
+            let wanted = all.filter(|((value_index, _), series)| {
+                series.data[*value_index].is_marked == is_marked
+            });
+            for (&(value_index, x), series) in wanted.take(200) {
+                let Datum { number: Some(number), text, .. } = &series.data[value_index] else {
                     continue;
                 };
-                let others = self.series.iter().filter_map(|other| other.readings[at].value());
+                let others = self.series.iter().filter_map(|other| other.data[value_index].value());
                 let is_lowest =
-                    others.fold(f64::MIN, f64::max) > figure.value && self.series.len() == 2;
-                let pen = if self.series.len() > 1 {
-                    VALUE.inked(series.style.stroke.ink)
+                    others.fold(f64::MIN, f64::max) > number.value && self.series.len() == 2;
+                let font = if self.series.len() > 1 {
+                    SMALL_NUMBER.with_colour(series.style.stroke.colour)
                 } else {
-                    VALUE
+                    SMALL_NUMBER
                 };
-                let [bottom, top] = reach(figure).map(|value| layout.scale.y(value, layout.field));
-                let (pen, gap) = if is_marked { (pen.bold(), 16.0) } else { (pen, 12.0) };
+                let [bottom, top] =
+                    error_bounds(number).map(|value| layout.scale.y(value, layout.plot_area));
+                let (font, gap) = if is_marked { (font.bold(), 16.0) } else { (font, 12.0) };
                 let mut heights = [top - gap, bottom + gap];
                 heights.rotate_left(usize::from(is_lowest));
-                placer.write(sketch, x, heights, pen, text);
+                placer.place_label(canvas, x, heights, font, text);
             }
         }
     }
 
-    /// Names each line at its right end. Names that would overlap are moved apart.
-    fn draw_names(&self, sketch: &mut Sketch, layout: &Layout, room: f64) {
-        let Layout { field, scale, places, .. } = layout;
+    /// Labels each series at its right end, moving overlapping labels apart.
+    fn draw_series_labels(&self, canvas: &mut Canvas, layout: &LineLayout, label_width: f64) {
+        let LineLayout { plot_area: field, scale, positions: places, .. } = layout;
         let ends =
             self.series.iter().filter(|series| !series.name.is_empty()).filter_map(|series| {
-                let value = places.iter().rev().find_map(|&(at, _)| series.readings[at].value())?;
+                let value = places
+                    .iter()
+                    .rev()
+                    .find_map(|&(value_index, _)| series.data[value_index].value())?;
                 Some((value, &series.name, Some(series.style)))
             });
-        let guide = self.guide.iter().map(|(value, name)| (*value, name, None));
-        let mut ends: Vec<_> = ends.chain(guide).collect();
+        let reference_line = self.reference_line.iter().map(|(value, name)| (*value, name, None));
+        let mut ends: Vec<_> = ends.chain(reference_line).collect();
         ends.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let most_lines = (field.height / 14.0 / ends.len() as f64).clamp(1.0, 3.0) as usize;
-        let pen = FIGURE.bold();
-        let names: Vec<_> = ends.iter().map(|end| pen.wrapped(end.1, room, most_lines)).collect();
-        let wishes = ends
+        let max_lines = (field.height / 14.0 / ends.len() as f64).clamp(1.0, 3.0) as usize;
+        let font = NUMBER.bold();
+        let names: Vec<_> =
+            ends.iter().map(|end| font.wrap(end.1, label_width, max_lines)).collect();
+        let preferred = ends
             .iter()
             .zip(&names)
             .map(|(end, lines)| (scale.y(end.0, *field), 14.0 * lines.len() as f64));
-        let middles = spread(&wishes.collect::<Vec<_>>(), field.y - 7.0, field.bottom() + 4.0);
+        let middles =
+            separate_labels(&preferred.collect::<Vec<_>>(), field.y - 7.0, field.bottom() + 4.0);
         for ((end, lines), middle) in ends.iter().zip(&names).zip(middles) {
-            let (ink, x) = (end.2.map_or(RUST, |style| style.stroke.ink), field.right());
-            end.2.inspect(|style| style.mark(sketch, (x + 9.0, middle), None));
+            let (colour, x) =
+                (end.2.map_or(DARK_ORANGE, |style| style.stroke.colour), field.right());
+            end.2.inspect(|style| style.draw_marker(canvas, (x + 9.0, middle), None));
             let x = x + if end.2.is_some() { 18.0 } else { 6.0 };
-            sketch.block((x, middle), Anchor::Start, pen.inked(ink), lines);
+            canvas.multiline_text((x, middle), TextAnchor::Start, font.with_colour(colour), lines);
         }
     }
 
-    fn draw_level_axis(
+    fn draw_x_axis(
         &self,
-        sketch: &mut Sketch,
-        layout: &Layout,
-        round: Vec<(f64, String)>,
+        canvas: &mut Canvas,
+        layout: &LineLayout,
+        nice_ticks: Vec<(f64, String)>,
         width: f64,
     ) {
-        let Layout { field, places, pitch, .. } = layout;
-        let along =
-            |texts: &[String]| places.iter().map(|&(at, x)| (x, texts[at].clone())).collect();
-        let fit = |texts: &[String]| *pitch >= LEAST_PITCH && SMALL.widest(texts) + 5.0 <= *pitch;
+        let LineLayout { plot_area: field, positions: places, min_spacing: pitch, .. } = layout;
+        let at_positions = |texts: &[String]| {
+            places.iter().map(|&(value_index, x)| (x, texts[value_index].clone())).collect()
+        };
+        let fit = |texts: &[String]| {
+            *pitch >= MIN_MARKER_SPACING && SMALL.max_width(texts) + 5.0 <= *pitch
+        };
         let ticks: Vec<_> =
-            if fit(&self.across.labels) { along(&self.across.labels) } else { round };
-        let foot = field.bottom();
-        sketch.line(&[(field.x, foot), (field.right(), foot)], BASELINE);
-        ticks.iter().for_each(|&(x, _)| sketch.line(&[(x, foot), (x, foot + 4.0)], BASELINE));
-        label_along(sketch, ticks, foot + 13.0, width);
-        sketch.height = foot + 22.0;
+            if fit(&self.x_axis.labels) { at_positions(&self.x_axis.labels) } else { nice_ticks };
+        let bottom = field.bottom();
+        canvas.line(&[(field.x, bottom), (field.right(), bottom)], BASELINE);
+        ticks.iter().for_each(|&(x, _)| canvas.line(&[(x, bottom), (x, bottom + 4.0)], BASELINE));
+        draw_tick_labels(canvas, ticks, bottom + 13.0, width);
+        canvas.height = bottom + 22.0;
         if !self.changes.is_empty() && fit(&self.changes) {
-            let (y, pen) = (sketch.height + 7.0, VALUE.bold());
-            sketch.text((field.right() + 6.0, y), Anchor::Start, pen, "change");
-            for &(at, x) in places {
-                sketch.text((x, y), Anchor::Middle, pen, &self.changes[at]);
+            let (y, font) = (canvas.height + 7.0, SMALL_NUMBER.bold());
+            canvas.text((field.right() + 6.0, y), TextAnchor::Start, font, "change");
+            for &(value_index, x) in places {
+                canvas.text((x, y), TextAnchor::Middle, font, &self.changes[value_index]);
             }
-            sketch.height += 18.0;
+            canvas.height += 18.0;
         }
-        name_below(sketch, &self.across.name, *field, width);
+        draw_x_title(canvas, &self.x_axis.name, *field, width);
     }
 }
 
-impl Chart for Lines {
-    fn snug_width(&self) -> f64 {
-        if FIGURE.widest(self.names()) > 80.0 || self.series.len() > 2 { 480.0 } else { 310.0 }
+impl Chart for LineChart {
+    fn preferred_width(&self) -> f64 {
+        if NUMBER.max_width(self.names()) > 80.0 || self.series.len() > 2 { 480.0 } else { 310.0 }
     }
 
-    fn draw(&self, width: f64) -> Sketch {
+    fn draw(&self, width: f64) -> Canvas {
         let height = (0.42 * width).clamp(if self.series.len() > 2 { 200.0 } else { 150.0 }, 300.0);
-        let values =
-            self.series.iter().flat_map(|series| &series.readings).flat_map(Reading::reach);
-        let values = values.chain(self.guide.as_ref().map(|guide| guide.0)).chain([self.reach]);
-        let scale = Scale::around(values, height / 30.0, self.notation);
-        let room = FIGURE.bold().widest(self.names()).min(0.26 * width);
-        let right = if room > 0.0 { room + 18.0 } else { 0.0 };
-        let field = Area::between((scale.gutter(), 34.0), (width - right, 34.0 + height.round()));
+        let values = self.series.iter().flat_map(|series| &series.data).flat_map(Datum::extent);
+        let values = values
+            .chain(self.reference_line.as_ref().map(|reference_line| reference_line.0))
+            .chain([self.min_y_max]);
+        let scale = LinearScale::nice_with_zero(values, height / 30.0, self.tick_format);
+        let label_width = NUMBER.bold().max_width(self.names()).min(0.26 * width);
+        let right = if label_width > 0.0 { label_width + 18.0 } else { 0.0 };
+        let plot_area = Rect::from_corners(
+            (scale.gutter_width(), 34.0),
+            (width - right, 34.0 + height.round()),
+        );
 
-        let numbers = &self.across.numbers;
+        let numbers = &self.x_axis.numbers;
         let mut order: Vec<_> = (0..numbers.len()).collect();
         order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
-        order.dedup_by_key(|at| numbers[*at]);
-        let is_whole = numbers.iter().all(|number| number.fract() == 0.0);
-        let notation = if is_whole { Notation::Whole } else { Notation::Number };
+        order.dedup_by_key(|value_index| numbers[*value_index]);
+        let is_integer = numbers.iter().all(|number| number.fract() == 0.0);
+        let tick_format = if is_integer { TickFormat::Integer } else { TickFormat::Number };
         let (low, high) = (numbers[order[0]], numbers[order[order.len() - 1]]);
-        let inner = Area { x: field.x + 18.0, width: field.width - 36.0, ..field };
-        let line = Scale::between(low, high, inner.width / 50.0, notation);
-        let places: Vec<_> = order.into_iter().map(|at| (at, line.x(numbers[at], inner))).collect();
-        let pitch = places.windows(2).map(|pair| pair[1].1 - pair[0].1).fold(width, f64::min);
-        let layout = Layout { field, scale, places, pitch };
+        let inner = Rect { x: plot_area.x + 18.0, width: plot_area.width - 36.0, ..plot_area };
+        let x_scale = LinearScale::exact(low, high, inner.width / 50.0, tick_format);
+        let positions: Vec<_> = order
+            .into_iter()
+            .map(|value_index| (value_index, x_scale.x(numbers[value_index], inner)))
+            .collect();
+        let min_spacing =
+            positions.windows(2).map(|pair| pair[1].1 - pair[0].1).fold(width, f64::min);
+        let layout = LineLayout { plot_area, scale, positions, min_spacing };
 
-        let mut sketch = Sketch::default();
-        let mut placer = Placer::within(Area { y: 15.0, height: field.bottom() - 16.0, ..field });
-        scale.draw_upright(&mut sketch, field, &self.axis);
-        let round = line.ticks().into_iter().map(|(value, text)| (line.x(value, inner), text));
-        self.draw_level_axis(&mut sketch, &layout, round.collect(), width);
-        let level = |y: f64| -> [Point; 2] { [(field.x, y), (field.right(), y)] };
+        let mut canvas = Canvas::default();
+        let mut placer =
+            LabelPlacer::new(Rect { y: 15.0, height: plot_area.bottom() - 16.0, ..plot_area });
+        scale.draw_y_axis(&mut canvas, plot_area, &self.axis_title);
+        let nice_ticks =
+            x_scale.ticks().into_iter().map(|(value, text)| (x_scale.x(value, inner), text));
+        self.draw_x_axis(&mut canvas, &layout, nice_ticks.collect(), width);
+        let horizontal = |y: f64| -> [Point; 2] { [(plot_area.x, y), (plot_area.right(), y)] };
         if scale.low < 0.0 {
-            sketch.line(&level(scale.y(0.0, field)), BASELINE);
+            canvas.line(&horizontal(scale.y(0.0, plot_area)), BASELINE);
         }
-        if let Some((value, _)) = &self.guide {
-            sketch.line(&level(scale.y(*value, field)), GUIDE);
-            placer.avoid_line(&level(scale.y(*value, field)));
+        if let Some((value, _)) = &self.reference_line {
+            canvas.line(&horizontal(scale.y(*value, plot_area)), REFERENCE_LINE);
+            placer.avoid_line(&horizontal(scale.y(*value, plot_area)));
         }
-        self.series.iter().for_each(|s| self.draw_series(&mut sketch, s, &layout, &mut placer));
-        self.draw_figures(&mut sketch, &layout, &mut placer);
-        self.draw_names(&mut sketch, &layout, room);
-        sketch
+        self.series.iter().for_each(|s| self.draw_series(&mut canvas, s, &layout, &mut placer));
+        self.draw_value_labels(&mut canvas, &layout, &mut placer);
+        self.draw_series_labels(&mut canvas, &layout, label_width);
+        canvas
     }
 }

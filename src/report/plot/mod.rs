@@ -1,35 +1,35 @@
-//! Answers as SVG pictures, for a file or for a page that inlines several.
+//! Renders results as SVG figures, for a file or for a page that inlines several.
 //!
-//! `odds`, `sweep`, `diff` and `impact` say what is shown; `bars`, `columns`, `lines` and `heat`
-//! lay out one kind of chart each; `poster` puts the charts under a title.
+//! `odds`, `sweep`, `diff` and `impact` choose the data; `bars`, `histogram`, `lines` and
+//! `heat_map` each lay out one kind of chart; `figure` arranges the charts under a title.
 //!
 //! Invariants: a plot has only presentation attributes, with no style, script or id, so it survives
-//! a strict Content-Security-Policy and a blog's filter. Its figures are the text report's own.
-//! Colour never carries a meaning alone.
+//! a strict Content-Security-Policy and a blog's sanitiser. Its numbers match the text report's.
+//! Colour is never the only encoding of a meaning.
 
 mod bars;
-mod columns;
+mod canvas;
+mod colour_map;
+mod data;
 mod diff;
-mod frame;
-mod heat;
+mod diff_sweep;
+mod figure;
+mod font;
+mod heat_map;
+mod histogram;
 mod impact;
-mod lettering;
+mod line_layout;
 mod lines;
 mod odds;
-mod pairs;
-mod poster;
-mod ranges;
-mod reading;
+mod paired;
 mod scale;
-mod shades;
-mod sketch;
+mod spec;
 mod sweep;
 #[cfg(test)]
 mod tests;
-mod tracing;
 
 pub use diff::diff;
-pub use frame::Frame;
 pub use impact::impact;
 pub use odds::odds;
+pub use spec::FigureSpec;
 pub use sweep::sweep;

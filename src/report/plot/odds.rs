@@ -1,56 +1,61 @@
-//! Odds as a picture: columns for a number, bars for the rest, and a chart for each field.
+//! Plots a distribution, one chart per field: a histogram for a number, otherwise a bar chart.
 
-use super::Frame;
-use super::bars::{BarRow, Bars};
-use super::columns::{Columns, with_margin};
-use super::poster::{MOST_PANELS, Panel, Poster};
-use super::reading::Reading;
-use super::scale::Notation;
-use crate::odds::Odds;
-use crate::report::bands::{Band, Place, at_least, bands, is_ranked};
-use crate::report::chart::{always, remarks};
-use crate::study::{Figure, Part, Shape, parts};
+use super::FigureSpec;
+use super::bars::{BarChart, BarRow};
+use super::data::Datum;
+use super::figure::{Figure, MAX_PANELS, Panel};
+use super::histogram::{Histogram, format_with_margin};
+use super::scale::TickFormat;
+use crate::odds::Solution;
+use crate::report::bins::{Bin, BinExtent, bin_outcomes, is_ordinal, upper_tail_sums};
+use crate::report::chart::{constant_remark, remarks};
+use crate::study::{Number, ResultPart, ResultShape, leaf_parts};
 
-pub fn odds(odds: &Odds, shape: &Shape, frame: &Frame) -> String {
-    let (mut poster, parts) = (Poster::default(), parts(&shape.ty));
-    let mut left_out = 0;
+pub fn odds(odds: &Solution, shape: &ResultShape, spec: &FigureSpec) -> String {
+    let (mut figure, parts) = (Figure::default(), leaf_parts(&shape.ty));
+    let mut omitted = 0;
     for part in parts.iter().filter(|_| !odds.outcomes.is_empty()) {
-        let odds = part.odds(odds);
-        match always(&odds, part).filter(|_| parts.len() > 1) {
-            Some(fact) => poster.findings.push(fact),
-            None if poster.panels.len() == MOST_PANELS => left_out += 1,
-            None => poster.panels.push(panel(&odds, part, shape)),
+        let solution = part.marginal(odds);
+        match constant_remark(&solution, part).filter(|_| parts.len() > 1) {
+            Some(remark) => figure.findings.push(remark),
+            None if figure.panels.len() == MAX_PANELS => omitted += 1,
+            None => figure.panels.push(panel(&solution, part, shape)),
         }
     }
-    if !poster.findings.is_empty() {
-        poster.findings = vec![poster.findings.join("; ") + "."];
+    if !figure.findings.is_empty() {
+        figure.findings = vec![figure.findings.join("; ") + "."];
     }
-    poster.note_left_out(left_out, "pick fields with --of");
-    poster.notes.extend(remarks(odds, shape));
-    poster.svg(frame)
+    figure.note_omitted(omitted, "pick fields with --of");
+    figure.notes.extend(remarks(odds, shape));
+    figure.to_svg(spec)
 }
 
-fn panel(odds: &Odds, part: &Part, shape: &Shape) -> Panel {
-    let (bands, mean) = (bands(odds, part), Figure::mean(odds));
-    let (heading, key) = match part.is_whole() {
+fn panel(solution: &Solution, part: &ResultPart, shape: &ResultShape) -> Panel {
+    let (bins, mean) = (bin_outcomes(solution, part), Number::mean(solution));
+    let (heading, key) = match part.is_root() {
         true => ("", shape.of.as_deref().unwrap_or(&part.name)),
         false => (part.name.as_str(), ""),
     };
-    if let Some(columns) = Columns::new(key, &bands, mean.clone(), odds.endless.is_some()) {
-        return Panel::new(heading, columns);
+    if let Some(histogram) = Histogram::new(key, &bins, mean.clone(), solution.divergent.is_some())
+    {
+        return Panel::new(heading, histogram);
     }
-    let mut bars = Bars::new(key, "chance", Notation::Percent, bands.iter().map(row).collect());
-    if is_ranked(odds, part, &bands) {
-        bars.aside = "at least";
-        let sums = at_least(&bands, odds.endless.is_some());
-        bars.rows.iter_mut().zip(sums).for_each(|(row, sum)| row.aside = sum.chance_text());
+    let mut bars =
+        BarChart::new(key, "chance", TickFormat::Percent, bins.iter().map(bar_row).collect());
+    if is_ordinal(solution, part, &bins) {
+        bars.annotation_title = "at least";
+        let sums = upper_tail_sums(&bins, solution.divergent.is_some());
+        bars.rows
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(row, sum)| row.annotation = sum.format_probability());
     }
-    let caption = mean.map(|mean| format!("mean {}", mean.mean_text())).unwrap_or_default();
+    let caption = mean.map(|mean| format!("mean {}", mean.format_mean())).unwrap_or_default();
     Panel { caption, ..Panel::new(heading, bars) }
 }
 
-fn row(Band { label, chance, place }: &Band) -> BarRow {
-    // A bar for all the other outcomes together would dwarf the rest.
-    let figure = (*place != Place::Rest).then(|| chance.clone());
-    BarRow::new(label, Reading::new(figure, with_margin(chance)))
+fn bar_row(Bin { label, probability: chance, extent: place }: &Bin) -> BarRow {
+    // The remainder bin gets no bar, since it would dwarf the rest.
+    let number = (*place != BinExtent::Remainder).then(|| chance.clone());
+    BarRow::new(label, Datum::new(number, format_with_margin(chance)))
 }

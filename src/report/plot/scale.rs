@@ -1,64 +1,68 @@
-//! Axes with round ticks.
+//! Linear axis scales with "nice number" ticks: the step is 1, 2 or 5 times a power of ten.
 
-use super::lettering::{AXIS, SMALL};
-use super::sketch::{Anchor, Area, GRID, Sketch};
-use crate::report::shift::Unit;
-use crate::source::limits::with_commas;
+use super::canvas::{Canvas, GRID, Rect, TextAnchor};
+use super::font::{AXIS, SMALL};
+use crate::report::units::DisplayUnit;
+use crate::source::limits::format_thousands;
 
-/// How the ticks of an axis are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Notation {
+pub enum TickFormat {
     Percent,
     Number,
-    /// No tick falls between two whole numbers.
-    Whole,
-    /// The size of a change in a chance, in percentage points.
-    Points,
-    /// With its sign, and for a chance in percentage points.
-    Change(Unit),
+    /// No tick falls between two integers.
+    Integer,
+    /// The magnitude of a change in probability.
+    PercentagePoints,
+    /// Signed, and in percentage points for a probability.
+    Change(DisplayUnit),
 }
 
 #[derive(Clone, Copy)]
-pub struct Scale {
+pub struct LinearScale {
     pub low: f64,
     pub high: f64,
     step: f64,
-    notation: Notation,
+    tick_format: TickFormat,
 }
 
-impl From<Unit> for Notation {
-    fn from(unit: Unit) -> Self {
-        if unit == Unit::Chance { Self::Percent } else { Self::Number }
+impl From<DisplayUnit> for TickFormat {
+    fn from(unit: DisplayUnit) -> Self {
+        if unit == DisplayUnit::Probability { Self::Percent } else { Self::Number }
     }
 }
 
-impl Scale {
-    /// From one tick to another, around zero and all the values, in about `steps` steps or fewer.
-    pub fn around(values: impl IntoIterator<Item = f64>, steps: f64, notation: Notation) -> Self {
+impl LinearScale {
+    /// As [`Self::nice`], covering zero and all the values.
+    pub fn nice_with_zero(
+        values: impl IntoIterator<Item = f64>,
+        steps: f64,
+        tick_format: TickFormat,
+    ) -> Self {
         let (low, high) = values.into_iter().fold((0.0, 0.0), |(a, b), x| (x.min(a), x.max(b)));
-        Self::spanning(low, high, steps, notation)
+        Self::nice(low, high, steps, tick_format)
     }
 
-    /// From the tick at or below `low` to the tick at or above `high`.
-    pub fn spanning(low: f64, high: f64, steps: f64, notation: Notation) -> Self {
-        let Self { low, high, step, .. } = Self::between(low, high, steps, notation);
+    /// Extends `low..=high` outwards to the nearest ticks, in about `steps` steps or fewer.
+    pub fn nice(low: f64, high: f64, steps: f64, tick_format: TickFormat) -> Self {
+        let Self { low, high, step, .. } = Self::exact(low, high, steps, tick_format);
         let (low, high) = ((low / step + 1e-9).floor() * step, (high / step - 1e-9).ceil() * step);
-        Self { low, high, step, notation }
+        Self { low, high, step, tick_format }
     }
 
-    /// From just `low` to just `high`, with the ticks that fall there.
-    pub fn between(low: f64, high: f64, steps: f64, notation: Notation) -> Self {
+    /// Covers exactly `low..=high`, so its ends need not be ticks.
+    pub fn exact(low: f64, high: f64, steps: f64, tick_format: TickFormat) -> Self {
         let high = if high - low > 1e-300 { high } else { low + low.abs().max(1.0) };
-        let least = (high - low) / steps.max(1.0);
-        let least = if notation == Notation::Whole { least.max(1.0) } else { least };
-        let power = 10_f64.powf(least.log10().floor());
-        let mut round = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
-        let step = round.find(|step| step * (1.0 + 1e-9) >= least).unwrap_or(10.0 * power);
-        Self { low, high, step, notation }
+        let min_step = (high - low) / steps.max(1.0);
+        let min_step =
+            if tick_format == TickFormat::Integer { min_step.max(1.0) } else { min_step };
+        let power = 10_f64.powf(min_step.log10().floor());
+        let mut nice_steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
+        let step = nice_steps.find(|step| step * (1.0 + 1e-9) >= min_step).unwrap_or(10.0 * power);
+        Self { low, high, step, tick_format }
     }
 
-    /// 0 at the low end and 1 at the high.
-    pub fn share(&self, value: f64) -> f64 {
+    /// Maps the low end to 0 and the high end to 1.
+    pub fn normalise(&self, value: f64) -> f64 {
         (value - self.low) / (self.high - self.low)
     }
 
@@ -66,100 +70,105 @@ impl Scale {
         let first = (self.low / self.step - 1e-9).ceil();
         let count = (self.high / self.step + 1e-9).floor() - first + 1.0;
         let values = (0..count as usize).map(|index| (first + index as f64) * self.step);
-        values.map(|value| (value, self.text(value))).collect()
+        values.map(|value| (value, self.format_tick(value))).collect()
     }
 
-    fn text(&self, value: f64) -> String {
-        let is_chance = matches!(
-            self.notation,
-            Notation::Percent | Notation::Points | Notation::Change(Unit::Chance)
+    fn format_tick(&self, value: f64) -> String {
+        let is_probability = matches!(
+            self.tick_format,
+            TickFormat::Percent
+                | TickFormat::PercentagePoints
+                | TickFormat::Change(DisplayUnit::Probability)
         );
-        let factor = if is_chance { 100.0 } else { 1.0 };
+        let factor = if is_probability { 100.0 } else { 1.0 };
         let (size, step) = (factor * value.abs(), factor * self.step);
         let digits = match (-step.log10() - 1e-9).ceil() {
             _ if size == 0.0 => "0".into(),
-            ..=0.0 => with_commas(size.round() as u64),
+            ..=0.0 => format_thousands(size.round() as u64),
             decimals @ ..=5.0 => format!("{size:.*}", decimals as usize),
             _ => format!("{size:.1e}"),
         };
-        let sign = match self.notation {
+        let sign = match self.tick_format {
             _ if value < 0.0 => "-",
-            Notation::Change(_) if value > 0.0 => "+",
+            TickFormat::Change(_) if value > 0.0 => "+",
             _ => "",
         };
-        format!("{sign}{digits}{}", if self.notation == Notation::Percent { "%" } else { "" })
+        format!("{sign}{digits}{}", if self.tick_format == TickFormat::Percent { "%" } else { "" })
     }
 
-    /// The room that the ticks of an upright axis take, to the left of its chart.
-    pub fn gutter(&self) -> f64 {
-        SMALL.widest(self.ticks().into_iter().map(|(_, text)| text)) + 8.0
+    /// The width of a y-axis's tick labels, to the left of the plot area.
+    pub fn gutter_width(&self) -> f64 {
+        SMALL.max_width(self.ticks().into_iter().map(|(_, text)| text)) + 8.0
     }
 
-    pub fn x(&self, value: f64, field: Area) -> f64 {
-        field.x + self.share(value) * field.width
+    pub fn x(&self, value: f64, plot_area: Rect) -> f64 {
+        plot_area.x + self.normalise(value) * plot_area.width
     }
 
-    pub fn y(&self, value: f64, field: Area) -> f64 {
-        field.bottom() - self.share(value) * field.height
+    pub fn y(&self, value: f64, plot_area: Rect) -> f64 {
+        plot_area.bottom() - self.normalise(value) * plot_area.height
     }
 
-    /// Draws this as the upright axis of a field: grid lines, their ticks, and a name at the top.
-    pub fn draw_upright(&self, sketch: &mut Sketch, field: Area, name: &str) {
-        sketch.text((0.0, 7.0), Anchor::Start, AXIS, &AXIS.fitted(name, field.right()));
+    /// Draws grid lines, tick labels, and the axis title at the top.
+    pub fn draw_y_axis(&self, canvas: &mut Canvas, plot_area: Rect, name: &str) {
+        canvas.text((0.0, 7.0), TextAnchor::Start, AXIS, &AXIS.truncate(name, plot_area.right()));
         for (value, text) in self.ticks() {
-            let y = self.y(value, field);
-            sketch.line(&[(field.x, y), (field.right(), y)], GRID);
-            sketch.text((field.x - 6.0, y), Anchor::End, SMALL, &text);
+            let y = self.y(value, plot_area);
+            canvas.line(&[(plot_area.x, y), (plot_area.right(), y)], GRID);
+            canvas.text((plot_area.x - 6.0, y), TextAnchor::End, SMALL, &text);
         }
     }
 }
 
-/// Writes texts along a line, each centred on its place as nearly as `width` allows. One that would
-/// crowd an earlier one is left out.
-pub fn label_along(
-    sketch: &mut Sketch,
+/// Draws labels in a row, each centred on its x as nearly as `width` allows. A label that would
+/// overlap an earlier one is skipped.
+pub fn draw_tick_labels(
+    canvas: &mut Canvas,
     labels: impl IntoIterator<Item = (f64, String)>,
     y: f64,
     width: f64,
 ) {
-    let mut taken: Vec<Area> = Vec::new();
+    let mut occupied: Vec<Rect> = Vec::new();
     for (x, text) in labels {
         let half = SMALL.width(&text) / 2.0;
         let x = x.min(width - half).max(half);
-        let area = Area::between((x - half - 2.0, 0.0), (x + half + 2.0, 1.0));
-        if !taken.iter().any(|other| other.meets(area)) {
-            sketch.text((x, y), Anchor::Middle, SMALL, &text);
-            taken.push(area);
+        let area = Rect::from_corners((x - half - 2.0, 0.0), (x + half + 2.0, 1.0));
+        if !occupied.iter().any(|other| other.intersects(area)) {
+            canvas.text((x, y), TextAnchor::Middle, SMALL, &text);
+            occupied.push(area);
         }
     }
 }
 
-/// Adds the name of a level axis under all that is drawn so far, as near its middle as fits.
-pub fn name_below(sketch: &mut Sketch, name: &str, field: Area, width: f64) {
-    let lines = AXIS.wrapped(name, width, 2);
-    let half = AXIS.widest(&lines) / 2.0;
-    let x = (field.x + field.width / 2.0).min(width - half).max(half);
-    sketch.paragraph(x, Anchor::Middle, AXIS, &lines);
+/// Draws the title below the canvas's content, centred on the plot area as nearly as fits.
+pub fn draw_x_title(canvas: &mut Canvas, name: &str, plot_area: Rect, width: f64) {
+    let lines = AXIS.wrap(name, width, 2);
+    let half = AXIS.max_width(&lines) / 2.0;
+    let x = (plot_area.x + plot_area.width / 2.0).min(width - half).max(half);
+    canvas.paragraph(x, TextAnchor::Middle, AXIS, &lines);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn ticks(values: &[f64], notation: Notation) -> String {
-        let ticks = Scale::around(values.iter().copied(), 5.0, notation).ticks();
+    fn ticks(values: &[f64], tick_format: TickFormat) -> String {
+        let ticks = LinearScale::nice_with_zero(values.iter().copied(), 5.0, tick_format).ticks();
         ticks.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
     fn ticks_are_round_and_reach_every_value() {
-        assert_eq!(ticks(&[1.0 / 6.0], Notation::Percent), "0% 5% 10% 15% 20%");
-        assert_eq!(ticks(&[0.1 + 0.2], Notation::Percent), "0% 10% 20% 30%");
-        assert_eq!(ticks(&[1.0], Notation::Percent), "0% 20% 40% 60% 80% 100%");
-        assert_eq!(ticks(&[0.0013], Notation::Percent), "0% 0.05% 0.10% 0.15%");
-        assert_eq!(ticks(&[-0.03, 0.12], Notation::Change(Unit::Chance)), "-5 0 +5 +10 +15");
-        assert_eq!(ticks(&[2900.0], Notation::Number), "0 1,000 2,000 3,000");
-        assert_eq!(ticks(&[2.0], Notation::Whole), "0 1 2");
-        assert_eq!(ticks(&[0.0], Notation::Number), "0 0.2 0.4 0.6 0.8 1.0");
+        assert_eq!(ticks(&[1.0 / 6.0], TickFormat::Percent), "0% 5% 10% 15% 20%");
+        assert_eq!(ticks(&[0.1 + 0.2], TickFormat::Percent), "0% 10% 20% 30%");
+        assert_eq!(ticks(&[1.0], TickFormat::Percent), "0% 20% 40% 60% 80% 100%");
+        assert_eq!(ticks(&[0.0013], TickFormat::Percent), "0% 0.05% 0.10% 0.15%");
+        assert_eq!(
+            ticks(&[-0.03, 0.12], TickFormat::Change(DisplayUnit::Probability)),
+            "-5 0 +5 +10 +15"
+        );
+        assert_eq!(ticks(&[2900.0], TickFormat::Number), "0 1,000 2,000 3,000");
+        assert_eq!(ticks(&[2.0], TickFormat::Integer), "0 1 2");
+        assert_eq!(ticks(&[0.0], TickFormat::Number), "0 0.2 0.4 0.6 0.8 1.0");
     }
 }

@@ -1,4 +1,4 @@
-//! At every width, and whatever the labels, no text leaves the picture or runs into another.
+//! At every width, and whatever the labels, no text is clipped or overlaps other text.
 
 use std::convert::Infallible;
 use std::io;
@@ -6,13 +6,13 @@ use std::path::Path;
 
 use roxmltree::{Document, Node};
 
-use super::lettering::{LABEL, Pen};
-use super::sketch::{Anchor, Area};
-use super::{Frame, diff, impact, odds, sweep};
-use crate::check::{Checker, Query, Setting, Subject};
+use super::canvas::{Rect, TextAnchor};
+use super::font::{Font, LABEL};
+use super::{FigureSpec, diff, impact, odds, sweep};
+use crate::check::{Checker, ModuleRef, Query, Setting};
 use crate::source::Loader;
 use crate::study::diff::Diff;
-use crate::study::{Approach, Grid, Impact, Question, Sweep, Target};
+use crate::study::{CompiledQuestion, Impact, SolveOptions, Sweep, SweepGrid, TargetValue};
 
 const WIDTHS: [u32; 5] = [300, 340, 480, 720, 900];
 const GAME: &str = r#"
@@ -31,9 +31,9 @@ rule fight(troop: Troop = foot, a: 0..60 = 1, b: 0..60 = 1) =
 "#;
 const VARIANT: &str = "extends \"game.wgr\"\namend edge { change \"on foot\" to +5 }";
 
-struct Files;
+struct FixtureLoader;
 
-impl Loader for Files {
+impl Loader for FixtureLoader {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         Ok(if path.ends_with("game.wgr") { GAME } else { VARIANT }.into())
     }
@@ -42,7 +42,7 @@ impl Loader for Files {
 fn query(text: &str, settings: &str, of: &str) -> Query {
     let settings = settings.split_whitespace().filter_map(|setting| setting.split_once('='));
     Query {
-        module: Some(Subject::File("game.wgr".into())),
+        module: Some(ModuleRef::File("game.wgr".into())),
         text: Some(text.into()),
         settings: settings.map(|(n, v)| Setting { name: n.into(), value: v.into() }).collect(),
         of: Vec::from_iter((!of.is_empty()).then(|| of.into())),
@@ -50,22 +50,22 @@ fn query(text: &str, settings: &str, of: &str) -> Query {
     }
 }
 
-/// The box that a level text fills, from the top left corner of the picture.
-fn area(text: Node) -> Option<Area> {
+/// The bounding box of a horizontal text element, in the figure's coordinates.
+fn text_bounds(text: Node) -> Option<Rect> {
     let number = |name| text.attribute(name).unwrap().parse::<f64>().unwrap();
     let (mut x, mut y) = (number("x"), number("y"));
-    for transform in text.ancestors().filter_map(|above| above.attribute("transform")) {
+    for transform in text.ancestors().filter_map(|ancestor| ancestor.attribute("transform")) {
         let (dx, dy) = transform.strip_prefix("translate(")?.strip_suffix(')')?.split_once(' ')?;
         (x, y) = (x + dx.parse::<f64>().ok()?, y + dy.parse::<f64>().ok()?);
     }
     let anchor = match text.attribute("text-anchor") {
-        Some("middle") => Anchor::Middle,
-        Some(_) => Anchor::End,
-        None => Anchor::Start,
+        Some("middle") => TextAnchor::Middle,
+        Some(_) => TextAnchor::End,
+        None => TextAnchor::Start,
     };
-    let pen =
-        Pen { size: number("font-size"), is_bold: text.has_attribute("font-weight"), ..LABEL };
-    Some(Area::of_text((x, y - 0.35 * pen.size), anchor, pen, text.text()?).inset(1.2))
+    let font =
+        Font { size: number("font-size"), is_bold: text.has_attribute("font-weight"), ..LABEL };
+    Some(Rect::text_bounds((x, y - 0.35 * font.size), anchor, font, text.text()?).inset(1.2))
 }
 
 #[track_caller]
@@ -74,14 +74,15 @@ fn assert_legible(draw: impl Fn(u32) -> String) {
         let svg = draw(width);
         let document = Document::parse(&svg).unwrap();
         let height = document.root_element().attribute("height").unwrap().parse().unwrap();
-        let whole = Area::between((0.0, 0.0), (width.into(), height));
+        let bounds = Rect::from_corners((0.0, 0.0), (width.into(), height));
         let texts = document.descendants().filter(|node| node.has_tag_name("text"));
-        let texts: Vec<_> = texts.filter_map(|text| Some((text.text()?, area(text)?))).collect();
+        let texts: Vec<_> =
+            texts.filter_map(|text| Some((text.text()?, text_bounds(text)?))).collect();
         let title = texts[0].0;
         assert!(texts.len() > 4, "{svg}");
         for (position, (text, area)) in texts.iter().enumerate() {
-            assert!(whole.holds(*area), "at {width}, `{text}` is clipped in `{title}`");
-            let other = texts[..position].iter().find(|other| other.1.meets(*area));
+            assert!(bounds.contains(*area), "at {width}, `{text}` is clipped in `{title}`");
+            let other = texts[..position].iter().find(|other| other.1.intersects(*area));
             assert_eq!(other.map(|other| other.0), None, "at {width}, `{text}` in `{title}`");
         }
     }
@@ -92,10 +93,12 @@ fn odds_are_legible() {
     let scripts =
         ["fight", "4d6kh3", "d6!", "30d20", "d66", "d12 / 7", "3d6.sorted()", "d6 * 123456789"];
     for query in scripts.map(|script| query(script, "", "")) {
-        let question = Question::new(&mut Checker::new(&Files), &query).unwrap();
-        for approach in [Approach::USUAL, Approach::Sample { trials: 300, seed: 1 }] {
-            let (found, shape) = (question.odds(approach, &|_| {}).unwrap(), &question.shape);
-            assert_legible(|width| odds(&found, shape, &Frame::for_odds(&query, shape, width)));
+        let question = CompiledQuestion::new(&mut Checker::new(&FixtureLoader), &query).unwrap();
+        for options in [SolveOptions::DEFAULT, SolveOptions::Sample { trials: 300, seed: 1 }] {
+            let (found, shape) = (question.solve(options, &|_| {}).unwrap(), &question.shape);
+            assert_legible(|width| {
+                odds(&found, shape, &FigureSpec::for_odds(&query, shape, width))
+            });
         }
     }
 }
@@ -112,38 +115,41 @@ fn sweeps_are_legible() {
         "a=1..3 b=1..2 troop=all",
     ];
     for query in settings.map(|settings| query("fight", settings, "")) {
-        let swept = Sweep::new(&mut Checker::new(&Files), &query).unwrap();
-        let mut grid = Grid::new(&swept).unwrap();
-        let Ok(()) = swept.run(Approach::USUAL, &|_| {}, |cell| {
+        let swept = Sweep::new(&mut Checker::new(&FixtureLoader), &query).unwrap();
+        let mut grid = SweepGrid::new(&swept).unwrap();
+        let Ok(()) = swept.run(SolveOptions::DEFAULT, &|_| {}, |cell| {
             grid.push(&cell);
             Ok::<_, Infallible>(())
         });
-        let aim = grid.aim(Target::Chance(0.25)).unwrap();
-        assert_legible(|width| sweep(&grid, Some(&aim), &Frame::for_sweep(&query, &swept, width)));
+        let target = grid.resolve_target(TargetValue::Probability(0.25)).unwrap();
+        assert_legible(|width| {
+            sweep(&grid, Some(&target), &FigureSpec::for_sweep(&query, &swept, width))
+        });
     }
 }
 
 #[test]
 fn diffs_are_legible() {
-    let asked = [
+    let cases = [
         ("fight", "a=1"),
         ("fight", "a=1..6"),
         ("fight", "troop=all"),
         ("fight", "a=1..3 troop=all"),
         ("5d6 + edge(foot)", ""),
     ];
-    for query in asked.map(|(text, settings)| Query { module: None, ..query(text, settings, "") }) {
-        let subjects = ["game.wgr", "variant.wgr"].map(|name| Subject::File(name.into()));
-        let found = Diff::new(&mut Checker::new(&Files), subjects, &query, &|_| {}).unwrap();
-        assert_legible(|width| diff(&found, &Frame::for_diff(&found, width)));
+    for query in cases.map(|(text, settings)| Query { module: None, ..query(text, settings, "") }) {
+        let subjects = ["game.wgr", "variant.wgr"].map(|name| ModuleRef::File(name.into()));
+        let found =
+            Diff::new(&mut Checker::new(&FixtureLoader), subjects, &query, &|_| {}).unwrap();
+        assert_legible(|width| diff(&found, &FigureSpec::for_diff(&found, width)));
     }
 }
 
 #[test]
 fn an_impact_is_legible() {
     let query = query("fight", "", "losses_among_the_rank_and_file_before_any_saves > 6");
-    let mut checker = Checker::new(&Files);
-    let question = Question::new(&mut checker, &query).unwrap();
+    let mut checker = Checker::new(&FixtureLoader);
+    let question = CompiledQuestion::new(&mut checker, &query).unwrap();
     let found = Impact::new(&mut checker, &query, &question, &|_| {}).unwrap();
-    assert_legible(|width| impact(&found, &Frame::for_impact(&query, &found, width)));
+    assert_legible(|width| impact(&found, &FigureSpec::for_impact(&query, &found, width)));
 }

@@ -1,20 +1,22 @@
-//! A sheet as one web page, which needs no script, font or picture from anywhere.
+//! Renders a sheet as one HTML page, with no scripts or external resources.
 
 use std::ops::Range;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::widths::{SHORT_CELL, is_wide, strips};
-use super::{doc_html, key};
-use crate::report::text::{printable, width};
+use super::widths::{SHORT_CELL_WIDTH, is_wide, split_columns};
+use super::{doc_to_html, legend};
+use crate::report::text::{display_width, sanitise};
 use crate::source::with_stack;
-use crate::study::sheet::{Block, Cell, Layout, Mark, Row, Sheet, Step, Table};
+use crate::study::sheet::{
+    ChangeMark, ProcedureStep, Sheet, SheetBlock, SheetCell, SheetRow, SheetTable, TableLayout,
+};
 
-const STYLE: &str = include_str!("sheet.css");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+const STYLESHEET: &str = include_str!("sheet.css");
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
-/// A block with more lines than this may run on to the next column or page.
-const MOST_LINES_KEPT_TOGETHER: usize = 36;
+/// A block with more lines than this may break across columns or pages.
+const MAX_UNBROKEN_LINES: usize = 36;
 
 /// The whole document.
 pub fn html(sheet: &Sheet) -> String {
@@ -24,12 +26,12 @@ pub fn html(sheet: &Sheet) -> String {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (printable(&sheet.title)) ": quick reference" }
-                style { (PreEscaped(STYLE)) }
+                meta http-equiv="Content-Security-Policy" content=(CONTENT_SECURITY_POLICY);
+                title { (sanitise(&sheet.title)) ": quick reference" }
+                style { (PreEscaped(STYLESHEET)) }
             }
             body {
-                (opening(sheet))
+                (page_header(sheet))
                 main {
                     @for section in &sheet.sections {
                         @for (position, each) in section.blocks.iter().enumerate() {
@@ -37,26 +39,26 @@ pub fn html(sheet: &Sheet) -> String {
                         }
                     }
                 }
-                footer { (key(sheet)) }
+                footer { (legend(sheet)) }
             }
         }
     };
     page.into_string() + "\n"
 }
 
-fn opening(sheet: &Sheet) -> Markup {
+fn page_header(sheet: &Sheet) -> Markup {
     let kind = if sheet.subtitle.is_empty() { "Quick reference" } else { &sheet.subtitle };
     html! {
         header {
-            div.masthead { h1 { (printable(&sheet.title)) } p { (printable(kind)) } }
-            (doc("about", &sheet.doc))
-            @for text in &sheet.assumed { (note("†", text)) }
+            div.masthead { h1 { (sanitise(&sheet.title)) } p { (sanitise(kind)) } }
+            (doc_block("about", &sheet.doc))
+            @for text in &sheet.assumed { (assumption_note("†", text)) }
             @if !sheet.changes.is_empty() {
                 aside {
                     h2 { "What changes" }
                     ul {
                         @for (title, what) in &sheet.changes {
-                            li { b { (printable(title)) ": " } (printable(what)) "." }
+                            li { b { (sanitise(title)) ": " } (sanitise(what)) "." }
                         }
                     }
                 }
@@ -65,78 +67,79 @@ fn opening(sheet: &Sheet) -> Markup {
     }
 }
 
-fn doc(class: &str, text: &str) -> Markup {
-    html! { @if !text.is_empty() { div class=(class) { (PreEscaped(doc_html(text))) } } }
+fn doc_block(class: &str, text: &str) -> Markup {
+    html! { @if !text.is_empty() { div class=(class) { (PreEscaped(doc_to_html(text))) } } }
 }
 
-fn note(dagger: &str, text: &str) -> Markup {
-    html! { div.note { span { (dagger) } (doc("doc", &format!("Assumed: {text}"))) } }
+fn assumption_note(marker: &str, text: &str) -> Markup {
+    html! { div.note { span { (marker) } (doc_block("doc", &format!("Assumed: {text}"))) } }
 }
 
-fn flag(mark: &Mark) -> Markup {
-    html! { @if let Some(word) = mark.word() { " " span.flag { (word) } } }
+fn change_badge(mark: &ChangeMark) -> Markup {
+    html! { @if let Some(word) = mark.label() { " " span.flag { (word) } } }
 }
 
-fn dagger(block: &Block, notes: &[usize]) -> Markup {
-    html! { @if !notes.is_empty() { sup { (block.dagger(notes)) } } }
+fn footnote_marker(block: &SheetBlock, notes: &[usize]) -> Markup {
+    html! { @if !notes.is_empty() { sup { (block.footnote_marker(notes)) } } }
 }
 
-/// A section's `heading` goes inside its first block, so that the two are never parted.
-fn block(block: &Block, heading: &str) -> Markup {
+/// A section's `heading` goes inside its first block, so that no page break separates them.
+fn block(block: &SheetBlock, heading: &str) -> Markup {
     let lines = block.rows().map(|row| 1 + usize::from(!row.doc.is_empty())).sum::<usize>();
-    let is_long = lines + 2 * block.steps.len() > MOST_LINES_KEPT_TOGETHER;
+    let is_long = lines + 2 * block.steps.len() > MAX_UNBROKEN_LINES;
     html! {
         section.wide[block.tables.iter().any(is_wide)].long[is_long] {
-            @if !heading.is_empty() { h2 { (printable(heading)) } }
-            @let own_notes = block.own_notes();
-            @if block.title != heading || !own_notes.is_empty() || block.mark != Mark::Same {
-                h3 { (printable(&block.title)) (dagger(block, &own_notes)) (flag(&block.mark)) }
+            @if !heading.is_empty() { h2 { (sanitise(heading)) } }
+            @let own_notes = block.block_notes();
+            @if block.title != heading || !own_notes.is_empty() || block.mark != ChangeMark::Unchanged {
+                h3 { (sanitise(&block.title)) (footnote_marker(block, &own_notes)) (change_badge(&block.mark)) }
             }
-            (doc("doc", &block.doc))
+            (doc_block("doc", &block.doc))
             @if !block.terms.is_empty() {
                 dl {
                     @for (name, text) in &block.terms {
-                        dt { (printable(name)) ": " } dd { (PreEscaped(doc_html(text))) } " "
+                        dt { (sanitise(name)) ": " } dd { (PreEscaped(doc_to_html(text))) } " "
                     }
                 }
             }
-            @if !block.remarks.is_empty() { p.remark { (printable(&block.remarks.join(" "))) } }
+            @if !block.remarks.is_empty() { p.remark { (sanitise(&block.remarks.join(" "))) } }
             @for each in &block.tables {
-                @for strip in strips(each) { div.scroll { (table(each, strip, block)) } }
+                @for group in split_columns(each) { div.scroll { (table(each, group, block)) } }
             }
             @if !block.steps.is_empty() {
-                ol.single[block.steps.len() == 1] { (steps(&block.steps)) }
+                ol.single[block.steps.len() == 1] { (step_list(&block.steps)) }
             }
-            @for (at, text) in block.notes.iter().enumerate() { (note(&block.dagger(&[at]), text)) }
+            @for (index, text) in block.notes.iter().enumerate() { (assumption_note(&block.footnote_marker(&[index]), text)) }
         }
     }
 }
 
-fn table(table: &Table, strip: Range<usize>, block: &Block) -> Markup {
-    let is_short =
-        |at: usize| table.rows.iter().all(|row| width(&row.cells[at].text) <= SHORT_CELL);
-    let is_figure = |cell: &Cell| {
+fn table(table: &SheetTable, group: Range<usize>, block: &SheetBlock) -> Markup {
+    let is_short = |index: usize| {
+        table.rows.iter().all(|row| display_width(&row.cells[index].text) <= SHORT_CELL_WIDTH)
+    };
+    let is_numeric = |cell: &SheetCell| {
         !cell.text.starts_with(char::is_alphabetic) || matches!(&*cell.text, "Yes" | "No")
     };
-    let has_figures = |at: usize| table.rows.iter().any(|row| is_figure(&row.cells[at]));
-    let is_pairs = table.layout != Layout::Columns;
-    let columns = (0..table.keys).chain(strip.clone()).map(|at| {
-        let is_in_grid = at >= table.keys && table.across.is_some();
-        (at, !is_pairs && (is_in_grid || (is_short(at) && has_figures(at))))
+    let has_numbers = |index: usize| table.rows.iter().any(|row| is_numeric(&row.cells[index]));
+    let is_pairs = table.layout != TableLayout::Columns;
+    let columns = (0..table.key_count).chain(group.clone()).map(|index| {
+        let is_in_grid = index >= table.key_count && table.column_variable.is_some();
+        (index, !is_pairs && (is_in_grid || (is_short(index) && has_numbers(index))))
     });
     let columns: Vec<_> = columns.collect();
     html! {
         table.pairs[is_pairs] {
             @if !table.caption.is_empty() { caption { (table.caption) } }
-            @if table.layout != Layout::Pairs {
+            @if table.layout != TableLayout::Pairs {
                 thead {
-                    @if let Some(across) = &table.across {
-                        tr { td colspan=(table.keys) {} th.across colspan=(strip.len()) { (printable(across)) } }
+                    @if let Some(across) = &table.column_variable {
+                        tr { td colspan=(table.key_count) {} th.across colspan=(group.len()) { (sanitise(across)) } }
                     }
                     tr {
-                        @for &(at, is_centred) in &columns {
+                        @for &(index, is_centred) in &columns {
                             th.centred[is_centred] scope="col" {
-                                (printable(&table.header[at].text)) (flag(&table.header[at].mark))
+                                (sanitise(&table.header[index].text)) (change_badge(&table.header[index].mark))
                             }
                         }
                     }
@@ -147,59 +150,64 @@ fn table(table: &Table, strip: Range<usize>, block: &Block) -> Markup {
     }
 }
 
-/// A row and its doc, which stay together. `columns` says of each whether it is centred.
-fn row(table: &Table, row: &Row, columns: &[(usize, bool)], block: &Block) -> Markup {
-    let is_pairs = table.layout != Layout::Columns;
-    let class = row.mark.word().or(row.is_cap.then_some("cap"));
+/// One `tbody` keeps a row with its doc. `columns` holds each index and whether it is centred.
+fn row(
+    table: &SheetTable,
+    row: &SheetRow,
+    columns: &[(usize, bool)],
+    block: &SheetBlock,
+) -> Markup {
+    let is_pairs = table.layout != TableLayout::Columns;
+    let class = row.mark.label().or(row.is_cap.then_some("cap"));
     html! {
         tbody class=[class] {
             tr {
-                @for &(at, is_centred) in columns {
-                    @let cell = &row.cells[at];
-                    @let is_wordy = width(&cell.text) > SHORT_CELL || cell.text.contains(", ");
-                    @let is_marked = cell.mark != Mark::Same;
-                    @if at < table.keys {
+                @for &(index, is_centred) in columns {
+                    @let cell = &row.cells[index];
+                    @let is_long_text = display_width(&cell.text) > SHORT_CELL_WIDTH || cell.text.contains(", ");
+                    @let is_marked = cell.mark != ChangeMark::Unchanged;
+                    @if index < table.key_count {
                         th.centred[is_centred].changed[is_marked].any[cell.text == "Any"] scope="row" {
-                            span.text { (printable(&cell.text)) }
-                            @if at == 0 { (dagger(block, &row.notes)) (flag(&row.mark)) }
-                            (small_print(cell))
-                            @if is_pairs { (doc("doc", &row.doc)) }
+                            span.text { (sanitise(&cell.text)) }
+                            @if index == 0 { (footnote_marker(block, &row.notes)) (change_badge(&row.mark)) }
+                            (cell_detail(cell))
+                            @if is_pairs { (doc_block("doc", &row.doc)) }
                         }
                     } @else {
-                        td.centred[is_centred].changed[is_marked].wordy[is_wordy] {
-                            span.text { (printable(&cell.text)) } (small_print(cell))
+                        td.centred[is_centred].changed[is_marked].wordy[is_long_text] {
+                            span.text { (sanitise(&cell.text)) } (cell_detail(cell))
                         }
                     }
                 }
             }
             @if !is_pairs && !row.doc.is_empty() {
-                tr { td.aside colspan=(columns.len()) { (doc("doc", &row.doc)) } }
+                tr { td.aside colspan=(columns.len()) { (doc_block("doc", &row.doc)) } }
             }
         }
     }
 }
 
-fn small_print(cell: &Cell) -> Markup {
+fn cell_detail(cell: &SheetCell) -> Markup {
     html! {
-        @if !cell.detail.is_empty() { " " small { (printable(&cell.detail)) } }
-        (was(&cell.mark))
+        @if !cell.detail.is_empty() { " " small { (sanitise(&cell.detail)) } }
+        (previous_value(&cell.mark))
     }
 }
 
-fn was(mark: &Mark) -> Markup {
-    html! { @if let Mark::Changed(old) = mark { " " small.was { "was " del { (printable(old)) } } } }
+fn previous_value(mark: &ChangeMark) -> Markup {
+    html! { @if let ChangeMark::Changed(old) = mark { " " small.was { "was " del { (sanitise(old)) } } } }
 }
 
-/// The items of a list, each holding the deeper steps that follow it.
-fn steps(all: &[Step]) -> Markup {
-    let depth = all.first().map_or(0, |first| first.depth);
+/// List items, with the deeper steps that follow each one nested inside it.
+fn step_list(steps: &[ProcedureStep]) -> Markup {
+    let depth = steps.first().map_or(0, |first| first.depth);
     html! {
-        @for run in all.chunk_by(|_, next| next.depth > depth) {
-            li.unnumbered[run[0].mark == Mark::Dropped] {
-                div class=[run[0].mark.word()] {
-                    span.text { (printable(&run[0].text)) } (flag(&run[0].mark)) (was(&run[0].mark))
+        @for run in steps.chunk_by(|_, next| next.depth > depth) {
+            li.unnumbered[run[0].mark == ChangeMark::Dropped] {
+                div class=[run[0].mark.label()] {
+                    span.text { (sanitise(&run[0].text)) } (change_badge(&run[0].mark)) (previous_value(&run[0].mark))
                 }
-                @if run.len() > 1 { ul { (with_stack(|| steps(&run[1..]))) } }
+                @if run.len() > 1 { ul { (with_stack(|| step_list(&run[1..]))) } }
             }
         }
     }

@@ -1,27 +1,32 @@
-//! A sheet as Markdown, with GitHub's tables.
+//! Renders a sheet as Markdown, with GitHub-flavoured tables.
 
-use super::docs::doc_markdown;
-use super::key;
-use crate::report::page::escaped;
-use crate::study::sheet::{Block, Cell, Mark, Sheet, Step, Table};
+use super::docs::doc_to_markdown;
+use super::legend;
+use crate::report::page::escape_markdown;
+use crate::study::sheet::{ChangeMark, ProcedureStep, Sheet, SheetBlock, SheetCell, SheetTable};
 
 pub fn markdown(sheet: &Sheet) -> String {
-    let mut parts = vec![format!("# {}", text(&sheet.title))];
-    parts.extend((!sheet.subtitle.is_empty()).then(|| format!("*{}*", text(&sheet.subtitle))));
-    parts.push(doc_markdown(&sheet.doc));
-    parts.extend(sheet.assumed.iter().map(|note| format!("† Assumed: {}", in_line(note))));
+    let mut parts = vec![format!("# {}", escape_text(&sheet.title))];
+    parts.extend(
+        (!sheet.subtitle.is_empty()).then(|| format!("*{}*", escape_text(&sheet.subtitle))),
+    );
+    parts.push(doc_to_markdown(&sheet.doc));
+    parts.extend(sheet.assumed.iter().map(|note| format!("† Assumed: {}", inline_doc(note))));
     if !sheet.changes.is_empty() {
-        let line =
-            |(title, what): &(String, String)| format!("- **{}:** {}.", text(title), text(what));
+        let line = |(title, what): &(String, String)| {
+            format!("- **{}:** {}.", escape_text(title), escape_text(what))
+        };
         let lines: Vec<_> = sheet.changes.iter().map(line).collect();
         parts.extend(["## What changes".into(), lines.join("\n")]);
     }
     for section in &sheet.sections {
         let level = if section.title.is_empty() { "##" } else { "###" };
-        parts.extend((!section.title.is_empty()).then(|| format!("## {}", text(&section.title))));
+        parts.extend(
+            (!section.title.is_empty()).then(|| format!("## {}", escape_text(&section.title))),
+        );
         parts.extend(section.blocks.iter().flat_map(|each| block(each, level)));
     }
-    parts.extend(["---".into(), key(sheet)]);
+    parts.extend(["---".into(), legend(sheet)]);
     parts.retain(|part| !part.is_empty());
     parts.dedup_by(|below, above| {
         above.starts_with("## ") && below.strip_prefix('#') == Some(above)
@@ -29,12 +34,12 @@ pub fn markdown(sheet: &Sheet) -> String {
     parts.join("\n\n") + "\n"
 }
 
-/// Text that can start neither markup nor a list.
-pub(super) fn text(raw: &str) -> String {
-    let mut text = escaped(raw);
+/// Escapes Markdown syntax, including a leading list marker.
+pub(super) fn escape_text(raw: &str) -> String {
+    let mut text = escape_markdown(raw);
     let digits = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
-    let marks: &[_] = if digits == 0 { &["- ", "+ ", "--", "=="] } else { &[". ", ") "] };
-    if marks.iter().any(|mark| text[digits..].starts_with(mark)) {
+    let markers: &[_] = if digits == 0 { &["- ", "+ ", "--", "=="] } else { &[". ", ") "] };
+    if markers.iter().any(|mark| text[digits..].starts_with(mark)) {
         text.insert(digits, '\\');
     }
     // Before a link, a `!` would make it an image.
@@ -44,90 +49,103 @@ pub(super) fn text(raw: &str) -> String {
     text
 }
 
-fn in_line(doc: &str) -> String {
-    doc_markdown(doc).split_whitespace().collect::<Vec<_>>().join(" ")
+fn inline_doc(doc: &str) -> String {
+    doc_to_markdown(doc).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn flag(mark: &Mark) -> String {
-    mark.word().map(|word| format!(" **({word})**")).unwrap_or_default()
+fn change_badge(mark: &ChangeMark) -> String {
+    mark.label().map(|word| format!(" **({word})**")).unwrap_or_default()
 }
 
-fn block(block: &Block, level: &str) -> Vec<String> {
-    let (title, dagger) = (text(&block.title), block.dagger(&block.own_notes()));
-    let mut parts = vec![format!("{level} {title}{dagger}{}", flag(&block.mark))];
-    parts.push(doc_markdown(&block.doc));
-    let terms = block.terms.iter().map(|(name, doc)| format!("*{}:* {}", text(name), in_line(doc)));
+fn block(block: &SheetBlock, level: &str) -> Vec<String> {
+    let (title, marker) = (escape_text(&block.title), block.footnote_marker(&block.block_notes()));
+    let mut parts = vec![format!("{level} {title}{marker}{}", change_badge(&block.mark))];
+    parts.push(doc_to_markdown(&block.doc));
+    let terms = block
+        .terms
+        .iter()
+        .map(|(name, doc)| format!("*{}:* {}", escape_text(name), inline_doc(doc)));
     parts.push(terms.collect::<Vec<_>>().join(" "));
-    parts.push(text(&block.remarks.join(" ")));
+    parts.push(escape_text(&block.remarks.join(" ")));
     for each in &block.tables {
-        parts.extend((!each.caption.is_empty()).then(|| format!("{}:", text(&each.caption))));
+        parts
+            .extend((!each.caption.is_empty()).then(|| format!("{}:", escape_text(&each.caption))));
         parts.push(table(each, block));
     }
     parts.push(steps(&block.steps));
     let notes = block.notes.iter().enumerate();
-    parts.extend(
-        notes.map(|(at, note)| format!("{} Assumed: {}", block.dagger(&[at]), in_line(note))),
-    );
+    parts.extend(notes.map(|(index, note)| {
+        format!("{} Assumed: {}", block.footnote_marker(&[index]), inline_doc(note))
+    }));
     parts
 }
 
-fn table(table: &Table, block: &Block) -> String {
+fn table(table: &SheetTable, block: &SheetBlock) -> String {
     let has_docs = table.rows.iter().any(|row| !row.doc.is_empty());
-    let heading = |(position, heading): (usize, &Cell)| match &table.across {
-        Some(across) if position >= table.keys => format!("{}: {}", text(across), cell(heading)),
+    let heading = |(position, heading): (usize, &SheetCell)| match &table.column_variable {
+        Some(across) if position >= table.key_count => {
+            format!("{}: {}", escape_text(across), cell(heading))
+        }
         _ => cell(heading),
     };
     let mut header: Vec<_> = table.header.iter().enumerate().map(heading).collect();
     header.extend(has_docs.then(|| "Notes".into()));
-    let rule = vec!["---".into(); header.len()];
+    let delimiter = vec!["---".into(); header.len()];
     let rows = table.rows.iter().map(|row| {
         let mut cells: Vec<_> = row.cells.iter().map(cell).collect();
         for filled in cells.iter_mut().filter(|cell| !cell.is_empty()) {
             match row.mark {
-                Mark::Dropped => *filled = format!("~~{filled}~~"),
-                Mark::Same if row.is_cap && !filled.contains('*') => {
+                ChangeMark::Dropped => *filled = format!("~~{filled}~~"),
+                ChangeMark::Unchanged if row.is_cap && !filled.contains('*') => {
                     *filled = format!("*{filled}*")
                 }
                 _ => {}
             }
         }
-        cells[0].extend([block.dagger(&row.notes), flag(&row.mark)]);
-        cells.extend(has_docs.then(|| in_line(&row.doc)));
+        cells[0].extend([block.footnote_marker(&row.notes), change_badge(&row.mark)]);
+        cells.extend(has_docs.then(|| inline_doc(&row.doc)));
         cells
     });
-    let lines =
-        [header, rule].into_iter().chain(rows).map(|cells| format!("| {} |", cells.join(" | ")));
+    let lines = [header, delimiter]
+        .into_iter()
+        .chain(rows)
+        .map(|cells| format!("| {} |", cells.join(" | ")));
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn cell(cell: &Cell) -> String {
-    let now = text(cell.in_full().trim());
+fn cell(cell: &SheetCell) -> String {
+    let current = escape_text(cell.full_text().trim());
     match &cell.mark {
-        Mark::Changed(was) => format!("**{now}** (was {})", text(was)),
-        mark => now + &flag(mark),
+        ChangeMark::Changed(old) => format!("**{current}** (was {})", escape_text(old)),
+        mark => current + &change_badge(mark),
     }
 }
 
-fn steps(steps: &[Step]) -> String {
+fn steps(steps: &[ProcedureStep]) -> String {
     let mut number = 0;
     let lines = steps.iter().enumerate().map(|(position, step)| {
         // Only after a blank line can a list start again from a number other than 1.
-        let gap = if steps[..position].last().is_some_and(|above| above.mark == Mark::Dropped) {
+        let gap = if steps[..position].last().is_some_and(|above| above.mark == ChangeMark::Dropped)
+        {
             "\n"
         } else {
             ""
         };
-        let words = match &step.mark {
-            Mark::Changed(was) => format!("**{}** (Was: {})", text(&step.text), text(was)),
-            Mark::Dropped => format!("~~{}~~{}", text(&step.text), flag(&step.mark)),
-            mark => text(&step.text) + &flag(mark),
+        let content = match &step.mark {
+            ChangeMark::Changed(old) => {
+                format!("**{}** (Was: {})", escape_text(&step.text), escape_text(old))
+            }
+            ChangeMark::Dropped => {
+                format!("~~{}~~{}", escape_text(&step.text), change_badge(&step.mark))
+            }
+            mark => escape_text(&step.text) + &change_badge(mark),
         };
-        let is_numbered = step.depth == 0 && step.mark != Mark::Dropped;
+        let is_numbered = step.depth == 0 && step.mark != ChangeMark::Dropped;
         number += usize::from(is_numbered);
         match step.depth {
-            _ if steps.len() == 1 => words,
-            _ if is_numbered => format!("{gap}{number}. {words}"),
-            depth => format!("{}- {words}", "    ".repeat(depth)),
+            _ if steps.len() == 1 => content,
+            _ if is_numbered => format!("{gap}{number}. {content}"),
+            depth => format!("{}- {content}", "    ".repeat(depth)),
         }
     });
     lines.collect::<Vec<_>>().join("\n")

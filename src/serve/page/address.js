@@ -1,13 +1,13 @@
-// The question as an address. Bookmarks hold these, so what a key means must never change.
+// Encodes the question in the URL. URLs get bookmarked, so a key's meaning must never change.
 //
 // The query names the module, the rule and the settings. All else is in the fragment, where it
 // cannot be taken for a parameter of the same name.
 
-/** @import { Bench, Child, Question } from "./types.js" */
+/** @import { App, Child, Question } from "./types.js" */
 
 import { h } from "./dom.js";
 
-const FRAGMENT = /** @type {const} */ ([
+const FRAGMENT_KEYS = /** @type {const} */ ([
   ["view", "view"],
   ["of", "of"],
   ["given", "given"],
@@ -21,13 +21,13 @@ const FRAGMENT = /** @type {const} */ ([
 ]);
 
 /** The question of the front page. */
-export const BLANK = questionAt({ search: "", hash: "" });
+export const BLANK = parseUrl({ search: "", hash: "" });
 
 /**
  * @param {{ search: string, hash: string }} address
  * @returns {Question}
  */
-export function questionAt({ search, hash }) {
+export function parseUrl({ search, hash }) {
   const settings = [...new URLSearchParams(search)];
   /** A later key of the same name is a setting. @param {string} key */
   const take = (key) => {
@@ -35,7 +35,7 @@ export function questionAt({ search, hash }) {
     return position < 0 ? null : settings.splice(position, 1)[0][1];
   };
   const fragment = new URLSearchParams(hash.slice(1));
-  const rest = Object.fromEntries(FRAGMENT.map(([name, key]) => [name, fragment.get(key)]));
+  const rest = Object.fromEntries(FRAGMENT_KEYS.map(([name, key]) => [name, fragment.get(key)]));
   return /** @type {Question} */ ({
     module: take("module"),
     rule: take("rule"),
@@ -45,39 +45,35 @@ export function questionAt({ search, hash }) {
 }
 
 /** @param {Question} question */
-export function addressOf(question) {
-  const query = joined([
+export function toUrl(question) {
+  const query = encodeParams([
     ["module", question.module],
     ["rule", question.rule],
     ...question.settings,
   ]);
-  const fragment = joined(FRAGMENT.map(([name, key]) => [key, question[name]]));
+  const fragment = encodeParams(FRAGMENT_KEYS.map(([name, key]) => [key, question[name]]));
   return `/${query && "?"}${query}${fragment && "#"}${fragment}`;
 }
 
 /** @param {[string, string | null][]} pairs */
-function joined(pairs) {
+function encodeParams(pairs) {
   const given = pairs.flatMap(([key, value]) => (value === null ? [] : [[key, value]]));
   return new URLSearchParams(given).toString();
 }
 
 /**
  * A link to another question, which is followed without loading the page again.
- * @param {Bench} bench
+ * @param {App} app
  * @param {Partial<Question>} changes
  * @param {Record<string, string | false>} attributes
  * @param {...Child} children
  */
-export function link(bench, changes, attributes, ...children) {
+export function link(app, changes, attributes, ...children) {
   /** @param {MouseEvent} event */
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    bench.change(changes);
+    app.change(changes);
   };
-  return h(
-    "a",
-    { href: addressOf({ ...bench.question, ...changes }), onclick, ...attributes },
-    children,
-  );
+  return h("a", { href: toUrl({ ...app.question, ...changes }), onclick, ...attributes }, children);
 }

@@ -1,28 +1,28 @@
 // The front page: the designer's own files, and then the library.
 
-/** @import { Bench, Files, Library, Listed, Reply } from "./types.js" */
+/** @import { App, Files, Library, ModuleEntry, Reply } from "./types.js" */
 
 import { BLANK, link } from "./address.js";
 import { h, textBox } from "./dom.js";
-import { mistakes, quoted } from "./mistakes.js";
+import { diagnosticList, withInlineCode } from "./mistakes.js";
 
-let sought = "";
+let searchText = "";
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Files | null} files
  */
-export function catalogue(bench, files) {
+export function catalogue(app, files) {
   /** @type {Reply<Library> | null} */
-  const library = bench.ask("library", {});
+  const library = app.ask("library", {});
   const groups = [
     { label: "Your games", modules: files?.files ?? [] },
     ...(library?.answer?.groups ?? []),
   ];
-  const shelves = groups.map(({ label, modules }) => shelf(bench, label, modules));
-  const seek = (/** @type {string} */ text) => {
-    sought = text;
-    bench.redraw();
+  const sections = groups.map(({ label, modules }) => moduleGroup(app, label, modules));
+  const onSearch = (/** @type {string} */ text) => {
+    searchText = text;
+    app.redraw();
   };
   const none = `There are no rule files in ${files?.folder} yet. \`wgr new skirmish\` starts one, and it will appear here.`;
   return h(
@@ -37,39 +37,45 @@ export function catalogue(bench, files) {
         {},
         "See the exact odds of any rule, roll it, map it across matchups, or try a house rule.",
       ),
-      textBox("seek", sought, seek, {
+      textBox("seek", searchText, onSearch, {
         type: "search",
         "aria-label": "Find a game",
         placeholder: "Find a game",
       }),
     ),
-    files?.files.length === 0 && !sought && h("p.note", {}, quoted(none)),
+    files?.files.length === 0 && !searchText && h("p.note", {}, withInlineCode(none)),
     files?.isComplete === false &&
       h("p.note", {}, "This folder is too large to list in full. Serve a smaller one."),
-    shelves,
-    Boolean(sought) &&
-      !shelves.some(Boolean) &&
+    sections,
+    Boolean(searchText) &&
+      !sections.some(Boolean) &&
       h("p.note", { role: "status" }, "No game has those words."),
-    mistakes(library?.mistakes ?? []),
+    diagnosticList(library?.mistakes ?? []),
   );
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {string} label
- * @param {Listed[]} modules
+ * @param {ModuleEntry[]} modules
  */
-function shelf(bench, label, modules) {
-  const words = sought.toLowerCase().split(/\s+/);
+function moduleGroup(app, label, modules) {
+  const words = searchText.toLowerCase().split(/\s+/);
   const found = modules.filter((each) => {
-    const said = [label, each.module, each.title, each.summary].join(" ").toLowerCase();
-    return words.every((word) => said.includes(word));
+    const haystack = [label, each.module, each.title, each.summary].join(" ").toLowerCase();
+    return words.every((word) => haystack.includes(word));
   });
   const cards = found.map(({ module, title, summary }) =>
     h(
       "li",
       {},
-      link(bench, { ...BLANK, module }, {}, h("strong", {}, title), h("span", {}, quoted(summary))),
+      link(
+        app,
+        { ...BLANK, module },
+        {},
+        h("strong", {}, title),
+        h("span", {}, withInlineCode(summary)),
+      ),
     ),
   );
   return found.length > 0 && h("section", {}, h("h2", {}, label), h("ul.cards", {}, cards));

@@ -1,12 +1,12 @@
 // The control for each kind of single value.
 
-/** @import { Field, Shape, Value } from "./types.js" */
+/** @import { Field, FieldKind, Value } from "./types.js" */
 
 import { h, options, prose, select, textBox } from "./dom.js";
-import { DICE, read } from "./values.js";
+import { DICE, parseValue } from "./values.js";
 
 /** A wider range is too fine for a slider. */
-const WIDEST_SLIDER = 200;
+const MAX_SLIDER_RANGE = 200;
 
 /**
  * A labelled control, with its field's documentation.
@@ -15,13 +15,13 @@ const WIDEST_SLIDER = 200;
  * @param {{ kind: string, text: string }} value
  * @param {(value: Value) => void} set
  */
-export function single(id, field, value, set) {
+export function scalarField(id, field, value, set) {
   const { shape } = field;
-  const type = (/** @type {string} */ text) => set(read(shape, text));
-  const described = { "aria-describedby": field.doc ? `${id}-doc` : undefined };
+  const setText = (/** @type {string} */ text) => set(parseValue(shape, text));
+  const describedBy = { "aria-describedby": field.doc ? `${id}-doc` : undefined };
   const isTyped = value.kind === "formula" || shape.kind === "fraction";
   const hasOwnControl = !["fraction", "formula"].includes(shape.kind);
-  const plainly = () => type(field.start);
+  const resetToControl = () => setText(field.start);
   return h(
     `div.field.${isTyped ? "typed" : shape.kind}`,
     {},
@@ -30,10 +30,11 @@ export function single(id, field, value, set) {
       ? h(
           "div.control",
           {},
-          textBox(id, value.text, type, described),
-          hasOwnControl && h("button.quiet", { id: `${id}-plain`, onclick: plainly }, "Choose"),
+          textBox(id, value.text, setText, describedBy),
+          hasOwnControl &&
+            h("button.quiet", { id: `${id}-plain`, onclick: resetToControl }, "Choose"),
         )
-      : h("div.control", {}, control(id, field.label, shape, value.text, type, described)),
+      : h("div.control", {}, control(id, field.label, shape, value.text, setText, describedBy)),
     prose(field.doc, `${id}-doc`),
   );
 }
@@ -41,45 +42,48 @@ export function single(id, field, value, set) {
 /**
  * @param {string} id
  * @param {string} label
- * @param {Shape} shape
+ * @param {FieldKind} shape
  * @param {string} text
- * @param {(text: string) => void} type
- * @param {Record<string, string | undefined>} described
+ * @param {(text: string) => void} setText
+ * @param {Record<string, string | undefined>} describedBy
  */
-function control(id, label, shape, text, type, described) {
+function control(id, label, shape, text, setText, describedBy) {
   switch (shape.kind) {
     case "whole": {
       const { low, high } = shape;
       const bounds = { min: low, max: high };
-      const slides = low !== null && high !== null && high - low <= WIDEST_SLIDER;
+      const hasSlider = low !== null && high !== null && high - low <= MAX_SLIDER_RANGE;
       // The box takes the arrow keys too, so the slider would only be a second stop for Tab.
       const pointerOnly = { type: "range", tabindex: -1, "aria-hidden": "true" };
       return [
-        slides &&
+        hasSlider &&
           h("input", {
             ...pointerOnly,
             ...bounds,
             value: text,
-            oninput: (event) => type(event.target.value),
+            oninput: (event) => setText(event.target.value),
           }),
-        number(id, text, type, { ...bounds, ...described }),
+        numberInput(id, text, setText, { ...bounds, ...describedBy }),
       ];
     }
     case "choice":
-      return [select(id, options(shape.choices), text, type, described)];
+      return [select(id, options(shape.choices), text, setText, describedBy)];
     case "pool": {
       const [, count, sides] = DICE.exec(text) ?? [];
       const sidesLabel = { min: 1, "aria-label": `${label}: sides on each die` };
       return [
-        number(id, count || "1", (typed) => type(`${typed}d${sides}`), { min: 0, ...described }),
+        numberInput(id, count || "1", (typed) => setText(`${typed}d${sides}`), {
+          min: 0,
+          ...describedBy,
+        }),
         h("span", { "aria-hidden": "true" }, "d"),
-        number(`${id}-sides`, sides, (typed) => type(`${count}d${typed}`), sidesLabel),
+        numberInput(`${id}-sides`, sides, (typed) => setText(`${count}d${typed}`), sidesLabel),
       ];
     }
     default: {
-      const onchange = (/** @type {any} */ event) => type(event.target.checked ? "yes" : "no");
+      const onchange = (/** @type {any} */ event) => setText(event.target.checked ? "yes" : "no");
       return [
-        h("input", { id, type: "checkbox", checked: text === "yes", onchange, ...described }),
+        h("input", { id, type: "checkbox", checked: text === "yes", onchange, ...describedBy }),
       ];
     }
   }
@@ -89,16 +93,16 @@ function control(id, label, shape, text, type, described) {
  * A box that is empty is taken to be half typed, and gets its number back when it is left.
  * @param {string} id
  * @param {string} value
- * @param {(text: string) => void} type
+ * @param {(text: string) => void} setText
  * @param {Record<string, string | number | null | undefined>} attributes
  */
-function number(id, value, type, attributes) {
+function numberInput(id, value, setText, attributes) {
   return h("input", {
     id,
     type: "number",
     ...attributes,
     value,
-    oninput: (event) => event.target.value && type(event.target.value),
+    oninput: (event) => event.target.value && setText(event.target.value),
     onblur: (event) => (event.target.value = value),
   });
 }

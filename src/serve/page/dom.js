@@ -1,17 +1,17 @@
-// Builds elements, and brings the page into line with them without disturbing what is being typed.
+// Builds elements, and reconciles the live DOM with them without disturbing what is being typed.
 
-/** @import { Child, Choice } from "./types.js" */
+/** @import { Child, SelectOption } from "./types.js" */
 
 const HANDLERS = ["onclick", "oninput", "onchange", "onblur", "onload"];
-/** Once an element is on the page, these belong to the reader or to a handler. */
-const LEFT_ALONE = ["open", "style"];
+/** Once an element is mounted, only the user or a handler changes these. */
+const UNMANAGED_ATTRIBUTES = ["open", "style"];
 
-/** @type {WeakMap<Element, string>} The value that each control was last told to show. */
-const told = new WeakMap();
-/** @type {WeakMap<Element, unknown[]>} What each costly element was built from. */
-const origins = new WeakMap();
-/** @type {Map<Element, Element>} Each stand-in, with the element that it keeps a place for. */
-const standIns = new Map();
+/** @type {WeakMap<Element, string>} The value that each control was last rendered with. */
+const renderedValues = new WeakMap();
+/** @type {WeakMap<Element, unknown[]>} The dependencies of each memoised element. */
+const memoKeys = new WeakMap();
+/** @type {Map<Element, Element>} Each placeholder, with the memoised element that it stands for. */
+const placeholders = new Map();
 
 /**
  * An element. `tag` may end in classes, as in `p.note`. Strings among the children stay text.
@@ -23,23 +23,23 @@ export function h(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const element = document.createElement(name);
   element.classList.add(...classes);
-  // A missing child keeps its place, so that its coming and going moves no other.
+  // A missing child becomes an empty text node, so that its siblings keep their indices.
   for (const child of children.flat()) element.append(child || "");
   for (const [key, value] of Object.entries(attributes)) {
     if (key === "value" && name !== "option") {
-      told.set(element, String(value));
+      renderedValues.set(element, String(value));
     } else if (typeof value === "function") {
       Object.assign(element, { [key]: value });
     } else if (value !== false && value !== null && value !== undefined) {
       element.setAttribute(key, value === true ? "" : String(value));
     }
   }
-  if (told.has(element)) Object.assign(element, { value: told.get(element) });
+  if (renderedValues.has(element)) Object.assign(element, { value: renderedValues.get(element) });
   return element;
 }
 
 /**
- * Documentation, which the server has made into harmless HTML.
+ * Documentation, as HTML that the server has sanitised.
  * @param {string} html
  * @param {string} [id]
  */
@@ -47,7 +47,7 @@ export function prose(html, id) {
   return html ? Object.assign(h("div.prose", { id }), { innerHTML: html }) : null;
 }
 
-/** @param {Choice[]} choices */
+/** @param {SelectOption[]} choices */
 export function options(choices) {
   return choices.map(({ label, text }) => h("option", { value: text }, label));
 }
@@ -72,10 +72,10 @@ export function select(id, entries, value, choose, attributes = {}) {
  * A box for an expression.
  * @param {string} id
  * @param {string} value
- * @param {(text: string) => void} type
+ * @param {(text: string) => void} onInput
  * @param {Record<string, string | undefined>} attributes
  */
-export function textBox(id, value, type, attributes = {}) {
+export function textBox(id, value, onInput, attributes = {}) {
   const verbatim = {
     type: "text",
     spellcheck: "false",
@@ -86,7 +86,7 @@ export function textBox(id, value, type, attributes = {}) {
     id,
     value,
     ...verbatim,
-    oninput: (event) => type(event.target.value),
+    oninput: (event) => onInput(event.target.value),
     ...attributes,
   });
 }
@@ -100,7 +100,7 @@ export function labelled(label, control) {
 }
 
 /**
- * Hands the reader a file that was made here, in the browser.
+ * Downloads a file generated in the browser.
  * @param {string} name
  * @param {string} text
  */
@@ -111,42 +111,43 @@ export function download(name, text) {
 }
 
 /**
- * A costly part of the page, which is built again only when one of `sources` is another.
+ * A memoised subtree, rebuilt only when one of `deps` changes identity.
  * @param {string} id
- * @param {unknown[]} sources
+ * @param {unknown[]} deps
  * @param {() => Child} build
  */
-export function kept(id, sources, build) {
+export function memo(id, deps, build) {
   const [shown, fresh] = [document.getElementById(id), h("div", { id })];
-  if (shown && origins.get(shown)?.every((source, at) => source === sources[at]))
-    standIns.set(fresh, shown);
+  if (shown && memoKeys.get(shown)?.every((dep, at) => dep === deps[at]))
+    placeholders.set(fresh, shown);
   else fresh.append(build() || "");
-  origins.set(fresh, sources);
+  memoKeys.set(fresh, deps);
   return fresh;
 }
 
 /**
- * Makes what `root` holds like `children`.
+ * Patches the contents of `root` to match `children`.
  * @param {Element} root
  * @param {...Child} children
  */
-export function show(root, ...children) {
+export function render(root, ...children) {
   patchChildren(root, h("div", {}, children));
-  // A stand-in reaches the page only when all that was around its element has been replaced.
-  for (const [standIn, element] of standIns) if (standIn.isConnected) standIn.replaceWith(element);
-  standIns.clear();
+  // A placeholder is mounted only when an ancestor of its element has been replaced.
+  for (const [placeholder, element] of placeholders)
+    if (placeholder.isConnected) placeholder.replaceWith(element);
+  placeholders.clear();
 }
 
 /**
- * Makes the children of `shown` like those of `wanted`, keeping the elements that can be kept.
+ * Patches the children of `shown` to match those of `wanted` by index, reusing elements.
  * @param {Element} shown
  * @param {Element} wanted
  */
 function patchChildren(shown, wanted) {
-  const [olds, news] = [[...shown.childNodes], [...wanted.childNodes]];
-  olds.slice(news.length).forEach((old) => old.remove());
-  news.forEach((fresh, position) => {
-    const old = olds[position];
+  const [oldNodes, newNodes] = [[...shown.childNodes], [...wanted.childNodes]];
+  oldNodes.slice(newNodes.length).forEach((old) => old.remove());
+  newNodes.forEach((fresh, position) => {
+    const old = oldNodes[position];
     if (!old) {
       shown.append(fresh);
     } else if (old instanceof Element && fresh instanceof Element && isSameKind(old, fresh)) {
@@ -170,12 +171,12 @@ function isSameKind(old, fresh) {
  * @param {Element} wanted
  */
 function patch(shown, wanted) {
-  if (standIns.has(wanted)) return;
-  const sources = origins.get(wanted);
-  if (sources) origins.set(shown, sources);
+  if (placeholders.has(wanted)) return;
+  const deps = memoKeys.get(wanted);
+  if (deps) memoKeys.set(shown, deps);
   for (const name of new Set([...shown.getAttributeNames(), ...wanted.getAttributeNames()])) {
     const value = wanted.getAttribute(name);
-    if (LEFT_ALONE.includes(name) || value === shown.getAttribute(name)) continue;
+    if (UNMANAGED_ATTRIBUTES.includes(name) || value === shown.getAttribute(name)) continue;
     if (value === null) shown.removeAttribute(name);
     else shown.setAttribute(name, value);
   }
@@ -183,10 +184,10 @@ function patch(shown, wanted) {
   patchChildren(shown, wanted);
 
   if (shown instanceof HTMLInputElement) shown.checked = wanted.hasAttribute("checked");
-  const value = told.get(wanted);
+  const value = renderedValues.get(wanted);
   if (value === undefined) return;
   const isTypedIn = shown === document.activeElement && !(shown instanceof HTMLSelectElement);
-  const isHalfTyped = isTypedIn && value === told.get(shown);
+  const isHalfTyped = isTypedIn && value === renderedValues.get(shown);
   if (!isHalfTyped && Reflect.get(shown, "value") !== value) Object.assign(shown, { value });
-  told.set(shown, value);
+  renderedValues.set(shown, value);
 }

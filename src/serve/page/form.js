@@ -1,16 +1,16 @@
 // The form that is made from a rule's parameters.
 
-/** @import { Bench, Field, Preset, Rule, Setting, Value } from "./types.js" */
+/** @import { App, Field, Preset, Rule, Setting, Value } from "./types.js" */
 
-import { single } from "./controls.js";
-import { h, kept, options, prose, select } from "./dom.js";
-import { applied, withValue } from "./settings.js";
-import { initial, isSame, read, replaced } from "./values.js";
+import { scalarField } from "./controls.js";
+import { h, memo, options, prose, select } from "./dom.js";
+import { applySettings, withValue } from "./settings.js";
+import { initialValue, isSame, parseValue, replaceAt } from "./values.js";
 
 /** At this width the form stands above the answer, and so starts folded. */
 const NARROW = matchMedia("(max-width: 56rem)");
 /** A longer list, such as a pack of cards, shows only so many items until it is unfolded. */
-const FEW_ITEMS = 6;
+const FOLDED_LENGTH = 6;
 /** @type {Set<string>} */
 const unfolded = new Set();
 
@@ -20,33 +20,33 @@ const unfolded = new Set();
  */
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Rule} rule
- * @param {(string | undefined)[]} swept The inputs that a heat map gives their values.
+ * @param {(string | undefined)[]} swept The inputs that the heat map varies.
  */
-export function form(bench, rule, swept) {
-  const { settings, house } = bench.question;
-  return kept("inputs", [rule, settings, house, ...swept], () => build(bench, rule, swept));
+export function form(app, rule, swept) {
+  const { settings, house } = app.question;
+  return memo("inputs", [rule, settings, house, ...swept], () => buildForm(app, rule, swept));
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Rule} rule
  * @param {(string | undefined)[]} swept
  */
-function build(bench, rule, swept) {
-  const { settings } = bench.question;
-  const { places, others } = applied(rule, settings);
+function buildForm(app, rule, swept) {
+  const { settings } = app.question;
+  const { places, others } = applySettings(rule, settings);
   /** @type {Setter} */
   const set = (path, value) => {
     // A list's items have no names, so the whole list is set.
     const place = places.findLast((known) => known.path.every((step, at) => step === path[at]));
     if (!place) return;
-    const whole = replaced(place.value, path.slice(place.path.length), value);
-    bench.change({ settings: withValue(rule, bench.question, place, whole) }, path.join());
+    const whole = replaceAt(place.value, path.slice(place.path.length), value);
+    app.change({ settings: withValue(rule, app.question, place, whole) }, path.join());
   };
   const parameters = places.filter(({ path }) => path.length === 1);
-  const reset = () => bench.change({ settings: [] });
+  const reset = () => app.change({ settings: [] });
   const all = h(
     "div.form",
     { id: `form-${rule.name}` },
@@ -54,28 +54,28 @@ function build(bench, rule, swept) {
       "div",
       {},
       parameters.map(({ name, field, value }, at) =>
-        entry(`set-${name}`, field, value, inside(set, at)),
+        renderField(`set-${name}`, field, value, childSetter(set, at)),
       ),
     ),
     others.length > 0 &&
       h(
         "ul.others",
         { "aria-label": "Other settings" },
-        others.map((each) => other(bench, each)),
+        others.map((each) => unmatchedSetting(app, each)),
       ),
     (parameters.length > 0 || settings.length > 0) &&
       h("button.quiet", { id: "reset", onclick: reset }, "Reset all"),
   );
-  swept.forEach((name) => setAside(all, `set-${name}`));
+  swept.forEach((name) => markSwept(all, `set-${name}`));
   return all;
 }
 
 /**
- * Says that an input is not the form's to set, in place of its controls.
+ * Replaces a swept input's controls with a note.
  * @param {HTMLElement} all
  * @param {string} id
  */
-function setAside(all, id) {
+function markSwept(all, id) {
   const shown = all.querySelector(`#${CSS.escape(id)}`)?.closest(".field");
   const whole = all.querySelector(`#${CSS.escape(`${id}-group`)}`) ?? shown;
   const label = whole?.querySelector("summary span, label")?.textContent;
@@ -89,7 +89,7 @@ function setAside(all, id) {
  * @param {number} position
  * @returns {Setter}
  */
-function inside(set, position) {
+function childSetter(set, position) {
   return (path, value) => set([position, ...path], value);
 }
 
@@ -100,19 +100,19 @@ function inside(set, position) {
  * @param {Setter} set
  * @returns {HTMLElement}
  */
-function entry(id, field, value, set) {
+function renderField(id, field, value, set) {
   const { shape, label } = field;
-  if (value.kind !== "group") return single(id, field, value, (fresh) => set([], fresh));
+  if (value.kind !== "group") return scalarField(id, field, value, (fresh) => set([], fresh));
   const presets = "presets" in shape ? shape.presets : [];
   const preset =
     presets.find(({ text }) => text === value.preset) ??
-    presets.find(({ text }) => isSame(read(shape, text), value));
-  const choose = (/** @type {string} */ text) => set([], read(shape, text));
+    presets.find(({ text }) => isSame(parseValue(shape, text), value));
+  const choose = (/** @type {string} */ text) => set([], parseValue(shape, text));
   const parts =
     shape.kind === "list"
-      ? items(id, shape.item, label, value, set)
+      ? renderItems(id, shape.item, label, value, set)
       : (shape.kind === "record" ? shape.fields : []).map((part, at) =>
-          entry(`${id}.${part.name}`, part, value.parts[at], inside(set, at)),
+          renderField(`${id}.${part.name}`, part, value.parts[at], childSetter(set, at)),
         );
   return h(
     "details.group",
@@ -149,10 +149,10 @@ function presetList(id, presets, chosen, choose) {
  * @param {Value & { kind: "group" }} list
  * @param {Setter} set
  */
-function items(id, item, listLabel, list, set) {
+function renderItems(id, item, listLabel, list, set) {
   const { parts } = list;
-  const isFolded = parts.length > FEW_ITEMS && !unfolded.has(id);
-  const rows = (isFolded ? parts.slice(0, FEW_ITEMS) : parts).map((part, at) => {
+  const isFolded = parts.length > FOLDED_LENGTH && !unfolded.has(id);
+  const rows = (isFolded ? parts.slice(0, FOLDED_LENGTH) : parts).map((part, at) => {
     const label = `${item.label} ${at + 1}`;
     const onclick = () => {
       set([], { kind: "group", parts: parts.toSpliced(at, 1) });
@@ -166,7 +166,7 @@ function items(id, item, listLabel, list, set) {
     return h(
       "div.item",
       {},
-      entry(`${id}-${at + 1}`, { ...item, label }, part, inside(set, at)),
+      renderField(`${id}-${at + 1}`, { ...item, label }, part, childSetter(set, at)),
       remove,
     );
   });
@@ -176,10 +176,10 @@ function items(id, item, listLabel, list, set) {
   };
   const unfold = () => {
     showWhole(list);
-    document.getElementById(`${id}-${FEW_ITEMS + 1}-remove`)?.focus();
+    document.getElementById(`${id}-${FOLDED_LENGTH + 1}-remove`)?.focus();
   };
   const onclick = () =>
-    showWhole({ kind: "group", parts: [...parts, parts.at(-1) ?? initial(item)] });
+    showWhole({ kind: "group", parts: [...parts, parts.at(-1) ?? initialValue(item)] });
   return [
     h("div", {}, rows),
     isFolded && h("button.quiet", { id: `${id}-all`, onclick: unfold }, `Show all ${parts.length}`),
@@ -188,13 +188,13 @@ function items(id, item, listLabel, list, set) {
 }
 
 /**
- * A setting that came with the address, or whose parameter has gone from the file.
- * @param {Bench} bench
+ * A setting with no control: it came from the URL, or its parameter has been removed.
+ * @param {App} app
  * @param {Setting} setting
  */
-function other(bench, [name, text]) {
+function unmatchedSetting(app, [name, text]) {
   const onclick = () =>
-    bench.change({ settings: bench.question.settings.filter(([known]) => known !== name) });
+    app.change({ settings: app.question.settings.filter(([known]) => known !== name) });
   return h(
     "li.item",
     {},

@@ -1,15 +1,15 @@
 // The page of one game: its rules and their form on one side, and a view on the other.
 
-/** @import { Bench, Game, Mistake, Rule } from "./types.js" */
+/** @import { App, Game, Diagnostic, Rule } from "./types.js" */
 
 import { BLANK, link } from "./address.js";
-import { h, kept, labelled, options, prose, select } from "./dom.js";
+import { h, memo, labelled, options, prose, select } from "./dom.js";
 import { form } from "./form.js";
-import { hasError, mistakes } from "./mistakes.js";
+import { hasError, diagnosticList } from "./mistakes.js";
 import { axes, heatMap } from "./views/heat.js";
 import { houseRule } from "./views/house.js";
 import { odds } from "./views/odds.js";
-import { freshSeed, roll } from "./views/roll.js";
+import { randomSeed, roll } from "./views/roll.js";
 import { sheet } from "./views/sheet.js";
 import { source } from "./views/source.js";
 
@@ -24,19 +24,19 @@ const VIEWS = [
 ];
 
 /**
- * @param {Bench} bench
- * @param {Mistake[] | undefined} faults Why the module cannot be read as it now stands.
+ * @param {App} app
+ * @param {Diagnostic[] | undefined} loadErrors Why the module currently fails to load.
  */
-export function gamePage(bench, faults) {
-  const { game, question } = bench;
+export function gamePage(app, loadErrors) {
+  const { game, question } = app;
   const view = VIEWS.find(({ name }) => name === question.view) ?? VIEWS[0];
   const tabs = VIEWS.map(({ name, label }) => {
     const changes = {
       view: name === "odds" ? null : name,
-      seed: name === "roll" ? freshSeed() : null,
+      seed: name === "roll" ? randomSeed() : null,
     };
     return link(
-      bench,
+      app,
       changes,
       { id: `view-${name}`, "aria-current": name === view.name && "page" },
       label,
@@ -58,74 +58,75 @@ export function gamePage(bench, faults) {
       {},
       hasForm &&
         game?.rule &&
-        kept("panel", [question, game], () => game.rule && panel(bench, game, game.rule)),
+        memo("panel", [question, game], () => game.rule && panel(app, game, game.rule)),
       h(
         "section.stage",
         { id: "stage", tabindex: -1, "aria-label": view.label },
-        view.name !== "source" && notices(bench, view.name),
-        h("div", { id: `in-${view.name}` }, content(bench, view, faults)),
+        view.name !== "source" && notices(app, view.name),
+        h("div", { id: `in-${view.name}` }, content(app, view, loadErrors)),
       ),
     ),
   );
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {(typeof VIEWS)[number]} view
- * @param {Mistake[] | undefined} faults
+ * @param {Diagnostic[] | undefined} loadErrors
  */
-function content(bench, view, faults) {
-  const { game } = bench;
-  if (view.name === "source") return source(bench);
-  if (faults)
+function content(app, view, loadErrors) {
+  const { game } = app;
+  if (view.name === "source") return source(app);
+  if (loadErrors)
     return h(
       "div",
       { role: "alert" },
       h("h2", {}, "This game cannot be read as it stands"),
-      mistakes(faults),
+      diagnosticList(loadErrors),
     );
   if (!game) return null;
-  if (view.name !== "house" && hasError(game.house.mistakes)) return mistakes(game.house.mistakes);
-  if (view.alone) return view.alone(bench);
+  if (view.name !== "house" && hasError(game.house.mistakes))
+    return diagnosticList(game.house.mistakes);
+  if (view.alone) return view.alone(app);
   return game.rule
-    ? view.withForm(bench, game.rule)
+    ? view.withForm(app, game.rule)
     : h("p.note", {}, "This file has no rules, tables or ladders yet.");
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Game} game
  * @param {Rule} rule
  */
-function panel(bench, game, rule) {
-  const { module, view, seed, house } = bench.question;
+function panel(app, game, rule) {
+  const { module, view, seed, house } = app.question;
   const groups = game.groups.map(({ label, rules }) => h("optgroup", { label }, options(rules)));
   const isListed = game.groups.some(({ rules }) => rules.some(({ text }) => text === rule.name));
   const entries = isListed
     ? groups
     : [...groups, ...options([{ label: rule.label, text: rule.name }])];
   const choose = (/** @type {string} */ name) =>
-    bench.change({ ...BLANK, module, view, seed, house, rule: name }, "rule");
-  const swept = view === "heat" ? axes(bench.question, rule) : null;
+    app.change({ ...BLANK, module, view, seed, house, rule: name }, "rule");
+  const swept = view === "heat" ? axes(app.question, rule) : null;
   const skip = () => document.getElementById("stage")?.focus();
   return h(
     "section.panel",
     { "aria-label": "The rule and its inputs" },
-    labelled("Rule", select("rule", entries, bench.question.rule ?? rule.name, choose)),
+    labelled("Rule", select("rule", entries, app.question.rule ?? rule.name, choose)),
     prose(rule.doc),
     h("button.skip", { onclick: skip }, "Skip to the answer"),
-    form(bench, rule, [swept?.rows.name, swept?.columns?.name]),
+    form(app, rule, [swept?.rows.name, swept?.columns?.name]),
   );
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {string} view
  */
-function notices(bench, view) {
-  const warnings = bench.game?.warnings ?? [];
+function notices(app, view) {
+  const warnings = app.game?.warnings ?? [];
   const count = `${warnings.length} warning${warnings.length === 1 ? "" : "s"} about this game`;
-  const isInForce = bench.question.house !== null && view !== "house";
+  const isInForce = app.question.house !== null && view !== "house";
   return h(
     "div",
     {},
@@ -134,8 +135,9 @@ function notices(bench, view) {
         "p.in-force",
         {},
         "Your house rule is in force. ",
-        link(bench, { view: "house" }, {}, "Change it"),
+        link(app, { view: "house" }, {}, "Change it"),
       ),
-    warnings.length > 0 && h("details.warnings", {}, h("summary", {}, count), mistakes(warnings)),
+    warnings.length > 0 &&
+      h("details.warnings", {}, h("summary", {}, count), diagnosticList(warnings)),
   );
 }

@@ -1,28 +1,28 @@
-// The workbench: draws the page from the question in its address, again whenever anything changes.
+// The workbench: renders the page from the question in the URL, again after every change.
 
-/** @import { Bench, Files, Game, Question, Reply } from "./types.js" */
+/** @import { App, Files, Game, Question, Reply } from "./types.js" */
 
-import { BLANK, addressOf, link, questionAt } from "./address.js";
+import { BLANK, toUrl, link, parseUrl } from "./address.js";
 import { catalogue } from "./catalogue.js";
-import { h, show } from "./dom.js";
+import { h, render } from "./dom.js";
 import { gamePage } from "./game.js";
-import { hasError, quoted } from "./mistakes.js";
-import { lostSettings } from "./settings.js";
-import { Feed, followFiles } from "./server.js";
+import { hasError, withInlineCode } from "./mistakes.js";
+import { orphanedSettings } from "./settings.js";
+import { Feed, pollFiles } from "./server.js";
 
 /** Changes from one control within this many milliseconds are one step for the Back button. */
-const ONE_STEP = 800;
+const COALESCE_MS = 800;
 const STOPPED = "The workbench has stopped. Run `wgr serve` again, and this page will carry on.";
 
 const page = /** @type {HTMLElement} */ (document.getElementById("page"));
-let question = questionAt(location);
+let question = parseUrl(location);
 /** @type {Files | null} */
 let files = null;
 let isStopped = false;
-/** Counts the changes to the files. Nothing is asked before the first look at them. */
+/** Counts the changes to the files. No request is made before the first poll. */
 let version = 0;
 /** @type {{ module: string | null, game: Game } | null} */
-let known = null;
+let cachedGame = null;
 /** @type {Map<string, Feed>} */
 const feeds = new Map();
 /** @type {{ source?: string, time: number, timer?: number }} */
@@ -30,7 +30,7 @@ let lastChange = { time: 0 };
 let width = 0;
 /** @type {Element | null} */
 let measured = null;
-// Drawing inside the observer's own call could change the size that it is reporting.
+// Drawing inside the observer's callback could change the size that it is reporting.
 const resizes = new ResizeObserver(() => setTimeout(measure));
 
 /**
@@ -41,28 +41,32 @@ function change(changes, source) {
   const [before, time] = [question, performance.now()];
   question = { ...question, ...changes };
   const continues =
-    source !== undefined && source === lastChange.source && time - lastChange.time < ONE_STEP;
+    source !== undefined && source === lastChange.source && time - lastChange.time < COALESCE_MS;
   clearTimeout(lastChange.timer);
-  // Browsers drop changes of address that come too fast, so the last one is made again.
-  lastChange = { source, time, timer: window.setTimeout(() => remember("replaceState"), ONE_STEP) };
-  remember(continues || addressOf(before) === addressOf(question) ? "replaceState" : "pushState");
-  arriveFrom(before);
+  // Browsers throttle history updates, so the last one is repeated.
+  lastChange = {
+    source,
+    time,
+    timer: window.setTimeout(() => updateHistory("replaceState"), COALESCE_MS),
+  };
+  updateHistory(continues || toUrl(before) === toUrl(question) ? "replaceState" : "pushState");
+  onNavigate(before);
 }
 
 /** @param {"pushState" | "replaceState"} how */
-function remember(how) {
+function updateHistory(how) {
   try {
-    history[how](null, "", addressOf(question));
-  } catch (refusal) {
-    if (!(refusal instanceof DOMException)) throw refusal;
+    history[how](null, "", toUrl(question));
+  } catch (error) {
+    if (!(error instanceof DOMException)) throw error;
   }
 }
 
 /** @param {Question} before */
-function arriveFrom(before) {
+function onNavigate(before) {
   const isAnotherPage = before.module !== question.module;
   for (const [route, feed] of feeds) {
-    if (isAnotherPage || (before.rule !== question.rule && route !== "form")) forget(route, feed);
+    if (isAnotherPage || (before.rule !== question.rule && route !== "form")) dropFeed(route, feed);
   }
   draw();
   if (isAnotherPage) {
@@ -75,7 +79,7 @@ function arriveFrom(before) {
  * @param {string} route
  * @param {Feed} feed
  */
-function forget(route, feed) {
+function dropFeed(route, feed) {
   feed.stop();
   feeds.delete(route);
 }
@@ -83,41 +87,41 @@ function forget(route, feed) {
 function draw() {
   /** @type {Set<Feed>} */
   const used = new Set();
-  /** @type {Bench["ask"]} */
+  /** @type {App["ask"]} */
   const ask = (route, body) => {
     const feed = feeds.get(route) ?? new Feed(route, draw);
     feeds.set(route, feed);
-    // What is asked depends on the form, so it waits for that.
-    const waits = isStopped || (route !== "form" && feeds.get("form")?.isBehind);
-    if (!waits) feed.want(body, String(version));
+    // Other requests depend on the form, so they wait for it.
+    const waits = isStopped || (route !== "form" && feeds.get("form")?.isStale);
+    if (!waits) feed.request(body, String(version));
     used.add(feed);
     return feed.reply;
   };
-  const faults = question.module === null ? undefined : describe(ask);
-  const game = known?.module === question.module ? known.game : null;
-  /** @type {Bench} */
-  const bench = { question, game, change, ask, width, redraw: draw };
-  const main = question.module === null ? catalogue(bench, files) : gamePage(bench, faults);
-  for (const [route, feed] of feeds) if (!used.has(feed)) forget(route, feed);
+  const loadErrors = question.module === null ? undefined : refreshGame(ask);
+  const game = cachedGame?.module === question.module ? cachedGame.game : null;
+  /** @type {App} */
+  const app = { question, game, change, ask, width, redraw: draw };
+  const main = question.module === null ? catalogue(app, files) : gamePage(app, loadErrors);
+  for (const [route, feed] of feeds) if (!used.has(feed)) dropFeed(route, feed);
 
-  const isBusy = !isStopped && [...used].some((feed) => feed.isBehind);
+  const isBusy = !isStopped && [...used].some((feed) => feed.isStale);
   const focused = document.activeElement?.id;
-  show(page, masthead(bench, isBusy), h("main", { "data-busy": String(isBusy) }, main));
+  render(page, header(app, isBusy), h("main", { "data-busy": String(isBusy) }, main));
   if (focused && document.activeElement === document.body)
     document.getElementById(focused)?.focus();
   const title = [game?.rule?.label, game?.title, "wgr workbench"].filter(Boolean).join(" · ");
   if (title !== document.title) document.title = title;
-  const room = document.querySelector(".answer");
-  if (room !== measured) resizes.disconnect();
-  if (room && room !== measured) resizes.observe(room);
-  measured = room;
+  const container = document.querySelector(".answer");
+  if (container !== measured) resizes.disconnect();
+  if (container && container !== measured) resizes.observe(container);
+  measured = container;
 }
 
 /**
- * Keeps `known` up to date, and gives the module's mistakes if it has any.
- * @param {Bench["ask"]} ask
+ * Updates `cachedGame`, and returns the module's errors, if any.
+ * @param {App["ask"]} ask
  */
-function describe(ask) {
+function refreshGame(ask) {
   const { module, rule, house } = question;
   /** @type {Reply<Game> | null} */
   const reply = ask("form", { module, rule, house });
@@ -125,27 +129,29 @@ function describe(ask) {
   const fresh = reply.answer;
   // A half-typed house rule does not take its new fields out of the form.
   const isKept =
-    known?.module === module &&
-    known.game.rule?.name === fresh.rule?.name &&
+    cachedGame?.module === module &&
+    cachedGame.game.rule?.name === fresh.rule?.name &&
     hasError(fresh.house.mistakes);
-  const old = known?.module === module ? known.game : null;
-  known = { module, game: isKept && old ? { ...old, house: fresh.house } : fresh };
-  if (!fresh.rule || feeds.get("form")?.isBehind) return undefined;
+  const old = cachedGame?.module === module ? cachedGame.game : null;
+  cachedGame = { module, game: isKept && old ? { ...old, house: fresh.house } : fresh };
+  if (!fresh.rule || feeds.get("form")?.isStale) return undefined;
 
-  // The address names the rule that was picked for it, and loses settings whose inputs have gone.
-  const gone = known.game.rule ? lostSettings(old?.rule, known.game.rule, question.settings) : [];
+  // Put the default rule in the URL, and drop settings whose inputs have been removed.
+  const gone = cachedGame.game.rule
+    ? orphanedSettings(old?.rule, cachedGame.game.rule, question.settings)
+    : [];
   if (rule !== null && gone.length === 0) return undefined;
   const settings = question.settings.filter(([name]) => !gone.includes(name));
   question = { ...question, rule: fresh.rule.name, settings };
-  remember("replaceState");
-  return describe(ask);
+  updateHistory("replaceState");
+  return refreshGame(ask);
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {boolean} isBusy
  */
-function masthead(bench, isBusy) {
+function header(app, isBusy) {
   const die = h("img", { src: "/internal/page/icon.svg", alt: "", width: 24, height: 24 });
   return h(
     "header",
@@ -153,30 +159,30 @@ function masthead(bench, isBusy) {
     h(
       "div.masthead",
       {},
-      link(bench, BLANK, { class: "brand" }, die, h("strong", {}, "wgr"), "workbench"),
+      link(app, BLANK, { class: "brand" }, die, h("strong", {}, "wgr"), "workbench"),
       h("span.working", { "aria-hidden": "true", "data-busy": String(isBusy) }, "Working…"),
-      question.module !== null && link(bench, BLANK, { id: "all-games" }, "All games"),
+      question.module !== null && link(app, BLANK, { id: "all-games" }, "All games"),
     ),
-    h("div", { role: "alert" }, isStopped && h("p.stopped", {}, quoted(STOPPED))),
+    h("div", { role: "alert" }, isStopped && h("p.stopped", {}, withInlineCode(STOPPED))),
   );
 }
 
-/** Charts are drawn to fit their room, so that their words keep their size. */
+/** Charts are rendered at their container's width, so that their text is not scaled. */
 function measure() {
-  const room = measured?.clientWidth ?? width;
+  const available = measured?.clientWidth ?? width;
   // A scroll bar that comes and goes must not start an endless round of redrawing.
-  if (Math.abs(room - width) <= 20) return;
-  width = room;
+  if (Math.abs(available - width) <= 20) return;
+  width = available;
   draw();
 }
 
 addEventListener("popstate", () => {
   const before = question;
   clearTimeout(lastChange.timer);
-  [question, lastChange] = [questionAt(location), { time: 0 }];
-  arriveFrom(before);
+  [question, lastChange] = [parseUrl(location), { time: 0 }];
+  onNavigate(before);
 });
-followFiles((found) => {
+pollFiles((found) => {
   [files, isStopped, version] = [found ?? files, found === null, version + 1];
   draw();
 });

@@ -1,46 +1,48 @@
-// Shows mistakes and warnings, each with its place and its repair.
+// Renders diagnostics, each with its location and help.
 
-/** @import { Child, Mistake } from "./types.js" */
+/** @import { Child, Diagnostic } from "./types.js" */
 
 import { h } from "./dom.js";
 
 /**
- * @param {Mistake[]} all
- * @param {(mistake: Mistake) => Child} place
+ * @param {Diagnostic[]} all
+ * @param {(diagnostic: Diagnostic) => Child} renderLocation
  */
-export function mistakes(all, place = inFile) {
-  const items = all.map((mistake) =>
+export function diagnosticList(all, renderLocation = fileLocation) {
+  const items = all.map((diagnostic) =>
     h(
-      `li.mistake.${mistake.severity}`,
+      `li.mistake.${diagnostic.severity}`,
       {},
       h(
         "p.message",
         {},
-        quoted(mistake.message.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase())),
+        withInlineCode(diagnostic.message.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase())),
       ),
-      place(mistake),
-      [...mistake.notes, mistake.help].map((remark) => remark && h("p", {}, quoted(remark))),
+      renderLocation(diagnostic),
+      [...diagnostic.notes, diagnostic.help].map(
+        (remark) => remark && h("p", {}, withInlineCode(remark)),
+      ),
     ),
   );
   return all.length > 0 && h("ul.mistakes", {}, items);
 }
 
-/** @param {Mistake} mistake */
-export function inFile({ file, line, excerpt }) {
-  // A setting or an expression is a text of its own, whose name would tell the reader nothing.
+/** @param {Diagnostic} mistake */
+export function fileLocation({ file, line, excerpt }) {
+  // A setting or an expression is a virtual file, whose name would mean nothing to the user.
   const where = /\.(wgr|csv|tsv|tab)$/i.test(file ?? "") && h("span", {}, `${file}, line ${line}`);
   return excerpt !== null && h("p.place", {}, where, h("code", {}, excerpt));
 }
 
 /**
- * A message, with what stands between backticks set as code.
+ * Renders backtick spans as `<code>`.
  * @param {string} text
  */
-export function quoted(text) {
+export function withInlineCode(text) {
   return text.split("`").map((piece, at) => (at % 2 ? h("code", {}, piece) : piece));
 }
 
-/** @param {Mistake[]} all */
+/** @param {Diagnostic[]} all */
 export function hasError(all) {
   return all.some(({ severity }) => severity === "error");
 }

@@ -1,33 +1,32 @@
-// Asks the server, so that an old answer never replaces a newer one, and follows its files.
+// The HTTP client, which never lets a stale reply replace a newer one, and the file poller.
 
 /** @import { Files, Reply } from "./types.js" */
 
-/** A question younger than this many milliseconds is let finish before the next is asked. */
-const PATIENCE = 100;
-/** The milliseconds between looks at the files. */
-const PAUSE = 300;
+/** A younger request is given time to finish before the next one aborts it. */
+const MIN_REQUEST_AGE_MS = 100;
+const POLL_INTERVAL_MS = 300;
 
-/** One route's latest reply. It has at most one request under way. */
+/** One route's latest reply. It has at most one request in flight. */
 export class Feed {
   /** @type {Reply<any> | null} */
   reply = null;
   #wanted = "";
   #answered = "";
   /** @type {{ key: string, since: number, controller: AbortController } | null} */
-  #asking = null;
+  #inFlight = null;
   #route;
-  #heard;
+  #onChange;
 
   /**
    * @param {string} route
-   * @param {() => void} heard Called when `want` is worth calling again.
+   * @param {() => void} onChange Called when `request` is worth calling again.
    */
-  constructor(route, heard) {
+  constructor(route, onChange) {
     this.#route = route;
-    this.#heard = heard;
+    this.#onChange = onChange;
   }
 
-  get isBehind() {
+  get isStale() {
     return this.#wanted !== this.#answered;
   }
 
@@ -35,33 +34,33 @@ export class Feed {
    * @param {object} body
    * @param {string} version Of the files that the answer depends on.
    */
-  want(body, version) {
+  request(body, version) {
     const text = JSON.stringify(body);
     this.#wanted = version + text;
-    if (this.#asking?.key === this.#wanted) return;
-    const wait = this.#asking ? this.#asking.since + PATIENCE - performance.now() : 0;
-    if (this.isBehind && wait > 0) {
-      setTimeout(this.#heard, wait + 1);
+    if (this.#inFlight?.key === this.#wanted) return;
+    const wait = this.#inFlight ? this.#inFlight.since + MIN_REQUEST_AGE_MS - performance.now() : 0;
+    if (this.isStale && wait > 0) {
+      setTimeout(this.#onChange, wait + 1);
       return;
     }
     this.stop();
-    if (this.isBehind) this.#ask(text);
+    if (this.isStale) this.#send(text);
   }
 
   stop() {
-    this.#asking?.controller.abort();
-    this.#asking = null;
+    this.#inFlight?.controller.abort();
+    this.#inFlight = null;
   }
 
   /** @param {string} body */
-  async #ask(body) {
-    const asking = {
+  async #send(body) {
+    const inFlight = {
       key: this.#wanted,
       since: performance.now(),
       controller: new AbortController(),
     };
-    this.#asking = asking;
-    const { signal } = asking.controller;
+    this.#inFlight = inFlight;
+    const { signal } = inFlight.controller;
     const request = {
       method: "POST",
       headers: { "Content-Type": "application/json" },
@@ -70,15 +69,15 @@ export class Feed {
     };
     const reply = await fetch(`/internal/${this.#route}`, request)
       .then((response) => response.json())
-      .catch(unanswered);
-    if (this.#asking !== asking) return;
-    [this.reply, this.#answered, this.#asking] = [reply, asking.key, null];
-    this.#heard();
+      .catch(networkErrorReply);
+    if (this.#inFlight !== inFlight) return;
+    [this.reply, this.#answered, this.#inFlight] = [reply, inFlight.key, null];
+    this.#onChange();
   }
 }
 
 /** @returns {Reply<never>} */
-function unanswered() {
+function networkErrorReply() {
   const [message, help] = [
     "the workbench did not answer",
     "See whether `wgr serve` is still running.",
@@ -88,22 +87,24 @@ function unanswered() {
 }
 
 /**
- * Tells `heard` how the files stand whenever that changes; `null` if the server has stopped.
- * @param {(files: Files | null) => void} heard
+ * Calls `onChange` whenever the files change, with `null` if the server has stopped.
+ * @param {(files: Files | null) => void} onChange
  */
-export async function followFiles(heard) {
+export async function pollFiles(onChange) {
   /** @type {string | undefined} */
-  let known = "";
+  let lastStamp = "";
   for (;;) {
     const start = performance.now();
     /** @type {Files | null} */
     const files = await fetch("/internal/files")
       .then((response) => response.json())
       .catch(() => null);
-    const taken = performance.now() - start;
-    if (files?.stamp !== known) heard(files);
-    known = files?.stamp;
-    // A huge folder is looked through less often.
-    await new Promise((resolve) => setTimeout(resolve, Math.min(PAUSE + 3 * taken, 10 * PAUSE)));
+    const elapsed = performance.now() - start;
+    if (files?.stamp !== lastStamp) onChange(files);
+    lastStamp = files?.stamp;
+    // Back off for a folder that is slow to scan.
+    await new Promise((resolve) =>
+      setTimeout(resolve, Math.min(POLL_INTERVAL_MS + 3 * elapsed, 10 * POLL_INTERVAL_MS)),
+    );
   }
 }

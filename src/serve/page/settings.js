@@ -1,12 +1,12 @@
-// A rule's inputs under some settings: what each holds, and what to send the server.
+// Applies settings to a rule's inputs, and builds the request body from them.
 
-/** @import { Bench, Field, Question, Rule, Setting, Value } from "./types.js" */
+/** @import { App, Field, Question, Rule, Setting, Value } from "./types.js" */
 
-import { initial, isSame, read, replaced, write } from "./values.js";
+import { initialValue, isSame, parseValue, replaceAt, formatValue } from "./values.js";
 
 /**
  * Something that a setting can name: a parameter, or a field of one however deep.
- * @typedef {{ name: string, label: string, path: number[], field: Field, value: Value }} Place
+ * @typedef {{ name: string, label: string, path: number[], field: Field, value: Value }} InputNode
  */
 
 /**
@@ -14,26 +14,26 @@ import { initial, isSame, read, replaced, write } from "./values.js";
  * @param {Rule} rule
  * @param {Setting[]} settings
  */
-export function applied(rule, settings) {
+export function applySettings(rule, settings) {
   /** @type {Value} */
-  let all = { kind: "group", parts: rule.inputs.map(initial) };
+  let all = { kind: "group", parts: rule.inputs.map(initialValue) };
   /** @type {Setting[]} */
   const others = [];
   for (const [name, text] of settings) {
-    const place = placesIn(rule.inputs, all).find((known) => known.name === name);
-    if (place) all = replaced(all, place.path, read(place.field.shape, text));
+    const place = flattenInputs(rule.inputs, all).find((known) => known.name === name);
+    if (place) all = replaceAt(all, place.path, parseValue(place.field.shape, text));
     else others.push([name, text]);
   }
-  return { all, places: placesIn(rule.inputs, all), others };
+  return { all, places: flattenInputs(rule.inputs, all), others };
 }
 
 /**
  * @param {Field[]} fields
  * @param {Value} whole
- * @param {Place} [owner]
- * @returns {Place[]}
+ * @param {InputNode} [owner]
+ * @returns {InputNode[]}
  */
-function placesIn(fields, whole, owner) {
+function flattenInputs(fields, whole, owner) {
   return (whole.kind === "group" ? whole.parts : []).flatMap((value, at) => {
     const field = fields[at];
     const name = owner ? `${owner.name}.${field.name}` : field.name;
@@ -41,7 +41,7 @@ function placesIn(fields, whole, owner) {
     const place = { name, label, path: [...(owner?.path ?? []), at], field, value };
     return [
       place,
-      ...(field.shape.kind === "record" ? placesIn(field.shape.fields, value, place) : []),
+      ...(field.shape.kind === "record" ? flattenInputs(field.shape.fields, value, place) : []),
     ];
   });
 }
@@ -52,11 +52,11 @@ function placesIn(fields, whole, owner) {
  * @param {Rule} now
  * @param {Setting[]} settings
  */
-export function lostSettings(before, now, settings) {
+export function orphanedSettings(before, now, settings) {
   // A file that is caught half saved may lack the whole rule.
   if (before?.name !== now.name || now.inputs.length === 0) return [];
   const [old, fresh] = [before, now].map((rule) =>
-    applied(rule, settings).others.map(([name]) => name),
+    applySettings(rule, settings).others.map(([name]) => name),
   );
   return fresh.filter((name) => !old.includes(name));
 }
@@ -71,28 +71,28 @@ export function isWithin(name, owner) {
 }
 
 /**
- * The settings with `value` at `place`. What would be so anyway is not said, unless there is a
- * house rule, without which it might not be so.
+ * The settings with `value` at `place`. A redundant setting is omitted, unless there is a
+ * house rule, since the baseline's default may differ.
  * @param {Rule} rule
  * @param {Question} question
- * @param {Place} place
+ * @param {InputNode} place
  * @param {Value} value
  * @returns {Setting[]}
  */
 export function withValue(rule, { settings, house }, place, value) {
   const rest = settings.filter(([name]) => !isWithin(name, place.name));
-  const without = applied(rule, rest).places.find(({ name }) => name === place.name);
-  const goesUnsaid = house === null && without && isSame(without.value, value);
-  return goesUnsaid ? rest : [...rest, [place.name, write(place.field.shape, value)]];
+  const without = applySettings(rule, rest).places.find(({ name }) => name === place.name);
+  const isRedundant = house === null && without && isSame(without.value, value);
+  return isRedundant ? rest : [...rest, [place.name, formatValue(place.field.shape, value)]];
 }
 
 /**
- * What every request for an answer starts from. `swept` are settings with several values.
- * @param {Bench} bench
+ * The fields common to every query. `swept` are settings with several values.
+ * @param {App} bench
  * @param {Rule} rule
  * @param {Setting[]} swept
  */
-export function asked({ question }, rule, swept = []) {
+export function baseRequest({ question }, rule, swept = []) {
   const { module, house } = question;
   const unset = rule.inputs.filter(
     (input) => input.default === null && !question.settings.some(([name]) => name === input.name),
@@ -106,7 +106,7 @@ export function asked({ question }, rule, swept = []) {
   const settings = [...fixed, ...swept];
   const isSet = (/** @type {Field} */ input) =>
     settings.some(([name]) => isWithin(name, input.name));
-  const needsCall = rule.inputs.some((input) => isSet(input) && holdsDice(input));
+  const needsCall = rule.inputs.some((input) => isSet(input) && containsPool(input));
   return {
     module,
     house,
@@ -118,9 +118,9 @@ export function asked({ question }, rule, swept = []) {
  * @param {Field} field
  * @returns {boolean}
  */
-function holdsDice({ shape }) {
-  if (shape.kind === "record") return shape.fields.some(holdsDice);
-  return shape.kind === "list" ? holdsDice(shape.item) : shape.kind === "pool";
+function containsPool({ shape }) {
+  if (shape.kind === "record") return shape.fields.some(containsPool);
+  return shape.kind === "list" ? containsPool(shape.item) : shape.kind === "pool";
 }
 
 /**
@@ -132,12 +132,12 @@ function holdsDice({ shape }) {
  */
 function asCall(rule, fixed, swept, isSet) {
   const free = (/** @type {string} */ name) => name.replaceAll(".", "_");
-  const { places, others } = applied(rule, [
+  const { places, others } = applySettings(rule, [
     ...fixed,
     ...swept.map(([name]) => /** @type {Setting} */ ([name, free(name)])),
   ]);
   const given = places.filter(({ path, field }) => path.length === 1 && isSet(field));
-  const call = given.map(({ name, field, value }) => `${name}: ${write(field.shape, value)}`);
+  const call = given.map(({ name, field, value }) => `${name}: ${formatValue(field.shape, value)}`);
   return {
     rule: `${rule.name}(${call.join(", ")})`,
     settings: [...others, ...swept.map(([name, text]) => [free(name), text])],

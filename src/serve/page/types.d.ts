@@ -3,7 +3,7 @@
 /** A name and a value, as on the command line: `["attacker.vbu", "6"]`. */
 export type Setting = [name: string, value: string];
 
-/** All that the address holds. */
+/** The state encoded in the URL. */
 export interface Question {
   module: string | null;
   rule: string | null;
@@ -20,20 +20,20 @@ export interface Question {
   house: string | null;
 }
 
-/** A choice in a list: what is read, and what it stands for in the language. */
-export interface Choice {
+/** A list entry: a display label, and the wgr source that it stands for. */
+export interface SelectOption {
   label: string;
   text: string;
 }
 
 /** A ready-made constant. `text` is its name. */
-export interface Preset extends Choice {
+export interface Preset extends SelectOption {
   value: string;
 }
 
-export type Shape =
+export type FieldKind =
   | { kind: "whole"; low: number | null; high: number | null }
-  | { kind: "choice"; name: string; choices: Choice[] }
+  | { kind: "choice"; name: string; choices: SelectOption[] }
   | { kind: "record"; fields: Field[]; presets: Preset[] }
   | { kind: "list"; item: Field; presets: Preset[] }
   | { kind: "fraction" | "yes_no" | "pool" | "formula" };
@@ -44,9 +44,9 @@ export interface Field {
   label: string;
   /** As HTML. */
   doc: string;
-  shape: Shape;
+  shape: FieldKind;
   default: string | null;
-  /** A plain value to begin with, where the default is missing or is a formula. */
+  /** A literal initial value, for when the default is missing or is a formula. */
   start: string;
 }
 
@@ -59,12 +59,12 @@ export interface Rule {
   label: string;
   doc: string;
   inputs: Field[];
-  /** What of its result can be charted, and what a heat map can show. */
-  parts: Choice[];
-  figures: Choice[];
+  /** The expressions offered for charts, and for heat maps. */
+  parts: SelectOption[];
+  figures: SelectOption[];
 }
 
-export interface Mistake {
+export interface Diagnostic {
   severity: "error" | "warning";
   message: string;
   help: string | null;
@@ -72,32 +72,32 @@ export interface Mistake {
   file: string | null;
   line: number | null;
   excerpt: string | null;
-  /** The line of the house rule as it was typed, if the mistake is in that. */
+  /** The line of the house rule as it was typed, if the diagnostic points there. */
   typedLine: number | null;
 }
 
 export interface Game {
   title: string;
   doc: string;
-  groups: { label: string; rules: Choice[] }[];
+  groups: { label: string; rules: SelectOption[] }[];
   rule: Rule | null;
-  warnings: Mistake[];
-  house: { file: string; heading: string; whole: string; mistakes: Mistake[] };
+  warnings: Diagnostic[];
+  house: { file: string; heading: string; whole: string; mistakes: Diagnostic[] };
 }
 
-export interface Listed {
+export interface ModuleEntry {
   module: string;
   title: string;
   summary: string;
 }
 
 export interface Library {
-  groups: { label: string; modules: Listed[] }[];
+  groups: { label: string; modules: ModuleEntry[] }[];
 }
 
 export interface Files {
   folder: string;
-  files: Listed[];
+  files: ModuleEntry[];
   isComplete: boolean;
   /** Changes whenever a file does. */
   stamp: string;
@@ -140,8 +140,8 @@ export interface Step {
 
 export interface Roll {
   steps: Step[];
-  outcome: Choice[];
-  failure: Mistake | null;
+  outcome: SelectOption[];
+  failure: Diagnostic | null;
   command: string;
 }
 
@@ -149,15 +149,15 @@ export interface Source {
   file: string;
   lines: [shade: string, text: string][][];
   isComplete: boolean;
-  mistakes: Mistake[];
+  mistakes: Diagnostic[];
 }
 
-export type Reply<T> = { answer: T; mistakes?: never } | { answer?: never; mistakes: Mistake[] };
+export type Reply<T> = { answer: T; mistakes?: never } | { answer?: never; mistakes: Diagnostic[] };
 
 export type Child = Node | string | null | undefined | false;
 
-/** What each part of the page is drawn from. */
-export interface Bench {
+/** The state and actions passed to every component. */
+export interface App {
   question: Question;
   /** The last good description of the module, if there has been one. */
   game: Game | null;
@@ -165,7 +165,7 @@ export interface Bench {
   change(changes: Partial<Question>, source?: string): void;
   /** The latest reply from a route, which is asked again if `body` is new. */
   ask<T>(route: string, body: object): Reply<T> | null;
-  /** The room for a chart, in pixels. */
+  /** The width available for a chart, in pixels. */
   width: number;
   redraw(): void;
 }

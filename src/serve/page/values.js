@@ -1,9 +1,9 @@
 // Reads a setting's text as the value of a form's field, and writes it back.
 //
-// Only what a form itself would write is understood. Anything else is kept as a formula, which the
+// Only the syntax that the form emits is parsed. Anything else is kept as a formula, which the
 // server works out, so the form never shows a value that the rules were not given.
 
-/** @import { Field, Shape, Value } from "./types.js" */
+/** @import { Field, FieldKind, Value } from "./types.js" */
 
 export const DICE = /^(\d*)[dD](\d+)$/;
 const NUMBER = /^-?[\d.]+(e[-+]?\d+)?$/;
@@ -14,29 +14,29 @@ const NAMED = /^([\p{ID_Start}_]\p{ID_Continue}*)\s*:(.*)$/su;
  * What a field holds when nothing sets it.
  * @param {Field} field
  */
-export function initial(field) {
-  return read(field.shape, field.default ?? field.start);
+export function initialValue(field) {
+  return parseValue(field.shape, field.default ?? field.start);
 }
 
 /**
- * @param {Shape} shape
+ * @param {FieldKind} shape
  * @param {string} written
  * @returns {Value}
  */
-export function read(shape, written) {
+export function parseValue(shape, written) {
   const text = written.trim();
   const preset = "presets" in shape && shape.presets.find((known) => known.text === text);
-  const value = literal(shape, preset ? preset.value : text);
+  const value = parseLiteral(shape, preset ? preset.value : text);
   if (preset && value?.kind === "group") return { ...value, preset: text };
   return value ?? { kind: "formula", text: written };
 }
 
 /**
- * @param {Shape} shape
+ * @param {FieldKind} shape
  * @param {string} text
  * @returns {Value | null}
  */
-function literal(shape, text) {
+function parseLiteral(shape, text) {
   /** @type {(fits: boolean, plainly?: string) => Value | null} */
   const plainIf = (fits, plainly = text) => (fits ? { kind: "plain", text: plainly } : null);
   switch (shape.kind) {
@@ -53,12 +53,12 @@ function literal(shape, text) {
       return plainIf(Boolean(found), found?.text);
     }
     case "list": {
-      const items = entries(/^\[(.*)\]$/s.exec(text)?.[1]);
+      const items = splitTopLevel(/^\[(.*)\]$/s.exec(text)?.[1]);
       if (!items || / for /.test(text)) return null;
-      return { kind: "group", parts: items.map((item) => read(shape.item.shape, item)) };
+      return { kind: "group", parts: items.map((item) => parseValue(shape.item.shape, item)) };
     }
     case "record":
-      return record(shape.fields, text);
+      return parseRecord(shape.fields, text);
     default:
       return null;
   }
@@ -69,25 +69,28 @@ function literal(shape, text) {
  * @param {string} text
  * @returns {Value | null}
  */
-function record(fields, text) {
-  // A name in small letters before the bracket is more likely a rule's than the record's.
+function parseRecord(fields, text) {
+  // A lower-case name before the bracket is more likely a rule call than a record.
   const inside = /(^|\.)[^.(\p{Lu}][^.(]*$/u.test(text.split("(")[0])
     ? undefined
     : RECORD.exec(text)?.[1];
-  const pairs = entries(inside)?.map((entry) => NAMED.exec(entry));
+  const pairs = splitTopLevel(inside)?.map((entry) => NAMED.exec(entry));
   if (!pairs?.every((pair) => fields.some((field) => field.name === pair?.[1]))) return null;
   const texts = fields.map(
     (field) => pairs.find((pair) => pair?.[1] === field.name)?.[2] ?? field.default,
   );
   if (!texts.every((each) => each !== null)) return null;
-  return { kind: "group", parts: fields.map((field, at) => read(field.shape, texts[at].trim())) };
+  return {
+    kind: "group",
+    parts: fields.map((field, at) => parseValue(field.shape, texts[at].trim())),
+  };
 }
 
 /**
  * The pieces between the outermost commas, if the brackets pair up.
  * @param {string | undefined} text
  */
-function entries(text) {
+function splitTopLevel(text) {
   if (text === undefined) return null;
   const found = [""];
   let depth = 0;
@@ -103,19 +106,21 @@ function entries(text) {
 
 /**
  * The value as a setting gives it. Fields that have their defaults are left out.
- * @param {Shape} shape
+ * @param {FieldKind} shape
  * @param {Value} value
  * @returns {string}
  */
-export function write(shape, value) {
+export function formatValue(shape, value) {
   if (value.kind !== "group") return value.text;
   if (value.preset) return value.preset;
   if (shape.kind === "list")
-    return `[${value.parts.map((item) => write(shape.item.shape, item)).join(", ")}]`;
+    return `[${value.parts.map((item) => formatValue(shape.item.shape, item)).join(", ")}]`;
   const fields = shape.kind === "record" ? shape.fields : [];
-  const all = fields.map((field, at) => `${field.name}: ${write(field.shape, value.parts[at])}`);
+  const all = fields.map(
+    (field, at) => `${field.name}: ${formatValue(field.shape, value.parts[at])}`,
+  );
   const needed = all.filter(
-    (_, at) => fields[at].default === null || !isSame(value.parts[at], initial(fields[at])),
+    (_, at) => fields[at].default === null || !isSame(value.parts[at], initialValue(fields[at])),
   );
   return `(${(needed.length ? needed : all.slice(0, 1)).join(", ")})`;
 }
@@ -141,10 +146,10 @@ export function isSame(one, other) {
  * @param {Value} part
  * @returns {Value}
  */
-export function replaced(whole, [first, ...rest], part) {
+export function replaceAt(whole, [first, ...rest], part) {
   if (first === undefined || whole.kind !== "group") return part;
   return {
     kind: "group",
-    parts: whole.parts.with(first, replaced(whole.parts[first], rest, part)),
+    parts: whole.parts.with(first, replaceAt(whole.parts[first], rest, part)),
   };
 }

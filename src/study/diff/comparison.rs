@@ -1,159 +1,181 @@
-//! Two sets of odds side by side, field by field and outcome by outcome, matched by name.
+//! Compares two distributions, marginal by marginal, matching fields and outcomes by name.
 
 use rustc_hash::FxHashMap;
 
-use super::Both;
-use crate::odds::{Chance, Odds, Outcome};
+use super::PerSide;
+use crate::odds::{Probability, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
-use crate::study::{Figure, Part, Shape, parts};
+use crate::study::{Number, ResultPart, ResultShape, leaf_parts};
 
-/// Floats that were worked out in another order differ by less than this share of their size,
-/// and tails that were cut elsewhere by less than the second.
-const ROUNDING: f64 = 1e-11;
-const CUT_TAIL: f64 = 2e-12;
+/// The relative error from summing floats in a different order, and the absolute error from
+/// truncating a tail at a different point.
+const RELATIVE_TOLERANCE: f64 = 1e-11;
+const TRUNCATION_TOLERANCE: f64 = 2e-12;
 
 #[derive(Clone)]
-pub struct Comparison {
+pub struct OddsComparison {
     /// In the order of the variant's fields.
-    pub parts: Vec<Shifts>,
-    /// The fields that only the base gives, and those that only the variant does.
-    pub unmatched: Both<Vec<String>>,
+    pub parts: Vec<PartDeltas>,
+    /// The fields that only the baseline has, and those that only the variant has.
+    pub unmatched: PerSide<Vec<String>>,
 }
 
-/// How the odds of one part of the result move.
+/// The changes in one marginal distribution.
 #[derive(Clone)]
-pub struct Shifts {
+pub struct PartDeltas {
     /// `result`, or a field.
     pub name: String,
     pub is_number: bool,
-    pub mean: Option<Shift>,
-    /// Whatever can happen on either side. A yes or no has only `yes`.
-    pub outcomes: Vec<Shift>,
+    pub mean: Option<Delta>,
+    /// The union of both sides' supports. A boolean has only `yes`.
+    pub outcomes: Vec<Delta>,
 }
 
-/// A figure before and after.
+/// A number before and after.
 #[derive(Clone)]
-pub struct Shift {
+pub struct Delta {
     pub label: String,
-    pub before: Figure,
-    pub after: Figure,
+    pub before: Number,
+    pub after: Number,
 }
 
-impl Comparison {
-    pub fn new(sides: Both<&(Odds, Shape)>) -> Self {
-        let (odds, [old, new]) = (sides.map(|side| &side.0), sides.map(|side| parts(&side.1.ty)));
-        let named = |parts: &[Part]| parts.iter().map(|part| part.name.clone()).zip(0..).collect();
-        let places: Both<FxHashMap<_, usize>> = [named(&old), named(&new)];
-        let common = new.iter().filter_map(|part| Some([&old[*places[0].get(&part.name)?], part]));
+impl OddsComparison {
+    pub fn new(sides: PerSide<&(Solution, ResultShape)>) -> Self {
+        let (odds, [old, new]) =
+            (sides.map(|side| &side.0), sides.map(|side| leaf_parts(&side.1.ty)));
+        let named =
+            |parts: &[ResultPart]| parts.iter().map(|part| part.name.clone()).zip(0..).collect();
+        let indices: PerSide<FxHashMap<_, usize>> = [named(&old), named(&new)];
+        let common = new.iter().filter_map(|part| Some([&old[*indices[0].get(&part.name)?], part]));
         let common: Vec<_> = common.collect();
-        let unmatched = [(&old, &places[1]), (&new, &places[0])].map(|(own, other)| {
+        let unmatched = [(&old, &indices[1]), (&new, &indices[0])].map(|(own, other)| {
             own.iter().map(|part| part.name.clone()).filter(|n| !other.contains_key(n)).collect()
         });
 
-        let mut parts: Vec<_> = common.iter().map(|&pair| Shifts::of_part(pair, odds)).collect();
+        let mut parts: Vec<_> =
+            common.iter().map(|&pair| PartDeltas::from_marginals(pair, odds)).collect();
         if common.is_empty() {
             let label = |side: usize, value: &Value| sides[side].1.ty.show(value);
-            parts.push(Shifts::plain("result", tally(odds, label)));
-        } else if common.len() > 1 && parts.iter().all(|part| part.size() == 0.0) {
-            parts.extend(Shifts::together(&common, odds));
+            parts.push(PartDeltas::from_outcomes("result", group_by_label(odds, label)));
+        } else if common.len() > 1 && parts.iter().all(|part| part.max_change() == 0.0) {
+            parts.extend(PartDeltas::from_joint(&common, odds));
         }
-        parts.extend(Shifts::aside("play", "never ends", odds.map(|odds| &odds.endless)));
+        parts.extend(PartDeltas::from_probabilities(
+            "play",
+            "never ends",
+            odds.map(|odds| &odds.divergent),
+        ));
         let condition = sides[1].1.given.as_deref().unwrap_or_default();
-        parts.extend(Shifts::aside("given", condition, odds.map(|odds| &odds.given)));
+        parts.extend(PartDeltas::from_probabilities(
+            "given",
+            condition,
+            odds.map(|odds| &odds.given),
+        ));
         Self { parts, unmatched }
     }
 
-    /// The largest change in the chance of any outcome.
-    pub fn size(&self) -> f64 {
-        self.parts.iter().map(Shifts::size).fold(0.0, f64::max)
+    /// The largest absolute change in any outcome's probability.
+    pub fn max_change(&self) -> f64 {
+        self.parts.iter().map(PartDeltas::max_change).fold(0.0, f64::max)
     }
 }
 
-impl Shifts {
-    fn plain(name: &str, outcomes: Vec<(Value, Shift)>) -> Self {
-        let outcomes = outcomes.into_iter().map(|(_, shift)| shift).collect();
+impl PartDeltas {
+    fn from_outcomes(name: &str, outcomes: Vec<(Value, Delta)>) -> Self {
+        let outcomes = outcomes.into_iter().map(|(_, delta)| delta).collect();
         Self { name: name.into(), is_number: false, mean: None, outcomes }
     }
 
-    fn of_part(pair: Both<&Part>, whole: Both<&Odds>) -> Self {
-        let odds = [pair[0].odds(whole[0]), pair[1].odds(whole[1])];
-        let mut outcomes = tally([&odds[0], &odds[1]], |side, value| pair[side].ty.show(value));
+    fn from_marginals(pair: PerSide<&ResultPart>, whole: PerSide<&Solution>) -> Self {
+        let odds = [pair[0].marginal(whole[0]), pair[1].marginal(whole[1])];
+        let mut outcomes =
+            group_by_label([&odds[0], &odds[1]], |side, value| pair[side].ty.show(value));
         let is_number = pair.iter().all(|part| part.is_number());
         match pair.map(|part| &part.ty) {
             _ if is_number => outcomes.sort_by(|a, b| a.0.cmp(&b.0)),
             [Type::Bool, Type::Bool] => {
-                outcomes.retain(|(value, _)| value.is_yes());
+                outcomes.retain(|(value, _)| value.is_true());
                 if outcomes.is_empty() {
-                    outcomes.push((Value::Bool(true), Shift::none("yes".into())));
+                    outcomes.push((Value::Bool(true), Delta::zero("yes".into())));
                 }
             }
             [_, Type::Enum(ty)] => outcomes
-                .sort_by_cached_key(|(_, shift)| ty.words.iter().position(|w| *w == shift.label)),
+                .sort_by_cached_key(|(_, delta)| ty.words.iter().position(|w| *w == delta.label)),
             _ => {}
         }
-        let means = Figure::mean(&odds[0]).zip(Figure::mean(&odds[1]));
-        let mean = means.map(|(before, after)| Shift { label: "mean".into(), before, after });
-        Self { is_number, mean, ..Self::plain(&pair[1].name, outcomes) }
+        let means = Number::mean(&odds[0]).zip(Number::mean(&odds[1]));
+        let mean = means.map(|(before, after)| Delta { label: "mean".into(), before, after });
+        Self { is_number, mean, ..Self::from_outcomes(&pair[1].name, outcomes) }
     }
 
-    /// Fields may each keep their odds, and yet come up in other combinations.
-    fn together(common: &[Both<&Part>], odds: Both<&Odds>) -> Option<Self> {
+    /// The joint distribution may differ even when every marginal is unchanged.
+    fn from_joint(common: &[PerSide<&ResultPart>], odds: PerSide<&Solution>) -> Option<Self> {
         if odds[0].outcomes == odds[1].outcomes {
             return None;
         }
         let label = |side: usize, whole: &Value| {
             let fields = common.iter().map(|pair| pair[side]);
             let fields =
-                fields.map(|part| format!("{}: {}", part.name, part.ty.show(&part.of(whole))));
+                fields.map(|part| format!("{}: {}", part.name, part.ty.show(&part.project(whole))));
             fields.collect::<Vec<_>>().join(", ")
         };
-        Some(Self::plain("together", tally(odds, label))).filter(|joint| joint.size() > 0.0)
+        Some(Self::from_outcomes("together", group_by_label(odds, label)))
+            .filter(|joint| joint.max_change() > 0.0)
     }
 
-    /// A chance that stands beside the outcomes.
-    fn aside(name: &str, label: &str, chances: Both<&Option<Chance>>) -> Option<Self> {
-        let [before, after] = chances.map(|c| c.as_ref().map(Figure::known).unwrap_or_default());
-        let shift = Shift { label: label.into(), before, after };
-        chances
+    /// For a probability that is reported apart from the outcomes.
+    fn from_probabilities(
+        name: &str,
+        label: &str,
+        probabilities: PerSide<&Option<Probability>>,
+    ) -> Option<Self> {
+        let [before, after] =
+            probabilities.map(|c| c.as_ref().map(Number::from_probability).unwrap_or_default());
+        let delta = Delta { label: label.into(), before, after };
+        probabilities
             .iter()
             .any(|c| c.is_some())
-            .then(|| Self::plain(name, vec![(Value::Nothing, shift)]))
+            .then(|| Self::from_outcomes(name, vec![(Value::Nothing, delta)]))
     }
 
-    pub fn size(&self) -> f64 {
-        self.outcomes.iter().map(|shift| shift.change().abs()).fold(0.0, f64::max)
+    pub fn max_change(&self) -> f64 {
+        self.outcomes.iter().map(|delta| delta.change().abs()).fold(0.0, f64::max)
     }
 }
 
-impl Shift {
-    fn none(label: String) -> Self {
-        Self { label, before: Figure::default(), after: Figure::default() }
+impl Delta {
+    fn zero(label: String) -> Self {
+        Self { label, before: Number::default(), after: Number::default() }
     }
 
-    /// Exactly 0 if the figures differ only by rounding.
+    /// Exactly 0 if the numbers differ only by rounding error.
     pub fn change(&self) -> f64 {
         let (before, after) = (self.before.value, self.after.value);
-        let noise = CUT_TAIL + ROUNDING * before.abs().max(after.abs());
-        if (after - before).abs() <= noise { 0.0 } else { after - before }
+        let tolerance = TRUNCATION_TOLERANCE + RELATIVE_TOLERANCE * before.abs().max(after.abs());
+        if (after - before).abs() <= tolerance { 0.0 } else { after - before }
     }
 }
 
-/// The chance on each side of each label that `label` gives, with a value that has that label.
-fn tally(odds: Both<&Odds>, label: impl Fn(usize, &Value) -> String) -> Vec<(Value, Shift)> {
-    let mut places = FxHashMap::default();
-    let mut groups: Vec<(&Value, String, Both<Vec<&Outcome>>)> = Vec::new();
+/// Each side's total probability for each label, with a representative value.
+fn group_by_label(
+    odds: PerSide<&Solution>,
+    label: impl Fn(usize, &Value) -> String,
+) -> Vec<(Value, Delta)> {
+    let mut indices = FxHashMap::default();
+    let mut groups: Vec<(&Value, String, PerSide<Vec<&WeightedOutcome>>)> = Vec::new();
     for (side, odds) in odds.iter().enumerate() {
         for outcome in &odds.outcomes {
-            let place = *places.entry(label(side, &outcome.value)).or_insert_with_key(|label| {
+            let index = *indices.entry(label(side, &outcome.value)).or_insert_with_key(|label| {
                 groups.push((&outcome.value, label.clone(), Default::default()));
                 groups.len() - 1
             });
-            groups[place].2[side].push(outcome);
+            groups[index].2[side].push(outcome);
         }
     }
-    let shifts = groups.into_iter().map(|(value, label, [old, new])| {
-        let (before, after) = (Figure::chance(odds[0], old), Figure::chance(odds[1], new));
-        (value.clone(), Shift { label, before, after })
+    let deltas = groups.into_iter().map(|(value, label, [old, new])| {
+        let (before, after) =
+            (Number::probability_of(odds[0], old), Number::probability_of(odds[1], new));
+        (value.clone(), Delta { label, before, after })
     });
-    shifts.collect()
+    deltas.collect()
 }

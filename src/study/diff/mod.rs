@@ -1,198 +1,201 @@
-//! What changes between two versions of a game: in its text, and then in its odds.
+//! Compares a baseline and a variant of a game: first their source, and then their odds.
 //!
-//! The two sides are checked apart, so their enums and records may differ. Inputs and outcomes are
+//! The sides are checked separately, so their enums and records may differ. Inputs and outcomes are
 //! therefore matched by name, and never by position.
 //!
-//! [`changes`] compares the texts, and [`topics`] picks the rules that they reach. Each is compared
-//! at the [`settings`] given, or else by a [`search`] of its inputs, and either gives [`rows`].
+//! [`changes`] compares the sources, and [`targets`] picks the affected rules. Each is compared at
+//! the given [`settings`], or else by a [`search`] of its inputs; both produce [`rows`].
 
+mod axes;
 mod changes;
 mod comparison;
-mod dials;
-mod pieces;
-mod reach;
+mod dependence;
+mod elements;
 mod rows;
 mod search;
 mod settings;
 mod space;
-mod topics;
+mod targets;
 
-pub use changes::Change;
-pub use comparison::{Comparison, Shift, Shifts};
-pub use rows::{Answer, Choice, Origin, Row, RuleDiff};
-pub use search::Search;
-pub use settings::Axis;
+pub use changes::SourceChange;
+pub use comparison::{Delta, OddsComparison, PartDeltas};
+pub use rows::{DiffRow, InputValue, RowOrigin, RuleDiff, SideResult};
+pub use search::SearchSummary;
+pub use settings::SettingAxis;
 
 use std::cmp::Ordering;
 use std::convert::Infallible;
 
-use super::{Approach, Progress, Watcher, workers};
-use crate::check::{Checker, Edition, Query, Setting, Subject};
+use super::{Progress, ProgressCallback, SolveOptions, parallel};
+use crate::check::{Checker, ModuleRef, ModuleSnapshot, Query, Setting};
 use crate::source::Diagnostic;
-use space::Space;
-use topics::Topic;
+use space::SearchSpace;
+use targets::DiffTarget;
 
-/// What a module's own script is called among its rules.
+/// The name under which a module's script is listed among its rules.
 pub const SCRIPT: &str = "script";
 
-/// The base's, then the variant's.
-type Both<T> = [T; 2];
+/// The baseline's, then the variant's.
+type PerSide<T> = [T; 2];
 
 pub struct Diff {
-    /// As they were named.
-    pub modules: Both<String>,
+    /// The names as the user gave them.
+    pub modules: PerSide<String>,
     pub query: Query,
-    pub changes: Vec<Change>,
-    /// Those that tell a designer most come first.
+    pub changes: Vec<SourceChange>,
+    /// The most informative come first.
     pub rules: Vec<RuleDiff>,
-    /// Rules that the changes reach, but that could not be asked, each with the reason.
-    pub unasked: Vec<(String, String)>,
+    /// Affected rules that could not be compared, each with the reason.
+    pub skipped: Vec<(String, String)>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// One of the two versions.
-struct Side {
-    subject: Subject,
-    edition: Edition,
+/// The baseline or the variant.
+struct DiffSide {
+    subject: ModuleRef,
+    snapshot: ModuleSnapshot,
 }
 
 impl Diff {
-    /// `query` names no module. Without a text, it is put to every rule that the changes reach.
+    /// `query` names no module. If it has no text, it is applied to every affected rule.
     pub fn new(
         checker: &mut Checker,
-        subjects: Both<Subject>,
+        subjects: PerSide<ModuleRef>,
         query: &Query,
-        watcher: Watcher,
+        on_progress: ProgressCallback,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let (mut diff, sides) = Self::of_texts(checker, subjects, query)?;
-        let mut topics = match &query.text {
-            Some(text) => vec![Topic::new(Some(text))],
-            None => topics::reached(checker, &sides),
+        let (mut diff, sides) = Self::from_sources(checker, subjects, query)?;
+        let mut targets = match &query.text {
+            Some(text) => vec![DiffTarget::new(Some(text))],
+            None => targets::affected_targets(checker, &sides),
         };
         if query.text.is_none() && query.settings.is_empty() {
-            topics.extend(topics::open_to_new_words(&sides, &topics));
+            targets.extend(targets::accepting_added_words(&sides, &targets));
         }
-        let inquiry = Inquiry { sides: &sides, topics: &topics, query, watcher };
-        let refusals;
-        (diff.rules, refusals) = match query.settings.is_empty() {
-            true => inquiry.by_search(checker),
-            false => inquiry.at_settings(checker),
+        let comparer = RuleComparer { sides: &sides, targets: &targets, query, on_progress };
+        let failures;
+        (diff.rules, failures) = match query.settings.is_empty() {
+            true => comparer.compare_by_search(checker),
+            false => comparer.compare_at_settings(checker),
         };
-        diff.account_for(refusals, query)?;
+        diff.record_failures(failures, query)?;
         diff.rules.sort_by(|a, b| b.rank().partial_cmp(&a.rank()).unwrap_or(Ordering::Equal));
         Ok(diff)
     }
 
     /// Only the query's own rule or script, at its settings or else its defaults, with no search.
-    pub fn as_set(
+    pub fn at_settings(
         checker: &mut Checker,
-        subjects: Both<Subject>,
+        subjects: PerSide<ModuleRef>,
         query: &Query,
-        approach: Approach,
-        watcher: Watcher,
+        options: SolveOptions,
+        on_progress: ProgressCallback,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let (mut diff, sides) = Self::of_texts(checker, subjects, query)?;
-        let topic = Topic::new(query.text.as_deref());
-        diff.rules.push(settings::compare(checker, &sides, &topic, query, approach, watcher)?);
+        let (mut diff, sides) = Self::from_sources(checker, subjects, query)?;
+        let target = DiffTarget::new(query.text.as_deref());
+        diff.rules.push(settings::compare(checker, &sides, &target, query, options, on_progress)?);
         Ok(diff)
     }
 
-    /// The changes in the text, before any rule is asked.
-    fn of_texts(
+    /// The source changes, with no rule compared yet.
+    fn from_sources(
         checker: &mut Checker,
-        subjects: Both<Subject>,
+        subjects: PerSide<ModuleRef>,
         query: &Query,
-    ) -> Result<(Self, Both<Side>), Vec<Diagnostic>> {
-        let modules = subjects.each_ref().map(Subject::to_string);
-        let mut side = |subject| checker.edition(&subject).map(|edition| Side { subject, edition });
+    ) -> Result<(Self, PerSide<DiffSide>), Vec<Diagnostic>> {
+        let modules = subjects.each_ref().map(ModuleRef::to_string);
+        let mut side =
+            |subject| checker.snapshot(&subject).map(|snapshot| DiffSide { subject, snapshot });
         let [base, variant] = subjects;
         let sides = [side(base)?, side(variant)?];
-        let [base, variant] = sides.each_ref().map(|side| &side.edition);
+        let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
         let mut warnings = base.warnings.clone();
         warnings.extend(variant.warnings.iter().filter(|w| !base.warnings.contains(w)).cloned());
-        let changes = changes::between(base, variant, checker.sources());
-        let (rules, unasked) = Default::default();
-        Ok((Self { modules, query: query.clone(), changes, rules, unasked, warnings }, sides))
+        let changes = changes::diff_sources(base, variant, checker.sources());
+        let (rules, skipped) = Default::default();
+        Ok((Self { modules, query: query.clone(), changes, rules, skipped, warnings }, sides))
     }
 
-    /// A question that fits no rule is a mistake. One that fits some leaves the others unasked.
-    fn account_for(
+    /// A query that fits no rule is an error. If it fits some, the others are skipped.
+    fn record_failures(
         &mut self,
-        mut refusals: Vec<Refusal>,
+        mut failures: Vec<TargetFailure>,
         query: &Query,
     ) -> Result<(), Vec<Diagnostic>> {
-        let is_particular = query.text.is_some()
+        let is_specific = query.text.is_some()
             || query.given.is_some()
             || !query.of.is_empty()
             || !query.settings.is_empty();
-        if is_particular
+        if is_specific
             && self.rules.is_empty()
-            && let Some((_, mistakes)) = refusals.pop()
+            && let Some((_, errors)) = failures.pop()
         {
-            return Err(mistakes);
+            return Err(errors);
         }
-        let reasons = refusals.iter().map(|(name, all)| (name.clone(), first_error(all)));
-        self.unasked = reasons.collect();
+        let reasons = failures.iter().map(|(name, all)| (name.clone(), first_error(all)));
+        self.skipped = reasons.collect();
         Ok(())
     }
 }
 
-/// A topic's name, and why it cannot be asked.
-type Refusal = (String, Vec<Diagnostic>);
+/// A target's name, and why it cannot be compared.
+type TargetFailure = (String, Vec<Diagnostic>);
 
-/// What is to be compared.
-struct Inquiry<'a> {
-    sides: &'a Both<Side>,
-    topics: &'a [Topic],
+struct RuleComparer<'a> {
+    sides: &'a PerSide<DiffSide>,
+    targets: &'a [DiffTarget],
     query: &'a Query,
-    watcher: Watcher<'a>,
+    on_progress: ProgressCallback<'a>,
 }
 
-impl Inquiry<'_> {
-    fn at_settings(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<Refusal>) {
-        let Self { sides, topics, query, watcher } = *self;
-        let (mut rules, mut refusals) = (Vec::new(), Vec::new());
-        for topic in topics {
-            match settings::compare(checker, sides, topic, query, Approach::USUAL, watcher) {
+impl RuleComparer<'_> {
+    fn compare_at_settings(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<TargetFailure>) {
+        let Self { sides, targets: topics, query, on_progress: watcher } = *self;
+        let (mut rules, mut failures) = (Vec::new(), Vec::new());
+        for target in topics {
+            match settings::compare(checker, sides, target, query, SolveOptions::DEFAULT, watcher) {
                 Ok(rule) => rules.push(rule),
-                Err(mistakes) => refusals.push((topic.name(), mistakes)),
+                Err(errors) => failures.push((target.name(), errors)),
             }
         }
-        (rules, refusals)
+        (rules, failures)
     }
 
-    fn by_search(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<Refusal>) {
-        let (mut spaces, mut refusals) = (Vec::new(), Vec::new());
-        for topic in self.topics {
-            match Space::new(checker, self.sides, topic, self.query) {
+    fn compare_by_search(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<TargetFailure>) {
+        let (mut spaces, mut failures) = (Vec::new(), Vec::new());
+        for target in self.targets {
+            match SearchSpace::new(checker, self.sides, target, self.query) {
                 Ok(space) => spaces.push(space),
-                Err(_) if !topic.is_reached => {}
-                // A question that only one side can answer still shows that side's answer.
-                Err(_) if self.query.text.is_some() => return self.at_settings(checker),
-                Err(mistakes) => refusals.push((topic.name(), mistakes)),
+                Err(_) if !target.is_affected => {}
+                // A query that compiles on only one side still shows that side's result.
+                Err(_) if self.query.text.is_some() => return self.compare_at_settings(checker),
+                Err(errors) => failures.push((target.name(), errors)),
             }
         }
-        let (shares, total) = (spaces.iter().map(search::shares).sum(), spaces.len() as u64);
-        let (hire, mut rules) = (|| |job: usize| search::run(&spaces[job], shares), Vec::new());
-        let Ok(()) = workers::in_order(spaces.len(), hire, |rule| {
+        let (total_weight, total) =
+            (spaces.iter().map(search::budget_weight).sum(), spaces.len() as u64);
+        let (make_worker, mut rules) =
+            (|| |job: usize| search::run(&spaces[job], total_weight), Vec::new());
+        let Ok(()) = parallel::map_ordered(spaces.len(), make_worker, |rule| {
             rules.push(rule);
-            (self.watcher)(Progress { done: rules.len() as u64, total, unit: "rules" });
+            (self.on_progress)(Progress { done: rules.len() as u64, total, unit: "rules" });
             Ok::<_, Infallible>(())
         });
-        let is_open = |rule: &RuleDiff| rule.search.as_ref().is_some_and(|search| search.ran_out);
-        rules.retain(|rule| rule.is_reached || !rule.is_unchanged() || is_open(rule));
-        (rules, refusals)
+        let is_inconclusive =
+            |rule: &RuleDiff| rule.search.as_ref().is_some_and(|search| search.is_over_budget);
+        rules.retain(|rule| rule.is_affected || !rule.is_unchanged() || is_inconclusive(rule));
+        (rules, failures)
     }
 }
 
 fn first_error(diagnostics: &[Diagnostic]) -> String {
-    let error = diagnostics.iter().find(|found| found.is_error());
+    let error = diagnostics.iter().find(|diagnostic| diagnostic.is_error());
     error.map(|error| error.message.clone()).unwrap_or_default()
 }
 
-impl Side {
-    fn query(&self, topic: &Topic, asked: &Query, settings: Vec<Setting>) -> Query {
-        let (module, text) = (Some(self.subject.clone()), topic.text.clone());
-        Query { module, text, settings, ..asked.clone() }
+impl DiffSide {
+    fn query(&self, target: &DiffTarget, template: &Query, settings: Vec<Setting>) -> Query {
+        let (module, text) = (Some(self.subject.clone()), target.text.clone());
+        Query { module, text, settings, ..template.clone() }
     }
 }

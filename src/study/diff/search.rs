@@ -1,227 +1,227 @@
-//! Looks for the inputs at which a rule changes most, so that a change that is off by default shows.
+//! Local search for the inputs that maximise a rule's change, which may be zero at the defaults.
 //!
-//! What the variant adds is tried first, each thing alone. Then the search turns one input at a
-//! time, then tries every combination if there are few, and otherwise climbs from the best point
-//! that it has met. Its budget counts work and not seconds, so its answer repeats.
+//! The variant's additions are tried first, each alone. Then each input is varied singly. A small
+//! space is then enumerated; a large one gets coordinate ascent, random sampling and ascent again.
+//! The budget counts work and not seconds, so the result is deterministic.
 //!
-//! A word that only the variant has is tried apart from all that, against the base's default,
+//! An enum word that only the variant has is evaluated separately, against the baseline's default,
 //! since it does not compare like with like.
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::space::{Point, Space};
-use super::{Choice, Origin, Row, RuleDiff, Shift, Shifts};
-use crate::odds::Refusal;
-use crate::study::Approach;
-use crate::study::approach::Solver;
+use super::space::{SearchPoint, SearchSpace};
+use super::{Delta, DiffRow, InputValue, PartDeltas, RowOrigin, RuleDiff};
+use crate::odds::SolveError;
+use crate::study::SolveOptions;
+use crate::study::solver::Solver;
 
 /// The engine's work for a whole diff, which takes about a quarter of a second.
-const WORK: u64 = 160_000_000;
-/// In the same units: setting up one try, and comparing one field of one outcome.
-const WORK_OF_A_TRY: u64 = 2_000;
-const WORK_OF_A_FIELD: u64 = 60;
-/// The tries of new inputs, and those of new words, that even a slow rule gets beyond its share.
-const SURE_TRIES: usize = 6;
-/// The combinations picked at random, for a change that needs several inputs at once.
-const SCATTERED: usize = 200;
-/// Fewer settings are easier to picture, and will do if they give this share of the largest change.
-const TELLING_SHARE: f64 = 0.25;
-/// A point must beat another by more than this to be the better, so ties go to the simpler.
-const TIE: f64 = 1e-9;
+const TOTAL_BUDGET: u64 = 160_000_000;
+/// In the same units: setting up one evaluation, and comparing one field of one outcome.
+const EVALUATION_COST: u64 = 2_000;
+const FIELD_COST: u64 = 60;
+/// The evaluations of added inputs, and of added words, that a rule gets even when over budget.
+const GUARANTEED_EVALUATIONS: usize = 6;
+/// Random points find a change that needs several inputs at once.
+const RANDOM_SAMPLES: usize = 200;
+/// A point with fewer settings is preferred if it keeps this fraction of the largest change.
+const SIMPLIFY_THRESHOLD: f64 = 0.25;
+/// A point must win by more than this relative margin, so ties go to the simpler one.
+const TIE_TOLERANCE: f64 = 1e-9;
 
-/// How a search went.
 #[derive(Default)]
-pub struct Search {
-    /// The combinations of inputs that were tried.
-    pub tried: usize,
-    /// Whether those were all that there are.
+pub struct SearchSummary {
+    /// The number of points evaluated.
+    pub evaluated: usize,
+    /// Whether the whole space was enumerated.
     pub is_complete: bool,
-    /// Whether every input was at least tried by itself.
-    pub has_turned_each: bool,
-    /// Whether it was stopped by its share of the limit on work.
-    pub(super) ran_out: bool,
-    /// For each input that makes the change larger by itself, its best value and the change there.
+    /// Whether every input was at least varied singly.
+    pub has_varied_each: bool,
+    pub(super) is_over_budget: bool,
+    /// For each input that increases the change by itself, its best value and the change there.
     /// The largest comes first.
-    pub singles: Vec<(Choice, f64)>,
+    pub single_effects: Vec<(InputValue, f64)>,
 }
 
-impl Search {
-    /// The most combinations of inputs that are tried on one rule.
-    pub const MOST_TRIES: usize = 2_000;
+impl SearchSummary {
+    /// The limit for one rule.
+    pub const MAX_EVALUATIONS: usize = 2_000;
 }
 
-/// A point, and the odds there.
-type Found = (Point, Row);
+type EvaluatedPoint = (SearchPoint, DiffRow);
 
-struct Searcher<'a> {
-    space: &'a Space<'a>,
-    start: Point,
-    /// In the order of [`Space::plans`].
+struct LocalSearch<'a> {
+    space: &'a SearchSpace<'a>,
+    start: SearchPoint,
+    /// In the order of [`SearchSpace::plans`].
     solvers: Vec<Solver<'a>>,
-    /// What is left of it, and the most that one side may take at one point.
-    work: u64,
-    work_of_a_side: u64,
-    /// How many of the next tries are made even if the work has run out.
-    sure_tries: usize,
-    sizes: FxHashMap<Point, f64>,
-    best: Option<Found>,
+    /// The remaining budget, and the most that one side may spend at one point.
+    budget: u64,
+    side_budget: u64,
+    /// How many of the next evaluations run even if the budget is exhausted.
+    guaranteed: usize,
+    scores: FxHashMap<SearchPoint, f64>,
+    best: Option<EvaluatedPoint>,
     /// A change that takes fewer settings than the best.
-    plainest: Option<Found>,
+    simplest: Option<EvaluatedPoint>,
     /// The first point at which just one side fails.
-    failure: Option<Row>,
-    search: Search,
+    failure: Option<DiffRow>,
+    summary: SearchSummary,
 }
 
-/// A rule's claim on the work. One without dice needs little.
-pub fn shares(space: &Space) -> u64 {
-    if space.topic.rolls_dice { 8 } else { 1 }
+/// A rule's relative share of the budget. One without dice needs little.
+pub fn budget_weight(space: &SearchSpace) -> u64 {
+    if space.target.rolls_dice { 8 } else { 1 }
 }
 
-pub fn run(space: &Space, all_shares: u64) -> RuleDiff {
-    let mut searcher = Searcher::new(space, WORK * shares(space) / all_shares);
-    let is_reached = space.topic.is_reached;
-    let defaults = is_reached.then(|| searcher.defaults()).flatten();
-    if is_reached {
-        searcher.novelties();
+pub fn run(space: &SearchSpace, total_weight: u64) -> RuleDiff {
+    let mut searcher = LocalSearch::new(space, TOTAL_BUDGET * budget_weight(space) / total_weight);
+    let is_affected = space.target.is_affected;
+    let defaults = is_affected.then(|| searcher.evaluate_defaults()).flatten();
+    if is_affected {
+        searcher.evaluate_additions();
     }
-    let new_words = searcher.new_words();
-    if is_reached {
-        searcher.search();
+    let added_words = searcher.added_words();
+    if is_affected {
+        searcher.optimise();
     } else {
-        let search = &mut searcher.search;
-        (search.is_complete, search.has_turned_each) = (!search.ran_out, !search.ran_out);
+        let summary = &mut searcher.summary;
+        (summary.is_complete, summary.has_varied_each) =
+            (!summary.is_over_budget, !summary.is_over_budget);
     }
 
-    let Searcher { best, plainest, failure, search, .. } = searcher;
-    let to_beat = defaults.as_ref().map_or(0.0, Row::size);
-    let largest = best.map(|(_, row)| row).filter(|row| beats(row.size(), to_beat));
-    let most = largest.as_ref().map_or(0.0, Row::size);
-    let is_hidden = !defaults.as_ref().is_some_and(Row::differs);
-    let plainest = plainest.map(|(_, row)| row).filter(|row| is_hidden && beats(most, row.size()));
-    let fails_already = defaults.as_ref().is_some_and(|row| row.lone_failure().is_some());
-    let rows = [defaults, largest, failure.filter(|_| !fails_already), plainest];
-    let rows = rows.into_iter().flatten().chain(new_words).collect();
-    RuleDiff { search: Some(search), ..RuleDiff::new(space.topic, rows) }
+    let LocalSearch { best, simplest: plainest, failure, summary: search, .. } = searcher;
+    let default_score = defaults.as_ref().map_or(0.0, DiffRow::max_change);
+    let largest = best.map(|(_, row)| row).filter(|row| exceeds(row.max_change(), default_score));
+    let max_score = largest.as_ref().map_or(0.0, DiffRow::max_change);
+    let is_hidden = !defaults.as_ref().is_some_and(DiffRow::differs);
+    let simplest = plainest
+        .map(|(_, row)| row)
+        .filter(|row| is_hidden && exceeds(max_score, row.max_change()));
+    let fails_already = defaults.as_ref().is_some_and(|row| row.one_sided_failure().is_some());
+    let rows = [defaults, largest, failure.filter(|_| !fails_already), simplest];
+    let rows = rows.into_iter().flatten().chain(added_words).collect();
+    RuleDiff { search: Some(search), ..RuleDiff::new(space.target, rows) }
 }
 
-/// A field that only hands the new word back is no finding, if there are others.
-fn for_new_word(mut row: Row, word: &str) -> Row {
-    let is_new = |shift: &Shift| shift.label == word && shift.after.certain;
-    let echoes = |part: &Shifts| part.outcomes.iter().any(is_new);
+/// Drops the fields that only echo the added word, unless there are no others.
+fn to_added_word_row(mut row: DiffRow, word: &str) -> DiffRow {
+    let is_new = |shift: &Delta| shift.label == word && shift.after.is_certain;
+    let echoes = |part: &PartDeltas| part.outcomes.iter().any(is_new);
     if let Some(comparison) = row.comparison.as_mut().filter(|x| !x.parts.iter().all(echoes)) {
         comparison.parts.retain(|part| !echoes(part));
     }
-    Row { origin: Origin::NewWord, ..row }
+    DiffRow { origin: RowOrigin::AddedWord, ..row }
 }
 
-fn beats(size: f64, other: f64) -> bool {
-    size > other * (1.0 + TIE)
+fn exceeds(score: f64, other: f64) -> bool {
+    score > other * (1.0 + TIE_TOLERANCE)
 }
 
-impl<'a> Searcher<'a> {
-    fn new(space: &'a Space<'a>, work: u64) -> Self {
+impl<'a> LocalSearch<'a> {
+    fn new(space: &'a SearchSpace<'a>, budget: u64) -> Self {
         Self {
             space,
             start: space.start(),
-            solvers: space.plans().map(|plan| Solver::new(plan, Approach::USUAL)).collect(),
-            work,
-            work_of_a_side: work / 8,
-            sure_tries: 0,
-            sizes: FxHashMap::default(),
+            solvers: space.plans().map(|plan| Solver::new(plan, SolveOptions::DEFAULT)).collect(),
+            budget,
+            side_budget: budget / 8,
+            guaranteed: 0,
+            scores: FxHashMap::default(),
             best: None,
-            plainest: None,
+            simplest: None,
             failure: None,
-            search: Search::default(),
+            summary: SearchSummary::default(),
         }
     }
 
-    /// If every input has a default, those are worked out whatever they cost.
-    fn defaults(&mut self) -> Option<Row> {
+    /// If every input has a default, that point is evaluated regardless of the budget.
+    fn evaluate_defaults(&mut self) -> Option<DiffRow> {
         let (space, start) = (self.space, &self.start);
         let solve = |side: usize| self.solvers[side].solve(&space.arguments(side, start), &|_| {});
         let has_defaults = start.choices.iter().all(Option::is_none);
-        has_defaults.then(|| space.row(Origin::Defaults, start, [0, 1].map(solve)))
+        has_defaults.then(|| space.row(RowOrigin::Defaults, start, [0, 1].map(solve)))
     }
 
     /// What a house rule adds is what its author wants to see, however slow the rule is.
-    fn novelties(&mut self) {
-        self.sure_tries = 1 + SURE_TRIES;
-        self.size_at(&self.start.clone());
-        for point in self.space.novelties().iter().take(SURE_TRIES) {
-            self.size_at(point);
+    fn evaluate_additions(&mut self) {
+        self.guaranteed = 1 + GUARANTEED_EVALUATIONS;
+        self.score_at(&self.start.clone());
+        for point in self.space.addition_points().iter().take(GUARANTEED_EVALUATIONS) {
+            self.score_at(point);
         }
-        self.plainest = self.best.clone().filter(|(point, _)| *point != self.start);
+        self.simplest = self.best.clone().filter(|(point, _)| *point != self.start);
     }
 
-    /// Each new word that makes a difference, in the input where it makes most. The largest is first.
-    fn new_words(&mut self) -> Vec<Row> {
-        self.sure_tries = SURE_TRIES;
+    /// Each added word that changes the odds, at the input where it matters most, largest first.
+    fn added_words(&mut self) -> Vec<DiffRow> {
+        self.guaranteed = GUARANTEED_EVALUATIONS;
         let mut found = Vec::new();
-        for (at, dial) in self.space.dials.iter().enumerate() {
-            for word in dial.new_words() {
-                let row = self.try_out(&self.start.with(at, Some(word))).flatten();
-                let word = &dial.choice(word).text;
-                let row = row.map(|row| for_new_word(row, word));
-                found.extend(row.filter(Row::differs).map(|row| (word, row)));
+        for (at, axis) in self.space.axes.iter().enumerate() {
+            for word in axis.added_words() {
+                let row = self.evaluate(&self.start.with(at, Some(word))).flatten();
+                let word = &axis.choice(word).text;
+                let row = row.map(|row| to_added_word_row(row, word));
+                found.extend(row.filter(DiffRow::differs).map(|row| (word, row)));
             }
         }
-        self.sure_tries = 0;
-        found.sort_by(|a, b| b.1.size().total_cmp(&a.1.size()));
+        self.guaranteed = 0;
+        found.sort_by(|a, b| b.1.max_change().total_cmp(&a.1.max_change()));
         let mut seen = FxHashSet::default();
         found.into_iter().filter(|(word, _)| seen.insert(*word)).map(|(_, row)| row).collect()
     }
 
-    fn search(&mut self) {
-        // A little is kept back, so that what is found can always be put in its simplest form.
-        let (work, tries) = (self.work / 5, 2 * self.space.dials.len());
-        self.work -= work;
-        self.search.tried += tries;
+    fn optimise(&mut self) {
+        // Some budget is reserved, so that the best point can always be simplified.
+        let (budget, evaluations) = (self.budget / 5, 2 * self.space.axes.len());
+        self.budget -= budget;
+        self.summary.evaluated += evaluations;
         let is_finished = self.explore().is_some();
-        self.search.is_complete &= is_finished && !self.search.ran_out;
-        self.work += work;
-        self.search.tried -= tries;
-        self.best = self.best.take().map(|best| self.simplified(best, 1.0));
-        if self.plainest.is_none() {
-            self.plainest = self.best.clone().map(|best| self.simplified(best, TELLING_SHARE));
+        self.summary.is_complete &= is_finished && !self.summary.is_over_budget;
+        self.budget += budget;
+        self.summary.evaluated -= evaluations;
+        self.best = self.best.take().map(|best| self.simplify(best, 1.0));
+        if self.simplest.is_none() {
+            self.simplest = self.best.clone().map(|best| self.simplify(best, SIMPLIFY_THRESHOLD));
         }
-        self.search.singles = self.singles();
+        self.summary.single_effects = self.single_effects();
     }
 
-    /// This and the steps below give `None` once the budget is spent.
+    /// This and the steps below return `None` once the budget is spent.
     fn explore(&mut self) -> Option<()> {
         let space = self.space;
         let mut neighbours = space.neighbours().into_iter().flatten();
-        let turned = neighbours.try_for_each(|(point, _)| self.size_at(&point).map(drop));
-        self.plainest = self.plainest.take().or_else(|| self.best.clone());
-        turned?;
-        self.search.has_turned_each = !self.search.ran_out;
-        if space.combinations() <= Search::MOST_TRIES.saturating_sub(self.search.tried) {
-            self.search.is_complete = space.is_whole;
-            return (0..space.combinations()).try_for_each(|mut rest| {
+        let varied = neighbours.try_for_each(|(point, _)| self.score_at(&point).map(drop));
+        self.simplest = self.simplest.take().or_else(|| self.best.clone());
+        varied?;
+        self.summary.has_varied_each = !self.summary.is_over_budget;
+        if space.size() <= SearchSummary::MAX_EVALUATIONS.saturating_sub(self.summary.evaluated) {
+            self.summary.is_complete = space.is_exhaustive;
+            return (0..space.size()).try_for_each(|mut rest| {
                 let digit = |count| {
                     let digit = rest % count;
                     rest /= count;
                     digit
                 };
-                self.size_at(&space.point(digit)).map(drop)
+                self.score_at(&space.point(digit)).map(drop)
             });
         }
-        self.climb()?;
+        self.coordinate_ascent()?;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-        for _ in 0..SCATTERED {
-            self.size_at(&space.point(|count| random.next_u32() as usize % count))?;
+        for _ in 0..RANDOM_SAMPLES {
+            self.score_at(&space.point(|count| random.next_u32() as usize % count))?;
         }
-        self.climb()
+        self.coordinate_ascent()
     }
 
-    /// Turns each dial from the best point so far, until that no longer moves.
-    fn climb(&mut self) -> Option<()> {
+    /// Optimises each axis in turn from the best point, until that point no longer moves.
+    fn coordinate_ascent(&mut self) -> Option<()> {
         while let Some(from) = self.best_point() {
-            for (at, dial) in self.space.dials.iter().enumerate() {
-                for choice in 0..dial.choices.len() {
-                    self.size_at(&self.best_point()?.with(at, Some(choice)))?;
+            for (at, axis) in self.space.axes.iter().enumerate() {
+                for choice in 0..axis.choices.len() {
+                    self.score_at(&self.best_point()?.with(at, Some(choice)))?;
                 }
             }
             if self.best_point() == Some(from) {
@@ -231,15 +231,15 @@ impl<'a> Searcher<'a> {
         Some(())
     }
 
-    /// Puts back to its default each input without which `share` of the change remains.
-    fn simplified(&mut self, mut found: Found, share: f64) -> Found {
-        let needed = share * found.1.size();
-        for at in 0..self.space.dials.len() {
+    /// Greedily resets to its default each input without which `fraction` of the change remains.
+    fn simplify(&mut self, mut found: EvaluatedPoint, fraction: f64) -> EvaluatedPoint {
+        let needed = fraction * found.1.max_change();
+        for at in 0..self.space.axes.len() {
             let simpler = found.0.with(at, None);
             if self.start.choices[at].is_none()
                 && simpler != found.0
-                && let Some(row) = self.try_out(&simpler).flatten()
-                && !beats(needed, row.size())
+                && let Some(row) = self.evaluate(&simpler).flatten()
+                && !exceeds(needed, row.max_change())
             {
                 found = (simpler, row);
             }
@@ -247,60 +247,67 @@ impl<'a> Searcher<'a> {
         found
     }
 
-    fn singles(&self) -> Vec<(Choice, f64)> {
-        let at_start = self.sizes.get(&self.start).copied().unwrap_or(0.0);
-        let best_of = |turns: Vec<(Point, &Choice)>| {
-            let tried = turns.into_iter().filter_map(|(at, to)| Some((to, *self.sizes.get(&at)?)));
-            let best = tried.reduce(|best, next| if beats(next.1, best.1) { next } else { best });
-            best.filter(|&(_, size)| beats(size, at_start)).map(|(to, size)| (to.clone(), size))
+    fn single_effects(&self) -> Vec<(InputValue, f64)> {
+        let at_start = self.scores.get(&self.start).copied().unwrap_or(0.0);
+        let best_of = |candidates: Vec<(SearchPoint, &InputValue)>| {
+            let evaluated =
+                candidates.into_iter().filter_map(|(at, to)| Some((to, *self.scores.get(&at)?)));
+            let best =
+                evaluated.reduce(|best, next| if exceeds(next.1, best.1) { next } else { best });
+            best.filter(|&(_, score)| exceeds(score, at_start))
+                .map(|(to, score)| (to.clone(), score))
         };
-        let mut singles: Vec<_> = self.space.neighbours().into_iter().filter_map(best_of).collect();
-        singles.sort_by(|a, b| b.1.total_cmp(&a.1));
-        singles
+        let mut single_effects: Vec<_> =
+            self.space.neighbours().into_iter().filter_map(best_of).collect();
+        single_effects.sort_by(|a, b| b.1.total_cmp(&a.1));
+        single_effects
     }
 
-    fn best_point(&self) -> Option<Point> {
+    fn best_point(&self) -> Option<SearchPoint> {
         self.best.as_ref().map(|(point, _)| point.clone())
     }
 
-    fn size_at(&mut self, point: &Point) -> Option<f64> {
-        if let Some(&size) = self.sizes.get(point) {
-            return Some(size);
+    fn score_at(&mut self, point: &SearchPoint) -> Option<f64> {
+        if let Some(&score) = self.scores.get(point) {
+            return Some(score);
         }
-        let row = self.try_out(point)?;
-        let size = row.as_ref().map_or(0.0, Row::size);
-        self.sizes.insert(point.clone(), size);
-        if beats(size, self.best.as_ref().map_or(0.0, |(_, row)| row.size())) {
+        let row = self.evaluate(point)?;
+        let score = row.as_ref().map_or(0.0, DiffRow::max_change);
+        self.scores.insert(point.clone(), score);
+        if exceeds(score, self.best.as_ref().map_or(0.0, |(_, row)| row.max_change())) {
             self.best = row.map(|row| (point.clone(), row));
         } else if self.failure.is_none() {
-            self.failure = row.filter(|row| row.lone_failure().is_some());
+            self.failure = row.filter(|row| row.one_sided_failure().is_some());
         }
-        Some(size)
+        Some(score)
     }
 
-    /// The inner `None` is a point that would cost too much by itself.
-    fn try_out(&mut self, point: &Point) -> Option<Option<Row>> {
-        let is_sure = self.sure_tries > 0;
-        self.sure_tries -= usize::from(is_sure);
-        self.search.ran_out |= !is_sure && self.work == 0;
-        if !is_sure && self.work == 0 || self.search.tried >= Search::MOST_TRIES {
+    /// The inner `None` means that this point alone is over budget.
+    fn evaluate(&mut self, point: &SearchPoint) -> Option<Option<DiffRow>> {
+        let is_guaranteed = self.guaranteed > 0;
+        self.guaranteed -= usize::from(is_guaranteed);
+        self.summary.is_over_budget |= !is_guaranteed && self.budget == 0;
+        if !is_guaranteed && self.budget == 0
+            || self.summary.evaluated >= SearchSummary::MAX_EVALUATIONS
+        {
             return None;
         }
-        let allowed = if is_sure { WORK } else { self.work_of_a_side };
-        let odds = [(0, 0), (1, 1 + point.variant)].map(|(side, solver)| {
+        let allowed = if is_guaranteed { TOTAL_BUDGET } else { self.side_budget };
+        let solutions = [(0, 0), (1, 1 + point.variant)].map(|(side, solver)| {
             let arguments = self.space.arguments(side, point);
-            let (odds, spent) = self.solvers[solver].solve_within(&arguments, allowed);
-            let fields = odds.as_ref().map_or(0, |odds| odds.outcomes.len()) * self.space.fields();
-            let spent = spent + WORK_OF_A_TRY + WORK_OF_A_FIELD * fields as u64;
-            self.work = self.work.saturating_sub(spent);
-            odds
+            let (solution, spent) = self.solvers[solver].solve_within(&arguments, allowed);
+            let fields = solution.as_ref().map_or(0, |solution| solution.outcomes.len())
+                * self.space.field_count();
+            let spent = spent + EVALUATION_COST + FIELD_COST * fields as u64;
+            self.budget = self.budget.saturating_sub(spent);
+            solution
         });
-        let mut refused = odds.iter().filter_map(|odds| odds.as_ref().err());
-        if refused.any(|refused| matches!(refused.refusal, Refusal::OverBudget)) {
-            (self.search.ran_out, self.sure_tries) = (true, 0);
+        let mut failure = solutions.iter().filter_map(|solution| solution.as_ref().err());
+        if failure.any(|failure| matches!(failure.error, SolveError::OverBudget)) {
+            (self.summary.is_over_budget, self.guaranteed) = (true, 0);
             return Some(None);
         }
-        self.search.tried += 1;
-        Some(Some(self.space.row(Origin::Search, point, odds)))
+        self.summary.evaluated += 1;
+        Some(Some(self.space.row(RowOrigin::Search, point, solutions)))
     }
 }

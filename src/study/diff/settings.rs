@@ -1,79 +1,84 @@
 //! Compares a rule at the settings that were given, with a sweep on each side.
 //!
-//! A side is spared the settings and words that only the other side has.
+//! Settings and words that only one side has are omitted from the other side's query.
 
 use std::convert::Infallible;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Answer, Both, Choice, Origin, Row, RuleDiff, Side, Topic, first_error};
-use crate::check::{Checker, Input, Query, Setting};
+use super::{
+    DiffRow, DiffSide, DiffTarget, InputValue, PerSide, RowOrigin, RuleDiff, SideResult,
+    first_error,
+};
+use crate::check::{Checker, Query, Setting, SweepInput};
 use crate::program::Type;
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
-use crate::study::{Approach, Sweep, Watcher};
+use crate::study::{ProgressCallback, SolveOptions, Sweep};
 
-const CELLS: Limit = Limit { most: 100_000, what: "cells in a diff" };
+const MAX_CELLS: Limit = Limit { max: 100_000, unit: "cells in a diff" };
 
-/// A setting with several values: all that either side takes.
-pub struct Axis {
+/// A setting with several values: the union of both sides'.
+pub struct SettingAxis {
     pub name: String,
-    pub choices: Vec<Choice>,
+    pub values: Vec<InputValue>,
 }
 
 pub(super) fn compare(
     checker: &mut Checker,
-    sides: &Both<Side>,
-    topic: &Topic,
+    sides: &PerSide<DiffSide>,
+    target: &DiffTarget,
     query: &Query,
-    approach: Approach,
-    watcher: Watcher,
+    options: SolveOptions,
+    on_progress: ProgressCallback,
 ) -> Result<RuleDiff, Vec<Diagnostic>> {
-    let sweeps = match sweeps(checker, sides, topic, query) {
-        [Err(_), Err(mistakes)] => return Err(mistakes),
+    let sweeps = match build_sweeps(checker, sides, target, query) {
+        [Err(_), Err(errors)] => return Err(errors),
         sweeps => sweeps,
     };
-    let axes = axes(&query.settings, &sweeps);
-    let size = axes.iter().fold(1_usize, |size, axis| size.saturating_mul(axis.choices.len()));
-    if size.max(sweeps.iter().flatten().map(Sweep::size).max().unwrap_or(0)) > CELLS.most {
-        return Err(vec![CELLS.passed().help("Give the settings fewer values.")]);
+    let axes = build_axes(&query.settings, &sweeps);
+    let size = axes.iter().fold(1_usize, |size, axis| size.saturating_mul(axis.values.len()));
+    if size.max(sweeps.iter().flatten().map(Sweep::size).max().unwrap_or(0)) > MAX_CELLS.max {
+        return Err(vec![MAX_CELLS.exceeded().help("Give the settings fewer values.")]);
     }
     let solved = sweeps.each_ref().map(|sweep| match sweep {
-        Ok(sweep) => Ok(Solved::new(sweep, approach, watcher)),
-        Err(mistakes) => Err(first_error(mistakes)),
+        Ok(sweep) => Ok(SolvedSweep::new(sweep, options, on_progress)),
+        Err(errors) => Err(first_error(errors)),
     });
-    let origin = if query.settings.is_empty() { Origin::Defaults } else { Origin::Settings };
+    let origin = if query.settings.is_empty() { RowOrigin::Defaults } else { RowOrigin::Settings };
     let rows = (0..size).map(|position| {
-        let inputs = choices_at(&axes, position);
-        let answers = solved.each_ref().map(|side| side.as_ref()?.answer(&inputs));
+        let inputs = values_at(&axes, position);
+        let results = solved.each_ref().map(|side| side.as_ref()?.lookup(&inputs));
         let fixed = query.settings.iter().map(|setting| (&setting.name, &setting.value));
         let mut all = inputs.iter().map(|choice| (&choice.name, &choice.text)).chain(fixed);
-        let new = all.find(|(name, text)| answers[0].is_err() && is_new(sides, topic, name, text));
+        let new = all
+            .find(|(name, text)| results[0].is_err() && is_added_value(sides, target, name, text));
         let new_name = new.map(|(_, text)| text.clone());
-        Row { new_name, ..Row::new(origin, inputs, answers) }
+        DiffRow { new_name, ..DiffRow::new(origin, inputs, results) }
     });
-    let rule = RuleDiff::new(topic, rows.collect());
+    let rule = RuleDiff::new(target, rows.collect());
     let is_fixed = |setting: &&Setting| axes.iter().all(|axis| axis.name != setting.name);
     let fixed = query.settings.iter().filter(is_fixed).cloned().collect();
     Ok(RuleDiff { fixed, axes, ..rule })
 }
 
-fn sweeps(
+fn build_sweeps(
     checker: &mut Checker,
-    sides: &Both<Side>,
-    topic: &Topic,
+    sides: &PerSide<DiffSide>,
+    target: &DiffTarget,
     query: &Query,
-) -> Both<Result<Sweep, Vec<Diagnostic>>> {
+) -> PerSide<Result<Sweep, Vec<Diagnostic>>> {
     let mut queries = [0, 1].map(|own| {
-        let has = |side: usize, name: &str| type_set(&sides[side], topic, name).is_some();
+        let has = |side: usize, name: &str| setting_type(&sides[side], target, name).is_some();
         let kept = query.settings.iter().filter(|s| has(own, &s.name) || !has(1 - own, &s.name));
-        sides[own].query(topic, query, kept.cloned().collect())
+        sides[own].query(target, query, kept.cloned().collect())
     });
     let mut sweeps = queries.each_ref().map(|query| Sweep::new(checker, query));
     for own in [0, 1] {
         if let (Err(_), Ok(other)) = (&sweeps[own], &sweeps[1 - own]) {
             let settings = queries[own].settings.iter_mut();
-            settings.for_each(|setting| narrow(setting, &sides[own], topic, &other.inputs));
+            settings
+                .for_each(|setting| restrict_to_side(setting, &sides[own], target, &other.inputs));
             sweeps[own] = Sweep::new(checker, &queries[own]);
         }
     }
@@ -81,12 +86,13 @@ fn sweeps(
 }
 
 /// The type of the parameter, field or constant that a setting names, if this side has it.
-fn type_set<'a>(side: &'a Side, topic: &Topic, name: &str) -> Option<&'a Type> {
-    let (mut path, edition) = (name.split('.'), &side.edition);
+fn setting_type<'a>(side: &'a DiffSide, target: &DiffTarget, name: &str) -> Option<&'a Type> {
+    let (mut path, snapshot) = (name.split('.'), &side.snapshot);
     let root = path.next()?;
-    let rule = topic.text.as_ref().and_then(|text| edition.callable(text.trim()));
+    let rule = target.text.as_ref().and_then(|text| snapshot.callable(text.trim()));
     let parameters = rule.into_iter().flat_map(|rule| &rule.inputs).map(|p| (&p.name, &p.ty));
-    let mut roots = parameters.chain(edition.constants().map(|known| (&known.name, &known.ty)));
+    let mut roots =
+        parameters.chain(snapshot.constants().map(|constant| (&constant.name, &constant.ty)));
     path.try_fold(roots.find(|(name, _)| *name == root)?.1, |ty, name| match ty {
         Type::Record(record) => Some(&record.fields.iter().find(|field| field.name == name)?.ty),
         _ => None,
@@ -94,91 +100,104 @@ fn type_set<'a>(side: &'a Side, topic: &Topic, name: &str) -> Option<&'a Type> {
 }
 
 /// Whether a setting's value is a word or a constant that only the variant has.
-fn is_new(sides: &Both<Side>, topic: &Topic, name: &str, value: &str) -> bool {
+fn is_added_value(sides: &PerSide<DiffSide>, target: &DiffTarget, name: &str, value: &str) -> bool {
     let [old, new] = sides.each_ref().map(|side| {
         let is_word = |ty: &Type| match ty {
             Type::Enum(ty) => ty.words.iter().any(|word| value.rsplit('.').next() == Some(word)),
             _ => false,
         };
-        type_set(side, topic, name).is_some_and(is_word)
-            || side.edition.constants().any(|known| known.name == value)
+        setting_type(side, target, name).is_some_and(is_word)
+            || side.snapshot.constants().any(|constant| constant.name == value)
     });
     new && !old
 }
 
 /// Keeps only those words of a list that this side has.
-fn narrow(setting: &mut Setting, side: &Side, topic: &Topic, others: &[Input]) {
+fn restrict_to_side(
+    setting: &mut Setting,
+    side: &DiffSide,
+    target: &DiffTarget,
+    others: &[SweepInput],
+) {
     let swept = others.iter().find(|input| input.name == setting.name);
-    let (Some(swept), Some(Type::Enum(own))) = (swept, type_set(side, topic, &setting.name)) else {
+    let (Some(swept), Some(Type::Enum(own))) = (swept, setting_type(side, target, &setting.name))
+    else {
         return;
     };
     let words = (0..swept.values.len()).map(|at| swept.text(at));
     match &words.filter(|word| own.words.contains(word)).collect::<Vec<_>>()[..] {
         [] => {}
-        // A range of one word is still swept, and so is known to be the only one.
+        // A one-word range is still swept, so the lookup of any other word fails.
         [only] => setting.value = format!("{only}..{only}"),
         several => setting.value = several.join(","),
     }
 }
 
-fn axes(settings: &[Setting], sweeps: &Both<Result<Sweep, Vec<Diagnostic>>>) -> Vec<Axis> {
-    let mut axes: Vec<Axis> = Vec::new();
+fn build_axes(
+    settings: &[Setting],
+    sweeps: &PerSide<Result<Sweep, Vec<Diagnostic>>>,
+) -> Vec<SettingAxis> {
+    let mut axes: Vec<SettingAxis> = Vec::new();
     for Setting { name, .. } in settings {
         let inputs = sweeps.iter().rev().flatten().flat_map(|sweep| &sweep.inputs);
-        let mut choices = Vec::new();
+        let mut values = Vec::new();
         for input in inputs.filter(|input| input.name == *name) {
-            let each = input.values.iter().enumerate().map(|(at, value)| Choice {
+            let each = input.values.iter().enumerate().map(|(at, value)| InputValue {
                 text: input.text(at),
-                ..Choice::new(name, value.clone(), &input.ty)
+                ..InputValue::new(name, value.clone(), &input.ty)
             });
-            choices.extend(each);
+            values.extend(each);
         }
         let mut seen = FxHashSet::default();
-        choices.retain(|choice| seen.insert(choice.text.clone()));
-        if !choices.is_empty() && axes.iter().all(|axis| axis.name != *name) {
-            axes.push(Axis { name: name.clone(), choices });
+        values.retain(|choice| seen.insert(choice.text.clone()));
+        if !values.is_empty() && axes.iter().all(|axis| axis.name != *name) {
+            axes.push(SettingAxis { name: name.clone(), values });
         }
     }
     axes
 }
 
 /// The last axis changes fastest.
-fn choices_at(axes: &[Axis], mut position: usize) -> Vec<Choice> {
-    let mut choices = Vec::new();
+fn values_at(axes: &[SettingAxis], mut position: usize) -> Vec<InputValue> {
+    let mut values = Vec::new();
     for axis in axes.iter().rev() {
-        choices.push(axis.choices[position % axis.choices.len()].clone());
-        position /= axis.choices.len();
+        values.push(axis.values[position % axis.values.len()].clone());
+        position /= axis.values.len();
     }
-    choices.reverse();
-    choices
+    values.reverse();
+    values
 }
 
 /// Every cell of one side's sweep.
-struct Solved<'a> {
-    /// Each input, with the position of each of its values by its text.
-    inputs: Vec<(&'a Input, FxHashMap<String, usize>)>,
-    cells: Vec<Answer>,
+struct SolvedSweep<'a> {
+    /// Each input, with a map from a value's text to its index.
+    inputs: Vec<(&'a SweepInput, FxHashMap<String, usize>)>,
+    cells: Vec<SideResult>,
 }
 
-impl<'a> Solved<'a> {
-    fn new(sweep: &'a Sweep, approach: Approach, watcher: Watcher) -> Self {
+impl<'a> SolvedSweep<'a> {
+    fn new(sweep: &'a Sweep, options: SolveOptions, on_progress: ProgressCallback) -> Self {
         let mut cells = Vec::new();
-        let Ok(()) = sweep.run(approach, watcher, |cell| {
-            cells.push(cell.odds.map(|odds| (odds, sweep.shape.clone())).map_err(|e| e.message));
+        let Ok(()) = sweep.run(options, on_progress, |cell| {
+            cells.push(
+                cell.solution
+                    .map(|solution| (solution, sweep.shape.clone()))
+                    .map_err(|e| e.message),
+            );
             Ok::<_, Infallible>(())
         });
-        let places =
-            |input: &Input| (0..input.values.len()).map(|at| (input.text(at), at)).collect();
-        Self { inputs: sweep.inputs.iter().map(|input| (input, places(input))).collect(), cells }
+        let indices =
+            |input: &SweepInput| (0..input.values.len()).map(|at| (input.text(at), at)).collect();
+        Self { inputs: sweep.inputs.iter().map(|input| (input, indices(input))).collect(), cells }
     }
 
-    fn answer(&self, choices: &[Choice]) -> Answer {
+    fn lookup(&self, values: &[InputValue]) -> SideResult {
         let mut position = 0;
-        for (input, places) in &self.inputs {
-            let chosen = choices.iter().find(|choice| choice.name == input.name);
+        for (input, indices) in &self.inputs {
+            let chosen = values.iter().find(|choice| choice.name == input.name);
             let text = chosen.map_or("", |choice| &choice.text);
-            let lacking = || format!("`{}` cannot be `{text}`", input.name);
-            position = position * input.values.len() + places.get(text).ok_or_else(lacking)?;
+            let missing = || format!("`{}` cannot be `{text}`", input.name);
+            position = position * input.values.len() + indices.get(text).ok_or_else(missing)?;
         }
         self.cells[position].clone()
     }

@@ -1,147 +1,164 @@
-//! All the inputs at which a rule can be compared. Each side is compiled once, with every bounded
-//! input as an argument, and the variant once more for each setting of a new constant.
+//! The search space of a rule's inputs. Each side is compiled once, with every bounded input as
+//! an argument, and the variant once more for each setting of an added constant.
 
-use super::dials::{Dial, dials, switches};
-use super::{Answer, Both, Choice, Origin, Row, Side, Topic};
+use super::axes::{SearchAxis, added_constant_values, search_axes};
+use super::{DiffRow, DiffSide, DiffTarget, InputValue, PerSide, RowOrigin, SideResult};
 use crate::check::{Checker, Query, Setting};
-use crate::odds::{Odds, Plan};
+use crate::odds::{Plan, Solution};
 use crate::program::Value;
 use crate::source::Diagnostic;
-use crate::study::refusal::Refused;
-use crate::study::{Shape, parts};
+use crate::study::solve_failure::SolveFailure;
+use crate::study::{ResultShape, leaf_parts};
 
-/// Each setting of a new constant needs a compilation of its own.
-const MOST_SWITCHES: usize = 4;
+/// Each setting of an added constant needs its own compilation.
+const MAX_CONSTANT_SETTINGS: usize = 4;
 
-pub struct Space<'a> {
-    pub topic: &'a Topic,
-    pub dials: Vec<Dial>,
-    /// False if some values of the bounded inputs, or of the new constants, are left out.
-    pub is_whole: bool,
-    base: Asked,
-    /// As it is written, and then with each new constant switched.
-    variants: Vec<(Option<Choice>, Asked)>,
+pub struct SearchSpace<'a> {
+    pub target: &'a DiffTarget,
+    pub axes: Vec<SearchAxis>,
+    /// False if some values of the bounded inputs, or of the added constants, are omitted.
+    pub is_exhaustive: bool,
+    baseline: PlannedQuestion,
+    /// The variant as written, and then once for each setting of an added constant.
+    variants: Vec<(Option<InputValue>, PlannedQuestion)>,
 }
 
-struct Asked {
+struct PlannedQuestion {
     plan: Plan,
-    shape: Shape,
+    shape: ResultShape,
 }
 
-/// Which of the variants, and each dial's choice. `None` leaves each side its own default.
+/// An index into the variants, and one for each axis. `None` leaves each side its own default.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Point {
+pub struct SearchPoint {
     pub variant: usize,
     pub choices: Vec<Option<usize>>,
 }
 
-impl<'a> Space<'a> {
+impl<'a> SearchSpace<'a> {
     pub(super) fn new(
         checker: &mut Checker,
-        sides: &Both<Side>,
-        topic: &'a Topic,
+        sides: &PerSide<DiffSide>,
+        target: &'a DiffTarget,
         query: &Query,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let dials = topic.text.as_ref().map(|rule| dials(sides, rule.trim())).unwrap_or_default();
-        let mut ask = |side: usize, switch: Option<&Choice>| {
-            let switch = switch.map(|c| Setting { name: c.name.clone(), value: c.text.clone() });
-            let settings = dials.iter().filter_map(|dial| dial.setting(side)).chain(switch);
-            let query = sides[side].query(topic, query, settings.collect());
+        let axes =
+            target.text.as_ref().map(|rule| search_axes(sides, rule.trim())).unwrap_or_default();
+        let mut compile = |side: usize, constant: Option<&InputValue>| {
+            let constant =
+                constant.map(|c| Setting { name: c.name.clone(), value: c.text.clone() });
+            let settings = axes.iter().filter_map(|axis| axis.setting(side)).chain(constant);
+            let query = sides[side].query(target, query, settings.collect());
             let compiled = checker.compile(&query)?;
             let plan = Plan::new(&compiled.program, compiled.entry);
-            Ok::<_, Vec<_>>(Asked { plan, shape: Shape::new(&query, &compiled) })
+            Ok::<_, Vec<_>>(PlannedQuestion { plan, shape: ResultShape::new(&query, &compiled) })
         };
-        let (mut variants, base) = (vec![(None, ask(1, None)?)], ask(0, None)?);
-        let switches = if topic.is_reached { switches(sides) } else { Vec::new() };
-        let is_whole = switches.len() <= MOST_SWITCHES && dials.iter().all(|dial| dial.is_whole);
-        for switch in switches.into_iter().take(MOST_SWITCHES) {
-            variants.extend(ask(1, Some(&switch)).ok().map(|asked| (Some(switch), asked)));
+        let (mut variants, baseline) = (vec![(None, compile(1, None)?)], compile(0, None)?);
+        let constants = if target.is_affected { added_constant_values(sides) } else { Vec::new() };
+        let is_exhaustive =
+            constants.len() <= MAX_CONSTANT_SETTINGS && axes.iter().all(|axis| axis.is_exhaustive);
+        for constant in constants.into_iter().take(MAX_CONSTANT_SETTINGS) {
+            variants
+                .extend(compile(1, Some(&constant)).ok().map(|planned| (Some(constant), planned)));
         }
-        Ok(Self { topic, dials, is_whole, base, variants })
+        Ok(Self { target, axes, is_exhaustive, baseline, variants })
     }
 
-    /// The base's, then each variant's.
+    /// The baseline's, then each variant's.
     pub fn plans(&self) -> impl Iterator<Item = &Plan> {
-        [&self.base.plan].into_iter().chain(self.variants.iter().map(|(_, asked)| &asked.plan))
+        [&self.baseline.plan]
+            .into_iter()
+            .chain(self.variants.iter().map(|(_, planned)| &planned.plan))
     }
 
-    /// How many figures each outcome has to be compared in.
-    pub fn fields(&self) -> usize {
-        parts(&self.base.shape.ty).len()
+    /// The number of marginals compared for each outcome.
+    pub fn field_count(&self) -> usize {
+        leaf_parts(&self.baseline.shape.ty).len()
     }
 
-    /// The defaults, with a plain value for each input that has none.
-    pub fn start(&self) -> Point {
-        Point { variant: 0, choices: self.dials.iter().map(Dial::start).collect() }
+    /// The defaults, with the value nearest zero for each input that has none.
+    pub fn start(&self) -> SearchPoint {
+        SearchPoint { variant: 0, choices: self.axes.iter().map(SearchAxis::start).collect() }
     }
 
-    /// The points that differ from the start in one thing, with what that is set to.
-    /// There is a list for each setting of a constant, and then one for each dial.
-    pub fn neighbours(&self) -> Vec<Vec<(Point, &Choice)>> {
+    /// The points that differ from the start in one coordinate, with that coordinate's value.
+    /// There is a list for each setting of a constant, and then one for each axis.
+    pub fn neighbours(&self) -> Vec<Vec<(SearchPoint, &InputValue)>> {
         let start = self.start();
-        let switched = self.variants.iter().enumerate().filter_map(|(variant, (switch, _))| {
-            Some(vec![(Point { variant, ..start.clone() }, switch.as_ref()?)])
-        });
-        let turned = self.dials.iter().enumerate().map(|(at, dial)| {
-            let choices = dial.choices.iter().enumerate();
+        let constant_points =
+            self.variants.iter().enumerate().filter_map(|(variant, (constant, _))| {
+                Some(vec![(SearchPoint { variant, ..start.clone() }, constant.as_ref()?)])
+            });
+        let axis_points = self.axes.iter().enumerate().map(|(at, axis)| {
+            let choices = axis.choices.iter().enumerate();
             choices.map(|(position, choice)| (start.with(at, Some(position)), choice)).collect()
         });
-        switched.chain(turned).collect()
+        constant_points.chain(axis_points).collect()
     }
 
-    /// The neighbours that set a constant or an input which only one side has.
-    /// Each of those has its first turn before any has a second.
-    pub fn novelties(&self) -> Vec<Point> {
+    /// The neighbours that set a constant or input which only one side has, in round-robin order.
+    pub fn addition_points(&self) -> Vec<SearchPoint> {
         let start = self.start();
-        let switched = (1..self.variants.len()).map(|variant| Point { variant, ..start.clone() });
-        let mut turns: Vec<_> = switched.map(|point| (0, point)).collect();
-        for (at, dial) in self.dials.iter().enumerate().filter(|(_, dial)| dial.is_new()) {
-            let points = dial.departures().into_iter().map(|choice| start.with(at, Some(choice)));
-            turns.extend(points.enumerate());
+        let constant_points =
+            (1..self.variants.len()).map(|variant| SearchPoint { variant, ..start.clone() });
+        let mut ranked: Vec<_> = constant_points.map(|point| (0, point)).collect();
+        for (at, axis) in self.axes.iter().enumerate().filter(|(_, axis)| axis.is_one_sided()) {
+            let points =
+                axis.non_default_indices().into_iter().map(|choice| start.with(at, Some(choice)));
+            ranked.extend(points.enumerate());
         }
-        turns.sort_by_key(|&(turn, _)| turn);
-        turns.into_iter().map(|(_, point)| point).collect()
+        ranked.sort_by_key(|&(round, _)| round);
+        ranked.into_iter().map(|(_, point)| point).collect()
     }
 
-    pub fn arguments(&self, side: usize, point: &Point) -> Vec<Value> {
-        let dials = self.dials.iter().zip(&point.choices);
-        dials.filter_map(|(dial, &choice)| dial.argument(side, choice)).collect()
+    pub fn arguments(&self, side: usize, point: &SearchPoint) -> Vec<Value> {
+        let axes = self.axes.iter().zip(&point.choices);
+        axes.filter_map(|(axis, &choice)| axis.argument(side, choice)).collect()
     }
 
-    pub fn row(&self, origin: Origin, point: &Point, odds: Both<Result<Odds, Refused>>) -> Row {
-        let (switch, variant) = &self.variants[point.variant];
-        let dials = self.dials.iter().zip(&point.choices);
-        let mut inputs: Vec<_> = dials.filter_map(|(d, &at)| Some(d.choice(at?).clone())).collect();
-        inputs.extend(switch.clone());
-        inputs.sort_by_cached_key(|choice| (choice.in_place_of.is_some(), choice.name.clone()));
-        let [old, new] = odds;
-        Row::new(origin, inputs, [self.base.answer(old), variant.answer(new)])
+    pub fn row(
+        &self,
+        origin: RowOrigin,
+        point: &SearchPoint,
+        solutions: PerSide<Result<Solution, SolveFailure>>,
+    ) -> DiffRow {
+        let (constant, variant) = &self.variants[point.variant];
+        let axes = self.axes.iter().zip(&point.choices);
+        let mut inputs: Vec<_> = axes.filter_map(|(d, &at)| Some(d.choice(at?).clone())).collect();
+        inputs.extend(constant.clone());
+        inputs.sort_by_cached_key(|choice| (choice.baseline_value.is_some(), choice.name.clone()));
+        let [old, new] = solutions;
+        DiffRow::new(
+            origin,
+            inputs,
+            [self.baseline.to_side_result(old), variant.to_side_result(new)],
+        )
     }
 
-    /// How many points there are with every dial set.
-    pub fn combinations(&self) -> usize {
-        let counts = self.dials.iter().map(|dial| dial.choices.len());
+    /// The number of points with every axis set.
+    pub fn size(&self) -> usize {
+        let counts = self.axes.iter().map(|axis| axis.choices.len());
         counts.fold(self.variants.len(), usize::saturating_mul)
     }
 
-    /// The point that has each dial set by `pick`, which is told how many choices there are.
-    pub fn point(&self, mut pick: impl FnMut(usize) -> usize) -> Point {
-        let choices = self.dials.iter().map(|dial| Some(pick(dial.choices.len()))).collect();
-        Point { choices, variant: pick(self.variants.len()) }
+    /// Builds a point by calling `choose` with the length of each axis.
+    pub fn point(&self, mut choose: impl FnMut(usize) -> usize) -> SearchPoint {
+        let choices = self.axes.iter().map(|axis| Some(choose(axis.choices.len()))).collect();
+        SearchPoint { choices, variant: choose(self.variants.len()) }
     }
 }
 
-impl Asked {
-    fn answer(&self, odds: Result<Odds, Refused>) -> Answer {
-        let odds = odds.map_err(|refused| refused.diagnostic(&self.shape).message)?;
-        Ok((odds, self.shape.clone()))
+impl PlannedQuestion {
+    fn to_side_result(&self, solution: Result<Solution, SolveFailure>) -> SideResult {
+        let solution = solution.map_err(|failure| failure.to_diagnostic(&self.shape).message)?;
+        Ok((solution, self.shape.clone()))
     }
 }
 
-impl Point {
-    pub fn with(&self, dial: usize, choice: Option<usize>) -> Self {
+impl SearchPoint {
+    pub fn with(&self, axis: usize, choice: Option<usize>) -> Self {
         let mut point = self.clone();
-        point.choices[dial] = choice;
+        point.choices[axis] = choice;
         point
     }
 }

@@ -1,26 +1,28 @@
-//! Values that are known before a die is rolled.
+//! Constant folding, and the rendering of constants.
 
-use super::shelf::Place;
-use super::writer::Writer;
-use crate::check::unbracketed;
+use super::module_set::DefinitionId;
+use super::writer::SheetWriter;
+use crate::check::strip_brackets;
 use crate::program::{Type, Value};
 use crate::source::with_stack;
 use crate::syntax::tree::{Definition, Expr, ExprKind, UnaryOperator};
 
-impl<'a> Writer<'a> {
-    /// The value of a whole number that is written out, or held by a constant.
-    pub fn whole_number(&self, expr: &Expr) -> Option<i64> {
+impl<'a> SheetWriter<'a> {
+    /// The value of an integer literal or constant.
+    pub fn constant_int(&self, expr: &Expr) -> Option<i64> {
         for (name, pick) in [("min", i64::min as fn(_, _) -> _), ("max", i64::max)] {
-            if let Some([a, b]) = self.built_in(name, expr) {
-                return with_stack(|| Some(pick(self.whole_number(a)?, self.whole_number(b)?)));
+            if let Some([a, b]) = self.match_builtin(name, expr) {
+                return with_stack(|| Some(pick(self.constant_int(a)?, self.constant_int(b)?)));
             }
         }
-        match &unbracketed(expr).kind {
+        match &strip_brackets(expr).kind {
             ExprKind::Int(number) => Some(*number),
-            ExprKind::Name(name) if let Some(known) = self.known.get(&**name) => known.whole,
-            ExprKind::Unary(UnaryOperator::Plus, size) => self.whole_number(size),
-            ExprKind::Unary(UnaryOperator::Minus, size) => self.whole_number(size)?.checked_neg(),
-            _ => match self.constant_value(unbracketed(expr))? {
+            ExprKind::Name(name) if let Some(binding) = self.inline_bindings.get(&**name) => {
+                binding.int_value
+            }
+            ExprKind::Unary(UnaryOperator::Plus, size) => self.constant_int(size),
+            ExprKind::Unary(UnaryOperator::Minus, size) => self.constant_int(size)?.checked_neg(),
+            _ => match self.constant_value(strip_brackets(expr))? {
                 (_, Value::Int(number)) => Some(*number),
                 _ => None,
             },
@@ -28,35 +30,39 @@ impl<'a> Writer<'a> {
     }
 
     pub fn constant_value(&self, expr: &Expr) -> Option<(&'a Type, &'a Value)> {
-        let declared = self.shelf.declaration(self.constant(expr).filter(|x| x.age == 0)?);
+        let declared = self
+            .modules
+            .declaration(self.resolve_constant(expr).filter(|x| x.override_depth == 0)?);
         Some((&declared.ty, declared.value.as_ref()?))
     }
 
-    /// "5 (rear element)". What is too long to repeat goes by its name alone.
-    pub fn named_constant(&mut self, place: Place) -> String {
-        let (declared, entry) = (self.shelf.declaration(place), self.shelf.entry(place));
-        let name = self.lexicon.words(&declared.name);
-        if matches!(declared.ty, Type::Record(_) | Type::List(_)) && place.age == 0 {
-            self.needs.definitions.push(place);
+    /// "5 (rear element)". A record or a list is referred to by name only.
+    pub fn render_named_constant(&mut self, def: DefinitionId) -> String {
+        let (declared, entry) = (self.modules.declaration(def), self.modules.entry(def));
+        let name = self.lexicon.to_words(&declared.name);
+        if matches!(declared.ty, Type::Record(_) | Type::List(_)) && def.override_depth == 0 {
+            self.dependencies.definitions.push(def);
             return name;
         }
         let is_assumed = !entry.assumptions.is_empty();
-        self.needs.definitions.extend((is_assumed && place.age == 0).then_some(place));
+        self.dependencies
+            .definitions
+            .extend((is_assumed && def.override_depth == 0).then_some(def));
         // Among other words, the `+` of `4+` would read as "or more".
-        let (value, dagger) = (self.constant_text(place), if is_assumed { "†" } else { "" });
+        let (value, dagger) = (self.render_constant(def), if is_assumed { "†" } else { "" });
         format!("{}{dagger} ({name})", value.trim_end_matches('+'))
     }
 
     /// A constant's value. `50%`, `3:2` and `4+` stay as they were written.
-    pub fn constant_text(&self, place: Place) -> String {
-        let declared = self.shelf.declaration(place);
-        let Definition::Const { value, .. } = &self.shelf.entry(place).definition else {
+    pub fn render_constant(&self, def: DefinitionId) -> String {
+        let declared = self.modules.declaration(def);
+        let Definition::Const { value, .. } = &self.modules.entry(def).definition else {
             return String::new();
         };
-        let is_spelt = matches!(value.kind, ExprKind::Number(_) | ExprKind::OrMore(_));
-        match declared.value.as_ref().filter(|_| !is_spelt && place.age == 0) {
-            Some(known) => self.shown(&declared.ty, known),
-            None => Writer::of(self.shelf, place).term(value),
+        let is_literal = matches!(value.kind, ExprKind::Number(_) | ExprKind::OrMore(_));
+        match declared.value.as_ref().filter(|_| !is_literal && def.override_depth == 0) {
+            Some(evaluated) => self.render_constant_value(&declared.ty, evaluated),
+            None => SheetWriter::for_definition(self.modules, def).render_term(value),
         }
     }
 }

@@ -1,246 +1,262 @@
-//! Chooses what goes on a sheet, and under which heading.
+//! Selects a sheet's definitions by a worklist over their dependencies, and groups them by heading.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::headings::Headings;
-use super::shelf::{Place, Shelf};
-use super::writer::{Needs, Writer};
-use super::{Block, Section, Step, parameters};
-use crate::check::Kind;
+use super::headings::HeadingIndex;
+use super::module_set::{DefinitionId, SheetModules};
+use super::writer::{SheetDependencies, SheetWriter};
+use super::{ProcedureStep, SheetBlock, SheetSection, parameters};
+use crate::check::DeclarationKind;
 use crate::program::Type;
 use crate::syntax::tree::Definition;
 
-/// Past these sizes a procedure is a program, and its doc tells a player more than its steps.
-const MOST_STEPS: usize = 14;
-const DEEPEST_BRACKETS: usize = 2;
-const LONGEST_STEP: usize = 170;
+/// A procedure that exceeds these limits is shown by its doc alone.
+const MAX_STEPS: usize = 14;
+const MAX_BRACKET_DEPTH: usize = 2;
+const MAX_STEP_LENGTH: usize = 170;
 
-struct Contents<'a> {
-    shelf: &'a Shelf,
-    /// What a house rule touches, which is shown in full however it reads.
+struct SheetBuilder<'a> {
+    modules: &'a SheetModules,
+    /// The names that a house rule changes, which are always shown in full.
     changed: &'a FxHashSet<String>,
-    /// Every definition that the game reaches.
-    blocks: BTreeMap<Place, Block>,
-    /// Of those, the ones that something printed points to, with all else that it leans on.
-    mentioned: FxHashSet<Place>,
-    needs: Needs,
+    /// Every reachable definition.
+    blocks: BTreeMap<DefinitionId, SheetBlock>,
+    /// Those that a printed block refers to, and all the printed blocks' dependencies.
+    referenced: FxHashSet<DefinitionId>,
+    dependencies: SheetDependencies,
 }
 
-pub fn sections(shelf: &Shelf, changed: &FxHashSet<String>) -> Vec<Section> {
-    let (blocks, mentioned, needs) = Default::default();
-    let mut contents = Contents { shelf, changed, blocks, mentioned, needs };
-    let script = contents.gather();
-    let mut headings = Headings::default();
-    let mut groups: Vec<(String, Vec<Place>)> = Vec::new();
-    for &place in contents.blocks.keys().filter(|&&place| contents.is_shown(place)) {
-        let title = headings.above(shelf, place);
-        match groups.iter_mut().rfind(|(known, _)| *known == title) {
-            Some((_, places)) => places.push(place),
-            None => groups.push((title, vec![place])),
+pub fn build_sections(modules: &SheetModules, changed: &FxHashSet<String>) -> Vec<SheetSection> {
+    let (blocks, referenced, dependencies) = Default::default();
+    let mut builder = SheetBuilder { modules, changed, blocks, referenced, dependencies };
+    let script = builder.collect_blocks();
+    let mut headings = HeadingIndex::default();
+    let mut groups: Vec<(String, Vec<DefinitionId>)> = Vec::new();
+    for &def in builder.blocks.keys().filter(|&&def| builder.is_shown(def)) {
+        let title = headings.heading_for(modules, def);
+        match groups.iter_mut().rfind(|(other, _)| *other == title) {
+            Some((_, defs)) => defs.push(def),
+            None => groups.push((title, vec![def])),
         }
     }
-    let lists = groups.iter().flat_map(|(_, places)| places).copied();
-    let lists: Vec<_> = lists.filter(|&place| contents.is_plain_list(place)).collect();
-    let mut sections = vec![Section { title: String::new(), blocks: Vec::from_iter(script) }];
-    sections.extend(groups.into_iter().map(|(title, places)| contents.section(title, &places)));
-    if !lists.is_empty() {
-        let mut writer = contents.gathering("Terms", "");
-        writer.terms(&lists, |place| contents.needs.orders.contains(&place));
-        sections.push(Section { title: writer.block.title.clone(), blocks: vec![writer.block] });
+    let enums = groups.iter().flat_map(|(_, defs)| defs).copied();
+    let enums: Vec<_> = enums.filter(|&def| builder.is_plain_enum(def)).collect();
+    let mut sections = vec![SheetSection { title: String::new(), blocks: Vec::from_iter(script) }];
+    sections.extend(groups.into_iter().map(|(title, defs)| builder.build_section(title, &defs)));
+    if !enums.is_empty() {
+        let mut writer = builder.aggregate_writer("Terms", "");
+        writer.write_glossary(&enums, |def| builder.dependencies.ordered_enums.contains(&def));
+        sections
+            .push(SheetSection { title: writer.block.title.clone(), blocks: vec![writer.block] });
     }
     sections.retain(|section| !section.blocks.is_empty());
     sections
 }
 
-impl<'a> Contents<'a> {
-    /// Words all that the game reaches. Gives the block of its script, if it has one.
-    fn gather(&mut self) -> Option<Block> {
-        let shelf = self.shelf;
-        let mut waiting: Vec<_> = shelf.own().collect();
-        let mut trees = shelf.books[0].layers.iter().map(|layer| &layer.tree);
+impl<'a> SheetBuilder<'a> {
+    /// Renders every reachable definition. Returns the script's block, if there is a script.
+    fn collect_blocks(&mut self) -> Option<SheetBlock> {
+        let modules = self.modules;
+        let mut pending: Vec<_> = modules.root_definitions().collect();
+        let mut trees = modules.loaded[0].layers.iter().map(|layer| &layer.tree);
         let script = trees.rfind(|tree| !tree.script.is_empty()).map(|tree| {
-            let mut writer = self.gathering("Procedure", "");
-            writer.block.steps = writer.steps(&tree.script);
-            let is_loose = |at| tree.items.iter().all(|item| !item.extent.contains(at));
-            let notes = tree.assumptions.iter().filter(|x| !x.is_general && is_loose(x.span));
+            let mut writer = self.aggregate_writer("Procedure", "");
+            writer.block.steps = writer.render_steps(&tree.script);
+            let is_outside_items = |at| tree.items.iter().all(|item| !item.extent.contains(at));
+            let notes =
+                tree.assumptions.iter().filter(|x| !x.is_file_level && is_outside_items(x.span));
             writer.block.notes.extend(notes.map(|note| note.text.clone()));
-            waiting.extend(self.take(writer.needs));
+            pending.extend(self.record_dependencies(writer.dependencies));
             writer.block
         });
-        let mut leads = FxHashMap::default();
-        while let Some(place) = waiting.pop() {
-            if !self.blocks.contains_key(&place) {
-                let Writer { block, needs, .. } = self.written(place);
-                waiting.extend(&needs.definitions);
+        let mut edges = FxHashMap::default();
+        while let Some(def) = pending.pop() {
+            if !self.blocks.contains_key(&def) {
+                let SheetWriter { block, dependencies: needs, .. } = self.write_definition(def);
+                pending.extend(&needs.definitions);
                 let is_printed = !(block.steps.is_empty() && block.tables.is_empty());
-                leads.extend(is_printed.then_some((place, needs)));
-                self.blocks.insert(place, block);
+                edges.extend(is_printed.then_some((def, needs)));
+                self.blocks.insert(def, block);
             }
         }
-        let mut waiting: Vec<_> = self.blocks.keys().copied().collect();
-        while let Some(place) = waiting.pop() {
-            if let Some(needs) = self.is_shown(place).then(|| leads.remove(&place)).flatten() {
-                waiting.extend(self.take(needs));
+        let mut pending: Vec<_> = self.blocks.keys().copied().collect();
+        while let Some(def) = pending.pop() {
+            if let Some(dependencies) = self.is_shown(def).then(|| edges.remove(&def)).flatten() {
+                pending.extend(self.record_dependencies(dependencies));
             }
         }
         script
     }
 
-    fn take(&mut self, needs: Needs) -> Vec<Place> {
-        self.mentioned.extend(&needs.definitions);
-        self.needs.defaults.extend(needs.defaults);
-        self.needs.orders.extend(needs.orders);
-        needs.definitions
+    fn record_dependencies(&mut self, dependencies: SheetDependencies) -> Vec<DefinitionId> {
+        self.referenced.extend(&dependencies.definitions);
+        self.dependencies.defaults.extend(dependencies.defaults);
+        self.dependencies.ordered_enums.extend(dependencies.ordered_enums);
+        dependencies.definitions
     }
 
-    fn written(&self, place: Place) -> Writer<'a> {
-        let (entry, mut writer) = (self.shelf.entry(place), Writer::of(self.shelf, place));
+    fn write_definition(&self, def: DefinitionId) -> SheetWriter<'a> {
+        let (entry, mut writer) =
+            (self.modules.entry(def), SheetWriter::for_definition(self.modules, def));
         match &entry.definition {
             Definition::Rule { body, .. } => {
-                let steps = writer.steps(std::slice::from_ref(body));
-                let is_clear = !writer.is_intricate
-                    && !self.is_book_keeping(place)
-                    && steps.len() <= MOST_STEPS
-                    && steps.iter().all(reads_well);
-                if is_clear || self.is_changed(place) || writer.block.doc.is_empty() {
+                let steps = writer.render_steps(std::slice::from_ref(body));
+                let is_clear = !writer.is_too_complex
+                    && !self.is_bookkeeping(def)
+                    && steps.len() <= MAX_STEPS
+                    && steps.iter().all(is_readable);
+                if is_clear || self.is_changed(def) || writer.block.doc.is_empty() {
                     writer.block.steps = steps;
                 }
             }
-            Definition::Modifiers { lines, .. } => writer.modifiers(lines),
-            Definition::Table { rows, .. } => writer.table(rows, &entry.first_rows),
+            Definition::Modifiers { lines, .. } => writer.write_modifiers(lines),
+            Definition::Table { rows, .. } => writer.write_table(rows, &entry.amendment_rows),
             Definition::Ladder { rows, .. } | Definition::Enum(rows) => {
-                writer.words(&entry.definition, rows);
+                writer.write_word_table(&entry.definition, rows);
             }
-            Definition::Record(fields) => writer.record(place, fields),
-            Definition::Words(words) => writer.explained_words(words),
-            Definition::Const { .. } | Definition::Broken => {}
+            Definition::Record(fields) => writer.write_record(def, fields),
+            Definition::Words(words) => writer.write_documented_words(words),
+            Definition::Const { .. } | Definition::Error => {}
         }
-        let is_earlier = |x: &&Place| Place { age: place.age, ..**x } == place && x.age > place.age;
-        let earlier = writer.needs.definitions.iter().find(is_earlier);
+        let is_earlier = |x: &&DefinitionId| {
+            DefinitionId { override_depth: def.override_depth, ..**x } == def
+                && x.override_depth > def.override_depth
+        };
+        let earlier = writer.dependencies.definitions.iter().find(is_earlier);
         writer.block.builds_on = earlier.map(|&earlier| writer.title(earlier));
         writer
     }
 
-    /// Whether a shared rule only works out what players see on the table, such as a distance.
-    fn is_book_keeping(&self, place: Place) -> bool {
-        let declared = self.shelf.declaration(place);
+    /// Whether an imported rule only computes what players see on the table, such as a distance.
+    fn is_bookkeeping(&self, def: DefinitionId) -> bool {
+        let declared = self.modules.declaration(def);
         let mut types = declared.inputs.iter().map(|input| &input.ty).chain([&declared.ty]);
-        place.book != 0
-            && !self.shelf.rolls_dice(place)
+        def.module != 0
+            && !self.modules.rolls_dice(def)
             && types.any(|ty| matches!(ty, Type::Record(_)))
     }
 
-    fn is_changed(&self, place: Place) -> bool {
-        place.book == 0 && self.changed.contains(&self.shelf.entry(place).name.text)
+    fn is_changed(&self, def: DefinitionId) -> bool {
+        def.module == 0 && self.changed.contains(&self.modules.entry(def).name.text)
     }
 
-    fn is_shown(&self, place: Place) -> bool {
-        let (declared, is_own) = (self.shelf.declaration(place), place.book == 0);
-        let has_standards = declared.inputs.iter().any(|field| field.default.is_some());
+    fn is_shown(&self, def: DefinitionId) -> bool {
+        let (declared, is_own) = (self.modules.declaration(def), def.module == 0);
+        let has_defaults = declared.inputs.iter().any(|field| field.default.is_some());
         match declared.kind {
-            _ if self.mentioned.contains(&place) || self.is_changed(place) => true,
-            Kind::Modifiers | Kind::Ladder | Kind::Table => true,
-            // One that only carries results between rules is plumbing.
-            Kind::Record => {
+            _ if self.referenced.contains(&def) || self.is_changed(def) => true,
+            DeclarationKind::Modifiers | DeclarationKind::Ladder | DeclarationKind::Table => true,
+            // A record that only carries results between rules is omitted.
+            DeclarationKind::Record => {
                 is_own
-                    && ((has_standards && self.is_given(&declared.ty))
+                    && ((has_defaults && self.is_input_type(&declared.ty))
                         || !declared.assumptions.is_empty())
             }
-            Kind::Enum if self.is_plain_list(place) => {
+            DeclarationKind::Enum if self.is_plain_enum(def) => {
                 is_own
-                    && (self.is_given(&declared.ty)
+                    && (self.is_input_type(&declared.ty)
                         || !declared.assumptions.is_empty()
                         || !declared.doc.paragraphs.is_empty())
             }
-            // A list of records is a scene to try the rules on.
-            Kind::Const if matches!(&declared.ty, Type::List(item) if matches!(**item, Type::Record(_))) => {
+            // A list of records is an example scenario.
+            DeclarationKind::Const if matches!(&declared.ty, Type::List(item) if matches!(**item, Type::Record(_))) => {
                 is_own && !declared.assumptions.is_empty()
             }
-            Kind::Rule | Kind::Enum | Kind::Const => is_own,
+            DeclarationKind::Rule | DeclarationKind::Enum | DeclarationKind::Const => is_own,
         }
     }
 
-    /// Whether a type describes something that the rules are given, or a ready-made unit.
-    fn is_given(&self, ty: &Type) -> bool {
-        let all = self.shelf.books[0].edition.description.declarations.iter();
-        all.filter(|known| known.kind != Kind::Record).any(|known| {
-            known.inputs.iter().any(|input| holds(&input.ty, ty))
-                || (known.kind == Kind::Const && holds(&known.ty, ty))
+    /// Whether a type occurs in a callable's inputs, or in a constant.
+    fn is_input_type(&self, ty: &Type) -> bool {
+        let all = self.modules.loaded[0].snapshot.description.declarations.iter();
+        all.filter(|other| other.kind != DeclarationKind::Record).any(|other| {
+            other.inputs.iter().any(|input| contains_type(&input.ty, ty))
+                || (other.kind == DeclarationKind::Const && contains_type(&other.ty, ty))
         })
     }
 
-    fn is_plain_list(&self, place: Place) -> bool {
-        let Definition::Words(words) = &self.shelf.entry(place).definition else { return false };
+    fn is_plain_enum(&self, def: DefinitionId) -> bool {
+        let Definition::Words(words) = &self.modules.entry(def).definition else { return false };
         words.iter().all(|word| word.doc.is_empty())
     }
 
     /// A block for several definitions.
-    fn gathering(&self, title: &str, section: &str) -> Writer<'a> {
-        let mut writer = Writer::new(self.shelf);
+    fn aggregate_writer(&self, title: &str, section: &str) -> SheetWriter<'a> {
+        let mut writer = SheetWriter::new(self.modules);
         (writer.block.id, writer.block.title) = (format!("{section}: {title}"), title.into());
         writer
     }
 
-    fn section(&mut self, title: String, places: &[Place]) -> Section {
+    fn build_section(&mut self, title: String, defs: &[DefinitionId]) -> SheetSection {
         let (mut blocks, mut constants) = (Vec::new(), Vec::new());
-        let mut units: Vec<(usize, &Type, Vec<Place>)> = Vec::new();
-        for &place in places {
-            let declared = self.shelf.declaration(place);
+        let mut units: Vec<(usize, &Type, Vec<DefinitionId>)> = Vec::new();
+        for &def in defs {
+            let declared = self.modules.declaration(def);
             match (declared.kind, &declared.ty) {
-                (Kind::Const, ty @ Type::Record(record)) if record.declared.is_some() => {
-                    match units.iter_mut().find(|(_, known, _)| *known == ty) {
-                        Some((.., same)) => same.push(place),
-                        None => units.push((blocks.len(), ty, vec![place])),
+                (DeclarationKind::Const, ty @ Type::Record(record))
+                    if record.declared.is_some() =>
+                {
+                    match units.iter_mut().find(|(_, other, _)| *other == ty) {
+                        Some((.., same)) => same.push(def),
+                        None => units.push((blocks.len(), ty, vec![def])),
                     }
                 }
-                (Kind::Const, _) => constants.push(place),
-                _ if self.is_plain_list(place) => {}
-                _ => blocks.push(self.finished(place)),
+                (DeclarationKind::Const, _) => constants.push(def),
+                _ if self.is_plain_enum(def) => {}
+                _ => blocks.push(self.finish_block(def)),
             }
         }
-        for (position, ty, places) in units.into_iter().rev() {
-            let name = self.shelf.lexicon.title(&ty.to_string());
-            let mut writer = self.gathering(&format!("{name} Profiles"), &title);
-            writer.units(ty, &places);
+        for (position, ty, defs) in units.into_iter().rev() {
+            let name = self.modules.lexicon.to_title(&ty.to_string());
+            let mut writer = self.aggregate_writer(&format!("{name} Profiles"), &title);
+            writer.write_profiles(ty, &defs);
             blocks.insert(position, writer.block);
         }
         if !constants.is_empty() {
-            let mut writer = self.gathering("Values", &title);
-            writer.constants(&constants);
+            let mut writer = self.aggregate_writer("Values", &title);
+            writer.write_constants(&constants);
             blocks.push(writer.block);
         }
-        Section { title, blocks }
+        SheetSection { title, blocks }
     }
 
-    /// A block, with what the rest of the sheet needs it to say.
-    fn finished(&mut self, place: Place) -> Block {
-        let mut block = self.blocks.remove(&place).unwrap_or_default();
-        let kind = self.shelf.declaration(place).kind;
-        if self.needs.orders.contains(&place) && kind == Kind::Enum {
+    /// A block, with the remarks and defaults that other blocks depend on.
+    fn finish_block(&mut self, def: DefinitionId) -> SheetBlock {
+        let mut block = self.blocks.remove(&def).unwrap_or_default();
+        let kind = self.modules.declaration(def).kind;
+        if self.dependencies.ordered_enums.contains(&def) && kind == DeclarationKind::Enum {
             block.remarks.push("Listed from lowest to highest.".into());
         }
-        let is_mentioned = self.mentioned.contains(&place);
-        parameters::explain(&mut block, self.shelf, place, &self.needs, is_mentioned);
+        let is_referenced = self.referenced.contains(&def);
+        parameters::document_parameters(
+            &mut block,
+            self.modules,
+            def,
+            &self.dependencies,
+            is_referenced,
+        );
         block
     }
 }
 
-fn holds(outer: &Type, inner: &Type) -> bool {
+fn contains_type(outer: &Type, inner: &Type) -> bool {
     outer == inner
         || match outer {
-            Type::List(item) => holds(item, inner),
-            Type::Record(record) => record.fields.iter().any(|field| holds(&field.ty, inner)),
+            Type::List(item) => contains_type(item, inner),
+            Type::Record(record) => {
+                record.fields.iter().any(|field| contains_type(&field.ty, inner))
+            }
             _ => false,
         }
 }
 
-fn reads_well(step: &Step) -> bool {
+fn is_readable(step: &ProcedureStep) -> bool {
     let mut depth = 0;
     let is_shallow = step.text.chars().all(|letter| {
         depth = (depth + usize::from(letter == '(')).saturating_sub(usize::from(letter == ')'));
-        depth <= DEEPEST_BRACKETS
+        depth <= MAX_BRACKET_DEPTH
     });
-    is_shallow && step.text.chars().count() <= LONGEST_STEP
+    is_shallow && step.text.chars().count() <= MAX_STEP_LENGTH
 }

@@ -1,20 +1,20 @@
-//! Dice in words.
+//! Renders dice expressions as English.
 
 use super::phrases::Phrase;
-use super::writer::Writer;
-use crate::check::{name_of, unbracketed};
-use crate::syntax::tree::{Die, Expr, Faces, Shorthand};
+use super::writer::SheetWriter;
+use crate::check::{name_of, strip_brackets};
+use crate::syntax::tree::{DieTerm, Expr, FaceSpec, Shorthand};
 
-impl<'a> Writer<'a> {
-    pub fn dice(&mut self, count: Option<&'a Expr>, die: &'a Die) -> Phrase {
-        let (one, many) = self.die(&die.faces);
-        let mut phrase = match count.map(|count| (count, self.whole_number(count))) {
-            None | Some((_, Some(1))) => Phrase::tight(one),
-            Some((_, Some(count))) if one.starts_with('D') => {
-                Phrase::tight(format!("{count}{one}"))
+impl<'a> SheetWriter<'a> {
+    pub fn render_dice(&mut self, count: Option<&'a Expr>, die: &'a DieTerm) -> Phrase {
+        let (singular, plural) = self.die_names(&die.faces);
+        let mut phrase = match count.map(|count| (count, self.constant_int(count))) {
+            None | Some((_, Some(1))) => Phrase::atomic(singular),
+            Some((_, Some(count))) if singular.starts_with('D') => {
+                Phrase::atomic(format!("{count}{singular}"))
             }
-            Some((_, Some(count))) => Phrase::tight(format!("{count} {many}")),
-            Some((count, None)) => self.handful(count, &many),
+            Some((_, Some(count))) => Phrase::atomic(format!("{count} {plural}")),
+            Some((count, None)) => self.render_variable_pool(count, &plural),
         };
         for shorthand in &die.shorthand {
             let how = match shorthand {
@@ -25,42 +25,44 @@ impl<'a> Writer<'a> {
                 Shorthand::RerollOnce(face) => format!("re-rolling each {face} once"),
                 Shorthand::Explode => "rolling again and adding on each top face".into(),
             };
-            phrase = Phrase::loose(format!("{}, {how}", phrase.text));
+            phrase = Phrase::compound(format!("{}, {how}", phrase.text));
         }
         phrase
     }
 
-    /// Dice whose number depends on the case in hand.
-    fn handful(&mut self, count: &'a Expr, many: &str) -> Phrase {
-        let count = self.phrase(unbracketed(count));
-        // Nobody needs telling not to roll fewer than none.
-        let count = count.before_floor.clone().unwrap_or_else(|| count.as_operand());
+    /// Dice whose count is not a constant.
+    fn render_variable_pool(&mut self, count: &'a Expr, plural: &str) -> Phrase {
+        let count = self.render_phrase(strip_brackets(count));
+        // A count of dice is evidently at least 0, so that clamp is omitted.
+        let count = count.unclamped.clone().unwrap_or_else(|| count.as_operand());
         match count.as_str() {
-            "dice" => Phrase::tight(format!("the dice ({many})")),
-            _ if count.ends_with(" Dice") => Phrase::tight(format!("{count} ({many})")),
-            _ => Phrase::loose(format!("as many {many} as {count}")),
+            "dice" => Phrase::atomic(format!("the dice ({plural})")),
+            _ if count.ends_with(" Dice") => Phrase::atomic(format!("{count} ({plural})")),
+            _ => Phrase::compound(format!("as many {plural} as {count}")),
         }
     }
 
-    /// What one die is called, and several.
-    fn die(&mut self, faces: &'a Faces) -> (String, String) {
+    /// The die's singular and plural names.
+    fn die_names(&mut self, faces: &'a FaceSpec) -> (String, String) {
         let named = |name: String| (format!("D{name}"), format!("D{name}s"));
         let described = |how: String| (format!("a die {how}"), format!("dice {how}"));
         match faces {
-            Faces::Sides(66) => described("of 66 sides".into()),
-            Faces::Sides(sides) => named(sides.to_string()),
-            Faces::D66 => named("66".into()),
-            Faces::Fudge => named("F".into()),
-            Faces::Computed(sides) => match self.whole_number(sides).filter(|&sides| sides != 66) {
-                Some(sides) => named(sides.to_string()),
-                None => {
-                    // In a rule for any die, every number is a parameter, and the steps say little.
-                    self.is_intricate |= self.book != 0 || name_of(sides).is_some();
-                    described(format!("(sides: {})", self.value(sides)))
+            FaceSpec::Sides(66) => described("of 66 sides".into()),
+            FaceSpec::Sides(sides) => named(sides.to_string()),
+            FaceSpec::D66 => named("66".into()),
+            FaceSpec::Fudge => named("F".into()),
+            FaceSpec::Computed(sides) => {
+                match self.constant_int(sides).filter(|&sides| sides != 66) {
+                    Some(sides) => named(sides.to_string()),
+                    None => {
+                        // In a rule for any die, every number is a parameter, so its steps say little.
+                        self.is_too_complex |= self.module != 0 || name_of(sides).is_some();
+                        described(format!("(sides: {})", self.render_value(sides)))
+                    }
                 }
-            },
-            Faces::Listed(faces) => {
-                let faces: Vec<_> = faces.iter().map(|face| self.term(face)).collect();
+            }
+            FaceSpec::Listed(faces) => {
+                let faces: Vec<_> = faces.iter().map(|face| self.render_term(face)).collect();
                 described(format!("marked ({})", faces.join(", ")))
             }
         }

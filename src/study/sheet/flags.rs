@@ -1,44 +1,45 @@
-//! Yes-or-no variables as clauses. Where a name makes a poor one, its doc may make a better.
+//! Renders boolean variables as clauses, from the doc comment where the name reads poorly.
 
-use super::grammar::{is_predicate, predicated, sentence, starts_with_verb};
-use super::writer::{Writer, parameters};
-use crate::syntax::Prose;
+use super::grammar::{flag_sentence, is_predicate, starts_with_verb, with_predicate};
+use super::writer::{SheetWriter, parameters};
+use crate::syntax::DocText;
 use crate::syntax::tree::{Expr, Field};
 
-const LONGEST_BORROWED_DOC: usize = 60;
+const MAX_DOC_CLAUSE_LENGTH: usize = 60;
 const PRONOUNS: [&str; 6] = ["it", "its", "he", "his", "him", "this"];
 
-impl<'a> Writer<'a> {
+impl<'a> SheetWriter<'a> {
     /// "charging", "not charging"
-    pub fn flag(&mut self, name: &'a Expr, holds: bool) -> String {
-        let words = self.value(name);
+    pub fn render_flag(&mut self, name: &'a Expr, holds: bool) -> String {
+        let words = self.render_value(name);
         let param = self.parameter(name).filter(|x| !self.assigned.contains(&*x.name.text));
         match holds {
-            true => param.and_then(meaning).unwrap_or(words),
-            false if starts_with_verb(&words) => sentence("", &words, false, false),
+            true => param.and_then(doc_clause).unwrap_or(words),
+            false if starts_with_verb(&words) => flag_sentence("", &words, false, false),
             false => format!("not {words}"),
         }
     }
 
     /// "unit is not in cover"
-    pub fn field_flag(&mut self, owner: &'a Expr, field: &str, holds: bool) -> String {
-        let (declarer, is_attribute) = (self.declarer_of(owner), self.enum_of(owner).is_some());
-        self.needs.definitions.extend(declarer.filter(|_| is_attribute));
-        self.is_intricate |= self.is_passed_on(owner);
-        let (subject, words) = (self.operand(owner), self.lexicon.words(field));
-        let fields = declarer.filter(|_| !is_attribute && !is_predicate(&words));
-        let fields =
-            fields.map_or(&[][..], |place| parameters(&self.shelf.entry(place).definition));
-        let meaning = fields.iter().find(|known| known.name.text == field).and_then(meaning);
+    pub fn render_field_flag(&mut self, owner: &'a Expr, field: &str, holds: bool) -> String {
+        let (type_def, is_attribute) =
+            (self.type_definition_of(owner), self.enum_of(owner).is_some());
+        self.dependencies.definitions.extend(type_def.filter(|_| is_attribute));
+        self.is_too_complex |= self.is_intermediate_record(owner);
+        let (subject, words) = (self.render_operand(owner), self.lexicon.to_words(field));
+        let fields = type_def.filter(|_| !is_attribute && !is_predicate(&words));
+        let fields = fields.map_or(&[][..], |def| parameters(&self.modules.entry(def).definition));
+        let doc_clause =
+            fields.iter().find(|declared| declared.name.text == field).and_then(doc_clause);
         let is_impersonal = |text: &str| !text.split(' ').any(|word| PRONOUNS.contains(&word));
-        match meaning.as_deref().and_then(|clause| Some((clause, clause.split_once(' ')?))) {
+        match doc_clause.as_deref().and_then(|clause| Some((clause, clause.split_once(' ')?))) {
             Some((_, ("it" | "he", rest))) if is_impersonal(rest) && starts_with_any_verb(rest) => {
-                predicated(&subject, rest, holds)
+                with_predicate(&subject, rest, holds)
             }
-            Some((clause, _)) if holds && is_impersonal(clause) && self.is_one_of_a_kind(owner) => {
+            Some((clause, _)) if holds && is_impersonal(clause) && self.has_unique_type(owner) => {
                 clause.into()
             }
-            _ => sentence(&subject, &words, is_attribute, holds),
+            _ => flag_sentence(&subject, &words, is_attribute, holds),
         }
     }
 }
@@ -50,11 +51,11 @@ fn starts_with_any_verb(words: &str) -> bool {
     !is_negative && (starts_with_verb(words) || (first.ends_with('s') && first != "always"))
 }
 
-/// What a doc says that a name means, if that is one short clause after "Whether".
-fn meaning(named: &Field) -> Option<String> {
-    let doc = Prose::new(&named.doc).text();
+/// The clause after "Whether" in a field's doc, if it is short and simple.
+fn doc_clause(named: &Field) -> Option<String> {
+    let doc = DocText::new(&named.doc).text();
     let clause = doc.strip_prefix("Whether ")?.strip_suffix('.')?;
     let is_simple = clause.chars().all(|c| c.is_alphanumeric() || " -'’".contains(c))
         && !clause.split(' ').any(|word| matches!(word, "and" | "or"));
-    (is_simple && clause.len() <= LONGEST_BORROWED_DOC).then(|| clause.into())
+    (is_simple && clause.len() <= MAX_DOC_CLAUSE_LENGTH).then(|| clause.into())
 }

@@ -1,6 +1,6 @@
-//! Enough English to make a sentence of a yes-or-no name. It goes by the name's form.
+//! Heuristic English grammar, from word lists and suffixes, to make sentences of boolean names.
 
-use super::names::parts;
+use super::names::split_identifier;
 
 /// Verbs that take "not" after them.
 const AUXILIARIES: [&str; 8] = ["is", "has", "was", "can", "may", "must", "will", "are"];
@@ -11,13 +11,13 @@ const VERBS: [&str; 34] = [
     "falls", "retires", "routs", "flees", "recoils", "retreats", "breaks", "runs", "fails",
     "ambushes", "collides", "hampers", "blocks", "carries", "grapples",
 ];
-const DEEDS: [&str; 8] =
+const PAST_PARTICIPLES: [&str; 8] =
     ["won", "lost", "failed", "fought", "moved", "fired", "passed", "resisted"];
 const PREPOSITIONS: [&str; 13] = [
     "in", "on", "at", "behind", "under", "from", "into", "out", "off", "within", "with", "near",
     "over",
 ];
-/// Those that no ending gives away.
+/// Adjectives with no recognisable suffix.
 const ADJECTIVES: [&str; 28] = [
     "large", "small", "light", "heavy", "fresh", "steady", "uphill", "downhill", "elite",
     "veteran", "raw", "prone", "open", "deep", "fast", "slow", "alive", "dead", "spent", "worn",
@@ -26,15 +26,21 @@ const ADJECTIVES: [&str; 28] = [
 
 /// Whether a name starts with its own verb, as `has_routed` and `holds_together` do.
 pub fn starts_with_verb(name: &str) -> bool {
-    parts(name).first().is_some_and(|x| AUXILIARIES.contains(&&**x) || VERBS.contains(&&**x))
+    split_identifier(name)
+        .first()
+        .is_some_and(|x| AUXILIARIES.contains(&&**x) || VERBS.contains(&&**x))
 }
 
-/// "unit is not in cover". A noun is something that the subject has, unless it `is_a_kind`.
-pub fn sentence(subject: &str, words: &str, is_a_kind: bool, holds: bool) -> String {
+/// "unit is not in cover". A noun is something that the subject has, unless `is_category`.
+pub fn flag_sentence(subject: &str, words: &str, is_category: bool, holds: bool) -> String {
     match words.split(' ').next().unwrap_or_default() {
-        _ if starts_with_verb(words) => predicated(subject, words, holds),
-        first if DEEDS.contains(&first) => predicated(subject, &format!("has {words}"), holds),
-        _ if is_state(words) || is_a_kind => predicated(subject, &format!("is {words}"), holds),
+        _ if starts_with_verb(words) => with_predicate(subject, words, holds),
+        first if PAST_PARTICIPLES.contains(&first) => {
+            with_predicate(subject, &format!("has {words}"), holds)
+        }
+        _ if is_adjectival(words) || is_category => {
+            with_predicate(subject, &format!("is {words}"), holds)
+        }
         _ => format!(
             "{} {}{words}",
             subject_and_verb(subject, "has"),
@@ -44,29 +50,31 @@ pub fn sentence(subject: &str, words: &str, is_a_kind: bool, holds: bool) -> Str
 }
 
 /// A sentence whose `predicate` starts with its verb: "unit does not hold together".
-pub fn predicated(subject: &str, predicate: &str, holds: bool) -> String {
+pub fn with_predicate(subject: &str, predicate: &str, holds: bool) -> String {
     let (verb, rest) = predicate.split_once(' ').unwrap_or((predicate, ""));
     let object = rest.split(' ').next().unwrap_or_default();
-    let owns = verb == "has" && (matches!(object, "a" | "an") || is_plural(object));
+    let is_possession = verb == "has" && (matches!(object, "a" | "an") || is_plural(object));
     let start = match holds {
         true => subject_and_verb(subject, verb),
-        false if AUXILIARIES.contains(&verb) && !owns => subject_and_verb(subject, verb) + " not",
+        false if AUXILIARIES.contains(&verb) && !is_possession => {
+            subject_and_verb(subject, verb) + " not"
+        }
         false => format!("{} not {}", subject_and_verb(subject, "does"), plural_verb(verb)),
     };
     format!("{start} {rest}").replace("can not ", "cannot ").trim().into()
 }
 
-/// Whether a name surely makes a sentence with its owner, as "in cover" and "disordered" do.
+/// Whether a name certainly makes a sentence with its owner, as "in cover" and "disordered" do.
 pub fn is_predicate(words: &str) -> bool {
     let first = words.split(' ').next().unwrap_or_default();
     starts_with_verb(words)
-        || DEEDS.contains(&first)
-        || is_state(first)
+        || PAST_PARTICIPLES.contains(&first)
+        || is_adjectival(first)
         || PREPOSITIONS.contains(&first)
 }
 
-/// A word of an enum as it follows "is", in quotation marks if it would not make English there.
-pub fn quoted(words: String) -> String {
+/// Quotes an enum word that would be ungrammatical after "is".
+pub fn quote_if_clause(words: String) -> String {
     let is_clause = starts_with_verb(&words) || words.contains(" is ") || words.starts_with("no ");
     if is_clause { format!("“{words}”") } else { words }
 }
@@ -84,7 +92,7 @@ pub fn is_plural(words: &str) -> bool {
     words.ends_with('s') && !["ss", "us", "is"].iter().any(|end| words.ends_with(end))
 }
 
-/// Near enough to tell that two words are the same.
+/// Approximate, but enough to compare two words.
 pub fn singular(word: &str) -> String {
     let word = word.to_lowercase();
     match word.strip_suffix("ies") {
@@ -106,7 +114,7 @@ fn plural_verb(verb: &str) -> String {
 }
 
 /// Whether words read well after "is".
-fn is_state(words: &str) -> bool {
+fn is_adjectival(words: &str) -> bool {
     let ends =
         |word: &str, endings: &[&str]| word.len() > 4 && endings.iter().any(|x| word.ends_with(x));
     let (first, last) = (words.split(' ').next(), words.rsplit(' ').next());

@@ -1,26 +1,28 @@
-//! The headings that an author has parted a rule file with: short `#` lines between blank lines.
+//! Finds a rule file's section headings: short `#` lines between blank lines.
 
 use rustc_hash::FxHashMap;
 
-use super::shelf::{Place, Shelf};
+use super::module_set::{DefinitionId, SheetModules};
 use crate::source::FileId;
 
-const LONGEST_HEADING: usize = 40;
+const MAX_HEADING_LENGTH: usize = 40;
 
-/// The headings of each file, with their places.
+/// The headings of each file, with their byte offsets.
 #[derive(Default)]
-pub struct Headings(FxHashMap<FileId, Vec<(usize, String)>>);
+pub struct HeadingIndex(FxHashMap<FileId, Vec<(usize, String)>>);
 
-impl Headings {
-    pub fn above(&mut self, shelf: &Shelf, place: Place) -> String {
-        if place.book != 0 {
+impl HeadingIndex {
+    pub fn heading_for(&mut self, modules: &SheetModules, def: DefinitionId) -> String {
+        if def.module != 0 {
             return "Common procedures".into();
         }
-        let entry = shelf.entry(place);
+        let entry = modules.entry(def);
         let first = entry.versions().last().unwrap_or(entry);
         let at = first.name.span;
-        let all =
-            self.0.entry(at.file).or_insert_with(|| headings(&shelf.sources.file(at.file).text));
+        let all = self
+            .0
+            .entry(at.file)
+            .or_insert_with(|| parse_headings(&modules.sources.file(at.file).text));
         match all[..all.partition_point(|(start, _)| *start < at.start as usize)].last() {
             Some((_, title)) => title.clone(),
             None if first.layer > 0 => "House rules".into(),
@@ -29,7 +31,7 @@ impl Headings {
     }
 }
 
-fn headings(text: &str) -> Vec<(usize, String)> {
+fn parse_headings(text: &str) -> Vec<(usize, String)> {
     let mut end = 0;
     let lines = text.split_inclusive('\n').map(|line| {
         end += line.len();
@@ -39,7 +41,7 @@ fn headings(text: &str) -> Vec<(usize, String)> {
     let found = lines.windows(3).filter_map(|three| {
         let [(_, ""), (start, line), (_, "")] = three else { return None };
         let title = line.strip_prefix('#')?.strip_prefix(char::is_whitespace)?;
-        let is_heading = title.chars().count() <= LONGEST_HEADING
+        let is_heading = title.chars().count() <= MAX_HEADING_LENGTH
             && title.starts_with(char::is_uppercase)
             && title.ends_with(char::is_alphanumeric);
         is_heading.then(|| (*start, title.replace(char::is_whitespace, " ")))

@@ -1,111 +1,123 @@
-//! The methods of pools and lists in words.
+//! Renders pool and list methods as English.
 
 use super::phrases::Phrase;
-use super::writer::Writer;
-use crate::check::unbracketed;
+use super::writer::SheetWriter;
+use crate::check::strip_brackets;
 use crate::program::Type;
-use crate::source::english::joined;
+use crate::source::english::join_list;
 use crate::syntax::tree::{Argument, Expr, ExprKind};
 
-/// These are said after the dice, so that one follows another with no brackets.
-const AFTERTHOUGHTS: [&str; 6] = ["reroll", "reroll_all", "explode", "extra", "keep", "drop"];
+/// These are rendered after the dice, so they chain without brackets.
+const POSTFIX_METHODS: [&str; 6] = ["reroll", "reroll_all", "explode", "extra", "keep", "drop"];
 
-impl<'a> Writer<'a> {
-    pub fn method(&mut self, owner: &'a Expr, name: &str, given: &'a [Argument]) -> Phrase {
+impl<'a> SheetWriter<'a> {
+    pub fn render_method(
+        &mut self,
+        owner: &'a Expr,
+        name: &str,
+        arguments: &'a [Argument],
+    ) -> Phrase {
         if matches!(name, "any" | "all") {
-            return Phrase::loose(format!("yes if {}", self.quantified(owner, name)));
+            return Phrase::compound(format!("yes if {}", self.render_quantifier(owner, name)));
         }
-        self.is_intricate |= matches!(name, "first" | "rest" | "sorted" | "reversed" | "without");
-        let (limit, plain): (Vec<_>, Vec<_>) = given.iter().partition(|x| x.name.is_some());
-        if name == "count" && !given.is_empty() && is_throw(owner) {
-            return self.count_of_throw(owner, given);
+        self.is_too_complex |= matches!(name, "first" | "rest" | "sorted" | "reversed" | "without");
+        let (limit, positional): (Vec<_>, Vec<_>) =
+            arguments.iter().partition(|x| x.name.is_some());
+        if name == "count" && !arguments.is_empty() && is_direct_roll(owner) {
+            return self.render_roll_count(owner, arguments);
         }
         let is_list = matches!(self.type_of(owner), Some(Type::List(_)));
         let items = match &owner.kind {
-            ExprKind::Comprehension { .. } => self.comprehension(owner),
-            ExprKind::Dice { die, .. } if die.shorthand.is_empty() => self.value(owner),
-            _ if AFTERTHOUGHTS.contains(&name) && is_throw(owner) => self.value(owner),
-            _ => self.operand(owner),
+            ExprKind::Comprehension { .. } => self.render_comprehension(owner),
+            ExprKind::Dice { die, .. } if die.shorthand.is_empty() => self.render_value(owner),
+            _ if POSTFIX_METHODS.contains(&name) && is_direct_roll(owner) => {
+                self.render_value(owner)
+            }
+            _ => self.render_operand(owner),
         };
-        let each = plain.iter().map(|given| match name {
-            "highest" | "lowest" | "beats" | "without" => self.term(&given.value),
-            _ => self.pattern(&given.value, None),
+        let each = positional.iter().map(|given| match name {
+            "highest" | "lowest" | "beats" | "without" => self.render_term(&given.value),
+            _ => self.render_pattern(&given.value, None),
         });
-        let what = joined(each.collect::<Vec<_>>(), "or");
-        let mut text = match (name, what.is_empty()) {
+        let operands = join_list(each.collect::<Vec<_>>(), "or");
+        let mut text = match (name, operands.is_empty()) {
             ("sum", _) => format!("the total of {items}"),
             ("len", _) => format!("the number of {items}"),
             ("count", true) => format!("the number of yeses in {items}"),
-            ("count", false) if is_list => format!("the number of {items} that are {what}"),
+            ("count", false) if is_list => format!("the number of {items} that are {operands}"),
             ("count", false) if self.is_variable(owner) => {
-                format!("the number of dice showing {what} in {items}")
+                format!("the number of dice showing {operands} in {items}")
             }
-            ("count", false) => format!("the number of dice showing {what}, rolling {items}"),
-            ("keep", _) => format!("{items}, keeping each that shows {what}"),
-            ("drop", _) => format!("{items}, dropping each that shows {what}"),
-            ("highest" | "lowest", false) => format!("the {name} {what} of {items}"),
+            ("count", false) => format!("the number of dice showing {operands}, rolling {items}"),
+            ("keep", _) => format!("{items}, keeping each that shows {operands}"),
+            ("drop", _) => format!("{items}, dropping each that shows {operands}"),
+            ("highest" | "lowest", false) => format!("the {name} {operands} of {items}"),
             ("highest" | "max", _) => format!("the highest of {items}"),
             ("lowest" | "min", _) => format!("the lowest of {items}"),
             ("beats", _) => {
-                format!("the pairs that {items} wins outright against {what}, highest first")
+                format!("the pairs that {items} wins outright against {operands}, highest first")
             }
-            ("reroll", _) => format!("{items}, re-rolling once each that shows {what}"),
-            ("reroll_all", _) => format!("{items}, re-rolling each as long as it shows {what}"),
+            ("reroll", _) => format!("{items}, re-rolling once each that shows {operands}"),
+            ("reroll_all", _) => format!("{items}, re-rolling each as long as it shows {operands}"),
             ("explode", _) => {
-                format!("{items}, rolling again and adding whenever one shows {what}")
+                format!("{items}, rolling again and adding whenever one shows {operands}")
             }
-            ("extra", _) => format!("{items}, with an extra die whenever one shows {what}"),
+            ("extra", _) => format!("{items}, with an extra die whenever one shows {operands}"),
             ("first", _) => format!("the first of {items}"),
             ("rest", _) => format!("all but the first of {items}"),
             ("sorted", _) => format!("{items} from low to high"),
             ("reversed", _) => format!("{items} in reverse order"),
-            _ => format!("{items} {name} {what}"),
+            _ => format!("{items} {name} {operands}"),
         };
         for given in limit {
-            let times = match self.whole_number(&given.value) {
+            let times = match self.constant_int(&given.value) {
                 Some(1) => "once".into(),
                 Some(2) => "twice".into(),
-                _ => format!("{} times", self.operand(&given.value)),
+                _ => format!("{} times", self.render_operand(&given.value)),
             };
             text += &format!(" (at most {times} for each die)");
         }
         if name == "len" && self.is_variable(owner) {
-            Phrase::tight(text)
+            Phrase::atomic(text)
         } else {
-            Phrase::loose(text)
+            Phrase::compound(text)
         }
     }
 
-    fn count_of_throw(&mut self, throw: &'a Expr, given: &'a [Argument]) -> Phrase {
-        let faces = joined(given.iter().map(|given| self.pattern(&given.value, None)), "or");
-        let dice = self.value(throw);
+    fn render_roll_count(&mut self, roll: &'a Expr, arguments: &'a [Argument]) -> Phrase {
+        let faces =
+            join_list(arguments.iter().map(|given| self.render_pattern(&given.value, None)), "or");
+        let dice = self.render_value(roll);
         let mut phrase =
-            Phrase::loose(format!("the number of dice showing {faces}, rolling {dice}"));
-        phrase.instruction = Some(format!("roll {dice}, and count each that shows {faces}"));
+            Phrase::compound(format!("the number of dice showing {faces}, rolling {dice}"));
+        phrase.imperative = Some(format!("roll {dice}, and count each that shows {faces}"));
         phrase
     }
 
     /// `.any()` or `.all()`, as a condition.
-    pub fn quantified(&mut self, list: &'a Expr, method: &str) -> String {
-        let ExprKind::Comprehension { item, walks, condition } = &list.kind else {
-            return format!("{method} of {} hold", self.operand(list));
+    pub fn render_quantifier(&mut self, list: &'a Expr, method: &str) -> String {
+        let ExprKind::Comprehension { item, generators: walks, condition } = &list.kind else {
+            return format!("{method} of {} hold", self.render_operand(list));
         };
-        self.declare(list);
+        self.collect_locals(list);
         let word = if method == "any" { "some" } else { "every" };
-        let each = walks.iter().map(|(name, over)| format!("{word} {}", self.walk(name, over)));
-        let mut whom = joined(each.collect::<Vec<_>>(), "and");
-        whom.extend(condition.iter().map(|only| format!(" where {}", self.condition(only))));
-        format!("(for {whom}, {})", self.condition(item))
+        let each = walks
+            .iter()
+            .map(|(name, over)| format!("{word} {}", self.render_generator(name, over)));
+        let mut domain = join_list(each.collect::<Vec<_>>(), "and");
+        domain
+            .extend(condition.iter().map(|only| format!(" where {}", self.render_condition(only))));
+        format!("(for {domain}, {})", self.render_condition(item))
     }
 }
 
-/// Whether it is dice that are thrown there and then, with nothing but afterthoughts.
-fn is_throw(mut expr: &Expr) -> bool {
-    while let ExprKind::Call(callee, _) = &unbracketed(expr).kind
+/// Whether it is a dice expression followed only by postfix methods.
+fn is_direct_roll(mut expr: &Expr) -> bool {
+    while let ExprKind::Call(callee, _) = &strip_brackets(expr).kind
         && let ExprKind::Field(owner, method) = &callee.kind
-        && AFTERTHOUGHTS.contains(&&*method.text)
+        && POSTFIX_METHODS.contains(&&*method.text)
     {
         expr = owner;
     }
-    matches!(unbracketed(expr).kind, ExprKind::Dice { .. })
+    matches!(strip_brackets(expr).kind, ExprKind::Dice { .. })
 }

@@ -1,10 +1,10 @@
-//! The quick-reference sheet of a game: its rules in a player's words, ready to be laid out.
+//! Generates a game's quick-reference sheet: its rules in English, ready to be laid out.
 //!
-//! The [`shelf`] holds the module and those that it uses, and [`contents`] picks what goes on the
-//! sheet. A [`writer`] puts one definition into words. A house rule's sheet is made twice, once for
-//! its first base, and [`marks`] shows where the two differ.
+//! [`module_set`] loads the module and its imports, and [`contents`] selects what goes on the
+//! sheet. A [`writer`] renders one definition's AST as English. For a house rule the sheet of its
+//! root base is built too, and [`redline`] marks the differences.
 //!
-//! Invariant: words never say less than the rules do. What cannot be said well is left out whole.
+//! Invariant: the text never omits part of a rule. What cannot be rendered well is left out whole.
 
 mod amendments;
 mod calls;
@@ -20,77 +20,78 @@ mod headings;
 mod inlining;
 mod keys;
 mod listings;
-mod marks;
 mod methods;
 mod model;
 mod modifiers;
+mod module_set;
 mod names;
 mod parameters;
 mod phrases;
+mod redline;
 mod results;
-mod shelf;
 mod steps;
 mod tables;
 mod variables;
 mod writer;
 
 pub use model::*;
-pub use names::{Lexicon, in_words};
+pub use names::{Lexicon, humanise};
 
-use crate::check::{Checker, Subject};
+use crate::check::{Checker, ModuleRef};
 use crate::source::Diagnostic;
-use crate::source::english::{capitalised, joined};
-use crate::syntax::Prose;
-use shelf::Shelf;
+use crate::source::english::{capitalise, join_list};
+use crate::syntax::DocText;
+use module_set::SheetModules;
 
-/// A longer opening is a sentence that happens to hold a colon.
-const LONGEST_TITLE: usize = 40;
+/// A longer prefix is a sentence that happens to contain a colon.
+const MAX_TITLE_LENGTH: usize = 40;
 
 impl Sheet {
-    /// The sheet of a module, or its mistakes.
-    pub fn new(checker: &mut Checker, subject: &Subject) -> Result<Self, Vec<Diagnostic>> {
-        let shelf = Shelf::new(checker, subject)?;
-        let (game, changed) = (&shelf.books[0], shelf.changed_names());
-        let mut openings: Vec<_> =
-            game.layers.iter().map(|x| opening(&x.name, &x.tree.doc)).collect();
-        let notes = game.edition.description.assumptions.iter().filter(|note| note.is_general);
+    /// The sheet of a module, or its errors.
+    pub fn new(checker: &mut Checker, subject: &ModuleRef) -> Result<Self, Vec<Diagnostic>> {
+        let modules = SheetModules::new(checker, subject)?;
+        let (game, changed) = (&modules.loaded[0], modules.changed_names());
+        let mut layer_docs: Vec<_> =
+            game.layers.iter().map(|x| split_title(&x.name, &x.tree.doc)).collect();
+        let notes = game.snapshot.description.assumptions.iter().filter(|note| note.is_file_level);
         let mut sheet = Self {
             assumed: notes.map(|note| note.text.clone()).collect(),
-            sections: contents::sections(&shelf, &changed),
-            warnings: game.edition.warnings.clone(),
+            sections: contents::build_sections(&modules, &changed),
+            warnings: game.snapshot.warnings.clone(),
             ..Self::default()
         };
-        (sheet.title, sheet.doc) = openings.pop().unwrap_or_default();
-        if let [(base, _), between @ ..] = &openings[..] {
-            let original = Shelf::new(checker, &game.layers[0].subject)?;
-            let before = contents::sections(&original, &changed);
-            sheet.changes = marks::mark(&mut sheet.sections, before);
+        (sheet.title, sheet.doc) = layer_docs.pop().unwrap_or_default();
+        if let [(base, _), between @ ..] = &layer_docs[..] {
+            let original = SheetModules::new(checker, &game.layers[0].module_ref)?;
+            let before = contents::build_sections(&original, &changed);
+            sheet.changes = redline::mark_changes(&mut sheet.sections, before);
             sheet.subtitle = format!("House rules for {base}");
             if !between.is_empty() {
                 let titles = between.iter().map(|(title, _)| title.clone());
-                sheet.subtitle += &format!(", on top of {}", joined(titles, "and"));
+                sheet.subtitle += &format!(", on top of {}", join_list(titles, "and"));
             }
-            let beneath = openings.iter().rev().filter(|(_, doc)| !doc.is_empty());
-            sheet.doc.extend(beneath.map(|(title, doc)| format!("\n\n**{title}.** {doc}")));
+            let base_docs = layer_docs.iter().rev().filter(|(_, doc)| !doc.is_empty());
+            sheet.doc.extend(base_docs.map(|(title, doc)| format!("\n\n**{title}.** {doc}")));
         }
         Ok(sheet)
     }
 }
 
-/// A file's title and the rest of its doc, which by custom starts "Title: what it is".
-pub fn opening(name: &str, doc: &[String]) -> (String, String) {
-    let doc = without_commands(&Prose::markdown(doc));
+/// A file's title and the rest of its doc, which by convention starts "Title: what it is".
+pub fn split_title(name: &str, doc: &[String]) -> (String, String) {
+    let doc = strip_commands(&DocText::to_markdown(doc));
     let is_title = |start: &str| {
-        start.chars().count() <= LONGEST_TITLE && !start.contains(['\n', '.', '*', '`', '[', '#'])
+        start.chars().count() <= MAX_TITLE_LENGTH
+            && !start.contains(['\n', '.', '*', '`', '[', '#'])
     };
     match doc.split_once(": ").filter(|(start, _)| is_title(start)) {
-        Some((title, rest)) => (title.into(), capitalised(rest)),
-        None => (in_words(name), doc),
+        Some((title, rest)) => (title.into(), capitalise(rest)),
+        None => (humanise(name), doc),
     }
 }
 
-/// Commands to type are of no use at the table, and nor is the "Try:" that leads up to them.
-fn without_commands(doc: &str) -> String {
+/// Removes shell commands, which are of no use in play, and the "Try:" that introduces them.
+fn strip_commands(doc: &str) -> String {
     let mut kept: Vec<&str> = Vec::new();
     for paragraph in doc.split("\n\n") {
         if !paragraph.lines().all(|line| line.trim().starts_with("wgr ")) {

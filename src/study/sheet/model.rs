@@ -1,37 +1,37 @@
-//! A sheet as plain data. A `doc` is its author's Markdown; every other text is only text.
+//! The sheet's data model. A `doc` is its author's Markdown; every other string is plain text.
 
 use crate::source::Diagnostic;
 
-/// What stands in a cell whose case is not allowed.
+/// The text of a cell whose case is not allowed.
 pub const NOT_ALLOWED: &str = "—";
 
 #[derive(Clone, Default)]
 pub struct Sheet {
     pub title: String,
-    /// Whose house rules these are. Empty for a game.
+    /// Names the base of a house rule. Empty for a game.
     pub subtitle: String,
     pub doc: String,
     /// The assumptions that are about the whole game.
     pub assumed: Vec<String>,
-    /// For each block that a house rule touches, its title and what happened to it.
+    /// For each block that a house rule changes, its title and a summary of the change.
     pub changes: Vec<(String, String)>,
-    pub sections: Vec<Section>,
+    pub sections: Vec<SheetSection>,
     pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Default)]
-pub struct Section {
+pub struct SheetSection {
     /// It may be empty.
     pub title: String,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<SheetBlock>,
 }
 
 /// One definition, or a few small ones of a kind.
 #[derive(Clone, Default)]
-pub struct Block {
-    /// What it is known by in another edition.
+pub struct SheetBlock {
+    /// Matches it between the baseline's sheet and the variant's.
     pub id: String,
-    pub origin: Origin,
+    pub origin: BlockOrigin,
     pub title: String,
     pub doc: String,
     /// Each parameter that needs explaining, with its doc.
@@ -41,41 +41,41 @@ pub struct Block {
     pub fine_print: Vec<(String, String)>,
     /// The title of the version that it overrides, if it still uses that.
     pub builds_on: Option<String>,
-    pub tables: Vec<Table>,
-    pub steps: Vec<Step>,
-    /// How to read it, such as "Use the first row that fits."
+    pub tables: Vec<SheetTable>,
+    pub steps: Vec<ProcedureStep>,
+    /// Reading instructions, such as "Use the first row that fits."
     pub remarks: Vec<String>,
-    /// What was assumed. A note that no row points to is about the whole block.
+    /// Assumptions. A note that no row refers to applies to the whole block.
     pub notes: Vec<String>,
-    pub mark: Mark,
+    pub mark: ChangeMark,
 }
 
 /// Where a block's text comes from.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Origin {
+pub enum BlockOrigin {
     /// Several definitions, or a script.
     #[default]
-    Gathered,
+    Aggregate,
     /// A definition that no house rule of this game has touched.
     Game,
     HouseRule,
 }
 
 #[derive(Clone, Default)]
-pub struct Table {
-    pub layout: Layout,
+pub struct SheetTable {
+    pub layout: TableLayout,
     /// It may be empty.
     pub caption: String,
-    /// In a grid, what the headings after the keys are values of.
-    pub across: Option<String>,
-    pub header: Vec<Cell>,
-    /// How many columns, from the left, tell the rows apart.
-    pub keys: usize,
-    pub rows: Vec<Row>,
+    /// In a grid, the variable whose values head the columns after the keys.
+    pub column_variable: Option<String>,
+    pub header: Vec<SheetCell>,
+    /// The number of leading key columns.
+    pub key_count: usize,
+    pub rows: Vec<SheetRow>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Layout {
+pub enum TableLayout {
     /// Columns under a header.
     #[default]
     Columns,
@@ -86,47 +86,47 @@ pub enum Layout {
 }
 
 #[derive(Clone, Default)]
-pub struct Row {
-    /// What it is known by in another edition.
+pub struct SheetRow {
+    /// Matches it between the baseline's sheet and the variant's.
     pub id: String,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<SheetCell>,
     pub doc: String,
-    /// Positions in its block's notes.
+    /// Indices into its block's notes.
     pub notes: Vec<usize>,
     /// Whether it limits the total of the lines above it.
     pub is_cap: bool,
-    pub mark: Mark,
+    pub mark: ChangeMark,
 }
 
 #[derive(Clone, Default)]
-pub struct Cell {
+pub struct SheetCell {
     pub text: String,
     /// The small print, such as a modifier's condition. It may be empty.
     pub detail: String,
-    pub mark: Mark,
+    pub mark: ChangeMark,
 }
 
 #[derive(Clone, Default)]
-pub struct Step {
-    /// How many steps it stands inside.
+pub struct ProcedureStep {
+    /// The nesting level.
     pub depth: usize,
     pub text: String,
-    pub mark: Mark,
+    pub mark: ChangeMark,
 }
 
-/// What a house rule did to something.
+/// How a house rule changed an element.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub enum Mark {
+pub enum ChangeMark {
     #[default]
-    Same,
+    Unchanged,
     Added,
-    /// With what it was, which for a whole block is empty.
+    /// Holds the previous text, which is empty for a whole block.
     Changed(String),
     Dropped,
 }
 
 impl Sheet {
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+    pub fn blocks(&self) -> impl Iterator<Item = &SheetBlock> {
         self.sections.iter().flat_map(|section| &section.blocks)
     }
 
@@ -135,20 +135,20 @@ impl Sheet {
     }
 }
 
-impl Block {
-    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+impl SheetBlock {
+    pub fn rows(&self) -> impl Iterator<Item = &SheetRow> {
         self.tables.iter().flat_map(|table| &table.rows)
     }
 
-    /// The positions of the notes that are about the whole block.
-    pub fn own_notes(&self) -> Vec<usize> {
+    /// The indices of the notes that apply to the whole block.
+    pub fn block_notes(&self) -> Vec<usize> {
         let mut is_own = vec![true; self.notes.len()];
         self.rows().flat_map(|row| &row.notes).for_each(|&note| is_own[note] = false);
         (0..is_own.len()).filter(|&note| is_own[note]).collect()
     }
 
-    /// The sign that points to these notes: a dagger, numbered if the block has several.
-    pub fn dagger(&self, notes: &[usize]) -> String {
+    /// A dagger, numbered if the block has several notes.
+    pub fn footnote_marker(&self, notes: &[usize]) -> String {
         let numbers: Vec<_> = notes.iter().map(|note| (note + 1).to_string()).collect();
         match (notes, self.notes.len()) {
             ([], _) => String::new(),
@@ -158,13 +158,13 @@ impl Block {
     }
 }
 
-impl Cell {
+impl SheetCell {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
 
     /// Its text and its small print, on one line.
-    pub fn in_full(&self) -> String {
+    pub fn full_text(&self) -> String {
         match self.detail.is_empty() {
             true => self.text.clone(),
             false => format!("{} ({})", self.text, self.detail),
@@ -172,11 +172,10 @@ impl Cell {
     }
 }
 
-impl Mark {
-    /// The word that flags it, unless nothing happened.
-    pub fn word(&self) -> Option<&'static str> {
+impl ChangeMark {
+    pub fn label(&self) -> Option<&'static str> {
         match self {
-            Self::Same => None,
+            Self::Unchanged => None,
             Self::Added => Some("new"),
             Self::Changed(_) => Some("changed"),
             Self::Dropped => Some("dropped"),

@@ -1,37 +1,44 @@
-//! What a block says of its definition's parameters.
+//! Documents a definition's parameters in its block.
 
-use super::Block;
-use super::keys::in_bounds;
-use super::shelf::{Place, Shelf};
-use super::writer::{Needs, Writer};
-use crate::check::Kind;
+use super::SheetBlock;
+use super::keys::format_bounds;
+use super::module_set::{DefinitionId, SheetModules};
+use super::writer::{SheetDependencies, SheetWriter};
+use crate::check::DeclarationKind;
 use crate::program::Type;
-use crate::source::english::capitalised;
-use crate::syntax::Prose;
+use crate::source::english::capitalise;
+use crate::syntax::DocText;
 
-/// Adds the docs of those that a reader meets, and the defaults that the sheet `needs`.
-pub fn explain(block: &mut Block, shelf: &Shelf, place: Place, needs: &Needs, is_mentioned: bool) {
-    let (mut writer, kind) = (Writer::of(shelf, place), shelf.declaration(place).kind);
+/// Adds the docs of the parameters that the block uses, and the defaults that callers rely on.
+pub fn document_parameters(
+    block: &mut SheetBlock,
+    modules: &SheetModules,
+    def: DefinitionId,
+    dependencies: &SheetDependencies,
+    is_referenced: bool,
+) {
+    let (mut writer, kind) =
+        (SheetWriter::for_definition(modules, def), modules.declaration(def).kind);
     let steps: String = block.steps.iter().map(|step| step.text.to_lowercase()).collect();
-    for param in writer.params.iter().filter(|_| kind != Kind::Record) {
-        let mut doc = Prose::markdown(&param.doc);
+    for param in writer.params.iter().filter(|_| kind != DeclarationKind::Record) {
+        let mut doc = DocText::to_markdown(&param.doc);
         let (name, default) =
-            (capitalised(&writer.noun(&param.name.text)), writer.default_of(param));
-        let is_left_out = needs.defaults.contains(&(place, param.name.text.clone()));
-        if is_left_out {
+            (capitalise(&writer.render_variable(&param.name.text)), writer.render_default(param));
+        let is_omitted = dependencies.defaults.contains(&(def, param.name.text.clone()));
+        if is_omitted {
             doc += &format!(" Unless already given, {default}.");
         }
         block.fine_print.push((format!("{name}, unless given, is"), default));
         let is_used = !block.tables.is_empty()
-            || (is_mentioned && block.steps.is_empty())
+            || (is_referenced && block.steps.is_empty())
             || steps.contains(&name.to_lowercase())
-            || is_left_out;
+            || is_omitted;
         block.terms.extend((is_used && !doc.is_empty()).then(|| (name, doc.trim().into())));
     }
-    for input in &shelf.declaration(place).inputs {
+    for input in &modules.declaration(def).inputs {
         if let Type::Int(bounds) = input.ty {
-            let name = shelf.lexicon.label(&input.name);
-            block.fine_print.push((format!("{name} may be"), in_bounds(bounds)));
+            let name = modules.lexicon.to_label(&input.name);
+            block.fine_print.push((format!("{name} may be"), format_bounds(bounds)));
         }
     }
 }

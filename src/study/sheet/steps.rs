@@ -1,157 +1,168 @@
-//! A rule's body as steps that a player can follow.
+//! Renders a rule's statements as nested steps that a player can follow.
 
 use rustc_hash::FxHashSet;
 
-use super::Step;
-use super::writer::Writer;
-use crate::check::{name_of, unbracketed};
-use crate::source::english::{capitalised, joined};
+use super::ProcedureStep;
+use super::writer::SheetWriter;
+use crate::check::{name_of, strip_brackets};
+use crate::source::english::{capitalise, join_list};
 use crate::source::with_stack;
-use crate::syntax::tree::{Arm, Expr, ExprKind, TextPiece};
+use crate::syntax::tree::{Arm, Expr, ExprKind, TextSegment};
 
-/// What becomes of the value of a statement.
+/// How a statement's value is used.
 #[derive(Clone, Copy)]
-pub enum Use<'a> {
+pub enum ValueUsage<'a> {
     Unused,
     /// It is the rule's result, and nothing follows it.
     Result,
     Returned,
-    /// It stands in a sentence that says what it is.
-    Stated,
+    /// It is embedded in a larger sentence.
+    Inline,
     Assigned(&'a str),
-    /// It goes to a name that had a value before.
-    Replacing(&'a str),
+    /// It is assigned to a name that already had a value.
+    Reassigned(&'a str),
 }
 
-/// A clause, and those that stand under it.
+/// A node in the tree of steps.
 pub struct Clause {
     pub text: String,
-    inner: Vec<Clause>,
+    children: Vec<Clause>,
 }
 
-pub struct Procedure<'w, 'a> {
-    pub writer: &'w mut Writer<'a>,
+pub struct ProcedureWriter<'w, 'a> {
+    pub writer: &'w mut SheetWriter<'a>,
     /// The names that have a value so far.
-    pub set: FxHashSet<&'a str>,
+    pub defined: FxHashSet<&'a str>,
 }
 
-impl<'a> Writer<'a> {
-    pub fn steps(&mut self, statements: &'a [Expr]) -> Vec<Step> {
-        statements.iter().for_each(|statement| self.declare(statement));
-        statements.last().into_iter().for_each(|last| self.name_after_result(last));
-        let set = self.params.iter().map(|param| param.name.text.as_str()).collect();
-        let clauses = Procedure { writer: self, set }.sequence(statements, Use::Result);
-        let mut waiting: Vec<_> = clauses.into_iter().rev().map(|clause| (0, clause)).collect();
+impl<'a> SheetWriter<'a> {
+    pub fn render_steps(&mut self, statements: &'a [Expr]) -> Vec<ProcedureStep> {
+        statements.iter().for_each(|statement| self.collect_locals(statement));
+        statements.last().into_iter().for_each(|last| self.alias_result_locals(last));
+        let defined = self.params.iter().map(|param| param.name.text.as_str()).collect();
+        let clauses = ProcedureWriter { writer: self, defined }
+            .render_sequence(statements, ValueUsage::Result);
+        let mut pending: Vec<_> = clauses.into_iter().rev().map(|clause| (0, clause)).collect();
         let mut steps = Vec::new();
-        while let Some((depth, Clause { text, inner })) = waiting.pop() {
-            let stop = match inner.is_empty() {
+        while let Some((depth, Clause { text, children: inner })) = pending.pop() {
+            let punctuation = match inner.is_empty() {
                 true if text.ends_with(['.', '!', '?']) => "",
                 true => ".",
                 false => ":",
             };
-            steps.push(Step { depth, text: capitalised(&text) + stop, ..Step::default() });
-            waiting.extend(inner.into_iter().rev().map(|clause| (depth + 1, clause)));
+            steps.push(ProcedureStep {
+                depth,
+                text: capitalise(&text) + punctuation,
+                ..ProcedureStep::default()
+            });
+            pending.extend(inner.into_iter().rev().map(|clause| (depth + 1, clause)));
         }
         steps
     }
 
-    /// Statements where a value is wanted, run into one line.
-    pub fn run_in(&mut self, expr: &'a Expr) -> String {
+    /// Renders statements in expression position on one line.
+    pub fn render_inline(&mut self, expr: &'a Expr) -> String {
         fn line(clauses: Vec<Clause>) -> String {
-            let each = clauses.into_iter().map(|Clause { text, inner }| match inner.is_empty() {
-                true => text,
-                false => format!("{text} ({})", with_stack(|| line(inner))),
+            let each = clauses.into_iter().map(|Clause { text, children: inner }| {
+                match inner.is_empty() {
+                    true => text,
+                    false => format!("{text} ({})", with_stack(|| line(inner))),
+                }
             });
             each.collect::<Vec<_>>().join("; ")
         }
-        self.declare(expr);
-        line(Procedure { writer: self, set: FxHashSet::default() }.statement(expr, Use::Stated))
+        self.collect_locals(expr);
+        line(
+            ProcedureWriter { writer: self, defined: FxHashSet::default() }
+                .render_statement(expr, ValueUsage::Inline),
+        )
     }
 }
 
-impl<'a> Procedure<'_, 'a> {
-    fn sequence(&mut self, statements: &'a [Expr], end: Use) -> Vec<Clause> {
+impl<'a> ProcedureWriter<'_, 'a> {
+    fn render_sequence(&mut self, statements: &'a [Expr], usage: ValueUsage) -> Vec<Clause> {
         let each = statements.iter().enumerate().flat_map(|(position, statement)| {
-            self.statement(
+            self.render_statement(
                 statement,
-                if position + 1 == statements.len() { end } else { Use::Unused },
+                if position + 1 == statements.len() { usage } else { ValueUsage::Unused },
             )
         });
         each.collect()
     }
 
-    pub fn statement(&mut self, expr: &'a Expr, end: Use) -> Vec<Clause> {
-        let expr = unbracketed(expr);
+    pub fn render_statement(&mut self, expr: &'a Expr, usage: ValueUsage) -> Vec<Clause> {
+        let expr = strip_brackets(expr);
         with_stack(|| match &expr.kind {
-            ExprKind::Block(statements) => self.sequence(statements, end),
-            ExprKind::If { .. } => self.choice(expr, end),
-            ExprKind::Match { subjects, arms } => self.cases(subjects, arms, end),
+            ExprKind::Block(statements) => self.render_sequence(statements, usage),
+            ExprKind::If { .. } => self.render_if(expr, usage),
+            ExprKind::Match { subjects, arms } => self.render_match(subjects, arms, usage),
             ExprKind::Assign { target, operator, value } => {
-                self.assignment(target, *operator, value)
+                self.render_assignment(target, *operator, value)
             }
-            ExprKind::Return(value) => self.statement(value, Use::Returned),
-            ExprKind::Fail(pieces) => plain(refusal(pieces)),
-            ExprKind::For { name, over, body } => {
+            ExprKind::Return(value) => self.render_statement(value, ValueUsage::Returned),
+            ExprKind::Fail(pieces) => leaf(render_fail(pieces)),
+            ExprKind::For { name, iterable: over, body } => {
                 let lead = match &over.kind {
                     ExprKind::Range(Some(first), Some(last))
                         if name.text == "_" && matches!(first.kind, ExprKind::Int(1)) =>
                     {
-                        format!("do this {} times", self.writer.operand(last))
+                        format!("do this {} times", self.writer.render_operand(last))
                     }
                     kind => {
-                        let is_spelt = matches!(kind, ExprKind::Range(..) | ExprKind::List(_));
-                        self.writer.is_intricate |= !is_spelt;
-                        format!("for each {}", self.writer.walk(name, over))
+                        let is_literal = matches!(kind, ExprKind::Range(..) | ExprKind::List(_));
+                        self.writer.is_too_complex |= !is_literal;
+                        format!("for each {}", self.writer.render_generator(name, over))
                     }
                 };
-                vec![under(lead, self.statement(body, Use::Unused))]
+                vec![nest(lead, self.render_statement(body, ValueUsage::Unused))]
             }
             ExprKind::While { condition, body } => {
-                let lead = format!("as long as {}", self.writer.condition(condition));
-                vec![under(lead, self.statement(body, Use::Unused))]
+                let lead = format!("as long as {}", self.writer.render_condition(condition));
+                vec![nest(lead, self.render_statement(body, ValueUsage::Unused))]
             }
             ExprKind::Repeat { body, until } => {
-                let inner = self.statement(body, Use::Unused);
-                let text = format!("do this, and repeat until {}", self.writer.condition(until));
-                vec![Clause { text, inner }]
+                let children = self.render_statement(body, ValueUsage::Unused);
+                let text =
+                    format!("do this, and repeat until {}", self.writer.render_condition(until));
+                vec![Clause { text, children }]
             }
             ExprKind::LoadDice(_)
             | ExprKind::Expect(_)
             | ExprKind::Snapshot(_)
-            | ExprKind::Broken => Vec::new(),
-            _ => self.outcome(expr, end),
+            | ExprKind::Error => Vec::new(),
+            _ => self.render_result(expr, usage),
         })
     }
 
-    fn choice(&mut self, mut expr: &'a Expr, end: Use) -> Vec<Clause> {
+    fn render_if(&mut self, mut expr: &'a Expr, usage: ValueUsage) -> Vec<Clause> {
         if let ExprKind::If { condition, then, otherwise: None } = &expr.kind
             && let ExprKind::Fail(pieces) = &last_statement(then).kind
             && !returns_early(then)
         {
-            return plain(self.ban(condition, pieces));
+            return leaf(self.render_guard(condition, pieces));
         }
-        let (mut clauses, before) = (Vec::new(), self.set.clone());
+        let (mut clauses, before) = (Vec::new(), self.defined.clone());
         while let ExprKind::If { condition, then, otherwise } = &expr.kind {
             let start = if clauses.is_empty() { "if" } else { "otherwise, if" };
-            let lead = format!("{start} {}", self.writer.condition(condition));
-            clauses.push(under(lead, self.branch(then, end, &before)));
+            let lead = format!("{start} {}", self.writer.render_condition(condition));
+            clauses.push(nest(lead, self.render_branch(then, usage, &before)));
             let Some(otherwise) = otherwise else { return clauses };
             expr = otherwise;
         }
-        clauses.push(under("otherwise".into(), self.branch(expr, end, &before)));
+        clauses.push(nest("otherwise".into(), self.render_branch(expr, usage, &before)));
         clauses
     }
 
-    /// The author's reason says it best, but only a lone yes-or-no is sure to add nothing to that.
-    fn ban(&mut self, condition: &'a Expr, reason: &[TextPiece]) -> String {
+    /// Prints only the author's reason if the condition is a lone boolean, which would add nothing.
+    fn render_guard(&mut self, condition: &'a Expr, reason: &[TextSegment]) -> String {
         let flag = if let ExprKind::Unary(_, inner) = &condition.kind { inner } else { condition };
-        match (reason, self.writer.condition(condition)) {
-            ([TextPiece::Text(reason)], _)
+        match (reason, self.writer.render_condition(condition)) {
+            ([TextSegment::Literal(reason)], _)
                 if name_of(flag).is_some() && reason.split(' ').count() > 4 =>
             {
                 reason.clone()
             }
-            ([TextPiece::Text(reason)], condition) => {
+            ([TextSegment::Literal(reason)], condition) => {
                 format!("not allowed if {condition}: {reason}")
             }
             (_, condition) => format!("not allowed if {condition}"),
@@ -159,43 +170,56 @@ impl<'a> Procedure<'_, 'a> {
     }
 
     /// A name that one branch sets is still new in the next, though not after them all.
-    fn branch(&mut self, body: &'a Expr, end: Use, before: &FxHashSet<&'a str>) -> Vec<Clause> {
-        let so_far = std::mem::replace(&mut self.set, before.clone());
-        let clauses = self.statement(body, end);
-        self.set.extend(so_far);
+    fn render_branch(
+        &mut self,
+        body: &'a Expr,
+        usage: ValueUsage,
+        before: &FxHashSet<&'a str>,
+    ) -> Vec<Clause> {
+        let so_far = std::mem::replace(&mut self.defined, before.clone());
+        let clauses = self.render_statement(body, usage);
+        self.defined.extend(so_far);
         clauses
     }
 
-    fn cases(&mut self, subjects: &'a [Expr], arms: &'a [Arm], end: Use) -> Vec<Clause> {
-        let names = joined(subjects.iter().map(|subject| self.writer.term(subject)), "and");
-        let before = self.set.clone();
+    fn render_match(
+        &mut self,
+        subjects: &'a [Expr],
+        arms: &'a [Arm],
+        usage: ValueUsage,
+    ) -> Vec<Clause> {
+        let names =
+            join_list(subjects.iter().map(|subject| self.writer.render_term(subject)), "and");
+        let before = self.defined.clone();
         let inner = arms.iter().map(|arm| {
-            let cases = arm.cases.iter().map(|case| self.case(subjects, case));
+            let cases = arm.cases.iter().map(|case| self.render_case(subjects, case));
             let mut lead = cases.collect::<Vec<_>>().join(", or ");
-            lead.extend(arm.guard.iter().map(|x| format!(", if {}", self.writer.condition(x))));
-            let mut body = self.branch(&arm.body, end, &before);
+            lead.extend(
+                arm.guard.iter().map(|x| format!(", if {}", self.writer.render_condition(x))),
+            );
+            let mut body = self.render_branch(&arm.body, usage, &before);
             if body.is_empty() {
-                body = plain("nothing more happens".into());
+                body = leaf("nothing more happens".into());
             }
             match &mut body[..] {
-                [only] if only.inner.is_empty() => {
-                    Clause { text: format!("{lead}: {}", only.text), inner: Vec::new() }
+                [only] if only.children.is_empty() => {
+                    Clause { text: format!("{lead}: {}", only.text), children: Vec::new() }
                 }
-                _ => Clause { text: lead, inner: body },
+                _ => Clause { text: lead, children: body },
             }
         });
-        let inner = inner.collect();
+        let children = inner.collect();
         let order =
             if self.are_exclusive(arms) { "" } else { ", and take the first case that fits" };
-        vec![Clause { text: format!("go by {names}{order}"), inner }]
+        vec![Clause { text: format!("go by {names}{order}"), children }]
     }
 
-    /// Whether each arm has words of its own, but for a last one that takes any other.
+    /// Whether the arms match disjoint words, except for a final wildcard.
     fn are_exclusive(&self, arms: &'a [Arm]) -> bool {
         let mut seen = FxHashSet::default();
-        let mut is_own = |pattern: &'a Expr| match self.writer.word(pattern) {
+        let mut is_own = |pattern: &'a Expr| match self.writer.resolve_word(pattern) {
             Some(word) => seen.insert(word) && !seen.contains("_"),
-            None => matches!(pattern.kind, ExprKind::Anything) && seen.insert("_"),
+            None => matches!(pattern.kind, ExprKind::Wildcard) && seen.insert("_"),
         };
         arms.iter().all(|arm| {
             arm.guard.is_none()
@@ -203,36 +227,36 @@ impl<'a> Procedure<'_, 'a> {
         })
     }
 
-    fn case(&mut self, subjects: &'a [Expr], case: &'a [Vec<Expr>]) -> String {
-        if case.iter().flatten().all(|pattern| matches!(pattern.kind, ExprKind::Anything)) {
+    fn render_case(&mut self, subjects: &'a [Expr], case: &'a [Vec<Expr>]) -> String {
+        if case.iter().flatten().all(|pattern| matches!(pattern.kind, ExprKind::Wildcard)) {
             return "any other".into();
         }
         let each = case.iter().zip(subjects).map(|(patterns, subject)| {
-            joined(patterns.iter().map(|x| self.writer.pattern(x, Some(subject))), "or")
+            join_list(patterns.iter().map(|x| self.writer.render_pattern(x, Some(subject))), "or")
         });
         each.collect::<Vec<_>>().join(" and ")
     }
 }
 
-pub fn plain(text: String) -> Vec<Clause> {
-    vec![Clause { text, inner: Vec::new() }]
+pub fn leaf(text: String) -> Vec<Clause> {
+    vec![Clause { text, children: Vec::new() }]
 }
 
-/// One plain clause runs on from its lead. One that holds a condition would be misread there.
-fn under(lead: String, inner: Vec<Clause>) -> Clause {
-    match &inner[..] {
-        [] => Clause { text: format!("{lead}, nothing more happens"), inner },
-        [only] if only.inner.is_empty() && !only.text.contains("if ") => {
-            Clause { text: format!("{lead}, {}", only.text), inner: Vec::new() }
+/// Joins a single leaf clause to its lead, unless it has a condition and would be misread there.
+fn nest(lead: String, children: Vec<Clause>) -> Clause {
+    match &children[..] {
+        [] => Clause { text: format!("{lead}, nothing more happens"), children },
+        [only] if only.children.is_empty() && !only.text.contains("if ") => {
+            Clause { text: format!("{lead}, {}", only.text), children: Vec::new() }
         }
-        _ => Clause { text: lead, inner },
+        _ => Clause { text: lead, children },
     }
 }
 
-/// A message with values to fill in means nothing without them.
-fn refusal(pieces: &[TextPiece]) -> String {
+/// An interpolated message is omitted, since its values are unknown.
+fn render_fail(pieces: &[TextSegment]) -> String {
     match pieces {
-        [TextPiece::Text(reason)] => format!("this is not allowed: {reason}"),
+        [TextSegment::Literal(reason)] => format!("this is not allowed: {reason}"),
         _ => "this is not allowed".into(),
     }
 }
@@ -248,6 +272,6 @@ pub fn last_statement(mut body: &Expr) -> &Expr {
 
 fn returns_early(body: &Expr) -> bool {
     let mut returns = matches!(body.kind, ExprKind::Return(_));
-    body.each_child(&mut |child| returns = returns || with_stack(|| returns_early(child)));
+    body.for_each_child(&mut |child| returns = returns || with_stack(|| returns_early(child)));
     returns
 }

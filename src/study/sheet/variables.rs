@@ -1,31 +1,33 @@
-//! The parameters and other names that vary in a definition, and what a sheet calls them.
+//! Classifies and names a definition's parameters and locals.
 
-use super::writer::Writer;
+use super::writer::SheetWriter;
 use crate::check::name_of;
 use crate::program::Type;
 use crate::source::with_stack;
 use crate::syntax::tree::{Expr, ExprKind, Field, TypeKind};
 
-impl<'a> Writer<'a> {
-    /// Takes note of every name that a body sets or walks with.
-    pub fn declare(&mut self, expr: &'a Expr) {
+impl<'a> SheetWriter<'a> {
+    /// Records every name that a body assigns or iterates with.
+    pub fn collect_locals(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Assign { target, .. } => {
                 self.locals.extend(name_of(target));
                 self.assigned.extend(name_of(target));
             }
             ExprKind::For { name, .. } => _ = self.locals.insert(&name.text),
-            ExprKind::Comprehension { walks, .. } => {
+            ExprKind::Comprehension { generators: walks, .. } => {
                 self.locals.extend(walks.iter().map(|(name, _)| name.text.as_str()));
             }
             _ => {}
         }
-        expr.each_child(&mut |child| with_stack(|| self.declare(child)));
+        expr.for_each_child(&mut |child| with_stack(|| self.collect_locals(child)));
     }
 
-    /// Whether it is a parameter or another name that varies, or a field of one.
+    /// Whether it is a parameter or a local, or a field of one.
     pub fn is_variable(&self, expr: &Expr) -> bool {
-        path_of(expr).is_some() && self.constant(expr).is_none() && self.word(expr).is_none()
+        path_of(expr).is_some()
+            && self.resolve_constant(expr).is_none()
+            && self.resolve_word(expr).is_none()
     }
 
     pub fn parameter(&self, expr: &Expr) -> Option<&'a Field> {
@@ -33,7 +35,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Whether it is a record that only carries several results from one step to the next.
-    pub fn is_passed_on(&self, owner: &Expr) -> bool {
+    pub fn is_intermediate_record(&self, owner: &Expr) -> bool {
         matches!(self.type_of(owner), Some(Type::Record(_)))
             && match &owner.kind {
                 ExprKind::Name(name) => self.assigned.contains(&**name),
@@ -42,28 +44,28 @@ impl<'a> Writer<'a> {
             && self.parameter(owner).is_none()
     }
 
-    /// The parameters whose type is written as this one's is, itself among them.
-    pub fn alike(&self, param: &Field) -> impl Iterator<Item = &'a Field> {
-        let written = |param: &Field| param.ty.as_ref().map(|ty| self.shelf.sources.text(ty.span));
-        let own = written(param);
-        self.params.iter().filter(move |other| written(other) == own)
+    /// The parameters with the same written type as this one, including itself.
+    pub fn same_type_params(&self, param: &Field) -> impl Iterator<Item = &'a Field> {
+        let type_text =
+            |param: &Field| param.ty.as_ref().map(|ty| self.modules.sources.text(ty.span));
+        let own = type_text(param);
+        self.params.iter().filter(move |other| type_text(other) == own)
     }
 
-    /// Whether it is a parameter with none alike.
-    pub fn is_one_of_a_kind(&self, expr: &Expr) -> bool {
-        self.parameter(expr).is_some_and(|param| self.alike(param).count() == 1)
+    /// Whether it is a parameter whose type no other parameter has.
+    pub fn has_unique_type(&self, expr: &Expr) -> bool {
+        self.parameter(expr).is_some_and(|param| self.same_type_params(param).count() == 1)
     }
 
-    /// A variable in words. Some names that read well in a call are no nouns in a sentence.
-    pub fn noun(&self, name: &str) -> String {
+    /// Some names that read well in a call are not nouns, and are replaced.
+    pub fn render_variable(&self, name: &str) -> String {
         match self.alias(name) {
             "against" if !self.has_variable("opponent") => "opponent".into(),
-            name => self.lexicon.words(name),
+            name => self.lexicon.to_words(name),
         }
     }
 
-    /// Whether it is a parameter that holds a number.
-    pub fn is_number(&self, expr: &Expr) -> bool {
+    pub fn is_numeric_parameter(&self, expr: &Expr) -> bool {
         let ty = self.parameter(expr).and_then(|param| param.ty.as_ref());
         ty.is_some_and(|ty| match &ty.kind {
             TypeKind::Named(path) => matches!(&*path[0].text, "Int" | "Number"),
@@ -76,7 +78,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Whether it is the variable that the sheet calls `name`.
-    pub fn is_called(&self, value: &Expr, name: &str) -> bool {
+    pub fn is_variable_named(&self, value: &Expr, name: &str) -> bool {
         name_of(value).is_some_and(|own| self.alias(own) == name) && self.is_variable(value)
     }
 

@@ -1,211 +1,227 @@
-//! Puts one definition into words: what its names mean, and what it leans on.
+//! The state for rendering one definition: name resolution, and the dependencies found so far.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inlining::Known;
-use super::names::{Lexicon, parts};
-use super::shelf::{Place, Shelf, Space};
-use super::{Block, Cell, Origin, Row};
-use crate::check::{Kind, Layer, name_of};
+use super::inlining::InlineBinding;
+use super::module_set::{DefinitionId, SheetModules, SheetNamespace};
+use super::names::{Lexicon, split_identifier};
+use super::{BlockOrigin, SheetBlock, SheetCell, SheetRow};
+use crate::check::{DeclarationKind, ModuleLayer, name_of};
 use crate::program::{EnumType, Type};
 use crate::source::with_stack;
-use crate::syntax::Prose;
+use crate::syntax::DocText;
 use crate::syntax::tree::{Assumption, Definition, Expr, ExprKind, Field};
 
-pub struct Writer<'a> {
-    pub shelf: &'a Shelf,
+pub struct SheetWriter<'a> {
+    pub modules: &'a SheetModules,
     pub lexicon: &'a Lexicon,
-    pub book: usize,
+    pub module: usize,
     pub params: &'a [Field],
     pub locals: FxHashSet<&'a str>,
-    /// Those of the locals that a statement sets.
+    /// The locals that a statement assigns.
     pub assigned: FxHashSet<&'a str>,
-    /// The locals that go by the name of the result's field that they end up in.
+    /// Locals that are renamed after the result field that they are returned in.
     pub aliases: FxHashMap<&'a str, &'a str>,
-    pub block: Block,
-    pub needs: Needs,
-    /// Whether it has met something that only a program would say, such as a place in a list.
-    pub is_intricate: bool,
-    /// In a rule that is spelt out where it is called: its names, and how many calls lead to it.
-    pub known: FxHashMap<&'a str, Known>,
-    pub calls_deep: usize,
+    pub block: SheetBlock,
+    pub dependencies: SheetDependencies,
+    /// Whether it met a construct with no natural English form, such as list indexing.
+    pub is_too_complex: bool,
+    /// Inside an inlined rule: its bindings, and the depth of inlining.
+    pub inline_bindings: FxHashMap<&'a str, InlineBinding>,
+    pub inline_depth: usize,
 }
 
-/// What a reader must be told elsewhere on the sheet.
+/// What a block requires the rest of the sheet to explain.
 #[derive(Default)]
-pub struct Needs {
-    pub definitions: Vec<Place>,
+pub struct SheetDependencies {
+    pub definitions: Vec<DefinitionId>,
     /// The parameters that a call leaves to their defaults.
-    pub defaults: FxHashSet<(Place, String)>,
+    pub defaults: FxHashSet<(DefinitionId, String)>,
     /// The enums whose words are compared by their order.
-    pub orders: FxHashSet<Place>,
+    pub ordered_enums: FxHashSet<DefinitionId>,
 }
 
-impl Needs {
-    pub fn add(&mut self, more: Self) {
+impl SheetDependencies {
+    pub fn extend(&mut self, more: Self) {
         self.definitions.extend(more.definitions);
         self.defaults.extend(more.defaults);
-        self.orders.extend(more.orders);
+        self.ordered_enums.extend(more.ordered_enums);
     }
 }
 
-impl<'a> Writer<'a> {
-    /// For the text of the game's script.
-    pub fn new(shelf: &'a Shelf) -> Self {
+impl<'a> SheetWriter<'a> {
+    /// A writer for the game's script.
+    pub fn new(modules: &'a SheetModules) -> Self {
         Self {
-            shelf,
-            lexicon: &shelf.lexicon,
-            book: 0,
+            modules,
+            lexicon: &modules.lexicon,
+            module: 0,
             params: &[],
             locals: FxHashSet::default(),
             assigned: FxHashSet::default(),
             aliases: FxHashMap::default(),
-            block: Block::default(),
-            needs: Needs::default(),
-            is_intricate: false,
-            known: FxHashMap::default(),
-            calls_deep: 0,
+            block: SheetBlock::default(),
+            dependencies: SheetDependencies::default(),
+            is_too_complex: false,
+            inline_bindings: FxHashMap::default(),
+            inline_depth: 0,
         }
     }
 
-    /// For the text of a definition, with its block begun.
-    pub fn of(shelf: &'a Shelf, place: Place) -> Self {
-        let entry = shelf.entry(place);
+    /// Also fills in the block's id, title, doc and assumptions.
+    pub fn for_definition(modules: &'a SheetModules, def: DefinitionId) -> Self {
+        let entry = modules.entry(def);
         let params = parameters(&entry.definition);
         let locals = params.iter().map(|param| param.name.text.as_str()).collect();
-        let mut writer = Self { book: place.book, params, locals, ..Self::new(shelf) };
-        let module = if place.book == 0 { "" } else { &shelf.books[place.book].layers[0].name };
+        let mut writer = Self { module: def.module, params, locals, ..Self::new(modules) };
+        let module_name =
+            if def.module == 0 { "" } else { &modules.loaded[def.module].layers[0].name };
         let is_type = matches!(entry.definition, Definition::Words(_) | Definition::Enum(_));
-        writer.block.id = format!("{module} {} {is_type} {}", entry.name.text, place.age);
-        let is_house_rule = place.book == 0 && entry.layer > 0;
-        writer.block.origin = if is_house_rule { Origin::HouseRule } else { Origin::Game };
-        writer.block.title = writer.title(place);
-        writer.block.doc = Prose::markdown(&entry.doc);
-        writer.assume(&entry.assumptions);
+        writer.block.id =
+            format!("{module_name} {} {is_type} {}", entry.name.text, def.override_depth);
+        let is_house_rule = def.module == 0 && entry.layer > 0;
+        writer.block.origin =
+            if is_house_rule { BlockOrigin::HouseRule } else { BlockOrigin::Game };
+        writer.block.title = writer.title(def);
+        writer.block.doc = DocText::to_markdown(&entry.doc);
+        writer.add_assumptions(&entry.assumptions);
         writer
     }
 
-    /// Adds notes to the block, and gives their positions.
-    pub fn assume(&mut self, notes: &[Assumption]) -> Vec<usize> {
-        let known = &mut self.block.notes;
-        let each = notes.iter().map(|Assumption { text, .. }| {
-            known.iter().position(|same| same == text).unwrap_or_else(|| {
-                known.push(text.clone());
-                known.len() - 1
+    /// Adds notes to the block, and returns their indices.
+    pub fn add_assumptions(&mut self, notes: &[Assumption]) -> Vec<usize> {
+        let existing = &mut self.block.notes;
+        let indices = notes.iter().map(|Assumption { text, .. }| {
+            existing.iter().position(|same| same == text).unwrap_or_else(|| {
+                existing.push(text.clone());
+                existing.len() - 1
             })
         });
-        each.collect()
+        indices.collect()
     }
 
-    pub fn remark(&mut self, remark: &str) {
-        if self.block.remarks.iter().all(|known| known != remark) {
+    pub fn add_remark(&mut self, remark: &str) {
+        if self.block.remarks.iter().all(|existing| existing != remark) {
             self.block.remarks.push(remark.into());
         }
     }
 
-    /// A row that points to those of its doc's assumptions that still hold.
-    pub fn row(&self, id: String, cells: Vec<Cell>, doc: &[String]) -> Row {
-        let assumed = Prose::new(doc).assumed;
+    /// A row that refers to those of its doc's assumptions that still hold.
+    pub fn make_row(&self, id: String, cells: Vec<SheetCell>, doc: &[String]) -> SheetRow {
+        let assumed = DocText::new(doc).assumptions;
         let notes =
             assumed.iter().filter_map(|text| self.block.notes.iter().position(|x| x == text));
-        Row { id, cells, doc: Prose::markdown(doc), notes: notes.collect(), ..Row::default() }
+        SheetRow {
+            id,
+            cells,
+            doc: DocText::to_markdown(doc),
+            notes: notes.collect(),
+            ..SheetRow::default()
+        }
     }
 
-    /// What a definition is called, on its block and wherever it is mentioned.
-    pub fn title(&self, place: Place) -> String {
-        let name = &self.shelf.entry(place).name.text;
-        let mut title = self.lexicon.title(name);
+    /// A definition's title, on its block and in every reference to it.
+    pub fn title(&self, def: DefinitionId) -> String {
+        let name = &self.modules.entry(def).name.text;
+        let mut title = self.lexicon.to_title(name);
         // The ladder `Morale` and the rule `morale` would have one title.
-        let twin = self.shelf.find(place.book, Space::Call, &parts(name).join("_"));
-        if self.shelf.declaration(place).kind == Kind::Ladder
-            && twin.is_some_and(|twin| twin.position != place.position)
+        let same_title =
+            self.modules.find(def.module, SheetNamespace::Call, &split_identifier(name).join("_"));
+        if self.modules.declaration(def).kind == DeclarationKind::Ladder
+            && same_title.is_some_and(|same_title| same_title.position != def.position)
         {
             title += " Table";
         }
-        let has_namesake = (0..place.book).any(|x| self.shelf.find(x, Space::Call, name).is_some());
-        let module = &self.shelf.books[place.book].edition.description.name;
-        match place.age {
-            0 if has_namesake => format!("{} {title}", self.lexicon.title(module)),
+        let is_shadowed =
+            (0..def.module).any(|x| self.modules.find(x, SheetNamespace::Call, name).is_some());
+        let module_name = &self.modules.loaded[def.module].snapshot.description.name;
+        match def.override_depth {
+            0 if is_shadowed => format!("{} {title}", self.lexicon.to_title(module_name)),
             0 => title,
-            _ if self.shelf.entry(place).layer == 0 => format!("Original {title}"),
+            _ if self.modules.entry(def).layer == 0 => format!("Original {title}"),
             age => format!("{}{title}", "Earlier ".repeat(age)),
         }
     }
 
-    /// The definition that `name`, `module.name` or `base.name` stands for.
-    pub fn definition(&self, expr: &Expr, space: Space) -> Option<Place> {
+    /// Resolves `name`, `module.name` or `base.name` to a definition.
+    pub fn resolve(&self, expr: &Expr, namespace: SheetNamespace) -> Option<DefinitionId> {
         match &expr.kind {
-            ExprKind::Name(name) if space == Space::Call || !self.locals.contains(&**name) => {
-                self.shelf.find(self.book, space, name)
+            ExprKind::Name(name)
+                if namespace == SheetNamespace::Call || !self.locals.contains(&**name) =>
+            {
+                self.modules.find(self.module, namespace, name)
             }
             ExprKind::Field(owner, name) => {
-                let place = self.shelf.find(self.module(owner)?, space, &name.text)?;
-                if place.book != self.book {
-                    return Some(place);
+                let def = self.modules.find(self.resolve_module(owner)?, namespace, &name.text)?;
+                if def.module != self.module {
+                    return Some(def);
                 }
                 let layer = self.layer_of(expr);
-                let age = self.shelf.entry(place).versions().position(|x| x.layer < layer)?;
-                Some(Place { age, ..place })
+                let age = self.modules.entry(def).versions().position(|x| x.layer < layer)?;
+                Some(DefinitionId { override_depth: age, ..def })
             }
             _ => None,
         }
     }
 
-    /// A name that is also a word may be either, so it is never given the constant's value.
-    pub fn constant(&self, expr: &Expr) -> Option<Place> {
-        let place = self.definition(expr, Space::Value)?;
-        let declared = self.shelf.declaration(place);
-        let is_word = self.shelf.books.iter().any(|book| book.words.contains(&declared.name));
-        let is_meant = !is_word || (self.enum_of(expr).is_none() && self.type_of(expr).is_some());
-        is_meant.then_some(place)
+    /// A name that is also an enum word is ambiguous, unless its type shows it to be the constant.
+    pub fn resolve_constant(&self, expr: &Expr) -> Option<DefinitionId> {
+        let def = self.resolve(expr, SheetNamespace::Value)?;
+        let declared = self.modules.declaration(def);
+        let is_word =
+            self.modules.loaded.iter().any(|module| module.words.contains(&declared.name));
+        let is_constant =
+            !is_word || (self.enum_of(expr).is_none() && self.type_of(expr).is_some());
+        is_constant.then_some(def)
     }
 
-    /// The word that `word`, `Enum.word` or `module.word` stands for.
-    pub fn word<'e>(&self, expr: &'e Expr) -> Option<&'e str> {
+    /// Resolves `word`, `Enum.word` or `module.word` to an enum word.
+    pub fn resolve_word<'e>(&self, expr: &'e Expr) -> Option<&'e str> {
         let word = match &expr.kind {
             ExprKind::Name(name) if !self.locals.contains(&**name) => name,
             ExprKind::Field(owner, word)
-                if self.module(owner).is_some()
-                    || self.definition(owner, Space::Type).is_some() =>
+                if self.resolve_module(owner).is_some()
+                    || self.resolve(owner, SheetNamespace::Type).is_some() =>
             {
                 &word.text
             }
             _ => return None,
         };
-        self.constant(expr).is_none().then_some(word)
+        self.resolve_constant(expr).is_none().then_some(word)
     }
 
-    fn module(&self, expr: &Expr) -> Option<usize> {
+    fn resolve_module(&self, expr: &Expr) -> Option<usize> {
         let name = name_of(expr).filter(|name| !self.locals.contains(name))?;
-        let used = self.shelf.books[self.book].uses.get(name).copied();
-        used.or((name == "base" && self.layer_of(expr) > 0).then_some(self.book))
+        let used = self.modules.loaded[self.module].uses.get(name).copied();
+        used.or((name == "base" && self.layer_of(expr) > 0).then_some(self.module))
     }
 
-    /// Which of the book's files it is written in. An amended definition spans several, and `base`
-    /// means something else in each.
+    /// Which of the module's files contains it. An amended definition spans several, and `base`
+    /// resolves differently in each.
     fn layer_of(&self, expr: &Expr) -> usize {
-        let holds = |layer: &Layer| layer.tree.items.iter().any(|x| x.span.file == expr.span.file);
-        self.shelf.books[self.book].layers.iter().position(holds).unwrap_or(0)
+        let holds =
+            |layer: &ModuleLayer| layer.tree.items.iter().any(|x| x.span.file == expr.span.file);
+        self.modules.loaded[self.module].layers.iter().position(holds).unwrap_or(0)
     }
 
-    /// Whether working it out may throw dice or draw from a deck.
+    /// Whether evaluating it may roll dice or draw from a deck.
     pub fn may_roll(&self, expr: &Expr) -> bool {
         let mut rolls = match &expr.kind {
             ExprKind::Dice { .. } => true,
-            ExprKind::Call(callee, _) => match self.definition(callee, Space::Call) {
-                Some(place) => self.shelf.rolls_dice(place),
+            ExprKind::Call(callee, _) => match self.resolve(callee, SheetNamespace::Call) {
+                Some(def) => self.modules.rolls_dice(def),
                 None => name_of(callee) == Some("draw"),
             },
             _ => false,
         };
-        expr.each_child(&mut |child| rolls = rolls || with_stack(|| self.may_roll(child)));
+        expr.for_each_child(&mut |child| rolls = rolls || with_stack(|| self.may_roll(child)));
         rolls
     }
 
     pub fn type_of(&self, expr: &Expr) -> Option<&'a Type> {
-        self.shelf.books[self.book].types.get(&expr.span)
+        self.modules.loaded[self.module].types.get(&expr.span)
     }
 
     pub fn enum_of(&self, expr: &Expr) -> Option<&'a Arc<EnumType>> {
@@ -213,12 +229,12 @@ impl<'a> Writer<'a> {
     }
 
     /// The definition of an expression's enum, ladder or record.
-    pub fn declarer_of(&self, expr: &Expr) -> Option<Place> {
-        self.shelf.declarer(self.book, self.type_of(expr)?)
+    pub fn type_definition_of(&self, expr: &Expr) -> Option<DefinitionId> {
+        self.modules.type_definition(self.module, self.type_of(expr)?)
     }
 }
 
-/// Those of what can be called. A record's are its fields.
+/// The parameters of a callable. A record's are its fields.
 pub fn parameters(definition: &Definition) -> &[Field] {
     match definition {
         Definition::Record(fields) => fields,

@@ -1,7 +1,7 @@
-//! A number of any size that is known exactly, or known to lie between two others.
+//! Interval arithmetic over arbitrary-precision rationals.
 //!
-//! Odds in floats are quick, and are all that a cut tail allows. Carrying their doubt through the
-//! arithmetic shows whether they are enough to settle an expectation.
+//! Float odds are fast, and are all that a truncated tail allows. Propagating their error bounds
+//! shows whether they are precise enough to decide an expectation.
 
 use std::cmp::Ordering;
 
@@ -9,30 +9,30 @@ use dashu_base::UnsignedAbs;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use crate::program::{Digits, Fault, Op, Rounding, Value};
+use crate::program::{DecimalFormat, Fault, Op, Rounding, Value};
 
 #[derive(Clone)]
-pub struct Interval {
+pub struct RationalInterval {
     low: RBig,
     high: RBig,
 }
 
-impl Interval {
-    pub fn exactly(number: RBig) -> Self {
+impl RationalInterval {
+    pub fn exact(number: RBig) -> Self {
         Self { low: number.clone(), high: number }
     }
 
-    pub fn of(number: &Value) -> Self {
-        let (top, bottom) = number.as_ratio().into_raw();
-        Self::exactly(RBig::from_parts_signed(top.into(), bottom.into()))
+    pub fn from_value(number: &Value) -> Self {
+        let (numerator, denominator) = number.as_ratio().into_raw();
+        Self::exact(RBig::from_parts_signed(numerator.into(), denominator.into()))
     }
 
-    pub fn between(low: f64, high: f64) -> Self {
+    pub fn from_bounds(low: f64, high: f64) -> Self {
         let [low, high] = [low, high].map(|end| RBig::try_from(end).unwrap_or_default());
         Self { low, high }
     }
 
-    /// Whether [`apply`](Self::apply) knows the operation.
+    /// Whether [`apply`](Self::apply) supports the operation.
     pub fn can_apply(op: &Op) -> bool {
         use Op::{Abs, Add, Divide, Max, Min, Multiply, Negate, Round, Subtract};
         matches!(op, Add | Subtract | Multiply | Divide | Negate | Abs | Min | Max | Round(_))
@@ -41,28 +41,28 @@ impl Interval {
     pub fn apply(op: &Op, operands: &[Self]) -> Result<Self, Fault> {
         let (x, y) = (&operands[0], &operands[operands.len() - 1]);
         let pick = |pick: fn(RBig, RBig) -> RBig| {
-            let both = |best: Self, next| best.with(next, |x, y| pick(x.clone(), y.clone()));
+            let both = |best: Self, next| best.combine(next, |x, y| pick(x.clone(), y.clone()));
             operands.iter().fold(x.clone(), both)
         };
         Ok(match op {
-            Op::Add => x.with(y, |x, y| x + y),
-            Op::Subtract => x.with(y, |x, y| x - y),
-            Op::Multiply => x.with(y, |x, y| x * y),
-            Op::Divide if y.may_be_zero() => return Err(Fault::DivideByZero),
-            Op::Divide => x.with(y, |x, y| x / y),
+            Op::Add => x.combine(y, |x, y| x + y),
+            Op::Subtract => x.combine(y, |x, y| x - y),
+            Op::Multiply => x.combine(y, |x, y| x * y),
+            Op::Divide if y.contains_zero() => return Err(Fault::DivideByZero),
+            Op::Divide => x.combine(y, |x, y| x / y),
             Op::Min => pick(RBig::min),
             Op::Max => pick(RBig::max),
-            Op::Round(rounding) => x.map(|x| rounded(x, *rounding).into()),
+            Op::Round(rounding) => x.map(|x| round(x, *rounding).into()),
             Op::Negate => x.map(|x| -x),
             _ => {
-                let size = x.map(|x| x.clone().max(-x));
-                if x.may_be_zero() { Self { low: RBig::ZERO, ..size } } else { size }
+                let magnitude = x.map(|x| x.clone().max(-x));
+                if x.contains_zero() { Self { low: RBig::ZERO, ..magnitude } } else { magnitude }
             }
         })
     }
 
-    /// For an operation that is least and greatest at the ends of its operands.
-    fn with(&self, other: &Self, op: impl Fn(&RBig, &RBig) -> RBig) -> Self {
+    /// For an operation whose extrema lie at the endpoints of its operands.
+    fn combine(&self, other: &Self, op: impl Fn(&RBig, &RBig) -> RBig) -> Self {
         let first = self.map(|x| op(x, &other.low));
         if other.is_exact() {
             return first;
@@ -76,7 +76,7 @@ impl Interval {
         if x <= y { Self { low: x, high: y } } else { Self { low: y, high: x } }
     }
 
-    fn may_be_zero(&self) -> bool {
+    fn contains_zero(&self) -> bool {
         self.low <= RBig::ZERO && RBig::ZERO <= self.high
     }
 
@@ -84,7 +84,7 @@ impl Interval {
         self.low == self.high
     }
 
-    /// Numbers that cannot be told apart count as equal.
+    /// Overlapping intervals compare as equal.
     pub fn compare(&self, other: &Self) -> Ordering {
         match (self.high < other.low, other.high < self.low) {
             (true, _) => Ordering::Less,
@@ -94,33 +94,33 @@ impl Interval {
     }
 
     /// The number as an ordinary value, if it is exact and fits in one.
-    pub fn value(&self) -> Option<Value> {
+    pub fn to_value(&self) -> Option<Value> {
         let exact = Some(&self.low).filter(|_| self.is_exact())?;
-        let top = exact.numerator().try_into().ok()?;
-        Some(Value::number((top, exact.denominator().try_into().ok()?).into()))
+        let numerator = exact.numerator().try_into().ok()?;
+        Some(Value::number((numerator, exact.denominator().try_into().ok()?).into()))
     }
 
-    /// Each end, rounded to these digits and written out: `55.6%`.
-    pub fn to_digits(&self, digits: Digits) -> [String; 2] {
-        [&self.low, &self.high].map(|end| written(end, digits))
+    /// Each endpoint, rounded to these digits and formatted: `55.6%`.
+    pub fn to_digits(&self, digits: DecimalFormat) -> [String; 2] {
+        [&self.low, &self.high].map(|end| format_digits(end, digits))
     }
 
     /// `3`, `721/1296 (about 0.556327)` or `about 4.200000`.
-    pub fn text(&self) -> String {
-        let middle = (&self.low + &self.high) / RBig::from(2);
-        let about = match middle.to_f64().value() {
+    pub fn render(&self) -> String {
+        let midpoint = (&self.low + &self.high) / RBig::from(2);
+        let about = match midpoint.to_f64().value() {
             tiny if tiny != 0.0 && tiny.abs() < 1e-4 => format!("{tiny:.3e}"),
-            _ => written(&middle, Digits { decimals: 6, is_percentage: false }),
+            _ => format_digits(&midpoint, DecimalFormat { decimals: 6, is_percentage: false }),
         };
-        match (self.is_exact(), middle.is_int()) {
-            (true, true) => middle.to_string(),
-            (true, false) => format!("{middle} (about {about})"),
+        match (self.is_exact(), midpoint.is_int()) {
+            (true, true) => midpoint.to_string(),
+            (true, false) => format!("{midpoint} (about {about})"),
             (false, _) => format!("about {about}"),
         }
     }
 }
 
-fn rounded(number: &RBig, rounding: Rounding) -> IBig {
+fn round(number: &RBig, rounding: Rounding) -> IBig {
     match rounding {
         Rounding::Floor => number.floor(),
         Rounding::Ceil => number.ceil(),
@@ -128,12 +128,15 @@ fn rounded(number: &RBig, rounding: Rounding) -> IBig {
     }
 }
 
-fn written(number: &RBig, Digits { decimals, is_percentage }: Digits) -> String {
+fn format_digits(
+    number: &RBig,
+    DecimalFormat { decimals, is_percentage }: DecimalFormat,
+) -> String {
     let (shift, unit) = if is_percentage { (decimals + 2, "%") } else { (decimals, "") };
-    let steps = rounded(&(number * UBig::from(10_u8).pow(shift)), Rounding::Nearest);
-    let sign = if steps < IBig::ZERO { "-" } else { "" };
-    let digits = steps.unsigned_abs().to_string();
+    let units = round(&(number * UBig::from(10_u8).pow(shift)), Rounding::Nearest);
+    let sign = if units < IBig::ZERO { "-" } else { "" };
+    let digits = units.unsigned_abs().to_string();
     let digits = "0".repeat((decimals + 1).saturating_sub(digits.len())) + &digits;
-    let (whole, part) = digits.split_at(digits.len() - decimals);
-    format!("{sign}{whole}{}{part}{unit}", if decimals == 0 { "" } else { "." })
+    let (whole, fraction) = digits.split_at(digits.len() - decimals);
+    format!("{sign}{whole}{}{fraction}{unit}", if decimals == 0 { "" } else { "." })
 }

@@ -1,193 +1,211 @@
-//! Lines up table cells, modifier lists, match arrows and trailing comments, by display width.
+//! Aligns table cells, modifier lists, match arrows and trailing comments, by display width.
 
 use unicode_width::UnicodeWidthStr;
 
-use super::indent::Place;
-use super::lines::{Line, Piece};
-use super::spacing::spaced;
-use crate::syntax::token::Kind;
+use super::indent::LineIndent;
+use super::lines::{FormatToken, TokenLine};
+use super::spacing::render_tokens;
+use crate::syntax::token::TokenKind;
 
-const STEP: &str = "  ";
-const BEFORE_COMMENT: &str = "  ";
-/// Outside tables, lining up never pushes a line past this column.
-const PAGE_WIDTH: usize = 100;
-/// The eye loses its way from a pattern to an arrow that is further off than this.
-const WIDEST_GAP: usize = 20;
+const INDENT: &str = "  ";
+const COMMENT_GAP: &str = "  ";
+/// Outside tables, alignment never pushes a line past this column.
+const MAX_WIDTH: usize = 100;
+/// A wider gap between a pattern and its arrow is hard to read across.
+const MAX_ARROW_GAP: usize = 20;
 
-/// A line on its way to the page.
-struct Draft<'a> {
-    line: &'a Line<'a>,
-    place: Place,
+/// A partly rendered line.
+struct LineBuilder<'a> {
+    line: &'a TokenLine<'a>,
+    indent: LineIndent,
     /// The line so far.
     text: String,
     /// What is still to be added, apart from the comment.
-    rest: &'a [Piece<'a>],
+    rest: &'a [FormatToken<'a>],
 }
 
-pub fn set(lines: &[Line], places: &[Place]) -> String {
-    let drafts = lines.iter().zip(places).map(|(line, &place)| Draft::new(line, place));
-    let mut drafts: Vec<_> = drafts.collect();
-    for body in drafts.chunk_by_mut(|above, below| above.place.body == below.place.body) {
-        if body[0].place.body.0 == Kind::OpenRows {
-            set_table(body);
+pub fn render(lines: &[TokenLine], indents: &[LineIndent]) -> String {
+    let builders = lines.iter().zip(indents).map(|(line, &indent)| LineBuilder::new(line, indent));
+    let mut builders: Vec<_> = builders.collect();
+    for body in
+        builders.chunk_by_mut(|above, below| above.indent.enclosing == below.indent.enclosing)
+    {
+        if body[0].indent.enclosing.0 == TokenKind::OpenRows {
+            align_table(body);
         }
-        body.chunk_by_mut(|_, below| !below.line.follows_blank).for_each(set_paragraph);
+        body.chunk_by_mut(|_, below| !below.line.follows_blank).for_each(align_paragraph);
     }
 
-    let (mut page, mut above) = (String::new(), None);
-    for draft in &drafts {
-        if above.is_some_and(|above| keeps_blank_between(above, draft.line)) {
-            page.push('\n');
+    let (mut output, mut above) = (String::new(), None);
+    for builder in &builders {
+        if above.is_some_and(|above| keeps_blank_between(above, builder.line)) {
+            output.push('\n');
         }
-        page.extend([&draft.text, "\n"]);
-        above = Some(draft.line);
+        output.extend([&builder.text, "\n"]);
+        above = Some(builder.line);
     }
-    page
+    output
 }
 
 /// Blank lines are dropped just inside brackets.
-fn keeps_blank_between(above: &Line, below: &Line) -> bool {
-    let opens = above.last().and_then(Kind::closer).is_some() && above.comment.is_none();
-    below.follows_blank && !opens && !below.first().is_some_and(Kind::is_closer)
+fn keeps_blank_between(above: &TokenLine, below: &TokenLine) -> bool {
+    let opens = above.last().and_then(TokenKind::closer).is_some() && above.comment.is_none();
+    below.follows_blank && !opens && !below.first().is_some_and(TokenKind::is_closer)
 }
 
-fn set_table(drafts: &mut [Draft]) {
-    let rows: Vec<_> = drafts.iter().map(|draft| cells(draft.rest)).collect();
+fn align_table(builders: &mut [LineBuilder]) {
+    let rows: Vec<_> = builders.iter().map(|builder| row_cells(builder.rest)).collect();
     let mut widths = Vec::new();
     for cells in rows.iter().flatten() {
         widths.resize(widths.len().max(cells.len()), 1);
         for (width, cell) in widths.iter_mut().zip(cells) {
-            *width = cell.width().clamp(*width, PAGE_WIDTH);
+            *width = cell.width().clamp(*width, MAX_WIDTH);
         }
     }
-    for (draft, cells) in drafts.iter_mut().zip(rows) {
-        if draft.line.is_ruling {
+    for (builder, cells) in builders.iter_mut().zip(rows) {
+        if builder.line.is_delimiter_row {
             let widths = if widths.is_empty() { &[1] } else { &widths[..] };
-            draft.text.extend(widths.iter().map(|width| format!("|{}", "-".repeat(width + 2))));
+            builder.text.extend(widths.iter().map(|width| format!("|{}", "-".repeat(width + 2))));
         } else if let Some(cells) = cells {
             let cells = cells.into_iter().zip(&widths);
-            draft.text.extend(cells.map(|(cell, &width)| format!("| {} ", padded(cell, width))));
+            builder
+                .text
+                .extend(cells.map(|(cell, &width)| format!("| {} ", pad_right(cell, width))));
         } else {
             continue;
         }
-        draft.text.push('|');
-        draft.rest = &[];
+        builder.text.push('|');
+        builder.rest = &[];
     }
 }
 
 /// The cells of a line that is one whole row.
-fn cells(pieces: &[Piece]) -> Option<Vec<String>> {
-    let [first, inside @ .., last] = pieces else { return None };
-    let is_bar = |piece: &Piece| piece.kind == Kind::Bar;
-    let is_row = is_bar(first) && is_bar(last) && inside.iter().all(|x| x.after != Kind::End);
-    is_row.then(|| inside.split(is_bar).map(spaced).collect())
+fn row_cells(tokens: &[FormatToken]) -> Option<Vec<String>> {
+    let [first, inside @ .., last] = tokens else { return None };
+    let is_pipe = |token: &FormatToken| token.kind == TokenKind::Pipe;
+    let is_row =
+        is_pipe(first) && is_pipe(last) && inside.iter().all(|x| x.previous != TokenKind::End);
+    is_row.then(|| inside.split(is_pipe).map(render_tokens).collect())
 }
 
-/// Sets lines that share a bracket and have no blank line between them.
-fn set_paragraph(drafts: &mut [Draft]) {
-    let opener = drafts[0].place.body.0;
+/// Aligns lines that share a bracket and have no blank line between them.
+fn align_paragraph(builders: &mut [LineBuilder]) {
+    let opener = builders[0].indent.enclosing.0;
     if opener.opens_modifiers() {
-        set_column(drafts, |draft| draft.label());
-        set_column(drafts, |draft| (draft.is_at_label() && draft.rest.len() > 1).then_some(1));
-    } else if opener == Kind::OpenArms && has_even_patterns(drafts) {
-        set_column(drafts, |draft| draft.arrow());
+        align_column(builders, |builder| builder.label_index());
+        align_column(builders, |builder| {
+            (builder.is_at_label() && builder.rest.len() > 1).then_some(1)
+        });
+    } else if opener == TokenKind::OpenArms && has_similar_pattern_widths(builders) {
+        align_column(builders, |builder| builder.arrow_index());
     }
-    drafts.iter_mut().for_each(|draft| draft.take(draft.rest.len()));
+    builders.iter_mut().for_each(|builder| builder.emit(builder.rest.len()));
 
     // A list's comments share a column. Those of statements do only if they are neighbours.
-    let is_list = opener != Kind::OpenCurly;
-    for run in drafts.chunk_by_mut(|above, below| is_list || above.trails() && below.trails()) {
-        line_up(run.iter_mut().filter(|draft| draft.trails()).collect());
+    let is_list = opener != TokenKind::OpenBrace;
+    for run in builders.chunk_by_mut(|above, below| {
+        is_list || above.has_trailing_comment() && below.has_trailing_comment()
+    }) {
+        pad_to_common_width(
+            run.iter_mut().filter(|builder| builder.has_trailing_comment()).collect(),
+        );
     }
-    for draft in drafts {
-        draft.text.extend(draft.trails().then_some(BEFORE_COMMENT));
-        draft.text.extend(draft.line.comment);
+    for builder in builders {
+        builder.text.extend(builder.has_trailing_comment().then_some(COMMENT_GAP));
+        builder.text.extend(builder.line.comment);
     }
 }
 
-fn has_even_patterns(arms: &[Draft]) -> bool {
-    let widths = arms.iter().filter_map(|arm| Some(spaced(&arm.rest[..arm.arrow()?]).width()));
-    widths.clone().max() <= widths.min().map(|narrowest| narrowest + WIDEST_GAP)
+fn has_similar_pattern_widths(arms: &[LineBuilder]) -> bool {
+    let widths =
+        arms.iter().filter_map(|arm| Some(render_tokens(&arm.rest[..arm.arrow_index()?]).width()));
+    widths.clone().max() <= widths.min().map(|narrowest| narrowest + MAX_ARROW_GAP)
 }
 
-/// `length` says how many of a line's remaining pieces stand before the column, if it has one.
-fn set_column(drafts: &mut [Draft], length: fn(&Draft) -> Option<usize>) {
+/// `length` gives how many of a line's remaining tokens precede the column, if it has one.
+fn align_column(builders: &mut [LineBuilder], length: fn(&LineBuilder) -> Option<usize>) {
     let mut members = Vec::new();
-    for draft in drafts {
-        if let Some(length) = length(draft) {
-            draft.take(length);
-            members.push(draft);
+    for builder in builders {
+        if let Some(length) = length(builder) {
+            builder.emit(length);
+            members.push(builder);
         }
     }
-    line_up(members);
+    pad_to_common_width(members);
 }
 
-/// Pads the lines to one width, starting afresh wherever that would run off the page.
-fn line_up(mut drafts: Vec<&mut Draft>) {
-    let mut waiting = &mut drafts[..];
-    while !waiting.is_empty() {
+/// Greedily starts a new group wherever padding would exceed `MAX_WIDTH`.
+fn pad_to_common_width(mut builders: Vec<&mut LineBuilder>) {
+    let mut remaining = &mut builders[..];
+    while !remaining.is_empty() {
         let (mut count, mut head, mut tail) = (0, 0, 0);
-        for draft in waiting.iter() {
-            let (own_head, own_tail) = (draft.text.width(), draft.width_to_come());
-            // A line that is too long already has nothing to lose.
-            let own_tail = if own_head + own_tail > PAGE_WIDTH { 0 } else { own_tail };
-            if count > 0 && head.max(own_head) + tail.max(own_tail) > PAGE_WIDTH {
+        for builder in remaining.iter() {
+            let (own_head, own_tail) = (builder.text.width(), builder.remaining_width());
+            // The tail of a line that is already too long is ignored.
+            let own_tail = if own_head + own_tail > MAX_WIDTH { 0 } else { own_tail };
+            if count > 0 && head.max(own_head) + tail.max(own_tail) > MAX_WIDTH {
                 break;
             }
             (count, head, tail) = (count + 1, head.max(own_head), tail.max(own_tail));
         }
-        let (run, later) = waiting.split_at_mut(count);
-        run.iter_mut().for_each(|draft| draft.text = padded(std::mem::take(&mut draft.text), head));
-        waiting = later;
+        let (run, later) = remaining.split_at_mut(count);
+        run.iter_mut()
+            .for_each(|builder| builder.text = pad_right(std::mem::take(&mut builder.text), head));
+        remaining = later;
     }
 }
 
-fn padded(text: String, width: usize) -> String {
+fn pad_right(text: String, width: usize) -> String {
     let gap = " ".repeat(width.saturating_sub(text.width()));
     text + &gap
 }
 
-impl<'a> Draft<'a> {
-    fn new(line: &'a Line<'a>, place: Place) -> Self {
-        Self { line, place, text: STEP.repeat(place.steps), rest: &line.pieces }
+impl<'a> LineBuilder<'a> {
+    fn new(line: &'a TokenLine<'a>, indent: LineIndent) -> Self {
+        Self { line, indent, text: INDENT.repeat(indent.depth), rest: &line.tokens }
     }
 
-    fn take(&mut self, count: usize) {
+    fn emit(&mut self, count: usize) {
         let (taken, rest) = self.rest.split_at(count);
-        self.text.extend((count > 0 && self.is_begun()).then_some(' '));
-        self.text += &spaced(taken);
+        self.text.extend((count > 0 && self.has_emitted()).then_some(' '));
+        self.text += &render_tokens(taken);
         self.rest = rest;
     }
 
-    fn is_begun(&self) -> bool {
-        self.rest.len() < self.line.pieces.len()
+    fn has_emitted(&self) -> bool {
+        self.rest.len() < self.line.tokens.len()
     }
 
-    fn width_to_come(&self) -> usize {
-        let code = if self.rest.is_empty() { 0 } else { 1 + spaced(self.rest).width() };
-        code + self.line.comment.map_or(0, |comment| BEFORE_COMMENT.len() + comment.width())
+    fn remaining_width(&self) -> usize {
+        let code = if self.rest.is_empty() { 0 } else { 1 + render_tokens(self.rest).width() };
+        code + self.line.comment.map_or(0, |comment| COMMENT_GAP.len() + comment.width())
     }
 
-    /// Whether it has a comment after something else.
-    fn trails(&self) -> bool {
-        self.line.comment.is_some() && (self.line.is_ruling || !self.line.pieces.is_empty())
+    fn has_trailing_comment(&self) -> bool {
+        self.line.comment.is_some() && (self.line.is_delimiter_row || !self.line.tokens.is_empty())
     }
 
     /// The position of the label, on a line that starts with a modifier.
-    fn label(&self) -> Option<usize> {
+    fn label_index(&self) -> Option<usize> {
         let first = self.rest.first().filter(|first| {
-            matches!(first.kind, Kind::Plus | Kind::Minus | Kind::Times | Kind::Add)
+            matches!(
+                first.kind,
+                TokenKind::Plus | TokenKind::Minus | TokenKind::Star | TokenKind::Add
+            )
         })?;
-        self.rest.iter().position(|piece| piece.kind == Kind::Text && piece.inside == first.inside)
+        self.rest
+            .iter()
+            .position(|token| token.kind == TokenKind::Text && token.enclosing == first.enclosing)
     }
 
     fn is_at_label(&self) -> bool {
-        self.is_begun() && !self.rest.is_empty()
+        self.has_emitted() && !self.rest.is_empty()
     }
 
     /// The position of the `=>`, on a line that holds one arm.
-    fn arrow(&self) -> Option<usize> {
-        let mut arrows = (0..self.rest.len()).filter(|&index| self.rest[index].kind == Kind::Gives);
+    fn arrow_index(&self) -> Option<usize> {
+        let mut arrows =
+            (0..self.rest.len()).filter(|&index| self.rest[index].kind == TokenKind::FatArrow);
         arrows.next().filter(|&only| only > 0 && arrows.next().is_none())
     }
 }

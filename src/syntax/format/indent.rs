@@ -1,118 +1,126 @@
-//! Decides how far each line is indented.
+//! Computes each line's indentation in one pass, with a stack of open brackets.
 //!
-//! What a bracket holds stands one step in from the line that opens it. A line that carries on a
-//! statement stands one step in too, except that `else` stands under an `if` that starts its line,
-//! and the operands of a bare chain of `and`, `or` or `+` stand under one another.
+//! A bracket's contents are indented one level from the line that opens it. So is a continuation
+//! line, except that `else` aligns with an `if` that starts its line, and the operands of a bare
+//! chain of `and`, `or` or `+` align with one another.
 
-use super::lines::{Line, Piece};
-use crate::syntax::token::Kind::{self, *};
+use super::lines::{FormatToken, TokenLine};
+use crate::syntax::token::TokenKind::{self, *};
 
-/// Where a line stands.
 #[derive(Clone, Copy)]
-pub struct Place {
-    pub steps: usize,
-    /// The bracket around it, and a number that tells that one from all others.
-    pub body: (Kind, usize),
+pub struct LineIndent {
+    pub depth: usize,
+    /// The enclosing bracket's kind and unique id.
+    pub enclosing: (TokenKind, usize),
 }
 
-pub fn places(lines: &[Line]) -> Vec<Place> {
-    let level = Level::new((OpenCurly, 0), 0);
-    let mut walk = Walk { level, outer: Vec::new(), brackets: 0, margin: 0 };
-    let mut places = Vec::new();
+pub fn compute_indents(lines: &[TokenLine]) -> Vec<LineIndent> {
+    let level = IndentLevel::new((OpenBrace, 0), 0);
+    let mut indenter = Indenter { level, outer: Vec::new(), bracket_count: 0, margin: 0 };
+    let mut indents = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        let Some(first) = line.pieces.first() else { continue };
-        let inner = walk.level.place(walk.level.steps);
-        let place = walk.start_line(first);
-        // Comments stand with the line below them, unless it closes their bracket.
-        places.resize(index, if first.kind.is_closer() { inner } else { place });
-        places.push(place);
-        line.pieces.iter().enumerate().for_each(|(index, piece)| walk.pass(piece, index == 0));
+        let Some(first) = line.tokens.first() else { continue };
+        let inner = indenter.level.indent_at(indenter.level.depth);
+        let indent = indenter.start_line(first);
+        // A comment is indented like the line below it, unless that line closes its bracket.
+        indents.resize(index, if first.kind.is_closer() { inner } else { indent });
+        indents.push(indent);
+        line.tokens
+            .iter()
+            .enumerate()
+            .for_each(|(index, token)| indenter.advance(token, index == 0));
     }
-    places.resize(lines.len(), walk.level.place(0));
-    places
+    indents.resize(lines.len(), indenter.level.indent_at(0));
+    indents
 }
 
-struct Walk {
-    level: Level,
-    outer: Vec<Level>,
+struct Indenter {
+    level: IndentLevel,
+    outer: Vec<IndentLevel>,
     /// How many have been opened.
-    brackets: usize,
-    /// Where a bracket that opened here would close.
+    bracket_count: usize,
+    /// The indent of the closer of a bracket opened here.
     margin: usize,
 }
 
 /// The inside of one pair of brackets, or the whole file.
-struct Level {
-    body: (Kind, usize),
-    /// The indent of a line that starts afresh.
-    steps: usize,
+struct IndentLevel {
+    enclosing: (TokenKind, usize),
+    /// The indent of a line that is not a continuation.
+    depth: usize,
     /// The indent of the line that began the current statement, or the value or branch in it.
-    clause: usize,
+    clause_depth: usize,
     /// Whether that clause is, so far, only operands and operators.
-    is_bare: bool,
+    is_operator_chain: bool,
     /// The indent for a `then` or `else` of the latest `if`.
-    branches: usize,
+    branch_depth: usize,
 }
 
-impl Level {
-    fn new(body: (Kind, usize), steps: usize) -> Self {
-        Self { body, steps, clause: steps, is_bare: false, branches: steps }
+impl IndentLevel {
+    fn new(enclosing: (TokenKind, usize), depth: usize) -> Self {
+        Self {
+            enclosing,
+            depth,
+            clause_depth: depth,
+            is_operator_chain: false,
+            branch_depth: depth,
+        }
     }
 
-    fn place(&self, steps: usize) -> Place {
-        Place { steps, body: self.body }
+    fn indent_at(&self, depth: usize) -> LineIndent {
+        LineIndent { depth, enclosing: self.enclosing }
     }
 
-    fn start_clause(&mut self, steps: usize) -> usize {
-        (self.clause, self.is_bare) = (steps, true);
-        steps
+    fn start_clause(&mut self, depth: usize) -> usize {
+        (self.clause_depth, self.is_operator_chain) = (depth, true);
+        depth
     }
 }
 
-impl Walk {
-    fn start_line(&mut self, first: &Piece) -> Place {
+impl Indenter {
+    fn start_line(&mut self, first: &FormatToken) -> LineIndent {
         let level = &mut self.level;
-        self.margin = match (first.after, first.kind) {
+        self.margin = match (first.previous, first.kind) {
             (_, closer) if closer.is_closer() => {
-                let steps = level.steps.saturating_sub(1);
-                return self.outer.last().unwrap_or(level).place(steps);
+                let depth = level.depth.saturating_sub(1);
+                return self.outer.last().unwrap_or(level).indent_at(depth);
             }
-            (Comma, _) if first.inside == OpenCurly => level.steps + 1,
-            (End | Comma, _) => level.start_clause(level.steps),
-            (opener, _) if opener.closer().is_some() => level.start_clause(level.steps),
-            (Equals | PlusEquals | MinusEquals | Gives | Then | Else | Colon, _) => {
-                level.start_clause(level.clause + 1)
+            (Comma, _) if first.enclosing == OpenBrace => level.depth + 1,
+            (End | Comma, _) => level.start_clause(level.depth),
+            (opener, _) if opener.closer().is_some() => level.start_clause(level.depth),
+            (Equals | PlusEquals | MinusEquals | FatArrow | Then | Else | Colon, _) => {
+                level.start_clause(level.clause_depth + 1)
             }
-            (CloseCurly, Else | Until) => level.start_clause(self.margin),
-            (_, Then | Else) => level.start_clause(level.branches),
-            (_, For | If) if first.inside == OpenSquare => level.start_clause(level.steps),
-            (_, kind) => level.clause + usize::from(kind == Dot || !level.is_bare),
+            (CloseBrace, Else | Until) => level.start_clause(self.margin),
+            (_, Then | Else) => level.start_clause(level.branch_depth),
+            (_, For | If) if first.enclosing == OpenBracket => level.start_clause(level.depth),
+            (_, kind) => level.clause_depth + usize::from(kind == Dot || !level.is_operator_chain),
         };
-        level.place(self.margin)
+        level.indent_at(self.margin)
     }
 
-    fn pass(&mut self, piece: &Piece, starts_line: bool) {
+    fn advance(&mut self, token: &FormatToken, starts_line: bool) {
         let level = &mut self.level;
-        match piece.kind {
-            If if starts_line => level.branches = level.clause,
-            If if piece.after != Else => level.branches = level.clause + 1,
+        match token.kind {
+            If if starts_line => level.branch_depth = level.clause_depth,
+            If if token.previous != Else => level.branch_depth = level.clause_depth + 1,
             _ => {}
         }
-        level.is_bare &= !ends_bareness(piece.kind);
-        if piece.kind.closer().is_some() {
+        level.is_operator_chain &= !ends_operator_chain(token.kind);
+        if token.kind.closer().is_some() {
             // A block belongs to its `if` or `while`, however many lines the condition takes.
-            let is_block = piece.kind.closer() == Some(CloseCurly) && piece.kind != OpenFaces;
-            let margin = if is_block { level.clause } else { self.margin };
-            self.brackets += 1;
-            let inner = Level::new((piece.kind, self.brackets), margin + 1);
+            let is_block = token.kind.closer() == Some(CloseBrace) && token.kind != OpenDieBrace;
+            let margin = if is_block { level.clause_depth } else { self.margin };
+            self.bracket_count += 1;
+            let inner = IndentLevel::new((token.kind, self.bracket_count), margin + 1);
             self.outer.push(std::mem::replace(level, inner));
-        } else if let Some(outer) = self.outer.pop_if(|_| piece.kind.is_closer()) {
-            self.margin = std::mem::replace(level, outer).steps - 1;
+        } else if let Some(outer) = self.outer.pop_if(|_| token.kind.is_closer()) {
+            self.margin = std::mem::replace(level, outer).depth - 1;
         }
     }
 }
 
-fn ends_bareness(kind: Kind) -> bool {
+fn ends_operator_chain(kind: TokenKind) -> bool {
     matches!(kind, If | Then | Else | For | While | Until | Match | Return | Expect | Snapshot)
-        || matches!(kind, Equals | PlusEquals | MinusEquals | Gives | Colon | Text)
+        || matches!(kind, Equals | PlusEquals | MinusEquals | FatArrow | Colon | Text)
 }

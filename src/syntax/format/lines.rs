@@ -1,81 +1,83 @@
-//! Cuts a text that parses into lines of words and marks, each in its plain spelling.
+//! Splits a text that parses into lines of tokens, each in its canonical spelling.
 
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::source::FileId;
-use crate::syntax::layout::{Shape, arrange};
+use crate::syntax::context::ParseContext;
+use crate::syntax::layout::{StartSymbol, resolve_layout};
 use crate::syntax::lexer::lex;
-use crate::syntax::reader::Reader;
-use crate::syntax::token::{Kind, Token};
+use crate::syntax::token::{Token, TokenKind};
 
 /// A line that is not blank.
 #[derive(Default)]
-pub struct Line<'text> {
-    pub pieces: Vec<Piece<'text>>,
+pub struct TokenLine<'text> {
+    pub tokens: Vec<FormatToken<'text>>,
     pub comment: Option<&'text str>,
     pub follows_blank: bool,
-    /// Whether it is Markdown's `|---|`, which has no pieces.
-    pub is_ruling: bool,
+    /// Whether it is Markdown's `|---|`, which has no tokens.
+    pub is_delimiter_row: bool,
 }
 
-/// A word or mark.
-pub struct Piece<'text> {
-    pub kind: Kind,
+pub struct FormatToken<'text> {
+    pub kind: TokenKind,
     pub text: Cow<'text, str>,
-    /// What comes before it, on any line. This is `End` if it starts a statement.
-    pub after: Kind,
+    /// The previous token, on any line, or `End` at the start of a statement.
+    pub previous: TokenKind,
     /// The innermost bracket that is open before it. The file itself counts as a block.
-    pub inside: Kind,
+    pub enclosing: TokenKind,
     /// Whether its author left no space before it.
-    pub touches: bool,
+    pub is_adjacent: bool,
 }
 
-impl Line<'_> {
-    pub fn first(&self) -> Option<Kind> {
-        self.pieces.first().map(|piece| piece.kind)
+impl TokenLine<'_> {
+    pub fn first(&self) -> Option<TokenKind> {
+        self.tokens.first().map(|token| token.kind)
     }
 
-    pub fn last(&self) -> Option<Kind> {
-        self.pieces.last().map(|piece| piece.kind)
+    pub fn last(&self) -> Option<TokenKind> {
+        self.tokens.last().map(|token| token.kind)
     }
 
     fn is_blank(&self) -> bool {
-        self.pieces.is_empty() && self.comment.is_none() && !self.is_ruling
+        self.tokens.is_empty() && self.comment.is_none() && !self.is_delimiter_row
     }
 }
 
-pub fn read(text: &str) -> Vec<Line<'_>> {
-    let reader = Reader::new(FileId::default(), text);
-    let written = lex(&reader);
-    let code: Vec<_> = written.iter().copied().filter(|x| x.kind != Kind::Comment).collect();
-    let arranged = arrange(&reader, &code, Shape::File).unwrap_or_default();
-    let mut arranged = arranged.into_iter().peekable();
+pub fn split_lines(text: &str) -> Vec<TokenLine<'_>> {
+    let context = ParseContext::new(FileId::default(), text);
+    let lexed = lex(&context);
+    let code: Vec<_> = lexed.iter().copied().filter(|x| x.kind != TokenKind::Comment).collect();
+    let laid_out = resolve_layout(&context, &code, StartSymbol::File).unwrap_or_default();
+    let mut laid_out = laid_out.into_iter().peekable();
 
-    let (mut lines, mut line) = (Vec::new(), Line::default());
-    let (mut open, mut after, mut end) = (Vec::new(), Kind::End, 0);
-    for token in written {
-        if arranged.next_if(|next| next.kind == Kind::End).is_some() {
-            after = Kind::End;
+    let (mut lines, mut line) = (Vec::new(), TokenLine::default());
+    let (mut open, mut previous, mut end) = (Vec::new(), TokenKind::End, 0);
+    for token in lexed {
+        if laid_out.next_if(|next| next.kind == TokenKind::End).is_some() {
+            previous = TokenKind::End;
         }
-        // The layout pass knows better what a token is, but drops those that only shape lines.
-        let known = arranged.next_if(|next| next.span.start == token.span.start);
+        // The layout pass refines token kinds, but drops the tokens that only affect layout.
+        let resolved = laid_out.next_if(|next| next.span.start == token.span.start);
         match token.kind {
-            Kind::Newline if line.is_blank() => line.follows_blank = true,
-            Kind::Newline => lines.push(std::mem::take(&mut line)),
-            Kind::Comment => line.comment = Some(reader.spelling(token).trim_end()),
+            TokenKind::Newline if line.is_blank() => line.follows_blank = true,
+            TokenKind::Newline => lines.push(std::mem::take(&mut line)),
+            TokenKind::Comment => line.comment = Some(context.lexeme(token).trim_end()),
             // The second word of `or more`.
             _ if token.span.start < end => {}
-            kind if known.is_none() && kind != Kind::Semicolon => line.is_ruling = true,
+            kind if resolved.is_none() && kind != TokenKind::Semicolon => {
+                line.is_delimiter_row = true
+            }
             _ => {
-                let Token { kind, span } = known.unwrap_or(token);
-                let inside = open.last().copied().unwrap_or(Kind::OpenCurly);
-                let (text, touches) = (plain(kind, reader.slice(span)), span.start == end);
-                line.pieces.push(Piece { kind, text, after, inside, touches });
+                let Token { kind, span } = resolved.unwrap_or(token);
+                let enclosing = open.last().copied().unwrap_or(TokenKind::OpenBrace);
+                let (text, is_adjacent) =
+                    (canonical_text(kind, context.slice(span)), span.start == end);
+                line.tokens.push(FormatToken { kind, text, previous, enclosing, is_adjacent });
                 open.extend(kind.closer().map(|_| kind));
                 open.pop_if(|_| kind.is_closer());
-                after = if kind == Kind::Semicolon { Kind::End } else { kind };
+                previous = if kind == TokenKind::Semicolon { TokenKind::End } else { kind };
                 end = span.end;
             }
         }
@@ -84,21 +86,21 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
     lines
 }
 
-fn plain(kind: Kind, written: &str) -> Cow<'_, str> {
+fn canonical_text(kind: TokenKind, written: &str) -> Cow<'_, str> {
     match kind {
-        Kind::Comparison(comparison) => comparison.symbol().into(),
-        Kind::Minus => "-".into(),
-        Kind::MinusEquals => "-=".into(),
-        Kind::Arrow => "->".into(),
-        Kind::Times => "*".into(),
-        Kind::OrMore => "+".into(),
-        Kind::Name if !written.is_ascii() => written.nfc().collect::<String>().into(),
-        Kind::Text => in_straight_quotes(written),
+        TokenKind::Comparison(comparison) => comparison.symbol().into(),
+        TokenKind::Minus => "-".into(),
+        TokenKind::MinusEquals => "-=".into(),
+        TokenKind::Arrow => "->".into(),
+        TokenKind::Star => "*".into(),
+        TokenKind::OrMore => "+".into(),
+        TokenKind::Name if !written.is_ascii() => written.nfc().collect::<String>().into(),
+        TokenKind::Text => straighten_quotes(written),
         _ => written.into(),
     }
 }
 
-fn in_straight_quotes(written: &str) -> Cow<'_, str> {
+fn straighten_quotes(written: &str) -> Cow<'_, str> {
     let mut characters = written.chars();
     characters.next();
     characters.next_back();

@@ -1,27 +1,27 @@
-//! What AnyDice, Troll and Roll20 write, and dice that are nearly written as wgr has them.
+//! Hints for AnyDice, Troll and Roll20 syntax, and for malformed dice.
 
-use super::Scene;
+use super::ErrorSite;
 use crate::source::Diagnostic;
 use crate::syntax::dice::shorthand_length;
-use crate::syntax::recovery::Place;
-use crate::syntax::token::Kind;
+use crate::syntax::recovery::LineKind;
+use crate::syntax::token::TokenKind;
 
-/// `output 3d6`, `/roll 3d6` or `roll 3d6`, wherever in it the grammar stopped.
-pub fn command(scene: &Scene) -> Option<Diagnostic> {
-    let &[first, second, ..] = scene.line else { return None };
-    let starts_value = second.kind.starts_operand() && !first.touches(second);
-    let word = match [first, second].map(|token| scene.reader.spelling(token)) {
-        ["output", _] if starts_value && scene.place == Place::Statement => first.span,
+/// `output 3d6`, `/roll 3d6` or `roll 3d6`, wherever in it the parser stopped.
+pub fn roll_command(site: &ErrorSite) -> Option<Diagnostic> {
+    let &[first, second, ..] = site.line else { return None };
+    let starts_value = second.kind.starts_operand() && !first.is_adjacent_to(second);
+    let word = match [first, second].map(|token| site.context.lexeme(token)) {
+        ["output", _] if starts_value && site.line_kind == LineKind::Statement => first.span,
         ["/", "roll" | "r" | "gmroll"] => first.span.to(second.span),
-        _ if scene.text(-1) == "roll"
-            && is_side_by_side(scene)
-            && scene.line[scene.at..].iter().any(|token| token.kind == Kind::Die) =>
+        _ if site.text(-1) == "roll"
+            && is_juxtaposed(site)
+            && site.line[site.index..].iter().any(|token| token.kind == TokenKind::Die) =>
         {
-            scene.token(-1).span
+            site.token(-1).span
         }
         _ => return None,
     };
-    let written = scene.reader.excerpt(word);
+    let written = site.context.excerpt(word);
     Some(
         Diagnostic::error("foreign-spelling", format!("a roll needs no `{written}`"))
             .label(word, "not a word of wgr")
@@ -30,12 +30,12 @@ pub fn command(scene: &Scene) -> Option<Diagnostic> {
 }
 
 /// `sum 3d6`, `[highest 1 of 2d20]` or `d20 adv`.
-pub fn word(scene: &Scene) -> Option<Diagnostic> {
-    if !is_side_by_side(scene) {
+pub fn foreign_function(site: &ErrorSite) -> Option<Diagnostic> {
+    if !is_juxtaposed(site) {
         return None;
     }
-    let (offset, ours) = [-1, 0].into_iter().find_map(|offset| {
-        let ours = match (offset, scene.text(offset).as_str()) {
+    let (offset, correct) = [-1, 0].into_iter().find_map(|offset| {
+        let correct = match (offset, site.text(offset).as_str()) {
             (-1, "sum") => "just the dice, as in `3d6`: they stand for their total",
             (-1, "highest" | "largest" | "max") => "`4d6.highest(3)`, or `max(d6, d8)`",
             (-1, "lowest" | "least" | "min") => "`4d6.lowest(3)`, or `min(d6, d8)`",
@@ -47,47 +47,47 @@ pub fn word(scene: &Scene) -> Option<Diagnostic> {
             (0, "vs") => "a comparison, as in `d6 > d6`",
             _ => return None,
         };
-        Some((offset, ours))
+        Some((offset, correct))
     })?;
-    let message = format!("wgr does not use `{}` like this", scene.text(offset));
+    let message = format!("wgr does not use `{}` like this", site.text(offset));
     Some(
         Diagnostic::error("foreign-spelling", message)
-            .label(scene.token(offset).span, "as another dice tool has it")
-            .help(format!("Write {ours}.")),
+            .label(site.token(offset).span, "as another dice tool has it")
+            .help(format!("Write {correct}.")),
     )
 }
 
-fn is_side_by_side(scene: &Scene) -> bool {
-    scene.place == Place::Statement
-        && scene.follows_value()
-        && scene.expects("/")
-        && matches!(scene.kind(0), Kind::Name | Kind::Number | Kind::OpenCurly)
+fn is_juxtaposed(site: &ErrorSite) -> bool {
+    site.line_kind == LineKind::Statement
+        && site.follows_value()
+        && site.expects("/")
+        && matches!(site.kind(0), TokenKind::Name | TokenKind::Number | TokenKind::OpenBrace)
 }
 
 /// The help for two values side by side that were meant as dice.
-pub fn broken_dice(scene: &Scene) -> Option<String> {
-    let (left, right) = (scene.text(-1), scene.text(0));
-    let touching_sides = right.strip_prefix(['d', 'D']).filter(|sides| {
+pub fn malformed_dice_help(site: &ErrorSite) -> Option<String> {
+    let (left, right) = (site.text(-1), site.text(0));
+    let adjacent_sides = right.strip_prefix(['d', 'D']).filter(|sides| {
         !sides.is_empty()
-            && scene.kind(-1) == Kind::Number
-            && scene.token(-1).touches(scene.token(0))
+            && site.kind(-1) == TokenKind::Number
+            && site.token(-1).is_adjacent_to(site.token(0))
     });
-    Some(match (scene.kind(-1), scene.kind(1)) {
-        (_, Kind::Number) if right.eq_ignore_ascii_case("d") => {
-            format!("A die touches its sides: `{left}d{}`.", scene.text(1))
+    Some(match (site.kind(-1), site.kind(1)) {
+        (_, TokenKind::Number) if right.eq_ignore_ascii_case("d") => {
+            format!("A die touches its sides: `{left}d{}`.", site.text(1))
         }
-        (_, Kind::Name) if right.eq_ignore_ascii_case("d") => {
-            let last = (1..).step_by(2).find(|&name| scene.kind(name + 1) != Kind::Dot)?;
+        (_, TokenKind::Name) if right.eq_ignore_ascii_case("d") => {
+            let last = (1..).step_by(2).find(|&name| site.kind(name + 1) != TokenKind::Dot)?;
             format!(
                 "Put a die's sides in brackets: `{left} d({})`.",
-                scene.reader.excerpt(scene.span(1, last))
+                site.context.excerpt(site.span(1, last))
             )
         }
-        _ if let Some(sides) = touching_sides => after_count(&left, sides),
-        (Kind::Die, _) if shorthand_length(Kind::Die, &right) > 0 => {
+        _ if let Some(sides) = adjacent_sides => die_suffix_help(&left, sides),
+        (TokenKind::Die, _) if shorthand_length(TokenKind::Die, &right) > 0 => {
             format!("Shorthand touches its die: `{left}{right}`.")
         }
-        (Kind::Die, Kind::OrMore) => format!(
+        (TokenKind::Die, TokenKind::OrMore) => format!(
             "For the total write `>= {right}`; to count the dice that reach it, `.count({right}+)`."
         ),
         _ => return None,
@@ -95,7 +95,7 @@ pub fn broken_dice(scene: &Scene) -> Option<String> {
 }
 
 /// The help for `2dsides`, `2d6x10` or `6d6cs`. `rest` is what follows the `d`.
-fn after_count(count: &str, rest: &str) -> String {
+fn die_suffix_help(count: &str, rest: &str) -> String {
     let suffix = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let sides = &rest[..rest.len() - suffix.len()];
     match suffix.strip_prefix('x').filter(|factor| factor.parse::<u32>().is_ok()) {

@@ -1,98 +1,98 @@
-//! Says why a line could not be read.
+//! Diagnoses a line that failed to parse.
 //!
-//! Each likely slip is a function that looks at the line and, if it knows the mistake, words it.
-//! When none does, the message says what could have stood there.
+//! Each hint is a function that recognises one common error and returns its diagnostic. If none
+//! applies, the message lists the expected tokens.
 
 mod dice_tools;
 mod expressions;
 mod lines;
-mod speech;
+mod natural_language;
 mod words;
 
-pub use words::not_a_name;
+pub use words::reserved_word_error;
 
-use super::reader::Reader;
-use super::recovery::Place;
-use super::token::{Kind, Token};
+use super::context::ParseContext;
+use super::recovery::LineKind;
+use super::token::{Token, TokenKind};
 use crate::source::{Diagnostic, Span};
 
-/// A line that could not be read.
-pub struct Scene<'a> {
-    pub reader: &'a Reader<'a>,
+/// A syntax error and the line that contains it.
+pub struct ErrorSite<'a> {
+    pub context: &'a ParseContext<'a>,
     /// Its tokens, the last of which is its `End`.
     pub line: &'a [Token],
-    /// The first token that made no sense.
-    pub at: usize,
-    pub place: Place,
-    /// The grammar's names for what could have stood there.
+    /// The index in `line` of the unexpected token.
+    pub index: usize,
+    pub line_kind: LineKind,
+    /// The names of the terminals that were valid there.
     pub expected: &'a [String],
 }
 
-type Slip = fn(&Scene) -> Option<Diagnostic>;
+type Hint = fn(&ErrorSite) -> Option<Diagnostic>;
 
-/// The first that knows the mistake speaks, so the more particular come first.
-const SLIPS: &[Slip] = &[
+/// The first match wins, so the more specific come first.
+const HINTS: &[Hint] = &[
     words::misplaced_item,
-    lines::row_edges,
-    lines::arm,
+    lines::row_delimiters,
+    lines::match_arm,
     words::reserved_as_name,
-    dice_tools::command,
-    dice_tools::word,
-    speech::is,
-    speech::dash,
-    speech::counted_loop,
-    speech::comma,
-    lines::heading,
-    words::foreign_word,
-    words::capital_letters,
-    words::check_outside_test,
+    dice_tools::roll_command,
+    dice_tools::foreign_function,
+    natural_language::is_as_operator,
+    natural_language::dash_as_range,
+    natural_language::counted_loop,
+    natural_language::misplaced_comma,
+    lines::item_heading,
+    words::foreign_keyword,
+    words::capitalised_keyword,
+    words::assertion_outside_test,
     expressions::foreign_operator,
-    expressions::equals,
+    expressions::misplaced_equals,
     expressions::branch_needs_brackets,
-    expressions::or_more,
-    lines::modifier,
-    speech::equal_to_range,
+    expressions::misplaced_or_more,
+    lines::modifier_line,
+    natural_language::equal_to_range,
     expressions::missing_then,
     expressions::unknown_notation,
-    expressions::stray_mark,
+    expressions::stray_token,
     expressions::missing_operator,
 ];
 
-impl Scene<'_> {
-    pub fn explain(&self) -> Diagnostic {
-        SLIPS.iter().find_map(|slip| slip(self)).unwrap_or_else(|| self.unexpected())
+impl ErrorSite<'_> {
+    pub fn diagnose(&self) -> Diagnostic {
+        HINTS.iter().find_map(|hint| hint(self)).unwrap_or_else(|| self.unexpected_token())
     }
 
-    fn unexpected(&self) -> Diagnostic {
+    fn unexpected_token(&self) -> Diagnostic {
         let (found, before) = (self.text(0), self.text(-1));
-        let mistake = match self.kind(0) {
-            Kind::End if before.is_empty() => {
-                self.mistake(0, "there is nothing here", "this is empty")
+        let error = match self.kind(0) {
+            TokenKind::End if before.is_empty() => {
+                self.error(0, "there is nothing here", "this is empty")
             }
-            Kind::End => self.mistake(
+            TokenKind::End => self.error(
                 -1,
                 format!("something is missing after `{before}`"),
                 "this is unfinished",
             ),
-            _ if self.at == 0 => {
-                self.mistake(0, format!("this cannot start with `{found}`"), "out of place")
+            _ if self.index == 0 => {
+                self.error(0, format!("this cannot start with `{found}`"), "out of place")
             }
-            _ => self.mistake(0, format!("`{found}` cannot follow `{before}`"), "out of place"),
+            _ => self.error(0, format!("`{found}` cannot follow `{before}`"), "out of place"),
         };
-        let wanted = self.wanted().map(|wanted| match before.as_str() {
-            "" => format!("Start with {wanted}."),
-            _ => format!("After `{before}` should come {wanted}."),
+        let expected = self.describe_expected().map(|expected| match before.as_str() {
+            "" => format!("Start with {expected}."),
+            _ => format!("After `{before}` should come {expected}."),
         });
-        let help: Vec<String> = wanted.into_iter().chain(lines::pattern(self)).collect();
+        let help: Vec<String> = expected.into_iter().chain(lines::syntax_example(self)).collect();
         if help.is_empty() {
-            mistake.help("Remove it, or start a new line.")
+            error.help("Remove it, or start a new line.")
         } else {
-            mistake.help(help.join(" "))
+            error.help(help.join(" "))
         }
     }
 
     /// What could have come next, leaving out the operators that may follow any value.
-    fn wanted(&self) -> Option<String> {
+    fn describe_expected(&self) -> Option<String> {
         if self.expects("NUMBER") && self.expects("DIE") {
             return Some("a value, such as a number, a name or a roll".into());
         }
@@ -112,18 +112,22 @@ impl Scene<'_> {
             }
             _ => None,
         });
-        let mut wanted: Vec<String> =
+        let mut descriptions: Vec<String> =
             is_complete.then(|| "an operator".into()).into_iter().chain(described).collect();
-        wanted.dedup();
-        let last = wanted.pop()?;
-        Some(if wanted.is_empty() { last } else { format!("{} or {last}", wanted.join(", ")) })
+        descriptions.dedup();
+        let last = descriptions.pop()?;
+        Some(if descriptions.is_empty() {
+            last
+        } else {
+            format!("{} or {last}", descriptions.join(", "))
+        })
     }
 
     fn follows_value(&self) -> bool {
-        use Kind::*;
+        use TokenKind::*;
         matches!(
             self.kind(-1),
-            Name | Number | Bool(_) | Die | Shorthand | CloseRound | CloseSquare
+            Name | Number | Bool(_) | Die | Shorthand | CloseParen | CloseBracket
         )
     }
 
@@ -131,29 +135,29 @@ impl Scene<'_> {
         self.expected.iter().any(|expected| expected.trim_matches('"') == name)
     }
 
-    /// The token so many places after the one that made no sense. Past the line's ends lies `End`.
+    /// The token at `offset` from the unexpected one, or `End` if that is outside the line.
     fn token(&self, offset: isize) -> Token {
-        let within = self.at.checked_add_signed(offset).and_then(|index| self.line.get(index));
-        within.copied().unwrap_or(self.line[self.at].implies(Kind::End))
+        let within = self.index.checked_add_signed(offset).and_then(|index| self.line.get(index));
+        within.copied().unwrap_or(self.line[self.index].synthetic_after(TokenKind::End))
     }
 
-    fn kind(&self, offset: isize) -> Kind {
+    fn kind(&self, offset: isize) -> TokenKind {
         self.token(offset).kind
     }
 
     fn text(&self, offset: isize) -> String {
-        self.reader.excerpt(self.token(offset).span)
+        self.context.excerpt(self.token(offset).span)
     }
 
     fn span(&self, first: isize, last: isize) -> Span {
         self.token(first).span.to(self.token(last).span)
     }
 
-    /// The tokens before the one that made no sense, nearest first, back to the bracket that holds
-    /// it, and without what lies inside other brackets.
-    fn earlier(&self) -> impl Iterator<Item = (usize, Kind)> {
+    /// The tokens before the unexpected one, nearest first, back to its enclosing bracket and
+    /// skipping the contents of nested brackets.
+    fn preceding_siblings(&self) -> impl Iterator<Item = (usize, TokenKind)> {
         let mut depth = 0;
-        let kinds = self.line[..self.at].iter().map(|token| token.kind).enumerate().rev();
+        let kinds = self.line[..self.index].iter().map(|token| token.kind).enumerate().rev();
         let levels = kinds.map_while(move |(index, kind)| {
             let outside = depth;
             depth -= kind.depth_change();
@@ -162,26 +166,25 @@ impl Scene<'_> {
         levels.filter(|&(outside, ..)| outside == 0).map(|(_, index, kind)| (index, kind))
     }
 
-    /// The open bracket that holds the token that made no sense.
-    fn bracket(&self) -> Option<Kind> {
-        self.earlier().map(|(_, kind)| kind).find(|kind| kind.closer().is_some())
+    fn enclosing_bracket(&self) -> Option<TokenKind> {
+        self.preceding_siblings().map(|(_, kind)| kind).find(|kind| kind.closer().is_some())
     }
 
-    fn mistake(&self, offset: isize, message: impl Into<String>, label: &str) -> Diagnostic {
+    fn error(&self, offset: isize, message: impl Into<String>, label: &str) -> Diagnostic {
         Diagnostic::error("syntax", message).label(self.token(offset).span, label)
     }
 
-    /// Words that another language has, and wgr writes as `ours`.
-    fn foreign(&self, span: Span, ours: &str) -> Diagnostic {
-        let message = format!("wgr writes `{}` as `{ours}`", self.reader.excerpt(span));
-        Diagnostic { code: "foreign-spelling", ..self.respelt(span, message, ours) }
+    /// The error for another language's syntax, which wgr writes as `correct`.
+    fn foreign_spelling(&self, span: Span, correct: &str) -> Diagnostic {
+        let message = format!("wgr writes `{}` as `{correct}`", self.context.excerpt(span));
+        Diagnostic { code: "foreign-spelling", ..self.error_with_fix(span, message, correct) }
     }
 
-    /// A mistake that one other spelling mends.
-    fn respelt(&self, span: Span, message: impl Into<String>, ours: &str) -> Diagnostic {
+    /// An error that is fixed by replacing `span` with `correct`.
+    fn error_with_fix(&self, span: Span, message: impl Into<String>, correct: &str) -> Diagnostic {
         Diagnostic::error("syntax", message)
-            .label(span, format!("this should be `{ours}`"))
-            .help(format!("Change `{}` to `{ours}`.", self.reader.excerpt(span)))
-            .fix(span, ours)
+            .label(span, format!("this should be `{correct}`"))
+            .help(format!("Change `{}` to `{correct}`.", self.context.excerpt(span)))
+            .fix(span, correct)
     }
 }

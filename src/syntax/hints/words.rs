@@ -1,75 +1,75 @@
-//! Slips with words: keywords out of place, misspelt or borrowed, and reserved words as names.
+//! Hints for misplaced, misspelt and foreign keywords, and reserved words used as names.
 
 use logos::Logos;
 
-use super::Scene;
+use super::ErrorSite;
 use crate::source::Diagnostic;
-use crate::syntax::keywords::ITEM_WORDS;
-use crate::syntax::reader::Reader;
-use crate::syntax::recovery::Place;
-use crate::syntax::token::{Kind, Token};
+use crate::syntax::context::ParseContext;
+use crate::syntax::keywords::ITEM_KEYWORDS;
+use crate::syntax::recovery::LineKind;
+use crate::syntax::token::{Token, TokenKind};
 
-pub fn not_a_name(reader: &Reader, word: Token) -> Diagnostic {
-    let spelling = reader.excerpt(word.span);
-    let what = if word.kind == Kind::Die { "a die" } else { "one of wgr's own words" };
-    Diagnostic::error("reserved-word", format!("`{spelling}` cannot be a name"))
+pub fn reserved_word_error(context: &ParseContext, word: Token) -> Diagnostic {
+    let lexeme = context.excerpt(word.span);
+    let what = if word.kind == TokenKind::Die { "a die" } else { "one of wgr's own words" };
+    Diagnostic::error("reserved-word", format!("`{lexeme}` cannot be a name"))
         .label(word.span, format!("this is {what}"))
-        .help(format!("Choose another name, such as `{spelling}_value`."))
+        .help(format!("Choose another name, such as `{lexeme}_value`."))
 }
 
-/// The grammar may stop at the word, or take it as a keyword and stop just after it.
-pub fn reserved_as_name(scene: &Scene) -> Option<Diagnostic> {
-    let is_barred = |offset| scene.kind(offset).is_reserved() || scene.kind(offset) == Kind::Die;
-    let only_names_fit = scene.expects("NAME") && !scene.expects("NUMBER");
+/// The parser may stop at the word, or take it as a keyword and stop just after it.
+pub fn reserved_as_name(site: &ErrorSite) -> Option<Diagnostic> {
+    let is_reserved =
+        |offset| site.kind(offset).is_reserved() || site.kind(offset) == TokenKind::Die;
+    let only_names_fit = site.expects("NAME") && !site.expects("NUMBER");
     let offset = [-1, 0].into_iter().find(|&offset| {
-        is_barred(offset) && (stands_as_name(scene, offset) || offset == 0 && only_names_fit)
+        is_reserved(offset) && (is_in_name_position(site, offset) || offset == 0 && only_names_fit)
     })?;
-    Some(not_a_name(scene.reader, scene.token(offset)))
+    Some(reserved_word_error(site.context, site.token(offset)))
 }
 
 /// Whether the word is being given a value, or stands alone in a list or cell.
-fn stands_as_name(scene: &Scene, offset: isize) -> bool {
-    use Kind::*;
-    let (before, after) = (scene.kind(offset - 1), scene.kind(offset + 1));
-    let is_listed = matches!(before, Comma | Bar | OpenRound | OpenSquare);
-    let is_set = matches!(after, Equals | PlusEquals | MinusEquals | Colon);
-    let is_alone = matches!(after, Comma | Bar | CloseRound | CloseSquare)
-        && !scene.kind(offset).starts_operand();
-    is_listed && (is_set || is_alone) || before == End && is_set
+fn is_in_name_position(site: &ErrorSite, offset: isize) -> bool {
+    use TokenKind::*;
+    let (before, after) = (site.kind(offset - 1), site.kind(offset + 1));
+    let is_listed = matches!(before, Comma | Pipe | OpenParen | OpenBracket);
+    let is_assigned = matches!(after, Equals | PlusEquals | MinusEquals | Colon);
+    let is_alone = matches!(after, Comma | Pipe | CloseParen | CloseBracket)
+        && !site.kind(offset).starts_operand();
+    is_listed && (is_assigned || is_alone) || before == End && is_assigned
 }
 
-pub fn misplaced_item(scene: &Scene) -> Option<Diagnostic> {
-    (scene.at == 0 && scene.kind(0).starts_item()).then(|| {
-        let word = scene.text(0);
-        scene
-            .mistake(
-                0,
-                format!("`{word}` cannot stand inside `{{ }}`"),
-                "this belongs to the file itself",
-            )
-            .help(match scene.kind(0) {
-                Kind::Const => "Move it out of the braces, or remove the word `const`.",
-                _ => "Move it out of the braces.",
-            })
+pub fn misplaced_item(site: &ErrorSite) -> Option<Diagnostic> {
+    (site.index == 0 && site.kind(0).starts_item()).then(|| {
+        let word = site.text(0);
+        site.error(
+            0,
+            format!("`{word}` cannot stand inside `{{ }}`"),
+            "this belongs to the file itself",
+        )
+        .help(match site.kind(0) {
+            TokenKind::Const => "Move it out of the braces, or remove the word `const`.",
+            _ => "Move it out of the braces.",
+        })
     })
 }
 
-/// Another language's keyword, or a near miss of one of ours.
-pub fn foreign_word(scene: &Scene) -> Option<Diagnostic> {
-    let starts_line = scene.at == 1 && scene.place == Place::Statement;
-    let offset = if starts_line && scene.kind(-1) == Kind::Name { -1 } else { 0 };
-    let (word, span) = (scene.text(offset), scene.token(offset).span);
-    let ours = match word.as_str() {
+/// Another language's keyword, or one of wgr's within an edit distance of 1.
+pub fn foreign_keyword(site: &ErrorSite) -> Option<Diagnostic> {
+    let starts_line = site.index == 1 && site.line_kind == LineKind::Statement;
+    let offset = if starts_line && site.kind(-1) == TokenKind::Name { -1 } else { 0 };
+    let (word, span) = (site.text(offset), site.token(offset).span);
+    let correct = match word.as_str() {
         "elif" | "elsif" | "elseif" => "else if",
 
         _ if offset == 0 => return None,
         "let" | "var" | "val" | "set" | "local" => {
-            let name = scene.text(0);
+            let name = site.text(0);
             return Some(
                 Diagnostic::error("foreign-spelling", format!("a name needs no `{word}`"))
                     .label(span, "not a word of wgr")
                     .help(format!("Write just `{name} = …`."))
-                    .fix(scene.span(-1, 0), name),
+                    .fix(site.span(-1, 0), name),
             );
         }
         "def" | "fn" | "func" | "function" => "rule",
@@ -77,42 +77,42 @@ pub fn foreign_word(scene: &Scene) -> Option<Diagnostic> {
         "import" | "include" => "use",
         "switch" | "case" => "match",
         "constant" => "const",
-        _ => nearest_item_word(scene, &word)?,
+        _ => nearest_item_keyword(site, &word)?,
     };
-    Some(scene.foreign(span, ours))
+    Some(site.foreign_spelling(span, correct))
 }
 
-fn nearest_item_word(scene: &Scene, word: &str) -> Option<&'static str> {
-    let is_near =
-        |ours: &&str| *ours != word && strsim::osa_distance(ours, &word.to_lowercase()) <= 1;
-    let has_heading = scene.kind(0) == Kind::Text
-        || scene.kind(1).closer().is_some()
-        || scene.kind(1) == Kind::Equals;
-    ITEM_WORDS.into_iter().map(|(ours, _)| ours).find(is_near).filter(|_| has_heading)
+fn nearest_item_keyword(site: &ErrorSite, word: &str) -> Option<&'static str> {
+    let is_near = |correct: &&str| {
+        *correct != word && strsim::osa_distance(correct, &word.to_lowercase()) <= 1
+    };
+    let has_heading = site.kind(0) == TokenKind::Text
+        || site.kind(1).closer().is_some()
+        || site.kind(1) == TokenKind::Equals;
+    ITEM_KEYWORDS.into_iter().map(|(correct, _)| correct).find(is_near).filter(|_| has_heading)
 }
 
-pub fn capital_letters(scene: &Scene) -> Option<Diagnostic> {
-    [0, -1].into_iter().filter(|&offset| scene.kind(offset) == Kind::Name).find_map(|offset| {
-        let ours = scene.text(offset).to_lowercase();
-        let kind = Kind::lexer(&ours).next()?.ok()?;
-        (kind.is_reserved() && !matches!(kind, Kind::Bool(_))).then(|| {
-            scene.respelt(
-                scene.token(offset).span,
-                format!("`{ours}` is written in small letters"),
-                &ours,
+pub fn capitalised_keyword(site: &ErrorSite) -> Option<Diagnostic> {
+    [0, -1].into_iter().filter(|&offset| site.kind(offset) == TokenKind::Name).find_map(|offset| {
+        let correct = site.text(offset).to_lowercase();
+        let kind = TokenKind::lexer(&correct).next()?.ok()?;
+        (kind.is_reserved() && !matches!(kind, TokenKind::Bool(_))).then(|| {
+            site.error_with_fix(
+                site.token(offset).span,
+                format!("`{correct}` is written in small letters"),
+                &correct,
             )
         })
     })
 }
 
-pub fn check_outside_test(scene: &Scene) -> Option<Diagnostic> {
-    let word = scene.text(-1);
-    (scene.at == 1
-        && scene.kind(-1) == Kind::Name
+pub fn assertion_outside_test(site: &ErrorSite) -> Option<Diagnostic> {
+    let word = site.text(-1);
+    (site.index == 1
+        && site.kind(-1) == TokenKind::Name
         && matches!(word.as_str(), "expect" | "snapshot"))
     .then(|| {
-        scene
-            .mistake(-1, format!("`{word}` belongs in a test"), "this is outside any test")
+        site.error(-1, format!("`{word}` belongs in a test"), "this is outside any test")
             .help(format!("Put it in one: `test \"what it shows\" {{ {word} … }}`."))
     })
 }

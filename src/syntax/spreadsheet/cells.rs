@@ -1,75 +1,85 @@
-//! Reads one cell: a number or a name as spreadsheets write them, or else what a written cell holds.
+//! Parses one cell: a number or a name as spreadsheets write them, or else ordinary cell syntax.
 
 use super::fields::is_blank;
-use super::numbers::{Figure, Notation};
-use super::words::Vocabulary;
-use super::{HOW_TO_LEAVE_OUT, damage};
+use super::names::SpreadsheetVocabulary;
+use super::numbers::{DecimalConvention, NumericCell};
+use super::{IGNORE_COLUMN_NOTE, mangled};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::literals::too_large;
+use crate::syntax::context::ParseContext;
+use crate::syntax::literals::number_too_large;
 use crate::syntax::parse_values;
-use crate::syntax::reader::Reader;
 use crate::syntax::tree::{CellKind, Expr, ExprKind};
 
-pub struct Cells<'a> {
-    reader: &'a Reader<'a>,
-    vocabulary: &'a Vocabulary<'a>,
-    /// The text so far as the parser is shown it, with each expression at its true offset.
-    shown: String,
+pub struct CellParser<'a> {
+    context: &'a ParseContext<'a>,
+    vocabulary: &'a SpreadsheetVocabulary<'a>,
+    /// The expressions so far, padded so that each is at its offset in the file.
+    parser_input: String,
 }
 
-impl<'a> Cells<'a> {
-    pub fn new(reader: &'a Reader, vocabulary: &'a Vocabulary) -> Self {
-        Self { reader, vocabulary, shown: String::new() }
+impl<'a> CellParser<'a> {
+    pub fn new(context: &'a ParseContext, vocabulary: &'a SpreadsheetVocabulary) -> Self {
+        Self { context, vocabulary, parser_input: String::new() }
     }
 
-    /// Cells must be read in the order written. `None` has been reported.
-    pub fn read(&mut self, span: Span, notation: Notation, is_heading: bool) -> Option<CellKind> {
-        let text = self.reader.slice(span);
-        if self.reader.has_enough_mistakes() {
+    /// Cells must be parsed in source order. `None` means that an error has been reported.
+    pub fn parse(
+        &mut self,
+        span: Span,
+        convention: DecimalConvention,
+        is_heading: bool,
+    ) -> Option<CellKind> {
+        let text = self.context.slice(span);
+        if self.context.is_over_error_limit() {
             return None;
         }
-        if let Some(mistake) = damage::refusal(text, span) {
-            return self.refuse(mistake);
+        if let Some(error) = mangled::diagnose(text, span) {
+            return self.report(error);
         }
         if matches!(text, "-" | "−" | "–" | "—") {
             return Some(CellKind::NotAllowed);
         }
-        if let Some(figure) = Figure::new(text) {
-            return Some(CellKind::Entries(vec![self.number(&figure, notation, span)?]));
+        if let Some(number) = NumericCell::parse(text) {
+            return Some(CellKind::Entries(vec![self.parse_number(&number, convention, span)?]));
         }
         let mut entries = |spans: &[Span]| -> Option<Vec<_>> {
-            spans.iter().map(|&span| self.entry(span, is_heading)).collect()
+            spans.iter().map(|&span| self.parse_entry(span, is_heading)).collect()
         };
-        Some(match pieces(text, span, '\\')[..] {
+        Some(match split_top_level(text, span, '\\')[..] {
             [down, across] => {
                 let [down, across] = entries(&[down, across])?.try_into().ok()?;
                 CellKind::Corner(Box::new(down), Box::new(across))
             }
-            _ => CellKind::Entries(entries(&pieces(text, span, ','))?),
+            _ => CellKind::Entries(entries(&split_top_level(text, span, ','))?),
         })
     }
 
-    fn number(&self, figure: &Figure, notation: Notation, span: Span) -> Option<Expr> {
-        let kind = match figure.value(notation) {
+    fn parse_number(
+        &self,
+        number: &NumericCell,
+        convention: DecimalConvention,
+        span: Span,
+    ) -> Option<Expr> {
+        let kind = match number.value(convention) {
             Ok(Some(whole)) if whole.is_integer() => ExprKind::Int(whole.to_integer()),
             Ok(Some(fraction)) => ExprKind::Number(fraction),
-            Ok(None) => return self.refuse(too_large(span)),
+            Ok(None) => return self.report(number_too_large(span)),
             Err([thousands, decimal]) => {
-                let message = format!("`{}` can be read in two ways", self.reader.slice(span));
+                let message = format!("`{}` can be read in two ways", self.context.slice(span));
                 let help = format!("Write `{thousands}` for the whole number, or `{decimal}`.");
-                let mistake = Diagnostic::error("unclear-number", message);
-                return self.refuse(mistake.label(span, "thousands, or a decimal?").help(help));
+                let error = Diagnostic::error("unclear-number", message);
+                return self.report(error.label(span, "thousands, or a decimal?").help(help));
             }
         };
         Some(Expr { kind, span })
     }
 
-    fn entry(&mut self, span: Span, is_heading: bool) -> Option<Expr> {
-        let text = self.reader.slice(span);
+    fn parse_entry(&mut self, span: Span, is_heading: bool) -> Option<Expr> {
+        let text = self.context.slice(span);
         if !self.vocabulary.is_phrase(text) {
-            return self.expression(span, is_heading);
+            return self.parse_expression(span, is_heading);
         }
-        let name = self.vocabulary.name(text);
+        let name = self.vocabulary.resolve(text);
         let kind = match name.as_str() {
             "yes" | "true" => ExprKind::Bool(true),
             "no" | "false" => ExprKind::Bool(false),
@@ -78,32 +88,33 @@ impl<'a> Cells<'a> {
         Some(Expr { kind, span })
     }
 
-    fn expression(&mut self, span: Span, is_heading: bool) -> Option<Expr> {
-        let (text, start) = (self.reader.slice(span), span.start as usize);
+    fn parse_expression(&mut self, span: Span, is_heading: bool) -> Option<Expr> {
+        let (text, start) = (self.context.slice(span), span.start as usize);
         // A quoted cell doubles its own quotes. The spare ones become spaces outside the text.
         let plain = text.replace('\n', " ").replacen("\"\"", " \"", 1).replace("\"\"", "\" ");
-        self.shown.extend(std::iter::repeat_n('\n', start.saturating_sub(self.shown.len())));
-        self.shown += &self.vocabulary.respelt(&plain, is_heading);
-        let (mut values, mistakes) = parse_values(span.file, &self.shown, start);
-        let after_figures =
+        self.parser_input
+            .extend(std::iter::repeat_n('\n', start.saturating_sub(self.parser_input.len())));
+        self.parser_input += &self.vocabulary.resolve_names(&plain, is_heading);
+        let (mut values, diagnostics) = parse_values(span.file, &self.parser_input, start);
+        let after_digits =
             text.trim_start_matches(|c: char| c.is_ascii_digit() || "-.".contains(c));
-        match mistakes.into_iter().next() {
-            Some(_) if self.vocabulary.is_phrase(after_figures.trim_start()) => {
-                self.refuse(starts_with_figure(span))
+        match diagnostics.into_iter().next() {
+            Some(_) if self.vocabulary.is_phrase(after_digits.trim_start()) => {
+                self.report(digit_before_letters(span))
             }
-            Some(mistake) => self.refuse(mistake.note(HOW_TO_LEAVE_OUT)),
+            Some(error) => self.report(error.note(IGNORE_COLUMN_NOTE)),
             None => values.pop(),
         }
     }
 
-    fn refuse<T>(&self, mistake: Diagnostic) -> Option<T> {
-        self.reader.report(mistake);
+    fn report<T>(&self, error: Diagnostic) -> Option<T> {
+        self.context.report(error);
         None
     }
 }
 
 /// The parts of a cell between each `separator` that is outside brackets and quotes, trimmed.
-fn pieces(text: &str, cell: Span, separator: char) -> Vec<Span> {
+fn split_top_level(text: &str, cell: Span, separator: char) -> Vec<Span> {
     let (mut depth, mut start) = (0, cell.start as usize);
     let parts = text.split(|character| {
         match character {
@@ -123,7 +134,7 @@ fn pieces(text: &str, cell: Span, separator: char) -> Vec<Span> {
     spans.collect()
 }
 
-fn starts_with_figure(span: Span) -> Diagnostic {
+fn digit_before_letters(span: Span) -> Diagnostic {
     Diagnostic::error("bad-cell", "this is neither a number nor a word")
         .label(span, "a figure, and then letters")
         .help(

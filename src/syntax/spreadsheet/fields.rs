@@ -1,73 +1,74 @@
-//! Cuts an export into rows and fields, at whichever separator it uses.
+//! Splits CSV into records and fields with byte offsets, detecting the separator.
 
 use std::ops::Range;
 
-use crate::source::CellPlace;
+use crate::source::CellPosition;
 
-/// Commas come last, since they also stand in decimals and lists.
+/// Commas come last, since they also occur in decimals and lists.
 const SEPARATORS: [u8; 3] = [b';', b'\t', b','];
-/// The separator is judged by this many rows.
-const SAMPLE: usize = 200;
+/// How many rows are used to detect the separator.
+const SAMPLE_ROWS: usize = 200;
 
-pub struct Field {
-    pub place: CellPlace,
+pub struct CsvField {
+    pub position: CellPosition,
     /// Its bytes in the text, without the quotes and spaces around them.
     pub content: Range<usize>,
     pub lacks_closing_quote: bool,
 }
 
-pub type Record = Vec<Field>;
+pub type CsvRecord = Vec<CsvField>;
 
-impl Field {
+impl CsvField {
     pub fn is_filled(&self) -> bool {
         !self.content.is_empty()
     }
 }
 
-pub fn split(text: &str) -> (u8, Vec<Record>) {
-    let scores = SEPARATORS.map(|separator| (separator, rows_parted_by(text, separator)));
-    let first_to_part = |least| scores.into_iter().find(|&(_, rows)| rows >= least);
-    let separator = first_to_part(2).or(first_to_part(1)).map_or(b',', |(separator, _)| separator);
-    (separator, records(text, separator).collect())
+pub fn parse_csv(text: &str) -> (u8, Vec<CsvRecord>) {
+    let scores = SEPARATORS.map(|separator| (separator, separator_score(text, separator)));
+    let first_scoring = |least| scores.into_iter().find(|&(_, rows)| rows >= least);
+    let separator = first_scoring(2).or(first_scoring(1)).map_or(b',', |(separator, _)| separator);
+    (separator, read_records(text, separator).collect())
 }
 
-/// How many rows it parts, if it parts most of those from the first that it does.
-fn rows_parted_by(text: &str, separator: u8) -> usize {
-    let rows = records(text, separator).filter(|record| record.iter().any(Field::is_filled));
-    let is_parted = |record: Record| {
-        // Tabs may only be there to line up what commas have parted.
+/// How many rows it splits, or 0 if that is under half of the rows from the first that it splits.
+fn separator_score(text: &str, separator: u8) -> usize {
+    let rows =
+        read_records(text, separator).filter(|record| record.iter().any(CsvField::is_filled));
+    let is_split = |record: CsvRecord| {
+        // Tabs may only be padding between comma-separated fields.
         let is_padding = text[record[0].content.clone()].ends_with(',');
         let filled = record.iter().filter(|field| field.is_filled()).count();
         (filled > 1 || record.len() > 1 && separator == b';') && !is_padding
     };
-    let rows: Vec<_> = rows.take(SAMPLE).map(is_parted).skip_while(|parted| !parted).collect();
-    let parted = rows.iter().filter(|&&parted| parted).count();
-    if 2 * parted >= rows.len() { parted } else { 0 }
+    let rows: Vec<_> = rows.take(SAMPLE_ROWS).map(is_split).skip_while(|split| !split).collect();
+    let split = rows.iter().filter(|&&split| split).count();
+    if 2 * split >= rows.len() { split } else { 0 }
 }
 
-/// Each row but the empty lines, which still count towards the rows' numbers.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+/// Skips empty lines, which still count towards row numbers.
+fn read_records(text: &str, separator: u8) -> impl Iterator<Item = CsvRecord> {
     let mut options = csv::ReaderBuilder::new();
     options.delimiter(separator).has_headers(false).flexible(true);
     let start = text.len() - text.trim_start_matches('\u{feff}').len();
-    let (mut at, mut row) = (start, 1);
+    let (mut offset, mut row) = (start, 1);
     let found = options.from_reader(&text.as_bytes()[start..]).into_byte_records();
     found.map_while(Result::ok).map(move |values| {
-        let line_ends = text.bytes().skip(at).take_while(|&byte| byte == b'\n').count();
-        (at, row) = (at + line_ends, row + line_ends as u32);
+        let line_ends = text.bytes().skip(offset).take_while(|&byte| byte == b'\n').count();
+        (offset, row) = (offset + line_ends, row + line_ends as u32);
         let fields = values.iter().zip(0..).map(|(value, column)| {
-            let start = (at + usize::from(column > 0)).min(text.len());
-            let (length, lacks_closing_quote) = written_length(&text.as_bytes()[start..], value);
-            at = start + length;
-            let place = CellPlace { start: start as u32, row, column };
-            Field { place, content: content(text, start..at), lacks_closing_quote }
+            let start = (offset + usize::from(column > 0)).min(text.len());
+            let (length, lacks_closing_quote) = raw_length(&text.as_bytes()[start..], value);
+            offset = start + length;
+            let position = CellPosition { start: start as u32, row, column };
+            CsvField { position, content: content_range(text, start..offset), lacks_closing_quote }
         });
         fields.collect()
     })
 }
 
-/// How many bytes of `rest` spell `value`, quotes included, and whether the last quote is missing.
-fn written_length(rest: &[u8], value: &[u8]) -> (usize, bool) {
+/// How many bytes of `rest` encode `value`, quotes included, and whether the last quote is missing.
+fn raw_length(rest: &[u8], value: &[u8]) -> (usize, bool) {
     let Some(inside) = rest.strip_prefix(b"\"") else { return (value.len(), false) };
     let (mut bytes, mut doubled) = (inside.iter(), 0);
     while bytes.any(|&byte| byte == b'"') {
@@ -79,15 +80,15 @@ fn written_length(rest: &[u8], value: &[u8]) -> (usize, bool) {
     (rest.len(), true)
 }
 
-/// Also leaves out what keeps a spreadsheet from making a date of a cell: `'2-3` and `="2-3"`.
-fn content(text: &str, written: Range<usize>) -> Range<usize> {
-    let whole = text.get(written.clone()).unwrap_or_default();
+/// Also strips the escapes that stop a spreadsheet converting a cell to a date: `'2-3`, `="2-3"`.
+fn content_range(text: &str, raw: Range<usize>) -> Range<usize> {
+    let whole = text.get(raw.clone()).unwrap_or_default();
     let mut inside = whole.trim_matches(is_blank);
     for (open, close) in [("\"", "\""), ("=\"\"", "\"\""), ("=\"", "\""), ("'", "'"), ("'", "")] {
         let wrapped = inside.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
         inside = wrapped.unwrap_or(inside).trim_matches(is_blank);
     }
-    let start = written.start + (inside.as_ptr().addr() - whole.as_ptr().addr());
+    let start = raw.start + (inside.as_ptr().addr() - whole.as_ptr().addr());
     start..start + inside.len()
 }
 

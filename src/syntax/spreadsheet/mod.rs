@@ -1,54 +1,57 @@
-//! Reads a spreadsheet's export as the rows of an enum, a ladder or a table.
+//! Parses a CSV export as the rows of an enum, a ladder or a table.
 //!
-//! [`fields`] cuts the text up, [`region`] finds the header and rows among titles and blanks, and
-//! [`cells`] reads each one. The rows are like those written between `{ }`, and every span points
-//! into the export itself.
+//! [`fields`] splits the text, [`region`] finds the header and rows among titles and blanks, and
+//! [`cells`] parses each cell. The result is the same AST as for rows between `{ }`, and every span
+//! points into the export.
 
 mod cells;
-mod damage;
 mod fields;
+mod mangled;
+mod names;
 mod numbers;
 mod region;
-mod words;
 
-pub use words::Vocabulary;
+pub use names::SpreadsheetVocabulary;
 
-use super::reader::Reader;
+use super::context::ParseContext;
 use super::tree::{Cell, Row};
 use crate::source::{Diagnostic, FileId, Sources, Span};
-use cells::Cells;
-use numbers::Notation;
+use cells::CellParser;
+use numbers::DecimalConvention;
 
-/// A note for a cell that may only be a remark.
-pub const HOW_TO_LEAVE_OUT: &str = "To leave out a column of remarks, start its heading with `#`.";
+/// A note for an invalid cell that may only be a remark.
+pub const IGNORE_COLUMN_NOTE: &str =
+    "To leave out a column of remarks, start its heading with `#`.";
 
-/// The header and then the other rows of `file`, which a rule file asks for at `named_at`.
+/// The header and then the other rows of `file`, which a rule file names at `referenced_at`.
 pub fn read_spreadsheet(
     sources: &mut Sources,
     file: FileId,
-    named_at: Span,
-    vocabulary: &Vocabulary,
+    referenced_at: Span,
+    vocabulary: &SpreadsheetVocabulary,
 ) -> Result<Vec<Row>, Vec<Diagnostic>> {
-    let (separator, records) = fields::split(&sources.file(file).text);
-    let places = records.iter().flatten().map(|field| field.place).collect();
-    sources.mark_spreadsheet(file, named_at, places);
-    let reader = Reader::new(file, &sources.file(file).text);
-    let Some(grid) = region::find(&reader, &records, vocabulary) else {
-        return Err(reader.into_mistakes());
+    let (separator, records) = fields::parse_csv(&sources.file(file).text);
+    let positions = records.iter().flatten().map(|field| field.position).collect();
+    sources.mark_spreadsheet(file, referenced_at, positions);
+    let context = ParseContext::new(file, &sources.file(file).text);
+    let Some(grid) = region::find_table(&context, &records, vocabulary) else {
+        return Err(context.into_diagnostics());
     };
-    let column = |at: usize| grid.iter().map(move |row| row[at]).map(|span| reader.slice(span));
-    let notations: Vec<_> =
-        (0..grid[0].len()).map(|at| Notation::of(column(at), separator)).collect();
+    let column =
+        |index: usize| grid.iter().map(move |row| row[index]).map(|span| context.slice(span));
+    let conventions: Vec<_> = (0..grid[0].len())
+        .map(|index| DecimalConvention::infer(column(index), separator))
+        .collect();
 
-    let mut cells = Cells::new(&reader, vocabulary);
+    let mut parser = CellParser::new(&context, vocabulary);
     let rows = grid.iter().enumerate().map(|(position, spans)| {
-        let each = spans.iter().zip(&notations);
-        let read = each.filter_map(|(&span, &notation)| {
-            Some(Cell { kind: cells.read(span, notation, position == 0)?, span })
+        let each = spans.iter().zip(&conventions);
+        let parsed = each.filter_map(|(&span, &convention)| {
+            Some(Cell { kind: parser.parse(span, convention, position == 0)?, span })
         });
-        Row { cells: read.collect(), doc: Vec::new(), span: spans[0].to(spans[spans.len() - 1]) }
+        Row { cells: parsed.collect(), doc: Vec::new(), span: spans[0].to(spans[spans.len() - 1]) }
     });
     let rows = rows.collect();
-    let mistakes = reader.into_mistakes();
-    if mistakes.is_empty() { Ok(rows) } else { Err(mistakes) }
+    let diagnostics = context.into_diagnostics();
+    if diagnostics.is_empty() { Ok(rows) } else { Err(diagnostics) }
 }

@@ -1,24 +1,24 @@
-//! Reads numbers as spreadsheets write them: `1,5`, `2.00`, `12,5 %`, `1 200` and `1E+03`.
+//! Parses locale-formatted numbers: `1,5`, `2.00`, `12,5 %`, `1 200` and `1E+03`.
 
 use num_rational::Rational64;
 
 use super::fields::is_blank;
-use crate::syntax::literals::quotient;
+use crate::syntax::literals::parse_ratio;
 
-const MARKS: [char; 2] = ['.', ','];
+const DECIMAL_MARKS: [char; 2] = ['.', ','];
 
 /// How one column writes its decimals.
 #[derive(Clone, Copy)]
-pub enum Notation {
-    /// Its other cells show this decimal mark, so the other mark parts thousands.
-    Shown(char),
-    /// It lies between commas, so a point is a decimal point, though a comma is in doubt.
-    BetweenCommas,
+pub enum DecimalConvention {
+    /// Other cells use this decimal mark, so the other mark separates thousands.
+    Observed(char),
+    /// The file is comma-separated, so `.` is a decimal point, while `,` is still ambiguous.
+    CommaSeparated,
     Unknown,
 }
 
 /// A cell that holds only a number.
-pub struct Figure<'a> {
+pub struct NumericCell<'a> {
     is_negative: bool,
     /// Its digits, with the marks between them.
     digits: &'a str,
@@ -26,19 +26,20 @@ pub struct Figure<'a> {
     exponent: i32,
 }
 
-impl Notation {
-    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
-        let mut marks = cells.filter_map(Figure::new).filter_map(|figure| figure.decimal_mark());
+impl DecimalConvention {
+    pub fn infer<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
+        let mut marks =
+            cells.filter_map(NumericCell::parse).filter_map(|number| number.decimal_mark());
         match marks.next() {
-            Some(first) if marks.all(|mark| mark == first) => Self::Shown(first),
-            None if separator == b',' => Self::BetweenCommas,
+            Some(first) if marks.all(|mark| mark == first) => Self::Observed(first),
+            None if separator == b',' => Self::CommaSeparated,
             _ => Self::Unknown,
         }
     }
 }
 
-impl<'a> Figure<'a> {
-    pub fn new(text: &'a str) -> Option<Self> {
+impl<'a> NumericCell<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
         let negative = text.strip_prefix(['-', '−', '–']);
         let unsigned = negative.or(text.strip_prefix('+')).unwrap_or(text);
         let (digits, exponent) = match unsigned.split_once(['E', 'e']) {
@@ -46,32 +47,32 @@ impl<'a> Figure<'a> {
             None => unsigned.strip_suffix('%').map_or((unsigned, 0), |digits| (digits, -2)),
         };
         let digits = digits.trim_matches(is_blank);
-        let figure = Self { is_negative: negative.is_some(), digits, exponent };
-        (is_grouped(digits) || figure.decimal_mark().is_some()).then_some(figure)
+        let number = Self { is_negative: negative.is_some(), digits, exponent };
+        (is_grouped(digits) || number.decimal_mark().is_some()).then_some(number)
     }
 
     /// Its decimal mark, if that cannot be a separator of thousands.
     fn decimal_mark(&self) -> Option<char> {
-        let (whole, places) = self.digits.rsplit_once(MARKS)?;
+        let (whole, places) = self.digits.rsplit_once(DECIMAL_MARKS)?;
         let mark = self.digits[whole.len()..].chars().next()?;
         let is_decimal = (whole.is_empty() || is_grouped(whole)) && !whole.contains(mark);
         (is_decimal && is_digits(places) && !is_grouped(self.digits)).then_some(mark)
     }
 
     /// The mark in `1,250` or `1.250`, which may be either.
-    fn doubtful_mark(&self) -> Option<char> {
+    fn ambiguous_mark(&self) -> Option<char> {
         let mut marks = self.digits.chars().filter(|character| !character.is_ascii_digit());
-        let only = marks.next().filter(|mark| MARKS.contains(mark) && marks.next().is_none());
+        let only =
+            marks.next().filter(|mark| DECIMAL_MARKS.contains(mark) && marks.next().is_none());
         only.filter(|_| self.decimal_mark().is_none())
     }
 
-    /// Its value if that fits, or else the two plain spellings between which it is in doubt.
-    pub fn value(&self, notation: Notation) -> Result<Option<Rational64>, [String; 2]> {
-        let decimal_mark = match (self.doubtful_mark(), notation) {
+    /// Its value, or `None` on overflow. If it is ambiguous, an unambiguous form of each reading.
+    pub fn value(&self, convention: DecimalConvention) -> Result<Option<Rational64>, [String; 2]> {
+        let decimal_mark = match (self.ambiguous_mark(), convention) {
             (None, _) => self.decimal_mark(),
-            (Some(_), Notation::Shown(mark)) | (Some(mark @ '.'), Notation::BetweenCommas) => {
-                Some(mark)
-            }
+            (Some(_), DecimalConvention::Observed(mark))
+            | (Some(mark @ '.'), DecimalConvention::CommaSeparated) => Some(mark),
             (Some(mark), _) => {
                 return Err([self.digits.replace(mark, ""), format!("{}0", self.digits)]);
             }
@@ -84,8 +85,8 @@ impl<'a> Figure<'a> {
         let zeros = "0".repeat(self.exponent.unsigned_abs() as usize);
         let divisor =
             if self.exponent > 0 { format!("0.{}1", &zeros[1..]) } else { format!("1{zeros}") };
-        let size = quotient(&plain, &divisor);
-        Ok(size.map(|size| if self.is_negative { -size } else { size }))
+        let magnitude = parse_ratio(&plain, &divisor);
+        Ok(magnitude.map(|magnitude| if self.is_negative { -magnitude } else { magnitude }))
     }
 }
 
@@ -100,7 +101,7 @@ fn is_grouped(text: &str) -> bool {
     };
     let mut groups = text.split(mark);
     let is_first = |group: &str| is_digits(group) && group.len() <= 3 && !group.starts_with('0');
-    (MARKS.contains(&mark) || matches!(mark, '\'' | '’') || is_blank(mark))
+    (DECIMAL_MARKS.contains(&mark) || matches!(mark, '\'' | '’') || is_blank(mark))
         && groups.next().is_some_and(is_first)
         && groups.all(|group| is_digits(group) && group.len() == 3)
 }

@@ -1,6 +1,6 @@
-//! How expressions group.
+//! Precedence and associativity of expressions.
 
-use super::{assert_scripts, mistakes, outline};
+use super::{assert_scripts, diagnostics, outline};
 use crate::source::FileId;
 use crate::syntax::parse_values;
 
@@ -57,7 +57,7 @@ fn shorthand_that_tools_disagree_on_is_refused() {
     let refused = "4d6r1 4d6rr1 4d6r<2 4d6ro<2 4d6k3 4d6d1 d6!! d6!>5 d6!>=n d6!5 d6!p \
                    3d6!kh2 3d6kh2! 4d6kh3ro1 d6!ro1 d6ro1ro2 d(n)r1";
     for text in refused.split(' ') {
-        assert_eq!(mistakes(text), [(1, "unclear-dice")], "{text}");
+        assert_eq!(diagnostics(text), [(1, "unclear-dice")], "{text}");
     }
 }
 
@@ -123,8 +123,8 @@ fn pasted_characters_mean_what_they_look_like() {
 #[test]
 fn values_are_read_like_a_cell() {
     let values = |text| {
-        let (values, mistakes) = parse_values(FileId::default(), text, 0);
-        (outline::all(&values, outline::expr, "; "), mistakes.len())
+        let (values, diagnostics) = parse_values(FileId::default(), text, 0);
+        (outline::join(&values, outline::expr, "; "), diagnostics.len())
     };
     assert_eq!(
         values("0..3, - 1, 5+, >= 2, _"),

@@ -23,7 +23,7 @@ fn modifier_lines_start_with_their_operation() {
                 if x or\n y\n cap 1..\n}";
     let Definition::Modifiers { lines, .. } = definition(text) else { panic!() };
     assert_eq!(
-        outline::all(&lines, outline::modifier, "; "),
+        outline::join(&lines, outline::modifier, "; "),
         "Add 1 'a' per n if c; Subtract d6 'b'; \
          Multiply (brackets (1 Divide 2)) 'c' if (x Or y); cap (1..)"
     );
@@ -33,16 +33,20 @@ fn modifier_lines_start_with_their_operation() {
 fn rows_keep_their_cells_and_lose_markdown_rulings() {
     let text =
         "table t() {\n | a \\ b.c | x, y |\n |:--|---:|\n\n | ..2 | - |\n | 3 or more | -1 |\n}";
-    let Definition::Table { rows: Rows::Written(rows), .. } = definition(text) else { panic!() };
+    let Definition::Table { rows: RowSource::Inline(rows), .. } = definition(text) else {
+        panic!()
+    };
     assert_eq!(
-        outline::all(&rows, outline::row, "; "),
+        outline::join(&rows, outline::row, "; "),
         "a \\ b.c | x, y; (..2) | -; (3 or more) | (Minus 1)"
     );
 }
 
 #[test]
 fn rows_may_come_from_a_spreadsheet() {
-    let Definition::Enum(Rows::From(path)) = definition("enum T from \"t.csv\"") else { panic!() };
+    let Definition::Enum(RowSource::Spreadsheet(path)) = definition("enum T from \"t.csv\"") else {
+        panic!()
+    };
     assert_eq!(path.text, "t.csv");
 }
 
@@ -82,7 +86,7 @@ fn modules_are_used_extended_and_overridden() {
     assert!(matches!(item("extends impetus"), ItemKind::Extends(ModuleName::Library(_))));
     assert!(matches!(
         item("override table t() { | a | }"),
-        ItemKind::Define { overrides: true, .. }
+        ItemKind::Define { is_override: true, .. }
     ));
 }
 

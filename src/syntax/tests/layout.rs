@@ -1,6 +1,6 @@
-//! Where a line ends, and where it goes on.
+//! Line termination and continuation.
 
-use super::{assert_scripts, mistakes};
+use super::{assert_scripts, diagnostics};
 
 #[test]
 fn a_line_continues_after_what_wants_more() {
@@ -39,7 +39,7 @@ fn other_lines_end() {
 #[test]
 fn a_line_may_not_start_with_a_detached_sign() {
     assert_eq!(
-        mistakes("x = d6\n  + bonus\n  - 1"),
+        diagnostics("x = d6\n  + bonus\n  - 1"),
         [(2, "leading-operator"), (3, "leading-operator")]
     );
 }

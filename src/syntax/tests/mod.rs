@@ -1,4 +1,4 @@
-//! Tests of the trees that texts give. The wording of mistakes is tested through the façade.
+//! Tests of the AST. The wording of diagnostics is tested through the façade.
 
 mod expressions;
 mod items;
@@ -10,11 +10,11 @@ use super::parse;
 use super::tree::File;
 use crate::source::FileId;
 
-/// The tree of a text that has no mistakes.
+/// The AST of a text that has no diagnostics.
 #[track_caller]
 fn tree(text: &str) -> File {
-    let (tree, mistakes) = parse(FileId::default(), text);
-    assert!(mistakes.is_empty(), "{text}\n{mistakes:#?}");
+    let (tree, diagnostics) = parse(FileId::default(), text);
+    assert!(diagnostics.is_empty(), "{text}\n{diagnostics:#?}");
     tree
 }
 
@@ -22,13 +22,13 @@ fn tree(text: &str) -> File {
 #[track_caller]
 fn assert_scripts(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
-        assert_eq!(outline::all(&tree(text).script, outline::expr, "; "), *expected, "{text}");
+        assert_eq!(outline::join(&tree(text).script, outline::expr, "; "), *expected, "{text}");
     }
 }
 
-/// The line and code of each mistake.
-fn mistakes(text: &str) -> Vec<(usize, &'static str)> {
+/// The line and code of each diagnostic.
+fn diagnostics(text: &str) -> Vec<(usize, &'static str)> {
     let line = |offset: u32| text[..offset as usize].matches('\n').count() + 1;
-    let (_, mistakes) = parse(FileId::default(), text);
-    mistakes.iter().map(|mistake| (line(mistake.labels[0].span.start), mistake.code)).collect()
+    let (_, diagnostics) = parse(FileId::default(), text);
+    diagnostics.iter().map(|error| (line(error.labels[0].span.start), error.code)).collect()
 }

@@ -1,14 +1,14 @@
-//! What is left of a file that has a mistake.
+//! Error recovery and parsing limits.
 
 use proptest::prelude::*;
 
-use super::{mistakes, outline, tree};
+use super::{diagnostics, outline, tree};
 use crate::source::{FileId, limits};
 use crate::syntax::tree::{Definition, ItemKind};
 use crate::syntax::{parse, parse_values};
 
 fn lines(text: &str) -> Vec<usize> {
-    mistakes(text).into_iter().map(|(line, _)| line).collect()
+    diagnostics(text).into_iter().map(|(line, _)| line).collect()
 }
 
 #[test]
@@ -44,15 +44,15 @@ fn an_open_bracket_spoils_only_its_own_statement_or_item() {
 
 #[test]
 fn a_dangling_operator_does_not_swallow_the_next_item() {
-    let (file, mistakes) = parse(FileId::default(), "const a = 1 +\nconst b = 2");
-    assert_eq!((file.items.len(), mistakes.len()), (2, 1));
+    let (file, diagnostics) = parse(FileId::default(), "const a = 1 +\nconst b = 2");
+    assert_eq!((file.items.len(), diagnostics.len()), (2, 1));
 }
 
 #[test]
 fn broken_lines_still_declare_their_names() {
     let (file, _) = parse(FileId::default(), "rule f( = 1\nx = * 2\nlet y = 3");
-    assert!(matches!(file.items[0].kind, ItemKind::Define { definition: Definition::Broken, .. }));
-    assert_eq!(outline::all(&file.script, outline::expr, "; "), "(x = ?); (y = ?)");
+    assert!(matches!(file.items[0].kind, ItemKind::Define { definition: Definition::Error, .. }));
+    assert_eq!(outline::join(&file.script, outline::expr, "; "), "(x = ?); (y = ?)");
 }
 
 #[test]
@@ -70,16 +70,16 @@ fn every_way_of_nesting_meets_the_limit() {
         ("if a then b else ", "c", ""),
         ("while a { ", "b", " }"),
     ];
-    let most = limits::NESTING.most;
+    let max = limits::NESTING.max;
     for (open, core, close) in nestings {
         let nested = |depth| format!("{}{core}{}", open.repeat(depth), close.repeat(depth));
-        tree(&nested(most / 2));
-        assert_eq!(mistakes(&nested(most + 1)), [(1, "limit")], "{open}{close}");
-        assert_eq!(mistakes(&nested(most * 40)), [(1, "limit")], "{open}{close}");
+        tree(&nested(max / 2));
+        assert_eq!(diagnostics(&nested(max + 1)), [(1, "limit")], "{open}{close}");
+        assert_eq!(diagnostics(&nested(max * 40)), [(1, "limit")], "{open}{close}");
     }
-    tree(&format!("{}1{}", "(".repeat(most), ")".repeat(most)));
-    let list_type = format!("const a: {}Int{} = 1", "[".repeat(most + 1), "]".repeat(most + 1));
-    assert_eq!(mistakes(&list_type), [(1, "limit")]);
+    tree(&format!("{}1{}", "(".repeat(max), ")".repeat(max)));
+    let list_type = format!("const a: {}Int{} = 1", "[".repeat(max + 1), "]".repeat(max + 1));
+    assert_eq!(diagnostics(&list_type), [(1, "limit")]);
 }
 
 #[test]
@@ -90,18 +90,18 @@ fn long_flat_texts_are_not_nested() {
 
 #[test]
 fn a_huge_or_hopeless_file_is_refused_briefly() {
-    assert_eq!(mistakes(&" ".repeat(limits::FILE_SIZE.most + 1)), [(1, "limit")]);
-    let many = mistakes(&"a b\n".repeat(5000));
+    assert_eq!(diagnostics(&" ".repeat(limits::FILE_SIZE.max + 1)), [(1, "limit")]);
+    let many = diagnostics(&"a b\n".repeat(5000));
     assert_eq!((many.len(), many[100].1), (101, "limit"));
 }
 
-/// Scraps of text, between commas.
-const PIECES: &str = "a,d,d6,d6!,kh,1,5+,1.5,yes,\"t\",\",“,(,),[,],{,},d(,d{,|,||,\\,:,;,.,..,=,\
+/// Comma-separated fragments of source.
+const FRAGMENTS: &str = "a,d,d6,d6!,kh,1,5+,1.5,yes,\"t\",\",“,(,),[,],{,},d(,d{,|,||,\\,:,;,.,..,=,\
     ==,=>,->,+,-,*,/,!,~,_,#,##,//,/*,é,½,',\n,\n,\n, , , ,if ,then ,else ,match ,for ,in ,of ,or ,\
     not ,with ,repeat ,until ,return ,rule f,table t,modifiers m,amend x,enum E,record R,const ,\
     override ,use ,test \"t\" {,expect ,dice ,fail ,fail \"{,add ,cap ,change ,to ,less,let ";
 
-/// Each kind of body, with a gap for the scraps.
+/// Each kind of body, with `@` where the fragments go.
 const BODIES: [&str; 7] = [
     "@",
     "rule f() {@}",
@@ -123,7 +123,7 @@ proptest! {
     #[test]
     fn any_text_gives_a_tree_and_mistakes_with_places(
         pieces in prop::collection::vec(
-            prop::sample::select(PIECES.split(',').chain([","]).collect::<Vec<_>>()),
+            prop::sample::select(FRAGMENTS.split(',').chain([","]).collect::<Vec<_>>()),
             0..12,
         ),
         body in prop::sample::select(&BODIES),
@@ -131,10 +131,10 @@ proptest! {
         let text = body.replace('@', &pieces.concat());
         let (values, in_values) = parse_values(FileId::default(), &text, 0);
         prop_assert!(!values.is_empty());
-        for mistake in parse(FileId::default(), &text).1.into_iter().chain(in_values) {
-            prop_assert!(mistake.help.is_some(), "{mistake:?}");
-            prop_assert!(!mistake.labels.is_empty());
-            prop_assert!(mistake.labels.iter().all(|label| text.get(label.span.range()).is_some()));
+        for error in parse(FileId::default(), &text).1.into_iter().chain(in_values) {
+            prop_assert!(error.help.is_some(), "{error:?}");
+            prop_assert!(!error.labels.is_empty());
+            prop_assert!(error.labels.iter().all(|label| text.get(label.span.range()).is_some()));
         }
     }
 }

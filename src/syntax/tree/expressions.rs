@@ -1,4 +1,4 @@
-//! Expressions and statements as they were written.
+//! The AST of expressions and statements.
 //!
 //! Arguments, cells and patterns share this one type, because the grammar cannot tell which is
 //! wanted; the checker does.
@@ -22,12 +22,12 @@ pub enum ExprKind {
     Number(Rational64),
     Bool(bool),
     Name(String),
-    /// `( )`, kept because brackets settle readings that are otherwise refused.
-    Bracketed(Box<Expr>),
+    /// Kept in the AST because parentheses disambiguate forms that are otherwise rejected.
+    Parenthesised(Box<Expr>),
     List(Vec<Expr>),
     Comprehension {
         item: Box<Expr>,
-        walks: Vec<(Name, Expr)>,
+        generators: Vec<(Name, Expr)>,
         condition: Option<Box<Expr>>,
     },
     /// `(hits: 2, lost: no)`
@@ -39,7 +39,7 @@ pub enum ExprKind {
     Call(Box<Expr>, Vec<Argument>),
     Dice {
         count: Option<Box<Expr>>,
-        die: Die,
+        die: DieTerm,
     },
     Of(Box<Expr>, Box<Expr>),
     Unary(UnaryOperator, Box<Expr>),
@@ -50,9 +50,9 @@ pub enum ExprKind {
     /// `2..4`, `..3` or `4..`
     Range(Option<Box<Expr>>, Option<Box<Expr>>),
     /// `>= need`
-    Compared(Comparison, Box<Expr>),
+    ComparisonPattern(ComparisonOperator, Box<Expr>),
     /// `_`
-    Anything,
+    Wildcard,
 
     If {
         condition: Box<Expr>,
@@ -73,7 +73,7 @@ pub enum ExprKind {
     /// The name may be `_`.
     For {
         name: Name,
-        over: Box<Expr>,
+        iterable: Box<Expr>,
         body: Box<Expr>,
     },
     While {
@@ -85,32 +85,32 @@ pub enum ExprKind {
         until: Box<Expr>,
     },
     Return(Box<Expr>),
-    Fail(Vec<TextPiece>),
+    Fail(Vec<TextSegment>),
 
     /// A test's `dice` line: faces, and lists of faces.
     LoadDice(Vec<Expr>),
     Expect(Expectation),
     Snapshot(Box<Expr>),
 
-    Broken,
+    Error,
 }
 
 #[derive(Clone, Debug)]
 pub enum Expectation {
     Holds(Box<Expr>),
-    /// `value ~ figure`, where the figure's digits say how near.
-    About {
+    /// `value ~ expected`, where the digits of `expected` set the tolerance.
+    Approximate {
         value: Box<Expr>,
-        figure: Box<Expr>,
+        expected: Box<Expr>,
     },
     Fails(Box<Expr>),
 }
 
 #[derive(Clone, Debug)]
-pub enum TextPiece {
-    Text(String),
+pub enum TextSegment {
+    Literal(String),
     /// `{name}` or `{name.field}`
-    Value(Expr),
+    Interpolation(Expr),
 }
 
 #[derive(Clone, Debug)]
@@ -121,7 +121,7 @@ pub struct Argument {
 
 #[derive(Clone, Debug)]
 pub struct Arm {
-    /// Any one case will do. A case has, for each subject, the patterns that it may match.
+    /// Alternative cases. A case has, for each subject, a list of alternative patterns.
     pub cases: Vec<Vec<Vec<Expr>>>,
     pub guard: Option<Expr>,
     pub body: Expr,
@@ -129,15 +129,15 @@ pub struct Arm {
 }
 
 #[derive(Clone, Debug)]
-pub struct Die {
-    pub faces: Faces,
-    /// In the order written. Shorthand that tools disagree on is refused while parsing.
+pub struct DieTerm {
+    pub faces: FaceSpec,
+    /// In source order. The parser rejects shorthand that dice tools disagree on.
     pub shorthand: Vec<Shorthand>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub enum Faces {
+pub enum FaceSpec {
     /// `d6`; `d%` has 100.
     Sides(i64),
     D66,
@@ -169,7 +169,7 @@ pub enum UnaryOperator {
 pub enum BinaryOperator {
     Or,
     And,
-    Compare(Comparison),
+    Compare(ComparisonOperator),
     In,
     NotIn,
     Add,
@@ -179,7 +179,7 @@ pub enum BinaryOperator {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Comparison {
+pub enum ComparisonOperator {
     Equal,
     NotEqual,
     Less,
@@ -188,7 +188,7 @@ pub enum Comparison {
     AtLeast,
 }
 
-impl Comparison {
+impl ComparisonOperator {
     pub fn holds<T: Ord>(self, left: &T, right: &T) -> bool {
         match self {
             Self::Equal => left == right,

@@ -1,7 +1,7 @@
-//! A rule file as it was written: its items here, and what they work out in [`expressions`].
+//! The AST of a rule file: items here, and expressions in [`expressions`].
 //!
-//! Whatever could not be parsed is a `Broken` node that has been reported already, so later stages
-//! say nothing more about it.
+//! Anything that failed to parse is an `Error` node. It is already reported, so later stages emit
+//! no diagnostic for it.
 
 mod children;
 mod expressions;
@@ -27,19 +27,19 @@ pub struct Assumption {
     pub text: String,
     /// Its first line.
     pub span: Span,
-    /// Whether it is in the file's own doc, and so about all of it.
-    pub is_general: bool,
+    /// Whether it is in the file's own doc comment, and so applies to the whole file.
+    pub is_file_level: bool,
 }
 
 impl Assumption {
-    /// Those of a file's that lie in `extent`.
+    /// The assumptions in `all`, one file's, that lie in `extent`.
     pub fn within(all: &[Self], extent: Span) -> &[Self] {
         let count_before = |offset| all.partition_point(|note| note.span.start < offset);
         &all[count_before(extent.start)..count_before(extent.end)]
     }
 }
 
-/// The `##` lines that precede or trail something, without their marks.
+/// The `##` lines that precede or trail something, without the `##`.
 pub type Doc = Vec<String>;
 
 /// A name in NFC, or quoted text without its quotes.
@@ -62,7 +62,7 @@ pub struct Item {
 pub enum ItemKind {
     Use { module: ModuleName, alias: Option<Name> },
     Extends(ModuleName),
-    Define { name: Name, definition: Definition, overrides: bool },
+    Define { name: Name, definition: Definition, is_override: bool },
     Amend { name: Name, amendment: Amendment },
     Test { title: Name, body: Expr },
 }
@@ -74,7 +74,7 @@ pub enum ModuleName {
 }
 
 impl ModuleName {
-    pub fn written(&self) -> &Name {
+    pub fn as_name(&self) -> &Name {
         let (Self::Library(name) | Self::Path(name)) = self;
         name
     }
@@ -83,9 +83,9 @@ impl ModuleName {
 #[derive(Clone, Debug)]
 pub enum Definition {
     /// `enum Cover { open, hedge }`
-    Words(Vec<Word>),
+    Words(Vec<EnumWord>),
     /// An enum whose words have attributes.
-    Enum(Rows),
+    Enum(RowSource),
     Record(Vec<Field>),
     Const {
         ty: Option<Type>,
@@ -102,15 +102,15 @@ pub enum Definition {
     },
     Ladder {
         params: Vec<Field>,
-        rows: Rows,
+        rows: RowSource,
     },
     Table {
         params: Vec<Field>,
         result: Option<Type>,
-        rows: Rows,
+        rows: RowSource,
     },
-    /// Only the name could be read. It stays declared so that its uses draw no errors.
-    Broken,
+    /// Only the name was parsed. It stays declared so that its uses cause no further errors.
+    Error,
 }
 
 impl Definition {
@@ -129,9 +129,9 @@ impl Definition {
 #[derive(Clone, Debug)]
 pub enum Amendment {
     Fields(Vec<Field>),
-    Words(Vec<Word>),
+    Words(Vec<EnumWord>),
     Lines(Vec<LineChange>),
-    Rows(Rows),
+    Rows(RowSource),
 }
 
 #[derive(Clone, Debug)]
@@ -142,7 +142,7 @@ pub enum LineChange {
 }
 
 #[derive(Clone, Debug)]
-pub struct Word {
+pub struct EnumWord {
     pub name: Name,
     pub doc: Doc,
 }
@@ -158,9 +158,9 @@ pub struct Field {
 }
 
 impl Field {
-    /// Whether only its name could be read.
-    pub fn is_broken(&self) -> bool {
-        matches!(self.default, Some(Expr { kind: ExprKind::Broken, .. }))
+    /// Whether only its name was parsed.
+    pub fn is_error(&self) -> bool {
+        matches!(self.default, Some(Expr { kind: ExprKind::Error, .. }))
     }
 }
 
@@ -193,7 +193,7 @@ pub enum ModifierKind {
     Line(Box<Modifier>),
     /// `cap -2..2`, holding the range.
     Cap(Expr),
-    Broken,
+    Error,
 }
 
 #[derive(Clone, Debug)]
@@ -223,11 +223,11 @@ impl ModifierOperation {
 }
 
 #[derive(Clone, Debug)]
-pub enum Rows {
+pub enum RowSource {
     /// The header, then the rest. There is at least the header.
-    Written(Vec<Row>),
+    Inline(Vec<Row>),
     /// `from "troops.csv"`
-    From(Name),
+    Spreadsheet(Name),
 }
 
 #[derive(Clone, Debug)]

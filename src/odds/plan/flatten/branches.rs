@@ -1,218 +1,227 @@
-//! Flattens choices and early returns.
+//! Lowers conditionals and early returns to structured SSA.
 //!
-//! A block has no jumps. When one branch returns, all that follows the choice goes into the other
-//! branch, which stays open until the block around it closes.
+//! A block has no jumps. When one branch returns, the code after the conditional is nested in the
+//! other branch, which stays open until the enclosing block ends.
 
 use std::mem::{replace, take};
 
-use super::{Flattener, Shape};
+use super::{FlatValue, Flattener};
 use crate::odds::plan::Var;
-use crate::odds::plan::form::{Action, Block, Effects, Step};
+use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep};
 use crate::program::Expr;
 use crate::source::{Span, with_stack};
 
-/// The block being filled.
 #[derive(Default)]
-pub struct Open {
-    pub steps: Vec<Step>,
-    /// The choices that it is the surviving branch of, outermost first.
-    unfinished: Vec<Unfinished>,
-    /// What has just been returned.
-    result: Option<Shape>,
+pub struct BlockBuilder {
+    pub steps: Vec<IrStep>,
+    /// The conditionals whose non-returning branch this is, outermost first.
+    pending: Vec<PendingIf>,
+    /// The value just returned.
+    result: Option<FlatValue>,
 }
 
-struct Unfinished {
-    steps_before: Vec<Step>,
-    fork: Fork,
-    returning: Branch,
+struct PendingIf {
+    steps_before: Vec<IrStep>,
+    point: BranchPoint,
+    returning: FlatBranch,
     returns_if: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Fork {
+struct BranchPoint {
     condition: Var,
-    /// Variables below this slot were set before the choice.
-    first_inner_slot: u32,
+    /// Variables below this register were defined before the conditional.
+    first_inner_register: u32,
     span: Span,
 }
 
 #[derive(Default)]
-pub struct Branch {
-    pub steps: Vec<Step>,
-    pub exit: Exit,
+pub struct FlatBranch {
+    pub steps: Vec<IrStep>,
+    pub exit: ExitState,
 }
 
-/// How things stand at the end of a block. What no path gives a value is `None`.
+/// The environment at the end of a block. `None` marks what no path defines.
 #[derive(Default)]
-pub struct Exit {
-    pub locals: Vec<Option<Shape>>,
-    pub value: Option<Shape>,
-    pub has_returned: Option<Shape>,
-    pub result: Option<Shape>,
+pub struct ExitState {
+    pub locals: Vec<Option<FlatValue>>,
+    pub value: Option<FlatValue>,
+    pub has_returned: Option<FlatValue>,
+    pub result: Option<FlatValue>,
 }
 
-impl Exit {
+impl ExitState {
     fn always_returns(&self) -> bool {
         self.value.is_none() && self.result.is_some()
     }
 }
 
 impl<'a> Flattener<'a> {
-    pub(super) fn choose(
+    pub(super) fn lower_choice(
         &mut self,
         branches: &'a [(Expr, Expr)],
         otherwise: &'a Expr,
-        whole: &'a Expr,
-    ) -> Option<Shape> {
+        parent: &'a Expr,
+    ) -> Option<FlatValue> {
         let body = |this: &mut Self, body: &'a Expr| {
             let value = this.expr(body)?;
-            Some(this.widened(value, &whole.ty, body.span))
+            Some(this.coerce(value, &parent.ty, body.span))
         };
         let Some(((condition, then), rest)) = branches.split_first() else {
             return body(self, otherwise);
         };
-        let condition = self.single(condition)?;
-        self.fork(
+        let condition = self.scalar(condition)?;
+        self.emit_if(
             condition,
-            whole.span,
+            parent.span,
             |this| body(this, then),
-            |this| with_stack(|| this.choose(rest, otherwise, whole)),
+            |this| with_stack(|| this.lower_choice(rest, otherwise, parent)),
         )
     }
 
-    pub(super) fn leave_with(&mut self, value: &'a Expr) -> Option<Shape> {
+    pub(super) fn lower_return(&mut self, value: &'a Expr) -> Option<FlatValue> {
         let result = self.expr(value)?;
-        self.open.result = Some(self.widened(result, &self.frame.function.result, value.span));
+        self.builder.result =
+            Some(self.coerce(result, &self.frame.function.result_type, value.span));
         None
     }
 
-    pub(super) fn fork(
+    pub(super) fn emit_if(
         &mut self,
         condition: Var,
         span: Span,
-        then: impl FnOnce(&mut Self) -> Option<Shape>,
-        otherwise: impl FnOnce(&mut Self) -> Option<Shape>,
-    ) -> Option<Shape> {
-        match self.variables.known(condition) {
+        then: impl FnOnce(&mut Self) -> Option<FlatValue>,
+        otherwise: impl FnOnce(&mut Self) -> Option<FlatValue>,
+    ) -> Option<FlatValue> {
+        match self.variables.constant_bits(condition) {
             Some(0) => return otherwise(self),
             Some(_) => return then(self),
             None => {}
         }
-        let fork = Fork { condition, first_inner_slot: self.variables.count(), span };
-        let then = self.branch(then);
+        let point = BranchPoint { condition, first_inner_register: self.variables.count(), span };
+        let then = self.in_new_block(then);
         if then.exit.always_returns() {
-            self.go_on_beside(fork, then, true);
+            self.defer_if(point, then, true);
             return otherwise(self);
         }
-        let otherwise = self.branch(otherwise);
+        let otherwise = self.in_new_block(otherwise);
         let exit = if otherwise.exit.always_returns() {
-            self.go_on_beside(fork, otherwise, false);
-            self.open.steps = then.steps;
+            self.defer_if(point, otherwise, false);
+            self.builder.steps = then.steps;
             then.exit
         } else {
-            self.join(fork, [then, otherwise])
+            self.join(point, [then, otherwise])
         };
         self.resume(exit, span)
     }
 
-    /// Flattens into a block of its own, and leaves the locals as they were.
-    pub(super) fn branch(&mut self, fill: impl FnOnce(&mut Self) -> Option<Shape>) -> Branch {
-        let (outer, outer_locals) = (take(&mut self.open), self.frame.locals.clone());
+    /// Lowers into a new block, then restores the locals.
+    pub(super) fn in_new_block(
+        &mut self,
+        fill: impl FnOnce(&mut Self) -> Option<FlatValue>,
+    ) -> FlatBranch {
+        let (outer, outer_locals) = (take(&mut self.builder), self.frame.locals.clone());
         let value = fill(self);
         let locals = replace(&mut self.frame.locals, outer_locals);
-        let mut exit = match (value, self.open.result.take()) {
-            (None, None) => Exit::default(),
-            (None, result) => self.returning(result),
+        let mut exit = match (value, self.builder.result.take()) {
+            (None, None) => ExitState::default(),
+            (None, result) => self.return_exit(result),
             (value, _) => {
-                let has_returned = Some(self.variables.truth(false).into());
-                Exit { locals, value, has_returned, result: None }
+                let has_returned = Some(self.variables.boolean(false).into());
+                ExitState { locals, value, has_returned, result: None }
             }
         };
-        while let Some(choice) = self.open.unfinished.pop() {
-            let surviving =
-                Branch { steps: replace(&mut self.open.steps, choice.steps_before), exit };
-            let mut branches = [surviving, choice.returning];
-            branches.rotate_left(choice.returns_if.into());
-            exit = self.join(choice.fork, branches);
+        while let Some(pending_if) = self.builder.pending.pop() {
+            let surviving = FlatBranch {
+                steps: replace(&mut self.builder.steps, pending_if.steps_before),
+                exit,
+            };
+            let mut branches = [surviving, pending_if.returning];
+            branches.rotate_left(pending_if.returns_if.into());
+            exit = self.join(pending_if.point, branches);
         }
-        Branch { steps: replace(&mut self.open, outer).steps, exit }
+        FlatBranch { steps: replace(&mut self.builder, outer).steps, exit }
     }
 
-    /// Goes on after a block, on the paths that did not return from it.
-    pub(super) fn resume(&mut self, exit: Exit, span: Span) -> Option<Shape> {
+    /// Continues after a block, on the paths that did not return from it.
+    pub(super) fn resume(&mut self, exit: ExitState, span: Span) -> Option<FlatValue> {
         if exit.value.is_none() {
-            self.open.result = exit.result;
+            self.builder.result = exit.result;
             return None;
         }
-        if let (Some(Shape::Single(condition)), Some(_)) = (exit.has_returned, &exit.result) {
-            let fork = Fork { condition, first_inner_slot: self.variables.count(), span };
-            let returning = Branch { steps: Vec::new(), exit: self.returning(exit.result) };
-            self.go_on_beside(fork, returning, true);
+        if let (Some(FlatValue::Scalar(condition)), Some(_)) = (exit.has_returned, &exit.result) {
+            let point =
+                BranchPoint { condition, first_inner_register: self.variables.count(), span };
+            let returning = FlatBranch { steps: Vec::new(), exit: self.return_exit(exit.result) };
+            self.defer_if(point, returning, true);
         }
         self.frame.locals = exit.locals;
         exit.value
     }
 
-    fn returning(&mut self, result: Option<Shape>) -> Exit {
-        Exit { has_returned: Some(self.variables.truth(true).into()), result, ..Exit::default() }
+    fn return_exit(&mut self, result: Option<FlatValue>) -> ExitState {
+        ExitState {
+            has_returned: Some(self.variables.boolean(true).into()),
+            result,
+            ..ExitState::default()
+        }
     }
 
-    fn go_on_beside(&mut self, fork: Fork, returning: Branch, returns_if: bool) {
-        let steps_before = take(&mut self.open.steps);
-        self.open.unfinished.push(Unfinished { steps_before, fork, returning, returns_if });
+    fn defer_if(&mut self, point: BranchPoint, returning: FlatBranch, returns_if: bool) {
+        let steps_before = take(&mut self.builder.steps);
+        self.builder.pending.push(PendingIf { steps_before, point, returning, returns_if });
     }
 
-    fn join(&mut self, fork: Fork, [then, otherwise]: [Branch; 2]) -> Exit {
-        let mut meetings = Vec::new();
-        let mut merge = |x: Option<&Shape>, y: Option<&Shape>| {
-            (x.is_some() || y.is_some()).then(|| self.merge(fork, [x, y], &mut meetings))
+    fn join(&mut self, point: BranchPoint, [then, otherwise]: [FlatBranch; 2]) -> ExitState {
+        let mut phis = Vec::new();
+        let mut merge = |x: Option<&FlatValue>, y: Option<&FlatValue>| {
+            (x.is_some() || y.is_some()).then(|| self.merge(point, [x, y], &mut phis))
         };
         let (x, y) = (&then.exit, &otherwise.exit);
         let locals = (0..x.locals.len().max(y.locals.len())).map(|local| {
             let [x, y] = [x, y].map(|exit| exit.locals.get(local)?.as_ref());
             merge(x, y)
         });
-        let exit = Exit {
+        let exit = ExitState {
             locals: locals.collect(),
             value: merge(x.value.as_ref(), y.value.as_ref()),
             has_returned: merge(x.has_returned.as_ref(), y.has_returned.as_ref()),
             result: merge(x.result.as_ref(), y.result.as_ref()),
         };
-        let column = |side: usize| meetings.iter().map(|vars| vars[side]).collect();
+        let column = |side: usize| phis.iter().map(|vars| vars[side]).collect();
         let blocks = Box::new([
-            Block { steps: then.steps, results: column(0) },
-            Block { steps: otherwise.steps, results: column(1) },
+            IrBlock { steps: then.steps, results: column(0) },
+            IrBlock { steps: otherwise.steps, results: column(1) },
         ]);
-        let arguments = vec![fork.condition];
-        self.push(Step::new(Action::If(blocks), arguments, column(2), Effects::NONE, fork.span));
+        let arguments = vec![point.condition];
+        self.emit(IrStep::new(IrOp::If(blocks), arguments, column(2), Effects::NONE, point.span));
         exit
     }
 
-    /// The value after a choice. Notes each new variable after the two that it stands for.
+    /// The value at the join. Records each phi as `[then, otherwise, merged]`.
     fn merge(
         &mut self,
-        fork: Fork,
-        sides: [Option<&Shape>; 2],
-        meetings: &mut Vec<[Var; 3]>,
-    ) -> Shape {
-        let Some(some) = sides[0].or(sides[1]) else { return Shape::nothing() };
+        point: BranchPoint,
+        sides: [Option<&FlatValue>; 2],
+        phis: &mut Vec<[Var; 3]>,
+    ) -> FlatValue {
+        let Some(some) = sides[0].or(sides[1]) else { return FlatValue::unit() };
         if sides[0] == sides[1] {
             return some.clone();
         }
-        let Shape::Single(var) = *some else {
-            let fields = (0..some.fields().len()).map(|field| {
-                self.merge(fork, sides.map(|side| side?.fields().get(field)), meetings)
-            });
-            return Shape::Record(fields.collect());
+        let FlatValue::Scalar(var) = *some else {
+            let fields = (0..some.fields().len())
+                .map(|field| self.merge(point, sides.map(|side| side?.fields().get(field)), phis));
+            return FlatValue::Record(fields.collect());
         };
         let vars = sides.map(|side| side?.var());
-        if vars.contains(&None) && (var.is_constant || var.slot < fork.first_inner_slot) {
+        if vars.contains(&None) && (var.is_constant || var.register < point.first_inner_register) {
             return var.into();
         }
         let [x, y] = vars.map(|side| self.variables.bounds(side.unwrap_or(var)));
-        let merged = self.variables.fresh(var.kind, x.hull(y));
-        let [x, y] = vars.map(|side| side.unwrap_or_else(|| self.variables.blank(var.kind)));
-        meetings.push([x, y, merged]);
+        let merged = self.variables.fresh(var.repr, x.hull(y));
+        let [x, y] = vars.map(|side| side.unwrap_or_else(|| self.variables.placeholder(var.repr)));
+        phis.push([x, y, merged]);
         merged.into()
     }
 }

@@ -1,110 +1,112 @@
-//! Flattens rules, and decides which are copied into their callers.
+//! Lowers rules and calls, and decides which calls to inline.
 //!
-//! A call that stays a call is remembered by its arguments, which suits rules that roll. Copying
-//! suits small rules that do not, and lets a pool's statistics be seen from where it is rolled.
-//! The sampler remembers nothing, so for it every rule is copied, and its constants fold away.
+//! A call that remains is memoised on its arguments, which suits rules that roll. Inlining suits
+//! small deterministic rules, and exposes a pool's statistics to fusion. The sampler has no memo,
+//! so for it every rule is inlined and constant-folded.
 
 use std::mem::replace;
 
-use super::branches::Branch;
-use super::{Flattener, Frame, Shape};
-use crate::odds::plan::Purpose;
-use crate::odds::plan::form::{Action, Block, Effects, Routine, Step};
+use super::branches::FlatBranch;
+use super::{FlatValue, FlattenFrame, Flattener};
+use crate::odds::plan::Backend;
+use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep, Routine};
 use crate::program::{Expr, Function, FunctionId, Type};
 use crate::source::Span;
 
-/// The most expressions in a rule that is quicker to work out again than to look up.
-const SMALL_RULE: usize = 150;
-/// Past this many expressions in all nothing more is copied, since copies of copies can double.
-const MOST_COPYING: usize = 300_000;
+/// The most expressions in a rule that is faster to recompute than to look up.
+const INLINE_THRESHOLD: usize = 150;
+/// Inlining stops after this many expressions in all, since nested inlining can be exponential.
+const INLINE_BUDGET: usize = 300_000;
 
 #[derive(Clone, Copy)]
-pub struct Summary {
+pub struct FunctionSummary {
     routine: usize,
     effects: Effects,
     size: usize,
-    /// Whether it reaches a rule that calls itself.
+    /// Whether it reaches a recursive rule.
     is_recursive: bool,
 }
 
 impl<'a> Flattener<'a> {
-    pub(super) fn summary(&mut self, id: FunctionId) -> Summary {
+    pub(super) fn summarise(&mut self, id: FunctionId) -> FunctionSummary {
         if let Some(summary) = self.summaries.get(&id) {
             return *summary;
         }
         let routine = self.routines.len();
         self.routines.push(Routine::default());
-        // What a call to it is taken to be while it is still being flattened.
-        let effects = Effects { rolls: true, stops: true };
-        self.summaries.insert(id, Summary { routine, effects, size: 0, is_recursive: true });
+        // A conservative summary, for recursive calls met while the rule is being lowered.
+        let effects = Effects { rolls: true, may_abort: true };
+        self.summaries
+            .insert(id, FunctionSummary { routine, effects, size: 0, is_recursive: true });
 
         let function = &self.program[id];
-        let declared = &function.locals[..function.parameters];
+        let declared = &function.locals[..function.parameter_count];
         let arguments: Vec<_> = declared.iter().map(|local| self.fresh(&local.ty, true)).collect();
-        let parameters = arguments.iter().flat_map(Shape::vars).collect();
+        let parameters = arguments.iter().flat_map(FlatValue::vars).collect();
         let (outer_recursion, visited_before) =
-            (replace(&mut self.met_recursion, false), self.visited);
-        let Branch { steps, exit } = self.body(function, arguments);
+            (replace(&mut self.saw_recursion, false), self.visited);
+        let FlatBranch { steps, exit } = self.inline_body(function, arguments);
         let result = exit.result.unwrap_or_else(|| {
-            self.fresh(&function.result, false).map(&mut |var| self.variables.blank(var.kind))
+            self.fresh(&function.result_type, false)
+                .map(&mut |var| self.variables.placeholder(var.repr))
         });
-        let body = Block { steps, results: result.vars() };
-        let is_recursive = replace(&mut self.met_recursion, outer_recursion);
+        let body = IrBlock { steps, results: result.vars() };
+        let is_recursive = replace(&mut self.saw_recursion, outer_recursion);
         let size = self.visited - visited_before;
-        let summary = Summary { routine, effects: body.effects(), size, is_recursive };
+        let summary = FunctionSummary { routine, effects: body.effects(), size, is_recursive };
         self.routines[routine] = Routine { parameters, body, is_recursive, span: function.span };
         self.summaries.insert(id, summary);
         summary
     }
 
-    pub(super) fn call(
+    pub(super) fn lower_call(
         &mut self,
         id: FunctionId,
         given: &'a [(usize, Expr)],
         span: Span,
-    ) -> Option<Shape> {
+    ) -> Option<FlatValue> {
         let function = &self.program[id];
-        let mut arguments = vec![Shape::nothing(); function.parameters];
+        let mut arguments = vec![FlatValue::unit(); function.parameter_count];
         for (position, argument) in given {
             let value = self.expr(argument)?;
-            arguments[*position] = self.widened(value, &function.locals[*position].ty, span);
+            arguments[*position] = self.coerce(value, &function.locals[*position].ty, span);
         }
-        let vars: Vec<_> = arguments.iter().flat_map(Shape::vars).collect();
-        let summary = self.summary(id);
-        self.met_recursion |= summary.is_recursive;
+        let vars: Vec<_> = arguments.iter().flat_map(FlatValue::vars).collect();
+        let summary = self.summarise(id);
+        self.saw_recursion |= summary.is_recursive;
 
-        let folds_away = vars.iter().all(|var| var.is_constant);
-        let is_cheap = match self.purpose {
-            Purpose::ExactOdds => {
-                !summary.effects.rolls && (summary.size <= SMALL_RULE || folds_away)
+        let is_constant = vars.iter().all(|var| var.is_constant);
+        let is_cheap = match self.backend {
+            Backend::Exact => {
+                !summary.effects.rolls && (summary.size <= INLINE_THRESHOLD || is_constant)
             }
-            Purpose::Sampling => true,
+            Backend::Sampler => true,
         };
-        let mut types = function.locals[..function.parameters].iter().map(|local| &local.ty);
-        let passes_pool = holds_pool(&function.result) || types.any(holds_pool);
-        if (is_cheap || passes_pool) && !summary.is_recursive && self.visited < MOST_COPYING {
-            let Branch { steps, exit } = self.body(function, arguments);
-            self.open.steps.extend(steps);
+        let mut types = function.locals[..function.parameter_count].iter().map(|local| &local.ty);
+        let passes_pool = contains_pool(&function.result_type) || types.any(contains_pool);
+        if (is_cheap || passes_pool) && !summary.is_recursive && self.visited < INLINE_BUDGET {
+            let FlatBranch { steps, exit } = self.inline_body(function, arguments);
+            self.builder.steps.extend(steps);
             return exit.result;
         }
-        let result = self.fresh(&function.result, true);
-        let action = Action::Call(summary.routine);
-        self.push(Step::new(action, vars, result.vars(), summary.effects, span));
+        let result = self.fresh(&function.result_type, true);
+        let op = IrOp::Call(summary.routine);
+        self.emit(IrStep::new(op, vars, result.vars(), summary.effects, span));
         Some(result)
     }
 
-    fn body(&mut self, function: &'a Function, arguments: Vec<Shape>) -> Branch {
-        let caller = replace(&mut self.frame, Frame::new(function));
+    fn inline_body(&mut self, function: &'a Function, arguments: Vec<FlatValue>) -> FlatBranch {
+        let caller = replace(&mut self.frame, FlattenFrame::new(function));
         self.frame.locals = arguments.into_iter().map(Some).collect();
-        let branch = self.branch(|this| this.leave_with(&function.body));
+        let branch = self.in_new_block(|this| this.lower_return(&function.body));
         self.frame = caller;
         branch
     }
 }
 
-fn holds_pool(ty: &Type) -> bool {
+fn contains_pool(ty: &Type) -> bool {
     match ty {
-        Type::Record(record) => record.fields.iter().any(|field| holds_pool(&field.ty)),
+        Type::Record(record) => record.fields.iter().any(|field| contains_pool(&field.ty)),
         _ => matches!(ty, Type::Pool(_)),
     }
 }

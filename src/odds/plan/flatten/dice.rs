@@ -1,162 +1,182 @@
-//! Flattens dice, `of` and draws into pools that are at first read whole.
+//! Lowers dice, `of` and draws to whole pools, into which statistics are later fused.
 
-use super::branches::Branch;
+use super::branches::FlatBranch;
 use super::folds::Fold;
-use super::{Flattener, Shape};
-use crate::odds::die::Die;
-use crate::odds::plan::form::{Action, Block, Effects, Step};
-use crate::odds::plan::operation::General;
+use super::{FlatValue, Flattener};
+use crate::odds::die::ResolvedDie;
+use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep};
+use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{
-    Dice, Faces, Kind, Pool, Primitive, Reading, Rethrow, Statistic, Supply, Var,
+    Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, RethrowSpec, Statistic,
+    Var,
 };
-use crate::program::{self, Bounds, Expr, Roll, Type};
+use crate::program::{self, Bounds, Expr, RollExpr, Type};
 use crate::source::{Span, limits};
 
 impl<'a> Flattener<'a> {
-    pub(super) fn roll(&mut self, roll: &'a Roll, whole: &'a Expr) -> Option<Shape> {
-        let count = self.single(&roll.count)?;
+    pub(super) fn lower_roll(&mut self, roll: &'a RollExpr, parent: &'a Expr) -> Option<FlatValue> {
+        let count = self.scalar(&roll.count)?;
         let faces = match &roll.faces {
-            program::Faces::Sides(sides) => Faces::Sides(self.single(sides)?),
-            program::Faces::Listed(faces) => {
-                Faces::Listed(faces.iter().map(|face| self.single(face)).collect::<Option<_>>()?)
-            }
+            program::RollFaces::Sides(sides) => DieFaceSet::Sides(self.scalar(sides)?),
+            program::RollFaces::Listed(faces) => DieFaceSet::Listed(
+                faces.iter().map(|face| self.scalar(face)).collect::<Option<_>>()?,
+            ),
         };
-        let mut dice = Dice { faces, reroll: None, explosion: None };
+        let mut dice = DiceSpec { faces, reroll: None, explosion: None };
         if let Some(reroll) = &roll.reroll {
-            dice.reroll = Some(self.rethrow(reroll)?);
+            dice.reroll = Some(self.lower_rethrow(reroll)?);
         }
-        if let Some((how, which)) = &roll.explosion {
-            dice.explosion = Some((*how, self.rethrow(which)?));
+        if let Some((mode, spec)) = &roll.explosion {
+            dice.explosion = Some((*mode, self.lower_rethrow(spec)?));
         }
-        let count = self.checked(General::DiceCount, count, roll.count.span);
-        let (stops, faces, grows) = (!self.is_sound(&dice), self.face_bounds(&dice), dice.grows());
-        let pool = self.pool(count, Supply::Dice(dice), item_kind(&whole.ty), stops, whole.span);
-        if !grows {
-            self.note_size(pool, count, faces);
+        let count = self.emit_range_check(ValueOp::CheckDiceCount, count, roll.count.span);
+        let (may_abort, faces, can_grow) =
+            (!self.is_always_valid(&dice), self.face_bounds(&dice), dice.can_grow());
+        let pool = self.emit_sorted_pool(
+            count,
+            FaceSource::Dice(dice),
+            item_repr(&parent.ty),
+            may_abort,
+            parent.span,
+        );
+        if !can_grow {
+            self.record_size(pool, count, faces);
         }
         Some(pool.into())
     }
 
-    pub(super) fn repeats(
+    pub(super) fn lower_of(
         &mut self,
         count: &'a Expr,
         item: &'a Expr,
-        whole: &'a Expr,
-    ) -> Option<Shape> {
-        let times = self.single(count)?;
-        let times = self.checked(General::DiceCount, times, count.span);
-        let Branch { steps, exit } = self.branch(|this| this.single(item).map(Shape::from));
+        parent: &'a Expr,
+    ) -> Option<FlatValue> {
+        let times = self.scalar(count)?;
+        let times = self.emit_range_check(ValueOp::CheckDiceCount, times, count.span);
+        let FlatBranch { steps, exit } =
+            self.in_new_block(|this| this.scalar(item).map(FlatValue::from));
         let face = exit.value.and_then(|face| face.var());
-        let face = face.unwrap_or_else(|| self.variables.blank(item_kind(&whole.ty)));
-        let supply = Supply::Repeats(Block { steps, results: vec![face] });
-        let pool = self.pool(times, supply, face.kind, false, whole.span);
-        self.note_size(pool, times, self.variables.bounds(face));
+        let face = face.unwrap_or_else(|| self.variables.placeholder(item_repr(&parent.ty)));
+        let face_source = FaceSource::Repeats(IrBlock { steps, results: vec![face] });
+        let pool = self.emit_sorted_pool(times, face_source, face.repr, false, parent.span);
+        self.record_size(pool, times, self.variables.bounds(face));
         Some(pool.into())
     }
 
-    pub(super) fn draw(
+    pub(super) fn lower_draw(
         &mut self,
         deck: &'a Expr,
         count: Option<&'a Expr>,
-        whole: &'a Expr,
-    ) -> Option<Shape> {
-        let cards = self.single(deck)?;
-        let (wanted, reading) = match count {
-            Some(count) => (self.single(count)?, Reading::AsDrawn),
-            None => (self.variables.int(1), Reading::Card),
+        parent: &'a Expr,
+    ) -> Option<FlatValue> {
+        let cards = self.scalar(deck)?;
+        let (wanted, aggregate) = match count {
+            Some(count) => (self.scalar(count)?, Aggregate::AsDrawn),
+            None => (self.variables.int(1), Aggregate::Card),
         };
-        let enough = self.variables.known_value(cards).is_some_and(|cards| {
+        let has_enough = self.variables.constant_value(cards).is_some_and(|cards| {
             Bounds::new(0, cards.items().len() as i64).covers(self.variables.bounds(wanted))
         });
-        let pool = Pool {
+        let pool = PoolSpec {
             count: wanted,
-            supply: Supply::Deck(cards),
-            face_kind: item_kind(&deck.ty),
-            statistics: vec![Statistic::plain(reading)],
+            face_source: FaceSource::Deck(cards),
+            face_repr: item_repr(&deck.ty),
+            statistics: vec![Statistic::unfiltered(aggregate)],
         };
-        let drawn = self.push_pool(pool, Kind::of(&whole.ty), !enough, whole.span);
-        Some(self.unpacked(drawn, &whole.ty, whole.span))
+        let drawn = self.emit_pool(pool, Repr::of(&parent.ty), !has_enough, parent.span);
+        Some(self.unpack(drawn, &parent.ty, parent.span))
     }
 
-    fn rethrow(&mut self, rethrow: &'a program::Rethrow) -> Option<Rethrow<Var>> {
-        let mut flat = Rethrow { pattern: None, limit: None };
+    fn lower_rethrow(&mut self, rethrow: &'a program::RethrowClause) -> Option<RethrowSpec<Var>> {
+        let mut flat = RethrowSpec { pattern: None, limit: None };
         if let Some(pattern) = &rethrow.pattern {
-            flat.pattern = Some(self.pattern(pattern)?);
+            flat.pattern = Some(self.lower_pattern(pattern)?);
         }
         if let Some(limit) = &rethrow.limit {
-            flat.limit = Some(self.single(limit)?);
+            flat.limit = Some(self.scalar(limit)?);
         }
         Some(flat)
     }
 
-    fn pool(
+    fn emit_sorted_pool(
         &mut self,
         count: Var,
-        supply: Supply<Block>,
-        face_kind: Kind,
-        stops: bool,
+        face_source: FaceSource<IrBlock>,
+        face_repr: Repr,
+        may_abort: bool,
         span: Span,
     ) -> Var {
-        let statistics = vec![Statistic::plain(Reading::Sorted)];
-        self.push_pool(Pool { count, supply, face_kind, statistics }, Kind::Stored, stops, span)
+        let statistics = vec![Statistic::unfiltered(Aggregate::Sorted)];
+        self.emit_pool(
+            PoolSpec { count, face_source, face_repr, statistics },
+            Repr::Interned,
+            may_abort,
+            span,
+        )
     }
 
-    fn push_pool(&mut self, pool: Pool<Block>, kind: Kind, stops: bool, span: Span) -> Var {
-        let out = self.variables.fresh(kind, Bounds::ANY);
-        let (action, effects) = (Action::Pool(Box::new(pool)), Effects { rolls: true, stops });
-        self.push(Step::new(action, Vec::new(), vec![out], effects, span));
+    fn emit_pool(
+        &mut self,
+        pool: PoolSpec<IrBlock>,
+        repr: Repr,
+        may_abort: bool,
+        span: Span,
+    ) -> Var {
+        let out = self.variables.fresh(repr, Bounds::ANY);
+        let (op, effects) = (IrOp::Pool(Box::new(pool)), Effects { rolls: true, may_abort });
+        self.emit(IrStep::new(op, Vec::new(), vec![out], effects, span));
         out
     }
 
-    /// Remembers a pool's size, and a stand-in with the bounds of its faces.
-    fn note_size(&mut self, pool: Var, count: Var, faces: Bounds) {
-        let face = self.variables.fresh(Kind::Int, faces);
-        self.summarised.insert(pool, vec![(Fold::Len, count), (Fold::Items, face)]);
+    /// Records a pool's size, and a dummy variable that carries the bounds of its faces.
+    fn record_size(&mut self, pool: Var, count: Var, faces: Bounds) {
+        let face = self.variables.fresh(Repr::Int, faces);
+        self.known_folds.insert(pool, vec![(Fold::Len, count), (Fold::Items, face)]);
     }
 
     pub(super) fn sum_bounds(&self, pool: Var) -> Bounds {
-        let bounds = |fold| self.folded(pool, &fold).map(|var| self.variables.bounds(var));
+        let bounds = |fold| self.known_fold(pool, &fold).map(|var| self.variables.bounds(var));
         match (bounds(Fold::Len), bounds(Fold::Items)) {
             (Some(count), Some(faces)) => Primitive::Multiply.bounds(count, faces),
             _ => Bounds::ANY,
         }
     }
 
-    fn face_bounds(&self, dice: &Dice<Var>) -> Bounds {
+    fn face_bounds(&self, dice: &DiceSpec<Var>) -> Bounds {
         match &dice.faces {
-            Faces::Sides(_) if dice.explosion.is_some() => Bounds::new(1, i64::MAX),
-            Faces::Listed(_) if dice.explosion.is_some() => Bounds::ANY,
-            Faces::Sides(sides) => Bounds::new(1, self.variables.bounds(*sides).high.max(1)),
-            Faces::Listed(faces) => {
+            DieFaceSet::Sides(_) if dice.explosion.is_some() => Bounds::new(1, i64::MAX),
+            DieFaceSet::Listed(_) if dice.explosion.is_some() => Bounds::ANY,
+            DieFaceSet::Sides(sides) => Bounds::new(1, self.variables.bounds(*sides).high.max(1)),
+            DieFaceSet::Listed(faces) => {
                 let each = faces.iter().map(|face| self.variables.bounds(*face));
                 each.reduce(Bounds::hull).unwrap_or(Bounds::ANY)
             }
         }
     }
 
-    /// Whether such dice can always be rolled.
-    fn is_sound(&self, dice: &Dice<Var>) -> bool {
+    /// Whether rolling such dice can never fault.
+    fn is_always_valid(&self, dice: &DiceSpec<Var>) -> bool {
         let mut is_constant = true;
         let known = dice.map(|var| {
             is_constant &= var.is_constant;
-            self.variables.known_value(*var).unwrap_or(program::Value::Nothing)
+            self.variables.constant_value(*var).unwrap_or(program::Value::Nothing)
         });
         if is_constant {
-            return Die::new(&known).is_ok();
+            return ResolvedDie::new(&known).is_ok();
         }
         let within = |var, low, high| Bounds::new(low, high).covers(self.variables.bounds(var));
         let has_sides = match dice.faces {
-            Faces::Sides(sides) => within(sides, 1, limits::SIDES.most as i64),
-            Faces::Listed(_) => true,
+            DieFaceSet::Sides(sides) => within(sides, 1, limits::SIDES.max as i64),
+            DieFaceSet::Listed(_) => true,
         };
-        let mut rethrows = dice.reroll.iter().chain(dice.explosion.iter().map(|(_, which)| which));
+        let mut rethrows = dice.reroll.iter().chain(dice.explosion.iter().map(|(_, spec)| spec));
         has_sides && rethrows.all(|x| x.limit.is_some_and(|limit| within(limit, 0, i64::MAX)))
     }
 }
 
-fn item_kind(ty: &Type) -> Kind {
+fn item_repr(ty: &Type) -> Repr {
     match ty {
-        Type::List(item) | Type::Pool(item) => Kind::of(item),
-        _ => Kind::Stored,
+        Type::List(item) | Type::Pool(item) => Repr::of(item),
+        _ => Repr::Interned,
     }
 }

@@ -1,167 +1,181 @@
-//! Flattens every kind of loop into one: a body that says whether to go round again.
+//! Lowers every loop to do-while form: a body that yields a continue flag.
 
-use super::branches::{Branch, Exit};
+use super::branches::{ExitState, FlatBranch};
 use super::folds::Fold;
-use super::{Flattener, Shape};
-use crate::odds::plan::form::{Action, Block, Effects, Loop, Step};
-use crate::odds::plan::operation::General;
-use crate::odds::plan::{Kind, Primitive, Var};
-use crate::program::{Bounds, Comparison, Expr, ExprKind, Op, Type, Walk};
+use super::{FlatValue, Flattener};
+use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep, Loop};
+use crate::odds::plan::operation::ValueOp;
+use crate::odds::plan::{Primitive, Repr, Var};
+use crate::program::{Bounds, ComparisonOperator, Expr, ExprKind, Iterable, Op, Type};
 use crate::source::Span;
 
 impl<'a> Flattener<'a> {
-    pub(super) fn while_holds(
+    pub(super) fn lower_while(
         &mut self,
         condition: &'a Expr,
         body: &'a Expr,
-        whole: &'a Expr,
-    ) -> Option<Shape> {
-        let starts = self.single(condition)?;
-        let turn = |this: &mut Self| this.expr(body).and_then(|_| this.single(condition));
-        self.only_if(starts, whole.span, |this| this.looping(whole, None, turn))
+        parent: &'a Expr,
+    ) -> Option<FlatValue> {
+        let starts = self.scalar(condition)?;
+        let iteration = |this: &mut Self| this.expr(body).and_then(|_| this.scalar(condition));
+        self.emit_when(starts, parent.span, |this| this.emit_loop(parent, None, iteration))
     }
 
-    pub(super) fn repeat_until(
+    pub(super) fn lower_repeat(
         &mut self,
         body: &'a Expr,
         until: &'a Expr,
-        whole: &'a Expr,
-    ) -> Option<Shape> {
-        self.looping(whole, None, |this| {
+        parent: &'a Expr,
+    ) -> Option<FlatValue> {
+        self.emit_loop(parent, None, |this| {
             this.expr(body)?;
-            let ends = this.single(until)?;
+            let ends = this.scalar(until)?;
             Some(this.not(ends, until.span))
         })
     }
 
-    pub(super) fn for_each(
+    pub(super) fn lower_for(
         &mut self,
         local: usize,
-        over: &'a Walk,
+        over: &'a Iterable,
         body: &'a Expr,
-        whole: &'a Expr,
-    ) -> Option<Shape> {
-        let span = whole.span;
+        parent: &'a Expr,
+    ) -> Option<FlatValue> {
+        let span = parent.span;
         let (first, last, list) = match over {
-            Walk::Range(first, last) => (self.single(first)?, self.single(last)?, None),
-            Walk::List(list) => {
-                let list = self.single(list)?;
-                let length = self.folded(list, &Fold::Len).unwrap_or_else(|| {
-                    self.general_var(General::Op(Op::Len), vec![list], Kind::Int, Bounds::ANY, span)
+            Iterable::Range(first, last) => (self.scalar(first)?, self.scalar(last)?, None),
+            Iterable::List(list) => {
+                let list = self.scalar(list)?;
+                let length = self.known_fold(list, &Fold::Len).unwrap_or_else(|| {
+                    self.emit_packed_op(
+                        ValueOp::Op(Op::Len),
+                        vec![list],
+                        Repr::Int,
+                        Bounds::ANY,
+                        span,
+                    )
                 });
                 (self.variables.int(1), length, Some(list))
             }
         };
         let bounds = self.variables.bounds(first).hull(self.variables.bounds(last));
         let counter = self.frame.add_local(Type::Int(bounds), first);
-        let turn = |this: &mut Self| {
+        let iteration = |this: &mut Self| {
             let (position, ty) = (this.frame.get(counter)?.var()?, this.frame.types[local].clone());
             let item = match list {
-                Some(list) => this.item_in_range(list, position, &ty, span),
-                None => this.widened(position.into(), &ty, span),
+                Some(list) => this.emit_unchecked_index(list, position, &ty, span),
+                None => this.coerce(position.into(), &ty, span),
             };
-            this.frame.put(local, Some(item));
+            this.frame.set(local, Some(item));
             this.expr(body)?;
-            let again = this.compare(Comparison::Less, position, last, span);
-            // Adding nothing on the last turn keeps the largest number from overflowing.
-            let next = this.primitive(Primitive::Add, position, again, span);
-            this.frame.put(counter, Some(next.into()));
-            Some(again)
+            let continues = this.emit_compare(ComparisonOperator::Less, position, last, span);
+            // Adding zero on the last iteration avoids overflow at the largest integer.
+            let next = this.emit_primitive(Primitive::Add, position, continues, span);
+            this.frame.set(counter, Some(next.into()));
+            Some(continues)
         };
-        let starts = self.compare(Comparison::AtMost, first, last, span);
-        let finished = self.only_if(starts, span, |this| this.looping(whole, Some(counter), turn));
-        self.frame.put(counter, None);
+        let starts = self.emit_compare(ComparisonOperator::AtMost, first, last, span);
+        let finished =
+            self.emit_when(starts, span, |this| this.emit_loop(parent, Some(counter), iteration));
+        self.frame.set(counter, None);
         finished
     }
 
-    fn item_in_range(&mut self, list: Var, position: Var, ty: &Type, span: Span) -> Shape {
-        let item = self.variables.fresh(Kind::of(ty), Bounds::ANY);
-        let action = Action::General(General::Op(Op::Index));
-        self.push(Step::new(action, vec![list, position], vec![item], Effects::NONE, span));
-        self.unpacked(item, ty, span)
+    fn emit_unchecked_index(
+        &mut self,
+        list: Var,
+        position: Var,
+        ty: &Type,
+        span: Span,
+    ) -> FlatValue {
+        let item = self.variables.fresh(Repr::of(ty), Bounds::ANY);
+        let op = IrOp::Value(ValueOp::Op(Op::Index));
+        self.emit(IrStep::new(op, vec![list, position], vec![item], Effects::NONE, span));
+        self.unpack(item, ty, span)
     }
 
-    pub(super) fn only_if(
+    pub(super) fn emit_when(
         &mut self,
         condition: Var,
         span: Span,
-        then: impl FnOnce(&mut Self) -> Option<Shape>,
-    ) -> Option<Shape> {
-        self.fork(condition, span, then, |_| Some(Shape::nothing()))
+        then: impl FnOnce(&mut Self) -> Option<FlatValue>,
+    ) -> Option<FlatValue> {
+        self.emit_if(condition, span, then, |_| Some(FlatValue::unit()))
     }
 
-    /// A loop that takes at least one `turn`, which gives whether to take another.
-    fn looping(
+    /// A do-while loop. `iteration` lowers the body, and returns the continue flag.
+    fn emit_loop(
         &mut self,
-        whole: &'a Expr,
+        parent: &'a Expr,
         counter: Option<usize>,
-        turn: impl FnOnce(&mut Self) -> Option<Var>,
-    ) -> Option<Shape> {
-        let span = whole.span;
+        iteration: impl FnOnce(&mut Self) -> Option<Var>,
+    ) -> Option<FlatValue> {
+        let span = parent.span;
         let (mut first, mut carried) = (Vec::new(), Vec::new());
-        let first_inner_slot = self.variables.count();
-        for local in self.locals_changed_by(whole).into_iter().chain(counter) {
+        let first_inner_register = self.variables.count();
+        for local in self.assigned_locals(parent).into_iter().chain(counter) {
             let Some(before) = self.frame.get(local) else { continue };
-            before.add_vars_to(&mut first);
+            before.collect_vars(&mut first);
             let state = self.fresh(&self.frame.types[local].clone(), Some(local) == counter);
-            self.frame.put(local, Some(state.clone()));
+            self.frame.set(local, Some(state.clone()));
             carried.push((local, state));
         }
-        let Branch { steps, exit } = self.branch(|this| turn(this).map(Shape::from));
+        let FlatBranch { steps, exit } =
+            self.in_new_block(|this| iteration(this).map(FlatValue::from));
 
-        let outer_steps = std::mem::replace(&mut self.open.steps, steps);
-        let mut results = vec![self.goes_again(&exit, span)];
+        let outer_steps = std::mem::replace(&mut self.builder.steps, steps);
+        let mut results = vec![self.continue_condition(&exit, span)];
         for (local, state) in &carried {
             exit.locals
                 .get(*local)
                 .and_then(Option::as_ref)
                 .unwrap_or(state)
-                .add_vars_to(&mut results);
+                .collect_vars(&mut results);
         }
-        let steps = std::mem::replace(&mut self.open.steps, outer_steps);
+        let steps = std::mem::replace(&mut self.builder.steps, outer_steps);
 
-        let mut outs = Vec::new();
-        let mut hand_out = |shape: &Option<Shape>| {
-            Some(shape.as_ref()?.map(&mut |var| {
-                if var.is_constant || var.slot < first_inner_slot {
+        let mut outputs = Vec::new();
+        let mut export = |flat: &Option<FlatValue>| {
+            Some(flat.as_ref()?.map(&mut |var| {
+                if var.is_constant || var.register < first_inner_register {
                     return var;
                 }
                 results.push(var);
-                outs.push(self.variables.fresh(var.kind, self.variables.bounds(var)));
-                outs[outs.len() - 1]
+                outputs.push(self.variables.fresh(var.repr, self.variables.bounds(var)));
+                outputs[outputs.len() - 1]
             }))
         };
-        let after = Exit {
-            locals: exit.locals.iter().map(&mut hand_out).collect(),
-            value: exit.value.map(|_| Shape::nothing()),
-            has_returned: hand_out(&exit.has_returned),
-            result: hand_out(&exit.result),
+        let after = ExitState {
+            locals: exit.locals.iter().map(&mut export).collect(),
+            value: exit.value.map(|_| FlatValue::unit()),
+            has_returned: export(&exit.has_returned),
+            result: export(&exit.result),
         };
         let state: Vec<_> = carried.iter().flat_map(|(_, state)| state.vars()).collect();
-        let (is_counted, steers) = (counter.is_some(), vec![true; state.len()]);
-        let repeated = Loop { state, body: Block { steps, results }, is_counted, steers };
-        let effects = Effects::stopping(!is_counted);
-        self.push(Step::new(Action::Loop(Box::new(repeated)), first, outs, effects, span));
+        let (is_counted, controls_exit) = (counter.is_some(), vec![true; state.len()]);
+        let loop_op = Loop { state, body: IrBlock { steps, results }, is_counted, controls_exit };
+        let effects = Effects::aborting_if(!is_counted);
+        self.emit(IrStep::new(IrOp::Loop(Box::new(loop_op)), first, outputs, effects, span));
         self.resume(after, span)
     }
 
-    fn goes_again(&mut self, exit: &Exit, span: Span) -> Var {
+    fn continue_condition(&mut self, exit: &ExitState, span: Span) -> Var {
         match (&exit.value, &exit.has_returned) {
-            (Some(Shape::Single(again)), Some(Shape::Single(returned))) => {
+            (Some(FlatValue::Scalar(continues)), Some(FlatValue::Scalar(returned))) => {
                 if exit.result.is_none() {
-                    return *again;
+                    return *continues;
                 }
-                self.compare(Comparison::Greater, *again, *returned, span)
+                self.emit_compare(ComparisonOperator::Greater, *continues, *returned, span)
             }
-            _ => self.variables.truth(false),
+            _ => self.variables.boolean(false),
         }
     }
 
-    fn locals_changed_by(&self, whole: &'a Expr) -> Vec<usize> {
-        let collected = self.frame.collecting.last().into_iter().flatten();
+    fn assigned_locals(&self, parent: &'a Expr) -> Vec<usize> {
+        let collected = self.frame.accumulators.last().into_iter().flatten();
         let mut changed: Vec<_> = collected.map(|(_, local)| *local).collect();
-        whole.walk(&mut |expr| match expr.kind {
-            ExprKind::Set { local, .. } | ExprKind::For { local, .. } => changed.push(local.0),
+        parent.walk(&mut |expr| match expr.kind {
+            ExprKind::Assign { local, .. } | ExprKind::For { local, .. } => changed.push(local.0),
             _ => {}
         });
         changed.sort_unstable();

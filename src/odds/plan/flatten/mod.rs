@@ -1,206 +1,230 @@
-//! Turns the checked tree into blocks of steps on single numbers.
+//! Lowers the checked tree to SSA blocks over scalars.
 //!
-//! Records are split into their fields, so that an unread field costs nothing. Whatever is
-//! constant is worked out here, and checks that cannot fail are dropped.
+//! Records are split into fields (scalar replacement), so an unused field costs nothing. Constants
+//! are folded, and interval analysis removes checks that cannot fail.
 //!
-//! Flattening an expression gives `None` when play cannot go on past it.
+//! Lowering an expression returns `None` when the code after it is unreachable.
 
 mod branches;
 mod calls;
 mod dice;
+mod flat_value;
 mod folds;
 mod loops;
 mod operations;
-mod shape;
 
 use rustc_hash::FxHashMap;
 
-use super::form::{Action, Effects, Routine, Step};
-use super::operation::General;
-use super::{Kind, Purpose, Var, Variables};
-use crate::program::{Expr, ExprKind, Function, FunctionId, Op, PathStep, Piece, Program, Type};
+use super::ir::{Effects, IrOp, IrStep, Routine};
+use super::operation::ValueOp;
+use super::{Backend, Repr, Var, Variables};
+use crate::program::{
+    Expr, ExprKind, Function, FunctionId, MessagePart, Op, PathStep, Program, Type,
+};
 use crate::source::{Span, with_stack};
-use shape::Shape;
+use flat_value::FlatValue;
 
 /// The routines, of which the first is `entry`, and their variables.
 pub fn flatten(
     program: &Program,
     entry: FunctionId,
-    purpose: Purpose,
+    backend: Backend,
 ) -> (Vec<Routine>, Variables) {
     let mut flattener = Flattener {
         program,
-        purpose,
+        backend,
         variables: Variables::default(),
         routines: Vec::new(),
         summaries: FxHashMap::default(),
-        summarised: FxHashMap::default(),
+        known_folds: FxHashMap::default(),
         visited: 0,
         folded_items: 0,
-        met_recursion: false,
-        frame: Frame::new(&program[entry]),
-        open: branches::Open::default(),
+        saw_recursion: false,
+        frame: FlattenFrame::new(&program[entry]),
+        builder: branches::BlockBuilder::default(),
     };
-    flattener.summary(entry);
+    flattener.summarise(entry);
     (flattener.routines, flattener.variables)
 }
 
 struct Flattener<'a> {
     program: &'a Program,
-    purpose: Purpose,
+    backend: Backend,
     variables: Variables,
     routines: Vec<Routine>,
-    summaries: FxHashMap<FunctionId, calls::Summary>,
-    /// Figures that are known of a list or pool without looking at its items.
-    summarised: FxHashMap<Var, Vec<(folds::Fold, Var)>>,
-    /// How many expressions have been flattened, which bounds copying rules into their callers.
+    summaries: FxHashMap<FunctionId, calls::FunctionSummary>,
+    /// The aggregates of each list or pool that are known without reading its items.
+    known_folds: FxHashMap<Var, Vec<(folds::Fold, Var)>>,
+    /// The number of expressions lowered, which bounds inlining.
     visited: usize,
-    /// How many items of constant lists have been gone through.
+    /// The number of list items processed by constant folding.
     folded_items: usize,
-    met_recursion: bool,
-    frame: Frame<'a>,
-    open: branches::Open,
+    saw_recursion: bool,
+    frame: FlattenFrame<'a>,
+    builder: branches::BlockBuilder,
 }
 
 /// The rule being flattened.
-struct Frame<'a> {
+struct FlattenFrame<'a> {
     function: &'a Function,
     /// The types of its locals, then of those that loops add.
     types: Vec<Type>,
-    locals: Vec<Option<Shape>>,
-    /// For each list being collected, the locals that hold it and its running figures.
-    collecting: Vec<Vec<(folds::Fold, usize)>>,
+    locals: Vec<Option<FlatValue>>,
+    /// For each list being collected, the locals that hold it and its running folds.
+    accumulators: Vec<Vec<(folds::Fold, usize)>>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> FlattenFrame<'a> {
     fn new(function: &'a Function) -> Self {
         let types = function.locals.iter().map(|local| local.ty.clone()).collect();
-        Self { function, types, locals: Vec::new(), collecting: Vec::new() }
+        Self { function, types, locals: Vec::new(), accumulators: Vec::new() }
     }
 
-    fn get(&self, local: usize) -> Option<Shape> {
+    fn get(&self, local: usize) -> Option<FlatValue> {
         self.locals.get(local)?.clone()
     }
 
-    fn put(&mut self, local: usize, shape: Option<Shape>) {
+    fn set(&mut self, local: usize, flat: Option<FlatValue>) {
         if self.locals.len() <= local {
             self.locals.resize(local + 1, None);
         }
-        self.locals[local] = shape;
+        self.locals[local] = flat;
     }
 
-    fn add_local(&mut self, ty: Type, first: Var) -> usize {
+    fn add_local(&mut self, ty: Type, initial: Var) -> usize {
         self.types.push(ty);
-        self.put(self.types.len() - 1, Some(first.into()));
+        self.set(self.types.len() - 1, Some(initial.into()));
         self.types.len() - 1
     }
 }
 
 impl<'a> Flattener<'a> {
-    fn expr(&mut self, expr: &'a Expr) -> Option<Shape> {
+    fn expr(&mut self, expr: &'a Expr) -> Option<FlatValue> {
         self.visited += 1;
-        with_stack(|| self.by_kind(expr)).filter(|_| expr.ty != Type::Never)
+        with_stack(|| self.lower_kind(expr)).filter(|_| expr.ty != Type::Never)
     }
 
-    fn by_kind(&mut self, expr: &'a Expr) -> Option<Shape> {
+    fn lower_kind(&mut self, expr: &'a Expr) -> Option<FlatValue> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Constant(value) => Some(self.constant(value, &expr.ty)),
             ExprKind::Local(local) => self.frame.get(local.0),
-            ExprKind::Op(op, operands) => self.operation(op, operands, expr),
-            ExprKind::Sift(sift, subject, pattern) => self.sift(*sift, subject, pattern, expr),
-            ExprKind::Call(function, arguments) => self.call(*function, arguments, span),
-            ExprKind::Roll(roll) => self.roll(roll, expr),
-            ExprKind::Of { count, item } => self.repeats(count, item, expr),
-            ExprKind::Draw { deck, count } => self.draw(deck, count.as_deref(), expr),
-            ExprKind::Block(body) => body.iter().try_fold(Shape::nothing(), |_, x| self.expr(x)),
-            ExprKind::Set { local, path, value } => self.set(local.0, path, value),
-            ExprKind::Choose { branches, otherwise } => self.choose(branches, otherwise, expr),
-            ExprKind::For { local, over, body } => self.for_each(local.0, over, body, expr),
-            ExprKind::While { condition, body } => self.while_holds(condition, body, expr),
-            ExprKind::Repeat { body, until } => self.repeat_until(body, until, expr),
-            ExprKind::Collect(body) => self.collect(body, expr),
-            ExprKind::Yield(item) => self.add_to_collection(item),
-            ExprKind::Return(value) => self.leave_with(value),
-            ExprKind::Fail(code, pieces) => self.fail(code, pieces, span),
+            ExprKind::Op(op, operands) => self.lower_op(op, operands, expr),
+            ExprKind::PatternOp(sift, subject, pattern) => {
+                self.lower_sift(*sift, subject, pattern, expr)
+            }
+            ExprKind::Call(function, arguments) => self.lower_call(*function, arguments, span),
+            ExprKind::Roll(roll) => self.lower_roll(roll, expr),
+            ExprKind::Of { count, item } => self.lower_of(count, item, expr),
+            ExprKind::Draw { deck, count } => self.lower_draw(deck, count.as_deref(), expr),
+            ExprKind::Block(body) => body.iter().try_fold(FlatValue::unit(), |_, x| self.expr(x)),
+            ExprKind::Assign { local, path, value } => self.lower_assignment(local.0, path, value),
+            ExprKind::If { branches, otherwise } => self.lower_choice(branches, otherwise, expr),
+            ExprKind::For { local, iterable: over, body } => {
+                self.lower_for(local.0, over, body, expr)
+            }
+            ExprKind::While { condition, body } => self.lower_while(condition, body, expr),
+            ExprKind::Repeat { body, until } => self.lower_repeat(body, until, expr),
+            ExprKind::Collect(body) => self.lower_collect(body, expr),
+            ExprKind::Yield(item) => self.lower_yield(item),
+            ExprKind::Return(value) => self.lower_return(value),
+            ExprKind::Fail(code, pieces) => self.lower_fail(code, pieces, span),
             // No question holds a probe.
-            ExprKind::Discard | ExprKind::Probe(..) => self.stop(Action::Discard, Vec::new(), span),
-            ExprKind::Noted(_, inner) => self.expr(inner),
+            ExprKind::Discard | ExprKind::TestOp(..) => {
+                self.emit_abort(IrOp::Discard, Vec::new(), span)
+            }
+            ExprKind::Tagged(_, inner) => self.expr(inner),
         }
     }
 
-    /// An expression's value in one variable.
-    fn single(&mut self, expr: &'a Expr) -> Option<Var> {
-        let shape = self.expr(expr)?;
-        Some(self.packed(&shape, expr.span))
+    /// Lowers an expression into one variable.
+    fn scalar(&mut self, expr: &'a Expr) -> Option<Var> {
+        let flat = self.expr(expr)?;
+        Some(self.pack(&flat, expr.span))
     }
 
-    fn push(&mut self, step: Step) {
-        self.open.steps.push(step);
+    fn emit(&mut self, step: IrStep) {
+        self.builder.steps.push(step);
     }
 
-    fn set(&mut self, local: usize, path: &'a [PathStep], value: &'a Expr) -> Option<Shape> {
+    fn lower_assignment(
+        &mut self,
+        local: usize,
+        path: &'a [PathStep],
+        value: &'a Expr,
+    ) -> Option<FlatValue> {
         let mut indexes = Vec::new();
         for step in path {
             if let PathStep::Index(index) = step {
-                indexes.push((self.single(index)?, index.span));
+                indexes.push((self.scalar(index)?, index.span));
             }
         }
         let new = self.expr(value)?;
-        let old = self.frame.get(local).unwrap_or_else(Shape::nothing);
+        let old = self.frame.get(local).unwrap_or_else(FlatValue::unit);
         let ty = self.frame.types[local].clone();
-        let changed = self.replaced(old, &ty, path, &indexes, (new, value.span))?;
-        self.frame.put(local, Some(changed));
-        Some(Shape::nothing())
+        let changed = self.replace_at_path(old, &ty, path, &indexes, (new, value.span))?;
+        self.frame.set(local, Some(changed));
+        Some(FlatValue::unit())
     }
 
     /// `whole`, with `new` at the end of the path.
-    fn replaced(
+    fn replace_at_path(
         &mut self,
-        whole: Shape,
+        whole: FlatValue,
         ty: &Type,
         path: &[PathStep],
         indexes: &[(Var, Span)],
-        new: (Shape, Span),
-    ) -> Option<Shape> {
+        new: (FlatValue, Span),
+    ) -> Option<FlatValue> {
         match (path.split_first(), ty) {
             (Some((PathStep::Field(field), rest)), Type::Record(record)) => {
                 let (old, ty) = (whole.field(*field), &record.fields[*field].ty);
-                Some(whole.with_field(*field, self.replaced(old, ty, rest, indexes, new)?))
+                Some(whole.with_field(*field, self.replace_at_path(old, ty, rest, indexes, new)?))
             }
             (Some((PathStep::Index(_), rest)), Type::List(item_type)) => {
                 let (index, span) = indexes[0];
-                let list = self.packed(&whole, span);
-                let old = self.general(General::Op(Op::Index), vec![list, index], item_type, span);
-                let item = self.replaced(old, item_type, rest, &indexes[1..], new)?;
-                let item = self.packed(&item, span);
-                Some(self.general(General::Op(Op::WithItem), vec![list, index, item], ty, span))
+                let list = self.pack(&whole, span);
+                let old =
+                    self.emit_value_op(ValueOp::Op(Op::Index), vec![list, index], item_type, span);
+                let item = self.replace_at_path(old, item_type, rest, &indexes[1..], new)?;
+                let item = self.pack(&item, span);
+                Some(self.emit_value_op(
+                    ValueOp::Op(Op::WithItem),
+                    vec![list, index, item],
+                    ty,
+                    span,
+                ))
             }
-            _ => Some(self.widened(new.0, ty, new.1)),
+            _ => Some(self.coerce(new.0, ty, new.1)),
         }
     }
 
-    fn fail(&mut self, code: &'static str, pieces: &'a [Piece], span: Span) -> Option<Shape> {
+    fn lower_fail(
+        &mut self,
+        code: &'static str,
+        pieces: &'a [MessagePart],
+        span: Span,
+    ) -> Option<FlatValue> {
         let (mut message, mut shown) = (Vec::new(), Vec::new());
         for piece in pieces {
             match piece {
-                Piece::Text(text) => message.push((text.clone(), None)),
-                Piece::Value(value) => {
-                    shown.push(self.single(value)?);
+                MessagePart::Text(text) => message.push((text.clone(), None)),
+                MessagePart::Value(value) => {
+                    shown.push(self.scalar(value)?);
                     message.push((String::new(), Some(value.ty.clone())));
                 }
             }
         }
-        self.stop(Action::General(General::Fail(code, message.into())), shown, span)
+        self.emit_abort(IrOp::Value(ValueOp::Fail(code, message.into())), shown, span)
     }
 
-    fn stop(&mut self, action: Action, arguments: Vec<Var>, span: Span) -> Option<Shape> {
-        self.push(Step::new(action, arguments, Vec::new(), Effects::stopping(true), span));
+    fn emit_abort(&mut self, op: IrOp, arguments: Vec<Var>, span: Span) -> Option<FlatValue> {
+        self.emit(IrStep::new(op, arguments, Vec::new(), Effects::aborting_if(true), span));
         None
     }
 
-    fn not(&mut self, truth: Var, span: Span) -> Var {
-        let no = self.variables.constant(Kind::Bool, 0);
-        self.compare(crate::program::Comparison::Equal, truth, no, span)
+    fn not(&mut self, condition: Var, span: Span) -> Var {
+        let no = self.variables.constant(Repr::Bool, 0);
+        self.emit_compare(crate::program::ComparisonOperator::Equal, condition, no, span)
     }
 }

@@ -1,27 +1,27 @@
 // What the views with charts share: the chart itself, and the choice of what it is about.
 
-/** @import { Bench, Chart, Choice, Reply, Rule } from "../types.js" */
+/** @import { App, Chart, SelectOption, Reply, Rule } from "../types.js" */
 
-import { download, h, kept, labelled, options, select, textBox } from "../dom.js";
-import { mistakes } from "../mistakes.js";
+import { download, h, memo, labelled, options, select, textBox } from "../dom.js";
+import { diagnosticList } from "../mistakes.js";
 
 /**
- * Asks for a chart that fits its room, and shows it or says why there is none.
- * @param {Bench} bench
+ * Requests a chart at the available width, and renders it or its errors.
+ * @param {App} app
  * @param {string} route
  * @param {object} body
  */
-export function chart(bench, route, body) {
-  const { width, question } = bench;
+export function chart(app, route, body) {
+  const { width, question } = app;
   /** @type {Reply<Chart> | null} */
-  const reply = width > 0 ? bench.ask(route, { ...body, given: question.given, width }) : null;
+  const reply = width > 0 ? app.ask(route, { ...body, given: question.given, width }) : null;
   const answer = reply?.answer;
-  const save = () => answer && download(`${bench.game?.rule?.name || "chart"}.svg`, answer.svg);
+  const save = () => answer && download(`${app.game?.rule?.name || "chart"}.svg`, answer.svg);
   return h(
     "div.answer",
     {},
-    h("div", { role: "alert" }, mistakes(reply?.mistakes ?? [])),
-    kept("picture", [answer?.svg], () => picture(answer?.svg)),
+    h("div", { role: "alert" }, diagnosticList(reply?.mistakes ?? [])),
+    memo("picture", [answer?.svg], () => chartFigure(answer?.svg)),
     answer &&
       h(
         "div.afterwards",
@@ -32,7 +32,7 @@ export function chart(bench, route, body) {
           h("summary", {}, "The figures as text"),
           h("pre.figures", { tabindex: 0 }, answer.text),
         ),
-        commandLine(bench, answer.command),
+        commandLine(app, answer.command),
         h("button.quiet", { id: "save-chart", onclick: save }, "Download the chart"),
       ),
   );
@@ -42,7 +42,7 @@ export function chart(bench, route, body) {
  * The chart, and its description for a screen reader to announce.
  * @param {string | undefined} svg
  */
-function picture(svg) {
+function chartFigure(svg) {
   const drawing = svg
     ? new DOMParser().parseFromString(svg, "image/svg+xml").documentElement
     : null;
@@ -51,12 +51,12 @@ function picture(svg) {
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {string} command
  */
-export function commandLine(bench, command) {
+export function commandLine(app, command) {
   const first =
-    bench.question.house !== null && h("p.note", {}, "First save the house rule beside its game.");
+    app.question.house !== null && h("p.note", {}, "First save the house rule beside its game.");
   return h(
     "details",
     {},
@@ -67,19 +67,19 @@ export function commandLine(bench, command) {
 }
 
 /**
- * A list of what can be shown, which an expression of the designer's own joins.
- * @param {Bench} bench
+ * A list of the expressions to chart, with a box for a custom one.
+ * @param {App} app
  * @param {"of" | "figure"} key
- * @param {Choice[]} choices The first is shown until another is chosen.
+ * @param {SelectOption[]} choices The first is shown until another is chosen.
  */
-export function focus(bench, key, choices) {
-  const { question } = bench;
+export function expressionPicker(app, key, choices) {
+  const { question } = app;
   const text = question[key] ?? choices[0]?.text ?? "";
   const own = choices.some((choice) => choice.text === text)
     ? []
     : [{ label: "Your own expression", text }];
   const set = (/** @type {string} */ name) => (/** @type {string} */ typed) =>
-    bench.change({ [name]: typed || null }, name);
+    app.change({ [name]: typed || null }, name);
   const list = select("show", options([...choices, ...own]), text, set(key));
   return [
     labelled("Show", list),
@@ -92,12 +92,14 @@ export function focus(bench, key, choices) {
         {},
         labelled(
           "Expression to show",
-          textBox("of", question[key] ?? "", set(key), { placeholder: text || example(choices) }),
+          textBox("of", question[key] ?? "", set(key), {
+            placeholder: text || exampleExpression(choices),
+          }),
         ),
         labelled(
           "Only when",
           textBox("given", question.given ?? "", set("given"), {
-            placeholder: condition(bench.game?.rule),
+            placeholder: exampleCondition(app.game?.rule),
           }),
         ),
       ),
@@ -105,12 +107,12 @@ export function focus(bench, key, choices) {
   ];
 }
 
-/** @param {Choice[]} choices */
-function example(choices) {
+/** @param {SelectOption[]} choices */
+function exampleExpression(choices) {
   return choices.find(({ text }) => text)?.text ?? "result";
 }
 
 /** @param {Rule | null | undefined} rule */
-function condition(rule) {
+function exampleCondition(rule) {
   return rule?.figures.find(({ text }) => text.includes("=="))?.text ?? "result >= 1";
 }

@@ -1,15 +1,15 @@
-// One figure across the values of two inputs, or of one.
+// One metric across the values of two inputs, or of one.
 
-/** @import { Bench, Question, Rule, Setting } from "../types.js" */
-/** @import { Place } from "../settings.js" */
+/** @import { App, Question, Rule, Setting } from "../types.js" */
+/** @import { InputNode } from "../settings.js" */
 
 import { h, labelled, options, select, textBox } from "../dom.js";
-import { applied, asked, isWithin } from "../settings.js";
-import { chart, focus } from "./chart.js";
+import { applySettings, baseRequest, isWithin } from "../settings.js";
+import { chart, expressionPicker } from "./chart.js";
 
 /** How many of a wide range's numbers are tried, until the designer says otherwise. */
-const MOST_NUMBERS = 11;
-const MOST_WORDS = 40;
+const MAX_NUMBERS = 11;
+const MAX_VARIANTS = 40;
 
 /**
  * The inputs for the rows and the columns, and those that could be chosen for each.
@@ -17,28 +17,31 @@ const MOST_WORDS = 40;
  * @param {Rule} rule
  */
 export function axes(question, rule) {
-  const inputs = applied(rule, question.settings).places.filter((place) => usualValues(place));
+  const inputs = applySettings(rule, question.settings).places.filter((place) =>
+    defaultValues(place),
+  );
   const likely = inputs.filter(({ field }) => !("presets" in field.shape));
   const rows = inputs.find(({ name }) => name === question.rows) ?? likely[0] ?? inputs[0];
   if (!rows) return null;
 
-  const isApart = (/** @type {Place} */ { name }) =>
+  const isDisjoint = (/** @type {InputNode} */ { name }) =>
     !isWithin(name, rows.name) && !isWithin(rows.name, name);
-  const others = inputs.filter(isApart);
-  const usual = likely.find(({ path }) => path[0] !== rows.path[0]) ?? likely.find(isApart);
+  const others = inputs.filter(isDisjoint);
+  const defaultColumns =
+    likely.find(({ path }) => path[0] !== rows.path[0]) ?? likely.find(isDisjoint);
   const columns =
     question.columns === ""
       ? undefined
-      : (others.find(({ name }) => name === question.columns) ?? usual);
+      : (others.find(({ name }) => name === question.columns) ?? defaultColumns);
   return { rows, columns, inputs, others };
 }
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Rule} rule
  */
-export function heatMap(bench, rule) {
-  const { question } = bench;
+export function heatMap(app, rule) {
+  const { question } = app;
   const found = axes(question, rule);
   if (!found)
     return h(
@@ -48,19 +51,19 @@ export function heatMap(bench, rule) {
     );
   const { rows, columns, inputs, others } = found;
   /** @type {Setting[]} */
-  const swept = [[rows.name, question.rowValues ?? usualValues(rows)]];
-  if (columns) swept.push([columns.name, question.columnValues ?? usualValues(columns)]);
+  const swept = [[rows.name, question.rowValues ?? defaultValues(rows)]];
+  if (columns) swept.push([columns.name, question.columnValues ?? defaultValues(columns)]);
 
   // Both are named at once, so that choosing one does not move the other.
-  /** @type {Bench["change"]} */
+  /** @type {App["change"]} */
   const change = (changes, source) =>
-    bench.change({ rows: rows.name, columns: columns?.name ?? "", ...changes }, source);
-  const entries = (/** @type {Place[]} */ places) =>
+    app.change({ rows: rows.name, columns: columns?.name ?? "", ...changes }, source);
+  const entries = (/** @type {InputNode[]} */ places) =>
     options(places.map(({ label, name }) => ({ label, text: name })));
-  /** @type {(key: "rowValues" | "columnValues", place: Place) => HTMLElement} */
+  /** @type {(key: "rowValues" | "columnValues", place: InputNode) => HTMLElement} */
   const values = (key, place) =>
     textBox(key, question[key] ?? "", (text) => change({ [key]: text || null }, key), {
-      placeholder: usualValues(place),
+      placeholder: defaultValues(place),
     });
   const pickRows = (/** @type {string} */ name) =>
     change({
@@ -82,9 +85,9 @@ export function heatMap(bench, rule) {
       ),
       columns && labelled("Column values", values("columnValues", columns)),
     ),
-    h("div.choosers", {}, focus(bench, "figure", rule.figures)),
-    chart(bench, "sweep", {
-      ...asked(bench, rule, swept),
+    h("div.choosers", {}, expressionPicker(app, "figure", rule.figures)),
+    chart(app, "sweep", {
+      ...baseRequest(app, rule, swept),
       of: question.figure ?? rule.figures[0]?.text,
     }),
   ];
@@ -92,13 +95,13 @@ export function heatMap(bench, rule) {
 
 /**
  * The values to try, as a sweep's setting gives them. Empty if the input cannot be swept.
- * @param {Place} place
+ * @param {InputNode} place
  */
-function usualValues({ field: { shape }, value }) {
+function defaultValues({ field: { shape }, value }) {
   const listed = (/** @type {{ text: string }[]} */ all) =>
     all.length > 1
       ? all
-          .slice(0, MOST_WORDS)
+          .slice(0, MAX_VARIANTS)
           .map(({ text }) => text)
           .join(", ")
       : "";
@@ -106,8 +109,8 @@ function usualValues({ field: { shape }, value }) {
     case "whole": {
       const [low, high] = [shape.low ?? -Infinity, shape.high ?? Infinity];
       const now = value.kind === "plain" ? Math.round(Number(value.text)) || 0 : 0;
-      const first = Math.max(low, Math.min(now - (MOST_NUMBERS - 1) / 2, high - MOST_NUMBERS + 1));
-      return `${first}..${Math.min(high, first + MOST_NUMBERS - 1)}`;
+      const first = Math.max(low, Math.min(now - (MAX_NUMBERS - 1) / 2, high - MAX_NUMBERS + 1));
+      return `${first}..${Math.min(high, first + MAX_NUMBERS - 1)}`;
     }
     case "fraction":
       return "1/3, 1/2, 1, 3/2, 2, 3";

@@ -1,22 +1,22 @@
-// A house rule as it is typed: its mistakes in place, and the odds before and after.
+// A house rule as it is typed: its diagnostics inline, and the odds before and after.
 
-/** @import { Bench, Choice, Game, Mistake, Reply, Rule } from "../types.js" */
+/** @import { App, SelectOption, Game, Diagnostic, Reply, Rule } from "../types.js" */
 
 import { download, h } from "../dom.js";
-import { hasError, inFile, mistakes } from "../mistakes.js";
-import { asked } from "../settings.js";
-import { chart, focus } from "./chart.js";
+import { hasError, fileLocation, diagnosticList } from "../mistakes.js";
+import { baseRequest } from "../settings.js";
+import { chart, expressionPicker } from "./chart.js";
 
-const FEWEST_LINES = 7;
+const MIN_LINES = 7;
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Rule} rule
  */
-export function houseRule(bench, rule) {
-  const { question } = bench;
-  const { house } = /** @type {Game} */ (bench.game);
-  const isSound = question.house !== null && !hasError(house.mistakes);
+export function houseRule(app, rule) {
+  const { question } = app;
+  const { house } = /** @type {Game} */ (app.game);
+  const isValid = question.house !== null && !hasError(house.mistakes);
   const save = () => download(house.file, house.whole);
   const waiting =
     question.house === null
@@ -29,15 +29,19 @@ export function houseRule(bench, rule) {
       "div",
       {},
       h("label", { for: "house" }, "Your house rule"),
-      editor(bench, house),
-      h("div", { id: "house-mistakes", role: "status" }, mistakes(house.mistakes, place)),
-      examples(bench),
+      editor(app, house),
+      h(
+        "div",
+        { id: "house-mistakes", role: "status" },
+        diagnosticList(house.mistakes, editorLocation),
+      ),
+      examples(app),
       h(
         "div.actions",
         {},
         h(
           "button.main",
-          { id: "save-house", disabled: !isSound, onclick: save },
+          { id: "save-house", disabled: !isValid, onclick: save },
           `Download ${house.file}`,
         ),
         h(
@@ -45,7 +49,7 @@ export function houseRule(bench, rule) {
           {
             id: "clear-house",
             disabled: question.house === null,
-            onclick: () => bench.change({ house: null }),
+            onclick: () => app.change({ house: null }),
           },
           "Clear",
         ),
@@ -54,9 +58,9 @@ export function houseRule(bench, rule) {
     h(
       "div",
       {},
-      h("div.choosers", {}, focus(bench, "of", rule.parts)),
-      isSound
-        ? chart(bench, "diff", { ...asked(bench, rule), of: question.of })
+      h("div.choosers", {}, expressionPicker(app, "of", rule.parts)),
+      isValid
+        ? chart(app, "diff", { ...baseRequest(app, rule), of: question.of })
         : h(
             "div.answer",
             {},
@@ -68,12 +72,12 @@ export function houseRule(bench, rule) {
 
 /**
  * A plain text area, so that Tab leaves it, over a column of numbered lines.
- * @param {Bench} bench
+ * @param {App} app
  * @param {Game["house"]} house
  */
-function editor(bench, house) {
-  const text = bench.question.house ?? "";
-  const rows = Math.max(FEWEST_LINES, text.split("\n").length + 1);
+function editor(app, house) {
+  const text = app.question.house ?? "";
+  const rows = Math.max(MIN_LINES, text.split("\n").length + 1);
   const lines = Array.from({ length: rows }, (_, at) => {
     const here = house.mistakes.filter(({ typedLine }) => typedLine === at + 1);
     return h(
@@ -91,7 +95,7 @@ function editor(bench, house) {
     autocapitalize: "off",
     "aria-describedby": "house-mistakes",
     "aria-invalid": String(hasError(house.mistakes)),
-    oninput: (event) => bench.change({ house: event.target.value || null }, "house"),
+    oninput: (event) => app.change({ house: event.target.value || null }, "house"),
   });
   return h(
     "div.editor",
@@ -101,10 +105,10 @@ function editor(bench, house) {
   );
 }
 
-/** @param {Mistake} mistake */
-function place(mistake) {
-  const { typedLine } = mistake;
-  if (typedLine === null) return inFile(mistake);
+/** @param {Diagnostic} diagnostic */
+function editorLocation(diagnostic) {
+  const { typedLine } = diagnostic;
+  if (typedLine === null) return fileLocation(diagnostic);
   const onclick = () => {
     const area = /** @type {HTMLTextAreaElement} */ (document.getElementById("house"));
     const lines = area.value.split("\n").slice(0, typedLine);
@@ -117,15 +121,15 @@ function place(mistake) {
 
 /**
  * Buttons that add changes in the game's own names, each of which is known to check.
- * @param {Bench} bench
+ * @param {App} app
  */
-function examples(bench) {
-  const { module, house } = bench.question;
-  /** @type {Reply<Choice[]> | null} */
-  const reply = bench.ask("examples", { module });
+function examples(app) {
+  const { module, house } = app.question;
+  /** @type {Reply<SelectOption[]> | null} */
+  const reply = app.ask("examples", { module });
   const buttons = (reply?.answer ?? []).map(({ label, text }, at) => {
     const onclick = () =>
-      bench.change({ house: house?.trim() ? `${house.trimEnd()}\n\n${text}` : text });
+      app.change({ house: house?.trim() ? `${house.trimEnd()}\n\n${text}` : text });
     return h("button.chip", { id: `example-${at}`, onclick }, label);
   });
   return (

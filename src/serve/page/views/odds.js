@@ -1,18 +1,18 @@
 // The chance of every outcome.
 
-/** @import { Bench, Rule } from "../types.js" */
+/** @import { App, Rule } from "../types.js" */
 
 import { h } from "../dom.js";
-import { asked } from "../settings.js";
-import { chart, focus } from "./chart.js";
+import { baseRequest } from "../settings.js";
+import { chart, expressionPicker } from "./chart.js";
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Rule} rule
  */
-export function odds(bench, rule) {
+export function odds(app, rule) {
   return [
-    h("div.choosers", {}, focus(bench, "of", rule.parts)),
-    chart(bench, "odds", { ...asked(bench, rule), of: bench.question.of }),
+    h("div.choosers", {}, expressionPicker(app, "of", rule.parts)),
+    chart(app, "odds", { ...baseRequest(app, rule), of: app.question.of }),
   ];
 }

@@ -1,23 +1,23 @@
 // One roll, explained as a rulebook's worked example would be.
 
-/** @import { Bench, Die, Face, Pool, Reply, Roll, Rule, Step } from "../types.js" */
+/** @import { App, Die, Face, Pool, Reply, Roll, Rule, Step } from "../types.js" */
 
 import { h } from "../dom.js";
-import { mistakes } from "../mistakes.js";
-import { asked } from "../settings.js";
+import { diagnosticList } from "../mistakes.js";
+import { baseRequest } from "../settings.js";
 import { commandLine } from "./chart.js";
 
 /**
- * @param {Bench} bench
+ * @param {App} app
  * @param {Rule} rule
  */
-export function roll(bench, rule) {
-  const { seed } = bench.question;
+export function roll(app, rule) {
+  const { seed } = app.question;
   /** @type {Reply<Roll> | null} */
-  const reply = seed === null ? null : bench.ask("roll", { ...asked(bench, rule), seed });
+  const reply = seed === null ? null : app.ask("roll", { ...baseRequest(app, rule), seed });
   const rolled = reply?.answer;
   const outcome = rolled?.outcome.map(({ label, text }) =>
-    h("div", {}, h("dt", {}, label), h("dd", {}, unbracketed(text))),
+    h("div", {}, h("dt", {}, label), h("dd", {}, stripBrackets(text))),
   );
   const note = `These dice come from seed ${seed}. Change an input to see the same luck fall differently.`;
   return [
@@ -26,7 +26,7 @@ export function roll(bench, rule) {
       {},
       h(
         "button.main",
-        { id: "roll", onclick: () => bench.change({ seed: freshSeed() }) },
+        { id: "roll", onclick: () => app.change({ seed: randomSeed() }) },
         seed === null ? "Roll" : "Roll again",
       ),
       seed !== null && h("p.note", {}, note),
@@ -37,22 +37,22 @@ export function roll(bench, rule) {
       h(
         "div",
         { role: "alert" },
-        mistakes(reply?.mistakes ?? (rolled?.failure ? [rolled.failure] : [])),
+        diagnosticList(reply?.mistakes ?? (rolled?.failure ? [rolled.failure] : [])),
       ),
       h("div", { role: "status" }, h("dl.outcome", {}, outcome)),
       rolled && steps(rolled.steps),
-      rolled && h("div.afterwards", {}, commandLine(bench, rolled.command)),
+      rolled && h("div.afterwards", {}, commandLine(app, rolled.command)),
     ),
   ];
 }
 
-/** A list as it would be said. @param {string} text */
-function unbracketed(text) {
+/** An empty list reads "none". @param {string} text */
+function stripBrackets(text) {
   return text.replace(/^\[(.*)\]$/, "$1") || "none";
 }
 
 /** Short enough to type again. */
-export function freshSeed() {
+export function randomSeed() {
   return String(Math.floor(Math.random() * 1e6));
 }
 
@@ -76,7 +76,7 @@ function steps(all) {
 /** @param {Step["parts"][number]} shown */
 function part({ text, dice, pool, value, result, aside }) {
   const thrown = dice ?? pool;
-  if (thrown) return handful(thrown);
+  if (thrown) return renderPool(thrown);
   if (value !== undefined) return h("span.value", {}, spaced(value));
   if (result !== undefined) return h("strong", {}, spaced(result));
   return aside === undefined ? spaced(text ?? "") : h("span.aside", {}, `(${spaced(aside)})`);
@@ -88,7 +88,7 @@ function spaced(text) {
 }
 
 /** @param {Pool} pool */
-function handful({ shown, left_out }) {
+function renderPool({ shown, left_out }) {
   const dice = shown.flatMap(die);
   const gap = h("span.aside", {}, `… ${left_out} more …`);
   if (left_out > 0) dice.splice(Math.floor(dice.length / 2), 0, gap);
@@ -101,22 +101,25 @@ function die({ face, rerolled = [], added = [], brought_extra, fate }) {
     .filter(Boolean)
     .join(", ");
   return [
-    ...rerolled.flatMap((old) => [side(old, "dropped", "re-rolled"), h("span.aside", {}, "→")]),
-    side(face, fate, remark),
-    ...added.flatMap((more) => [h("span.aside", {}, "+"), side(more, fate, "exploded")]),
+    ...rerolled.flatMap((old) => [
+      renderFace(old, "dropped", "re-rolled"),
+      h("span.aside", {}, "→"),
+    ]),
+    renderFace(face, fate, remark),
+    ...added.flatMap((more) => [h("span.aside", {}, "+"), renderFace(more, fate, "exploded")]),
     ...(brought_extra ? [h("span.aside", {}, "!")] : []),
   ];
 }
 
 /**
  * @param {Face} face
- * @param {string} look
+ * @param {string} className
  * @param {string} remark
  */
-function side(face, look, remark) {
+function renderFace(face, className, remark) {
   const text = typeof face === "boolean" ? (face ? "yes" : "no") : spaced(String(face));
   return h(
-    `span.die.${look}`,
+    `span.die.${className}`,
     { title: remark || null },
     text,
     h("span.unseen", {}, remark ? ` (${remark}) ` : " "),

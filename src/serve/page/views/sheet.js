@@ -1,22 +1,22 @@
 // The quick-reference sheet, in a frame of its own so that it looks and prints as its file does.
 
-/** @import { Bench, Reply } from "../types.js" */
+/** @import { App, Reply } from "../types.js" */
 
 import { download, h } from "../dom.js";
-import { mistakes } from "../mistakes.js";
+import { diagnosticList } from "../mistakes.js";
 
-/** The page's policy forbids styles in the markup, so the frame is handed them afterwards. */
+/** The CSP forbids inline styles, so they are applied to the frame after it loads. */
 const STYLE = /<style>(.*?)<\/style>/s;
 
-/** A frame that was given new text would add a step for the Back button, so each text has its own. */
+/** Changing a frame's `srcdoc` adds a history entry, so each version gets a new frame. */
 let shown = { html: "", count: 0 };
 
-/** @param {Bench} bench */
-export function sheet(bench) {
-  const { module, house } = bench.question;
+/** @param {App} app */
+export function sheet(app) {
+  const { module, house } = app.question;
   /** @type {Reply<{ html: string, file: string }> | null} */
-  const reply = bench.ask("sheet", { module, house });
-  if (!reply?.answer) return h("div", { role: "alert" }, mistakes(reply?.mistakes ?? []));
+  const reply = app.ask("sheet", { module, house });
+  if (!reply?.answer) return h("div", { role: "alert" }, diagnosticList(reply?.mistakes ?? []));
   const { html, file } = reply.answer;
   if (html !== shown.html) shown = { html, count: shown.count + 1 };
   const frame = h("iframe.sheet", {
@@ -24,7 +24,7 @@ export function sheet(bench) {
     title: "The quick-reference sheet",
     sandbox: "allow-same-origin allow-modals",
     srcdoc: html.replace(STYLE, ""),
-    onload: (event) => dress(event.target, STYLE.exec(html)?.[1] ?? ""),
+    onload: (event) => styleFrame(event.target, STYLE.exec(html)?.[1] ?? ""),
   });
   const print = () => document.querySelector("iframe")?.contentWindow?.print();
   return [
@@ -47,7 +47,7 @@ export function sheet(bench) {
  * @param {HTMLIFrameElement} frame
  * @param {string} css
  */
-function dress(frame, css) {
+function styleFrame(frame, css) {
   const inner = /** @type {typeof globalThis} */ (/** @type {unknown} */ (frame.contentWindow));
   const styles = new inner.CSSStyleSheet();
   styles.replaceSync(css);

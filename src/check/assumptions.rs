@@ -1,0 +1,93 @@
+//! Finds the definitions with `## Assumed:` notes that a question reaches.
+//!
+//! Constants and columns are folded out of the IR, so this searches the checker's reference graph
+//! instead. Reachability is static: it does not depend on the dice.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::definitions::Definitions;
+use super::symbol_table::{DefId, ScopeId, SymbolTable};
+use crate::source::Span;
+use crate::syntax::tree::Assumption;
+
+/// A module, and those of its definitions whose assumed values a question reaches.
+#[derive(Clone, Debug)]
+pub struct ModuleAssumptions {
+    /// As it is named on the command line.
+    pub module: String,
+    /// In source order. If empty, the notes are in the file's own doc or its script.
+    pub names: Vec<String>,
+}
+
+/// `script` is the module whose own script is queried. `replaced` constants have settings.
+pub fn reachable_assumptions(
+    definitions: &Definitions,
+    script: Option<ScopeId>,
+    replaced: &[DefId],
+) -> Vec<ModuleAssumptions> {
+    let symbols = definitions.symbols;
+    let mut modules: FxHashMap<_, _> = script.iter().map(|&scope| (scope, Vec::new())).collect();
+    let owners = SpanOwners::new(symbols);
+    for def in reachable_definitions(definitions, &owners, replaced) {
+        let (info, names) = (symbols[def], modules.entry(symbols[def].scope).or_default());
+        if !info.entry.assumptions.is_empty() && !names.contains(&info.name.text) {
+            names.push(info.name.text.clone());
+        }
+    }
+    let mut modules: Vec<_> = modules.into_iter().collect();
+    // Scopes are numbered dependencies first, and the question's own module should lead.
+    modules.sort_by_key(|(scope, _)| std::cmp::Reverse(*scope));
+    modules.retain(|(scope, names)| {
+        let applies = |note: &Assumption| {
+            note.is_file_level || (script == Some(*scope) && owners.at(note.span).is_empty())
+        };
+        !names.is_empty() || symbols[*scope].assumptions.iter().any(applies)
+    });
+    let to_result = |(scope, names): (ScopeId, _)| {
+        Some(ModuleAssumptions { module: symbols[scope].module_ref?.to_string(), names })
+    };
+    modules.into_iter().filter_map(to_result).collect()
+}
+
+/// Depth-first search from the references outside any definition. Sorted by id.
+fn reachable_definitions(
+    definitions: &Definitions,
+    owners: &SpanOwners,
+    replaced: &[DefId],
+) -> Vec<DefId> {
+    let mut edges = FxHashMap::<_, Vec<_>>::default();
+    for &(span, def) in definitions.references.iter().filter(|(_, def)| !replaced.contains(def)) {
+        match owners.at(span) {
+            [] => edges.entry(None).or_default().push(def),
+            some => some.iter().for_each(|&user| edges.entry(Some(user)).or_default().push(def)),
+        }
+    }
+    let (mut worklist, mut visited) = (vec![None], FxHashSet::default());
+    while let Some(user) = worklist.pop() {
+        let needed = edges.remove(&user).into_iter().flatten();
+        worklist.extend(needed.filter(|&def| visited.insert(def)).map(Some));
+    }
+    let mut visited: Vec<_> = visited.into_iter().collect();
+    visited.sort_by_key(|def| def.0);
+    visited
+}
+
+/// The definitions that own each span. A house rule's definitions share spans with its base's.
+struct SpanOwners(BTreeMap<Span, Vec<DefId>>);
+
+impl SpanOwners {
+    fn new(symbols: &SymbolTable) -> Self {
+        let mut owners = BTreeMap::<_, Vec<_>>::new();
+        for (info, def) in symbols.definitions.iter().zip((0..).map(DefId)) {
+            info.entry.spans.iter().for_each(|&text| owners.entry(text).or_default().push(def));
+        }
+        Self(owners)
+    }
+
+    fn at(&self, span: Span) -> &[DefId] {
+        let last = self.0.range(..=Span { end: u32::MAX, ..span }).next_back();
+        last.filter(|(text, _)| text.contains(span)).map_or(&[], |(_, owners)| owners)
+    }
+}

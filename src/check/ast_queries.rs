@@ -1,0 +1,90 @@
+//! Syntactic queries on unchecked expressions.
+
+use crate::source::{Span, with_stack};
+use crate::syntax::tree::{Expr, ExprKind};
+
+/// Visits an expression and its descendants in pre-order.
+pub fn walk<'a>(expr: &'a Expr, visit: &mut dyn FnMut(&'a Expr)) {
+    visit(expr);
+    with_stack(|| expr.for_each_child(&mut |child| walk(child, visit)));
+}
+
+/// Every bare name in the expressions, in order.
+pub fn names_in<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    exprs.into_iter().for_each(|expr| walk(expr, &mut |inner| names.extend(name_of(inner))));
+    names
+}
+
+/// Splits unparsable text into possible identifiers.
+pub fn names_in_text(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+}
+
+pub fn name_of(expr: &Expr) -> Option<&str> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some(name),
+        _ => None,
+    }
+}
+
+pub fn strip_brackets(mut expr: &Expr) -> &Expr {
+    while let ExprKind::Parenthesised(inner) = &expr.kind {
+        expr = inner;
+    }
+    expr
+}
+
+/// The subexpression that an expression's text starts with, if any.
+fn leftmost_child(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Field(first, _)
+        | ExprKind::Index(first, _)
+        | ExprKind::Call(first, _)
+        | ExprKind::With(first, _)
+        | ExprKind::Of(first, _)
+        | ExprKind::Binary(first, ..)
+        | ExprKind::Dice { count: Some(first), .. } => Some(first),
+        _ => None,
+    }
+}
+
+/// The expression, then each successive leftmost child.
+pub fn left_spine(expr: &Expr) -> impl Iterator<Item = &Expr> {
+    std::iter::successors(Some(expr), |expr| leftmost_child(expr))
+}
+
+/// The expressions in tail position, looking through `if`, `match` and blocks.
+#[derive(Default)]
+pub struct TailExprs<'a> {
+    pub values: Vec<&'a Expr>,
+    /// An `if` among them that has no `else`.
+    pub missing_else: Option<Span>,
+}
+
+impl<'a> TailExprs<'a> {
+    pub fn of(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+        let mut tails = Self::default();
+        exprs.into_iter().for_each(|expr| tails.add(expr));
+        tails
+    }
+
+    fn add(&mut self, expr: &'a Expr) {
+        with_stack(|| match &expr.kind {
+            ExprKind::Parenthesised(inner) => self.add(inner),
+            ExprKind::Block(statements) => {
+                statements.last().into_iter().for_each(|last| self.add(last))
+            }
+            ExprKind::If { then, otherwise, .. } => {
+                self.add(then);
+                match otherwise {
+                    Some(otherwise) => self.add(otherwise),
+                    None => self.missing_else = Some(expr.span),
+                }
+            }
+            ExprKind::Match { arms, .. } => arms.iter().for_each(|arm| self.add(&arm.body)),
+            ExprKind::Fail(_) | ExprKind::Return(_) | ExprKind::Error => {}
+            _ => self.values.push(expr),
+        })
+    }
+}

@@ -1,0 +1,284 @@
+//! Implicit coercions, the unification of sibling types, and type mismatch errors.
+
+use super::{BodyChecker, Expected};
+use crate::check::coverage::narrowest_type;
+use crate::check::ir_builders::{choose, collect, op, sequence, yield_item};
+use crate::check::messages::{error, format_list};
+use crate::check::types::{
+    self, describe, field_named, has_same_representation, has_sum, is_coercible, is_subtype,
+};
+use crate::program::{Expr, ExprKind, FunctionKind, Iterable, Op, RecordType, Type};
+use crate::source::{Diagnostic, Span, with_stack};
+use crate::syntax::tree;
+
+impl<'a> BodyChecker<'_, 'a> {
+    /// Lowers an expression and coerces it to `to`. `what` names its destination: "`figures`".
+    pub fn lower_expr_as(&mut self, expr: &'a tree::Expr, to: &Type, what: &str) -> Expr {
+        let value = self.lower_expr(expr, Expected::Hint(to));
+        self.coerce(value, to, what)
+    }
+
+    pub fn coerce(&mut self, value: Expr, to: &Type, what: &str) -> Expr {
+        if is_coercible(&value.ty, to) {
+            return self.convert(value, to, what);
+        }
+        if *to != Type::Never {
+            self.report(self.type_mismatch_error(&value, to, what));
+        }
+        self.poison(value)
+    }
+
+    /// Replaces an erroneous value with the error placeholder, keeping its assignments.
+    pub(super) fn poison(&mut self, value: Expr) -> Expr {
+        let span = value.span;
+        sequence(vec![value], self.error_expr(span), span)
+    }
+
+    /// Accepts an integer or a fraction.
+    pub(super) fn coerce_to_number(&mut self, value: Expr, what: &str) -> Expr {
+        self.coerce(value, &Type::Number, what)
+    }
+
+    /// Replaces each numeric pool in the value, at any depth, with its sum.
+    pub fn sum_pools(&mut self, value: Expr) -> Expr {
+        let to = types::with_pools_summed(&value.ty);
+        self.convert(value, &to, "the total")
+    }
+
+    /// Inserts the conversion to `to`, which `value` must be coercible to.
+    fn convert(&mut self, value: Expr, to: &Type, what: &str) -> Expr {
+        if is_subtype(&value.ty, to) || is_subtype(&narrowest_type(&value), to) {
+            return value;
+        }
+        // A sum is an integer even where a fraction is allowed, and a conditional must be typed so.
+        let to = if *to == Type::Number && has_sum(&value.ty) { &Type::INT } else { to };
+        let (from, span) = (value.ty.clone(), value.span);
+        if has_same_representation(&from, to) && !matches!(to, Type::Record(_)) {
+            return op(Op::CheckBounds(to.clone(), what.into()), vec![value], to.clone(), span);
+        }
+        with_stack(|| match (self.convert_tails(value, to, what), &from, to) {
+            (Ok(converted), ..) => converted,
+            (Err(list), _, Type::List(item)) => self.convert_items(*list, item, what),
+            (Err(record), Type::Record(from), Type::Record(fields)) => {
+                let (statements, fields) = self.convert_fields(*record, from, fields);
+                sequence(statements, op(Op::MakeRecord, fields, to.clone(), span), span)
+            }
+            (Err(pool), ..) => self.convert(self.build_pool_sum(*pool, span), to, what),
+        })
+    }
+
+    /// Pushes the conversion into tail positions, so that no pool is carried only to be summed.
+    fn convert_tails(&mut self, value: Expr, to: &Type, what: &str) -> Result<Expr, Box<Expr>> {
+        let Expr { kind, ty, span } = value;
+        let kind = match kind {
+            ExprKind::If { branches, otherwise } => {
+                let mut convert_body = |body| self.convert(body, to, what);
+                let branches =
+                    branches.into_iter().map(|(c, body)| (c, convert_body(body))).collect();
+                return Ok(choose(branches, convert_body(*otherwise), to.clone(), span));
+            }
+            ExprKind::Block(mut statements) => {
+                let last = statements.pop().map(|last| self.convert(last, to, what));
+                statements.extend(last);
+                ExprKind::Block(statements)
+            }
+            ExprKind::Tagged(note, inner) => {
+                ExprKind::Tagged(note, Box::new(self.convert(*inner, to, what)))
+            }
+            kind => return Err(Box::new(Expr { kind, ty, span })),
+        };
+        Ok(Expr::new(kind, to.clone(), span))
+    }
+
+    fn convert_items(&mut self, list: Expr, item: &Type, what: &str) -> Expr {
+        let span = list.span;
+        match list.kind {
+            ExprKind::Op(Op::MakeList, items) => {
+                let items = items.into_iter().map(|each| self.convert(each, item, what)).collect();
+                op(Op::MakeList, items, types::list_of(item.clone()), span)
+            }
+            ExprKind::Collect(body) => {
+                collect(self.convert_yield(*body, item, what), item.clone(), span)
+            }
+            _ => {
+                let from = types::item_type(&list.ty).cloned().unwrap_or(Type::Never);
+                let local = self.new_temporary(from, span);
+                let body =
+                    Box::new(yield_item(self.convert(self.peek_local(local, span), item, what)));
+                let for_loop =
+                    ExprKind::For { local, iterable: Box::new(Iterable::List(list)), body };
+                collect(Expr::new(for_loop, Type::Nothing, span), item.clone(), span)
+            }
+        }
+    }
+
+    /// Converts the item yielded inside a comprehension's loops and condition.
+    fn convert_yield(&mut self, step: Expr, item: &Type, what: &str) -> Expr {
+        let mut inner = |step| with_stack(|| self.convert_yield(step, item, what));
+        let kind = match step.kind {
+            ExprKind::For { local, iterable: over, body } => {
+                ExprKind::For { local, iterable: over, body: Box::new(inner(*body)) }
+            }
+            ExprKind::If { branches, otherwise } => {
+                let branches = branches.into_iter().map(|(c, body)| (c, inner(body))).collect();
+                ExprKind::If { branches, otherwise }
+            }
+            ExprKind::Yield(value) => ExprKind::Yield(Box::new(self.convert(*value, item, what))),
+            kind => kind,
+        };
+        Expr { kind, ..step }
+    }
+
+    /// The statements to run first, and then the value of each field of `to`.
+    fn convert_fields(
+        &mut self,
+        record: Expr,
+        from: &RecordType,
+        to: &RecordType,
+    ) -> (Vec<Expr>, Vec<Expr>) {
+        let (mut statements, span) = (Vec::new(), record.span);
+        let same_field_order = from.fields.iter().zip(&to.fields).all(|(a, b)| a.name == b.name);
+        let values = match record.kind {
+            ExprKind::Op(Op::MakeRecord, values) if same_field_order => values,
+            _ => {
+                let spilled = self.spill_unless_local(record, &mut statements);
+                let fields = to.fields.iter().filter_map(|field| field_named(from, &field.name));
+                fields
+                    .map(|(at, ty)| op(Op::Field(at), vec![spilled.clone()], ty.clone(), span))
+                    .collect()
+            }
+        };
+        let each = values.into_iter().zip(&to.fields);
+        let converted = each.map(|(value, f)| self.convert(value, &f.ty, &format!("`{}`", f.name)));
+        (statements, converted.collect())
+    }
+
+    fn type_mismatch_error(&self, value: &Expr, to: &Type, what: &str) -> Diagnostic {
+        let (text, from) = (self.snippet(value.span), &value.ty);
+        if *from == Type::Number && types::bounds(to).is_some() {
+            let message = format!("{what} must be a whole number, but this may be a fraction");
+            let label = if text.contains('/') { "`/` never rounds" } else { "nothing rounds this" };
+            return error("needs-rounding", message, value.span, label).help(format!(
+                "Say how to round it: `floor({text})` goes down, `ceil({text})` up, and \
+                 `round({text})` to the nearest."
+            ));
+        }
+        let (wanted, found) = (describe(to), describe(from));
+        let message = format!("{what} must be {wanted}, but this is {found}");
+        let help = match (from, to) {
+            (Type::Bool, _) if types::is_number(to) => {
+                format!("To count yes as 1, write `(if {text} then 1 else 0)`.")
+            }
+            (_, Type::Bool) if types::is_number(from) || has_sum(from) => {
+                format!("Compare it with something, as in `{text} > 0`.")
+            }
+            (Type::List(item), _) if types::is_number(to) && is_coercible(item, to) => {
+                format!("For the total of the list, write `{text}.sum()`.")
+            }
+            (Type::Pool(_), _) if types::is_number(to) => {
+                "Count the ones you want with `.count(…)`.".into()
+            }
+            (Type::Pool(_), Type::List(_)) => {
+                format!("For a list of its faces, write `{text}.sorted()`.")
+            }
+            (_, Type::List(item)) if is_coercible(from, item) => {
+                format!("For a list of one, write `[{text}]`.")
+            }
+            (_, Type::Pool(_)) => {
+                "Give dice here, or declare it `Int` if only the total matters.".into()
+            }
+            (_, Type::Record(record))
+                if matches!(from, Type::Enum(_))
+                    && let Some(field) = record.fields.iter().find(|field| field.ty == *from) =>
+            {
+                let name = &field.name;
+                match self.spec.is_question && self.spec.kind == FunctionKind::Synthetic {
+                    true => format!(
+                        "Set just that field, as in `{}.{name}={text}`.",
+                        what.trim_matches('`')
+                    ),
+                    false => format!("Put it in the record's field: `({name}: {text})`."),
+                }
+            }
+            (_, Type::Enum(words)) => {
+                format!("Give {}.", format_list(words.words.iter().map(String::as_str), "or"))
+            }
+            _ => self
+                .suggest_field_access(value, to)
+                .unwrap_or_else(|| format!("Give {wanted} here.")),
+        };
+        error("wrong-type", message, value.span, format!("this is {found}")).help(help)
+    }
+
+    fn suggest_field_access(&self, value: &Expr, to: &Type) -> Option<String> {
+        let text = self.snippet(value.span);
+        if let Type::Record(record) = &value.ty {
+            let field = record.fields.iter().find(|field| is_coercible(&field.ty, to))?;
+            return Some(format!("Pick one of its fields, as in `{text}.{}`.", field.name));
+        }
+        let (column, _) = *self.definitions.enum_of_type(&value.ty)?.columns.first()?;
+        Some(format!("Pick one of its columns, as in `{text}.{column}`."))
+    }
+
+    /// Coerces the values to the join of their types. `what` names them: "branches".
+    pub fn unify(&mut self, values: Vec<Expr>, what: &str) -> (Vec<Expr>, Type) {
+        let (mut ty, mut first) = (Type::Never, None);
+        let mut unified = Vec::with_capacity(values.len());
+        for value in values {
+            if let Some(joined) = types::join(&ty, &narrowest_type(&value)) {
+                first = first.or((joined != Type::Never).then_some(value.span));
+                ty = joined;
+                unified.push(value);
+                continue;
+            }
+            self.report(self.mixed_types_error(what, &value, &ty, first.unwrap_or(value.span)));
+            unified.push(self.poison(value));
+        }
+        (unified.into_iter().map(|value| self.coerce(value, &ty, "this")).collect(), ty)
+    }
+
+    /// `value` conflicts with its siblings (`what`). The one at `first` has type `earlier`.
+    pub(super) fn mixed_types_error(
+        &self,
+        what: &str,
+        value: &Expr,
+        earlier: &Type,
+        first: Span,
+    ) -> Diagnostic {
+        let mut value = value;
+        while let ExprKind::Block(statements) = &value.kind
+            && let Some(last) = statements.last()
+        {
+            value = last;
+        }
+        let shadowing_help = self
+            .shadowed_word_help(value.span, earlier)
+            .or_else(|| self.shadowed_word_help(first, &value.ty));
+        let (earlier, found) = (describe(earlier), describe(&value.ty));
+        let message = format!("these {what} are of different kinds");
+        error("mixed-types", message, value.span, format!("this is {found}"))
+            .label(first, format!("this is {earlier}"))
+            .help(
+                shadowing_help
+                    .unwrap_or_else(|| format!("Make each of them {earlier}, or each {found}.")),
+            )
+    }
+
+    /// Reports an error unless the values of `ty` are ordered.
+    pub(super) fn require_order(&mut self, ty: &Type, span: Span) {
+        let non_contiguous_word =
+            |part: &Type| self.definitions.enum_of_type(part)?.noncontiguous_word;
+        let diagnostic = if let Some(word) = non_contiguous_word(ty) {
+            let label = format!("`{word}` stands on rungs that are not neighbours");
+            error("no-order", format!("the words of `{ty}` have no order"), span, label)
+                .help("Test for the words that you mean, with `==` or `in [ … ]`.")
+        } else if types::contains(ty, &|part| non_contiguous_word(part).is_some()) {
+            let message = format!("{} has no order", describe(ty));
+            error("no-order", message, span, "it holds words of a ladder that have none")
+                .help("Compare the parts that you mean.")
+        } else {
+            return;
+        };
+        self.report(diagnostic);
+    }
+}

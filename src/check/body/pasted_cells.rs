@@ -1,0 +1,93 @@
+//! Keys and cells in rulebook or spreadsheet notation, whose meaning depends on the key's type.
+
+use super::BodyChecker;
+use crate::check::ir_builders::int;
+use crate::check::messages::error;
+use crate::check::types::bounds;
+use crate::program::{ComparisonOperator, Expr, PatternTest, Type};
+use crate::source::Diagnostic;
+use crate::syntax::tree::{self, ExprKind};
+use crate::syntax::{DashedPair, may_separate_thousands};
+
+impl BodyChecker<'_, '_> {
+    /// The tests for `2-3`, or for a spreadsheet's `2,3` where no decimal could match.
+    pub(super) fn lower_pasted_key(
+        &mut self,
+        key: &tree::Expr,
+        subject: &Type,
+    ) -> Option<Vec<PatternTest<Expr>>> {
+        let is_integer = bounds(subject).is_some();
+        let exactly = |value| PatternTest::Compare(ComparisonOperator::Equal, value);
+        if is_integer && let ExprKind::Number(_) = key.kind {
+            let (first, second) = self.definitions.sources.text(key.span).split_once(',')?;
+            let both = [first.parse().ok()?, second.parse().ok()?];
+            return Some(both.map(|number| exactly(int(number, key.span))).into());
+        }
+        let dashed = DashedPair::new(key)?;
+        Some(vec![match dashed.to_range().filter(|_| is_integer) {
+            Some((low, high)) => PatternTest::Between(int(low, key.span), int(high, key.span)),
+            None if *subject == Type::Never => exactly(self.error_expr(key.span)),
+            None => exactly(self.report_ambiguous_dash(dashed)),
+        }])
+    }
+
+    /// The error for a comma in a key that may be part of a number, as in `1,000+` or `>= 1,5`.
+    pub(super) fn check_ambiguous_comma(
+        &self,
+        entries: &[tree::Expr],
+        subject: &Type,
+    ) -> Option<Diagnostic> {
+        entries.array_windows().find_map(|[first, second]| {
+            let [before, after] =
+                [first, second].map(|entry| self.definitions.sources.text(entry.span));
+            let is_between_digits = first.span.end + 1 == second.span.start
+                && before.ends_with(|c: char| c.is_ascii_digit())
+                && after.starts_with(|c: char| c.is_ascii_digit());
+            let mark = match is_between_digits {
+                true if may_separate_thousands(before, after) => "",
+                true if *subject == Type::Number => ".",
+                _ => return None,
+            };
+            let span = first.span.to(second.span);
+            let message = format!("`{}` can be read in two ways", self.snippet(span));
+            let help = format!(
+                "For one number write `{before}{mark}{after}`; for two keys, `{before}, {after}`."
+            );
+            Some(error("unclear-comma", message, span, "is the comma part of a number?").help(help))
+        })
+    }
+
+    /// Rejects a dash that may mean a range or odds.
+    pub fn report_ambiguous_dash(&mut self, dashed: DashedPair) -> Expr {
+        self.emit_dash_error(dashed, self.dash_help(dashed))
+    }
+
+    pub(super) fn dash_help(&self, dashed: DashedPair) -> String {
+        let [first, second] = [dashed.first, dashed.second].map(|end| self.snippet(end.span));
+        let [low, high] = dashed.sorted_ends().map(|end| self.snippet(end.span));
+        match dashed.first.kind {
+            ExprKind::Unary(..) => {
+                format!("Write `{first} to {second}` or `{first} to -{second}`.")
+            }
+            _ => format!("For a range write `{low}..{high}`; for odds, `{first}:{second}`."),
+        }
+    }
+
+    /// Rejects a result such as `1-3`, which nobody writes to mean -2.
+    pub(super) fn report_dashed_result(&mut self, dashed: DashedPair) -> Expr {
+        let [first, second] = [dashed.first, dashed.second].map(|end| self.snippet(end.span));
+        let help = format!(
+            "Give a range's ends a column each. For odds write `{first}:{second}`, \
+             and to subtract, `({first} - {second})`."
+        );
+        self.emit_dash_error(dashed, help)
+    }
+
+    fn emit_dash_error(&mut self, dashed: DashedPair, help: String) -> Expr {
+        let span = dashed.first.span.to(dashed.second.span);
+        let message = format!("`{}` can be read in more than one way", self.snippet(span));
+        self.emit_error(
+            error("unclear-dash", message, span, "what does this dash mean?").help(help),
+        )
+    }
+}

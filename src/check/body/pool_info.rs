@@ -1,0 +1,156 @@
+//! Static analysis of pools (size, explosion, die range), propagated through locals and calls.
+
+use super::BodyChecker;
+use crate::check::coverage::{bounds_of, count_bounds, face_bounds, multiply_bounds};
+use crate::check::ir_builders::{constant_value, op};
+use crate::check::types::{bounds, item_type};
+use crate::program::{
+    Bounds, ComparisonOperator, Explosion, Expr, ExprKind, Op, PatternOp, Type, Value,
+};
+use crate::source::{Diagnostic, Span, with_stack};
+
+/// With fewer dice than this, a comparison usually does mean the total.
+const MANY_DICE: i64 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct PoolInfo {
+    pub count: Bounds,
+    /// Whether a face may be several throws added up.
+    pub is_exploded: bool,
+    /// The range of one die, if the pool is large enough that other tools would count successes.
+    pub success_die_range: Option<Bounds>,
+}
+
+impl PoolInfo {
+    pub const UNKNOWN: Self = Self {
+        count: Bounds { low: 0, high: i64::MAX },
+        is_exploded: false,
+        success_die_range: None,
+    };
+
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            count: self.count.hull(other.count),
+            is_exploded: self.is_exploded || other.is_exploded,
+            success_die_range: self
+                .success_die_range
+                .filter(|_| self.success_die_range == other.success_die_range),
+        }
+    }
+}
+
+impl BodyChecker<'_, '_> {
+    pub(super) fn pool_info(&self, pool: &Expr) -> PoolInfo {
+        if !matches!(pool.ty, Type::Pool(_)) {
+            return PoolInfo::UNKNOWN;
+        }
+        with_stack(|| match &pool.kind {
+            ExprKind::Local(local) => self.locals[local.0].info.pool,
+            ExprKind::Call(function, _) => self.definitions.result_pool_info(*function),
+            ExprKind::Tagged(_, inner) => self.pool_info(inner),
+            ExprKind::Block(statements) => {
+                statements.last().map_or(PoolInfo::UNKNOWN, |last| self.pool_info(last))
+            }
+            ExprKind::If { branches, otherwise } => {
+                let bodies = branches.iter().map(|(_, body)| body).chain([&**otherwise]);
+                let each =
+                    bodies.filter(|body| body.ty != Type::Never).map(|body| self.pool_info(body));
+                each.reduce(PoolInfo::join).unwrap_or(PoolInfo::UNKNOWN)
+            }
+            ExprKind::Roll(roll) => {
+                let literal_count = self.snippet(roll.count.span).parse::<i64>();
+                let is_few = literal_count.is_ok_and(|count| count < MANY_DICE)
+                    || constant_value(&roll.count) == Some(&Value::Int(1));
+                PoolInfo {
+                    count: count_bounds(pool),
+                    is_exploded: matches!(roll.explosion, Some((Explosion::Add, _))),
+                    success_die_range: (!is_few).then(|| face_bounds(roll)),
+                }
+            }
+            ExprKind::Of { item, .. } => PoolInfo {
+                count: count_bounds(pool),
+                success_die_range: Some(bounds_of(item)).filter(|each| each.high < i64::MAX),
+                ..PoolInfo::UNKNOWN
+            },
+            ExprKind::PatternOp(PatternOp::Keep | PatternOp::Drop, source, _) => {
+                self.subset_pool_info(source, |_| 0, i64::MAX)
+            }
+            ExprKind::Op(op, operands) => self.pool_info_of_op(op, operands),
+            _ => PoolInfo::UNKNOWN,
+        })
+    }
+
+    fn pool_info_of_op(&self, op: &Op, operands: &[Expr]) -> PoolInfo {
+        let [source, number] = operands else { return PoolInfo::UNKNOWN };
+        let number = bounds_of(number);
+        match op {
+            Op::KeepHighest | Op::KeepLowest => {
+                self.subset_pool_info(source, |low| low.min(number.low), number.high)
+            }
+            Op::DropHighest | Op::DropLowest => {
+                self.subset_pool_info(source, |low| low.saturating_sub(number.high), i64::MAX)
+            }
+            _ => PoolInfo::UNKNOWN,
+        }
+    }
+
+    /// For a subset of `source`. `min_count` maps the source's minimum size to the subset's.
+    fn subset_pool_info(
+        &self,
+        source: &Expr,
+        min_count: impl Fn(i64) -> i64,
+        max_count: i64,
+    ) -> PoolInfo {
+        let PoolInfo { count, is_exploded, .. } = self.pool_info(source);
+        let count = Bounds::new(min_count(count.low).max(0), count.high.min(max_count).max(0));
+        PoolInfo { count, is_exploded, success_die_range: None }
+    }
+
+    /// The pool must be of integers.
+    pub(super) fn build_pool_sum(&self, pool: Expr, span: Span) -> Expr {
+        let count = self.pool_info(&pool).count;
+        let ty = match item_type(&pool.ty) {
+            Some(Type::D66) if count == Bounds::new(1, 1) => Type::D66,
+            face => Type::Int(multiply_bounds(count, face.and_then(bounds).unwrap_or(Bounds::ANY))),
+        };
+        op(Op::Sum, vec![pool], ty, span)
+    }
+
+    /// Warns where `pool` is compared with a target that one of its dice could meet.
+    pub(super) fn lint_sum_or_count(
+        &mut self,
+        pool: &Expr,
+        comparison: ComparisonOperator,
+        target: &Expr,
+    ) {
+        let Some(die) = self.pool_info(pool).success_die_range else { return };
+        if bounds(&target.ty).is_none() || !die.covers(bounds_of(target)) {
+            return;
+        }
+        let (mut dice, wanted) = (self.snippet(pool.span).to_string(), self.snippet(target.span));
+        if matches!(pool.kind, ExprKind::Of { .. }) {
+            dice = format!("({dice})");
+        }
+        let compared = format!("{} {wanted}", comparison.symbol());
+        let pattern = match (comparison, wanted.parse::<i64>()) {
+            (ComparisonOperator::AtLeast, Ok(_)) => format!("{wanted}+"),
+            (ComparisonOperator::Equal, Ok(_)) => wanted.into(),
+            _ => compared.clone(),
+        };
+        let warning = Diagnostic::warning("sum-or-count", "this compares the total, not each die")
+            .label(pool.span, "these are added up")
+            .label(target.span, "but this fits on one die")
+            .help(format!(
+                "To count successes write `{dice}.count({pattern})`; for the total, \
+                 `{dice}.sum() {compared}`."
+            ));
+        let is_roll20 =
+            matches!(comparison, ComparisonOperator::Greater | ComparisonOperator::Less)
+                && pool.span.end + 1 == target.span.start;
+        let sign = comparison.symbol();
+        self.report(match is_roll20 {
+            true => warning.note(format!("In Roll20, `{sign}{wanted}` counts `{sign}= {wanted}`.")),
+            false => warning,
+        });
+    }
+}

@@ -1,0 +1,177 @@
+//! Compile-time evaluation of constants, defaults, keys and bounds.
+
+use super::Definitions;
+use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
+use crate::check::ir_builders::constant_value;
+use crate::check::messages::error;
+use crate::check::question::apply_constant_settings;
+use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
+use crate::check::types::without_bounds;
+use crate::eval;
+use crate::program::{Expr, ExprKind, Function, FunctionId, Type, Value};
+use crate::source::{Diagnostic, Span, limits};
+use crate::syntax::tree::{self, Definition};
+
+/// What messages call the value in `name=value`.
+pub const SETTING_DESCRIPTION: &str = "a setting";
+
+#[derive(Clone)]
+pub struct TypedConstant {
+    pub value: Value,
+    pub ty: Type,
+}
+
+/// Why an expression cannot be evaluated at compile time.
+enum ConstEvalBlocker {
+    Dice(Span),
+    Unfinished(FunctionId),
+    Reported,
+}
+
+impl<'a> Definitions<'a> {
+    /// A constant, after any settings on it.
+    pub fn constant(&mut self, def: DefId, use_span: Span) -> Option<TypedConstant> {
+        let declared = self.declared_constant(def, use_span)?;
+        self.references.insert((use_span, def));
+        let set = |definitions: &mut Self| apply_constant_settings(definitions, def, declared);
+        self.memoise(|definitions| &mut definitions.constants, (def, 1), use_span, set)
+    }
+
+    pub fn declared_constant(&mut self, def: DefId, use_span: Span) -> Option<TypedConstant> {
+        let DefInfo { name, definition, scope, .. } = self.symbols[def];
+        let Definition::Const { ty, value } = definition else { return None };
+        let compute = |definitions: &mut Self| {
+            let ty = ty.as_ref().map(|ty| definitions.resolve_type(scope, ty));
+            definitions.eval_constant(scope, value, ty, &name.text, "a constant")
+        };
+        self.memoise(|definitions| &mut definitions.constants, (def, 0), use_span, compute)
+    }
+
+    /// `what` describes `name` in messages: "a constant". The type is inferred if `ty` is `None`.
+    pub fn eval_constant(
+        &mut self,
+        scope: ScopeId,
+        value: &'a tree::Expr,
+        ty: Option<Type>,
+        name: &str,
+        what: &str,
+    ) -> Option<TypedConstant> {
+        let constant =
+            self.lower_and_evaluate(FunctionSpec::hidden(scope, value.span), what, |body| {
+                body.prescan([value]);
+                match &ty {
+                    Some(ty) => body.lower_expr_as(value, ty, &format!("`{name}`")),
+                    None => body.lower_expr(value, Expected::Any),
+                }
+            })?;
+        let inferred_type = match constant.ty {
+            Type::Int(_) => without_bounds(&constant.ty),
+            _ => constant.ty,
+        };
+        Some(TypedConstant { value: constant.value, ty: ty.unwrap_or(inferred_type) })
+    }
+
+    /// Lowers the expression that `build` makes, which must not roll dice, and evaluates it.
+    pub fn lower_and_evaluate(
+        &mut self,
+        spec: FunctionSpec,
+        what: &str,
+        build: impl FnMut(&mut BodyChecker<'_, 'a>) -> Expr,
+    ) -> Option<TypedConstant> {
+        let mut lowered = BodyChecker::lower(self, spec, build);
+        self.take_diagnostics(&mut lowered);
+        let LoweredFunction { function, has_errors: is_broken, .. } = lowered;
+        let (ty, span) = (function.result_type.clone(), function.span);
+        match self.evaluate(Some(function).filter(|_| !is_broken)?, what) {
+            Ok(value) if value.size(limits::CONSTANT_SIZE.max) > limits::CONSTANT_SIZE.max => {
+                self.reject(limits::CONSTANT_SIZE.exceeded().label(span, "this holds too much"))
+            }
+            Ok(value) => Some(TypedConstant { value, ty }),
+            Err(diagnostic) => self.reject(diagnostic?),
+        }
+    }
+
+    /// Evaluates a function with no parameters. `Err(None)` means the error was already reported.
+    pub fn evaluate(
+        &mut self,
+        function: Function,
+        what: &str,
+    ) -> Result<Value, Option<Diagnostic>> {
+        if let Some(value) = constant_value(&function.body) {
+            return Ok(value.clone());
+        }
+        self.require_deterministic(&function.body, what)?;
+        if self.has_hit_limit {
+            return Err(None);
+        }
+        let (id, span) = (FunctionId(self.program.functions.len()), function.span);
+        self.program.functions.push(function.into());
+        let value = eval::evaluate(&self.program, id, &[]);
+        self.program.functions.pop();
+        self.has_hit_limit = value.as_ref().is_err_and(|diagnostic| diagnostic.code == "limit");
+        value.map_err(|diagnostic| match diagnostic.span() {
+            Some(error_span)
+                if error_span.file == span.file
+                    && span.range().contains(&error_span.range().start) =>
+            {
+                Some(diagnostic)
+            }
+            _ => Some(diagnostic.label(span, format!("while working out {what} here"))),
+        })
+    }
+
+    /// Checks that `expr` rolls no dice, directly or through the rules that it calls.
+    pub fn require_deterministic(
+        &mut self,
+        expr: &Expr,
+        what: &str,
+    ) -> Result<(), Option<Diagnostic>> {
+        match self.find_blocker(expr) {
+            None => Ok(()),
+            Some(ConstEvalBlocker::Reported) => Err(None),
+            Some(ConstEvalBlocker::Unfinished(id)) => {
+                Err(self.functions.def_of(id).map(|def| self.cycle_error(def, expr.span)))
+            }
+            Some(ConstEvalBlocker::Dice(dice)) => {
+                let message = format!("{what} may not roll dice");
+                let mut diagnostic =
+                    error("rolls-dice", message, expr.span, "this has to stay fixed");
+                if dice != expr.span {
+                    diagnostic = diagnostic.label(dice, "but it is left to chance here");
+                }
+                Err(Some(diagnostic.help(match what {
+                    SETTING_DESCRIPTION => {
+                        "Put dice in the question itself, as in `'attack(bonus: d3)'`."
+                    }
+                    _ => "Give a plain value here, and roll the dice in a rule.",
+                })))
+            }
+        }
+    }
+
+    fn find_blocker(&mut self, start: &Expr) -> Option<ConstEvalBlocker> {
+        let mut visited = rustc_hash::FxHashSet::default();
+        let (mut worklist, mut blocker) = (vec![start], None);
+        while let Some(body) = worklist.pop().filter(|_| blocker.is_none()) {
+            body.walk(&mut |expr| match expr.kind {
+                _ if blocker.is_some() => {}
+                ExprKind::Roll(_) | ExprKind::Draw { .. } => {
+                    blocker = Some(ConstEvalBlocker::Dice(expr.span))
+                }
+                ExprKind::Call(id, _) => match &self.functions.finished[id.0] {
+                    None => blocker = Some(ConstEvalBlocker::Unfinished(id)),
+                    Some(callee) if callee.is_broken => blocker = Some(ConstEvalBlocker::Reported),
+                    Some(callee) if callee.is_deterministic || !visited.insert(id) => {}
+                    Some(_) => worklist.push(&self.program[id].body),
+                },
+                _ => {}
+            });
+        }
+        for id in visited.into_iter().filter(|_| blocker.is_none()) {
+            self.functions.finished[id.0]
+                .iter_mut()
+                .for_each(|callee| callee.is_deterministic = true);
+        }
+        blocker
+    }
+}

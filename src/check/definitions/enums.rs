@@ -1,0 +1,228 @@
+//! The words of enums and ladders, and their attributes.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Definitions;
+use crate::check::body::FunctionSpec;
+use crate::check::messages::{duplicate, error};
+use crate::check::rows::{TableRows, bad_cell, cell_name};
+use crate::check::symbol_table::{DefId, DefInfo};
+use crate::check::types::item_type;
+use crate::program::{Attribute, EnumType, Pattern, Type, Value};
+use crate::source::Span;
+use crate::syntax::tree::{Definition, Row};
+
+pub struct EnumInfo<'a> {
+    pub declared: Arc<EnumType>,
+    pub positions: FxHashMap<&'a str, u32>,
+    /// The name of each attribute, and its column.
+    pub columns: Vec<(&'a str, usize)>,
+    /// Each row, with the position of its word.
+    pub rows: Vec<(u32, &'a Row)>,
+    /// A ladder's key for each of `rows`, with the spans of the key and the word.
+    pub rungs: Vec<(Pattern<Value>, [Span; 2])>,
+    /// A word whose rungs are not adjacent, which makes the enum unordered.
+    pub noncontiguous_word: Option<&'a str>,
+}
+
+impl<'a> EnumInfo<'a> {
+    pub fn new(id: u32, name: &str, words: &[&'a str], is_ranked: bool) -> Self {
+        let owned = words.iter().map(|&word| word.into()).collect();
+        Self {
+            declared: Arc::new(EnumType { id, name: name.into(), words: owned, is_ranked }),
+            positions: words.iter().copied().zip(0..).collect(),
+            columns: Vec::new(),
+            rows: Vec::new(),
+            rungs: Vec::new(),
+            noncontiguous_word: None,
+        }
+    }
+
+    pub fn ty(&self) -> Type {
+        Type::Enum(self.declared.clone())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.declared.words.iter().map(String::as_str)
+    }
+}
+
+impl<'a> Definitions<'a> {
+    /// The words that an enum or a ladder declares.
+    pub fn enum_info(&mut self, def: DefId, use_span: Span) -> Option<Rc<EnumInfo<'a>>> {
+        let definition = self.symbols[def].definition;
+        // Values in rows are referenced only by calling a ladder or reading a column.
+        if matches!(definition, Definition::Words(_)) {
+            self.references.insert((use_span, def));
+        }
+        let compute = |definitions: &mut Self| {
+            let words = match definition {
+                Definition::Words(list) => {
+                    let list = list.iter().map(|word| (&*word.name.text, word.name.span));
+                    definitions.enum_from_words(def, list)
+                }
+                Definition::Enum(rows) => {
+                    let table = TableRows::from_ast(rows, &mut definitions.diagnostics)?;
+                    definitions.enum_from_table(def, &table)?
+                }
+                Definition::Ladder { params, rows } => {
+                    let table = TableRows::from_ast(rows, &mut definitions.diagnostics)?;
+                    definitions.enum_from_ladder(def, params, &table)?
+                }
+                _ => return None,
+            };
+            Some(definitions.register_enum(words))
+        };
+        self.memoise(|definitions| &mut definitions.declared_enums, (def, 0), use_span, compute)
+    }
+
+    pub fn enum_of_type(&self, ty: &Type) -> Option<Rc<EnumInfo<'a>>> {
+        let Type::Enum(declared) = ty else { return None };
+        self.enums_by_id.get(&declared.id).cloned()
+    }
+
+    /// A script's implicit enum, interned: the same words give the same type.
+    pub fn outcome_enum(&mut self, words: &[&'a str]) -> Type {
+        let first_id = self.symbols.definitions.len() as u32;
+        let is_same = |existing: &&Rc<EnumInfo>| {
+            existing.declared.id >= first_id && existing.names().eq(words.iter().copied())
+        };
+        if let Some(existing) = self.enums_by_id.values().find(is_same) {
+            return existing.ty();
+        }
+        self.register_enum(EnumInfo::new(
+            first_id + self.enums_by_id.len() as u32,
+            "outcome",
+            words,
+            false,
+        ))
+        .ty()
+    }
+
+    fn register_enum(&mut self, words: EnumInfo<'a>) -> Rc<EnumInfo<'a>> {
+        let words = Rc::new(words);
+        self.enums_by_id.insert(words.declared.id, words.clone());
+        words
+    }
+
+    fn enum_from_words(
+        &mut self,
+        def: DefId,
+        written: impl Iterator<Item = (&'a str, Span)>,
+    ) -> EnumInfo<'a> {
+        let (mut seen, mut words) = (FxHashMap::default(), Vec::new());
+        for (word, span) in written {
+            match seen.insert(word, span) {
+                Some(first) => self.diagnostics.push(duplicate("word", word, span, first)),
+                None => words.push(word),
+            }
+        }
+        EnumInfo::new(def.0 as u32, &self.symbols[def].name.text, &words, false)
+    }
+
+    fn enum_from_table(&mut self, def: DefId, table: &TableRows<'a>) -> Option<EnumInfo<'a>> {
+        let rows = self.rows_with_words(table, 0);
+        let written = rows.iter().map(|&(word, row)| (word, row.cells[0].span));
+        let mut words = self.enum_from_words(def, written);
+        words.columns = self.attribute_columns(table.header, &[0]);
+        let mut unseen = words.positions.clone();
+        let firsts = rows.iter().filter_map(|&(word, row)| Some((unseen.remove(word)?, row)));
+        words.rows = firsts.collect();
+        (!rows.is_empty()).then_some(words)
+    }
+
+    pub(super) fn rows_with_words(
+        &mut self,
+        table: &TableRows<'a>,
+        column: usize,
+    ) -> Vec<(&'a str, &'a Row)> {
+        let help = "Write a single name, with `_` for its spaces, as in `light_horse`.";
+        let rows = table.rows.iter().filter_map(|&row| match cell_name(&row.cells[column]) {
+            Some(word) => Some((word, row)),
+            None => self.reject(bad_cell(&row.cells[column], "a word", help)?),
+        });
+        rows.collect()
+    }
+
+    /// The named columns of `header`, apart from those `excluded`.
+    pub(super) fn attribute_columns(
+        &mut self,
+        header: &'a Row,
+        excluded: &[usize],
+    ) -> Vec<(&'a str, usize)> {
+        let mut seen = FxHashMap::default();
+        let others =
+            header.cells.iter().enumerate().filter(|(column, _)| !excluded.contains(column));
+        let columns = others.filter_map(|(column, cell)| {
+            let Some(name) = cell_name(cell) else {
+                let help = "Head the column with a single name, as in `vs_foot`.";
+                return self.reject(bad_cell(cell, "the column's name", help)?);
+            };
+            match seen.insert(name, cell.span) {
+                Some(first) => self.reject(duplicate("column", name, cell.span, first)),
+                None => Some((name, column)),
+            }
+        });
+        columns.collect()
+    }
+
+    pub(super) fn check_attributes(&mut self, def: DefId) {
+        let span = self.symbols[def].name.span;
+        let Some(words) = self.enum_info(def, span) else { return };
+        words.columns.iter().for_each(|&column| _ = self.attribute(&words, column, span));
+    }
+
+    /// Evaluates one of `words.columns`, and returns its type. A cell may read other columns.
+    pub fn attribute(
+        &mut self,
+        words: &EnumInfo<'a>,
+        (name, column): (&str, usize),
+        use_span: Span,
+    ) -> Option<(Arc<Attribute>, Type)> {
+        let def = DefId(words.declared.id as usize);
+        self.references.insert((use_span, def));
+        let DefInfo { name: owner, scope, .. } = self.symbols[def];
+        let compute = |definitions: &mut Self| {
+            let cells: Vec<_> = words.rows.iter().map(|(_, row)| &row.cells[column]).collect();
+            let spec = FunctionSpec::hidden(scope, owner.span);
+            let constant = definitions.lower_and_evaluate(spec, "a word's column", |body| {
+                body.lower_attribute_column(&cells)
+            })?;
+            let values = definitions.values_by_word(words, (name, column), &constant)?;
+            let attribute = Arc::new(Attribute { name: name.into(), values });
+            Some((attribute, item_type(&constant.ty)?.clone()))
+        };
+        self.memoise(|definitions| &mut definitions.attributes, (def, column), use_span, compute)
+    }
+
+    /// `cells` lists a column's values. A word on several rungs must have the same value on each.
+    fn values_by_word(
+        &mut self,
+        words: &EnumInfo,
+        (name, column): (&str, usize),
+        cells: &super::TypedConstant,
+    ) -> Option<Vec<Value>> {
+        let mut values: Vec<Option<(&Value, Span)>> = vec![None; words.positions.len()];
+        for (&(position, row), value) in words.rows.iter().zip(cells.value.items()) {
+            let span = row.cells[column].span;
+            let (first, first_span) = *values[position as usize].get_or_insert((value, span));
+            if first != value {
+                let (word, ty) = (&words.declared.words[position as usize], item_type(&cells.ty)?);
+                let message = format!("the rungs for `{word}` disagree about `{name}`");
+                let diagnostic = error(
+                    "attribute-clash",
+                    message,
+                    span,
+                    format!("here it is {}", ty.show(value)),
+                )
+                .label(first_span, format!("here it is {}", ty.show(first)))
+                .help(format!("Give both the same `{name}`, or give one rung a word of its own."));
+                self.diagnostics.push(diagnostic);
+            }
+        }
+        values.into_iter().map(|slot| Some(slot?.0.clone())).collect()
+    }
+}

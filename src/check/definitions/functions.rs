@@ -1,0 +1,246 @@
+//! Checks callables, and infers the result types of recursive rules by fixed-point iteration.
+//!
+//! A rule called while it is still being checked has the provisional result type `Never`. Rules
+//! that depend on a provisional type form a strongly connected component, found by Tarjan's
+//! algorithm. Its root rechecks them until no result type changes, at most `WIDENINGS` times.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Definitions, Signature};
+use crate::check::body::{BodyChecker, FunctionSpec, LoweredFunction, PoolInfo};
+use crate::check::ir_builders::nothing;
+use crate::check::symbol_table::{DefId, DefInfo};
+use crate::check::types::without_bounds;
+use crate::program::{Function, FunctionId, FunctionKind, Type};
+use crate::source::{Diagnostic, Span, limits, with_stack};
+use crate::syntax::tree::Definition;
+
+pub struct Callee<'a> {
+    pub id: FunctionId,
+    pub signature: Rc<Signature<'a>>,
+    pub result: Type,
+    /// False while the result type is provisional.
+    pub is_final: bool,
+}
+
+#[derive(Default)]
+pub struct FunctionTable {
+    /// Indexed by function id.
+    pub finished: Vec<Option<FinishedFunction>>,
+    entries: FxHashMap<DefId, FunctionEntry>,
+    /// Tarjan's index counter: the number of checks started.
+    next_index: usize,
+    /// The lowest index whose provisional type the current check depends on.
+    lowlink: Option<usize>,
+    /// The rules of components that are not yet finished.
+    scc_stack: Vec<DefId>,
+}
+
+pub struct FinishedFunction {
+    pub is_broken: bool,
+    pub is_deterministic: bool,
+    dice: PoolInfo,
+}
+
+struct FunctionEntry {
+    id: FunctionId,
+    state: CheckState,
+    result: Type,
+}
+
+enum CheckState {
+    Unchecked,
+    /// Holds its Tarjan index.
+    InProgress(usize),
+    /// Checked against a provisional type. The flag says whether its own result type changed.
+    Provisional(usize, Box<LoweredFunction>, bool),
+    Done,
+}
+
+impl FunctionTable {
+    pub fn def_of(&self, id: FunctionId) -> Option<DefId> {
+        self.entries.iter().find(|(_, entry)| entry.id == id).map(|(&def, _)| def)
+    }
+
+    fn update_lowlink(&mut self, index: Option<usize>) {
+        self.lowlink = self.lowlink.into_iter().chain(index).min();
+    }
+
+    fn set_state(&mut self, def: DefId, state: CheckState) -> Option<CheckState> {
+        Some(std::mem::replace(&mut self.entries.get_mut(&def)?.state, state))
+    }
+
+    fn has_changed(&self, def: &DefId) -> bool {
+        matches!(self.entries[def].state, CheckState::Provisional(_, _, true))
+    }
+}
+
+impl<'a> Definitions<'a> {
+    /// A rule, modifier list, ladder or table.
+    pub fn callee(&mut self, def: DefId, use_span: Span) -> Option<Callee<'a>> {
+        let signature = self.signature(def, use_span)?;
+        self.references.insert((use_span, def));
+        if !self.functions.entries.contains_key(&def) {
+            let result = signature.result.clone().unwrap_or(Type::Never);
+            let entry =
+                FunctionEntry { id: self.reserve(use_span), state: CheckState::Unchecked, result };
+            self.functions.entries.insert(def, entry);
+        }
+        if matches!(self.functions.entries[&def].state, CheckState::Unchecked) {
+            with_stack(|| self.check_function(def, &signature));
+        }
+        let FunctionEntry { id, state: stage, result } = &self.functions.entries[&def];
+        let assumed = match stage {
+            CheckState::InProgress(index) | CheckState::Provisional(index, ..) => Some(*index),
+            _ => None,
+        };
+        let assumed = assumed.filter(|_| signature.result.is_none());
+        let callee =
+            Callee { id: *id, result: result.clone(), is_final: assumed.is_none(), signature };
+        self.functions.update_lowlink(assumed);
+        Some(callee)
+    }
+
+    /// Adds a function that has no named definition.
+    pub fn add_function(&mut self, lowered: LoweredFunction) -> FunctionId {
+        let id = self.reserve(lowered.function.span);
+        self.finish_function(id, lowered);
+        id
+    }
+
+    /// What is known statically about the pool that a function returns.
+    pub fn result_pool_info(&self, id: FunctionId) -> PoolInfo {
+        self.functions.finished[id.0].as_ref().map_or(PoolInfo::UNKNOWN, |finished| finished.dice)
+    }
+
+    fn reserve(&mut self, span: Span) -> FunctionId {
+        self.program.functions.push(Arc::new(Function {
+            name: String::new(),
+            kind: FunctionKind::Synthetic,
+            parameter_count: 0,
+            locals: Vec::new(),
+            result_type: Type::Nothing,
+            body: nothing(span),
+            span,
+            house_overrides: Vec::new(),
+        }));
+        self.functions.finished.push(None);
+        FunctionId(self.program.functions.len() - 1)
+    }
+
+    fn finish_function(&mut self, id: FunctionId, mut lowered: LoweredFunction) {
+        self.take_diagnostics(&mut lowered);
+        let LoweredFunction { function, has_errors: is_broken, result_pool: dice, .. } = lowered;
+        self.program.functions[id.0] = Arc::new(function);
+        self.functions.finished[id.0] =
+            Some(FinishedFunction { is_broken, is_deterministic: false, dice });
+    }
+
+    fn check_function(&mut self, def: DefId, signature: &Signature<'a>) {
+        let index = self.functions.next_index;
+        self.functions.next_index += 1;
+        let (outer, first) = (self.functions.lowlink.take(), self.functions.scc_stack.len());
+        let mut members = Vec::new();
+        for iteration in 1.. {
+            self.check_once(def, signature, index, &members);
+            let lowlink = self.functions.lowlink.take();
+            if lowlink.is_some_and(|earlier| earlier < index) {
+                self.functions.update_lowlink(lowlink);
+                break;
+            }
+            members = self.functions.scc_stack.split_off(first);
+            let changed = members.iter().any(|member| self.functions.has_changed(member));
+            if lowlink.is_none() || !changed {
+                self.finish_component(&members);
+                break;
+            }
+            if iteration == limits::WIDENINGS.max {
+                self.diagnostics.push(self.widening_limit_error(def));
+                self.finish_component(&members);
+                break;
+            }
+            members
+                .iter()
+                .for_each(|&member| _ = self.functions.set_state(member, CheckState::Unchecked));
+        }
+        self.functions.update_lowlink(outer);
+    }
+
+    /// Checks a body, then the `members` of its component from the previous iteration.
+    fn check_once(
+        &mut self,
+        def: DefId,
+        signature: &Signature<'a>,
+        index: usize,
+        members: &[DefId],
+    ) {
+        self.functions.set_state(def, CheckState::InProgress(index));
+        let assumed = self.functions.entries[&def].result.clone();
+        let lowered = self.lower_function(def, signature, assumed.clone());
+        for &member in members.iter().filter(|&&member| member != def) {
+            self.callee(member, self.symbols[member].name.span);
+        }
+        // Widening: bounds that grow with each call would never converge.
+        let is_provisional = self.functions.lowlink.is_some() && signature.result.is_none();
+        let inferred = &lowered.function.result_type;
+        let result = if is_provisional { without_bounds(inferred) } else { inferred.clone() };
+        let state = CheckState::Provisional(index, Box::new(lowered), result != assumed);
+        let id = self.functions.entries[&def].id;
+        self.functions.entries.insert(def, FunctionEntry { id, state, result });
+        self.functions.scc_stack.push(def);
+    }
+
+    fn finish_component(&mut self, component: &[DefId]) {
+        for &def in component {
+            if let Some(CheckState::Provisional(_, lowered, _)) =
+                self.functions.set_state(def, CheckState::Done)
+            {
+                self.finish_function(self.functions.entries[&def].id, *lowered);
+            }
+        }
+    }
+
+    fn lower_function(
+        &mut self,
+        def: DefId,
+        signature: &Signature<'a>,
+        assumed: Type,
+    ) -> LoweredFunction {
+        let DefInfo { name, definition, scope, entry, .. } = self.symbols[def];
+        let kind = match definition {
+            Definition::Modifiers { .. } => FunctionKind::Modifiers,
+            Definition::Ladder { .. } => FunctionKind::Ladder,
+            Definition::Table { .. } => FunctionKind::Table,
+            _ => FunctionKind::Rule,
+        };
+        let declared = signature.result.clone();
+        let spec = FunctionSpec {
+            name: name.text.clone(),
+            kind,
+            declared_result: declared,
+            provisional_result: assumed,
+            ..FunctionSpec::hidden(scope, name.span)
+        };
+        BodyChecker::lower(self, spec, |body| {
+            signature
+                .parameters
+                .iter()
+                .for_each(|p| _ = body.declare_parameter(p.name, p.ty.clone()));
+            match definition {
+                Definition::Rule { body: ast, .. } => body.lower_rule(ast),
+                Definition::Modifiers { lines, .. } => body.lower_modifiers(lines),
+                Definition::Table { rows, .. } => body.lower_table(rows, &entry.amendment_rows),
+                _ => body.lower_ladder(def),
+            }
+        })
+    }
+
+    fn widening_limit_error(&self, def: DefId) -> Diagnostic {
+        let name = self.symbols[def].name;
+        let diagnostic = limits::WIDENINGS.exceeded().label(name.span, "its result keeps growing");
+        diagnostic.help(format!("Say what it gives: `{}(…) -> Int`, for example.", name.text))
+    }
+}

@@ -1,0 +1,204 @@
+//! Demand-driven, memoised checking of the loaded modules' definitions.
+//!
+//! Declaration order therefore never matters, and a question pays only for the library rules that
+//! it reaches. `None` for a definition means that an error in it has been reported.
+
+mod constants;
+mod enums;
+mod functions;
+mod ladders;
+mod records;
+mod signatures;
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use constants::SETTING_DESCRIPTION;
+pub use constants::TypedConstant;
+pub use enums::EnumInfo;
+pub use records::{BUILT_IN_TYPES, RecordInfo};
+pub use signatures::{Parameter, ParameterDefault, Signature};
+
+use super::body::{LoweredFunction, SemanticInfo};
+use super::messages::error;
+use super::question::BoundSetting;
+use super::suggest::closest_match;
+use super::symbol_table::{DefId, DefInfo, SymbolTable};
+use crate::program::{Attribute, Program, Type};
+use crate::source::{Diagnostic, Sources, Span, with_stack};
+use crate::syntax::tree::Definition;
+
+/// A suggestion scans every name, so the total is capped for files with very many errors.
+const MAX_NAMES_COMPARED: usize = 200_000;
+
+pub struct Definitions<'a> {
+    pub sources: &'a Sources,
+    pub symbols: &'a SymbolTable<'a>,
+    /// The question's settings, since those on constants change the definitions.
+    pub settings: &'a [BoundSetting<'a>],
+    /// The modifier line that the question omits.
+    pub omitted_modifier: Option<Span>,
+    pub program: Program,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Each reference to a definition's values.
+    pub references: FxHashSet<(Span, DefId)>,
+    /// Collected only for an editor.
+    pub semantic_info: Option<SemanticInfo>,
+    functions: functions::FunctionTable,
+    signatures: DefMemo<Rc<Signature<'a>>>,
+    records: DefMemo<Rc<RecordInfo<'a>>>,
+    declared_enums: DefMemo<Rc<EnumInfo<'a>>>,
+    /// By type id, including scripts' outcome enums.
+    enums_by_id: FxHashMap<u32, Rc<EnumInfo<'a>>>,
+    attributes: DefMemo<(Arc<Attribute>, Type)>,
+    constants: DefMemo<TypedConstant>,
+    names_compared: Cell<usize>,
+    /// Once one evaluation hits a limit, no more are attempted: each might take as long.
+    has_hit_limit: bool,
+    /// The first function that is marked broken, and so must not be run.
+    first_broken: Option<Span>,
+}
+
+/// A memo table keyed by definition and part number.
+type DefMemo<T> = FxHashMap<(DefId, usize), MemoState<T>>;
+
+enum MemoState<T> {
+    InProgress,
+    Done(Option<T>),
+}
+
+impl<'a> Definitions<'a> {
+    pub fn new(
+        sources: &'a Sources,
+        symbols: &'a SymbolTable,
+        settings: &'a [BoundSetting],
+    ) -> Self {
+        Self {
+            sources,
+            symbols,
+            settings,
+            omitted_modifier: None,
+            program: Program::default(),
+            diagnostics: symbols.diagnostics.clone(),
+            references: FxHashSet::default(),
+            semantic_info: None,
+            functions: functions::FunctionTable::default(),
+            signatures: DefMemo::default(),
+            records: DefMemo::default(),
+            declared_enums: DefMemo::default(),
+            enums_by_id: FxHashMap::default(),
+            attributes: DefMemo::default(),
+            constants: DefMemo::default(),
+            names_compared: Cell::new(0),
+            has_hit_limit: false,
+            first_broken: None,
+        }
+    }
+
+    /// Checks every part of a definition.
+    pub fn check(&mut self, def: DefId) {
+        let span = self.symbols[def].name.span;
+        match self.symbols[def].definition {
+            Definition::Words(_) | Definition::Enum(_) => self.check_attributes(def),
+            Definition::Ladder { .. } => {
+                self.check_attributes(def);
+                self.callee(def, span);
+            }
+            Definition::Record(_) => _ = self.record(def, span),
+            Definition::Const { .. } => _ = self.constant(def, span),
+            Definition::Error => {}
+            _ => _ = self.callee(def, span),
+        }
+    }
+
+    fn take_diagnostics(&mut self, lowered: &mut LoweredFunction) {
+        self.diagnostics.append(&mut lowered.diagnostics);
+        self.first_broken =
+            self.first_broken.or(lowered.has_errors.then_some(lowered.function.span));
+    }
+
+    /// Ensures that a broken function always has an error. A diverging expression has the same type
+    /// as an error placeholder, so code that depends on it may have been skipped silently.
+    pub fn finish(&mut self) {
+        if let Some(span) = self.first_broken.filter(|_| !self.has_errors()) {
+            let message = "this leans on something that never gives a value";
+            let help = "Look for a `fail`, an empty list or a rule that never ends, \
+                        standing where a value is needed.";
+            self.diagnostics.push(error("no-value", message, span, "somewhere in here").help(help));
+        }
+    }
+
+    /// The program and its warnings, or all diagnostics if any is an error.
+    pub fn into_program(self) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+        let has_errors = self.has_errors();
+        let diagnostics = sorted_unique(self.diagnostics);
+        if has_errors { Err(diagnostics) } else { Ok((self.program, diagnostics)) }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The closest candidate to a misspelt name, while the comparison budget lasts.
+    pub fn suggest<'n>(
+        &self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> Option<&'n str> {
+        let counted = candidates.into_iter().inspect(|_| self.names_compared.update(|n| n + 1));
+        (self.names_compared.get() <= MAX_NAMES_COMPARED).then(|| closest_match(name, counted))?
+    }
+
+    /// Runs `compute` on the first request for `key`, and reports a cyclic dependency.
+    fn memoise<T: Clone>(
+        &mut self,
+        memo: fn(&mut Self) -> &mut DefMemo<T>,
+        key: (DefId, usize),
+        asked_at: Span,
+        compute: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        let result = match memo(self).get(&key) {
+            Some(MemoState::Done(result)) => return result.clone(),
+            Some(MemoState::InProgress) => self.reject(self.cycle_error(key.0, asked_at)),
+            None => {
+                memo(self).insert(key, MemoState::InProgress);
+                with_stack(|| compute(self))
+            }
+        };
+        memo(self).insert(key, MemoState::Done(result.clone()));
+        result
+    }
+
+    pub fn cycle_error(&self, def: DefId, asked_at: Span) -> Diagnostic {
+        let name = self.symbols[def].name;
+        let message = format!("`{}` is defined in terms of itself", name.text);
+        let DefInfo { entry, previous: before, .. } = self.symbols[def];
+        let help = match before.filter(|_| entry.spans[0].contains(asked_at)) {
+            Some(old) if self.symbols[old].name != name => {
+                format!("For the base's version, write `base.{}`.", name.text)
+            }
+            _ => "Break the circle: write one of the values out in full.".into(),
+        };
+        error("circular-definition", message, asked_at, format!("this needs `{}`", name.text))
+            .label(name.span, "which cannot be worked out without it")
+            .help(help)
+    }
+
+    pub fn reject<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
+        self.diagnostics.push(diagnostic);
+        None
+    }
+}
+
+/// Removes duplicates and sorts by span.
+pub fn sorted_unique(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|diagnostic| {
+        seen.insert((diagnostic.span(), diagnostic.code, diagnostic.message.clone()))
+    });
+    diagnostics.sort_by_key(Diagnostic::span);
+    diagnostics
+}

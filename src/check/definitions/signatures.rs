@@ -1,0 +1,173 @@
+//! The signatures of callables: parameter types and defaults.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Definitions;
+use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
+
+use crate::check::ast_queries::names_in;
+use crate::check::messages::{duplicate, error};
+use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
+use crate::check::types::{contains, list_of, without_bounds};
+use crate::program::{FunctionId, Type, Value};
+use crate::source::Span;
+use crate::syntax::tree::{Definition, Expr, Field, Name};
+
+pub struct Signature<'a> {
+    pub parameters: Vec<Parameter<'a>>,
+    /// `None` if it is inferred from the body.
+    pub result: Option<Type>,
+}
+
+/// A parameter, or a field of a declared record.
+pub struct Parameter<'a> {
+    pub name: &'a Name,
+    pub ty: Type,
+    pub default: Option<ParameterDefault>,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum ParameterDefault {
+    Value(Value),
+    /// Evaluated at each call, from the earlier parameters at these positions.
+    Call(FunctionId, Vec<usize>),
+    Broken,
+}
+
+impl Parameter<'_> {
+    /// The positions of the earlier parameters that its default reads.
+    pub fn default_dependencies(&self) -> &[usize] {
+        match &self.default {
+            Some(ParameterDefault::Call(_, reads)) => reads,
+            _ => &[],
+        }
+    }
+}
+
+impl<'a> Definitions<'a> {
+    pub fn signature(&mut self, def: DefId, use_span: Span) -> Option<Rc<Signature<'a>>> {
+        let DefInfo { name, definition, scope, latest, .. } = self.symbols[def];
+        let fields = definition.parameters()?;
+        let compute = |definitions: &mut Self| {
+            let result = match definition {
+                Definition::Rule { result, .. } | Definition::Table { result, .. } => {
+                    result.as_ref().map(|ty| definitions.resolve_type(scope, ty))
+                }
+                Definition::Ladder { .. } => Some(definitions.named_type(latest, name.span)),
+                _ => None,
+            };
+            Some(Rc::new(Signature { parameters: definitions.parameters(scope, fields), result }))
+        };
+        self.memoise(|definitions| &mut definitions.signatures, (def, 0), use_span, compute)
+    }
+
+    fn parameters(&mut self, scope: ScopeId, fields: &'a [Field]) -> Vec<Parameter<'a>> {
+        let (mut parameters, mut positions) = (Vec::new(), FxHashMap::default());
+        for field in self.unique_fields("parameter", fields) {
+            let declared = field.ty.as_ref().map(|ty| self.resolve_type(scope, ty));
+            let default = field.default.as_ref().map(|default| {
+                let names = names_in([default]).into_iter();
+                let mut reads: Vec<_> = names.filter_map(|n| positions.get(n).copied()).collect();
+                reads.sort_unstable();
+                reads.dedup();
+                self.lower_default(scope, &field.name, default, &declared, &parameters, reads)
+            });
+            positions.insert(field.name.text.as_str(), parameters.len());
+            parameters.push(self.build_parameter(field, declared, default));
+        }
+        parameters
+    }
+
+    /// Reports and drops each field or parameter that repeats a name.
+    pub(super) fn unique_fields(&mut self, what: &str, fields: &'a [Field]) -> Vec<&'a Field> {
+        let mut seen = FxHashMap::default();
+        let unique = fields.iter().filter(|Field { name, .. }| {
+            let first = *seen.entry(&name.text).or_insert(name.span);
+            if first != name.span {
+                self.diagnostics.push(duplicate(what, &name.text, name.span, first));
+            }
+            first == name.span
+        });
+        unique.collect()
+    }
+
+    /// Combines the type and the default, either of which may be inferred from the other.
+    pub(super) fn build_parameter(
+        &mut self,
+        field: &'a Field,
+        declared: Option<Type>,
+        default: Option<(ParameterDefault, Type)>,
+    ) -> Parameter<'a> {
+        let Field { name, span, .. } = field;
+        let (default, inferred) = default.unzip();
+        let ty = declared.unwrap_or_else(|| without_bounds(&inferred.unwrap_or(Type::Never)));
+        if contains(&ty, &|part| *part == list_of(Type::Never)) {
+            let message = format!("an empty list does not say what `{}` holds", name.text);
+            let help = format!("Give its type too, as in `{}: [Int] = []`.", name.text);
+            self.diagnostics.push(error("needs-type", message, *span, "no type").help(help));
+            return Parameter {
+                name,
+                ty: Type::Never,
+                default: Some(ParameterDefault::Broken),
+                span: *span,
+            };
+        }
+        let default = default.or_else(|| self.implicit_default(&ty));
+        Parameter { name, ty, default, span: *span }
+    }
+
+    fn lower_default(
+        &mut self,
+        scope: ScopeId,
+        name: &Name,
+        default: &'a Expr,
+        declared: &Option<Type>,
+        earlier: &[Parameter<'a>],
+        reads: Vec<usize>,
+    ) -> (ParameterDefault, Type) {
+        let spec =
+            FunctionSpec { name: name.text.clone(), ..FunctionSpec::hidden(scope, default.span) };
+        let lowered = BodyChecker::lower(self, spec, |body| {
+            reads.iter().for_each(|&at| {
+                _ = body.declare_parameter(earlier[at].name, earlier[at].ty.clone())
+            });
+            body.prescan([default]);
+            match declared {
+                Some(ty) => body.lower_expr_as(default, ty, &format!("`{}`", name.text)),
+                None => body.lower_expr(default, Expected::Any),
+            }
+        });
+        let ty = lowered.function.result_type.clone();
+        if ty == Type::Never && declared.is_none() && !lowered.has_errors {
+            let message = format!("this default never gives `{}` a value", name.text);
+            let help = format!("Give `{}` a type, or a default that has a value.", name.text);
+            self.diagnostics.push(error("needs-type", message, default.span, "no type").help(help));
+        }
+        (self.fold_default(lowered, reads), ty)
+    }
+
+    /// Evaluates a constant default now, so that an error in it is reported at once.
+    fn fold_default(
+        &mut self,
+        mut lowered: LoweredFunction,
+        reads: Vec<usize>,
+    ) -> ParameterDefault {
+        let is_constant = reads.is_empty()
+            && !lowered.has_errors
+            && self.require_deterministic(&lowered.function.body, "a default").is_ok();
+        if !is_constant {
+            return ParameterDefault::Call(self.add_function(lowered), reads);
+        }
+        self.take_diagnostics(&mut lowered);
+        match self.evaluate(lowered.function, "a default") {
+            Ok(value) => ParameterDefault::Value(value),
+            Err(diagnostic) => {
+                self.diagnostics.extend(diagnostic);
+                ParameterDefault::Broken
+            }
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Builds a module's rulebook: its base's entries, if any, then its own items in order.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Rulebook, RulebookEntry, change_syntax, describe_kind};
+use crate::check::ast_queries::names_in_text;
+use crate::check::messages::{duplicate, error, format_list, with_suggestion};
+use crate::check::suggest::closest_match;
+use crate::source::{Diagnostic, FileId, Sources, Span, limits};
+use crate::syntax::DocText;
+use crate::syntax::tree::{self, Amendment, Assumption, Definition, Item, ItemKind, Name};
+
+/// A suggestion scans every name, so their number is capped for files with very many errors.
+const MAX_SUGGESTIONS: usize = 200;
+
+pub struct RulebookBuilder<'a> {
+    pub(super) rulebook: Rulebook,
+    pub(super) tree: &'a tree::File,
+    text: &'a str,
+    /// The positions of the base's entries, by name.
+    inherited: FxHashMap<&'a str, Vec<usize>>,
+    /// Where this file first changed an entry, and whether it overrode it.
+    changed: FxHashMap<usize, (Span, bool)>,
+    /// How often each name occurs in this file.
+    mentions: OnceCell<FxHashMap<&'a str, usize>>,
+    suggestions: usize,
+    /// The spans and docs of the parts that the current amendment has replaced.
+    pub(super) replaced: Vec<(Span, tree::Doc)>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> RulebookBuilder<'a> {
+    pub fn new(
+        base: Option<&'a Rulebook>,
+        file: FileId,
+        tree: &'a tree::File,
+        sources: &'a Sources,
+    ) -> Self {
+        let mut builder = Self {
+            rulebook: Rulebook::default(),
+            tree,
+            text: &sources.file(file).text,
+            inherited: FxHashMap::default(),
+            changed: FxHashMap::default(),
+            mentions: OnceCell::new(),
+            suggestions: 0,
+            replaced: Vec::new(),
+            diagnostics: Vec::new(),
+        };
+        if let Some(line) = extends_line(tree) {
+            builder.inherit(base, line);
+        }
+        builder.rulebook.files.push(file);
+        builder
+    }
+
+    /// Applies these items of the file, and returns the rulebook and its diagnostics.
+    pub fn build(
+        mut self,
+        items: impl IntoIterator<Item = &'a Item>,
+    ) -> (Rulebook, Vec<Diagnostic>) {
+        for item in items {
+            let applied = match &item.kind {
+                ItemKind::Define { name, definition, is_override: overrides } => {
+                    self.define(item, name, definition, *overrides)
+                }
+                ItemKind::Amend { name, amendment } => self.amend(item, name, amendment),
+                _ => continue,
+            };
+            self.rulebook.rejected.extend(applied.is_none().then_some(item.span));
+        }
+        (self.rulebook, self.diagnostics)
+    }
+
+    fn inherit(&mut self, base: Option<&'a Rulebook>, line: Span) {
+        let Some(base) = base else { return self.rulebook.is_base_missing = true };
+        if base.files.len() > limits::HOUSE_RULES.max {
+            self.diagnostics
+                .push(limits::HOUSE_RULES.exceeded().label(line, "this is one too many"));
+            return self.rulebook.is_base_missing = true;
+        }
+        self.rulebook = base.clone();
+        for (position, entry) in base.entries.iter().enumerate() {
+            self.inherited.entry(&entry.name.text).or_default().push(position);
+        }
+    }
+
+    fn amend(&mut self, item: &Item, name: &Name, amendment: &Amendment) -> Option<()> {
+        let non_constant = self.find_in_base(name, |old| !matches!(old, Definition::Const { .. }));
+        let Some(position) = non_constant.or_else(|| self.find_in_base(name, |_| true)) else {
+            self.report_not_in_base(name, "amend");
+            return None;
+        };
+        self.record_change(position, name, false)?;
+        let (layer, current) =
+            (self.rulebook.files.len() - 1, self.rulebook.entries[position].clone());
+        let mut entry = RulebookEntry::clone(&current);
+        if entry.layer < layer {
+            (entry.layer, entry.previous) = (layer, Some(current));
+        }
+        let old_len = self.diagnostics.len();
+        let is_complete = self.apply_amendment(&mut entry, name, amendment).is_some();
+        entry.spans.push(item.extent);
+        self.replaced
+            .drain(..)
+            .for_each(|(span, doc)| remove_assumptions(&mut entry.assumptions, span, &doc));
+        entry
+            .assumptions
+            .extend_from_slice(Assumption::within(&self.tree.assumptions, item.extent));
+        self.rulebook.entries[position] = Arc::new(entry);
+        (is_complete && !self.diagnostics[old_len..].iter().any(Diagnostic::is_error)).then_some(())
+    }
+
+    fn apply_amendment(
+        &mut self,
+        entry: &mut RulebookEntry,
+        name: &Name,
+        amendment: &Amendment,
+    ) -> Option<()> {
+        let RulebookEntry { name: owner, definition, amendment_rows: first_rows, .. } = entry;
+        match (&mut *definition, amendment) {
+            (Definition::Error, _) => return None,
+            (_, Amendment::Fields(fields)) if fields.is_empty() => {}
+            (Definition::Record(old), Amendment::Fields(new)) => self.amend_fields(owner, old, new),
+            (Definition::Modifiers { lines, .. }, Amendment::Lines(changes)) => {
+                self.amend_lines(owner, lines, changes)
+            }
+            (Definition::Table { .. }, Amendment::Rows(rows)) => first_rows.push(rows.clone()),
+            (Definition::Words(_) | Definition::Enum(_), Amendment::Words(words)) => {
+                self.add_words(owner, definition, words)?
+            }
+            (
+                Definition::Words(_) | Definition::Enum(_) | Definition::Ladder { .. },
+                Amendment::Rows(rows),
+            ) => self.amend_words(owner, definition, rows)?,
+            (_, Amendment::Fields(fields)) if fields.iter().all(tree::Field::is_error) => {
+                return None;
+            }
+            _ => return self.reject(invalid_amendment_error(name, entry)),
+        }
+        Some(())
+    }
+
+    pub(super) fn find_in_base(
+        &self,
+        name: &Name,
+        predicate: impl Fn(&Definition) -> bool,
+    ) -> Option<usize> {
+        let mut positions = self.inherited.get(name.text.as_str())?.iter().copied();
+        positions.find(|&position| predicate(&self.rulebook.entries[position].definition))
+    }
+
+    /// Amendments compose, but an override with any other change would lose one of the two.
+    pub(super) fn record_change(
+        &mut self,
+        position: usize,
+        name: &Name,
+        overrides: bool,
+    ) -> Option<()> {
+        let (first, overrode) = *self.changed.entry(position).or_insert((name.span, overrides));
+        if first == name.span || !(overrides || overrode) {
+            return Some(());
+        }
+        let diagnostic = duplicate("change to", &name.text, name.span, first);
+        self.reject(
+            diagnostic.help("An `override` replaces it whole, so put every change in that."),
+        )
+    }
+
+    pub(super) fn report_not_in_base(&mut self, Name { text, span }: &Name, keyword: &str) {
+        if self.rulebook.is_base_missing {
+            return;
+        }
+        let Some(line) = extends_line(self.tree) else {
+            let message = format!("`{keyword}` needs a base, and this file extends nothing");
+            let help = "Start the file with a line such as `extends \"game.wgr\"`.";
+            return self
+                .diagnostics
+                .push(error("no-base", message, *span, "whose is this?").help(help));
+        };
+        let mut candidates: Vec<_> = self.inherited.keys().copied().collect();
+        candidates.sort_by_key(|name| self.inherited[name][0]);
+        let suggestion = self.suggest(text, candidates.iter().copied());
+        let message = format!("the base has nothing called `{text}` to {keyword}");
+        let diagnostic = error("not-in-base", message, *span, "not declared there");
+        let diagnostic = match suggestion {
+            Some(suggestion) => diagnostic.label(
+                self.rulebook.entries[self.inherited[suggestion][0]].name.span,
+                "it has this",
+            ),
+            None => diagnostic.label(line, "this is the base"),
+        };
+        self.diagnostics.push(with_suggestion(diagnostic, *span, suggestion, || {
+            format!(
+                "Something new needs no `{keyword}`. The base has {}.",
+                format_list(candidates, "and")
+            )
+        }));
+    }
+
+    pub(super) fn suggest<'n>(
+        &mut self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> Option<&'n str> {
+        self.suggestions += 1;
+        (self.suggestions <= MAX_SUGGESTIONS).then(|| closest_match(name, candidates))?
+    }
+
+    /// The candidate that a new name is probably a typo of, if the file mentions it only once.
+    pub(super) fn likely_typo_of<'n>(
+        &mut self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> Option<&'n str> {
+        let mentions = self.mentions.get_or_init(|| {
+            let mut mentions = FxHashMap::default();
+            names_in_text(self.text).for_each(|name| *mentions.entry(name).or_default() += 1);
+            mentions
+        });
+        (mentions.get(name) == Some(&1)).then(|| self.suggest(name, candidates))?
+    }
+
+    pub(super) fn reject<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
+        self.diagnostics.push(diagnostic);
+        None
+    }
+}
+
+fn extends_line(tree: &tree::File) -> Option<Span> {
+    tree.items.iter().find(|item| matches!(item.kind, ItemKind::Extends(_))).map(|item| item.span)
+}
+
+/// Removes the notes in the doc of a part that has been replaced.
+fn remove_assumptions(notes: &mut Vec<Assumption>, part: Span, doc: &[String]) {
+    for text in DocText::new(doc).assumptions {
+        let matching = notes
+            .iter()
+            .enumerate()
+            .filter(|(_, note)| note.span.file == part.file && note.text == text);
+        let distance = |note: &Assumption| {
+            note.span.end.abs_diff(part.start).min(note.span.start.abs_diff(part.end))
+        };
+        if let Some((position, _)) = matching.min_by_key(|(_, note)| distance(note)) {
+            notes.remove(position);
+        }
+    }
+}
+
+fn invalid_amendment_error(name: &Name, old: &RulebookEntry) -> Diagnostic {
+    let inside = |example| format!("Between the braces, give {example}.");
+    let help = match old.definition {
+        Definition::Record(_) => inside("fields with their defaults, as in `uphill: Bool = no`"),
+        Definition::Modifiers { .. } => inside("lines that start with `add`, `change` or `drop`"),
+        Definition::Words(_) | Definition::Enum(_) => inside("new words, or a header and rows"),
+        Definition::Ladder { .. } | Definition::Table { .. } => inside("a header and rows"),
+        _ => format!("Replace it whole, with {}.", change_syntax(old)),
+    };
+    let kind = describe_kind(&old.definition);
+    let message = format!("`{}` is {kind}, and cannot be amended like this", name.text);
+    error("wrong-amendment", message, name.span, "amended here")
+        .label(old.name.span, "declared here")
+        .help(help)
+}

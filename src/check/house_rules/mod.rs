@@ -1,0 +1,117 @@
+//! House rules: applies `extends`, `amend` and `override` to a module's definitions.
+//!
+//! Every module has a [`Rulebook`]. A house rule's is a copy of its base's with the ASTs rewritten,
+//! so the rest of the checker treats it as an ordinary module. Each field, line and cell keeps its
+//! original span, which identifies the file that it came from.
+//!
+//! `Checker::snapshot` exposes the entries. An entry's `definition` is complete except for a table:
+//! see [`RulebookEntry::amendment_rows`].
+//!
+//! Checks that need types run later: [`signatures`] checks that changes preserve them, and
+//! [`blame`] moves an error that appears in the base to the change that caused it.
+
+mod blame;
+mod builder;
+mod enums;
+mod modifiers;
+mod overrides;
+mod records;
+mod signatures;
+
+use std::sync::Arc;
+
+pub use blame::assign_blame;
+pub use builder::RulebookBuilder;
+pub use signatures::check_signatures;
+
+use crate::source::{FileId, Span};
+use crate::syntax::tree::{Assumption, Definition, Doc, File, Name, RowSource};
+
+#[derive(Clone, Debug, Default)]
+pub struct Rulebook {
+    /// The root base, then each house rule on top of it. The last is the module's own file.
+    pub files: Vec<FileId>,
+    /// In order of first declaration.
+    pub entries: Vec<Arc<RulebookEntry>>,
+    /// The spans of changes that could not be applied, each already reported.
+    pub rejected: Vec<Span>,
+    /// Whether a base failed to load, so that any name may be missing.
+    pub is_base_missing: bool,
+}
+
+/// One version of a definition.
+#[derive(Clone, Debug)]
+pub struct RulebookEntry {
+    /// Where it was declared, or last overridden.
+    pub name: Name,
+    pub definition: Definition,
+    /// The amendments of a table, oldest first. Each has a header of its own, and its rows are
+    /// tried before the older ones and the definition's.
+    pub amendment_rows: Vec<RowSource>,
+    pub doc: Doc,
+    /// The definition, then each amendment, docs included.
+    pub spans: Vec<Span>,
+    /// The notes within `spans`, except those on values that have been replaced.
+    pub assumptions: Vec<Assumption>,
+    /// The last file that changed it, as a position in [`Rulebook::files`].
+    pub layer: usize,
+    /// The version before that file, if any.
+    pub previous: Option<Arc<RulebookEntry>>,
+}
+
+impl Rulebook {
+    /// The notes that still apply, given the AST of each of `files`.
+    pub(super) fn assumptions(&self, trees: &[&File]) -> Vec<Assumption> {
+        let Some((own, bases)) = trees.split_last() else { return Vec::new() };
+        let mut notes = own.assumptions.clone();
+        let inherited = self.entries.iter().flat_map(|entry| &entry.assumptions);
+        let mut inherited: Vec<_> =
+            inherited.filter(|note| Some(&note.span.file) != self.files.last()).collect();
+        let script_layer = trees.iter().rposition(|tree| !tree.script.is_empty());
+        for (layer, tree) in bases.iter().enumerate() {
+            let is_in_script = |note: &Assumption| {
+                script_layer == Some(layer)
+                    && !tree.items.iter().any(|x| x.extent.contains(note.span))
+            };
+            inherited
+                .extend(tree.assumptions.iter().filter(|x| x.is_file_level || is_in_script(x)));
+        }
+        inherited.sort_by_key(|note| note.span);
+        notes.extend(inherited.into_iter().cloned());
+        notes
+    }
+}
+
+impl RulebookEntry {
+    /// This version, then each earlier one.
+    pub fn versions(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |entry| entry.previous.as_deref())
+    }
+
+    pub fn contains_span(&self, span: Span) -> bool {
+        self.spans.iter().any(|text| text.contains(span))
+    }
+}
+
+/// Describes a definition for a message: "a modifier list".
+fn describe_kind(definition: &Definition) -> &'static str {
+    match definition {
+        Definition::Words(_) | Definition::Enum(_) => "an enum",
+        Definition::Record(_) => "a record",
+        Definition::Const { .. } => "a constant",
+        Definition::Rule { .. } | Definition::Error => "a rule",
+        Definition::Modifiers { .. } => "a modifier list",
+        Definition::Ladder { .. } => "a ladder",
+        Definition::Table { .. } => "a table",
+    }
+}
+
+/// The syntax with which a house rule changes a definition: "`amend Unit`".
+fn change_syntax(entry: &RulebookEntry) -> String {
+    let name = &entry.name.text;
+    match entry.definition {
+        Definition::Const { .. } => format!("`override const {name}`"),
+        Definition::Rule { .. } | Definition::Error => format!("`override rule {name}`"),
+        _ => format!("`amend {name}`"),
+    }
+}

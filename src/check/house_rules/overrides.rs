@@ -1,0 +1,146 @@
+//! Adds a definition to a rulebook, either as a new entry or as an override of the base's.
+
+use std::sync::Arc;
+
+use super::{RulebookBuilder, RulebookEntry, change_syntax, describe_kind};
+use crate::check::messages::error;
+use crate::check::symbol_table::Namespace;
+use crate::source::Diagnostic;
+use crate::syntax::tree::{self, Assumption, Definition, Item, Name};
+
+impl RulebookBuilder<'_> {
+    pub(super) fn define(
+        &mut self,
+        item: &Item,
+        name: &Name,
+        definition: &Definition,
+        overrides: bool,
+    ) -> Option<()> {
+        let entry = RulebookEntry {
+            name: name.clone(),
+            definition: definition.clone(),
+            amendment_rows: Vec::new(),
+            doc: item.doc.clone(),
+            spans: vec![item.extent],
+            assumptions: Assumption::within(&self.tree.assumptions, item.extent).into(),
+            layer: self.rulebook.files.len() - 1,
+            previous: None,
+        };
+        let conflict = self.find_in_base(name, |old| shares_namespace(old, definition));
+        match (conflict, definition) {
+            (Some(_), Definition::Error) => None,
+            (Some(position), _) => self.replace(position, entry, overrides),
+            (None, _) => {
+                if overrides && !matches!(definition, Definition::Error) {
+                    self.report_nothing_to_override(name, definition);
+                }
+                self.rulebook.entries.push(Arc::new(entry));
+                Some(())
+            }
+        }
+    }
+
+    fn replace(&mut self, position: usize, mut new: RulebookEntry, overrides: bool) -> Option<()> {
+        let old = self.rulebook.entries[position].clone();
+        if !overrides {
+            return self.reject(redeclaration_error(&new, &old));
+        }
+        if !can_override(&old.definition, &new.definition) {
+            return self.reject(invalid_override_error(&new.name, &new.definition, &old));
+        }
+        self.record_change(position, &new.name, true)?;
+        if let (Some(unwritten @ None), Some(written)) =
+            (declared_type(&mut new.definition), declared_type(&mut old.definition.clone()))
+        {
+            *unwritten = written.take();
+        }
+        inherit_defaults(&mut new.definition, &old.definition);
+        if new.doc.is_empty() {
+            new.doc.clone_from(&old.doc);
+        }
+        self.rulebook.entries[position] = Arc::new(RulebookEntry { previous: Some(old), ..new });
+        Some(())
+    }
+
+    fn report_nothing_to_override(&mut self, name: &Name, definition: &Definition) {
+        match self.find_in_base(name, |_| true) {
+            Some(other) => self.diagnostics.push(invalid_override_error(
+                name,
+                definition,
+                &self.rulebook.entries[other],
+            )),
+            None => self.report_not_in_base(name, "override"),
+        }
+    }
+}
+
+fn shares_namespace(old: &Definition, new: &Definition) -> bool {
+    Namespace::of(old).iter().any(|namespace| Namespace::of(new).contains(namespace))
+}
+
+/// Rules, tables and modifier lists share a call syntax, so each may override another.
+fn can_override(old: &Definition, new: &Definition) -> bool {
+    use Definition::{Const, Error, Ladder, Modifiers, Rule, Table};
+    matches!(
+        (old, new),
+        (Error, _)
+            | (Const { .. }, Const { .. })
+            | (Ladder { .. }, Ladder { .. })
+            | (
+                Rule { .. } | Table { .. } | Modifiers { .. },
+                Rule { .. } | Table { .. } | Modifiers { .. }
+            )
+    )
+}
+
+/// A parameter with no default inherits the base's, so the base can gain or change one.
+fn inherit_defaults(new: &mut Definition, old: &Definition) {
+    let (Definition::Rule { params, .. }
+    | Definition::Modifiers { params, .. }
+    | Definition::Ladder { params, .. }
+    | Definition::Table { params, .. }) = new
+    else {
+        return;
+    };
+    for (new, old) in params.iter_mut().zip(old.parameters().unwrap_or_default()) {
+        if new.default.is_none() && new.name.text == old.name.text {
+            new.default.clone_from(&old.default);
+        }
+    }
+}
+
+/// The result or value type annotation, if this kind of definition can have one.
+fn declared_type(definition: &mut Definition) -> Option<&mut Option<tree::Type>> {
+    match definition {
+        Definition::Rule { result, .. } | Definition::Table { result, .. } => Some(result),
+        Definition::Const { ty, .. } => Some(ty),
+        _ => None,
+    }
+}
+
+fn redeclaration_error(new: &RulebookEntry, old: &RulebookEntry) -> Diagnostic {
+    let Name { text, span } = &new.name;
+    let diagnostic = error(
+        "declared-again",
+        format!("the base has a `{text}` already"),
+        *span,
+        "declared again",
+    )
+    .label(old.name.span, format!("there it is {}", describe_kind(&old.definition)));
+    let advice = match can_override(&old.definition, &new.definition) {
+        true => "To replace the base's, start this line with `override`".into(),
+        false => format!("To change the base's, write {}", change_syntax(old)),
+    };
+    diagnostic.help(format!("{advice}. For something new, choose another name."))
+}
+
+fn invalid_override_error(name: &Name, new: &Definition, old: &RulebookEntry) -> Diagnostic {
+    let (old_kind, new_kind) = (describe_kind(&old.definition), describe_kind(new));
+    let message = match old_kind == new_kind {
+        true => format!("{old_kind} cannot be overridden"),
+        false => format!("{new_kind} cannot override {old_kind}"),
+    };
+    error("wrong-override", message, name.span, format!("this is {new_kind}"))
+        .label(old.name.span, format!("the base's is {old_kind}"))
+        .help(format!("To change it, write {}.", change_syntax(old)))
+}

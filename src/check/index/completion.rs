@@ -1,0 +1,97 @@
+//! Completions at a cursor.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::resolve::{Symbols, built_in_symbols};
+use super::{Cursor, FileIndex, Symbol, SymbolKind};
+use crate::check::DeclarationKind;
+use crate::check::body::BUILT_INS;
+use crate::check::definitions::BUILT_IN_TYPES;
+use crate::source::library;
+use crate::syntax::ITEM_KEYWORDS;
+
+const STATEMENT_KEYWORDS: &str = "and else expect fail for if in match no not of or per repeat return \
+                               snapshot then until while with yes";
+
+impl FileIndex {
+    /// The likeliest come first.
+    pub fn completions(&self, cursor: &Cursor) -> Vec<Rc<Symbol>> {
+        let mut completions = match (cursor.line_prefix(), cursor.receiver_end()) {
+            _ if cursor.in_comment => Vec::new(),
+            (line, _) if starts_label(line, cursor) => {
+                self.amendable_members(cursor, &[SymbolKind::Label])
+            }
+            _ if cursor.is_quoted => Vec::new(),
+            (_, Some(end)) => self.members_after_dot(end),
+            ("use" | "extends", _) => library_modules(),
+            ("amend", _) => {
+                self.base_symbols().iter().filter(|x| is_amendable(x)).cloned().collect()
+            }
+            (line, _) if let Some(("override", keyword)) = line.rsplit_once(' ') => {
+                self.base_symbols_by_keyword(keyword)
+            }
+            _ => self.general_completions(cursor),
+        };
+        // The word that is being typed may itself declare something.
+        completions.retain(|choice| choice.span != Some(self.word_span(cursor)));
+        let mut seen = FxHashSet::default();
+        completions.retain(|choice| seen.insert((choice.name.clone(), choice.is_callable())));
+        completions
+    }
+
+    /// The base's definitions that start with `keyword`.
+    fn base_symbols_by_keyword(&self, keyword: &str) -> Symbols {
+        let is_match = |symbol_kind| matches!(symbol_kind, SymbolKind::Declared(kind) if kind.keyword() == keyword);
+        self.base_symbols().iter().filter(|old| is_match(old.kind)).cloned().collect()
+    }
+
+    fn general_completions(&self, cursor: &Cursor) -> Symbols {
+        let expected = self
+            .semantic_info
+            .expected_types
+            .get(&self.word_span(cursor))
+            .map(|ty| self.words_of(ty));
+        let mut completions = [self.named_arguments(cursor), expected.unwrap_or_default()].concat();
+        completions.extend(self.amendable_members(cursor, &[SymbolKind::Field, SymbolKind::Word]));
+        completions.extend(self.in_scope(cursor));
+        completions.extend(built_in_symbols(&BUILT_INS.map(|(name, ..)| name)));
+        completions.extend(built_in_symbols(&BUILT_IN_TYPES));
+
+        let mut keywords: Vec<_> = STATEMENT_KEYWORDS.split(' ').collect();
+        if cursor.is_top_level() && matches!(cursor.line_prefix(), "" | "override") {
+            keywords.extend(ITEM_KEYWORDS.map(|(word, _)| word));
+        } else if cursor.line_prefix().is_empty()
+            && !self.amendable_members(cursor, &[SymbolKind::Label]).is_empty()
+        {
+            (keywords, completions) = (vec!["add", "change", "drop"], Vec::new());
+        }
+        let keyword = |word| Rc::new(Symbol::new(word, SymbolKind::Keyword, None));
+        completions.into_iter().chain(keywords.into_iter().map(keyword)).collect()
+    }
+}
+
+/// Whether the word follows `change` or `drop` in an amendment, with or without its opening quote.
+fn starts_label(line: &str, cursor: &Cursor) -> bool {
+    let mut before = line.chars();
+    if cursor.is_quoted {
+        before.next_back();
+    }
+    let verb = before.as_str().trim_end().rsplit([' ', '{', ';']).next();
+    matches!(verb, Some("change" | "drop")) && cursor.amended_name().is_some()
+}
+
+fn is_amendable(symbol: &Symbol) -> bool {
+    !matches!(symbol.kind, SymbolKind::Declared(DeclarationKind::Rule | DeclarationKind::Const))
+}
+
+fn library_modules() -> Symbols {
+    let symbol = |module: &library::Module| {
+        Rc::new(Symbol {
+            heading: module.category(),
+            ..Symbol::new(module.name, SymbolKind::Module, None)
+        })
+    };
+    library::modules().iter().map(symbol).collect()
+}

@@ -1,0 +1,67 @@
+//! Shared helpers for building diagnostics.
+
+use crate::source::english::join_list;
+pub use crate::source::limits::format_count;
+use crate::source::{Diagnostic, Sources, Span};
+
+pub const NO_EMPTY_VALUE: &str =
+    "Among numbers, \"none\" is `0`, or a score that cannot be rolled, such as `7+`.";
+
+const MAX_QUOTE_LEN: usize = 60;
+const MAX_LISTED: usize = 16;
+
+/// An error with a primary label.
+pub fn error(
+    code: &'static str,
+    message: impl Into<String>,
+    span: Span,
+    label: impl Into<String>,
+) -> Diagnostic {
+    Diagnostic::error(code, message).label(span, label)
+}
+
+/// The text at `span`, or an ellipsis if it is too long to quote inline.
+pub fn quote(sources: &Sources, span: Span) -> &str {
+    let text = sources.text(span);
+    if text.len() <= MAX_QUOTE_LEN && !text.contains('\n') { text } else { "…" }
+}
+
+/// "`a`, `b` and `c`"
+pub fn format_list<'n>(names: impl IntoIterator<Item = &'n str>, conjunction: &str) -> String {
+    let quoted = names.into_iter().take(MAX_LISTED + 1).map(|name| format!("`{name}`"));
+    let mut quoted: Vec<_> = quoted.collect();
+    if let Some(surplus) = quoted.get_mut(MAX_LISTED) {
+        *surplus = "more".into();
+    }
+    if quoted.is_empty() { "none".into() } else { join_list(quoted, conjunction) }
+}
+
+/// Adds a "did you mean" fix for the name at `span`, or else the fallback help.
+pub fn with_suggestion(
+    diagnostic: Diagnostic,
+    span: Span,
+    suggestion: Option<&str>,
+    fallback_help: impl FnOnce() -> String,
+) -> Diagnostic {
+    match suggestion {
+        Some(suggestion) => {
+            diagnostic.help(format!("Did you mean `{suggestion}`?")).fix(span, suggestion)
+        }
+        None => diagnostic.help(fallback_help()),
+    }
+}
+
+/// `what` is the kind of name: "field".
+pub fn duplicate(what: &str, name: &str, second: Span, first: Span) -> Diagnostic {
+    let message = format!("the {what} `{name}` is given twice");
+    error("duplicate-name", message, second, "this is the second")
+        .label(first, "this is the first")
+        .help("Take one of them out, or give it another name.")
+}
+
+/// `prefix` is the text before the range: "cap ".
+pub fn inverted_bounds(low: &str, high: &str, prefix: &str, span: Span) -> Diagnostic {
+    let message = format!("no number is at least {low} and at most {high}");
+    error("crossed-bounds", message, span, "the lowest is above the highest")
+        .help(format!("Give the lowest first: `{prefix}{high}..{low}`."))
+}

@@ -1,0 +1,147 @@
+//! Reports settings that bind nothing.
+
+use rustc_hash::FxHashSet;
+
+use super::{BoundQuestion, BoundSetting, ParsedQuery, QuestionKind, ScriptFunction, SettingSweep};
+use crate::check::ast_queries::names_in;
+use crate::check::body::BodyChecker;
+use crate::check::definitions::Definitions;
+use crate::check::messages::{duplicate, error, format_list, with_suggestion};
+use crate::check::suggest::split_count_and_die;
+use crate::check::symbol_table::DefInfo;
+use crate::source::Diagnostic;
+use crate::syntax::tree::{Definition, Name, TypeKind};
+
+impl<'a> BoundQuestion<'a> {
+    /// Finds settings that the question never mentions. Checking their values would only add noise.
+    pub(super) fn check_unbound_settings(&self, definitions: &Definitions<'a>) -> Vec<Diagnostic> {
+        // Unparsable text may have mentioned the name.
+        if definitions.has_errors() {
+            return Vec::new();
+        }
+        let ParsedQuery { of, given, .. } = self.parsed;
+        let script = if let QuestionKind::Script(script) = self.kind { script } else { &[] };
+        let values = self.settings.iter().flat_map(|setting| setting.values);
+        let others = of.iter().flat_map(|(_, of)| of).chain(given.iter().flatten());
+        let mentioned = FxHashSet::from_iter(names_in(script.iter().chain(values).chain(others)));
+        let check = |setting: &BoundSetting| {
+            let root = setting.root();
+            let is_unbound = !mentioned.contains(&*root.text);
+            self.check_cell_setting(definitions, setting)
+                .or_else(|| is_unbound.then(|| self.unbound_setting_error(definitions, root)))
+        };
+        self.free_settings().filter_map(check).collect()
+    }
+
+    /// Rejects `militia.cost=5`.
+    fn check_cell_setting(
+        &self,
+        definitions: &Definitions,
+        setting: &BoundSetting,
+    ) -> Option<Diagnostic> {
+        let [word, column] = setting.path else { return None };
+        let is_set_whole = self.settings.iter().any(|other| other.name == word.text);
+        (definitions.symbols[self.scope].words.contains_key(&*word.text) && !is_set_whole).then(
+            || {
+                let name = format!("{}_{}", word.text, column.text);
+                error(
+                    "bad-setting",
+                    "a word's columns cannot be set",
+                    word.span.to(column.span),
+                    "a cell of an enum or a ladder",
+                )
+                .help(format!(
+                    "Write `{name}` in that cell, declare `const {name} = …`, and set that."
+                ))
+            },
+        )
+    }
+
+    /// Finds sweeps that have no effect because a later setting overwrites them.
+    pub(super) fn check_overwritten_sweeps(&self, sweeps: &[SettingSweep]) -> Vec<Diagnostic> {
+        let swept =
+            sweeps.iter().enumerate().filter(|(_, sweep)| matches!(sweep, SettingSweep::Values(_)));
+        let overwritten = swept.filter_map(|(position, _)| {
+            let (first, later) = (&self.settings[position], &self.settings[position + 1..]);
+            let second = later.iter().find(|second| second.name == first.name)?;
+            Some(duplicate("setting", first.name, second.span(), first.span()))
+        });
+        overwritten.collect()
+    }
+
+    /// Reports settings whose name resolves to something else at every mention.
+    pub(super) fn check_unread_settings(
+        &self,
+        body: &mut BodyChecker<'_, 'a>,
+        script: Option<&ScriptFunction>,
+    ) {
+        if body.has_errors() || body.definitions.has_errors() {
+            return;
+        }
+        let free = script.iter().flat_map(|(_, free)| free);
+        let read: FxHashSet<_> =
+            free.filter(|(_, is_read)| *is_read).map(|(name, _)| &name.text).collect();
+        for name in self.free_settings().map(BoundSetting::root) {
+            let is_read_later = || self.is_read_by_a_setting(name) || body.is_name_read(&name.text);
+            if !read.contains(&name.text) && !is_read_later() {
+                body.report(self.unbound_setting_error(body.definitions, name));
+            }
+        }
+    }
+
+    /// Constant settings and sweeps are evaluated separately, so their reads are not recorded.
+    fn is_read_by_a_setting(&self, name: &Name) -> bool {
+        let later = self.settings.iter().skip_while(|setting| setting.root() != name).skip(1);
+        names_in(later.flat_map(|setting| setting.values)).contains(&name.text.as_str())
+    }
+
+    fn unbound_setting_error(&self, definitions: &Definitions<'a>, name: &Name) -> Diagnostic {
+        let (Name { text, span }, scope) = (name, &definitions.symbols[self.scope]);
+        let message = format!("the setting `{text}` has nothing to set");
+        let (label, candidates, help) = match self.kind {
+            QuestionKind::Rule(def, _) => {
+                let rule = definitions.symbols[def];
+                let parameters = rule.definition.parameters().unwrap_or_default();
+                let known: Vec<_> = parameters.iter().map(|known| &*known.name.text).collect();
+                let help = match parameter_with_field(definitions, rule, text) {
+                    Some(owner) => format!("It is a field, so say whose: `{owner}.{text}=…`."),
+                    None => {
+                        format!("`{}` takes {}.", rule.name.text, format_list(known.clone(), "and"))
+                    }
+                };
+                ("not a parameter or a constant", known, help)
+            }
+            QuestionKind::Script(script) => {
+                let help = "A setting gives a value to a name that the script reads and never \
+                            sets first. To set a rule's parameters, ask for the rule by its bare \
+                            name, with no brackets.";
+                ("not a constant, or a name left open", names_in(script), help.into())
+            }
+        };
+        if let Some((count, die)) = candidates
+            .iter()
+            .filter_map(|name| split_count_and_die(name))
+            .find(|(count, _)| count == text)
+        {
+            let help = format!("`{count}{die}` is all one name. For dice, write `{count} {die}`.");
+            return error("unbound-setting", message, *span, label).help(help);
+        }
+        let suggestion = definitions
+            .suggest(text, candidates.into_iter().chain(scope.constants.keys().copied()));
+        with_suggestion(error("unbound-setting", message, *span, label), *span, suggestion, || help)
+    }
+}
+
+/// The rule's first parameter that is declared as a record with this field.
+fn parameter_with_field<'a>(
+    definitions: &Definitions<'a>,
+    rule: DefInfo<'a>,
+    field: &str,
+) -> Option<&'a str> {
+    rule.definition.parameters()?.iter().find_map(|parameter| {
+        let TypeKind::Named(path) = &parameter.ty.as_ref()?.kind else { return None };
+        let def = *definitions.symbols[rule.scope].types.get(&*path.first()?.text)?;
+        let Definition::Record(fields) = definitions.symbols[def].definition else { return None };
+        fields.iter().any(|known| known.name.text == field).then_some(&*parameter.name.text)
+    })
+}

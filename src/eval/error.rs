@@ -1,0 +1,148 @@
+//! Evaluation errors, with a backtrace of rules and the faces that reproduce them.
+
+use super::face::{Face, to_dice_argument};
+use crate::program::Fault;
+use crate::source::limits::{self, format_thousands};
+use crate::source::{Diagnostic, Span};
+
+const MAX_CALLS_LABELLED: usize = 3;
+/// A longer backtrace has its middle elided.
+const MAX_RULES_NAMED: usize = 10;
+/// More faces than this are too many to type again.
+const MAX_FACES_SHOWN: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EvalError(Box<EvalErrorInner>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct EvalErrorInner {
+    kind: EvalErrorKind,
+    span: Span,
+    /// Innermost first.
+    backtrace: Vec<BacktraceFrame>,
+    faces: Vec<Face>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EvalErrorKind {
+    Fault(Fault),
+    /// The faces of a replay do not fit the rolls.
+    ReplayMismatch(Box<Diagnostic>),
+    /// The outcome does not meet the `given` condition. This is not a fault in the rules.
+    Discarded,
+    /// The odds that a test asks for could not be computed.
+    OddsUnavailable {
+        diagnostic: Box<Diagnostic>,
+        is_rule_fault: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct BacktraceFrame {
+    rule: String,
+    /// `None` for a call that the checker generated.
+    span: Option<Span>,
+}
+
+impl EvalError {
+    pub fn new(kind: EvalErrorKind, span: Span) -> Self {
+        Self(Box::new(EvalErrorInner { kind, span, backtrace: Vec::new(), faces: Vec::new() }))
+    }
+
+    pub(super) fn with_frame(mut self, rule: &str, call: Option<Span>) -> Self {
+        self.0.backtrace.push(BacktraceFrame { rule: rule.into(), span: call });
+        self
+    }
+
+    pub(super) fn with_faces(mut self, faces: Vec<Face>) -> Self {
+        self.0.faces = faces;
+        self
+    }
+
+    pub fn kind(&self) -> &EvalErrorKind {
+        &self.0.kind
+    }
+
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
+    /// The faces thrown before the error, in replay order.
+    pub fn faces(&self) -> &[Face] {
+        &self.0.faces
+    }
+
+    pub fn to_diagnostic(&self) -> Diagnostic {
+        let mut diagnostic = self.base_diagnostic();
+        for call in &self.0.backtrace {
+            let is_new = |span: &Span| diagnostic.labels.iter().all(|label| label.span != *span);
+            if let Some(span) = call.span.filter(is_new)
+                && diagnostic.labels.len() <= MAX_CALLS_LABELLED
+            {
+                diagnostic = diagnostic.label(span, format!("`{}` was called here", call.rule));
+            }
+        }
+        diagnostic.notes.extend(self.backtrace_note());
+        if !matches!(
+            self.0.kind,
+            EvalErrorKind::ReplayMismatch(_) | EvalErrorKind::OddsUnavailable { .. }
+        ) {
+            diagnostic.notes.extend(self.replay_note());
+        }
+        diagnostic
+    }
+
+    fn base_diagnostic(&self) -> Diagnostic {
+        let span = self.0.span;
+        match &self.0.kind {
+            EvalErrorKind::Fault(fault @ Fault::Limit(limits::ROLL_STEPS)) => fault
+                .to_diagnostic(span)
+                .help("If this loop or rule should stop, check that its condition can be met."),
+            EvalErrorKind::Fault(fault @ Fault::Limit(limits::CALL_DEPTH)) => fault
+                .to_diagnostic(span)
+                .help("Give the rule a case in which it does not call itself, or use a loop."),
+            EvalErrorKind::Fault(fault) => fault.to_diagnostic(span),
+            EvalErrorKind::ReplayMismatch(diagnostic)
+            | EvalErrorKind::OddsUnavailable { diagnostic, .. } => (**diagnostic).clone(),
+            EvalErrorKind::Discarded => {
+                Diagnostic::error("discarded", "this roll does not meet the condition")
+                    .label(span, "this did not hold")
+            }
+        }
+    }
+
+    fn backtrace_note(&self) -> Option<String> {
+        let runs = self.0.backtrace.chunk_by(|inner, outer| inner.rule == outer.rule).rev();
+        let mut names: Vec<_> = runs
+            .map(|run| match run.len() {
+                1 => format!("`{}`", run[0].rule),
+                times => format!("`{}` ({} times)", run[0].rule, format_thousands(times as u64)),
+            })
+            .collect();
+        if names.len() > MAX_RULES_NAMED {
+            let middle = MAX_RULES_NAMED / 2..names.len() - MAX_RULES_NAMED / 2;
+            names.splice(
+                middle.clone(),
+                [format!("{} more", format_thousands(middle.len() as u64))],
+            );
+        }
+        (!names.is_empty()).then(|| format!("It happened in {}.", names.join(" → ")))
+    }
+
+    fn replay_note(&self) -> Option<String> {
+        match self.faces() {
+            [] => None,
+            faces if faces.len() <= MAX_FACES_SHOWN => {
+                Some(format!("These dice lead here: --dice {}", to_dice_argument(faces)))
+            }
+            faces => {
+                let (count, last) =
+                    (format_thousands(faces.len() as u64), &faces[faces.len() - 10..]);
+                Some(format!(
+                    "{count} dice led here, of which the last were {}.",
+                    to_dice_argument(last)
+                ))
+            }
+        }
+    }
+}

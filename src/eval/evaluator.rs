@@ -1,0 +1,357 @@
+//! The tree-walking interpreter, which gives each IR node its semantics, within a step budget.
+
+use super::dice::DiceSource;
+use super::error::{EvalError, EvalErrorKind};
+use super::face::Face;
+use super::test_hook::TestHook;
+use super::trace::{Trace, TraceEvent};
+use crate::program::{
+    Expr, ExprKind, Fault, Function, FunctionId, FunctionKind, Iterable, LocalId, MessagePart, Op,
+    PathStep, Pattern, Program, Type, Value, check_dice_count,
+};
+use crate::source::{Span, limits, with_stack};
+
+pub(super) struct Evaluator<'p, 'd> {
+    program: &'p Program,
+    pub(super) dice: &'d mut dyn DiceSource,
+    pub(super) thrown: Vec<(Value, &'p Type)>,
+    pub(super) trace: Trace<'p>,
+    pub(super) steps_left: usize,
+    pub(super) hook: Option<&'d dyn TestHook<'p>>,
+    pub(super) script_locals: Vec<Value>,
+    frame: CallFrame,
+    depth: usize,
+}
+
+#[derive(Default)]
+struct CallFrame {
+    locals: Vec<Value>,
+    /// The lists that are being collected, innermost last.
+    collected: Vec<Vec<Value>>,
+    /// Calls made by a synthetic function have no call site to report.
+    is_user_defined: bool,
+}
+
+/// A non-local exit from an expression.
+pub(super) enum Unwind {
+    Return(Value),
+    Error(EvalError),
+}
+
+pub(super) type EvalResult<T = Value> = Result<T, Unwind>;
+
+/// Attaches a span to a fault.
+pub(super) fn fault_at(span: Span) -> impl Fn(Fault) -> Unwind {
+    move |fault| Unwind::Error(EvalError::new(EvalErrorKind::Fault(fault), span))
+}
+
+impl<'p, 'd> Evaluator<'p, 'd> {
+    pub(super) fn new(program: &'p Program, dice: &'d mut dyn DiceSource) -> Self {
+        Self {
+            program,
+            dice,
+            thrown: Vec::new(),
+            trace: Trace::disabled(),
+            steps_left: limits::ROLL_STEPS.max,
+            hook: None,
+            script_locals: Vec::new(),
+            frame: CallFrame::default(),
+            depth: 0,
+        }
+    }
+
+    pub(super) fn with_trace(self) -> Self {
+        Self { trace: Trace::enabled(), ..self }
+    }
+
+    pub(super) fn run(&mut self, id: FunctionId, arguments: &[Value]) -> Result<Value, EvalError> {
+        let program = self.program;
+        let result = self.invoke(&program[id], arguments.to_vec(), None);
+        result.map_err(|error| error.with_faces(self.faces()))
+    }
+
+    pub(super) fn faces(&self) -> Vec<Face> {
+        self.thrown.iter().map(|(value, ty)| Face::new(value, ty)).collect()
+    }
+
+    pub(super) fn locals(&self) -> &[Value] {
+        &self.frame.locals
+    }
+
+    pub(super) fn eval(&mut self, expr: &'p Expr) -> EvalResult {
+        self.charge(1, expr.span)?;
+        match &expr.kind {
+            ExprKind::Constant(_) | ExprKind::Local(_) => self.eval_traced(expr),
+            _ => with_stack(|| self.eval_traced(expr)),
+        }
+    }
+
+    fn eval_traced(&mut self, expr: &'p Expr) -> EvalResult {
+        self.trace.open(TraceEvent::Expr(expr));
+        let result = self.eval_kind(expr);
+        if let Ok(value) = &result {
+            debug_assert!(expr.ty.is_type_of(value), "{value:?} is not of the type of {expr:?}");
+        }
+        self.trace.close(result.as_ref().ok());
+        result
+    }
+
+    fn eval_kind(&mut self, expr: &'p Expr) -> EvalResult {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Constant(value) => Ok(value.clone()),
+            ExprKind::Local(local) => Ok(self.frame.locals[local.0].clone()),
+            ExprKind::Op(op, operands) => {
+                let operands = self.eval_all(operands)?;
+                self.apply(op, &operands, span)
+            }
+            ExprKind::PatternOp(op, subject, pattern) => {
+                let (subject, pattern) = (self.eval(subject)?, self.eval_pattern(pattern)?);
+                self.charge(value_size(&subject).saturating_mul(pattern.0.len()), span)?;
+                Ok(op.apply(&subject, &pattern))
+            }
+            ExprKind::Call(function, arguments) => self.eval_call(*function, arguments, span),
+
+            ExprKind::Roll(roll) => self.eval_roll(roll, expr),
+            ExprKind::Of { count, item } => self.eval_of(count, item, span),
+            ExprKind::Draw { deck, count } => self.eval_draw(deck, count.as_deref(), span),
+
+            ExprKind::Block(lines) => {
+                lines.iter().try_fold(Value::Nothing, |_, line| self.eval(line))
+            }
+            ExprKind::Assign { local, path, value } => self.eval_assign(*local, path, value, span),
+            ExprKind::If { branches, otherwise } => {
+                let value = self.eval_if(branches, otherwise)?;
+                Ok(if expr.ty == Type::Nothing { Value::Nothing } else { value })
+            }
+            ExprKind::For { local, iterable: over, body } => self.eval_for(*local, over, body),
+            ExprKind::While { condition, body } => self.run_loop(|this| {
+                let continues = this.eval(condition)?.is_true();
+                if continues {
+                    this.eval(body)?;
+                }
+                Ok(continues)
+            }),
+            ExprKind::Repeat { body, until } => self.run_loop(|this| {
+                this.eval(body)?;
+                Ok(!this.eval(until)?.is_true())
+            }),
+            ExprKind::Collect(body) => self.eval_collect(body),
+            ExprKind::Yield(item) => self.eval_yield(item, span),
+            ExprKind::Return(value) => Err(Unwind::Return(self.eval(value)?)),
+            ExprKind::Fail(code, parts) => Err(fault_at(span)(Fault::ExplicitFail {
+                code,
+                message: self.eval_message(parts)?,
+            })),
+            ExprKind::Discard => Err(Unwind::Error(EvalError::new(EvalErrorKind::Discarded, span))),
+            ExprKind::TestOp(op, operands) => self.eval_test_op(*op, operands, expr),
+            ExprKind::Tagged(_, inner) => self.eval(inner),
+        }
+    }
+
+    pub(super) fn eval_all(&mut self, exprs: &'p [Expr]) -> EvalResult<Vec<Value>> {
+        exprs.iter().map(|expr| self.eval(expr)).collect()
+    }
+
+    pub(super) fn eval_pattern(
+        &mut self,
+        pattern: &'p Pattern<Expr>,
+    ) -> EvalResult<Pattern<Value>> {
+        pattern.try_map(|operand| self.eval(operand))
+    }
+
+    pub(super) fn charge(&mut self, steps: usize, span: Span) -> EvalResult<()> {
+        let left = self.steps_left.checked_sub(steps);
+        self.steps_left = left.unwrap_or(0);
+        if left.is_some() { Ok(()) } else { Err(fault_at(span)(Fault::Limit(limits::ROLL_STEPS))) }
+    }
+
+    /// Charges for every item that the operation may touch. Construction is charged too, so the
+    /// step budget bounds the size of any value, however many of its parts are shared.
+    fn apply(&mut self, op: &Op, operands: &[Value], span: Span) -> EvalResult {
+        if !matches!(op, Op::Field(_) | Op::Index | Op::Len | Op::First) {
+            operands.iter().try_for_each(|operand| self.charge(value_size(operand), span))?;
+        }
+        let value = op.apply(operands).map_err(fault_at(span))?;
+        if *op == Op::Range {
+            self.charge(value_size(&value), span)?;
+        }
+        Ok(value)
+    }
+
+    fn eval_call(
+        &mut self,
+        id: FunctionId,
+        arguments: &'p [(usize, Expr)],
+        span: Span,
+    ) -> EvalResult {
+        let function = &self.program[id];
+        let mut values = vec![Value::Nothing; function.parameter_count];
+        for (position, argument) in arguments {
+            values[*position] = self.eval(argument)?;
+        }
+        if self.depth > limits::CALL_DEPTH.max {
+            return Err(fault_at(span)(Fault::Limit(limits::CALL_DEPTH)));
+        }
+        self.charge(function.locals.len(), span)?;
+        self.invoke(function, values, self.frame.is_user_defined.then_some(span))
+            .map_err(Unwind::Error)
+    }
+
+    fn invoke(
+        &mut self,
+        function: &'p Function,
+        mut locals: Vec<Value>,
+        call_site: Option<Span>,
+    ) -> Result<Value, EvalError> {
+        locals.resize(function.locals.len(), Value::Nothing);
+        let is_user_defined = function.kind != FunctionKind::Synthetic;
+        let is_named =
+            is_user_defined && !matches!(function.kind, FunctionKind::Script | FunctionKind::Test);
+        let frame = CallFrame { locals, collected: Vec::new(), is_user_defined };
+        let caller = std::mem::replace(&mut self.frame, frame);
+        self.depth += 1;
+        self.trace.open(TraceEvent::Body(function));
+        let result = match self.eval(&function.body) {
+            Ok(value) | Err(Unwind::Return(value)) => Ok(value),
+            Err(Unwind::Error(error)) if is_named => {
+                Err(error.with_frame(&function.name, call_site))
+            }
+            Err(Unwind::Error(error)) => Err(error),
+        };
+        self.trace.close(result.as_ref().ok());
+        self.depth -= 1;
+        let callee = std::mem::replace(&mut self.frame, caller);
+        if function.kind == FunctionKind::Script {
+            self.script_locals = callee.locals;
+        }
+        result
+    }
+
+    fn eval_of(&mut self, count: &'p Expr, item: &'p Expr, span: Span) -> EvalResult {
+        let count = check_dice_count(self.eval(count)?.as_int()).map_err(fault_at(span))?;
+        let items = (0..count).map(|_| self.run_iteration(|this| this.eval(item)));
+        Ok(Value::pool(items.collect::<EvalResult<_>>()?))
+    }
+
+    fn eval_assign(
+        &mut self,
+        local: LocalId,
+        path: &'p [PathStep],
+        value: &'p Expr,
+        span: Span,
+    ) -> EvalResult {
+        let mut indexes = Vec::new();
+        for step in path {
+            indexes.push(match step {
+                PathStep::Field(_) => Value::Nothing,
+                PathStep::Index(index) => self.eval(index)?,
+            });
+        }
+        let mut new = self.eval(value)?;
+
+        // Go down the path to the part that changes, then rebuild each level around the new one.
+        let mut part = self.frame.locals[local.0].clone();
+        let mut levels = Vec::new();
+        for (step, index) in path.iter().zip(indexes) {
+            let inner = match step {
+                PathStep::Field(field) => part.items()[*field].clone(),
+                PathStep::Index(_) => {
+                    self.apply(&Op::Index, &[part.clone(), index.clone()], span)?
+                }
+            };
+            levels.push((step, index, std::mem::replace(&mut part, inner)));
+        }
+        for (step, index, whole) in levels.into_iter().rev() {
+            new = match step {
+                PathStep::Field(field) => {
+                    self.apply(&Op::WithField(*field), &[whole, new], span)?
+                }
+                PathStep::Index(_) => self.apply(&Op::WithItem, &[whole, index, new], span)?,
+            };
+        }
+        self.frame.locals[local.0] = new;
+        Ok(Value::Nothing)
+    }
+
+    fn eval_if(&mut self, branches: &'p [(Expr, Expr)], otherwise: &'p Expr) -> EvalResult {
+        for (condition, body) in branches {
+            if self.eval(condition)?.is_true() {
+                return self.eval(body);
+            }
+        }
+        self.eval(otherwise)
+    }
+
+    fn eval_for(&mut self, local: LocalId, iterable: &'p Iterable, body: &'p Expr) -> EvalResult {
+        let visit = |this: &mut Self, item: Value| {
+            this.trace.open(TraceEvent::Iteration(Some(item.clone())));
+            this.frame.locals[local.0] = item;
+            let result = this.eval(body);
+            this.trace.close(result.as_ref().ok());
+            result.map(drop)
+        };
+        match iterable {
+            Iterable::Range(first, last) => {
+                let mut range = self.eval(first)?.as_int()..=self.eval(last)?.as_int();
+                range.try_for_each(|number| visit(self, Value::Int(number)))?;
+            }
+            Iterable::List(list) => {
+                let list = self.eval(list)?;
+                list.items().iter().try_for_each(|item| visit(self, item.clone()))?;
+            }
+        }
+        Ok(Value::Nothing)
+    }
+
+    /// Runs iterations until one returns `false`.
+    fn run_loop(&mut self, iterate: impl Fn(&mut Self) -> EvalResult<bool>) -> EvalResult {
+        while self.run_iteration(|this| iterate(this).map(Value::Bool))?.is_true() {}
+        Ok(Value::Nothing)
+    }
+
+    fn run_iteration(&mut self, iterate: impl FnOnce(&mut Self) -> EvalResult) -> EvalResult {
+        self.trace.open(TraceEvent::Iteration(None));
+        let result = iterate(self);
+        self.trace.close(result.as_ref().ok());
+        result
+    }
+
+    fn eval_collect(&mut self, body: &'p Expr) -> EvalResult {
+        self.frame.collected.push(Vec::new());
+        self.eval(body)?;
+        Ok(Value::List(self.frame.collected.pop().unwrap_or_default().into()))
+    }
+
+    fn eval_yield(&mut self, item: &'p Expr, span: Span) -> EvalResult {
+        let item = self.eval(item)?;
+        self.charge(value_size(&item), span)?;
+        if let Some(items) = self.frame.collected.last_mut() {
+            if items.len() == limits::LIST_LENGTH.max {
+                return Err(fault_at(span)(Fault::Limit(limits::LIST_LENGTH)));
+            }
+            items.push(item);
+        }
+        Ok(Value::Nothing)
+    }
+
+    fn eval_message(&mut self, parts: &'p [MessagePart]) -> EvalResult<String> {
+        let mut message = String::new();
+        for part in parts {
+            match part {
+                MessagePart::Text(text) => message += text,
+                MessagePart::Value(expr) => {
+                    let value = self.eval(expr)?;
+                    self.charge(value_size(&value), expr.span)?;
+                    message += &expr.ty.show(&value);
+                }
+            }
+        }
+        Ok(message)
+    }
+}
+
+/// How many values this one is made of, itself included.
+pub(super) fn value_size(value: &Value) -> usize {
+    1 + value.size(limits::ROLL_STEPS.max)
+}

@@ -1,0 +1,93 @@
+//! Annotates a name in a quoted line with its value: `press (1)`, `strength +3`.
+
+use super::Explainer;
+use super::formatting::{
+    format_scalar, format_signed, format_value, is_identifier_char, is_scalar, to_single_line,
+};
+use super::interpolation::Interpolator;
+use super::pools::PoolUsage;
+use super::recognisers::{callee_kind, is_access};
+use crate::eval::step::StepPart;
+use crate::eval::trace::TraceNode;
+use crate::program::{ExprKind, FunctionKind, Op, Value};
+
+impl Explainer<'_> {
+    /// The text of an access, with an attribute's receiver replaced by its word: `militia.grade`.
+    pub(super) fn access_path(self, node: &TraceNode) -> String {
+        match (node.kind(), node.children.first().and_then(format_scalar)) {
+            (Some(ExprKind::Op(Op::Attribute(column), _)), Some(word)) => {
+                format!("{word}.{}", column.name)
+            }
+            _ => to_single_line(self.text(node)),
+        }
+    }
+}
+
+impl Interpolator<'_> {
+    /// Shows `us.troop.grade` as `militia.grade (1)`.
+    pub(super) fn interpolate_access(&mut self, node: &TraceNode) {
+        if matches!(node.kind(), Some(ExprKind::Op(Op::Attribute(_), _))) {
+            self.line.replace(node.span(), vec![StepPart::Text(self.explainer.access_path(node))]);
+        }
+        self.annotate_value(node);
+    }
+
+    pub(super) fn annotate_pool(&mut self, node: &TraceNode, usage: &PoolUsage) {
+        if let (Some(pool), Some(expr)) = (&node.value, node.expr())
+            && expr.span.start >= self.values_from
+        {
+            let pool = StepPart::Pool(usage.display_pool(pool.items(), expr.ty.item()));
+            self.line
+                .insert_after(self.line.with_brackets(expr.span), vec![StepPart::text(" "), pool]);
+        }
+    }
+
+    pub(super) fn annotate_value(&mut self, node: &TraceNode) {
+        if self.is_root(node) || node.span().start < self.values_from {
+            return;
+        }
+        let span = if is_access(node) { node.span() } else { self.line.with_brackets(node.span()) };
+        match format_scalar(node) {
+            Some(value) if self.repeats_its_label(node) => {
+                self.line.replace(span, vec![StepPart::Value(value)]);
+            }
+            _ => self.line.insert_after(span, self.annotation(node)),
+        }
+    }
+
+    pub(super) fn is_root(&self, node: &TraceNode) -> bool {
+        self.root.is_some_and(|root| std::ptr::addr_eq(root, node))
+    }
+
+    /// Whether this is the second `cover` of `cover: cover`.
+    fn repeats_its_label(&self, node: &TraceNode) -> bool {
+        let label = self.line.text_before(node.span()).trim_end().strip_suffix(':');
+        let rest = label.and_then(|label| label.strip_suffix(self.explainer.text(node)));
+        rest.is_some_and(|rest| !rest.ends_with(is_identifier_char))
+    }
+
+    /// Replaces a node's text with `name`.
+    pub(super) fn abbreviate(&mut self, node: &TraceNode, name: &str, with_value: bool) {
+        let mut parts = vec![StepPart::Text(to_single_line(name))];
+        parts.extend(self.annotation(node).into_iter().filter(|_| with_value));
+        self.line.replace(node.span(), parts);
+    }
+
+    /// The value to follow a node's text. Empty for a record (too long) or a literal word.
+    fn annotation(&self, node: &TraceNode) -> Vec<StepPart> {
+        let (Some(value), Some(expr)) = (&node.value, node.expr()) else { return Vec::new() };
+        // A total of modifiers is signed only where it is added. It may also be a count of dice.
+        if callee_kind(node) == Some(FunctionKind::Modifiers) && self.last_addend == Some(expr.span)
+        {
+            return vec![StepPart::text(" "), StepPart::Value(format_signed(value))];
+        }
+        let text = format_value(value, &expr.ty);
+        match value {
+            Value::Record(_) | Value::Nothing => Vec::new(),
+            Value::List(items) if !items.first().is_none_or(is_scalar) => Vec::new(),
+            _ if text.starts_with('[') => vec![StepPart::text(" "), StepPart::Value(text)],
+            _ if self.explainer.text(node).rsplit('.').next() == Some(&text) => Vec::new(),
+            _ => vec![StepPart::text(" ("), StepPart::Value(text), StepPart::text(")")],
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Explains calls, with the callee's steps as children.
+
+use std::iter::successors;
+
+use super::Explainer;
+use super::formatting::{append_parts, result_parts};
+use super::loops::{IterationLabel, round_step};
+use super::mechanisms::retain_dice_steps;
+use super::recognisers::{callee_kind, is_dice_expr, strip_implicit};
+use super::records::append_record;
+use super::statements::Destination;
+use super::taint::DiceTaint;
+use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use crate::eval::trace::TraceNode;
+use crate::program::{ExprKind, Function, FunctionKind, Value};
+use crate::source::limits::format_count;
+use crate::source::with_stack;
+
+/// Calls nested deeper than this are elided.
+const MAX_DEPTH: usize = 8;
+
+impl<'a> Explainer<'a> {
+    /// The steps of the entry function. A single call of a rule becomes a heading.
+    pub(super) fn explain_entry(self, run: &TraceNode) -> Vec<ExplanationStep> {
+        let steps = self.explain_body(run);
+        if let [only] = &steps[..]
+            && let Some((caller, temporaries, call)) = self.first_rule_call(run)
+            && let Some((_, function, run)) = call.as_call().filter(|_| call.span() == only.span)
+            && let mut heading = caller.quote_call(temporaries, call).into_step()
+            && let ([StepPart::Text(line), ..], [StepPart::Text(call), ..]) =
+                (&only.parts[..], &heading.parts[..])
+            && line.starts_with(call)
+        {
+            heading.steps.extend(caller.enter(function).explain_body(run));
+            let house_rule = self.house_rule_at(function.span);
+            return vec![ExplanationStep { kind: StepKind::Rule, house_rule, ..heading }];
+        }
+        steps
+    }
+
+    fn first_rule_call<'n>(
+        self,
+        node: &'n TraceNode,
+    ) -> Option<(Explainer<'n>, &'n [TraceNode<'n>], &'n TraceNode<'n>)>
+    where
+        'a: 'n,
+    {
+        let (temporaries, call) = self.split_temporaries(node);
+        match call.as_call() {
+            Some((_, function, _)) if function.kind == FunctionKind::Rule => {
+                Some((self, temporaries, call))
+            }
+            Some((_, function, run)) if is_implicit(function) => {
+                Explainer { function, ..self }.first_rule_call(run)
+            }
+            Some(_) => None,
+            None => with_stack(|| node.children.iter().find_map(|part| self.first_rule_call(part))),
+        }
+    }
+
+    /// Explains the dice and the calls inside a node that has no step of its own.
+    pub(super) fn explain_nested(self, node: &TraceNode, steps: &mut Vec<ExplanationStep>) {
+        match node.as_call() {
+            Some((arguments, function, run)) if is_implicit(function) => {
+                arguments.iter().for_each(|argument| self.explain_nested(argument, steps));
+                steps.extend(Explainer { function, ..self }.explain_body(run));
+            }
+            Some(_) => steps.extend(self.explain_call(node)),
+            None if is_dice_expr(node) => steps.push(self.explain_expr(node, Destination::Result)),
+            None if node.iterations > 0 && node.throw_count > 0 => {
+                self.explain_loop(node, IterationLabel::Items, steps)
+            }
+            None => with_stack(|| {
+                node.children.iter().for_each(|part| self.explain_nested(part, steps))
+            }),
+        }
+    }
+
+    /// The call and its result, with the callee's steps. `None` unless the source has a call here.
+    pub(super) fn explain_call(self, node: &TraceNode) -> Option<ExplanationStep> {
+        let (temporaries, call) = self.split_temporaries(node);
+        if !self.is_call(node) || call.as_call().is_some_and(|(_, callee, _)| is_implicit(callee)) {
+            return None;
+        }
+        // The modifier lines that applied already show the effect of the arguments.
+        let is_explained_below = callee_kind(call) == Some(FunctionKind::Modifiers)
+            && call.as_call().is_some_and(|(_, _, run)| run.throw_count == node.throw_count);
+        let quoted = if is_explained_below {
+            self.quote(call.span(), [])
+        } else {
+            self.quote_call(temporaries, call)
+        };
+        let mut step = quoted.into_step();
+        if self.tail_call.is_some_and(|tail| std::ptr::addr_eq(tail, call)) {
+            append_parts(&mut step.parts, [StepPart::text(" again")]);
+        } else if let Some((_, function, run)) = call.as_call() {
+            let is_in_mechanism = self.is_in_mechanism || self.enters_mechanism(function);
+            Explainer { is_in_mechanism, ..self.enter(function) }.append_body(call, run, &mut step);
+        }
+        Some(step)
+    }
+
+    fn enter(self, function: &'a Function) -> Self {
+        Self { function, depth: self.depth + 1, taint: None, ..self }
+    }
+
+    fn append_body(self, call_node: &TraceNode, run: &TraceNode, call: &mut ExplanationStep) {
+        let Function { kind, result_type: ty, .. } = self.function;
+        call.house_rule = self.house_rule_at(self.function.span);
+        let mut steps = self.explain_body(run);
+        if is_trivial(&steps, run) && *kind == FunctionKind::Rule {
+            steps.clear();
+        } else if self.is_in_mechanism && run.value.is_some() {
+            steps = retain_dice_steps(steps);
+        }
+        match (kind, &run.value) {
+            (FunctionKind::Table | FunctionKind::Ladder, _) => self.append_row(run, call),
+            (_, None) => {}
+            (_, Some(record @ Value::Record(_))) => {
+                append_record(record, call_node, call, &mut steps)
+            }
+            (_, Some(value)) => append_parts(&mut call.parts, result_parts(value, ty)),
+        }
+        call.steps.extend(steps);
+    }
+
+    fn explain_body(self, run: &TraceNode) -> Vec<ExplanationStep> {
+        let mut steps = Vec::new();
+        match self.function.kind {
+            _ if self.depth > MAX_DEPTH => {
+                let throws = format_count(run.throw_count, "throw");
+                let gap = ExplanationStep::gap(
+                    &format!("deeper rules left out, with {throws}"),
+                    run.span(),
+                );
+                steps.extend((run.throw_count > 0).then_some(gap));
+            }
+            FunctionKind::Rule | FunctionKind::Script => return self.explain_rule_body(run),
+            FunctionKind::Modifiers => self.explain_modifiers(run, &mut steps),
+            FunctionKind::Table | FunctionKind::Ladder => self.explain_cell(run, &mut steps),
+            FunctionKind::Synthetic | FunctionKind::Test => self.explain_nested(run, &mut steps),
+        }
+        steps
+    }
+
+    /// Explains a rule's body. Tail recursion is shown as the rounds of a loop.
+    fn explain_rule_body(self, run: &'a TraceNode<'a>) -> Vec<ExplanationStep> {
+        let next = |run: &&'a TraceNode<'a>| self.self_tail_call(run)?.children.last();
+        let runs: Vec<_> = successors(Some(run), next).collect();
+        let explain_run = |run: &TraceNode| {
+            let (mut steps, taint) = (Vec::new(), DiceTaint::analyse(run));
+            let explainer =
+                Explainer { tail_call: self.self_tail_call(run), taint: Some(&taint), ..self };
+            run.children
+                .iter()
+                .for_each(|body| explainer.explain(body, Destination::Result, &mut steps));
+            steps
+        };
+        if let [only] = runs[..] {
+            return explain_run(only);
+        }
+        let elided = IterationLabel::elided_range(runs.len());
+        let each = runs.iter().enumerate().filter_map(|(position, run)| {
+            if !elided.contains(&position) {
+                return round_step(
+                    vec![IterationLabel::Rounds.numbered(position + 1)],
+                    explain_run(run),
+                    run.span(),
+                );
+            }
+            (position == elided.start).then(|| IterationLabel::Rounds.gap(elided.len(), run.span()))
+        });
+        each.collect()
+    }
+
+    /// The self-recursive tail call that gave `run` its result, if any.
+    fn self_tail_call<'n>(self, run: &'n TraceNode) -> Option<&'n TraceNode<'n>> {
+        let mut node = strip_implicit(run.children.last()?);
+        while matches!(node.kind()?, ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Return(_))
+        {
+            node = strip_implicit(node.children.last()?);
+        }
+        let (_, callee, _) = node.as_call()?;
+        std::ptr::eq(callee, self.function).then_some(node)
+    }
+}
+
+fn is_implicit(function: &Function) -> bool {
+    matches!(function.kind, FunctionKind::Synthetic | FunctionKind::Script)
+}
+
+/// Whether a rule did no more than a line of arithmetic.
+fn is_trivial(steps: &[ExplanationStep], run: &TraceNode) -> bool {
+    let is_plain = |step: &ExplanationStep| {
+        step.kind == StepKind::Line
+            && step.steps.is_empty()
+            && step.house_rule.is_none()
+            && !step.parts.iter().any(|part| matches!(part, StepPart::Pool(_)))
+    };
+    run.throw_count == 0 && run.value.is_some() && steps.len() <= 1 && steps.iter().all(is_plain)
+}

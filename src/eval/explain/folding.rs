@@ -1,0 +1,57 @@
+//! Folds names and arithmetic in a quoted line to their values, as in a mechanism.
+
+use super::formatting::format_scalar;
+use super::interpolation::Interpolator;
+use super::recognisers::strip_implicit;
+use crate::eval::step::StepPart;
+use crate::eval::trace::TraceNode;
+use crate::program::{ExprKind, Type};
+use crate::source::{Span, with_stack};
+
+impl Interpolator<'_> {
+    /// Shows `need - modifier` as `4`. Returns whether it applied.
+    pub(super) fn try_fold(&mut self, node: &TraceNode) -> bool {
+        let Some(folded) = self.folded_value(node) else { return false };
+        self.line.replace(self.line.with_brackets(node.span()), vec![StepPart::Value(folded)]);
+        true
+    }
+
+    /// Shows `+ modifier` as `+ 2`, as `- 2`, or as nothing. Returns whether it applied.
+    pub(super) fn try_fold_addend(&mut self, left: &TraceNode, right: &TraceNode) -> bool {
+        let operator = Span { start: left.span().end, end: right.span().start, ..right.span() };
+        let is_plain_sum = self.explainer.sources.text(operator).trim() == "+";
+        let Some(folded) = self.folded_value(right).filter(|_| is_plain_sum) else { return false };
+        let (sign, magnitude) =
+            folded.strip_prefix('-').map_or((" + ", &*folded), |magnitude| (" - ", magnitude));
+        let term = operator.to(right.span());
+        match magnitude {
+            "0" => self.line.remove(term),
+            _ => self
+                .line
+                .replace(term, vec![StepPart::text(sign), StepPart::Value(magnitude.into())]),
+        }
+        true
+    }
+
+    /// The value of a name or of arithmetic on names. `None` for a constant or anything else.
+    pub(super) fn folded_value(&self, node: &TraceNode) -> Option<String> {
+        let is_constant = matches!(strip_implicit(node).kind(), Some(ExprKind::Constant(_)));
+        let is_in_line = self.line.contains(node.span()) && node.span().start >= self.values_from;
+        if !is_constant && is_in_line && self.is_arithmetic(node) {
+            format_scalar(node)
+        } else {
+            None
+        }
+    }
+
+    fn is_arithmetic(&self, node: &TraceNode) -> bool {
+        node.expr().is_some_and(|expr| match expr.kind {
+            ExprKind::Constant(_) => true,
+            ExprKind::Local(local) => {
+                self.explainer.local_name(local).is_some() && !matches!(expr.ty, Type::Pool(_))
+            }
+            ExprKind::Op(..) => with_stack(|| node.children.iter().all(|x| self.is_arithmetic(x))),
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,281 @@
+//! Interpolates faces and values into one line of source text.
+//!
+//! Faces follow their dice in square brackets, and a value follows its name in round ones:
+//! `2d6 [3, 4] + press (1)`. Anything that needs more explanation gets child steps.
+
+use super::Explainer;
+use super::formatting::format_scalar;
+use super::loops::IterationLabel;
+use super::pools::PoolUsage;
+use super::quoted_line::QuotedLine;
+use super::recognisers::{
+    callee_kind, has_call, is_access, is_aggregate, is_dice_expr, parameter_name, projection_base,
+    strip_implicit,
+};
+use super::statements::Destination;
+use crate::eval::step::StepPart;
+use crate::eval::trace::TraceNode;
+use crate::program::{Expr, ExprKind, FunctionKind, Op, PatternOp, Type};
+use crate::source::{Span, with_stack};
+
+pub struct Interpolator<'a> {
+    pub explainer: Explainer<'a>,
+    pub line: QuotedLine<'a>,
+    /// Names before this offset are left as they are.
+    pub values_from: u32,
+    /// The node for the whole line, whose value the caller appends.
+    pub root: Option<&'a TraceNode<'a>>,
+    /// The span of the most recent right operand of a `+`.
+    pub last_addend: Option<Span>,
+}
+
+impl<'a> Explainer<'a> {
+    /// The text at `span`, with the values of `nodes` interpolated.
+    pub(super) fn quote(
+        self,
+        span: Span,
+        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
+    ) -> QuotedLine<'a> {
+        self.interpolator(span).interpolate_all(nodes)
+    }
+
+    /// As [`Self::quote`], but leaves the value of `root` for the caller to append.
+    pub(super) fn quote_root(
+        self,
+        span: Span,
+        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
+        root: &'a TraceNode<'a>,
+    ) -> QuotedLine<'a> {
+        Interpolator { root: Some(root), ..self.interpolator(span) }.interpolate_all(nodes)
+    }
+
+    /// An assignment such as `hurt += d6`, whose target takes up the first `target` bytes.
+    pub(super) fn quote_after(
+        self,
+        target: usize,
+        span: Span,
+        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
+    ) -> QuotedLine<'a> {
+        Interpolator { values_from: span.start + target as u32, ..self.interpolator(span) }
+            .interpolate_all(nodes)
+    }
+
+    /// A call with its arguments, some of which may have been evaluated into `temporaries`.
+    pub(super) fn quote_call(
+        self,
+        temporaries: &'a [TraceNode<'a>],
+        call: &'a TraceNode<'a>,
+    ) -> QuotedLine<'a> {
+        let mut interpolator = self.interpolator(call.span());
+        temporaries.iter().for_each(|argument| interpolator.interpolate(argument));
+        let arguments = call.as_call().map_or(&call.children[..], |(arguments, ..)| arguments);
+        let is_lookup =
+            matches!(callee_kind(call), Some(FunctionKind::Table | FunctionKind::Ladder));
+        for (index, argument) in arguments.iter().enumerate() {
+            match argument.as_call() {
+                Some(([], default, run))
+                    if default.kind == FunctionKind::Synthetic && run.throw_count > 0 =>
+                {
+                    let dest =
+                        parameter_name(call, index).map_or(Destination::Item, Destination::Assign);
+                    let explainer = Explainer { function: default, ..self };
+                    run.children
+                        .iter()
+                        .for_each(|x| explainer.explain(x, dest, &mut interpolator.line.details));
+                }
+                _ if argument.throw_count == 0 && argument.span() == call.span() => {}
+                _ if is_lookup => interpolator.interpolate_key(argument),
+                _ => interpolator.interpolate(argument),
+            }
+        }
+        // The callee's steps follow, and must stay distinct from those of an argument.
+        interpolator.line.inline_single_detail &= is_lookup;
+        interpolator.line
+    }
+
+    fn interpolator(self, span: Span) -> Interpolator<'a> {
+        Interpolator {
+            explainer: self,
+            line: QuotedLine::new(self.sources, span),
+            values_from: 0,
+            root: None,
+            last_addend: None,
+        }
+    }
+}
+
+impl<'a> Interpolator<'a> {
+    fn interpolate_all(
+        mut self,
+        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
+    ) -> QuotedLine<'a> {
+        nodes.into_iter().for_each(|node| self.interpolate(node));
+        self.line
+    }
+
+    pub(super) fn interpolate(&mut self, node: &'a TraceNode<'a>) {
+        self.interpolate_with_usage(node, PoolUsage::default());
+    }
+
+    pub(super) fn interpolate_with_usage(&mut self, node: &'a TraceNode<'a>, usage: PoolUsage) {
+        let core = strip_implicit(node);
+        if self.explainer.is_in_mechanism && self.try_fold(core) {
+            return;
+        }
+        match core.expr() {
+            // A pool variable that is implicitly summed.
+            Some(Expr { kind: ExprKind::Local(local), .. })
+                if node.value != core.value && self.explainer.local_name(*local).is_some() =>
+            {
+                self.annotate_value(node);
+            }
+            Some(Expr { kind: ExprKind::Local(_), .. }) if node.value != core.value => {}
+            Some(expr) => with_stack(|| self.interpolate_expr(core, expr, usage)),
+            None => {}
+        }
+    }
+
+    fn interpolate_expr(&mut self, node: &'a TraceNode<'a>, expr: &Expr, usage: PoolUsage) {
+        let explainer = self.explainer;
+        match (&expr.kind, projection_base(node).kind()) {
+            (_, Some(ExprKind::Local(local))) if explainer.local_name(*local).is_none() => {}
+            (ExprKind::Local(_), _) if matches!(expr.ty, Type::Pool(_)) => {
+                self.annotate_pool(node, &usage)
+            }
+            (ExprKind::Constant(_), _) if !explainer.is_named_constant(node) => {}
+            _ if is_access(node) => self.interpolate_access(node),
+            (ExprKind::PatternOp(PatternOp::Count, ..), _)
+                if self.try_interpolate_threshold(node) => {}
+            _ if explainer.starts_with_keyword("match", node) => {
+                self.abbreviate(node, "match", true);
+                explainer.explain(node, Destination::Item, &mut self.line.details);
+            }
+            _ if explainer.starts_with_keyword("if", node) => self.interpolate_if(node, usage),
+            _ if !self.line.contains(expr.span)
+                && (is_dice_expr(node) || explainer.is_call(node)) =>
+            {
+                explainer.explain_nested(node, &mut self.line.details);
+            }
+            _ if explainer.is_call(node) => self.interpolate_call(node, true),
+            (ExprKind::Op(..), Some(ExprKind::Call(..))) if self.line.contains(expr.span) => {
+                self.interpolate_call(projection_base(node), false);
+                self.annotate_value(node);
+            }
+            (ExprKind::Roll(_), _) => self.interpolate_dice(node, expr.ty.item(), &usage),
+            (ExprKind::Draw { deck, .. }, _) => self.interpolate_dice(node, deck.ty.item(), &usage),
+            (ExprKind::Of { .. }, _) => self.interpolate_of(node, &usage),
+            (ExprKind::Collect(_), _) => self.interpolate_comprehension(node),
+            (ExprKind::For { .. } | ExprKind::While { .. } | ExprKind::Repeat { .. }, _) => {
+                explainer.explain(node, Destination::Statement, &mut self.line.details);
+            }
+            _ if explainer.is_assignment(node) => {
+                explainer.explain(node, Destination::Statement, &mut self.line.details)
+            }
+            _ => {
+                self.interpolate_operands(node, usage);
+                if is_aggregate(node) {
+                    self.annotate_value(node);
+                }
+            }
+        }
+    }
+
+    pub(super) fn interpolate_operands(&mut self, node: &'a TraceNode<'a>, usage: PoolUsage) {
+        if let (Some(ExprKind::Op(Op::Add, _)), [left, right]) = (node.kind(), &node.children[..])
+            && left.span() != right.span()
+        {
+            self.interpolate(left);
+            self.last_addend = Some(right.span());
+            if !(self.explainer.is_in_mechanism && self.try_fold_addend(left, right)) {
+                self.interpolate(right);
+            }
+            return;
+        }
+        let operands: Vec<_> = node.children.iter().collect();
+        self.interpolate_each(node, &operands, usage.for_operand(node));
+    }
+
+    /// `usage` is that of the first of these operands of `node`.
+    fn interpolate_each(
+        &mut self,
+        node: &TraceNode,
+        operands: &[&'a TraceNode<'a>],
+        mut usage: PoolUsage,
+    ) {
+        // A constant that shares its span is implicit, like the 1 of `d6`, or one member of a list.
+        for same_span in operands.chunk_by(|one, other| one.span() == other.span()) {
+            let is_shared = same_span.len() > 1 || same_span[0].span() == node.span();
+            let is_constant =
+                |operand: &TraceNode| matches!(operand.kind(), Some(ExprKind::Constant(_)));
+            for operand in same_span.iter().filter(|operand| !(is_shared && is_constant(operand))) {
+                self.interpolate_with_usage(operand, std::mem::take(&mut usage));
+            }
+        }
+    }
+
+    fn interpolate_dice(&mut self, node: &'a TraceNode<'a>, face: &Type, usage: &PoolUsage) {
+        let others = self.interpolate_roll(node);
+        self.interpolate_each(node, &others, PoolUsage::default());
+        if node.value.is_some() || !node.throws.is_empty() {
+            let dice = StepPart::Dice(usage.display_throws(&node.throws, face));
+            self.line.insert_after(node.span(), vec![StepPart::text(" "), dice]);
+        }
+    }
+
+    fn interpolate_of(&mut self, node: &'a TraceNode<'a>, usage: &PoolUsage) {
+        let Some((count, items)) = node.children.split_first() else { return };
+        self.interpolate(count);
+        self.annotate_pool(node, usage);
+        if node.throw_count > count.throw_count || items.iter().any(has_call) {
+            self.explainer.explain_loop(node, IterationLabel::Items, &mut self.line.details);
+        }
+    }
+
+    fn interpolate_comprehension(&mut self, node: &'a TraceNode<'a>) {
+        let Some(for_loop) = node.children.first() else { return };
+        // The checker generates a loop, with no span of its own, to sum each pool in a list.
+        if let Some(list) = for_loop.children.first().filter(|list| list.span() == node.span()) {
+            return self.interpolate(list);
+        }
+        self.annotate_value(node);
+        if node.throw_count > 0 {
+            self.explainer.explain(for_loop, Destination::Item, &mut self.line.details);
+        }
+    }
+
+    /// An informative call is abbreviated to its name here, and gets a step of its own.
+    fn interpolate_call(&mut self, node: &'a TraceNode<'a>, with_value: bool) {
+        let Some(step) = self.explainer.explain_call(node) else {
+            return self.explainer.explain_nested(node, &mut self.line.details);
+        };
+        let call = self.explainer.split_temporaries(node).1;
+        let is_modifiers = callee_kind(call) == Some(FunctionKind::Modifiers);
+        let arguments_roll =
+            node.throw_count > call.as_call().map_or(0, |(_, _, run)| run.throw_count);
+        let needs_step = step.is_informative() || arguments_roll;
+        if needs_step || is_modifiers {
+            self.abbreviate(call, self.explainer.callee_name(call), with_value);
+        } else if with_value {
+            self.annotate_value(node);
+        }
+        if needs_step {
+            self.line.inline_single_detail = is_modifiers && !arguments_roll;
+            self.line.details.push(step);
+        }
+    }
+
+    /// A lookup key matters more than its derivation, so plain arithmetic is replaced by its value.
+    fn interpolate_key(&mut self, argument: &'a TraceNode<'a>) {
+        let core = strip_implicit(argument);
+        let Some(key) = format_scalar(argument).map(StepPart::Value) else {
+            return self.interpolate(core);
+        };
+        if core.throw_count == 0 && !has_call(core) {
+            return self.line.replace(core.span(), vec![key]);
+        }
+        self.interpolate(core);
+        if core.throws.len() != 1 && !is_aggregate(core) && core.as_call().is_none() {
+            self.line.insert_after(core.span(), vec![StepPart::text(" = "), key]);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Explains the modifier lines that applied, and the cell or rung that a table or ladder selected.
+
+use super::Explainer;
+use super::formatting::{append_parts, format_signed, format_value, to_single_line};
+use super::recognisers::{is_dice_expr, selected_arm};
+use super::statements::Destination;
+use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use crate::eval::trace::TraceNode;
+use crate::program::{ExprKind, FunctionKind, ModifierOperation, Op, SourceTag, Type, Value};
+use crate::source::{Span, with_stack};
+
+impl Explainer<'_> {
+    /// Ends the line of a call with `: victory (4+)`, or for a table `: 5+ (for militia | hedge)`.
+    pub(super) fn append_row(self, run: &TraceNode, call: &mut ExplanationStep) {
+        let Some(row) = selected_arm(run, &mut Vec::new()) else { return };
+        let Some(ExprKind::Tagged(SourceTag::Selected { keys }, _)) = row.kind() else { return };
+        let cell = self.text(row);
+        let result =
+            match run.value.as_ref().map(|value| format_value(value, &self.function.result_type)) {
+                Some(score) if cell.strip_suffix('+') == Some(&score) => Some(cell.into()),
+                None if cell == "-" => Some("not allowed".into()),
+                result => result,
+            };
+        let keys: Vec<_> = keys.iter().map(|key| to_single_line(self.sources.text(*key))).collect();
+        let keys_are_shown =
+            keys.iter().all(|key| call.parts.contains(&StepPart::Value(key.clone())));
+        if let Some(result) = result {
+            append_parts(&mut call.parts, [StepPart::text(": "), StepPart::Result(result)]);
+        }
+        if !keys_are_shown {
+            let keys: Vec<_> =
+                keys.iter().map(|key| if key == "_" { "any" } else { key }).collect();
+            let prefix = if self.function.kind == FunctionKind::Table { "for " } else { "" };
+            append_parts(
+                &mut call.parts,
+                [StepPart::text(" "), StepPart::Aside(format!("{prefix}{}", keys.join(" | ")))],
+            );
+        }
+        (call.kind, call.span) = (StepKind::Row, row.span());
+        call.house_rule = self.house_rule_at(row.span());
+    }
+
+    /// Explains the selected cell's expression, if it is not trivial.
+    pub(super) fn explain_cell(self, run: &TraceNode, steps: &mut Vec<ExplanationStep>) {
+        if let Some(row) = selected_arm(run, &mut Vec::new()).filter(|row| self.text(row) != "-") {
+            self.explain(row, Destination::Result, steps);
+        }
+    }
+
+    pub(super) fn explain_modifiers(self, node: &TraceNode, steps: &mut Vec<ExplanationStep>) {
+        match (node.kind(), &node.children[..]) {
+            (
+                Some(ExprKind::Tagged(SourceTag::Modifier { label, operation, line }, _)),
+                [amount],
+            ) => {
+                steps.extend(self.explain_modifier(label, *operation, amount, *line));
+            }
+            (Some(ExprKind::Tagged(SourceTag::Cap { line }, _)), [clamp]) => {
+                self.explain_modifiers(clamp, steps);
+                steps.extend(self.explain_cap(clamp, *line));
+            }
+            // A line's condition is explained only if it throws dice.
+            _ if is_dice_expr(node) || node.as_call().is_some() || node.iterations > 0 => {
+                if node.throw_count > 0 {
+                    self.explain_nested(node, steps);
+                }
+            }
+            (_, parts) => {
+                with_stack(|| parts.iter().for_each(|x| self.explain_modifiers(x, steps)))
+            }
+        }
+    }
+
+    /// `-4 disorder point (2 × -2)`, unless it made no difference.
+    fn explain_modifier(
+        self,
+        label: &str,
+        operation: ModifierOperation,
+        amount: &TraceNode,
+        line: Span,
+    ) -> Option<ExplanationStep> {
+        let total =
+            amount.value.as_ref().map_or("?".into(), |amount| format_adjustment(operation, amount));
+        if matches!(total.as_str(), "+0" | "-0" | "×1")
+            && amount.throw_count == 0
+            && !self.is_cancelled(amount)
+        {
+            return None;
+        }
+        let mut parts = vec![StepPart::Value(total), StepPart::Text(format!(" {label}"))];
+        if let Some(ExprKind::Op(Op::Multiply, _)) = amount.kind()
+            && let [TraceNode { value: Some(times), .. }, TraceNode { value: Some(each), .. }] =
+                &amount.children[..]
+            && *times != Value::Int(1)
+            && operation != ModifierOperation::Multiply
+        {
+            let (times, each) = (Type::Number.show(times), format_adjustment(operation, each));
+            append_parts(
+                &mut parts,
+                [StepPart::text(" "), StepPart::Aside(format!("{times} × {each}"))],
+            );
+        }
+        let mut details = Vec::new();
+        self.explain_nested(amount, &mut details);
+        details.retain(|x| amount.throw_count > 0 || x.is_informative());
+        Some(self.modifier_step(parts, line).with_children(details))
+    }
+
+    /// Whether a house rule has neutralised the line, which should still be shown.
+    fn is_cancelled(self, amount: &TraceNode) -> bool {
+        matches!(amount.kind(), Some(ExprKind::Constant(_)))
+            && self.house_rule_at(amount.span()).is_some()
+    }
+
+    fn modifier_step(self, parts: Vec<StepPart>, line: Span) -> ExplanationStep {
+        ExplanationStep {
+            house_rule: self.house_rule_at(line),
+            ..ExplanationStep::new(StepKind::Modifier, parts, line)
+        }
+    }
+
+    /// `cap -2..2: -3 becomes -2`, unless it made no difference.
+    fn explain_cap(self, clamp: &TraceNode, line: Span) -> Option<ExplanationStep> {
+        let (total, capped) = (clamp.children.first()?.value.as_ref()?, clamp.value.as_ref()?);
+        let text = format!(
+            "{}: {} becomes ",
+            to_single_line(self.sources.text(line)),
+            format_signed(total)
+        );
+        let parts = vec![StepPart::Text(text), StepPart::Value(format_signed(capped))];
+        (total != capped).then(|| self.modifier_step(parts, line))
+    }
+}
+
+fn format_adjustment(operation: ModifierOperation, amount: &Value) -> String {
+    let number = Type::Number.show(amount);
+    match (operation, number.strip_prefix('-')) {
+        (ModifierOperation::Add, _) => format_signed(amount),
+        (ModifierOperation::Subtract, Some(magnitude)) => format!("+{magnitude}"),
+        (ModifierOperation::Subtract, None) => format!("-{number}"),
+        (ModifierOperation::Multiply, _) => format!("×{number}"),
+    }
+}

@@ -1,0 +1,94 @@
+//! The explainer: turns the trace of a roll into a worked example that quotes the source.
+//!
+//! The IR has lost the source's `if`, `match` and tables, but every node keeps its span. So a step
+//! quotes that text, and interpolates the faces rolled and the values of names.
+//!
+//! Invariant: every die that was thrown is in some step, unless a gap says what was left out.
+
+mod annotations;
+mod calls;
+mod conditionals;
+mod dice_notation;
+mod folding;
+mod formatting;
+mod house_overrides;
+mod interpolation;
+mod lookups;
+mod loops;
+mod mechanisms;
+mod pools;
+mod quoted_line;
+mod recognisers;
+mod records;
+mod statements;
+mod taint;
+mod truncation;
+
+use super::step::{ExplanationStep, StepKind};
+use super::trace::{Trace, TraceEvent, TraceNode};
+use crate::program::{Function, LocalId, Program};
+use crate::source::{Sources, Span};
+use taint::DiceTaint;
+
+pub(super) fn explain_trace(
+    trace: Trace,
+    program: &Program,
+    sources: &Sources,
+) -> Vec<ExplanationStep> {
+    let is_truncated = trace.is_truncated;
+    let Some(run @ TraceNode { event: TraceEvent::Body(function), .. }) = &trace.finish() else {
+        return Vec::new();
+    };
+    let explainer = Explainer {
+        sources,
+        program,
+        function,
+        depth: 0,
+        tail_call: None,
+        taint: None,
+        is_in_mechanism: false,
+    };
+    let mut steps = explainer.explain_entry(run);
+    let under_heading = match &mut steps[..] {
+        [ExplanationStep { kind: StepKind::Rule, steps, .. }] => steps,
+        _ => &mut steps,
+    };
+    under_heading.splice(..0, explainer.explain_house_overrides(run));
+    if is_truncated {
+        steps.push(ExplanationStep::gap("this roll is too long to explain in full", function.span));
+    }
+    truncation::truncate(steps)
+}
+
+/// Explains the trace of one function.
+#[derive(Clone, Copy)]
+struct Explainer<'a> {
+    sources: &'a Sources,
+    program: &'a Program,
+    function: &'a Function,
+    /// The call depth.
+    depth: usize,
+    /// A self-recursive tail call, which is explained as the next round.
+    tail_call: Option<&'a TraceNode<'a>>,
+    /// Known only in a rule or a script.
+    taint: Option<&'a DiceTaint>,
+    /// Whether this is inside a call from a game's rule to one of the library's mechanisms.
+    is_in_mechanism: bool,
+}
+
+impl<'a> Explainer<'a> {
+    fn text(self, node: &TraceNode) -> &'a str {
+        self.sources.text(node.span())
+    }
+
+    /// The name of the house-rule file that contains `span`, if any.
+    fn house_rule_at(self, span: Span) -> Option<String> {
+        let file = self.program.house_rule_at(span, self.sources)?;
+        Some(self.sources.file(file).name.clone())
+    }
+
+    /// `None` for a temporary that the checker made.
+    fn local_name(self, local: LocalId) -> Option<&'a str> {
+        self.function.locals[local.0].name.as_deref()
+    }
+}

@@ -1,0 +1,140 @@
+//! Builds the display form of a pool, with each die marked as kept, dropped or counted.
+
+use rustc_hash::FxHashMap;
+
+use super::recognisers::is_selection;
+use crate::eval::face::Face;
+use crate::eval::step::{DieStatus, DisplayDie, DisplayPool};
+use crate::eval::trace::{ThrowKind, TraceNode, TracedThrow};
+use crate::program::{Explosion, ExprKind, Op, PatternOp, Type, Value};
+
+/// A larger pool shows only its first and last dice.
+const MAX_DICE_SHOWN: usize = 40;
+const DICE_AT_EACH_END: usize = 10;
+
+/// Which of a pool's faces the enclosing methods kept and counted.
+#[derive(Clone, Default)]
+pub struct PoolUsage {
+    /// The faces that were left after the last keep or drop.
+    kept: Option<Value>,
+    counted: Option<Value>,
+}
+
+impl PoolUsage {
+    /// The usage of `node`'s first operand, given that `self` is the usage of `node`.
+    pub fn for_operand(self, node: &TraceNode) -> Self {
+        let operand = |position: usize| node.children.get(position)?.value.as_ref();
+        match node.kind() {
+            _ if is_selection(node) => Self { kept: self.kept.or(node.value.clone()), ..self },
+            Some(ExprKind::PatternOp(PatternOp::Count, _, pattern)) => {
+                let mut positions = 1..;
+                let pattern =
+                    pattern.try_map(|_| positions.next().and_then(operand).cloned().ok_or(()));
+                let matched = operand(0).zip(pattern.ok());
+                Self {
+                    kept: None,
+                    counted: matched.map(|(pool, p)| PatternOp::Keep.apply(pool, &p)),
+                }
+            }
+            Some(ExprKind::Op(Op::Beats, _)) => {
+                let descending = |side| operand(side).map_or(&[][..], Value::items).iter().rev();
+                let pairs = descending(0).zip(descending(1));
+                let winners = pairs.filter(|(ours, theirs)| ours > theirs).map(|(ours, _)| ours);
+                Self { kept: None, counted: Some(Value::List(winners.cloned().collect())) }
+            }
+            _ => Self::default(),
+        }
+    }
+
+    /// A pool that was rolled earlier, or made by `of`.
+    pub fn display_pool(&self, faces: &[Value], ty: &Type) -> DisplayPool {
+        let statuses = self.statuses(faces.iter());
+        elide_middle(faces.len(), |position| DisplayDie {
+            fate: statuses.get(position).copied().unwrap_or(DieStatus::Kept),
+            ..plain_die(&faces[position], ty)
+        })
+    }
+
+    /// The dice of one roll, in the order that they were first thrown.
+    pub fn display_throws(&self, throws: &[TracedThrow], ty: &Type) -> DisplayPool {
+        let mut dice: Vec<(DisplayDie, Value)> = Vec::new();
+        // For each original die, the index of its latest extra die.
+        let mut latest = Vec::new();
+        for TracedThrow { die, kind, face } in throws {
+            match kind {
+                ThrowKind::First => {
+                    latest.push(dice.len());
+                    dice.push((plain_die(face, ty), face.clone()));
+                }
+                ThrowKind::Reroll => {
+                    let (shown, value) = &mut dice[*die];
+                    shown.rerolled.push(std::mem::replace(&mut shown.face, Face::new(face, ty)));
+                    *value = face.clone();
+                }
+                ThrowKind::Explosion(Explosion::Add) => {
+                    let (shown, value) = &mut dice[*die];
+                    shown.added.push(Face::new(face, ty));
+                    *value = Value::Int(value.as_int().saturating_add(face.as_int()));
+                }
+                ThrowKind::Explosion(Explosion::Extra) => {
+                    let parent = std::mem::replace(&mut latest[*die], dice.len());
+                    dice[parent].0.brought_extra = true;
+                    dice.push((plain_die(face, ty), face.clone()));
+                }
+            }
+        }
+        let statuses = self.statuses(dice.iter().map(|(_, value)| value));
+        dice.iter_mut().zip(statuses).for_each(|((shown, _), status)| shown.fate = status);
+        elide_middle(dice.len(), |position| dice[position].0.clone())
+    }
+
+    /// Among equal faces the earlier are kept. Empty if no method kept, dropped or counted.
+    fn statuses<'v>(&self, faces: impl Iterator<Item = &'v Value>) -> Vec<DieStatus> {
+        if self.kept.is_none() && self.counted.is_none() {
+            return Vec::new();
+        }
+        let mut kept = FaceCounts::from_pool(self.kept.as_ref());
+        let mut counted = FaceCounts::from_pool(self.counted.as_ref());
+        let status = |face| {
+            if self.kept.is_some() && !kept.take(face) {
+                DieStatus::Dropped
+            } else if counted.take(face) {
+                DieStatus::Counted
+            } else {
+                DieStatus::Kept
+            }
+        };
+        faces.map(status).collect()
+    }
+}
+
+/// A multiset of faces.
+struct FaceCounts<'v>(FxHashMap<&'v Value, usize>);
+
+impl<'v> FaceCounts<'v> {
+    fn from_pool(pool: Option<&'v Value>) -> Self {
+        let mut counts = FxHashMap::default();
+        for face in pool.into_iter().flat_map(Value::items) {
+            *counts.entry(face).or_default() += 1;
+        }
+        Self(counts)
+    }
+
+    /// Removes one copy of `face`, and returns whether there was one.
+    fn take(&mut self, face: &Value) -> bool {
+        self.0.get_mut(face).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    }
+}
+
+fn plain_die(face: &Value, ty: &Type) -> DisplayDie {
+    let (rerolled, added, face) = (Vec::new(), Vec::new(), Face::new(face, ty));
+    DisplayDie { rerolled, face, added, brought_extra: false, fate: DieStatus::Kept }
+}
+
+fn elide_middle(count: usize, die: impl Fn(usize) -> DisplayDie) -> DisplayPool {
+    if count <= MAX_DICE_SHOWN {
+        return DisplayPool { dice: (0..count).map(die).collect(), left_out: 0 };
+    }
+    let ends = (0..DICE_AT_EACH_END).chain(count - DICE_AT_EACH_END..count);
+    DisplayPool { dice: ends.map(die).collect(), left_out: count - 2 * DICE_AT_EACH_END }
+}

@@ -1,0 +1,61 @@
+//! Dynamic taint analysis over one run of a rule: which locals depend on dice.
+
+use rustc_hash::FxHashSet;
+
+use crate::eval::trace::{TraceEvent, TraceNode};
+use crate::program::{ExprKind, LocalId, Op};
+use crate::source::with_stack;
+
+#[derive(Default)]
+pub struct DiceTaint {
+    /// Locals assigned from, or iterating over, dice or another tainted local.
+    tainted: FxHashSet<LocalId>,
+    /// Pool locals whose sum is used.
+    summed: FxHashSet<LocalId>,
+}
+
+impl DiceTaint {
+    pub fn analyse(run: &TraceNode) -> Self {
+        let mut taint = Self::default();
+        taint.propagate(run);
+        taint
+    }
+
+    pub fn is_summed(&self, local: LocalId) -> bool {
+        self.summed.contains(&local)
+    }
+
+    /// Whether this throws dice, or reads a tainted local.
+    pub fn is_tainted(&self, node: &TraceNode) -> bool {
+        node.throw_count > 0
+            || matches!(node.kind(), Some(ExprKind::Local(local)) if self.tainted.contains(local))
+            || with_stack(|| local_children(node).any(|child| self.is_tainted(child)))
+    }
+
+    fn propagate(&mut self, node: &TraceNode) {
+        if let Some(ExprKind::For { local, .. }) = node.kind()
+            && node
+                .children
+                .iter()
+                .take_while(|x| x.expr().is_some())
+                .any(|iterable| self.is_tainted(iterable))
+        {
+            self.tainted.insert(*local);
+        }
+        with_stack(|| local_children(node).for_each(|child| self.propagate(child)));
+        match (node.kind(), node.children.first().and_then(TraceNode::kind)) {
+            (Some(ExprKind::Op(Op::Sum, _)), Some(ExprKind::Local(pool))) => {
+                self.summed.insert(*pool);
+            }
+            (Some(ExprKind::Assign { local, .. }), _) if self.is_tainted(node) => {
+                self.tainted.insert(*local);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A node's children, excluding the body of a callee.
+fn local_children<'n, 'p>(node: &'n TraceNode<'p>) -> impl Iterator<Item = &'n TraceNode<'p>> {
+    node.children.iter().filter(|child| !matches!(child.event, TraceEvent::Body(_)))
+}

@@ -1,0 +1,58 @@
+//! Runs a test's function, and delegates each [`TestOp`] to a hook.
+
+use super::dice::DiceSource;
+use super::error::EvalError;
+use super::evaluator::{EvalResult, Evaluator, Unwind};
+use crate::program::{Expr, FunctionId, Program, TestOp, Value};
+
+/// Takes `&self` because it is re-entrant: a test operation's operands may contain others.
+pub trait TestHook<'p> {
+    /// Evaluates `expr`, whose operation is `op`. Its operands have not been evaluated.
+    fn handle(
+        &self,
+        test: &mut SuspendedTest<'_, 'p, '_>,
+        op: TestOp,
+        operands: &'p [Expr],
+        expr: &'p Expr,
+    ) -> Result<Value, EvalError>;
+}
+
+/// The evaluator, suspended at a test operation.
+pub struct SuspendedTest<'e, 'p, 'd>(pub(super) &'e mut Evaluator<'p, 'd>);
+
+pub fn run_test<'p>(
+    program: &'p Program,
+    test: FunctionId,
+    dice: &mut dyn DiceSource,
+    hook: &dyn TestHook<'p>,
+) -> Result<(), EvalError> {
+    let mut evaluator = Evaluator::new(program, dice);
+    evaluator.hook = Some(hook);
+    evaluator.run(test, &[]).map(drop)
+}
+
+impl<'p> SuspendedTest<'_, 'p, '_> {
+    pub fn eval(&mut self, expr: &'p Expr) -> Result<Value, EvalError> {
+        match self.0.eval(expr) {
+            Ok(value) | Err(Unwind::Return(value)) => Ok(value),
+            Err(Unwind::Error(error)) => Err(error),
+        }
+    }
+
+    /// The values of the test's locals. An unassigned one is `Nothing`.
+    pub fn locals(&self) -> &[Value] {
+        self.0.locals()
+    }
+}
+
+impl<'p> Evaluator<'p, '_> {
+    pub(super) fn eval_test_op(
+        &mut self,
+        op: TestOp,
+        operands: &'p [Expr],
+        expr: &'p Expr,
+    ) -> EvalResult {
+        let Some(hook) = self.hook else { return Ok(Value::Nothing) };
+        hook.handle(&mut SuspendedTest(self), op, operands, expr).map_err(Unwind::Error)
+    }
+}

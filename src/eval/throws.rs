@@ -1,0 +1,202 @@
+//! Throwing dice and drawing cards, in the order that seeds and replays rely on.
+//!
+//! A roll's operands come first, then every first throw, then the re-rolls in waves, then the
+//! explosions in waves. Each wave goes in die order.
+
+use super::dice::{DieFaces, DieRef};
+use super::error::{EvalError, EvalErrorKind};
+use super::evaluator::{EvalResult, Evaluator, Unwind, fault_at, value_size};
+use super::trace::{ThrowKind, TracedThrow};
+use crate::program::{
+    ComparisonOperator, Explosion, Expr, Fault, Op, Pattern, RethrowClause, RollExpr, RollFaces,
+    Type, Value, check_dice_count, check_die_sides,
+};
+use crate::source::{Diagnostic, Span, limits};
+
+/// Every face is stored for replay, so a throw costs enough steps to bound that memory.
+const STEPS_PER_THROW: usize = 8;
+
+/// A [`RethrowClause`] with its operands evaluated.
+struct EvaluatedRethrow {
+    kind: ThrowKind,
+    pattern: Option<Pattern<Value>>,
+    limit: Option<i64>,
+}
+
+impl<'p> Evaluator<'p, '_> {
+    pub(super) fn eval_roll(&mut self, roll: &'p RollExpr, expr: &'p Expr) -> EvalResult {
+        let (span, ty) = (expr.span, expr.ty.item());
+        let count = self.eval(&roll.count)?.as_int();
+        let faces = match &roll.faces {
+            RollFaces::Sides(sides) => vec![self.eval(sides)?],
+            RollFaces::Listed(faces) => self.eval_all(faces)?,
+        };
+        let mut rethrows = Vec::new();
+        if let Some(reroll) = &roll.reroll {
+            rethrows.push(self.eval_rethrow(ThrowKind::Reroll, reroll)?);
+        }
+        if let Some((explosion, rethrow)) = &roll.explosion {
+            rethrows.push(self.eval_rethrow(ThrowKind::Explosion(*explosion), rethrow)?);
+        }
+
+        let count = check_dice_count(count).map_err(fault_at(span))?;
+        let faces = match roll.faces {
+            RollFaces::Sides(_) => {
+                DieFaces::Numbered(check_die_sides(faces[0].as_int()).map_err(fault_at(span))?)
+            }
+            RollFaces::Listed(_) => DieFaces::Listed(&faces),
+        };
+        let die = DieRef { faces, ty, span };
+        let patterns = rethrows.iter().map(|rethrow| self.terminating_pattern(rethrow, &die));
+        let patterns = patterns.collect::<EvalResult<Vec<_>>>()?;
+
+        self.begin_throws(&die, count, false)?;
+        let mut pool = Vec::with_capacity(count);
+        for position in 0..count {
+            pool.push(self.throw(&die, ty, position, ThrowKind::First)?.1);
+        }
+        for (rethrow, pattern) in rethrows.iter().zip(&patterns) {
+            self.run_rethrows(&die, ty, rethrow, pattern, &mut pool)?;
+        }
+        Ok(Value::pool(pool))
+    }
+
+    pub(super) fn eval_draw(
+        &mut self,
+        deck: &'p Expr,
+        count: Option<&'p Expr>,
+        span: Span,
+    ) -> EvalResult {
+        let ty = deck.ty.item();
+        let deck = self.eval(deck)?;
+        let wanted = count.map_or(Ok(Value::Int(1)), |count| self.eval(count))?.as_int();
+        self.charge(value_size(&deck), span)?;
+        let mut left = deck.items().to_vec();
+        if wanted < 0 {
+            return Err(fault_at(span)(Fault::NegativeCount { count: wanted, action: "draw" }));
+        } else if wanted > left.len() as i64 {
+            return Err(fault_at(span)(Fault::DeckExhausted { wanted, left: left.len() }));
+        }
+
+        self.begin_throws(
+            &DieRef { faces: DieFaces::Deck(&left), ty, span },
+            wanted as usize,
+            false,
+        )?;
+        let mut hand = Vec::new();
+        for card in 0..wanted as usize {
+            let die = DieRef { faces: DieFaces::Deck(&left), ty, span };
+            let (position, _) = self.throw(&die, ty, card, ThrowKind::First)?;
+            hand.push(left.swap_remove(position));
+        }
+        Ok(if count.is_some() { Value::List(hand.into()) } else { hand.swap_remove(0) })
+    }
+
+    fn eval_rethrow(
+        &mut self,
+        kind: ThrowKind,
+        rethrow: &'p RethrowClause,
+    ) -> EvalResult<EvaluatedRethrow> {
+        let pattern =
+            rethrow.pattern.as_ref().map(|pattern| self.eval_pattern(pattern)).transpose()?;
+        let limit = rethrow.limit.as_ref().map(|limit| self.eval(limit)).transpose()?;
+        Ok(EvaluatedRethrow { kind, pattern, limit: limit.as_ref().map(Value::as_int) })
+    }
+
+    /// The pattern of faces to rethrow, after checking that rethrowing can terminate.
+    fn terminating_pattern(
+        &mut self,
+        rethrow: &EvaluatedRethrow,
+        die: &DieRef,
+    ) -> EvalResult<Pattern<Value>> {
+        let highest = || Pattern::from_comparison(ComparisonOperator::Equal, die.highest());
+        let pattern = rethrow.pattern.clone().unwrap_or_else(highest);
+        match rethrow.limit {
+            Some(0..) => Ok(pattern),
+            Some(count) => {
+                Err(fault_at(die.span)(Fault::NegativeCount { count, action: "throw again" }))
+            }
+            None => {
+                for position in 0..die.sides() {
+                    self.charge(pattern.0.len(), die.span)?;
+                    if !pattern.matches(&die.face(position)) {
+                        return Ok(pattern);
+                    }
+                }
+                Err(fault_at(die.span)(Fault::InfiniteRethrow))
+            }
+        }
+    }
+
+    fn run_rethrows(
+        &mut self,
+        die: &DieRef,
+        ty: &'p Type,
+        rethrow: &EvaluatedRethrow,
+        pattern: &Pattern<Value>,
+        pool: &mut Vec<Value>,
+    ) -> EvalResult<()> {
+        // The index of each original die, with the latest face of it or of its extra die.
+        let mut wave: Vec<_> = pool.iter().cloned().enumerate().collect();
+        for _ in 0..rethrow.limit.unwrap_or(i64::MAX) {
+            self.charge(wave.len().saturating_mul(pattern.0.len()), die.span)?;
+            wave.retain(|(_, face)| pattern.matches(face));
+            if wave.is_empty() {
+                break;
+            }
+            self.begin_throws(die, wave.len(), true)?;
+            for (position, face) in &mut wave {
+                *face = self.throw(die, ty, *position, rethrow.kind)?.1;
+                apply_rethrow(pool, *position, face.clone(), rethrow.kind)
+                    .map_err(fault_at(die.span))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin_throws(&mut self, die: &DieRef, count: usize, is_rethrow: bool) -> EvalResult<()> {
+        self.charge(count * STEPS_PER_THROW, die.span)?;
+        if count == 0 {
+            return Ok(());
+        }
+        self.dice.begin_throws(die, count, is_rethrow).map_err(mismatch_at(die.span))
+    }
+
+    /// Returns the face's position on the die, and the face. `die_index` is within the roll.
+    fn throw(
+        &mut self,
+        die: &DieRef,
+        ty: &'p Type,
+        die_index: usize,
+        kind: ThrowKind,
+    ) -> EvalResult<(usize, Value)> {
+        let position = self.dice.throw(die).map_err(mismatch_at(die.span))?;
+        let face = die.face(position);
+        self.thrown.push((face.clone(), ty));
+        self.trace.record_throw(TracedThrow { die: die_index, kind, face: face.clone() });
+        Ok((position, face))
+    }
+}
+
+fn apply_rethrow(
+    pool: &mut Vec<Value>,
+    die: usize,
+    face: Value,
+    kind: ThrowKind,
+) -> Result<(), Fault> {
+    match kind {
+        ThrowKind::First | ThrowKind::Reroll => pool[die] = face,
+        ThrowKind::Explosion(Explosion::Add) => {
+            pool[die] = Op::Add.apply(&[pool[die].clone(), face])?;
+        }
+        ThrowKind::Explosion(Explosion::Extra) if pool.len() == limits::DICE.max => {
+            return Err(Fault::Limit(limits::DICE));
+        }
+        ThrowKind::Explosion(Explosion::Extra) => pool.push(face),
+    }
+    Ok(())
+}
+
+fn mismatch_at(span: Span) -> impl Fn(Box<Diagnostic>) -> Unwind {
+    move |mismatch| Unwind::Error(EvalError::new(EvalErrorKind::ReplayMismatch(mismatch), span))
+}

@@ -1,0 +1,161 @@
+//! The execution trace of one roll, from which its explanation is built.
+//!
+//! Its size is bounded: a loop keeps only its first and last iterations, and a full trace records
+//! only that it was truncated.
+
+use crate::program::{Explosion, Expr, ExprKind, Function, Value};
+use crate::source::{Span, with_stack};
+
+/// A long loop keeps this many iterations from its start.
+pub(super) const HEAD_ITERATIONS: usize = 8;
+/// A long loop keeps this many iterations from its end.
+pub(super) const TAIL_ITERATIONS: usize = 4;
+const MAX_NODES: usize = 200_000;
+
+pub(super) struct Trace<'p> {
+    /// The nodes being evaluated, outermost first. Empty if tracing is disabled.
+    stack: Vec<TraceNode<'p>>,
+    /// How many open nodes went unrecorded because the trace was full.
+    unrecorded_depth: usize,
+    node_count: usize,
+    pub is_truncated: bool,
+}
+
+pub(super) struct TraceNode<'p> {
+    pub event: TraceEvent<'p>,
+    /// `None` if it failed, or left its rule by `return`.
+    pub value: Option<Value>,
+    /// In evaluation order.
+    pub children: Vec<TraceNode<'p>>,
+    pub throws: Vec<TracedThrow>,
+    /// Includes the iterations that were evicted from `children`.
+    pub iterations: usize,
+    /// Includes the throws of all descendants.
+    pub throw_count: usize,
+    size: usize,
+}
+
+pub(super) enum TraceEvent<'p> {
+    Expr(&'p Expr),
+    /// The run of a function's body, which follows the arguments of its call.
+    Body(&'p Function),
+    /// One iteration of a loop or of an `of`, with the item that a `for` bound.
+    Iteration(Option<Value>),
+}
+
+pub(super) struct TracedThrow {
+    /// The index of the original die that this throw belongs to.
+    pub die: usize,
+    pub kind: ThrowKind,
+    pub face: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ThrowKind {
+    First,
+    Reroll,
+    Explosion(Explosion),
+}
+
+impl<'p> Trace<'p> {
+    pub fn disabled() -> Self {
+        Self { stack: Vec::new(), unrecorded_depth: 0, node_count: 0, is_truncated: false }
+    }
+
+    pub fn enabled() -> Self {
+        Self { stack: vec![TraceNode::new(TraceEvent::Iteration(None))], ..Self::disabled() }
+    }
+
+    pub fn open(&mut self, event: TraceEvent<'p>) {
+        if self.stack.is_empty() {
+            return;
+        }
+        if self.unrecorded_depth > 0 || self.node_count >= MAX_NODES {
+            self.is_truncated = true;
+            self.unrecorded_depth += 1;
+        } else {
+            self.node_count += 1;
+            self.stack.push(TraceNode::new(event));
+        }
+    }
+
+    pub fn close(&mut self, value: Option<&Value>) {
+        if self.unrecorded_depth > 0 {
+            self.unrecorded_depth -= 1;
+        } else if let Some(mut node) = self.stack.pop()
+            && let Some(parent) = self.stack.last_mut()
+        {
+            node.value = value.cloned();
+            self.node_count -= parent.push_child(node);
+        }
+    }
+
+    pub fn record_throw(&mut self, throw: TracedThrow) {
+        let Some(node) = self.stack.last_mut() else { return };
+        node.throw_count += 1;
+        if self.unrecorded_depth == 0 {
+            node.throws.push(throw);
+        }
+    }
+
+    /// The root: the run of the entry function.
+    pub fn finish(mut self) -> Option<TraceNode<'p>> {
+        self.stack.pop()?.children.pop()
+    }
+}
+
+impl<'p> TraceNode<'p> {
+    fn new(event: TraceEvent<'p>) -> Self {
+        let (children, throws) = (Vec::new(), Vec::new());
+        Self { event, value: None, children, throws, iterations: 0, throw_count: 0, size: 1 }
+    }
+
+    pub fn expr(&self) -> Option<&'p Expr> {
+        if let TraceEvent::Expr(expr) = self.event { Some(expr) } else { None }
+    }
+
+    pub fn kind(&self) -> Option<&'p ExprKind> {
+        self.expr().map(|expr| &expr.kind)
+    }
+
+    pub fn span(&self) -> Span {
+        match self.event {
+            TraceEvent::Expr(expr) => expr.span,
+            TraceEvent::Body(function) => function.span,
+            TraceEvent::Iteration(_) => self.children.last().map(Self::span).unwrap_or_default(),
+        }
+    }
+
+    /// For a call whose body was entered: the arguments, the callee and its run.
+    pub fn as_call(&self) -> Option<(&[Self], &'p Function, &Self)> {
+        match self.children.split_last()? {
+            (run @ Self { event: TraceEvent::Body(function), .. }, arguments) => {
+                Some((arguments, function, run))
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds a child, and returns the number of nodes evicted to make room for it.
+    fn push_child(&mut self, child: Self) -> usize {
+        let is_iteration = matches!(child.event, TraceEvent::Iteration(_));
+        self.iterations += usize::from(is_iteration);
+        self.throw_count += child.throw_count;
+        self.size += child.size;
+        self.children.push(child);
+        if !is_iteration || self.iterations <= HEAD_ITERATIONS + TAIL_ITERATIONS {
+            return 0;
+        }
+        let evicted = self.children.remove(self.children.len() - 1 - TAIL_ITERATIONS).size;
+        self.size -= evicted;
+        evicted
+    }
+}
+
+impl Drop for TraceNode<'_> {
+    fn drop(&mut self) {
+        if !self.children.is_empty() {
+            with_stack(|| self.children.clear());
+        }
+    }
+}

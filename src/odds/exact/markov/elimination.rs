@@ -1,0 +1,162 @@
+//! Sparse LU factorisation of a chain component, in floats or modulo a prime: O(n³) at worst.
+//!
+//! Each pivot is the sum of its row's other transitions (the Grassmann-Taksar-Heyman algorithm).
+//! Nothing is subtracted, so floats stay accurate however small the probability of exit.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::{AddAssign, Mul};
+
+use crate::odds::exact::budget::{EngineResult, WorkBudget};
+
+/// A strongly connected component of the chain, numbered in elimination order.
+///
+/// Solving it gives each state's *visits*: the factor that, times a transition's weight, is the
+/// total mass that flows along that transition.
+pub struct ChainComponent<W> {
+    /// The transitions to other states of the component.
+    pub transitions: Vec<Vec<(u32, W)>>,
+    /// Each state's total weight of transitions out of the component.
+    pub exit_weights: Vec<W>,
+    /// The mass that enters each state from outside.
+    pub inflow: Vec<W>,
+}
+
+impl<W> Default for ChainComponent<W> {
+    fn default() -> Self {
+        Self { transitions: Vec::new(), exit_weights: Vec::new(), inflow: Vec::new() }
+    }
+}
+
+pub trait Scalar: Copy + Default + AddAssign + Mul<Output = Self> {
+    /// The cost of one multiply-add.
+    const COST: usize;
+
+    fn reciprocal(self) -> Self;
+}
+
+impl Scalar for f64 {
+    const COST: usize = 1;
+
+    fn reciprocal(self) -> Self {
+        self.recip()
+    }
+}
+
+pub fn solve_floats(
+    component: &ChainComponent<f64>,
+    budget: &mut WorkBudget,
+) -> EngineResult<Vec<f64>> {
+    Ok(LuFactors::factorise(component, |weight| *weight, budget)?.solve(component.inflow.clone()))
+}
+
+/// A factorised component, which can be solved for any inflow.
+pub struct LuFactors<F> {
+    rows: Vec<LuRow<F>>,
+    pub entries: usize,
+}
+
+struct LuRow<F> {
+    /// The multipliers of earlier rows: this row of L.
+    lower: Vec<(u32, F)>,
+    /// The transitions to later states after elimination: this row of U.
+    upper: Vec<(u32, F)>,
+    exit_weight: F,
+    /// One over the sum of `upper` and `exit_weight`.
+    inverse_pivot: F,
+}
+
+impl<F: Scalar> LuFactors<F> {
+    pub fn factorise<W>(
+        component: &ChainComponent<W>,
+        convert: impl Fn(&W) -> F,
+        budget: &mut WorkBudget,
+    ) -> EngineResult<Self> {
+        let mut factors =
+            Self { rows: Vec::with_capacity(component.transitions.len()), entries: 0 };
+        let mut row = SparseRow::new(component.transitions.len());
+        for (state, (transitions, exit_weight)) in
+            (0..).zip(component.transitions.iter().zip(&component.exit_weights))
+        {
+            transitions
+                .iter()
+                .for_each(|(target, weight)| row.add(state, *target, convert(weight)));
+            let (mut lower, mut exit_weight) = (Vec::new(), convert(exit_weight));
+            while let Some(Reverse(pivot)) = row.lower.pop() {
+                let other = &factors.rows[pivot as usize];
+                let multiplier = row.take(pivot) * other.inverse_pivot;
+                budget.spend(other.upper.len() + 20, F::COST + 1)?;
+                other
+                    .upper
+                    .iter()
+                    .for_each(|&(target, weight)| row.add(state, target, multiplier * weight));
+                exit_weight += multiplier * other.exit_weight;
+                lower.push((pivot, multiplier));
+            }
+            // Drop the self-loop.
+            row.take(state);
+            let targets = std::mem::take(&mut row.upper);
+            let upper: Vec<_> =
+                targets.into_iter().map(|target| (target, row.take(target))).collect();
+            let mut diagonal = exit_weight;
+            upper.iter().for_each(|(_, weight)| diagonal += *weight);
+            factors.entries += lower.len() + upper.len();
+            WorkBudget::check_memory(factors.entries, 20)?;
+            factors.rows.push(LuRow {
+                lower,
+                upper,
+                exit_weight,
+                inverse_pivot: diagonal.reciprocal(),
+            });
+        }
+        Ok(factors)
+    }
+
+    pub fn solve(&self, mut flow: Vec<F>) -> Vec<F> {
+        for (state, row) in self.rows.iter().enumerate() {
+            let visits = flow[state] * row.inverse_pivot;
+            flow[state] = visits;
+            row.upper.iter().for_each(|&(target, weight)| flow[target as usize] += visits * weight);
+        }
+        for (state, row) in self.rows.iter().enumerate().rev() {
+            let visits = flow[state];
+            row.lower
+                .iter()
+                .for_each(|&(pivot, multiplier)| flow[pivot as usize] += visits * multiplier);
+        }
+        flow
+    }
+}
+
+/// A sparse accumulator for the row being eliminated, split at the diagonal.
+struct SparseRow<F> {
+    weights: Vec<F>,
+    is_present: Vec<bool>,
+    lower: BinaryHeap<Reverse<u32>>,
+    upper: Vec<u32>,
+}
+
+impl<F: Scalar> SparseRow<F> {
+    fn new(states: usize) -> Self {
+        let (weights, is_present) = (vec![F::default(); states], vec![false; states]);
+        Self { weights, is_present, lower: BinaryHeap::new(), upper: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, state: u32, target: u32, weight: F) {
+        self.weights[target as usize] += weight;
+        if !self.is_present[target as usize] {
+            self.is_present[target as usize] = true;
+            if target < state {
+                self.lower.push(Reverse(target));
+            } else if target > state {
+                self.upper.push(target);
+            }
+        }
+    }
+
+    fn take(&mut self, target: u32) -> F {
+        self.is_present[target as usize] = false;
+        std::mem::take(&mut self.weights[target as usize])
+    }
+}

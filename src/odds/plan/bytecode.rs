@@ -1,0 +1,286 @@
+//! A plan's bytecode, and the register machine that runs it from one roll to the next.
+//!
+//! The exact engine and the sampler differ only in how they handle a [`Suspension`].
+
+use smallvec::SmallVec;
+
+use super::operation::ValueOp;
+use super::{PoolSpec, Primitive, ValueInterner, Var};
+use crate::program::{Bounds, ComparisonOperator, Fault, Value};
+use crate::source::Span;
+
+/// The contents of a few registers.
+pub type SlotRow = SmallVec<[i64; 8]>;
+
+#[derive(Debug, Default)]
+pub struct Bytecode {
+    pub instructions: Vec<Instruction>,
+    /// The source span of each instruction.
+    pub spans: Vec<Span>,
+    pub computations: Vec<Computation>,
+    pub sites: Vec<CallSite>,
+    pub yields: Vec<Vec<u32>>,
+    /// The routines come first, in their order.
+    pub kernels: Vec<Kernel>,
+    /// A machine with the constants loaded.
+    pub initial_machine: Machine,
+    /// Which of the flattened inputs the result depends on.
+    pub used_inputs: Vec<bool>,
+}
+
+/// Operands are registers, destination first; `index` points into a table of [`Bytecode`].
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    Copy(u32, u32),
+    Add(u32, u32, u32),
+    Subtract(u32, u32, u32),
+    Min(u32, u32, u32),
+    Max(u32, u32, u32),
+    Less(u32, u32, u32),
+    AtMost(u32, u32, u32),
+    Equal(u32, u32, u32),
+    Other(Primitive, u32, u32, u32),
+    /// Copies a number that is in the accepted range; otherwise runs the computation.
+    RangeCheck {
+        out: u32,
+        number: u32,
+        index: u32,
+    },
+    Compute {
+        index: u32,
+    },
+    /// A conditional move: the second choice if the condition holds, else the first.
+    Select {
+        out: u32,
+        condition: u32,
+        choices: [u32; 2],
+    },
+    Jump {
+        to: u32,
+    },
+    JumpUnless {
+        condition: u32,
+        to: u32,
+    },
+    Roll {
+        index: u32,
+    },
+    Yield {
+        index: u32,
+        continues: bool,
+    },
+    Discard,
+}
+
+#[derive(Debug)]
+pub struct Computation {
+    pub operation: ValueOp,
+    pub operands: Vec<Var>,
+    pub out: Option<Var>,
+    pub accepted_range: Bounds,
+}
+
+/// A call to a kernel.
+#[derive(Debug)]
+pub struct CallSite {
+    pub kernel: usize,
+    pub arguments: Vec<u32>,
+    pub outputs: Vec<u32>,
+    /// Whether the kernel may be called again with the same arguments.
+    pub should_memoise: bool,
+}
+
+/// A probability kernel: a function from arguments to a distribution over rows of results.
+#[derive(Debug)]
+pub struct Kernel {
+    pub kind: KernelKind,
+    /// The registers that receive the arguments.
+    pub parameters: Vec<u32>,
+    pub width: usize,
+    /// For a possibly recursive rule, the registers to restore on return.
+    pub saved_registers: Option<Vec<u32>>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum KernelKind {
+    Block(KernelBody),
+    /// Its first parameters are its state. `controls_exit` marks those that affect termination.
+    Loop {
+        body: KernelBody,
+        is_counted: bool,
+        state: Vec<Var>,
+        controls_exit: Vec<bool>,
+    },
+    Pool(PoolSpec<CallSite>),
+    Beats(Box<[PoolSpec<CallSite>; 2]>),
+    Pair(Primitive, [CallSite; 2]),
+}
+
+/// A sequence of stages, between which equal states merge.
+#[derive(Debug, Default)]
+pub struct KernelBody {
+    pub stages: Vec<MergeStage>,
+}
+
+#[derive(Debug)]
+pub struct MergeStage {
+    pub start: usize,
+    /// The registers that make up the state on entry.
+    pub state: Vec<u32>,
+    /// The instruction count, which estimates the cost of one pass.
+    pub length: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct SpannedFault {
+    pub fault: Fault,
+    pub span: Span,
+}
+
+pub enum Suspension<'a> {
+    Roll(&'a CallSite),
+    /// The end of a stage, with its output registers. `continues` requests another loop iteration.
+    Yield {
+        registers: &'a [u32],
+        continues: bool,
+    },
+    Failed(Box<SpannedFault>),
+    Discarded,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Machine {
+    pub registers: Vec<i64>,
+    pub interner: ValueInterner,
+    /// Counts the list and pool items that operations process. The caller resets it.
+    pub steps: u64,
+}
+
+impl Machine {
+    /// Runs from `pc`, and leaves it just past the instruction that suspended.
+    #[inline(always)]
+    pub fn run<'a>(&mut self, code: &'a Bytecode, pc: &mut usize) -> Suspension<'a> {
+        loop {
+            let current = *pc;
+            *pc += 1;
+            let succeeded = match code.instructions[current] {
+                Instruction::Copy(out, from) => self.set(out, Some(self.get(from))),
+                Instruction::Add(out, x, y) => self.apply(Primitive::Add, out, x, y),
+                Instruction::Subtract(out, x, y) => self.apply(Primitive::Subtract, out, x, y),
+                Instruction::Min(out, x, y) => self.apply(Primitive::Min, out, x, y),
+                Instruction::Max(out, x, y) => self.apply(Primitive::Max, out, x, y),
+                Instruction::Less(out, x, y) => self.compare(ComparisonOperator::Less, out, x, y),
+                Instruction::AtMost(out, x, y) => {
+                    self.compare(ComparisonOperator::AtMost, out, x, y)
+                }
+                Instruction::Equal(out, x, y) => self.compare(ComparisonOperator::Equal, out, x, y),
+                Instruction::Other(primitive, out, x, y) => self.apply(primitive, out, x, y),
+                Instruction::RangeCheck { out, number, index: at }
+                    if code.computations[at as usize].accepted_range.contains(self.get(number)) =>
+                {
+                    self.set(out, Some(self.get(number)))
+                }
+                Instruction::RangeCheck { index: at, .. } | Instruction::Compute { index: at } => {
+                    match self.compute(&code.computations[at as usize], code.spans[current]) {
+                        Ok(()) => true,
+                        Err(error) => return Suspension::Failed(error),
+                    }
+                }
+                Instruction::Select { out, condition, choices } => {
+                    self.set(out, Some(self.get(choices[usize::from(self.get(condition) != 0)])))
+                }
+                Instruction::JumpUnless { condition, .. } if self.get(condition) != 0 => true,
+                Instruction::JumpUnless { to, .. } | Instruction::Jump { to } => {
+                    *pc = to as usize;
+                    true
+                }
+                Instruction::Roll { index: at } => {
+                    return Suspension::Roll(&code.sites[at as usize]);
+                }
+                Instruction::Yield { index: at, continues: again } => {
+                    return Suspension::Yield {
+                        registers: &code.yields[at as usize],
+                        continues: again,
+                    };
+                }
+                Instruction::Discard => return Suspension::Discarded,
+            };
+            if !succeeded {
+                return Suspension::Failed(self.arithmetic_error(code, current));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, register: u32) -> i64 {
+        self.registers[register as usize]
+    }
+
+    pub fn value(&self, var: Var) -> Value {
+        self.interner.decode(var.repr, self.get(var.register))
+    }
+
+    #[inline(always)]
+    pub fn row(&self, registers: &[u32]) -> SlotRow {
+        let mut row = SlotRow::new();
+        registers.iter().for_each(|register| row.push(self.get(*register)));
+        row
+    }
+
+    #[inline(always)]
+    pub fn load(&mut self, registers: &[u32], row: &[i64]) {
+        for (register, bits) in registers.iter().zip(row) {
+            self.registers[*register as usize] = *bits;
+        }
+    }
+
+    /// The two sets of registers must be disjoint or identical.
+    #[inline(always)]
+    pub fn copy(&mut self, from: &[u32], to: &[u32]) {
+        for (from, to) in from.iter().zip(to) {
+            self.registers[*to as usize] = self.get(*from);
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, out: u32, bits: Option<i64>) -> bool {
+        bits.map(|bits| self.registers[out as usize] = bits).is_some()
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, primitive: Primitive, out: u32, x: u32, y: u32) -> bool {
+        self.set(out, primitive.apply(self.get(x), self.get(y)))
+    }
+
+    #[inline(always)]
+    fn compare(&mut self, comparison: ComparisonOperator, out: u32, x: u32, y: u32) -> bool {
+        self.apply(Primitive::Compare(comparison), out, x, y)
+    }
+
+    #[inline(never)]
+    pub fn compute(
+        &mut self,
+        computation: &Computation,
+        span: Span,
+    ) -> Result<(), Box<SpannedFault>> {
+        let operands: SmallVec<[Value; 3]> =
+            computation.operands.iter().map(|x| self.value(*x)).collect();
+        let result = computation.operation.apply(&operands);
+        let (result, work) = result.map_err(|fault| Box::new(SpannedFault { fault, span }))?;
+        self.steps += 4 + work as u64;
+        if let Some(out) = computation.out {
+            self.registers[out.register as usize] = self.interner.encode(out.repr, &result);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn arithmetic_error(&self, code: &Bytecode, pc: usize) -> Box<SpannedFault> {
+        let fault = match code.instructions[pc] {
+            Instruction::Other(primitive, _, _, y) => primitive.fault(self.get(y)),
+            _ => Fault::Overflow,
+        };
+        Box::new(SpannedFault { fault, span: code.spans[pc] })
+    }
+}

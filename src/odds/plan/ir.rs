@@ -1,0 +1,221 @@
+//! The plan's IR: structured SSA, as nested blocks of steps that each define fresh variables.
+//!
+//! A block may read any variable of an enclosing block, and exports values only as results.
+
+use std::ops::BitOr;
+
+use rustc_hash::FxHashSet;
+
+use super::operation::ValueOp;
+use super::{FaceSource, PoolSpec, Primitive, Var};
+use crate::source::{Span, with_stack};
+
+#[derive(Clone, Debug, Default)]
+pub struct Routine {
+    pub parameters: Vec<Var>,
+    pub body: IrBlock,
+    /// Whether it may be re-entered while its variables are live.
+    pub is_recursive: bool,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct IrBlock {
+    pub steps: Vec<IrStep>,
+    pub results: Vec<Var>,
+}
+
+#[derive(Clone, Debug)]
+pub struct IrStep {
+    pub op: IrOp,
+    pub arguments: Vec<Var>,
+    pub outputs: Vec<Var>,
+    pub span: Span,
+    /// The distinct non-constant variables that it or its nested blocks read from outside.
+    pub free_vars: Vec<Var>,
+    /// Includes the effects of nested blocks.
+    pub effects: Effects,
+    own_effects: Effects,
+}
+
+#[derive(Clone, Debug)]
+pub enum IrOp {
+    Primitive(Primitive),
+    Value(ValueOp),
+    Discard,
+    /// Takes the first block if its argument holds, else the second.
+    If(Box<[IrBlock; 2]>),
+    /// Its arguments are the initial state.
+    Loop(Box<Loop>),
+    /// Holds the index of a routine.
+    Call(usize),
+    Pool(Box<PoolSpec<IrBlock>>),
+    /// The pairs that the first pool wins. Neither has statistics.
+    Beats(Box<[PoolSpec<IrBlock>; 2]>),
+    /// A block whose distribution is computed separately, and memoised.
+    Isolated(Box<IrBlock>),
+    /// The sum, difference or comparison of two independent numbers.
+    Pair(Primitive, Box<[IrBlock; 2]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub state: Vec<Var>,
+    /// Its results are: the continue flag; the next state; the loop's outputs on exit.
+    pub body: IrBlock,
+    /// Whether it is a `for`, which always terminates and never revisits a state.
+    pub is_counted: bool,
+    /// Which state variables affect termination.
+    pub controls_exit: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects {
+    pub rolls: bool,
+    /// It may fail, discard the outcome or diverge. Such steps are never removed or reordered.
+    /// Overflow does not count, or no dead counter could be removed.
+    pub may_abort: bool,
+}
+
+impl Effects {
+    pub const NONE: Self = Self { rolls: false, may_abort: false };
+
+    pub fn aborting_if(may_abort: bool) -> Self {
+        Self { rolls: false, may_abort }
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { rolls: self.rolls || other.rolls, may_abort: self.may_abort || other.may_abort }
+    }
+}
+
+impl IrStep {
+    pub fn new(
+        op: IrOp,
+        arguments: Vec<Var>,
+        outputs: Vec<Var>,
+        effects: Effects,
+        span: Span,
+    ) -> Self {
+        let free_vars = Vec::new();
+        let mut step =
+            Self { op, arguments, outputs, span, free_vars, effects, own_effects: effects };
+        step.reanalyse();
+        step
+    }
+
+    /// A step with the same span and own effects.
+    pub fn with_op(&self, op: IrOp, arguments: Vec<Var>, outputs: Vec<Var>) -> Self {
+        Self::new(op, arguments, outputs, self.own_effects, self.span)
+    }
+
+    /// Recomputes `free_vars` and `effects` after a change to `op`.
+    pub fn reanalyse(&mut self) {
+        let mut free_vars = self.arguments.clone();
+        free_vars.extend(self.op.pools().iter().flat_map(PoolSpec::operands));
+        self.effects = self.own_effects;
+        for block in self.op.blocks() {
+            free_vars.extend(block.free_vars());
+            self.effects = self.effects | block.effects();
+        }
+        if let IrOp::Loop(loop_op) = &self.op {
+            free_vars.retain(|var| !loop_op.state.contains(var));
+        }
+        self.free_vars = distinct_non_constants(free_vars);
+    }
+
+    /// Updates each directly nested block, then reanalyses the step.
+    pub fn update_blocks(&mut self, mut update: impl FnMut(&mut IrBlock)) {
+        let blocks = self.op.blocks_mut();
+        if !blocks.is_empty() {
+            with_stack(|| blocks.into_iter().for_each(&mut update));
+            self.reanalyse();
+        }
+    }
+}
+
+impl IrOp {
+    pub fn pools(&self) -> &[PoolSpec<IrBlock>] {
+        match self {
+            Self::Pool(pool) => std::slice::from_ref(pool),
+            Self::Beats(pools) => &pools[..],
+            _ => &[],
+        }
+    }
+
+    pub fn blocks(&self) -> Vec<&IrBlock> {
+        match self {
+            Self::If(blocks) | Self::Pair(_, blocks) => blocks.iter().collect(),
+            Self::Loop(loop_op) => vec![&loop_op.body],
+            Self::Isolated(block) => vec![block],
+            _ => (self.pools().iter())
+                .filter_map(|pool| match &pool.face_source {
+                    FaceSource::Repeats(item) => Some(item),
+                    _ => None,
+                })
+                .collect(),
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> Vec<&mut IrBlock> {
+        let pools = match self {
+            Self::If(blocks) | Self::Pair(_, blocks) => return blocks.iter_mut().collect(),
+            Self::Loop(loop_op) => return vec![&mut loop_op.body],
+            Self::Isolated(block) => return vec![block],
+            Self::Pool(pool) => std::slice::from_mut(&mut **pool),
+            Self::Beats(pools) => &mut pools[..],
+            _ => &mut [],
+        };
+        let items = pools.iter_mut().filter_map(|pool| match &mut pool.face_source {
+            FaceSource::Repeats(item) => Some(item),
+            _ => None,
+        });
+        items.collect()
+    }
+}
+
+impl IrBlock {
+    pub fn free_vars(&self) -> Vec<Var> {
+        let defined: FxHashSet<_> = self.steps.iter().flat_map(|step| &step.outputs).collect();
+        let used = self.steps.iter().flat_map(|step| &step.free_vars).chain(&self.results);
+        distinct_non_constants(used.filter(|var| !defined.contains(var)).copied().collect())
+    }
+
+    pub fn effects(&self) -> Effects {
+        self.steps.iter().fold(Effects::NONE, |effects, step| effects | step.effects)
+    }
+
+    /// Visits every step in pre-order, including nested ones.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a IrStep)) {
+        for step in &self.steps {
+            visit(step);
+            for block in step.op.blocks() {
+                with_stack(|| block.walk(visit));
+            }
+        }
+    }
+}
+
+// A long table nests blocks so deeply that derived `Clone` and `Drop` would overflow the stack.
+impl Clone for IrBlock {
+    fn clone(&self) -> Self {
+        Self { steps: with_stack(|| self.steps.clone()), results: self.results.clone() }
+    }
+}
+
+impl Drop for IrBlock {
+    fn drop(&mut self) {
+        with_stack(|| self.steps.clear());
+    }
+}
+
+/// Keeps the order of first occurrence.
+fn distinct_non_constants(mut vars: Vec<Var>) -> Vec<Var> {
+    let mut seen = FxHashSet::default();
+    vars.retain(|var| !var.is_constant && seen.insert(var.register));
+    vars
+}

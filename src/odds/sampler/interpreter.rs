@@ -1,0 +1,152 @@
+//! The scalar interpreter, which runs a kernel for a single trial.
+
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::pools::AliasCache;
+use crate::odds::Plan;
+use crate::odds::plan::{
+    Bytecode, CallSite, Kernel, KernelKind, Machine, SpannedFault, Suspension,
+};
+use crate::program::{Fault, Value};
+use crate::source::{Span, limits, with_stack};
+
+pub enum TrialAbort {
+    Failed(Box<SpannedFault>),
+    Discarded,
+}
+
+pub type TrialResult<T> = Result<T, TrialAbort>;
+
+pub fn fail_at(span: Span) -> impl Fn(Fault) -> TrialAbort {
+    move |fault| TrialAbort::Failed(Box::new(SpannedFault { fault, span }))
+}
+
+pub struct TrialInterpreter<'a> {
+    pub code: &'a Bytecode,
+    pub machine: Machine,
+    pub rng: Xoshiro256PlusPlus,
+    /// Indexed by kernel.
+    pub tables: Vec<AliasCache>,
+    /// The faces of the pools being rolled, innermost last.
+    pub faces: Vec<i64>,
+    pub scratch: Vec<i64>,
+    /// The total steps before the last reset.
+    pub previous_steps: u64,
+    depth: usize,
+}
+
+impl<'a> TrialInterpreter<'a> {
+    /// Loads the question's arguments into their registers.
+    pub fn new(plan: &'a Plan, inputs: &[Value]) -> Self {
+        let code = plan.sampler_code();
+        let mut machine = code.initial_machine.clone();
+        let arguments = plan.encode_inputs(code, inputs, &mut machine.interner);
+        machine.load(&code.kernels[0].parameters, &arguments);
+        Self {
+            code,
+            machine,
+            previous_steps: 0,
+            rng: Xoshiro256PlusPlus::seed_from_u64(0),
+            tables: code.kernels.iter().map(AliasCache::new).collect(),
+            faces: Vec::new(),
+            scratch: Vec::new(),
+            depth: 0,
+        }
+    }
+
+    pub fn start_batch(&mut self, seed: u64, batch: u64) {
+        // Seeding hashes its input, so the batches of neighbouring seeds are unrelated.
+        let base = rand::Rng::next_u64(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        self.rng = Xoshiro256PlusPlus::seed_from_u64(base ^ batch);
+    }
+
+    /// Resets the step count, and clears any state left by an abort.
+    pub fn reset_trial(&mut self) {
+        self.previous_steps += self.machine.steps;
+        (self.depth, self.machine.steps) = (0, 0);
+        self.faces.clear();
+    }
+
+    /// The registers that a body yields, and whether it requests another iteration.
+    fn run(&mut self, mut pc: usize) -> TrialResult<(&'a [u32], bool)> {
+        loop {
+            match self.machine.run(self.code, &mut pc) {
+                Suspension::Roll(site) if self.roll_from_table(site) => {}
+                Suspension::Roll(site) => self.roll(site)?,
+                Suspension::Yield { registers: slots, continues: again } => {
+                    return Ok((slots, again));
+                }
+                Suspension::Failed(error) => return Err(TrialAbort::Failed(error)),
+                Suspension::Discarded => return Err(TrialAbort::Discarded),
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub fn roll(&mut self, site: &CallSite) -> TrialResult<()> {
+        let kernel = &self.code.kernels[site.kernel];
+        let results = match &kernel.kind {
+            KernelKind::Block(_) | KernelKind::Loop { .. } if kernel.saved_registers.is_some() => {
+                return self.call_recursive(kernel, site);
+            }
+            KernelKind::Block(_) | KernelKind::Loop { .. } => self.call(site)?,
+            _ => return self.roll_pool(kernel, site),
+        };
+        self.machine.copy(results, &site.outputs);
+        Ok(())
+    }
+
+    /// Runs a block or a loop, and returns the registers that hold its results.
+    pub fn call(&mut self, site: &CallSite) -> TrialResult<&'a [u32]> {
+        let kernel = &self.code.kernels[site.kernel];
+        let arguments = self.machine.row(&site.arguments);
+        self.machine.load(&kernel.parameters, &arguments);
+        let (KernelKind::Block(body) | KernelKind::Loop { body, .. }) = &kernel.kind else {
+            return Ok(&[]);
+        };
+        let stage = &body.stages[0];
+        loop {
+            self.charge_steps(stage.length.min(16), kernel.span)?;
+            self.depth += 1;
+            // Checking the stack costs more than running a small rule.
+            let (registers, continues) = if self.depth < 16 {
+                self.run(stage.start)?
+            } else {
+                with_stack(|| self.run(stage.start))?
+            };
+            self.depth -= 1;
+            if !continues {
+                return Ok(registers);
+            }
+            let next = self.machine.row(registers);
+            self.machine.load(&kernel.parameters, &next);
+        }
+    }
+
+    /// Calls a rule that may already be running, saving and restoring its registers.
+    fn call_recursive(&mut self, kernel: &Kernel, site: &CallSite) -> TrialResult<()> {
+        if self.depth > 2 * limits::CALL_DEPTH.max {
+            return Err(fail_at(kernel.span)(Fault::Limit(limits::CALL_DEPTH)));
+        }
+        let registers = kernel.saved_registers.as_deref().unwrap_or_default();
+        let saved = self.faces.len();
+        self.faces.extend(registers.iter().map(|register| self.machine.get(*register)));
+        let results = self.call(site)?;
+        let results = self.machine.row(results);
+        self.machine.load(registers, &self.faces[saved..]);
+        self.faces.truncate(saved);
+        self.machine.load(&site.outputs, &results);
+        Ok(())
+    }
+
+    /// Counts steps towards the limit for one trial.
+    #[inline]
+    pub fn charge_steps(&mut self, steps: usize, span: Span) -> TrialResult<()> {
+        self.machine.steps += steps as u64;
+        if self.machine.steps > limits::ROLL_STEPS.max as u64 {
+            return Err(fail_at(span)(Fault::Limit(limits::ROLL_STEPS)));
+        }
+        Ok(())
+    }
+}

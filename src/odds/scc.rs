@@ -1,0 +1,73 @@
+//! Strongly connected components by an iterative form of Tarjan's algorithm, in O(V + E).
+//!
+//! A graph crate would need its own copy of a chain's millions of transitions.
+
+/// The components of a graph, in topological order.
+pub struct Components {
+    nodes: Vec<u32>,
+    /// Where each component ends in `nodes`, last component first.
+    ends: Vec<u32>,
+}
+
+impl Components {
+    /// `successors` may name nodes from `count` up, which are ignored.
+    pub fn tarjan<'a>(count: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
+        const FINISHED: u32 = u32::MAX;
+        let mut components = Self { nodes: Vec::with_capacity(count), ends: Vec::new() };
+        // Zero if unvisited; else the lowest height on `stack` that the node is known to reach.
+        let mut lowlink = vec![0; count];
+        let mut stack = Vec::new();
+        let mut path: Vec<(usize, &[u32], u32)> = Vec::new();
+        for root in 0..count {
+            let mut entering = (lowlink[root] == 0).then_some(root);
+            loop {
+                if let Some(node) = entering.take() {
+                    stack.push(node as u32);
+                    lowlink[node] = stack.len() as u32;
+                    path.push((node, successors(node), lowlink[node]));
+                }
+                let Some((node, edges_left, height)) = path.last_mut() else { break };
+                if let Some((&next, rest)) = edges_left.split_first() {
+                    match lowlink.get(next as usize) {
+                        Some(0) => {
+                            entering = Some(next as usize);
+                            continue;
+                        }
+                        Some(&reached) => lowlink[*node] = lowlink[*node].min(reached),
+                        None => {}
+                    }
+                    *edges_left = rest;
+                    continue;
+                }
+                if lowlink[*node] == *height {
+                    for member in stack.drain(*height as usize - 1..) {
+                        lowlink[member as usize] = FINISHED;
+                        components.nodes.push(member);
+                    }
+                    components.ends.push(components.nodes.len() as u32);
+                }
+                path.pop();
+            }
+        }
+        components
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
+        (0..self.ends.len()).rev().map(|index| {
+            let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+            &self.nodes[start as usize..self.ends[index] as usize]
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn components_come_before_those_that_they_lead_to() {
+        let edges: [&[u32]; 5] = [&[3], &[2, 9], &[1, 4], &[0, 1], &[4]];
+        let components = Components::tarjan(5, |node| edges[node]);
+        assert_eq!(components.iter().collect::<Vec<_>>(), [&[0, 3][..], &[1, 2], &[4]]);
+    }
+}

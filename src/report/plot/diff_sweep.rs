@@ -1,0 +1,105 @@
+//! Plots a rule's diff over swept inputs: lines or bars for one input, and heat maps for more.
+
+use super::bars::{BarChart, MAX_ROWS};
+use super::colour_map::ColourMap;
+use super::data::{Datum, Dimension};
+use super::figure::{Figure, MAX_PANELS, Panel};
+use super::heat_map::HeatMap;
+use super::lines::LineChart;
+use super::paired::{self, DatumPair};
+use super::scale::TickFormat;
+use crate::report::diff::matrix::{DiffMeasure, changed_measures, placeholder};
+use crate::report::diff::{format_settings, single_projection};
+use crate::report::units::DisplayUnit;
+use crate::source::english::join_list;
+use crate::study::diff::{Delta, Diff, DiffRow, RuleDiff, SettingAxis};
+use crate::study::{is_number, to_f64};
+
+/// Adds a rule's charts and returns how many were omitted. `cells` is the heat-map cell budget.
+pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize) -> usize {
+    let (outer, inner) = rule.axes.split_at(rule.axes.len().saturating_sub(2));
+    let dimensions: Vec<_> = inner.iter().map(to_dimension).collect();
+    let size = dimensions.iter().map(|dimension| dimension.labels.len()).product();
+    let (first, mut omitted) = (figure.panels.len(), 0);
+    let measures = changed_measures(rule);
+    // Line charts of probabilities appear side by side, so they share a y scale.
+    let probabilities =
+        measures.iter().take(MAX_PANELS).filter(|measure| measure.unit == DisplayUnit::Probability);
+    let numbers =
+        probabilities.flat_map(|measure| rule.rows.iter().flat_map(|row| measure.numbers(row)));
+    let max_probability = numbers.flatten().map(|number| number.value).fold(0.0, f64::max);
+    for measure in measures {
+        let name = measure.name(single_projection(diff));
+        figure
+            .notes
+            .extend((measure.unit == DisplayUnit::Probability).then(|| paired::UNIT_NOTE.into()));
+        let is_full = |figure: &Figure, cells| figure.panels.len() >= MAX_PANELS || cells == 0;
+        if is_full(figure, *cells) {
+            omitted += rule.rows.len() / size;
+        } else if let [y_axis, x_axis] = &dimensions[..] {
+            let changes = rule.rows.iter().filter_map(|row| change_datum(&measure, row).value());
+            let title = format!("change in the {name}");
+            let colour_map = ColourMap::new(title, changes, TickFormat::Change(measure.unit));
+            for rows in rule.rows.chunks(size) {
+                if is_full(figure, *cells) {
+                    omitted += 1;
+                    continue;
+                }
+                let cell =
+                    |row, column| change_datum(&measure, &rows[row * x_axis.labels.len() + column]);
+                let outer_settings = rows[0].inputs[..outer.len()].iter();
+                let outer_settings: Vec<_> =
+                    outer_settings.map(|x| format!("{}={}", x.name, x.text)).collect();
+                figure.panels.push(Panel::new(
+                    outer_settings.join(" "),
+                    HeatMap::new([y_axis, x_axis], &colour_map, cell),
+                ));
+                *cells = cells.saturating_sub(HeatMap::cell_count([y_axis, x_axis]));
+            }
+            figure.panels.push(Panel::new("", colour_map));
+            figure.notes.extend(dimensions.iter().filter_map(HeatMap::omission_note));
+        } else if dimensions[0].is_continuous() {
+            let pairs = rule.rows.iter().map(|row| to_pair(&measure, row));
+            let lines = paired::line_chart(dimensions[0].clone(), name, measure.unit, pairs);
+            let min_y_max =
+                if measure.unit == DisplayUnit::Probability { max_probability } else { 0.0 };
+            figure.panels.push(Panel::new("", LineChart { min_y_max, ..lines }));
+        } else {
+            let rows = dimensions[0].labels.iter().zip(&rule.rows).take(MAX_ROWS);
+            let rows = rows.map(|(label, row)| paired::bar_row(label, to_pair(&measure, row)));
+            let bars = paired::bar_chart(&dimensions[0].name, &name, measure.unit, rows.collect());
+            figure.panels.push(Panel::new("", bars));
+            figure.notes.extend(BarChart::omission_note(&dimensions[0]));
+        }
+    }
+    if let Some(panel) = figure.panels.get_mut(first) {
+        let fixed = format_settings(rule, &[]);
+        let suffix = if fixed.is_empty() { fixed } else { format!(", with {fixed}") };
+        let names: Vec<_> = rule.axes.iter().map(|axis| axis.name.as_str()).collect();
+        panel.section =
+            Some(format!("{}, by {}{suffix}", rule.name, join_list(names.iter().copied(), "and")));
+    }
+    omitted
+}
+
+fn to_pair(measure: &DiffMeasure, row: &DiffRow) -> DatumPair {
+    let ([before, after], [old, new, change]) = (measure.numbers(row), measure.format_cells(row));
+    ([Datum::new(before, old), Datum::new(after, new)], change)
+}
+
+fn change_datum(measure: &DiffMeasure, row: &DiffRow) -> Datum {
+    let [Some(before), Some(after)] = measure.numbers(row) else {
+        let reason = placeholder(row, 1).or(placeholder(row, 0));
+        return Datum::new(None, reason.unwrap_or("-").into());
+    };
+    Datum::from_change(&Delta { label: String::new(), before, after }, measure.unit)
+}
+
+fn to_dimension(axis: &SettingAxis) -> Dimension {
+    let is_numeric = axis.values.iter().all(|choice| is_number(&choice.ty));
+    Dimension {
+        name: axis.name.clone(),
+        labels: axis.values.iter().map(|choice| choice.text.clone()).collect(),
+        numbers: axis.values.iter().filter(|_| is_numeric).map(|x| to_f64(&x.value)).collect(),
+    }
+}

@@ -1,0 +1,236 @@
+//! A heat map: a coloured cell for each pair of two inputs' values, labelled if the text fits.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use super::canvas::{BACKGROUND, Canvas, FOREGROUND, Rect, SILVER, Stroke, TextAnchor};
+use super::colour_map::ColourMap;
+use super::data::{Datum, Dimension};
+use super::figure::Chart;
+use super::font::{AXIS, Font, NUMBER, SMALL, SMALL_NUMBER};
+use super::scale::draw_x_title;
+use crate::source::limits::format_thousands;
+
+/// An axis with more values than this is subsampled at a regular stride.
+const MAX_AXIS_VALUES: usize = 51;
+/// Further charts are omitted once a figure has this many cells.
+pub const MAX_CELLS: usize = 5_000;
+const ROW_HEIGHT: f64 = 32.0;
+const MAX_ROTATED_WIDTH: f64 = 150.0;
+const PADDING: f64 = 8.0;
+
+pub struct HeatMap {
+    y_axis: Dimension,
+    x_axis: Dimension,
+    /// In row-major order.
+    cells: Vec<Datum>,
+    colour_map: ColourMap,
+}
+
+impl HeatMap {
+    /// `cell` takes an index into `y_axis` and one into `x_axis`.
+    pub fn new(
+        [y_axis, x_axis]: [&Dimension; 2],
+        colour_map: &ColourMap,
+        cell: impl Fn(usize, usize) -> Datum,
+    ) -> Self {
+        let pairs = visible_indices(y_axis)
+            .flat_map(|row| visible_indices(x_axis).map(move |column| (row, column)));
+        let cells = pairs.map(|(row, column)| cell(row, column)).collect();
+        let [y_axis, x_axis] = [y_axis, x_axis].map(|dimension| Dimension {
+            name: dimension.name.clone(),
+            labels: visible_indices(dimension)
+                .map(|index| dimension.labels[index].clone())
+                .collect(),
+            numbers: visible_indices(dimension)
+                .filter_map(|index| dimension.numbers.get(index).copied())
+                .collect(),
+        });
+        Self { y_axis, x_axis, cells, colour_map: colour_map.clone() }
+    }
+
+    pub fn cell_count([y_axis, x_axis]: [&Dimension; 2]) -> usize {
+        visible_indices(y_axis).count() * visible_indices(x_axis).count()
+    }
+
+    /// A note for a dimension that is subsampled.
+    pub fn omission_note(dimension: &Dimension) -> Option<String> {
+        let (name, all) = (&dimension.name, format_thousands(dimension.labels.len() as u64));
+        let omission_note = || {
+            format!("Of the {all} values of {name}, one in {} is shown.", sample_stride(dimension))
+        };
+        (sample_stride(dimension) > 1).then(omission_note)
+    }
+
+    /// The cell width needed to show every number. An empty cell can show a cross instead of text.
+    fn numbers_width(&self, font: Font) -> f64 {
+        let cells = self.cells.iter().filter(|cell| cell.number.is_some());
+        let width = |cell: &Datum| {
+            if cell.is_marked {
+                font.bold().width(&cell.text) + 6.0
+            } else {
+                font.width(&cell.text)
+            }
+        };
+        cells.map(width).fold(0.0, f64::max) + 4.0
+    }
+
+    fn draw_cell(&self, canvas: &mut Canvas, position: usize, area: Rect, font: Option<Font>) {
+        let (cell, columns) = (&self.cells[position], self.x_axis.labels.len());
+        let coordinates = [(&self.y_axis, position / columns), (&self.x_axis, position % columns)];
+        let [y_axis, x_axis] = coordinates
+            .map(|(dimension, index)| format!("{}={}", dimension.name, dimension.labels[index]));
+        let tooltip = Some(format!("{y_axis}, {x_axis}: {}", cell.text));
+        let middle = (area.x + area.width / 2.0, area.y + area.height / 2.0);
+        let Some(value) = cell.value() else {
+            canvas.rect(area, BACKGROUND, tooltip);
+            canvas.outline(area.inset(0.5), Stroke::solid(SILVER, 1.0));
+            if area.height >= 16.0 && SMALL.width(&cell.text) + 4.0 <= area.width {
+                canvas.text(middle, TextAnchor::Middle, SMALL, &cell.text);
+            } else {
+                let half = (area.width.min(area.height) / 2.0 - 1.0).min(5.0);
+                let cross = Rect::from_corners(middle, middle).inset(-half);
+                canvas.cross(cross, Stroke::solid(SMALL.colour, 1.0));
+            }
+            return;
+        };
+        let (fill, colour) = self.colour_map.colours_for(value);
+        canvas.rect(area, &fill, tooltip);
+        match font.map(|font| Font { colour, is_bold: cell.is_marked, ..font }) {
+            Some(font) => canvas.text(middle, TextAnchor::Middle, font, &cell.text),
+            // A minus sign, since in greyscale a loss would look like a gain.
+            None if self.colour_map.is_diverging && value < 0.0 => {
+                let ((x, y), half) = (middle, (area.width / 4.0).min(4.0));
+                canvas.line(&[(x - half, y), (x + half, y)], Stroke::solid(colour, 1.0));
+            }
+            None => {}
+        }
+        if cell.is_marked {
+            canvas.outline(area.inset(0.75), Stroke::solid(FOREGROUND, 1.5));
+            if colour == BACKGROUND && font.is_some() {
+                canvas.outline(area.inset(2.0), Stroke::solid(BACKGROUND, 1.0));
+            }
+        }
+    }
+
+    /// The wrapped column labels, or `None` if they must be rotated to avoid splitting a word.
+    fn horizontal_labels(&self, column: f64) -> Option<Vec<Vec<String>>> {
+        let (labels, available) = (&self.x_axis.labels, column - 4.0);
+        if !self.x_axis.numbers.is_empty() && NUMBER.max_width(labels) < 60.0 {
+            let step = nice_stride(NUMBER.max_width(labels) + 8.0, column);
+            let kept = |(index, label): (usize, &String)| {
+                Vec::from_iter((index % step == 0).then(|| label.clone()))
+            };
+            return Some(labels.iter().enumerate().map(kept).collect());
+        }
+        let words = labels.iter().flat_map(|label| label.split_inclusive(['_', ' ']));
+        let lines: Vec<_> = labels.iter().map(|label| NUMBER.wrap(label, available, 3)).collect();
+        let is_untruncated = !lines.iter().flatten().any(|line| line.contains('…'));
+        (is_untruncated && (NUMBER.max_width(words) <= available || available > 90.0)
+            || available > MAX_ROTATED_WIDTH)
+            .then_some(lines)
+    }
+
+    fn draw_column_labels(&self, canvas: &mut Canvas, plot_area: Rect, width: f64) {
+        let column = plot_area.width / self.x_axis.labels.len() as f64;
+        let (middle, top) =
+            (|index: usize| plot_area.x + (index as f64 + 0.5) * column, plot_area.bottom() + 4.0);
+        canvas.height = top;
+        if let Some(labels) = self.horizontal_labels(column) {
+            for (index, lines) in labels.iter().enumerate() {
+                let (height, half) = (14.0 * lines.len() as f64, NUMBER.max_width(lines) / 2.0);
+                if middle(index) + half <= width {
+                    canvas.multiline_text(
+                        (middle(index), top + height / 2.0),
+                        TextAnchor::Middle,
+                        NUMBER,
+                        lines,
+                    );
+                    canvas.height = canvas.height.max(top + height);
+                }
+            }
+        } else {
+            let step = nice_stride(16.0, column);
+            for (index, label) in self.x_axis.labels.iter().enumerate().step_by(step) {
+                let label =
+                    NUMBER.truncate(label, MAX_ROTATED_WIDTH.min(middle(index) / FRAC_1_SQRT_2));
+                canvas.rotated_text((middle(index), top + 3.0), NUMBER, &label);
+                let label_height = NUMBER.width(&label) * FRAC_1_SQRT_2 + 8.0;
+                canvas.height = canvas.height.max(top + label_height);
+            }
+        }
+        canvas.height += 3.0;
+        draw_x_title(canvas, &self.x_axis.name, plot_area, width);
+    }
+}
+
+impl Chart for HeatMap {
+    fn preferred_width(&self) -> f64 {
+        let columns = self.x_axis.labels.len() as f64;
+        let labels = NUMBER.max_width(&self.y_axis.labels) + PADDING;
+        // A map whose numbers fit at no supported width may as well be small.
+        let cells =
+            Some(columns * (self.numbers_width(SMALL_NUMBER) + 1.0)).filter(|&all| all < 850.0);
+        (labels + cells.unwrap_or(columns * 6.0)).max(labels / 0.34).max(190.0)
+    }
+
+    fn draw(&self, width: f64) -> Canvas {
+        let (rows, columns) = (self.y_axis.labels.len(), self.x_axis.labels.len());
+        let available = NUMBER.max_width(&self.y_axis.labels).min(0.34 * width);
+        let mut left = available + PADDING;
+        if self.horizontal_labels((width - left) / columns as f64).is_none() {
+            // Rotated labels extend down and to the left, under the row labels.
+            let overhang =
+                NUMBER.max_width(self.x_axis.labels.iter().take(2)).min(MAX_ROTATED_WIDTH);
+            left = left.max((overhang * FRAC_1_SQRT_2).min(0.25 * width));
+        }
+        let column = (width - left) / columns as f64;
+        let font = [NUMBER, SMALL_NUMBER]
+            .into_iter()
+            .find(|&font| self.numbers_width(font) + 1.0 <= column);
+        let labels: Vec<_> =
+            self.y_axis.labels.iter().map(|x| NUMBER.wrap(x, available, 2)).collect();
+        let row = match font {
+            Some(_) if rows <= 6 && column >= 70.0 => 44.0,
+            _ if labels.iter().any(|lines| lines.len() > 1) => ROW_HEIGHT,
+            Some(_) if rows > 12 => 22.0,
+            Some(_) => ROW_HEIGHT,
+            None if self.y_axis.numbers.is_empty() => column.clamp(16.0, ROW_HEIGHT).round(),
+            None => column.min(480.0 / rows as f64).clamp(6.0, ROW_HEIGHT).round(),
+        };
+        let plot_area = Rect { x: left, y: 20.0, width: width - left, height: row * rows as f64 };
+
+        let mut canvas = Canvas::default();
+        let name = AXIS.truncate(&self.y_axis.name, width);
+        canvas.text(((left - PADDING).max(AXIS.width(&name)), 8.0), TextAnchor::End, AXIS, &name);
+        for (index, lines) in labels.iter().enumerate().step_by(nice_stride(15.0, row)) {
+            let y = plot_area.y + (index as f64 + 0.5) * row;
+            canvas.multiline_text((left - PADDING, y), TextAnchor::End, NUMBER, lines);
+        }
+        let gap = if column.min(row) >= 14.0 { 0.5 } else { 0.0 };
+        for position in 0..self.cells.len() {
+            // On whole pixels, so that the cells meet without seams.
+            let x = |column_index: usize| (plot_area.x + column_index as f64 * column).round();
+            let (y, index) = (plot_area.y + (position / columns) as f64 * row, position % columns);
+            let area =
+                Rect::from_corners((x(index), y), (x(index + 1) - 2.0 * gap, y + row - 2.0 * gap));
+            self.draw_cell(&mut canvas, position, area, font);
+        }
+        self.draw_column_labels(&mut canvas, plot_area, width);
+        canvas
+    }
+}
+
+fn visible_indices(dimension: &Dimension) -> impl Iterator<Item = usize> + use<> {
+    (0..dimension.labels.len()).step_by(sample_stride(dimension))
+}
+
+fn sample_stride(dimension: &Dimension) -> usize {
+    nice_stride(dimension.labels.len() as f64, MAX_AXIS_VALUES as f64)
+}
+
+/// The smallest n of the form 1, 2 or 5 × 10ᵏ for which `n * unit_size >= needed`.
+fn nice_stride(needed: f64, unit_size: f64) -> usize {
+    let mut candidates =
+        (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
+    candidates.find(|&stride| stride as f64 * unit_size >= needed).unwrap_or(usize::MAX)
+}

@@ -1,0 +1,81 @@
+//! A module or one item of it as `wgr show` prints it: its source, and then its assumed values.
+
+use super::text::sanitise_lines;
+use crate::check::{Declaration, DeclarationKind, ModuleDescription};
+use crate::program::Type;
+use crate::source::{Diagnostic, Sources, Span};
+use crate::syntax::tree::Assumption;
+
+/// Renders the whole module, or the items named `item`, or else those with such a variant or field.
+pub fn render_definition(
+    module: &ModuleDescription,
+    item: Option<&str>,
+    sources: &Sources,
+) -> Result<String, Diagnostic> {
+    let Some(name) = item else { return Ok(module_source(module, sources)) };
+    let items = module.find(name).or_else(|unknown| {
+        let owners: Vec<_> =
+            module.declarations.iter().filter(|item| has_member(item, name)).collect();
+        if owners.is_empty() { Err(unknown) } else { Ok(owners) }
+    })?;
+    let rendered: Vec<_> =
+        items.into_iter().map(|item| item_source(item, module, sources)).collect();
+    Ok(rendered.join("\n"))
+}
+
+fn has_member(item: &Declaration, name: &str) -> bool {
+    match (item.kind, &item.ty) {
+        (DeclarationKind::Enum | DeclarationKind::Ladder, Type::Enum(ty)) => {
+            ty.words.iter().chain(&item.columns).any(|known| known == name)
+        }
+        (kind, _) => {
+            kind == DeclarationKind::Record && item.inputs.iter().any(|field| field.name == name)
+        }
+    }
+}
+
+fn module_source(module: &ModuleDescription, sources: &Sources) -> String {
+    let whole = Span::new(module.file, 0, sources.file(module.file).text.len());
+    with_assumptions(&with_spreadsheets(whole, sources), &module.assumptions, module, sources)
+}
+
+/// For an item that a house rule amends: its definition and each amendment, under their file names.
+fn item_source(item: &Declaration, module: &ModuleDescription, sources: &Sources) -> String {
+    let is_local = item.spans.iter().all(|text| text.file == module.file);
+    let texts = item.spans.iter().map(|&text| match is_local {
+        true => with_spreadsheets(text, sources),
+        false => {
+            format!("# In {}\n{}", sources.file(text.file).name, with_spreadsheets(text, sources))
+        }
+    });
+    with_assumptions(&texts.collect::<Vec<_>>().join("\n\n"), &item.assumptions, module, sources)
+}
+
+/// The source text, followed as comments by the spreadsheets that it imports rows from.
+fn with_spreadsheets(text: Span, sources: &Sources) -> String {
+    let mut output = sources.text(text).trim_end().to_owned();
+    for file in sources.spreadsheets_referenced_in(text) {
+        output += &format!("\n\n# Rows in {}", file.name);
+        output.extend(file.text.lines().flat_map(|line| ["\n#   ", line]));
+    }
+    output
+}
+
+/// Appends the assumptions as comments, so that the output is still a valid rule file.
+fn with_assumptions(
+    text: &str,
+    assumptions: &[Assumption],
+    module: &ModuleDescription,
+    sources: &Sources,
+) -> String {
+    let mut output = format!("{}\n", text.trim_end());
+    if !assumptions.is_empty() {
+        output += "\n# Assumed values\n";
+    }
+    for Assumption { span, text, .. } in assumptions {
+        let file = sources.file(span.file);
+        let name = if span.file == module.file { String::new() } else { format!("{} ", file.name) };
+        output += &format!("#   {name}line {}: {text}\n", file.position(span.start).line);
+    }
+    sanitise_lines(&output)
+}

@@ -1,0 +1,191 @@
+//! Runs each request on its own thread, in one of two bounded pools, so none starves the rest.
+//!
+//! Every request starts in the quick pool, with a small budget. One that exceeds it restarts in
+//! the smaller slow pool, where it may also be sampled.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::{Semaphore, oneshot};
+
+use super::reply::{HandlerReply, WorkbenchError};
+use crate::source::Diagnostic;
+use crate::source::limits::Limit;
+use crate::study::SolveOptions;
+
+const SECONDS: Limit = Limit { max: 30, unit: "seconds for a question in the workbench" };
+const TIMEOUT: Duration = Duration::from_secs(SECONDS.max as u64);
+
+/// A unit of work, or a step, takes a nanosecond or two.
+const QUICK: PoolBudget = PoolBudget { work: 100_000_000, steps: 0, time: Duration::from_secs(1) };
+const SLOW: PoolBudget = PoolBudget { work: 2_000_000_000, steps: 1_500_000_000, time: TIMEOUT };
+const QUICK_WORKERS: usize = 8;
+const SLOW_WORKERS: usize = 2;
+const STACK_SIZE: usize = 64 << 20;
+
+pub struct WorkerPools([WorkerPool; 2]);
+
+struct WorkerPool {
+    permits: Arc<Semaphore>,
+    budget: PoolBudget,
+}
+
+#[derive(Clone, Copy)]
+struct PoolBudget {
+    work: u64,
+    steps: u64,
+    time: Duration,
+}
+
+/// One run of a request, with its budget and the channel to its client.
+pub struct Attempt {
+    budget: PoolBudget,
+    start: Instant,
+    client: oneshot::Sender<HandlerReply>,
+}
+
+/// The panic payload that unwinds work which has timed out, or whose client has disconnected.
+struct AttemptCancelled;
+
+impl WorkerPools {
+    pub fn new() -> Self {
+        let pool =
+            |(workers, budget)| WorkerPool { permits: Arc::new(Semaphore::new(workers)), budget };
+        Self([(QUICK_WORKERS, QUICK), (SLOW_WORKERS, SLOW)].map(pool))
+    }
+
+    pub async fn run(
+        &self,
+        job: impl Fn(&Attempt) -> HandlerReply + Send + Sync + 'static,
+    ) -> HandlerReply {
+        let ([quick, slow], job) = (&self.0, Arc::new(job));
+        match quick.run(Arc::clone(&job)).await {
+            Err(WorkbenchError::OverBudget) => slow.run(job).await,
+            reply => reply,
+        }
+    }
+}
+
+impl WorkerPool {
+    async fn run(
+        &self,
+        job: Arc<impl Fn(&Attempt) -> HandlerReply + Send + Sync + 'static>,
+    ) -> HandlerReply {
+        let acquired =
+            tokio::time::timeout(TIMEOUT, Arc::clone(&self.permits).acquire_owned()).await;
+        let permit = acquired.ok().and_then(Result::ok).ok_or_else(busy_error)?;
+        // A one-thread rayon pool keeps a parallel sweep or sample on this thread.
+        let thread = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_SIZE).build();
+        let ((client, reply), budget) = (oneshot::channel(), self.budget);
+        thread.map_err(|_| busy_error())?.spawn(move || {
+            let attempt = Attempt { budget, start: Instant::now(), client };
+            let reply = panic::catch_unwind(AssertUnwindSafe(|| job(&attempt)));
+            drop(permit);
+            _ = attempt.client.send(reply.unwrap_or_else(|cause| {
+                Err(if cause.is::<AttemptCancelled>() {
+                    WorkbenchError::OverBudget
+                } else {
+                    internal_error()
+                })
+            }));
+        });
+        reply.await.unwrap_or_else(|_| Err(internal_error()))
+    }
+}
+
+impl Attempt {
+    /// Divides the budget among `solves` calls to the engine.
+    pub fn solve_options(&self, solves: usize) -> SolveOptions {
+        let share = |total: u64| total / solves.max(1) as u64;
+        // The calls share a memo, so the first may need much more than its share.
+        let work = share(self.budget.work).max(QUICK.work);
+        SolveOptions::Budgeted { budget: work, steps: share(self.budget.steps) }
+    }
+
+    /// For a progress callback. Studies have no cancellation hook, so this unwinds the stack.
+    pub fn unwind_if_cancelled(&self) {
+        if self.client.is_closed() || self.start.elapsed() > self.budget.time {
+            panic::resume_unwind(Box::new(AttemptCancelled));
+        }
+    }
+}
+
+fn busy_error() -> WorkbenchError {
+    let message = "the workbench is busy with other large questions";
+    Diagnostic::error("busy", message).help("Ask again in a moment.").into()
+}
+
+fn internal_error() -> WorkbenchError {
+    let message = "wgr went wrong on this question, through no fault of your rules";
+    Diagnostic::error("fault", message).help("Please report it. Other questions still work.").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::RwLock;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+
+    fn run(test: impl Future<Output = ()>) {
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(test);
+    }
+
+    #[test]
+    fn a_panic_ends_only_its_own_question() {
+        run(async {
+            let pools = WorkerPools::new();
+            for _ in 0..=QUICK_WORKERS {
+                let reply = pools.run(|_| panic!("on purpose")).await;
+                let Err(WorkbenchError::Diagnostics(diagnostics)) = reply else {
+                    panic!("{reply:?}")
+                };
+                assert_eq!(diagnostics[0].placed.code, "fault");
+            }
+            assert_eq!(pools.run(|_| Ok(7.into())).await.unwrap(), 7);
+        });
+    }
+
+    #[test]
+    fn huge_questions_take_turns_while_quick_ones_are_answered() {
+        static GATE: RwLock<()> = RwLock::new(());
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        let huge = |attempt: &Attempt| {
+            if attempt.budget.steps == 0 {
+                return Err(WorkbenchError::OverBudget);
+            }
+            STARTED.fetch_add(1, Ordering::SeqCst);
+            drop(GATE.read());
+            Ok("huge".into())
+        };
+        let (pools, write_guard) = (Arc::new(WorkerPools::new()), GATE.write());
+        run(async move {
+            let ask = |pools: Arc<WorkerPools>| tokio::spawn(async move { pools.run(huge).await });
+            let waiting: Vec<_> = (0..3 * QUICK_WORKERS).map(|_| ask(pools.clone())).collect();
+            while STARTED.load(Ordering::SeqCst) < SLOW_WORKERS {
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            }
+            assert_eq!(pools.run(|_| Ok("quick".into())).await.unwrap(), "quick");
+            assert_eq!(STARTED.load(Ordering::SeqCst), SLOW_WORKERS);
+            drop(write_guard);
+            for question in waiting {
+                assert_eq!(question.await.unwrap().unwrap(), "huge");
+            }
+        });
+    }
+
+    #[test]
+    fn work_stops_once_nobody_waits_for_it() {
+        run(async {
+            let pools = WorkerPools::new();
+            let endless = |attempt: &Attempt| loop {
+                attempt.unwind_if_cancelled();
+            };
+            let waited = tokio::time::timeout(Duration::ZERO, pools.0[1].run(Arc::new(endless)));
+            assert!(waited.await.is_err());
+            let all_free = pools.0[1].permits.acquire_many(SLOW_WORKERS as u32);
+            assert!(tokio::time::timeout(TIMEOUT / 2, all_free).await.is_ok());
+        });
+    }
+}

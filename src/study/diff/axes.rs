@@ -1,0 +1,204 @@
+//! The axes of a diff's search: a rule's bounded parameters, and their bounded fields.
+
+use std::ops::Range;
+
+use super::{DiffSide, InputValue, PerSide};
+use crate::check::{FieldInfo, ModuleSnapshot, Setting};
+use crate::program::{Bounds, Type, Value, d66_faces};
+use crate::source::with_stack;
+
+/// A wider range is sampled at this many evenly spaced points.
+const MAX_VALUES: i128 = 50;
+const MAX_ADDED_WORDS: usize = 8;
+
+pub struct SearchAxis {
+    /// The values that every side with this input allows.
+    pub choices: Vec<InputValue>,
+    /// The words that only the variant has. Their indices follow those of `choices`.
+    added_words: Vec<InputValue>,
+    /// False if `choices` only sample the domain.
+    pub is_exhaustive: bool,
+    sides: PerSide<Option<ScalarInput>>,
+}
+
+/// A non-record parameter, or a leaf field of a record parameter at any depth.
+#[derive(Clone)]
+struct ScalarInput {
+    name: String,
+    ty: Type,
+    default: Option<Value>,
+}
+
+/// One-sided inputs come first, as the likeliest to matter, and then those with at most two values.
+pub fn search_axes(sides: &PerSide<DiffSide>, rule: &str) -> Vec<SearchAxis> {
+    let [old, new] = sides.each_ref().map(|side| scalar_inputs(&side.snapshot, rule));
+    let named =
+        |all: &[ScalarInput], name: &str| all.iter().find(|input| input.name == name).cloned();
+    let dropped = old.iter().filter(|input| named(&new, &input.name).is_none());
+    let pairs = new.iter().chain(dropped).map(|x| [named(&old, &x.name), named(&new, &x.name)]);
+    let mut axes: Vec<_> = pairs.filter_map(SearchAxis::new).collect();
+    axes.sort_by_key(|axis| (!axis.is_one_sided(), axis.choices.len() > 2));
+    axes
+}
+
+/// The non-default values of each bounded constant that only the variant has, in round-robin order.
+pub fn added_constant_values([baseline, variant]: &PerSide<DiffSide>) -> Vec<InputValue> {
+    let is_new = |name: &str| baseline.snapshot.constants().all(|constant| constant.name != name);
+    let mut ranked = Vec::new();
+    for constant in variant.snapshot.constants().filter(|constant| is_new(&constant.name)) {
+        let others =
+            domain(&constant.ty).into_iter().filter(|v| Some(v) != constant.value.as_ref());
+        let choices = others.map(|value| InputValue::new(&constant.name, value, &constant.ty));
+        ranked.extend(last_first(choices.collect()).into_iter().enumerate());
+    }
+    ranked.sort_by_key(|&(round, _)| round);
+    ranked.into_iter().map(|(_, choice)| choice).collect()
+}
+
+/// The last, and then the rest in order.
+fn last_first<T>(mut values: Vec<T>) -> Vec<T> {
+    let moved = values.len().min(1);
+    values.rotate_right(moved);
+    values
+}
+
+fn scalar_inputs(snapshot: &ModuleSnapshot, rule: &str) -> Vec<ScalarInput> {
+    let mut inputs = Vec::new();
+    for slot in snapshot.callable(rule).iter().flat_map(|rule| &rule.inputs) {
+        collect_slot(snapshot, slot.name.clone(), slot, &mut inputs);
+    }
+    inputs
+}
+
+/// Skips an input whose default rolls dice or reads another parameter.
+fn collect_slot(
+    snapshot: &ModuleSnapshot,
+    name: String,
+    slot: &FieldInfo,
+    inputs: &mut Vec<ScalarInput>,
+) {
+    let default = slot.default.as_ref().map(|default| default.value.clone());
+    if default != Some(None) {
+        collect_scalars(
+            snapshot,
+            ScalarInput { name, ty: slot.ty.clone(), default: default.flatten() },
+            inputs,
+        );
+    }
+}
+
+fn collect_scalars(snapshot: &ModuleSnapshot, whole: ScalarInput, inputs: &mut Vec<ScalarInput>) {
+    let Type::Record(record) = &whole.ty else { return inputs.push(whole) };
+    let declared = snapshot.fields_of(&whole.ty);
+    for (position, field) in record.fields.iter().enumerate() {
+        let name = format!("{}.{}", whole.name, field.name);
+        let default = whole.default.as_ref().map(|record| record.items()[position].clone());
+        with_stack(|| match declared.get(position).filter(|_| default.is_none()) {
+            Some(slot) => collect_slot(snapshot, name, slot, inputs),
+            None => collect_scalars(
+                snapshot,
+                ScalarInput { name, ty: field.ty.clone(), default },
+                inputs,
+            ),
+        });
+    }
+}
+
+/// The values of a type, or none if it has no bounds.
+fn domain(ty: &Type) -> Vec<Value> {
+    match *ty {
+        Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
+        Type::Enum(ref ty) => (0..ty.words.len() as u32).map(Value::Word).collect(),
+        Type::D66 => d66_faces().map(Value::Int).collect(),
+        Type::Int(Bounds { low, high }) if low > i64::MIN && high < i64::MAX => {
+            let (low, width) = (i128::from(low), i128::from(high) - i128::from(low));
+            let steps = width.min(MAX_VALUES - 1);
+            (0..=steps).map(|step| Value::Int((low + width * step / steps.max(1)) as i64)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+impl SearchAxis {
+    fn new(sides: PerSide<Option<ScalarInput>>) -> Option<Self> {
+        let ScalarInput { name, ty, .. } = sides.iter().flatten().last()?;
+        let all = domain(ty);
+        let is_exhaustive = match ty {
+            Type::Int(bounds) => i128::from(bounds.high) - i128::from(bounds.low) < MAX_VALUES,
+            _ => true,
+        };
+        let choices = all.into_iter().map(|value| InputValue::new(name, value, ty));
+        let is_common =
+            |choice: &InputValue| sides.iter().flatten().all(|x| x.translate(choice).is_some());
+        let (choices, mut added_words): (Vec<_>, Vec<_>) = choices.partition(is_common);
+        let first = choices.first()?;
+        let default_text =
+            sides[0].as_ref().and_then(|old| Some(old.ty.show(old.default.as_ref()?)));
+        let default_text = default_text.unwrap_or_else(|| first.text.clone());
+        added_words.retain(|choice| matches!(choice.ty, Type::Enum(_)));
+        added_words.truncate(MAX_ADDED_WORDS);
+        added_words.iter_mut().for_each(|word| word.baseline_value = Some(default_text.clone()));
+        Some(Self { choices, added_words, is_exhaustive, sides })
+    }
+
+    pub fn is_one_sided(&self) -> bool {
+        self.sides.iter().any(Option::is_none)
+    }
+
+    /// The likeliest to matter come first.
+    pub fn non_default_indices(&self) -> Vec<usize> {
+        let default = self.sides.iter().flatten().find_map(|input| input.default.as_ref());
+        let others = (0..self.choices.len()).filter(|&at| Some(&self.choices[at].value) != default);
+        last_first(others.collect())
+    }
+
+    pub fn choice(&self, at: usize) -> &InputValue {
+        self.choices.get(at).unwrap_or_else(|| &self.added_words[at - self.choices.len()])
+    }
+
+    /// The indices of the words that only the variant has.
+    pub fn added_words(&self) -> Range<usize> {
+        self.choices.len()..self.choices.len() + self.added_words.len()
+    }
+
+    /// The choice to start from, if a side has no default to fall back on.
+    pub fn start(&self) -> Option<usize> {
+        let nearest_zero = (0..self.choices.len())
+            .min_by_key(|&at| self.choices[at].value.as_int().unsigned_abs());
+        nearest_zero.filter(|_| self.sides.iter().flatten().any(|input| input.default.is_none()))
+    }
+
+    /// The setting that makes this an argument of a side's question, if that side has it.
+    pub fn setting(&self, side: usize) -> Option<Setting> {
+        let ScalarInput { name, ty, .. } = self.sides[side].as_ref()?;
+        let value = match ty {
+            // The endpoints give the argument its type, without enumerating the range.
+            Type::Int(Bounds { low, high }) => format!("{},{high}", low.max(&-i64::MAX)),
+            _ => "all".into(),
+        };
+        Some(Setting { name: name.clone(), value })
+    }
+
+    /// A side's argument for a choice, or with none for that side's own default.
+    /// For a word that it lacks, the baseline uses its default, or else the first choice.
+    pub fn argument(&self, side: usize, choice: Option<usize>) -> Option<Value> {
+        let input = self.sides[side].as_ref()?;
+        let chosen = choice.and_then(|at| input.translate(self.choice(at)));
+        chosen.or_else(|| input.default.clone()).or_else(|| input.translate(&self.choices[0]))
+    }
+}
+
+impl ScalarInput {
+    /// This side's value for a choice, since an enum word may have a different index here.
+    fn translate(&self, choice: &InputValue) -> Option<Value> {
+        match (&self.ty, &choice.value) {
+            (Type::Enum(ty), Value::Word(_)) => {
+                ty.words.iter().position(|w| *w == choice.text).map(|at| Value::Word(at as u32))
+            }
+            (Type::Bool, Value::Bool(_)) | (Type::Int(_) | Type::D66, Value::Int(_)) => {
+                self.ty.admits(&choice.value).then(|| choice.value.clone())
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! Splits a definition into the elements that a diff reports: lines, cells, rungs, fields, words.
+
+use rustc_hash::FxHashMap;
+
+use crate::check::{RulebookEntry, key_column, word_column};
+use crate::source::{Sources, Span};
+use crate::syntax::tree::{
+    Cell, CellKind, Definition, Expr, ExprKind, Field, ModifierKind, ModifierLine, Row, RowSource,
+    Type,
+};
+use crate::syntax::{DashedPair, NormalisedText};
+
+pub struct DefinitionElement {
+    /// "line", "cell", "rung", "field" and so on.
+    pub kind: &'static str,
+    /// Identifies it among the elements of its kind.
+    pub label: NormalisedText,
+    pub text: NormalisedText,
+}
+
+/// The keyword that declares a definition, and its elements, which exclude a rule's body.
+pub fn extract_elements(
+    entry: &RulebookEntry,
+    sources: &Sources,
+) -> (&'static str, Vec<DefinitionElement>) {
+    let mut collector = ElementCollector { sources, elements: Vec::new() };
+    let keyword = collector.visit_definition(entry);
+    (keyword, collector.elements)
+}
+
+struct ElementCollector<'a> {
+    sources: &'a Sources,
+    elements: Vec<DefinitionElement>,
+}
+
+impl ElementCollector<'_> {
+    fn visit_definition(&mut self, entry: &RulebookEntry) -> &'static str {
+        let definition = &entry.definition;
+        match definition {
+            Definition::Words(words) => {
+                words
+                    .iter()
+                    .for_each(|word| self.add("word", self.spelling_at(word.name.span), None));
+                "enum"
+            }
+            Definition::Enum(rows) => {
+                self.add_word_rows(definition, rows);
+                "enum"
+            }
+            Definition::Record(fields) => {
+                self.add_fields("field", fields);
+                "record"
+            }
+            Definition::Const { ty, value } => {
+                self.add_type("type", ty);
+                self.add("value", NormalisedText::default(), self.spelling_at(value.span));
+                "const"
+            }
+            Definition::Rule { params, result, .. } => {
+                self.add_fields("parameter", params);
+                self.add_type("result", result);
+                "rule"
+            }
+            Definition::Modifiers { params, lines } => {
+                self.add_fields("parameter", params);
+                lines.iter().for_each(|line| self.add_modifier_line(line));
+                "modifiers"
+            }
+            Definition::Ladder { params, rows } => {
+                self.add_fields("parameter", params);
+                self.add_word_rows(definition, rows);
+                "ladder"
+            }
+            Definition::Table { params, result, rows } => {
+                self.add_fields("parameter", params);
+                self.add_type("result", result);
+                self.add_table(params, rows, &entry.amendment_rows);
+                "table"
+            }
+            Definition::Error => "definition",
+        }
+    }
+
+    fn add(
+        &mut self,
+        kind: &'static str,
+        label: NormalisedText,
+        text: impl Into<Option<NormalisedText>>,
+    ) {
+        self.elements.push(DefinitionElement {
+            kind,
+            label,
+            text: text.into().unwrap_or_default(),
+        });
+    }
+
+    fn spelling_at(&self, span: Span) -> NormalisedText {
+        NormalisedText::new(self.sources.text(span))
+    }
+
+    /// Uses the parsed form, so that a spreadsheet's `Light Horse` equals `light_horse`.
+    fn normalise_cell(&self, cell: &Cell) -> NormalisedText {
+        let text = match &cell.kind {
+            CellKind::NotAllowed => "-".into(),
+            CellKind::Corner(down, across) => {
+                format!("{} \\ {}", self.normalise_entry(down), self.normalise_entry(across))
+            }
+            CellKind::Entries(all) => {
+                all.iter().map(|x| self.normalise_entry(x)).collect::<Vec<_>>().join(", ")
+            }
+        };
+        NormalisedText::new(&text)
+    }
+
+    fn normalise_entry(&self, entry: &Expr) -> String {
+        let text = self.sources.text(entry.span);
+        match &entry.kind {
+            ExprKind::Name(name) => name.clone(),
+            ExprKind::Field(owner, field) => {
+                format!("{}.{}", self.normalise_entry(owner), field.text)
+            }
+            ExprKind::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
+            ExprKind::Int(whole) => whole.to_string(),
+            ExprKind::Number(_) => text.replace(',', "."),
+            _ if let Some((low, high)) = DashedPair::new(entry).and_then(DashedPair::to_range) => {
+                format!("{low}..{high}")
+            }
+            _ => text.into(),
+        }
+    }
+
+    fn add_type(&mut self, kind: &'static str, ty: &Option<Type>) {
+        ty.iter()
+            .for_each(|ty| self.add(kind, NormalisedText::default(), self.spelling_at(ty.span)));
+    }
+
+    fn add_fields(&mut self, kind: &'static str, fields: &[Field]) {
+        for field in fields {
+            let ty = field.ty.iter().map(|ty| self.spelling_at(ty.span));
+            let default = field
+                .default
+                .iter()
+                .flat_map(|v| [NormalisedText::new("="), self.spelling_at(v.span)]);
+            self.add(
+                kind,
+                self.spelling_at(field.name.span),
+                NormalisedText::join(ty.chain(default)),
+            );
+        }
+    }
+
+    /// A line that a house rule changed has parts in two files, so it is rebuilt from its parts.
+    fn add_modifier_line(&mut self, line: &ModifierLine) {
+        match &line.kind {
+            ModifierKind::Line(line) => {
+                let amount = self.sources.text(line.amount.span);
+                let mut parts =
+                    vec![NormalisedText::new(&format!("{}{amount}", line.operation.sign()))];
+                for (word, part) in [("per", &line.per), ("if", &line.condition)] {
+                    parts.extend(
+                        part.iter()
+                            .flat_map(|x| [NormalisedText::new(word), self.spelling_at(x.span)]),
+                    );
+                }
+                let label = format!("\"{}\"", line.label.text);
+                let label = NormalisedText { tokens: vec![label.clone()], display: label };
+                self.add("line", label, NormalisedText::join(parts));
+            }
+            ModifierKind::Cap(range) => {
+                self.add("cap", NormalisedText::default(), self.spelling_at(range.span))
+            }
+            ModifierKind::Error => {}
+        }
+    }
+
+    /// The rows of an enum or a ladder, each keyed by its word.
+    fn add_word_rows(&mut self, definition: &Definition, rows: &RowSource) {
+        let Some((header, rows)) = split_header(rows) else { return };
+        let (key, own) = (key_column(definition, header), word_column(definition, header));
+        for row in rows {
+            let Some(word) = row.cells.get(own).map(|cell| self.normalise_cell(cell)) else {
+                continue;
+            };
+            match key.and_then(|key| row.cells.get(key)) {
+                Some(numbers) => self.add("rung", word.clone(), self.normalise_cell(numbers)),
+                None => self.add("word", word.clone(), None),
+            }
+            let cells = header.cells.iter().zip(&row.cells).enumerate();
+            for (_, (heading, cell)) in cells.filter(|&(at, _)| at != own && Some(at) != key) {
+                self.add(
+                    "cell",
+                    cell_label([word.clone(), self.normalise_cell(heading)]),
+                    self.normalise_cell(cell),
+                );
+            }
+        }
+    }
+
+    /// An amendment's cell replaces one with identical keys, or else is added.
+    fn add_table(&mut self, params: &[Field], rows: &RowSource, amendments: &[RowSource]) {
+        let Some((keys, mut cells)) = self.table_cells(params, rows) else { return };
+        for (own_keys, amended) in
+            amendments.iter().filter_map(|rows| self.table_cells(params, rows))
+        {
+            let existing = cells.iter().enumerate().rev();
+            let mut indices: FxHashMap<_, _> =
+                existing.map(|(at, cell)| (cell.label.tokens.clone(), at)).collect();
+            for mut cell in amended {
+                if own_keys != keys {
+                    cell.label = NormalisedText::join([
+                        cell.label,
+                        NormalisedText::new("under"),
+                        own_keys.clone(),
+                    ]);
+                }
+                match indices.remove(&cell.label.tokens) {
+                    Some(at) => cells[at] = cell,
+                    None => cells.push(DefinitionElement { kind: "exception", ..cell }),
+                }
+            }
+        }
+        self.add("keys", NormalisedText::default(), keys);
+        self.elements.extend(cells);
+    }
+
+    /// The key headings, and each result cell, labelled by its row's keys and its column's heading.
+    fn table_cells(
+        &self,
+        params: &[Field],
+        rows: &RowSource,
+    ) -> Option<(NormalisedText, Vec<DefinitionElement>)> {
+        let (header, rows) = split_header(rows)?;
+        let headings: Vec<_> = header.cells.iter().map(|cell| self.normalise_cell(cell)).collect();
+        let is_corner = |cell: &Cell| matches!(cell.kind, CellKind::Corner(..));
+        let corner = header.cells.iter().position(is_corner);
+        let is_parameter = |word: &String| params.iter().any(|param| param.name.text == *word);
+        let (keys, results): (Vec<_>, Vec<_>) = (0..headings.len()).partition(|&at| match corner {
+            Some(corner) => at <= corner,
+            None => headings[at].tokens.first().is_some_and(is_parameter),
+        });
+        let mut cells = Vec::new();
+        for row in rows.iter().filter(|row| row.cells.len() == headings.len()) {
+            let keys: Vec<_> = keys.iter().map(|&at| self.normalise_cell(&row.cells[at])).collect();
+            for &at in &results {
+                let label = cell_label(keys.iter().chain([&headings[at]]).cloned());
+                cells.push(DefinitionElement {
+                    kind: "cell",
+                    label,
+                    text: self.normalise_cell(&row.cells[at]),
+                });
+            }
+        }
+        Some((cell_label(keys.iter().map(|&at| headings[at].clone())), cells))
+    }
+}
+
+fn split_header(rows: &RowSource) -> Option<(&Row, &[Row])> {
+    let RowSource::Inline(rows) = rows else { return None };
+    rows.split_first()
+}
+
+/// `militia | grade`
+fn cell_label(cells: impl IntoIterator<Item = NormalisedText>) -> NormalisedText {
+    let bar = NormalisedText::new("|");
+    NormalisedText::join(cells.into_iter().flat_map(|cell| [bar.clone(), cell]).skip(1))
+}

@@ -1,0 +1,89 @@
+//! Selects the rules that a diff compares when none is named.
+
+use rustc_hash::FxHashSet;
+
+use super::{DiffSide, PerSide, SCRIPT, axes, dependence};
+use crate::check::{Checker, DeclarationKind, ModuleSnapshot, Query};
+
+/// A rule, a script or, with no text, the modules' own script.
+pub struct DiffTarget {
+    pub text: Option<String>,
+    pub rolls_dice: bool,
+    pub is_affected: bool,
+    /// How many of the other targets it calls.
+    pub callee_count: usize,
+}
+
+impl DiffTarget {
+    pub fn new(text: Option<&str>) -> Self {
+        Self { text: text.map(Into::into), rolls_dice: true, is_affected: true, callee_count: 0 }
+    }
+
+    pub fn name(&self) -> String {
+        self.text.as_deref().unwrap_or(SCRIPT).into()
+    }
+}
+
+/// The rules on both sides whose odds may differ, and the script if its odds may.
+/// Tables and other callables are compared only when no rule or script is affected.
+pub(super) fn affected_targets(
+    checker: &mut Checker,
+    sides: &PerSide<DiffSide>,
+) -> Vec<DiffTarget> {
+    let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
+    let all = variant
+        .callables()
+        .filter(|callable| dependence::is_affected(base, variant, &callable.name));
+    let (rules, others): (Vec<_>, Vec<_>) =
+        all.partition(|callable| callable.kind == DeclarationKind::Rule);
+    let script = affected_script(checker, sides);
+    let selected = if rules.is_empty() && script.is_none() { others } else { rules };
+    let names: Vec<_> = selected.iter().map(|callable| callable.name.as_str()).collect();
+    let script = script.map(|script| DiffTarget { callee_count: names.len(), ..script });
+    let targets = selected.iter().map(|callable| DiffTarget {
+        callee_count: count_callees(variant, &callable.name, &names),
+        rolls_dice: [base, variant].iter().any(|side| side.rolls_dice(&callable.name)),
+        ..DiffTarget::new(Some(&callable.name))
+    });
+    targets.chain(script).collect()
+}
+
+/// The unaffected rules that roll dice and accept an enum word which only the variant has.
+pub(super) fn accepting_added_words(
+    sides: &PerSide<DiffSide>,
+    affected: &[DiffTarget],
+) -> Vec<DiffTarget> {
+    let affected: FxHashSet<_> =
+        affected.iter().filter_map(|target| target.text.as_ref()).collect();
+    let variant = &sides[1].snapshot;
+    let rules = variant.callables().filter(|callable| callable.kind == DeclarationKind::Rule);
+    let names = rules.map(|callable| &callable.name).filter(|name| !affected.contains(name));
+    names
+        .filter(|name| {
+            axes::search_axes(sides, name).iter().any(|axis| !axis.added_words().is_empty())
+        })
+        .filter(|name| variant.rolls_dice(name))
+        .map(|name| DiffTarget { is_affected: false, ..DiffTarget::new(Some(name)) })
+        .collect()
+}
+
+fn affected_script(checker: &mut Checker, sides: &PerSide<DiffSide>) -> Option<DiffTarget> {
+    let target = DiffTarget::new(None);
+    let [base, variant] = sides.each_ref().map(|side| {
+        let query = side.query(&target, &Query::default(), Vec::new());
+        (!side.snapshot.script.is_empty()).then(|| checker.compile(&query).ok())?
+    });
+    let (base, variant) = (base?, variant?);
+    dependence::functions_differ(
+        [&base.program, &variant.program],
+        [&[base.entry], &[variant.entry]],
+    )
+    .then_some(target)
+}
+
+fn count_callees(snapshot: &ModuleSnapshot, caller: &str, names: &[&str]) -> usize {
+    let reachable: FxHashSet<_> = snapshot.reachable_functions(caller).into_iter().collect();
+    let others = names.iter().filter(|&&name| name != caller);
+    let bodies = others.filter_map(|&name| snapshot.functions.get(name)?.first());
+    bodies.filter(|body| reachable.contains(body)).count()
+}

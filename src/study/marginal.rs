@@ -1,0 +1,93 @@
+//! Marginal distributions of the fields of a record result.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::number::add_probability;
+use crate::odds::{Probability, Solution, WeightedOutcome};
+use crate::program::{Type, Value};
+use crate::source::with_stack;
+
+/// A non-record result, or a leaf field of a record at any depth. A list of records has a part for
+/// each field, which is the list of that field's values.
+#[derive(Clone, Debug)]
+pub struct ResultPart {
+    /// `result`, or a path such as `attacker.dp`.
+    pub name: String,
+    pub ty: Type,
+    path: Vec<usize>,
+}
+
+/// The parts of a result, in the order of its fields.
+pub fn leaf_parts(ty: &Type) -> Vec<ResultPart> {
+    let mut parts = Vec::new();
+    collect_parts(
+        ResultPart { name: "result".into(), ty: ty.clone(), path: Vec::new() },
+        &mut parts,
+    );
+    parts
+}
+
+fn collect_parts(part: ResultPart, parts: &mut Vec<ResultPart>) {
+    let (record, is_list) = match &part.ty {
+        Type::Record(record) if !record.fields.is_empty() => (record, false),
+        Type::List(item)
+            if let Type::Record(record) = &**item
+                && !record.fields.is_empty() =>
+        {
+            (record, true)
+        }
+        _ => return parts.push(part),
+    };
+    for (position, field) in record.fields.iter().enumerate() {
+        let name = match part.path.is_empty() {
+            true => field.name.clone(),
+            false => format!("{}.{}", part.name, field.name),
+        };
+        let ty = if is_list { Type::List(field.ty.clone().into()) } else { field.ty.clone() };
+        let path = [&part.path[..], &[position]].concat();
+        with_stack(|| collect_parts(ResultPart { name, ty, path }, parts));
+    }
+}
+
+impl ResultPart {
+    pub fn project(&self, result: &Value) -> Value {
+        self.path.iter().fold(result.clone(), |whole, &position| match &whole {
+            Value::List(records) => {
+                Value::List(records.iter().map(|record| record.items()[position].clone()).collect())
+            }
+            _ => whole.items()[position].clone(),
+        })
+    }
+
+    pub fn marginal<'a>(&self, joint: &'a Solution) -> Cow<'a, Solution> {
+        if self.path.is_empty() {
+            return Cow::Borrowed(joint);
+        }
+        let mut probabilities = BTreeMap::<Value, Probability>::new();
+        for WeightedOutcome { value, probability: chance } in &joint.outcomes {
+            let entry = probabilities.entry(self.project(value));
+            entry.and_modify(|sum| add_probability(sum, chance)).or_insert_with(|| chance.clone());
+        }
+        let outcome = |(value, chance)| WeightedOutcome { value, probability: chance };
+        Cow::Owned(Solution {
+            outcomes: probabilities.into_iter().map(outcome).collect(),
+            divergent: joint.divergent.clone(),
+            given: joint.given.clone(),
+            ..*joint
+        })
+    }
+
+    /// Whether it is the result itself, and not a field.
+    pub fn is_root(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    pub fn is_number(&self) -> bool {
+        is_number(&self.ty)
+    }
+}
+
+pub fn is_number(ty: &Type) -> bool {
+    matches!(ty, Type::Int(_) | Type::D66 | Type::Number)
+}

@@ -1,0 +1,198 @@
+//! Reduces each sweep cell's distribution to the summary statistics that a matrix shows.
+//!
+//! A boolean gives its probability, a number its mean, and an enum a probability for each word.
+
+use std::iter::repeat_n;
+
+use rustc_hash::FxHashMap;
+
+use super::{Number, ResultPart, ResultShape, Sweep, SweepCell, leaf_parts};
+use crate::check::SweepInput;
+use crate::odds::{Method, Solution};
+use crate::program::{Type, Value};
+use crate::source::Diagnostic;
+use crate::source::limits::Limit;
+
+const MAX_NUMBERS: Limit = Limit { max: 4_000_000, unit: "figures in a sweep's tables" };
+
+/// A named statistic of one part of the result.
+#[derive(Clone, Debug)]
+pub struct Metric {
+    /// `chance`, `mean losses` or `outcome: victory`.
+    pub name: String,
+    pub kind: MeasureKind,
+    /// The part of the result that it reads; `None` for the `--given` condition.
+    part: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MeasureKind {
+    ProbabilityOf(Value),
+    Mean,
+}
+
+/// Every metric of every cell in a sweep, filled in cell by cell.
+pub struct SweepGrid<'a> {
+    pub inputs: &'a [SweepInput],
+    pub shape: &'a ResultShape,
+    pub metrics: Vec<Metric>,
+    /// The distinct errors, in order of first occurrence.
+    pub failures: Vec<CellFailure>,
+    /// The greatest unresolved probability mass of any cell.
+    pub unresolved: f64,
+    /// Whether some cell may not terminate.
+    pub may_diverge: bool,
+    parts: Vec<ResultPart>,
+    /// Row-major: a row for each cell, and a column for each metric.
+    numbers: Vec<Option<Number>>,
+    statuses: Vec<Result<Method, usize>>,
+    failure_by_message: FxHashMap<String, usize>,
+}
+
+pub struct CellFailure {
+    pub message: String,
+    pub first_cell: usize,
+    pub cell_count: usize,
+}
+
+impl Metric {
+    /// A part that is a list has no metrics.
+    fn for_parts(parts: &[ResultPart]) -> Vec<Self> {
+        let mut metrics = Vec::new();
+        for (position, part) in parts.iter().enumerate() {
+            let mut add = |short_name: &str, qualified_name: String, kind| {
+                let name = if part.name == "result" { short_name.into() } else { qualified_name };
+                metrics.push(Self { name, kind, part: Some(position) });
+            };
+            match &part.ty {
+                Type::Bool => {
+                    add("chance", part.name.clone(), MeasureKind::ProbabilityOf(Value::Bool(true)))
+                }
+                Type::Enum(ty) => (0..).zip(&ty.words).for_each(|(index, word)| {
+                    let kind = MeasureKind::ProbabilityOf(Value::Word(index));
+                    add(word, format!("{}: {word}", part.name), kind);
+                }),
+                _ if part.is_number() => {
+                    add("mean", format!("mean {}", part.name), MeasureKind::Mean)
+                }
+                _ => {}
+            }
+        }
+        metrics
+    }
+
+    /// `solution` is the marginal distribution of this metric's part.
+    fn evaluate(&self, solution: &Solution) -> Option<Number> {
+        let MeasureKind::ProbabilityOf(wanted) = &self.kind else { return Number::mean(solution) };
+        let found = solution.outcomes.binary_search_by(|outcome| outcome.value.cmp(wanted));
+        Some(Number::probability_of(
+            solution,
+            found.ok().map(|position| &solution.outcomes[position]),
+        ))
+    }
+
+    pub fn is_mean(&self) -> bool {
+        self.kind == MeasureKind::Mean
+    }
+}
+
+impl<'a> SweepGrid<'a> {
+    pub fn new(sweep: &'a Sweep) -> Result<Self, Diagnostic> {
+        let ty = &sweep.shape.ty;
+        let parts = leaf_parts(ty);
+        let mut metrics = Metric::for_parts(&parts);
+        if metrics.is_empty() {
+            let message = format!("a result of type `{ty}` has no one figure for a sweep to show");
+            return Err(Diagnostic::error("no-figure", message).help(
+                "Say what to measure, as in `--of 'result.len()'`, or ask for `--format json`.",
+            ));
+        }
+        if let Some(condition) = &sweep.shape.given {
+            let kind = MeasureKind::ProbabilityOf(Value::Bool(true));
+            metrics.push(Metric { name: format!("given {condition}"), kind, part: None });
+        }
+        if metrics.len().saturating_mul(sweep.size()) > MAX_NUMBERS.max {
+            return Err(MAX_NUMBERS
+                .exceeded()
+                .help("Narrow the settings, or pick one figure with `--of`."));
+        }
+        Ok(Self {
+            inputs: &sweep.inputs,
+            shape: &sweep.shape,
+            metrics,
+            failures: Vec::new(),
+            unresolved: 0.0,
+            may_diverge: false,
+            parts,
+            numbers: Vec::new(),
+            statuses: Vec::new(),
+            failure_by_message: FxHashMap::default(),
+        })
+    }
+
+    pub fn push(&mut self, cell: &SweepCell) {
+        let status = match &cell.solution {
+            Ok(solution) => Ok(self.push_numbers(solution)),
+            Err(error) => Err(self.push_failure(&error.message)),
+        };
+        self.statuses.push(status);
+    }
+
+    fn push_numbers(&mut self, solution: &Solution) -> Method {
+        let marginals: Vec<_> = self.parts.iter().map(|part| part.marginal(solution)).collect();
+        self.numbers.extend(self.metrics.iter().map(|metric| match metric.part {
+            Some(part) => metric.evaluate(&marginals[part]),
+            None => solution.given.as_ref().map(Number::from_probability),
+        }));
+        self.unresolved = self.unresolved.max(solution.unresolved_mass());
+        self.may_diverge |= solution.divergent.is_some();
+        solution.method
+    }
+
+    fn push_failure(&mut self, message: &str) -> usize {
+        self.numbers.extend(repeat_n(None, self.metrics.len()));
+        let index = *self.failure_by_message.entry(message.into()).or_insert_with(|| {
+            let first_cell = self.statuses.len();
+            self.failures.push(CellFailure { message: message.into(), first_cell, cell_count: 0 });
+            self.failures.len() - 1
+        });
+        self.failures[index].cell_count += 1;
+        index
+    }
+
+    pub fn size(&self) -> usize {
+        self.statuses.len()
+    }
+
+    /// `None` if the cell failed, or if it has no mean.
+    pub fn number(&self, cell: usize, metric: usize) -> Option<&Number> {
+        self.numbers[cell * self.metrics.len() + metric].as_ref()
+    }
+
+    /// The part of the result that a metric reads; `None` for the `--given` condition.
+    pub fn part(&self, metric: usize) -> Option<&ResultPart> {
+        self.metrics[metric].part.map(|part| &self.parts[part])
+    }
+
+    /// The method that solved the cell, or its index in `failures`.
+    pub fn status(&self, cell: usize) -> Result<Method, usize> {
+        self.statuses[cell]
+    }
+
+    /// The minimum and maximum of a metric.
+    pub fn range(&self, metric: usize) -> Option<(f64, f64)> {
+        let values = (0..self.size()).filter_map(|cell| self.number(cell, metric));
+        values
+            .map(|number| (number.value, number.value))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// The unweighted mean over those of `cells` that have a value.
+    pub fn average(&self, cells: impl Iterator<Item = usize>, metric: usize) -> Option<Number> {
+        let numbers: Vec<_> = cells.filter_map(|cell| self.number(cell, metric)).collect();
+        let sum: f64 = numbers.iter().map(|number| number.value).sum();
+        let certain = numbers.iter().all(|number| number.is_certain);
+        let value = sum / numbers.len() as f64;
+        (!numbers.is_empty()).then(|| Number { value, is_certain: certain, ..Number::default() })
+    }
+}

@@ -1,0 +1,71 @@
+//! An order-preserving parallel map over job indices, using a reorder buffer.
+//!
+//! Each worker keeps its state between jobs, which is how a sweep's cells share a memo. Results
+//! are streamed, so a large sweep is never held in memory.
+
+/// Runs the jobs `0..count` on one worker per thread, and passes the results to `consume` in
+/// order, stopping at its first error.
+pub fn map_ordered<Worker: FnMut(usize) -> T, T: Send, E>(
+    count: usize,
+    make_worker: impl Fn() -> Worker + Sync,
+    consume: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    #[cfg(feature = "parallel")]
+    if count > 1 && rayon::current_num_threads() > 1 && rayon::current_thread_index().is_none() {
+        return map_parallel(count, make_worker, consume);
+    }
+    (0..count).map(make_worker()).try_for_each(consume)
+}
+
+#[cfg(feature = "parallel")]
+fn map_parallel<Worker: FnMut(usize) -> T, T: Send, E>(
+    count: usize,
+    make_worker: impl Fn() -> Worker + Sync,
+    mut consume: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    use std::collections::BTreeMap;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    let threads = rayon::current_num_threads();
+    // Large batches amortise the channel's cost; many batches balance the load.
+    let batch = (count / (32 * threads)).clamp(1, 256);
+    let (next_job, make_worker) = (&AtomicUsize::new(0), &make_worker);
+    rayon::in_place_scope(|scope| {
+        let (sender, receiver) = std::sync::mpsc::sync_channel(4 * threads);
+        scope.spawn_broadcast(move |_, _| {
+            let mut worker = make_worker();
+            loop {
+                let first = next_job.fetch_add(batch, Ordering::Relaxed);
+                let results: Vec<_> = (first..count.min(first + batch)).map(&mut worker).collect();
+                if results.is_empty() || sender.send((first, results)).is_err() {
+                    break;
+                }
+            }
+        });
+        let (mut buffered, mut next_index) = (BTreeMap::new(), 0);
+        for (first, results) in receiver {
+            buffered.insert(first, results);
+            while let Some(results) = buffered.remove(&next_index) {
+                next_index += results.len();
+                results.into_iter().try_for_each(&mut consume)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::map_ordered;
+
+    #[test]
+    fn results_come_in_order_until_they_are_refused() {
+        let mut consumed = Vec::new();
+        let consume = |square| {
+            consumed.push(square);
+            if consumed.len() < 5000 { Ok(()) } else { Err("enough") }
+        };
+        assert_eq!(map_ordered(1_000_000, || |job| job * job, consume), Err("enough"));
+        assert_eq!(consumed, (0..5000).map(|job| job * job).collect::<Vec<usize>>());
+    }
+}

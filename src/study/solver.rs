@@ -1,0 +1,150 @@
+//! Chooses between the exact engine and Monte Carlo sampling, the fallback when over budget.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::solve_failure::SolveFailure;
+use crate::odds::{self, ExactSolver, Plan, Precision, Solution, SolveError};
+use crate::program::Value;
+use crate::source::limits::Limit;
+
+/// Enough for a margin of error of 0.3 points.
+const FALLBACK_TRIALS: u64 = 100_000;
+/// Fixed, so that results are reproducible.
+const FALLBACK_SEED: u64 = 1;
+/// Fewer trials give a margin of error of over 2 points.
+const MIN_TRIALS: u64 = 2_000;
+/// Longer trials would make an unrequested sample take minutes.
+pub const MAX_FALLBACK_STEPS: Limit =
+    Limit { max: 30_000, unit: "steps in each trial of a sample that was not asked for" };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SolveOptions {
+    /// Exact odds, or when over budget a sample from this seed.
+    Floats {
+        seed: u64,
+    },
+    /// Exact fractions, with no fallback.
+    Fractions,
+    Sample {
+        trials: u64,
+        seed: u64,
+    },
+    /// Exact odds within `budget`, or else the largest sample that fits in `steps`.
+    Budgeted {
+        budget: u64,
+        steps: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+    /// What is counted: "trials", "cells" or the like.
+    pub unit: &'static str,
+}
+
+/// May be called from any thread.
+pub type ProgressCallback<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// Solves one plan for many arguments, reusing the exact engine's memo between them.
+pub struct Solver<'a> {
+    plan: &'a Plan,
+    options: SolveOptions,
+    exact: Option<ExactSolver<'a>>,
+}
+
+impl SolveOptions {
+    pub const DEFAULT: Self = Self::Floats { seed: FALLBACK_SEED };
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(plan: &'a Plan, options: SolveOptions) -> Self {
+        Self { plan, options, exact: None }
+    }
+
+    pub fn solve(
+        &mut self,
+        arguments: &[Value],
+        on_progress: ProgressCallback,
+    ) -> Result<Solution, SolveFailure> {
+        match self.options {
+            SolveOptions::Sample { trials, seed } => {
+                self.sample(arguments, trials, seed, on_progress)
+            }
+            SolveOptions::Fractions => self.solve_exact(arguments, Precision::Fractions),
+            SolveOptions::Floats { seed } => match self.solve_exact(arguments, Precision::Floats) {
+                Err(SolveFailure { error: SolveError::OverBudget, .. }) => {
+                    if odds::estimate_trial_steps(self.plan, arguments)
+                        > MAX_FALLBACK_STEPS.max as u64
+                    {
+                        return Err(SolveFailure {
+                            error: SolveError::OverBudget,
+                            is_sampled: true,
+                        });
+                    }
+                    self.sample(arguments, FALLBACK_TRIALS, seed, on_progress)
+                }
+                result => result,
+            },
+            SolveOptions::Budgeted { budget: work, steps } => match self
+                .solve_within(arguments, work)
+                .0
+            {
+                Err(failure @ SolveFailure { error: SolveError::OverBudget, .. }) if steps > 0 => {
+                    match steps / odds::estimate_trial_steps(self.plan, arguments).max(1) {
+                        ..MIN_TRIALS => Err(failure),
+                        affordable => {
+                            let trials = FALLBACK_TRIALS.min(affordable);
+                            self.sample(arguments, trials, FALLBACK_SEED, on_progress)
+                        }
+                    }
+                }
+                result => result,
+            },
+        }
+    }
+
+    /// Exact odds in floats, unless they exceed `budget`; and the work spent.
+    pub fn solve_within(
+        &mut self,
+        arguments: &[Value],
+        budget: u64,
+    ) -> (Result<Solution, SolveFailure>, u64) {
+        self.exact
+            .get_or_insert_with(|| ExactSolver::new(self.plan, Precision::Floats))
+            .set_budget(budget);
+        let result = self.solve_exact(arguments, Precision::Floats);
+        (result, self.exact.as_ref().map_or(budget, ExactSolver::spent))
+    }
+
+    fn solve_exact(
+        &mut self,
+        arguments: &[Value],
+        precision: Precision,
+    ) -> Result<Solution, SolveFailure> {
+        let exact = self.exact.get_or_insert_with(|| ExactSolver::new(self.plan, precision));
+        let result = exact.solve(arguments);
+        if matches!(result, Err(SolveError::OverBudget)) {
+            // An engine that ran over budget may hold its whole memory allowance.
+            self.exact = None;
+        }
+        result.map_err(|error| SolveFailure { error, is_sampled: false })
+    }
+
+    fn sample(
+        &self,
+        arguments: &[Value],
+        total: u64,
+        seed: u64,
+        on_progress: ProgressCallback,
+    ) -> Result<Solution, SolveFailure> {
+        let completed = AtomicU64::new(0);
+        let report = |more| {
+            let done = completed.fetch_add(more, Ordering::Relaxed) + more;
+            on_progress(Progress { done, total, unit: "trials" });
+        };
+        odds::sample(self.plan, arguments, total, seed, &report)
+            .map_err(|error| SolveFailure { error, is_sampled: true })
+    }
+}

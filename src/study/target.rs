@@ -1,0 +1,129 @@
+//! Finds where a sweep's metrics cross a target value, by sign changes along one axis.
+
+use std::fmt;
+
+use super::metric::Metric;
+use super::{SweepGrid, is_number};
+use crate::check::SweepInput;
+use crate::source::Diagnostic;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TargetValue {
+    /// Written as a percentage, so it cannot apply to a mean.
+    Probability(f64),
+    Number(f64),
+}
+
+/// A target value, and the metrics that it applies to.
+pub struct SweepTarget {
+    pub wanted: TargetValue,
+    /// The input whose adjacent values are compared: the last numeric one, or else the last.
+    pub axis: usize,
+    metrics: Vec<usize>,
+}
+
+/// A line of cells along the target's axis that all lie on one side of the target.
+pub struct TargetMiss {
+    /// The first cell of the line.
+    pub cell: usize,
+    pub metric: usize,
+    pub is_above: bool,
+}
+
+impl SweepGrid<'_> {
+    /// Selects the metrics that a target applies to. A plain number applies to means, if any.
+    pub fn resolve_target(&self, wanted: TargetValue) -> Result<SweepTarget, Diagnostic> {
+        let has_means = self.metrics.iter().any(Metric::is_mean);
+        let for_means = has_means && matches!(wanted, TargetValue::Number(_));
+        let fits = |&m: &usize| self.part(m).is_some() && self.metrics[m].is_mean() == for_means;
+        let selected: Vec<_> = (0..self.metrics.len()).filter(fits).collect();
+        let error = |message, help| Err(Diagnostic::error("bad-target", message).help(help));
+        match wanted.to_f64() {
+            _ if selected.is_empty() => error(
+                "`--target` is a chance, but this sweep shows means",
+                "Give a plain number, or ask for a chance, as in `--of 'result >= 3'`.",
+            ),
+            value if !for_means && !(0.0..=1.0).contains(&value) => error(
+                "this sweep shows chances, but `--target` is not between 0% and 100%",
+                "Write it as a percentage, as in `--target 60%`.",
+            ),
+            _ => Ok(SweepTarget { wanted, axis: self.tuning_axis(), metrics: selected }),
+        }
+    }
+
+    fn tuning_axis(&self) -> usize {
+        let priority = |input: &SweepInput| (input.values.len() > 1, is_number(&input.ty));
+        (0..self.inputs.len()).max_by_key(|&position| priority(&self.inputs[position])).unwrap_or(0)
+    }
+
+    /// Whether a cell equals the target, or is on the opposite side of it from a neighbour.
+    pub fn is_at_crossing(&self, cell: usize, metric: usize, target: &SweepTarget) -> bool {
+        let sign = |cell| self.sign(cell, metric, target);
+        let Some(own_sign) = sign(cell).filter(|_| target.applies_to(metric)) else { return false };
+        own_sign == 0 || self.neighbours(cell, target).any(|other| sign(other) == Some(-own_sign))
+    }
+
+    pub fn has_crossing(&self, cell: usize, target: &SweepTarget) -> bool {
+        target.metrics.iter().any(|&metric| self.is_at_crossing(cell, metric, target))
+    }
+
+    pub fn find_misses(&self, metric: usize, target: &SweepTarget) -> Vec<TargetMiss> {
+        let (length, stride) = self.axis_layout(target);
+        let miss = |cell: usize| {
+            let mut signs =
+                (0..length).filter_map(|at| self.sign(cell + at * stride, metric, target));
+            let sign = signs.next().filter(|&sign| sign != 0)?;
+            signs.all(|other| other == sign).then_some(TargetMiss {
+                cell,
+                metric,
+                is_above: sign > 0,
+            })
+        };
+        let starts = (0..self.size()).filter(|cell| (cell / stride).is_multiple_of(length));
+        starts.filter(|_| !self.inputs.is_empty()).filter_map(miss).collect()
+    }
+
+    /// -1 below the target, 0 at it and 1 above.
+    fn sign(&self, cell: usize, metric: usize, target: &SweepTarget) -> Option<i8> {
+        let wanted = target.wanted.to_f64();
+        let gap = self.number(cell, metric)?.value - wanted;
+        Some(if gap.abs() <= 1e-12 * wanted.abs() { 0 } else { gap.signum() as i8 })
+    }
+
+    /// The length and stride of the target's axis.
+    fn axis_layout(&self, target: &SweepTarget) -> (usize, usize) {
+        let mut lengths = self.inputs[target.axis..].iter().map(|input| input.values.len());
+        (lengths.next().unwrap_or(1), lengths.product())
+    }
+
+    /// The adjacent cells along the target's axis.
+    fn neighbours(&self, cell: usize, target: &SweepTarget) -> impl Iterator<Item = usize> {
+        let (length, stride) = self.axis_layout(target);
+        let position = cell / stride % length;
+        let before = (position > 0).then(|| cell - stride);
+        before.into_iter().chain((position + 1 < length).then_some(cell + stride))
+    }
+}
+
+impl SweepTarget {
+    pub fn applies_to(&self, metric: usize) -> bool {
+        self.metrics.binary_search(&metric).is_ok()
+    }
+}
+
+impl TargetValue {
+    pub fn to_f64(self) -> f64 {
+        let (Self::Probability(value) | Self::Number(value)) = self;
+        value
+    }
+}
+
+impl fmt::Display for TargetValue {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            // The narrower float hides the error that scaling by 100 brings in.
+            Self::Probability(chance) => write!(out, "{}%", (chance * 100.0) as f32),
+            Self::Number(number) => number.fmt(out),
+        }
+    }
+}

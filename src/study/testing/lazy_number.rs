@@ -1,0 +1,142 @@
+//! A lazily evaluated number in an `expect`: its dice are rolled, but its odds are not yet solved.
+//!
+//! It can then be evaluated in floats first, and in fractions only if those are inconclusive.
+
+use dashu_ratio::RBig;
+
+use super::interval::RationalInterval;
+use crate::eval::{EvalError, EvalErrorKind};
+use crate::odds::{ExactSolver, Plan, Precision, Solution, SolveError};
+use crate::program::{Op, Value};
+use crate::source::{Diagnostic, Span, with_stack};
+use crate::study::solve_failure::SolveFailure;
+use crate::study::{CompiledQuestion, to_f64};
+
+/// The assumed upper bound on relative floating-point error.
+const RELATIVE_ERROR: f64 = 1e-11;
+/// The same for the mean of a truncated distribution, whose lost outcomes are the largest.
+const TRUNCATED_MEAN_ERROR: f64 = 1e-9;
+
+pub enum LazyNumber {
+    Constant(Value),
+    Chance(Box<CompiledQuestion>),
+    Mean(Box<CompiledQuestion>),
+    Op(Op, Vec<LazyNumber>, Span),
+}
+
+impl LazyNumber {
+    pub fn evaluate(&self, precision: Precision) -> Result<RationalInterval, EvalError> {
+        match self {
+            Self::Constant(number) => Ok(RationalInterval::from_value(number)),
+            Self::Chance(question) => {
+                Ok(probability_bounds(&solve_exact(question, precision)?, precision))
+            }
+            Self::Mean(question) => {
+                mean_bounds(&solve_exact(question, precision)?).ok_or_else(|| {
+                    let error =
+                        Diagnostic::error("no-mean", "play may never end, so it has no mean")
+                            .label(span_of(question), "this can go on for ever");
+                    to_eval_error(
+                        error.help("Ask for a `chance` instead, or let play always end."),
+                        false,
+                    )
+                })
+            }
+            Self::Op(op, operands, span) => {
+                let intervals =
+                    operands.iter().map(|operand| with_stack(|| operand.evaluate(precision)));
+                RationalInterval::apply(op, &intervals.collect::<Result<Vec<_>, _>>()?)
+                    .map_err(|fault| EvalError::new(EvalErrorKind::Fault(fault), *span))
+            }
+        }
+    }
+
+    /// Converts to an ordinary value, to be put in a list or passed to a rule.
+    pub fn to_value(&self, span: Span) -> Result<Value, EvalError> {
+        let exact = self.evaluate(Precision::Fractions)?;
+        exact.to_value().ok_or_else(|| {
+            let message = "this fraction passes the limit of 64 bits for a value";
+            let error = Diagnostic::error("overflow", message)
+                .label(span, format!("this is {}", exact.render()))
+                .help(
+                    "Use it directly in `+`, `-`, `*`, `/` and comparisons, which take any size.",
+                );
+            to_eval_error(error, false)
+        })
+    }
+}
+
+/// A test is never sampled.
+pub fn solve_exact(
+    question: &CompiledQuestion,
+    precision: Precision,
+) -> Result<Solution, EvalError> {
+    let plan = Plan::new(&question.compiled.program, question.compiled.entry);
+    ExactSolver::new(&plan, precision).solve(&[]).map_err(|solve_error| {
+        let rules_fail = matches!(solve_error, SolveError::Faulted { .. });
+        let mut error = diagnose(question, solve_error, precision);
+        if error.labels.iter().all(|label| label.span != span_of(question)) {
+            error = error.label(span_of(question), "in the odds of this");
+        }
+        to_eval_error(error, rules_fail)
+    })
+}
+
+fn diagnose(
+    question: &CompiledQuestion,
+    solve_error: SolveError,
+    precision: Precision,
+) -> Diagnostic {
+    match solve_error {
+        SolveError::InfiniteSupport(span) if precision == Precision::Fractions => {
+            Diagnostic::error("endless-tail", "this has no last outcome, so no exact fraction")
+                .label(span, "this can always go on")
+                .help("Compare with `~`, `<` or `>`, or bound it with `limit:` or `min`.")
+        }
+        SolveError::OverBudget => {
+            let error = Diagnostic::error("over-budget", "exact odds would pass the limit on work");
+            error.help(match precision {
+                Precision::Fractions => "Compare with `~`, `<` or `>`, which need no fractions.",
+                Precision::Floats => "Test a smaller case. `wgr odds --trials` samples this one.",
+            })
+        }
+        solve_error => question.diagnose(&SolveFailure { error: solve_error, is_sampled: false }),
+    }
+}
+
+pub fn to_eval_error(error: Diagnostic, rules_fail: bool) -> EvalError {
+    let span = error.span().unwrap_or_default();
+    EvalError::new(
+        EvalErrorKind::OddsUnavailable { diagnostic: Box::new(error), is_rule_fault: rules_fail },
+        span,
+    )
+}
+
+fn span_of(question: &CompiledQuestion) -> Span {
+    question.compiled.program[question.compiled.entry].span
+}
+
+fn probability_bounds(solution: &Solution, precision: Precision) -> RationalInterval {
+    let yes = solution.outcomes.iter().find(|outcome| outcome.value.is_true());
+    let yes = yes.map(|outcome| outcome.probability.clone()).unwrap_or_default();
+    match precision {
+        Precision::Fractions => RationalInterval::exact(yes.fraction.unwrap_or(RBig::ZERO)),
+        Precision::Floats => {
+            let upper = yes.p + solution.truncated.unwrap_or(0.0);
+            RationalInterval::from_bounds(
+                yes.p * (1.0 - RELATIVE_ERROR),
+                upper * (1.0 + RELATIVE_ERROR),
+            )
+        }
+    }
+}
+
+fn mean_bounds(solution: &Solution) -> Option<RationalInterval> {
+    let mean = solution.mean()?;
+    let magnitude: f64 =
+        solution.outcomes.iter().map(|o| o.probability.p * to_f64(&o.value).abs()).sum();
+    let error_bound = magnitude
+        * if solution.truncated.is_some() { TRUNCATED_MEAN_ERROR } else { RELATIVE_ERROR };
+    let approximate = || RationalInterval::from_bounds(mean.p - error_bound, mean.p + error_bound);
+    Some(mean.fraction.clone().map_or_else(approximate, RationalInterval::exact))
+}

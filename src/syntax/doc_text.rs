@@ -1,0 +1,91 @@
+//! Splits a doc comment into paragraphs and `Assumed:` notes.
+
+const ASSUMED_PREFIX: &str = "Assumed:";
+const INDENT: &str = "  ";
+
+#[derive(Clone, Debug, Default)]
+pub struct DocText {
+    /// Each joined into one line. An indented line, such as an example command, is its own
+    /// paragraph, and starts with two spaces.
+    pub paragraphs: Vec<String>,
+    /// Each `Assumed:` note, without the prefix.
+    pub assumptions: Vec<String>,
+}
+
+impl DocText {
+    pub fn new(doc: &[String]) -> Self {
+        let mut parsed = Self::default();
+        for paragraph in doc.split(|line| line.trim().is_empty()) {
+            let (mut lines, mut text) = (paragraph.iter().map(String::as_str), Vec::new());
+            while let Some(line) = lines.next() {
+                match parse_assumption(line, &mut lines.clone()) {
+                    Some((note, continuation_lines)) => {
+                        lines.by_ref().take(continuation_lines).for_each(drop);
+                        parsed.assumptions.push(note);
+                    }
+                    None if line.starts_with(INDENT)
+                        && parsed.paragraphs.len() + text.len() > 0 =>
+                    {
+                        parsed.end_paragraph(&mut text);
+                        parsed.paragraphs.push(format!("{INDENT}{}", line.trim()));
+                    }
+                    None => text.push(line.trim()),
+                }
+            }
+            parsed.end_paragraph(&mut text);
+        }
+        parsed
+    }
+
+    /// The doc without its `Assumed:` notes, keeping line breaks, which matter in Markdown.
+    pub fn to_markdown(doc: &[String]) -> String {
+        let (mut lines, mut kept) = (doc.iter().map(String::as_str), Vec::new());
+        while let Some(line) = lines.next() {
+            match parse_assumption(line, &mut lines.clone()) {
+                Some((_, continuation_lines)) => {
+                    lines.by_ref().take(continuation_lines).for_each(drop)
+                }
+                None => kept.push(line),
+            }
+        }
+        kept.join("\n").trim().into()
+    }
+
+    fn end_paragraph(&mut self, lines: &mut Vec<&str>) {
+        self.paragraphs.extend((!lines.is_empty()).then(|| std::mem::take(lines).join(" ")));
+    }
+
+    /// The first paragraph.
+    pub fn summary(&self) -> &str {
+        self.paragraphs.first().map_or("", String::as_str)
+    }
+
+    pub fn first_sentence(&self) -> &str {
+        let text = self.summary();
+        let is_start =
+            |&offset: &usize| text[offset..].starts_with(|x: char| x.is_uppercase() || x == '`');
+        let second =
+            text.match_indices(". ").map(|(offset, stop)| offset + stop.len()).find(is_start);
+        text[..second.unwrap_or(text.len())].trim_end()
+    }
+
+    pub fn text(&self) -> String {
+        self.paragraphs.join("\n\n")
+    }
+}
+
+/// The note that `line` starts, if any, and how many `later` lines it takes to reach a full stop.
+pub(super) fn parse_assumption(
+    line: &str,
+    later: &mut dyn Iterator<Item = &str>,
+) -> Option<(String, usize)> {
+    let (mut note, mut taken) = (line.trim().strip_prefix(ASSUMED_PREFIX)?.trim().to_owned(), 0);
+    while !note.trim_end_matches(['"', '”', ')']).ends_with(['.', '!', '?'])
+        && let Some(next) = later.next().map(str::trim)
+        && !(next.is_empty() || next.starts_with(ASSUMED_PREFIX))
+    {
+        note.extend([if note.is_empty() { "" } else { " " }, next]);
+        taken += 1;
+    }
+    Some((note, taken))
+}

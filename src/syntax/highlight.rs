@@ -1,0 +1,52 @@
+//! Token-based syntax highlighting, which also works on text with errors.
+
+use super::context::ParseContext;
+use super::layout::{self, StartSymbol};
+use super::token::TokenKind;
+use super::{brackets, lexer};
+use crate::source::FileId;
+
+/// Each line's `(class, text)` segments. Plain text has an empty class.
+pub fn highlight_lines(text: &str) -> Vec<Vec<(&'static str, &str)>> {
+    let context = ParseContext::new(FileId::default(), text);
+    let tokens = lexer::lex(&context);
+    // Only the layout pass resolves contextual keywords.
+    let code: Vec<_> =
+        tokens.iter().copied().filter(|token| token.kind != TokenKind::Comment).collect();
+    let laid_out = layout::resolve_layout(
+        &context,
+        &brackets::match_brackets(&context, &code),
+        StartSymbol::File,
+    );
+    let laid_out = laid_out.unwrap_or_default().into_iter();
+    let resolved_kinds: rustc_hash::FxHashMap<_, _> = laid_out.map(|x| (x.span, x.kind)).collect();
+
+    let (mut lines, mut line, mut offset) = (Vec::new(), Vec::new(), 0);
+    for token in tokens {
+        let (range, lexeme) = (token.span.range(), context.lexeme(token));
+        let class = match token.kind {
+            TokenKind::Newline => "",
+            TokenKind::Comment if lexeme.starts_with("##") => "doc",
+            TokenKind::Comment => "comment",
+            TokenKind::Text => "label",
+            TokenKind::Number | TokenKind::Bool(_) => "number",
+            TokenKind::Die | TokenKind::Shorthand => "thrown",
+            TokenKind::Name if resolved_kinds.get(&token.span).is_some_and(is_keyword) => "keyword",
+            kind if kind.is_reserved() => "keyword",
+            _ => continue,
+        };
+        line.push(("", &text[offset..range.start]));
+        offset = range.end;
+        match token.kind {
+            TokenKind::Newline => lines.push(std::mem::take(&mut line)),
+            _ => line.push((class, lexeme)),
+        }
+    }
+    line.extend((offset < text.len()).then(|| ("", &text[offset..])));
+    lines.extend((!line.is_empty()).then_some(line));
+    lines
+}
+
+fn is_keyword(kind: &TokenKind) -> bool {
+    !matches!(kind, TokenKind::Name | TokenKind::Invalid)
+}
