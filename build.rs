@@ -1,34 +1,40 @@
-//! Generates the parser, and the list of standard library modules embedded in the binary.
+//! Generates the parser, and the list of library modules that is embedded in the program.
 
 #![allow(clippy::disallowed_methods, reason = "a build script works on files")]
 
-use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+#[path = "src/source/library/scan.rs"]
+mod scan;
 
-use walkdir::WalkDir;
+use std::error::Error;
+use std::path::Path;
+use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=grammar");
-    println!("cargo::rerun-if-changed=stdlib");
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("library.rs"), library()?)?;
+    println!("cargo::rerun-if-env-changed=WGR_LIVE_STDLIB");
+    println!("cargo::rustc-check-cfg=cfg(live_stdlib)");
+    if is_stdlib_live()? {
+        println!("cargo::rustc-cfg=live_stdlib");
+    } else {
+        println!("cargo::rerun-if-changed=stdlib");
+        fs::write(Path::new(&env::var("OUT_DIR")?).join("library.rs"), embedded_library()?)?;
+    }
     lalrpop::Configuration::new().set_in_dir("grammar").process()
 }
 
+/// A debug build in a checkout, where `.cargo/config.toml` sets the variable, reads `stdlib/` when
+/// it runs, so that editing a game recompiles nothing. Every other build is self-contained.
+fn is_stdlib_live() -> Result<bool, env::VarError> {
+    Ok(env::var("WGR_LIVE_STDLIB").is_ok_and(|value| value == "1")
+        && env::var("PROFILE")? == "debug"
+        && env::var("TARGET")? == env::var("HOST")?)
+}
+
 /// A `Module` for each rule file. Embedding the whole folder would bring in the snapshots too.
-fn library() -> Result<String, Box<dyn Error>> {
-    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("stdlib");
-    let mut modules = String::new();
-    for entry in WalkDir::new(&root).sort_by_file_name() {
-        let path = entry?.into_path();
-        let parts = path.strip_prefix(&root)?.iter().map(|part| part.to_string_lossy());
-        let mut parts: Vec<_> = parts.collect();
-        if let Some(name) = parts.pop().unwrap_or_default().strip_suffix(".wgr") {
-            let folder = parts.join("/");
-            modules += &format!(
-                "Module {{ name: {name:?}, folder: {folder:?}, text: include_str!({path:?}) }},\n"
-            );
-        }
-    }
-    Ok(format!("[\n{modules}]"))
+fn embedded_library() -> Result<String, Box<dyn Error>> {
+    let files = scan::rule_files(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("stdlib"))?;
+    let modules = files.iter().map(|(name, folder, path)| {
+        format!("Module {{ name: {name:?}, folder: {folder:?}, text: include_str!({path:?}) }},\n")
+    });
+    Ok(format!("vec![\n{}]", modules.collect::<String>()))
 }

@@ -143,7 +143,7 @@ fn check_block(rules: &str, folder: &TestDir) -> Option<String> {
 
 /// Returns the transcript if this line of an `sh` block runs wgr and fails.
 fn run_shell_line(line: &str, folder: &TestDir) -> Option<String> {
-    let ways_to_run = ["wgr ", "cargo run --release -- ", "source <(wgr "];
+    let ways_to_run = ["wgr ", "cargo run -- ", "source <(wgr "];
     let arguments = ways_to_run.iter().find_map(|start| line.strip_prefix(start))?;
     let arguments = arguments.split(" | ").next().unwrap();
     let arguments =

@@ -2,6 +2,9 @@
 //!
 //! A module is identified by its file stem, whatever folder it is in. Lookup parses nothing.
 
+#[cfg(live_stdlib)]
+mod scan;
+
 use std::sync::LazyLock;
 
 use super::english::capitalise;
@@ -38,12 +41,29 @@ pub fn find(name: &str) -> Option<Module> {
 /// Every module, by folder and then by name.
 pub fn modules() -> &'static [Module] {
     static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
-        let mut modules = Vec::from(include!(concat!(env!("OUT_DIR"), "/library.rs")));
+        let mut modules = load();
         let rank = |folder| FOLDERS.iter().take_while(|&&known| known != folder).count();
         modules.sort_by_key(|module| (rank(module.folder), module.folder, module.name));
         modules
     });
     &MODULES
+}
+
+#[cfg(not(live_stdlib))]
+fn load() -> Vec<Module> {
+    include!(concat!(env!("OUT_DIR"), "/library.rs"))
+}
+
+#[cfg(live_stdlib)]
+#[expect(clippy::disallowed_methods, reason = "only a maintainer's debug build reads the disk")]
+fn load() -> Vec<Module> {
+    const MOVED: &str = "a debug build needs its checkout's stdlib/";
+    let files = scan::rule_files(concat!(env!("CARGO_MANIFEST_DIR"), "/stdlib").as_ref());
+    let read = |(name, folder, path): (String, String, _)| {
+        let text = std::fs::read_to_string(path).expect(MOVED).leak();
+        Module { name: name.leak(), folder: folder.leak(), text }
+    };
+    files.expect(MOVED).into_iter().map(read).collect()
 }
 
 #[cfg(test)]
