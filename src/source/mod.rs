@@ -1,5 +1,6 @@
 //! Source files: loading, decoding, spans, limits and diagnostics.
 
+mod cancellation;
 mod decode;
 mod diagnostic;
 pub mod english;
@@ -9,6 +10,7 @@ pub mod limits;
 mod loader;
 pub mod paths;
 
+pub use cancellation::Cancellation;
 pub use decode::{Decoded, decode};
 pub use diagnostic::{Diagnostic, Label};
 pub use files::{CellPosition, FileId, SourceFile, Sources, Span};

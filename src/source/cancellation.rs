@@ -1,0 +1,17 @@
+//! The hook by which a caller stops long work.
+
+use std::sync::Arc;
+
+/// Polled by every work budget, from any thread. The default is never requested.
+#[derive(Clone, Default)]
+pub struct Cancellation(Option<Arc<dyn Fn() -> bool + Send + Sync>>);
+
+impl Cancellation {
+    pub fn new(is_requested: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(is_requested)))
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.as_ref().is_some_and(|hook| hook())
+    }
+}
