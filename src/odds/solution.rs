@@ -62,6 +62,8 @@ pub enum SolveError {
     InfiniteSupport(Span),
     /// An exact solution would exceed the work or memory budget.
     OverBudget,
+    /// The plan's cancellation was requested. It says nothing about the question.
+    Cancelled,
 }
 
 impl Solution {

@@ -98,6 +98,7 @@ impl SolutionValidator<'_> {
                 );
                 prop_assert!(self.is_unbounded, "a bounded program has no endless tail");
             }
+            Err(SolveError::Cancelled) => prop_assert!(false, "nothing cancels it"),
             Err(SolveError::OverBudget) => {
                 prop_assert!(!truth.unexplored_mass.is_zero(), "over budget")
             }

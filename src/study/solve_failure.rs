@@ -37,6 +37,7 @@ impl SolveFailure {
                      or leave out `--fractions`.",
                     )
             }
+            (SolveError::Cancelled, _) => Diagnostic::error("cancelled", "this was cancelled"),
             (SolveError::OverBudget, false) => Diagnostic::error("over-budget", OVER_BUDGET)
                 .help("Sample instead: put `--trials 100000` in place of `--fractions`."),
             (SolveError::OverBudget, true) => MAX_FALLBACK_STEPS

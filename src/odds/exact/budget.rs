@@ -1,9 +1,11 @@
 //! The exact engine's budget. It counts work rather than time, so results are reproducible.
 
-use crate::source::Span;
+use crate::source::{Cancellation, Span};
 
 /// About ten seconds. One unit is a nanosecond or two: an addition in a tight loop is less.
-const MAX_WORK: u64 = 6_000_000_000;
+pub const MAX_WORK: u64 = 6_000_000_000;
+/// The work between two polls for cancellation.
+const POLL_WORK: u64 = 200_000;
 /// Applies to each table of states, and separately to the whole memo.
 pub const MAX_BYTES: usize = 400 << 20;
 /// The cost of one hash lookup of a state.
@@ -12,6 +14,7 @@ pub const LOOKUP_COST: usize = 12;
 #[derive(Clone, Copy, Debug)]
 pub enum EngineError {
     OverBudget,
+    Cancelled,
     /// Fractions were requested, but the dice or loop here have infinitely many outcomes.
     InfiniteSupport(Span),
     /// A rule's distribution depends on itself, and the weights are floats.
@@ -23,14 +26,17 @@ pub enum EngineError {
 
 pub type EngineResult<T> = Result<T, EngineError>;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct WorkBudget {
     spent: u64,
+    /// Spending past this takes the slow path, which checks the limit and polls.
+    checkpoint: u64,
+    cancellation: Cancellation,
 }
 
 impl WorkBudget {
-    pub fn with_limit(work: u64) -> Self {
-        Self { spent: MAX_WORK - work }
+    pub fn new(work: u64, cancellation: Cancellation) -> Self {
+        Self { spent: MAX_WORK - work, checkpoint: 0, cancellation }
     }
 
     pub fn spent(&self) -> u64 {
@@ -40,6 +46,15 @@ impl WorkBudget {
     #[inline]
     pub fn spend(&mut self, count: usize, cost: usize) -> EngineResult<()> {
         self.spent = self.spent.saturating_add((count as u64).saturating_mul(cost as u64));
+        if self.spent <= self.checkpoint { Ok(()) } else { self.check() }
+    }
+
+    #[cold]
+    fn check(&mut self) -> EngineResult<()> {
+        self.checkpoint = MAX_WORK.min(self.spent.saturating_add(POLL_WORK));
+        if self.cancellation.is_requested() {
+            return Err(EngineError::Cancelled);
+        }
         if self.spent <= MAX_WORK { Ok(()) } else { Err(EngineError::OverBudget) }
     }
 

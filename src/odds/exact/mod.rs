@@ -23,7 +23,7 @@ use dashu_int::UBig;
 use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine};
 use super::{Method, Plan, Precision, Probability, Solution, SolveError, WeightedOutcome};
 use crate::program::{Fault, Value};
-use budget::{EngineError, EngineResult, WorkBudget};
+use budget::{EngineError, EngineResult, MAX_WORK, WorkBudget};
 use distribution::{Abort, Distribution};
 use engine::Engine;
 use weight::Weight;
@@ -46,12 +46,13 @@ pub struct ExactSolver<'a> {
 
 impl<'a> ExactSolver<'a> {
     pub fn new(plan: &'a Plan, precision: Precision) -> Self {
-        Self { plan, precision, budget: WorkBudget::default(), floats: None, fractions: None }
+        let budget = WorkBudget::new(MAX_WORK, plan.cancellation.clone());
+        Self { plan, precision, budget, floats: None, fractions: None }
     }
 
     /// Limits the work of each later solve.
     pub fn set_budget(&mut self, work: u64) {
-        self.budget = WorkBudget::with_limit(work);
+        self.budget = WorkBudget::new(work, self.plan.cancellation.clone());
     }
 
     /// The work of the last solve in floats, excluding retries with a smaller epsilon.
@@ -68,6 +69,7 @@ impl<'a> ExactSolver<'a> {
             },
         };
         result.unwrap_or_else(|error| match error {
+            EngineError::Cancelled => Err(SolveError::Cancelled),
             EngineError::InfiniteSupport(span) | EngineError::DepthExceeded(span) => {
                 Err(SolveError::InfiniteSupport(span))
             }
@@ -78,13 +80,13 @@ impl<'a> ExactSolver<'a> {
     }
 
     fn solve_fractions(&mut self, inputs: &[Value]) -> EngineResult<Result<Solution, SolveError>> {
-        let engine = prepare_engine(&mut self.fractions, self.plan, self.budget);
+        let engine = prepare_engine(&mut self.fractions, self.plan, self.budget.clone());
         let distribution = engine.evaluate_entry(self.plan, inputs)?;
         Ok(to_solution(self.plan, engine, &distribution))
     }
 
     fn solve_floats(&mut self, inputs: &[Value]) -> EngineResult<Result<Solution, SolveError>> {
-        let mut engine = prepare_engine(&mut self.floats, self.plan, self.budget);
+        let mut engine = prepare_engine(&mut self.floats, self.plan, self.budget.clone());
         let mut finer;
         loop {
             let distribution = truncate_rare_overflow(engine.evaluate_entry(self.plan, inputs)?);
@@ -106,7 +108,7 @@ impl<'a> ExactSolver<'a> {
             } else {
                 engine.epsilon
             };
-            let (epsilon, budget) = (engine.epsilon * shrink, engine.budget);
+            let (epsilon, budget) = (engine.epsilon * shrink, engine.budget.clone());
             finer = Engine::new(self.plan, epsilon.max(MIN_DIVISOR));
             engine = &mut finer;
             engine.budget = budget;
@@ -117,7 +119,10 @@ impl<'a> ExactSolver<'a> {
         &mut self,
         inputs: &[Value],
     ) -> EngineResult<Result<Solution, SolveError>> {
-        let result = self.solve_fractions(inputs).map_err(|_| EngineError::OverBudget)?;
+        let result = self.solve_fractions(inputs).map_err(|error| match error {
+            EngineError::Cancelled => error,
+            _ => EngineError::OverBudget,
+        })?;
         Ok(result.map(|mut solution| {
             let outcomes = solution.outcomes.iter_mut().map(|outcome| &mut outcome.probability);
             let probabilities = outcomes.chain(&mut solution.divergent).chain(&mut solution.given);
@@ -145,7 +150,7 @@ pub fn small_pool_distribution(
     }
     let (arguments, steps) = (machine.row(&kernel.parameters), take(&mut machine.steps));
     let mut engine = Engine::<f64>::without_memo(code, take(machine), INITIAL_EPSILON);
-    engine.budget = WorkBudget::with_limit(work);
+    engine.budget = WorkBudget::new(work, Default::default());
     let distribution = engine.evaluate_kernel(kernel, &arguments);
     *machine = Machine { steps, ..engine.machine };
     let distribution = distribution.ok().filter(|distribution| !distribution.may_abort())?;

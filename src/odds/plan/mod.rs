@@ -37,6 +37,7 @@ pub use pool::{
 pub use variables::Var;
 
 use crate::program::{ExprKind, FunctionId, Program, Value};
+use crate::source::Cancellation;
 use variables::Variables;
 
 /// A question's bytecode for any inputs, compiled lazily for each backend.
@@ -45,6 +46,7 @@ pub struct Plan {
     entry: FunctionId,
     /// Whether the question has a `given` condition.
     pub(super) is_conditional: bool,
+    pub(super) cancellation: Cancellation,
     exact_code: OnceLock<Bytecode>,
     sampler_code: OnceLock<Bytecode>,
 }
@@ -60,8 +62,14 @@ impl Plan {
         let mut is_conditional = false;
         let body = &program[entry].body;
         body.walk(&mut |expr| is_conditional |= matches!(expr.kind, ExprKind::Discard));
-        let (exact_code, sampler_code) = Default::default();
-        Self { program: program.clone(), entry, is_conditional, exact_code, sampler_code }
+        let (program, (cancellation, exact_code, sampler_code)) =
+            (program.clone(), Default::default());
+        Self { program, entry, is_conditional, cancellation, exact_code, sampler_code }
+    }
+
+    /// Solving this plan, by either backend, stops with `SolveError::Cancelled` once requested.
+    pub fn with_cancellation(self, cancellation: Cancellation) -> Self {
+        Self { cancellation, ..self }
     }
 
     pub(super) fn exact_code(&self) -> &Bytecode {

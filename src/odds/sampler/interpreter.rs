@@ -9,11 +9,26 @@ use crate::odds::plan::{
     Bytecode, CallSite, Kernel, KernelKind, Machine, SpannedFault, Suspension,
 };
 use crate::program::{Fault, Value};
-use crate::source::{Span, limits, with_stack};
+use crate::source::{Cancellation, Span, limits, with_stack};
+
+/// The steps between two polls for cancellation.
+const POLL_STEPS: u64 = 4096;
 
 pub enum TrialAbort {
     Failed(Box<SpannedFault>),
     Discarded,
+    Cancelled,
+}
+
+impl TrialAbort {
+    /// After the step limit, every other trial might take as long to reach it.
+    pub fn ends_batch(&self) -> bool {
+        match self {
+            Self::Failed(error) => error.fault == Fault::Limit(limits::ROLL_STEPS),
+            Self::Discarded => false,
+            Self::Cancelled => true,
+        }
+    }
 }
 
 pub type TrialResult<T> = Result<T, TrialAbort>;
@@ -33,6 +48,9 @@ pub struct TrialInterpreter<'a> {
     pub scratch: Vec<i64>,
     /// The total steps before the last reset.
     pub previous_steps: u64,
+    /// The step count at which to check the trial's limit and poll.
+    checkpoint: u64,
+    cancellation: &'a Cancellation,
     depth: usize,
 }
 
@@ -47,6 +65,8 @@ impl<'a> TrialInterpreter<'a> {
             code,
             machine,
             previous_steps: 0,
+            checkpoint: 0,
+            cancellation: &plan.cancellation,
             rng: Xoshiro256PlusPlus::seed_from_u64(0),
             tables: code.kernels.iter().map(AliasCache::new).collect(),
             faces: Vec::new(),
@@ -64,6 +84,7 @@ impl<'a> TrialInterpreter<'a> {
     /// Resets the step count, and clears any state left by an abort.
     pub fn reset_trial(&mut self) {
         self.previous_steps += self.machine.steps;
+        self.checkpoint = self.checkpoint.saturating_sub(self.machine.steps);
         (self.depth, self.machine.steps) = (0, 0);
         self.faces.clear();
     }
@@ -144,9 +165,20 @@ impl<'a> TrialInterpreter<'a> {
     #[inline]
     pub fn charge_steps(&mut self, steps: usize, span: Span) -> TrialResult<()> {
         self.machine.steps += steps as u64;
-        if self.machine.steps > limits::ROLL_STEPS.max as u64 {
-            return Err(fail_at(span)(Fault::Limit(limits::ROLL_STEPS)));
+        if self.machine.steps < self.checkpoint { Ok(()) } else { self.check_steps(span) }
+    }
+
+    #[cold]
+    fn check_steps(&mut self, span: Span) -> TrialResult<()> {
+        let limit = limits::ROLL_STEPS;
+        if self.machine.steps > limit.max as u64 {
+            return Err(fail_at(span)(Fault::Limit(limit)));
         }
-        Ok(())
+        self.checkpoint = (self.machine.steps + POLL_STEPS).min(limit.max as u64);
+        self.poll()
+    }
+
+    pub fn poll(&self) -> TrialResult<()> {
+        if self.cancellation.is_requested() { Err(TrialAbort::Cancelled) } else { Ok(()) }
     }
 }

@@ -16,7 +16,7 @@ use super::plan::SpannedFault;
 use super::row_set::RowSet;
 use super::{Method, Plan, Probability, Solution, SolveError, WeightedOutcome};
 use crate::program::{Fault, Value};
-use crate::source::limits::{self, Limit};
+use crate::source::limits::Limit;
 use interpreter::{TrialAbort, TrialInterpreter};
 use vectorised::VectorInterpreter;
 
@@ -69,14 +69,14 @@ pub fn sample(
     })
 }
 
-/// The mean steps in a few pilot trials, or 0 if one fails, which sampling will soon report.
+/// The mean steps in a few pilot trials, or 0 on an error, which sampling will soon report.
 pub fn estimate_trial_steps(plan: &Plan, inputs: &[Value]) -> u64 {
     const PILOT_TRIALS: usize = 8;
     let mut vector = VectorInterpreter::new(TrialInterpreter::new(plan, inputs));
     let pilot_trials = PILOT_TRIALS.min(vector.width);
     vector.run(pilot_trials);
     vector.interpreter.reset_trial();
-    let fails = vector.aborts.iter().any(|abort| matches!(abort, TrialAbort::Failed(_)));
+    let fails = vector.aborts.iter().any(|abort| !matches!(abort, TrialAbort::Discarded));
     if fails { 0 } else { vector.interpreter.previous_steps / pilot_trials as u64 }
 }
 
@@ -159,40 +159,47 @@ impl<'a> SamplingJob<'a> {
             }
             let trials = BATCH_SIZE.min(self.trials - batch * BATCH_SIZE);
             counts.vector.interpreter.start_batch(self.seed, batch);
-            if let Some((error, p)) = self.run_batch(&mut counts, trials) {
-                self.record_failure(batch, *error, p);
+            match self.run_batch(&mut counts, trials) {
+                Ok(()) => {}
+                Err(SolveError::Cancelled) => return self.record_failure(0, SolveError::Cancelled),
+                Err(error) => self.record_failure(batch, error),
             }
             (self.progress)(trials);
         }
     }
 
-    /// The fault, if any, with the fraction of the batch's trials that failed.
-    fn run_batch(
-        &self,
-        counts: &mut ThreadCounts<'a>,
-        trials: u64,
-    ) -> Option<(Box<SpannedFault>, f64)> {
+    /// A fault comes with the fraction of the batch's trials that failed.
+    fn run_batch(&self, counts: &mut ThreadCounts<'a>, trials: u64) -> Result<(), SolveError> {
         let (mut first, mut failures, mut completed) = (None, 0.0, 0);
         while completed < trials {
+            self.poll()?;
             let lane_count = (trials - completed).min(counts.vector.width as u64);
             let registers = counts.vector.run(lane_count as usize);
             counts.add_outcomes(registers);
             for (earlier, abort) in (0..).zip(counts.vector.aborts.drain(..)) {
-                let TrialAbort::Failed(error) = abort else { continue };
+                let ends_batch = abort.ends_batch();
+                let error = match abort {
+                    TrialAbort::Failed(error) => error,
+                    TrialAbort::Discarded => continue,
+                    TrialAbort::Cancelled => return Err(SolveError::Cancelled),
+                };
                 failures += 1.0;
-                if error.fault == Fault::Limit(limits::ROLL_STEPS) {
-                    return Some((error, failures / (completed + earlier + 1) as f64));
+                if ends_batch {
+                    return Err(faulted(*error, failures / (completed + earlier + 1) as f64));
                 }
                 first.get_or_insert(error);
             }
             completed += lane_count;
-            if counts.vector.interpreter.machine.interner.bytes() + counts.rows.bytes()
-                > MAX_INTERNED_BYTES
-            {
+            let interned = counts.vector.interpreter.machine.interner.bytes();
+            if interned + counts.rows.bytes() > MAX_INTERNED_BYTES {
                 self.flush(counts);
             }
         }
-        first.map(|error| (error, failures / trials as f64))
+        first.map_or(Ok(()), |error| Err(faulted(*error, failures / trials as f64)))
+    }
+
+    fn poll(&self) -> Result<(), SolveError> {
+        if self.plan.cancellation.is_requested() { Err(SolveError::Cancelled) } else { Ok(()) }
     }
 
     #[cold]
@@ -214,37 +221,39 @@ impl<'a> SamplingJob<'a> {
     }
 
     fn merge(&self, counts: &ThreadCounts) {
-        let Ok(mut merged) = self.merged.lock() else { return };
-        let mut add = |row: &[i64], count: u64| {
-            let outcome =
-                self.plan.decode_outcome(row, &counts.vector.interpreter.machine.interner);
-            *merged.counts.entry(outcome).or_default() += count;
-        };
-        counts.rows.iter().zip(&counts.row_counts).for_each(|(row, count)| add(row, *count));
-        (0..)
-            .zip(counts.small_counts)
-            .filter(|(_, count)| *count > 0)
-            .for_each(|(only, count)| add(&[only], count));
-        if merged.counts.len() > OUTCOME_LIMIT.max {
-            drop(merged);
-            let span = self.plan.sampler_code().kernels[0].span;
-            self.record_failure(0, SpannedFault { fault: Fault::Limit(OUTCOME_LIMIT), span }, 1.0);
+        if let Err(error) = self.try_merge(counts) {
+            self.record_failure(0, error);
         }
     }
 
-    fn record_failure(&self, batch: u64, SpannedFault { fault, span }: SpannedFault, p: f64) {
+    fn try_merge(&self, counts: &ThreadCounts) -> Result<(), SolveError> {
+        let Ok(mut merged) = self.merged.lock() else { return Ok(()) };
+        let interner = &counts.vector.interpreter.machine.interner;
+        let mut add = |row: &[i64], count: u64| {
+            *merged.counts.entry(self.plan.decode_outcome(row, interner)).or_default() += count;
+            self.poll()
+        };
+        counts.rows.iter().zip(&counts.row_counts).try_for_each(|(row, count)| add(row, *count))?;
+        let mut small = (0..).zip(counts.small_counts).filter(|(_, count)| *count > 0);
+        small.try_for_each(|(only, count)| add(&[only], count))?;
+        if merged.counts.len() > OUTCOME_LIMIT.max {
+            let span = self.plan.sampler_code().kernels[0].span;
+            return Err(faulted(SpannedFault { fault: Fault::Limit(OUTCOME_LIMIT), span }, 1.0));
+        }
+        Ok(())
+    }
+
+    fn record_failure(&self, batch: u64, error: SolveError) {
         self.first_failing.fetch_min(batch, Ordering::Relaxed);
         if let Ok(mut merged) = self.merged.lock()
             && merged.failure.as_ref().is_none_or(|(earlier, _)| batch < *earlier)
         {
-            merged.failure = Some((
-                batch,
-                SolveError::Faulted {
-                    fault: Box::new(fault),
-                    span,
-                    probability: Probability { p, fraction: None },
-                },
-            ));
+            merged.failure = Some((batch, error));
         }
     }
+}
+
+fn faulted(SpannedFault { fault, span }: SpannedFault, p: f64) -> SolveError {
+    let probability = Probability { p, fraction: None };
+    SolveError::Faulted { fault: Box::new(fault), span, probability }
 }

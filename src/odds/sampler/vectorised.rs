@@ -10,8 +10,8 @@ use rand::Rng;
 
 use super::interpreter::{TrialAbort, TrialInterpreter, fail_at};
 use crate::odds::plan::{CallSite, Computation, Instruction, KernelKind, Primitive};
-use crate::program::{ComparisonOperator, Fault};
-use crate::source::limits::ROLL_STEPS;
+use crate::program::ComparisonOperator;
+use crate::source::Span;
 
 /// The program counter of a lane whose trial has aborted.
 const ABORTED: u32 = u32::MAX;
@@ -214,18 +214,18 @@ impl<'a> VectorInterpreter<'a> {
             for &register in reads {
                 self.interpreter.machine.registers[register as usize] = self.get(register, lane);
             }
-            let Err(abort) = work(&mut self.interpreter) else {
+            // Charging nothing polls if the earlier lanes' steps have made that due.
+            let polled = self.interpreter.charge_steps(0, Span::default());
+            let Err(abort) = polled.and_then(|()| work(&mut self.interpreter)) else {
                 outputs.iter().for_each(|&out| {
                     self.columns[out as usize][lane] = self.interpreter.machine.get(out)
                 });
                 continue;
             };
             self.lane_pcs[lane] = ABORTED;
-            let hit_step_limit =
-                matches!(&abort, TrialAbort::Failed(x) if x.fault == Fault::Limit(ROLL_STEPS));
+            let ends_batch = abort.ends_batch();
             self.aborts.push(abort);
-            // Every other lane might take as long to reach the limit.
-            if hit_step_limit {
+            if ends_batch {
                 return self.lane_pcs.fill(ABORTED);
             }
         }
