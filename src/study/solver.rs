@@ -8,7 +8,7 @@ use crate::program::Value;
 use crate::source::limits::Limit;
 
 /// Enough for a margin of error of 0.3 points.
-const FALLBACK_TRIALS: u64 = 100_000;
+const FALLBACK_TRIALS: u64 = if cfg!(fuzzing) { 1 } else { 100_000 };
 /// Fixed, so that results are reproducible.
 const FALLBACK_SEED: u64 = 1;
 /// Fewer trials give a margin of error of over 2 points.

@@ -71,17 +71,13 @@ fn any_settings_are_answered() {
 
 #[test]
 fn any_spreadsheet_is_answered() {
-    let scripts = &[
-        "enum Troop from \"rows.csv\"\n[troop.cost for troop in Troop]",
-        "ladder Troop(score: Int) from \"rows.csv\"\nTroop(2d6)",
-        "table price(score: 2..12) from \"rows.csv\"\nprice(2d6)",
-    ];
-    let sheets = [
-        "troop,cost,armed\nfoot,1,yes\n\"light horse\",2.5,no\n",
-        "\u{FEFF}Troops;;\r\n;;\r\nScore;Troop;Cost\r\n8+;guard;1,5\r\n..7;levy;\"2\"\r\n",
-        "score\tcost\t\n2-6\td6 + 1\t\n7 or more\t50%\t\n",
-    ];
-    let sheets = prop_oneof![1 => token_soup(), 4 => mutated(sheets.map(String::from).into())];
+    let with_sheets = scripts();
+    let (scripts, mut sheets): (Vec<_>, Vec<_>) = (with_sheets.iter())
+        .filter_map(|script| script.split_once("\n---\n"))
+        .map(|(rules, sheet)| (rules.to_string(), sheet.to_string()))
+        .unzip();
+    sheets.push(format!("\u{FEFF}{}", sheets[1].replace('\n', "\r\n")));
+    let sheets = prop_oneof![1 => token_soup(), 4 => mutated(sheets)];
     for_each((select(scripts), sheets), 512, |(script, sheet)| {
         assert_error_renders(roll_and_sample(&question(script).file("rows.csv", sheet)));
     });
@@ -125,7 +121,8 @@ fn check_and_run(text: &str) {
 }
 
 fn question(text: &str) -> wgr::Question {
-    wgr::Question::new("").module("rules.wgr").file("rules.wgr", text)
+    let (rules, sheet) = text.split_once("\n---\n").unwrap_or((text, ""));
+    wgr::Question::new("").module("rules.wgr").file("rules.wgr", rules).file("rows.csv", sheet)
 }
 
 fn roll_and_sample(question: &wgr::Question) -> Result<(), wgr::Error> {

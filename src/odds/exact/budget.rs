@@ -3,7 +3,7 @@
 use crate::source::{Cancellation, Span};
 
 /// About ten seconds. One unit is a nanosecond or two: an addition in a tight loop is less.
-pub const MAX_WORK: u64 = 6_000_000_000;
+pub const MAX_WORK: u64 = if cfg!(fuzzing) { 3_000_000 } else { 6_000_000_000 };
 /// The work between two polls for cancellation.
 const POLL_WORK: u64 = 200_000;
 /// Applies to each table of states, and separately to the whole memo.
