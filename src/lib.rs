@@ -30,7 +30,10 @@
 
 mod check;
 mod eval;
+mod explain;
 mod facade;
+#[cfg(feature = "cli")]
+mod ide;
 #[cfg(feature = "cli")]
 mod lsp;
 mod odds;
@@ -40,6 +43,8 @@ mod property_tests;
 mod report;
 #[cfg(feature = "cli")]
 mod serve;
+#[cfg(feature = "cli")]
+mod sheet;
 mod source;
 mod study;
 mod syntax;

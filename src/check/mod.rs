@@ -16,7 +16,6 @@ mod definitions;
 mod description;
 mod flow;
 mod house_rules;
-mod index;
 mod ir_builders;
 mod layers;
 mod messages;
@@ -33,22 +32,25 @@ mod types;
 
 pub use assumptions::ModuleAssumptions;
 pub use ast_queries::{left_spine, name_of, strip_brackets};
-pub use description::{Declaration, DeclarationKind, FieldInfo, ModuleDescription};
+pub use body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, SemanticInfo};
+pub use definitions::{BUILT_IN_TYPES, Definitions};
+pub use description::{
+    Declaration, DeclarationKind, FieldInfo, ModuleDescription, describe_definition,
+};
 pub use house_rules::RulebookEntry;
-pub use index::{Cursor, FileIndex, Symbol, SymbolKind};
 pub use layers::ModuleLayer;
 pub use module_snapshot::ModuleSnapshot;
-pub use modules::{normalise_path, read_error};
+pub use modules::{ModuleId, ModuleSet, normalise_path, read_error};
 pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};
 pub use question::{PendingBindings, ReplBinding};
 pub use rows::{key_column, word_column};
 pub use suite::TestSuite;
+pub use symbol_table::{DefId, ScopeId};
 
 use crate::program::FunctionId;
-use crate::source::{Diagnostic, Loader, Sources};
-use definitions::{Definitions, sorted_unique};
+use crate::source::{Cancellation, Diagnostic, Loader, Sources};
+use definitions::sorted_unique;
 use house_rules::{assign_blame, check_signatures};
-use modules::{ModuleId, ModuleSet};
 use question::{BoundQuestion, ParsedQuery, check_script};
 use suite::check_tests;
 use symbol_table::{ModuleScope, SymbolTable};
@@ -59,6 +61,7 @@ pub struct Checker<'a> {
     modules: ModuleSet<'a>,
     /// Kept because a module is loaded only once.
     load_diagnostics: Vec<Diagnostic>,
+    cancellation: Cancellation,
 }
 
 impl<'a> Checker<'a> {
@@ -67,7 +70,13 @@ impl<'a> Checker<'a> {
             sources: Sources::default(),
             modules: ModuleSet::new(loader),
             load_diagnostics: Vec::new(),
+            cancellation: Cancellation::default(),
         }
+    }
+
+    /// Once cancelled, every check fails with [`Cancellation::diagnostic`] alone.
+    pub fn with_cancellation(self, cancellation: Cancellation) -> Self {
+        Self { cancellation, ..self }
     }
 
     pub fn sources(&self) -> &Sources {
@@ -114,6 +123,22 @@ impl<'a> Checker<'a> {
             let (program, warnings) = definitions.into_program()?;
             Ok(ModuleSnapshot { program, warnings, ..snapshot })
         })?
+    }
+
+    /// Checks all of a module for an editor, and lets `read` see the result, errors and all. It
+    /// fails only if the file cannot be read as text.
+    pub fn analyse<T>(
+        &mut self,
+        module_ref: &ModuleRef,
+        read: impl FnOnce(Definitions, &ModuleSet, ModuleId) -> T,
+    ) -> Result<T, Vec<Diagnostic>> {
+        self.with_module(module_ref, |checker, mut definitions, module| {
+            let file = checker.modules[module].file;
+            definitions.semantic_info = Some(SemanticInfo { file, ..SemanticInfo::default() });
+            checker.check_all(&mut definitions, module);
+            definitions.diagnostics = sorted_unique(definitions.diagnostics);
+            read(definitions, &checker.modules, module)
+        })
     }
 
     /// Compiles a query. The user's files are checked in full, so that unreached errors are still
@@ -216,6 +241,7 @@ impl<'a> Checker<'a> {
                 .any(|label| files.contains(&self.sources.rule_file_span(label.span).file))
         };
         let mut definitions = Definitions::new(&self.sources, symbols, settings);
+        definitions.cancellation = self.cancellation.clone();
         definitions
             .diagnostics
             .extend(self.load_diagnostics.iter().filter(is_relevant).cloned().chain(diagnostics));
@@ -241,6 +267,9 @@ impl<'a> Checker<'a> {
     }
 
     fn finish(&self, definitions: &mut Definitions) {
+        if self.cancellation.is_requested() {
+            return definitions.diagnostics = vec![Cancellation::diagnostic()];
+        }
         definitions.finish();
         let mut loaded: Vec<_> = definitions.symbols.module_scopes.keys().copied().collect();
         loaded.sort_unstable();

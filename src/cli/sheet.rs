@@ -11,8 +11,8 @@ use super::question::parse_module;
 use crate::check::Checker;
 use crate::report::sheet::{html, markdown};
 use crate::report::text::sanitise;
+use crate::sheet;
 use crate::source::Diagnostic;
-use crate::study::sheet;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -99,7 +99,7 @@ impl DiceSource for SeededDice {
 }
 
 /// Rejects every throw, for constant evaluation.
-pub(super) struct NoDice;
+pub struct NoDice;
 
 impl DiceSource for NoDice {
     fn throw(&mut self, die: &DieRef) -> Result<usize, Box<Diagnostic>> {

@@ -3,7 +3,7 @@
 use super::face::{Face, to_dice_argument};
 use crate::program::Fault;
 use crate::source::limits::{self, format_thousands};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Cancellation, Diagnostic, Span};
 
 const MAX_CALLS_LABELLED: usize = 3;
 /// A longer backtrace has its middle elided.
@@ -30,6 +30,7 @@ pub enum EvalErrorKind {
     ReplayMismatch(Box<Diagnostic>),
     /// The outcome does not meet the `given` condition. This is not a fault in the rules.
     Discarded,
+    Cancelled,
     /// The odds that a test asks for could not be computed.
     OddsUnavailable {
         diagnostic: Box<Diagnostic>,
@@ -104,6 +105,7 @@ impl EvalError {
             EvalErrorKind::Fault(fault) => fault.to_diagnostic(span),
             EvalErrorKind::ReplayMismatch(diagnostic)
             | EvalErrorKind::OddsUnavailable { diagnostic, .. } => (**diagnostic).clone(),
+            EvalErrorKind::Cancelled => Cancellation::diagnostic(),
             EvalErrorKind::Discarded => {
                 Diagnostic::error("discarded", "this roll does not meet the condition")
                     .label(span, "this did not hold")

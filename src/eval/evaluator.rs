@@ -9,16 +9,20 @@ use crate::program::{
     Expr, ExprKind, Fault, Function, FunctionId, FunctionKind, Iterable, LocalId, MessagePart, Op,
     PathStep, Pattern, Program, Type, Value, check_dice_count,
 };
-use crate::source::{Span, limits, with_stack};
+use crate::source::{Cancellation, Span, limits, with_stack};
 
-pub(super) struct Evaluator<'p, 'd> {
+/// Cancellation is polled once in this many steps.
+const POLL_INTERVAL: usize = 4096;
+
+pub struct Evaluator<'p, 'd> {
     program: &'p Program,
     pub(super) dice: &'d mut dyn DiceSource,
     pub(super) thrown: Vec<(Value, &'p Type)>,
-    pub(super) trace: Trace<'p>,
+    pub trace: Trace<'p>,
     pub(super) steps_left: usize,
     pub(super) hook: Option<&'d dyn TestHook<'p>>,
-    pub(super) script_locals: Vec<Value>,
+    pub script_locals: Vec<Value>,
+    cancellation: &'d Cancellation,
     frame: CallFrame,
     depth: usize,
 }
@@ -46,7 +50,11 @@ pub(super) fn fault_at(span: Span) -> impl Fn(Fault) -> Unwind {
 }
 
 impl<'p, 'd> Evaluator<'p, 'd> {
-    pub(super) fn new(program: &'p Program, dice: &'d mut dyn DiceSource) -> Self {
+    pub fn new(
+        program: &'p Program,
+        dice: &'d mut dyn DiceSource,
+        cancellation: &'d Cancellation,
+    ) -> Self {
         Self {
             program,
             dice,
@@ -55,22 +63,26 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             steps_left: limits::ROLL_STEPS.max,
             hook: None,
             script_locals: Vec::new(),
+            cancellation,
             frame: CallFrame::default(),
             depth: 0,
         }
     }
 
-    pub(super) fn with_trace(self) -> Self {
+    pub fn with_trace(self) -> Self {
         Self { trace: Trace::enabled(), ..self }
     }
 
-    pub(super) fn run(&mut self, id: FunctionId, arguments: &[Value]) -> Result<Value, EvalError> {
+    pub fn run(&mut self, id: FunctionId, arguments: &[Value]) -> Result<Value, EvalError> {
         let program = self.program;
+        if self.cancellation.is_requested() {
+            return Err(EvalError::new(EvalErrorKind::Cancelled, program[id].span));
+        }
         let result = self.invoke(&program[id], arguments.to_vec(), None);
         result.map_err(|error| error.with_faces(self.faces()))
     }
 
-    pub(super) fn faces(&self) -> Vec<Face> {
+    pub fn faces(&self) -> Vec<Face> {
         self.thrown.iter().map(|(value, ty)| Face::new(value, ty)).collect()
     }
 
@@ -161,9 +173,16 @@ impl<'p, 'd> Evaluator<'p, 'd> {
     }
 
     pub(super) fn charge(&mut self, steps: usize, span: Span) -> EvalResult<()> {
-        let left = self.steps_left.checked_sub(steps);
-        self.steps_left = left.unwrap_or(0);
-        if left.is_some() { Ok(()) } else { Err(fault_at(span)(Fault::Limit(limits::ROLL_STEPS))) }
+        let before = self.steps_left;
+        self.steps_left = before.saturating_sub(steps);
+        if steps > before {
+            return Err(fault_at(span)(Fault::Limit(limits::ROLL_STEPS)));
+        }
+        let is_due = before / POLL_INTERVAL != self.steps_left / POLL_INTERVAL;
+        if is_due && self.cancellation.is_requested() {
+            return Err(Unwind::Error(EvalError::new(EvalErrorKind::Cancelled, span)));
+        }
+        Ok(())
     }
 
     /// Charges for every item that the operation may touch. Construction is charged too, so the

@@ -4,6 +4,7 @@ use super::dice::DiceSource;
 use super::error::EvalError;
 use super::evaluator::{EvalResult, Evaluator, Unwind};
 use crate::program::{Expr, FunctionId, Program, TestOp, Value};
+use crate::source::Cancellation;
 
 /// Takes `&self` because it is re-entrant: a test operation's operands may contain others.
 pub trait TestHook<'p> {
@@ -25,8 +26,9 @@ pub fn run_test<'p>(
     test: FunctionId,
     dice: &mut dyn DiceSource,
     hook: &dyn TestHook<'p>,
+    cancellation: &Cancellation,
 ) -> Result<(), EvalError> {
-    let mut evaluator = Evaluator::new(program, dice);
+    let mut evaluator = Evaluator::new(program, dice, cancellation);
     evaluator.hook = Some(hook);
     evaluator.run(test, &[]).map(drop)
 }

@@ -7,12 +7,12 @@ use crate::program::{Explosion, Expr, ExprKind, Function, Value};
 use crate::source::{Span, with_stack};
 
 /// A long loop keeps this many iterations from its start.
-pub(super) const HEAD_ITERATIONS: usize = 8;
+pub const HEAD_ITERATIONS: usize = 8;
 /// A long loop keeps this many iterations from its end.
-pub(super) const TAIL_ITERATIONS: usize = 4;
+pub const TAIL_ITERATIONS: usize = 4;
 const MAX_NODES: usize = 200_000;
 
-pub(super) struct Trace<'p> {
+pub struct Trace<'p> {
     /// The nodes being evaluated, outermost first. Empty if tracing is disabled.
     stack: Vec<TraceNode<'p>>,
     /// How many open nodes went unrecorded because the trace was full.
@@ -21,7 +21,7 @@ pub(super) struct Trace<'p> {
     pub is_truncated: bool,
 }
 
-pub(super) struct TraceNode<'p> {
+pub struct TraceNode<'p> {
     pub event: TraceEvent<'p>,
     /// `None` if it failed, or left its rule by `return`.
     pub value: Option<Value>,
@@ -35,7 +35,7 @@ pub(super) struct TraceNode<'p> {
     size: usize,
 }
 
-pub(super) enum TraceEvent<'p> {
+pub enum TraceEvent<'p> {
     Expr(&'p Expr),
     /// The run of a function's body, which follows the arguments of its call.
     Body(&'p Function),
@@ -43,7 +43,7 @@ pub(super) enum TraceEvent<'p> {
     Iteration(Option<Value>),
 }
 
-pub(super) struct TracedThrow {
+pub struct TracedThrow {
     /// The index of the original die that this throw belongs to.
     pub die: usize,
     pub kind: ThrowKind,
@@ -51,7 +51,7 @@ pub(super) struct TracedThrow {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ThrowKind {
+pub enum ThrowKind {
     First,
     Reroll,
     Explosion(Explosion),

@@ -9,7 +9,7 @@ use super::dice::{DiceSource, DieRef, SeededDice};
 use super::error::{EvalError, EvalErrorKind};
 use super::evaluator::Evaluator;
 use crate::program::{Fault, FunctionId, Program, Value};
-use crate::source::{Diagnostic, Span, limits};
+use crate::source::{Cancellation, Diagnostic, Span, limits};
 
 /// The step limit per roll in each pass. It increases, so that short witnesses are found first.
 const STEP_LIMITS: [usize; 4] = [2_000, 20_000, 400_000, limits::ROLL_STEPS.max];
@@ -18,14 +18,16 @@ const STEPS_PER_PASS: usize = 2_000_000;
 /// Once a witness is found, this many more rolls look for a shorter one.
 const ROLLS_TO_SHORTEN: usize = 200;
 
-/// The error with the fewest dice at `span`, or failing that at any other span.
+/// The error with the fewest dice at `span`, or failing that at any other span. A cancelled
+/// search gives the error [`EvalErrorKind::Cancelled`].
 pub fn find_witness(
     program: &Program,
     function: FunctionId,
     arguments: &[Value],
     span: Span,
+    cancellation: &Cancellation,
 ) -> Option<EvalError> {
-    let mut search = WitnessSearch { program, function, arguments, span, best: None };
+    let mut search = WitnessSearch { program, function, arguments, span, cancellation, best: None };
     let (mut biased, mut exhaustive) = (BiasedDice::new(), ExhaustiveDice::default());
     for steps in STEP_LIMITS {
         search.run_pass(steps, &mut biased, BiasedDice::randomise);
@@ -43,6 +45,7 @@ struct WitnessSearch<'a> {
     function: FunctionId,
     arguments: &'a [Value],
     span: Span,
+    cancellation: &'a Cancellation,
     best: Option<EvalError>,
 }
 
@@ -56,9 +59,13 @@ impl WitnessSearch<'_> {
     ) -> bool {
         let (mut spent, mut rolls_since_found, mut all_terminated) = (0, 0, true);
         while spent < STEPS_PER_PASS && rolls_since_found < ROLLS_TO_SHORTEN {
-            let mut evaluator = Evaluator::new(self.program, dice);
+            let mut evaluator = Evaluator::new(self.program, dice, self.cancellation);
             evaluator.steps_left = steps;
             if let Err(error) = evaluator.run(self.function, self.arguments) {
+                if *error.kind() == EvalErrorKind::Cancelled {
+                    self.best = Some(error);
+                    return false;
+                }
                 all_terminated &= evaluator.steps_left > 0;
                 self.consider(error);
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Value;
-use crate::eval::RollResult;
+use crate::explain::RollResult;
 use crate::odds::{self, Method};
 use crate::report::{self, Theme, rolls};
 use crate::source::Diagnostic;

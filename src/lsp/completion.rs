@@ -7,7 +7,8 @@ use gen_lsp_types::{
 
 use super::hover::MAX_HEADING_LEN;
 use super::workspace::Workspace;
-use crate::check::{Cursor, DeclarationKind, SymbolKind};
+use crate::check::DeclarationKind;
+use crate::ide::{Cursor, SymbolKind};
 use crate::report::text::truncate_middle;
 
 /// Inserted at an empty cursor, so that the line can be parsed and checked.

@@ -6,7 +6,7 @@ use gen_lsp_types::{
 };
 
 use super::workspace::{Document, Workspace};
-use crate::check::FileIndex;
+use crate::ide::FileIndex;
 use crate::source::{Diagnostic, Label, Span};
 
 /// A file that is not wgr at all has errors on every line.

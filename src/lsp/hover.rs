@@ -4,7 +4,8 @@
 use gen_lsp_types::{Contents, Hover, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
 use super::workspace::{Document, Workspace};
-use crate::check::{Checker, Cursor, Query, Symbol};
+use crate::check::{Checker, Query};
+use crate::ide::{Cursor, Symbol};
 use crate::report::page::{Page, TextStyle, code_fence};
 use crate::report::text::{sanitise_lines, truncate_middle};
 use crate::report::{Theme, chart};

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::line_index::LineIndex;
 use super::uri;
-use crate::check::{Checker, FileIndex, ModuleRef};
+use crate::check::{Checker, ModuleRef};
+use crate::ide::FileIndex;
 use crate::source::library::{self, Module};
 use crate::source::{Diagnostic, Loader, Sources, Span, decode};
 
@@ -140,7 +141,7 @@ impl Document {
 
 impl OverlayLoader<'_> {
     pub fn index(&self) -> Result<FileIndex, Vec<Diagnostic>> {
-        Checker::new(self).index(&self.document.subject())
+        FileIndex::new(Checker::new(self), &self.document.subject())
     }
 }
 

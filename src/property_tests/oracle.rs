@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use dashu_ratio::RBig;
 
-use crate::eval::{DiceSource, DieRef, EvalErrorKind, roll_untraced};
+use crate::eval::{DiceSource, DieRef, EvalErrorKind};
+use crate::explain::roll_untraced;
 use crate::program::{FunctionId, Program, Value};
 use crate::source::{Diagnostic, Span};
 
@@ -43,7 +44,7 @@ pub fn enumerate_outcomes(
     for _ in 0..max_rolls {
         let Some((_, positions)) = frontier.pop() else { break };
         let mut dice = PrefixDice { positions, thrown: 0, denominator: 1, frontier: &mut frontier };
-        let result = roll_untraced(program, entry, arguments, &mut dice).result;
+        let result = roll_untraced(program, entry, arguments, &mut dice, &<_>::default()).result;
         let total = match result {
             Ok(value) => truth.outcomes.entry(value).or_default(),
             Err(error) => match error.kind() {
@@ -52,9 +53,9 @@ pub fn enumerate_outcomes(
                     &mut truth.failure_mass
                 }
                 EvalErrorKind::Discarded => &mut truth.discarded_mass,
-                EvalErrorKind::ReplayMismatch(_) | EvalErrorKind::OddsUnavailable { .. } => {
-                    &mut truth.unexplored_mass
-                }
+                EvalErrorKind::Cancelled
+                | EvalErrorKind::ReplayMismatch(_)
+                | EvalErrorKind::OddsUnavailable { .. } => &mut truth.unexplored_mass,
             },
         };
         *total += reciprocal(dice.denominator);

@@ -4,10 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
 use super::{CompiledCase, for_each_program, oracle};
-use crate::eval::{
-    DiceSource, DieRef, ExplanationStep, ReplayDice, SeededDice, StepKind, StepPart, find_witness,
-    roll, to_dice_argument,
-};
+use crate::eval::{DiceSource, DieRef, ReplayDice, SeededDice, find_witness, to_dice_argument};
+use crate::explain::{ExplanationStep, StepKind, StepPart, roll};
 use crate::source::Diagnostic;
 
 #[test]
@@ -22,7 +20,7 @@ fn dice_are_found_for_every_failure() {
     for_each_program(false, |CompiledCase { compiled, arguments, .. }| {
         let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
         for span in oracle::enumerate_outcomes(program, entry, arguments, 300).failing_spans {
-            let found = find_witness(program, entry, arguments, span);
+            let found = find_witness(program, entry, arguments, span, &<_>::default());
             prop_assert_eq!(found.map(|error| error.span()), Some(span));
         }
         Ok(())
@@ -35,12 +33,12 @@ fn check_replay(
 ) -> TestCaseResult {
     let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
     let mut dice = LimitedDice { seeded: SeededDice::new(seed), remaining: 300 };
-    let first = roll(program, sources, entry, arguments, &mut dice);
+    let first = roll(program, sources, entry, arguments, &mut dice, &<_>::default());
     if dice.remaining == 0 {
         return Ok(());
     }
     let mut dice = ReplayDice::new(to_dice_argument(&first.faces).trim_matches('\''));
-    let replayed = roll(program, sources, entry, arguments, &mut dice);
+    let replayed = roll(program, sources, entry, arguments, &mut dice, &<_>::default());
     prop_assert_eq!(&first.result, &replayed.result);
     prop_assert_eq!(&first.steps, &replayed.steps);
     if let Some(shown) = count_shown_throws(&first.steps) {

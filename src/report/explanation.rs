@@ -8,8 +8,9 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::text::{Theme, truncate_middle};
-use crate::eval::{
-    DieStatus, DisplayDie, DisplayPool, ExplanationStep, Face, RollResult, StepKind, StepPart,
+use crate::eval::Face;
+use crate::explain::{
+    DieStatus, DisplayDie, DisplayPool, ExplanationStep, RollResult, StepKind, StepPart,
 };
 use crate::source::limits::format_thousands;
 

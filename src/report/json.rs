@@ -11,7 +11,7 @@ use super::DiagnosticRecord;
 use super::explanation::step_records;
 use super::text::is_unsafe_char;
 use crate::check::SweepInput;
-use crate::eval::RollResult;
+use crate::explain::RollResult;
 use crate::odds::{Method, Probability, Solution};
 use crate::program::{Type, Value};
 use crate::source::with_stack;

@@ -3,7 +3,8 @@
 use super::explanation::render_explanation;
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{Theme, truncate_middle};
-use crate::eval::{RollResult, to_dice_argument};
+use crate::eval::to_dice_argument;
+use crate::explain::RollResult;
 use crate::program::{Type, Value};
 
 /// More rolls than this are listed, a line each, rather than explained.

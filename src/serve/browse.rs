@@ -10,11 +10,11 @@ use super::reply::HandlerReply;
 use super::root::ServedRoot;
 use crate::check::{Checker, ModuleRef, read_error};
 use crate::report::sheet::html;
+use crate::sheet::{Sheet, humanise, split_title};
 use crate::source::library::{self, Module};
 use crate::source::limits::Limit;
 use crate::source::paths::to_portable;
 use crate::source::{FileId, Loader, decode};
-use crate::study::sheet::{Sheet, humanise, split_title};
 use crate::syntax::{self, DocText};
 
 const LINES: Limit = Limit { max: 5_000, unit: "lines of a file that the workbench shows" };

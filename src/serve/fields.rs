@@ -6,8 +6,8 @@ use super::reply::SelectOption;
 use crate::check::{Declaration, DeclarationKind, FieldInfo, ModuleDescription, ModuleSnapshot};
 use crate::program::{Bounds, RecordType, Type, Value, d66_faces};
 use crate::report::sheet::doc_to_html;
+use crate::sheet::Lexicon;
 use crate::source::limits::Limit;
-use crate::study::sheet::Lexicon;
 
 /// Past this limit, a field falls back to a formula text box.
 const FIELDS: Limit = Limit { max: 1_000, unit: "fields, and values in a field, in a form" };

@@ -11,8 +11,8 @@ use crate::check::{
 };
 use crate::program::Type;
 use crate::report::sheet::doc_to_html;
+use crate::sheet::{Lexicon, split_title};
 use crate::study::main_rules;
-use crate::study::sheet::{Lexicon, split_title};
 
 const SCRIPT: &str = "The file's own script";
 const GROUPS: [&str; 5] = ["Rolls", "Rules without dice", "Tables", "Ladders", "Modifiers"];

@@ -3,8 +3,8 @@
 use super::reply::SelectOption;
 use crate::check::FieldInfo;
 use crate::program::Type;
+use crate::sheet::{Lexicon, humanise};
 use crate::study::is_number;
-use crate::study::sheet::{Lexicon, humanise};
 
 /// A longer list would be no help. Anything else can still be typed.
 const MAX_OPTIONS: usize = 200;

@@ -6,9 +6,9 @@ use super::context::RequestContext;
 use super::reply::{HandlerReply, SelectOption};
 use crate::eval::SeededDice;
 use crate::report::text::truncate_middle;
+use crate::sheet::humanise;
 use crate::source::Diagnostic;
 use crate::study::leaf_parts;
-use crate::study::sheet::humanise;
 
 const MAX_RESULT_LEN: usize = 400;
 

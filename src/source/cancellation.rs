@@ -2,11 +2,20 @@
 
 use std::sync::Arc;
 
+use super::Diagnostic;
+
 /// Polled by every work budget, from any thread. The default is never requested.
 #[derive(Clone, Default)]
 pub struct Cancellation(Option<Arc<dyn Fn() -> bool + Send + Sync>>);
 
 impl Cancellation {
+    pub const CODE: &str = "cancelled";
+
+    /// What cancelled work reports. It is no mistake in the rules, so it has no place.
+    pub fn diagnostic() -> Diagnostic {
+        Diagnostic::error(Self::CODE, "the work was cancelled")
+    }
+
     pub fn new(is_requested: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(is_requested)))
     }

@@ -13,8 +13,6 @@ mod question;
 #[cfg(feature = "cli")]
 mod scaffold;
 mod session;
-#[cfg(feature = "cli")]
-pub mod sheet;
 mod solve_failure;
 mod solver;
 mod specialise;

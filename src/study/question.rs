@@ -4,7 +4,8 @@ use super::solve_failure::SolveFailure;
 use super::solver::Solver;
 use super::{ProgressCallback, SolveOptions};
 use crate::check::{Checker, CompiledQuery, Query, SweepInput};
-use crate::eval::{self, DiceSource, RollResult};
+use crate::eval::{self, DiceSource};
+use crate::explain::{self, RollResult};
 use crate::odds::{Plan, Solution, SolveError};
 use crate::program::Type;
 use crate::source::{Diagnostic, Sources};
@@ -49,11 +50,24 @@ impl CompiledQuestion {
     }
 
     pub fn roll(&self, dice: &mut dyn DiceSource) -> RollResult {
-        eval::roll(&self.compiled.program, &self.sources, self.compiled.entry, &[], dice)
+        explain::roll(
+            &self.compiled.program,
+            &self.sources,
+            self.compiled.entry,
+            &[],
+            dice,
+            &<_>::default(),
+        )
     }
 
     pub fn roll_unexplained(&self, dice: &mut dyn DiceSource) -> RollResult {
-        eval::roll_untraced(&self.compiled.program, self.compiled.entry, &[], dice)
+        explain::roll_untraced(
+            &self.compiled.program,
+            self.compiled.entry,
+            &[],
+            dice,
+            &<_>::default(),
+        )
     }
 
     pub fn solve(
@@ -76,7 +90,9 @@ impl CompiledQuestion {
     pub(super) fn diagnose(&self, failure: &SolveFailure) -> Diagnostic {
         let CompiledQuery { program, entry, .. } = &self.compiled;
         let example = match failure.error {
-            SolveError::Faulted { span, .. } => eval::find_witness(program, *entry, &[], span),
+            SolveError::Faulted { span, .. } => {
+                eval::find_witness(program, *entry, &[], span, &<_>::default())
+            }
             _ => None,
         };
         let mut diagnostic = example

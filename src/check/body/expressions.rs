@@ -10,6 +10,10 @@ use crate::syntax::tree::{self, ExprKind};
 
 impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_expr(&mut self, expr: &'a tree::Expr, expected: Expected) -> Expr {
+        if self.definitions.cancellation.is_requested() {
+            self.has_unparsed_code = true;
+            return self.error_expr(expr.span);
+        }
         let reported = self.diagnostics.len();
         let value = with_stack(|| self.lower_expr_kind(expr, expected));
         self.record_semantic_info(expr, &value, expected);

@@ -7,8 +7,8 @@ use crate::check::messages::error;
 use crate::check::question::apply_constant_settings;
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::types::without_bounds;
-use crate::eval;
-use crate::program::{Expr, ExprKind, Function, FunctionId, Type, Value};
+use crate::eval::{EvalErrorKind, Evaluator, NoDice};
+use crate::program::{Expr, ExprKind, Fault, Function, FunctionId, Type, Value};
 use crate::source::{Diagnostic, Span, limits};
 use crate::syntax::tree::{self, Definition};
 
@@ -106,9 +106,12 @@ impl<'a> Definitions<'a> {
         }
         let (id, span) = (FunctionId(self.program.functions.len()), function.span);
         self.program.functions.push(function.into());
-        let value = eval::evaluate(&self.program, id, &[]);
+        let value = Evaluator::new(&self.program, &mut NoDice, &self.cancellation).run(id, &[]);
         self.program.functions.pop();
-        self.has_hit_limit = value.as_ref().is_err_and(|diagnostic| diagnostic.code == "limit");
+        self.has_hit_limit = value
+            .as_ref()
+            .is_err_and(|error| matches!(error.kind(), EvalErrorKind::Fault(Fault::Limit(_))));
+        let value = value.map_err(|error| error.to_diagnostic());
         value.map_err(|diagnostic| match diagnostic.span() {
             Some(error_span)
                 if error_span.file == span.file

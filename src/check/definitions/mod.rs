@@ -28,7 +28,7 @@ use super::question::BoundSetting;
 use super::suggest::closest_match;
 use super::symbol_table::{DefId, DefInfo, SymbolTable};
 use crate::program::{Attribute, Program, Type};
-use crate::source::{Diagnostic, Sources, Span, with_stack};
+use crate::source::{Cancellation, Diagnostic, Sources, Span, with_stack};
 use crate::syntax::tree::Definition;
 
 /// A suggestion scans every name, so the total is capped for files with very many errors.
@@ -47,6 +47,7 @@ pub struct Definitions<'a> {
     pub references: FxHashSet<(Span, DefId)>,
     /// Collected only for an editor.
     pub semantic_info: Option<SemanticInfo>,
+    pub cancellation: Cancellation,
     functions: functions::FunctionTable,
     signatures: DefMemo<Rc<Signature<'a>>>,
     records: DefMemo<Rc<RecordInfo<'a>>>,
@@ -85,6 +86,7 @@ impl<'a> Definitions<'a> {
             diagnostics: symbols.diagnostics.clone(),
             references: FxHashSet::default(),
             semantic_info: None,
+            cancellation: Cancellation::default(),
             functions: functions::FunctionTable::default(),
             signatures: DefMemo::default(),
             records: DefMemo::default(),
@@ -102,6 +104,7 @@ impl<'a> Definitions<'a> {
     pub fn check(&mut self, def: DefId) {
         let span = self.symbols[def].name.span;
         match self.symbols[def].definition {
+            _ if self.cancellation.is_requested() => {}
             Definition::Words(_) | Definition::Enum(_) => self.check_attributes(def),
             Definition::Ladder { .. } => {
                 self.check_attributes(def);

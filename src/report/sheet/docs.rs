@@ -6,7 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
 
 use super::markdown::escape_text;
 use crate::report::text::sanitise_lines;
-use crate::study::sheet::humanise;
+use crate::sheet::humanise;
 
 pub fn doc_to_html(doc: &str) -> String {
     let mut html = String::new();

@@ -7,10 +7,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::widths::{SHORT_CELL_WIDTH, is_wide, split_columns};
 use super::{doc_to_html, legend};
 use crate::report::text::{display_width, sanitise};
-use crate::source::with_stack;
-use crate::study::sheet::{
+use crate::sheet::{
     ChangeMark, ProcedureStep, Sheet, SheetBlock, SheetCell, SheetRow, SheetTable, TableLayout,
 };
+use crate::source::with_stack;
 
 const STYLESHEET: &str = include_str!("sheet.css");
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";

@@ -3,7 +3,7 @@
 use super::docs::doc_to_markdown;
 use super::legend;
 use crate::report::page::escape_markdown;
-use crate::study::sheet::{ChangeMark, ProcedureStep, Sheet, SheetBlock, SheetCell, SheetTable};
+use crate::sheet::{ChangeMark, ProcedureStep, Sheet, SheetBlock, SheetCell, SheetTable};
 
 pub fn markdown(sheet: &Sheet) -> String {
     let mut parts = vec![format!("# {}", escape_text(&sheet.title))];

@@ -9,7 +9,7 @@ pub use docs::doc_to_html;
 pub use html::html;
 pub use markdown::markdown;
 
-use crate::study::sheet::{Sheet, SheetBlock};
+use crate::sheet::{Sheet, SheetBlock};
 
 /// The footer text that explains the sheet's conventions.
 fn legend(sheet: &Sheet) -> String {

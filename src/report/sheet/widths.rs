@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::report::text::display_width;
-use crate::study::sheet::{SheetCell, SheetTable};
+use crate::sheet::{SheetCell, SheetTable};
 
 /// In characters: the widths of a printed column, of the page, and of a cell's padding.
 const COLUMN_WIDTH: usize = 59;

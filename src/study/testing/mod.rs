@@ -62,7 +62,7 @@ fn run_test(program: &Program, id: FunctionId, sources: &Sources) -> TestResult 
     let (dice, question_count, has_asserted, unmet, snapshots) = Default::default();
     let run =
         TestRun { program, sources, test, dice, question_count, has_asserted, unmet, snapshots };
-    let result = eval::run_test(program, id, &mut &run.dice, &run);
+    let result = eval::run_test(program, id, &mut &run.dice, &run, &<_>::default());
     let mut failures: Vec<_> = run.unmet.take().into_iter().map(|(_, unmet)| unmet).collect();
     match result {
         Err(error) => failures.push(to_test_diagnostic(&error)),

@@ -7,7 +7,7 @@ use super::formatting::{format_scalar, to_single_line};
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
 use super::recognisers::{is_access, strip_implicit};
-use crate::eval::step::StepPart;
+use super::step::StepPart;
 use crate::eval::trace::TraceNode;
 use crate::program::{ComparisonOperator, ExprKind, PatternTest, RollFaces, Type, Value};
 use crate::source::Span;

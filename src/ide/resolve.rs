@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::cursor::path_start;
 use super::{Cursor, FileIndex, Symbol, SymbolKind};
-use crate::check::DeclarationKind;
-use crate::check::body::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
+use crate::check::{DeclarationKind, LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
 use crate::program::Type;
 use crate::source::Span;
 

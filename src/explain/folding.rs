@@ -3,7 +3,7 @@
 use super::formatting::format_scalar;
 use super::interpolation::Interpolator;
 use super::recognisers::strip_implicit;
-use crate::eval::step::StepPart;
+use super::step::StepPart;
 use crate::eval::trace::TraceNode;
 use crate::program::{ExprKind, Type};
 use crate::source::{Span, with_stack};

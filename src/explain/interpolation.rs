@@ -13,7 +13,7 @@ use super::recognisers::{
     strip_implicit,
 };
 use super::statements::Destination;
-use crate::eval::step::StepPart;
+use super::step::StepPart;
 use crate::eval::trace::TraceNode;
 use crate::program::{Expr, ExprKind, FunctionKind, Op, PatternOp, Type};
 use crate::source::{Span, with_stack};

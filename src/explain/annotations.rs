@@ -7,7 +7,7 @@ use super::formatting::{
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
 use super::recognisers::{callee_kind, is_access};
-use crate::eval::step::StepPart;
+use super::step::StepPart;
 use crate::eval::trace::TraceNode;
 use crate::program::{ExprKind, FunctionKind, Op, Value};
 

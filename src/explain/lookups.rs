@@ -4,7 +4,7 @@ use super::Explainer;
 use super::formatting::{append_parts, format_signed, format_value, to_single_line};
 use super::recognisers::{is_dice_expr, selected_arm};
 use super::statements::Destination;
-use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::TraceNode;
 use crate::program::{ExprKind, FunctionKind, ModifierOperation, Op, SourceTag, Type, Value};
 use crate::source::{Span, with_stack};

@@ -6,9 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::resolve::{Symbols, built_in_symbols};
 use super::{Cursor, FileIndex, Symbol, SymbolKind};
-use crate::check::DeclarationKind;
-use crate::check::body::BUILT_INS;
-use crate::check::definitions::BUILT_IN_TYPES;
+use crate::check::{BUILT_IN_TYPES, BUILT_INS, DeclarationKind};
 use crate::source::library;
 use crate::syntax::ITEM_KEYWORDS;
 

@@ -16,11 +16,9 @@ use rustc_hash::FxHashMap;
 pub use cursor::Cursor;
 pub use symbols::{Symbol, SymbolKind};
 
-use super::body::SemanticInfo;
-use super::definitions::{Definitions, sorted_unique};
-use super::modules::{ModuleId, ModuleSet};
-use super::symbol_table::{DefId, ScopeId};
-use super::{Checker, ModuleRef};
+use crate::check::{
+    Checker, DefId, Definitions, ModuleId, ModuleRef, ModuleSet, ScopeId, SemanticInfo,
+};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::syntax::DocText;
 use crate::syntax::tree::ItemKind;
@@ -45,21 +43,18 @@ pub struct FileIndex {
     semantic_info: SemanticInfo,
 }
 
-impl Checker<'_> {
+impl FileIndex {
     /// Checks all of a module. It fails only if the file cannot be read as text.
-    pub fn index(mut self, module_ref: &ModuleRef) -> Result<FileIndex, Vec<Diagnostic>> {
-        self.with_module(module_ref, Self::build_index)
+    pub fn new(mut checker: Checker, module_ref: &ModuleRef) -> Result<Self, Vec<Diagnostic>> {
+        checker.analyse(module_ref, Self::build)
     }
 
-    fn build_index(&self, mut definitions: Definitions, module: ModuleId) -> FileIndex {
-        let (file, symbols) = (self.modules[module].file, definitions.symbols);
-        definitions.semantic_info = Some(SemanticInfo { file, ..SemanticInfo::default() });
-        self.check_all(&mut definitions, module);
-
-        let mut index = FileIndex {
+    fn build(mut definitions: Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
+        let (file, symbols) = (modules[module].file, definitions.symbols);
+        let mut index = Self {
             file,
-            sources: self.sources.clone(),
-            diagnostics: sorted_unique(definitions.diagnostics.clone()),
+            sources: definitions.sources.clone(),
+            diagnostics: definitions.diagnostics.clone(),
             items: Vec::new(),
             import_spans: FxHashMap::default(),
             definitions: (0..symbols.definitions.len())
@@ -71,14 +66,12 @@ impl Checker<'_> {
             semantic_info: definitions.semantic_info.take().unwrap_or_default(),
         };
         index.globals = index.symbols_in(&definitions, symbols.module_scopes[&module]);
-        index.add_modules(&definitions, &self.modules, module);
+        index.add_modules(&definitions, modules, module);
         index.items =
-            symbols::item_symbols(&self.modules[module].tree, &index.definitions, &self.sources);
+            symbols::item_symbols(&modules[module].tree, &index.definitions, &index.sources);
         index
     }
-}
 
-impl FileIndex {
     pub fn text(&self) -> &str {
         &self.sources.file(self.file).text
     }

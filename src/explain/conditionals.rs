@@ -9,7 +9,7 @@ use super::recognisers::{
     strip_implicit,
 };
 use super::statements::Destination;
-use crate::eval::step::{ExplanationStep, StepPart};
+use super::step::{ExplanationStep, StepPart};
 use crate::eval::trace::TraceNode;
 use crate::program::{Expr, ExprKind, SourceTag, Value};
 use crate::source::Span;

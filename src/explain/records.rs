@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use super::formatting::{append_parts, format_value};
 use super::recognisers::parameter_name;
-use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::TraceNode;
 use crate::program::{Type, Value};
 

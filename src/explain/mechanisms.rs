@@ -4,7 +4,7 @@
 //! dice are kept, with values in place of names.
 
 use super::Explainer;
-use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::program::Function;
 use crate::source::{library, with_stack};
 

@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use super::face::Face;
+use crate::eval::Face;
 use crate::source::Span;
 
 /// One line of an explanation, with its child steps.

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::recognisers::is_selection;
-use crate::eval::face::Face;
-use crate::eval::step::{DieStatus, DisplayDie, DisplayPool};
+use super::step::{DieStatus, DisplayDie, DisplayPool};
+use crate::eval::Face;
 use crate::eval::trace::{ThrowKind, TraceNode, TracedThrow};
 use crate::program::{Explosion, ExprKind, Op, PatternOp, Type, Value};
 

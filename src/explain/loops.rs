@@ -3,7 +3,7 @@
 use super::Explainer;
 use super::formatting::{append_parts, format_value, is_scalar};
 use super::statements::Destination;
-use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::{HEAD_ITERATIONS, TAIL_ITERATIONS, TraceEvent, TraceNode};
 use crate::program::{ExprKind, Iterable};
 use crate::source::Span;

@@ -6,7 +6,7 @@ use super::formatting::{
 };
 use super::loops::IterationLabel;
 use super::recognisers::{is_access, is_selection, is_statement, strip_implicit};
-use crate::eval::step::{ExplanationStep, StepPart};
+use super::step::{ExplanationStep, StepPart};
 use crate::eval::trace::TraceNode;
 use crate::program::{ExprKind, Op, Type, Value};
 use crate::source::{Span, with_stack};

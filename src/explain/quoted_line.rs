@@ -1,7 +1,7 @@
 //! A span of source text, with pending edits and child steps, from which one step is built.
 
 use super::formatting::{append_parts, is_identifier_char, to_single_line};
-use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::source::{Sources, Span};
 
 /// A line is truncated after this many edits.

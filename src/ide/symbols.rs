@@ -4,11 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::definitions::Definitions;
-use crate::check::description::describe_definition;
-use crate::check::rows::word_column;
-use crate::check::symbol_table::DefId;
-use crate::check::{Declaration, DeclarationKind, FieldInfo};
+use crate::check::{
+    Declaration, DeclarationKind, DefId, Definitions, FieldInfo, describe_definition, word_column,
+};
 use crate::program::{Program, Type};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::tree::{Definition, File, ItemKind, ModifierKind, ModifierLine, RowSource};

@@ -1,6 +1,6 @@
 //! Formats source text and values to fit on one line.
 
-use crate::eval::step::StepPart;
+use super::step::StepPart;
 use crate::eval::trace::TraceNode;
 use crate::program::{Type, Value};
 use crate::source::limits::format_thousands;

@@ -21,20 +21,66 @@ mod quoted_line;
 mod recognisers;
 mod records;
 mod statements;
+mod step;
 mod taint;
 mod truncation;
 
-use super::step::{ExplanationStep, StepKind};
-use super::trace::{Trace, TraceEvent, TraceNode};
-use crate::program::{Function, LocalId, Program};
-use crate::source::{Sources, Span};
+pub use step::{DieStatus, DisplayDie, DisplayPool, ExplanationStep, StepKind, StepPart};
+
+use crate::eval::trace::{Trace, TraceEvent, TraceNode};
+use crate::eval::{DiceSource, EvalError, EvalErrorKind, Evaluator, Face};
+use crate::program::{Function, FunctionId, LocalId, Program, Value};
+use crate::source::{Cancellation, Sources, Span};
 use taint::DiceTaint;
 
-pub(super) fn explain_trace(
-    trace: Trace,
+/// The result of one roll of a rule, with its faces and explanation.
+#[derive(Clone, Debug)]
+pub struct RollResult {
+    pub result: Result<Value, EvalError>,
+    /// In replay order.
+    pub faces: Vec<Face>,
+    /// The explanation, up to any error.
+    pub steps: Vec<ExplanationStep>,
+    /// The final values of the script's locals.
+    pub script_locals: Vec<Value>,
+}
+
+/// Rolls a function and explains it. A replay with faces left over fails.
+pub fn roll(
     program: &Program,
     sources: &Sources,
-) -> Vec<ExplanationStep> {
+    function: FunctionId,
+    arguments: &[Value],
+    dice: &mut dyn DiceSource,
+    cancellation: &Cancellation,
+) -> RollResult {
+    let mut evaluator = Evaluator::new(program, dice, cancellation).with_trace();
+    let result = evaluator.run(function, arguments);
+    let (faces, script_locals) = (evaluator.faces(), evaluator.script_locals);
+    let steps = match &result {
+        Err(error) if *error.kind() == EvalErrorKind::Cancelled => Vec::new(),
+        _ => explain_trace(evaluator.trace, program, sources),
+    };
+    let mismatch = |why| EvalError::new(EvalErrorKind::ReplayMismatch(why), program[function].span);
+    let result = result.and_then(|value| dice.finish().map(|()| value).map_err(mismatch));
+    RollResult { result, faces, steps, script_locals }
+}
+
+/// Rolls a function without explaining it. The dice source may be reused for further rolls.
+pub fn roll_untraced(
+    program: &Program,
+    function: FunctionId,
+    arguments: &[Value],
+    dice: &mut dyn DiceSource,
+    cancellation: &Cancellation,
+) -> RollResult {
+    let mut evaluator = Evaluator::new(program, dice, cancellation);
+    let result = evaluator.run(function, arguments);
+    let (faces, script_locals) = (evaluator.faces(), evaluator.script_locals);
+    RollResult { result, faces, steps: Vec::new(), script_locals }
+}
+
+fn explain_trace(trace: Trace, program: &Program, sources: &Sources) -> Vec<ExplanationStep> {
     let is_truncated = trace.is_truncated;
     let Some(run @ TraceNode { event: TraceEvent::Body(function), .. }) = &trace.finish() else {
         return Vec::new();

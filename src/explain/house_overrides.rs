@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Explainer;
 use super::formatting::format_value;
-use crate::eval::step::{ExplanationStep, StepKind, StepPart};
+use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::{TraceEvent, TraceNode};
 use crate::program::{ExprKind, Function, HouseOverride, Op};
 use crate::source::{Span, with_stack};

@@ -1,6 +1,6 @@
 //! Truncates an explanation to a readable length.
 
-use crate::eval::step::ExplanationStep;
+use super::step::ExplanationStep;
 use crate::source::limits::format_count;
 
 const MAX_STEPS: usize = 400;
