@@ -133,10 +133,7 @@ impl DeclarationKind {
     }
 }
 
-pub(super) fn describe_definition(
-    definitions: &mut Definitions,
-    def: DefId,
-) -> Option<Declaration> {
+pub fn describe_definition(definitions: &mut Definitions, def: DefId) -> Option<Declaration> {
     let info = definitions.symbols[def];
     let span = info.name.span;
     let mut result = Declaration {
