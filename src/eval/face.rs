@@ -17,7 +17,7 @@ pub enum Face {
 }
 
 impl Face {
-    pub(super) fn new(value: &Value, ty: &Type) -> Self {
+    pub fn new(value: &Value, ty: &Type) -> Self {
         match *value {
             Value::Int(number) => Self::Number(number),
             Value::Bool(answer) => Self::YesNo(answer),
