@@ -28,6 +28,18 @@ pub fn name_of(expr: &Expr) -> Option<&str> {
     }
 }
 
+/// `["unit", "troop", "grade"]` for `unit.troop.grade`.
+pub fn path_of(mut expr: &Expr) -> Option<Vec<&str>> {
+    let mut path = Vec::new();
+    while let ExprKind::Field(owner, field) = &expr.kind {
+        path.push(field.text.as_str());
+        expr = owner;
+    }
+    path.push(name_of(expr)?);
+    path.reverse();
+    Some(path)
+}
+
 pub fn strip_brackets(mut expr: &Expr) -> &Expr {
     while let ExprKind::Parenthesised(inner) = &expr.kind {
         expr = inner;

@@ -1,7 +1,9 @@
 //! Constructors for IR expressions.
 
 use super::types::list_of;
-use crate::program::{Expr, ExprKind, LocalId, Op, Pattern, PatternOp, SourceTag, Type, Value};
+use crate::program::{
+    Expr, ExprKind, LocalId, Op, Origin, Pattern, PatternOp, SourceTag, Type, Value,
+};
 use crate::source::Span;
 
 pub fn constant(value: Value, ty: Type, span: Span) -> Expr {
@@ -41,7 +43,11 @@ pub fn op(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
     let values: Option<Vec<Value>> = operands.iter().map(|x| constant_value(x).cloned()).collect();
     let values = values.filter(|_| !matches!(op, Op::Range | Op::Concat));
     match values.and_then(|values| op.apply(&values).ok()) {
-        Some(value) => constant(value, ty, span),
+        Some(value) => {
+            // A coercion keeps the span of its operand, and so its origin.
+            let coerced = operands.iter().find(|operand| operand.span == span);
+            constant(value, ty, span).with_origin(coerced.map_or(Origin::Plain, |x| x.origin))
+        }
         None => Expr::new(ExprKind::Op(op, operands), ty, span),
     }
 }
@@ -52,7 +58,7 @@ pub fn sift(sift: PatternOp, subject: Expr, pattern: Pattern<Expr>, ty: Type, sp
 
 pub fn annotated(note: SourceTag, value: Expr) -> Expr {
     let (ty, span) = (value.ty.clone(), value.span);
-    Expr::new(ExprKind::Tagged(note, Box::new(value)), ty, span)
+    Expr::new(ExprKind::Tagged(note, Box::new(value)), ty, span).with_origin(Origin::Implicit)
 }
 
 pub fn assign(local: LocalId, value: Expr, span: Span) -> Expr {
@@ -68,6 +74,19 @@ pub fn sequence(mut statements: Vec<Expr>, last: Expr, span: Span) -> Expr {
     let ty = last.ty.clone();
     statements.push(last);
     Expr::new(ExprKind::Block(statements), ty, span)
+}
+
+/// As [`sequence`], for statements that only fill the temporaries that `last` reads.
+pub fn with_temporaries(statements: Vec<Expr>, last: Expr, span: Span) -> Expr {
+    let origin = if statements.is_empty() { last.origin } else { Origin::Temporaries };
+    sequence(statements, last, span).with_origin(origin)
+}
+
+/// An operation that the checker inserts around `value`.
+pub fn implicit(operation: Op, value: Expr, ty: Type) -> Expr {
+    let span = value.span;
+    let wrapped = op(operation, vec![value], ty, span);
+    if constant_value(&wrapped).is_some() { wrapped } else { wrapped.with_origin(Origin::Implicit) }
 }
 
 pub fn choose(branches: Vec<(Expr, Expr)>, otherwise: Expr, ty: Type, span: Span) -> Expr {

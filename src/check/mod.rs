@@ -24,6 +24,7 @@ mod modules;
 mod query;
 mod question;
 mod rows;
+mod semantic_model;
 mod spreadsheets;
 mod suggest;
 mod suite;
@@ -31,8 +32,8 @@ mod symbol_table;
 mod types;
 
 pub use assumptions::ModuleAssumptions;
-pub use ast_queries::{left_spine, name_of, strip_brackets};
-pub use body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, SemanticInfo};
+pub use ast_queries::{left_spine, name_of, path_of, strip_brackets};
+pub use body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, Resolution, SemanticInfo};
 pub use definitions::{BUILT_IN_TYPES, Definitions};
 pub use description::{
     Declaration, DeclarationKind, FieldInfo, ModuleDescription, describe_definition,
@@ -44,11 +45,12 @@ pub use modules::{ModuleId, ModuleSet, normalise_path, read_error};
 pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};
 pub use question::{PendingBindings, ReplBinding};
 pub use rows::{key_column, word_column};
+pub use semantic_model::SemanticModel;
 pub use suite::TestSuite;
 pub use symbol_table::{DefId, ScopeId};
 
 use crate::program::FunctionId;
-use crate::source::{Cancellation, Diagnostic, Loader, Sources};
+use crate::source::{Cancellation, Diagnostic, Loader, Sources, library};
 use definitions::sorted_unique;
 use house_rules::{assign_blame, check_signatures};
 use question::{BoundQuestion, ParsedQuery, check_script};
@@ -133,7 +135,7 @@ impl<'a> Checker<'a> {
         read: impl FnOnce(Definitions, &ModuleSet, ModuleId) -> T,
     ) -> Result<T, Vec<Diagnostic>> {
         self.with_module(module_ref, |checker, mut definitions, module| {
-            let file = checker.modules[module].file;
+            let file = Some(checker.modules[module].file);
             definitions.semantic_info = Some(SemanticInfo { file, ..SemanticInfo::default() });
             checker.check_all(&mut definitions, module);
             definitions.diagnostics = sorted_unique(definitions.diagnostics);
@@ -248,6 +250,11 @@ impl<'a> Checker<'a> {
         definitions.diagnostics.extend(check_signatures(&self.sources, symbols));
         definitions.program.house_rules =
             symbols.scopes.iter().flat_map(|scope| scope.files.iter().skip(1)).copied().collect();
+        let is_mechanism = |scope: &&ModuleScope| {
+            scope.is_library && library::find(scope.name).is_some_and(|x| x.folder == "mechanisms")
+        };
+        let mechanisms = symbols.scopes.iter().filter(is_mechanism);
+        definitions.program.mechanisms = mechanisms.flat_map(|x| x.files).copied().collect();
         definitions
     }
 

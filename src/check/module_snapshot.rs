@@ -6,7 +6,7 @@ use super::definitions::{Definitions, ParameterDefault};
 use super::modules::{ModuleId, ModuleSet};
 use super::symbol_table::DefId;
 use super::{Declaration, DeclarationKind, FieldInfo, ModuleDescription, RulebookEntry};
-use crate::program::{ExprKind, FunctionId, Program, Type};
+use crate::program::{FunctionId, Program, Type};
 use crate::source::{Diagnostic, Span};
 
 pub struct ModuleSnapshot {
@@ -77,13 +77,7 @@ impl ModuleSnapshot {
     }
 
     pub fn rolls_dice(&self, name: &str) -> bool {
-        let mut rolls = false;
-        for function in self.reachable_functions(name) {
-            self.program[function].body.walk(&mut |expr| {
-                rolls |= matches!(expr.kind, ExprKind::Roll(_) | ExprKind::Draw { .. });
-            });
-        }
-        rolls
+        self.program.rolls_dice(self.functions.get(name).map_or(&[], Vec::as_slice))
     }
 
     /// The fields of a record that this module declares.
@@ -94,7 +88,7 @@ impl ModuleSnapshot {
     }
 }
 
-fn entry_functions(definitions: &mut Definitions, def: DefId) -> Option<Vec<FunctionId>> {
+pub fn entry_functions(definitions: &mut Definitions, def: DefId) -> Option<Vec<FunctionId>> {
     let named = definitions.symbols[def];
     named.definition.parameters()?;
     let callee = definitions.callee(def, named.name.span)?;

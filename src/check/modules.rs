@@ -6,7 +6,7 @@
 
 use std::io;
 use std::ops::Index;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -250,15 +250,8 @@ fn file_path(module_ref: &ModuleRef) -> &Path {
 
 /// Normalises lexically, so that `club/../a.wgr` and `./a.wgr` are the same module.
 pub fn normalise_path(path: &Path) -> PathBuf {
-    let mut normalised = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if normalised.file_name().is_some() => _ = normalised.pop(),
-            _ => normalised.push(part),
-        }
-    }
-    normalised
+    // The current folder is the empty path, so that joining a name to it adds no `./`.
+    Some(path_clean::clean(path)).filter(|clean| clean != Path::new(".")).unwrap_or_default()
 }
 
 fn file_name(module_ref: &ModuleRef) -> String {

@@ -19,7 +19,7 @@ use super::rows::{cell_name, word_column};
 use crate::source::{Diagnostic, FileId, Sources, Span, with_stack};
 use crate::syntax::tree::{Assumption, Definition, Expr, ExprKind, ItemKind, Name, RowSource};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

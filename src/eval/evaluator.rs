@@ -91,16 +91,16 @@ impl<'p, 'd> Evaluator<'p, 'd> {
     }
 
     pub(super) fn eval(&mut self, expr: &'p Expr) -> EvalResult {
-        self.charge(1, expr.span)?;
-        match &expr.kind {
-            ExprKind::Constant(_) | ExprKind::Local(_) => self.eval_traced(expr),
-            _ => with_stack(|| self.eval_traced(expr)),
-        }
+        self.eval_as(TraceEvent::Expr, expr)
     }
 
-    fn eval_traced(&mut self, expr: &'p Expr) -> EvalResult {
-        self.trace.open(TraceEvent::Expr(expr));
-        let result = self.eval_kind(expr);
+    fn eval_as(&mut self, event: fn(&'p Expr) -> TraceEvent<'p>, expr: &'p Expr) -> EvalResult {
+        self.charge(1, expr.span)?;
+        self.trace.open(event(expr));
+        let result = match &expr.kind {
+            ExprKind::Constant(_) | ExprKind::Local(_) => self.eval_kind(expr),
+            _ => with_stack(|| self.eval_kind(expr)),
+        };
         if let Ok(value) = &result {
             debug_assert!(expr.ty.is_type_of(value), "{value:?} is not of the type of {expr:?}");
         }
@@ -295,11 +295,11 @@ impl<'p, 'd> Evaluator<'p, 'd> {
 
     fn eval_if(&mut self, branches: &'p [(Expr, Expr)], otherwise: &'p Expr) -> EvalResult {
         for (condition, body) in branches {
-            if self.eval(condition)?.is_true() {
-                return self.eval(body);
+            if self.eval_as(TraceEvent::Condition, condition)?.is_true() {
+                return self.eval_as(TraceEvent::Branch, body);
             }
         }
-        self.eval(otherwise)
+        self.eval_as(TraceEvent::Branch, otherwise)
     }
 
     fn eval_for(&mut self, local: LocalId, iterable: &'p Iterable, body: &'p Expr) -> EvalResult {

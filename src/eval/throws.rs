@@ -8,8 +8,8 @@ use super::error::{EvalError, EvalErrorKind};
 use super::evaluator::{EvalResult, Evaluator, Unwind, fault_at, value_size};
 use super::trace::{ThrowKind, TracedThrow};
 use crate::program::{
-    ComparisonOperator, Explosion, Expr, Fault, Op, Pattern, RethrowClause, RollExpr, RollFaces,
-    Type, Value, check_dice_count, check_die_sides,
+    Explosion, Expr, Fault, Op, Pattern, RethrowClause, RollExpr, RollFaces, Type, Value,
+    check_dice_count, check_die_sides,
 };
 use crate::source::{Diagnostic, Span, limits};
 
@@ -109,7 +109,7 @@ impl<'p> Evaluator<'p, '_> {
         rethrow: &EvaluatedRethrow,
         die: &DieRef,
     ) -> EvalResult<Pattern<Value>> {
-        let highest = || Pattern::from_comparison(ComparisonOperator::Equal, die.highest());
+        let highest = || Pattern::equal_to(die.highest());
         let pattern = rethrow.pattern.clone().unwrap_or_else(highest);
         match rethrow.limit {
             Some(0..) => Ok(pattern),

@@ -37,6 +37,10 @@ pub struct TraceNode<'p> {
 
 pub enum TraceEvent<'p> {
     Expr(&'p Expr),
+    /// The test of a branch.
+    Condition(&'p Expr),
+    /// The branch that was taken, which follows the conditions that were tried.
+    Branch(&'p Expr),
     /// The run of a function's body, which follows the arguments of its call.
     Body(&'p Function),
     /// One iteration of a loop or of an `of`, with the item that a `for` bound.
@@ -111,7 +115,10 @@ impl<'p> TraceNode<'p> {
     }
 
     pub fn expr(&self) -> Option<&'p Expr> {
-        if let TraceEvent::Expr(expr) = self.event { Some(expr) } else { None }
+        match self.event {
+            TraceEvent::Expr(x) | TraceEvent::Condition(x) | TraceEvent::Branch(x) => Some(x),
+            TraceEvent::Body(_) | TraceEvent::Iteration(_) => None,
+        }
     }
 
     pub fn kind(&self) -> Option<&'p ExprKind> {
@@ -120,7 +127,7 @@ impl<'p> TraceNode<'p> {
 
     pub fn span(&self) -> Span {
         match self.event {
-            TraceEvent::Expr(expr) => expr.span,
+            TraceEvent::Expr(x) | TraceEvent::Condition(x) | TraceEvent::Branch(x) => x.span,
             TraceEvent::Body(function) => function.span,
             TraceEvent::Iteration(_) => self.children.last().map(Self::span).unwrap_or_default(),
         }
@@ -133,6 +140,16 @@ impl<'p> TraceNode<'p> {
                 Some((arguments, function, run))
             }
             _ => None,
+        }
+    }
+
+    /// The conditions that an `If` tried, and the branch taken if evaluation got that far.
+    pub fn as_conditional(&self) -> (&[Self], Option<&Self>) {
+        match self.children.split_last() {
+            Some((taken @ Self { event: TraceEvent::Branch(_), .. }, tried)) => {
+                (tried, Some(taken))
+            }
+            _ => (&self.children, None),
         }
     }
 

@@ -6,7 +6,6 @@ use super::formatting::{
 };
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
-use super::recognisers::{callee_kind, is_access};
 use super::step::StepPart;
 use crate::eval::trace::TraceNode;
 use crate::program::{ExprKind, FunctionKind, Op, Value};
@@ -46,7 +45,8 @@ impl Interpolator<'_> {
         if self.is_root(node) || node.span().start < self.values_from {
             return;
         }
-        let span = if is_access(node) { node.span() } else { self.line.with_brackets(node.span()) };
+        let span =
+            if node.is_access() { node.span() } else { self.line.with_brackets(node.span()) };
         match format_scalar(node) {
             Some(value) if self.repeats_its_label(node) => {
                 self.line.replace(span, vec![StepPart::Value(value)]);
@@ -77,7 +77,8 @@ impl Interpolator<'_> {
     fn annotation(&self, node: &TraceNode) -> Vec<StepPart> {
         let (Some(value), Some(expr)) = (&node.value, node.expr()) else { return Vec::new() };
         // A total of modifiers is signed only where it is added. It may also be a count of dice.
-        if callee_kind(node) == Some(FunctionKind::Modifiers) && self.last_addend == Some(expr.span)
+        if node.callee_kind() == Some(FunctionKind::Modifiers)
+            && self.last_addend == Some(expr.span)
         {
             return vec![StepPart::text(" "), StepPart::Value(format_signed(value))];
         }

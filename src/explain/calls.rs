@@ -6,7 +6,6 @@ use super::Explainer;
 use super::formatting::{append_parts, result_parts};
 use super::loops::{IterationLabel, round_step};
 use super::mechanisms::retain_dice_steps;
-use super::recognisers::{callee_kind, is_dice_expr, strip_implicit};
 use super::records::append_record;
 use super::statements::Destination;
 use super::step::{ExplanationStep, StepKind, StepPart};
@@ -45,7 +44,7 @@ impl<'a> Explainer<'a> {
     where
         'a: 'n,
     {
-        let (temporaries, call) = self.split_temporaries(node);
+        let (temporaries, call) = node.split_temporaries();
         match call.as_call() {
             Some((_, function, _)) if function.kind == FunctionKind::Rule => {
                 Some((self, temporaries, call))
@@ -66,7 +65,7 @@ impl<'a> Explainer<'a> {
                 steps.extend(Explainer { function, ..self }.explain_body(run));
             }
             Some(_) => steps.extend(self.explain_call(node)),
-            None if is_dice_expr(node) => steps.push(self.explain_expr(node, Destination::Result)),
+            None if node.is_dice() => steps.push(self.explain_expr(node, Destination::Result)),
             None if node.iterations > 0 && node.throw_count > 0 => {
                 self.explain_loop(node, IterationLabel::Items, steps)
             }
@@ -78,12 +77,12 @@ impl<'a> Explainer<'a> {
 
     /// The call and its result, with the callee's steps. `None` unless the source has a call here.
     pub(super) fn explain_call(self, node: &TraceNode) -> Option<ExplanationStep> {
-        let (temporaries, call) = self.split_temporaries(node);
-        if !self.is_call(node) || call.as_call().is_some_and(|(_, callee, _)| is_implicit(callee)) {
+        let (temporaries, call) = node.split_temporaries();
+        if !node.is_call() || call.as_call().is_some_and(|(_, callee, _)| is_implicit(callee)) {
             return None;
         }
         // The modifier lines that applied already show the effect of the arguments.
-        let is_explained_below = callee_kind(call) == Some(FunctionKind::Modifiers)
+        let is_explained_below = call.callee_kind() == Some(FunctionKind::Modifiers)
             && call.as_call().is_some_and(|(_, _, run)| run.throw_count == node.throw_count);
         let quoted = if is_explained_below {
             self.quote(call.span(), [])
@@ -175,10 +174,10 @@ impl<'a> Explainer<'a> {
 
     /// The self-recursive tail call that gave `run` its result, if any.
     fn self_tail_call<'n>(self, run: &'n TraceNode) -> Option<&'n TraceNode<'n>> {
-        let mut node = strip_implicit(run.children.last()?);
+        let mut node = run.children.last()?.core();
         while matches!(node.kind()?, ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Return(_))
         {
-            node = strip_implicit(node.children.last()?);
+            node = node.children.last()?.core();
         }
         let (_, callee, _) = node.as_call()?;
         std::ptr::eq(callee, self.function).then_some(node)

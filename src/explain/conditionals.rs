@@ -4,14 +4,10 @@ use super::Explainer;
 use super::formatting::{append_parts, to_single_line};
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
-use super::recognisers::{
-    is_access, is_dice_expr, is_statement, match_header_len, selected_arm, split_conditional,
-    strip_implicit,
-};
 use super::statements::Destination;
 use super::step::{ExplanationStep, StepPart};
 use crate::eval::trace::TraceNode;
-use crate::program::{Expr, ExprKind, SourceTag, Value};
+use crate::program::{Expr, ExprKind, Origin, Value};
 use crate::source::Span;
 
 impl Explainer<'_> {
@@ -21,7 +17,7 @@ impl Explainer<'_> {
         dest: Destination,
         steps: &mut Vec<ExplanationStep>,
     ) {
-        let (tried, taken) = split_conditional(node);
+        let (tried, taken) = node.as_conditional();
         if !taken.is_some_and(|taken| self.is_negligible(node, tried, taken)) {
             steps.extend(tried.iter().map(|test| self.explain_condition("if", test)));
         }
@@ -34,12 +30,12 @@ impl Explainer<'_> {
         let Some(ExprKind::If { branches, .. }) = choice.kind() else { return false };
         let is_fail = |(_, body): &(Expr, Expr)| matches!(body.kind, ExprKind::Fail(..));
         let is_tainted = |test| self.taint.is_some_and(|taint| taint.is_tainted(test));
-        let does_nothing = is_statement(taken) && taken.children.is_empty();
+        let does_nothing = taken.is_statement() && taken.children.is_empty();
         if tried.iter().any(|test| test.throw_count > 0 || test.value != Some(Value::Bool(false))) {
             false
         } else if tried.iter().any(is_tainted) {
             // A boolean variable's own step has already shown its value.
-            does_nothing && (branches.iter().all(is_fail) || tried.iter().all(is_access))
+            does_nothing && (branches.iter().all(is_fail) || tried.iter().all(TraceNode::is_access))
         } else {
             does_nothing || taken.throw_count > 0
         }
@@ -49,16 +45,14 @@ impl Explainer<'_> {
     pub(super) fn explain_match(
         self,
         node: &TraceNode,
+        header: Span,
         dest: Destination,
         steps: &mut Vec<ExplanationStep>,
     ) {
         let mut tests = Vec::new();
-        let arm = selected_arm(node, &mut tests);
-        let end = node.span().start + match_header_len(self.text(node)) as u32;
-        let mut step = self.quote(Span { end, ..node.span() }, tests).into_step();
-        if let Some(ExprKind::Tagged(SourceTag::Selected { keys }, _)) =
-            arm.and_then(TraceNode::kind)
-        {
+        let arm = node.selected_arm(&mut tests);
+        let mut step = self.quote(header, tests).into_step();
+        if let Some((_, keys)) = arm {
             let case = match keys.first().map(|keys| self.sources.text(*keys)) {
                 None | Some("_") => Some("any other case".into()),
                 Some(key)
@@ -74,7 +68,7 @@ impl Explainer<'_> {
             }
         }
         steps.push(step);
-        arm.into_iter().for_each(|arm| self.explain(arm, dest, steps));
+        arm.into_iter().for_each(|(arm, _)| self.explain(arm, dest, steps));
     }
 }
 
@@ -82,24 +76,24 @@ impl<'a> Interpolator<'a> {
     /// An inline `if` is replaced by the branch taken. Its conditions become child steps, unless a
     /// single boolean variable selected a literal: `+ 2 (officer)`.
     pub(super) fn interpolate_if(&mut self, node: &'a TraceNode<'a>, usage: PoolUsage) {
-        let (explainer, (tried, taken)) = (self.explainer, split_conditional(node));
+        let (explainer, (tried, taken)) = (self.explainer, node.as_conditional());
         let is_quotable = |branch: &&TraceNode| {
-            let core = strip_implicit(branch);
+            let core = branch.core();
             self.line.contains(node.span())
                 && node.span().contains(core.span())
                 && core.value.is_some()
                 && !explainer.text(core).is_empty()
-                && (!explainer.is_compound(core) || explainer.starts_with_keyword("if", core))
+                && (!core.is_compound() || core.origin() == Origin::If)
         };
         let Some(taken) = taken.filter(is_quotable) else {
             self.interpolate_operands(node, usage);
             return self.annotate_value(node);
         };
-        let branch = strip_implicit(taken);
-        let is_one_term = is_access(branch) || is_dice_expr(branch) || explainer.is_call(branch);
+        let branch = taken.core();
+        let is_one_term = branch.is_access() || branch.is_dice() || branch.is_call();
         let whole = if is_one_term { self.line.with_brackets(node.span()) } else { node.span() };
         match tried {
-            [flag] if self.is_literal(branch) && flag.throw_count == 0 && is_access(flag) => {
+            [flag] if branch.is_literal() && flag.throw_count == 0 && flag.is_access() => {
                 let not = if flag.value == Some(Value::Bool(true)) { "" } else { "not " };
                 let reason = StepPart::Aside(format!("{not}{}", explainer.access_path(flag)));
                 let literal =

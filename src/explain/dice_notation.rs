@@ -6,10 +6,9 @@
 use super::formatting::{format_scalar, to_single_line};
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
-use super::recognisers::{is_access, strip_implicit};
 use super::step::StepPart;
 use crate::eval::trace::TraceNode;
-use crate::program::{ComparisonOperator, ExprKind, PatternTest, RollFaces, Type, Value};
+use crate::program::{ComparisonOperator, ExprKind, Origin, PatternTest, RollFaces, Type, Value};
 use crate::source::Span;
 
 impl<'a> Interpolator<'a> {
@@ -17,25 +16,26 @@ impl<'a> Interpolator<'a> {
     pub(super) fn interpolate_roll(&mut self, roll: &'a TraceNode<'a>) -> Vec<&'a TraceNode<'a>> {
         let mut operands: Vec<_> = roll.children.iter().collect();
         // A roll that failed is left as it was written, to show why.
-        let (Some(ExprKind::Roll(dice)), [count, sides, ..], Some(_)) =
-            (roll.kind(), &roll.children[..], &roll.value)
+        let (Origin::Dice { count: written, die }, [count, sides, ..], Some(_)) =
+            (roll.origin(), &roll.children[..], &roll.value)
         else {
             return operands;
         };
-        if matches!(dice.faces, RollFaces::Sides(_)) && self.try_interpolate_sides(sides) {
+        if matches!(roll.kind(), Some(ExprKind::Roll(dice)) if matches!(dice.faces, RollFaces::Sides(_)))
+            && self.try_interpolate_sides(sides, die)
+        {
             operands.remove(1);
         }
-        if self.try_interpolate_count(count, roll.span()) {
+        if self.try_interpolate_count(count, Span { end: die.start, ..written }, roll.span()) {
             operands.remove(0);
         }
         operands
     }
 
-    fn try_interpolate_sides(&mut self, sides: &TraceNode) -> bool {
+    fn try_interpolate_sides(&mut self, sides: &TraceNode, die: Span) -> bool {
         let inside = sides.span();
         let is_in_brackets =
-            ["d(", "D("].iter().any(|die| self.line.text_before(inside).ends_with(die))
-                && self.line.text_after(inside).starts_with(')');
+            inside.start == die.start + 2 && self.line.text_after(inside).starts_with(')');
         let Some(number) = self.folded_value(sides).filter(|_| is_in_brackets) else {
             return false;
         };
@@ -44,24 +44,13 @@ impl<'a> Interpolator<'a> {
         true
     }
 
-    fn try_interpolate_count(&mut self, count: &TraceNode, roll: Span) -> bool {
-        let is_named = count.throw_count == 0 && !self.is_literal(count);
+    fn try_interpolate_count(&mut self, count: &TraceNode, written: Span, roll: Span) -> bool {
+        let is_named = count.throw_count == 0 && !count.is_literal();
         let Some(number) = format_scalar(count).filter(|_| is_named && self.line.contains(roll))
         else {
             return false;
         };
-        let rest = self.explainer.sources.text(Span { start: count.span().end, ..roll });
-        let die = rest.trim_start_matches(|x: char| x == ')' || x.is_whitespace());
-        if !die.starts_with(['d', 'D']) {
-            return false;
-        }
-        // The count's own brackets go with it. Those of `(n d6).reroll(1)` stay.
-        let closed = rest[..rest.len() - die.len()].matches(')').count();
-        let before = self.explainer.sources.text(Span { end: count.span().start, ..roll });
-        let still_open = "(".repeat(before.matches('(').count().saturating_sub(closed));
-        let text = if number == "1" { still_open } else { still_open + &number };
-        self.line
-            .replace(Span { end: roll.end - die.len() as u32, ..roll }, vec![StepPart::Text(text)]);
+        self.line.replace(written, vec![StepPart::text(if number == "1" { "" } else { &number })]);
         let source = self.origin_annotation(count, "dice");
         self.line.insert_after(roll, source);
         true
@@ -87,9 +76,10 @@ impl<'a> Interpolator<'a> {
             ComparisonOperator::Equal => score.to_string(),
             ComparisonOperator::NotEqual => return false,
         };
-        let method = Span { start: self.line.with_brackets(pool.span()).end, ..count.span() };
-        let is_method = self.explainer.sources.text(method).trim_start().starts_with(".count");
-        if !(self.is_root(count) && is_method && threshold.throw_count == 0) {
+        let Origin::Count { receiver } = count.origin() else { return false };
+        let method = Span { start: receiver.end, ..count.span() };
+        let is_adjacent = self.line.with_brackets(pool.span()).end == receiver.end;
+        if !(self.is_root(count) && is_adjacent && threshold.throw_count == 0) {
             return false;
         }
         self.interpolate_with_usage(pool, PoolUsage::default().for_operand(count));
@@ -101,24 +91,18 @@ impl<'a> Interpolator<'a> {
 
     /// Names the origin of a substituted number. A derivation becomes a child step labelled `what`.
     fn origin_annotation(&mut self, node: &TraceNode, what: &str) -> Vec<StepPart> {
-        let (explainer, core) = (self.explainer, strip_implicit(node));
-        let name = if explainer.is_in_mechanism || self.is_literal(core) {
+        let (explainer, core) = (self.explainer, node.core());
+        let name = if explainer.is_in_mechanism || core.is_literal() {
             return Vec::new();
-        } else if is_access(core) {
+        } else if core.is_access() {
             explainer.access_path(core)
         } else if let Some(call) = explainer.explain_call(core) {
             self.line.details.extend(Some(call).filter(|call| call.is_informative()));
-            to_single_line(explainer.callee_name(core))
+            to_single_line(self.explainer.sources.text(core.callee_span()))
         } else {
             self.line.details.push(explainer.explain_condition(&format!("{what}:"), node));
             return Vec::new();
         };
         if name == what { Vec::new() } else { vec![StepPart::text(" "), StepPart::Aside(name)] }
-    }
-
-    pub(super) fn is_literal(&self, node: &TraceNode) -> bool {
-        let core = strip_implicit(node);
-        matches!(core.kind(), Some(ExprKind::Constant(_)))
-            && !self.explainer.is_named_constant(core)
     }
 }

@@ -2,7 +2,6 @@
 
 use super::formatting::format_scalar;
 use super::interpolation::Interpolator;
-use super::recognisers::strip_implicit;
 use super::step::StepPart;
 use crate::eval::trace::TraceNode;
 use crate::program::{ExprKind, Type};
@@ -35,7 +34,7 @@ impl Interpolator<'_> {
 
     /// The value of a name or of arithmetic on names. `None` for a constant or anything else.
     pub(super) fn folded_value(&self, node: &TraceNode) -> Option<String> {
-        let is_constant = matches!(strip_implicit(node).kind(), Some(ExprKind::Constant(_)));
+        let is_constant = node.core().is_constant();
         let is_in_line = self.line.contains(node.span()) && node.span().start >= self.values_from;
         if !is_constant && is_in_line && self.is_arithmetic(node) {
             format_scalar(node)

@@ -8,14 +8,10 @@ use super::formatting::format_scalar;
 use super::loops::IterationLabel;
 use super::pools::PoolUsage;
 use super::quoted_line::QuotedLine;
-use super::recognisers::{
-    callee_kind, has_call, is_access, is_aggregate, is_dice_expr, parameter_name, projection_base,
-    strip_implicit,
-};
 use super::statements::Destination;
 use super::step::StepPart;
 use crate::eval::trace::TraceNode;
-use crate::program::{Expr, ExprKind, FunctionKind, Op, PatternOp, Type};
+use crate::program::{Expr, ExprKind, FunctionKind, Op, Origin, PatternOp, Type};
 use crate::source::{Span, with_stack};
 
 pub struct Interpolator<'a> {
@@ -49,15 +45,14 @@ impl<'a> Explainer<'a> {
         Interpolator { root: Some(root), ..self.interpolator(span) }.interpolate_all(nodes)
     }
 
-    /// An assignment such as `hurt += d6`, whose target takes up the first `target` bytes.
+    /// An assignment such as `hurt += d6`, whose `target` is left as it is.
     pub(super) fn quote_after(
         self,
-        target: usize,
+        target: Span,
         span: Span,
         nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
     ) -> QuotedLine<'a> {
-        Interpolator { values_from: span.start + target as u32, ..self.interpolator(span) }
-            .interpolate_all(nodes)
+        Interpolator { values_from: target.end, ..self.interpolator(span) }.interpolate_all(nodes)
     }
 
     /// A call with its arguments, some of which may have been evaluated into `temporaries`.
@@ -70,14 +65,14 @@ impl<'a> Explainer<'a> {
         temporaries.iter().for_each(|argument| interpolator.interpolate(argument));
         let arguments = call.as_call().map_or(&call.children[..], |(arguments, ..)| arguments);
         let is_lookup =
-            matches!(callee_kind(call), Some(FunctionKind::Table | FunctionKind::Ladder));
+            matches!(call.callee_kind(), Some(FunctionKind::Table | FunctionKind::Ladder));
         for (index, argument) in arguments.iter().enumerate() {
             match argument.as_call() {
                 Some(([], default, run))
                     if default.kind == FunctionKind::Synthetic && run.throw_count > 0 =>
                 {
                     let dest =
-                        parameter_name(call, index).map_or(Destination::Item, Destination::Assign);
+                        call.parameter_name(index).map_or(Destination::Item, Destination::Assign);
                     let explainer = Explainer { function: default, ..self };
                     run.children
                         .iter()
@@ -118,7 +113,7 @@ impl<'a> Interpolator<'a> {
     }
 
     pub(super) fn interpolate_with_usage(&mut self, node: &'a TraceNode<'a>, usage: PoolUsage) {
-        let core = strip_implicit(node);
+        let core = node.core();
         if self.explainer.is_in_mechanism && self.try_fold(core) {
             return;
         }
@@ -137,28 +132,26 @@ impl<'a> Interpolator<'a> {
 
     fn interpolate_expr(&mut self, node: &'a TraceNode<'a>, expr: &Expr, usage: PoolUsage) {
         let explainer = self.explainer;
-        match (&expr.kind, projection_base(node).kind()) {
+        match (&expr.kind, node.projection_base().kind()) {
             (_, Some(ExprKind::Local(local))) if explainer.local_name(*local).is_none() => {}
             (ExprKind::Local(_), _) if matches!(expr.ty, Type::Pool(_)) => {
                 self.annotate_pool(node, &usage)
             }
-            (ExprKind::Constant(_), _) if !explainer.is_named_constant(node) => {}
-            _ if is_access(node) => self.interpolate_access(node),
+            (ExprKind::Constant(_), _) if node.is_literal() => {}
+            _ if node.is_access() => self.interpolate_access(node),
             (ExprKind::PatternOp(PatternOp::Count, ..), _)
                 if self.try_interpolate_threshold(node) => {}
-            _ if explainer.starts_with_keyword("match", node) => {
+            _ if matches!(expr.origin, Origin::Match { .. }) => {
                 self.abbreviate(node, "match", true);
                 explainer.explain(node, Destination::Item, &mut self.line.details);
             }
-            _ if explainer.starts_with_keyword("if", node) => self.interpolate_if(node, usage),
-            _ if !self.line.contains(expr.span)
-                && (is_dice_expr(node) || explainer.is_call(node)) =>
-            {
+            _ if expr.origin == Origin::If => self.interpolate_if(node, usage),
+            _ if !self.line.contains(expr.span) && (node.is_dice() || node.is_call()) => {
                 explainer.explain_nested(node, &mut self.line.details);
             }
-            _ if explainer.is_call(node) => self.interpolate_call(node, true),
+            _ if node.is_call() => self.interpolate_call(node, true),
             (ExprKind::Op(..), Some(ExprKind::Call(..))) if self.line.contains(expr.span) => {
-                self.interpolate_call(projection_base(node), false);
+                self.interpolate_call(node.projection_base(), false);
                 self.annotate_value(node);
             }
             (ExprKind::Roll(_), _) => self.interpolate_dice(node, expr.ty.item(), &usage),
@@ -168,12 +161,12 @@ impl<'a> Interpolator<'a> {
             (ExprKind::For { .. } | ExprKind::While { .. } | ExprKind::Repeat { .. }, _) => {
                 explainer.explain(node, Destination::Statement, &mut self.line.details);
             }
-            _ if explainer.is_assignment(node) => {
+            _ if node.is_assignment() => {
                 explainer.explain(node, Destination::Statement, &mut self.line.details)
             }
             _ => {
                 self.interpolate_operands(node, usage);
-                if is_aggregate(node) {
+                if node.is_aggregate() {
                     self.annotate_value(node);
                 }
             }
@@ -205,9 +198,7 @@ impl<'a> Interpolator<'a> {
         // A constant that shares its span is implicit, like the 1 of `d6`, or one member of a list.
         for same_span in operands.chunk_by(|one, other| one.span() == other.span()) {
             let is_shared = same_span.len() > 1 || same_span[0].span() == node.span();
-            let is_constant =
-                |operand: &TraceNode| matches!(operand.kind(), Some(ExprKind::Constant(_)));
-            for operand in same_span.iter().filter(|operand| !(is_shared && is_constant(operand))) {
+            for operand in same_span.iter().filter(|x| !(is_shared && x.is_constant())) {
                 self.interpolate_with_usage(operand, std::mem::take(&mut usage));
             }
         }
@@ -226,15 +217,14 @@ impl<'a> Interpolator<'a> {
         let Some((count, items)) = node.children.split_first() else { return };
         self.interpolate(count);
         self.annotate_pool(node, usage);
-        if node.throw_count > count.throw_count || items.iter().any(has_call) {
+        if node.throw_count > count.throw_count || items.iter().any(TraceNode::has_call) {
             self.explainer.explain_loop(node, IterationLabel::Items, &mut self.line.details);
         }
     }
 
     fn interpolate_comprehension(&mut self, node: &'a TraceNode<'a>) {
         let Some(for_loop) = node.children.first() else { return };
-        // The checker generates a loop, with no span of its own, to sum each pool in a list.
-        if let Some(list) = for_loop.children.first().filter(|list| list.span() == node.span()) {
+        if let (Origin::ItemCoercion, [list, ..]) = (node.origin(), &for_loop.children[..]) {
             return self.interpolate(list);
         }
         self.annotate_value(node);
@@ -248,13 +238,13 @@ impl<'a> Interpolator<'a> {
         let Some(step) = self.explainer.explain_call(node) else {
             return self.explainer.explain_nested(node, &mut self.line.details);
         };
-        let call = self.explainer.split_temporaries(node).1;
-        let is_modifiers = callee_kind(call) == Some(FunctionKind::Modifiers);
+        let call = node.split_temporaries().1;
+        let is_modifiers = call.callee_kind() == Some(FunctionKind::Modifiers);
         let arguments_roll =
             node.throw_count > call.as_call().map_or(0, |(_, _, run)| run.throw_count);
         let needs_step = step.is_informative() || arguments_roll;
         if needs_step || is_modifiers {
-            self.abbreviate(call, self.explainer.callee_name(call), with_value);
+            self.abbreviate(call, self.explainer.sources.text(call.callee_span()), with_value);
         } else if with_value {
             self.annotate_value(node);
         }
@@ -266,15 +256,15 @@ impl<'a> Interpolator<'a> {
 
     /// A lookup key matters more than its derivation, so plain arithmetic is replaced by its value.
     fn interpolate_key(&mut self, argument: &'a TraceNode<'a>) {
-        let core = strip_implicit(argument);
+        let core = argument.core();
         let Some(key) = format_scalar(argument).map(StepPart::Value) else {
             return self.interpolate(core);
         };
-        if core.throw_count == 0 && !has_call(core) {
+        if core.throw_count == 0 && !core.has_call() {
             return self.line.replace(core.span(), vec![key]);
         }
         self.interpolate(core);
-        if core.throws.len() != 1 && !is_aggregate(core) && core.as_call().is_none() {
+        if core.throws.len() != 1 && !core.is_aggregate() && core.as_call().is_none() {
             self.line.insert_after(core.span(), vec![StepPart::text(" = "), key]);
         }
     }

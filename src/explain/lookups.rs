@@ -2,23 +2,23 @@
 
 use super::Explainer;
 use super::formatting::{append_parts, format_signed, format_value, to_single_line};
-use super::recognisers::{is_dice_expr, selected_arm};
 use super::statements::Destination;
 use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::TraceNode;
-use crate::program::{ExprKind, FunctionKind, ModifierOperation, Op, SourceTag, Type, Value};
+use crate::program::{
+    ExprKind, FunctionKind, ModifierOperation, Op, Origin, SourceTag, Type, Value,
+};
 use crate::source::{Span, with_stack};
 
 impl Explainer<'_> {
     /// Ends the line of a call with `: victory (4+)`, or for a table `: 5+ (for militia | hedge)`.
     pub(super) fn append_row(self, run: &TraceNode, call: &mut ExplanationStep) {
-        let Some(row) = selected_arm(run, &mut Vec::new()) else { return };
-        let Some(ExprKind::Tagged(SourceTag::Selected { keys }, _)) = row.kind() else { return };
+        let Some((row, keys)) = run.selected_arm(&mut Vec::new()) else { return };
         let cell = self.text(row);
         let result =
             match run.value.as_ref().map(|value| format_value(value, &self.function.result_type)) {
                 Some(score) if cell.strip_suffix('+') == Some(&score) => Some(cell.into()),
-                None if cell == "-" => Some("not allowed".into()),
+                None if row.core().origin() == Origin::NotAllowed => Some("not allowed".into()),
                 result => result,
             };
         let keys: Vec<_> = keys.iter().map(|key| to_single_line(self.sources.text(*key))).collect();
@@ -42,7 +42,9 @@ impl Explainer<'_> {
 
     /// Explains the selected cell's expression, if it is not trivial.
     pub(super) fn explain_cell(self, run: &TraceNode, steps: &mut Vec<ExplanationStep>) {
-        if let Some(row) = selected_arm(run, &mut Vec::new()).filter(|row| self.text(row) != "-") {
+        if let Some((row, _)) = run.selected_arm(&mut Vec::new())
+            && row.core().origin() != Origin::NotAllowed
+        {
             self.explain(row, Destination::Result, steps);
         }
     }
@@ -60,7 +62,7 @@ impl Explainer<'_> {
                 steps.extend(self.explain_cap(clamp, *line));
             }
             // A line's condition is explained only if it throws dice.
-            _ if is_dice_expr(node) || node.as_call().is_some() || node.iterations > 0 => {
+            _ if node.is_dice() || node.as_call().is_some() || node.iterations > 0 => {
                 if node.throw_count > 0 {
                     self.explain_nested(node, steps);
                 }
@@ -108,8 +110,7 @@ impl Explainer<'_> {
 
     /// Whether a house rule has neutralised the line, which should still be shown.
     fn is_cancelled(self, amount: &TraceNode) -> bool {
-        matches!(amount.kind(), Some(ExprKind::Constant(_)))
-            && self.house_rule_at(amount.span()).is_some()
+        amount.is_constant() && self.house_rule_at(amount.span()).is_some()
     }
 
     fn modifier_step(self, parts: Vec<StepPart>, line: Span) -> ExplanationStep {

@@ -5,7 +5,7 @@ use super::formatting::{append_parts, format_value, is_scalar};
 use super::statements::Destination;
 use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::{HEAD_ITERATIONS, TAIL_ITERATIONS, TraceEvent, TraceNode};
-use crate::program::{ExprKind, Iterable};
+use crate::program::{ExprKind, Iterable, Origin};
 use crate::source::Span;
 use crate::source::limits::{format_count, format_thousands};
 
@@ -45,9 +45,7 @@ impl Explainer<'_> {
     /// `for x in 1..d6 [3]`
     fn explain_for_header(self, node: &TraceNode, operands: &[TraceNode]) -> ExplanationStep {
         let last = operands.last().map_or(node.span(), TraceNode::span);
-        let start = node.span().start.min(operands[0].span().start);
-        let is_statement = self.text(node).starts_with("for");
-        let start = if is_statement { start } else { operands[0].span().start };
+        let start = if node.origin() == Origin::For { node } else { &operands[0] }.span().start;
         self.quote(Span { start, ..last }, operands).into_step()
     }
 

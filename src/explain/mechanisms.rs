@@ -6,18 +6,13 @@
 use super::Explainer;
 use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::program::Function;
-use crate::source::{library, with_stack};
+use crate::source::with_stack;
 
 impl Explainer<'_> {
     /// Whether the callee is in a mechanism module other than the current function's module.
     pub(super) fn enters_mechanism(self, callee: &Function) -> bool {
-        let file = self.sources.file(callee.span.file);
-        // A designer's own file may have the name of a module.
-        let is_mechanism = |module: library::Module| {
-            module.folder == "mechanisms" && module.text.lines().eq(file.text.lines())
-        };
-        callee.span.file != self.function.span.file
-            && file.name.strip_suffix(".wgr").and_then(library::find).is_some_and(is_mechanism)
+        let file = callee.span.file;
+        file != self.function.span.file && self.program.mechanisms.contains(&file)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The explainer: turns the trace of a roll into a worked example that quotes the source.
 //!
-//! The IR has lost the source's `if`, `match` and tables, but every node keeps its span. So a step
-//! quotes that text, and interpolates the faces rolled and the values of names.
+//! Every instruction keeps its span and its origin. So a step quotes the construct that was written,
+//! and interpolates the faces rolled and the values of names.
 //!
 //! Invariant: every die that was thrown is in some step, unless a gap says what was left out.
 
@@ -16,9 +16,10 @@ mod interpolation;
 mod lookups;
 mod loops;
 mod mechanisms;
+mod nodes;
 mod pools;
 mod quoted_line;
-mod recognisers;
+
 mod records;
 mod statements;
 mod step;

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::recognisers::is_selection;
 use super::step::{DieStatus, DisplayDie, DisplayPool};
 use crate::eval::Face;
 use crate::eval::trace::{ThrowKind, TraceNode, TracedThrow};
@@ -25,7 +24,7 @@ impl PoolUsage {
     pub fn for_operand(self, node: &TraceNode) -> Self {
         let operand = |position: usize| node.children.get(position)?.value.as_ref();
         match node.kind() {
-            _ if is_selection(node) => Self { kept: self.kept.or(node.value.clone()), ..self },
+            _ if node.is_selection() => Self { kept: self.kept.or(node.value.clone()), ..self },
             Some(ExprKind::PatternOp(PatternOp::Count, _, pattern)) => {
                 let mut positions = 1..;
                 let pattern =

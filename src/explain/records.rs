@@ -3,7 +3,6 @@
 use std::iter::successors;
 
 use super::formatting::{append_parts, format_value};
-use super::recognisers::parameter_name;
 use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::TraceNode;
 use crate::program::{Type, Value};
@@ -56,7 +55,7 @@ fn format_as_update(record: &Value, ty: &Type, call: &TraceNode) -> Option<Strin
     else {
         return None;
     };
-    let (name, before) = (parameter_name(call, *index)?, original.value.as_ref()?.items());
+    let (name, before) = (call.parameter_name(*index)?, original.value.as_ref()?.items());
     let changes: Vec<_> = (fields.fields.iter().zip(before).zip(record.items()))
         .filter(|((_, old), new)| old != new)
         .map(|((field, _), new)| format!("{}: {}", field.name, format_value(new, &field.ty)))

@@ -5,10 +5,9 @@ use super::formatting::{
     append_parts, format_scalar, format_value, is_scalar, result_parts, to_single_line,
 };
 use super::loops::IterationLabel;
-use super::recognisers::{is_access, is_selection, is_statement, strip_implicit};
 use super::step::{ExplanationStep, StepPart};
 use crate::eval::trace::TraceNode;
-use crate::program::{ExprKind, Op, Type, Value};
+use crate::program::{ExprKind, Op, Origin, Type, Value};
 use crate::source::{Span, with_stack};
 
 /// Where the value being explained goes.
@@ -36,16 +35,18 @@ impl Explainer<'_> {
     }
 
     fn explain_node(self, node: &TraceNode, dest: Destination, steps: &mut Vec<ExplanationStep>) {
-        let core = strip_implicit(node);
+        let core = node.core();
         let Some(kind) = core.kind() else { return };
         match (kind, &core.children[..]) {
-            _ if self.starts_with_keyword("match", core) => self.explain_match(core, dest, steps),
-            _ if self.is_assignment(core) => self.explain_assignment(core, steps),
+            _ if let Origin::Match { header } = core.origin() => {
+                self.explain_match(core, header, dest, steps)
+            }
+            _ if core.is_assignment() => self.explain_assignment(core, steps),
             // A comprehension's filter is an `If` with no value.
-            (ExprKind::If { .. }, _) if self.is_compound(core) || is_statement(core) => {
+            (ExprKind::If { .. }, _) if core.is_compound() || core.is_statement() => {
                 self.explain_if(core, dest, steps);
             }
-            (ExprKind::Block(lines), executed) if self.is_compound(core) => {
+            (ExprKind::Block(lines), executed) if core.is_compound() => {
                 for (number, line) in (1..).zip(executed) {
                     let dest = if number == lines.len() { dest } else { Destination::Statement };
                     self.explain(line, dest, steps);
@@ -61,15 +62,15 @@ impl Explainer<'_> {
             }
             // A trivial return value gets no step, which would hide the early return.
             (ExprKind::Return(_), [value])
-                if self.is_passthrough(value) && format_scalar(value).is_some() =>
+                if value.is_passthrough() && format_scalar(value).is_some() =>
             {
                 steps.push(self.quote(core.span(), [value]).into_step());
             }
             (ExprKind::Return(_), [value]) => self.explain(value, Destination::Result, steps),
             (ExprKind::Yield(_), [item]) => self.explain(item, Destination::Item, steps),
             (ExprKind::Fail(..), _) => steps.push(self.explain_fail(core)),
-            _ if is_statement(core) => self.explain_nested(core, steps),
-            _ if dest == Destination::Result && self.is_passthrough(core) => {}
+            _ if core.is_statement() => self.explain_nested(core, steps),
+            _ if dest == Destination::Result && core.is_passthrough() => {}
             (ExprKind::Op(Op::MakeRecord, _), _) if dest == Destination::Result => {
                 self.explain_fields(core, steps);
             }
@@ -79,15 +80,15 @@ impl Explainer<'_> {
 
     /// An expression and its value.
     pub(super) fn explain_expr(self, node: &TraceNode, dest: Destination) -> ExplanationStep {
-        let core = strip_implicit(node);
+        let core = node.core();
         let step = match dest {
-            Destination::Assign(_) | Destination::AssignTotal(_) if is_access(core) => {
+            Destination::Assign(_) | Destination::AssignTotal(_) if core.is_access() => {
                 self.quote(core.span(), [core]).into_step()
             }
             _ => self.explain_call(core).unwrap_or_else(|| {
                 // `not shaken (yes): no` would say it twice.
                 let root = match (core.kind(), &core.children[..]) {
-                    (Some(ExprKind::Op(Op::Not, _)), [flag]) if is_access(flag) => flag,
+                    (Some(ExprKind::Op(Op::Not, _)), [flag]) if flag.is_access() => flag,
                     _ => core,
                 };
                 let mut step = self.quote_root(core.span(), [core], root).into_step();
@@ -128,22 +129,22 @@ impl Explainer<'_> {
     fn explain_fields(self, record: &TraceNode, steps: &mut Vec<ExplanationStep>) {
         let Some(Type::Record(ty)) = record.expr().map(|expr| &expr.ty) else { return };
         for (field, value) in ty.fields.iter().zip(&record.children) {
-            if !self.is_passthrough(value) {
+            if !value.is_passthrough() {
                 self.explain(value, Destination::Assign(&field.name), steps);
             }
         }
     }
 
     fn explain_assignment(self, node: &TraceNode, steps: &mut Vec<ExplanationStep>) {
-        let (temporaries, assign) = self.split_temporaries(node);
-        let (Some((value, indexes)), Some((target, _))) =
-            (assign.children.split_last(), self.text(assign).split_once('='))
+        let (temporaries, assign) = node.split_temporaries();
+        let (Some((value, indexes)), Origin::Assign { target, is_compound }) =
+            (assign.children.split_last(), assign.origin())
         else {
             return self.explain_nested(node, steps);
         };
         let parts = temporaries.iter().chain(&assign.children);
-        if target.ends_with(['+', '-', '−', '–']) {
-            let mut step = self.quote_after(target.len(), assign.span(), parts).into_step();
+        if is_compound {
+            let mut step = self.quote_after(target, assign.span(), parts).into_step();
             if let (Some(total), Some(expr)) = (&value.value, value.expr()) {
                 let total = StepPart::Result(format_value(total, &expr.ty));
                 append_parts(&mut step.parts, [StepPart::text(", making "), total]);
@@ -158,9 +159,9 @@ impl Explainer<'_> {
                 }
                 _ => Destination::Assign,
             };
-            self.explain(value, dest(to_single_line(target).trim_end()), steps);
+            self.explain(value, dest(&to_single_line(self.sources.text(target))), steps);
         } else {
-            let mut step = self.quote_root(assign.span(), parts, strip_implicit(value)).into_step();
+            let mut step = self.quote_root(assign.span(), parts, value.core()).into_step();
             append_result(&mut step, value, Destination::Statement);
             steps.push(step);
         }
@@ -169,7 +170,7 @@ impl Explainer<'_> {
 
 /// Appends the value to a line, unless its text shows it already.
 fn append_result(step: &mut ExplanationStep, node: &TraceNode, dest: Destination) {
-    let (core, Some(value), Some(expr)) = (strip_implicit(node), &node.value, node.expr()) else {
+    let (core, Some(value), Some(expr)) = (node.core(), &node.value, node.expr()) else {
         return;
     };
     let is_shown_pool = matches!(expr.ty, Type::Pool(_))
@@ -180,7 +181,7 @@ fn append_result(step: &mut ExplanationStep, node: &TraceNode, dest: Destination
         Some(ExprKind::Constant(_)) => !is_scalar(value),
         // A mechanism's `+ 0` is left out, which may leave a lone die.
         Some(ExprKind::Op(Op::Add, _)) => {
-            let is_lone_die = |first: &TraceNode| strip_implicit(first).throws.len() == 1;
+            let is_lone_die = |first: &TraceNode| first.core().throws.len() == 1;
             core.throw_count == 1
                 && core.children.first().is_some_and(is_lone_die)
                 && matches!(step.parts.last(), Some(StepPart::Dice(_)))
@@ -188,7 +189,7 @@ fn append_result(step: &mut ExplanationStep, node: &TraceNode, dest: Destination
         Some(ExprKind::Op(Op::MakeRecord | Op::WithField(_), _) | ExprKind::Block(_)) => {
             matches!(value, Value::Record(_))
         }
-        _ => is_selection(core) && is_shown_pool,
+        _ => core.is_selection() && is_shown_pool,
     };
     if !is_shown && step.parts != [StepPart::Text(format_value(value, &expr.ty))] {
         append_parts(&mut step.parts, result_parts(value, &expr.ty));

@@ -41,6 +41,7 @@ pub struct FileIndex {
     /// In source order.
     locals: Vec<Rc<Symbol>>,
     semantic_info: SemanticInfo,
+    scope: ScopeId,
 }
 
 impl FileIndex {
@@ -64,8 +65,9 @@ impl FileIndex {
             module_links: Vec::new(),
             locals: symbols::local_symbols(&definitions.program, file),
             semantic_info: definitions.semantic_info.take().unwrap_or_default(),
+            scope: symbols.module_scopes[&module],
         };
-        index.globals = index.symbols_in(&definitions, symbols.module_scopes[&module]);
+        index.globals = index.symbols_in(&definitions, index.scope);
         index.add_modules(&definitions, modules, module);
         index.items =
             symbols::item_symbols(&modules[module].tree, &index.definitions, &index.sources);

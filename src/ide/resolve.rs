@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::cursor::path_start;
 use super::{Cursor, FileIndex, Symbol, SymbolKind};
-use crate::check::{DeclarationKind, LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
+use crate::check::{DeclarationKind, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, Resolution};
 use crate::program::Type;
 use crate::source::Span;
 
@@ -21,8 +21,11 @@ impl FileIndex {
         {
             return Some(module.clone());
         }
-        let declared_at =
-            self.semantic_info.local_declarations.get(&name_span).copied().unwrap_or(name_span);
+        let declared_at = match self.semantic_info.resolutions.get(&(self.scope, name_span)) {
+            Some(Resolution::Definition(def)) => return Some(self.definitions[def.0].clone()),
+            Some(Resolution::Local(declared_at)) => *declared_at,
+            _ => name_span,
+        };
         let members = self.items.iter().flat_map(|item| &item.members);
         let mut declared = self.items.iter().chain(members).chain(&self.locals);
         let is_match = |symbol: &&Rc<Symbol>| {
@@ -206,13 +209,8 @@ impl FileIndex {
             .map_or(Vec::new(), |declared| declared.members_of_kind(&[SymbolKind::Word]))
     }
 
-    /// A declared type's id is its `DefId`.
     fn declaration_of(&self, ty: &Type) -> Option<&Rc<Symbol>> {
-        self.definitions.get(match ty {
-            Type::Enum(declared) => declared.id,
-            Type::Record(record) => record.declared.as_ref()?.0,
-            _ => return None,
-        } as usize)
+        self.definitions.get(ty.declaration_id()?)
     }
 }
 

@@ -59,7 +59,7 @@ impl Workspace {
     }
 
     pub fn set_text(&mut self, uri: Uri, version: i32, original: String) {
-        let unsaved = || self.host.folder.join(uri::percent_encode(&uri.0));
+        let unsaved = || self.host.folder.join(uri::to_file_name(&uri));
         let path = uri::to_path(&uri.0).unwrap_or_else(unsaved);
         let text = decode("", original.as_bytes()).map(|decoded| decoded.text);
         let line_index = LineIndex::new(text.unwrap_or_default(), &original);
@@ -114,7 +114,7 @@ impl Workspace {
                 Location { uri: uri.clone(), range: open.line_index.range(span.range()) }
             }
             None => Location {
-                uri: uri::from_path(&path),
+                uri: uri::from_path(&path)?,
                 range: LineIndex::new(file.text.clone(), &file.text).range(span.range()),
             },
         })

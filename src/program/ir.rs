@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use std::ops::Index;
 use std::sync::Arc;
 
-use super::{HouseOverride, ModifierOperation, Op, Pattern, PatternOp, Type, Value};
+use super::{HouseOverride, Op, Origin, Pattern, PatternOp, SourceTag, Type, Value};
 use crate::source::{FileId, Sources, Span, with_stack};
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,8 @@ pub struct Program {
     pub functions: Vec<Arc<Function>>,
     /// The files that extend another. An explanation marks what comes from them.
     pub house_rules: Vec<FileId>,
+    /// The library's mechanisms. An explanation shows only their dice.
+    pub mechanisms: Vec<FileId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -48,6 +50,17 @@ impl Program {
             }
         }
         visited.into_iter().collect()
+    }
+
+    /// Whether any function reachable from `roots` rolls or draws.
+    pub fn rolls_dice(&self, roots: &[FunctionId]) -> bool {
+        let mut rolls = false;
+        for function in self.reachable_from(roots) {
+            self[function].body.walk(&mut |expr| {
+                rolls |= matches!(expr.kind, ExprKind::Roll(_) | ExprKind::Draw { .. });
+            });
+        }
+        rolls
     }
 }
 
@@ -100,6 +113,7 @@ pub struct Expr {
     pub ty: Type,
     /// The source text, which explanations quote.
     pub span: Span,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Debug)]
@@ -256,20 +270,13 @@ pub enum Explosion {
     Extra,
 }
 
-#[derive(Clone, Debug)]
-pub enum SourceTag {
-    /// Wraps the whole amount of a modifier line that applies: `per` is multiplied in, and the
-    /// sign of a `-` line is not.
-    Modifier { label: String, operation: ModifierOperation, line: Span },
-    /// Wraps the [`Op::Clamp`] of a `cap` line, whose first operand is the running total.
-    Cap { line: Span },
-    /// The selected table cell, rung or `match` arm, with the spans of its keys.
-    Selected { keys: Vec<Span> },
-}
-
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
-        Self { kind, ty, span }
+        Self { kind, ty, span, origin: Origin::Plain }
+    }
+
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
     }
 
     /// Visits the direct children in evaluation order.

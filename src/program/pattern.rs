@@ -30,6 +30,10 @@ impl<T> Pattern<T> {
         Self(vec![PatternTest::Compare(comparison, operand)])
     }
 
+    pub fn equal_to(operand: T) -> Self {
+        Self::from_comparison(ComparisonOperator::Equal, operand)
+    }
+
     /// The operands, from left to right.
     pub fn operands(&self) -> impl Iterator<Item = &T> {
         let operands = self.0.iter().flat_map(|test| match test {

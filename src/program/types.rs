@@ -98,6 +98,15 @@ impl Type {
         }
     }
 
+    /// The number of the definition that declares an enum or a record.
+    pub fn declaration_id(&self) -> Option<usize> {
+        match self {
+            Self::Enum(declared) => Some(declared.id as usize),
+            Self::Record(record) => Some(record.declared.as_ref()?.0 as usize),
+            _ => None,
+        }
+    }
+
     /// Whether a well-typed value also lies within the type's bounds.
     pub fn admits(&self, value: &Value) -> bool {
         match (self, value) {

@@ -3,7 +3,7 @@
 //! A reader assumes that a parameter is the caller's variable of the same name, so only the
 //! arguments that differ from those are printed.
 
-use super::module_set::{DefinitionId, SheetNamespace};
+use super::definitions::DefinitionId;
 use super::names::{join_items, possessive};
 use super::phrases::Phrase;
 use super::writer::{SheetWriter, parameters};
@@ -26,7 +26,7 @@ pub struct RenderedArguments {
 
 impl<'a> SheetWriter<'a> {
     pub fn render_call(&mut self, callee: &'a Expr, arguments: &'a [Argument]) -> Phrase {
-        match (self.resolve(callee, SheetNamespace::Call), &callee.kind) {
+        match (self.definition_of(callee), &callee.kind) {
             (Some(def), _) if self.modules.declaration(def).kind == DeclarationKind::Record => {
                 self.is_too_complex = true;
                 let bound = self.bind_arguments(def, arguments);

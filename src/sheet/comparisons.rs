@@ -44,7 +44,7 @@ impl<'a> SheetWriter<'a> {
     /// A value that follows "is".
     pub fn render_complement(&mut self, value: &'a Expr) -> String {
         let text = self.render_term(value);
-        if self.resolve_word(value).is_some() { quote_if_clause(text) } else { text }
+        if self.word_of(value).is_some() { quote_if_clause(text) } else { text }
     }
 
     /// What follows "is": "4 or more", "not cavalry". `subject` is what is being compared.
@@ -93,7 +93,7 @@ impl<'a> SheetWriter<'a> {
         with: &Expr,
         subject: &Expr,
     ) -> Option<Vec<&'a str>> {
-        let (words, word) = (&self.enum_of(subject)?.words, self.resolve_word(with)?);
+        let (words, word) = (&self.enum_of(subject)?.words, self.word_of(with)?);
         let rank = words.iter().position(|other| other == word)?;
         let matching = words.iter().enumerate().filter(|(own, _)| comparison.holds(own, &rank));
         Some(matching.map(|(_, word)| word.as_str()).collect())

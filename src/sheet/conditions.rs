@@ -2,7 +2,6 @@
 
 use super::calls::RenderedArguments;
 use super::grammar::{flag_sentence, starts_with_verb, subject_and_verb};
-use super::module_set::SheetNamespace;
 use super::phrases::Phrase;
 use super::writer::SheetWriter;
 use crate::check::strip_brackets;
@@ -85,7 +84,7 @@ impl<'a> SheetWriter<'a> {
     /// `has_routed(attacker)` is "attacker has routed".
     fn render_call_predicate(&mut self, expr: &'a Expr, holds: bool) -> Option<String> {
         let ExprKind::Call(callee, arguments) = &expr.kind else { return None };
-        let Some(def) = self.resolve(callee, SheetNamespace::Call) else {
+        let Some(def) = self.definition_of(callee) else {
             let ExprKind::Field(list, method) = &callee.kind else { return None };
             let clause = matches!(&*method.text, "any" | "all")
                 .then(|| self.render_quantifier(list, &method.text))?;

@@ -1,6 +1,6 @@
 //! Constant folding, and the rendering of constants.
 
-use super::module_set::DefinitionId;
+use super::definitions::DefinitionId;
 use super::writer::SheetWriter;
 use crate::check::strip_brackets;
 use crate::program::{Type, Value};
@@ -30,9 +30,8 @@ impl<'a> SheetWriter<'a> {
     }
 
     pub fn constant_value(&self, expr: &Expr) -> Option<(&'a Type, &'a Value)> {
-        let declared = self
-            .modules
-            .declaration(self.resolve_constant(expr).filter(|x| x.override_depth == 0)?);
+        let declared =
+            self.modules.declaration(self.definition_of(expr).filter(|x| x.override_depth == 0)?);
         Some((&declared.ty, declared.value.as_ref()?))
     }
 

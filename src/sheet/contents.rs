@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::definitions::{DefinitionId, SheetModules};
 use super::headings::HeadingIndex;
-use super::module_set::{DefinitionId, SheetModules};
 use super::writer::{SheetDependencies, SheetWriter};
 use super::{ProcedureStep, SheetBlock, SheetSection, parameters};
 use crate::check::DeclarationKind;
@@ -18,7 +18,7 @@ const MAX_BRACKET_DEPTH: usize = 2;
 const MAX_STEP_LENGTH: usize = 170;
 
 struct SheetBuilder<'a> {
-    modules: &'a SheetModules,
+    modules: &'a SheetModules<'a>,
     /// The names that a house rule changes, which are always shown in full.
     changed: &'a FxHashSet<String>,
     /// Every reachable definition.
@@ -60,7 +60,7 @@ impl<'a> SheetBuilder<'a> {
     fn collect_blocks(&mut self) -> Option<SheetBlock> {
         let modules = self.modules;
         let mut pending: Vec<_> = modules.root_definitions().collect();
-        let mut trees = modules.loaded[0].layers.iter().map(|layer| &layer.tree);
+        let mut trees = modules.layers.iter().map(|layer| &layer.tree);
         let script = trees.rfind(|tree| !tree.script.is_empty()).map(|tree| {
             let mut writer = self.aggregate_writer("Procedure", "");
             writer.block.steps = writer.render_steps(&tree.script);
@@ -170,7 +170,7 @@ impl<'a> SheetBuilder<'a> {
 
     /// Whether a type occurs in a callable's inputs, or in a constant.
     fn is_input_type(&self, ty: &Type) -> bool {
-        let all = self.modules.loaded[0].snapshot.description.declarations.iter();
+        let all = self.modules.root_definitions().map(|def| self.modules.declaration(def));
         all.filter(|other| other.kind != DeclarationKind::Record).any(|other| {
             other.inputs.iter().any(|input| contains_type(&input.ty, ty))
                 || (other.kind == DeclarationKind::Const && contains_type(&other.ty, ty))

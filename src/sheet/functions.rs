@@ -1,6 +1,5 @@
 //! Renders built-in functions as English.
 
-use super::module_set::SheetNamespace;
 use super::phrases::{Phrase, is_arithmetic};
 use super::writer::SheetWriter;
 use crate::check::{name_of, strip_brackets};
@@ -90,7 +89,7 @@ impl<'a> SheetWriter<'a> {
     pub fn match_builtin<'e>(&self, name: &str, expr: &'e Expr) -> Option<[&'e Expr; 2]> {
         let ExprKind::Call(callee, arguments) = &strip_brackets(expr).kind else { return None };
         let [a, b] = &arguments[..] else { return None };
-        (name_of(callee) == Some(name) && self.resolve(callee, SheetNamespace::Call).is_none())
+        (name_of(callee) == Some(name) && self.definition_of(callee).is_none())
             .then(|| [a, b].map(|given| strip_brackets(&given.value)))
     }
 }

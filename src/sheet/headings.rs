@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::module_set::{DefinitionId, SheetModules};
+use super::definitions::{DefinitionId, SheetModules};
 use crate::source::FileId;
 
 const MAX_HEADING_LENGTH: usize = 40;
@@ -22,7 +22,7 @@ impl HeadingIndex {
         let all = self
             .0
             .entry(at.file)
-            .or_insert_with(|| parse_headings(&modules.sources.file(at.file).text));
+            .or_insert_with(|| parse_headings(&modules.model.sources.file(at.file).text));
         match all[..all.partition_point(|(start, _)| *start < at.start as usize)].last() {
             Some((_, title)) => title.clone(),
             None if first.layer > 0 => "House rules".into(),

@@ -3,7 +3,7 @@
 //! Such rules are generic in the die and the count. With the arguments substituted and the dead
 //! branches removed, little is left, and a player has nothing to look up.
 
-use super::module_set::DefinitionId;
+use super::definitions::DefinitionId;
 use super::phrases::Phrase;
 use super::writer::SheetWriter;
 use crate::check::{name_of, strip_brackets};

@@ -123,10 +123,10 @@ impl<'a> SheetWriter<'a> {
         {
             return words.into_iter().map(|word| KeyTest::Word(word.into())).collect();
         }
-        vec![match (&pattern.kind, self.resolve_word(pattern)) {
+        vec![match (&pattern.kind, self.word_of(pattern)) {
             (ExprKind::Wildcard, _) => KeyTest::Anything,
             (ExprKind::Bool(holds), _) => KeyTest::Word(holds.to_string()),
-            (ExprKind::Name(word), _) if self.resolve_constant(pattern).is_none() => {
+            (ExprKind::Name(word), _) if self.definition_of(pattern).is_none() => {
                 KeyTest::Word(word.clone())
             }
             (_, Some(word)) => KeyTest::Word(word.into()),
@@ -142,7 +142,7 @@ impl<'a> SheetWriter<'a> {
         }
         let at = |end: &Expr, side| match end.kind {
             // A spreadsheet's `2,3` may be two numbers.
-            ExprKind::Number(_) if self.modules.sources.text(end.span).contains(',') => None,
+            ExprKind::Number(_) if self.modules.model.sources.text(end.span).contains(',') => None,
             ExprKind::Number(number) => Some((number, side)),
             _ => Some((self.constant_int(end)?.into(), side)),
         };

@@ -1,6 +1,6 @@
 //! The small tables: constants, unit profiles, a record's fields, and enum words.
 
-use super::module_set::DefinitionId;
+use super::definitions::DefinitionId;
 use super::names::format_number;
 use super::writer::SheetWriter;
 use super::{SheetCell, SheetRow, SheetTable, TableLayout};
@@ -55,8 +55,7 @@ impl<'a> SheetWriter<'a> {
     }
 
     fn is_default(&self, record: &Type, field: usize, value: &Value) -> bool {
-        let declared =
-            self.modules.type_definition(self.module, record).map(|x| self.modules.declaration(x));
+        let declared = self.modules.type_definition(record).map(|x| self.modules.declaration(x));
         let default = declared.and_then(|declared| declared.inputs.get(field)?.default.as_ref());
         default.is_some_and(|default| default.value.as_ref() == Some(value))
     }

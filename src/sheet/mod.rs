@@ -1,6 +1,6 @@
 //! Generates a game's quick-reference sheet: its rules in English, ready to be laid out.
 //!
-//! [`module_set`] loads the module and its imports, and [`contents`] selects what goes on the
+//! [`definitions`] orders the checker's semantic model, and [`contents`] selects what goes on the
 //! sheet. A [`writer`] renders one definition's AST as English. For a house rule the sheet of its
 //! root base is built too, and [`redline`] marks the differences.
 //!
@@ -12,6 +12,7 @@ mod comparisons;
 mod conditions;
 mod constants;
 mod contents;
+mod definitions;
 mod dice;
 mod flags;
 mod functions;
@@ -23,7 +24,6 @@ mod listings;
 mod methods;
 mod model;
 mod modifiers;
-mod module_set;
 mod names;
 mod parameters;
 mod phrases;
@@ -41,7 +41,7 @@ use crate::check::{Checker, ModuleRef};
 use crate::source::Diagnostic;
 use crate::source::english::{capitalise, join_list};
 use crate::syntax::DocText;
-use module_set::SheetModules;
+use definitions::SheetModules;
 
 /// A longer prefix is a sentence that happens to contain a colon.
 const MAX_TITLE_LENGTH: usize = 40;
@@ -49,21 +49,25 @@ const MAX_TITLE_LENGTH: usize = 40;
 impl Sheet {
     /// The sheet of a module, or its errors.
     pub fn new(checker: &mut Checker, subject: &ModuleRef) -> Result<Self, Vec<Diagnostic>> {
-        let modules = SheetModules::new(checker, subject)?;
-        let (game, changed) = (&modules.loaded[0], modules.changed_names());
+        let layers = checker.layers(subject);
+        let (mut sheet, changed) = checker.with_model(subject, |model| {
+            let notes = model.symbols.scope_of(model.root).assumptions.iter();
+            let assumed = notes.filter(|x| x.is_file_level).map(|x| x.text.clone()).collect();
+            let modules = SheetModules::new(model, &layers);
+            let changed = modules.changed_names();
+            let sections = contents::build_sections(&modules, &changed);
+            (
+                Self { assumed, sections, warnings: modules.model.warnings, ..Self::default() },
+                changed,
+            )
+        })?;
         let mut layer_docs: Vec<_> =
-            game.layers.iter().map(|x| split_title(&x.name, &x.tree.doc)).collect();
-        let notes = game.snapshot.description.assumptions.iter().filter(|note| note.is_file_level);
-        let mut sheet = Self {
-            assumed: notes.map(|note| note.text.clone()).collect(),
-            sections: contents::build_sections(&modules, &changed),
-            warnings: game.snapshot.warnings.clone(),
-            ..Self::default()
-        };
+            layers.iter().map(|x| split_title(&x.name, &x.tree.doc)).collect();
         (sheet.title, sheet.doc) = layer_docs.pop().unwrap_or_default();
         if let [(base, _), between @ ..] = &layer_docs[..] {
-            let original = SheetModules::new(checker, &game.layers[0].module_ref)?;
-            let before = contents::build_sections(&original, &changed);
+            let before = checker.with_model(&layers[0].module_ref, |model| {
+                contents::build_sections(&SheetModules::new(model, &layers[..1]), &changed)
+            })?;
             sheet.changes = redline::mark_changes(&mut sheet.sections, before);
             sheet.subtitle = format!("House rules for {base}");
             if !between.is_empty() {

@@ -2,10 +2,9 @@
 
 use super::grammar::{is_plural, singular};
 use super::names::split_identifier;
-use super::variables::path_of;
 use super::writer::SheetWriter;
 use super::{SheetCell, SheetRow, SheetTable, TableLayout};
-use crate::check::strip_brackets;
+use crate::check::{path_of, strip_brackets};
 use crate::source::english::capitalise;
 use crate::syntax::tree::{
     BinaryOperator, ComparisonOperator, Expr, ExprKind, Modifier, ModifierKind, ModifierLine,
@@ -146,7 +145,7 @@ impl<'a> SheetWriter<'a> {
                 self.label_implies(label, left) && self.label_implies(label, right)
             }
             ExprKind::Binary(left, BinaryOperator::Compare(ComparisonOperator::Equal), right) => {
-                self.resolve_word(right).is_some_and(|word| contains_name(label, word))
+                self.word_of(right).is_some_and(|word| contains_name(label, word))
                     && self.has_clear_owner(label, left)
             }
             _ => self.names_variable(label, condition),

@@ -1,8 +1,8 @@
 //! Documents a definition's parameters in its block.
 
 use super::SheetBlock;
+use super::definitions::{DefinitionId, SheetModules};
 use super::keys::format_bounds;
-use super::module_set::{DefinitionId, SheetModules};
 use super::writer::{SheetDependencies, SheetWriter};
 use crate::check::DeclarationKind;
 use crate::program::Type;

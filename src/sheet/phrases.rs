@@ -54,16 +54,16 @@ impl<'a> SheetWriter<'a> {
             binding.uses += 1;
             return binding.phrase.clone();
         }
-        if let Some(def) = self.resolve_constant(expr) {
+        if let Some(def) = self.definition_of(expr) {
             return Phrase::atomic(self.render_named_constant(def));
         }
-        if let Some(word) = self.resolve_word(expr) {
+        if let Some(word) = self.word_of(expr) {
             return Phrase::atomic(self.lexicon.to_words(word));
         }
         with_stack(|| match &expr.kind {
             ExprKind::Int(number) => Phrase::atomic(format_number(number)),
             ExprKind::Number(_) => {
-                Phrase::atomic(format_number(self.modules.sources.text(expr.span)))
+                Phrase::atomic(format_number(self.modules.model.sources.text(expr.span)))
             }
             ExprKind::Bool(holds) => Phrase::atomic(if *holds { "yes" } else { "no" }),
             ExprKind::Name(side)
@@ -178,7 +178,7 @@ impl<'a> SheetWriter<'a> {
         self.is_too_complex |= self.is_intermediate_record(owner);
         let (owner_text, field) = (self.render_operand(owner), self.lexicon.to_words(field));
         match owner.kind {
-            ExprKind::Field(..) if self.resolve_constant(owner).is_none() => {
+            ExprKind::Field(..) if self.definition_of(owner).is_none() => {
                 format!("{owner_text} {field}")
             }
             ExprKind::Name(_) | ExprKind::Field(..) => {

@@ -1,11 +1,10 @@
 //! Renders assignments and a rule's result as steps.
 
+use super::definitions::DefinitionId;
 use super::grammar::{is_plural, quote_if_clause};
-use super::module_set::{DefinitionId, SheetNamespace};
 use super::steps::{Clause, ProcedureWriter, ValueUsage, last_statement, leaf};
-use super::variables::path_of;
 use super::writer::SheetWriter;
-use crate::check::{DeclarationKind, name_of, strip_brackets};
+use crate::check::{DeclarationKind, name_of, path_of, strip_brackets};
 use crate::program::Type;
 use crate::source::english::join_list;
 use crate::syntax::tree::{BinaryOperator, Expr, ExprKind};
@@ -72,7 +71,7 @@ impl<'a> ProcedureWriter<'_, 'a> {
             return self.render_result_fields(fields, usage);
         }
         let phrase = self.writer.render_phrase(expr);
-        let value = if self.writer.resolve_word(expr).is_some() {
+        let value = if self.writer.word_of(expr).is_some() {
             quote_if_clause(phrase.text)
         } else {
             phrase.text
@@ -169,7 +168,7 @@ impl<'a> SheetWriter<'a> {
         };
         let is_record =
             |&def: &DefinitionId| self.modules.declaration(def).kind == DeclarationKind::Record;
-        let def = self.resolve(callee, SheetNamespace::Call).filter(is_record)?;
+        let def = self.definition_of(callee).filter(is_record)?;
         let each = self.bind_arguments(def, arguments).into_iter().filter_map(|(field, value)| {
             // "No" and "none" are omitted, as is 0 when any argument is given, unless a variable
             // has the field's name.

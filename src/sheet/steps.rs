@@ -95,7 +95,7 @@ impl<'a> ProcedureWriter<'_, 'a> {
         with_stack(|| match &expr.kind {
             ExprKind::Block(statements) => self.render_sequence(statements, usage),
             ExprKind::If { .. } => self.render_if(expr, usage),
-            ExprKind::Match { subjects, arms } => self.render_match(subjects, arms, usage),
+            ExprKind::Match { subjects, arms, .. } => self.render_match(subjects, arms, usage),
             ExprKind::Assign { target, operator, value } => {
                 self.render_assignment(target, *operator, value)
             }
@@ -217,7 +217,7 @@ impl<'a> ProcedureWriter<'_, 'a> {
     /// Whether the arms match disjoint words, except for a final wildcard.
     fn are_exclusive(&self, arms: &'a [Arm]) -> bool {
         let mut seen = FxHashSet::default();
-        let mut is_own = |pattern: &'a Expr| match self.writer.resolve_word(pattern) {
+        let mut is_own = |pattern: &'a Expr| match self.writer.word_of(pattern) {
             Some(word) => seen.insert(word) && !seen.contains("_"),
             None => matches!(pattern.kind, ExprKind::Wildcard) && seen.insert("_"),
         };

@@ -1,10 +1,9 @@
 //! Renders look-up tables, ladders, and enums with attributes.
 
 use super::keys::{TableKey, resolve_row_order};
-use super::variables::path_of;
 use super::writer::SheetWriter;
 use super::{NOT_ALLOWED, SheetCell, SheetRow, SheetTable};
-use crate::check::{key_column, left_spine, name_of, word_column};
+use crate::check::{key_column, left_spine, name_of, path_of, word_column};
 use crate::source::english::capitalise;
 use crate::syntax::tree::{self, CellKind, Definition, Expr, RowSource};
 
@@ -38,7 +37,7 @@ impl<'a> SheetWriter<'a> {
                 0 => "Look here first",
                 _ => "If nothing above fits",
             };
-            let table = self.to_sheet_table(lookup);
+            let table = self.finish_table(lookup);
             self.block.tables.push(SheetTable { caption: caption.into(), ..table });
         }
         if self.block.rows().flat_map(|row| &row.cells).any(|cell| cell.text == NOT_ALLOWED) {
@@ -83,7 +82,7 @@ impl<'a> SheetWriter<'a> {
         })
     }
 
-    fn to_sheet_table(
+    fn finish_table(
         &mut self,
         LookupTable { headings, column_variable: across, columns, rows }: LookupTable,
     ) -> SheetTable {

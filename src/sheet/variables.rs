@@ -1,7 +1,7 @@
 //! Classifies and names a definition's parameters and locals.
 
 use super::writer::SheetWriter;
-use crate::check::name_of;
+use crate::check::{name_of, path_of};
 use crate::program::Type;
 use crate::source::with_stack;
 use crate::syntax::tree::{Expr, ExprKind, Field, TypeKind};
@@ -26,8 +26,8 @@ impl<'a> SheetWriter<'a> {
     /// Whether it is a parameter or a local, or a field of one.
     pub fn is_variable(&self, expr: &Expr) -> bool {
         path_of(expr).is_some()
-            && self.resolve_constant(expr).is_none()
-            && self.resolve_word(expr).is_none()
+            && self.definition_of(expr).is_none()
+            && self.word_of(expr).is_none()
     }
 
     pub fn parameter(&self, expr: &Expr) -> Option<&'a Field> {
@@ -47,7 +47,7 @@ impl<'a> SheetWriter<'a> {
     /// The parameters with the same written type as this one, including itself.
     pub fn same_type_params(&self, param: &Field) -> impl Iterator<Item = &'a Field> {
         let type_text =
-            |param: &Field| param.ty.as_ref().map(|ty| self.modules.sources.text(ty.span));
+            |param: &Field| param.ty.as_ref().map(|ty| self.modules.model.sources.text(ty.span));
         let own = type_text(param);
         self.params.iter().filter(move |other| type_text(other) == own)
     }
@@ -85,16 +85,4 @@ impl<'a> SheetWriter<'a> {
     fn alias<'n>(&'n self, name: &'n str) -> &'n str {
         self.aliases.get(name).copied().unwrap_or(name)
     }
-}
-
-/// `["unit", "troop", "grade"]` for `unit.troop.grade`.
-pub fn path_of(mut expr: &Expr) -> Option<Vec<&str>> {
-    let mut path = Vec::new();
-    while let ExprKind::Field(owner, field) = &expr.kind {
-        path.push(field.text.as_str());
-        expr = owner;
-    }
-    path.push(name_of(expr)?);
-    path.reverse();
-    Some(path)
 }

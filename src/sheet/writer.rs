@@ -1,21 +1,21 @@
-//! The state for rendering one definition: name resolution, and the dependencies found so far.
+//! The state for rendering one definition: its variables, and the dependencies found so far.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::definitions::{DefinitionId, SheetModules};
 use super::inlining::InlineBinding;
-use super::module_set::{DefinitionId, SheetModules, SheetNamespace};
 use super::names::{Lexicon, split_identifier};
 use super::{BlockOrigin, SheetBlock, SheetCell, SheetRow};
-use crate::check::{DeclarationKind, ModuleLayer, name_of};
+use crate::check::{DeclarationKind, Resolution, ScopeId, name_of};
 use crate::program::{EnumType, Type};
 use crate::source::with_stack;
 use crate::syntax::DocText;
 use crate::syntax::tree::{Assumption, Definition, Expr, ExprKind, Field};
 
 pub struct SheetWriter<'a> {
-    pub modules: &'a SheetModules,
+    pub modules: &'a SheetModules<'a>,
     pub lexicon: &'a Lexicon,
     pub module: usize,
     pub params: &'a [Field],
@@ -53,7 +53,7 @@ impl SheetDependencies {
 
 impl<'a> SheetWriter<'a> {
     /// A writer for the game's script.
-    pub fn new(modules: &'a SheetModules) -> Self {
+    pub fn new(modules: &'a SheetModules<'a>) -> Self {
         Self {
             modules,
             lexicon: &modules.lexicon,
@@ -71,13 +71,13 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// Also fills in the block's id, title, doc and assumptions.
-    pub fn for_definition(modules: &'a SheetModules, def: DefinitionId) -> Self {
+    pub fn for_definition(modules: &'a SheetModules<'a>, def: DefinitionId) -> Self {
         let entry = modules.entry(def);
         let params = parameters(&entry.definition);
         let locals = params.iter().map(|param| param.name.text.as_str()).collect();
         let mut writer = Self { module: def.module, params, locals, ..Self::new(modules) };
         let module_name =
-            if def.module == 0 { "" } else { &modules.loaded[def.module].layers[0].name };
+            if def.module == 0 { "" } else { modules.model.symbols[writer.scope()].name };
         let is_type = matches!(entry.definition, Definition::Words(_) | Definition::Enum(_));
         writer.block.id =
             format!("{module_name} {} {is_type} {}", entry.name.text, def.override_depth);
@@ -127,90 +127,53 @@ impl<'a> SheetWriter<'a> {
         let name = &self.modules.entry(def).name.text;
         let mut title = self.lexicon.to_title(name);
         // The ladder `Morale` and the rule `morale` would have one title.
-        let same_title =
-            self.modules.find(def.module, SheetNamespace::Call, &split_identifier(name).join("_"));
+        let scope = |module: usize| &self.modules.model.symbols[self.modules.scopes[module]];
+        let same_title = scope(def.module).callables.get(&*split_identifier(name).join("_"));
         if self.modules.declaration(def).kind == DeclarationKind::Ladder
-            && same_title.is_some_and(|same_title| same_title.position != def.position)
+            && same_title.is_some_and(|&other| other != def.latest)
         {
             title += " Table";
         }
-        let is_shadowed =
-            (0..def.module).any(|x| self.modules.find(x, SheetNamespace::Call, name).is_some());
-        let module_name = &self.modules.loaded[def.module].snapshot.description.name;
+        let is_shadowed = (0..def.module).any(|x| scope(x).callables.contains_key(&**name));
         match def.override_depth {
-            0 if is_shadowed => format!("{} {title}", self.lexicon.to_title(module_name)),
+            0 if is_shadowed => {
+                format!("{} {title}", self.lexicon.to_title(scope(def.module).name))
+            }
             0 => title,
             _ if self.modules.entry(def).layer == 0 => format!("Original {title}"),
             age => format!("{}{title}", "Earlier ".repeat(age)),
         }
     }
 
-    /// Resolves `name`, `module.name` or `base.name` to a definition.
-    pub fn resolve(&self, expr: &Expr, namespace: SheetNamespace) -> Option<DefinitionId> {
-        match &expr.kind {
-            ExprKind::Name(name)
-                if namespace == SheetNamespace::Call || !self.locals.contains(&**name) =>
-            {
-                self.modules.find(self.module, namespace, name)
-            }
-            ExprKind::Field(owner, name) => {
-                let def = self.modules.find(self.resolve_module(owner)?, namespace, &name.text)?;
-                if def.module != self.module {
-                    return Some(def);
-                }
-                let layer = self.layer_of(expr);
-                let age = self.modules.entry(def).versions().position(|x| x.layer < layer)?;
-                Some(DefinitionId { override_depth: age, ..def })
-            }
+    fn scope(&self) -> ScopeId {
+        self.modules.scopes[self.module]
+    }
+
+    fn resolution(&self, expr: &Expr) -> Option<Resolution> {
+        self.modules.model.resolutions.get(&(self.scope(), expr.span)).copied()
+    }
+
+    /// The constant or the callee that `name`, `module.name` or `base.name` stands for.
+    pub fn definition_of(&self, expr: &Expr) -> Option<DefinitionId> {
+        let Resolution::Definition(def) = self.resolution(expr)? else { return None };
+        self.modules.id(def)
+    }
+
+    /// The word in `word`, `Enum.word` or `module.word`. A script's settings read as words too.
+    pub fn word_of<'e>(&self, expr: &'e Expr) -> Option<&'e str> {
+        match (&expr.kind, self.resolution(expr)) {
+            (_, Some(Resolution::Definition(_))) => None,
+            (ExprKind::Name(name), _) if !self.locals.contains(&**name) => Some(name),
+            (ExprKind::Field(_, word), Some(Resolution::Word)) => Some(&word.text),
             _ => None,
         }
-    }
-
-    /// A name that is also an enum word is ambiguous, unless its type shows it to be the constant.
-    pub fn resolve_constant(&self, expr: &Expr) -> Option<DefinitionId> {
-        let def = self.resolve(expr, SheetNamespace::Value)?;
-        let declared = self.modules.declaration(def);
-        let is_word =
-            self.modules.loaded.iter().any(|module| module.words.contains(&declared.name));
-        let is_constant =
-            !is_word || (self.enum_of(expr).is_none() && self.type_of(expr).is_some());
-        is_constant.then_some(def)
-    }
-
-    /// Resolves `word`, `Enum.word` or `module.word` to an enum word.
-    pub fn resolve_word<'e>(&self, expr: &'e Expr) -> Option<&'e str> {
-        let word = match &expr.kind {
-            ExprKind::Name(name) if !self.locals.contains(&**name) => name,
-            ExprKind::Field(owner, word)
-                if self.resolve_module(owner).is_some()
-                    || self.resolve(owner, SheetNamespace::Type).is_some() =>
-            {
-                &word.text
-            }
-            _ => return None,
-        };
-        self.resolve_constant(expr).is_none().then_some(word)
-    }
-
-    fn resolve_module(&self, expr: &Expr) -> Option<usize> {
-        let name = name_of(expr).filter(|name| !self.locals.contains(name))?;
-        let used = self.modules.loaded[self.module].uses.get(name).copied();
-        used.or((name == "base" && self.layer_of(expr) > 0).then_some(self.module))
-    }
-
-    /// Which of the module's files contains it. An amended definition spans several, and `base`
-    /// resolves differently in each.
-    fn layer_of(&self, expr: &Expr) -> usize {
-        let holds =
-            |layer: &ModuleLayer| layer.tree.items.iter().any(|x| x.span.file == expr.span.file);
-        self.modules.loaded[self.module].layers.iter().position(holds).unwrap_or(0)
     }
 
     /// Whether evaluating it may roll dice or draw from a deck.
     pub fn may_roll(&self, expr: &Expr) -> bool {
         let mut rolls = match &expr.kind {
             ExprKind::Dice { .. } => true,
-            ExprKind::Call(callee, _) => match self.resolve(callee, SheetNamespace::Call) {
+            ExprKind::Call(callee, _) => match self.definition_of(callee) {
                 Some(def) => self.modules.rolls_dice(def),
                 None => name_of(callee) == Some("draw"),
             },
@@ -221,7 +184,7 @@ impl<'a> SheetWriter<'a> {
     }
 
     pub fn type_of(&self, expr: &Expr) -> Option<&'a Type> {
-        self.modules.loaded[self.module].types.get(&expr.span)
+        self.modules.model.types.get(&expr.span)
     }
 
     pub fn enum_of(&self, expr: &Expr) -> Option<&'a Arc<EnumType>> {
@@ -230,7 +193,7 @@ impl<'a> SheetWriter<'a> {
 
     /// The definition of an expression's enum, ladder or record.
     pub fn type_definition_of(&self, expr: &Expr) -> Option<DefinitionId> {
-        self.modules.type_definition(self.module, self.type_of(expr)?)
+        self.modules.type_definition(self.type_of(expr)?)
     }
 }
 

@@ -141,7 +141,8 @@ impl<'text> Builder<'text> {
             return ExprKind::Error;
         }
         let arms: Option<Vec<Arm>> = arms.into_iter().collect();
-        arms.map_or(ExprKind::Error, |arms| ExprKind::Match { subjects, arms })
+        let header_end = self.span(brace - 1..brace).end;
+        arms.map_or(ExprKind::Error, |arms| ExprKind::Match { subjects, arms, header_end })
     }
 
     /// Rejects `a < b < c`.

@@ -3,7 +3,7 @@
 use super::operators::is_atomic;
 use super::{BodyChecker, Expected};
 use crate::check::definitions::{Parameter, ParameterDefault, RecordInfo};
-use crate::check::ir_builders::{constant, op, sequence};
+use crate::check::ir_builders::{constant, op, with_temporaries};
 use crate::check::messages::{duplicate, error, format_count, format_list, with_suggestion};
 use crate::program::{Expr, ExprKind, Op, Type};
 use crate::source::{Diagnostic, Span};
@@ -52,7 +52,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         values.sort_by_key(|(position, _)| *position);
         let fields = values.into_iter().map(|(_, value)| value).collect();
-        sequence(steps, op(Op::MakeRecord, fields, record.ty.clone(), span), span)
+        with_temporaries(steps, op(Op::MakeRecord, fields, record.ty.clone(), span), span)
     }
 
     /// `None` if the arguments do not match the parameters.

@@ -3,12 +3,12 @@
 use super::locals::LocalBinding;
 use super::{BodyChecker, Expected, TypeConstraint, ValueInfo};
 use crate::check::ast_queries::name_of;
-use crate::check::ir_builders::{nothing, op, sequence};
+use crate::check::ir_builders::{nothing, op, sequence, with_temporaries};
 use crate::check::messages::error;
 use crate::check::types::{
     self, describe, field_named, has_same_representation, has_sum, without_bounds,
 };
-use crate::program::{Expr, ExprKind, LocalId, Op, PathStep, Type};
+use crate::program::{Expr, ExprKind, LocalId, Op, Origin, PathStep, Type};
 use crate::source::{Span, with_stack};
 use crate::syntax::tree::{self, BinaryOperator, Name};
 
@@ -34,6 +34,7 @@ impl<'a> BodyChecker<'_, 'a> {
         value: &'a tree::Expr,
         span: Span,
     ) -> Expr {
+        let origin = Origin::Assign { target: target.span, is_compound: operator.is_some() };
         if let (Some(name), None) = (name_of(target), operator)
             && self.names.get(name).is_none()
         {
@@ -46,7 +47,8 @@ impl<'a> BodyChecker<'_, 'a> {
             {
                 self.locals[local.0].value_set = self.value_set(&value);
             }
-            return self.lower_store(self.local_place(local, target.span), value, span);
+            let place = self.local_place(local, target.span);
+            return self.lower_store(place, value, span).with_origin(origin);
         }
         let Some(mut place) = self.resolve_place(target) else {
             self.has_unlowered_code = true;
@@ -58,7 +60,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 value,
                 Expected::from_hint(Some(&place.ty).filter(|ty| **ty != Type::Never)),
             );
-            return self.lower_store(place, value, span);
+            return self.lower_store(place, value, span).with_origin(origin);
         };
         let mut statements = Vec::new();
         let current = self.read_place(&mut place, &mut statements);
@@ -67,7 +69,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let widened = self.locals[place.local.0].info.without_bounds();
             self.update_local_info(place.local, widened, span);
         }
-        sequence(statements, self.lower_store(place, value, span), span)
+        with_temporaries(statements, self.lower_store(place, value, span).with_origin(origin), span)
     }
 
     pub fn local_place(&self, local: LocalId, span: Span) -> AssignTarget {

@@ -3,13 +3,13 @@
 use super::arguments::{BoundArguments, CallTarget};
 use super::methods::is_method;
 use super::operators::build_arithmetic;
-use super::{BodyChecker, Expected};
+use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::name_of;
-use crate::check::ir_builders::{op, sequence};
+use crate::check::ir_builders::{op, with_temporaries};
 use crate::check::messages::{error, with_suggestion};
 use crate::check::symbol_table::DefId;
 use crate::check::types::{self, list_of};
-use crate::program::{Expr, ExprKind, FunctionKind, Op, Rounding, Type};
+use crate::program::{Expr, ExprKind, FunctionKind, Op, Origin, Rounding, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Argument, Definition};
 
@@ -36,7 +36,7 @@ impl<'a> BodyChecker<'_, 'a> {
     ) -> Expr {
         match &callee.kind {
             tree::ExprKind::Name(name) => match self.resolve_callee(name, span) {
-                Some(def) => return self.lower_declared_call(def, arguments, span),
+                Some(def) => return self.lower_call_to(def, callee.span, arguments, span),
                 None if self.is_in_expect && matches!(name.as_str(), "chance" | "mean") => {
                     return self.lower_chance_or_mean(name, arguments, span);
                 }
@@ -59,7 +59,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 };
                 if let Some(scope) = module.map(|module| &self.definitions.symbols[module]) {
                     match scope.callables.get(name.text.as_str()) {
-                        Some(&def) => return self.lower_declared_call(def, arguments, span),
+                        Some(&def) => return self.lower_call_to(def, callee.span, arguments, span),
                         None => _ = self.report_not_in_module(scope, name, callee.span),
                     }
                 }
@@ -116,7 +116,14 @@ impl<'a> BodyChecker<'_, 'a> {
         false
     }
 
-    fn lower_declared_call(&mut self, def: DefId, arguments: &'a [Argument], span: Span) -> Expr {
+    fn lower_call_to(
+        &mut self,
+        def: DefId,
+        name: Span,
+        arguments: &'a [Argument],
+        span: Span,
+    ) -> Expr {
+        self.record_resolution(name, Resolution::Definition(def));
         let given = arguments.iter().map(|given| (given.name.as_ref(), &given.value)).collect();
         let named = self.definitions.symbols[def];
         if let Definition::Record(_) = named.definition {
@@ -139,7 +146,8 @@ impl<'a> BodyChecker<'_, 'a> {
         else {
             return self.error_expr(span);
         };
-        sequence(steps, Expr::new(ExprKind::Call(callee.id, values), callee.result, span), span)
+        let call = Expr::new(ExprKind::Call(callee.id, values), callee.result, span);
+        with_temporaries(steps, call.with_origin(Origin::Call { callee: name }), span)
     }
 
     fn report_unknown_rule(&mut self, name: &str, span: Span) {

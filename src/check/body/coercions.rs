@@ -2,12 +2,12 @@
 
 use super::{BodyChecker, Expected};
 use crate::check::coverage::narrowest_type;
-use crate::check::ir_builders::{choose, collect, op, sequence, yield_item};
+use crate::check::ir_builders::{collect, implicit, op, sequence, with_temporaries, yield_item};
 use crate::check::messages::{error, format_list};
 use crate::check::types::{
     self, describe, field_named, has_same_representation, has_sum, is_coercible, is_subtype,
 };
-use crate::program::{Expr, ExprKind, FunctionKind, Iterable, Op, RecordType, Type};
+use crate::program::{Expr, ExprKind, FunctionKind, Iterable, Op, Origin, RecordType, Type};
 use crate::source::{Diagnostic, Span, with_stack};
 use crate::syntax::tree;
 
@@ -54,28 +54,30 @@ impl<'a> BodyChecker<'_, 'a> {
         let to = if *to == Type::Number && has_sum(&value.ty) { &Type::INT } else { to };
         let (from, span) = (value.ty.clone(), value.span);
         if has_same_representation(&from, to) && !matches!(to, Type::Record(_)) {
-            return op(Op::CheckBounds(to.clone(), what.into()), vec![value], to.clone(), span);
+            return implicit(Op::CheckBounds(to.clone(), what.into()), value, to.clone());
         }
         with_stack(|| match (self.convert_tails(value, to, what), &from, to) {
             (Ok(converted), ..) => converted,
             (Err(list), _, Type::List(item)) => self.convert_items(*list, item, what),
             (Err(record), Type::Record(from), Type::Record(fields)) => {
                 let (statements, fields) = self.convert_fields(*record, from, fields);
-                sequence(statements, op(Op::MakeRecord, fields, to.clone(), span), span)
+                with_temporaries(statements, op(Op::MakeRecord, fields, to.clone(), span), span)
             }
-            (Err(pool), ..) => self.convert(self.build_pool_sum(*pool, span), to, what),
+            (Err(pool), ..) => {
+                let ty = self.pool_sum_type(&pool);
+                self.convert(implicit(Op::Sum, *pool, ty), to, what)
+            }
         })
     }
 
     /// Pushes the conversion into tail positions, so that no pool is carried only to be summed.
     fn convert_tails(&mut self, value: Expr, to: &Type, what: &str) -> Result<Expr, Box<Expr>> {
-        let Expr { kind, ty, span } = value;
-        let kind = match kind {
+        let kind = match value.kind {
             ExprKind::If { branches, otherwise } => {
                 let mut convert_body = |body| self.convert(body, to, what);
                 let branches =
                     branches.into_iter().map(|(c, body)| (c, convert_body(body))).collect();
-                return Ok(choose(branches, convert_body(*otherwise), to.clone(), span));
+                ExprKind::If { branches, otherwise: Box::new(convert_body(*otherwise)) }
             }
             ExprKind::Block(mut statements) => {
                 let last = statements.pop().map(|last| self.convert(last, to, what));
@@ -85,13 +87,13 @@ impl<'a> BodyChecker<'_, 'a> {
             ExprKind::Tagged(note, inner) => {
                 ExprKind::Tagged(note, Box::new(self.convert(*inner, to, what)))
             }
-            kind => return Err(Box::new(Expr { kind, ty, span })),
+            _ => return Err(Box::new(value)),
         };
-        Ok(Expr::new(kind, to.clone(), span))
+        Ok(Expr { kind, ty: to.clone(), ..value })
     }
 
     fn convert_items(&mut self, list: Expr, item: &Type, what: &str) -> Expr {
-        let span = list.span;
+        let (span, origin) = (list.span, list.origin);
         match list.kind {
             ExprKind::Op(Op::MakeList, items) => {
                 let items = items.into_iter().map(|each| self.convert(each, item, what)).collect();
@@ -99,6 +101,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             ExprKind::Collect(body) => {
                 collect(self.convert_yield(*body, item, what), item.clone(), span)
+                    .with_origin(origin)
             }
             _ => {
                 let from = types::item_type(&list.ty).cloned().unwrap_or(Type::Never);
@@ -107,7 +110,8 @@ impl<'a> BodyChecker<'_, 'a> {
                     Box::new(yield_item(self.convert(self.peek_local(local, span), item, what)));
                 let for_loop =
                     ExprKind::For { local, iterable: Box::new(Iterable::List(list)), body };
-                collect(Expr::new(for_loop, Type::Nothing, span), item.clone(), span)
+                let for_loop = Expr::new(for_loop, Type::Nothing, span);
+                collect(for_loop, item.clone(), span).with_origin(Origin::ItemCoercion)
             }
         }
     }

@@ -4,7 +4,7 @@ use super::cases::{RowKeys, lower_first_match};
 use super::{BodyChecker, Expected};
 use crate::check::ir_builders::{choose, nothing, sequence};
 use crate::check::messages::{error, format_count};
-use crate::program::{ComparisonOperator, Expr, Pattern, PatternTest, Type};
+use crate::program::{Expr, Pattern, PatternTest, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Arm, ExprKind};
 
@@ -134,12 +134,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => arm.cases.iter().map(|case| self.lower_arm_patterns(case, types, span)).collect(),
         };
         let guard = arm.guard.as_ref().map(|guard| self.lower_condition(guard));
-        // The brackets of `(6, _)` belong to the text that is shown.
-        let head = self.definitions.sources.text(Span { end: arm.body.span.start, ..arm.span });
-        let length = head
-            .rfind("=>")
-            .map_or(span.end - arm.span.start, |at| head[..at].trim_end().len() as u32);
-        let span = Span { end: arm.span.start + length, ..arm.span };
+        let span = arm.head;
         RowKeys { alternatives: cases, guard, display_spans: vec![span], span, column: None }
     }
 
@@ -155,9 +150,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut kinds = case.iter().flatten().map(|pattern| &pattern.kind);
         let filler = match (kinds.next(), kinds.next()) {
             (Some(ExprKind::Wildcard), None) => Pattern(vec![PatternTest::Wildcard]),
-            (Some(ExprKind::Error), _) => {
-                Pattern::from_comparison(ComparisonOperator::Equal, self.error_expr(span))
-            }
+            (Some(ExprKind::Error), _) => Pattern::equal_to(self.error_expr(span)),
             _ => {
                 let (given, wanted) =
                     (format_count(case.len(), "pattern"), format_count(types.len(), "value"));
@@ -167,7 +160,7 @@ impl<'a> BodyChecker<'_, 'a> {
                     _ => "Give one for each in brackets, with `_` where anything will do.",
                 };
                 let diagnostic = error("arm-width", message, span, given).help(help);
-                Pattern::from_comparison(ComparisonOperator::Equal, self.emit_error(diagnostic))
+                Pattern::equal_to(self.emit_error(diagnostic))
             }
         };
         vec![filler; types.len()]

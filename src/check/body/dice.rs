@@ -2,13 +2,13 @@
 
 use super::{BodyChecker, Expected};
 use crate::check::coverage::{bounds_of, narrowest_type};
-use crate::check::ir_builders::{constant_pattern, constant_value, int, op};
+use crate::check::ir_builders::{constant_pattern, constant_value, implicit, int, op};
 
 use crate::check::messages::error;
 use crate::check::types::{bounds, describe, item_type, pool_of, without_bounds};
 use crate::program::{
-    Bounds, ComparisonOperator, Explosion, Expr, ExprKind, Fault, Op, Pattern, RethrowClause,
-    RollExpr, RollFaces, Type, Value, check_dice_count, check_die_sides, d66_faces,
+    Bounds, Explosion, Expr, ExprKind, Fault, Op, Origin, Pattern, RethrowClause, RollExpr,
+    RollFaces, Type, Value, check_dice_count, check_die_sides, d66_faces,
 };
 use crate::source::Span;
 use crate::syntax::tree::{self, Argument, DieTerm, Name, Shorthand};
@@ -28,6 +28,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let roll = RollExpr { count: number, faces, reroll: None, explosion: None };
         let mut pool = Expr::new(ExprKind::Roll(Box::new(roll)), pool_of(face.clone()), span);
+        pool.origin = Origin::Dice { count: count.map_or(die.span, |x| x.span), die: die.span };
         for &shorthand in &die.shorthand {
             pool = self.lower_shorthand(pool, shorthand, die.span);
         }
@@ -124,7 +125,7 @@ impl<'a> BodyChecker<'_, 'a> {
             Shorthand::RerollOnce(face) => {
                 let face_type = item_type(&ty).map_or(Type::Never, without_bounds);
                 let face = self.coerce(int(face, operator_span), &face_type, "the face re-rolled");
-                let pattern = Some(Pattern::from_comparison(ComparisonOperator::Equal, face));
+                let pattern = Some(Pattern::equal_to(face));
                 let rethrow = RethrowClause { pattern, limit: Some(int(1, operator_span)) };
                 return self.attach_rethrow(pool, None, rethrow, operator_span, span);
             }
@@ -237,17 +238,14 @@ impl<'a> BodyChecker<'_, 'a> {
             Some(explosion) => roll.explosion = Some((explosion, rethrow)),
             None => roll.reroll = Some(rethrow),
         }
-        Expr::new(ExprKind::Roll(roll), ty, span)
+        Expr::new(ExprKind::Roll(roll), ty, span).with_origin(pool.origin)
     }
 }
 
 /// A single non-numeric die is its face. A numeric one stays a pool, which coerces to its sum.
 fn unwrap_single_die(pool: Expr) -> Expr {
     match item_type(&pool.ty).filter(|face| bounds(face).is_none()).cloned() {
-        Some(face) => {
-            let span = pool.span;
-            op(Op::First, vec![pool], face, span)
-        }
+        Some(face) => implicit(Op::First, pool, face),
         None => pool,
     }
 }

@@ -1,11 +1,11 @@
 //! Dispatches on the kind of an expression.
 
 use super::{BodyChecker, Expected};
-use crate::check::ast_queries::left_spine;
-use crate::check::ir_builders::{boolean, constant, int};
+use crate::check::ast_queries::{left_spine, path_of};
+use crate::check::ir_builders::{boolean, constant, constant_value, int};
 use crate::check::messages::error;
-use crate::program::{Expr, FunctionKind, Type, Value};
-use crate::source::{Diagnostic, with_stack};
+use crate::program::{Expr, FunctionKind, Origin, Type, Value};
+use crate::source::{Diagnostic, Span, with_stack};
 use crate::syntax::tree::{self, ExprKind};
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -15,7 +15,8 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.error_expr(expr.span);
         }
         let reported = self.diagnostics.len();
-        let value = with_stack(|| self.lower_expr_kind(expr, expected));
+        let mut value = with_stack(|| self.lower_expr_kind(expr, expected));
+        value.origin = self.origin_of(expr, &value);
         self.record_semantic_info(expr, &value, expected);
         if value.ty != Type::Nothing || matches!(expected, Expected::Statement) {
             return value;
@@ -79,7 +80,9 @@ impl<'a> BodyChecker<'_, 'a> {
             }
 
             ExprKind::If { .. } => self.lower_if_chain(expr, expected),
-            ExprKind::Match { subjects, arms } => self.lower_match(subjects, arms, span, expected),
+            ExprKind::Match { subjects, arms, .. } => {
+                self.lower_match(subjects, arms, span, expected)
+            }
             ExprKind::Block(statements) => self.lower_block(statements, span, expected),
             ExprKind::Assign { target, operator, value } => {
                 self.lower_assignment(target, *operator, value, span)
@@ -99,6 +102,28 @@ impl<'a> BodyChecker<'_, 'a> {
                 self.has_unparsed_code = true;
                 self.error_expr(span)
             }
+        }
+    }
+
+    /// The origin of `value`, which `ast` was lowered to.
+    fn origin_of(&self, ast: &tree::Expr, value: &Expr) -> Origin {
+        let is_int = |expr: &tree::Expr| matches!(expr.kind, ExprKind::Int(_));
+        match &ast.kind {
+            // Brackets and braces around one expression leave no instruction.
+            _ if value.span != ast.span => value.origin,
+            ExprKind::If { .. } => Origin::If,
+            ExprKind::Match { header_end, .. } => {
+                Origin::Match { header: Span { end: *header_end, ..ast.span } }
+            }
+            ExprKind::For { .. } => Origin::For,
+
+            _ if constant_value(value).is_none() => value.origin,
+            ExprKind::Int(_) => Origin::Literal,
+            ExprKind::Unary(_, unsigned) if is_int(unsigned) => Origin::Literal,
+            // `yes` and `no` are shown as words are, and `true` and `false` as numbers are.
+            ExprKind::Bool(_) if matches!(self.snippet(ast.span), "yes" | "no") => Origin::Name,
+            _ if path_of(ast).is_some() => Origin::Name,
+            _ => Origin::Plain,
         }
     }
 

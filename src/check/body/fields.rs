@@ -1,7 +1,7 @@
 //! Field access, enum attributes, qualified names and indexing.
 
 use super::methods::is_method;
-use super::{BodyChecker, Expected};
+use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::name_of;
 use crate::check::ir_builders::op;
 use crate::check::messages::{error, format_list, with_suggestion};
@@ -23,10 +23,13 @@ impl<'a> BodyChecker<'_, 'a> {
         if let Some(module) = bare.and_then(|owner| self.resolve_module(owner, span)) {
             let Some(module) = module else { return self.error_expr(span) };
             let scope = &self.definitions.symbols[module];
+            // A constant records itself instead.
+            self.record_resolution(span, Resolution::Word);
             let found = self.resolve_module_value(scope, &name.text, span, expected);
             return found.unwrap_or_else(|| self.report_not_in_module(scope, name, span));
         }
         if let Some(def) = self.resolve_enum(owner) {
+            self.record_resolution(span, Resolution::Word);
             return self.lower_qualified_word(def, name, span);
         }
         let owner = self.lower_receiver(owner);

@@ -7,7 +7,7 @@ use crate::check::types::{
     describe, has_same_representation, has_sum, is_number, item_type, list_of, pool_of,
     without_bounds,
 };
-use crate::program::{Bounds, ComparisonOperator, Expr, ExprKind, Op, Pattern, PatternOp, Type};
+use crate::program::{Bounds, Expr, ExprKind, Op, Origin, Pattern, PatternOp, Type};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{self, Argument, Name};
 
@@ -36,7 +36,7 @@ impl<'a> BodyChecker<'_, 'a> {
         span: Span,
         expected: Expected,
     ) -> Expr {
-        let method = name.text.as_str();
+        let (method, receiver) = (name.text.as_str(), owner.span);
         let keeps_type = RETHROW_METHODS.contains(&method)
             || matches!(method, "sorted" | "reversed" | "without");
         let owner = match &owner.kind {
@@ -69,7 +69,12 @@ impl<'a> BodyChecker<'_, 'a> {
             self.report(self.unknown_method_error(&owner, name, available));
         } else if self.check_arity(method, arguments, arity, &format!(".{method}({values})"), span)
         {
-            return self.dispatch_method(owner, method, arguments, span);
+            return match method {
+                "count" => {
+                    self.lower_count(owner, arguments, span).with_origin(Origin::Count { receiver })
+                }
+                _ => self.dispatch_method(owner, method, arguments, span),
+            };
         }
         self.recover_call(arguments, span)
     }
@@ -84,7 +89,6 @@ impl<'a> BodyChecker<'_, 'a> {
         let (ty, count) = (owner.ty.clone(), self.pool_info(&owner).count);
         let item = item_type(&ty).cloned().unwrap_or(Type::Never);
         let (operation, result) = match method {
-            "count" => return self.lower_count(owner, arguments, span),
             "keep" | "drop" => {
                 let pattern = self
                     .lower_standalone_pattern(arguments.iter().map(|given| &given.value), &item);
@@ -135,7 +139,8 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn lower_sum(&mut self, owner: Expr, span: Span) -> Expr {
         if has_sum(&owner.ty) {
-            return self.build_pool_sum(owner, span);
+            let ty = self.pool_sum_type(&owner);
+            return op(Op::Sum, vec![owner], ty, span);
         }
         match self.sum_list_items(owner) {
             (list, Type::Never) => op(Op::Sum, vec![list], Type::INT, span),
@@ -191,7 +196,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let (owner, item) = self.sum_list_items(owner);
         let pattern = match arguments {
             [] if matches!(item, Type::Bool | Type::Never) => {
-                Pattern::from_comparison(ComparisonOperator::Equal, boolean(true, span))
+                Pattern::equal_to(boolean(true, span))
             }
             [] => {
                 let label = format!("this is {}", describe(&owner.ty));

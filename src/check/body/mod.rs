@@ -43,7 +43,7 @@ pub use calls::BUILT_INS;
 pub use locals::{TypeConstraint, ValueInfo};
 pub use methods::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
 pub use pool_info::PoolInfo;
-pub use semantic_info::SemanticInfo;
+pub use semantic_info::{Resolution, SemanticInfo};
 
 use super::ast_queries::{name_of, names_in_text, walk};
 use super::definitions::Definitions;

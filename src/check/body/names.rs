@@ -1,6 +1,6 @@
 //! Resolves a bare name to a local, a constant, an enum word, or an enum used as a list.
 
-use super::{BodyChecker, Expected};
+use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::{TailExprs, name_of, names_in_text};
 use crate::check::ir_builders::constant;
 use crate::check::messages::{error, format_list};
@@ -47,6 +47,7 @@ impl<'a> BodyChecker<'_, 'a> {
             return Some(match (self.definitions.constant(def, span), word) {
                 (Some(found), Some(word)) if found.ty != word.ty => word,
                 (Some(found), _) => {
+                    self.record_resolution(span, Resolution::Definition(def));
                     self.record_house_constant(def, &found, span);
                     constant(found.value, found.ty, span)
                 }

@@ -2,7 +2,7 @@
 
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{name_of, strip_brackets};
-use crate::check::ir_builders::{all, any, constant_value, op, sequence, sift};
+use crate::check::ir_builders::{all, any, constant_value, op, sequence, sift, with_temporaries};
 use crate::check::messages::{error, format_list};
 use crate::check::types::{self, describe, is_coercible, item_type, join, list_of, without_bounds};
 use crate::program::{ComparisonOperator, Expr, Op, PatternOp, Type};
@@ -266,7 +266,11 @@ impl<'a> BodyChecker<'_, 'a> {
         } else if !is_atomic(&list) {
             item = self.spill_unless_local(item, &mut statements);
         }
-        sequence(statements, self.build_relation(Op::Contains, vec![list, item], span), span)
+        with_temporaries(
+            statements,
+            self.build_relation(Op::Contains, vec![list, item], span),
+            span,
+        )
     }
 }
 

@@ -69,13 +69,10 @@ impl<'a> BodyChecker<'_, 'a> {
             bad_cell(cell, "a key", help)
                 .into_iter()
                 .for_each(|diagnostic| self.report(diagnostic));
-            return Pattern::from_comparison(ComparisonOperator::Equal, self.error_expr(cell.span));
+            return Pattern::equal_to(self.error_expr(cell.span));
         };
         if let Some(diagnostic) = self.check_ambiguous_comma(entries, subject) {
-            return Pattern::from_comparison(
-                ComparisonOperator::Equal,
-                self.emit_error(diagnostic),
-            );
+            return Pattern::equal_to(self.emit_error(diagnostic));
         }
         let first_inner_local = self.locals.len();
         let pattern = self.in_value_context("a key", |this| {
@@ -216,7 +213,8 @@ impl<'a> BodyChecker<'_, 'a> {
                         "each member",
                     )];
                 }
-                let members = members.iter().map(|one| constant(one.clone(), ty.clone(), span));
+                let member = |x: &Value| constant(x.clone(), ty.clone(), span);
+                let members = members.iter().map(|x| member(x).with_origin(value.origin));
                 members.map(|member| self.coerce_pattern_operand(member, subject)).collect()
             }
             (found, _) if is_literal(ast) || (is_word && found.is_some()) => {

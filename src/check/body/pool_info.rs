@@ -2,12 +2,12 @@
 
 use super::BodyChecker;
 use crate::check::coverage::{bounds_of, count_bounds, face_bounds, multiply_bounds};
-use crate::check::ir_builders::{constant_value, op};
-use crate::check::types::{bounds, item_type};
+use crate::check::ir_builders::constant_value;
+use crate::check::types::bounds;
 use crate::program::{
-    Bounds, ComparisonOperator, Explosion, Expr, ExprKind, Op, PatternOp, Type, Value,
+    Bounds, ComparisonOperator, Explosion, Expr, ExprKind, Op, Origin, PatternOp, Type, Value,
 };
-use crate::source::{Diagnostic, Span, with_stack};
+use crate::source::{Diagnostic, with_stack};
 
 /// With fewer dice than this, a comparison usually does mean the total.
 const MANY_DICE: i64 = 4;
@@ -58,9 +58,9 @@ impl BodyChecker<'_, '_> {
                 each.reduce(PoolInfo::join).unwrap_or(PoolInfo::UNKNOWN)
             }
             ExprKind::Roll(roll) => {
-                let literal_count = self.snippet(roll.count.span).parse::<i64>();
-                let is_few = literal_count.is_ok_and(|count| count < MANY_DICE)
-                    || constant_value(&roll.count) == Some(&Value::Int(1));
+                let is_literal = roll.count.origin == Origin::Literal;
+                let count = constant_value(&roll.count).map(Value::as_int);
+                let is_few = count.is_some_and(|n| n == 1 || is_literal && n < MANY_DICE);
                 PoolInfo {
                     count: count_bounds(pool),
                     is_exploded: matches!(roll.explosion, Some((Explosion::Add, _))),
@@ -107,13 +107,12 @@ impl BodyChecker<'_, '_> {
     }
 
     /// The pool must be of integers.
-    pub(super) fn build_pool_sum(&self, pool: Expr, span: Span) -> Expr {
-        let count = self.pool_info(&pool).count;
-        let ty = match item_type(&pool.ty) {
-            Some(Type::D66) if count == Bounds::new(1, 1) => Type::D66,
-            face => Type::Int(multiply_bounds(count, face.and_then(bounds).unwrap_or(Bounds::ANY))),
-        };
-        op(Op::Sum, vec![pool], ty, span)
+    pub(super) fn pool_sum_type(&self, pool: &Expr) -> Type {
+        let count = self.pool_info(pool).count;
+        match pool.ty.item() {
+            Type::D66 if count == Bounds::new(1, 1) => Type::D66,
+            face => Type::Int(multiply_bounds(count, bounds(face).unwrap_or(Bounds::ANY))),
+        }
     }
 
     /// Warns where `pool` is compared with a target that one of its dice could meet.
@@ -132,9 +131,9 @@ impl BodyChecker<'_, '_> {
             dice = format!("({dice})");
         }
         let compared = format!("{} {wanted}", comparison.symbol());
-        let pattern = match (comparison, wanted.parse::<i64>()) {
-            (ComparisonOperator::AtLeast, Ok(_)) => format!("{wanted}+"),
-            (ComparisonOperator::Equal, Ok(_)) => wanted.into(),
+        let pattern = match (comparison, target.origin) {
+            (ComparisonOperator::AtLeast, Origin::Literal) => format!("{wanted}+"),
+            (ComparisonOperator::Equal, Origin::Literal) => wanted.into(),
             _ => compared.clone(),
         };
         let warning = Diagnostic::warning("sum-or-count", "this compares the total, not each die")

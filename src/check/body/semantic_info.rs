@@ -1,9 +1,10 @@
-//! Records types and name resolutions for each expression in one file, for the editor.
+//! Records what each name resolves to and each expression's type, for the editor and the sheet.
 
 use rustc_hash::FxHashMap;
 
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{left_spine, name_of, names_in};
+use crate::check::symbol_table::{DefId, ScopeId};
 use crate::program::{Expr, ExprKind, Type};
 use crate::source::{FileId, Span};
 use crate::syntax::tree;
@@ -11,15 +12,34 @@ use crate::syntax::tree;
 /// Each map is keyed by expression span. A later pass overwrites an earlier one's entries.
 #[derive(Default)]
 pub struct SemanticInfo {
-    pub file: FileId,
+    /// In every file. A house rule resolves its base's text anew, so the key includes the scope.
+    pub resolutions: FxHashMap<(ScopeId, Span), Resolution>,
+    /// The file that the other maps describe.
+    pub file: Option<FileId>,
     pub types: FxHashMap<Span, Type>,
     pub expected_types: FxHashMap<Span, Type>,
-    pub local_declarations: FxHashMap<Span, Span>,
+
     /// Dice expressions, with any methods, that read no local; true if they use any other name.
     pub rolls: FxHashMap<Span, bool>,
 }
 
+#[derive(Clone, Copy)]
+pub enum Resolution {
+    /// With the span of its declaration.
+    Local(Span),
+    /// A constant, or what a call calls.
+    Definition(DefId),
+    /// A word or a list of words, named through its enum or its module.
+    Word,
+}
+
 impl BodyChecker<'_, '_> {
+    pub fn record_resolution(&mut self, name: Span, resolution: Resolution) {
+        if let Some(info) = &mut self.definitions.semantic_info {
+            info.resolutions.insert((self.spec.scope, name), resolution);
+        }
+    }
+
     pub(super) fn record_semantic_info(
         &mut self,
         ast: &tree::Expr,
@@ -27,15 +47,14 @@ impl BodyChecker<'_, '_> {
         expected: Expected,
     ) {
         let span = ast.span;
-        let Some(mut info) = self.definitions.semantic_info.take_if(|info| info.file == span.file)
-        else {
-            return;
-        };
+        if let (Some(_), ExprKind::Local(local)) = (name_of(ast), &value.kind) {
+            self.record_resolution(span, Resolution::Local(self.locals[local.0].span));
+        }
+        let info = self.definitions.semantic_info.as_mut();
+        let Some(info) = info.filter(|info| info.file == Some(span.file)) else { return };
         info.types.insert(span, value.ty.clone());
         info.expected_types.extend(expected.ty().map(|ty| (span, ty.clone())));
-        if let (Some(_), ExprKind::Local(local)) = (name_of(ast), &value.kind) {
-            info.local_declarations.insert(span, self.locals[local.0].span);
-        }
+
         let is_local = |name: &&str| self.names.get(name).is_some() || self.assigned.contains(name);
         if is_roll(ast) {
             let names = names_in([ast]);
@@ -49,7 +68,6 @@ impl BodyChecker<'_, '_> {
                 info.rolls.insert(die.span, false);
             }
         }
-        self.definitions.semantic_info = Some(info);
     }
 }
 

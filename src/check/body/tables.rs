@@ -10,7 +10,7 @@ use super::{BodyChecker, Expected};
 use crate::check::ir_builders::sequence;
 use crate::check::messages::{NO_EMPTY_VALUE, duplicate};
 use crate::check::rows::{TableRows, bad_cell, cell_name, single_entry};
-use crate::program::{Expr, ExprKind, MessagePart, Type};
+use crate::program::{Expr, ExprKind, MessagePart, Origin, Type};
 use crate::source::Span;
 use crate::syntax::DashedPair;
 use crate::syntax::tree::{self, Cell, CellKind, Row, RowSource};
@@ -198,10 +198,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let results = records.into_iter().map(|mut fields: Vec<(String, Expr)>| {
             let span = fields.iter().map(|(_, value)| value.span).reduce(Span::to);
-            match fields
-                .iter()
-                .position(|(_, value)| matches!(value.kind, ExprKind::Fail("not-allowed", _)))
-            {
+            match fields.iter().position(|(_, value)| value.origin == Origin::NotAllowed) {
                 Some(forbidden) => fields.swap_remove(forbidden).1,
                 None => self.build_record_with_defaults(fields, span.unwrap_or(self.spec.span)),
             }
@@ -232,6 +229,7 @@ impl<'a> BodyChecker<'_, 'a> {
             pieces.push(MessagePart::Value(subject.clone()));
         }
         Expr::new(ExprKind::Fail("not-allowed", pieces), Type::Never, span)
+            .with_origin(Origin::NotAllowed)
     }
 
     /// The list of the cells in one column of an enum or a ladder.

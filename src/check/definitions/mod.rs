@@ -45,7 +45,7 @@ pub struct Definitions<'a> {
     pub diagnostics: Vec<Diagnostic>,
     /// Each reference to a definition's values.
     pub references: FxHashSet<(Span, DefId)>,
-    /// Collected only for an editor.
+    /// Collected only for an editor or a sheet.
     pub semantic_info: Option<SemanticInfo>,
     pub cancellation: Cancellation,
     functions: functions::FunctionTable,

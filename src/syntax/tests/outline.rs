@@ -61,7 +61,7 @@ pub fn expr(node: &Expr) -> String {
             let otherwise = prefixed(" else ", otherwise.as_deref());
             format!("(if {} then {}{otherwise})", expr(condition), expr(then))
         }
-        Match { subjects, arms } => {
+        Match { subjects, arms, .. } => {
             format!("(match {}: {})", list(subjects), join(arms, arm, "; "))
         }
         Block(statements) => format!("{{{}}}", join(statements, expr, "; ")),

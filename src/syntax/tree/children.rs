@@ -66,7 +66,7 @@ impl Expr {
             ExprKind::If { condition, then, otherwise } => {
                 visit_all(&mut [&**condition, then].into_iter().chain(otherwise.as_deref()));
             }
-            ExprKind::Match { subjects, arms } => {
+            ExprKind::Match { subjects, arms, .. } => {
                 visit_all(&mut subjects.iter());
                 for arm in arms {
                     let patterns = arm.cases.iter().flatten().flatten();

@@ -62,6 +62,8 @@ pub enum ExprKind {
     Match {
         subjects: Vec<Expr>,
         arms: Vec<Arm>,
+        /// Where the subjects end, with any brackets.
+        header_end: u32,
     },
     Block(Vec<Expr>),
     /// `=`, or with an operator `+=` and `-=`.
@@ -124,6 +126,8 @@ pub struct Arm {
     /// Alternative cases. A case has, for each subject, a list of alternative patterns.
     pub cases: Vec<Vec<Vec<Expr>>>,
     pub guard: Option<Expr>,
+    /// All that precedes the `=>`.
+    pub head: Span,
     pub body: Expr,
     pub span: Span,
 }

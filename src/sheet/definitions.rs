@@ -1,0 +1,83 @@
+//! Numbers the semantic model's definitions in the order that a sheet prints them.
+
+use rustc_hash::FxHashSet;
+
+use super::names::Lexicon;
+use crate::check::{Declaration, DefId, ModuleLayer, RulebookEntry, ScopeId, SemanticModel};
+use crate::program::Type;
+
+pub struct SheetModules<'a> {
+    pub model: SemanticModel<'a>,
+    /// The game's own, then its imports, breadth first.
+    pub scopes: Vec<ScopeId>,
+    /// The files of the game itself.
+    pub layers: &'a [ModuleLayer],
+    pub lexicon: Lexicon,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DefinitionId {
+    /// A position in [`SheetModules::scopes`].
+    pub module: usize,
+    pub latest: DefId,
+    /// How many overrides to skip, for the earlier version that `base` resolves to.
+    pub override_depth: usize,
+}
+
+impl<'a> SheetModules<'a> {
+    pub fn new(model: SemanticModel<'a>, layers: &'a [ModuleLayer]) -> Self {
+        let SemanticModel { modules, symbols, sources, root, .. } = model;
+        let (mut order, mut scopes) = (vec![root], Vec::new());
+        while let Some(&module) = order.get(scopes.len()) {
+            scopes.push(symbols.module_scopes[&module]);
+            for (_, used) in modules.layers(module).into_iter().flat_map(|x| &modules[x].uses) {
+                order.extend(used.filter(|used| !order.contains(used)));
+            }
+        }
+        let entries = modules[root].rulebook.entries.iter().flat_map(|entry| entry.versions());
+        let lines = entries.flat_map(|entry| &entry.spans).flat_map(|&x| sources.text(x).lines());
+        let prose = lines.filter_map(|line| Some(line.split_once("##")?.1));
+        let module_docs = layers.iter().flat_map(|layer| &layer.tree.doc);
+        let module_docs = module_docs.map(String::as_str).filter(|line| !line.contains("wgr "));
+        Self { lexicon: Lexicon::new(prose.chain(module_docs)), model, scopes, layers }
+    }
+
+    pub fn id(&self, def: DefId) -> Option<DefinitionId> {
+        let symbols = self.model.symbols;
+        let (latest, scope) = (symbols[def].latest, symbols[def].scope);
+        let mut versions = std::iter::successors(Some(latest), |&later| symbols[later].previous);
+        let module = self.scopes.iter().position(|&other| other == scope)?;
+        Some(DefinitionId { module, latest, override_depth: versions.position(|x| x == def)? })
+    }
+
+    /// The enum, ladder or record that declares a type.
+    pub fn type_definition(&self, ty: &Type) -> Option<DefinitionId> {
+        self.id(self.model.symbols.definitions.get(ty.declaration_id()?)?.latest)
+    }
+
+    pub fn entry(&self, def: DefinitionId) -> &RulebookEntry {
+        let current = self.model.symbols[def.latest].entry;
+        current.versions().nth(def.override_depth).unwrap_or(current)
+    }
+
+    /// The current version's declaration, whatever the override depth.
+    pub fn declaration(&self, def: DefinitionId) -> &Declaration {
+        &self.model.declarations[&def.latest].0
+    }
+
+    pub fn rolls_dice(&self, def: DefinitionId) -> bool {
+        self.model.program.rolls_dice(&self.model.declarations[&def.latest].1)
+    }
+
+    /// The game's own definitions, in the order first declared.
+    pub fn root_definitions(&self) -> impl Iterator<Item = DefinitionId> + use<> {
+        let own = self.model.symbols[self.scopes[0]].definitions();
+        own.map(|latest| DefinitionId { module: 0, latest, override_depth: 0 })
+    }
+
+    /// The names of whatever a house rule adds or changes.
+    pub fn changed_names(&self) -> FxHashSet<String> {
+        let entries = self.root_definitions().map(|def| self.entry(def));
+        entries.filter(|entry| entry.layer > 0).map(|entry| entry.name.text.clone()).collect()
+    }
+}
