@@ -6,6 +6,7 @@ use super::text::format_count;
 use crate::odds::{Solution, WeightedOutcome};
 use crate::program::Type;
 use crate::study::{Number, ResultPart, to_f64};
+use BinExtent::{Categorical, Interval, LowerTail, Point, Remainder, UpperTail};
 
 /// Up to this many outcomes get a bin each: enough for a d66 or for 8d6.
 const MAX_BINS: usize = 42;
@@ -16,6 +17,10 @@ const MILLION: i128 = 1_000_000;
 #[derive(Clone)]
 pub struct Bin {
     pub label: String,
+    /// The label of the only outcome, or of a tail's innermost one.
+    pub edge: String,
+    /// Whether the values in the label are whole numbers.
+    pub is_integer: bool,
     pub probability: Number,
     pub extent: BinExtent,
 }
@@ -37,15 +42,34 @@ pub enum BinExtent {
     Remainder,
 }
 
+impl Bin {
+    fn new(odds: &Solution, part: &ResultPart, run: &[WeightedOutcome], extent: BinExtent) -> Self {
+        let (first, last) = (&run[0].value, &run[run.len() - 1].value);
+        let ends = match extent {
+            LowerTail(_) => [last; 2],
+            UpperTail(_) => [first; 2],
+            _ => [first, last],
+        };
+        let [edge, other] = ends.map(|value| part.ty.show(value));
+        let label = match extent {
+            _ if run.len() == 1 => other,
+            LowerTail(_) => format!("{edge} or less"),
+            UpperTail(_) => format!("{edge} or more"),
+            _ => format!("{edge} to {other}"),
+        };
+        let is_integer = part.is_number() && ends.iter().all(|end| end.as_ratio().is_integer());
+        Self { label, edge, is_integer, probability: Number::probability_of(odds, run), extent }
+    }
+
+    pub fn is_tail(&self) -> bool {
+        matches!(self.extent, LowerTail(_) | UpperTail(_))
+    }
+}
+
 pub fn bin_outcomes(solution: &Solution, part: &ResultPart) -> Vec<Bin> {
-    let singleton = |outcome: &WeightedOutcome| Bin {
-        label: part.ty.show(&outcome.value),
-        probability: Number::probability_of(solution, [outcome]),
-        extent: if part.is_number() {
-            BinExtent::Point(to_f64(&outcome.value))
-        } else {
-            BinExtent::Categorical
-        },
+    let singleton = |outcome: &WeightedOutcome| {
+        let point = part.is_number().then(|| Point(to_f64(&outcome.value)));
+        Bin::new(solution, part, std::slice::from_ref(outcome), point.unwrap_or(Categorical))
     };
     // An infinite tail is mostly outcomes too rare to be worth a bin, however few they are.
     let has_tail = solution.truncated.is_some() && part.is_number();
@@ -60,11 +84,9 @@ pub fn bin_outcomes(solution: &Solution, part: &ResultPart) -> Vec<Bin> {
     likeliest.sort_by(|a, b| (b.probability.p as f32).total_cmp(&(a.probability.p as f32)));
     let others = likeliest.split_off(MAX_BINS / 2);
     let label = format_count(others.len(), "other");
-    let rest = Bin {
-        label,
-        probability: Number::probability_of(solution, others),
-        extent: BinExtent::Remainder,
-    };
+    let probability = Number::probability_of(solution, others);
+    let rest =
+        Bin { edge: label.clone(), label, is_integer: false, probability, extent: Remainder };
     likeliest.into_iter().map(singleton).chain([rest]).collect()
 }
 
@@ -103,32 +125,19 @@ fn numeric_bins(solution: &Solution, part: &ResultPart) -> Vec<Bin> {
     let low = all[..low].partition_point(|outcome| bin_index(outcome) < bin_index(&all[low]));
     let high = high + all[high..].partition_point(|o| bin_index(o) == bin_index(&all[high - 1]));
 
-    let show = |outcome: &WeightedOutcome| part.ty.show(&outcome.value);
-    let bin = |outcomes: &[WeightedOutcome], extent: BinExtent| {
-        let label = match (outcomes, extent) {
-            ([only], _) => show(only),
-            ([.., last], BinExtent::LowerTail(_)) => format!("{} or less", show(last)),
-            ([first, ..], BinExtent::UpperTail(_)) => format!("{} or more", show(first)),
-            _ => format!("{} to {}", show(&outcomes[0]), show(&outcomes[outcomes.len() - 1])),
-        };
-        Bin { label, probability: Number::probability_of(solution, outcomes), extent }
-    };
+    let bin = |outcomes, extent| Bin::new(solution, part, outcomes, extent);
     let to_float = |millionths: i128| millionths as f64 / MILLION as f64;
     let middle = all[low..high].chunk_by(|a, b| bin_index(a) == bin_index(b));
     let is_grouped = middle.clone().any(|run| run.len() > 1);
+    let start = |first: &WeightedOutcome| origin + bin_index(first) * width;
     let extent = |first: &WeightedOutcome| match is_grouped {
-        true => BinExtent::Interval {
-            start: to_float(origin + bin_index(first) * width),
-            width: to_float(width),
-        },
-        false => BinExtent::Point(to_f64(&first.value)),
+        true => Interval { start: to_float(start(first)), width: to_float(width) },
+        false => Point(to_f64(&first.value)),
     };
     let middle = middle.map(|run| bin(run, extent(&run[0])));
-    let lower_tail =
-        all[..low].last().map(|last| bin(&all[..low], BinExtent::LowerTail(to_f64(&last.value))));
-    let upper_tail =
-        all.get(high).map(|first| bin(&all[high..], BinExtent::UpperTail(to_f64(&first.value))));
-    lower_tail.into_iter().chain(middle).chain(upper_tail).collect()
+    let lower = all[..low].last().map(|last| bin(&all[..low], LowerTail(to_f64(&last.value))));
+    let upper = all.get(high).map(|first| bin(&all[high..], UpperTail(to_f64(&first.value))));
+    lower.into_iter().chain(middle).chain(upper).collect()
 }
 
 fn tail_length<'a>(outcomes: impl Iterator<Item = &'a WeightedOutcome>) -> usize {
@@ -140,11 +149,15 @@ fn tail_length<'a>(outcomes: impl Iterator<Item = &'a WeightedOutcome>) -> usize
     outcomes.take_while(is_in_tail).count()
 }
 
-/// The smallest width of the form 1, 2 or 5 × 10ⁿ that gives few enough bins.
+/// 1, 2, 5, 10, 20, 50 and so on.
+pub fn nice_numbers() -> impl Iterator<Item = i128> {
+    (0..30).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i128.pow(power)))
+}
+
+/// The smallest nice width that gives few enough bins.
 fn bin_width(outcomes: &[WeightedOutcome]) -> i128 {
     let (first, last) = (to_millionths(&outcomes[0]), to_millionths(&outcomes[outcomes.len() - 1]));
-    let mut widths = (0..30).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i128.pow(power)));
-    let width = widths.find(|width| (last - first) / width < (MAX_BINS * 2 / 3) as i128);
+    let width = nice_numbers().find(|width| (last - first) / width < (MAX_BINS * 2 / 3) as i128);
     width.filter(|_| outcomes.len() > MAX_BINS).unwrap_or(1)
 }
 

@@ -43,7 +43,7 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
         }
         page.blank_line();
     }
-    remarks(solution, shape).into_iter().for_each(|remark| page.line(TextStyle::Plain, remark));
+    page.lines(TextStyle::Plain, remarks(solution, shape));
     page
 }
 
@@ -79,9 +79,8 @@ pub fn remarks(solution: &Solution, shape: &ResultShape) -> Vec<String> {
     }
     if let Some(value) = solution.truncated {
         let probability = Number { value: value.max(f64::MIN_POSITIVE), ..Number::default() };
-        let probability = probability.format_probability();
-        remarks
-            .push(format!("Unresolved: an endless tail was cut, with a chance of {probability}."));
+        let chance = probability.format_probability();
+        remarks.push(format!("Unresolved: an endless tail was cut, with a chance of {chance}."));
     }
     remarks.extend(sampling_remark(solution.method, ""));
     remarks
@@ -93,38 +92,25 @@ pub fn sampling_remark(method: Method, suffix: &str) -> Option<String> {
     Some(format!("Sampled from {trials} trials{suffix} with seed {seed}; ± is the 95% margin."))
 }
 
-fn bin_table(
-    solution: &Solution,
-    part: &ResultPart,
-    bins: &[Bin],
-    shape: &ResultShape,
-) -> TextTable {
+fn bin_table(odds: &Solution, part: &ResultPart, bins: &[Bin], shape: &ResultShape) -> TextTable {
     let mut table = TextTable::default();
     let align = if part.is_number() { Align::Right } else { Align::Left };
-    table.column(
-        align,
-        truncate_middle(projection_title(part, shape).unwrap_or(&part.name), MAX_LABEL_WIDTH),
-    );
+    let title = projection_title(part, shape).unwrap_or(&part.name);
+    table.column(align, truncate_middle(title, MAX_LABEL_WIDTH));
     table.column(Align::Right, "chance");
-    for Bin { label, probability: chance, .. } in bins {
-        let label = truncate_middle(label, MAX_LABEL_WIDTH);
-        table
-            .rows
-            .push(vec![TableCell::plain(label), TableCell::plain(chance.format_probability())]);
+    for Bin { label, probability, .. } in bins {
+        let label = truncate_middle(label, MAX_LABEL_WIDTH).into();
+        table.add_row([label, probability.format_probability()]);
     }
-    if solution.method != Method::Exact {
+    if odds.method != Method::Exact {
         let margins = bins.iter().map(|bin| format_margin(&bin.probability).unwrap_or_default());
-        add_column(
-            &mut table,
-            Align::Left,
-            "margin",
-            margins.map(|m| TableCell::new(TextStyle::Dim, m)),
-        );
+        let cells = margins.map(|margin| TableCell::new(TextStyle::Dim, margin));
+        table.fill_column(Align::Left, "margin", cells.collect());
     }
-    if is_ordinal(solution, part, bins) {
-        let sums = upper_tail_sums(bins, solution.divergent.is_some());
+    if is_ordinal(odds, part, bins) {
+        let sums = upper_tail_sums(bins, odds.divergent.is_some());
         let cells = sums.iter().map(|sum| TableCell::plain(sum.format_probability()));
-        add_column(&mut table, Align::Right, "at least", cells);
+        table.fill_column(Align::Right, "at least", cells.collect());
     }
     table
 }
@@ -137,7 +123,7 @@ fn add_fractions(table: &mut TextTable, bins: &[Bin]) -> bool {
     let are_short = fractions.iter().all(|cell| cell.text.len() <= MAX_FRACTION_WIDTH);
     if !fractions.is_empty() {
         let align = if are_short { Align::Right } else { Align::Left };
-        add_column(table, align, "exactly", fractions.into_iter());
+        table.fill_column(align, "exactly", fractions);
     }
     are_short
 }
@@ -157,15 +143,6 @@ pub fn add_bars(
 ) {
     let used: usize = table.column_widths(theme).iter().map(|width| width + 2).sum();
     let length = theme.width.unwrap_or(80).saturating_sub(used).clamp(MIN_BAR_WIDTH, max_width);
-    add_column(table, Align::Left, "", shares.map(|share| TableCell::bar(share * length as f64)));
-}
-
-fn add_column(
-    table: &mut TextTable,
-    align: Align,
-    title: &str,
-    cells: impl Iterator<Item = TableCell>,
-) {
-    table.column(align, title);
-    table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    let bars = shares.map(|share| TableCell::bar(share * length as f64));
+    table.fill_column(Align::Left, "", bars.collect());
 }

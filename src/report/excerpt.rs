@@ -55,15 +55,14 @@ impl<'a> Excerpt<'a> {
         let text = &self.file.text;
         let start = text[..endpoints[0]].rfind('\n').map_or(0, |line_end| line_end + 1);
         let line = text[start..].split('\n').next().unwrap_or_default();
-        let characters =
-            line.char_indices().chain([(line.len(), ' ')]).map(|(at, x)| (start + at, x));
+        let characters = line.char_indices().chain([(line.len(), ' ')]);
+        let characters: Vec<_> = characters.map(|(at, c)| (start + at, c)).collect();
         let full_context = (line.len() <= MAX_LINE_BYTES).then_some(MAX_LINE_BYTES);
-        let widest = elide_distant(characters, endpoints, full_context.unwrap_or(MAX_CONTEXT));
+        let widest = elide_distant(&characters, endpoints, full_context.unwrap_or(MAX_CONTEXT));
         let contexts = full_context.into_iter().chain((MIN_CONTEXT..=MAX_CONTEXT).rev());
-        let mut candidates =
-            contexts.map(|context| elide_distant(widest.iter().copied(), endpoints, context));
+        let mut candidates = contexts.map(|context| elide_distant(&widest, endpoints, context));
         let fitting = candidates.find(|candidate| fits(candidate, endpoints, max_width));
-        let narrowest = || elide_distant(widest.iter().copied(), endpoints, MIN_CONTEXT);
+        let narrowest = || elide_distant(&widest, endpoints, MIN_CONTEXT);
         for (offset, character) in fitting.unwrap_or_else(narrowest) {
             if endpoints.contains(&offset) {
                 self.offsets.insert(offset, self.char_count);
@@ -96,17 +95,12 @@ impl<'a> Excerpt<'a> {
 type IndexedChar = (usize, char);
 
 /// Keeps the characters within `context` bytes of an endpoint, and replaces other runs with `…`.
-fn elide_distant(
-    line: impl Iterator<Item = IndexedChar>,
-    endpoints: &[usize],
-    context: usize,
-) -> Vec<IndexedChar> {
+fn elide_distant(line: &[IndexedChar], endpoints: &[usize], context: usize) -> Vec<IndexedChar> {
     let (mut kept, mut was_near) = (Vec::new(), true);
-    for (offset, character) in line {
+    for &(offset, character) in line {
         let is_near = endpoints.iter().any(|end| end.abs_diff(offset) <= context);
-        kept.extend(
-            (is_near || was_near).then_some((offset, if is_near { character } else { '…' })),
-        );
+        let shown = if is_near { character } else { '…' };
+        kept.extend((is_near || was_near).then_some((offset, shown)));
         was_near = is_near;
     }
     kept

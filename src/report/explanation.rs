@@ -114,9 +114,7 @@ impl ExplanationWriter {
             StepPart::Text(text) => self.write(style, text),
             StepPart::Dice(pool) | StepPart::Pool(pool) => self.pool(pool),
             StepPart::Value(value) => self.write(VALUE, &truncate_middle(value, MAX_VALUE_WIDTH)),
-            StepPart::Result(result) => {
-                self.write(BOLD, &truncate_middle(result, MAX_RESULT_WIDTH))
-            }
+            StepPart::Result(text) => self.write(BOLD, &truncate_middle(text, MAX_RESULT_WIDTH)),
             StepPart::Aside(remark) => {
                 self.write(DIM, &format!("({})", truncate_middle(remark, MAX_VALUE_WIDTH)))
             }
@@ -139,9 +137,8 @@ impl ExplanationWriter {
     }
 
     fn die(&mut self, die: &DisplayDie) {
-        let rerolled =
-            self.format_throws(&die.rerolled, DieMark::Rerolled, |face| format!("{face}→"));
-        let added = self.format_throws(&die.added, DieMark::Exploded, |face| format!("+{face}"));
+        let rerolled = self.throws(&die.rerolled, DieMark::Rerolled, |face| format!("{face}→"));
+        let added = self.throws(&die.added, DieMark::Exploded, |face| format!("+{face}"));
         let mut faces = format!("{}{added}", die.face);
         if die.brought_extra {
             self.marks.insert(DieMark::Extra);
@@ -165,13 +162,8 @@ impl ExplanationWriter {
     }
 
     /// Formats one die's re-rolls or explosions, and records `mark` for the legend.
-    fn format_throws(
-        &mut self,
-        faces: &[Face],
-        mark: DieMark,
-        format_face: fn(&Face) -> String,
-    ) -> String {
-        let joined = |faces: &[Face]| faces.iter().map(format_face).collect::<String>();
+    fn throws(&mut self, faces: &[Face], mark: DieMark, show: fn(&Face) -> String) -> String {
+        let joined = |faces: &[Face]| faces.iter().map(show).collect::<String>();
         if !faces.is_empty() {
             self.marks.insert(mark);
         }

@@ -2,10 +2,12 @@
 //!
 //! Callers supply raw text. Alignment, wrapping, colour and escaping happen here.
 
+use std::ops::Range;
+
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
 use super::text::{Theme, display_width, sanitise};
-use super::wrapping::{wrap, wrap_lines};
+use super::wrapping::{wrap, wrap_columns, wrap_lines};
 
 const COLUMN_SEPARATOR: &str = "  ";
 /// ANSI 256-colour backgrounds from pale to deep blue, each with a contrasting foreground.
@@ -89,6 +91,10 @@ impl Page {
         self.blocks.push(PageBlock::Line(TableCell::new(style, text)));
     }
 
+    pub fn lines(&mut self, style: TextStyle, texts: impl IntoIterator<Item: Into<String>>) {
+        texts.into_iter().for_each(|text| self.line(style, text));
+    }
+
     /// Adds whole lines that are already sanitised, and styled for the page's [`Theme`].
     pub fn preformatted(&mut self, lines: String) {
         self.blocks.extend((!lines.is_empty()).then_some(PageBlock::Preformatted(lines)));
@@ -145,6 +151,20 @@ impl TextTable {
         self.columns.push(TableColumn { title: title.into(), align });
     }
 
+    pub fn add_columns(&mut self, align: Align, titles: impl IntoIterator<Item: Into<String>>) {
+        titles.into_iter().for_each(|title| self.column(align, title));
+    }
+
+    pub fn add_row(&mut self, texts: impl IntoIterator<Item = String>) {
+        self.rows.push(texts.into_iter().map(TableCell::plain).collect());
+    }
+
+    /// Adds a column with a cell for each existing row.
+    pub fn fill_column(&mut self, align: Align, title: &str, cells: Vec<TableCell>) {
+        self.column(align, title);
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    }
+
     /// The display width of each column.
     pub fn column_widths(&self, theme: Theme) -> Vec<usize> {
         self.column_layouts(theme).iter().map(|layout| layout.width).collect()
@@ -156,77 +176,49 @@ impl TextTable {
             let is_shaded = cells.clone().any(|cell| matches!(cell.style, TextStyle::Shade(_)));
             let layout = ColumnLayout { width: 0, align: column.align, is_shaded };
             let title = TableCell::plain(&column.title);
-            let widths = cells
-                .chain([&title])
-                .map(|cell| display_width(&cell.decorated_text(layout, theme)));
-            ColumnLayout { width: widths.max().unwrap_or(0), ..layout }
+            let width = |cell: &TableCell| display_width(&cell.decorated_text(layout, theme));
+            ColumnLayout { width: cells.map(width).fold(width(&title), usize::max), ..layout }
         };
         self.columns.iter().enumerate().map(layout).collect()
     }
 
     fn to_text(&self, theme: Theme) -> String {
         let layouts = self.column_layouts(theme);
-        let titles =
-            self.columns.iter().map(|column| TableCell::new(TextStyle::Dim, &column.title));
-        let titles: Vec<_> = titles.collect();
-        let line = |row: &Vec<TableCell>, group: &[usize]| {
-            let cells = group
-                .iter()
-                .filter_map(|&index| Some(row.get(index)?.render_padded(layouts[index], theme)));
-            cells.collect::<Vec<_>>().join(COLUMN_SEPARATOR).trim_end().to_owned() + "\n"
+        let title = |column: &TableColumn| TableCell::new(TextStyle::Dim, &column.title);
+        let titles: Vec<_> = self.columns.iter().map(title).collect();
+        let line = |row: &Vec<TableCell>, group: Range<usize>| {
+            let cell = |at: usize| Some(row.get(at)?.render_padded(layouts[at], theme));
+            let cells: Vec<_> = (0..self.key_columns).chain(group).filter_map(cell).collect();
+            cells.join(COLUMN_SEPARATOR).trim_end().to_owned() + "\n"
         };
-        let lines = |group: Vec<usize>| {
-            std::iter::once(&titles).chain(&self.rows).map(|row| line(row, &group)).collect()
-        };
-        self.split_columns(&layouts, theme)
-            .into_iter()
-            .map(lines)
-            .collect::<Vec<String>>()
-            .join("\n")
+        let rows = || std::iter::once(&titles).chain(&self.rows);
+        let groups = self.split_columns(&layouts, theme).into_iter();
+        let strips = groups.map(|group| rows().map(|row| line(row, group.clone())).collect());
+        strips.collect::<Vec<String>>().join("\n")
     }
 
-    /// Greedily splits the column indices into groups that each fit the terminal.
-    fn split_columns(&self, layouts: &[ColumnLayout], theme: Theme) -> Vec<Vec<usize>> {
-        let max_width = theme
-            .width
-            .filter(|_| self.key_columns > 0)
-            .unwrap_or(usize::MAX - COLUMN_SEPARATOR.len());
-        let total_width = |columns: &[usize]| {
-            columns.iter().map(|&c| layouts[c].width + COLUMN_SEPARATOR.len()).sum::<usize>()
-        };
-        let key_indices: Vec<_> = (0..self.key_columns).collect();
-        let (mut groups, mut group, mut used) =
-            (Vec::new(), key_indices.clone(), total_width(&key_indices));
-        for column in self.key_columns..layouts.len() {
-            if group.len() > self.key_columns
-                && used + total_width(&[column]) > max_width + COLUMN_SEPARATOR.len()
-            {
-                groups.push(std::mem::replace(&mut group, key_indices.clone()));
-                used = total_width(&key_indices);
-            }
-            group.push(column);
-            used += total_width(&[column]);
-        }
+    /// Splits the non-key columns into groups that each fit the terminal.
+    fn split_columns(&self, layouts: &[ColumnLayout], theme: Theme) -> Vec<Range<usize>> {
+        let (keys, gap) = (self.key_columns, COLUMN_SEPARATOR.len());
+        let max_width = theme.width.filter(|_| keys > 0).map_or(usize::MAX, |width| width + gap);
+        let widths: Vec<_> = layouts.iter().map(|layout| layout.width + gap).collect();
+        let mut groups = wrap_columns(&widths, keys, max_width);
         // Avoid an orphan: a last column, such as the average, alone in its group.
-        if let Some(previous) = groups.last_mut()
-            && group.len() == self.key_columns + 1
-            && previous.len() > self.key_columns + 2
-            && used + total_width(&previous[previous.len() - 1..])
-                <= max_width + COLUMN_SEPARATOR.len()
+        if let [.., previous, last] = &mut groups[..]
+            && last.len() == 1
+            && previous.len() > 2
+            && widths[..keys].iter().chain(&widths[last.start - 1..]).sum::<usize>() <= max_width
         {
-            group.splice(self.key_columns..self.key_columns, previous.pop());
+            (previous.end, last.start) = (previous.end - 1, last.start - 1);
         }
-        groups.push(group);
         groups
     }
 
     fn to_markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let delimiter =
-            |column: &TableColumn| if column.align == Align::Left { ":--" } else { "--:" }.into();
-        let mut text =
-            line(self.columns.iter().map(|column| escape_markdown(&column.title)).collect());
-        text += &line(self.columns.iter().map(delimiter).collect());
+        let titles = self.columns.iter().map(|column| escape_markdown(&column.title));
+        let rules = self.columns.iter().map(|c| if c.align == Align::Left { ":--" } else { "--:" });
+        let mut text = line(titles.collect()) + &line(rules.map(String::from).collect());
         for row in &self.rows {
             let mut cells: Vec<_> = row.iter().map(TableCell::to_markdown).collect();
             cells.resize(self.columns.len(), String::new());
@@ -342,8 +334,7 @@ mod tests {
     #[test]
     fn a_wide_table_leaves_no_column_alone_in_its_last_strip() {
         let mut table = TextTable { key_columns: 1, ..TextTable::default() };
-        let titles = ["n", "one", "two", "three", "four", "average"];
-        titles.into_iter().for_each(|title| table.column(Align::Left, title));
+        table.add_columns(Align::Left, ["n", "one", "two", "three", "four", "average"]);
         assert_eq!(table.to_text(NARROW), "n  one  two  three\n\nn  four  average\n");
     }
 }

@@ -49,18 +49,13 @@ pub fn sanitise_char(character: char) -> char {
 
 /// Replaces every unsafe character, including newlines.
 pub fn sanitise(text: &str) -> Cow<'_, str> {
-    if text.contains(is_unsafe_char) {
-        text.chars().map(sanitise_char).collect()
-    } else {
-        text.into()
-    }
+    let is_unsafe = text.contains(is_unsafe_char);
+    if is_unsafe { text.chars().map(sanitise_char).collect() } else { text.into() }
 }
 
 /// As [`sanitise`], but keeps newlines.
 pub fn sanitise_lines(text: &str) -> String {
-    text.chars()
-        .map(|character| if character == '\n' { '\n' } else { sanitise_char(character) })
-        .collect()
+    text.chars().map(|c| if c == '\n' { c } else { sanitise_char(c) }).collect()
 }
 
 /// The width of the sanitised text, in terminal columns.

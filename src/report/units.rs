@@ -53,6 +53,11 @@ impl DisplayUnit {
         }
     }
 
+    /// The number before, the number after, and the change.
+    pub fn format_delta(self, shift: &Delta) -> [String; 3] {
+        [self.number(&shift.before), self.number(&shift.after), self.format_change(shift)]
+    }
+
     /// `+21.4`. Only an exact zero gives `0`; a change too small to show gives `+0.0`.
     pub fn format_change(self, shift: &Delta) -> String {
         let (magnitude, sign) =

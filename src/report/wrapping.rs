@@ -1,6 +1,8 @@
 //! Greedy word wrapping in linear time, so that the terminal does not break lines mid-word.
 //! An overlong word is never split, and piped output is never wrapped.
 
+use std::ops::Range;
+
 use super::text::{Theme, display_width, strip_ansi};
 
 /// Indents continuation lines further than a nested line, so that the two are distinguishable.
@@ -12,10 +14,8 @@ const MIN_WIDTH: usize = 20;
 pub fn wrap_lines(lines: &str, columns: usize) -> String {
     let wrapped = lines.lines().map(|line| {
         let indent = line.len() - line.trim_start_matches(' ').len();
-        let hanging_indent = (indent + HANGING_INDENT).min(columns / 2);
-        wrap_greedy(line, columns, columns - hanging_indent)
-            .join(&format!("\n{:hanging_indent$}", ""))
-            + "\n"
+        let hang = (indent + HANGING_INDENT).min(columns / 2);
+        wrap_greedy(line, columns, columns - hang).join(&format!("\n{:hang$}", "")) + "\n"
     });
     wrapped.collect()
 }
@@ -30,6 +30,21 @@ pub fn wrap(text: &str, indent: usize, theme: Theme) -> Vec<&str> {
 /// As [`wrap`], joined with the continuation lines aligned under the first.
 pub fn wrap_indented(text: &str, indent: usize, theme: Theme) -> String {
     wrap(text, indent, theme).join(&format!("\n{:indent$}", ""))
+}
+
+/// Greedily splits a table's other columns into groups that each fit beside the first `keys`.
+pub fn wrap_columns(widths: &[usize], keys: usize, max_width: usize) -> Vec<Range<usize>> {
+    let key_width: usize = widths[..keys].iter().sum();
+    let (mut groups, mut start, mut used) = (Vec::new(), keys, key_width);
+    for (column, width) in widths.iter().enumerate().skip(keys) {
+        if used + width > max_width && column > start {
+            groups.push(start..column);
+            (start, used) = (column, key_width);
+        }
+        used += width;
+    }
+    groups.push(start..widths.len());
+    groups
 }
 
 /// The first line has `max_width` columns, and the others `continuation_width`.
@@ -51,8 +66,7 @@ fn wrap_greedy(text: &str, mut max_width: usize, continuation_width: usize) -> V
 fn split_words(mut text: &str, max_code_length: usize) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let closing = text.strip_prefix('`').and_then(|code| code.find('`'));
-        let code =
-            closing.filter(|&length| length <= max_code_length).map_or(0, |length| length + 1);
+        let code = closing.filter(|&end| end <= max_code_length).map_or(0, |end| end + 1);
         let space = text.bytes().skip(code).position(|byte| byte == b' ');
         let word;
         (word, text) = text.split_at(space.map_or(text.len(), |space| code + space + 1));

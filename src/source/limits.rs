@@ -1,5 +1,7 @@
 //! Resource limits, so that no input can exhaust time or memory.
 
+use thousands::Separable;
+
 use super::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +42,5 @@ pub fn format_count(count: usize, noun: &str) -> String {
 
 /// `1234567` as `1,234,567`.
 pub fn format_thousands(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", format_thousands(number / 1000), number % 1000),
-    }
+    number.separate_with_commas()
 }

@@ -3,7 +3,7 @@
 use super::DiffPageBuilder;
 use crate::report::page::TextStyle;
 use crate::report::text::{format_count, sanitise};
-use crate::study::diff::SourceChange;
+use crate::study::diff::{ChangeKind, SourceChange};
 
 /// A wider change is split into separate lines for before and after.
 const MAX_LINE_WIDTH: usize = 96;
@@ -15,9 +15,8 @@ pub fn add(builder: &mut DiffPageBuilder) {
     builder.page.heading(format!("From {baseline} to {variant}"));
     let lines = render_changes(&diff.changes);
     if diff.query.text.is_none() || lines.len() <= MAX_LINES {
-        return builder
-            .page
-            .wrappable(lines.iter().map(|line| format!("{}\n", sanitise(line))).collect());
+        let text = lines.iter().map(|line| format!("{}\n", sanitise(line))).collect();
+        return builder.page.wrappable(text);
     }
     let names: Vec<_> = group_by_definition(&diff.changes).map(group_heading).collect();
     builder.page.line(TextStyle::Plain, format!("Changes in {}.", names.join(", ")));
@@ -32,13 +31,21 @@ fn group_heading(group: &[SourceChange]) -> String {
     format!("{} {}", group[0].kind, group[0].name).trim_end().into()
 }
 
+fn verb(change: &SourceChange) -> &'static str {
+    match change.action() {
+        ChangeKind::Added => "added",
+        ChangeKind::Dropped => "dropped",
+        ChangeKind::Changed => "changed",
+    }
+}
+
 fn render_changes(changes: &[SourceChange]) -> Vec<String> {
     let mut lines = Vec::new();
     for group in group_by_definition(changes) {
         let heading = group_heading(group);
         match group {
             [only] if matches!(only.element, None | Some("value")) => {
-                let action = only.element.map_or(format!(" {}", only.action()), |_| String::new());
+                let action = only.element.map_or(format!(" {}", verb(only)), |_| String::new());
                 lines.extend(render_inline(format!("{heading}{action}"), only));
             }
             _ => {
@@ -54,8 +61,7 @@ fn render_changes(changes: &[SourceChange]) -> Vec<String> {
 fn render_pieces(mut changes: &[SourceChange]) -> Vec<String> {
     let mut lines = Vec::new();
     while let [first, rest @ ..] = changes {
-        let cells: Vec<_> =
-            rest.iter().map_while(|change| format_row_cell(first, change)).collect();
+        let cells: Vec<_> = rest.iter().map_while(|cell| format_row_cell(first, cell)).collect();
         changes = &rest[cells.len()..];
         lines.extend(render_piece(first));
         if let Some(line) = lines.last_mut().filter(|_| !cells.is_empty()) {
@@ -67,17 +73,18 @@ fn render_pieces(mut changes: &[SourceChange]) -> Vec<String> {
 
 /// `move: 10`, if `cell` was added or removed together with `variant`.
 fn format_row_cell(variant: &SourceChange, cell: &SourceChange) -> Option<String> {
-    let is_row = matches!(variant.element, Some("word" | "rung")) && variant.action() != "changed";
+    let is_row = matches!(variant.element, Some("word" | "rung"));
     let column = cell.label.strip_prefix(&variant.label)?.strip_prefix(" | ")?;
     let text = cell.after.as_ref().or(cell.before.as_ref())?;
-    (is_row && cell.action() == variant.action()).then(|| format!("{column}: {text}"))
+    let is_together = cell.action() == variant.action() && cell.action() != ChangeKind::Changed;
+    (is_row && is_together).then(|| format!("{column}: {text}"))
 }
 
 fn render_piece(change: &SourceChange) -> Vec<String> {
     match change.element.unwrap_or_default() {
         "body" => render_multiline(change, "  "),
         kind => {
-            let prefix = format!("  {:7} {kind} {}", change.action(), change.label);
+            let prefix = format!("  {:7} {kind} {}", verb(change), change.label);
             render_inline(prefix.trim_end().into(), change)
         }
     }
@@ -87,20 +94,17 @@ fn render_piece(change: &SourceChange) -> Vec<String> {
 fn render_inline(prefix: String, change: &SourceChange) -> Vec<String> {
     let texts: Vec<_> = change.before.iter().chain(&change.after).map(String::as_str).collect();
     let line = format!("{prefix}: {}", texts.join(" → "));
+    let is_wide = line.chars().count() > MAX_LINE_WIDTH;
     match texts[..] {
         [""] => vec![prefix],
-        [_, _] if line.chars().count() > MAX_LINE_WIDTH => {
-            [vec![prefix], render_multiline(change, "    ")].concat()
-        }
+        [_, _] if is_wide => [vec![prefix], render_multiline(change, "    ")].concat(),
         _ => vec![line],
     }
 }
 
 fn render_multiline(change: &SourceChange, indent: &str) -> Vec<String> {
-    let tags = match change.action() {
-        "changed" => ["was", "now"],
-        action => [action; 2],
-    };
+    let tags =
+        if change.action() == ChangeKind::Changed { ["was", "now"] } else { [verb(change); 2] };
     let mut lines = Vec::new();
     let texts = tags.into_iter().zip([&change.before, &change.after]);
     for (mut tag, text) in texts.skip(usize::from(change.calls_base)) {

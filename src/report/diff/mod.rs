@@ -43,18 +43,15 @@ pub fn page(diff: &Diff) -> Page {
     if !diff.changes.is_empty() {
         changes::add(&mut builder);
     }
-    let (unchanged, shown): (Vec<_>, Vec<_>) =
+    let (unchanged, mut random): (Vec<_>, Vec<_>) =
         diff.rules.iter().partition(|rule| is_unchanged_after_search(rule));
-    let (random, deterministic): (Vec<_>, Vec<_>) =
-        shown.into_iter().partition(|rule| rule.rolls_dice);
+    let deterministic: Vec<_> = random.extract_if(.., |rule| !rule.rolls_dice).collect();
     add_random_rules(&mut builder, &random);
     rule::add_deterministic_rules(&mut builder, &deterministic);
     builder.page.blank_line();
-    unaffected_remark(diff)
-        .into_iter()
-        .for_each(|remark| builder.page.line(TextStyle::Plain, remark));
+    builder.page.lines(TextStyle::Plain, unaffected_remark(diff));
     summary::add_unchanged(&mut builder, &unchanged);
-    remarks(diff).into_iter().for_each(|remark| builder.page.line(TextStyle::Dim, remark));
+    builder.page.lines(TextStyle::Dim, remarks(diff));
     builder.page
 }
 
@@ -85,9 +82,8 @@ pub(super) fn is_summarised(rules: &[&RuleDiff]) -> bool {
 pub fn remarks(diff: &Diff) -> Vec<String> {
     let skipped =
         diff.skipped.iter().map(|(rule, reason)| format!("Not compared: {rule}, as {reason}."));
-    let answers = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
-    let sampled =
-        answers.flatten().find_map(|(solution, _)| sampling_remark(solution.method, " each"));
+    let results = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
+    let sampled = results.flatten().find_map(|(odds, _)| sampling_remark(odds.method, " each"));
     skipped.chain(sampled).chain(summary::budget_remarks(diff)).collect()
 }
 

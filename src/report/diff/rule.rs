@@ -1,14 +1,14 @@
 //! Renders one rule of a diff: a table for its primary row, and a line for each other finding.
 
-use super::table::{add_comparison, add_one_sided};
 use super::wording::{
     describe_probability, failure_messages, failure_style, format_setting, format_settings,
     single_projection, truncate_label,
 };
-use super::{DiffPageBuilder, matrix};
-use crate::report::page::TextStyle;
-use crate::report::units::{DisplayUnit, format_points};
-use crate::study::diff::{Delta, Diff, DiffRow, OddsComparison, RowOrigin, RuleDiff};
+use super::{DiffPageBuilder, matrix, table};
+use crate::report::page::TextStyle::{Dim, Error, Plain};
+use crate::report::units::DisplayUnit::Probability;
+use crate::report::units::format_points;
+use crate::study::diff::{Delta, Diff, DiffRow, OddsComparison, PartKind, RowOrigin, RuleDiff};
 
 const MAX_SINGLE_SETTINGS: usize = 3;
 
@@ -18,26 +18,22 @@ pub(super) fn add(builder: &mut DiffPageBuilder, rule: &RuleDiff, is_summarised:
         return matrix::add(builder, rule);
     }
     let (diff, Some(primary)) = (builder.diff, primary_row(rule)) else { return };
-    let title = format!("{}, {}", rule.name, describe_settings(rule, primary));
+    let title = row_title(rule, primary);
     if let Some(comparison) = &primary.comparison {
-        builder.heading(title, DisplayUnit::Probability);
-        add_comparison(builder, comparison, rule.search.is_none());
+        builder.heading(title, Probability);
+        table::add(builder, comparison, rule.search.is_none());
     } else {
         builder.page.heading(title);
-        add_one_sided(builder, &primary.results);
-        failure_messages(diff, primary)
-            .for_each(|reason| builder.page.line(failure_style(primary), reason));
+        table::add_one_sided(builder, &primary.results);
+        builder.page.lines(failure_style(primary), failure_messages(diff, primary));
     }
-    if !is_summarised
-        && rule.defaults().is_some_and(|row| row.comparison.is_some() && !row.differs())
-    {
-        builder.page.line(TextStyle::Dim, "No change at its defaults.");
+    let is_same = |row: &DiffRow| row.comparison.is_some() && !row.differs();
+    if !is_summarised && rule.defaults().is_some_and(is_same) {
+        builder.page.line(Dim, "No change at its defaults.");
     }
     add_single_settings(builder, rule);
     for row in rule.rows.iter().filter(|row| !std::ptr::eq(*row, primary)) {
-        describe_largest_change(diff, rule, row)
-            .into_iter()
-            .for_each(|line| builder.page.line(TextStyle::Dim, line));
+        builder.page.lines(Dim, describe_largest_change(diff, rule, row));
         add_failures(builder, rule, row);
     }
 }
@@ -51,10 +47,11 @@ pub fn primary_row(rule: &RuleDiff) -> Option<&DiffRow> {
         .or(rule.rows.first())
 }
 
-pub fn describe_settings(rule: &RuleDiff, row: &DiffRow) -> String {
+/// `melee, with flank=yes`
+pub fn row_title(rule: &RuleDiff, row: &DiffRow) -> String {
     match format_settings(rule, &row.inputs) {
-        none if none.is_empty() => "at its defaults".into(),
-        settings => format!("with {settings}"),
+        none if none.is_empty() => format!("{}, at its defaults", rule.name),
+        settings => format!("{}, with {settings}", rule.name),
     }
 }
 
@@ -67,9 +64,7 @@ fn add_single_settings(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
     let others = singles.filter(|(text, _)| !is_shown(text)).take(MAX_SINGLE_SETTINGS);
     let others: Vec<_> = others.map(|(text, size)| format!("{size} with {text}")).collect();
     if !others.is_empty() {
-        builder
-            .page
-            .line(TextStyle::Dim, format!("A chance also moves by {}.", others.join(", by ")));
+        builder.page.line(Dim, format!("A chance also moves by {}.", others.join(", by ")));
     }
 }
 
@@ -81,12 +76,8 @@ pub fn describe_largest_change(diff: &Diff, rule: &RuleDiff, row: &DiffRow) -> O
         |shift: &Delta| row.max_change() > 0.0 && shift.change().abs() == row.max_change();
     let (part, shift) = shifts.find(|(_, shift)| is_largest(shift))?;
     let quantity = describe_probability(single_projection(diff), &part.name, &shift.label);
-    let [before, after] =
-        [&shift.before, &shift.after].map(|number| DisplayUnit::Probability.number(number));
-    let description = format!(
-        "the {quantity} goes from {before} to {after} ({})",
-        DisplayUnit::Probability.format_change(shift)
-    );
+    let [before, after, change] = Probability.format_delta(shift);
+    let description = format!("the {quantity} goes from {before} to {after} ({change})");
     let settings = format_settings(rule, &row.inputs);
     Some(match row.origin {
         RowOrigin::AddedWord => format!("With {settings}, {description}."),
@@ -96,10 +87,7 @@ pub fn describe_largest_change(diff: &Diff, rule: &RuleDiff, row: &DiffRow) -> O
 
 pub(super) fn add_failures(builder: &mut DiffPageBuilder, rule: &RuleDiff, row: &DiffRow) {
     for reason in failure_messages(builder.diff, row) {
-        builder.page.line(
-            TextStyle::Error,
-            format!("{}, {}: {reason}", rule.name, describe_settings(rule, row)),
-        );
+        builder.page.line(Error, format!("{}: {reason}", row_title(rule, row)));
     }
 }
 
@@ -110,11 +98,8 @@ pub(super) fn add_deterministic_rules(builder: &mut DiffPageBuilder, rules: &[&R
     if !rules.is_empty() {
         builder.page.heading("Rules that roll no dice");
     }
-    for description in
-        rules.into_iter().filter_map(|rule| describe_deterministic(builder.diff, rule))
-    {
-        builder.page.line(TextStyle::Plain, description);
-    }
+    let descriptions = rules.iter().filter_map(|rule| describe_deterministic(builder.diff, rule));
+    builder.page.lines(Plain, descriptions);
 }
 
 pub fn describe_deterministic(diff: &Diff, rule: &RuleDiff) -> Option<String> {
@@ -123,21 +108,17 @@ pub fn describe_deterministic(diff: &Diff, rule: &RuleDiff) -> Option<String> {
         Some(comparison) => format_deterministic_changes(comparison),
         None => failure_messages(diff, row).collect::<Vec<_>>().join("; "),
     };
-    Some(format!("{}, {}: {description}", rule.name, describe_settings(rule, row)))
+    Some(format!("{}: {description}", row_title(rule, row)))
 }
 
 /// `3 → 4`, or `dp 1 → 2, routed no → yes`.
 fn format_deterministic_changes(comparison: &OddsComparison) -> String {
     let changed = comparison.parts.iter().filter(|part| part.max_change() > 0.0).map(|part| {
         let certain = |predicate: fn(&Delta) -> bool| {
-            truncate_label(
-                part.outcomes
-                    .iter()
-                    .find(|shift| predicate(shift))
-                    .map_or("no", |shift| &shift.label),
-            )
+            let outcome = part.outcomes.iter().find(|shift| predicate(shift));
+            truncate_label(outcome.map_or("no", |shift| &shift.label))
         };
-        let name = if part.name == "result" { String::new() } else { format!("{} ", part.name) };
+        let name = if part.kind == PartKind::Result { "".into() } else { part.name.clone() + " " };
         format!("{name}{} → {}", certain(|s| s.before.is_certain), certain(|s| s.after.is_certain))
     });
     let changed: Vec<_> = changed.collect();

@@ -4,34 +4,30 @@
 
 use super::wording::{shell_quote, single_projection};
 use super::{DiffPageBuilder, MAX_TABLES};
-use crate::report::page::{Align, TableCell, TextStyle, TextTable};
+use crate::report::page::{Align, TextStyle, TextTable};
 use crate::report::text::format_count;
 use crate::report::units::format_points;
 use crate::source::limits::format_thousands;
 use crate::study::diff::{Diff, DiffRow, RuleDiff, SearchSummary};
 
 pub(super) fn add_table(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
-    let suffix = single_projection(builder.diff)
-        .map_or(String::new(), |projection| format!(" of {projection}"));
+    let suffix = single_projection(builder.diff).map_or(String::new(), |of| format!(" of {of}"));
     builder.page.heading(format!("The largest change in any chance{suffix}, in percentage points"));
     builder.has_stated_unit = true;
 
     let mut table = TextTable::default();
     let has_new_words = rules.iter().any(|rule| rule.added_word().is_some());
     table.column(Align::Left, "rule");
-    let titles = ["at its defaults", "largest found"].into_iter();
-    for title in titles.chain(has_new_words.then_some("with a new word")) {
-        table.column(Align::Right, title);
-    }
+    table.add_columns(Align::Right, ["at its defaults", "largest found"]);
+    table.add_columns(Align::Right, has_new_words.then_some("with a new word"));
     let size = |row: Option<&DiffRow>| {
         row.filter(|row| row.comparison.is_some())
             .map_or("-".into(), |row| format_points(row.max_change()))
     };
     for rule in rules {
         let at_defaults = if rule.is_affected { size(rule.defaults()) } else { format_points(0.0) };
-        let mut texts = vec![rule.name.clone(), at_defaults, format_largest_change(rule)];
-        texts.extend(has_new_words.then(|| size(rule.added_word())));
-        table.rows.push(texts.into_iter().map(TableCell::plain).collect());
+        let texts = [rule.name.clone(), at_defaults, format_largest_change(rule)];
+        table.add_row(texts.into_iter().chain(has_new_words.then(|| size(rule.added_word()))));
     }
     builder.page.table(table);
     if let Some(next) = rules.get(MAX_TABLES) {

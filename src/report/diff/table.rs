@@ -2,44 +2,38 @@
 
 use super::DiffPageBuilder;
 use super::wording::{part_name, shell_quote, single_projection, truncate_label};
-use crate::report::page::{Align, TableCell, TextStyle, TextTable};
+use crate::report::page::TextStyle::{Dim, Plain};
+use crate::report::page::{Align, TableCell, TextTable};
 use crate::report::units::DisplayUnit;
-use crate::study::diff::{Delta, Diff, OddsComparison, PartDeltas, SideResult};
+use crate::report::units::DisplayUnit::Probability;
+use crate::study::diff::{Delta, Diff, OddsComparison, PartDeltas, PartKind, SideResult};
 
 /// The outcomes shown for a part that is not abbreviated. Those that change most are kept.
 const MAX_OUTCOMES: usize = 12;
 
-/// `show_unchanged` shows the table even if nothing in it changes.
-pub(super) fn add_comparison(
-    builder: &mut DiffPageBuilder,
-    comparison: &OddsComparison,
-    show_unchanged: bool,
-) {
-    let (diff, changed) = (builder.diff, visible_parts(comparison, show_unchanged));
+/// `keep_all` shows the table even if nothing in it changes.
+pub(super) fn add(builder: &mut DiffPageBuilder, comparison: &OddsComparison, keep_all: bool) {
+    let (diff, changed) = (builder.diff, visible_parts(comparison, keep_all));
     if !changed.is_empty() {
         builder.page.table(comparison_table(diff, &changed));
         add_omission_note(builder, &changed);
     }
     if comparison.max_change() == 0.0 {
-        builder.page.line(TextStyle::Plain, "No change.");
+        builder.page.line(Plain, "No change.");
     }
-    unchanged_remark(comparison, single_projection(diff))
-        .into_iter()
-        .for_each(|x| builder.page.line(TextStyle::Dim, x));
+    builder.page.lines(Dim, unchanged_remark(comparison, single_projection(diff)));
     for (module, fields) in diff.modules.iter().zip(&comparison.unmatched) {
         if !fields.is_empty() {
-            builder
-                .page
-                .line(TextStyle::Dim, format!("Only {module} gives {}.", fields.join(", ")));
+            builder.page.line(Dim, format!("Only {module} gives {}.", fields.join(", ")));
         }
     }
 }
 
 /// The parts that change, the largest change first.
-pub fn visible_parts(comparison: &OddsComparison, show_unchanged: bool) -> Vec<&PartDeltas> {
+pub fn visible_parts(comparison: &OddsComparison, keep_all: bool) -> Vec<&PartDeltas> {
     if comparison.max_change() == 0.0 {
         // Someone who asked for these very settings still wants to see the figures.
-        return comparison.parts.iter().filter(|_| show_unchanged).collect();
+        return comparison.parts.iter().filter(|_| keep_all).collect();
     }
     let mut changed: Vec<_> = comparison.parts.iter().filter(|part| !is_unchanged(part)).collect();
     changed.sort_by(|a, b| b.max_change().total_cmp(&a.max_change()));
@@ -47,7 +41,7 @@ pub fn visible_parts(comparison: &OddsComparison, show_unchanged: bool) -> Vec<&
 }
 
 fn is_unchanged(part: &PartDeltas) -> bool {
-    part.max_change() == 0.0 && part.name != "given"
+    part.max_change() == 0.0 && part.kind != PartKind::Condition
 }
 
 /// Names the parts that are omitted because they do not change.
@@ -76,28 +70,23 @@ pub(super) fn add_one_sided(builder: &mut DiffPageBuilder, answers: &[SideResult
 
 fn comparison_table(diff: &Diff, parts: &[&PartDeltas]) -> TextTable {
     let mut table = TextTable::default();
-    let is_named = parts.iter().any(|part| part.name != "result");
+    let is_named = parts.iter().any(|part| part.kind != PartKind::Result);
     let (first, second) = if is_named { ("field", Some("value")) } else { ("outcome", None) };
     table.column(Align::Left, truncate_label(single_projection(diff).unwrap_or(first)));
-    second.into_iter().for_each(|title| table.column(Align::Left, title));
-    ["before", "after", "change"].into_iter().for_each(|title| table.column(Align::Right, title));
+    table.add_columns(Align::Left, second);
+    table.add_columns(Align::Right, ["before", "after", "change"]);
     for part in parts {
         let limit = if is_abbreviated(part, parts) { 1 } else { MAX_OUTCOMES };
-        let outcomes = largest_changes(&part.outcomes, limit)
-            .into_iter()
-            .map(|shift| (DisplayUnit::Probability, shift));
+        let outcomes = largest_changes(&part.outcomes, limit).into_iter().map(|x| (Probability, x));
+        let mean = part.mean.iter().map(|mean| (DisplayUnit::for_mean(mean), mean));
         let mut name = part_name(single_projection(diff), &part.name);
-        for (unit, shift) in
-            outcomes.chain(part.mean.iter().map(|mean| (DisplayUnit::for_mean(mean), mean)))
-        {
+        for (unit, shift) in outcomes.chain(mean) {
             let field = is_named.then(|| truncate_label(std::mem::take(&mut name)));
-            let [before, after] = [&shift.before, &shift.after].map(|number| unit.number(number));
-            let cells = [truncate_label(&shift.label), before, after, unit.format_change(shift)];
-            table.rows.push(field.into_iter().chain(cells).map(TableCell::plain).collect());
+            let keys = field.into_iter().chain([truncate_label(&shift.label)]);
+            table.add_row(keys.chain(unit.format_delta(shift)));
         }
         if limit > 1 && part.outcomes.len() > limit {
-            let more =
-                TableCell::new(TextStyle::Dim, format!("{} more", part.outcomes.len() - limit));
+            let more = TableCell::new(Dim, format!("{} more", part.outcomes.len() - limit));
             let row = is_named.then(TableCell::default).into_iter().chain([more]).collect();
             table.rows.insert(table.rows.len() - usize::from(part.mean.is_some()), row);
         }
@@ -107,18 +96,15 @@ fn comparison_table(diff: &Diff, parts: &[&PartDeltas]) -> TextTable {
 
 /// Among other fields, a numeric one shows only its mean and the value that changes most.
 fn is_abbreviated(part: &PartDeltas, parts: &[&PartDeltas]) -> bool {
-    part.is_number && parts.iter().filter(|other| other.name != "given").count() > 1
+    part.numbers.is_some()
+        && parts.iter().filter(|other| other.kind != PartKind::Condition).count() > 1
 }
 
 fn add_omission_note(builder: &mut DiffPageBuilder, parts: &[&PartDeltas]) {
-    if let Some(part) =
-        parts.iter().find(|part| part.outcomes.len() > 1 && is_abbreviated(part, parts))
-    {
+    let mut abbreviated = parts.iter().filter(|part| is_abbreviated(part, parts));
+    if let Some(part) = abbreviated.find(|part| part.outcomes.len() > 1) {
         let (name, option) = (truncate_label(&part.name), shell_quote(&part.name));
-        builder.page.line(
-            TextStyle::Dim,
-            format!("For the other values of {name}, ask for `--of {option}`."),
-        );
+        builder.page.line(Dim, format!("For the other values of {name}, ask for `--of {option}`."));
     }
 }
 

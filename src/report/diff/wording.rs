@@ -2,7 +2,7 @@
 
 use crate::report::page::TextStyle;
 use crate::report::text::truncate_middle;
-use crate::study::diff::{Diff, DiffRow, InputValue, RuleDiff};
+use crate::study::diff::{Diff, DiffRow, InputValue, PartKind, RuleDiff};
 
 const MAX_LABEL_WIDTH: usize = 48;
 
@@ -12,13 +12,15 @@ pub fn truncate_label(text: &str) -> String {
 
 /// A part's name, or the text of `--of` if the part is the whole result.
 pub fn part_name<'a>(projection: Option<&'a str>, part: &'a str) -> &'a str {
-    projection.filter(|_| part == "result").unwrap_or(part)
+    projection.filter(|_| PartKind::of(part) == PartKind::Result).unwrap_or(part)
 }
 
 /// `chance of win`, `chance of pinned` or `chance that hits is 0`.
 pub fn describe_probability(projection: Option<&str>, part: &str, outcome: &str) -> String {
-    match (truncate_label(part_name(projection, part)).as_str(), truncate_label(outcome).as_str()) {
-        ("result" | "together" | "given", only) | (only, "yes") => format!("chance of {only}"),
+    let part = part_name(projection, part);
+    match (truncate_label(part).as_str(), truncate_label(outcome).as_str()) {
+        (_, outcome) if PartKind::of(part) != PartKind::Other => format!("chance of {outcome}"),
+        (part, "yes") => format!("chance of {part}"),
         (part, "never ends") => format!("chance that {part} never ends"),
         (part, outcome) => format!("chance that {part} is {outcome}"),
     }
@@ -41,8 +43,7 @@ pub fn format_settings(rule: &RuleDiff, choices: &[InputValue]) -> String {
 }
 
 pub fn format_setting(choice: &InputValue) -> String {
-    let replaced =
-        choice.baseline_value.as_ref().map(|replaced| format!(" in place of {replaced}"));
+    let replaced = choice.baseline_value.as_ref().map(|old| format!(" in place of {old}"));
     format!("{}={}{}", choice.name, choice.text, replaced.unwrap_or_default())
 }
 
@@ -66,9 +67,6 @@ pub fn failure_messages(diff: &Diff, row: &DiffRow) -> impl Iterator<Item = Stri
 
 /// It is not an error for the baseline to lack a name that the house rule adds.
 pub fn failure_style(row: &DiffRow) -> TextStyle {
-    if row.new_name.is_some() && row.results[1].is_ok() {
-        TextStyle::Plain
-    } else {
-        TextStyle::Error
-    }
+    let is_expected = row.new_name.is_some() && row.results[1].is_ok();
+    if is_expected { TextStyle::Plain } else { TextStyle::Error }
 }

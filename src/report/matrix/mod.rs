@@ -24,19 +24,16 @@ pub fn matrix(grid: &SweepGrid, target: Option<&SweepTarget>, theme: Theme) -> P
     let mut page = Page::default();
     match grid.inputs {
         [] | [_] => page.table(builder.list_table()),
-        [outer @ .., rows, columns] => builder.add_matrices(&mut page, outer, rows, columns),
+        [outer @ .., rows, columns] => builder.add_matrices(&mut page, outer, [rows, columns]),
     }
     page.blank_line();
     if let Some(condition) = &grid.shape.given {
-        page.line(
-            TextStyle::Plain,
-            format!("Given `{condition}`, whose own chance is shown last."),
-        );
+        let remark = format!("Given `{condition}`, whose own chance is shown last.");
+        page.line(TextStyle::Plain, remark);
     }
-    let notes = target.into_iter().flat_map(|target| target_remarks(grid, target));
-    notes.for_each(|remark| page.line(TextStyle::Plain, remark));
-    failure_messages(grid).into_iter().for_each(|failure| page.line(TextStyle::Error, failure));
-    remarks(grid).into_iter().for_each(|remark| page.line(TextStyle::Plain, remark));
+    page.lines(TextStyle::Plain, target.iter().flat_map(|target| target_remarks(grid, target)));
+    page.lines(TextStyle::Error, failure_messages(grid));
+    page.lines(TextStyle::Plain, remarks(grid));
     page
 }
 
@@ -57,19 +54,15 @@ impl SweepTableBuilder<'_> {
         let mut table = TextTable { key_columns: grid.inputs.len(), ..TextTable::default() };
         grid.inputs.iter().for_each(|input| table.column(Align::Left, &input.name));
         // Variants are adjacent columns, so repeating the `--of` text in each is redundant.
-        let name = |m| {
-            if is_variant_measure(grid, m) {
-                grid.metrics[m].name.clone()
-            } else {
-                measure_name(grid, m)
-            }
+        let name = |m| match is_variant_measure(grid, m) {
+            true => grid.metrics[m].name.clone(),
+            false => measure_name(grid, m),
         };
         measures.iter().for_each(|&measure| table.column(Align::Right, name(measure)));
         for cell in 0..grid.size() {
             let keys = grid.inputs.iter().map(|i| TableCell::plain(input_label(i, cell)));
-            table
-                .rows
-                .push(keys.chain(measures.iter().map(|&m| self.table_cell(cell, m))).collect());
+            let cells = measures.iter().map(|&measure| self.table_cell(cell, measure));
+            table.rows.push(keys.chain(cells).collect());
         }
         if let [measure] = measures[..]
             && let Some((0.0.., max)) = self.ranges[measure]
@@ -83,14 +76,8 @@ impl SweepTableBuilder<'_> {
     }
 
     /// A matrix for each measure and each combination of the inputs before the last two.
-    fn add_matrices(
-        &self,
-        page: &mut Page,
-        outer: &[SweepInput],
-        rows: &SweepInput,
-        columns: &SweepInput,
-    ) {
-        let size = rows.values.len() * columns.values.len();
+    fn add_matrices(&self, page: &mut Page, outer: &[SweepInput], axes: [&SweepInput; 2]) {
+        let size = axes[0].values.len() * axes[1].values.len();
         for measure in visible_measures(self.grid) {
             for position in 0..self.grid.size() / size {
                 let name = measure_heading(self.grid, measure);
@@ -99,23 +86,17 @@ impl SweepTableBuilder<'_> {
                     _ => format!("{name}, with {}", format_settings(outer, position)),
                 });
                 let cells = position * size..(position + 1) * size;
-                page.table(self.matrix_table(measure, cells, rows, columns));
+                page.table(self.matrix(measure, cells, axes));
             }
         }
     }
 
-    fn matrix_table(
-        &self,
-        measure: usize,
-        cells: Range<usize>,
-        rows: &SweepInput,
-        columns: &SweepInput,
-    ) -> TextTable {
+    fn matrix(&self, measure: usize, cells: Range<usize>, axes: [&SweepInput; 2]) -> TextTable {
+        let [rows, columns] = axes;
         let mut table = TextTable { key_columns: 1, ..TextTable::default() };
         table.column(Align::Left, format!("{} \\ {}", rows.name, columns.name));
         let column_count = columns.values.len();
-        (0..column_count)
-            .for_each(|choice| table.column(Align::Right, input_label(columns, choice)));
+        table.add_columns(Align::Right, (0..column_count).map(|at| input_label(columns, at)));
         table.column(Align::Right, "average");
 
         for (choice, first) in cells.clone().step_by(column_count).enumerate() {
@@ -144,9 +125,8 @@ impl SweepTableBuilder<'_> {
     /// The probability of the `--given` condition is unshaded, as it is not part of the result.
     fn shaded_cell(&self, cell: usize, measure: usize) -> TableCell {
         let table_cell = self.table_cell(cell, measure);
-        let (Some(number), Some((min, max)), Some(_)) =
-            (self.grid.number(cell, measure), self.ranges[measure], self.grid.part(measure))
-        else {
+        let number = self.grid.part(measure).and(self.grid.number(cell, measure));
+        let Some((number, (min, max))) = number.zip(self.ranges[measure]) else {
             return table_cell;
         };
         // Values that differ only by rounding error all get the palest shade.

@@ -6,7 +6,8 @@ use crate::program::{Type, Value};
 use crate::report::chart::{projection_title, sampling_remark};
 use crate::report::text::{display_width, format_count, truncate_middle};
 use crate::report::units::DisplayUnit;
-use crate::study::{MeasureKind, Number, SweepGrid, SweepTarget, TargetMiss, value_indices};
+use crate::study::MeasureKind::{Mean, ProbabilityOf};
+use crate::study::{Number, SweepGrid, SweepTarget, TargetMiss, value_indices};
 
 const MAX_LABEL_WIDTH: usize = 40;
 const MAX_FAILURES: usize = 20;
@@ -36,10 +37,8 @@ pub fn format_settings(inputs: &[SweepInput], position: usize) -> String {
 }
 
 fn setting_strings(inputs: &[SweepInput], position: usize) -> Vec<String> {
-    let setting = |(input, choice): (&SweepInput, _)| {
-        format!("{}={}", input.name, input_label(input, choice))
-    };
-    inputs.iter().zip(value_indices(inputs, position)).map(setting).collect()
+    let choices = inputs.iter().zip(value_indices(inputs, position));
+    choices.map(|(input, at)| format!("{}={}", input.name, input_label(input, at))).collect()
 }
 
 /// Every measure except those of enum variants that never occur.
@@ -51,7 +50,7 @@ pub fn visible_measures(grid: &SweepGrid) -> Vec<usize> {
 }
 
 pub fn is_variant_measure(grid: &SweepGrid, measure: usize) -> bool {
-    matches!(grid.metrics[measure].kind, MeasureKind::ProbabilityOf(Value::Word(_)))
+    matches!(grid.metrics[measure].kind, ProbabilityOf(Value::Word(_)))
 }
 
 /// A measure's name, short enough for a column: `chance of hits >= 3`, or `loser: defender`.
@@ -76,15 +75,15 @@ pub fn measure_heading(grid: &SweepGrid, measure: usize) -> String {
         |text: &&str| display_width(text) <= MAX_LABEL_WIDTH && !text.contains([';', '\n']);
     let topic = grid.shape.text.as_deref().map(str::trim).filter(is_short);
     match (&grid.metrics[measure].kind, named) {
-        (MeasureKind::Mean, Some(name)) => format!("mean {name}"),
-        (MeasureKind::Mean, None) => format!("mean of {}", topic.unwrap_or("the result")),
-        (_, _) if part.ty == Type::Bool => {
+        (Mean, Some(name)) => format!("mean {name}"),
+        (Mean, None) => format!("mean of {}", topic.unwrap_or("the result")),
+        _ if part.ty == Type::Bool => {
             format!("chance of {}", named.or(topic).unwrap_or("yes"))
         }
-        (MeasureKind::ProbabilityOf(variant), Some(name)) => {
+        (ProbabilityOf(variant), Some(name)) => {
             format!("chance that {name} is {}", part.ty.show(variant))
         }
-        (MeasureKind::ProbabilityOf(variant), None) => {
+        (ProbabilityOf(variant), None) => {
             format!("chance of {}", part.ty.show(variant))
         }
     }
@@ -125,10 +124,9 @@ pub fn target_remarks(grid: &SweepGrid, target: &SweepTarget) -> Vec<String> {
     for (is_above, side) in [(false, "below"), (true, "above")] {
         let misses: Vec<_> = misses.iter().filter(|miss| miss.is_above == is_above).collect();
         if !misses.is_empty() {
-            let (axis_name, locations) =
-                (&grid.inputs[target.axis].name, format_misses(grid, target, &misses));
-            remarks
-                .push(format!("Stays {side} {threshold} for every {axis_name} tried{locations}."));
+            let axis = &grid.inputs[target.axis].name;
+            let locations = format_misses(grid, target, &misses);
+            remarks.push(format!("Stays {side} {threshold} for every {axis} tried{locations}."));
         }
     }
     if remarks.is_empty() {

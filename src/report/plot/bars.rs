@@ -1,13 +1,13 @@
 //! Horizontal bar charts with labelled rows: single, paired (before and after) or signed bars.
 
+use super::canvas::TextAnchor::{End, Middle, Start};
 use super::canvas::{
     BASELINE, Canvas, DARK_ORANGE, ERROR_BAR, GRID, LIGHT_BLUE, ORANGE, REFERENCE_LINE, Rect,
-    TextAnchor,
 };
 use super::data::{Datum, Dimension, error_bounds};
 use super::figure::Chart;
 use super::font::{AXIS, LABEL, NUMBER, SMALL};
-use super::scale::{LinearScale, TickFormat, draw_tick_labels, draw_x_title};
+use super::scale::{LinearScale, TickFormat, draw_x_axis, draw_x_title};
 use crate::report::text::format_count;
 
 pub const MAX_ROWS: usize = 60;
@@ -15,10 +15,11 @@ pub const MAX_ROWS: usize = 60;
 const MAX_LABEL_FRACTION: f64 = 0.36;
 const PADDING: f64 = 10.0;
 
+#[derive(Default)]
 pub struct BarChart {
     pub category_title: String,
     pub axis_title: String,
-    pub tick_format: TickFormat,
+    pub format: TickFormat,
     pub rows: Vec<BarRow>,
     /// The names and colours of the bars, if a row has several.
     pub legend: Vec<(&'static str, &'static str)>,
@@ -41,23 +42,9 @@ impl BarRow {
 }
 
 impl BarChart {
-    pub fn new(
-        category_title: &str,
-        axis_title: &str,
-        tick_format: TickFormat,
-        rows: Vec<BarRow>,
-    ) -> Self {
-        let (category_title, axis_title, legend) =
-            (category_title.into(), axis_title.into(), Vec::new());
-        Self {
-            category_title,
-            axis_title,
-            tick_format,
-            rows,
-            legend,
-            annotation_title: "",
-            reference_line: None,
-        }
+    pub fn new(category: &str, axis_title: &str, format: TickFormat, rows: Vec<BarRow>) -> Self {
+        let (category_title, axis_title) = (category.into(), axis_title.into());
+        Self { category_title, axis_title, format, rows, ..Self::default() }
     }
 
     /// A note for an input that has too many values to give each a row.
@@ -83,23 +70,21 @@ impl BarChart {
         ]
     }
 
-    fn draw_header(&self, canvas: &mut Canvas, plot_area: Rect, width: f64) {
+    fn draw_header(&self, canvas: &mut Canvas, plot: Rect, width: f64) {
         let (mut right, y) = (width, 8.0);
-        canvas.text((right, y), TextAnchor::End, AXIS, self.annotation_title);
+        canvas.text((right, y), End, AXIS, self.annotation_title);
         right -= self.widths()[2];
         for (name, fill) in self.legend.iter().rev() {
             right -= AXIS.width(name) + PADDING;
-            canvas.text((right, y), TextAnchor::Start, AXIS, name);
+            canvas.text((right, y), Start, AXIS, name);
             right -= 14.0;
             canvas.rect(Rect { x: right, y: y - 5.0, width: 10.0, height: 10.0 }, fill, None);
         }
         let category_title = AXIS.truncate(&self.category_title, right - PADDING);
-        match plot_area.x - PADDING {
-            end if AXIS.width(&category_title) <= end => {
-                canvas.text((end, y), TextAnchor::End, AXIS, &category_title)
-            }
-            _ => canvas.text((0.0, y), TextAnchor::Start, AXIS, &category_title),
-        }
+        let end = plot.x - PADDING;
+        let (x, anchor) =
+            if AXIS.width(&category_title) <= end { (end, End) } else { (0.0, Start) };
+        canvas.text((x, y), anchor, AXIS, &category_title);
         let is_empty =
             category_title.is_empty() && self.annotation_title.is_empty() && self.legend.is_empty();
         canvas.height = if is_empty { 0.0 } else { 20.0 };
@@ -107,21 +92,21 @@ impl BarChart {
 
     /// Draws a row below the others, and returns the position of each bar's value label.
     fn draw_row(&self, canvas: &mut Canvas, row: &BarRow, layout: &BarLayout) -> Vec<(f64, f64)> {
-        let BarLayout { plot_area: field, scale, width } = *layout;
+        let BarLayout { plot, scale, width } = *layout;
         let (thickness, pad) = if row.bars.len() > 1 { (14.0, 5.0) } else { (18.0, 4.0) };
-        if field.x == 0.0 {
+        if plot.x == 0.0 {
             canvas.height += 2.0;
-            canvas.paragraph(0.0, TextAnchor::Start, LABEL, &LABEL.wrap(&row.label, width, 3));
+            canvas.paragraph(LABEL, &row.label, width, 3);
             canvas.height -= 2.0;
         }
-        let (top, zero) = (canvas.height + pad, scale.x(0.0, field));
+        let (top, zero) = (canvas.height + pad, scale.x(0.0, plot));
         let bottom = top + row.bars.len() as f64 * (thickness + 1.0) - 1.0;
         let middle = (top + bottom) / 2.0;
-        if field.x > 0.0 {
-            canvas.text((field.x - PADDING, middle), TextAnchor::End, LABEL, &row.label);
+        if plot.x > 0.0 {
+            canvas.text((plot.x - PADDING, middle), End, LABEL, &row.label);
         }
         let annotation_font = if self.legend.is_empty() { AXIS } else { NUMBER.bold() };
-        canvas.text((width, middle), TextAnchor::End, annotation_font, &row.annotation);
+        canvas.text((width, middle), End, annotation_font, &row.annotation);
         let mut ends = Vec::new();
         for (position, bar) in row.bars.iter().enumerate() {
             let y = top + position as f64 * (thickness + 1.0);
@@ -130,14 +115,10 @@ impl BarChart {
                 let name = self.legend.get(position).map(|(name, _)| format!(", {name}"));
                 let tooltip = format!("{}{}: {}", row.label, name.unwrap_or_default(), bar.text);
                 let area =
-                    Rect::from_corners((zero, y), (scale.x(number.value, field), y + thickness));
-                let default_fill = if number.value < 0.0 { ORANGE } else { LIGHT_BLUE };
-                canvas.rect(
-                    area,
-                    self.legend.get(position).map_or(default_fill, |x| x.1),
-                    Some(tooltip),
-                );
-                let [low, high] = error_bounds(number).map(|value| scale.x(value, field));
+                    Rect::from_corners((zero, y), (scale.x(number.value, plot), y + thickness));
+                let fill = if number.value < 0.0 { ORANGE } else { LIGHT_BLUE };
+                canvas.rect(area, self.legend.get(position).map_or(fill, |x| x.1), Some(tooltip));
+                let [low, high] = error_bounds(number).map(|value| scale.x(value, plot));
                 if high > low {
                     canvas.error_bar((low, end.1), (high, end.1), ERROR_BAR);
                 }
@@ -157,7 +138,7 @@ impl BarChart {
 #[derive(Clone, Copy)]
 struct BarLayout {
     /// The horizontal extent of the bars. It starts at 0 if the labels are above them.
-    plot_area: Rect,
+    plot: Rect,
     scale: LinearScale,
     width: f64,
 }
@@ -173,52 +154,35 @@ impl Chart for BarChart {
         let labels_beside = labels <= MAX_LABEL_FRACTION * width
             && labels + texts + annotation_width + 70.0 <= width;
         let left = if labels_beside { labels } else { 0.0 };
-        let plot_area = Rect::from_corners(
-            (left, 0.0),
-            ((width - texts - annotation_width).max(left + 20.0), 0.0),
-        );
-        let values = self.bars().flat_map(Datum::extent);
-        let values =
-            values.chain(self.reference_line.as_ref().map(|reference_line| reference_line.0));
-        let scale = LinearScale::nice_with_zero(
-            values,
-            (plot_area.width / 50.0).clamp(3.0, 8.0),
-            self.tick_format,
-        );
+        let right = (width - texts - annotation_width).max(left + 20.0);
+        let plot = Rect::from_corners((left, 0.0), (right, 0.0));
+        let reference = self.reference_line.as_ref().map(|&(value, _)| value);
+        let values = self.bars().flat_map(Datum::extent).chain(reference);
+        let steps = (plot.width / 50.0).clamp(3.0, 8.0);
+        let scale = LinearScale::nice_with_zero(values, steps, self.format);
 
-        let (mut canvas, layout) = (Canvas::default(), BarLayout { plot_area, scale, width });
-        self.draw_header(&mut canvas, plot_area, width);
+        let (mut canvas, layout) = (Canvas::default(), BarLayout { plot, scale, width });
+        self.draw_header(&mut canvas, plot, width);
         canvas.height += if self.reference_line.is_some() { 16.0 } else { 0.0 };
         let top = canvas.height;
         let rows = self.rows.iter().flat_map(|row| self.draw_row(&mut canvas, row, &layout));
         let ends: Vec<_> = rows.collect();
         let bottom = canvas.height;
         if let Some((value, name)) = &self.reference_line {
-            let (x, font) = (scale.x(*value, plot_area), SMALL.bold().with_colour(DARK_ORANGE));
+            let (x, font) = (scale.x(*value, plot), SMALL.bold().with_colour(DARK_ORANGE));
             let (name, half) = (font.truncate(name, width), font.width(name).min(width) / 2.0);
             canvas.line(&[(x, top), (x, bottom)], REFERENCE_LINE);
-            canvas.text(
-                (x.min(width - half).max(half), top - 8.0),
-                TextAnchor::Middle,
-                font,
-                &name,
-            );
+            canvas.text((x.min(width - half).max(half), top - 8.0), Middle, font, &name);
         }
         let draw_text =
-            if self.reference_line.is_some() { Canvas::text_with_background } else { Canvas::text };
+            if self.reference_line.is_some() { Canvas::halo_text } else { Canvas::text };
         for (bar, end) in self.bars().zip(ends) {
             let font = if bar.is_marked { NUMBER.bold() } else { NUMBER };
-            draw_text(&mut canvas, end, TextAnchor::Start, font, &bar.text);
+            draw_text(&mut canvas, end, Start, font, &bar.text);
         }
 
-        canvas.line(&[(plot_area.x, bottom), (plot_area.right(), bottom)], BASELINE);
-        let ticks =
-            scale.ticks().into_iter().map(|(value, text)| (scale.x(value, plot_area), text));
-        let ticks: Vec<_> = ticks.collect();
-        ticks.iter().for_each(|&(x, _)| canvas.line(&[(x, bottom), (x, bottom + 4.0)], BASELINE));
-        draw_tick_labels(&mut canvas, ticks, bottom + 13.0, width);
-        canvas.height += 22.0;
-        draw_x_title(&mut canvas, &self.axis_title, plot_area, width);
+        draw_x_axis(&mut canvas, plot, bottom, scale.x_ticks(plot), width);
+        draw_x_title(&mut canvas, &self.axis_title, plot, width);
         canvas
     }
 }

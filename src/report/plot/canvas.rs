@@ -29,6 +29,7 @@ pub struct Canvas {
 }
 
 pub type Point = (f64, f64);
+pub type Tooltip = Option<String>;
 
 #[derive(Clone, Copy)]
 pub struct Rect {
@@ -74,7 +75,7 @@ impl Canvas {
             TextAnchor::End => Some("end"),
         };
         if !text.is_empty() {
-            self.push_element(html! {
+            self.push(html! {
                 text x=(px(x)) y=(px(y + 0.35 * font.size)) font-size=(font.size) fill=(font.colour)
                     font-weight=[font.is_bold.then_some("bold")] text-anchor=[anchor]
                     { (sanitise_xml(text)) }
@@ -83,25 +84,13 @@ impl Canvas {
     }
 
     /// Draws text over a background rectangle, so that no line runs through it.
-    pub fn text_with_background(
-        &mut self,
-        (x, y): Point,
-        anchor: TextAnchor,
-        font: Font,
-        text: &str,
-    ) {
-        self.rect(Rect::text_bounds((x, y), anchor, font, text), BACKGROUND, None);
-        self.text((x, y), anchor, font, text);
+    pub fn halo_text(&mut self, at: Point, anchor: TextAnchor, font: Font, text: &str) {
+        self.rect(Rect::text_bounds(at, anchor, font, text), BACKGROUND, None);
+        self.text(at, anchor, font, text);
     }
 
     /// Draws lines of text, vertically centred on `y`.
-    pub fn multiline_text(
-        &mut self,
-        (x, y): Point,
-        anchor: TextAnchor,
-        font: Font,
-        lines: &[String],
-    ) {
+    pub fn text_lines(&mut self, (x, y): Point, anchor: TextAnchor, font: Font, lines: &[String]) {
         for (position, line) in lines.iter().enumerate() {
             let offset = position as f64 - (lines.len() - 1) as f64 / 2.0;
             self.text((x, y + offset * (font.size + 2.0)), anchor, font, line);
@@ -112,28 +101,31 @@ impl Canvas {
     pub fn rotated_text(&mut self, (x, y): Point, font: Font, text: &str) {
         let mut unrotated = Self::default();
         unrotated.text((0.0, 0.0), TextAnchor::End, font, text);
-        self.push_element(
-            html! { g transform={ "translate(" (px(x)) " " (px(y)) ") rotate(-45)" } { (unrotated) } },
-        );
+        let transform = format!("translate({} {}) rotate(-45)", px(x), px(y));
+        self.push(html! { g transform=(transform) { (unrotated) } });
     }
 
-    /// Adds lines of text below all that is drawn so far.
-    pub fn paragraph(&mut self, x: f64, anchor: TextAnchor, font: Font, lines: &[String]) {
+    /// Adds left-aligned text below all that is drawn so far, wrapped to at most `max_lines`.
+    pub fn paragraph(&mut self, font: Font, text: &str, width: f64, max_lines: usize) {
+        self.append_lines(0.0, TextAnchor::Start, font, &font.wrap(text, width, max_lines));
+    }
+
+    pub fn append_lines(&mut self, x: f64, anchor: TextAnchor, font: Font, lines: &[String]) {
         for line in lines {
             self.text((x, self.height + font.line_height() / 2.0), anchor, font, line);
             self.height += font.line_height();
         }
     }
 
-    pub fn rect(&mut self, area: Rect, fill: &str, tooltip: Option<String>) {
+    pub fn rect(&mut self, area: Rect, fill: &str, tooltip: Tooltip) {
         let (Rect { x, y, width, height }, tooltip) = (area, self.tooltip(tooltip));
-        self.push_element(html! {
+        self.push(html! {
             rect x=(px(x)) y=(px(y)) width=(px(width)) height=(px(height)) fill=(fill) { (tooltip) }
         });
     }
 
     pub fn line(&mut self, points: &[Point], stroke: Stroke) {
-        self.push_element(html! {
+        self.push(html! {
             polyline points=(format_points(points)) fill="none" stroke=(stroke.colour)
                 stroke-width=(stroke.width) stroke-dasharray=[stroke.dashes]
                 stroke-linejoin=[(points.len() > 2).then_some("round")] {}
@@ -141,7 +133,7 @@ impl Canvas {
     }
 
     pub fn outline(&mut self, Rect { x, y, width, height }: Rect, stroke: Stroke) {
-        self.push_element(html! {
+        self.push(html! {
             rect x=(px(x)) y=(px(y)) width=(px(width)) height=(px(height)) fill="none"
                 stroke=(stroke.colour) stroke-width=(stroke.width) {}
         });
@@ -152,26 +144,17 @@ impl Canvas {
         self.line(&[(area.x, area.bottom()), (area.right(), area.y)], stroke);
     }
 
-    pub fn circle(
-        &mut self,
-        centre: Point,
-        radius: f64,
-        fill: &str,
-        outline: Stroke,
-        tooltip: Option<String>,
-    ) {
-        let tooltip = self.tooltip(tooltip);
-        self.push_element(html! {
-            circle cx=(px(centre.0)) cy=(px(centre.1)) r=(radius) fill=(fill) stroke=(outline.colour)
+    pub fn circle(&mut self, at: Point, radius: f64, fill: &str, outline: Stroke, tip: Tooltip) {
+        let tooltip = self.tooltip(tip);
+        self.push(html! {
+            circle cx=(px(at.0)) cy=(px(at.1)) r=(radius) fill=(fill) stroke=(outline.colour)
                 stroke-width=(outline.width) { (tooltip) }
         });
     }
 
-    pub fn polygon(&mut self, corners: &[Point], fill: &str, tooltip: Option<String>) {
+    pub fn polygon(&mut self, corners: &[Point], fill: &str, tooltip: Tooltip) {
         let tooltip = self.tooltip(tooltip);
-        self.push_element(
-            html! { polygon points=(format_points(corners)) fill=(fill) { (tooltip) } },
-        );
+        self.push(html! { polygon points=(format_points(corners)) fill=(fill) { (tooltip) } });
     }
 
     /// Draws a line with a cap at each end.
@@ -186,21 +169,19 @@ impl Canvas {
     /// Draws another canvas with its origin at the point.
     pub fn embed(&mut self, (x, y): Point, other: Self) {
         self.height = self.height.max(y + other.height);
-        self.push_element(
-            html! { g transform={ "translate(" (px(x)) " " (px(y)) ")" } { "\n" (other) } },
-        );
+        self.push(html! { g transform={ "translate(" (px(x)) " " (px(y)) ")" } { "\n" (other) } });
         self.tooltips.extend(other.tooltips);
     }
 
     /// Records the tooltip and returns its `title` element.
-    fn tooltip(&mut self, tooltip: Option<String>) -> Markup {
+    fn tooltip(&mut self, tooltip: Tooltip) -> Markup {
         let markup =
             html! { @if let Some(tooltip) = &tooltip { title { (sanitise_xml(tooltip)) } } };
         self.tooltips.extend(tooltip);
         markup
     }
 
-    fn push_element(&mut self, element: Markup) {
+    fn push(&mut self, element: Markup) {
         self.markup += &element.0;
         self.markup.push('\n');
     }
@@ -236,11 +217,14 @@ impl Rect {
         self.y + self.height
     }
 
+    /// A line across its whole width.
+    pub fn horizontal(self, y: f64) -> [Point; 2] {
+        [(self.x, y), (self.right(), y)]
+    }
+
     pub fn inset(self, amount: f64) -> Self {
-        Self::from_corners(
-            (self.x + amount, self.y + amount),
-            (self.right() - amount, self.bottom() - amount),
-        )
+        let far = (self.right() - amount, self.bottom() - amount);
+        Self::from_corners((self.x + amount, self.y + amount), far)
     }
 
     pub fn contains(self, other: Self) -> bool {

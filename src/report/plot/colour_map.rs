@@ -1,6 +1,6 @@
 //! A heat map's piecewise-linear colour map, sequential or diverging, and its colour bar.
 
-use super::canvas::{BACKGROUND, BASELINE, Canvas, Rect, TextAnchor};
+use super::canvas::{BACKGROUND, BASELINE, Canvas, Rect};
 use super::figure::Chart;
 use super::font::AXIS;
 use super::scale::{LinearScale, TickFormat, draw_tick_labels};
@@ -30,13 +30,10 @@ impl ColourMap {
     pub fn new(name: String, values: impl Iterator<Item = f64>, tick_format: TickFormat) -> Self {
         let is_diverging = matches!(tick_format, TickFormat::Change(_));
         let (low, high) = values.fold((f64::MAX, f64::MIN), |(a, b), x| (x.min(a), x.max(b)));
+        let ends = [low, high].into_iter().filter(|_| low <= high);
         // Values that differ only by rounding error must not get different colours.
         let scale = match is_diverging || high - low <= 1e-4 * high.abs() {
-            true => LinearScale::nice_with_zero(
-                [low, high].into_iter().filter(|_| low <= high),
-                5.0,
-                tick_format,
-            ),
+            true => LinearScale::nice_with_zero(ends, 5.0, tick_format),
             false => LinearScale::nice(low, high, 5.0, tick_format),
         };
         Self { name, scale, is_diverging }
@@ -44,11 +41,9 @@ impl ColourMap {
 
     /// The fill colour for a value, and a contrasting text colour.
     pub fn colours_for(&self, value: f64) -> (String, &'static str) {
+        let extreme = self.scale.high.max(-self.scale.low);
         let (ramp, intensity) = match self.is_diverging {
-            true => {
-                let intensity = value.abs() / self.scale.high.max(-self.scale.low);
-                (if value < 0.0 { ORANGES } else { BLUES }, intensity)
-            }
+            true => (if value < 0.0 { ORANGES } else { BLUES }, value.abs() / extreme),
             false => (BLUES, self.scale.normalise(value)),
         };
         let position = 3.0 * intensity.clamp(0.0, 1.0);
@@ -71,7 +66,7 @@ impl Chart for ColourMap {
 
     fn draw(&self, width: f64) -> Canvas {
         let (mut canvas, LinearScale { low, high, .. }) = (Canvas::default(), self.scale);
-        canvas.paragraph(0.0, TextAnchor::Start, AXIS, &AXIS.wrap(&self.name, width, 3));
+        canvas.paragraph(AXIS, &self.name, width, 3);
         let bar = Rect { x: 0.0, y: canvas.height + 3.0, width: width.min(300.0), height: 10.0 };
         // Each slice runs to the end and is covered by the next, which leaves no seams.
         for fraction in (0..GRADIENT_STEPS).map(|slice| slice as f64 / GRADIENT_STEPS as f64) {
@@ -80,9 +75,7 @@ impl Chart for ColourMap {
             let middle = low + (fraction + 0.5 / GRADIENT_STEPS as f64) * (high - low);
             canvas.rect(slice, &self.colours_for(middle).0, None);
         }
-        let ticks =
-            self.scale.ticks().into_iter().map(|(value, text)| (self.scale.x(value, bar), text));
-        let (ticks, bottom): (Vec<_>, _) = (ticks.collect(), bar.bottom());
+        let (ticks, bottom) = (self.scale.x_ticks(bar), bar.bottom());
         ticks.iter().for_each(|&(x, _)| canvas.line(&[(x, bottom), (x, bottom + 3.0)], BASELINE));
         draw_tick_labels(&mut canvas, ticks, bottom + 11.0, width);
         canvas.height = bottom + 18.0;

@@ -6,9 +6,9 @@ use super::figure::{Figure, MAX_PANELS, Panel};
 use super::heat_map::MAX_CELLS;
 use super::scale::TickFormat;
 use super::{FigureSpec, diff_sweep, paired};
-use crate::report::diff::matrix::{placeholder, self_comparison};
+use crate::report::diff::matrix::{comparison_of, placeholder};
 use crate::report::diff::rule::{
-    describe_deterministic, describe_largest_change, describe_settings, primary_row,
+    describe_deterministic, describe_largest_change, primary_row, row_title,
 };
 use crate::report::diff::summary::{format_largest_change, is_exhaustive};
 use crate::report::diff::table::{unchanged_remark, visible_parts};
@@ -16,7 +16,6 @@ use crate::report::diff::{
     failure_messages, identical_remark, is_summarised, is_unchanged_after_search, remarks,
     single_projection, unaffected_remark,
 };
-use crate::report::text::format_count;
 use crate::report::units::format_points;
 use crate::study::diff::{Diff, DiffRow, RuleDiff};
 
@@ -33,27 +32,22 @@ pub fn diff(diff: &Diff, spec: &FigureSpec) -> String {
     if diff.rules.iter().all(RuleDiff::is_unchanged) {
         figure.findings.push(no_change_remark(diff).into());
     }
-    figure
-        .findings
-        .extend(deterministic.iter().filter_map(|rule| describe_deterministic(diff, rule)));
+    let findings = deterministic.iter().filter_map(|rule| describe_deterministic(diff, rule));
+    figure.findings.extend(findings);
     let is_summarised = is_summarised(&drawn);
     if is_summarised {
         add_summary(&mut figure, &drawn);
     }
-    let limit = if is_summarised { MAX_RULES } else { drawn.len() };
+    let (limit, fields) = if is_summarised { (MAX_RULES, 1) } else { (drawn.len(), MAX_PANELS) };
     let (mut omitted, mut cells) = (0, MAX_CELLS);
     for rule in drawn.iter().take(limit) {
         omitted += match rule.axes[..] {
-            [] => {
-                add_primary_row(&mut figure, diff, rule, if is_summarised { 1 } else { MAX_PANELS })
-            }
+            [] => add_primary_row(&mut figure, diff, rule, fields),
             _ => diff_sweep::add(&mut figure, diff, rule, &mut cells),
         };
     }
     match is_summarised {
-        true => {
-            figure.notes.push("The fields that change most are shown; name a rule for more.".into())
-        }
+        true => figure.note("The fields that change most are shown; name a rule for more."),
         false => figure.note_omitted(omitted, "name a rule, or pick one figure with --of"),
     }
     let answers = drawn.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
@@ -66,9 +60,7 @@ pub fn diff(diff: &Diff, spec: &FigureSpec) -> String {
     let reasons = rows
         .flat_map(|(rule, row)| failure_messages(diff, row).map(move |reason| (rule, row, reason)));
     let distinct = reasons.filter(|(.., reason)| seen.insert(reason.clone()));
-    let notes = distinct.map(|(rule, row, reason)| {
-        format!("{}, {}: {reason}", rule.name, describe_settings(rule, row))
-    });
+    let notes = distinct.map(|(rule, row, reason)| format!("{}: {reason}", row_title(rule, row)));
     figure.note_failures(notes.collect());
     figure.to_svg(spec)
 }
@@ -87,41 +79,31 @@ fn no_change_remark(diff: &Diff) -> &'static str {
 
 fn add_summary(figure: &mut Figure, rules: &[&RuleDiff]) {
     let rows = rules.iter().take(MAX_ROWS).map(|rule| {
+        let largest = Datum::exact(rule.max_change(), format_largest_change(rule));
         match rule.added_word().map(DiffRow::max_change).filter(|&size| size > rule.max_change()) {
             Some(size) => {
                 let label = format!("{}, with a new word", rule.name);
                 BarRow::new(&label, Datum::exact(size, format_points(size)))
             }
-            None => BarRow::new(
-                &rule.name,
-                Datum::exact(rule.max_change(), format_largest_change(rule)),
-            ),
+            None => BarRow::new(&rule.name, largest),
         }
     });
     let axis_title = "largest change found in any chance, in percentage points";
     let bars = BarChart::new("rule", axis_title, TickFormat::PercentagePoints, rows.collect());
-    figure
-        .panels
-        .push(Panel { section: Some("The rules that change".into()), ..Panel::new("", bars) });
-    if rules.len() > MAX_ROWS {
-        figure
-            .notes
-            .push(format!("Not shown: {}.", format_count(rules.len() - MAX_ROWS, "other rule")));
-    }
+    figure.add("", bars).section = Some("The rules that change".into());
+    figure.note_hidden(rules.len().saturating_sub(MAX_ROWS), "other rule");
 }
 
 /// Adds the same primary row as the text report, and returns how many fields were omitted.
 fn add_primary_row(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, limit: usize) -> usize {
     let Some(row) = primary_row(rule) else { return 0 };
-    let fallback = self_comparison(row);
-    let Some(comparison) = row.comparison.as_ref().or(fallback.as_ref()) else { return 0 };
+    let Some(comparison) = &comparison_of(row) else { return 0 };
     let missing = (0..2).find_map(|side| Some((side, placeholder(row, side)?)));
     let parts = visible_parts(comparison, true);
     let capacity = limit.min(MAX_PANELS.saturating_sub(figure.panels.len()));
     let max_pairs = if limit == 1 { MAX_PAIRS / 2 } else { MAX_PAIRS };
     for (position, part) in parts.iter().take(capacity).enumerate() {
-        let section =
-            (position == 0).then(|| format!("{}, {}", rule.name, describe_settings(rule, row)));
+        let section = (position == 0).then(|| row_title(rule, row));
         let panel = paired::panel(part, single_projection(diff), missing, max_pairs);
         figure.panels.push(Panel { section, ..panel });
     }

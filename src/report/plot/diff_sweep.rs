@@ -3,14 +3,14 @@
 use super::bars::{BarChart, MAX_ROWS};
 use super::colour_map::ColourMap;
 use super::data::{Datum, Dimension};
-use super::figure::{Figure, MAX_PANELS, Panel};
+use super::figure::{Figure, MAX_PANELS};
 use super::heat_map::HeatMap;
 use super::lines::LineChart;
 use super::paired::{self, DatumPair};
 use super::scale::TickFormat;
 use crate::report::diff::matrix::{DiffMeasure, changed_measures, placeholder};
 use crate::report::diff::{format_settings, single_projection};
-use crate::report::units::DisplayUnit;
+use crate::report::units::DisplayUnit::Probability;
 use crate::source::english::join_list;
 use crate::study::diff::{Delta, Diff, DiffRow, RuleDiff, SettingAxis};
 use crate::study::{is_number, to_f64};
@@ -23,16 +23,12 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
     let (first, mut omitted) = (figure.panels.len(), 0);
     let measures = changed_measures(rule);
     // Line charts of probabilities appear side by side, so they share a y scale.
-    let probabilities =
-        measures.iter().take(MAX_PANELS).filter(|measure| measure.unit == DisplayUnit::Probability);
-    let numbers =
-        probabilities.flat_map(|measure| rule.rows.iter().flat_map(|row| measure.numbers(row)));
+    let chances = measures.iter().take(MAX_PANELS).filter(|measure| measure.unit == Probability);
+    let numbers = chances.flat_map(|measure| rule.rows.iter().flat_map(|row| measure.numbers(row)));
     let max_probability = numbers.flatten().map(|number| number.value).fold(0.0, f64::max);
     for measure in measures {
         let name = measure.name(single_projection(diff));
-        figure
-            .notes
-            .extend((measure.unit == DisplayUnit::Probability).then(|| paired::UNIT_NOTE.into()));
+        figure.notes.extend((measure.unit == Probability).then(|| paired::UNIT_NOTE.into()));
         let is_full = |figure: &Figure, cells| figure.panels.len() >= MAX_PANELS || cells == 0;
         if is_full(figure, *cells) {
             omitted += rule.rows.len() / size;
@@ -47,37 +43,31 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
                 }
                 let cell =
                     |row, column| change_datum(&measure, &rows[row * x_axis.labels.len() + column]);
-                let outer_settings = rows[0].inputs[..outer.len()].iter();
-                let outer_settings: Vec<_> =
-                    outer_settings.map(|x| format!("{}={}", x.name, x.text)).collect();
-                figure.panels.push(Panel::new(
-                    outer_settings.join(" "),
-                    HeatMap::new([y_axis, x_axis], &colour_map, cell),
-                ));
+                let outer = rows[0].inputs[..outer.len()].iter();
+                let settings: Vec<_> = outer.map(|x| format!("{}={}", x.name, x.text)).collect();
+                figure.add(settings.join(" "), HeatMap::new([y_axis, x_axis], &colour_map, cell));
                 *cells = cells.saturating_sub(HeatMap::cell_count([y_axis, x_axis]));
             }
-            figure.panels.push(Panel::new("", colour_map));
+            figure.add("", colour_map);
             figure.notes.extend(dimensions.iter().filter_map(HeatMap::omission_note));
         } else if dimensions[0].is_continuous() {
             let pairs = rule.rows.iter().map(|row| to_pair(&measure, row));
             let lines = paired::line_chart(dimensions[0].clone(), name, measure.unit, pairs);
-            let min_y_max =
-                if measure.unit == DisplayUnit::Probability { max_probability } else { 0.0 };
-            figure.panels.push(Panel::new("", LineChart { min_y_max, ..lines }));
+            let min_y_max = if measure.unit == Probability { max_probability } else { 0.0 };
+            figure.add("", LineChart { min_y_max, ..lines });
         } else {
             let rows = dimensions[0].labels.iter().zip(&rule.rows).take(MAX_ROWS);
             let rows = rows.map(|(label, row)| paired::bar_row(label, to_pair(&measure, row)));
             let bars = paired::bar_chart(&dimensions[0].name, &name, measure.unit, rows.collect());
-            figure.panels.push(Panel::new("", bars));
+            figure.add("", bars);
             figure.notes.extend(BarChart::omission_note(&dimensions[0]));
         }
     }
     if let Some(panel) = figure.panels.get_mut(first) {
         let fixed = format_settings(rule, &[]);
         let suffix = if fixed.is_empty() { fixed } else { format!(", with {fixed}") };
-        let names: Vec<_> = rule.axes.iter().map(|axis| axis.name.as_str()).collect();
-        panel.section =
-            Some(format!("{}, by {}{suffix}", rule.name, join_list(names.iter().copied(), "and")));
+        let names = join_list(rule.axes.iter().map(|axis| &axis.name), "and");
+        panel.section = Some(format!("{}, by {names}{suffix}", rule.name));
     }
     omitted
 }

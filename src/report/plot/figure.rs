@@ -4,7 +4,7 @@ use maud::html;
 use rustc_hash::FxHashSet;
 
 use super::FigureSpec;
-use super::canvas::{BACKGROUND, Canvas, GRID, TextAnchor, sanitise_xml};
+use super::canvas::{BACKGROUND, Canvas, GRID, sanitise_xml};
 use super::font::{AXIS, FONT_FAMILY, Font, HEADING, LABEL, SMALL, SUBTITLE, TITLE};
 use crate::report::text::{format_count, truncate_middle};
 
@@ -43,18 +43,14 @@ pub struct Figure {
 
 impl Panel {
     pub fn new(heading: impl Into<String>, chart: impl Chart + 'static) -> Self {
-        Self {
-            section: None,
-            heading: heading.into(),
-            caption: String::new(),
-            chart: Box::new(chart),
-        }
+        let heading = heading.into();
+        Self { section: None, heading, caption: String::new(), chart: Box::new(chart) }
     }
 
     fn draw_header(&self, width: f64) -> Canvas {
         let mut header = Canvas::default();
-        header.paragraph(0.0, TextAnchor::Start, HEADING, &HEADING.wrap(&self.heading, width, 3));
-        header.paragraph(0.0, TextAnchor::Start, AXIS, &AXIS.wrap(&self.caption, width, 4));
+        header.paragraph(HEADING, &self.heading, width, 3);
+        header.paragraph(AXIS, &self.caption, width, 4);
         header.height += if header.height > 0.0 { 6.0 } else { 0.0 };
         let texts = [&self.heading, &self.caption].into_iter().filter(|text| !text.is_empty());
         header.tooltips.extend(texts.cloned());
@@ -63,6 +59,19 @@ impl Panel {
 }
 
 impl Figure {
+    pub fn add(&mut self, heading: impl Into<String>, chart: impl Chart + 'static) -> &mut Panel {
+        self.panels.push_mut(Panel::new(heading, chart))
+    }
+
+    pub fn note(&mut self, note: &str) {
+        self.notes.push(note.into());
+    }
+
+    /// Adds a note on how many bars are omitted, if any.
+    pub fn note_hidden(&mut self, bars: usize, noun: &str) {
+        self.notes.extend((bars > 0).then(|| format!("Not shown: {}.", format_count(bars, noun))));
+    }
+
     /// Adds a note on how many charts are omitted, if any, and how to see them.
     pub fn note_omitted(&mut self, charts: usize, remedy: &str) {
         let note = || format!("{} left out: {remedy}.", format_count(charts, "more chart"));
@@ -79,22 +88,16 @@ impl Figure {
         let (margin, title) = if width < 480.0 { (14.0, 16.0) } else { (24.0, TITLE.size) };
         let (content_width, title) = (width - 2.0 * margin, Font { size: title, ..TITLE });
         let mut body = Canvas::default();
-        body.paragraph(0.0, TextAnchor::Start, title, &title.wrap(&spec.title, content_width, 4));
-        body.paragraph(
-            0.0,
-            TextAnchor::Start,
-            SUBTITLE,
-            &SUBTITLE.wrap(&spec.subtitle, content_width, 4),
-        );
+        body.paragraph(title, &spec.title, content_width, 4);
+        body.paragraph(SUBTITLE, &spec.subtitle, content_width, 4);
         add_gap(&mut body, if self.findings.is_empty() { 0.0 } else { 10.0 });
         for finding in truncate_sentences(self.findings.clone(), MAX_SENTENCES) {
-            body.paragraph(0.0, TextAnchor::Start, LABEL, &LABEL.wrap(&finding, content_width, 5));
+            body.paragraph(LABEL, &finding, content_width, 5);
         }
         body.tooltips.extend(self.findings.iter().cloned());
         let can_share_row = |panel: &Panel| panel.chart.preferred_width().is_finite();
-        for run in
-            self.panels.chunk_by(|a, b| can_share_row(a) && can_share_row(b) && b.section.is_none())
-        {
+        let is_run = |a: &_, b: &Panel| can_share_row(a) && can_share_row(b) && b.section.is_none();
+        for run in self.panels.chunk_by(is_run) {
             let is_first = std::ptr::eq(&run[0], &self.panels[0]);
             add_gap(&mut body, if is_first || !can_share_row(&run[0]) { 14.0 } else { 24.0 });
             if let Some(section) = &run[0].section {
@@ -107,8 +110,7 @@ impl Figure {
         let notes = [truncate_sentences(notes, MAX_SENTENCES), spec.notes.clone()].concat();
         add_gap(&mut body, if notes.is_empty() { 0.0 } else { 14.0 });
         for note in &notes {
-            let lines = SMALL.wrap(&backticks_to_quotes(note), content_width, 5);
-            body.paragraph(0.0, TextAnchor::Start, SMALL, &lines);
+            body.paragraph(SMALL, &backticks_to_quotes(note), content_width, 5);
         }
         let description = alt_text(spec, &body.tooltips, &notes);
         let mut root = Canvas::default();
@@ -130,7 +132,7 @@ impl Figure {
 
 fn add_section(body: &mut Canvas, title: &str, content_width: f64) {
     let font = Font { size: 14.0, ..HEADING };
-    body.paragraph(0.0, TextAnchor::Start, font, &font.wrap(title, content_width, 4));
+    body.paragraph(font, title, content_width, 4);
     body.line(&[(0.0, body.height + 3.0), (content_width, body.height + 3.0)], GRID);
     body.height += 11.0;
     body.tooltips.push(title.into());
@@ -143,26 +145,23 @@ fn add_panels(body: &mut Canvas, panels: &[Panel], content_width: f64) {
     let mut previous_columns = 1;
     while !rest.is_empty() {
         let fits = |&columns: &usize| {
+            let is_narrow = |panel: &Panel| panel.chart.preferred_width() <= panel_width(columns);
             // An incomplete last row keeps the columns of the row above.
             (columns <= rest.len() || columns == previous_columns)
-                && rest
-                    .iter()
-                    .take(columns)
-                    .all(|panel| panel.chart.preferred_width() <= panel_width(columns))
+                && rest.iter().take(columns).all(is_narrow)
         };
         let columns =
             [previous_columns, 3, 2].into_iter().filter(|n| (2..=limit).contains(n)).find(fits);
         let columns = columns.unwrap_or(1);
         let (row, remaining) = rest.split_at(columns.min(rest.len()));
         add_gap(body, if rest.len() == panels.len() { 0.0 } else { 22.0 });
-        let headers: Vec<_> =
-            row.iter().map(|panel| panel.draw_header(panel_width(columns))).collect();
-        let (top, header_height) =
-            (body.height, headers.iter().map(|header| header.height).fold(0.0, f64::max));
+        let (top, width) = (body.height, panel_width(columns));
+        let headers: Vec<_> = row.iter().map(|panel| panel.draw_header(width)).collect();
+        let header_height = headers.iter().map(|header| header.height).fold(0.0, f64::max);
         for (column, (panel, header)) in row.iter().zip(headers).enumerate() {
-            let x = column as f64 * (panel_width(columns) + PANEL_GAP);
+            let x = column as f64 * (width + PANEL_GAP);
             body.embed((x, top), header);
-            body.embed((x, top + header_height), panel.chart.draw(panel_width(columns)));
+            body.embed((x, top + header_height), panel.chart.draw(width));
         }
         (rest, previous_columns) = (remaining, columns);
     }
@@ -179,9 +178,7 @@ fn truncate_sentences(mut sentences: Vec<String>, limit: usize) -> Vec<String> {
 /// Backticks mark code in a terminal; in print, quotation marks do.
 fn backticks_to_quotes(note: &str) -> String {
     let mut marks = ['‘', '’'].into_iter().cycle();
-    note.chars()
-        .filter_map(|character| if character == '`' { marks.next() } else { Some(character) })
-        .collect()
+    note.chars().filter_map(|c| if c == '`' { marks.next() } else { Some(c) }).collect()
 }
 
 /// Adds vertical space, unless the canvas is empty.
@@ -193,8 +190,6 @@ fn alt_text(spec: &FigureSpec, tooltips: &[String], notes: &[String]) -> String 
     let more = (tooltips.len() > MAX_TOOLTIPS).then(|| "And more".to_string());
     let all = [&spec.subtitle].into_iter().chain(tooltips.iter().take(MAX_TOOLTIPS)).chain(&more);
     let sentences = all.chain(notes).filter(|text| !text.is_empty());
-    let to_sentence = |text: &String| {
-        format!("{}.", truncate_middle(text, MAX_TOOLTIP_WIDTH).trim_end_matches('.'))
-    };
-    sentences.map(to_sentence).collect::<Vec<_>>().join(" ")
+    let sentences = sentences.map(|text| truncate_middle(text, MAX_TOOLTIP_WIDTH));
+    sentences.map(|text| format!("{}.", text.trim_end_matches('.'))).collect::<Vec<_>>().join(" ")
 }

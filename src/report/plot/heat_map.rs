@@ -2,12 +2,14 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use super::canvas::{BACKGROUND, Canvas, FOREGROUND, Rect, SILVER, Stroke, TextAnchor};
+use super::canvas::TextAnchor::{End, Middle};
+use super::canvas::{BACKGROUND, Canvas, FOREGROUND, Rect, SILVER, Stroke};
 use super::colour_map::ColourMap;
 use super::data::{Datum, Dimension};
 use super::figure::Chart;
 use super::font::{AXIS, Font, NUMBER, SMALL, SMALL_NUMBER};
 use super::scale::draw_x_title;
+use crate::report::bins::nice_numbers;
 use crate::source::limits::format_thousands;
 
 /// An axis with more values than this is subsampled at a regular stride.
@@ -33,43 +35,34 @@ impl HeatMap {
         colour_map: &ColourMap,
         cell: impl Fn(usize, usize) -> Datum,
     ) -> Self {
-        let pairs = visible_indices(y_axis)
-            .flat_map(|row| visible_indices(x_axis).map(move |column| (row, column)));
+        let pairs =
+            visible(y_axis).flat_map(|row| visible(x_axis).map(move |column| (row, column)));
         let cells = pairs.map(|(row, column)| cell(row, column)).collect();
-        let [y_axis, x_axis] = [y_axis, x_axis].map(|dimension| Dimension {
-            name: dimension.name.clone(),
-            labels: visible_indices(dimension)
-                .map(|index| dimension.labels[index].clone())
-                .collect(),
-            numbers: visible_indices(dimension)
-                .filter_map(|index| dimension.numbers.get(index).copied())
-                .collect(),
+        let [y_axis, x_axis] = [y_axis, x_axis].map(|axis| Dimension {
+            name: axis.name.clone(),
+            labels: axis.labels.iter().step_by(sample_stride(axis)).cloned().collect(),
+            numbers: axis.numbers.iter().step_by(sample_stride(axis)).copied().collect(),
         });
         Self { y_axis, x_axis, cells, colour_map: colour_map.clone() }
     }
 
     pub fn cell_count([y_axis, x_axis]: [&Dimension; 2]) -> usize {
-        visible_indices(y_axis).count() * visible_indices(x_axis).count()
+        visible(y_axis).count() * visible(x_axis).count()
     }
 
     /// A note for a dimension that is subsampled.
     pub fn omission_note(dimension: &Dimension) -> Option<String> {
         let (name, all) = (&dimension.name, format_thousands(dimension.labels.len() as u64));
-        let omission_note = || {
-            format!("Of the {all} values of {name}, one in {} is shown.", sample_stride(dimension))
-        };
-        (sample_stride(dimension) > 1).then(omission_note)
+        let stride = sample_stride(dimension);
+        (stride > 1).then(|| format!("Of the {all} values of {name}, one in {stride} is shown."))
     }
 
     /// The cell width needed to show every number. An empty cell can show a cross instead of text.
     fn numbers_width(&self, font: Font) -> f64 {
         let cells = self.cells.iter().filter(|cell| cell.number.is_some());
-        let width = |cell: &Datum| {
-            if cell.is_marked {
-                font.bold().width(&cell.text) + 6.0
-            } else {
-                font.width(&cell.text)
-            }
+        let width = |cell: &Datum| match cell.is_marked {
+            true => font.bold().width(&cell.text) + 6.0,
+            false => font.width(&cell.text),
         };
         cells.map(width).fold(0.0, f64::max) + 4.0
     }
@@ -85,7 +78,7 @@ impl HeatMap {
             canvas.rect(area, BACKGROUND, tooltip);
             canvas.outline(area.inset(0.5), Stroke::solid(SILVER, 1.0));
             if area.height >= 16.0 && SMALL.width(&cell.text) + 4.0 <= area.width {
-                canvas.text(middle, TextAnchor::Middle, SMALL, &cell.text);
+                canvas.text(middle, Middle, SMALL, &cell.text);
             } else {
                 let half = (area.width.min(area.height) / 2.0 - 1.0).min(5.0);
                 let cross = Rect::from_corners(middle, middle).inset(-half);
@@ -96,7 +89,7 @@ impl HeatMap {
         let (fill, colour) = self.colour_map.colours_for(value);
         canvas.rect(area, &fill, tooltip);
         match font.map(|font| Font { colour, is_bold: cell.is_marked, ..font }) {
-            Some(font) => canvas.text(middle, TextAnchor::Middle, font, &cell.text),
+            Some(font) => canvas.text(middle, Middle, font, &cell.text),
             // A minus sign, since in greyscale a loss would look like a gain.
             None if self.colour_map.is_diverging && value < 0.0 => {
                 let ((x, y), half) = (middle, (area.width / 4.0).min(4.0));
@@ -117,34 +110,27 @@ impl HeatMap {
         let (labels, available) = (&self.x_axis.labels, column - 4.0);
         if !self.x_axis.numbers.is_empty() && NUMBER.max_width(labels) < 60.0 {
             let step = nice_stride(NUMBER.max_width(labels) + 8.0, column);
-            let kept = |(index, label): (usize, &String)| {
-                Vec::from_iter((index % step == 0).then(|| label.clone()))
-            };
-            return Some(labels.iter().enumerate().map(kept).collect());
+            let kept =
+                |at: usize| Vec::from_iter(at.is_multiple_of(step).then(|| labels[at].clone()));
+            return Some((0..labels.len()).map(kept).collect());
         }
         let words = labels.iter().flat_map(|label| label.split_inclusive(['_', ' ']));
         let lines: Vec<_> = labels.iter().map(|label| NUMBER.wrap(label, available, 3)).collect();
         let is_untruncated = !lines.iter().flatten().any(|line| line.contains('…'));
-        (is_untruncated && (NUMBER.max_width(words) <= available || available > 90.0)
-            || available > MAX_ROTATED_WIDTH)
-            .then_some(lines)
+        let splits_well = NUMBER.max_width(words) <= available || available > 90.0;
+        (is_untruncated && splits_well || available > MAX_ROTATED_WIDTH).then_some(lines)
     }
 
-    fn draw_column_labels(&self, canvas: &mut Canvas, plot_area: Rect, width: f64) {
-        let column = plot_area.width / self.x_axis.labels.len() as f64;
+    fn draw_column_labels(&self, canvas: &mut Canvas, plot: Rect, width: f64) {
+        let column = plot.width / self.x_axis.labels.len() as f64;
         let (middle, top) =
-            (|index: usize| plot_area.x + (index as f64 + 0.5) * column, plot_area.bottom() + 4.0);
+            (|index: usize| plot.x + (index as f64 + 0.5) * column, plot.bottom() + 4.0);
         canvas.height = top;
         if let Some(labels) = self.horizontal_labels(column) {
             for (index, lines) in labels.iter().enumerate() {
                 let (height, half) = (14.0 * lines.len() as f64, NUMBER.max_width(lines) / 2.0);
                 if middle(index) + half <= width {
-                    canvas.multiline_text(
-                        (middle(index), top + height / 2.0),
-                        TextAnchor::Middle,
-                        NUMBER,
-                        lines,
-                    );
+                    canvas.text_lines((middle(index), top + height / 2.0), Middle, NUMBER, lines);
                     canvas.height = canvas.height.max(top + height);
                 }
             }
@@ -159,7 +145,7 @@ impl HeatMap {
             }
         }
         canvas.height += 3.0;
-        draw_x_title(canvas, &self.x_axis.name, plot_area, width);
+        draw_x_title(canvas, &self.x_axis.name, plot, width);
     }
 }
 
@@ -184,9 +170,8 @@ impl Chart for HeatMap {
             left = left.max((overhang * FRAC_1_SQRT_2).min(0.25 * width));
         }
         let column = (width - left) / columns as f64;
-        let font = [NUMBER, SMALL_NUMBER]
-            .into_iter()
-            .find(|&font| self.numbers_width(font) + 1.0 <= column);
+        let fits = |font: &Font| self.numbers_width(*font) + 1.0 <= column;
+        let font = [NUMBER, SMALL_NUMBER].into_iter().find(fits);
         let labels: Vec<_> =
             self.y_axis.labels.iter().map(|x| NUMBER.wrap(x, available, 2)).collect();
         let row = match font {
@@ -197,30 +182,30 @@ impl Chart for HeatMap {
             None if self.y_axis.numbers.is_empty() => column.clamp(16.0, ROW_HEIGHT).round(),
             None => column.min(480.0 / rows as f64).clamp(6.0, ROW_HEIGHT).round(),
         };
-        let plot_area = Rect { x: left, y: 20.0, width: width - left, height: row * rows as f64 };
+        let plot = Rect { x: left, y: 20.0, width: width - left, height: row * rows as f64 };
 
         let mut canvas = Canvas::default();
         let name = AXIS.truncate(&self.y_axis.name, width);
-        canvas.text(((left - PADDING).max(AXIS.width(&name)), 8.0), TextAnchor::End, AXIS, &name);
+        canvas.text(((left - PADDING).max(AXIS.width(&name)), 8.0), End, AXIS, &name);
         for (index, lines) in labels.iter().enumerate().step_by(nice_stride(15.0, row)) {
-            let y = plot_area.y + (index as f64 + 0.5) * row;
-            canvas.multiline_text((left - PADDING, y), TextAnchor::End, NUMBER, lines);
+            let y = plot.y + (index as f64 + 0.5) * row;
+            canvas.text_lines((left - PADDING, y), End, NUMBER, lines);
         }
         let gap = if column.min(row) >= 14.0 { 0.5 } else { 0.0 };
         for position in 0..self.cells.len() {
             // On whole pixels, so that the cells meet without seams.
-            let x = |column_index: usize| (plot_area.x + column_index as f64 * column).round();
-            let (y, index) = (plot_area.y + (position / columns) as f64 * row, position % columns);
+            let x = |column_index: usize| (plot.x + column_index as f64 * column).round();
+            let (y, index) = (plot.y + (position / columns) as f64 * row, position % columns);
             let area =
                 Rect::from_corners((x(index), y), (x(index + 1) - 2.0 * gap, y + row - 2.0 * gap));
             self.draw_cell(&mut canvas, position, area, font);
         }
-        self.draw_column_labels(&mut canvas, plot_area, width);
+        self.draw_column_labels(&mut canvas, plot, width);
         canvas
     }
 }
 
-fn visible_indices(dimension: &Dimension) -> impl Iterator<Item = usize> + use<> {
+fn visible(dimension: &Dimension) -> impl Iterator<Item = usize> + use<> {
     (0..dimension.labels.len()).step_by(sample_stride(dimension))
 }
 
@@ -228,9 +213,8 @@ fn sample_stride(dimension: &Dimension) -> usize {
     nice_stride(dimension.labels.len() as f64, MAX_AXIS_VALUES as f64)
 }
 
-/// The smallest n of the form 1, 2 or 5 × 10ᵏ for which `n * unit_size >= needed`.
+/// The smallest nice number n for which `n * unit_size >= needed`.
 fn nice_stride(needed: f64, unit_size: f64) -> usize {
-    let mut candidates =
-        (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
-    candidates.find(|&stride| stride as f64 * unit_size >= needed).unwrap_or(usize::MAX)
+    let stride = nice_numbers().find(|&stride| stride as f64 * unit_size >= needed);
+    stride.and_then(|stride| stride.try_into().ok()).unwrap_or(usize::MAX)
 }

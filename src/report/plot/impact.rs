@@ -3,11 +3,10 @@
 use super::FigureSpec;
 use super::bars::{BarChart, BarRow};
 use super::data::Datum;
-use super::figure::{Figure, Panel};
+use super::figure::Figure;
 use super::scale::TickFormat;
 use crate::report::chart::sampling_remark;
 use crate::report::impact::{display_unit, effective_lines, failure_messages, no_effect_remarks};
-use crate::report::text::format_count;
 use crate::study::Impact;
 
 const MAX_LINES: usize = 30;
@@ -19,10 +18,9 @@ pub fn impact(impact: &Impact, spec: &FigureSpec) -> String {
     figure.findings.push(format!("With every line, the {quantity} is {formatted}."));
     let has_lists = effective.iter().any(|(line, _)| line.list != effective[0].0.list);
     let rows = effective.iter().take(MAX_LINES).map(|(line, shift)| BarRow {
-        label: if has_lists {
-            format!("{} ({})", line.label, line.list)
-        } else {
-            line.label.clone()
+        label: match has_lists {
+            true => format!("{} ({})", line.label, line.list),
+            false => line.label.clone(),
         },
         bars: vec![Datum::from_change(shift, unit)],
         annotation: unit.number(&shift.after),
@@ -32,15 +30,10 @@ pub fn impact(impact: &Impact, spec: &FigureSpec) -> String {
         let axis_title = format!("change in the {quantity} without the line{points}");
         let bars =
             BarChart::new("line left out", &axis_title, TickFormat::Change(unit), rows.collect());
-        figure.panels.push(Panel::new("", BarChart { annotation_title: "without it", ..bars }));
+        figure.add("", BarChart { annotation_title: "without it", ..bars });
     }
     figure.notes.extend(sampling_remark(impact.method, " each"));
-    if effective.len() > MAX_LINES {
-        figure.notes.push(format!(
-            "Not shown: {}.",
-            format_count(effective.len() - MAX_LINES, "smaller change")
-        ));
-    }
+    figure.note_hidden(effective.len().saturating_sub(MAX_LINES), "smaller change");
     figure.notes.extend(no_effect_remarks(impact));
     figure.note_failures(failure_messages(impact).collect());
     figure.to_svg(spec)

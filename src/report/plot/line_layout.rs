@@ -1,6 +1,7 @@
 //! Support for line charts: line styles, markers, label placement and decimation.
 
-use super::canvas::{BACKGROUND, Canvas, Point, Rect, Stroke, TextAnchor};
+use super::canvas::TextAnchor::Middle;
+use super::canvas::{BACKGROUND, Canvas, Point, Rect, Stroke};
 use super::font::Font;
 
 #[derive(Clone, Copy)]
@@ -59,34 +60,23 @@ impl LabelPlacer {
         for pair in points.windows(2) {
             let ((x, y), (dx, dy)) = (pair[0], (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1));
             let segments = (dx.abs().min(dy.abs()) / 2.0).ceil().max(1.0);
-            let point_at = |segment: usize| {
-                (x + dx * segment as f64 / segments, y + dy * segment as f64 / segments)
-            };
-            self.occupied.extend(
-                (0..segments as usize).map(|n| Rect::from_corners(point_at(n), point_at(n + 1))),
-            );
+            let at = |n: usize| (x + dx * n as f64 / segments, y + dy * n as f64 / segments);
+            let boxes = (0..segments as usize).map(|n| Rect::from_corners(at(n), at(n + 1)));
+            self.occupied.extend(boxes);
         }
     }
 
-    /// Draws the label at the first free position near `x` at either height, or skips it.
-    pub fn place_label(
-        &mut self,
-        canvas: &mut Canvas,
-        x: f64,
-        heights: [f64; 2],
-        font: Font,
-        text: &str,
-    ) {
+    /// Draws the label at the first free position near `x` at either of `ys`, or skips it.
+    pub fn place(&mut self, canvas: &mut Canvas, x: f64, ys: [f64; 2], font: Font, text: &str) {
         let half_width = font.width(text) / 2.0;
         let candidates = [0.0, -0.5, 0.5, -1.0, 1.0].map(|fraction| x + fraction * half_width);
         let is_clear = |&point: &Point| {
-            let area = Rect::text_bounds(point, TextAnchor::Middle, font, text);
+            let area = Rect::text_bounds(point, Middle, font, text);
             self.bounds.contains(area) && !self.occupied.iter().any(|other| other.intersects(area))
         };
-        if let Some(point) = heights.iter().flat_map(|&y| candidates.map(|x| (x, y))).find(is_clear)
-        {
-            canvas.text_with_background(point, TextAnchor::Middle, font, text);
-            self.avoid(Rect::text_bounds(point, TextAnchor::Middle, font, text));
+        if let Some(point) = ys.iter().flat_map(|&y| candidates.map(|x| (x, y))).find(is_clear) {
+            canvas.halo_text(point, Middle, font, text);
+            self.avoid(Rect::text_bounds(point, Middle, font, text));
         }
     }
 }

@@ -1,14 +1,14 @@
 //! Line charts over a numeric x-axis. Each series has its own colour, marker and label.
 
+use super::canvas::TextAnchor::{Middle, Start};
 use super::canvas::{
-    BASELINE, BLUE, Canvas, DARK_ORANGE, FOREGROUND, MUTED, Point, REFERENCE_LINE, Rect, Stroke,
-    TextAnchor,
+    BASELINE, BLUE, Canvas, DARK_ORANGE, FOREGROUND, MUTED, REFERENCE_LINE, Rect, Stroke,
 };
 use super::data::{Datum, Dimension, error_bounds};
 use super::figure::Chart;
 use super::font::{NUMBER, SMALL, SMALL_NUMBER};
 use super::line_layout::{LabelPlacer, LineStyle, Marker, decimate, separate_labels};
-use super::scale::{LinearScale, TickFormat, draw_tick_labels, draw_x_title};
+use super::scale::{LinearScale, Tick, TickFormat, draw_x_axis, draw_x_title};
 
 /// In the order of use. Neighbours differ in their dashes and markers, as well as in colour.
 pub const LINE_STYLES: [LineStyle; 6] = [
@@ -25,11 +25,12 @@ const MIN_MARKER_SPACING: f64 = 11.0;
 /// With more series than this, only the marked points get value labels.
 const MAX_LABELLED_SERIES: usize = 3;
 
+#[derive(Default)]
 pub struct LineChart {
     pub x_axis: Dimension,
     /// The title of the y-axis.
     pub axis_title: String,
-    pub tick_format: TickFormat,
+    pub format: TickFormat,
     pub series: Vec<Series>,
     /// The line's value and label.
     pub reference_line: Option<(f64, String)>,
@@ -48,33 +49,30 @@ pub struct Series {
 }
 
 struct LineLayout {
-    plot_area: Rect,
+    plot: Rect,
     scale: LinearScale,
     /// Each value's index in `x_axis` and its x coordinate, from left to right.
     positions: Vec<(usize, f64)>,
-    min_spacing: f64,
+    /// The least distance between two of them.
+    spacing: f64,
+    placer: LabelPlacer,
 }
 
 impl LineChart {
+    pub fn new(x_axis: Dimension, title: String, format: TickFormat, series: Vec<Series>) -> Self {
+        Self { x_axis, axis_title: title, format, series, ..Self::default() }
+    }
     /// The labels on the right: those of the series and of the reference line.
     fn names(&self) -> impl Iterator<Item = &String> {
         let names = self.series.iter().map(|series| &series.name);
         names.chain(self.reference_line.iter().map(|reference_line| &reference_line.1))
     }
 
-    fn draw_series(
-        &self,
-        canvas: &mut Canvas,
-        series: &Series,
-        layout: &LineLayout,
-        placer: &mut LabelPlacer,
-    ) {
-        let (LineLayout { plot_area: field, scale, positions: places, min_spacing: pitch }, style) =
+    fn draw_series(&self, canvas: &mut Canvas, series: &Series, layout: &mut LineLayout) {
+        let (LineLayout { plot, scale, positions, spacing, placer }, style) =
             (layout, series.style);
-        let point = |&(value_index, x): &(usize, f64)| {
-            Some((x, scale.y(series.data[value_index].value()?, *field)))
-        };
-        let points: Vec<_> = places.iter().map(point).collect();
+        let point = |&(at, x): &(usize, f64)| Some((x, scale.y(series.data[at].value()?, *plot)));
+        let points: Vec<_> = positions.iter().map(point).collect();
         let runs = points.split(Option::is_none).map(|run| run.iter().flatten().copied());
         let runs: Vec<Vec<_>> = runs.map(Iterator::collect).collect();
         let mut last = f64::MIN;
@@ -87,36 +85,30 @@ impl LineChart {
             }
         }
         let mut last = f64::MIN;
-        for (index, (&(value_index, x), point)) in places.iter().zip(&points).enumerate() {
-            let datum = &series.data[value_index];
+        for (index, (&(at, x), point)) in positions.iter().zip(&points).enumerate() {
+            let datum = &series.data[at];
             let has_point = |other: usize| points.get(other).is_some_and(Option::is_some);
             let is_isolated = !has_point(index.wrapping_sub(1)) && !has_point(index + 1);
             let is_sampled = datum.number.as_ref().is_some_and(|f| f.interval.is_some());
-            let has_marker = *pitch >= MIN_MARKER_SPACING || datum.is_marked || is_isolated;
+            let has_marker = *spacing >= MIN_MARKER_SPACING || datum.is_marked || is_isolated;
             if !(has_marker || is_sampled || point.is_none()) || x - last < 4.0 {
                 continue;
             }
             last = x;
             let name = if series.name.is_empty() { "" } else { ", " }.to_owned() + &series.name;
-            let (key, label) = (&self.x_axis.name, &self.x_axis.labels[value_index]);
+            let (key, label) = (&self.x_axis.name, &self.x_axis.labels[at]);
             let tooltip = format!("{key}={label}{name}: {}", datum.text);
             let (Some(point), Some(number)) = (*point, &datum.number) else {
-                let cross = Rect { x: x - 4.0, y: field.bottom() - 4.0, width: 8.0, height: 8.0 };
+                let cross = Rect { x: x - 4.0, y: plot.bottom() - 4.0, width: 8.0, height: 8.0 };
                 canvas.cross(cross, Stroke::solid(style.stroke.colour, 1.5));
                 canvas.tooltips.push(tooltip);
                 placer.avoid(cross);
-                if SMALL.width(&datum.text) < *pitch && self.series.len() == 1 {
-                    placer.place_label(
-                        canvas,
-                        x,
-                        [cross.y - 9.0, cross.y - 22.0],
-                        SMALL,
-                        &datum.text,
-                    );
+                if SMALL.width(&datum.text) < *spacing && self.series.len() == 1 {
+                    placer.place(canvas, x, [cross.y - 9.0, cross.y - 22.0], SMALL, &datum.text);
                 }
                 continue;
             };
-            let [bottom, top] = error_bounds(number).map(|value| scale.y(value, *field));
+            let [bottom, top] = error_bounds(number).map(|value| scale.y(value, *plot));
             if is_sampled {
                 canvas.error_bar((x, bottom), (x, top), Stroke::solid(style.stroke.colour, 1.0));
             }
@@ -126,118 +118,84 @@ impl LineChart {
             if has_marker {
                 style.draw_marker(canvas, point, Some(tooltip));
             }
-            let radius = if datum.is_marked { 8.0 } else { 4.0 };
-            placer.avoid(Rect::from_corners(
-                (x - radius, top - radius),
-                (x + radius, bottom + radius),
-            ));
+            let pad = if datum.is_marked { 8.0 } else { 4.0 };
+            placer.avoid(Rect::from_corners((x - pad, top - pad), (x + pad, bottom + pad)));
         }
     }
 
     /// Labels the marked points first, and then the rest if they fit.
-    fn draw_value_labels(
-        &self,
-        canvas: &mut Canvas,
-        layout: &LineLayout,
-        placer: &mut LabelPlacer,
-    ) {
+    fn draw_value_labels(&self, canvas: &mut Canvas, layout: &mut LineLayout) {
         let texts = self.series.iter().flat_map(|series| &series.data).map(|r| &r.text);
         let has_room = self.series.len() <= MAX_LABELLED_SERIES
-            && layout.min_spacing >= MIN_MARKER_SPACING
-            && SMALL_NUMBER.max_width(texts) + 5.0 * self.series.len() as f64 <= layout.min_spacing;
+            && layout.spacing >= MIN_MARKER_SPACING
+            && SMALL_NUMBER.max_width(texts) + 5.0 * self.series.len() as f64 <= layout.spacing;
         for is_marked in [true, false].into_iter().take(1 + usize::from(has_room)) {
-            let all = layout
-                .positions
-                .iter()
-                .flat_map(|position| self.series.iter().map(move |s| (position, s)));
-            let wanted = all.filter(|((value_index, _), series)| {
-                series.data[*value_index].is_marked == is_marked
-            });
-            for (&(value_index, x), series) in wanted.take(200) {
-                let Datum { number: Some(number), text, .. } = &series.data[value_index] else {
+            let each_series = |position| self.series.iter().map(move |series| (position, series));
+            let all = layout.positions.iter().flat_map(each_series);
+            let wanted = all.filter(|((at, _), series)| series.data[*at].is_marked == is_marked);
+            for (&(at, x), series) in wanted.take(200) {
+                let Datum { number: Some(number), text, .. } = &series.data[at] else {
                     continue;
                 };
-                let others = self.series.iter().filter_map(|other| other.data[value_index].value());
-                let is_lowest =
-                    others.fold(f64::MIN, f64::max) > number.value && self.series.len() == 2;
-                let font = if self.series.len() > 1 {
-                    SMALL_NUMBER.with_colour(series.style.stroke.colour)
-                } else {
-                    SMALL_NUMBER
-                };
+                let others = self.series.iter().filter_map(|other| other.data[at].value());
+                let highest = others.fold(f64::MIN, f64::max);
+                let is_lowest = highest > number.value && self.series.len() == 2;
+                let colour =
+                    if self.series.len() > 1 { series.style.stroke.colour } else { FOREGROUND };
+                let font = SMALL_NUMBER.with_colour(colour);
                 let [bottom, top] =
-                    error_bounds(number).map(|value| layout.scale.y(value, layout.plot_area));
+                    error_bounds(number).map(|value| layout.scale.y(value, layout.plot));
                 let (font, gap) = if is_marked { (font.bold(), 16.0) } else { (font, 12.0) };
                 let mut heights = [top - gap, bottom + gap];
                 heights.rotate_left(usize::from(is_lowest));
-                placer.place_label(canvas, x, heights, font, text);
+                layout.placer.place(canvas, x, heights, font, text);
             }
         }
     }
 
     /// Labels each series at its right end, moving overlapping labels apart.
     fn draw_series_labels(&self, canvas: &mut Canvas, layout: &LineLayout, label_width: f64) {
-        let LineLayout { plot_area: field, scale, positions: places, .. } = layout;
-        let ends =
-            self.series.iter().filter(|series| !series.name.is_empty()).filter_map(|series| {
-                let value = places
-                    .iter()
-                    .rev()
-                    .find_map(|&(value_index, _)| series.data[value_index].value())?;
-                Some((value, &series.name, Some(series.style)))
-            });
+        let LineLayout { plot, scale, positions, .. } = layout;
+        let named = self.series.iter().filter(|series| !series.name.is_empty());
+        let ends = named.filter_map(|series| {
+            let value = positions.iter().rev().find_map(|&(at, _)| series.data[at].value())?;
+            Some((value, &series.name, Some(series.style)))
+        });
         let reference_line = self.reference_line.iter().map(|(value, name)| (*value, name, None));
         let mut ends: Vec<_> = ends.chain(reference_line).collect();
         ends.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let max_lines = (field.height / 14.0 / ends.len() as f64).clamp(1.0, 3.0) as usize;
+        let max_lines = (plot.height / 14.0 / ends.len() as f64).clamp(1.0, 3.0) as usize;
         let font = NUMBER.bold();
         let names: Vec<_> =
             ends.iter().map(|end| font.wrap(end.1, label_width, max_lines)).collect();
-        let preferred = ends
-            .iter()
-            .zip(&names)
-            .map(|(end, lines)| (scale.y(end.0, *field), 14.0 * lines.len() as f64));
-        let middles =
-            separate_labels(&preferred.collect::<Vec<_>>(), field.y - 7.0, field.bottom() + 4.0);
+        let heights = names.iter().map(|lines| 14.0 * lines.len() as f64);
+        let wanted: Vec<_> = ends.iter().map(|end| scale.y(end.0, *plot)).zip(heights).collect();
+        let middles = separate_labels(&wanted, plot.y - 7.0, plot.bottom() + 4.0);
         for ((end, lines), middle) in ends.iter().zip(&names).zip(middles) {
             let (colour, x) =
-                (end.2.map_or(DARK_ORANGE, |style| style.stroke.colour), field.right());
+                (end.2.map_or(DARK_ORANGE, |style| style.stroke.colour), plot.right());
             end.2.inspect(|style| style.draw_marker(canvas, (x + 9.0, middle), None));
             let x = x + if end.2.is_some() { 18.0 } else { 6.0 };
-            canvas.multiline_text((x, middle), TextAnchor::Start, font.with_colour(colour), lines);
+            canvas.text_lines((x, middle), Start, font.with_colour(colour), lines);
         }
     }
 
-    fn draw_x_axis(
-        &self,
-        canvas: &mut Canvas,
-        layout: &LineLayout,
-        nice_ticks: Vec<(f64, String)>,
-        width: f64,
-    ) {
-        let LineLayout { plot_area: field, positions: places, min_spacing: pitch, .. } = layout;
-        let at_positions = |texts: &[String]| {
-            places.iter().map(|&(value_index, x)| (x, texts[value_index].clone())).collect()
-        };
-        let fit = |texts: &[String]| {
-            *pitch >= MIN_MARKER_SPACING && SMALL.max_width(texts) + 5.0 <= *pitch
-        };
-        let ticks: Vec<_> =
-            if fit(&self.x_axis.labels) { at_positions(&self.x_axis.labels) } else { nice_ticks };
-        let bottom = field.bottom();
-        canvas.line(&[(field.x, bottom), (field.right(), bottom)], BASELINE);
-        ticks.iter().for_each(|&(x, _)| canvas.line(&[(x, bottom), (x, bottom + 4.0)], BASELINE));
-        draw_tick_labels(canvas, ticks, bottom + 13.0, width);
-        canvas.height = bottom + 22.0;
+    fn draw_x_axis(&self, canvas: &mut Canvas, layout: &LineLayout, nice: Vec<Tick>, width: f64) {
+        let LineLayout { plot, positions, spacing, .. } = layout;
+        let fit =
+            |texts| *spacing >= MIN_MARKER_SPACING && SMALL.max_width(texts) + 5.0 <= *spacing;
+        let own = positions.iter().map(|&(at, x)| (x, self.x_axis.labels[at].clone()));
+        let ticks = if fit(&self.x_axis.labels) { own.collect() } else { nice };
+        draw_x_axis(canvas, *plot, plot.bottom(), ticks, width);
         if !self.changes.is_empty() && fit(&self.changes) {
             let (y, font) = (canvas.height + 7.0, SMALL_NUMBER.bold());
-            canvas.text((field.right() + 6.0, y), TextAnchor::Start, font, "change");
-            for &(value_index, x) in places {
-                canvas.text((x, y), TextAnchor::Middle, font, &self.changes[value_index]);
+            canvas.text((plot.right() + 6.0, y), Start, font, "change");
+            for &(at, x) in positions {
+                canvas.text((x, y), Middle, font, &self.changes[at]);
             }
             canvas.height += 18.0;
         }
-        draw_x_title(canvas, &self.x_axis.name, *field, width);
+        draw_x_title(canvas, &self.x_axis.name, *plot, width);
     }
 }
 
@@ -249,51 +207,42 @@ impl Chart for LineChart {
     fn draw(&self, width: f64) -> Canvas {
         let height = (0.42 * width).clamp(if self.series.len() > 2 { 200.0 } else { 150.0 }, 300.0);
         let values = self.series.iter().flat_map(|series| &series.data).flat_map(Datum::extent);
-        let values = values
-            .chain(self.reference_line.as_ref().map(|reference_line| reference_line.0))
-            .chain([self.min_y_max]);
-        let scale = LinearScale::nice_with_zero(values, height / 30.0, self.tick_format);
+        let reference = self.reference_line.as_ref().map(|&(value, _)| value);
+        let values = values.chain(reference).chain([self.min_y_max]);
+        let scale = LinearScale::nice_with_zero(values, height / 30.0, self.format);
         let label_width = NUMBER.bold().max_width(self.names()).min(0.26 * width);
         let right = if label_width > 0.0 { label_width + 18.0 } else { 0.0 };
-        let plot_area = Rect::from_corners(
-            (scale.gutter_width(), 34.0),
-            (width - right, 34.0 + height.round()),
-        );
+        let corner = (width - right, 34.0 + height.round());
+        let plot = Rect::from_corners((scale.gutter_width(), 34.0), corner);
 
         let numbers = &self.x_axis.numbers;
         let mut order: Vec<_> = (0..numbers.len()).collect();
         order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
-        order.dedup_by_key(|value_index| numbers[*value_index]);
+        order.dedup_by_key(|at| numbers[*at]);
         let is_integer = numbers.iter().all(|number| number.fract() == 0.0);
-        let tick_format = if is_integer { TickFormat::Integer } else { TickFormat::Number };
+        let format = if is_integer { TickFormat::Integer } else { TickFormat::Number };
         let (low, high) = (numbers[order[0]], numbers[order[order.len() - 1]]);
-        let inner = Rect { x: plot_area.x + 18.0, width: plot_area.width - 36.0, ..plot_area };
-        let x_scale = LinearScale::exact(low, high, inner.width / 50.0, tick_format);
-        let positions: Vec<_> = order
-            .into_iter()
-            .map(|value_index| (value_index, x_scale.x(numbers[value_index], inner)))
-            .collect();
-        let min_spacing =
-            positions.windows(2).map(|pair| pair[1].1 - pair[0].1).fold(width, f64::min);
-        let layout = LineLayout { plot_area, scale, positions, min_spacing };
+        let inner = Rect { x: plot.x + 18.0, width: plot.width - 36.0, ..plot };
+        let x_scale = LinearScale::exact(low, high, inner.width / 50.0, format);
+        let positions: Vec<_> =
+            order.into_iter().map(|at| (at, x_scale.x(numbers[at], inner))).collect();
+        let spacing = positions.windows(2).map(|pair| pair[1].1 - pair[0].1).fold(width, f64::min);
+        let placer = LabelPlacer::new(Rect { y: 15.0, height: plot.bottom() - 16.0, ..plot });
+        let mut layout = LineLayout { plot, scale, positions, spacing, placer };
 
         let mut canvas = Canvas::default();
-        let mut placer =
-            LabelPlacer::new(Rect { y: 15.0, height: plot_area.bottom() - 16.0, ..plot_area });
-        scale.draw_y_axis(&mut canvas, plot_area, &self.axis_title);
-        let nice_ticks =
-            x_scale.ticks().into_iter().map(|(value, text)| (x_scale.x(value, inner), text));
-        self.draw_x_axis(&mut canvas, &layout, nice_ticks.collect(), width);
-        let horizontal = |y: f64| -> [Point; 2] { [(plot_area.x, y), (plot_area.right(), y)] };
+        scale.draw_y_axis(&mut canvas, plot, &self.axis_title);
+        self.draw_x_axis(&mut canvas, &layout, x_scale.x_ticks(inner), width);
+        let line_at = |value: f64| plot.horizontal(scale.y(value, plot));
         if scale.low < 0.0 {
-            canvas.line(&horizontal(scale.y(0.0, plot_area)), BASELINE);
+            canvas.line(&line_at(0.0), BASELINE);
         }
         if let Some((value, _)) = &self.reference_line {
-            canvas.line(&horizontal(scale.y(*value, plot_area)), REFERENCE_LINE);
-            placer.avoid_line(&horizontal(scale.y(*value, plot_area)));
+            canvas.line(&line_at(*value), REFERENCE_LINE);
+            layout.placer.avoid_line(&line_at(*value));
         }
-        self.series.iter().for_each(|s| self.draw_series(&mut canvas, s, &layout, &mut placer));
-        self.draw_value_labels(&mut canvas, &layout, &mut placer);
+        self.series.iter().for_each(|s| self.draw_series(&mut canvas, s, &mut layout));
+        self.draw_value_labels(&mut canvas, &mut layout);
         self.draw_series_labels(&mut canvas, &layout, label_width);
         canvas
     }

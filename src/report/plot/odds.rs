@@ -45,17 +45,16 @@ fn panel(solution: &Solution, part: &ResultPart, shape: &ResultShape) -> Panel {
     if is_ordinal(solution, part, &bins) {
         bars.annotation_title = "at least";
         let sums = upper_tail_sums(&bins, solution.divergent.is_some());
-        bars.rows
-            .iter_mut()
-            .zip(sums)
-            .for_each(|(row, sum)| row.annotation = sum.format_probability());
+        for (row, sum) in bars.rows.iter_mut().zip(sums) {
+            row.annotation = sum.format_probability();
+        }
     }
     let caption = mean.map(|mean| format!("mean {}", mean.format_mean())).unwrap_or_default();
     Panel { caption, ..Panel::new(heading, bars) }
 }
 
-fn bar_row(Bin { label, probability: chance, extent: place }: &Bin) -> BarRow {
+fn bar_row(Bin { label, probability: chance, extent, .. }: &Bin) -> BarRow {
     // The remainder bin gets no bar, since it would dwarf the rest.
-    let number = (*place != BinExtent::Remainder).then(|| chance.clone());
+    let number = (*extent != BinExtent::Remainder).then(|| chance.clone());
     BarRow::new(label, Datum::new(number, format_with_margin(chance)))
 }

@@ -5,69 +5,48 @@ use super::canvas::{BLUE, SILVER};
 use super::data::{Datum, Dimension};
 use super::figure::Panel;
 use super::lines::{BASELINE_STYLE, LINE_STYLES, LineChart, Series};
-use super::scale::TickFormat;
 use crate::report::diff::table::largest_changes;
 use crate::report::text::format_count;
 use crate::report::units::DisplayUnit;
-use crate::study::diff::{Delta, PartDeltas};
+use crate::report::units::DisplayUnit::Probability;
+use crate::study::diff::{Delta, PartDeltas, PartKind};
 
 pub const UNIT_NOTE: &str = "Chances change in percentage points.";
 /// A numeric part with fewer values than this is clearer as bars.
 const MIN_LINE_POINTS: usize = 13;
 
-/// `missing` is the index and placeholder text of the side with no solution, if there is one.
+/// The index and placeholder text of the side with no solution, if there is one.
+type Missing<'a> = Option<(usize, &'a str)>;
 /// Bars are drawn for the `limit` outcomes that change most.
-pub fn panel(
-    part: &PartDeltas,
-    projection: Option<&str>,
-    missing: Option<(usize, &str)>,
-    limit: usize,
-) -> Panel {
-    let data = |shift: &Delta, unit: DisplayUnit| {
-        let mut pair = [&shift.before, &shift.after]
+pub fn panel(part: &PartDeltas, projection: Option<&str>, missing: Missing, limit: usize) -> Panel {
+    let pair = |shift: &Delta, unit: DisplayUnit| -> DatumPair {
+        let mut data = [&shift.before, &shift.after]
             .map(|number| Datum::new(Some(number.clone()), unit.number(number)));
-        missing.inspect(|&(side, text)| pair[side] = Datum::new(None, text.into()));
-        pair
-    };
-    let change = |shift: &Delta, unit: DisplayUnit| {
-        missing.map_or(unit.format_change(shift), |_| String::new())
+        missing.inspect(|&(side, text)| data[side] = Datum::new(None, text.into()));
+        (data, missing.map_or(unit.format_change(shift), |_| String::new()))
     };
     let describe = |name: &str, shift: &Delta, unit| {
-        let [before, after] = data(shift, unit).map(|datum| datum.text);
-        let change = if missing.is_some() {
-            String::new()
-        } else {
-            format!(" ({})", unit.format_change(shift))
-        };
-        format!("{name} {before} → {after}{change}")
+        let ([before, after], change) = pair(shift, unit);
+        let change = if missing.is_some() { change } else { format!(" ({change})") };
+        format!("{name} {} → {}{change}", before.text, after.text)
     };
-    let mut captions = Vec::from_iter(
-        part.mean.iter().map(|mean| describe("mean", mean, DisplayUnit::for_mean(mean))),
-    );
-    let (heading, category_title) = match part.name.as_str() {
-        "result" => ("", projection.unwrap_or("result")),
-        field => (field, ""),
+    let mean = part.mean.iter().map(|mean| describe("mean", mean, DisplayUnit::for_mean(mean)));
+    let mut captions: Vec<_> = mean.collect();
+    let (heading, category) = match part.kind {
+        PartKind::Result => ("", projection.unwrap_or(&part.name)),
+        _ => (part.name.as_str(), ""),
     };
-    let numbers =
-        part.outcomes.iter().filter(|_| part.is_number).map(|shift| parse_number(&shift.label));
-    let numbers = numbers.collect::<Option<_>>().unwrap_or_default();
     let labels = part.outcomes.iter().map(|shift| shift.label.clone()).collect();
-    let values = Dimension { name: category_title.into(), labels, numbers };
+    let numbers = part.numbers.clone().unwrap_or_default();
+    let values = Dimension { name: category.into(), labels, numbers };
 
-    let panel = if part.outcomes.len() >= MIN_LINE_POINTS
-        && values.is_continuous()
-        && missing.is_none()
-    {
-        let largest_shift =
-            largest_changes(&part.outcomes, 1).into_iter().filter(|shift| shift.change() != 0.0);
-        captions.extend(largest_shift.map(|x| {
-            describe(&format!("largest change at {}:", x.label), x, DisplayUnit::Probability)
-        }));
-        let pairs = part
-            .outcomes
-            .iter()
-            .map(|x| (data(x, DisplayUnit::Probability), change(x, DisplayUnit::Probability)));
-        Panel::new(heading, line_chart(values, "chance".into(), DisplayUnit::Probability, pairs))
+    let is_line = part.outcomes.len() >= MIN_LINE_POINTS && values.is_continuous();
+    let panel = if is_line && missing.is_none() {
+        for x in largest_changes(&part.outcomes, 1).into_iter().filter(|x| x.change() != 0.0) {
+            captions.push(describe(&format!("largest change at {}:", x.label), x, Probability));
+        }
+        let pairs = part.outcomes.iter().map(|shift| pair(shift, Probability));
+        Panel::new(heading, line_chart(values, "chance".into(), Probability, pairs))
     } else {
         let shifts = largest_changes(&part.outcomes, limit);
         if shifts.len() < part.outcomes.len() {
@@ -77,16 +56,8 @@ pub fn panel(
                 false => format!("the first {limit} of {all}"),
             });
         }
-        let rows = shifts.into_iter().map(|x| {
-            bar_row(
-                &x.label,
-                (data(x, DisplayUnit::Probability), change(x, DisplayUnit::Probability)),
-            )
-        });
-        Panel::new(
-            heading,
-            bar_chart(category_title, "chance", DisplayUnit::Probability, rows.collect()),
-        )
+        let rows = shifts.into_iter().map(|shift| bar_row(&shift.label, pair(shift, Probability)));
+        Panel::new(heading, bar_chart(category, "chance", Probability, rows.collect()))
     };
     Panel { caption: captions.join(" · "), ..panel }
 }
@@ -98,18 +69,10 @@ pub fn bar_row(label: &str, (data, change): DatumPair) -> BarRow {
     BarRow { label: label.into(), bars: data.into(), annotation: change }
 }
 
-pub fn bar_chart(
-    category_title: &str,
-    axis_title: &str,
-    unit: DisplayUnit,
-    rows: Vec<BarRow>,
-) -> BarChart {
+pub fn bar_chart(category: &str, title: &str, unit: DisplayUnit, rows: Vec<BarRow>) -> BarChart {
+    let bars = BarChart::new(category, title, unit.into(), rows);
     let legend = vec![("before", SILVER), ("after", BLUE)];
-    BarChart {
-        legend,
-        annotation_title: "change",
-        ..BarChart::new(category_title, axis_title, TickFormat::from(unit), rows)
-    }
+    BarChart { legend, annotation_title: "change", ..bars }
 }
 
 pub fn line_chart(
@@ -122,19 +85,5 @@ pub fn line_chart(
     let (before, after, changes) = sides.collect();
     let series = [("before", BASELINE_STYLE, before), ("after", LINE_STYLES[0], after)];
     let series = series.map(|(name, style, data)| Series { name: name.into(), style, data });
-    LineChart {
-        x_axis,
-        axis_title,
-        tick_format: unit.into(),
-        series: series.into(),
-        reference_line: None,
-        changes,
-        min_y_max: 0.0,
-    }
-}
-
-/// Outcomes are matched by their labels, such as `7` or `3/2`, which is all that a shift keeps.
-fn parse_number(label: &str) -> Option<f64> {
-    let (numerator, denominator) = label.split_once('/').unwrap_or((label, "1"));
-    Some(numerator.parse::<f64>().ok()? / denominator.parse::<f64>().ok()?)
+    LineChart { changes, ..LineChart::new(x_axis, axis_title, unit.into(), series.into()) }
 }

@@ -42,11 +42,8 @@ impl FigureSpec {
     /// `Odds of loser in melee`
     pub fn for_odds(query: &Query, shape: &ResultShape, width: u32) -> Self {
         let prefix = if shape.ty == Type::Bool { "Chance" } else { "Odds" };
-        Self::new(
-            format!("{prefix} {}", describe_subject(query)),
-            describe_context(query, &[]),
-            width,
-        )
+        let title = format!("{prefix} {}", describe_subject(query));
+        Self::new(title, describe_context(query, &[]), width)
     }
 
     /// `Chance that result is hit in attack, by press and parry`
@@ -56,12 +53,8 @@ impl FigureSpec {
             all if all.iter().all(|part| part.is_number()) => "Mean",
             _ => "Odds",
         };
-        let names: Vec<_> = sweep.inputs.iter().map(|input| input.name.as_str()).collect();
-        let by = if names.is_empty() {
-            String::new()
-        } else {
-            format!(", by {}", join_list(names.iter().copied(), "and"))
-        };
+        let names = join_list(sweep.inputs.iter().map(|input| &input.name), "and");
+        let by = if names.is_empty() { names } else { format!(", by {names}") };
         let title = format!("{prefix} {}{by}", describe_subject(query));
         Self::new(title, describe_context(query, &sweep.inputs), width)
     }

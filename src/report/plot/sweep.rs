@@ -7,14 +7,14 @@ use super::data::{Datum, Dimension};
 use super::figure::{Figure, MAX_PANELS, Panel};
 use super::heat_map::{HeatMap, MAX_CELLS};
 use super::lines::{LINE_STYLES, LineChart, Series};
-use super::scale::TickFormat;
 use crate::check::SweepInput;
 use crate::report::matrix::wording::{
     display_units, failure_messages, format_number, format_settings, is_variant_measure,
     measure_name, placeholder, remarks, target_remarks, visible_measures,
 };
 use crate::report::units::DisplayUnit;
-use crate::study::{MeasureKind, SweepGrid, SweepTarget, is_number, to_f64};
+use crate::study::MeasureKind::ProbabilityOf;
+use crate::study::{SweepGrid, SweepTarget, is_number, to_f64};
 
 /// A longer fraction would crowd out the chart, so it is given as a decimal.
 const MAX_FRACTION_WIDTH: usize = 11;
@@ -23,26 +23,15 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>, spec: &FigureSpec) 
     let measures = visible_measures(grid);
     let field = |measure: usize| grid.part(measure).map(|part| &part.name);
     let groups: Vec<_> = measures.chunk_by(|&a, &b| field(a) == field(b)).collect();
-    let (figure, has_fields) = (Figure::default(), groups.len() > 1);
-    let mut builder = SweepFigureBuilder {
-        grid,
-        target,
-        units: display_units(grid),
-        has_fields,
-        figure,
-        cells: 0,
-        omitted: 0,
-    };
+    let (figure, units, has_fields) = (Figure::default(), display_units(grid), groups.len() > 1);
+    let mut builder =
+        FigureBuilder { grid, target, units, has_fields, figure, cells: 0, omitted: 0 };
     for group in groups {
         match grid.inputs {
             [] | [_] if builder.figure.panels.len() >= MAX_PANELS => builder.omitted += 1,
             [] => builder.add_single_input(group, &Dimension::default()),
             [input] => builder.add_single_input(group, &to_dimension(input)),
-            [outer @ .., y_input, x_input] => builder.add_heat_maps(
-                group,
-                outer,
-                [&to_dimension(y_input), &to_dimension(x_input)],
-            ),
+            [outer @ .., y, x] => builder.add_heat_maps(group, outer, [y, x].map(to_dimension)),
         }
     }
     let mut figure = builder.figure;
@@ -55,7 +44,7 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>, spec: &FigureSpec) 
 
 /// Takes the measures in groups: all the enum variants of one field together, and any other
 /// measure alone.
-struct SweepFigureBuilder<'a> {
+struct FigureBuilder<'a> {
     grid: &'a SweepGrid<'a>,
     target: Option<&'a SweepTarget>,
     units: Vec<DisplayUnit>,
@@ -66,73 +55,50 @@ struct SweepFigureBuilder<'a> {
     omitted: usize,
 }
 
-impl SweepFigureBuilder<'_> {
+impl FigureBuilder<'_> {
     fn add_single_input(&mut self, group: &[usize], input: &Dimension) {
         let first = group[0];
         let heading = if self.has_fields { self.field_name(first) } else { String::new() };
-        let (axis_title, tick_format) = (self.axis_title(first), self.tick_format(first));
+        let (axis_title, format) = (self.axis_title(first), self.units[first].into());
+        let reference_line = self.reference_line(first);
         if input.is_continuous() && group.len() <= LINE_STYLES.len() {
             let series = group.iter().zip(LINE_STYLES).map(|(&measure, style)| Series {
                 name: self.variant_name(measure).unwrap_or_default(),
                 style,
                 data: (0..self.grid.size()).map(|cell| self.datum(cell, measure)).collect(),
             });
-            let (x_axis, series, reference_line) =
-                (input.clone(), series.collect(), self.reference_line(first));
-            let lines = LineChart {
-                x_axis,
-                axis_title,
-                tick_format,
-                series,
-                reference_line,
-                changes: Vec::new(),
-                min_y_max: 0.0,
-            };
-            self.figure.panels.push(Panel::new(heading, lines));
+            let lines = LineChart::new(input.clone(), axis_title, format, series.collect());
+            self.figure.add(heading, LineChart { reference_line, ..lines });
         } else if self.grid.inputs.is_empty() {
             let label = |measure| self.variant_name(measure).unwrap_or_default();
             let rows =
                 group.iter().map(|&measure| BarRow::new(&label(measure), self.datum(0, measure)));
-            let bars = BarChart::new("", &axis_title, tick_format, rows.collect());
-            self.figure.panels.push(Panel::new(
-                heading,
-                BarChart { reference_line: self.reference_line(first), ..bars },
-            ));
+            let bars = BarChart::new("", &axis_title, format, rows.collect());
+            self.figure.add(heading, BarChart { reference_line, ..bars });
         } else if is_variant_measure(self.grid, first) {
             let labels = group.iter().filter_map(|&measure| self.variant_name(measure)).collect();
             let variants = Dimension { name: self.field_name(first), labels, numbers: Vec::new() };
             let colour_map = self.colour_map(group);
+            let datum = |cell: usize, variant: usize| self.datum(cell, group[variant]);
             let heat_map = match input.is_continuous() {
-                true => HeatMap::new([&variants, input], &colour_map, |w, index| {
-                    self.datum(index, group[w])
-                }),
-                false => HeatMap::new([input, &variants], &colour_map, |index, w| {
-                    self.datum(index, group[w])
-                }),
+                true => HeatMap::new([&variants, input], &colour_map, |y, x| datum(x, y)),
+                false => HeatMap::new([input, &variants], &colour_map, datum),
             };
             self.figure.panels.extend([Panel::new(heading, heat_map), Panel::new("", colour_map)]);
-            self.figure
-                .notes
-                .extend([input, &variants].into_iter().filter_map(HeatMap::omission_note));
+            let notes = [input, &variants].into_iter().filter_map(HeatMap::omission_note);
+            self.figure.notes.extend(notes);
         } else {
             let labels = input.labels.iter().enumerate().take(MAX_ROWS);
             let rows = labels.map(|(cell, label)| BarRow::new(label, self.datum(cell, first)));
-            let bars = BarChart::new(&input.name, &axis_title, tick_format, rows.collect());
-            self.figure.panels.push(Panel::new(
-                heading,
-                BarChart { reference_line: self.reference_line(first), ..bars },
-            ));
+            let bars = BarChart::new(&input.name, &axis_title, format, rows.collect());
+            self.figure.add(heading, BarChart { reference_line, ..bars });
             self.figure.notes.extend(BarChart::omission_note(input));
         }
     }
 
     /// A heat map per measure and combination of the `outer` inputs, with one shared colour bar.
-    fn add_heat_maps(
-        &mut self,
-        group: &[usize],
-        outer: &[SweepInput],
-        dimensions: [&Dimension; 2],
-    ) {
+    fn add_heat_maps(&mut self, group: &[usize], outer: &[SweepInput], axes: [Dimension; 2]) {
+        let dimensions = axes.each_ref();
         let (columns, colour_map) = (dimensions[1].labels.len(), self.colour_map(group));
         let size = dimensions[0].labels.len() * columns;
         let (choices, drawn) = (self.grid.size() / size, self.figure.panels.len());
@@ -147,11 +113,11 @@ impl SweepFigureBuilder<'_> {
             let heading = name.into_iter().chain(settings).collect::<Vec<_>>().join(", with ");
             let cell = |row, column| self.datum(choice * size + row * columns + column, measure);
             let heat_map = HeatMap::new(dimensions, &colour_map, cell);
-            self.figure.panels.push(Panel::new(heading, heat_map));
+            self.figure.add(heading, heat_map);
             self.cells += HeatMap::cell_count(dimensions);
         }
         if self.figure.panels.len() > drawn {
-            self.figure.panels.push(Panel::new("", colour_map));
+            self.figure.add("", colour_map);
         }
         self.figure.notes.extend(dimensions.into_iter().filter_map(HeatMap::omission_note));
     }
@@ -168,16 +134,9 @@ impl SweepFigureBuilder<'_> {
     }
 
     fn variant_name(&self, measure: usize) -> Option<String> {
-        let MeasureKind::ProbabilityOf(variant) = &self.grid.metrics[measure].kind else {
-            return None;
-        };
-        Some(
-            self.grid
-                .part(measure)
-                .filter(|_| is_variant_measure(self.grid, measure))?
-                .ty
-                .show(variant),
-        )
+        let ProbabilityOf(variant) = &self.grid.metrics[measure].kind else { return None };
+        let part = self.grid.part(measure).filter(|_| is_variant_measure(self.grid, measure))?;
+        Some(part.ty.show(variant))
     }
 
     /// The field that a measure reads, or what `--of` asked for.
@@ -200,10 +159,6 @@ impl SweepFigureBuilder<'_> {
         }
     }
 
-    fn tick_format(&self, measure: usize) -> TickFormat {
-        self.units[measure].into()
-    }
-
     fn reference_line(&self, measure: usize) -> Option<(f64, String)> {
         let threshold = self.target.filter(|target| target.applies_to(measure))?.wanted;
         Some((threshold.to_f64(), format!("target {threshold}")))
@@ -211,11 +166,8 @@ impl SweepFigureBuilder<'_> {
 
     fn colour_map(&self, group: &[usize]) -> ColourMap {
         let ranges = group.iter().filter_map(|&measure| self.grid.range(measure));
-        ColourMap::new(
-            self.axis_title(group[0]),
-            ranges.flat_map(<[f64; 2]>::from),
-            self.tick_format(group[0]),
-        )
+        let values = ranges.flat_map(<[f64; 2]>::from);
+        ColourMap::new(self.axis_title(group[0]), values, self.units[group[0]].into())
     }
 }
 

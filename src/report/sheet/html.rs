@@ -18,6 +18,9 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inl
 /// A block with more lines than this may break across columns or pages.
 const MAX_UNBROKEN_LINES: usize = 36;
 
+/// A column's index, and whether it is centred.
+type Column = (usize, bool);
+
 /// The whole document.
 pub fn html(sheet: &Sheet) -> String {
     let page = html! {
@@ -150,13 +153,8 @@ fn table(table: &SheetTable, group: Range<usize>, block: &SheetBlock) -> Markup 
     }
 }
 
-/// One `tbody` keeps a row with its doc. `columns` holds each index and whether it is centred.
-fn row(
-    table: &SheetTable,
-    row: &SheetRow,
-    columns: &[(usize, bool)],
-    block: &SheetBlock,
-) -> Markup {
+/// One `tbody` keeps a row with its doc.
+fn row(table: &SheetTable, row: &SheetRow, columns: &[Column], block: &SheetBlock) -> Markup {
     let is_pairs = table.layout != TableLayout::Columns;
     let class = row.mark.label().or(row.is_cap.then_some("cap"));
     html! {

@@ -7,9 +7,7 @@ use crate::sheet::{ChangeMark, ProcedureStep, Sheet, SheetBlock, SheetCell, Shee
 
 pub fn markdown(sheet: &Sheet) -> String {
     let mut parts = vec![format!("# {}", escape_text(&sheet.title))];
-    parts.extend(
-        (!sheet.subtitle.is_empty()).then(|| format!("*{}*", escape_text(&sheet.subtitle))),
-    );
+    parts.push(enclose("*", &sheet.subtitle, "*"));
     parts.push(doc_to_markdown(&sheet.doc));
     parts.extend(sheet.assumed.iter().map(|note| format!("† Assumed: {}", inline_doc(note))));
     if !sheet.changes.is_empty() {
@@ -21,16 +19,12 @@ pub fn markdown(sheet: &Sheet) -> String {
     }
     for section in &sheet.sections {
         let level = if section.title.is_empty() { "##" } else { "###" };
-        parts.extend(
-            (!section.title.is_empty()).then(|| format!("## {}", escape_text(&section.title))),
-        );
+        parts.push(enclose("## ", &section.title, ""));
         parts.extend(section.blocks.iter().flat_map(|each| block(each, level)));
     }
     parts.extend(["---".into(), legend(sheet)]);
     parts.retain(|part| !part.is_empty());
-    parts.dedup_by(|below, above| {
-        above.starts_with("## ") && below.strip_prefix('#') == Some(above)
-    });
+    parts.dedup_by(|next, last| last.starts_with("## ") && next.strip_prefix('#') == Some(last));
     parts.join("\n\n") + "\n"
 }
 
@@ -49,6 +43,11 @@ pub(super) fn escape_text(raw: &str) -> String {
     text
 }
 
+/// The escaped text between two marks, or nothing if it is empty.
+fn enclose(before: &str, text: &str, after: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{before}{}{after}", escape_text(text)) }
+}
+
 fn inline_doc(doc: &str) -> String {
     doc_to_markdown(doc).split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -61,16 +60,12 @@ fn block(block: &SheetBlock, level: &str) -> Vec<String> {
     let (title, marker) = (escape_text(&block.title), block.footnote_marker(&block.block_notes()));
     let mut parts = vec![format!("{level} {title}{marker}{}", change_badge(&block.mark))];
     parts.push(doc_to_markdown(&block.doc));
-    let terms = block
-        .terms
-        .iter()
-        .map(|(name, doc)| format!("*{}:* {}", escape_text(name), inline_doc(doc)));
-    parts.push(terms.collect::<Vec<_>>().join(" "));
+    let term =
+        |(name, doc): &(String, String)| format!("*{}:* {}", escape_text(name), inline_doc(doc));
+    parts.push(block.terms.iter().map(term).collect::<Vec<_>>().join(" "));
     parts.push(escape_text(&block.remarks.join(" ")));
     for each in &block.tables {
-        parts
-            .extend((!each.caption.is_empty()).then(|| format!("{}:", escape_text(&each.caption))));
-        parts.push(table(each, block));
+        parts.extend([enclose("", &each.caption, ":"), table(each, block)]);
     }
     parts.push(steps(&block.steps));
     let notes = block.notes.iter().enumerate();
@@ -106,11 +101,8 @@ fn table(table: &SheetTable, block: &SheetBlock) -> String {
         cells.extend(has_docs.then(|| inline_doc(&row.doc)));
         cells
     });
-    let lines = [header, delimiter]
-        .into_iter()
-        .chain(rows)
-        .map(|cells| format!("| {} |", cells.join(" | ")));
-    lines.collect::<Vec<_>>().join("\n")
+    let lines = [header, delimiter].into_iter().chain(rows);
+    lines.map(|cells| format!("| {} |", cells.join(" | "))).collect::<Vec<_>>().join("\n")
 }
 
 fn cell(cell: &SheetCell) -> String {
@@ -125,20 +117,13 @@ fn steps(steps: &[ProcedureStep]) -> String {
     let mut number = 0;
     let lines = steps.iter().enumerate().map(|(position, step)| {
         // Only after a blank line can a list start again from a number other than 1.
-        let gap = if steps[..position].last().is_some_and(|above| above.mark == ChangeMark::Dropped)
-        {
-            "\n"
-        } else {
-            ""
-        };
+        let restarts = position > 0 && steps[position - 1].mark == ChangeMark::Dropped;
+        let gap = if restarts { "\n" } else { "" };
+        let (text, badge) = (escape_text(&step.text), change_badge(&step.mark));
         let content = match &step.mark {
-            ChangeMark::Changed(old) => {
-                format!("**{}** (Was: {})", escape_text(&step.text), escape_text(old))
-            }
-            ChangeMark::Dropped => {
-                format!("~~{}~~{}", escape_text(&step.text), change_badge(&step.mark))
-            }
-            mark => escape_text(&step.text) + &change_badge(mark),
+            ChangeMark::Changed(old) => format!("**{text}** (Was: {})", escape_text(old)),
+            ChangeMark::Dropped => format!("~~{text}~~{badge}"),
+            _ => text + &badge,
         };
         let is_numbered = step.depth == 0 && step.mark != ChangeMark::Dropped;
         number += usize::from(is_numbered);

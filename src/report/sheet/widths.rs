@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::report::text::display_width;
+use crate::report::wrapping::wrap_columns;
 use crate::sheet::{SheetCell, SheetTable};
 
 /// In characters: the widths of a printed column, of the page, and of a cell's padding.
@@ -21,12 +22,11 @@ pub fn is_wide(table: &SheetTable) -> bool {
 fn min_widths(table: &SheetTable) -> Vec<usize> {
     const MAX_LINES: usize = 3;
     let min_width = |cell: &SheetCell| match display_width(&cell.text) {
-        full_width if full_width <= SHORT_CELL_WIDTH => full_width,
-        full_width => cell
-            .text
-            .split(' ')
-            .map(display_width)
-            .fold(full_width.min(COLUMN_WIDTH) / MAX_LINES, usize::max),
+        width if width <= SHORT_CELL_WIDTH => width,
+        width => {
+            let wrapped = width.min(COLUMN_WIDTH) / MAX_LINES;
+            cell.text.split(' ').map(display_width).fold(wrapped, usize::max)
+        }
     };
     let column = |index| {
         let cells = table.rows.iter().map(|row| &row.cells).chain([&table.header]);
@@ -37,16 +37,5 @@ fn min_widths(table: &SheetTable) -> Vec<usize> {
 
 /// Greedily splits the non-key columns into groups that each fit the page beside the key columns.
 pub fn split_columns(table: &SheetTable) -> Vec<Range<usize>> {
-    let widths = min_widths(table);
-    let key_width: usize = widths[..table.key_count].iter().sum();
-    let (mut groups, mut start, mut used) = (Vec::new(), table.key_count, key_width);
-    for (column, width) in widths.iter().enumerate().skip(table.key_count) {
-        if used + width > PAGE_WIDTH && column > start {
-            groups.push(start..column);
-            (start, used) = (column, key_width);
-        }
-        used += width;
-    }
-    groups.push(start..widths.len());
-    groups
+    wrap_columns(&min_widths(table), table.key_count, PAGE_WIDTH)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{DiffSide, InputValue, PerSide};
+use super::{InputValue, PerSide, Sides};
 use crate::check::{FieldInfo, ModuleSnapshot, Setting};
 use crate::program::{Bounds, Type, Value, d66_faces};
 use crate::source::with_stack;
@@ -30,7 +30,7 @@ struct ScalarInput {
 }
 
 /// One-sided inputs come first, as the likeliest to matter, and then those with at most two values.
-pub fn search_axes(sides: &PerSide<DiffSide>, rule: &str) -> Vec<SearchAxis> {
+pub fn search_axes(sides: &Sides, rule: &str) -> Vec<SearchAxis> {
     let [old, new] = sides.each_ref().map(|side| scalar_inputs(&side.snapshot, rule));
     let named =
         |all: &[ScalarInput], name: &str| all.iter().find(|input| input.name == name).cloned();
@@ -42,12 +42,12 @@ pub fn search_axes(sides: &PerSide<DiffSide>, rule: &str) -> Vec<SearchAxis> {
 }
 
 /// The non-default values of each bounded constant that only the variant has, in round-robin order.
-pub fn added_constant_values([baseline, variant]: &PerSide<DiffSide>) -> Vec<InputValue> {
+pub fn added_constant_values([baseline, variant]: &Sides) -> Vec<InputValue> {
     let is_new = |name: &str| baseline.snapshot.constants().all(|constant| constant.name != name);
     let mut ranked = Vec::new();
     for constant in variant.snapshot.constants().filter(|constant| is_new(&constant.name)) {
-        let others =
-            domain(&constant.ty).into_iter().filter(|v| Some(v) != constant.value.as_ref());
+        let (ty, default) = (&constant.ty, constant.value.as_ref());
+        let others = domain(ty).into_iter().filter(|value| Some(value) != default);
         let choices = others.map(|value| InputValue::new(&constant.name, value, &constant.ty));
         ranked.extend(last_first(choices.collect()).into_iter().enumerate());
     }
@@ -64,27 +64,18 @@ fn last_first<T>(mut values: Vec<T>) -> Vec<T> {
 
 fn scalar_inputs(snapshot: &ModuleSnapshot, rule: &str) -> Vec<ScalarInput> {
     let mut inputs = Vec::new();
-    for slot in snapshot.callable(rule).iter().flat_map(|rule| &rule.inputs) {
-        collect_slot(snapshot, slot.name.clone(), slot, &mut inputs);
+    let parameters = snapshot.callable(rule).into_iter().flat_map(|rule| &rule.inputs);
+    for input in parameters.filter_map(|slot| declared_input(slot.name.clone(), slot)) {
+        collect_scalars(snapshot, input, &mut inputs);
     }
     inputs
 }
 
-/// Skips an input whose default rolls dice or reads another parameter.
-fn collect_slot(
-    snapshot: &ModuleSnapshot,
-    name: String,
-    slot: &FieldInfo,
-    inputs: &mut Vec<ScalarInput>,
-) {
+/// `None` for an input whose default rolls dice or reads another parameter.
+fn declared_input(name: String, slot: &FieldInfo) -> Option<ScalarInput> {
     let default = slot.default.as_ref().map(|default| default.value.clone());
-    if default != Some(None) {
-        collect_scalars(
-            snapshot,
-            ScalarInput { name, ty: slot.ty.clone(), default: default.flatten() },
-            inputs,
-        );
-    }
+    let is_fixed = default != Some(None);
+    is_fixed.then(|| ScalarInput { name, ty: slot.ty.clone(), default: default.flatten() })
 }
 
 fn collect_scalars(snapshot: &ModuleSnapshot, whole: ScalarInput, inputs: &mut Vec<ScalarInput>) {
@@ -93,14 +84,11 @@ fn collect_scalars(snapshot: &ModuleSnapshot, whole: ScalarInput, inputs: &mut V
     for (position, field) in record.fields.iter().enumerate() {
         let name = format!("{}.{}", whole.name, field.name);
         let default = whole.default.as_ref().map(|record| record.items()[position].clone());
-        with_stack(|| match declared.get(position).filter(|_| default.is_none()) {
-            Some(slot) => collect_slot(snapshot, name, slot, inputs),
-            None => collect_scalars(
-                snapshot,
-                ScalarInput { name, ty: field.ty.clone(), default },
-                inputs,
-            ),
-        });
+        let input = match declared.get(position).filter(|_| default.is_none()) {
+            Some(slot) => declared_input(name, slot),
+            None => Some(ScalarInput { name, ty: field.ty.clone(), default }),
+        };
+        input.into_iter().for_each(|input| with_stack(|| collect_scalars(snapshot, input, inputs)));
     }
 }
 
@@ -122,19 +110,17 @@ fn domain(ty: &Type) -> Vec<Value> {
 impl SearchAxis {
     fn new(sides: PerSide<Option<ScalarInput>>) -> Option<Self> {
         let ScalarInput { name, ty, .. } = sides.iter().flatten().last()?;
-        let all = domain(ty);
         let is_exhaustive = match ty {
             Type::Int(bounds) => i128::from(bounds.high) - i128::from(bounds.low) < MAX_VALUES,
             _ => true,
         };
-        let choices = all.into_iter().map(|value| InputValue::new(name, value, ty));
+        let choices = domain(ty).into_iter().map(|value| InputValue::new(name, value, ty));
         let is_common =
             |choice: &InputValue| sides.iter().flatten().all(|x| x.translate(choice).is_some());
         let (choices, mut added_words): (Vec<_>, Vec<_>) = choices.partition(is_common);
         let first = choices.first()?;
-        let default_text =
-            sides[0].as_ref().and_then(|old| Some(old.ty.show(old.default.as_ref()?)));
-        let default_text = default_text.unwrap_or_else(|| first.text.clone());
+        let default = sides[0].as_ref().and_then(|old| Some(old.ty.show(old.default.as_ref()?)));
+        let default_text = default.unwrap_or_else(|| first.text.clone());
         added_words.retain(|choice| matches!(choice.ty, Type::Enum(_)));
         added_words.truncate(MAX_ADDED_WORDS);
         added_words.iter_mut().for_each(|word| word.baseline_value = Some(default_text.clone()));

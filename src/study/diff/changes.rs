@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::SCRIPT;
-use super::elements::{DefinitionElement, extract_elements};
+use super::elements::{Element, extract_elements};
+use super::{PerSide, SCRIPT};
 use crate::check::ModuleSnapshot;
 use crate::source::{Sources, Span};
 use crate::syntax::NormalisedText;
@@ -13,6 +13,7 @@ use crate::syntax::tree::{Definition, ExprKind};
 /// Longer bodies are shown whole, since Myers' diff is quadratic in the worst case.
 const MAX_LINES_ALIGNED: usize = 5_000;
 
+#[derive(Default)]
 pub struct SourceChange {
     /// The keyword that declares what changed, or `script`.
     pub kind: &'static str,
@@ -29,29 +30,36 @@ pub struct SourceChange {
     pub calls_base: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Dropped,
+    Changed,
+}
+
 impl SourceChange {
-    pub fn action(&self) -> &'static str {
+    pub fn action(&self) -> ChangeKind {
         match (&self.before, &self.after) {
-            (None, _) => "added",
-            (_, None) => "dropped",
-            _ => "changed",
+            (None, _) => ChangeKind::Added,
+            (_, None) => ChangeKind::Dropped,
+            _ => ChangeKind::Changed,
         }
     }
 }
 
-struct NormalisedDefinition<'a> {
+/// The text on each side that has one.
+type Texts = PerSide<Option<String>>;
+
+/// A definition, normalised for comparison.
+struct Outline<'a> {
     kind: &'static str,
     name: &'a str,
-    elements: Vec<DefinitionElement>,
+    elements: Vec<Element>,
     body: Vec<NormalisedText>,
 }
 
-pub fn diff_sources(
-    base: &ModuleSnapshot,
-    variant: &ModuleSnapshot,
-    sources: &Sources,
-) -> Vec<SourceChange> {
-    let (old, new) = (normalise(base, sources), normalise(variant, sources));
+pub fn diff_sources(sides: PerSide<&ModuleSnapshot>, sources: &Sources) -> Vec<SourceChange> {
+    let [old, new] = sides.map(|snapshot| normalise(snapshot, sources));
     let mut changes = Vec::new();
     for pair in pair_by_key(&old, &new, |definition| (definition.kind, definition.name)) {
         match pair {
@@ -59,37 +67,31 @@ pub fn diff_sources(
                 changes.extend(diff_elements(old, new).chain(diff_order(old, new)));
                 changes.extend(diff_body(old, new));
             }
-            (old, new) => changes.extend(old.or(new).map(|only| SourceChange {
-                before: old.map(NormalisedDefinition::summary),
-                after: new.map(NormalisedDefinition::summary),
-                ..only.change(None)
-            })),
+            (old, new) => {
+                let summaries = [old, new].map(|side| side.map(Outline::summary));
+                changes.extend(old.or(new).map(|only| only.change(None, summaries)));
+            }
         }
     }
     changes
 }
 
-fn normalise<'a>(snapshot: &'a ModuleSnapshot, sources: &Sources) -> Vec<NormalisedDefinition<'a>> {
+fn normalise<'a>(snapshot: &'a ModuleSnapshot, sources: &Sources) -> Vec<Outline<'a>> {
     let lines = |spans: &[Span]| -> Vec<_> {
         spans.iter().flat_map(|&span| NormalisedText::lines(sources.text(span))).collect()
     };
     let uses = snapshot.uses.iter().map(|(name, module)| {
         let text = NormalisedText { display: module.clone(), tokens: vec![module.clone()] };
-        let elements =
-            vec![DefinitionElement { kind: "value", label: NormalisedText::default(), text }];
-        NormalisedDefinition { kind: "use", name, elements, body: Vec::new() }
+        let elements = vec![Element { kind: "value", label: NormalisedText::default(), text }];
+        Outline { kind: "use", name, elements, body: Vec::new() }
     });
     let definitions = snapshot.entries.iter().map(|entry| {
         let (kind, elements) = extract_elements(entry, sources);
-        NormalisedDefinition {
-            kind,
-            name: &entry.name.text,
-            elements,
-            body: lines(&statements(&entry.definition)),
-        }
+        let body = lines(&statements(&entry.definition));
+        Outline { kind, name: &entry.name.text, elements, body }
     });
     let body = lines(&snapshot.script);
-    let script = NormalisedDefinition { kind: SCRIPT, name: "", elements: Vec::new(), body };
+    let script = Outline { kind: SCRIPT, name: "", elements: Vec::new(), body };
     uses.chain(definitions).chain([script]).collect()
 }
 
@@ -119,39 +121,32 @@ fn pair_by_key<'a, T, K: Eq + std::hash::Hash>(
     pairs
 }
 
-fn element_key(element: &DefinitionElement) -> (&'static str, &[String]) {
+fn element_key(element: &Element) -> (&'static str, &[String]) {
     (element.kind, &element.label.tokens)
 }
 
-fn diff_elements<'a>(
-    old: &'a NormalisedDefinition,
-    new: &'a NormalisedDefinition,
-) -> impl Iterator<Item = SourceChange> {
-    pair_by_key(&old.elements, &new.elements, element_key).into_iter().filter_map(
-        |(before, after)| {
-            let element = before.or(after)?;
-            let [before, after] =
-                [before, after].map(|element| element.map(|element| &element.text));
-            (before != after).then(|| SourceChange {
-                label: element.label.display.clone(),
-                before: before.map(|text| text.display.clone()),
-                after: after.map(|text| text.display.clone()),
-                ..new.change(Some(element.kind))
-            })
-        },
-    )
+fn diff_elements<'a>(old: &'a Outline, new: &'a Outline) -> impl Iterator<Item = SourceChange> {
+    let pairs = pair_by_key(&old.elements, &new.elements, element_key);
+    pairs.into_iter().filter_map(|(before, after)| {
+        let element = before.or(after)?;
+        let texts = [before, after].map(|element| element.map(|element| &element.text));
+        let shown = texts.map(|text| text.map(|text| text.display.clone()));
+        let change = new.change(Some(element.kind), shown);
+        (texts[0] != texts[1])
+            .then(|| SourceChange { label: element.label.display.clone(), ..change })
+    })
 }
 
 /// Order is significant for words, parameters, modifier lines and a table's rows.
-fn diff_order(old: &NormalisedDefinition, new: &NormalisedDefinition) -> Option<SourceChange> {
-    let is_ordered = |element: &&DefinitionElement| match element.kind {
+fn diff_order(old: &Outline, new: &Outline) -> Option<SourceChange> {
+    let is_ordered = |element: &&Element| match element.kind {
         "cell" => new.kind == "table",
         kind => kind != "rung",
     };
-    let common = |from: &NormalisedDefinition, to: &NormalisedDefinition| -> Vec<_> {
+    let common = |from: &Outline, to: &Outline| -> Vec<_> {
         let pairs = pair_by_key(&from.elements, &to.elements, element_key).into_iter();
         let common = pairs.filter_map(|(element, partner)| partner.and(element)).filter(is_ordered);
-        let name = |element: &DefinitionElement| match element.label.tokens.is_empty() {
+        let name = |element: &Element| match element.label.tokens.is_empty() {
             true => NormalisedText::new(element.kind),
             false => element.label.clone(),
         };
@@ -165,25 +160,16 @@ fn diff_order(old: &NormalisedDefinition, new: &NormalisedDefinition) -> Option<
         let shown = labels.get(range.clone())?.iter().map(|label| label.display.as_str());
         Some(shown.collect::<Vec<_>>().join(", "))
     };
-    Some(SourceChange {
-        before: listed(&before),
-        after: listed(&after),
-        ..new.change(Some("order"))
-    })
+    Some(new.change(Some("order"), [listed(&before), listed(&after)]))
 }
 
 /// Each hunk of Myers' diff, except those that only move line breaks.
-fn diff_body(old: &NormalisedDefinition, new: &NormalisedDefinition) -> Vec<SourceChange> {
+fn diff_body(old: &Outline, new: &Outline) -> Vec<SourceChange> {
     let change = |before: &[NormalisedText], after: &[NormalisedText]| {
         let [old_tokens, new_tokens] =
             [before, after].map(|lines| lines.iter().flat_map(|line| &line.tokens));
-        let [before, after] =
-            [before, after].map(|lines| (!lines.is_empty()).then(|| join_lines(lines)));
-        old_tokens.ne(new_tokens).then(|| SourceChange {
-            before,
-            after,
-            ..new.change(Some("body"))
-        })
+        let texts = [before, after].map(|lines| (!lines.is_empty()).then(|| join_lines(lines)));
+        old_tokens.ne(new_tokens).then(|| new.change(Some("body"), texts))
     };
     let Some(whole) = change(&old.body, &new.body) else { return Vec::new() };
     let calls_base = new.calls_base() && !old.calls_base();
@@ -201,18 +187,10 @@ fn join_lines(lines: &[NormalisedText]) -> String {
     lines.iter().map(|line| line.display.as_str()).collect::<Vec<_>>().join("\n")
 }
 
-impl NormalisedDefinition<'_> {
-    fn change(&self, element: Option<&'static str>) -> SourceChange {
-        let (label, before, after, calls_base) = Default::default();
-        SourceChange {
-            kind: self.kind,
-            name: self.name.into(),
-            element,
-            label,
-            before,
-            after,
-            calls_base,
-        }
+impl Outline<'_> {
+    fn change(&self, element: Option<&'static str>, [before, after]: Texts) -> SourceChange {
+        let (kind, name) = (self.kind, self.name.into());
+        SourceChange { kind, name, element, before, after, ..SourceChange::default() }
     }
 
     fn calls_base(&self) -> bool {

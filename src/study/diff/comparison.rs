@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::PerSide;
 use crate::odds::{Probability, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
-use crate::study::{Number, ResultPart, ResultShape, leaf_parts};
+use crate::study::{Number, ResultPart, ResultShape, leaf_parts, to_f64};
 
 /// The relative error from summing floats in a different order, and the absolute error from
 /// truncating a tail at a different point.
@@ -25,10 +25,35 @@ pub struct OddsComparison {
 pub struct PartDeltas {
     /// `result`, or a field.
     pub name: String,
-    pub is_number: bool,
+    pub kind: PartKind,
+    /// Each outcome's value, if they are numbers.
+    pub numbers: Option<Vec<f64>>,
     pub mean: Option<Delta>,
     /// The union of both sides' supports. A boolean has only `yes`.
     pub outcomes: Vec<Delta>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PartKind {
+    /// The whole result, or a field that is named for it.
+    Result,
+    /// The joint distribution of the fields.
+    Joint,
+    /// The probability of the query's condition.
+    Condition,
+    Other,
+}
+
+impl PartKind {
+    /// A field or a projection that takes one of the built-in parts' names is worded as that part.
+    pub fn of(name: &str) -> Self {
+        match name {
+            "result" => Self::Result,
+            "together" => Self::Joint,
+            "given" => Self::Condition,
+            _ => Self::Other,
+        }
+    }
 }
 
 /// A number before and after.
@@ -41,8 +66,8 @@ pub struct Delta {
 
 impl OddsComparison {
     pub fn new(sides: PerSide<&(Solution, ResultShape)>) -> Self {
-        let (odds, [old, new]) =
-            (sides.map(|side| &side.0), sides.map(|side| leaf_parts(&side.1.ty)));
+        let odds = sides.map(|side| &side.0);
+        let [old, new] = sides.map(|side| leaf_parts(&side.1.ty));
         let named =
             |parts: &[ResultPart]| parts.iter().map(|part| part.name.clone()).zip(0..).collect();
         let indices: PerSide<FxHashMap<_, usize>> = [named(&old), named(&new)];
@@ -60,17 +85,10 @@ impl OddsComparison {
         } else if common.len() > 1 && parts.iter().all(|part| part.max_change() == 0.0) {
             parts.extend(PartDeltas::from_joint(&common, odds));
         }
-        parts.extend(PartDeltas::from_probabilities(
-            "play",
-            "never ends",
-            odds.map(|odds| &odds.divergent),
-        ));
+        let (divergent, given) = (odds.map(|odds| &odds.divergent), odds.map(|odds| &odds.given));
         let condition = sides[1].1.given.as_deref().unwrap_or_default();
-        parts.extend(PartDeltas::from_probabilities(
-            "given",
-            condition,
-            odds.map(|odds| &odds.given),
-        ));
+        parts.extend(PartDeltas::from_event("play", "never ends", divergent));
+        parts.extend(PartDeltas::from_event("given", condition, given));
         Self { parts, unmatched }
     }
 
@@ -83,7 +101,7 @@ impl OddsComparison {
 impl PartDeltas {
     fn from_outcomes(name: &str, outcomes: Vec<(Value, Delta)>) -> Self {
         let outcomes = outcomes.into_iter().map(|(_, delta)| delta).collect();
-        Self { name: name.into(), is_number: false, mean: None, outcomes }
+        Self { name: name.into(), kind: PartKind::of(name), numbers: None, mean: None, outcomes }
     }
 
     fn from_marginals(pair: PerSide<&ResultPart>, whole: PerSide<&Solution>) -> Self {
@@ -105,7 +123,8 @@ impl PartDeltas {
         }
         let means = Number::mean(&odds[0]).zip(Number::mean(&odds[1]));
         let mean = means.map(|(before, after)| Delta { label: "mean".into(), before, after });
-        Self { is_number, mean, ..Self::from_outcomes(&pair[1].name, outcomes) }
+        let numbers = is_number.then(|| outcomes.iter().map(|(value, _)| to_f64(value)).collect());
+        Self { numbers, mean, ..Self::from_outcomes(&pair[1].name, outcomes) }
     }
 
     /// The joint distribution may differ even when every marginal is unchanged.
@@ -114,9 +133,9 @@ impl PartDeltas {
             return None;
         }
         let label = |side: usize, whole: &Value| {
-            let fields = common.iter().map(|pair| pair[side]);
+            let show = |part: &ResultPart| part.ty.show(&part.project(whole));
             let fields =
-                fields.map(|part| format!("{}: {}", part.name, part.ty.show(&part.project(whole))));
+                common.iter().map(|pair| format!("{}: {}", pair[side].name, show(pair[side])));
             fields.collect::<Vec<_>>().join(", ")
         };
         Some(Self::from_outcomes("together", group_by_label(odds, label)))
@@ -124,18 +143,12 @@ impl PartDeltas {
     }
 
     /// For a probability that is reported apart from the outcomes.
-    fn from_probabilities(
-        name: &str,
-        label: &str,
-        probabilities: PerSide<&Option<Probability>>,
-    ) -> Option<Self> {
+    fn from_event(name: &str, label: &str, sides: PerSide<&Option<Probability>>) -> Option<Self> {
         let [before, after] =
-            probabilities.map(|c| c.as_ref().map(Number::from_probability).unwrap_or_default());
+            sides.map(|p| p.as_ref().map(Number::from_probability).unwrap_or_default());
         let delta = Delta { label: label.into(), before, after };
-        probabilities
-            .iter()
-            .any(|c| c.is_some())
-            .then(|| Self::from_outcomes(name, vec![(Value::Nothing, delta)]))
+        let is_present = sides.iter().any(|side| side.is_some());
+        is_present.then(|| Self::from_outcomes(name, vec![(Value::Nothing, delta)]))
     }
 
     pub fn max_change(&self) -> f64 {
@@ -173,8 +186,8 @@ fn group_by_label(
         }
     }
     let deltas = groups.into_iter().map(|(value, label, [old, new])| {
-        let (before, after) =
-            (Number::probability_of(odds[0], old), Number::probability_of(odds[1], new));
+        let before = Number::probability_of(odds[0], old);
+        let after = Number::probability_of(odds[1], new);
         (value.clone(), Delta { label, before, after })
     });
     deltas.collect()

@@ -4,6 +4,7 @@
 //! missed. Invariant: an unaffected rule has the same odds on both sides, for every input that
 //! both allow. The analysis is conservative, so an affected rule may too.
 
+use std::iter::zip;
 use std::mem::discriminant;
 
 use rustc_hash::FxHashSet;
@@ -53,10 +54,9 @@ fn is_same_input(old: &FieldInfo, new: &FieldInfo) -> bool {
 fn agree_on_shared_fields(old: &Value, new: &Value) -> bool {
     match (old, new) {
         (Value::List(old), Value::List(new)) if old.len() != new.len() => false,
-        (Value::List(old), Value::List(new)) | (Value::Record(old), Value::Record(new)) => old
-            .iter()
-            .zip(new.iter())
-            .all(|(old, new)| with_stack(|| agree_on_shared_fields(old, new))),
+        (Value::List(old), Value::List(new)) | (Value::Record(old), Value::Record(new)) => {
+            zip(old.iter(), new.iter()).all(|(a, b)| with_stack(|| agree_on_shared_fields(a, b)))
+        }
         _ => old == new,
     }
 }
@@ -65,10 +65,7 @@ fn agree_on_shared_fields(old: &Value, new: &Value) -> bool {
 fn is_compatible(old: &Type, new: &Type) -> bool {
     with_stack(|| match (old, new) {
         (Type::Enum(old), Type::Enum(new)) => old.words.iter().zip(&new.words).all(|(a, b)| a == b),
-        (Type::Record(old), Type::Record(new)) => old
-            .fields
-            .iter()
-            .zip(&new.fields)
+        (Type::Record(old), Type::Record(new)) => zip(&old.fields, &new.fields)
             .all(|(a, b)| a.name == b.name && is_compatible(&a.ty, &b.ty)),
         (Type::List(old), Type::List(new)) | (Type::Pool(old), Type::Pool(new)) => {
             is_compatible(old, new)
@@ -133,9 +130,7 @@ fn is_same_instruction(old: &ExprKind, new: &ExprKind) -> bool {
 fn is_same_operation(old: &Op, new: &Op) -> bool {
     match (old, new) {
         (Op::CheckBounds(old, _), Op::CheckBounds(new, _)) => old.to_string() == new.to_string(),
-        (Op::Attribute(old), Op::Attribute(new)) => {
-            old.values.iter().zip(&new.values).all(|(old, new)| old == new)
-        }
+        (Op::Attribute(a), Op::Attribute(b)) => zip(&a.values, &b.values).all(|(a, b)| a == b),
         _ => old == new,
     }
 }

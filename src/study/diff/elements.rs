@@ -10,7 +10,7 @@ use crate::syntax::tree::{
 };
 use crate::syntax::{DashedPair, NormalisedText};
 
-pub struct DefinitionElement {
+pub struct Element {
     /// "line", "cell", "rung", "field" and so on.
     pub kind: &'static str,
     /// Identifies it among the elements of its kind.
@@ -19,18 +19,17 @@ pub struct DefinitionElement {
 }
 
 /// The keyword that declares a definition, and its elements, which exclude a rule's body.
-pub fn extract_elements(
-    entry: &RulebookEntry,
-    sources: &Sources,
-) -> (&'static str, Vec<DefinitionElement>) {
+pub fn extract_elements(entry: &RulebookEntry, sources: &Sources) -> (&'static str, Vec<Element>) {
     let mut collector = ElementCollector { sources, elements: Vec::new() };
     let keyword = collector.visit_definition(entry);
     (keyword, collector.elements)
 }
 
+type KeysAndCells = (NormalisedText, Vec<Element>);
+
 struct ElementCollector<'a> {
     sources: &'a Sources,
-    elements: Vec<DefinitionElement>,
+    elements: Vec<Element>,
 }
 
 impl ElementCollector<'_> {
@@ -38,9 +37,7 @@ impl ElementCollector<'_> {
         let definition = &entry.definition;
         match definition {
             Definition::Words(words) => {
-                words
-                    .iter()
-                    .for_each(|word| self.add("word", self.spelling_at(word.name.span), None));
+                words.iter().for_each(|word| self.add_word(self.text_at(word.name.span)));
                 "enum"
             }
             Definition::Enum(rows) => {
@@ -53,7 +50,7 @@ impl ElementCollector<'_> {
             }
             Definition::Const { ty, value } => {
                 self.add_type("type", ty);
-                self.add("value", NormalisedText::default(), self.spelling_at(value.span));
+                self.add_unlabelled("value", value.span);
                 "const"
             }
             Definition::Rule { params, result, .. } => {
@@ -81,43 +78,42 @@ impl ElementCollector<'_> {
         }
     }
 
-    fn add(
-        &mut self,
-        kind: &'static str,
-        label: NormalisedText,
-        text: impl Into<Option<NormalisedText>>,
-    ) {
-        self.elements.push(DefinitionElement {
-            kind,
-            label,
-            text: text.into().unwrap_or_default(),
-        });
+    fn add(&mut self, kind: &'static str, label: NormalisedText, text: NormalisedText) {
+        self.elements.push(Element { kind, label, text });
     }
 
-    fn spelling_at(&self, span: Span) -> NormalisedText {
+    fn add_word(&mut self, word: NormalisedText) {
+        self.add("word", word, NormalisedText::default());
+    }
+
+    fn add_unlabelled(&mut self, kind: &'static str, span: Span) {
+        self.add(kind, NormalisedText::default(), self.text_at(span));
+    }
+
+    fn text_at(&self, span: Span) -> NormalisedText {
         NormalisedText::new(self.sources.text(span))
     }
 
     /// Uses the parsed form, so that a spreadsheet's `Light Horse` equals `light_horse`.
-    fn normalise_cell(&self, cell: &Cell) -> NormalisedText {
+    fn cell_text(&self, cell: &Cell) -> NormalisedText {
         let text = match &cell.kind {
             CellKind::NotAllowed => "-".into(),
             CellKind::Corner(down, across) => {
-                format!("{} \\ {}", self.normalise_entry(down), self.normalise_entry(across))
+                format!("{} \\ {}", self.entry_text(down), self.entry_text(across))
             }
             CellKind::Entries(all) => {
-                all.iter().map(|x| self.normalise_entry(x)).collect::<Vec<_>>().join(", ")
+                all.iter().map(|x| self.entry_text(x)).collect::<Vec<_>>().join(", ")
             }
         };
         NormalisedText::new(&text)
     }
 
-    fn normalise_entry(&self, entry: &Expr) -> String {
+    fn entry_text(&self, entry: &Expr) -> String {
         let text = self.sources.text(entry.span);
         match &entry.kind {
             ExprKind::Name(name) => name.clone(),
             ExprKind::Field(owner, field) => {
-                format!("{}.{}", self.normalise_entry(owner), field.text)
+                format!("{}.{}", self.entry_text(owner), field.text)
             }
             ExprKind::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
             ExprKind::Int(whole) => whole.to_string(),
@@ -130,23 +126,20 @@ impl ElementCollector<'_> {
     }
 
     fn add_type(&mut self, kind: &'static str, ty: &Option<Type>) {
-        ty.iter()
-            .for_each(|ty| self.add(kind, NormalisedText::default(), self.spelling_at(ty.span)));
+        ty.iter().for_each(|ty| self.add_unlabelled(kind, ty.span));
     }
 
     fn add_fields(&mut self, kind: &'static str, fields: &[Field]) {
         for field in fields {
-            let ty = field.ty.iter().map(|ty| self.spelling_at(ty.span));
-            let default = field
-                .default
-                .iter()
-                .flat_map(|v| [NormalisedText::new("="), self.spelling_at(v.span)]);
-            self.add(
-                kind,
-                self.spelling_at(field.name.span),
-                NormalisedText::join(ty.chain(default)),
-            );
+            let ty = field.ty.iter().map(|ty| self.text_at(ty.span));
+            let text = NormalisedText::join(ty.chain(self.clause("=", field.default.as_ref())));
+            self.add(kind, self.text_at(field.name.span), text);
         }
+    }
+
+    /// The keyword and then the expression, or nothing if there is no expression.
+    fn clause(&self, keyword: &str, expr: Option<&Expr>) -> Option<NormalisedText> {
+        Some(NormalisedText::join([NormalisedText::new(keyword), self.text_at(expr?.span)]))
     }
 
     /// A line that a house rule changed has parts in two files, so it is rebuilt from its parts.
@@ -154,21 +147,15 @@ impl ElementCollector<'_> {
         match &line.kind {
             ModifierKind::Line(line) => {
                 let amount = self.sources.text(line.amount.span);
-                let mut parts =
-                    vec![NormalisedText::new(&format!("{}{amount}", line.operation.sign()))];
-                for (word, part) in [("per", &line.per), ("if", &line.condition)] {
-                    parts.extend(
-                        part.iter()
-                            .flat_map(|x| [NormalisedText::new(word), self.spelling_at(x.span)]),
-                    );
-                }
+                let amount = NormalisedText::new(&format!("{}{amount}", line.operation.sign()));
+                let per = self.clause("per", line.per.as_ref());
+                let condition = self.clause("if", line.condition.as_ref());
+                let parts = [Some(amount), per, condition].into_iter().flatten();
                 let label = format!("\"{}\"", line.label.text);
                 let label = NormalisedText { tokens: vec![label.clone()], display: label };
                 self.add("line", label, NormalisedText::join(parts));
             }
-            ModifierKind::Cap(range) => {
-                self.add("cap", NormalisedText::default(), self.spelling_at(range.span))
-            }
+            ModifierKind::Cap(range) => self.add_unlabelled("cap", range.span),
             ModifierKind::Error => {}
         }
     }
@@ -178,20 +165,15 @@ impl ElementCollector<'_> {
         let Some((header, rows)) = split_header(rows) else { return };
         let (key, own) = (key_column(definition, header), word_column(definition, header));
         for row in rows {
-            let Some(word) = row.cells.get(own).map(|cell| self.normalise_cell(cell)) else {
-                continue;
-            };
+            let Some(word) = row.cells.get(own).map(|cell| self.cell_text(cell)) else { continue };
             match key.and_then(|key| row.cells.get(key)) {
-                Some(numbers) => self.add("rung", word.clone(), self.normalise_cell(numbers)),
-                None => self.add("word", word.clone(), None),
+                Some(numbers) => self.add("rung", word.clone(), self.cell_text(numbers)),
+                None => self.add_word(word.clone()),
             }
             let cells = header.cells.iter().zip(&row.cells).enumerate();
             for (_, (heading, cell)) in cells.filter(|&(at, _)| at != own && Some(at) != key) {
-                self.add(
-                    "cell",
-                    cell_label([word.clone(), self.normalise_cell(heading)]),
-                    self.normalise_cell(cell),
-                );
+                let label = cell_label([word.clone(), self.cell_text(heading)]);
+                self.add("cell", label, self.cell_text(cell));
             }
         }
     }
@@ -199,23 +181,19 @@ impl ElementCollector<'_> {
     /// An amendment's cell replaces one with identical keys, or else is added.
     fn add_table(&mut self, params: &[Field], rows: &RowSource, amendments: &[RowSource]) {
         let Some((keys, mut cells)) = self.table_cells(params, rows) else { return };
-        for (own_keys, amended) in
-            amendments.iter().filter_map(|rows| self.table_cells(params, rows))
-        {
+        for rows in amendments {
+            let Some((own_keys, amended)) = self.table_cells(params, rows) else { continue };
             let existing = cells.iter().enumerate().rev();
             let mut indices: FxHashMap<_, _> =
                 existing.map(|(at, cell)| (cell.label.tokens.clone(), at)).collect();
             for mut cell in amended {
                 if own_keys != keys {
-                    cell.label = NormalisedText::join([
-                        cell.label,
-                        NormalisedText::new("under"),
-                        own_keys.clone(),
-                    ]);
+                    let under = NormalisedText::new("under");
+                    cell.label = NormalisedText::join([cell.label, under, own_keys.clone()]);
                 }
                 match indices.remove(&cell.label.tokens) {
                     Some(at) => cells[at] = cell,
-                    None => cells.push(DefinitionElement { kind: "exception", ..cell }),
+                    None => cells.push(Element { kind: "exception", ..cell }),
                 }
             }
         }
@@ -224,13 +202,9 @@ impl ElementCollector<'_> {
     }
 
     /// The key headings, and each result cell, labelled by its row's keys and its column's heading.
-    fn table_cells(
-        &self,
-        params: &[Field],
-        rows: &RowSource,
-    ) -> Option<(NormalisedText, Vec<DefinitionElement>)> {
+    fn table_cells(&self, params: &[Field], rows: &RowSource) -> Option<KeysAndCells> {
         let (header, rows) = split_header(rows)?;
-        let headings: Vec<_> = header.cells.iter().map(|cell| self.normalise_cell(cell)).collect();
+        let headings: Vec<_> = header.cells.iter().map(|cell| self.cell_text(cell)).collect();
         let is_corner = |cell: &Cell| matches!(cell.kind, CellKind::Corner(..));
         let corner = header.cells.iter().position(is_corner);
         let is_parameter = |word: &String| params.iter().any(|param| param.name.text == *word);
@@ -240,14 +214,10 @@ impl ElementCollector<'_> {
         });
         let mut cells = Vec::new();
         for row in rows.iter().filter(|row| row.cells.len() == headings.len()) {
-            let keys: Vec<_> = keys.iter().map(|&at| self.normalise_cell(&row.cells[at])).collect();
+            let keys: Vec<_> = keys.iter().map(|&at| self.cell_text(&row.cells[at])).collect();
             for &at in &results {
                 let label = cell_label(keys.iter().chain([&headings[at]]).cloned());
-                cells.push(DefinitionElement {
-                    kind: "cell",
-                    label,
-                    text: self.normalise_cell(&row.cells[at]),
-                });
+                cells.push(Element { kind: "cell", label, text: self.cell_text(&row.cells[at]) });
             }
         }
         Some((cell_label(keys.iter().map(|&at| headings[at].clone())), cells))

@@ -17,8 +17,8 @@ mod settings;
 mod space;
 mod targets;
 
-pub use changes::SourceChange;
-pub use comparison::{Delta, OddsComparison, PartDeltas};
+pub use changes::{ChangeKind, SourceChange};
+pub use comparison::{Delta, OddsComparison, PartDeltas, PartKind};
 pub use rows::{DiffRow, InputValue, RowOrigin, RuleDiff, SideResult};
 pub use search::SearchSummary;
 pub use settings::SettingAxis;
@@ -50,6 +50,8 @@ pub struct Diff {
     pub warnings: Vec<Diagnostic>,
 }
 
+type Sides = PerSide<DiffSide>;
+
 /// The baseline or the variant.
 struct DiffSide {
     subject: ModuleRef,
@@ -67,7 +69,7 @@ impl Diff {
         let (mut diff, sides) = Self::from_sources(checker, subjects, query)?;
         let mut targets = match &query.text {
             Some(text) => vec![DiffTarget::new(Some(text))],
-            None => targets::affected_targets(checker, &sides),
+            None => targets::affected(checker, &sides),
         };
         if query.text.is_none() && query.settings.is_empty() {
             targets.extend(targets::accepting_added_words(&sides, &targets));
@@ -78,7 +80,7 @@ impl Diff {
             true => comparer.compare_by_search(checker),
             false => comparer.compare_at_settings(checker),
         };
-        diff.record_failures(failures, query)?;
+        diff.record_failures(failures)?;
         diff.rules.sort_by(|a, b| b.rank().partial_cmp(&a.rank()).unwrap_or(Ordering::Equal));
         Ok(diff)
     }
@@ -111,25 +113,16 @@ impl Diff {
         let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
         let mut warnings = base.warnings.clone();
         warnings.extend(variant.warnings.iter().filter(|w| !base.warnings.contains(w)).cloned());
-        let changes = changes::diff_sources(base, variant, checker.sources());
+        let changes = changes::diff_sources([base, variant], checker.sources());
         let (rules, skipped) = Default::default();
         Ok((Self { modules, query: query.clone(), changes, rules, skipped, warnings }, sides))
     }
 
     /// A query that fits no rule is an error. If it fits some, the others are skipped.
-    fn record_failures(
-        &mut self,
-        mut failures: Vec<TargetFailure>,
-        query: &Query,
-    ) -> Result<(), Vec<Diagnostic>> {
-        let is_specific = query.text.is_some()
-            || query.given.is_some()
-            || !query.of.is_empty()
-            || !query.settings.is_empty();
-        if is_specific
-            && self.rules.is_empty()
-            && let Some((_, errors)) = failures.pop()
-        {
+    fn record_failures(&mut self, mut failures: Vec<Failure>) -> Result<(), Vec<Diagnostic>> {
+        let Query { text, given, of, settings, .. } = &self.query;
+        let is_general = text.is_none() && given.is_none() && of.is_empty() && settings.is_empty();
+        if let Some((_, errors)) = failures.pop_if(|_| !is_general && self.rules.is_empty()) {
             return Err(errors);
         }
         let reasons = failures.iter().map(|(name, all)| (name.clone(), first_error(all)));
@@ -139,21 +132,22 @@ impl Diff {
 }
 
 /// A target's name, and why it cannot be compared.
-type TargetFailure = (String, Vec<Diagnostic>);
+type Failure = (String, Vec<Diagnostic>);
 
 struct RuleComparer<'a> {
-    sides: &'a PerSide<DiffSide>,
+    sides: &'a Sides,
     targets: &'a [DiffTarget],
     query: &'a Query,
     on_progress: ProgressCallback<'a>,
 }
 
 impl RuleComparer<'_> {
-    fn compare_at_settings(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<TargetFailure>) {
-        let Self { sides, targets: topics, query, on_progress: watcher } = *self;
+    fn compare_at_settings(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<Failure>) {
+        let Self { sides, targets, query, on_progress } = *self;
         let (mut rules, mut failures) = (Vec::new(), Vec::new());
-        for target in topics {
-            match settings::compare(checker, sides, target, query, SolveOptions::DEFAULT, watcher) {
+        for target in targets {
+            let options = SolveOptions::DEFAULT;
+            match settings::compare(checker, sides, target, query, options, on_progress) {
                 Ok(rule) => rules.push(rule),
                 Err(errors) => failures.push((target.name(), errors)),
             }
@@ -161,7 +155,7 @@ impl RuleComparer<'_> {
         (rules, failures)
     }
 
-    fn compare_by_search(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<TargetFailure>) {
+    fn compare_by_search(&self, checker: &mut Checker) -> (Vec<RuleDiff>, Vec<Failure>) {
         let (mut spaces, mut failures) = (Vec::new(), Vec::new());
         for target in self.targets {
             match SearchSpace::new(checker, self.sides, target, self.query) {
@@ -172,10 +166,9 @@ impl RuleComparer<'_> {
                 Err(errors) => failures.push((target.name(), errors)),
             }
         }
-        let (total_weight, total) =
-            (spaces.iter().map(search::budget_weight).sum(), spaces.len() as u64);
-        let (make_worker, mut rules) =
-            (|| |job: usize| search::run(&spaces[job], total_weight), Vec::new());
+        let total_weight = spaces.iter().map(search::budget_weight).sum();
+        let make_worker = || |job: usize| search::run(&spaces[job], total_weight);
+        let (total, mut rules) = (spaces.len() as u64, Vec::new());
         let Ok(()) = parallel::map_ordered(spaces.len(), make_worker, |rule| {
             rules.push(rule);
             (self.on_progress)(Progress { done: rules.len() as u64, total, unit: "rules" });

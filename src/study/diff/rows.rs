@@ -27,7 +27,7 @@ pub struct RuleDiff {
 pub struct DiffRow {
     pub origin: RowOrigin,
     pub inputs: Vec<InputValue>,
-    pub results: PerSide<SideResult>,
+    pub results: Results,
     /// If both sides have odds.
     pub comparison: Option<OddsComparison>,
     /// The word or constant in the settings that the baseline lacks, and so has no odds for.
@@ -46,6 +46,7 @@ pub enum RowOrigin {
 
 /// One side's odds, or an error message.
 pub type SideResult = Result<(Solution, ResultShape), String>;
+type Results = PerSide<SideResult>;
 
 /// An input and its value.
 #[derive(Clone)]
@@ -62,17 +63,9 @@ pub struct InputValue {
 impl RuleDiff {
     pub(super) fn new(target: &DiffTarget, rows: Vec<DiffRow>) -> Self {
         let (fixed, axes, search) = Default::default();
-        let DiffTarget { rolls_dice, is_affected: is_reached, callee_count: breadth, .. } = *target;
-        Self {
-            name: target.name(),
-            rolls_dice,
-            is_affected: is_reached,
-            callee_count: breadth,
-            fixed,
-            axes,
-            rows,
-            search,
-        }
+        let DiffTarget { rolls_dice, is_affected, callee_count, .. } = *target;
+        let name = target.name();
+        Self { name, rolls_dice, is_affected, callee_count, fixed, axes, rows, search }
     }
 
     pub fn defaults(&self) -> Option<&DiffRow> {
@@ -107,11 +100,7 @@ impl RuleDiff {
 }
 
 impl DiffRow {
-    pub(super) fn new(
-        origin: RowOrigin,
-        inputs: Vec<InputValue>,
-        results: PerSide<SideResult>,
-    ) -> Self {
+    pub(super) fn new(origin: RowOrigin, inputs: Vec<InputValue>, results: Results) -> Self {
         let comparison = match &results {
             [Ok(baseline), Ok(variant)] => Some(OddsComparison::new([baseline, variant])),
             _ => None,
@@ -139,12 +128,7 @@ impl DiffRow {
 
 impl InputValue {
     pub(super) fn new(name: &str, value: Value, ty: &Type) -> Self {
-        Self {
-            name: name.into(),
-            text: ty.show(&value),
-            value,
-            ty: ty.clone(),
-            baseline_value: None,
-        }
+        let text = ty.show(&value);
+        Self { name: name.into(), text, value, ty: ty.clone(), baseline_value: None }
     }
 }

@@ -87,19 +87,17 @@ pub fn run(space: &SearchSpace, total_weight: u64) -> RuleDiff {
     if is_affected {
         searcher.optimise();
     } else {
-        let summary = &mut searcher.summary;
-        (summary.is_complete, summary.has_varied_each) =
-            (!summary.is_over_budget, !summary.is_over_budget);
+        searcher.summary.is_complete = !searcher.summary.is_over_budget;
+        searcher.summary.has_varied_each = searcher.summary.is_complete;
     }
 
-    let LocalSearch { best, simplest: plainest, failure, summary: search, .. } = searcher;
+    let LocalSearch { best, simplest, failure, summary: search, .. } = searcher;
     let default_score = defaults.as_ref().map_or(0.0, DiffRow::max_change);
     let largest = best.map(|(_, row)| row).filter(|row| exceeds(row.max_change(), default_score));
     let max_score = largest.as_ref().map_or(0.0, DiffRow::max_change);
     let is_hidden = !defaults.as_ref().is_some_and(DiffRow::differs);
-    let simplest = plainest
-        .map(|(_, row)| row)
-        .filter(|row| is_hidden && exceeds(max_score, row.max_change()));
+    let is_smaller = |row: &DiffRow| exceeds(max_score, row.max_change());
+    let simplest = simplest.map(|(_, row)| row).filter(|row| is_hidden && is_smaller(row));
     let fails_already = defaults.as_ref().is_some_and(|row| row.one_sided_failure().is_some());
     let rows = [defaults, largest, failure.filter(|_| !fails_already), simplest];
     let rows = rows.into_iter().flatten().chain(added_words).collect();
@@ -249,18 +247,14 @@ impl<'a> LocalSearch<'a> {
 
     fn single_effects(&self) -> Vec<(InputValue, f64)> {
         let at_start = self.scores.get(&self.start).copied().unwrap_or(0.0);
-        let best_of = |candidates: Vec<(SearchPoint, &InputValue)>| {
-            let evaluated =
-                candidates.into_iter().filter_map(|(at, to)| Some((to, *self.scores.get(&at)?)));
-            let best =
-                evaluated.reduce(|best, next| if exceeds(next.1, best.1) { next } else { best });
-            best.filter(|&(_, score)| exceeds(score, at_start))
-                .map(|(to, score)| (to.clone(), score))
+        let best_of = |line: Vec<(SearchPoint, &InputValue)>| {
+            let scored = line.into_iter().filter_map(|(at, to)| Some((to, *self.scores.get(&at)?)));
+            let (to, score) = scored.reduce(|a, b| if exceeds(b.1, a.1) { b } else { a })?;
+            exceeds(score, at_start).then(|| (to.clone(), score))
         };
-        let mut single_effects: Vec<_> =
-            self.space.neighbours().into_iter().filter_map(best_of).collect();
-        single_effects.sort_by(|a, b| b.1.total_cmp(&a.1));
-        single_effects
+        let mut effects: Vec<_> = self.space.neighbours().into_iter().filter_map(best_of).collect();
+        effects.sort_by(|a, b| b.1.total_cmp(&a.1));
+        effects
     }
 
     fn best_point(&self) -> Option<SearchPoint> {
@@ -286,10 +280,9 @@ impl<'a> LocalSearch<'a> {
     fn evaluate(&mut self, point: &SearchPoint) -> Option<Option<DiffRow>> {
         let is_guaranteed = self.guaranteed > 0;
         self.guaranteed -= usize::from(is_guaranteed);
-        self.summary.is_over_budget |= !is_guaranteed && self.budget == 0;
-        if !is_guaranteed && self.budget == 0
-            || self.summary.evaluated >= SearchSummary::MAX_EVALUATIONS
-        {
+        let is_spent = !is_guaranteed && self.budget == 0;
+        self.summary.is_over_budget |= is_spent;
+        if is_spent || self.summary.evaluated >= SearchSummary::MAX_EVALUATIONS {
             return None;
         }
         let allowed = if is_guaranteed { TOTAL_BUDGET } else { self.side_budget };

@@ -7,7 +7,7 @@ use std::convert::Infallible;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    DiffRow, DiffSide, DiffTarget, InputValue, PerSide, RowOrigin, RuleDiff, SideResult,
+    DiffRow, DiffSide, DiffTarget, InputValue, PerSide, RowOrigin, RuleDiff, SideResult, Sides,
     first_error,
 };
 use crate::check::{Checker, Query, Setting, SweepInput};
@@ -18,6 +18,8 @@ use crate::study::{ProgressCallback, SolveOptions, Sweep};
 
 const MAX_CELLS: Limit = Limit { max: 100_000, unit: "cells in a diff" };
 
+type Sweeps = PerSide<Result<Sweep, Vec<Diagnostic>>>;
+
 /// A setting with several values: the union of both sides'.
 pub struct SettingAxis {
     pub name: String,
@@ -26,13 +28,13 @@ pub struct SettingAxis {
 
 pub(super) fn compare(
     checker: &mut Checker,
-    sides: &PerSide<DiffSide>,
+    sides: &Sides,
     target: &DiffTarget,
     query: &Query,
     options: SolveOptions,
     on_progress: ProgressCallback,
 ) -> Result<RuleDiff, Vec<Diagnostic>> {
-    let sweeps = match build_sweeps(checker, sides, target, query) {
+    let sweeps = match sweeps(checker, sides, target, query) {
         [Err(_), Err(errors)] => return Err(errors),
         sweeps => sweeps,
     };
@@ -62,12 +64,7 @@ pub(super) fn compare(
     Ok(RuleDiff { fixed, axes, ..rule })
 }
 
-fn build_sweeps(
-    checker: &mut Checker,
-    sides: &PerSide<DiffSide>,
-    target: &DiffTarget,
-    query: &Query,
-) -> PerSide<Result<Sweep, Vec<Diagnostic>>> {
+fn sweeps(checker: &mut Checker, sides: &Sides, target: &DiffTarget, query: &Query) -> Sweeps {
     let mut queries = [0, 1].map(|own| {
         let has = |side: usize, name: &str| setting_type(&sides[side], target, name).is_some();
         let kept = query.settings.iter().filter(|s| has(own, &s.name) || !has(1 - own, &s.name));
@@ -76,9 +73,9 @@ fn build_sweeps(
     let mut sweeps = queries.each_ref().map(|query| Sweep::new(checker, query));
     for own in [0, 1] {
         if let (Err(_), Ok(other)) = (&sweeps[own], &sweeps[1 - own]) {
-            let settings = queries[own].settings.iter_mut();
-            settings
-                .for_each(|setting| restrict_to_side(setting, &sides[own], target, &other.inputs));
+            for setting in &mut queries[own].settings {
+                restrict_to_side(setting, &sides[own], target, other);
+            }
             sweeps[own] = Sweep::new(checker, &queries[own]);
         }
     }
@@ -100,7 +97,7 @@ fn setting_type<'a>(side: &'a DiffSide, target: &DiffTarget, name: &str) -> Opti
 }
 
 /// Whether a setting's value is a word or a constant that only the variant has.
-fn is_added_value(sides: &PerSide<DiffSide>, target: &DiffTarget, name: &str, value: &str) -> bool {
+fn is_added_value(sides: &Sides, target: &DiffTarget, name: &str, value: &str) -> bool {
     let [old, new] = sides.each_ref().map(|side| {
         let is_word = |ty: &Type| match ty {
             Type::Enum(ty) => ty.words.iter().any(|word| value.rsplit('.').next() == Some(word)),
@@ -113,17 +110,9 @@ fn is_added_value(sides: &PerSide<DiffSide>, target: &DiffTarget, name: &str, va
 }
 
 /// Keeps only those words of a list that this side has.
-fn restrict_to_side(
-    setting: &mut Setting,
-    side: &DiffSide,
-    target: &DiffTarget,
-    others: &[SweepInput],
-) {
-    let swept = others.iter().find(|input| input.name == setting.name);
-    let (Some(swept), Some(Type::Enum(own))) = (swept, setting_type(side, target, &setting.name))
-    else {
-        return;
-    };
+fn restrict_to_side(setting: &mut Setting, side: &DiffSide, target: &DiffTarget, other: &Sweep) {
+    let Some(swept) = other.inputs.iter().find(|input| input.name == setting.name) else { return };
+    let Some(Type::Enum(own)) = setting_type(side, target, &setting.name) else { return };
     let words = (0..swept.values.len()).map(|at| swept.text(at));
     match &words.filter(|word| own.words.contains(word)).collect::<Vec<_>>()[..] {
         [] => {}
@@ -133,20 +122,16 @@ fn restrict_to_side(
     }
 }
 
-fn build_axes(
-    settings: &[Setting],
-    sweeps: &PerSide<Result<Sweep, Vec<Diagnostic>>>,
-) -> Vec<SettingAxis> {
+fn build_axes(settings: &[Setting], sweeps: &Sweeps) -> Vec<SettingAxis> {
     let mut axes: Vec<SettingAxis> = Vec::new();
     for Setting { name, .. } in settings {
         let inputs = sweeps.iter().rev().flatten().flat_map(|sweep| &sweep.inputs);
         let mut values = Vec::new();
         for input in inputs.filter(|input| input.name == *name) {
-            let each = input.values.iter().enumerate().map(|(at, value)| InputValue {
-                text: input.text(at),
-                ..InputValue::new(name, value.clone(), &input.ty)
-            });
-            values.extend(each);
+            for (at, value) in input.values.iter().enumerate() {
+                let value = InputValue::new(name, value.clone(), &input.ty);
+                values.push(InputValue { text: input.text(at), ..value });
+            }
         }
         let mut seen = FxHashSet::default();
         values.retain(|choice| seen.insert(choice.text.clone()));
@@ -179,11 +164,8 @@ impl<'a> SolvedSweep<'a> {
     fn new(sweep: &'a Sweep, options: SolveOptions, on_progress: ProgressCallback) -> Self {
         let mut cells = Vec::new();
         let Ok(()) = sweep.run(options, on_progress, |cell| {
-            cells.push(
-                cell.solution
-                    .map(|solution| (solution, sweep.shape.clone()))
-                    .map_err(|e| e.message),
-            );
+            let result = cell.solution.map(|solution| (solution, sweep.shape.clone()));
+            cells.push(result.map_err(|error| error.message));
             Ok::<_, Infallible>(())
         });
         let indices =

@@ -2,7 +2,7 @@
 //! an argument, and the variant once more for each setting of an added constant.
 
 use super::axes::{SearchAxis, added_constant_values, search_axes};
-use super::{DiffRow, DiffSide, DiffTarget, InputValue, PerSide, RowOrigin, SideResult};
+use super::{DiffRow, DiffTarget, InputValue, PerSide, RowOrigin, SideResult, Sides};
 use crate::check::{Checker, Query, Setting};
 use crate::odds::{Plan, Solution};
 use crate::program::Value;
@@ -38,12 +38,11 @@ pub struct SearchPoint {
 impl<'a> SearchSpace<'a> {
     pub(super) fn new(
         checker: &mut Checker,
-        sides: &PerSide<DiffSide>,
+        sides: &Sides,
         target: &'a DiffTarget,
         query: &Query,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let axes =
-            target.text.as_ref().map(|rule| search_axes(sides, rule.trim())).unwrap_or_default();
+        let axes = target.text.as_ref().map_or(Vec::new(), |rule| search_axes(sides, rule.trim()));
         let mut compile = |side: usize, constant: Option<&InputValue>| {
             let constant =
                 constant.map(|c| Setting { name: c.name.clone(), value: c.text.clone() });
@@ -66,9 +65,8 @@ impl<'a> SearchSpace<'a> {
 
     /// The baseline's, then each variant's.
     pub fn plans(&self) -> impl Iterator<Item = &Plan> {
-        [&self.baseline.plan]
-            .into_iter()
-            .chain(self.variants.iter().map(|(_, planned)| &planned.plan))
+        let variants = self.variants.iter().map(|(_, planned)| &planned.plan);
+        std::iter::once(&self.baseline.plan).chain(variants)
     }
 
     /// The number of marginals compared for each outcome.
@@ -85,23 +83,22 @@ impl<'a> SearchSpace<'a> {
     /// There is a list for each setting of a constant, and then one for each axis.
     pub fn neighbours(&self) -> Vec<Vec<(SearchPoint, &InputValue)>> {
         let start = self.start();
-        let constant_points =
-            self.variants.iter().enumerate().filter_map(|(variant, (constant, _))| {
-                Some(vec![(SearchPoint { variant, ..start.clone() }, constant.as_ref()?)])
-            });
+        let constants = self.variants.iter().enumerate().filter_map(|(variant, (constant, _))| {
+            Some(vec![(SearchPoint { variant, ..start.clone() }, constant.as_ref()?)])
+        });
         let axis_points = self.axes.iter().enumerate().map(|(at, axis)| {
             let choices = axis.choices.iter().enumerate();
             choices.map(|(position, choice)| (start.with(at, Some(position)), choice)).collect()
         });
-        constant_points.chain(axis_points).collect()
+        constants.chain(axis_points).collect()
     }
 
     /// The neighbours that set a constant or input which only one side has, in round-robin order.
     pub fn addition_points(&self) -> Vec<SearchPoint> {
         let start = self.start();
-        let constant_points =
+        let constants =
             (1..self.variants.len()).map(|variant| SearchPoint { variant, ..start.clone() });
-        let mut ranked: Vec<_> = constant_points.map(|point| (0, point)).collect();
+        let mut ranked: Vec<_> = constants.map(|point| (0, point)).collect();
         for (at, axis) in self.axes.iter().enumerate().filter(|(_, axis)| axis.is_one_sided()) {
             let points =
                 axis.non_default_indices().into_iter().map(|choice| start.with(at, Some(choice)));
@@ -128,11 +125,8 @@ impl<'a> SearchSpace<'a> {
         inputs.extend(constant.clone());
         inputs.sort_by_cached_key(|choice| (choice.baseline_value.is_some(), choice.name.clone()));
         let [old, new] = solutions;
-        DiffRow::new(
-            origin,
-            inputs,
-            [self.baseline.to_side_result(old), variant.to_side_result(new)],
-        )
+        let results = [self.baseline.to_side_result(old), variant.to_side_result(new)];
+        DiffRow::new(origin, inputs, results)
     }
 
     /// The number of points with every axis set.

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{DiffSide, PerSide, SCRIPT, axes, dependence};
+use super::axes::search_axes;
+use super::dependence::{functions_differ, is_affected};
+use super::{SCRIPT, Sides};
 use crate::check::{Checker, DeclarationKind, ModuleSnapshot, Query};
 
 /// A rule, a script or, with no text, the modules' own script.
@@ -26,14 +28,9 @@ impl DiffTarget {
 
 /// The rules on both sides whose odds may differ, and the script if its odds may.
 /// Tables and other callables are compared only when no rule or script is affected.
-pub(super) fn affected_targets(
-    checker: &mut Checker,
-    sides: &PerSide<DiffSide>,
-) -> Vec<DiffTarget> {
+pub(super) fn affected(checker: &mut Checker, sides: &Sides) -> Vec<DiffTarget> {
     let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
-    let all = variant
-        .callables()
-        .filter(|callable| dependence::is_affected(base, variant, &callable.name));
+    let all = variant.callables().filter(|callable| is_affected(base, variant, &callable.name));
     let (rules, others): (Vec<_>, Vec<_>) =
         all.partition(|callable| callable.kind == DeclarationKind::Rule);
     let script = affected_script(checker, sides);
@@ -49,36 +46,28 @@ pub(super) fn affected_targets(
 }
 
 /// The unaffected rules that roll dice and accept an enum word which only the variant has.
-pub(super) fn accepting_added_words(
-    sides: &PerSide<DiffSide>,
-    affected: &[DiffTarget],
-) -> Vec<DiffTarget> {
+pub(super) fn accepting_added_words(sides: &Sides, affected: &[DiffTarget]) -> Vec<DiffTarget> {
     let affected: FxHashSet<_> =
         affected.iter().filter_map(|target| target.text.as_ref()).collect();
     let variant = &sides[1].snapshot;
     let rules = variant.callables().filter(|callable| callable.kind == DeclarationKind::Rule);
     let names = rules.map(|callable| &callable.name).filter(|name| !affected.contains(name));
+    let accepts = |name: &str| search_axes(sides, name).iter().any(|a| !a.added_words().is_empty());
     names
-        .filter(|name| {
-            axes::search_axes(sides, name).iter().any(|axis| !axis.added_words().is_empty())
-        })
-        .filter(|name| variant.rolls_dice(name))
+        .filter(|name| accepts(name) && variant.rolls_dice(name))
         .map(|name| DiffTarget { is_affected: false, ..DiffTarget::new(Some(name)) })
         .collect()
 }
 
-fn affected_script(checker: &mut Checker, sides: &PerSide<DiffSide>) -> Option<DiffTarget> {
+fn affected_script(checker: &mut Checker, sides: &Sides) -> Option<DiffTarget> {
     let target = DiffTarget::new(None);
     let [base, variant] = sides.each_ref().map(|side| {
         let query = side.query(&target, &Query::default(), Vec::new());
         (!side.snapshot.script.is_empty()).then(|| checker.compile(&query).ok())?
     });
     let (base, variant) = (base?, variant?);
-    dependence::functions_differ(
-        [&base.program, &variant.program],
-        [&[base.entry], &[variant.entry]],
-    )
-    .then_some(target)
+    let programs = [&base.program, &variant.program];
+    functions_differ(programs, [&[base.entry], &[variant.entry]]).then_some(target)
 }
 
 fn count_callees(snapshot: &ModuleSnapshot, caller: &str, names: &[&str]) -> usize {
