@@ -13,5 +13,7 @@ mod solution;
 
 pub use exact::ExactSolver;
 pub use plan::Plan;
+#[cfg(test)]
+pub use plan::Rewrite;
 pub use sampler::{estimate_trial_steps, sample};
 pub use solution::{Method, Precision, Probability, Solution, SolveError, WeightedOutcome};

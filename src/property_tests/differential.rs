@@ -1,4 +1,6 @@
-//! Compares the exact engine and the sampler with the oracle.
+//! Compares the exact engine and the sampler with the oracle, with and without each plan rewrite.
+//!
+//! Where the oracle gives only bounds, the plans must still agree closely with each other.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,162 +9,174 @@ use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
 use super::oracle::{GroundTruth, enumerate_outcomes};
-use super::{CompiledCase, for_each_program};
-use crate::odds::{
-    ExactSolver, Method, Plan, Precision, Probability, Solution, SolveError, sample,
-};
-use crate::program::Value;
+use super::{CompiledCase, SEED, for_each_program};
+use crate::odds::SolveError::{self, *};
+use crate::odds::{ExactSolver, Method, Plan, Precision, Probability, Rewrite, Solution, sample};
 
 /// How many sequences of faces the oracle follows.
 const ORACLE_ROLLS: usize = 3_000;
 const TRIALS: u64 = 2_000;
+/// The exact engine's budget. Without its rewrites, an unbounded program may never be solved.
+const WORK: u64 = 5_000_000;
+
+const INCOMPLETE: &str = "oracle gives only bounds";
+const LOOSE: &str = "oracle gives only bounds, over 5% wide";
+const UNSOLVED: &str = "skipped the full plan: over budget";
+const UNSOLVED_VARIANT: &str = "skipped a plan that lacks rewrites: over budget";
+
+type Answer = Result<Solution, SolveError>;
 
 #[test]
-fn bounded_programs_have_exactly_the_true_odds() {
-    for_each_program(false, |case| check_against_oracle(case, false));
+fn every_plan_has_the_true_odds_and_few_programs_are_skipped() {
+    let tallies = [false, true].map(|x| for_each_program(SEED, x, check_every_plan));
+    let [bounded, unbounded] = &tallies;
+    assert!(bounded.percent(INCOMPLETE) <= 15.0 && unbounded.percent(LOOSE) <= 35.0);
+    assert!(bounded.percent(UNSOLVED) <= 2.0 && unbounded.percent(UNSOLVED) <= 15.0);
+    assert!(
+        bounded.percent(UNSOLVED_VARIANT) <= 5.0 && unbounded.percent(UNSOLVED_VARIANT) <= 50.0
+    );
+    for rewrite in Rewrite::ALL.chunks(1) {
+        let fires = tallies.iter().any(|tally| tally.percent(&fired(rewrite)) > 0.0);
+        assert!(fires, "{rewrite:?} changed no program");
+    }
 }
 
-#[test]
-fn unbounded_programs_have_odds_within_the_true_bounds() {
-    for_each_program(true, |case| check_against_oracle(case, true));
+fn fired(rewrites: &[Rewrite]) -> String {
+    if let [only] = rewrites { format!("changed by {only:?}") } else { "changed at all".into() }
 }
 
-fn check_against_oracle(
-    CompiledCase { compiled, arguments, .. }: &CompiledCase,
-    is_unbounded: bool,
-) -> TestCaseResult {
-    let plan = Plan::new(&compiled.program, compiled.entry);
-    // One engine solves every input, as in a sweep, so that its memo is tested too.
-    let mut engines =
-        [Precision::Fractions, Precision::Floats].map(|p| (p, ExactSolver::new(&plan, p)));
+/// Checks the full plan, then one without each rewrite, then one without any.
+pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
+    let (program, entry) = (&case.compiled.program, case.compiled.entry);
     // Solving an infinite tail is slow, and once is enough.
-    for arguments in arguments.iter().take(if is_unbounded { 1 } else { 2 }) {
-        let truth = enumerate_outcomes(&compiled.program, compiled.entry, arguments, ORACLE_ROLLS);
-        if truth.outcomes.is_empty()
-            && truth.failure_mass.is_zero()
-            && !truth.unexplored_mass.is_zero()
-        {
-            // Such bounds are almost vacuous, and the engine would exhaust its budget.
-            continue;
+    let inputs = &case.arguments[..if case.is_unbounded { 1 } else { 2 }];
+    let oracle = |input: &[_; 1]| enumerate_outcomes(program, entry, input, ORACLE_ROLLS);
+    let truths: Vec<_> = inputs.iter().map(oracle).collect();
+    for (label, width) in [(INCOMPLETE, 0.0), (LOOSE, 0.05)] {
+        if truths.iter().any(|truth| to_f64(&truth.unexplored_mass) > width) {
+            case.label(label);
         }
-        for (precision, engine) in &mut engines {
-            let answer = engine.solve(arguments);
-            let validator =
-                SolutionValidator { truth: &truth, precision: *precision, is_unbounded };
-            validator
-                .check_result(&answer)
-                .map_err(|error| with_context(error, *precision, arguments))?;
+    }
+    let full = Plan::new(program, entry);
+    let (full_listings, mut first_answers) = (full.listings(), BTreeMap::new());
+    for disabled in [&[][..]].into_iter().chain(Rewrite::ALL.chunks(1)).chain([Rewrite::ALL]) {
+        let plan = full.without(disabled);
+        let (listings, is_full) = (plan.listings(), disabled.is_empty());
+        if listings != full_listings {
+            case.label(fired(disabled));
         }
-        let sampled = sample(&plan, arguments, TRIALS, 1, &|_| ());
-        check_sample(&sampled, &truth)
-            .map_err(|error| with_context(error, "sampling", arguments))?;
+        let [solves, samples] = [0, 1].map(|x| is_full || listings[x] != full_listings[x]);
+        for precision in [Precision::Fractions, Precision::Floats].into_iter().filter(|_| solves) {
+            // One engine solves every input, as in a sweep, so that its memo is tested too.
+            let mut engine = ExactSolver::new(&plan, precision);
+            engine.set_budget(WORK);
+            for (input, truth) in inputs.iter().zip(&truths) {
+                let answer = engine.solve(input);
+                let validator = Validator { truth, precision, is_unbounded: case.is_unbounded };
+                let context = format!("{precision:?} for {input:?}, without {disabled:?}");
+                validator.check_answer(&answer).map_err(in_context(&context))?;
+                match (&answer, first_answers.get(input)) {
+                    (Err(OverBudget), _) if precision == Precision::Floats => {
+                        case.label(if is_full { UNSOLVED } else { UNSOLVED_VARIANT })
+                    }
+                    (Err(OverBudget | InfiniteSupport(_)), _) => {}
+                    (_, Some(first)) => {
+                        check_agreement(first, &answer).map_err(in_context(&context))?
+                    }
+                    (_, None) => drop(first_answers.insert(input, answer)),
+                }
+            }
+        }
+        for (input, truth) in inputs.iter().zip(&truths).filter(|_| samples) {
+            let context = format!("sampling for {input:?}, without {disabled:?}");
+            check_sample(&sample(&plan, input, TRIALS, 1, &|_| ()), truth)
+                .map_err(in_context(&context))?;
+        }
     }
     Ok(())
 }
 
-fn with_context(
-    error: TestCaseError,
-    method: impl std::fmt::Debug,
-    arguments: &[Value],
-) -> TestCaseError {
-    TestCaseError::fail(format!("with {method:?} and {arguments:?}: {error}"))
+fn in_context(context: &str) -> impl Fn(TestCaseError) -> TestCaseError {
+    move |error| TestCaseError::fail(format!("{context}: {error}"))
 }
 
-struct SolutionValidator<'a> {
+fn check_agreement(first: &Answer, second: &Answer) -> TestCaseResult {
+    let mut gaps = BTreeMap::<_, f64>::new();
+    for (answer, sign) in [(first, 1.0), (second, -1.0)] {
+        let mut add =
+            |event, chance: &Probability| *gaps.entry(event).or_default() += sign * chance.p;
+        match answer {
+            Ok(odds) => odds.outcomes.iter().for_each(|x| add(Some(&x.value), &x.probability)),
+            Err(Faulted { probability, .. }) => add(None, probability),
+            Err(_) => {}
+        }
+    }
+    prop_assert!(gaps.values().all(|gap| gap.abs() < 1e-9), "{:?}, not {:?}", second, first);
+    Ok(())
+}
+
+struct Validator<'a> {
     truth: &'a GroundTruth,
     precision: Precision,
     is_unbounded: bool,
 }
 
-impl SolutionValidator<'_> {
-    fn check_result(&self, answer: &Result<Solution, SolveError>) -> TestCaseResult {
-        let truth = self.truth;
-        match answer {
-            Ok(odds) => self.check_solution(odds)?,
-            Err(SolveError::Faulted { probability: chance, span, .. }) => {
-                prop_assert!(
-                    truth.failing_spans.contains(span) || !truth.unexplored_mass.is_zero()
-                );
-                self.check_probability("failing", chance, None, &truth.failure_mass, 0.0)?;
+impl Validator<'_> {
+    fn check_answer(&self, answer: &Answer) -> TestCaseResult {
+        let (truth, is_incomplete) = (self.truth, !self.truth.unexplored_mass.is_zero());
+        let is_allowed = match answer {
+            Ok(odds) => return self.check_solution(odds),
+            Err(Faulted { probability, span, .. }) => {
+                self.check_mass("failing", probability, None, &truth.failure_mass, 0.0)?;
+                is_incomplete || truth.failing_spans.contains(span)
             }
-            Err(SolveError::ImpossibleCondition) => {
-                prop_assert!(
-                    truth.outcomes.is_empty() && truth.failure_mass.is_zero(),
-                    "{:?}",
-                    truth
-                );
+            Err(ImpossibleCondition) => truth.outcomes.is_empty() && truth.failure_mass.is_zero(),
+            Err(InfiniteSupport(_)) => {
+                is_incomplete && self.is_unbounded && self.precision == Precision::Fractions
             }
-            Err(SolveError::InfiniteSupport(_)) => {
-                prop_assert!(
-                    self.precision == Precision::Fractions && !truth.unexplored_mass.is_zero()
-                );
-                prop_assert!(self.is_unbounded, "a bounded program has no endless tail");
-            }
-            Err(SolveError::Cancelled) => prop_assert!(false, "nothing cancels it"),
-            Err(SolveError::OverBudget) => {
-                prop_assert!(!truth.unexplored_mass.is_zero(), "over budget")
-            }
-        }
+            Err(OverBudget) => is_incomplete,
+            Err(Cancelled) => false,
+        };
+        prop_assert!(is_allowed, "{:?}, not {:?}", answer, truth);
         Ok(())
     }
 
     fn check_solution(&self, odds: &Solution) -> TestCaseResult {
-        let truth = self.truth;
-        let cut = odds.truncated.unwrap_or(0.0);
+        let (truth, failing) = (self.truth, &self.truth.failure_mass);
+        let (cut, unresolved) = (odds.truncated.unwrap_or(0.0), odds.unresolved_mass());
         let is_truncated = |chance: &RBig| odds.truncated.is_some() && to_f64(chance) < 1e-10;
-        prop_assert!(
-            truth.failure_mass.is_zero() || is_truncated(&truth.failure_mass),
-            "fails {}",
-            truth.failure_mass
-        );
+        prop_assert!(failing.is_zero() || is_truncated(failing), "fails {}", failing);
         prop_assert!(odds.outcomes.is_sorted_by(|a, b| a.value < b.value), "{:?}", odds);
-        prop_assert!(
-            cut < 1e-9 && (self.is_unbounded || odds.unresolved_mass() == 0.0),
-            "{:?}",
-            odds
-        );
+        prop_assert!(cut < 1e-9 && (self.is_unbounded || unresolved == 0.0), "{:?}", odds);
         let total: f64 = odds.outcomes.iter().map(|outcome| outcome.probability.p).sum();
-        prop_assert!(
-            (total + odds.unresolved_mass() - 1.0).abs() < 1e-11,
-            "the total is {}",
-            total
-        );
+        prop_assert!((total + unresolved - 1.0).abs() < 1e-11, "the total is {}", total);
 
         let given = odds.given.as_ref();
         for outcome in &odds.outcomes {
-            let least = truth.outcomes.get(&outcome.value);
+            let (least, what) = (truth.outcomes.get(&outcome.value), format!("{outcome:?}"));
             prop_assert!(
                 least.is_some() || !truth.unexplored_mass.is_zero(),
-                "impossible: {:?}",
-                outcome
+                "impossible {}",
+                what
             );
-            let what = format!("{:?}", outcome.value);
-            self.check_probability(
-                &what,
-                &outcome.probability,
-                given,
-                least.unwrap_or(&RBig::ZERO),
-                cut,
-            )?;
+            self.check_mass(&what, &outcome.probability, given, least.unwrap_or(&RBig::ZERO), cut)?;
         }
         let listed: BTreeSet<_> = odds.outcomes.iter().map(|outcome| &outcome.value).collect();
         for (value, least) in &truth.outcomes {
             prop_assert!(listed.contains(value) || is_truncated(least), "{:?} is missing", value);
         }
         if let Some(endless) = &odds.divergent {
-            self.check_probability("endless play", endless, given, &RBig::ZERO, cut)?;
+            self.check_mass("endless play", endless, given, &RBig::ZERO, cut)?;
         }
         match given {
-            Some(given) => {
-                self.check_probability("the condition", given, None, &truth.outcome_mass(), cut)
-            }
+            Some(met) => self.check_mass("the condition", met, None, &truth.outcome_mass(), cut),
             None if truth.discarded_mass.is_zero() => Ok(()),
             None => Err(TestCaseError::fail("the condition's chance is missing")),
         }
     }
 
     /// Checks that the unconditional probability exceeds `least` by at most the unexplored mass.
-    fn check_probability(
+    fn check_mass(
         &self,
         what: &str,
         chance: &Probability,
@@ -185,7 +199,7 @@ impl SolutionValidator<'_> {
     }
 }
 
-fn check_sample(answer: &Result<Solution, SolveError>, truth: &GroundTruth) -> TestCaseResult {
+fn check_sample(answer: &Answer, truth: &GroundTruth) -> TestCaseResult {
     let rest = to_f64(&truth.unexplored_mass);
     let is_plausible = |count: f64, least: &RBig| {
         // Six standard deviations plus a few trials: a false-positive rate of about 1e-9.
@@ -198,11 +212,7 @@ fn check_sample(answer: &Result<Solution, SolveError>, truth: &GroundTruth) -> T
             prop_assert!(is_plausible(0.0, &truth.failure_mass), "no trial failed");
             // A sampler may go on until enough trials meet the condition.
             let kept = odds.given.as_ref().map_or(1.0, |given| given.p) * TRIALS as f64;
-            prop_assert!(
-                *trials > 0 && is_plausible(kept, &truth.outcome_mass()),
-                "{} were kept",
-                kept
-            );
+            prop_assert!(*trials > 0 && is_plausible(kept, &truth.outcome_mass()), "kept {}", kept);
             let mut counts: BTreeMap<_, _> = truth.outcomes.keys().map(|x| (x, 0.0)).collect();
             counts.extend(odds.outcomes.iter().map(|x| (&x.value, x.probability.p * kept)));
             for (value, count) in counts {
@@ -212,13 +222,9 @@ fn check_sample(answer: &Result<Solution, SolveError>, truth: &GroundTruth) -> T
                 prop_assert!(is_plausible(count, &least), "{value:?}: {count} times, not {least}");
             }
         }
-        Err(SolveError::Faulted { .. }) => {
-            prop_assert!(!truth.failure_mass.is_zero() || rest > 0.0)
-        }
-        Err(SolveError::ImpossibleCondition) => {
-            prop_assert!(is_plausible(0.0, &truth.outcome_mass()))
-        }
-        Err(SolveError::OverBudget) if rest > 0.0 => {}
+        Err(Faulted { .. }) => prop_assert!(!truth.failure_mass.is_zero() || rest > 0.0),
+        Err(ImpossibleCondition) => prop_assert!(is_plausible(0.0, &truth.outcome_mass())),
+        Err(OverBudget) if rest > 0.0 => {}
         _ => prop_assert!(false, "{:?}", answer),
     }
     Ok(())

@@ -1,14 +1,18 @@
 //! Differential tests of the exact engine and the sampler against the reference evaluator.
 //!
 //! The random programs are source text, so the parser and the checker are tested too. The seed is
-//! fixed; `PROPTEST_CASES` (256 unless set) scales the number of programs, and `PROPTEST_RNG_SEED`
-//! selects others. They are not under `tests/` because they use the engines' internals.
+//! fixed, except in [`long_run`]; `PROPTEST_RNG_SEED` changes it, and `PROPTEST_CASES` (256 unless
+//! set) scales the number of programs. Each test prints a [`Tally`] of what it covered and skipped.
+//! They are not under `tests/` because they use the engines' internals.
 
 mod differential;
 mod oracle;
 mod programs;
 mod replays;
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::Path;
 
@@ -25,34 +29,85 @@ struct CompiledCase<'a> {
     sources: &'a Sources,
     /// Each list of arguments that the question is asked with.
     arguments: Vec<[Value; 1]>,
+    is_unbounded: bool,
+    labels: RefCell<BTreeSet<String>>,
+}
+
+impl CompiledCase<'_> {
+    /// Counts this program under the label, once.
+    fn label(&self, label: impl Into<String>) {
+        self.labels.borrow_mut().insert(label.into());
+    }
+}
+
+/// How many programs were run, and how many of them got each label.
+#[derive(Debug, Default)]
+struct Tally {
+    programs: u32,
+    labels: BTreeMap<String, u32>,
+}
+
+impl Tally {
+    /// The percentage of programs with the label.
+    fn percent(&self, label: &str) -> f64 {
+        self.labels
+            .get(label)
+            .map_or(0.0, |&count| f64::from(100 * count) / f64::from(self.programs))
+    }
+}
+
+const SEED: u64 = 1;
+
+#[test]
+#[ignore = "takes fresh seeds and a long time"]
+fn long_run() {
+    for round in 0..100 {
+        let seed = RandomState::new().hash_one(round);
+        for is_unbounded in [false, true] {
+            for_each_program(seed, is_unbounded, differential::check_every_plan);
+            for_each_program(seed, is_unbounded, replays::check_replays);
+        }
+    }
 }
 
 /// Runs `test` on many programs. `is_unbounded` allows unbounded loops, recursion and dice.
-fn for_each_program(is_unbounded: bool, test: impl Fn(&CompiledCase) -> TestCaseResult) {
+fn for_each_program(
+    seed: u64,
+    is_unbounded: bool,
+    test: fn(&CompiledCase) -> TestCaseResult,
+) -> Tally {
     let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
+    let seed = if let RngSeed::Fixed(given) = config.rng_seed { given } else { seed };
+    // Printed first, so that it is known after a hang or a crash too.
+    let cases = config.cases;
+    println!("PROPTEST_RNG_SEED={seed} PROPTEST_CASES={cases} cargo test --lib property_tests");
     // A program costs far more than the usual case, and an unbounded one more still.
-    config.cases = config.cases.div_ceil(if is_unbounded { 16 } else { 4 });
-    if config.rng_seed == RngSeed::Random {
-        config.rng_seed = RngSeed::Fixed(1);
-    }
-    config.max_shrink_iters = 10_000;
+    config.cases = cases.div_ceil(if is_unbounded { 8 } else { 4 });
+    config.rng_seed = RngSeed::Fixed(seed);
+    (config.max_shrink_iters, config.max_shrink_time) = (10_000, 20_000);
     let tapes = proptest::collection::vec(any::<u8>(), 200..1200);
     let cases = tapes.prop_map(|tape| GeneratedCase::new(&tape, is_unbounded));
+    let tally = RefCell::new(Tally::default());
     let outcome = TestRunner::new(config).run(&cases, |case| {
         let mut checker = Checker::new(&case);
-        let compiled = checker.compile(&query(&case));
-        let compiled = compiled.map_err(|errors| {
+        let compiled = &checker.compile(&query(&case)).map_err(|errors| {
             let first = errors.iter().find(|error| error.is_error());
-            let summary = first
-                .map(|error| (&error.message, error.span().map(|at| checker.sources().text(at))));
+            let summary =
+                first.map(|x| (&x.message, x.span().map(|at| checker.sources().text(at))));
             TestCaseError::fail(format!("refused: {summary:?}"))
         })?;
         let arguments = compiled.inputs[0].values.iter().map(|n| [n.clone()]).collect();
-        test(&CompiledCase { compiled: &compiled, sources: checker.sources(), arguments })
+        let (sources, labels) = (checker.sources(), RefCell::default());
+        let case = CompiledCase { compiled, sources, arguments, is_unbounded, labels };
+        test(&case)?;
+        let mut tally = tally.borrow_mut();
+        tally.programs += 1;
+        case.labels.take().into_iter().for_each(|x| *tally.labels.entry(x).or_default() += 1);
+        Ok(())
     });
-    if let Err(disagreement) = outcome {
-        panic!("{disagreement}");
-    }
+    outcome.unwrap_or_else(|disagreement| panic!("with seed {seed}: {disagreement}"));
+    println!("{:#?}", tally.borrow());
+    tally.take()
 }
 
 fn query(case: &GeneratedCase) -> Query {

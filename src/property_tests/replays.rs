@@ -3,21 +3,25 @@
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
-use super::{CompiledCase, for_each_program, oracle};
+use super::{CompiledCase, SEED, for_each_program, oracle};
 use crate::eval::{DiceSource, DieRef, ReplayDice, SeededDice, find_witness, to_dice_argument};
 use crate::explain::{ExplanationStep, StepKind, StepPart, roll};
 use crate::source::Diagnostic;
 
+const TOO_LONG: &str = "skipped a roll: it ran out of dice";
+const ABRIDGED: &str = "skipped a count of dice: the explanation is abridged";
+
 #[test]
 fn rolls_replay_and_show_every_die() {
     for is_unbounded in [false, true] {
-        for_each_program(is_unbounded, |case| (0..4).try_for_each(|seed| check_replay(case, seed)));
+        let tally = for_each_program(SEED, is_unbounded, check_replays);
+        assert!(tally.percent(TOO_LONG) <= 25.0 && tally.percent(ABRIDGED) <= 25.0);
     }
 }
 
 #[test]
 fn dice_are_found_for_every_failure() {
-    for_each_program(false, |CompiledCase { compiled, arguments, .. }| {
+    for_each_program(SEED, false, |CompiledCase { compiled, arguments, .. }| {
         let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
         for span in oracle::enumerate_outcomes(program, entry, arguments, 300).failing_spans {
             let found = find_witness(program, entry, arguments, span, &<_>::default());
@@ -27,22 +31,26 @@ fn dice_are_found_for_every_failure() {
     });
 }
 
-fn check_replay(
-    CompiledCase { compiled, sources, arguments }: &CompiledCase,
-    seed: u64,
-) -> TestCaseResult {
+pub fn check_replays(case: &CompiledCase) -> TestCaseResult {
+    (0..4).try_for_each(|seed| check_replay(case, seed))
+}
+
+fn check_replay(case: &CompiledCase, seed: u64) -> TestCaseResult {
+    let CompiledCase { compiled, sources, arguments, .. } = case;
     let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
     let mut dice = LimitedDice { seeded: SeededDice::new(seed), remaining: 300 };
     let first = roll(program, sources, entry, arguments, &mut dice, &<_>::default());
     if dice.remaining == 0 {
+        case.label(TOO_LONG);
         return Ok(());
     }
     let mut dice = ReplayDice::new(to_dice_argument(&first.faces).trim_matches('\''));
     let replayed = roll(program, sources, entry, arguments, &mut dice, &<_>::default());
     prop_assert_eq!(&first.result, &replayed.result);
     prop_assert_eq!(&first.steps, &replayed.steps);
-    if let Some(shown) = count_shown_throws(&first.steps) {
-        prop_assert_eq!(shown, first.faces.len(), "with seed {}", seed);
+    match count_shown_throws(&first.steps) {
+        Some(shown) => prop_assert_eq!(shown, first.faces.len(), "with seed {}", seed),
+        None => case.label(ABRIDGED),
     }
     Ok(())
 }

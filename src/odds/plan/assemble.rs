@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bytecode::{Computation, Instruction, MergeStage};
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
-use super::{Backend, Bytecode, CallSite, Kernel, KernelBody, KernelKind, Primitive, Var};
+use super::{Bytecode, CallSite, Kernel, KernelBody, KernelKind, Options, Primitive, Rewrite, Var};
 use crate::program::{Bounds, ComparisonOperator};
 use crate::source::{Span, with_stack};
 
@@ -13,13 +13,9 @@ use crate::source::{Span, with_stack};
 const MAX_ROLLS_PER_STAGE: usize = 12;
 
 /// For the exact engine, a new stage starts at the first roll after a random value dies.
-pub fn assemble(routines: &[Routine], backend: Backend) -> Bytecode {
-    let mut assembler = Assembler {
-        code: Bytecode::default(),
-        splits_stages: backend == Backend::Exact,
-        call_counts: count_calls(routines),
-        worklist: Vec::new(),
-    };
+pub fn assemble(routines: &[Routine], options: Options) -> Bytecode {
+    let (code, worklist) = Default::default();
+    let mut assembler = Assembler { code, options, call_counts: count_calls(routines), worklist };
     for routine in routines {
         let kernel = assembler.block_kernel(&routine.body, &routine.parameters, routine.span);
         assembler.code.kernels[kernel].saved_registers =
@@ -32,9 +28,8 @@ pub fn assemble(routines: &[Routine], backend: Backend) -> Bytecode {
         if state.is_none() {
             assembler.mark_memoisation(first_site, &parameters, block);
         }
-        if let KernelKind::Block(body) | KernelKind::Loop { body, .. } =
-            &mut assembler.code.kernels[kernel].kind
-        {
+        let kind = &mut assembler.code.kernels[kernel].kind;
+        if let KernelKind::Block(body) | KernelKind::Loop { body, .. } = kind {
             *body = assembled;
         }
     }
@@ -82,7 +77,7 @@ fn registers(vars: &[Var]) -> Vec<u32> {
 
 struct Assembler<'a> {
     code: Bytecode,
-    splits_stages: bool,
+    options: Options,
     call_counts: Vec<usize>,
     /// Kernels whose bodies are still to be emitted, each with its state if it is a loop.
     worklist: Vec<(usize, &'a IrBlock, Option<&'a [Var]>)>,
@@ -105,10 +100,8 @@ impl<'a> Assembler<'a> {
         for (index, step) in block.steps.iter().enumerate() {
             let is_live = |var: &Var| last_use.get(var).is_some_and(|last| *last >= index);
             let has_dead_random = || random_vars.iter().any(|var| !is_live(var));
-            if self.splits_stages
-                && step.effects.rolls
-                && (rolls >= MAX_ROLLS_PER_STAGE || has_dead_random())
-            {
+            let should_merge = || rolls >= MAX_ROLLS_PER_STAGE || has_dead_random();
+            if step.effects.rolls && self.options.applies(Rewrite::Staging) && should_merge() {
                 state_vars.retain(is_live);
                 random_vars.retain(is_live);
                 self.emit_yield(&state_vars, false);
@@ -160,10 +153,8 @@ impl<'a> Assembler<'a> {
     fn emit_exit(&mut self, results: &[Var], loop_state: Option<&[Var]>) {
         let Some(state) = loop_state else { return self.emit_yield(results, false) };
         let (next, outputs) = results[1..].split_at(state.len());
-        let jump = self.emit(
-            Instruction::JumpUnless { condition: results[0].register, to: 0 },
-            Span::default(),
-        );
+        let condition = results[0].register;
+        let jump = self.emit(Instruction::JumpUnless { condition, to: 0 }, Span::default());
         self.emit_yield(next, true);
         self.patch_jump(jump);
         self.emit_yield(outputs, false);
@@ -202,22 +193,19 @@ impl<'a> Assembler<'a> {
             accepted_range: operation.accepted_range().unwrap_or(Bounds::ANY),
         });
         match (operation.accepted_range(), out) {
-            (Some(_), Some(out)) => Instruction::RangeCheck {
-                out: out.register,
-                number: step.arguments[0].register,
-                index,
-            },
+            (Some(_), Some(Var { register: out, .. })) => {
+                Instruction::RangeCheck { out, number: step.arguments[0].register, index }
+            }
             _ => Instruction::Compute { index },
         }
     }
 
     fn emit_if(&mut self, [then, otherwise]: &'a [IrBlock; 2], step: &IrStep) {
         let condition = step.arguments[0].register;
-        if is_speculatable(then, 2) && is_speculatable(otherwise, 2) {
+        let is_cheap = is_speculatable(then, 2) && is_speculatable(otherwise, 2);
+        if is_cheap && self.options.applies(Rewrite::IfConversion) {
             then.steps.iter().chain(&otherwise.steps).for_each(|step| self.emit_step(step));
-            for (out, (no, yes)) in
-                step.outputs.iter().zip(otherwise.results.iter().zip(&then.results))
-            {
+            for ((out, no), yes) in step.outputs.iter().zip(&otherwise.results).zip(&then.results) {
                 let choices = [no.register, yes.register];
                 self.emit(Instruction::Select { out: out.register, condition, choices }, step.span);
             }
@@ -245,17 +233,16 @@ impl<'a> Assembler<'a> {
         let mut part = |block| self.block_site(block, step.span);
         let kind = match &step.op {
             IrOp::Call(kernel) => {
+                let arguments = registers(&step.arguments);
                 return Some(CallSite {
                     kernel: *kernel,
-                    arguments: registers(&step.arguments),
+                    arguments,
                     outputs,
                     should_memoise: true,
                 });
             }
             IrOp::Isolated(block) => return Some(CallSite { outputs, ..part(block) }),
-            IrOp::Pair(primitive, blocks) => {
-                KernelKind::Pair(*primitive, blocks.each_ref().map(part))
-            }
+            IrOp::Pair(primitive, pair) => KernelKind::Pair(*primitive, pair.each_ref().map(part)),
             IrOp::Pool(pool) => KernelKind::Pool(pool.map_item(part)),
             IrOp::Beats(pools) => {
                 KernelKind::Beats(Box::new(pools.each_ref().map(|pool| pool.map_item(&mut part))))
@@ -267,16 +254,10 @@ impl<'a> Assembler<'a> {
                 arguments = [&step.arguments[..], &captured].concat();
                 self.worklist.push((self.code.kernels.len(), &loop_op.body, Some(&loop_op.state)));
                 let (state, controls_exit) = (loop_op.state.clone(), loop_op.controls_exit.clone());
-                KernelKind::Loop {
-                    body: KernelBody::default(),
-                    is_counted: loop_op.is_counted,
-                    state,
-                    controls_exit,
-                }
+                let is_counted = loop_op.is_counted;
+                KernelKind::Loop { body: KernelBody::default(), is_counted, state, controls_exit }
             }
-            IrOp::Primitive(_) | IrOp::Value(_) | IrOp::If(_) | IrOp::Discard => {
-                return None;
-            }
+            IrOp::Primitive(_) | IrOp::Value(_) | IrOp::If(_) | IrOp::Discard => return None,
         };
         let kernel = self.add_kernel(kind, &parameters, outputs.len(), step.span);
         Some(CallSite { kernel, arguments: registers(&arguments), outputs, should_memoise: true })
@@ -284,38 +265,19 @@ impl<'a> Assembler<'a> {
 
     fn block_site(&mut self, block: &'a IrBlock, span: Span) -> CallSite {
         let reads = block.free_vars();
-        CallSite {
-            kernel: self.block_kernel(block, &reads, span),
-            arguments: registers(&reads),
-            outputs: Vec::new(),
-            should_memoise: true,
-        }
+        let (kernel, arguments) = (self.block_kernel(block, &reads, span), registers(&reads));
+        CallSite { kernel, arguments, outputs: Vec::new(), should_memoise: true }
     }
 
     fn block_kernel(&mut self, block: &'a IrBlock, parameters: &[Var], span: Span) -> usize {
         self.worklist.push((self.code.kernels.len(), block, None));
-        self.add_kernel(
-            KernelKind::Block(KernelBody::default()),
-            parameters,
-            block.results.len(),
-            span,
-        )
+        let kind = KernelKind::Block(KernelBody::default());
+        self.add_kernel(kind, parameters, block.results.len(), span)
     }
 
-    fn add_kernel(
-        &mut self,
-        kind: KernelKind,
-        parameters: &[Var],
-        width: usize,
-        span: Span,
-    ) -> usize {
-        self.code.kernels.push(Kernel {
-            kind,
-            parameters: registers(parameters),
-            width,
-            saved_registers: None,
-            span,
-        });
+    fn add_kernel(&mut self, kind: KernelKind, inputs: &[Var], width: usize, span: Span) -> usize {
+        let parameters = registers(inputs);
+        self.code.kernels.push(Kernel { kind, parameters, width, saved_registers: None, span });
         self.code.kernels.len() - 1
     }
 
@@ -328,9 +290,8 @@ impl<'a> Assembler<'a> {
     /// Points an earlier jump at the next instruction.
     fn patch_jump(&mut self, jump: usize) {
         let here = self.code.instructions.len() as u32;
-        if let Instruction::Jump { to } | Instruction::JumpUnless { to, .. } =
-            &mut self.code.instructions[jump]
-        {
+        let jump = &mut self.code.instructions[jump];
+        if let Instruction::Jump { to } | Instruction::JumpUnless { to, .. } = jump {
             *to = here;
         }
     }

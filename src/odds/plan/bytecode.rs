@@ -29,6 +29,9 @@ pub struct Bytecode {
 }
 
 /// Operands are registers, destination first; `index` points into a table of [`Bytecode`].
+///
+/// `RangeCheck` copies a number that is in the accepted range, and otherwise runs the computation.
+/// `Select` is a conditional move: the second choice if the condition holds, else the first.
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     Copy(u32, u32),
@@ -40,35 +43,13 @@ pub enum Instruction {
     AtMost(u32, u32, u32),
     Equal(u32, u32, u32),
     Other(Primitive, u32, u32, u32),
-    /// Copies a number that is in the accepted range; otherwise runs the computation.
-    RangeCheck {
-        out: u32,
-        number: u32,
-        index: u32,
-    },
-    Compute {
-        index: u32,
-    },
-    /// A conditional move: the second choice if the condition holds, else the first.
-    Select {
-        out: u32,
-        condition: u32,
-        choices: [u32; 2],
-    },
-    Jump {
-        to: u32,
-    },
-    JumpUnless {
-        condition: u32,
-        to: u32,
-    },
-    Roll {
-        index: u32,
-    },
-    Yield {
-        index: u32,
-        continues: bool,
-    },
+    RangeCheck { out: u32, number: u32, index: u32 },
+    Compute { index: u32 },
+    Select { out: u32, condition: u32, choices: [u32; 2] },
+    Jump { to: u32 },
+    JumpUnless { condition: u32, to: u32 },
+    Roll { index: u32 },
+    Yield { index: u32, continues: bool },
     Discard,
 }
 
@@ -102,16 +83,11 @@ pub struct Kernel {
     pub span: Span,
 }
 
+/// A loop's first parameters are its state. `controls_exit` marks those that affect termination.
 #[derive(Debug)]
 pub enum KernelKind {
     Block(KernelBody),
-    /// Its first parameters are its state. `controls_exit` marks those that affect termination.
-    Loop {
-        body: KernelBody,
-        is_counted: bool,
-        state: Vec<Var>,
-        controls_exit: Vec<bool>,
-    },
+    Loop { body: KernelBody, is_counted: bool, state: Vec<Var>, controls_exit: Vec<bool> },
     Pool(PoolSpec<CallSite>),
     Beats(Box<[PoolSpec<CallSite>; 2]>),
     Pair(Primitive, [CallSite; 2]),
@@ -138,13 +114,10 @@ pub struct SpannedFault {
     pub span: Span,
 }
 
+/// `Yield` ends a stage, with its output registers. `continues` requests another loop iteration.
 pub enum Suspension<'a> {
     Roll(&'a CallSite),
-    /// The end of a stage, with its output registers. `continues` requests another loop iteration.
-    Yield {
-        registers: &'a [u32],
-        continues: bool,
-    },
+    Yield { registers: &'a [u32], continues: bool },
     Failed(Box<SpannedFault>),
     Discarded,
 }
@@ -161,6 +134,7 @@ impl Machine {
     /// Runs from `pc`, and leaves it just past the instruction that suspended.
     #[inline(always)]
     pub fn run<'a>(&mut self, code: &'a Bytecode, pc: &mut usize) -> Suspension<'a> {
+        use ComparisonOperator::{AtMost, Equal, Less};
         loop {
             let current = *pc;
             *pc += 1;
@@ -170,11 +144,9 @@ impl Machine {
                 Instruction::Subtract(out, x, y) => self.apply(Primitive::Subtract, out, x, y),
                 Instruction::Min(out, x, y) => self.apply(Primitive::Min, out, x, y),
                 Instruction::Max(out, x, y) => self.apply(Primitive::Max, out, x, y),
-                Instruction::Less(out, x, y) => self.compare(ComparisonOperator::Less, out, x, y),
-                Instruction::AtMost(out, x, y) => {
-                    self.compare(ComparisonOperator::AtMost, out, x, y)
-                }
-                Instruction::Equal(out, x, y) => self.compare(ComparisonOperator::Equal, out, x, y),
+                Instruction::Less(out, x, y) => self.compare(Less, out, x, y),
+                Instruction::AtMost(out, x, y) => self.compare(AtMost, out, x, y),
+                Instruction::Equal(out, x, y) => self.compare(Equal, out, x, y),
                 Instruction::Other(primitive, out, x, y) => self.apply(primitive, out, x, y),
                 Instruction::RangeCheck { out, number, index: at }
                     if code.computations[at as usize].accepted_range.contains(self.get(number)) =>
@@ -195,13 +167,13 @@ impl Machine {
                     *pc = to as usize;
                     true
                 }
-                Instruction::Roll { index: at } => {
-                    return Suspension::Roll(&code.sites[at as usize]);
+                Instruction::Roll { index } => {
+                    return Suspension::Roll(&code.sites[index as usize]);
                 }
-                Instruction::Yield { index: at, continues: again } => {
+                Instruction::Yield { index, continues } => {
                     return Suspension::Yield {
-                        registers: &code.yields[at as usize],
-                        continues: again,
+                        registers: &code.yields[index as usize],
+                        continues,
                     };
                 }
                 Instruction::Discard => return Suspension::Discarded,
@@ -259,17 +231,12 @@ impl Machine {
     }
 
     #[inline(never)]
-    pub fn compute(
-        &mut self,
-        computation: &Computation,
-        span: Span,
-    ) -> Result<(), Box<SpannedFault>> {
-        let operands: SmallVec<[Value; 3]> =
-            computation.operands.iter().map(|x| self.value(*x)).collect();
-        let result = computation.operation.apply(&operands);
+    pub fn compute(&mut self, step: &Computation, span: Span) -> Result<(), Box<SpannedFault>> {
+        let operands: SmallVec<[Value; 3]> = step.operands.iter().map(|x| self.value(*x)).collect();
+        let result = step.operation.apply(&operands);
         let (result, work) = result.map_err(|fault| Box::new(SpannedFault { fault, span }))?;
         self.steps += 4 + work as u64;
-        if let Some(out) = computation.out {
+        if let Some(out) = step.out {
             self.registers[out.register as usize] = self.interner.encode(out.repr, &result);
         }
         Ok(())

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ir::{Effects, IrBlock, IrOp, IrStep};
+use super::ir::{IrBlock, IrOp, IrStep};
 use super::{Primitive, Repr, Var};
 use crate::source::{Span, with_stack};
 
@@ -33,7 +33,7 @@ fn isolate(mut block: IrBlock, span: Span) -> IrStep {
         block.steps.iter().flat_map(|step| step.outputs.clone()).collect();
     block.results.retain(|var| defined.remove(var));
     let outputs = block.results.clone();
-    IrStep::new(IrOp::Isolated(Box::new(block)), Vec::new(), outputs, Effects::NONE, span)
+    IrStep::pure(IrOp::Isolated(Box::new(block)), Vec::new(), outputs, span)
 }
 
 fn isolate_steps(block: &mut IrBlock) {
@@ -128,11 +128,9 @@ impl DefUseGraph {
         let (first, second) = (cone(x)?, cone(y)?);
         self.can_sink_to(&[&first[..], &second].concat(), index).then_some(())?;
         let (outputs, span) = (step.outputs.clone(), step.span);
-        let blocks =
-            Box::new([self.extract_block(&first, vec![x]), self.extract_block(&second, vec![y])]);
-        let pair =
-            IrStep::new(IrOp::Pair(primitive, blocks), Vec::new(), outputs, Effects::NONE, span);
-        self.steps[index] = Some(pair);
+        let blocks = [self.extract_block(&first, vec![x]), self.extract_block(&second, vec![y])];
+        let pair = IrOp::Pair(primitive, Box::new(blocks));
+        self.steps[index] = Some(IrStep::pure(pair, Vec::new(), outputs, span));
         Some(())
     }
 
@@ -161,9 +159,8 @@ impl DefUseGraph {
         let may_abort =
             |index: &usize| self.steps[*index].as_ref().is_some_and(|x| x.effects.may_abort);
         let aborting: Vec<_> = moved.iter().copied().filter(may_abort).collect();
-        aborting.first().is_none_or(|&first| {
-            (first..=destination).filter(may_abort).eq(aborting.iter().copied())
-        })
+        let Some(&first) = aborting.first() else { return true };
+        (first..=destination).filter(may_abort).eq(aborting)
     }
 
     fn extract_block(&mut self, cone: &[usize], results: Vec<Var>) -> IrBlock {

@@ -7,7 +7,7 @@ use std::ops::BitOr;
 use rustc_hash::FxHashSet;
 
 use super::operation::ValueOp;
-use super::{FaceSource, PoolSpec, Primitive, Var};
+use super::{PoolSpec, Primitive, Var};
 use crate::source::{Span, with_stack};
 
 #[derive(Clone, Debug, Default)]
@@ -94,18 +94,17 @@ impl BitOr for Effects {
 }
 
 impl IrStep {
-    pub fn new(
-        op: IrOp,
-        arguments: Vec<Var>,
-        outputs: Vec<Var>,
-        effects: Effects,
-        span: Span,
-    ) -> Self {
-        let free_vars = Vec::new();
+    pub fn new(op: IrOp, inputs: Vec<Var>, outputs: Vec<Var>, own: Effects, span: Span) -> Self {
+        let (arguments, free_vars) = (inputs, Vec::new());
         let mut step =
-            Self { op, arguments, outputs, span, free_vars, effects, own_effects: effects };
+            Self { op, arguments, outputs, span, free_vars, effects: own, own_effects: own };
         step.reanalyse();
         step
+    }
+
+    /// A step whose only effects are those of its nested blocks.
+    pub fn pure(op: IrOp, arguments: Vec<Var>, outputs: Vec<Var>, span: Span) -> Self {
+        Self::new(op, arguments, outputs, Effects::NONE, span)
     }
 
     /// A step with the same span and own effects.
@@ -152,12 +151,7 @@ impl IrOp {
             Self::If(blocks) | Self::Pair(_, blocks) => blocks.iter().collect(),
             Self::Loop(loop_op) => vec![&loop_op.body],
             Self::Isolated(block) => vec![block],
-            _ => (self.pools().iter())
-                .filter_map(|pool| match &pool.face_source {
-                    FaceSource::Repeats(item) => Some(item),
-                    _ => None,
-                })
-                .collect(),
+            _ => self.pools().iter().filter_map(PoolSpec::item).collect(),
         }
     }
 
@@ -170,11 +164,7 @@ impl IrOp {
             Self::Beats(pools) => &mut pools[..],
             _ => &mut [],
         };
-        let items = pools.iter_mut().filter_map(|pool| match &mut pool.face_source {
-            FaceSource::Repeats(item) => Some(item),
-            _ => None,
-        });
-        items.collect()
+        pools.iter_mut().filter_map(PoolSpec::item_mut).collect()
     }
 }
 

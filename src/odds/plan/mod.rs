@@ -5,8 +5,10 @@
 //! 3. [`tail_calls`]: tail-call elimination.
 //! 4. [`statistics`]: fusion of counts and sums into the roll of their pool.
 //! 5. For the exact engine only: [`saturation`] bounds explosions under a `min`, [`schedule`]
-//! delays rolls until their first use, and [`independence`] isolates independent values.
+//!    delays rolls until their first use, and [`independence`] isolates independent values.
 //! 6. [`assemble`]: bytecode generation.
+//!
+//! Tests can switch off each optimisation: see [`Rewrite`].
 
 mod assemble;
 mod bytecode;
@@ -16,6 +18,7 @@ mod interner;
 mod ir;
 mod operation;
 mod pool;
+mod rewrite;
 mod saturation;
 mod schedule;
 mod slice;
@@ -34,10 +37,12 @@ pub use operation::Primitive;
 pub use pool::{
     Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec, Statistic,
 };
+pub use rewrite::Rewrite;
 pub use variables::Var;
 
 use crate::program::{ExprKind, FunctionId, Program, Value};
 use crate::source::Cancellation;
+use rewrite::{Backend, Options};
 use variables::Variables;
 
 /// A question's bytecode for any inputs, compiled lazily for each backend.
@@ -47,14 +52,9 @@ pub struct Plan {
     /// Whether the question has a `given` condition.
     pub(super) is_conditional: bool,
     pub(super) cancellation: Cancellation,
+    disabled: &'static [Rewrite],
     exact_code: OnceLock<Bytecode>,
     sampler_code: OnceLock<Bytecode>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Backend {
-    Exact,
-    Sampler,
 }
 
 impl Plan {
@@ -62,9 +62,21 @@ impl Plan {
         let mut is_conditional = false;
         let body = &program[entry].body;
         body.walk(&mut |expr| is_conditional |= matches!(expr.kind, ExprKind::Discard));
-        let (program, (cancellation, exact_code, sampler_code)) =
-            (program.clone(), Default::default());
-        Self { program, entry, is_conditional, cancellation, exact_code, sampler_code }
+        let (cancellation, disabled, exact_code, sampler_code) = Default::default();
+        let program = program.clone();
+        Self { program, entry, is_conditional, cancellation, disabled, exact_code, sampler_code }
+    }
+
+    #[cfg(test)]
+    pub fn without(&self, disabled: &'static [Rewrite]) -> Self {
+        Self { disabled, ..Self::new(&self.program, self.entry) }
+    }
+
+    /// The exact engine's bytecode, then the sampler's, as text to compare.
+    #[cfg(test)]
+    pub fn listings(&self) -> [String; 2] {
+        let list = |x: &Bytecode| format!("{:?}", (&x.instructions, &x.sites, &x.kernels));
+        [self.exact_code(), self.sampler_code()].map(list)
     }
 
     /// Solving this plan, by either backend, stops with `SolveError::Cancelled` once requested.
@@ -81,20 +93,32 @@ impl Plan {
     }
 
     fn compile(&self, backend: Backend) -> Bytecode {
-        let (unsliced, mut variables) = flatten::flatten(&self.program, self.entry, backend);
-        let (mut routines, used_inputs) = slice::slice(&unsliced);
-        tail_calls::eliminate_tail_calls(&mut routines, &mut variables);
+        let options = Options { backend, disabled: self.disabled };
+        let (mut routines, mut variables) = flatten::flatten(&self.program, self.entry, options);
+        let mut used_inputs = vec![true; routines[0].parameters.len()];
+        if options.applies(Rewrite::Slicing) {
+            (routines, used_inputs) = slice::slice(&routines);
+        }
+        if options.applies(Rewrite::TailCalls) {
+            tail_calls::eliminate_tail_calls(&mut routines, &mut variables);
+        }
         for routine in &mut routines {
-            statistics::fuse(&mut routine.body, &mut variables);
-            if backend == Backend::Exact {
+            if options.applies(Rewrite::Fusion) {
+                statistics::fuse(&mut routine.body, &mut variables);
+            }
+            if options.applies(Rewrite::Saturation) {
                 saturation::limit_explosions(&mut routine.body, &mut variables);
+            }
+            if options.applies(Rewrite::Scheduling) {
                 schedule::schedule(&mut routine.body);
+            }
+            if options.applies(Rewrite::Independence) {
                 independence::isolate_independent(&mut routine.body);
             }
         }
         let registers = variables.initial_registers();
         let initial_machine = Machine { registers, interner: variables.interner, steps: 0 };
-        Bytecode { initial_machine, used_inputs, ..assemble::assemble(&routines, backend) }
+        Bytecode { initial_machine, used_inputs, ..assemble::assemble(&routines, options) }
     }
 
     pub(super) fn encode_inputs(

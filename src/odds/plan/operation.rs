@@ -35,11 +35,8 @@ impl Primitive {
             Self::Divide(rounding) => rounding.divide(x.into(), y.into()).try_into().ok(),
             Self::Modulo => {
                 let remainder = x.wrapping_rem(y);
-                Some(if remainder != 0 && (remainder < 0) != (y < 0) {
-                    remainder + y
-                } else {
-                    remainder
-                })
+                let has_wrong_sign = remainder != 0 && (remainder < 0) != (y < 0);
+                Some(if has_wrong_sign { remainder + y } else { remainder })
             }
             Self::Min => Some(x.min(y)),
             Self::Max => Some(x.max(y)),
@@ -103,13 +100,11 @@ impl ValueOp {
         let (result, max_size) = (self.evaluate(operands)?, limits::ROLL_STEPS.max);
         let scanned = if self.scans_operands() { operands } else { &[] };
         // A value with more parts than the step limit could not be built within it.
-        match result.size(max_size) {
-            size if size > max_size => Err(Fault::Limit(limits::ROLL_STEPS)),
-            size => Ok((
-                result,
-                size + scanned.iter().map(|operand| operand.size(max_size)).sum::<usize>(),
-            )),
+        let size = result.size(max_size);
+        if size > max_size {
+            return Err(Fault::Limit(limits::ROLL_STEPS));
         }
+        Ok((result, size + scanned.iter().map(|operand| operand.size(max_size)).sum::<usize>()))
     }
 
     fn evaluate(&self, operands: &[Value]) -> Result<Value, Fault> {

@@ -76,13 +76,10 @@ impl<T> Statistic<T> {
     }
 
     pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Statistic<U> {
+        use PoolView::*;
         let views = self.views.iter().map(|view| match *view {
-            PoolView::Filter { ref pattern, keeps } => {
-                PoolView::Filter { pattern: pattern.map(&mut convert), keeps }
-            }
-            PoolView::Rank { ref count, from_top, keeps } => {
-                PoolView::Rank { count: convert(count), from_top, keeps }
-            }
+            Filter { ref pattern, keeps } => Filter { pattern: pattern.map(&mut convert), keeps },
+            Rank { ref count, from_top, keeps } => Rank { count: convert(count), from_top, keeps },
         });
         Statistic { views: views.collect(), aggregate: self.aggregate }
     }
@@ -99,11 +96,10 @@ impl<T> Statistic<T> {
 
 impl<T> DiceSpec<T> {
     pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> DiceSpec<U> {
+        use DieFaceSet::*;
         let faces = match &self.faces {
-            DieFaceSet::Sides(sides) => DieFaceSet::Sides(convert(sides)),
-            DieFaceSet::Listed(faces) => {
-                DieFaceSet::Listed(faces.iter().map(&mut convert).collect())
-            }
+            Sides(sides) => Sides(convert(sides)),
+            Listed(faces) => Listed(faces.iter().map(&mut convert).collect()),
         };
         let mut rethrow = |rethrow: &RethrowSpec<T>| RethrowSpec {
             pattern: rethrow.pattern.as_ref().map(|pattern| pattern.map(&mut convert)),
@@ -121,6 +117,14 @@ impl<T> DiceSpec<T> {
 }
 
 impl<Item> PoolSpec<Item> {
+    pub fn item(&self) -> Option<&Item> {
+        if let FaceSource::Repeats(item) = &self.face_source { Some(item) } else { None }
+    }
+
+    pub fn item_mut(&mut self) -> Option<&mut Item> {
+        if let FaceSource::Repeats(item) = &mut self.face_source { Some(item) } else { None }
+    }
+
     /// Its operands, excluding the free variables of a repeated item.
     pub fn operands(&self) -> Vec<Var> {
         let mut operands = vec![self.count];

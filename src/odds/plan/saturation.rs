@@ -62,17 +62,12 @@ fn min_increments(pool: &PoolSpec<IrBlock>, variables: &Variables) -> Option<Vec
     statistics.iter().map(min_increment).collect()
 }
 
-/// A value from which up all values of `var` look alike to later steps and the block's results.
-fn saturation_point(
-    var: Var,
-    block: &IrBlock,
-    defined_at: usize,
-    variables: &Variables,
-) -> Option<i64> {
+/// A value from which up all values of `var` look alike to the block after its defining `step`.
+fn saturation_point(var: Var, block: &IrBlock, step: usize, variables: &Variables) -> Option<i64> {
     if block.results.contains(&var) {
         return None;
     }
-    let later = block.steps.iter().enumerate().skip(defined_at + 1);
+    let later = block.steps.iter().enumerate().skip(step + 1);
     let mut readers = later.filter(|(_, step)| step.free_vars.contains(&var));
     // Following only single uses keeps a long chain of sums from branching.
     let (position, reader) = readers.next().filter(|_| readers.next().is_none())?;

@@ -108,10 +108,8 @@ impl ListScheduler<'_> {
     fn schedule_with_dependencies(&mut self, wanted: usize) {
         let mut stack = vec![wanted];
         while let Some(&index) = stack.last() {
-            match self.graph.predecessors[index]
-                .iter()
-                .find(|&&earlier| !self.is_scheduled[earlier])
-            {
+            let predecessors = &self.graph.predecessors[index];
+            match predecessors.iter().find(|&&earlier| !self.is_scheduled[earlier]) {
                 Some(&earlier) => stack.push(earlier),
                 None => {
                     stack.pop();

@@ -6,8 +6,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Var;
 use super::ir::{IrBlock, IrOp, IrStep, Loop, Routine};
-use super::{FaceSource, Var};
 use crate::source::with_stack;
 
 /// The slices reachable from the first routine, itself first, and its live parameters.
@@ -94,9 +94,7 @@ impl Slicer<'_> {
             IrOp::Pool(pool) => {
                 let mut pool = pool.map_item(|item| self.slice_block(item, &wanted, live));
                 pool.statistics = select(&pool.statistics, &wanted);
-                if let (FaceSource::Repeats(item), true) =
-                    (&mut pool.face_source, outputs.is_empty())
-                {
+                if let Some(item) = pool.item_mut().filter(|_| outputs.is_empty()) {
                     item.results.clear();
                 }
                 (IrOp::Pool(Box::new(pool)), Vec::new())
@@ -107,25 +105,16 @@ impl Slicer<'_> {
     }
 
     /// The sliced loop, and which of its state variables are live.
-    fn slice_loop(
-        &mut self,
-        original: &Loop,
-        wanted: &[bool],
-        live: &mut LiveSet,
-    ) -> (Loop, Vec<bool>) {
-        let mut body = IrBlock::default();
-        let mut carried = live_mask(&original.state, live);
-        let mut has_converged = false;
-        while !has_converged {
-            body =
-                self.slice_block(&original.body, &[&[true], &carried[..], wanted].concat(), live);
-            let used = live_mask(&original.state, live);
-            has_converged = used == carried;
-            carried = used;
+    fn slice_loop(&mut self, old: &Loop, wanted: &[bool], live: &mut LiveSet) -> (Loop, Vec<bool>) {
+        loop {
+            let carried = live_mask(&old.state, live);
+            let body = self.slice_block(&old.body, &[&[true], &carried[..], wanted].concat(), live);
+            if live_mask(&old.state, live) == carried {
+                let state = select(&old.state, &carried);
+                let controls_exit = exit_dependencies(&state, &body);
+                return (Loop { state, body, is_counted: old.is_counted, controls_exit }, carried);
+            }
         }
-        let state = select(&original.state, &carried);
-        let controls_exit = exit_dependencies(&state, &body);
-        (Loop { state, body, is_counted: original.is_counted, controls_exit }, carried)
     }
 }
 

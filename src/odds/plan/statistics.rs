@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ir::{Effects, IrBlock, IrOp, IrStep};
 use super::operation::{ValueOp, with_operands};
 use super::{Aggregate, FaceSource, PoolView, Repr, Statistic, Var, Variables};
-use crate::program::{Op, PatternOp};
+use crate::program::Op::{self, All, Any, Contains, ListMax, ListMin, Without};
+use crate::program::PatternOp;
 use crate::source::with_stack;
 
 pub fn fuse(block: &mut IrBlock, variables: &mut Variables) {
@@ -24,10 +25,8 @@ pub fn fuse(block: &mut IrBlock, variables: &mut Variables) {
             if !produces_pool(&step, pool) {
                 continue;
             }
-            let mut rest = IrBlock {
-                steps: visited.take_through_last_use(pool),
-                results: take(&mut block.results),
-            };
+            let steps = visited.take_through_last_use(pool);
+            let mut rest = IrBlock { steps, results: take(&mut block.results) };
             if let Some(uses) = PoolUses::trace(pool, &step, &rest)
                 && let Some(operand_steps) = take_operand_steps(&uses, &step, &mut rest)
             {
@@ -174,20 +173,17 @@ impl PoolUses {
         if let (Some(views), Some((view, aggregate))) = (subject, as_pool_op(step)) {
             let views: Vec<_> = views.iter().cloned().chain(view).collect();
             step.arguments[1..].iter().try_for_each(|operand| self.hoist_operand(*operand))?;
+            let out = step.outputs[0];
             match aggregate {
-                Some(aggregate) => {
-                    self.statistics.push((Statistic { views, aggregate }, step.outputs[0]))
-                }
-                None => drop(self.derived.insert(step.outputs[0], views)),
+                Some(aggregate) => self.statistics.push((Statistic { views, aggregate }, out)),
+                None => drop(self.derived.insert(out, views)),
             }
             self.steps.push(step.clone());
             return Some(());
         }
-        let order_free = match step.op {
-            IrOp::Value(ValueOp::Op(Op::Without)) => Some(1),
-            IrOp::Value(ValueOp::Op(
-                Op::Contains | Op::ListMin | Op::ListMax | Op::Any | Op::All,
-            )) => Some(0),
+        let order_free = match &step.op {
+            IrOp::Value(ValueOp::Op(Without)) => Some(1),
+            IrOp::Value(ValueOp::Op(Contains | ListMin | ListMax | Any | All)) => Some(0),
             _ => None,
         };
         let operands = step.op.pools().iter().flat_map(|pool| pool.operands());
@@ -229,11 +225,7 @@ fn draws_cards(step: &IrStep) -> bool {
 }
 
 /// Removes the later steps that compute the operands, unless those depend on the roll.
-fn take_operand_steps(
-    uses: &PoolUses,
-    producer: &IrStep,
-    rest: &mut IrBlock,
-) -> Option<Vec<IrStep>> {
+fn take_operand_steps(uses: &PoolUses, roll: &IrStep, rest: &mut IrBlock) -> Option<Vec<IrStep>> {
     let operands = uses.steps.iter().flat_map(|step| &step.arguments[1..]);
     let mut needed: FxHashSet<Var> = operands.copied().collect();
     needed.extend(uses.hoisted.iter().flat_map(|step| &step.free_vars));
@@ -247,8 +239,8 @@ fn take_operand_steps(
             crosses_abort |= step.effects.may_abort;
         }
     }
-    let is_blocked = crosses_abort && producer.effects.may_abort;
-    if is_blocked || producer.outputs.iter().any(|out| needed.contains(out)) {
+    let is_blocked = crosses_abort && roll.effects.may_abort;
+    if is_blocked || roll.outputs.iter().any(|out| needed.contains(out)) {
         return None;
     }
     let mut moves = moves.into_iter();
@@ -263,9 +255,9 @@ fn remove_steps(block: &mut IrBlock, outputs: &FxHashSet<Var>) {
     }
 }
 
-/// Makes `producer` output the statistics in place of the pool. Returns copy steps for duplicates.
+/// Makes `roll` output the statistics in place of the pool. Returns copy steps for duplicates.
 fn fuse_into(
-    producer: &mut IrStep,
+    roll: &mut IrStep,
     pool: Var,
     uses: PoolUses,
     variables: &mut Variables,
@@ -274,27 +266,21 @@ fn fuse_into(
     for (statistic, var) in uses.statistics {
         if let Some(same) = statistics.iter().position(|known| *known == statistic) {
             let copy = IrOp::Value(ValueOp::Identity);
-            copies.push(IrStep::new(
-                copy,
-                vec![outputs[same]],
-                vec![var],
-                Effects::NONE,
-                producer.span,
-            ));
+            copies.push(IrStep::pure(copy, vec![outputs[same]], vec![var], roll.span));
         } else {
             statistics.push(statistic);
             outputs.push(var);
         }
     }
-    let from_end = producer.outputs.iter().rev().position(|out| *out == pool).unwrap_or_default();
-    producer.outputs.retain(|out| *out != pool);
-    producer.outputs.extend(&outputs);
-    if let IrOp::Pool(rolled) = &mut producer.op {
+    let from_end = roll.outputs.iter().rev().position(|out| *out == pool).unwrap_or_default();
+    roll.outputs.retain(|out| *out != pool);
+    roll.outputs.extend(&outputs);
+    if let IrOp::Pool(rolled) = &mut roll.op {
         rolled.statistics = statistics;
-        producer.reanalyse();
+        roll.reanalyse();
         return copies;
     }
-    producer.update_blocks(|block| {
+    roll.update_blocks(|block| {
         let inner_pool = block.results.remove(block.results.len() - 1 - from_end);
         let mut renamed: FxHashMap<_, _> = [(pool, inner_pool)].into_iter().collect();
         for step in &uses.steps {

@@ -49,19 +49,15 @@ fn convert_to_loop(members: &[u32], routines: &mut [Routine], variables: &mut Va
     let mut group = RecursiveGroup { members, originals: &originals, state, variables };
     let body = group.dispatch_block();
     for (position, (&member, original)) in members.iter().zip(&originals).enumerate() {
-        let mut fresh = |vars: &[Var]| -> Vec<_> {
-            vars.iter().map(|var| group.variables.fresh_like(*var)).collect()
-        };
-        let (parameters, results) = (fresh(&original.parameters), fresh(&original.body.results));
+        let parameters = group.variables.fresh_like_each(&original.parameters);
+        let results = group.variables.fresh_like_each(&original.body.results);
         let (state, initial) = (group.state.clone(), group.state_for(position, &parameters));
         let controls_exit = vec![true; state.len()];
-        let loop_op =
-            Box::new(Loop { state, body: body.clone(), is_counted: false, controls_exit });
-        let (outputs, effects) = (results.clone(), Effects::aborting_if(true));
-        let steps =
-            vec![IrStep::new(IrOp::Loop(loop_op), initial, outputs, effects, original.span)];
-        routines[member as usize] =
-            Routine { parameters, body: IrBlock { steps, results }, ..*original };
+        let loop_op = Loop { state, body: body.clone(), is_counted: false, controls_exit };
+        let (op, effects) = (IrOp::Loop(Box::new(loop_op)), Effects::aborting_if(true));
+        let steps = vec![IrStep::new(op, initial, results.clone(), effects, original.span)];
+        let body = IrBlock { steps, results };
+        routines[member as usize] = Routine { parameters, body, ..*original };
     }
 }
 
@@ -79,23 +75,18 @@ impl RecursiveGroup<'_> {
         for (position, routine) in self.originals.iter().enumerate() {
             let mut own = routine.body.clone();
             self.rewrite_tail_calls(&mut own);
-            let Some(others) = dispatch.replace(IrBlock::default()) else {
+            let Some(others) = dispatch.take() else {
                 dispatch = Some(own);
                 continue;
             };
             let is_selected = self.variables.fresh(Repr::Bool, Bounds::ANY);
-            let results = self.fresh_like(&own.results);
+            let results = self.variables.fresh_like_each(&own.results);
             let operands = vec![self.state[0], self.variables.int(position as i64)];
-            let step = |op, arguments, outputs| {
-                IrStep::new(op, arguments, outputs, Effects::NONE, routine.span)
-            };
+            let equal = IrOp::Primitive(Primitive::Compare(ComparisonOperator::Equal));
+            let choice = IrOp::If(Box::new([own, others]));
             let steps = vec![
-                step(
-                    IrOp::Primitive(Primitive::Compare(ComparisonOperator::Equal)),
-                    operands,
-                    vec![is_selected],
-                ),
-                step(IrOp::If(Box::new([own, others])), vec![is_selected], results.clone()),
+                IrStep::pure(equal, operands, vec![is_selected], routine.span),
+                IrStep::pure(choice, vec![is_selected], results.clone(), routine.span),
             ];
             dispatch = Some(IrBlock { steps, results });
         }
@@ -104,14 +95,13 @@ impl RecursiveGroup<'_> {
 
     /// Gives a block the results of a loop body, with its tail call as the next state.
     fn rewrite_tail_calls(&mut self, block: &mut IrBlock) {
-        let (continues, next, results) = match tail_step(block)
-            .map(|step| (&step.op, &step.arguments))
-        {
+        let tail = tail_step(block).map(|step| (&step.op, &step.arguments));
+        let (continues, next, results) = match tail {
             Some((IrOp::If(_), _)) => {
                 let last = block.steps.len() - 1;
                 let step = &mut block.steps[last];
                 step.update_blocks(|branch| self.rewrite_tail_calls(branch));
-                step.outputs = self.fresh_like(&step.op.blocks()[0].results);
+                step.outputs = self.variables.fresh_like_each(&step.op.blocks()[0].results);
                 block.results = step.outputs.clone();
                 return;
             }
@@ -133,19 +123,12 @@ impl RecursiveGroup<'_> {
         let mut state = vec![self.variables.int(member as i64)];
         state.extend(self.state[1..].iter().map(|var| {
             let position = parameters.iter().position(|parameter| parameter == var);
-            position.map_or_else(
-                || self.variables.placeholder(var.repr),
-                |position| arguments[position],
-            )
+            position.map_or_else(|| self.variables.placeholder(var.repr), |at| arguments[at])
         }));
         state
     }
 
     fn placeholders(&mut self, vars: &[Var]) -> Vec<Var> {
         vars.iter().map(|var| self.variables.placeholder(var.repr)).collect()
-    }
-
-    fn fresh_like(&mut self, vars: &[Var]) -> Vec<Var> {
-        vars.iter().map(|var| self.variables.fresh_like(*var)).collect()
     }
 }

@@ -18,12 +18,18 @@ pub struct Variables {
     bounds: Vec<Bounds>,
     constants: FxHashMap<(Repr, i64), Var>,
     pub interner: ValueInterner,
+    /// Whether only constants have known intervals.
+    pub ignores_ranges: bool,
 }
 
 impl Variables {
     pub fn fresh(&mut self, repr: Repr, bounds: Bounds) -> Var {
         self.bounds.push(bounds);
         Var { register: self.count() - 1, repr, is_constant: false }
+    }
+
+    pub fn fresh_like_each(&mut self, vars: &[Var]) -> Vec<Var> {
+        vars.iter().map(|var| self.fresh_like(*var)).collect()
     }
 
     pub fn fresh_like(&mut self, var: Var) -> Var {
@@ -60,8 +66,8 @@ impl Variables {
     }
 
     pub fn bounds(&self, var: Var) -> Bounds {
-        let is_inline = var.repr != Repr::Interned;
-        if is_inline { self.bounds[var.register as usize] } else { Bounds::ANY }
+        let is_known = var.repr != Repr::Interned && (var.is_constant || !self.ignores_ranges);
+        if is_known { self.bounds[var.register as usize] } else { Bounds::ANY }
     }
 
     pub fn constant_bits(&self, var: Var) -> Option<i64> {

@@ -238,7 +238,7 @@ impl<'a> ProgramGenerator<'a> {
     }
 
     fn die(&mut self) -> String {
-        if self.is_unbounded && self.repeats == 1 && self.flip(15) && self.try_spend(9.0) {
+        if self.is_unbounded && self.repeats == 1 && self.flip(30) && self.try_spend(9.0) {
             return self.fill_one(templates::UNBOUNDED_DICE);
         }
         let (die, sides) = self.pick(DICE);

@@ -318,12 +318,10 @@ impl ProgramGenerator<'_> {
         let names: Vec<_> =
             self.variables.iter().filter(|name| !name.is_read_only).cloned().collect();
         let name = self.pick(&names);
-        let templates = if context.needs_finite_state {
-            templates::finite_state_assignments
-        } else {
-            templates::assignments
-        };
-        let template = self.pick(templates(name.kind));
+        let template = self.pick(match context.needs_finite_state {
+            true => templates::finite_state_assignments(name.kind),
+            false => templates::assignments(name.kind),
+        });
         self.fill(&template.replace("$it", &name.text).replace("$same", &format!("${}", name.kind)))
     }
 

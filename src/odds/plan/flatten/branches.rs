@@ -5,9 +5,9 @@
 
 use std::mem::{replace, take};
 
-use super::{FlatValue, Flattener};
-use crate::odds::plan::Var;
-use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep};
+use super::{FlatValue, Flattener, Lowered};
+use crate::odds::plan::ir::{IrBlock, IrOp, IrStep};
+use crate::odds::plan::{Rewrite, Var};
 use crate::program::Expr;
 use crate::source::{Span, with_stack};
 
@@ -57,12 +57,12 @@ impl ExitState {
 }
 
 impl<'a> Flattener<'a> {
-    pub(super) fn lower_choice(
+    pub fn lower_choice(
         &mut self,
         branches: &'a [(Expr, Expr)],
         otherwise: &'a Expr,
         parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         let body = |this: &mut Self, body: &'a Expr| {
             let value = this.expr(body)?;
             Some(this.coerce(value, &parent.ty, body.span))
@@ -71,29 +71,26 @@ impl<'a> Flattener<'a> {
             return body(self, otherwise);
         };
         let condition = self.scalar(condition)?;
-        self.emit_if(
-            condition,
-            parent.span,
-            |this| body(this, then),
-            |this| with_stack(|| this.lower_choice(rest, otherwise, parent)),
-        )
+        let otherwise = |this: &mut Self| with_stack(|| this.lower_choice(rest, otherwise, parent));
+        self.emit_if(condition, parent.span, |this| body(this, then), otherwise)
     }
 
-    pub(super) fn lower_return(&mut self, value: &'a Expr) -> Option<FlatValue> {
+    pub fn lower_return(&mut self, value: &'a Expr) -> Lowered {
         let result = self.expr(value)?;
         self.builder.result =
             Some(self.coerce(result, &self.frame.function.result_type, value.span));
         None
     }
 
-    pub(super) fn emit_if(
+    pub fn emit_if(
         &mut self,
         condition: Var,
         span: Span,
-        then: impl FnOnce(&mut Self) -> Option<FlatValue>,
-        otherwise: impl FnOnce(&mut Self) -> Option<FlatValue>,
-    ) -> Option<FlatValue> {
-        match self.variables.constant_bits(condition) {
+        then: impl FnOnce(&mut Self) -> Lowered,
+        otherwise: impl FnOnce(&mut Self) -> Lowered,
+    ) -> Lowered {
+        let may_fold = self.options.applies(Rewrite::ConstantFolding);
+        match self.variables.constant_bits(condition).filter(|_| may_fold) {
             Some(0) => return otherwise(self),
             Some(_) => return then(self),
             None => {}
@@ -116,10 +113,7 @@ impl<'a> Flattener<'a> {
     }
 
     /// Lowers into a new block, then restores the locals.
-    pub(super) fn in_new_block(
-        &mut self,
-        fill: impl FnOnce(&mut Self) -> Option<FlatValue>,
-    ) -> FlatBranch {
+    pub fn in_new_block(&mut self, fill: impl FnOnce(&mut Self) -> Lowered) -> FlatBranch {
         let (outer, outer_locals) = (take(&mut self.builder), self.frame.locals.clone());
         let value = fill(self);
         let locals = replace(&mut self.frame.locals, outer_locals);
@@ -132,11 +126,8 @@ impl<'a> Flattener<'a> {
             }
         };
         while let Some(pending_if) = self.builder.pending.pop() {
-            let surviving = FlatBranch {
-                steps: replace(&mut self.builder.steps, pending_if.steps_before),
-                exit,
-            };
-            let mut branches = [surviving, pending_if.returning];
+            let steps = replace(&mut self.builder.steps, pending_if.steps_before);
+            let mut branches = [FlatBranch { steps, exit }, pending_if.returning];
             branches.rotate_left(pending_if.returns_if.into());
             exit = self.join(pending_if.point, branches);
         }
@@ -144,7 +135,7 @@ impl<'a> Flattener<'a> {
     }
 
     /// Continues after a block, on the paths that did not return from it.
-    pub(super) fn resume(&mut self, exit: ExitState, span: Span) -> Option<FlatValue> {
+    pub fn resume(&mut self, exit: ExitState, span: Span) -> Lowered {
         if exit.value.is_none() {
             self.builder.result = exit.result;
             return None;
@@ -160,11 +151,8 @@ impl<'a> Flattener<'a> {
     }
 
     fn return_exit(&mut self, result: Option<FlatValue>) -> ExitState {
-        ExitState {
-            has_returned: Some(self.variables.boolean(true).into()),
-            result,
-            ..ExitState::default()
-        }
+        let has_returned = Some(self.variables.boolean(true).into());
+        ExitState { has_returned, result, ..ExitState::default() }
     }
 
     fn defer_if(&mut self, point: BranchPoint, returning: FlatBranch, returns_if: bool) {
@@ -193,8 +181,7 @@ impl<'a> Flattener<'a> {
             IrBlock { steps: then.steps, results: column(0) },
             IrBlock { steps: otherwise.steps, results: column(1) },
         ]);
-        let arguments = vec![point.condition];
-        self.emit(IrStep::new(IrOp::If(blocks), arguments, column(2), Effects::NONE, point.span));
+        self.emit(IrStep::pure(IrOp::If(blocks), vec![point.condition], column(2), point.span));
         exit
     }
 

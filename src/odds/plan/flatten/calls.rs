@@ -7,9 +7,9 @@
 use std::mem::replace;
 
 use super::branches::FlatBranch;
-use super::{FlatValue, FlattenFrame, Flattener};
-use crate::odds::plan::Backend;
+use super::{FlatValue, FlattenFrame, Flattener, Lowered};
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep, Routine};
+use crate::odds::plan::{Backend, Rewrite};
 use crate::program::{Expr, Function, FunctionId, Type};
 use crate::source::Span;
 
@@ -28,7 +28,7 @@ pub struct FunctionSummary {
 }
 
 impl<'a> Flattener<'a> {
-    pub(super) fn summarise(&mut self, id: FunctionId) -> FunctionSummary {
+    pub fn summarise(&mut self, id: FunctionId) -> FunctionSummary {
         if let Some(summary) = self.summaries.get(&id) {
             return *summary;
         }
@@ -59,12 +59,12 @@ impl<'a> Flattener<'a> {
         summary
     }
 
-    pub(super) fn lower_call(
+    pub fn lower_call(
         &mut self,
         id: FunctionId,
         given: &'a [(usize, Expr)],
         span: Span,
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         let function = &self.program[id];
         let mut arguments = vec![FlatValue::unit(); function.parameter_count];
         for (position, argument) in given {
@@ -76,15 +76,12 @@ impl<'a> Flattener<'a> {
         self.saw_recursion |= summary.is_recursive;
 
         let is_constant = vars.iter().all(|var| var.is_constant);
-        let is_cheap = match self.backend {
-            Backend::Exact => {
-                !summary.effects.rolls && (summary.size <= INLINE_THRESHOLD || is_constant)
-            }
-            Backend::Sampler => true,
-        };
+        let is_cheap = self.options.backend == Backend::Sampler
+            || !summary.effects.rolls && (summary.size <= INLINE_THRESHOLD || is_constant);
+        let may_inline = self.options.applies(Rewrite::Inlining) && self.visited < INLINE_BUDGET;
         let mut types = function.locals[..function.parameter_count].iter().map(|local| &local.ty);
         let passes_pool = contains_pool(&function.result_type) || types.any(contains_pool);
-        if (is_cheap || passes_pool) && !summary.is_recursive && self.visited < INLINE_BUDGET {
+        if (is_cheap || passes_pool) && !summary.is_recursive && may_inline {
             let FlatBranch { steps, exit } = self.inline_body(function, arguments);
             self.builder.steps.extend(steps);
             return exit.result;

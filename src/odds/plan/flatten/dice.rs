@@ -2,7 +2,7 @@
 
 use super::branches::FlatBranch;
 use super::folds::Fold;
-use super::{FlatValue, Flattener};
+use super::{FlatValue, Flattener, Lowered};
 use crate::odds::die::ResolvedDie;
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep};
 use crate::odds::plan::operation::ValueOp;
@@ -13,8 +13,10 @@ use crate::odds::plan::{
 use crate::program::{self, Bounds, Expr, RollExpr, Type};
 use crate::source::{Span, limits};
 
+type Pool = PoolSpec<IrBlock>;
+
 impl<'a> Flattener<'a> {
-    pub(super) fn lower_roll(&mut self, roll: &'a RollExpr, parent: &'a Expr) -> Option<FlatValue> {
+    pub fn lower_roll(&mut self, roll: &'a RollExpr, parent: &'a Expr) -> Lowered {
         let count = self.scalar(&roll.count)?;
         let faces = match &roll.faces {
             program::RollFaces::Sides(sides) => DieFaceSet::Sides(self.scalar(sides)?),
@@ -30,27 +32,17 @@ impl<'a> Flattener<'a> {
             dice.explosion = Some((*mode, self.lower_rethrow(spec)?));
         }
         let count = self.emit_range_check(ValueOp::CheckDiceCount, count, roll.count.span);
-        let (may_abort, faces, can_grow) =
-            (!self.is_always_valid(&dice), self.face_bounds(&dice), dice.can_grow());
-        let pool = self.emit_sorted_pool(
-            count,
-            FaceSource::Dice(dice),
-            item_repr(&parent.ty),
-            may_abort,
-            parent.span,
-        );
+        let (may_abort, faces) = (!self.is_always_valid(&dice), self.face_bounds(&dice));
+        let can_grow = dice.can_grow();
+        let spec = sorted_pool(count, FaceSource::Dice(dice), item_repr(&parent.ty));
+        let pool = self.emit_pool(spec, Repr::Interned, may_abort, parent.span);
         if !can_grow {
             self.record_size(pool, count, faces);
         }
         Some(pool.into())
     }
 
-    pub(super) fn lower_of(
-        &mut self,
-        count: &'a Expr,
-        item: &'a Expr,
-        parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    pub fn lower_of(&mut self, count: &'a Expr, item: &'a Expr, parent: &'a Expr) -> Lowered {
         let times = self.scalar(count)?;
         let times = self.emit_range_check(ValueOp::CheckDiceCount, times, count.span);
         let FlatBranch { steps, exit } =
@@ -58,17 +50,18 @@ impl<'a> Flattener<'a> {
         let face = exit.value.and_then(|face| face.var());
         let face = face.unwrap_or_else(|| self.variables.placeholder(item_repr(&parent.ty)));
         let face_source = FaceSource::Repeats(IrBlock { steps, results: vec![face] });
-        let pool = self.emit_sorted_pool(times, face_source, face.repr, false, parent.span);
+        let spec = sorted_pool(times, face_source, face.repr);
+        let pool = self.emit_pool(spec, Repr::Interned, false, parent.span);
         self.record_size(pool, times, self.variables.bounds(face));
         Some(pool.into())
     }
 
-    pub(super) fn lower_draw(
+    pub fn lower_draw(
         &mut self,
         deck: &'a Expr,
         count: Option<&'a Expr>,
         parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         let cards = self.scalar(deck)?;
         let (wanted, aggregate) = match count {
             Some(count) => (self.scalar(count)?, Aggregate::AsDrawn),
@@ -98,30 +91,7 @@ impl<'a> Flattener<'a> {
         Some(flat)
     }
 
-    fn emit_sorted_pool(
-        &mut self,
-        count: Var,
-        face_source: FaceSource<IrBlock>,
-        face_repr: Repr,
-        may_abort: bool,
-        span: Span,
-    ) -> Var {
-        let statistics = vec![Statistic::unfiltered(Aggregate::Sorted)];
-        self.emit_pool(
-            PoolSpec { count, face_source, face_repr, statistics },
-            Repr::Interned,
-            may_abort,
-            span,
-        )
-    }
-
-    fn emit_pool(
-        &mut self,
-        pool: PoolSpec<IrBlock>,
-        repr: Repr,
-        may_abort: bool,
-        span: Span,
-    ) -> Var {
+    fn emit_pool(&mut self, pool: Pool, repr: Repr, may_abort: bool, span: Span) -> Var {
         let out = self.variables.fresh(repr, Bounds::ANY);
         let (op, effects) = (IrOp::Pool(Box::new(pool)), Effects { rolls: true, may_abort });
         self.emit(IrStep::new(op, Vec::new(), vec![out], effects, span));
@@ -131,10 +101,12 @@ impl<'a> Flattener<'a> {
     /// Records a pool's size, and a dummy variable that carries the bounds of its faces.
     fn record_size(&mut self, pool: Var, count: Var, faces: Bounds) {
         let face = self.variables.fresh(Repr::Int, faces);
-        self.known_folds.insert(pool, vec![(Fold::Len, count), (Fold::Items, face)]);
+        if !self.variables.ignores_ranges {
+            self.known_folds.insert(pool, vec![(Fold::Len, count), (Fold::Items, face)]);
+        }
     }
 
-    pub(super) fn sum_bounds(&self, pool: Var) -> Bounds {
+    pub fn sum_bounds(&self, pool: Var) -> Bounds {
         let bounds = |fold| self.known_fold(pool, &fold).map(|var| self.variables.bounds(var));
         match (bounds(Fold::Len), bounds(Fold::Items)) {
             (Some(count), Some(faces)) => Primitive::Multiply.bounds(count, faces),
@@ -172,6 +144,11 @@ impl<'a> Flattener<'a> {
         let mut rethrows = dice.reroll.iter().chain(dice.explosion.iter().map(|(_, spec)| spec));
         has_sides && rethrows.all(|x| x.limit.is_some_and(|limit| within(limit, 0, i64::MAX)))
     }
+}
+
+fn sorted_pool(count: Var, face_source: FaceSource<IrBlock>, face_repr: Repr) -> Pool {
+    let statistics = vec![Statistic::unfiltered(Aggregate::Sorted)];
+    Pool { count, face_source, face_repr, statistics }
 }
 
 fn item_repr(ty: &Type) -> Repr {

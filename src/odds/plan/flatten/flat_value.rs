@@ -81,7 +81,7 @@ pub fn bounds_of(ty: &Type) -> Bounds {
 
 impl Flattener<'_> {
     /// New variables for a value of this type. `is_checked` says that its bounds can be trusted.
-    pub(super) fn fresh(&mut self, ty: &Type, is_checked: bool) -> FlatValue {
+    pub fn fresh(&mut self, ty: &Type, is_checked: bool) -> FlatValue {
         match ty {
             Type::Record(record) => {
                 let is_checked = is_checked || record.declared.is_some();
@@ -96,7 +96,7 @@ impl Flattener<'_> {
         }
     }
 
-    pub(super) fn constant(&mut self, value: &Value, ty: &Type) -> FlatValue {
+    pub fn constant(&mut self, value: &Value, ty: &Type) -> FlatValue {
         match (ty, value) {
             (Type::Record(record), _) => {
                 let fields = record.fields.iter().zip(value.items());
@@ -109,7 +109,7 @@ impl Flattener<'_> {
     }
 
     /// Converts a value to its type's representation, as required where control flow joins.
-    pub(super) fn coerce(&mut self, flat: FlatValue, ty: &Type, span: Span) -> FlatValue {
+    pub fn coerce(&mut self, flat: FlatValue, ty: &Type, span: Span) -> FlatValue {
         match (&flat, ty) {
             (_, Type::Nothing | Type::Never) => FlatValue::unit(),
             (FlatValue::Record(fields), Type::Record(record)) => {
@@ -117,34 +117,28 @@ impl Flattener<'_> {
                 let fields = pairs.map(|(x, field)| self.coerce(x.clone(), &field.ty, span));
                 FlatValue::Record(fields.collect())
             }
-            (FlatValue::Scalar(var), _) if var.repr != Repr::of(ty) => self
-                .emit_packed_op(ValueOp::Identity, vec![*var], Repr::of(ty), Bounds::ANY, span)
-                .into(),
+            (FlatValue::Scalar(var), _) if var.repr != Repr::of(ty) => {
+                self.emit_op(ValueOp::Identity, vec![*var], Repr::of(ty), Bounds::ANY, span).into()
+            }
             _ => flat,
         }
     }
 
     /// Packs the whole value into one variable.
-    pub(super) fn pack(&mut self, flat: &FlatValue, span: Span) -> Var {
+    pub fn pack(&mut self, flat: &FlatValue, span: Span) -> Var {
         flat.var().unwrap_or_else(|| {
             let fields = flat.fields().iter().map(|field| self.pack(field, span)).collect();
-            self.emit_packed_op(
-                ValueOp::Op(Op::MakeRecord),
-                fields,
-                Repr::Interned,
-                Bounds::ANY,
-                span,
-            )
+            self.emit_interned(ValueOp::Op(Op::MakeRecord), fields, span)
         })
     }
 
     /// The inverse of [`Self::pack`].
-    pub(super) fn unpack(&mut self, whole: Var, ty: &Type, span: Span) -> FlatValue {
+    pub fn unpack(&mut self, whole: Var, ty: &Type, span: Span) -> FlatValue {
         let Type::Record(record) = ty else { return whole.into() };
         let fields = record.fields.iter().enumerate().map(|(position, field)| {
             let bounds = if record.declared.is_some() { bounds_of(&field.ty) } else { Bounds::ANY };
             let read = ValueOp::Op(Op::Field(position));
-            let var = self.emit_packed_op(read, vec![whole], Repr::of(&field.ty), bounds, span);
+            let var = self.emit_op(read, vec![whole], Repr::of(&field.ty), bounds, span);
             self.unpack(var, &field.ty, span)
         });
         FlatValue::Record(fields.collect())

@@ -3,10 +3,10 @@
 //! `[d6 > 3 for _ in 1..40].count()` has 2^40 lists but only 41 counts. When a rule reads only
 //! folds, the list itself is dead and slicing removes it.
 
-use super::{FlatValue, Flattener};
+use super::{FlatValue, Flattener, Lowered};
 use crate::odds::plan::operation::ValueOp;
-use crate::odds::plan::{Primitive, Repr, Var};
-use crate::program::{Bounds, Expr, ExprKind, Op, Pattern, PatternOp, Type, Value};
+use crate::odds::plan::{Primitive, Repr, Rewrite, Var};
+use crate::program::{Expr, ExprKind, Op, Pattern, PatternOp, Type, Value};
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Fold {
 }
 
 impl<'a> Flattener<'a> {
-    pub(super) fn lower_collect(&mut self, body: &'a Expr, parent: &'a Expr) -> Option<FlatValue> {
+    pub fn lower_collect(&mut self, body: &'a Expr, parent: &'a Expr) -> Lowered {
         let folds = self.start_folds(&parent.ty);
         self.frame.accumulators.push(folds);
         let finished = self.expr(body);
@@ -46,17 +46,15 @@ impl<'a> Flattener<'a> {
         self.finish_folds(folds)
     }
 
-    pub(super) fn lower_yield(&mut self, item: &'a Expr) -> Option<FlatValue> {
+    pub fn lower_yield(&mut self, item: &'a Expr) -> Lowered {
         let var = self.scalar(item)?;
         let folds = self.frame.accumulators.last()?.clone();
         self.update_folds(&folds, var, item.span)
     }
 
     /// Lowers a list literal.
-    pub(super) fn lower_list(&mut self, items: Vec<Var>, parent: &'a Expr) -> Option<FlatValue> {
-        let make = ValueOp::Op(Op::MakeList);
-        let list =
-            self.emit_packed_op(make, items.clone(), Repr::Interned, Bounds::ANY, parent.span);
+    pub fn lower_list(&mut self, items: Vec<Var>, parent: &'a Expr) -> Lowered {
+        let list = self.emit_interned(ValueOp::Op(Op::MakeList), items.clone(), parent.span);
         if list.is_constant {
             return Some(list.into());
         }
@@ -68,19 +66,19 @@ impl<'a> Flattener<'a> {
         self.finish_folds(folds)
     }
 
-    pub(super) fn known_fold(&self, list: Var, wanted: &Fold) -> Option<Var> {
+    pub fn known_fold(&self, list: Var, wanted: &Fold) -> Option<Var> {
         let known = self.known_folds.get(&list)?;
         known.iter().find(|(fold, _)| fold == wanted).map(|(_, var)| *var)
     }
 
     /// The result of `op` on a list, if a running fold provides it.
-    pub(super) fn fold_for_op(&mut self, op: &Op, list: Var, parent: &'a Expr) -> Option<Var> {
+    pub fn fold_for_op(&mut self, op: &Op, list: Var, parent: &'a Expr) -> Option<Var> {
         let folded = self.known_fold(list, &Fold::of(op)?)?;
         if matches!(op, Op::ListMin | Op::ListMax) {
             let is_empty = self.known_fold(list, &Fold::IsEmpty)?;
             let empty = self.variables.constant_from(Repr::Interned, &Value::pool(Vec::new()));
             self.emit_when(is_empty, parent.span, |this| {
-                this.emit_value_op(ValueOp::Op(op.clone()), vec![empty], &parent.ty, parent.span);
+                this.emit_typed_op(op.clone(), vec![empty], &parent.ty, parent.span);
                 Some(FlatValue::unit())
             });
         }
@@ -137,24 +135,12 @@ impl<'a> Flattener<'a> {
         counts
     }
 
-    fn update_folds(
-        &mut self,
-        folds: &[(Fold, usize)],
-        item: Var,
-        span: Span,
-    ) -> Option<FlatValue> {
+    fn update_folds(&mut self, folds: &[(Fold, usize)], item: Var, span: Span) -> Lowered {
         for (fold, local) in folds {
             let accumulator = self.frame.get(*local)?.var()?;
             let (primitive, operand) = match fold {
                 Fold::Items => {
-                    let operands = vec![accumulator, item];
-                    let longer = self.emit_packed_op(
-                        ValueOp::Append,
-                        operands,
-                        Repr::Interned,
-                        Bounds::ANY,
-                        span,
-                    );
+                    let longer = self.emit_interned(ValueOp::Append, vec![accumulator, item], span);
                     self.frame.set(*local, Some(longer.into()));
                     continue;
                 }
@@ -177,14 +163,14 @@ impl<'a> Flattener<'a> {
         Some(FlatValue::unit())
     }
 
-    fn finish_folds(&mut self, folds: Vec<(Fold, usize)>) -> Option<FlatValue> {
+    fn finish_folds(&mut self, folds: Vec<(Fold, usize)>) -> Lowered {
         let mut results = Vec::new();
         for (fold, local) in folds {
             results.push((fold, self.frame.get(local)?.var()?));
             self.frame.set(local, None);
         }
         let list = results[0].1;
-        if !list.is_constant {
+        if !list.is_constant && self.options.applies(Rewrite::Deforestation) {
             self.known_folds.insert(list, results);
         }
         Some(list.into())

@@ -2,31 +2,27 @@
 
 use super::branches::{ExitState, FlatBranch};
 use super::folds::Fold;
-use super::{FlatValue, Flattener};
+use super::{FlatValue, Flattener, Lowered};
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep, Loop};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Var};
-use crate::program::{Bounds, ComparisonOperator, Expr, ExprKind, Iterable, Op, Type};
+use crate::program::ComparisonOperator::{AtMost, Greater, Less};
+use crate::program::{Bounds, Expr, ExprKind, Iterable, Op, Type};
 use crate::source::Span;
 
 impl<'a> Flattener<'a> {
-    pub(super) fn lower_while(
+    pub fn lower_while(
         &mut self,
         condition: &'a Expr,
         body: &'a Expr,
         parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         let starts = self.scalar(condition)?;
         let iteration = |this: &mut Self| this.expr(body).and_then(|_| this.scalar(condition));
         self.emit_when(starts, parent.span, |this| this.emit_loop(parent, None, iteration))
     }
 
-    pub(super) fn lower_repeat(
-        &mut self,
-        body: &'a Expr,
-        until: &'a Expr,
-        parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    pub fn lower_repeat(&mut self, body: &'a Expr, until: &'a Expr, parent: &'a Expr) -> Lowered {
         self.emit_loop(parent, None, |this| {
             this.expr(body)?;
             let ends = this.scalar(until)?;
@@ -34,26 +30,20 @@ impl<'a> Flattener<'a> {
         })
     }
 
-    pub(super) fn lower_for(
+    pub fn lower_for(
         &mut self,
         local: usize,
         over: &'a Iterable,
         body: &'a Expr,
         parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         let span = parent.span;
         let (first, last, list) = match over {
             Iterable::Range(first, last) => (self.scalar(first)?, self.scalar(last)?, None),
             Iterable::List(list) => {
                 let list = self.scalar(list)?;
                 let length = self.known_fold(list, &Fold::Len).unwrap_or_else(|| {
-                    self.emit_packed_op(
-                        ValueOp::Op(Op::Len),
-                        vec![list],
-                        Repr::Int,
-                        Bounds::ANY,
-                        span,
-                    )
+                    self.emit_op(ValueOp::Op(Op::Len), vec![list], Repr::Int, Bounds::ANY, span)
                 });
                 (self.variables.int(1), length, Some(list))
             }
@@ -68,38 +58,32 @@ impl<'a> Flattener<'a> {
             };
             this.frame.set(local, Some(item));
             this.expr(body)?;
-            let continues = this.emit_compare(ComparisonOperator::Less, position, last, span);
+            let continues = this.emit_compare(Less, position, last, span);
             // Adding zero on the last iteration avoids overflow at the largest integer.
             let next = this.emit_primitive(Primitive::Add, position, continues, span);
             this.frame.set(counter, Some(next.into()));
             Some(continues)
         };
-        let starts = self.emit_compare(ComparisonOperator::AtMost, first, last, span);
+        let starts = self.emit_compare(AtMost, first, last, span);
         let finished =
             self.emit_when(starts, span, |this| this.emit_loop(parent, Some(counter), iteration));
         self.frame.set(counter, None);
         finished
     }
 
-    fn emit_unchecked_index(
-        &mut self,
-        list: Var,
-        position: Var,
-        ty: &Type,
-        span: Span,
-    ) -> FlatValue {
+    fn emit_unchecked_index(&mut self, list: Var, index: Var, ty: &Type, span: Span) -> FlatValue {
         let item = self.variables.fresh(Repr::of(ty), Bounds::ANY);
         let op = IrOp::Value(ValueOp::Op(Op::Index));
-        self.emit(IrStep::new(op, vec![list, position], vec![item], Effects::NONE, span));
+        self.emit(IrStep::pure(op, vec![list, index], vec![item], span));
         self.unpack(item, ty, span)
     }
 
-    pub(super) fn emit_when(
+    pub fn emit_when(
         &mut self,
         condition: Var,
         span: Span,
-        then: impl FnOnce(&mut Self) -> Option<FlatValue>,
-    ) -> Option<FlatValue> {
+        then: impl FnOnce(&mut Self) -> Lowered,
+    ) -> Lowered {
         self.emit_if(condition, span, then, |_| Some(FlatValue::unit()))
     }
 
@@ -109,7 +93,7 @@ impl<'a> Flattener<'a> {
         parent: &'a Expr,
         counter: Option<usize>,
         iteration: impl FnOnce(&mut Self) -> Option<Var>,
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         let span = parent.span;
         let (mut first, mut carried) = (Vec::new(), Vec::new());
         let first_inner_register = self.variables.count();
@@ -126,11 +110,8 @@ impl<'a> Flattener<'a> {
         let outer_steps = std::mem::replace(&mut self.builder.steps, steps);
         let mut results = vec![self.continue_condition(&exit, span)];
         for (local, state) in &carried {
-            exit.locals
-                .get(*local)
-                .and_then(Option::as_ref)
-                .unwrap_or(state)
-                .collect_vars(&mut results);
+            let next = exit.locals.get(*local).and_then(Option::as_ref);
+            next.unwrap_or(state).collect_vars(&mut results);
         }
         let steps = std::mem::replace(&mut self.builder.steps, outer_steps);
 
@@ -165,7 +146,7 @@ impl<'a> Flattener<'a> {
                 if exit.result.is_none() {
                     return *continues;
                 }
-                self.emit_compare(ComparisonOperator::Greater, *continues, *returned, span)
+                self.emit_compare(Greater, *continues, *returned, span)
             }
             _ => self.variables.boolean(false),
         }

@@ -2,8 +2,6 @@
 //!
 //! Records are split into fields (scalar replacement), so an unused field costs nothing. Constants
 //! are folded, and interval analysis removes checks that cannot fail.
-//!
-//! Lowering an expression returns `None` when the code after it is unreachable.
 
 mod branches;
 mod calls;
@@ -17,22 +15,21 @@ use rustc_hash::FxHashMap;
 
 use super::ir::{Effects, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
-use super::{Backend, Repr, Var, Variables};
+use super::{Options, Rewrite, Var, Variables};
 use crate::program::{
     Expr, ExprKind, Function, FunctionId, MessagePart, Op, PathStep, Program, Type,
 };
 use crate::source::{Span, with_stack};
 use flat_value::FlatValue;
 
-/// The routines, of which the first is `entry`, and their variables.
-pub fn flatten(
-    program: &Program,
-    entry: FunctionId,
-    backend: Backend,
-) -> (Vec<Routine>, Variables) {
+/// An expression's value, or `None` when the code after it is unreachable.
+type Lowered = Option<FlatValue>;
+
+/// The routines, of which the first is the rule `id`, and their variables.
+pub fn flatten(program: &Program, id: FunctionId, options: Options) -> (Vec<Routine>, Variables) {
     let mut flattener = Flattener {
         program,
-        backend,
+        options,
         variables: Variables::default(),
         routines: Vec::new(),
         summaries: FxHashMap::default(),
@@ -40,16 +37,17 @@ pub fn flatten(
         visited: 0,
         folded_items: 0,
         saw_recursion: false,
-        frame: FlattenFrame::new(&program[entry]),
+        frame: FlattenFrame::new(&program[id]),
         builder: branches::BlockBuilder::default(),
     };
-    flattener.summarise(entry);
+    flattener.variables.ignores_ranges = !options.applies(Rewrite::RangeAnalysis);
+    flattener.summarise(id);
     (flattener.routines, flattener.variables)
 }
 
 struct Flattener<'a> {
     program: &'a Program,
-    backend: Backend,
+    options: Options,
     variables: Variables,
     routines: Vec<Routine>,
     summaries: FxHashMap<FunctionId, calls::FunctionSummary>,
@@ -99,41 +97,36 @@ impl<'a> FlattenFrame<'a> {
 }
 
 impl<'a> Flattener<'a> {
-    fn expr(&mut self, expr: &'a Expr) -> Option<FlatValue> {
+    fn expr(&mut self, expr: &'a Expr) -> Lowered {
         self.visited += 1;
         with_stack(|| self.lower_kind(expr)).filter(|_| expr.ty != Type::Never)
     }
 
-    fn lower_kind(&mut self, expr: &'a Expr) -> Option<FlatValue> {
+    fn lower_kind(&mut self, expr: &'a Expr) -> Lowered {
         let span = expr.span;
+        use ExprKind::*;
         match &expr.kind {
-            ExprKind::Constant(value) => Some(self.constant(value, &expr.ty)),
-            ExprKind::Local(local) => self.frame.get(local.0),
-            ExprKind::Op(op, operands) => self.lower_op(op, operands, expr),
-            ExprKind::PatternOp(sift, subject, pattern) => {
-                self.lower_sift(*sift, subject, pattern, expr)
-            }
-            ExprKind::Call(function, arguments) => self.lower_call(*function, arguments, span),
-            ExprKind::Roll(roll) => self.lower_roll(roll, expr),
-            ExprKind::Of { count, item } => self.lower_of(count, item, expr),
-            ExprKind::Draw { deck, count } => self.lower_draw(deck, count.as_deref(), expr),
-            ExprKind::Block(body) => body.iter().try_fold(FlatValue::unit(), |_, x| self.expr(x)),
-            ExprKind::Assign { local, path, value } => self.lower_assignment(local.0, path, value),
-            ExprKind::If { branches, otherwise } => self.lower_choice(branches, otherwise, expr),
-            ExprKind::For { local, iterable: over, body } => {
-                self.lower_for(local.0, over, body, expr)
-            }
-            ExprKind::While { condition, body } => self.lower_while(condition, body, expr),
-            ExprKind::Repeat { body, until } => self.lower_repeat(body, until, expr),
-            ExprKind::Collect(body) => self.lower_collect(body, expr),
-            ExprKind::Yield(item) => self.lower_yield(item),
-            ExprKind::Return(value) => self.lower_return(value),
-            ExprKind::Fail(code, pieces) => self.lower_fail(code, pieces, span),
+            Constant(value) => Some(self.constant(value, &expr.ty)),
+            Local(local) => self.frame.get(local.0),
+            Op(op, operands) => self.lower_op(op, operands, expr),
+            PatternOp(sift, subject, pattern) => self.lower_sift(*sift, subject, pattern, expr),
+            Call(function, arguments) => self.lower_call(*function, arguments, span),
+            Roll(roll) => self.lower_roll(roll, expr),
+            Of { count, item } => self.lower_of(count, item, expr),
+            Draw { deck, count } => self.lower_draw(deck, count.as_deref(), expr),
+            Block(body) => body.iter().try_fold(FlatValue::unit(), |_, x| self.expr(x)),
+            Assign { local, path, value } => self.lower_assignment(local.0, path, value),
+            If { branches, otherwise } => self.lower_choice(branches, otherwise, expr),
+            For { local, iterable: over, body } => self.lower_for(local.0, over, body, expr),
+            While { condition, body } => self.lower_while(condition, body, expr),
+            Repeat { body, until } => self.lower_repeat(body, until, expr),
+            Collect(body) => self.lower_collect(body, expr),
+            Yield(item) => self.lower_yield(item),
+            Return(value) => self.lower_return(value),
+            Fail(code, pieces) => self.lower_fail(code, pieces, span),
             // No question holds a probe.
-            ExprKind::Discard | ExprKind::TestOp(..) => {
-                self.emit_abort(IrOp::Discard, Vec::new(), span)
-            }
-            ExprKind::Tagged(_, inner) => self.expr(inner),
+            Discard | TestOp(..) => self.emit_abort(IrOp::Discard, Vec::new(), span),
+            Tagged(_, inner) => self.expr(inner),
         }
     }
 
@@ -147,12 +140,7 @@ impl<'a> Flattener<'a> {
         self.builder.steps.push(step);
     }
 
-    fn lower_assignment(
-        &mut self,
-        local: usize,
-        path: &'a [PathStep],
-        value: &'a Expr,
-    ) -> Option<FlatValue> {
+    fn lower_assignment(&mut self, local: usize, path: &'a [PathStep], value: &'a Expr) -> Lowered {
         let mut indexes = Vec::new();
         for step in path {
             if let PathStep::Index(index) = step {
@@ -175,7 +163,7 @@ impl<'a> Flattener<'a> {
         path: &[PathStep],
         indexes: &[(Var, Span)],
         new: (FlatValue, Span),
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         match (path.split_first(), ty) {
             (Some((PathStep::Field(field), rest)), Type::Record(record)) => {
                 let (old, ty) = (whole.field(*field), &record.fields[*field].ty);
@@ -184,27 +172,16 @@ impl<'a> Flattener<'a> {
             (Some((PathStep::Index(_), rest)), Type::List(item_type)) => {
                 let (index, span) = indexes[0];
                 let list = self.pack(&whole, span);
-                let old =
-                    self.emit_value_op(ValueOp::Op(Op::Index), vec![list, index], item_type, span);
+                let old = self.emit_typed_op(Op::Index, vec![list, index], item_type, span);
                 let item = self.replace_at_path(old, item_type, rest, &indexes[1..], new)?;
                 let item = self.pack(&item, span);
-                Some(self.emit_value_op(
-                    ValueOp::Op(Op::WithItem),
-                    vec![list, index, item],
-                    ty,
-                    span,
-                ))
+                Some(self.emit_typed_op(Op::WithItem, vec![list, index, item], ty, span))
             }
             _ => Some(self.coerce(new.0, ty, new.1)),
         }
     }
 
-    fn lower_fail(
-        &mut self,
-        code: &'static str,
-        pieces: &'a [MessagePart],
-        span: Span,
-    ) -> Option<FlatValue> {
+    fn lower_fail(&mut self, code: &'static str, pieces: &'a [MessagePart], span: Span) -> Lowered {
         let (mut message, mut shown) = (Vec::new(), Vec::new());
         for piece in pieces {
             match piece {
@@ -218,13 +195,8 @@ impl<'a> Flattener<'a> {
         self.emit_abort(IrOp::Value(ValueOp::Fail(code, message.into())), shown, span)
     }
 
-    fn emit_abort(&mut self, op: IrOp, arguments: Vec<Var>, span: Span) -> Option<FlatValue> {
+    fn emit_abort(&mut self, op: IrOp, arguments: Vec<Var>, span: Span) -> Lowered {
         self.emit(IrStep::new(op, arguments, Vec::new(), Effects::aborting_if(true), span));
         None
-    }
-
-    fn not(&mut self, condition: Var, span: Span) -> Var {
-        let no = self.variables.constant(Repr::Bool, 0);
-        self.emit_compare(crate::program::ComparisonOperator::Equal, condition, no, span)
     }
 }

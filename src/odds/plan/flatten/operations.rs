@@ -2,25 +2,19 @@
 
 use super::flat_value::bounds_of;
 use super::folds::Fold;
-use super::{FlatValue, Flattener};
+use super::{FlatValue, Flattener, Lowered};
 use crate::odds::plan::ir::{Effects, IrOp, IrStep};
-use crate::odds::plan::operation::ValueOp;
-use crate::odds::plan::{Primitive, Repr, Var};
-use crate::program::{
-    Bounds, ComparisonOperator, Expr, ExprKind, Op, Pattern, PatternOp, PatternTest, Type, Value,
-};
+use crate::odds::plan::operation::{ValueOp, with_operands};
+use crate::odds::plan::{Primitive, Repr, Rewrite, Var};
+use crate::program::ComparisonOperator::{self, AtLeast, AtMost, Equal, NotEqual};
+use crate::program::{Bounds, Expr, ExprKind, Op, Pattern, PatternOp, PatternTest, Type, Value};
 use crate::source::{Span, limits};
 
 /// Beyond this, operations on constant lists are left to run time, which has a budget.
 const MAX_FOLDED_ITEMS: usize = 2_000_000;
 
 impl<'a> Flattener<'a> {
-    pub(super) fn lower_op(
-        &mut self,
-        op: &Op,
-        operands: &'a [Expr],
-        parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    pub fn lower_op(&mut self, op: &Op, operands: &'a [Expr], parent: &'a Expr) -> Lowered {
         let span = parent.span;
         if let (Op::Round(rounding), [quotient]) = (op, operands)
             && let ExprKind::Op(Op::Divide, parts) = &quotient.kind
@@ -48,37 +42,30 @@ impl<'a> Flattener<'a> {
             }
             _ => {}
         }
-        let scalar = self
-            .try_primitive(op, &vars, span)
-            .or_else(|| self.fold_for_op(op, *vars.first()?, parent));
-        if let Some(var) = scalar {
+        let scalar = self.try_primitive(op, &vars, span);
+        if let Some(var) = scalar.or_else(|| self.fold_for_op(op, *vars.first()?, parent)) {
             return Some(var.into());
         }
-        let value_op = ValueOp::Op(op.clone());
-        Some(match op {
-            Op::CheckBounds(Type::Int(_), _) => {
-                self.emit_range_check(value_op, vars[0], span).into()
-            }
-            Op::Sum | Op::Len | Op::Beats | Op::Attribute(_)
-                if Repr::of(&parent.ty) == Repr::Int =>
-            {
-                let bounds = self.aggregate_bounds(op, vars[0]);
-                self.emit_packed_op(value_op, vars, Repr::Int, bounds, span).into()
-            }
-            _ => self.emit_value_op(value_op, vars, &parent.ty, span),
-        })
+        let is_aggregate = matches!(op, Op::Sum | Op::Len | Op::Beats | Op::Attribute(_));
+        let var = if matches!(op, Op::CheckBounds(Type::Int(_), _)) {
+            self.emit_range_check(ValueOp::Op(op.clone()), vars[0], span)
+        } else if is_aggregate && Repr::of(&parent.ty) == Repr::Int {
+            let bounds = self.aggregate_bounds(op, vars[0]);
+            self.emit_op(ValueOp::Op(op.clone()), vars, Repr::Int, bounds, span)
+        } else {
+            return Some(self.emit_typed_op(op.clone(), vars, &parent.ty, span));
+        };
+        Some(var.into())
     }
 
     fn try_primitive(&mut self, op: &Op, operands: &[Var], span: Span) -> Option<Var> {
-        if operands.iter().any(|operand| operand.repr == Repr::Interned) {
-            // Equal values are interned at the same index.
-            let are_interned = operands.iter().all(|operand| operand.repr == Repr::Interned);
-            let is_equality =
-                matches!(op, Op::Compare(ComparisonOperator::Equal | ComparisonOperator::NotEqual));
-            if !(are_interned && is_equality) {
-                return None;
-            }
+        let interned = operands.iter().filter(|operand| operand.repr == Repr::Interned).count();
+        // Equal values are interned at the same index.
+        let is_equality = matches!(op, Op::Compare(Equal | NotEqual));
+        if interned > 0 && !(interned == operands.len() && is_equality) {
+            return None;
         }
+        let bounds = |position: usize| self.variables.bounds(operands[position]);
         let (&x, rest) = operands.split_first()?;
         let primitive = match *op {
             Op::Add => Primitive::Add,
@@ -99,9 +86,7 @@ impl<'a> Flattener<'a> {
                 let size = self.emit_primitive(Primitive::Max, x, negated, span);
                 return Some(self.emit_primitive(Primitive::Max, size, zero, span));
             }
-            Op::Clamp
-                if self.variables.bounds(rest[0]).high <= self.variables.bounds(rest[1]).low =>
-            {
+            Op::Clamp if bounds(1).high <= bounds(2).low => {
                 let raised = self.emit_primitive(Primitive::Max, x, rest[0], span);
                 return Some(self.emit_primitive(Primitive::Min, raised, rest[1], span));
             }
@@ -121,19 +106,19 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    pub(super) fn count_bounds(&self, subject: Var) -> Bounds {
+    pub fn count_bounds(&self, subject: Var) -> Bounds {
         let length =
             self.known_fold(subject, &Fold::Len).map(|length| self.variables.bounds(length));
         Bounds::new(0, length.map_or(limits::DICE.max as i64, |length| length.high))
     }
 
-    pub(super) fn lower_sift(
+    pub fn lower_sift(
         &mut self,
         sift: PatternOp,
         subject: &'a Expr,
         pattern: &'a Pattern<Expr>,
         parent: &'a Expr,
-    ) -> Option<FlatValue> {
+    ) -> Lowered {
         let subject = self.scalar(subject)?;
         let pattern = self.lower_pattern(pattern)?;
         if sift == PatternOp::Matches {
@@ -149,12 +134,12 @@ impl<'a> Flattener<'a> {
         Some(self.emit_sift(sift, subject, &pattern, bounds, parent.span).into())
     }
 
-    pub(super) fn lower_pattern(&mut self, pattern: &'a Pattern<Expr>) -> Option<Pattern<Var>> {
+    pub fn lower_pattern(&mut self, pattern: &'a Pattern<Expr>) -> Option<Pattern<Var>> {
         let vars: Vec<_> = pattern.operands().map(|x| self.scalar(x)).collect::<Option<_>>()?;
-        Some(crate::odds::plan::operation::with_operands(&pattern.map(|_| ()), &vars))
+        Some(with_operands(&pattern.map(|_| ()), &vars))
     }
 
-    pub(super) fn emit_match(&mut self, subject: Var, pattern: &Pattern<Var>, span: Span) -> Var {
+    pub fn emit_match(&mut self, subject: Var, pattern: &Pattern<Var>, span: Span) -> Var {
         if pattern.operands().chain([&subject]).any(|var| var.repr == Repr::Interned) {
             return self.emit_sift(PatternOp::Matches, subject, pattern, Bounds::ANY, span);
         }
@@ -162,18 +147,14 @@ impl<'a> Flattener<'a> {
         for test in &pattern.0 {
             let holds = match *test {
                 PatternTest::Wildcard => return self.variables.boolean(true),
-                PatternTest::Compare(comparison, other) => {
-                    self.emit_compare(comparison, subject, other, span)
-                }
+                PatternTest::Compare(op, other) => self.emit_compare(op, subject, other, span),
                 PatternTest::Between(low, high) => {
-                    let above = self.emit_compare(ComparisonOperator::AtLeast, subject, low, span);
-                    let below = self.emit_compare(ComparisonOperator::AtMost, subject, high, span);
+                    let above = self.emit_compare(AtLeast, subject, low, span);
+                    let below = self.emit_compare(AtMost, subject, high, span);
                     self.emit_primitive(Primitive::Min, above, below, span)
                 }
             };
-            any = Some(
-                any.map_or(holds, |any| self.emit_primitive(Primitive::Max, any, holds, span)),
-            );
+            any = Some(any.map_or(holds, |x| self.emit_primitive(Primitive::Max, x, holds, span)));
         }
         any.unwrap_or_else(|| self.variables.boolean(false))
     }
@@ -192,34 +173,28 @@ impl<'a> Flattener<'a> {
             PatternOp::Keep | PatternOp::Drop => Repr::Interned,
         };
         let operands = [subject].into_iter().chain(pattern.operands().copied()).collect();
-        self.emit_packed_op(ValueOp::Sift(sift, pattern.map(|_| ())), operands, repr, bounds, span)
+        self.emit_op(ValueOp::Sift(sift, pattern.map(|_| ())), operands, repr, bounds, span)
     }
 
-    pub(super) fn emit_compare(
-        &mut self,
-        comparison: ComparisonOperator,
-        x: Var,
-        y: Var,
-        span: Span,
-    ) -> Var {
-        self.emit_primitive(Primitive::Compare(comparison), x, y, span)
+    pub fn not(&mut self, condition: Var, span: Span) -> Var {
+        let no = self.variables.boolean(false);
+        self.emit_compare(Equal, condition, no, span)
     }
 
-    pub(super) fn emit_primitive(
-        &mut self,
-        primitive: Primitive,
-        x: Var,
-        y: Var,
-        span: Span,
-    ) -> Var {
-        let repr = match primitive {
+    pub fn emit_compare(&mut self, op: ComparisonOperator, x: Var, y: Var, span: Span) -> Var {
+        self.emit_primitive(Primitive::Compare(op), x, y, span)
+    }
+
+    pub fn emit_primitive(&mut self, op: Primitive, x: Var, y: Var, span: Span) -> Var {
+        let repr = match op {
             Primitive::Compare(_) => Repr::Bool,
             Primitive::Min | Primitive::Max => x.repr,
             _ => Repr::Int,
         };
         let known = [x, y].map(|var| self.variables.constant_bits(var));
-        match (primitive, known) {
-            (_, [Some(x), Some(y)]) if let Some(result) = primitive.apply(x, y) => {
+        match (op, known) {
+            _ if !self.options.applies(Rewrite::ConstantFolding) => {}
+            (_, [Some(x), Some(y)]) if let Some(result) = op.apply(x, y) => {
                 return self.variables.constant(repr, result);
             }
             (Primitive::Add | Primitive::Subtract, [_, Some(0)]) => return x,
@@ -228,16 +203,15 @@ impl<'a> Flattener<'a> {
             _ => {}
         }
         let [x_bounds, y_bounds] = [x, y].map(|var| self.variables.bounds(var));
-        let out = self.variables.fresh(repr, primitive.bounds(x_bounds, y_bounds));
-        let overflows = known.iter().all(Option::is_some);
-        let effects =
-            Effects::aborting_if(overflows || primitive.is_division() && y_bounds.contains(0));
-        self.emit(IrStep::new(IrOp::Primitive(primitive), vec![x, y], vec![out], effects, span));
+        let out = self.variables.fresh(repr, op.bounds(x_bounds, y_bounds));
+        let overflows = matches!(known, [Some(x), Some(y)] if op.apply(x, y).is_none());
+        let effects = Effects::aborting_if(overflows || op.is_division() && y_bounds.contains(0));
+        self.emit(IrStep::new(IrOp::Primitive(op), vec![x, y], vec![out], effects, span));
         out
     }
 
     /// The checked integer. The check is omitted if it cannot fail.
-    pub(super) fn emit_range_check(&mut self, check: ValueOp, number: Var, span: Span) -> Var {
+    pub fn emit_range_check(&mut self, check: ValueOp, number: Var, span: Span) -> Var {
         let (possible, accepted) = (self.variables.bounds(number), check.accepted_range());
         let accepted = accepted.unwrap_or(Bounds::ANY);
         if accepted.covers(possible) {
@@ -245,14 +219,12 @@ impl<'a> Flattener<'a> {
         }
         let [low, high] =
             [possible.low, possible.high].map(|x| x.max(accepted.low).min(accepted.high));
-        self.emit_packed_op(check, vec![number], Repr::Int, Bounds::new(low, high), span)
+        self.emit_op(check, vec![number], Repr::Int, Bounds::new(low, high), span)
     }
 
     fn is_within(&self, flat: &FlatValue, ty: &Type) -> bool {
         match (flat, ty) {
-            (FlatValue::Scalar(var), Type::Int(bounds)) => {
-                bounds.covers(self.variables.bounds(*var))
-            }
+            (FlatValue::Scalar(var), Type::Int(range)) => range.covers(self.variables.bounds(*var)),
             (FlatValue::Record(fields), Type::Record(record)) => {
                 fields.iter().zip(&record.fields).all(|(x, field)| self.is_within(x, &field.ty))
             }
@@ -260,18 +232,16 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    pub(super) fn emit_value_op(
-        &mut self,
-        op: ValueOp,
-        operands: Vec<Var>,
-        ty: &Type,
-        span: Span,
-    ) -> FlatValue {
-        let var = self.emit_packed_op(op, operands, Repr::of(ty), Bounds::ANY, span);
+    pub fn emit_typed_op(&mut self, op: Op, inputs: Vec<Var>, ty: &Type, span: Span) -> FlatValue {
+        let var = self.emit_op(ValueOp::Op(op), inputs, Repr::of(ty), Bounds::ANY, span);
         self.unpack(var, ty, span)
     }
 
-    pub(super) fn emit_packed_op(
+    pub fn emit_interned(&mut self, op: ValueOp, operands: Vec<Var>, span: Span) -> Var {
+        self.emit_op(op, operands, Repr::Interned, Bounds::ANY, span)
+    }
+
+    pub fn emit_op(
         &mut self,
         op: ValueOp,
         operands: Vec<Var>,
@@ -280,8 +250,9 @@ impl<'a> Flattener<'a> {
         span: Span,
     ) -> Var {
         let known = operands.iter().map(|var| self.variables.constant_value(*var));
-        let known =
-            known.collect::<Option<Vec<Value>>>().filter(|_| self.folded_items < MAX_FOLDED_ITEMS);
+        let may_fold =
+            self.options.applies(Rewrite::ConstantFolding) && self.folded_items < MAX_FOLDED_ITEMS;
+        let known = known.collect::<Option<Vec<Value>>>().filter(|_| may_fold);
         let outcome = known.map(|values| op.apply(&values));
         if let Some(Ok((value, items))) = &outcome {
             self.folded_items += items;
@@ -296,16 +267,8 @@ impl<'a> Flattener<'a> {
     fn may_fail(&self, op: &ValueOp, operands: &[Var]) -> bool {
         match op {
             ValueOp::Op(Op::Divide | Op::Modulo) => self.variables.bounds(operands[1]).contains(0),
-            ValueOp::Op(op) => matches!(
-                op,
-                Op::Clamp
-                    | Op::CheckBounds(..)
-                    | Op::Index
-                    | Op::WithItem
-                    | Op::ListMin
-                    | Op::ListMax
-                    | Op::First
-            ),
+            ValueOp::Op(Op::Clamp | Op::CheckBounds(..) | Op::Index | Op::WithItem) => true,
+            ValueOp::Op(op) => matches!(op, Op::ListMin | Op::ListMax | Op::First),
             ValueOp::Sift(..) | ValueOp::Identity | ValueOp::Append => false,
             ValueOp::CheckDiceCount | ValueOp::CheckKeptCount | ValueOp::Fail(..) => true,
         }

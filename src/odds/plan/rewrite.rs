@@ -1,0 +1,63 @@
+//! The compiler's optional rewrites. None changes an answer, and none needs another to be correct.
+//! The property tests check that by switching each off.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rewrite {
+    ConstantFolding,
+    /// Uses variables' intervals and pools' sizes, mostly to remove checks.
+    RangeAnalysis,
+    Inlining,
+    Deforestation,
+    Slicing,
+    TailCalls,
+    /// Fuses statistics into the roll of their pool.
+    Fusion,
+    Saturation,
+    Scheduling,
+    Independence,
+    /// Merges equal states part-way through a block.
+    Staging,
+    IfConversion,
+}
+
+#[cfg(test)]
+impl Rewrite {
+    pub const ALL: &[Self] = {
+        use Rewrite::*;
+        &[
+            ConstantFolding,
+            RangeAnalysis,
+            Inlining,
+            Deforestation,
+            Slicing,
+            TailCalls,
+            Fusion,
+            Saturation,
+            Scheduling,
+            Independence,
+            Staging,
+            IfConversion,
+        ]
+    };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Backend {
+    Exact,
+    Sampler,
+}
+
+/// What a plan is compiled for, and how.
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub backend: Backend,
+    pub disabled: &'static [Rewrite],
+}
+
+impl Options {
+    pub fn applies(self, rewrite: Rewrite) -> bool {
+        use Rewrite::*;
+        let is_exact_only = matches!(rewrite, Saturation | Scheduling | Independence | Staging);
+        !self.disabled.contains(&rewrite) && (self.backend == Backend::Exact || !is_exact_only)
+    }
+}
