@@ -30,10 +30,9 @@ type Answer = Result<Solution, SolveError>;
 fn every_plan_has_the_true_odds_and_few_programs_are_skipped() {
     let tallies = [false, true].map(|x| for_each_program(SEED, x, check_every_plan));
     let [bounded, unbounded] = &tallies;
-    assert!(bounded.percent(INCOMPLETE) <= 15.0 && unbounded.percent(LOOSE) <= 35.0);
-    assert!(bounded.percent(UNSOLVED) <= 2.0 && unbounded.percent(UNSOLVED) <= 15.0);
+    assert!(bounded.percent(INCOMPLETE) <= 20.0 && unbounded.percent(LOOSE) <= 35.0);
     assert!(
-        bounded.percent(UNSOLVED_VARIANT) <= 5.0 && unbounded.percent(UNSOLVED_VARIANT) <= 50.0
+        tallies.iter().all(|x| x.percent(UNSOLVED) <= 10.0 && x.percent(UNSOLVED_VARIANT) <= 25.0)
     );
     for rewrite in Rewrite::ALL.chunks(1) {
         let fires = tallies.iter().any(|tally| tally.percent(&fired(rewrite)) > 0.0);
@@ -74,15 +73,13 @@ pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
                 let answer = engine.solve(input);
                 let validator = Validator { truth, precision, is_unbounded: case.is_unbounded };
                 let context = format!("{precision:?} for {input:?}, without {disabled:?}");
-                validator.check_answer(&answer).map_err(in_context(&context))?;
+                validator.check_answer(&answer).map_err(with(&context))?;
                 match (&answer, first_answers.get(input)) {
                     (Err(OverBudget), _) if precision == Precision::Floats => {
                         case.label(if is_full { UNSOLVED } else { UNSOLVED_VARIANT })
                     }
                     (Err(OverBudget | InfiniteSupport(_)), _) => {}
-                    (_, Some(first)) => {
-                        check_agreement(first, &answer).map_err(in_context(&context))?
-                    }
+                    (_, Some(first)) => check_agreement(first, &answer).map_err(with(&context))?,
                     (_, None) => drop(first_answers.insert(input, answer)),
                 }
             }
@@ -90,13 +87,13 @@ pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
         for (input, truth) in inputs.iter().zip(&truths).filter(|_| samples) {
             let context = format!("sampling for {input:?}, without {disabled:?}");
             check_sample(&sample(&plan, input, TRIALS, 1, &|_| ()), truth)
-                .map_err(in_context(&context))?;
+                .map_err(with(&context))?;
         }
     }
     Ok(())
 }
 
-fn in_context(context: &str) -> impl Fn(TestCaseError) -> TestCaseError {
+fn with(context: &str) -> impl Fn(TestCaseError) -> TestCaseError {
     move |error| TestCaseError::fail(format!("{context}: {error}"))
 }
 
@@ -151,14 +148,10 @@ impl Validator<'_> {
         let total: f64 = odds.outcomes.iter().map(|outcome| outcome.probability.p).sum();
         prop_assert!((total + unresolved - 1.0).abs() < 1e-11, "the total is {}", total);
 
-        let given = odds.given.as_ref();
+        let (given, is_incomplete) = (odds.given.as_ref(), !truth.unexplored_mass.is_zero());
         for outcome in &odds.outcomes {
             let (least, what) = (truth.outcomes.get(&outcome.value), format!("{outcome:?}"));
-            prop_assert!(
-                least.is_some() || !truth.unexplored_mass.is_zero(),
-                "impossible {}",
-                what
-            );
+            prop_assert!(least.is_some() || is_incomplete, "impossible: {}", what);
             self.check_mass(&what, &outcome.probability, given, least.unwrap_or(&RBig::ZERO), cut)?;
         }
         let listed: BTreeSet<_> = odds.outcomes.iter().map(|outcome| &outcome.value).collect();

@@ -50,11 +50,11 @@ struct Tally {
 impl Tally {
     /// The percentage of programs with the label.
     fn percent(&self, label: &str) -> f64 {
-        self.labels
-            .get(label)
-            .map_or(0.0, |&count| f64::from(100 * count) / f64::from(self.programs))
+        f64::from(100 * self.labels.get(label).unwrap_or(&0)) / f64::from(self.programs)
     }
 }
+
+type Property = fn(&CompiledCase) -> TestCaseResult;
 
 const SEED: u64 = 1;
 
@@ -71,11 +71,7 @@ fn long_run() {
 }
 
 /// Runs `test` on many programs. `is_unbounded` allows unbounded loops, recursion and dice.
-fn for_each_program(
-    seed: u64,
-    is_unbounded: bool,
-    test: fn(&CompiledCase) -> TestCaseResult,
-) -> Tally {
+fn for_each_program(seed: u64, is_unbounded: bool, test: Property) -> Tally {
     let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
     let seed = if let RngSeed::Fixed(given) = config.rng_seed { given } else { seed };
     // Printed first, so that it is known after a hang or a crash too.

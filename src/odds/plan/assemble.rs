@@ -129,14 +129,12 @@ impl<'a> Assembler<'a> {
         let Some(site) = self.code.sites.get_mut(site) else { return };
         let mut key_registers = site.arguments.clone();
         for step in block.steps.iter().rev() {
-            let only_checks =
-                matches!(&step.op, IrOp::Value(check) if check.accepted_range().is_some());
+            let only_checks = matches!(&step.op, IrOp::Value(op) if op.accepted_range().is_some());
             if only_checks && key_registers.contains(&step.outputs[0].register) {
                 key_registers.push(step.arguments[0].register);
             }
         }
-        let is_shared =
-            self.call_counts.get(site.kernel).is_some_and(|call_counts| *call_counts > 1);
+        let is_shared = self.call_counts.get(site.kernel).is_some_and(|&calls| calls > 1);
         site.should_memoise = is_shared
             || self.code.kernels[site.kernel].saved_registers.is_some()
             || !parameters.iter().all(|register| key_registers.contains(register));

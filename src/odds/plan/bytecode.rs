@@ -144,9 +144,9 @@ impl Machine {
                 Instruction::Subtract(out, x, y) => self.apply(Primitive::Subtract, out, x, y),
                 Instruction::Min(out, x, y) => self.apply(Primitive::Min, out, x, y),
                 Instruction::Max(out, x, y) => self.apply(Primitive::Max, out, x, y),
-                Instruction::Less(out, x, y) => self.compare(Less, out, x, y),
-                Instruction::AtMost(out, x, y) => self.compare(AtMost, out, x, y),
-                Instruction::Equal(out, x, y) => self.compare(Equal, out, x, y),
+                Instruction::Less(out, x, y) => self.apply(Primitive::Compare(Less), out, x, y),
+                Instruction::AtMost(out, x, y) => self.apply(Primitive::Compare(AtMost), out, x, y),
+                Instruction::Equal(out, x, y) => self.apply(Primitive::Compare(Equal), out, x, y),
                 Instruction::Other(primitive, out, x, y) => self.apply(primitive, out, x, y),
                 Instruction::RangeCheck { out, number, index: at }
                     if code.computations[at as usize].accepted_range.contains(self.get(number)) =>
@@ -223,11 +223,6 @@ impl Machine {
     #[inline(always)]
     fn apply(&mut self, primitive: Primitive, out: u32, x: u32, y: u32) -> bool {
         self.set(out, primitive.apply(self.get(x), self.get(y)))
-    }
-
-    #[inline(always)]
-    fn compare(&mut self, comparison: ComparisonOperator, out: u32, x: u32, y: u32) -> bool {
-        self.apply(Primitive::Compare(comparison), out, x, y)
     }
 
     #[inline(never)]

@@ -29,8 +29,7 @@ pub fn isolate_independent(block: &mut IrBlock) {
 
 /// A step that evaluates a block as its own kernel, and defines the same variables.
 fn isolate(mut block: IrBlock, span: Span) -> IrStep {
-    let mut defined: FxHashSet<_> =
-        block.steps.iter().flat_map(|step| step.outputs.clone()).collect();
+    let mut defined: FxHashSet<_> = block.steps.iter().flat_map(|x| x.outputs.clone()).collect();
     block.results.retain(|var| defined.remove(var));
     let outputs = block.results.clone();
     IrStep::pure(IrOp::Isolated(Box::new(block)), Vec::new(), outputs, span)
@@ -107,10 +106,8 @@ impl DefUseGraph {
 
     /// Whether the block rolls anything outside these steps; if not, nothing is gained.
     fn rolls_outside(&self, cone: &[usize]) -> bool {
-        self.steps.iter().enumerate().any(|(index, step)| {
-            step.as_ref().is_some_and(|step| step.effects.rolls)
-                && cone.binary_search(&index).is_err()
-        })
+        let rolls = |&index: &usize| self.steps[index].as_ref().is_some_and(|x| x.effects.rolls);
+        (0..self.steps.len()).filter(rolls).any(|index| cone.binary_search(&index).is_err())
     }
 
     /// Fuses the sum, difference or comparison of two independent numbers into one step.

@@ -2,8 +2,6 @@
 //!
 //! A block may read any variable of an enclosing block, and exports values only as results.
 
-use std::ops::BitOr;
-
 use rustc_hash::FxHashSet;
 
 use super::operation::ValueOp;
@@ -78,17 +76,11 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub const NONE: Self = Self { rolls: false, may_abort: false };
-
     pub fn aborting_if(may_abort: bool) -> Self {
         Self { rolls: false, may_abort }
     }
-}
 
-impl BitOr for Effects {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
+    fn union(self, other: Self) -> Self {
         Self { rolls: self.rolls || other.rolls, may_abort: self.may_abort || other.may_abort }
     }
 }
@@ -104,7 +96,7 @@ impl IrStep {
 
     /// A step whose only effects are those of its nested blocks.
     pub fn pure(op: IrOp, arguments: Vec<Var>, outputs: Vec<Var>, span: Span) -> Self {
-        Self::new(op, arguments, outputs, Effects::NONE, span)
+        Self::new(op, arguments, outputs, Effects::default(), span)
     }
 
     /// A step with the same span and own effects.
@@ -119,7 +111,7 @@ impl IrStep {
         self.effects = self.own_effects;
         for block in self.op.blocks() {
             free_vars.extend(block.free_vars());
-            self.effects = self.effects | block.effects();
+            self.effects = self.effects.union(block.effects());
         }
         if let IrOp::Loop(loop_op) = &self.op {
             free_vars.retain(|var| !loop_op.state.contains(var));
@@ -176,7 +168,7 @@ impl IrBlock {
     }
 
     pub fn effects(&self) -> Effects {
-        self.steps.iter().fold(Effects::NONE, |effects, step| effects | step.effects)
+        self.steps.iter().map(|step| step.effects).fold(Effects::default(), Effects::union)
     }
 
     /// Visits every step in pre-order, including nested ones.

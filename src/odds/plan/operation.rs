@@ -108,21 +108,18 @@ impl ValueOp {
     }
 
     fn evaluate(&self, operands: &[Value]) -> Result<Value, Fault> {
+        let first = || operands[0].clone();
         match self {
             Self::Op(op) => op.apply(operands),
-            Self::Sift(sift, pattern) => {
-                Ok(sift.apply(&operands[0], &with_operands(pattern, &operands[1..])))
+            Self::Sift(op, shape) => {
+                Ok(op.apply(&operands[0], &with_operands(shape, &operands[1..])))
             }
-            Self::Identity => Ok(operands[0].clone()),
-            Self::Append => {
-                Op::Concat.apply(&[operands[0].clone(), Value::List(operands[1..].into())])
+            Self::Identity => Ok(first()),
+            Self::Append => Op::Concat.apply(&[first(), Value::List(operands[1..].into())]),
+            Self::CheckDiceCount => check_dice_count(operands[0].as_int()).map(|_| first()),
+            Self::CheckKeptCount => {
+                Op::KeepHighest.apply(&[Value::pool(Vec::new()), first()]).map(|_| first())
             }
-            Self::CheckDiceCount => {
-                check_dice_count(operands[0].as_int()).map(|_| operands[0].clone())
-            }
-            Self::CheckKeptCount => Op::KeepHighest
-                .apply(&[Value::pool(Vec::new()), operands[0].clone()])
-                .map(|_| operands[0].clone()),
             Self::Fail(code, pieces) => {
                 let mut operands = operands.iter();
                 let mut message = String::new();

@@ -2,7 +2,7 @@
 //!
 //! `min(d6!, 20)` then has finite support, and so has exact fractions.
 
-use super::ir::{IrBlock, IrOp, IrStep};
+use super::ir::{IrBlock, IrOp};
 use super::{Aggregate, FaceSource, PoolSpec, Primitive, Statistic, Var, Variables};
 use crate::odds::die::ResolvedDie;
 use crate::program::{Explosion, Value};
@@ -41,14 +41,10 @@ fn throws_to_saturate(block: &IrBlock, position: usize, variables: &Variables) -
 fn min_increments(pool: &PoolSpec<IrBlock>, variables: &Variables) -> Option<Vec<i64>> {
     let FaceSource::Dice(dice) = &pool.face_source else { return None };
     dice.explosion.as_ref().filter(|(_, rethrow)| rethrow.limit.is_none())?;
-    let mut is_known = true;
-    let mut known = |var: &Var| {
-        is_known &= var.is_constant;
-        variables.constant_value(*var).unwrap_or(Value::Nothing)
-    };
-    let dice = dice.map(&mut known);
-    let statistics: Vec<_> = pool.statistics.iter().map(|each| each.map(&mut known)).collect();
-    let die = is_known.then(|| ResolvedDie::new(&dice).ok())??;
+    // The first operand is the number of dice, which may vary.
+    pool.operands()[1..].iter().all(|var| var.is_constant).then_some(())?;
+    let known = |var: &Var| variables.constant_value(*var).unwrap_or(Value::Nothing);
+    let die = ResolvedDie::new(&dice.map(known)).ok()?;
     let (explosion, rule) = die.explosion.as_ref()?;
     let min_increment = |statistic: &Statistic<Value>| {
         let is_additive = match explosion {
@@ -59,7 +55,7 @@ fn min_increments(pool: &PoolSpec<IrBlock>, variables: &Variables) -> Option<Vec
         let exploding = die.faces().filter(|face| is_monotone && rule.pattern.matches(face));
         exploding.map(|face| statistic.contribution(&face)).min().filter(|increment| *increment > 0)
     };
-    statistics.iter().map(min_increment).collect()
+    pool.statistics.iter().map(|statistic| min_increment(&statistic.map(known))).collect()
 }
 
 /// A value from which up all values of `var` look alike to the block after its defining `step`.
@@ -72,8 +68,8 @@ fn saturation_point(var: Var, block: &IrBlock, step: usize, variables: &Variable
     // Following only single uses keeps a long chain of sums from branching.
     let (position, reader) = readers.next().filter(|_| readers.next().is_none())?;
     let result = || with_stack(|| saturation_point(reader.outputs[0], block, position, variables));
-    let (primitive, other) = other_operand(var, reader)?;
-    let other = variables.bounds(other);
+    let IrOp::Primitive(primitive) = reader.op else { return None };
+    let other = variables.bounds(*reader.arguments.iter().find(|operand| **operand != var)?);
     match primitive {
         Primitive::Min => result().into_iter().chain([other.high]).min(),
         Primitive::Max => result(),
@@ -81,10 +77,4 @@ fn saturation_point(var: Var, block: &IrBlock, step: usize, variables: &Variable
         Primitive::Subtract if reader.arguments[0] == var => result()?.checked_add(other.high),
         _ => None,
     }
-}
-
-/// A step's primitive, and its operand other than `var`.
-fn other_operand(var: Var, step: &IrStep) -> Option<(Primitive, Var)> {
-    let IrOp::Primitive(primitive) = step.op else { return None };
-    Some((primitive, *step.arguments.iter().find(|operand| **operand != var)?))
 }

@@ -13,23 +13,7 @@ pub fn schedule(block: &mut IrBlock) {
     for step in &mut block.steps {
         step.update_blocks(schedule);
     }
-    let graph = DependencyGraph::build(block);
-    let mut scheduler = ListScheduler {
-        steps: &block.steps,
-        pending: graph.predecessors.iter().map(Vec::len).collect(),
-        graph: &graph,
-        is_scheduled: vec![false; block.steps.len()],
-        order: Vec::new(),
-    };
-    for (index, step) in block.steps.iter().enumerate() {
-        if !step.effects.rolls && graph.predecessors[index].is_empty() {
-            scheduler.schedule_with_dependencies(index);
-        }
-    }
-    (0..block.steps.len())
-        .filter(|&index| graph.successors[index].is_empty())
-        .for_each(|x| scheduler.schedule_with_dependencies(x));
-    let order = scheduler.order;
+    let order = ListScheduler::new(&block.steps).run();
     let mut steps: Vec<_> = block.steps.drain(..).map(Some).collect();
     block.steps = order.into_iter().filter_map(|index| steps[index].take()).collect();
 }
@@ -71,45 +55,46 @@ fn only_branch_reading<'a>(if_step: &'a mut IrStep, vars: &[Var]) -> Option<&'a 
     }
 }
 
-struct DependencyGraph {
-    predecessors: Vec<Vec<usize>>,
-    successors: Vec<Vec<usize>>,
-}
-
-impl DependencyGraph {
-    fn build(block: &IrBlock) -> Self {
-        let mut graph =
-            Self { predecessors: Vec::new(), successors: vec![Vec::new(); block.steps.len()] };
-        let mut definitions = FxHashMap::default();
-        let mut last_abort = None;
-        for (index, step) in block.steps.iter().enumerate() {
-            let previous_abort =
-                if step.effects.may_abort { last_abort.replace(index) } else { None };
-            let operands = step.free_vars.iter().filter_map(|var| definitions.get(var).copied());
-            let predecessors: Vec<usize> = previous_abort.into_iter().chain(operands).collect();
-            predecessors.iter().for_each(|&earlier| graph.successors[earlier].push(index));
-            graph.predecessors.push(predecessors);
-            definitions.extend(step.outputs.iter().map(|out| (out, index)));
-        }
-        graph
-    }
-}
-
 struct ListScheduler<'a> {
     steps: &'a [IrStep],
-    graph: &'a DependencyGraph,
+    predecessors: Vec<Vec<usize>>,
+    successors: Vec<Vec<usize>>,
     /// Each step's number of unscheduled predecessors.
     pending: Vec<usize>,
     is_scheduled: Vec<bool>,
     order: Vec<usize>,
 }
 
-impl ListScheduler<'_> {
+impl<'a> ListScheduler<'a> {
+    fn new(steps: &'a [IrStep]) -> Self {
+        let (mut predecessors, mut successors) = (Vec::new(), vec![Vec::new(); steps.len()]);
+        let (mut definitions, mut last_abort) = (FxHashMap::default(), None);
+        for (index, step) in steps.iter().enumerate() {
+            let abort = if step.effects.may_abort { last_abort.replace(index) } else { None };
+            let operands = step.free_vars.iter().filter_map(|var| definitions.get(var).copied());
+            predecessors.push(abort.into_iter().chain(operands).collect::<Vec<usize>>());
+            predecessors[index].iter().for_each(|&earlier| successors[earlier].push(index));
+            definitions.extend(step.outputs.iter().map(|out| (out, index)));
+        }
+        let pending = predecessors.iter().map(Vec::len).collect();
+        let is_scheduled = vec![false; steps.len()];
+        Self { steps, predecessors, successors, pending, is_scheduled, order: Vec::new() }
+    }
+
+    /// The steps' indexes, in their new order.
+    fn run(mut self) -> Vec<usize> {
+        let is_source =
+            |&x: &usize| !self.steps[x].effects.rolls && self.predecessors[x].is_empty();
+        let sinks = (0..self.steps.len()).filter(|&x| self.successors[x].is_empty());
+        let roots: Vec<_> = (0..self.steps.len()).filter(is_source).chain(sinks).collect();
+        roots.into_iter().for_each(|root| self.schedule_with_dependencies(root));
+        self.order
+    }
+
     fn schedule_with_dependencies(&mut self, wanted: usize) {
         let mut stack = vec![wanted];
         while let Some(&index) = stack.last() {
-            let predecessors = &self.graph.predecessors[index];
-            match predecessors.iter().find(|&&earlier| !self.is_scheduled[earlier]) {
+            match self.predecessors[index].iter().find(|&&earlier| !self.is_scheduled[earlier]) {
                 Some(&earlier) => stack.push(earlier),
                 None => {
                     stack.pop();
@@ -127,7 +112,7 @@ impl ListScheduler<'_> {
                 continue;
             }
             self.order.push(index);
-            for &later in &self.graph.successors[index] {
+            for &later in &self.successors[index] {
                 self.pending[later] -= 1;
                 if self.pending[later] == 0 && !self.steps[later].effects.rolls {
                     ready.push_back(later);

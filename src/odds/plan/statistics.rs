@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Effects, IrBlock, IrOp, IrStep};
 use super::operation::{ValueOp, with_operands};
-use super::{Aggregate, FaceSource, PoolView, Repr, Statistic, Var, Variables};
+use super::{Aggregate, FaceSource, PoolSpec, PoolView, Repr, Statistic, Var, Variables};
 use crate::program::Op::{self, All, Any, Contains, ListMax, ListMin, Without};
 use crate::program::PatternOp;
 use crate::source::with_stack;
@@ -27,7 +27,7 @@ pub fn fuse(block: &mut IrBlock, variables: &mut Variables) {
             }
             let steps = visited.take_through_last_use(pool);
             let mut rest = IrBlock { steps, results: take(&mut block.results) };
-            if let Some(uses) = PoolUses::trace(pool, &step, &rest)
+            if let Some(uses) = Uses::trace(pool, &step, &rest)
                 && let Some(operand_steps) = take_operand_steps(&uses, &step, &mut rest)
             {
                 block.steps.extend(operand_steps);
@@ -57,10 +57,8 @@ struct VisitedSteps {
 impl VisitedSteps {
     fn push(&mut self, step: IrStep) {
         self.pushed += 1;
-        let view = as_pool_op(&step).and_then(|_| {
-            self.last_use.get(&step.outputs[0]).filter(|_| step.outputs[0].repr == Repr::Interned)
-        });
-        let last_use = view.copied().unwrap_or(self.pushed);
+        let view = as_pool_op(&step).map(|_| step.outputs[0]).filter(|x| x.repr == Repr::Interned);
+        let last_use = *view.and_then(|view| self.last_use.get(&view)).unwrap_or(&self.pushed);
         for var in &step.free_vars {
             let known = self.last_use.entry(*var).or_insert(last_use);
             *known = last_use.min(*known);
@@ -124,8 +122,9 @@ fn as_pool_op(step: &IrStep) -> Option<(Option<PoolView<Var>>, Option<Aggregate>
     }
 }
 
+/// The uses of one pool.
 #[derive(Default)]
-struct PoolUses {
+struct Uses {
     /// The steps that take views and statistics of it, in order.
     steps: Vec<IrStep>,
     /// The pool and each variable derived from it, with the views applied.
@@ -139,7 +138,7 @@ struct PoolUses {
     is_ordered: bool,
 }
 
-impl PoolUses {
+impl Uses {
     /// `None` if the pool must be materialised anyway.
     fn trace(pool: Var, producer: &IrStep, rest: &IrBlock) -> Option<Self> {
         let mut is_ordered = draws_cards(producer);
@@ -200,8 +199,8 @@ impl PoolUses {
     fn record_whole_use(&mut self, var: Var, is_order_free: bool) -> Option<()> {
         let Some(views) = self.derived.get(&var) else { return Some(()) };
         if self.statistics.iter().all(|(_, read)| *read != var) {
-            self.statistics
-                .push((Statistic { views: views.clone(), aggregate: Aggregate::Sorted }, var));
+            let sorted = Statistic { views: views.clone(), aggregate: Aggregate::Sorted };
+            self.statistics.push((sorted, var));
         }
         (is_order_free || !self.is_ordered).then_some(())
     }
@@ -225,7 +224,7 @@ fn draws_cards(step: &IrStep) -> bool {
 }
 
 /// Removes the later steps that compute the operands, unless those depend on the roll.
-fn take_operand_steps(uses: &PoolUses, roll: &IrStep, rest: &mut IrBlock) -> Option<Vec<IrStep>> {
+fn take_operand_steps(uses: &Uses, roll: &IrStep, rest: &mut IrBlock) -> Option<Vec<IrStep>> {
     let operands = uses.steps.iter().flat_map(|step| &step.arguments[1..]);
     let mut needed: FxHashSet<Var> = operands.copied().collect();
     needed.extend(uses.hoisted.iter().flat_map(|step| &step.free_vars));
@@ -256,12 +255,7 @@ fn remove_steps(block: &mut IrBlock, outputs: &FxHashSet<Var>) {
 }
 
 /// Makes `roll` output the statistics in place of the pool. Returns copy steps for duplicates.
-fn fuse_into(
-    roll: &mut IrStep,
-    pool: Var,
-    uses: PoolUses,
-    variables: &mut Variables,
-) -> Vec<IrStep> {
+fn fuse_into(roll: &mut IrStep, pool: Var, uses: Uses, variables: &mut Variables) -> Vec<IrStep> {
     let (mut statistics, mut outputs, mut copies) = (Vec::new(), Vec::<Var>::new(), Vec::new());
     for (statistic, var) in uses.statistics {
         if let Some(same) = statistics.iter().position(|known| *known == statistic) {
@@ -310,20 +304,17 @@ fn fuse_beats(block: &mut IrBlock) {
                 FaceSource::Dice(dice) => !dice.can_grow(),
                 face_source => matches!(face_source, FaceSource::Repeats(_)),
             };
-            let is_single_use =
-                readers == 1 && !block.results.contains(var) && !producer.effects.may_abort;
-            let mut pool = (is_plain && is_single_use && pool.face_repr != Repr::Interned)
-                .then(|| (**pool).clone())?;
-            pool.statistics.clear();
-            Some(pool)
+            let is_single_use = readers == 1 && !block.results.contains(var);
+            let may_fuse = is_plain && is_single_use && !producer.effects.may_abort;
+            (may_fuse && pool.face_repr != Repr::Interned)
+                .then(|| PoolSpec { statistics: Vec::new(), ..(**pool).clone() })
         };
         if let [ours, theirs] = step.free_vars[..]
             && let (Some(first), Some(second)) = (single_use_pool(&ours), single_use_pool(&theirs))
         {
-            let op = IrOp::Beats(Box::new([first, second]));
+            let (op, outputs) = (IrOp::Beats(Box::new([first, second])), step.outputs.clone());
             let effects = Effects { rolls: true, may_abort: false };
-            block.steps[position] =
-                IrStep::new(op, Vec::new(), step.outputs.clone(), effects, step.span);
+            block.steps[position] = IrStep::new(op, Vec::new(), outputs, effects, step.span);
             block.steps.retain(|step| step.outputs != [ours] && step.outputs != [theirs]);
         }
     }

@@ -3,15 +3,16 @@
 //! Every choice is read from a tape of bytes, on which 0 is the simplest, so that shrinking the
 //! tape shrinks the program. Dice have a budget, so that the oracle can enumerate their faces.
 
-use super::templates;
+use super::templates::{self, FALLIBLE_INTS};
 
+#[derive(Default)]
 pub struct ProgramGenerator<'a> {
     tape: std::slice::Iter<'a, u8>,
     /// The variables in scope.
-    pub variables: Vec<ScopedVariable>,
-    pub callables: Vec<CallTemplates>,
+    pub variables: Vec<Variable>,
+    pub callables: Vec<Callable>,
     /// The factor by which further dice may still multiply the number of sequences of faces.
-    pub sequence_budget: f64,
+    pub budget: f64,
     /// The most times that the code being generated may run.
     pub repeats: i32,
     /// The remaining expression nesting depth.
@@ -23,7 +24,7 @@ pub struct ProgramGenerator<'a> {
 }
 
 #[derive(Clone)]
-pub struct ScopedVariable {
+pub struct Variable {
     pub text: String,
     pub kind: &'static str,
     /// Set for loop variables, so that loops terminate.
@@ -32,7 +33,7 @@ pub struct ScopedVariable {
 
 /// The ways to call a declared rule, table or list of modifiers.
 #[derive(Clone)]
-pub struct CallTemplates {
+pub struct Callable {
     /// The hole that a call fills.
     pub hole: &'static str,
     /// Calls, with holes for the arguments.
@@ -85,17 +86,7 @@ const EXPLOSIONS: &[(&str, i32)] = &[
 
 impl<'a> ProgramGenerator<'a> {
     pub fn new(tape: &'a [u8]) -> Self {
-        Self {
-            tape: tape.iter(),
-            variables: Vec::new(),
-            callables: Vec::new(),
-            sequence_budget: 1.0,
-            repeats: 1,
-            depth: 2,
-            is_unbounded: false,
-            allows_faults: false,
-            name_count: 0,
-        }
+        Self { tape: tape.iter(), budget: 1.0, repeats: 1, depth: 2, ..Self::default() }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -116,7 +107,7 @@ impl<'a> ProgramGenerator<'a> {
     }
 
     pub fn declare(&mut self, text: &str, kind: &'static str, is_read_only: bool) {
-        self.variables.push(ScopedVariable { text: text.into(), kind, is_read_only });
+        self.variables.push(Variable { text: text.into(), kind, is_read_only });
     }
 
     /// Generates code in a new scope that runs up to `times` times.
@@ -131,10 +122,10 @@ impl<'a> ProgramGenerator<'a> {
 
     /// Generates code that uses at most `max` of the budget, to leave some for what follows.
     pub fn with_budget_cap(&mut self, max: f64, write: impl FnOnce(&mut Self) -> String) -> String {
-        let reserved = (self.sequence_budget / max).max(1.0);
-        self.sequence_budget /= reserved;
+        let reserved = (self.budget / max).max(1.0);
+        self.budget /= reserved;
         let text = write(self);
-        self.sequence_budget *= reserved;
+        self.budget *= reserved;
         text
     }
 
@@ -179,8 +170,7 @@ impl<'a> ProgramGenerator<'a> {
     }
 
     fn value(&mut self, kind: &str) -> String {
-        let names: Vec<_> =
-            self.variables.iter().filter(|name| name.kind == kind).cloned().collect();
+        let names: Vec<_> = self.variables.iter().filter(|x| x.kind == kind).cloned().collect();
         if !names.is_empty() && !self.flip(if self.depth == 0 { 25 } else { 65 }) {
             return names[names.len() - 1 - self.below(names.len())].text.clone();
         }
@@ -204,12 +194,11 @@ impl<'a> ProgramGenerator<'a> {
         }
         match templates::compounds(kind) {
             _ if kind == "int" && self.allows_faults && self.flip(10) => {
-                self.fill_one(templates::FALLIBLE_INTS)
+                self.fill_one(FALLIBLE_INTS)
             }
             _ if self.flip(12) => {
-                let template =
-                    self.pick(templates::CONDITIONALS).replace("$same", &format!("${kind}"));
-                self.fill(&template)
+                let template = self.pick(templates::CONDITIONALS);
+                self.fill(&template.replace("$same", &format!("${kind}")))
             }
             [] => self.fill_one(templates::leaves(kind)),
             branches => self.fill_one(branches),
@@ -217,8 +206,7 @@ impl<'a> ProgramGenerator<'a> {
     }
 
     fn call(&mut self, hole: &str) -> Option<String> {
-        let rules: Vec<_> =
-            self.callables.iter().filter(|rule| rule.hole == hole).cloned().collect();
+        let rules: Vec<_> = self.callables.iter().filter(|x| x.hole == hole).cloned().collect();
         let rule = (!rules.is_empty()).then(|| self.pick(&rules))?;
         let call = self.try_spend(rule.sequences).then(|| self.pick(&rule.calls))?;
         Some(self.fill(&call))
@@ -226,9 +214,9 @@ impl<'a> ProgramGenerator<'a> {
 
     pub fn try_spend(&mut self, sequences: f64) -> bool {
         let cost = sequences.powi(self.repeats);
-        let fits = cost <= self.sequence_budget;
+        let fits = cost <= self.budget;
         if fits {
-            self.sequence_budget /= cost;
+            self.budget /= cost;
         }
         fits
     }
@@ -238,7 +226,7 @@ impl<'a> ProgramGenerator<'a> {
     }
 
     fn die(&mut self) -> String {
-        if self.is_unbounded && self.repeats == 1 && self.flip(30) && self.try_spend(9.0) {
+        if self.is_unbounded && self.repeats == 1 && self.flip(15) && self.try_spend(9.0) {
             return self.fill_one(templates::UNBOUNDED_DICE);
         }
         let (die, sides) = self.pick(DICE);

@@ -5,14 +5,14 @@ mod templates;
 
 use std::fmt;
 
-use generator::{CallTemplates, ProgramGenerator};
+use generator::{Callable, ProgramGenerator};
 
 /// The budget of sequences of faces for a file's last rule. It counts the dice of every branch and
 /// every possible iteration, so most rules have far fewer.
-const SEQUENCE_BUDGET: f64 = 400_000.0;
+const BUDGET: f64 = 30_000.0;
 
 /// An unbounded loop gets few other dice, so that the oracle can explore it deeply.
-const UNBOUNDED_SEQUENCE_BUDGET: f64 = 12.0;
+const UNBOUNDED_BUDGET: f64 = 12.0;
 
 /// A question about the rule `main`, whose parameter `n` takes several values in turn.
 pub struct GeneratedCase {
@@ -22,7 +22,7 @@ pub struct GeneratedCase {
 }
 
 #[derive(Clone, Copy)]
-struct StatementContext {
+struct Context {
     /// The kind of the rule's result.
     result: &'static str,
     /// The remaining block nesting depth.
@@ -40,7 +40,7 @@ impl GeneratedCase {
         for number in 0..generator.below(5) {
             items.push(generator.item(&format!("item{number}")));
         }
-        if is_unbounded && generator.flip(45) {
+        if is_unbounded {
             items.push(generator.unbounded_recursion());
         }
         generator.is_unbounded = is_unbounded;
@@ -49,7 +49,7 @@ impl GeneratedCase {
 
         generator.variables.clear();
         fields.into_iter().for_each(|(name, kind)| generator.declare(&name, kind, true));
-        (generator.sequence_budget, generator.depth, generator.allows_faults) = (1.0, 1, false);
+        (generator.budget, generator.depth, generator.allows_faults) = (1.0, 1, false);
         let given = generator.flip(25).then(|| generator.result_expression(templates::CONDITIONS));
         let mut of: Vec<_> = (0..generator.pick(&[0, 0, 0, 0, 0, 1, 1, 2]))
             .map(|_| generator.result_expression(templates::MAPPINGS))
@@ -80,7 +80,7 @@ impl ProgramGenerator<'_> {
     /// Declares something that later text may call.
     fn item(&mut self, name: &str) -> String {
         let budget = self.pick(&[4.0, 1.0, 9.0, 27.0]);
-        (self.sequence_budget, self.depth) = (budget, 1);
+        (self.budget, self.depth) = (budget, 1);
         self.variables.clear();
         let (text, hole, calls) = match self.below(8) {
             0..4 => self.rule(name),
@@ -88,9 +88,9 @@ impl ProgramGenerator<'_> {
             5 => self.modifiers(name),
             _ => self.table(name),
         };
-        let rule = CallTemplates { hole, calls, sequences: budget / self.sequence_budget };
+        let rule = Callable { hole, calls, sequences: budget / self.budget };
         if matches!(hole, "modified" | "lookup") {
-            self.callables.push(CallTemplates { hole: "int", ..rule.clone() });
+            self.callables.push(Callable { hole: "int", ..rule.clone() });
         }
         self.callables.push(rule);
         text
@@ -109,8 +109,7 @@ impl ProgramGenerator<'_> {
             self.declare(parameter, kind, false);
         }
         let lines = self.below(4);
-        let body = self
-            .statements(lines, StatementContext { result, depth: 1, needs_finite_state: false });
+        let body = self.statements(lines, Context { result, depth: 1, needs_finite_state: false });
         let text = format!(
             "rule {name}(a: {first_type}, b: {second_type}, c: Int = {default}) -> {result_type} \
              {{\n{body}\n{}\n}}",
@@ -139,13 +138,12 @@ impl ProgramGenerator<'_> {
     }
 
     fn unbounded_recursion(&mut self) -> String {
-        (self.sequence_budget, self.depth) = (2.0, 1);
+        (self.budget, self.depth) = (2.0, 1);
         self.variables.clear();
         self.declare("n", "int", true);
         let body = self.fill_one(templates::RECURSIONS);
-        let call =
-            CallTemplates { hole: "int", calls: vec!["again($bounded)".into()], sequences: 6.0 };
-        self.callables.extend([call.clone(), call]);
+        let calls = vec!["again($bounded)".into()];
+        self.callables.push(Callable { hole: "int", calls, sequences: 6.0 });
         format!(
             "rule again(n: Int) -> Int {{\n{body}\n}}\n\
              rule other(n: Int) -> Int = if d2 == 1 then again(1 - n) else n"
@@ -189,11 +187,10 @@ impl ProgramGenerator<'_> {
 
     /// The entry rule, and the fields of its result.
     fn main(&mut self) -> (String, Vec<(String, &'static str)>) {
-        (self.sequence_budget, self.depth) =
-            (if self.is_unbounded { UNBOUNDED_SEQUENCE_BUDGET } else { SEQUENCE_BUDGET }, 0);
+        (self.budget, self.depth) = (if self.is_unbounded { UNBOUNDED_BUDGET } else { BUDGET }, 0);
         self.variables.clear();
         self.declare("n", "int", false);
-        let context = StatementContext { result: "", depth: 2, needs_finite_state: false };
+        let context = Context { result: "", depth: 2, needs_finite_state: false };
         let rolls = if self.is_unbounded { 1 } else { self.pick(&[1, 2, 2, 3, 3, 4, 0, 0]) };
         let mut lines: Vec<_> = (0..rolls).map(|_| self.initial_roll()).collect();
         if rolls == 0 {
@@ -201,8 +198,13 @@ impl ProgramGenerator<'_> {
         }
         self.depth = 2;
         lines.push(self.with_budget_cap(9.0, Self::declaration));
-        if self.is_unbounded && self.flip(70) {
-            lines.push(self.unbounded_loop(context));
+        if self.is_unbounded {
+            lines.push(match self.below(8) {
+                0..4 => self.unbounded_loop(context),
+                4 => self.declare_one(templates::UNBOUNDED_DICE, "int"),
+                5 => self.declare_one(templates::SATURATING_DICE, "int"),
+                _ => self.declare_one(&["again($bounded)"], "int"),
+            });
         }
         for _ in 0..self.below(5) {
             lines.push(self.with_budget_cap(100.0, |this| this.statement(context)));
@@ -228,22 +230,18 @@ impl ProgramGenerator<'_> {
     /// Gives the rest of the rule a random variable to work on.
     fn initial_roll(&mut self) -> String {
         let (template, kind) = self.pick(templates::INITIAL_ROLLS);
-        let (value, name) =
-            (self.with_budget_cap(220.0, |this| this.fill(template)), self.fresh_name());
-        self.declare(&name, kind, false);
-        format!("{name} = {value}")
+        self.with_budget_cap(220.0, |this| this.declare_one(&[template], kind))
     }
 
     /// One pool that takes nearly the whole budget, and several statistics of it.
     fn large_pool(&mut self) -> String {
         let (pool, name) = (self.fill_one(templates::LARGE_POOLS), self.fresh_name());
-        self.sequence_budget = 3.0;
+        self.budget = 3.0;
         self.declare(&name, "pool", false);
         let mut lines = format!("{name} = {pool}");
         for _ in 0..=self.below(3) {
-            let (reading, part) = (self.fill_one(templates::POOL_STATISTICS), self.fresh_name());
-            lines += &format!("\n{part} = {}", reading.replace("IT", &name));
-            self.declare(&part, "int", false);
+            let statistic = self.declare_one(templates::POOL_STATISTICS, "int");
+            lines += &format!("\n{}", statistic.replace("IT", &name));
         }
         // Once the pool itself is read no more, only its statistics are needed.
         if self.flip(70) {
@@ -271,13 +269,12 @@ impl ProgramGenerator<'_> {
         self.fill(&template.replace("SCORE", score).replace("IT", &field.text))
     }
 
-    fn statements(&mut self, count: usize, context: StatementContext) -> String {
+    fn statements(&mut self, count: usize, context: Context) -> String {
         (0..count).map(|_| self.statement(context)).collect::<Vec<_>>().join("\n")
     }
 
-    fn block(&mut self, times: i32, context: StatementContext) -> String {
-        let (count, inner) =
-            (1 + self.below(2), StatementContext { depth: context.depth - 1, ..context });
+    fn block(&mut self, times: i32, context: Context) -> String {
+        let (count, inner) = (1 + self.below(2), Context { depth: context.depth - 1, ..context });
         self.scoped(times, |this| {
             let first = if this.flip(25) { this.declaration() + "\n" } else { String::new() };
             let rest = this.statements(count - 1, inner);
@@ -285,7 +282,7 @@ impl ProgramGenerator<'_> {
         })
     }
 
-    fn statement(&mut self, context: StatementContext) -> String {
+    fn statement(&mut self, context: Context) -> String {
         match self.below(if context.depth == 0 { 6 } else { 16 }) {
             0..3 => self.assignment(context),
             3..5 => self.declaration(),
@@ -308,15 +305,19 @@ impl ProgramGenerator<'_> {
     }
 
     fn declaration(&mut self) -> String {
-        let (kind, name) = (self.pick(templates::KINDS), self.fresh_name());
-        let value = self.hole(kind);
+        let kind = self.pick(templates::KINDS);
+        self.declare_one(&[&format!("${kind}")], kind)
+    }
+
+    /// Declares a new variable, whose value fills one of the templates.
+    fn declare_one(&mut self, templates: &[&str], kind: &'static str) -> String {
+        let (value, name) = (self.fill_one(templates), self.fresh_name());
         self.declare(&name, kind, false);
         format!("{name} = {value}")
     }
 
-    fn assignment(&mut self, context: StatementContext) -> String {
-        let names: Vec<_> =
-            self.variables.iter().filter(|name| !name.is_read_only).cloned().collect();
+    fn assignment(&mut self, context: Context) -> String {
+        let names: Vec<_> = self.variables.iter().filter(|x| !x.is_read_only).cloned().collect();
         let name = self.pick(&names);
         let template = self.pick(match context.needs_finite_state {
             true => templates::finite_state_assignments(name.kind),
@@ -325,7 +326,7 @@ impl ProgramGenerator<'_> {
         self.fill(&template.replace("$it", &name.text).replace("$same", &format!("${}", name.kind)))
     }
 
-    fn early_exit(&mut self, context: StatementContext) -> String {
+    fn early_exit(&mut self, context: Context) -> String {
         if self.allows_faults && self.flip(40) {
             self.fill("if $bool and $bool then fail \"refused\"")
         } else if context.result.is_empty() {
@@ -336,7 +337,7 @@ impl ProgramGenerator<'_> {
     }
 
     /// An `if` whose branches both declare one name.
-    fn branching_declaration(&mut self, context: StatementContext) -> String {
+    fn branching_declaration(&mut self, context: Context) -> String {
         let (condition, kind, name) =
             (self.hole("bool"), self.pick(templates::KINDS), self.fresh_name());
         let [then, otherwise] =
@@ -345,7 +346,7 @@ impl ProgramGenerator<'_> {
         format!("if {condition} {{\n{then}\n}} else {{\n{otherwise}\n}}")
     }
 
-    fn bounded_loop(&mut self, context: StatementContext) -> String {
+    fn bounded_loop(&mut self, context: Context) -> String {
         let (turns, name) = (self.pick(&[2, 3]), self.fresh_name());
         self.declare(&name, "int", true);
         let condition = self.scoped(turns, |this| this.hole("bool"));
@@ -357,15 +358,14 @@ impl ProgramGenerator<'_> {
         }
     }
 
-    fn unbounded_loop(&mut self, context: StatementContext) -> String {
+    fn unbounded_loop(&mut self, context: Context) -> String {
         let (template, name) = (self.pick(templates::UNBOUNDED_LOOPS), self.fresh_name());
-        self.sequence_budget = self.pick(&[1.0, 8.0, 8.0]);
-        let body =
-            self.block(3, StatementContext { needs_finite_state: true, depth: 1, ..context });
+        self.budget = self.pick(&[1.0, 8.0, 8.0]);
+        let body = self.block(3, Context { needs_finite_state: true, depth: 1, ..context });
         let template = template.replace("$it", &name).replace("$body", &body);
         let text = self.scoped(3, |this| this.fill(&template));
         self.declare(&name, "int", false);
-        self.sequence_budget = 2.0;
+        self.budget = 2.0;
         text
     }
 }

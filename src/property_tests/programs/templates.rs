@@ -371,11 +371,15 @@ pub const UNBOUNDED_DICE: &[&str] = &[
     "2d3.reroll_all(1).sum()",
     "d3.reroll_all(1).explode(3).sum()",
     "d4.reroll(1).extra(4).sum()",
+    "d{-1, 0, 2}.explode(-1).sum()",
+    "2d3.extra(3).beats(1d3)",
+    "(2 of d3!).highest().sum()",
+];
+
+/// Explosions whose tails are hidden by a `min`.
+pub const SATURATING_DICE: &[&str] = &[
     "min(5, d3!.sum())",
     "min(3, 2d3.extra(3).count(2+))",
     "min(max(2, d3!.sum()) - d2, 4)",
     "clamp(2d3.explode(1).sum() + $digit, 0, 6)",
-    "d{-1, 0, 2}.explode(-1).sum()",
-    "2d3.extra(3).beats(1d3)",
-    "(2 of d3!).highest().sum()",
 ];

@@ -31,7 +31,7 @@ struct PendingIf {
 struct BranchPoint {
     condition: Var,
     /// Variables below this register were defined before the conditional.
-    first_inner_register: u32,
+    first_inner: u32,
     span: Span,
 }
 
@@ -56,29 +56,23 @@ impl ExitState {
     }
 }
 
-impl<'a> Flattener<'a> {
-    pub fn lower_choice(
-        &mut self,
-        branches: &'a [(Expr, Expr)],
-        otherwise: &'a Expr,
-        parent: &'a Expr,
-    ) -> Lowered {
-        let body = |this: &mut Self, body: &'a Expr| {
-            let value = this.expr(body)?;
-            Some(this.coerce(value, &parent.ty, body.span))
+impl Flattener<'_> {
+    pub fn lower_if(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr, expr: &Expr) -> Lowered {
+        let body = |this: &mut Self, body: &Expr| {
+            this.expr(body).map(|x| this.coerce(x, &expr.ty, body.span))
         };
-        let Some(((condition, then), rest)) = branches.split_first() else {
+        let Some(((condition, then), rest)) = arms.split_first() else {
             return body(self, otherwise);
         };
         let condition = self.scalar(condition)?;
-        let otherwise = |this: &mut Self| with_stack(|| this.lower_choice(rest, otherwise, parent));
-        self.emit_if(condition, parent.span, |this| body(this, then), otherwise)
+        let otherwise = |this: &mut Self| with_stack(|| this.lower_if(rest, otherwise, expr));
+        self.emit_if(condition, expr.span, |this| body(this, then), otherwise)
     }
 
-    pub fn lower_return(&mut self, value: &'a Expr) -> Lowered {
+    pub fn lower_return(&mut self, value: &Expr) -> Lowered {
         let result = self.expr(value)?;
-        self.builder.result =
-            Some(self.coerce(result, &self.frame.function.result_type, value.span));
+        let ty = &self.frame.function.result_type;
+        self.builder.result = Some(self.coerce(result, ty, value.span));
         None
     }
 
@@ -95,7 +89,7 @@ impl<'a> Flattener<'a> {
             Some(_) => return then(self),
             None => {}
         }
-        let point = BranchPoint { condition, first_inner_register: self.variables.count(), span };
+        let point = BranchPoint { condition, first_inner: self.variables.count(), span };
         let then = self.in_new_block(then);
         if then.exit.always_returns() {
             self.defer_if(point, then, true);
@@ -141,8 +135,7 @@ impl<'a> Flattener<'a> {
             return None;
         }
         if let (Some(FlatValue::Scalar(condition)), Some(_)) = (exit.has_returned, &exit.result) {
-            let point =
-                BranchPoint { condition, first_inner_register: self.variables.count(), span };
+            let point = BranchPoint { condition, first_inner: self.variables.count(), span };
             let returning = FlatBranch { steps: Vec::new(), exit: self.return_exit(exit.result) };
             self.defer_if(point, returning, true);
         }
@@ -202,7 +195,7 @@ impl<'a> Flattener<'a> {
             return FlatValue::Record(fields.collect());
         };
         let vars = sides.map(|side| side?.var());
-        if vars.contains(&None) && (var.is_constant || var.register < point.first_inner_register) {
+        if vars.contains(&None) && (var.is_constant || var.register < point.first_inner) {
             return var.into();
         }
         let [x, y] = vars.map(|side| self.variables.bounds(side.unwrap_or(var)));

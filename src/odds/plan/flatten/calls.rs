@@ -59,12 +59,7 @@ impl<'a> Flattener<'a> {
         summary
     }
 
-    pub fn lower_call(
-        &mut self,
-        id: FunctionId,
-        given: &'a [(usize, Expr)],
-        span: Span,
-    ) -> Lowered {
+    pub fn lower_call(&mut self, id: FunctionId, given: &[(usize, Expr)], span: Span) -> Lowered {
         let function = &self.program[id];
         let mut arguments = vec![FlatValue::unit(); function.parameter_count];
         for (position, argument) in given {

@@ -10,17 +10,17 @@ use crate::odds::plan::{
     Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, RethrowSpec, Statistic,
     Var,
 };
-use crate::program::{self, Bounds, Expr, RollExpr, Type};
+use crate::program::{Bounds, Expr, RethrowClause, RollExpr, RollFaces, Type, Value};
 use crate::source::{Span, limits};
 
 type Pool = PoolSpec<IrBlock>;
 
-impl<'a> Flattener<'a> {
-    pub fn lower_roll(&mut self, roll: &'a RollExpr, parent: &'a Expr) -> Lowered {
+impl Flattener<'_> {
+    pub fn lower_roll(&mut self, roll: &RollExpr, expr: &Expr) -> Lowered {
         let count = self.scalar(&roll.count)?;
         let faces = match &roll.faces {
-            program::RollFaces::Sides(sides) => DieFaceSet::Sides(self.scalar(sides)?),
-            program::RollFaces::Listed(faces) => DieFaceSet::Listed(
+            RollFaces::Sides(sides) => DieFaceSet::Sides(self.scalar(sides)?),
+            RollFaces::Listed(faces) => DieFaceSet::Listed(
                 faces.iter().map(|face| self.scalar(face)).collect::<Option<_>>()?,
             ),
         };
@@ -32,36 +32,30 @@ impl<'a> Flattener<'a> {
             dice.explosion = Some((*mode, self.lower_rethrow(spec)?));
         }
         let count = self.emit_range_check(ValueOp::CheckDiceCount, count, roll.count.span);
-        let (may_abort, faces) = (!self.is_always_valid(&dice), self.face_bounds(&dice));
-        let can_grow = dice.can_grow();
-        let spec = sorted_pool(count, FaceSource::Dice(dice), item_repr(&parent.ty));
-        let pool = self.emit_pool(spec, Repr::Interned, may_abort, parent.span);
-        if !can_grow {
+        let may_abort = !self.is_always_valid(&dice);
+        let faces = (!dice.can_grow()).then(|| self.face_bounds(&dice));
+        let spec = sorted_pool(count, FaceSource::Dice(dice), item_repr(&expr.ty));
+        let pool = self.emit_pool(spec, Repr::Interned, may_abort, expr.span);
+        if let Some(faces) = faces {
             self.record_size(pool, count, faces);
         }
         Some(pool.into())
     }
 
-    pub fn lower_of(&mut self, count: &'a Expr, item: &'a Expr, parent: &'a Expr) -> Lowered {
+    pub fn lower_of(&mut self, count: &Expr, item: &Expr, expr: &Expr) -> Lowered {
         let times = self.scalar(count)?;
         let times = self.emit_range_check(ValueOp::CheckDiceCount, times, count.span);
-        let FlatBranch { steps, exit } =
-            self.in_new_block(|this| this.scalar(item).map(FlatValue::from));
+        let FlatBranch { steps, exit } = self.in_new_block(|this| Some(this.scalar(item)?.into()));
         let face = exit.value.and_then(|face| face.var());
-        let face = face.unwrap_or_else(|| self.variables.placeholder(item_repr(&parent.ty)));
+        let face = face.unwrap_or_else(|| self.variables.placeholder(item_repr(&expr.ty)));
         let face_source = FaceSource::Repeats(IrBlock { steps, results: vec![face] });
         let spec = sorted_pool(times, face_source, face.repr);
-        let pool = self.emit_pool(spec, Repr::Interned, false, parent.span);
+        let pool = self.emit_pool(spec, Repr::Interned, false, expr.span);
         self.record_size(pool, times, self.variables.bounds(face));
         Some(pool.into())
     }
 
-    pub fn lower_draw(
-        &mut self,
-        deck: &'a Expr,
-        count: Option<&'a Expr>,
-        parent: &'a Expr,
-    ) -> Lowered {
+    pub fn lower_draw(&mut self, deck: &Expr, count: Option<&Expr>, expr: &Expr) -> Lowered {
         let cards = self.scalar(deck)?;
         let (wanted, aggregate) = match count {
             Some(count) => (self.scalar(count)?, Aggregate::AsDrawn),
@@ -70,17 +64,14 @@ impl<'a> Flattener<'a> {
         let has_enough = self.variables.constant_value(cards).is_some_and(|cards| {
             Bounds::new(0, cards.items().len() as i64).covers(self.variables.bounds(wanted))
         });
-        let pool = PoolSpec {
-            count: wanted,
-            face_source: FaceSource::Deck(cards),
-            face_repr: item_repr(&deck.ty),
-            statistics: vec![Statistic::unfiltered(aggregate)],
-        };
-        let drawn = self.emit_pool(pool, Repr::of(&parent.ty), !has_enough, parent.span);
-        Some(self.unpack(drawn, &parent.ty, parent.span))
+        let (face_source, face_repr) = (FaceSource::Deck(cards), item_repr(&deck.ty));
+        let statistics = vec![Statistic::unfiltered(aggregate)];
+        let pool = Pool { count: wanted, face_source, face_repr, statistics };
+        let drawn = self.emit_pool(pool, Repr::of(&expr.ty), !has_enough, expr.span);
+        Some(self.unpack(drawn, &expr.ty, expr.span))
     }
 
-    fn lower_rethrow(&mut self, rethrow: &'a program::RethrowClause) -> Option<RethrowSpec<Var>> {
+    fn lower_rethrow(&mut self, rethrow: &RethrowClause) -> Option<RethrowSpec<Var>> {
         let mut flat = RethrowSpec { pattern: None, limit: None };
         if let Some(pattern) = &rethrow.pattern {
             flat.pattern = Some(self.lower_pattern(pattern)?);
@@ -131,7 +122,7 @@ impl<'a> Flattener<'a> {
         let mut is_constant = true;
         let known = dice.map(|var| {
             is_constant &= var.is_constant;
-            self.variables.constant_value(*var).unwrap_or(program::Value::Nothing)
+            self.variables.constant_value(*var).unwrap_or(Value::Nothing)
         });
         if is_constant {
             return ResolvedDie::new(&known).is_ok();
@@ -151,7 +142,7 @@ fn sorted_pool(count: Var, face_source: FaceSource<IrBlock>, face_repr: Repr) ->
     Pool { count, face_source, face_repr, statistics }
 }
 
-fn item_repr(ty: &Type) -> Repr {
+pub fn item_repr(ty: &Type) -> Repr {
     match ty {
         Type::List(item) | Type::Pool(item) => Repr::of(item),
         _ => Repr::Interned,

@@ -40,10 +40,6 @@ impl FlatValue {
         }
     }
 
-    pub fn field(&self, field: usize) -> Self {
-        self.fields()[field].clone()
-    }
-
     pub fn with_field(&self, field: usize, new: Self) -> Self {
         let mut fields = self.fields().to_vec();
         fields[field] = new;
@@ -57,17 +53,8 @@ impl FlatValue {
         }
     }
 
-    pub fn collect_vars(&self, vars: &mut Vec<Var>) {
-        match self {
-            Self::Scalar(var) => vars.push(*var),
-            Self::Record(fields) => fields.iter().for_each(|field| field.collect_vars(vars)),
-        }
-    }
-
     pub fn vars(&self) -> Vec<Var> {
-        let mut vars = Vec::new();
-        self.collect_vars(&mut vars);
-        vars
+        self.var().into_iter().chain(self.fields().iter().flat_map(Self::vars)).collect()
     }
 }
 

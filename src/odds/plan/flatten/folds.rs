@@ -3,6 +3,7 @@
 //! `[d6 > 3 for _ in 1..40].count()` has 2^40 lists but only 41 counts. When a rule reads only
 //! folds, the list itself is dead and slicing removes it.
 
+use super::dice::item_repr;
 use super::{FlatValue, Flattener, Lowered};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Rewrite, Var};
@@ -36,9 +37,9 @@ impl Fold {
     }
 }
 
-impl<'a> Flattener<'a> {
-    pub fn lower_collect(&mut self, body: &'a Expr, parent: &'a Expr) -> Lowered {
-        let folds = self.start_folds(&parent.ty);
+impl Flattener<'_> {
+    pub fn lower_collect(&mut self, body: &Expr, expr: &Expr) -> Lowered {
+        let folds = self.start_folds(&expr.ty);
         self.frame.accumulators.push(folds);
         let finished = self.expr(body);
         let folds = self.frame.accumulators.pop()?;
@@ -46,21 +47,21 @@ impl<'a> Flattener<'a> {
         self.finish_folds(folds)
     }
 
-    pub fn lower_yield(&mut self, item: &'a Expr) -> Lowered {
+    pub fn lower_yield(&mut self, item: &Expr) -> Lowered {
         let var = self.scalar(item)?;
         let folds = self.frame.accumulators.last()?.clone();
         self.update_folds(&folds, var, item.span)
     }
 
     /// Lowers a list literal.
-    pub fn lower_list(&mut self, items: Vec<Var>, parent: &'a Expr) -> Lowered {
-        let list = self.emit_interned(ValueOp::Op(Op::MakeList), items.clone(), parent.span);
+    pub fn lower_list(&mut self, items: Vec<Var>, expr: &Expr) -> Lowered {
+        let list = self.emit_interned(ValueOp::Op(Op::MakeList), items.clone(), expr.span);
         if list.is_constant {
             return Some(list.into());
         }
-        let folds = self.start_folds(&parent.ty);
+        let folds = self.start_folds(&expr.ty);
         for item in items {
-            self.update_folds(&folds[1..], item, parent.span)?;
+            self.update_folds(&folds[1..], item, expr.span)?;
         }
         self.frame.set(folds[0].1, Some(list.into()));
         self.finish_folds(folds)
@@ -72,13 +73,13 @@ impl<'a> Flattener<'a> {
     }
 
     /// The result of `op` on a list, if a running fold provides it.
-    pub fn fold_for_op(&mut self, op: &Op, list: Var, parent: &'a Expr) -> Option<Var> {
+    pub fn fold_for_op(&mut self, op: &Op, list: Var, expr: &Expr) -> Option<Var> {
         let folded = self.known_fold(list, &Fold::of(op)?)?;
         if matches!(op, Op::ListMin | Op::ListMax) {
             let is_empty = self.known_fold(list, &Fold::IsEmpty)?;
             let empty = self.variables.constant_from(Repr::Interned, &Value::pool(Vec::new()));
-            self.emit_when(is_empty, parent.span, |this| {
-                this.emit_typed_op(op.clone(), vec![empty], &parent.ty, parent.span);
+            self.emit_when(is_empty, expr.span, |this| {
+                this.emit_typed_op(op.clone(), vec![empty], &expr.ty, expr.span);
                 Some(FlatValue::unit())
             });
         }
@@ -87,10 +88,7 @@ impl<'a> Flattener<'a> {
 
     /// A local for the list, then one for each fold that this rule may read from such a list.
     fn start_folds(&mut self, list: &Type) -> Vec<(Fold, usize)> {
-        let item = match list {
-            Type::List(item) => Repr::of(item),
-            _ => Repr::Interned,
-        };
+        let item = item_repr(list);
         let mut folds = vec![Fold::Items, Fold::Len, Fold::IsEmpty];
         match item {
             Repr::Int => folds.extend([Fold::Sum, Fold::Least, Fold::Greatest]),
@@ -154,7 +152,7 @@ impl<'a> Flattener<'a> {
                         Value::Fraction(_) => self.variables.constant_from(Repr::Interned, operand),
                         _ => self.variables.constant_from(item.repr, operand),
                     });
-                    (Primitive::Add, self.emit_match(item, &pattern, span))
+                    (Primitive::Add, self.emit_sift(PatternOp::Matches, item, &pattern, span))
                 }
             };
             let next = self.emit_primitive(primitive, accumulator, operand, span);

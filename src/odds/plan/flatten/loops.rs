@@ -10,34 +10,23 @@ use crate::program::ComparisonOperator::{AtMost, Greater, Less};
 use crate::program::{Bounds, Expr, ExprKind, Iterable, Op, Type};
 use crate::source::Span;
 
-impl<'a> Flattener<'a> {
-    pub fn lower_while(
-        &mut self,
-        condition: &'a Expr,
-        body: &'a Expr,
-        parent: &'a Expr,
-    ) -> Lowered {
+impl Flattener<'_> {
+    pub fn lower_while(&mut self, condition: &Expr, body: &Expr, expr: &Expr) -> Lowered {
         let starts = self.scalar(condition)?;
         let iteration = |this: &mut Self| this.expr(body).and_then(|_| this.scalar(condition));
-        self.emit_when(starts, parent.span, |this| this.emit_loop(parent, None, iteration))
+        self.emit_when(starts, expr.span, |this| this.emit_loop(expr, None, iteration))
     }
 
-    pub fn lower_repeat(&mut self, body: &'a Expr, until: &'a Expr, parent: &'a Expr) -> Lowered {
-        self.emit_loop(parent, None, |this| {
+    pub fn lower_repeat(&mut self, body: &Expr, until: &Expr, expr: &Expr) -> Lowered {
+        self.emit_loop(expr, None, |this| {
             this.expr(body)?;
             let ends = this.scalar(until)?;
             Some(this.not(ends, until.span))
         })
     }
 
-    pub fn lower_for(
-        &mut self,
-        local: usize,
-        over: &'a Iterable,
-        body: &'a Expr,
-        parent: &'a Expr,
-    ) -> Lowered {
-        let span = parent.span;
+    pub fn lower_for(&mut self, slot: usize, over: &Iterable, body: &Expr, expr: &Expr) -> Lowered {
+        let span = expr.span;
         let (first, last, list) = match over {
             Iterable::Range(first, last) => (self.scalar(first)?, self.scalar(last)?, None),
             Iterable::List(list) => {
@@ -51,12 +40,12 @@ impl<'a> Flattener<'a> {
         let bounds = self.variables.bounds(first).hull(self.variables.bounds(last));
         let counter = self.frame.add_local(Type::Int(bounds), first);
         let iteration = |this: &mut Self| {
-            let (position, ty) = (this.frame.get(counter)?.var()?, this.frame.types[local].clone());
+            let (position, ty) = (this.frame.get(counter)?.var()?, this.frame.types[slot].clone());
             let item = match list {
                 Some(list) => this.emit_unchecked_index(list, position, &ty, span),
                 None => this.coerce(position.into(), &ty, span),
             };
-            this.frame.set(local, Some(item));
+            this.frame.set(slot, Some(item));
             this.expr(body)?;
             let continues = this.emit_compare(Less, position, last, span);
             // Adding zero on the last iteration avoids overflow at the largest integer.
@@ -65,10 +54,10 @@ impl<'a> Flattener<'a> {
             Some(continues)
         };
         let starts = self.emit_compare(AtMost, first, last, span);
-        let finished =
-            self.emit_when(starts, span, |this| this.emit_loop(parent, Some(counter), iteration));
+        let end =
+            self.emit_when(starts, span, |this| this.emit_loop(expr, Some(counter), iteration));
         self.frame.set(counter, None);
-        finished
+        end
     }
 
     fn emit_unchecked_index(&mut self, list: Var, index: Var, ty: &Type, span: Span) -> FlatValue {
@@ -90,35 +79,34 @@ impl<'a> Flattener<'a> {
     /// A do-while loop. `iteration` lowers the body, and returns the continue flag.
     fn emit_loop(
         &mut self,
-        parent: &'a Expr,
+        expr: &Expr,
         counter: Option<usize>,
         iteration: impl FnOnce(&mut Self) -> Option<Var>,
     ) -> Lowered {
-        let span = parent.span;
+        let span = expr.span;
         let (mut first, mut carried) = (Vec::new(), Vec::new());
-        let first_inner_register = self.variables.count();
-        for local in self.assigned_locals(parent).into_iter().chain(counter) {
+        let first_inner = self.variables.count();
+        for local in self.assigned_locals(expr).into_iter().chain(counter) {
             let Some(before) = self.frame.get(local) else { continue };
-            before.collect_vars(&mut first);
+            first.extend(before.vars());
             let state = self.fresh(&self.frame.types[local].clone(), Some(local) == counter);
             self.frame.set(local, Some(state.clone()));
             carried.push((local, state));
         }
-        let FlatBranch { steps, exit } =
-            self.in_new_block(|this| iteration(this).map(FlatValue::from));
+        let FlatBranch { steps, exit } = self.in_new_block(|this| Some(iteration(this)?.into()));
 
         let outer_steps = std::mem::replace(&mut self.builder.steps, steps);
         let mut results = vec![self.continue_condition(&exit, span)];
         for (local, state) in &carried {
             let next = exit.locals.get(*local).and_then(Option::as_ref);
-            next.unwrap_or(state).collect_vars(&mut results);
+            results.extend(next.unwrap_or(state).vars());
         }
         let steps = std::mem::replace(&mut self.builder.steps, outer_steps);
 
         let mut outputs = Vec::new();
         let mut export = |flat: &Option<FlatValue>| {
             Some(flat.as_ref()?.map(&mut |var| {
-                if var.is_constant || var.register < first_inner_register {
+                if var.is_constant || var.register < first_inner {
                     return var;
                 }
                 results.push(var);
@@ -141,21 +129,19 @@ impl<'a> Flattener<'a> {
     }
 
     fn continue_condition(&mut self, exit: &ExitState, span: Span) -> Var {
-        match (&exit.value, &exit.has_returned) {
-            (Some(FlatValue::Scalar(continues)), Some(FlatValue::Scalar(returned))) => {
-                if exit.result.is_none() {
-                    return *continues;
-                }
-                self.emit_compare(Greater, *continues, *returned, span)
+        match [&exit.value, &exit.has_returned].map(|flat| flat.as_ref()?.var()) {
+            [Some(continues), Some(_)] if exit.result.is_none() => continues,
+            [Some(continues), Some(returned)] => {
+                self.emit_compare(Greater, continues, returned, span)
             }
             _ => self.variables.boolean(false),
         }
     }
 
-    fn assigned_locals(&self, parent: &'a Expr) -> Vec<usize> {
+    fn assigned_locals(&self, expr: &Expr) -> Vec<usize> {
         let collected = self.frame.accumulators.last().into_iter().flatten();
         let mut changed: Vec<_> = collected.map(|(_, local)| *local).collect();
-        parent.walk(&mut |expr| match expr.kind {
+        expr.walk(&mut |expr| match expr.kind {
             ExprKind::Assign { local, .. } | ExprKind::For { local, .. } => changed.push(local.0),
             _ => {}
         });

@@ -96,27 +96,30 @@ impl<'a> FlattenFrame<'a> {
     }
 }
 
-impl<'a> Flattener<'a> {
-    fn expr(&mut self, expr: &'a Expr) -> Lowered {
+impl Flattener<'_> {
+    fn expr(&mut self, expr: &Expr) -> Lowered {
         self.visited += 1;
         with_stack(|| self.lower_kind(expr)).filter(|_| expr.ty != Type::Never)
     }
 
-    fn lower_kind(&mut self, expr: &'a Expr) -> Lowered {
+    fn lower_kind(&mut self, expr: &Expr) -> Lowered {
         let span = expr.span;
         use ExprKind::*;
         match &expr.kind {
             Constant(value) => Some(self.constant(value, &expr.ty)),
             Local(local) => self.frame.get(local.0),
             Op(op, operands) => self.lower_op(op, operands, expr),
-            PatternOp(sift, subject, pattern) => self.lower_sift(*sift, subject, pattern, expr),
+            PatternOp(sift, subject, pattern) => {
+                let (subject, pattern) = (self.scalar(subject)?, self.lower_pattern(pattern)?);
+                Some(self.emit_sift(*sift, subject, &pattern, span).into())
+            }
             Call(function, arguments) => self.lower_call(*function, arguments, span),
             Roll(roll) => self.lower_roll(roll, expr),
             Of { count, item } => self.lower_of(count, item, expr),
             Draw { deck, count } => self.lower_draw(deck, count.as_deref(), expr),
             Block(body) => body.iter().try_fold(FlatValue::unit(), |_, x| self.expr(x)),
             Assign { local, path, value } => self.lower_assignment(local.0, path, value),
-            If { branches, otherwise } => self.lower_choice(branches, otherwise, expr),
+            If { branches, otherwise } => self.lower_if(branches, otherwise, expr),
             For { local, iterable: over, body } => self.lower_for(local.0, over, body, expr),
             While { condition, body } => self.lower_while(condition, body, expr),
             Repeat { body, until } => self.lower_repeat(body, until, expr),
@@ -131,7 +134,7 @@ impl<'a> Flattener<'a> {
     }
 
     /// Lowers an expression into one variable.
-    fn scalar(&mut self, expr: &'a Expr) -> Option<Var> {
+    fn scalar(&mut self, expr: &Expr) -> Option<Var> {
         let flat = self.expr(expr)?;
         Some(self.pack(&flat, expr.span))
     }
@@ -140,7 +143,7 @@ impl<'a> Flattener<'a> {
         self.builder.steps.push(step);
     }
 
-    fn lower_assignment(&mut self, local: usize, path: &'a [PathStep], value: &'a Expr) -> Lowered {
+    fn lower_assignment(&mut self, local: usize, path: &[PathStep], value: &Expr) -> Lowered {
         let mut indexes = Vec::new();
         for step in path {
             if let PathStep::Index(index) = step {
@@ -166,7 +169,7 @@ impl<'a> Flattener<'a> {
     ) -> Lowered {
         match (path.split_first(), ty) {
             (Some((PathStep::Field(field), rest)), Type::Record(record)) => {
-                let (old, ty) = (whole.field(*field), &record.fields[*field].ty);
+                let (old, ty) = (whole.fields()[*field].clone(), &record.fields[*field].ty);
                 Some(whole.with_field(*field, self.replace_at_path(old, ty, rest, indexes, new)?))
             }
             (Some((PathStep::Index(_), rest)), Type::List(item_type)) => {
@@ -181,7 +184,7 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    fn lower_fail(&mut self, code: &'static str, pieces: &'a [MessagePart], span: Span) -> Lowered {
+    fn lower_fail(&mut self, code: &'static str, pieces: &[MessagePart], span: Span) -> Lowered {
         let (mut message, mut shown) = (Vec::new(), Vec::new());
         for piece in pieces {
             match piece {

@@ -13,9 +13,9 @@ use crate::source::{Span, limits};
 /// Beyond this, operations on constant lists are left to run time, which has a budget.
 const MAX_FOLDED_ITEMS: usize = 2_000_000;
 
-impl<'a> Flattener<'a> {
-    pub fn lower_op(&mut self, op: &Op, operands: &'a [Expr], parent: &'a Expr) -> Lowered {
-        let span = parent.span;
+impl Flattener<'_> {
+    pub fn lower_op(&mut self, op: &Op, operands: &[Expr], expr: &Expr) -> Lowered {
+        let span = expr.span;
         if let (Op::Round(rounding), [quotient]) = (op, operands)
             && let ExprKind::Op(Op::Divide, parts) = &quotient.kind
             && parts.iter().all(|part| Repr::of(&part.ty) == Repr::Int)
@@ -27,33 +27,33 @@ impl<'a> Flattener<'a> {
         let flats: Vec<_> = operands.iter().map(|x| self.expr(x)).collect::<Option<_>>()?;
         match op {
             Op::MakeRecord => return Some(FlatValue::Record(flats.into())),
-            Op::Field(field) => return Some(flats[0].field(*field)),
+            Op::Field(field) => return Some(flats[0].fields()[*field].clone()),
             Op::WithField(field) => return Some(flats[0].with_field(*field, flats[1].clone())),
             Op::CheckBounds(ty, _) if self.is_within(&flats[0], ty) => {
-                return Some(flats[0].clone());
+                return flats.first().cloned();
             }
             _ => {}
         }
         let mut vars: Vec<_> = flats.iter().map(|flat| self.pack(flat, span)).collect();
         match op {
-            Op::MakeList => return self.lower_list(vars, parent),
+            Op::MakeList => return self.lower_list(vars, expr),
             Op::KeepHighest | Op::KeepLowest | Op::DropHighest | Op::DropLowest => {
                 vars[1] = self.emit_range_check(ValueOp::CheckKeptCount, vars[1], span);
             }
             _ => {}
         }
         let scalar = self.try_primitive(op, &vars, span);
-        if let Some(var) = scalar.or_else(|| self.fold_for_op(op, *vars.first()?, parent)) {
+        if let Some(var) = scalar.or_else(|| self.fold_for_op(op, *vars.first()?, expr)) {
             return Some(var.into());
         }
         let is_aggregate = matches!(op, Op::Sum | Op::Len | Op::Beats | Op::Attribute(_));
         let var = if matches!(op, Op::CheckBounds(Type::Int(_), _)) {
             self.emit_range_check(ValueOp::Op(op.clone()), vars[0], span)
-        } else if is_aggregate && Repr::of(&parent.ty) == Repr::Int {
+        } else if is_aggregate && Repr::of(&expr.ty) == Repr::Int {
             let bounds = self.aggregate_bounds(op, vars[0]);
             self.emit_op(ValueOp::Op(op.clone()), vars, Repr::Int, bounds, span)
         } else {
-            return Some(self.emit_typed_op(op.clone(), vars, &parent.ty, span));
+            return Some(self.emit_typed_op(op.clone(), vars, &expr.ty, span));
         };
         Some(var.into())
     }
@@ -106,43 +106,32 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    pub fn count_bounds(&self, subject: Var) -> Bounds {
-        let length =
-            self.known_fold(subject, &Fold::Len).map(|length| self.variables.bounds(length));
-        Bounds::new(0, length.map_or(limits::DICE.max as i64, |length| length.high))
+    fn count_bounds(&self, subject: Var) -> Bounds {
+        let most = self.known_fold(subject, &Fold::Len).map(|len| self.variables.bounds(len).high);
+        Bounds::new(0, most.unwrap_or(limits::DICE.max as i64))
     }
 
-    pub fn lower_sift(
-        &mut self,
-        sift: PatternOp,
-        subject: &'a Expr,
-        pattern: &'a Pattern<Expr>,
-        parent: &'a Expr,
-    ) -> Lowered {
-        let subject = self.scalar(subject)?;
-        let pattern = self.lower_pattern(pattern)?;
-        if sift == PatternOp::Matches {
-            return Some(self.emit_match(subject, &pattern, parent.span).into());
-        }
-        if sift == PatternOp::Count
-            && let Ok(known) = pattern.try_map(|var| self.variables.constant_value(*var).ok_or(()))
-            && let Some(count) = self.known_fold(subject, &Fold::Count(known))
-        {
-            return Some(count.into());
-        }
-        let bounds = self.count_bounds(subject);
-        Some(self.emit_sift(sift, subject, &pattern, bounds, parent.span).into())
+    pub fn emit_sift(&mut self, op: PatternOp, of: Var, pattern: &Pattern<Var>, span: Span) -> Var {
+        let operands: Vec<_> = [of].into_iter().chain(pattern.operands().copied()).collect();
+        let is_inline = operands.iter().all(|var| var.repr != Repr::Interned);
+        let known = pattern.try_map(|var| self.variables.constant_value(*var).ok_or(()));
+        let folded = known.ok().and_then(|known| self.known_fold(of, &Fold::Count(known)));
+        let (repr, bounds) = match op {
+            PatternOp::Matches if is_inline => return self.emit_match(of, pattern, span),
+            PatternOp::Matches => (Repr::Bool, Bounds::ANY),
+            PatternOp::Count if let Some(count) = folded => return count,
+            PatternOp::Count => (Repr::Int, self.count_bounds(of)),
+            PatternOp::Keep | PatternOp::Drop => (Repr::Interned, Bounds::ANY),
+        };
+        self.emit_op(ValueOp::Sift(op, pattern.map(|_| ())), operands, repr, bounds, span)
     }
 
-    pub fn lower_pattern(&mut self, pattern: &'a Pattern<Expr>) -> Option<Pattern<Var>> {
+    pub fn lower_pattern(&mut self, pattern: &Pattern<Expr>) -> Option<Pattern<Var>> {
         let vars: Vec<_> = pattern.operands().map(|x| self.scalar(x)).collect::<Option<_>>()?;
         Some(with_operands(&pattern.map(|_| ()), &vars))
     }
 
-    pub fn emit_match(&mut self, subject: Var, pattern: &Pattern<Var>, span: Span) -> Var {
-        if pattern.operands().chain([&subject]).any(|var| var.repr == Repr::Interned) {
-            return self.emit_sift(PatternOp::Matches, subject, pattern, Bounds::ANY, span);
-        }
+    fn emit_match(&mut self, subject: Var, pattern: &Pattern<Var>, span: Span) -> Var {
         let mut any = None;
         for test in &pattern.0 {
             let holds = match *test {
@@ -157,23 +146,6 @@ impl<'a> Flattener<'a> {
             any = Some(any.map_or(holds, |x| self.emit_primitive(Primitive::Max, x, holds, span)));
         }
         any.unwrap_or_else(|| self.variables.boolean(false))
-    }
-
-    fn emit_sift(
-        &mut self,
-        sift: PatternOp,
-        subject: Var,
-        pattern: &Pattern<Var>,
-        bounds: Bounds,
-        span: Span,
-    ) -> Var {
-        let repr = match sift {
-            PatternOp::Matches => Repr::Bool,
-            PatternOp::Count => Repr::Int,
-            PatternOp::Keep | PatternOp::Drop => Repr::Interned,
-        };
-        let operands = [subject].into_iter().chain(pattern.operands().copied()).collect();
-        self.emit_op(ValueOp::Sift(sift, pattern.map(|_| ())), operands, repr, bounds, span)
     }
 
     pub fn not(&mut self, condition: Var, span: Span) -> Var {
@@ -212,8 +184,8 @@ impl<'a> Flattener<'a> {
 
     /// The checked integer. The check is omitted if it cannot fail.
     pub fn emit_range_check(&mut self, check: ValueOp, number: Var, span: Span) -> Var {
-        let (possible, accepted) = (self.variables.bounds(number), check.accepted_range());
-        let accepted = accepted.unwrap_or(Bounds::ANY);
+        let possible = self.variables.bounds(number);
+        let accepted = check.accepted_range().unwrap_or(Bounds::ANY);
         if accepted.covers(possible) {
             return number;
         }
