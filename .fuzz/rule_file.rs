@@ -26,10 +26,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn play(script: &Question) -> Result<(), Error> {
-    let roll = script.roll(1)?;
+    // All three run before any error returns, so that the exact engine meets failing rules too.
+    let (roll, sample, floats) = (script.roll(1), script.sample(NonZeroU64::MIN, 1), script.odds());
+    let (roll, sample, floats) = (roll?, sample?, floats?);
     black_box(roll.to_string());
-    let sample = script.sample(NonZeroU64::MIN, 1)?;
-    let floats = script.odds()?;
     black_box(floats.to_string());
     if floats.trials().is_some() {
         return Ok(());

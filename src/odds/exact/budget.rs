@@ -36,7 +36,7 @@ pub struct WorkBudget {
 
 impl WorkBudget {
     pub fn new(work: u64, cancellation: Cancellation) -> Self {
-        Self { spent: MAX_WORK - work, checkpoint: 0, cancellation }
+        Self { spent: MAX_WORK.saturating_sub(work), checkpoint: 0, cancellation }
     }
 
     pub fn spent(&self) -> u64 {
