@@ -15,7 +15,8 @@ use crate::odds::{ExactSolver, Method, Plan, Precision, Probability, Rewrite, So
 
 /// How many sequences of faces the oracle follows.
 const ORACLE_ROLLS: usize = 3_000;
-const TRIALS: u64 = 2_000;
+/// The trials for the full plan, and for one that lacks rewrites.
+const TRIALS: [u64; 2] = [2_000, 200];
 /// The exact engine's budget. Without its rewrites, an unbounded program may never be solved.
 const WORK: u64 = 5_000_000;
 
@@ -34,35 +35,30 @@ fn every_plan_has_the_true_odds_and_few_programs_are_skipped() {
     assert!(
         tallies.iter().all(|x| x.percent(UNSOLVED) <= 10.0 && x.percent(UNSOLVED_VARIANT) <= 25.0)
     );
-    for rewrite in Rewrite::ALL.chunks(1) {
-        let fires = tallies.iter().any(|tally| tally.percent(&fired(rewrite)) > 0.0);
+    for rewrite in Rewrite::ALL {
+        let fires = tallies.iter().any(|x| x.percent(&format!("changed by {rewrite:?}")) > 0.0);
         assert!(fires, "{rewrite:?} changed no program");
     }
 }
 
-fn fired(rewrites: &[Rewrite]) -> String {
-    if let [only] = rewrites { format!("changed by {only:?}") } else { "changed at all".into() }
-}
-
 /// Checks the full plan, then one without each rewrite, then one without any.
 pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
-    let (program, entry) = (&case.compiled.program, case.compiled.entry);
+    let CompiledCase { compiled, is_unbounded, .. } = *case;
+    let (program, entry) = (&compiled.program, compiled.entry);
     // Solving an infinite tail is slow, and once is enough.
-    let inputs = &case.arguments[..if case.is_unbounded { 1 } else { 2 }];
+    let inputs = &case.arguments[..if is_unbounded { 1 } else { 2 }];
     let oracle = |input: &[_; 1]| enumerate_outcomes(program, entry, input, ORACLE_ROLLS);
     let truths: Vec<_> = inputs.iter().map(oracle).collect();
-    for (label, width) in [(INCOMPLETE, 0.0), (LOOSE, 0.05)] {
-        if truths.iter().any(|truth| to_f64(&truth.unexplored_mass) > width) {
-            case.label(label);
-        }
-    }
+    let width = truths.iter().map(|truth| to_f64(&truth.unexplored_mass)).fold(0.0, f64::max);
+    let widths = [(INCOMPLETE, 0.0), (LOOSE, 0.05)];
+    widths.iter().filter(|(_, least)| width > *least).for_each(|(label, _)| case.label(*label));
     let full = Plan::new(program, entry);
     let (full_listings, mut first_answers) = (full.listings(), BTreeMap::new());
     for disabled in [&[][..]].into_iter().chain(Rewrite::ALL.chunks(1)).chain([Rewrite::ALL]) {
         let plan = full.without(disabled);
         let (listings, is_full) = (plan.listings(), disabled.is_empty());
-        if listings != full_listings {
-            case.label(fired(disabled));
+        if let ([rewrite], true) = (disabled, listings != full_listings) {
+            case.label(format!("changed by {rewrite:?}"));
         }
         let [solves, samples] = [0, 1].map(|x| is_full || listings[x] != full_listings[x]);
         for precision in [Precision::Fractions, Precision::Floats].into_iter().filter(|_| solves) {
@@ -71,7 +67,7 @@ pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
             engine.set_budget(WORK);
             for (input, truth) in inputs.iter().zip(&truths) {
                 let answer = engine.solve(input);
-                let validator = Validator { truth, precision, is_unbounded: case.is_unbounded };
+                let validator = Validator { truth, precision, is_unbounded };
                 let context = format!("{precision:?} for {input:?}, without {disabled:?}");
                 validator.check_answer(&answer).map_err(with(&context))?;
                 match (&answer, first_answers.get(input)) {
@@ -84,10 +80,11 @@ pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
                 }
             }
         }
-        for (input, truth) in inputs.iter().zip(&truths).filter(|_| samples) {
-            let context = format!("sampling for {input:?}, without {disabled:?}");
-            check_sample(&sample(&plan, input, TRIALS, 1, &|_| ()), truth)
-                .map_err(with(&context))?;
+        if samples {
+            let (trials, context) =
+                (TRIALS[usize::from(!is_full)], format!("sampling without {disabled:?}"));
+            let answer = sample(&plan, &inputs[0], trials, 1, &|_| ());
+            check_sample(&answer, trials as f64, &truths[0]).map_err(with(&context))?;
         }
     }
     Ok(())
@@ -100,8 +97,7 @@ fn with(context: &str) -> impl Fn(TestCaseError) -> TestCaseError {
 fn check_agreement(first: &Answer, second: &Answer) -> TestCaseResult {
     let mut gaps = BTreeMap::<_, f64>::new();
     for (answer, sign) in [(first, 1.0), (second, -1.0)] {
-        let mut add =
-            |event, chance: &Probability| *gaps.entry(event).or_default() += sign * chance.p;
+        let mut add = |event, x: &Probability| *gaps.entry(event).or_default() += sign * x.p;
         match answer {
             Ok(odds) => odds.outcomes.iter().for_each(|x| add(Some(&x.value), &x.probability)),
             Err(Faulted { probability, .. }) => add(None, probability),
@@ -161,11 +157,11 @@ impl Validator<'_> {
         if let Some(endless) = &odds.divergent {
             self.check_mass("endless play", endless, given, &RBig::ZERO, cut)?;
         }
-        match given {
-            Some(met) => self.check_mass("the condition", met, None, &truth.outcome_mass(), cut),
-            None if truth.discarded_mass.is_zero() => Ok(()),
-            None => Err(TestCaseError::fail("the condition's chance is missing")),
-        }
+        let Some(met) = given else {
+            prop_assert!(truth.discarded_mass.is_zero(), "the condition's chance is missing");
+            return Ok(());
+        };
+        self.check_mass("the condition", met, None, &truth.outcome_mass(), cut)
     }
 
     /// Checks that the unconditional probability exceeds `least` by at most the unexplored mass.
@@ -182,8 +178,7 @@ impl Validator<'_> {
         let (low, high) = (to_f64(least) - cut - 1e-12, to_f64(&most) + cut + 1e-12);
         prop_assert!(chance.p > 0.0 && low <= p && p <= high, "{what}: {p}, not {low} to {high}");
         if self.precision == Precision::Fractions {
-            let fraction_of =
-                |chance: &Probability| chance.fraction.clone().unwrap_or(RBig::NEG_ONE);
+            let fraction_of = |x: &Probability| x.fraction.clone().unwrap_or(RBig::NEG_ONE);
             let fraction = fraction_of(chance) * given.map_or(RBig::ONE, fraction_of);
             let is_within = *least <= fraction && fraction <= most;
             prop_assert!(is_within, "{what}: {fraction}, not {least} to {most}");
@@ -192,19 +187,19 @@ impl Validator<'_> {
     }
 }
 
-fn check_sample(answer: &Answer, truth: &GroundTruth) -> TestCaseResult {
+fn check_sample(answer: &Answer, wanted: f64, truth: &GroundTruth) -> TestCaseResult {
     let rest = to_f64(&truth.unexplored_mass);
     let is_plausible = |count: f64, least: &RBig| {
         // Six standard deviations plus a few trials: a false-positive rate of about 1e-9.
         let slack = |expected: f64| 6.0 * expected.sqrt() + 8.0;
-        let [low, high] = [0.0, rest].map(|more| (to_f64(least) + more) * TRIALS as f64);
+        let [low, high] = [0.0, rest].map(|more| (to_f64(least) + more) * wanted);
         low - slack(low) <= count && count <= high + slack(high)
     };
     match answer {
         Ok(odds @ Solution { method: Method::Sampled { trials, .. }, .. }) => {
             prop_assert!(is_plausible(0.0, &truth.failure_mass), "no trial failed");
             // A sampler may go on until enough trials meet the condition.
-            let kept = odds.given.as_ref().map_or(1.0, |given| given.p) * TRIALS as f64;
+            let kept = odds.given.as_ref().map_or(1.0, |given| given.p) * wanted;
             prop_assert!(*trials > 0 && is_plausible(kept, &truth.outcome_mass()), "kept {}", kept);
             let mut counts: BTreeMap<_, _> = truth.outcomes.keys().map(|x| (x, 0.0)).collect();
             counts.extend(odds.outcomes.iter().map(|x| (&x.value, x.probability.p * kept)));

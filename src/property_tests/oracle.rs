@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use dashu_ratio::RBig;
 
-use crate::eval::{DiceSource, DieRef, EvalErrorKind};
+use crate::eval::EvalErrorKind::*;
+use crate::eval::{DiceSource, DieRef};
 use crate::explain::roll_untraced;
 use crate::program::{FunctionId, Program, Value};
 use crate::source::{Diagnostic, Span};
@@ -48,14 +49,14 @@ pub fn enumerate_outcomes(
         let total = match result {
             Ok(value) => truth.outcomes.entry(value).or_default(),
             Err(error) => match error.kind() {
-                EvalErrorKind::Fault(_) => {
+                Fault(_) => {
                     truth.failing_spans.insert(error.span());
                     &mut truth.failure_mass
                 }
-                EvalErrorKind::Discarded => &mut truth.discarded_mass,
-                EvalErrorKind::Cancelled
-                | EvalErrorKind::ReplayMismatch(_)
-                | EvalErrorKind::OddsUnavailable { .. } => &mut truth.unexplored_mass,
+                Discarded => &mut truth.discarded_mass,
+                Cancelled | ReplayMismatch(_) | OddsUnavailable { .. } => {
+                    &mut truth.unexplored_mass
+                }
             },
         };
         *total += reciprocal(dice.denominator);
@@ -89,8 +90,8 @@ impl DiceSource for PrefixDice<'_> {
             // Always taking the first face would follow a loop that goes on with a 1 for ever.
             let position = (self.thrown + self.frontier.len()) % die.sides();
             for other in (0..die.sides()).filter(|other| *other != position) {
-                self.frontier
-                    .push((Reverse(self.denominator), [&self.positions[..], &[other]].concat()));
+                let prefix = [&self.positions[..], &[other]].concat();
+                self.frontier.push((Reverse(self.denominator), prefix));
             }
             self.positions.push(position);
         }

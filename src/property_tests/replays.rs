@@ -63,9 +63,8 @@ struct LimitedDice {
 
 impl DiceSource for LimitedDice {
     fn throw(&mut self, die: &DieRef) -> Result<usize, Box<Diagnostic>> {
-        let remaining = self.remaining.checked_sub(1);
-        self.remaining =
-            remaining.ok_or_else(|| Diagnostic::error("too-long", "the dice ran out"))?;
+        let ran_out = || Diagnostic::error("too-long", "the dice ran out");
+        self.remaining = self.remaining.checked_sub(1).ok_or_else(ran_out)?;
         self.seeded.throw(die)
     }
 }

@@ -111,9 +111,7 @@ impl ValueOp {
         let first = || operands[0].clone();
         match self {
             Self::Op(op) => op.apply(operands),
-            Self::Sift(op, shape) => {
-                Ok(op.apply(&operands[0], &with_operands(shape, &operands[1..])))
-            }
+            Self::Sift(op, shape) => Ok(op.apply(&first(), &with_operands(shape, &operands[1..]))),
             Self::Identity => Ok(first()),
             Self::Append => Op::Concat.apply(&[first(), Value::List(operands[1..].into())]),
             Self::CheckDiceCount => check_dice_count(operands[0].as_int()).map(|_| first()),

@@ -19,7 +19,7 @@ const INLINE_THRESHOLD: usize = 150;
 const INLINE_BUDGET: usize = 300_000;
 
 #[derive(Clone, Copy)]
-pub struct FunctionSummary {
+pub struct Summary {
     routine: usize,
     effects: Effects,
     size: usize,
@@ -28,7 +28,7 @@ pub struct FunctionSummary {
 }
 
 impl<'a> Flattener<'a> {
-    pub fn summarise(&mut self, id: FunctionId) -> FunctionSummary {
+    pub fn summarise(&mut self, id: FunctionId) -> Summary {
         if let Some(summary) = self.summaries.get(&id) {
             return *summary;
         }
@@ -36,15 +36,13 @@ impl<'a> Flattener<'a> {
         self.routines.push(Routine::default());
         // A conservative summary, for recursive calls met while the rule is being lowered.
         let effects = Effects { rolls: true, may_abort: true };
-        self.summaries
-            .insert(id, FunctionSummary { routine, effects, size: 0, is_recursive: true });
+        self.summaries.insert(id, Summary { routine, effects, size: 0, is_recursive: true });
 
         let function = &self.program[id];
         let declared = &function.locals[..function.parameter_count];
         let arguments: Vec<_> = declared.iter().map(|local| self.fresh(&local.ty, true)).collect();
         let parameters = arguments.iter().flat_map(FlatValue::vars).collect();
-        let (outer_recursion, visited_before) =
-            (replace(&mut self.saw_recursion, false), self.visited);
+        let (outer_recursion, start) = (replace(&mut self.saw_recursion, false), self.visited);
         let FlatBranch { steps, exit } = self.inline_body(function, arguments);
         let result = exit.result.unwrap_or_else(|| {
             self.fresh(&function.result_type, false)
@@ -52,8 +50,8 @@ impl<'a> Flattener<'a> {
         });
         let body = IrBlock { steps, results: result.vars() };
         let is_recursive = replace(&mut self.saw_recursion, outer_recursion);
-        let size = self.visited - visited_before;
-        let summary = FunctionSummary { routine, effects: body.effects(), size, is_recursive };
+        let size = self.visited - start;
+        let summary = Summary { routine, effects: body.effects(), size, is_recursive };
         self.routines[routine] = Routine { parameters, body, is_recursive, span: function.span };
         self.summaries.insert(id, summary);
         summary

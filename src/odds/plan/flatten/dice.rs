@@ -2,7 +2,7 @@
 
 use super::branches::FlatBranch;
 use super::folds::Fold;
-use super::{FlatValue, Flattener, Lowered};
+use super::{Flattener, Lowered};
 use crate::odds::die::ResolvedDie;
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep};
 use crate::odds::plan::operation::ValueOp;

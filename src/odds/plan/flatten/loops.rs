@@ -130,10 +130,8 @@ impl Flattener<'_> {
 
     fn continue_condition(&mut self, exit: &ExitState, span: Span) -> Var {
         match [&exit.value, &exit.has_returned].map(|flat| flat.as_ref()?.var()) {
-            [Some(continues), Some(_)] if exit.result.is_none() => continues,
-            [Some(continues), Some(returned)] => {
-                self.emit_compare(Greater, continues, returned, span)
-            }
+            [Some(again), Some(_)] if exit.result.is_none() => again,
+            [Some(again), Some(returned)] => self.emit_compare(Greater, again, returned, span),
             _ => self.variables.boolean(false),
         }
     }

@@ -50,7 +50,7 @@ struct Flattener<'a> {
     options: Options,
     variables: Variables,
     routines: Vec<Routine>,
-    summaries: FxHashMap<FunctionId, calls::FunctionSummary>,
+    summaries: FxHashMap<FunctionId, calls::Summary>,
     /// The aggregates of each list or pool that are known without reading its items.
     known_folds: FxHashMap<Var, Vec<(folds::Fold, Var)>>,
     /// The number of expressions lowered, which bounds inlining.
@@ -146,9 +146,8 @@ impl Flattener<'_> {
     fn lower_assignment(&mut self, local: usize, path: &[PathStep], value: &Expr) -> Lowered {
         let mut indexes = Vec::new();
         for step in path {
-            if let PathStep::Index(index) = step {
-                indexes.push((self.scalar(index)?, index.span));
-            }
+            let PathStep::Index(index) = step else { continue };
+            indexes.push((self.scalar(index)?, index.span));
         }
         let new = self.expr(value)?;
         let old = self.frame.get(local).unwrap_or_else(FlatValue::unit);
