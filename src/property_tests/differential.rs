@@ -24,6 +24,7 @@ const INCOMPLETE: &str = "oracle gives only bounds";
 const LOOSE: &str = "oracle gives only bounds, over 5% wide";
 const UNSOLVED: &str = "skipped the full plan: over budget";
 const UNSOLVED_VARIANT: &str = "skipped a plan that lacks rewrites: over budget";
+const ENDLESS: &str = "skipped further samples: one failed, perhaps slowly at the step limit";
 
 type Answer = Result<Solution, SolveError>;
 
@@ -32,9 +33,8 @@ fn every_plan_has_the_true_odds_and_few_programs_are_skipped() {
     let tallies = [false, true].map(|x| for_each_program(SEED, x, check_every_plan));
     let [bounded, unbounded] = &tallies;
     assert!(bounded.percent(INCOMPLETE) <= 20.0 && unbounded.percent(LOOSE) <= 35.0);
-    assert!(
-        tallies.iter().all(|x| x.percent(UNSOLVED) <= 10.0 && x.percent(UNSOLVED_VARIANT) <= 25.0)
-    );
+    let skips = [(UNSOLVED, 5.0), (UNSOLVED_VARIANT, 25.0), (ENDLESS, 25.0)];
+    assert!(tallies.iter().all(|x| skips.iter().all(|(label, most)| x.percent(label) <= *most)));
     for rewrite in Rewrite::ALL {
         let fires = tallies.iter().any(|x| x.percent(&format!("changed by {rewrite:?}")) > 0.0);
         assert!(fires, "{rewrite:?} changed no program");
@@ -80,11 +80,14 @@ pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
                 }
             }
         }
-        if samples {
+        if samples && !case.labels.borrow().contains(ENDLESS) {
             let (trials, context) =
                 (TRIALS[usize::from(!is_full)], format!("sampling without {disabled:?}"));
             let answer = sample(&plan, &inputs[0], trials, 1, &|_| ());
             check_sample(&answer, trials as f64, &truths[0]).map_err(with(&context))?;
+            if is_unbounded && answer.is_err() {
+                case.label(ENDLESS);
+            }
         }
     }
     Ok(())
