@@ -23,14 +23,14 @@ pub struct ModuleAssumptions {
 
 /// `script` is the module whose own script is queried. `replaced` constants have settings.
 pub fn reachable_assumptions(
-    definitions: &Definitions,
+    defs: &Definitions,
     script: Option<ScopeId>,
     replaced: &[DefId],
 ) -> Vec<ModuleAssumptions> {
-    let symbols = definitions.symbols;
+    let symbols = defs.symbols;
     let mut modules: FxHashMap<_, _> = script.iter().map(|&scope| (scope, Vec::new())).collect();
     let owners = SpanOwners::new(symbols);
-    for def in reachable_definitions(definitions, &owners, replaced) {
+    for def in reachable(defs, &owners, replaced) {
         let (info, names) = (symbols[def], modules.entry(symbols[def].scope).or_default());
         if !info.entry.assumptions.is_empty() && !names.contains(&info.name.text) {
             names.push(info.name.text.clone());
@@ -52,13 +52,9 @@ pub fn reachable_assumptions(
 }
 
 /// Depth-first search from the references outside any definition. Sorted by id.
-fn reachable_definitions(
-    definitions: &Definitions,
-    owners: &SpanOwners,
-    replaced: &[DefId],
-) -> Vec<DefId> {
+fn reachable(defs: &Definitions, owners: &SpanOwners, replaced: &[DefId]) -> Vec<DefId> {
     let mut edges = FxHashMap::<_, Vec<_>>::default();
-    for &(span, def) in definitions.references.iter().filter(|(_, def)| !replaced.contains(def)) {
+    for &(span, def) in defs.references.iter().filter(|(_, def)| !replaced.contains(def)) {
         match owners.at(span) {
             [] => edges.entry(None).or_default().push(def),
             some => some.iter().for_each(|&user| edges.entry(Some(user)).or_default().push(def)),

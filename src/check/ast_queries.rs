@@ -47,6 +47,15 @@ pub fn strip_brackets(mut expr: &Expr) -> &Expr {
     expr
 }
 
+pub fn last_statement(mut body: &Expr) -> &Expr {
+    while let ExprKind::Block(statements) = &body.kind
+        && let [.., last] = &statements[..]
+    {
+        body = last;
+    }
+    body
+}
+
 /// The subexpression that an expression's text starts with, if any.
 fn leftmost_child(expr: &Expr) -> Option<&Expr> {
     match &expr.kind {

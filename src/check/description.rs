@@ -1,6 +1,6 @@
 //! A module's declarations with their docs, types and spans, for presentation.
 
-use super::definitions::{Definitions, Parameter, ParameterDefault};
+use super::definitions::{Definitions, Parameter};
 use super::messages::format_list;
 use super::modules::{ModuleId, ModuleSet};
 use super::suggest::closest_match;
@@ -67,14 +67,9 @@ pub struct DefaultValue {
 }
 
 impl ModuleDescription {
-    pub(super) fn new(
-        definitions: &mut Definitions,
-        modules: &ModuleSet,
-        module: ModuleId,
-    ) -> Self {
-        let scope = definitions.symbols.scope_of(module);
-        let declarations =
-            scope.definitions().filter_map(|def| describe_definition(definitions, def));
+    pub(super) fn new(defs: &mut Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
+        let scope = defs.symbols.scope_of(module);
+        let declarations = scope.definitions().filter_map(|def| describe_definition(defs, def));
         Self {
             name: scope.name.into(),
             file: modules[module].file,
@@ -133,8 +128,8 @@ impl DeclarationKind {
     }
 }
 
-pub fn describe_definition(definitions: &mut Definitions, def: DefId) -> Option<Declaration> {
-    let info = definitions.symbols[def];
+pub fn describe_definition(defs: &mut Definitions, def: DefId) -> Option<Declaration> {
+    let info = defs.symbols[def];
     let span = info.name.span;
     let mut result = Declaration {
         name: info.name.text.clone(),
@@ -148,22 +143,22 @@ pub fn describe_definition(definitions: &mut Definitions, def: DefId) -> Option<
         assumptions: info.entry.assumptions.clone(),
     };
     if let Some(ast_fields) = info.definition.parameters() {
-        if let Some(callee) = definitions.callee(def, span) {
-            result.inputs = field_infos(definitions, ast_fields, &callee.signature.parameters);
+        if let Some(callee) = defs.callee(def, span) {
+            result.inputs = field_infos(defs, ast_fields, &callee.signature.parameters);
             result.ty = callee.result;
         }
     } else if let Definition::Record(ast_fields) = info.definition {
-        if let Some(record) = definitions.record(def, span) {
+        if let Some(record) = defs.record(def, span) {
             (result.inputs, result.ty) =
-                (field_infos(definitions, ast_fields, &record.fields), record.ty.clone());
+                (field_infos(defs, ast_fields, &record.fields), record.ty.clone());
         }
     } else if result.kind == DeclarationKind::Enum {
-        result.ty = definitions.named_type(def, span);
-    } else if let Some(constant) = definitions.constant(def, span) {
+        result.ty = defs.named_type(def, span);
+    } else if let Some(constant) = defs.constant(def, span) {
         (result.value, result.ty) = (Some(constant.value), constant.ty);
     }
     if matches!(result.kind, DeclarationKind::Enum | DeclarationKind::Ladder)
-        && let Some(words) = definitions.enum_of_type(&result.ty)
+        && let Some(words) = defs.enum_of_type(&result.ty)
     {
         result.columns = words.columns.iter().map(|&(name, _)| name.into()).collect();
     }
@@ -171,24 +166,15 @@ pub fn describe_definition(definitions: &mut Definitions, def: DefId) -> Option<
 }
 
 /// `checked` is in the order of `ast_fields`, without duplicate names.
-fn field_infos(
-    definitions: &Definitions,
-    ast_fields: &[Field],
-    checked: &[Parameter],
-) -> Vec<FieldInfo> {
-    let text =
-        |span| definitions.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+fn field_infos(defs: &Definitions, ast_fields: &[Field], checked: &[Parameter]) -> Vec<FieldInfo> {
+    let text = |span| defs.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
     let mut ast_fields = ast_fields.iter();
     let field_infos = checked.iter().filter_map(|parameter| {
         let field = ast_fields.find(|field| field.span == parameter.span)?;
         let type_text = field.ty.as_ref().map_or(parameter.ty.to_string(), |ty| text(ty.span));
         let default = parameter.default.as_ref().map(|default| DefaultValue {
             text: field.default.as_ref().map_or(format!("{type_text}()"), |value| text(value.span)),
-            value: if let ParameterDefault::Value(value) = default {
-                Some(value.clone())
-            } else {
-                None
-            },
+            value: default.value().cloned(),
         });
         let (name, doc) = (field.name.text.clone(), DocText::new(&field.doc));
         Some(FieldInfo { name, doc, ty: parameter.ty.clone(), type_text, default })

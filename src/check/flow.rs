@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::messages::quote;
 use crate::program::{
-    ComparisonOperator, Expr, ExprKind, Function, FunctionKind, Iterable, LocalId, Op, Type,
+    ComparisonOperator, Expr, ExprKind::*, Function, FunctionKind, Iterable, LocalId, Op, Type,
 };
 use crate::source::{Diagnostic, Sources, Span, with_stack};
 
@@ -22,7 +22,7 @@ enum AccessKind {
     LoopBind,
 }
 
-struct LocalAccess {
+struct Access {
     kind: AccessKind,
     block: usize,
     /// The innermost enclosing branch or loop.
@@ -37,7 +37,7 @@ struct ControlFlowGraph<'a> {
     scope_ends: Vec<usize>,
     scope: usize,
     /// For each local, in source order.
-    accesses: Vec<Vec<LocalAccess>>,
+    accesses: Vec<Vec<Access>>,
     /// Expressions whose values are computed but unused.
     discarded: Vec<&'a Expr>,
     function: &'a Function,
@@ -72,57 +72,53 @@ impl<'a> ControlFlowGraph<'a> {
     /// Adds `expr` to the graph. `is_used` says whether its value is consumed.
     fn visit(&mut self, expr: &'a Expr, is_used: bool) {
         let has_value = !matches!(expr.ty, Type::Nothing | Type::Never);
-        if has_value && !is_used && !matches!(expr.kind, ExprKind::Block(_)) {
+        if has_value && !is_used && !matches!(expr.kind, Block(_)) {
             self.discarded.push(expr);
         }
         with_stack(|| match &expr.kind {
-            ExprKind::Local(local) => self.record_access(*local, AccessKind::Read, expr.span),
-            ExprKind::Assign { local, path, .. } => {
+            Local(local) => self.record_access(*local, AccessKind::Read, expr.span),
+            Assign { local, path, .. } => {
                 self.visit_operands(expr);
                 if !path.is_empty() {
                     self.record_access(*local, AccessKind::Read, expr.span);
                 }
                 self.record_access(*local, AccessKind::Write, expr.span);
             }
-            ExprKind::Block(statements) => {
+            Block(statements) => {
                 for (position, statement) in statements.iter().enumerate() {
                     self.visit(statement, is_used && has_value && position + 1 == statements.len());
                 }
             }
-            ExprKind::If { branches, otherwise } => {
-                self.visit_choice(branches, otherwise, has_value)
-            }
-            ExprKind::For { local, iterable: over, body } => {
-                match &**over {
+            If { branches, otherwise } => self.visit_choice(branches, otherwise, has_value),
+            For { local, iterable, body } => {
+                match &**iterable {
                     Iterable::Range(first, last) => {
                         [first, last].into_iter().for_each(|end| self.visit(end, true))
                     }
                     Iterable::List(list) => self.visit(list, true),
                 }
                 let span = self.function.locals[local.0].span;
-                self.visit_loop(
-                    |_| {},
-                    |cfg| {
-                        cfg.record_access(*local, AccessKind::LoopBind, span);
-                        cfg.visit(body, false);
-                    },
-                );
+                let iteration = |cfg: &mut Self| {
+                    cfg.record_access(*local, AccessKind::LoopBind, span);
+                    cfg.visit(body, false);
+                };
+                self.visit_loop(|_| {}, iteration);
             }
-            ExprKind::While { condition, body } => {
+            While { condition, body } => {
                 self.visit_loop(|cfg| cfg.visit(condition, true), |cfg| cfg.visit(body, false));
             }
-            ExprKind::Repeat { body, until } => {
+            Repeat { body, until } => {
                 let iteration = |cfg: &mut Self| {
                     cfg.visit(body, false);
                     cfg.visit(until, true);
                 };
                 self.visit_loop(iteration, |_| {});
             }
-            ExprKind::Of { count, item } => {
+            Of { count, item } => {
                 self.visit(count, true);
                 self.visit_loop(|_| {}, |cfg| cfg.visit(item, true));
             }
-            ExprKind::Return(_) | ExprKind::Fail(..) | ExprKind::Discard => {
+            Return(_) | Fail(..) | Discard => {
                 self.visit_operands(expr);
                 self.start_block(Vec::new());
             }
@@ -136,27 +132,19 @@ impl<'a> ControlFlowGraph<'a> {
 
     fn visit_choice(&mut self, branches: &'a [(Expr, Expr)], otherwise: &'a Expr, is_used: bool) {
         let mut ends = Vec::new();
-        self.scoped(|cfg| cfg.visit_branches(branches, otherwise, is_used, &mut ends));
+        self.scoped(|cfg| {
+            for (condition, body) in branches {
+                cfg.visit(condition, true);
+                let fork = cfg.current_block();
+                cfg.start_block(vec![fork]);
+                cfg.scoped(|cfg| cfg.visit(body, is_used));
+                ends.push(cfg.current_block());
+                cfg.start_block(vec![fork]);
+            }
+            cfg.visit(otherwise, is_used);
+            ends.push(cfg.current_block());
+        });
         self.start_block(ends);
-    }
-
-    fn visit_branches(
-        &mut self,
-        branches: &'a [(Expr, Expr)],
-        otherwise: &'a Expr,
-        is_used: bool,
-        ends: &mut Vec<usize>,
-    ) {
-        for (condition, body) in branches {
-            self.visit(condition, true);
-            let fork = self.current_block();
-            self.start_block(vec![fork]);
-            self.scoped(|cfg| cfg.visit(body, is_used));
-            ends.push(self.current_block());
-            self.start_block(vec![fork]);
-        }
-        self.visit(otherwise, is_used);
-        ends.push(self.current_block());
     }
 
     /// The loop exits between its two parts, so the second may never run.
@@ -191,7 +179,7 @@ impl<'a> ControlFlowGraph<'a> {
 
     fn record_access(&mut self, local: LocalId, kind: AccessKind, span: Span) {
         let block = self.current_block();
-        self.accesses[local.0].push(LocalAccess { kind, block, scope: self.scope, span });
+        self.accesses[local.0].push(Access { kind, block, scope: self.scope, span });
     }
 
     fn check_local(&self, local: LocalId, name: &str) -> Vec<Diagnostic> {
@@ -211,14 +199,11 @@ impl<'a> ControlFlowGraph<'a> {
         unread.map(|(_, write)| unused_assignment(name, write.span, is_parameter)).collect()
     }
 
-    /// Returns the positions in `accesses` of the writes that reach a read, and the first read
+    /// Returns the positions in `all` of the writes that reach a read, and the first read
     /// that is reachable from the entry with no write.
-    fn reaching_writes<'b>(
-        &self,
-        accesses: &'b [LocalAccess],
-    ) -> (FxHashSet<usize>, Option<&'b LocalAccess>) {
+    fn reaching_writes<'b>(&self, all: &'b [Access]) -> (FxHashSet<usize>, Option<&'b Access>) {
         // Fast path, needed for speed: most locals have one write that dominates all their reads.
-        if let [write, reads @ .., last] = accesses
+        if let [write, reads @ .., last] = all
             && write.kind != AccessKind::Read
             && reads.iter().chain([last]).all(|access| access.kind == AccessKind::Read)
             && last.block <= self.scope_ends[write.scope]
@@ -227,7 +212,7 @@ impl<'a> ControlFlowGraph<'a> {
         }
         let (mut read, mut last_write) = (FxHashSet::default(), FxHashMap::default());
         let mut exposed_reads = Vec::new();
-        for (position, access) in accesses.iter().enumerate() {
+        for (position, access) in all.iter().enumerate() {
             match (access.kind, last_write.get(&access.block)) {
                 (AccessKind::Read, Some(&write)) => _ = read.insert(write),
                 (AccessKind::Read, None) => exposed_reads.push(access),
@@ -241,9 +226,7 @@ impl<'a> ControlFlowGraph<'a> {
                 if block == ENTRY_BLOCK {
                     first_unset = first_unset.or(Some(access));
                 }
-                for &predecessor in self.predecessors[block]
-                    .iter()
-                    .filter(|&&predecessor| visited.insert(predecessor))
+                for &predecessor in self.predecessors[block].iter().filter(|x| visited.insert(**x))
                 {
                     match last_write.get(&predecessor) {
                         Some(&write) => _ = read.insert(write),
@@ -256,7 +239,7 @@ impl<'a> ControlFlowGraph<'a> {
     }
 }
 
-fn unset_name(name: &str, read: &LocalAccess, write: Option<&LocalAccess>) -> Diagnostic {
+fn unset_name(name: &str, read: &Access, write: Option<&Access>) -> Diagnostic {
     let diagnostic = Diagnostic::error("unset-name", format!("`{name}` may have no value here"))
         .label(read.span, format!("play can get here without setting `{name}`"));
     let diagnostic = match write {
@@ -273,7 +256,7 @@ fn unset_name(name: &str, read: &LocalAccess, write: Option<&LocalAccess>) -> Di
     ))
 }
 
-fn unused_name(name: &str, write: &LocalAccess) -> Diagnostic {
+fn unused_name(name: &str, write: &Access) -> Diagnostic {
     let warning = Diagnostic::warning("unused-name", format!("nothing reads `{name}`"))
         .label(write.span, "it is set here and never used");
     match write.kind {
@@ -300,7 +283,7 @@ fn unused_assignment(name: &str, span: Span, is_parameter: bool) -> Diagnostic {
 fn unused_value(value: &Expr, sources: &Sources) -> Diagnostic {
     let text = quote(sources, value.span);
     let help = match &value.kind {
-        ExprKind::Op(Op::Compare(ComparisonOperator::Equal), _) if text.contains("==") => {
+        Op(Op::Compare(ComparisonOperator::Equal), _) if text.contains("==") => {
             format!("`==` only compares. To set a value, write `{}`.", text.replacen("==", "=", 1))
         }
         _ => format!("Keep it with `name = {text}`, or make it the result with `return {text}`."),

@@ -32,7 +32,7 @@ mod symbol_table;
 mod types;
 
 pub use assumptions::ModuleAssumptions;
-pub use ast_queries::{left_spine, name_of, path_of, strip_brackets};
+pub use ast_queries::{last_statement, left_spine, name_of, path_of, strip_brackets, walk};
 pub use body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, Resolution, SemanticInfo};
 pub use definitions::{BUILT_IN_TYPES, Definitions};
 pub use description::{
@@ -44,7 +44,7 @@ pub use module_snapshot::ModuleSnapshot;
 pub use modules::{ModuleId, ModuleSet, normalise_path, read_error};
 pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};
 pub use question::{PendingBindings, ReplBinding};
-pub use rows::{key_column, word_column};
+pub use rows::{key_column, word_column, word_rows};
 pub use semantic_model::SemanticModel;
 pub use suite::TestSuite;
 pub use symbol_table::{DefId, ScopeId};
@@ -68,12 +68,8 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(loader: &'a dyn Loader) -> Self {
-        Self {
-            sources: Sources::default(),
-            modules: ModuleSet::new(loader),
-            load_diagnostics: Vec::new(),
-            cancellation: Cancellation::default(),
-        }
+        let (sources, load_diagnostics, cancellation) = Default::default();
+        Self { sources, modules: ModuleSet::new(loader), load_diagnostics, cancellation }
     }
 
     /// Once cancelled, every check fails with [`Cancellation::diagnostic`] alone.
@@ -92,9 +88,9 @@ impl<'a> Checker<'a> {
 
     /// Checks a whole module and returns its tests.
     pub fn suite(&mut self, module_ref: &ModuleRef) -> Result<TestSuite, Vec<Diagnostic>> {
-        self.with_module(module_ref, |checker, mut definitions, module| {
-            let tests = checker.check_all(&mut definitions, module);
-            let (program, warnings) = definitions.into_program()?;
+        self.with_module(module_ref, |checker, mut defs, module| {
+            let tests = checker.check_all(&mut defs, module);
+            let (program, warnings) = defs.into_program()?;
             Ok(TestSuite { program, tests, warnings })
         })?
     }
@@ -104,25 +100,21 @@ impl<'a> Checker<'a> {
         &mut self,
         module_ref: &ModuleRef,
     ) -> (Option<ModuleDescription>, Vec<Diagnostic>) {
-        let described = self.with_module(module_ref, |checker, mut definitions, module| {
-            let description = ModuleDescription::new(&mut definitions, &checker.modules, module);
-            checker.finish(&mut definitions);
-            (Some(description), sorted_unique(definitions.diagnostics))
+        let described = self.with_module(module_ref, |checker, mut defs, module| {
+            let description = ModuleDescription::new(&mut defs, &checker.modules, module);
+            checker.finish(&mut defs);
+            (Some(description), sorted_unique(defs.diagnostics))
         });
         described.unwrap_or_else(|errors| (None, errors))
     }
 
     /// Snapshots an error-free module, with any house rules applied. Tests are not checked.
     pub fn snapshot(&mut self, module_ref: &ModuleRef) -> Result<ModuleSnapshot, Vec<Diagnostic>> {
-        self.with_module(module_ref, |checker, mut definitions, module| {
-            definitions
-                .symbols
-                .scope_of(module)
-                .definitions()
-                .for_each(|def| definitions.check(def));
-            let snapshot = ModuleSnapshot::new(&mut definitions, &checker.modules, module);
-            checker.finish(&mut definitions);
-            let (program, warnings) = definitions.into_program()?;
+        self.with_module(module_ref, |checker, mut defs, module| {
+            defs.symbols.scope_of(module).definitions().for_each(|x| defs.check(x));
+            let snapshot = ModuleSnapshot::new(&mut defs, &checker.modules, module);
+            checker.finish(&mut defs);
+            let (program, warnings) = defs.into_program()?;
             Ok(ModuleSnapshot { program, warnings, ..snapshot })
         })?
     }
@@ -134,12 +126,12 @@ impl<'a> Checker<'a> {
         module_ref: &ModuleRef,
         read: impl FnOnce(Definitions, &ModuleSet, ModuleId) -> T,
     ) -> Result<T, Vec<Diagnostic>> {
-        self.with_module(module_ref, |checker, mut definitions, module| {
+        self.with_module(module_ref, |checker, mut defs, module| {
             let file = Some(checker.modules[module].file);
-            definitions.semantic_info = Some(SemanticInfo { file, ..SemanticInfo::default() });
-            checker.check_all(&mut definitions, module);
-            definitions.diagnostics = sorted_unique(definitions.diagnostics);
-            read(definitions, &checker.modules, module)
+            defs.semantic_info = Some(SemanticInfo { file, ..SemanticInfo::default() });
+            checker.check_all(&mut defs, module);
+            defs.diagnostics = sorted_unique(defs.diagnostics);
+            read(defs, &checker.modules, module)
         })
     }
 
@@ -164,10 +156,8 @@ impl<'a> Checker<'a> {
         };
         let parsed = ParsedQuery::parse(query, &mut self.sources, &mut diagnostics);
         let inherited = bindings.into_iter().flatten();
-        let names: Vec<_> = inherited
-            .clone()
-            .map(|binding| (binding.to_source_name(&mut self.sources), binding))
-            .collect();
+        let names = inherited.clone().map(|x| (x.to_source_name(&mut self.sources), x));
+        let names: Vec<_> = names.collect();
         let mut library_names: Vec<&str> = parsed.libraries();
         library_names.extend(inherited.flat_map(ReplBinding::libraries));
         let libraries = library_names.into_iter().filter_map(|name| {
@@ -182,23 +172,23 @@ impl<'a> Checker<'a> {
             symbols.libraries.insert(name, library);
         }
         let question = BoundQuestion::new(&symbols, scope, &parsed);
-        let mut definitions = self.new_definitions(&symbols, &question.settings, diagnostics);
-        definitions.omitted_modifier = query.omitted_modifier;
+        let mut defs = self.new_definitions(&symbols, &question.settings, diagnostics);
+        defs.omitted_modifier = query.omitted_modifier;
         let user_scopes = symbols.scopes.iter().filter(|scope| !scope.is_library);
-        user_scopes.flat_map(ModuleScope::definitions).for_each(|def| definitions.check(def));
+        user_scopes.flat_map(ModuleScope::definitions).for_each(|def| defs.check(def));
         let lowered = match bindings.and_then(|_| question.resumable_script(&names)) {
             Some(script) => question
-                .lower_with_bindings(&mut definitions, script, &names)
+                .lower_with_bindings(&mut defs, script, &names)
                 .map(|(entry, pending)| (entry, Vec::new(), pending)),
             None => question
-                .lower(&mut definitions)
+                .lower(&mut defs)
                 .map(|(entry, inputs)| (entry, inputs, PendingBindings::new())),
         };
-        self.finish(&mut definitions);
-        let lowered = lowered.filter(|_| !definitions.has_errors());
-        let assumed = question.assumptions(&definitions);
+        self.finish(&mut defs);
+        let lowered = lowered.filter(|_| !defs.has_errors());
+        let assumed = question.assumptions(&defs);
 
-        let (program, diagnostics) = (definitions.program, sorted_unique(definitions.diagnostics));
+        let (program, diagnostics) = (defs.program, sorted_unique(defs.diagnostics));
         let Some((entry, inputs, pending)) = lowered else { return Err(diagnostics) };
         Ok((CompiledQuery { program, entry, inputs, warnings: diagnostics, assumed }, pending))
     }
@@ -216,14 +206,10 @@ impl<'a> Checker<'a> {
         Ok(action(self, self.new_definitions(&symbols, &[], diagnostics), module))
     }
 
-    fn load(
-        &mut self,
-        module_ref: &ModuleRef,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<ModuleId> {
-        let old_len = diagnostics.len();
-        let module = self.modules.load(module_ref, None, &mut self.sources, diagnostics);
-        self.load_diagnostics.extend_from_slice(&diagnostics[old_len..]);
+    fn load(&mut self, module_ref: &ModuleRef, found: &mut Vec<Diagnostic>) -> Option<ModuleId> {
+        let old_len = found.len();
+        let module = self.modules.load(module_ref, None, &mut self.sources, found);
+        self.load_diagnostics.extend_from_slice(&found[old_len..]);
         module
     }
 
@@ -237,51 +223,44 @@ impl<'a> Checker<'a> {
         let files: rustc_hash::FxHashSet<_> =
             symbols.scopes.iter().flat_map(|scope| scope.files).collect();
         let is_relevant = |diagnostic: &&Diagnostic| {
-            diagnostic
-                .labels
-                .iter()
-                .any(|label| files.contains(&self.sources.rule_file_span(label.span).file))
+            let mut spans = diagnostic.labels.iter().map(|x| self.sources.rule_file_span(x.span));
+            spans.any(|span| files.contains(&span.file))
         };
-        let mut definitions = Definitions::new(&self.sources, symbols, settings);
-        definitions.cancellation = self.cancellation.clone();
-        definitions
-            .diagnostics
+        let mut defs = Definitions::new(&self.sources, symbols, settings);
+        defs.cancellation = self.cancellation.clone();
+        defs.diagnostics
             .extend(self.load_diagnostics.iter().filter(is_relevant).cloned().chain(diagnostics));
-        definitions.diagnostics.extend(check_signatures(&self.sources, symbols));
-        definitions.program.house_rules =
+        defs.diagnostics.extend(check_signatures(&self.sources, symbols));
+        defs.program.house_rules =
             symbols.scopes.iter().flat_map(|scope| scope.files.iter().skip(1)).copied().collect();
         let is_mechanism = |scope: &&ModuleScope| {
             scope.is_library && library::find(scope.name).is_some_and(|x| x.folder == "mechanisms")
         };
         let mechanisms = symbols.scopes.iter().filter(is_mechanism);
-        definitions.program.mechanisms = mechanisms.flat_map(|x| x.files).copied().collect();
-        definitions
+        defs.program.mechanisms = mechanisms.flat_map(|x| x.files).copied().collect();
+        defs
     }
 
     /// Checks every loaded definition, then the module's script and tests. Returns the tests.
-    fn check_all(&self, definitions: &mut Definitions, module: ModuleId) -> Vec<FunctionId> {
-        let scope = definitions.symbols.module_scopes[&module];
-        definitions
-            .symbols
-            .scopes
-            .iter()
-            .flat_map(ModuleScope::definitions)
-            .for_each(|def| definitions.check(def));
-        check_script(definitions, scope);
-        let tests = check_tests(definitions, scope);
-        self.finish(definitions);
+    fn check_all(&self, defs: &mut Definitions, module: ModuleId) -> Vec<FunctionId> {
+        let scope = defs.symbols.module_scopes[&module];
+        let all = defs.symbols.scopes.iter().flat_map(ModuleScope::definitions);
+        all.for_each(|def| defs.check(def));
+        check_script(defs, scope);
+        let tests = check_tests(defs, scope);
+        self.finish(defs);
         tests
     }
 
-    fn finish(&self, definitions: &mut Definitions) {
+    fn finish(&self, defs: &mut Definitions) {
         if self.cancellation.is_requested() {
-            return definitions.diagnostics = vec![Cancellation::diagnostic()];
+            return defs.diagnostics = vec![Cancellation::diagnostic()];
         }
-        definitions.finish();
-        let mut loaded: Vec<_> = definitions.symbols.module_scopes.keys().copied().collect();
+        defs.finish();
+        let mut loaded: Vec<_> = defs.symbols.module_scopes.keys().copied().collect();
         loaded.sort_unstable();
         for module in loaded {
-            assign_blame(&self.modules, &self.sources, module, &mut definitions.diagnostics);
+            assign_blame(&self.modules, &self.sources, module, &mut defs.diagnostics);
         }
     }
 }

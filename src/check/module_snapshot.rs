@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::definitions::{Definitions, ParameterDefault};
 use super::modules::{ModuleId, ModuleSet};
 use super::symbol_table::DefId;
-use super::{Declaration, DeclarationKind, FieldInfo, ModuleDescription, RulebookEntry};
+use super::{Declaration, DeclarationKind::*, FieldInfo, ModuleDescription, RulebookEntry};
 use crate::program::{FunctionId, Program, Type};
 use crate::source::{Diagnostic, Span};
 
@@ -25,13 +25,9 @@ pub struct ModuleSnapshot {
 
 impl ModuleSnapshot {
     /// Leaves `program` and `warnings` empty, for the caller to fill once checking has finished.
-    pub(super) fn new(
-        definitions: &mut Definitions,
-        modules: &ModuleSet,
-        module: ModuleId,
-    ) -> Self {
-        let description = ModuleDescription::new(definitions, modules, module);
-        let (symbols, scope) = (definitions.symbols, definitions.symbols.scope_of(module));
+    pub(super) fn new(defs: &mut Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
+        let description = ModuleDescription::new(defs, modules, module);
+        let (symbols, scope) = (defs.symbols, defs.symbols.scope_of(module));
         let def_ids = || scope.definitions();
         let name = |def: DefId| symbols[def].name.text.clone();
         let uses = scope.modules.iter().filter_map(|(alias, used)| {
@@ -39,15 +35,14 @@ impl ModuleSnapshot {
         });
         let mut uses: Vec<_> = uses.collect();
         uses.sort();
+        let functions = def_ids().filter_map(|def| Some((name(def), entry_functions(defs, def)?)));
         Self {
             description,
             entries: def_ids().map(|def| symbols[def].entry.clone()).collect(),
             uses,
             script: scope.script.iter().map(|statement| statement.span).collect(),
             program: Program::default(),
-            functions: def_ids()
-                .filter_map(|def| Some((name(def), entry_functions(definitions, def)?)))
-                .collect(),
+            functions: functions.collect(),
             warnings: Vec::new(),
         }
     }
@@ -59,12 +54,7 @@ impl ModuleSnapshot {
 
     pub fn callables(&self) -> impl Iterator<Item = &Declaration> {
         let all = self.description.declarations.iter();
-        all.filter(|item| {
-            !matches!(
-                item.kind,
-                DeclarationKind::Record | DeclarationKind::Enum | DeclarationKind::Const
-            )
-        })
+        all.filter(|item| !matches!(item.kind, Record | Enum | Const))
     }
 
     pub fn constants(&self) -> impl Iterator<Item = &Declaration> {
@@ -83,15 +73,15 @@ impl ModuleSnapshot {
     /// The fields of a record that this module declares.
     pub fn fields_of(&self, record: &Type) -> &[FieldInfo] {
         let mut all = self.description.declarations.iter();
-        let declared = all.find(|item| item.kind == DeclarationKind::Record && item.ty == *record);
+        let declared = all.find(|item| item.kind == Record && item.ty == *record);
         declared.map_or(&[], |declared| &declared.inputs)
     }
 }
 
-pub fn entry_functions(definitions: &mut Definitions, def: DefId) -> Option<Vec<FunctionId>> {
-    let named = definitions.symbols[def];
+pub fn entry_functions(defs: &mut Definitions, def: DefId) -> Option<Vec<FunctionId>> {
+    let named = defs.symbols[def];
     named.definition.parameters()?;
-    let callee = definitions.callee(def, named.name.span)?;
+    let callee = defs.callee(def, named.name.span)?;
     let defaults = callee.signature.parameters.iter().filter_map(|item| match item.default {
         Some(ParameterDefault::Call(function, _)) => Some(function),
         _ => None,

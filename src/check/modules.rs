@@ -208,22 +208,14 @@ impl<'a> ModuleSet<'a> {
 }
 
 pub fn read_text(loader: &dyn Loader, path: &Path) -> Result<Decoded, Diagnostic> {
-    match loader.read(path) {
-        Ok(bytes) => decode(&path.display().to_string(), &bytes),
-        Err(error) => {
-            let diagnostic = read_error(&ModuleRef::File(path.into()), &error);
-            Err(
-                match find_similar_file(loader, path)
-                    .filter(|_| error.kind() == io::ErrorKind::NotFound)
-                {
-                    Some(suggestion) => {
-                        diagnostic.help(format!("Did you mean `{}`?", suggestion.display()))
-                    }
-                    None => diagnostic,
-                },
-            )
+    let bytes = loader.read(path).map_err(|error| {
+        let diagnostic = read_error(&ModuleRef::File(path.into()), &error);
+        match find_similar_file(loader, path).filter(|_| error.kind() == io::ErrorKind::NotFound) {
+            Some(near) => diagnostic.help(format!("Did you mean `{}`?", near.display())),
+            None => diagnostic,
         }
-    }
+    })?;
+    decode(&path.display().to_string(), &bytes)
 }
 
 /// A file whose name differs only in case, or by the `.txt` that Notepad adds.

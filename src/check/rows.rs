@@ -54,6 +54,14 @@ pub fn word_column(definition: &Definition, header: &Row) -> usize {
     usize::from(key_column(definition, header) == Some(0))
 }
 
+/// The header and rows of an enum with attributes, or of a ladder.
+pub fn word_rows(definition: &Definition) -> Option<&[Row]> {
+    let (Definition::Enum(rows) | Definition::Ladder { rows, .. }) = definition else {
+        return None;
+    };
+    if let RowSource::Inline(rows) = rows { Some(rows) } else { None }
+}
+
 pub fn cell_name(cell: &Cell) -> Option<&str> {
     single_entry(cell).and_then(name_of)
 }
@@ -76,7 +84,6 @@ pub fn bad_cell(cell: &Cell, expected: &str, help: &str) -> Option<Diagnostic> {
             _ => "only keys can list several",
         },
     };
-    Some(
-        error("bad-cell", format!("this cell should hold {expected}"), cell.span, label).help(help),
-    )
+    let message = format!("this cell should hold {expected}");
+    Some(error("bad-cell", message, cell.span, label).help(help))
 }

@@ -34,28 +34,27 @@ impl Checker<'_> {
         module_ref: &ModuleRef,
         read: impl FnOnce(SemanticModel) -> T,
     ) -> Result<T, Vec<Diagnostic>> {
-        self.with_module(module_ref, |checker, mut definitions, root| {
-            let Definitions { sources, symbols, .. } = definitions;
-            definitions.semantic_info = Some(SemanticInfo::default());
+        self.with_module(module_ref, |checker, mut defs, root| {
+            let Definitions { sources, symbols, .. } = defs;
+            defs.semantic_info = Some(SemanticInfo::default());
             let all = || symbols.scopes.iter().flat_map(ModuleScope::definitions);
-            let warnings =
-                checker.check_each(&mut definitions, symbols.scope_of(root).definitions())?;
-            checker.check_each(&mut definitions, all())?;
+            let warnings = checker.check_each(&mut defs, symbols.scope_of(root).definitions())?;
+            checker.check_each(&mut defs, all())?;
             let declarations = all().filter_map(|def| {
-                let functions = entry_functions(&mut definitions, def).unwrap_or_default();
-                Some((def, (describe_definition(&mut definitions, def)?, functions)))
+                let functions = entry_functions(&mut defs, def).unwrap_or_default();
+                Some((def, (describe_definition(&mut defs, def)?, functions)))
             });
             let (declarations, mut types) = (declarations.collect(), FxHashMap::default());
-            for function in &definitions.program.functions {
+            for function in &defs.program.functions {
                 function.body.walk(&mut |expr| {
                     if matches!(expr.ty, Type::Enum(_) | Type::Record(_) | Type::List(_)) {
                         types.entry(expr.span).or_insert_with(|| expr.ty.clone());
                     }
                 });
             }
-            check_script(&mut definitions, symbols.module_scopes[&root]);
-            let resolutions = definitions.semantic_info.unwrap_or_default().resolutions;
-            let (modules, program) = (&checker.modules, definitions.program);
+            check_script(&mut defs, symbols.module_scopes[&root]);
+            let resolutions = defs.semantic_info.unwrap_or_default().resolutions;
+            let (modules, program) = (&checker.modules, defs.program);
             Ok(read(SemanticModel {
                 sources,
                 symbols,
@@ -70,15 +69,15 @@ impl Checker<'_> {
         })?
     }
 
-    /// Checks `defs`, and takes the diagnostics so far. `Err` if any is an error.
+    /// Checks `each`, and takes the diagnostics so far. `Err` if any is an error.
     fn check_each(
         &self,
-        definitions: &mut Definitions,
-        defs: impl Iterator<Item = DefId>,
+        defs: &mut Definitions,
+        each: impl Iterator<Item = DefId>,
     ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-        defs.for_each(|def| definitions.check(def));
-        self.finish(definitions);
-        let found = sorted_unique(std::mem::take(&mut definitions.diagnostics));
+        each.for_each(|def| defs.check(def));
+        self.finish(defs);
+        let found = sorted_unique(std::mem::take(&mut defs.diagnostics));
         if found.iter().any(Diagnostic::is_error) { Err(found) } else { Ok(found) }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::house_rules::Rulebook;
 use super::modules::{read_text, resolve_relative};
-use super::rows::{cell_name, single_entry, word_column};
+use super::rows::{cell_name, single_entry, word_column, word_rows};
 use crate::source::{Diagnostic, Loader, Sources};
 use crate::syntax::tree::{
     Amendment, Cell, Definition, ExprKind, Item, ItemKind, Name, Row, RowSource,
@@ -67,11 +67,7 @@ pub fn inline_rows(
 /// Spreadsheets order their columns freely, so the expected word column may hold numbers.
 fn move_word_column_first(item: &mut Item, vocabulary: &SpreadsheetVocabulary) {
     let ItemKind::Define { definition, .. } = &mut item.kind else { return };
-    let (Definition::Enum(RowSource::Inline(rows))
-    | Definition::Ladder { rows: RowSource::Inline(rows), .. }) = &*definition
-    else {
-        return;
-    };
+    let Some(rows) = word_rows(definition) else { return };
     let (header, default_column) = (&rows[0], word_column(definition, &rows[0]));
     let is_word = |row: &Row, at: usize| row.cells.get(at).and_then(cell_name).is_some();
     if rows[1..].iter().any(|row| is_word(row, default_column)) {
@@ -109,14 +105,12 @@ fn check_total_row(rows: &[Row]) -> Option<Diagnostic> {
 }
 
 fn rows_mut(item: &mut Item) -> Option<(&Name, &mut RowSource)> {
+    use Definition::{Enum, Ladder, Table};
     match &mut item.kind {
-        ItemKind::Amend { name, amendment: Amendment::Rows(rows) }
-        | ItemKind::Define {
+        ItemKind::Amend { name, amendment: Amendment::Rows(rows) } => Some((name, rows)),
+        ItemKind::Define {
             name,
-            definition:
-                Definition::Enum(rows)
-                | Definition::Ladder { rows, .. }
-                | Definition::Table { rows, .. },
+            definition: Enum(rows) | Ladder { rows, .. } | Table { rows, .. },
             ..
         } => Some((name, rows)),
         _ => None,
@@ -124,19 +118,14 @@ fn rows_mut(item: &mut Item) -> Option<(&Name, &mut RowSource)> {
 }
 
 /// Maps the lower-case form of each declared word to its spelling. A lower-case spelling wins ties.
-fn words_by_lowercase<'a>(
-    definitions: impl Iterator<Item = &'a Definition>,
-) -> FxHashMap<String, String> {
+fn words_by_lowercase<'a>(defs: impl Iterator<Item = &'a Definition>) -> FxHashMap<String, String> {
     let mut words = Vec::new();
-    for definition in definitions {
-        match definition {
-            Definition::Words(list) => words.extend(list.iter().map(|word| &*word.name.text)),
-            Definition::Enum(RowSource::Inline(rows))
-            | Definition::Ladder { rows: RowSource::Inline(rows), .. } => {
-                let column = word_column(definition, &rows[0]);
-                words.extend(rows[1..].iter().filter_map(|row| cell_name(row.cells.get(column)?)));
-            }
-            _ => {}
+    for definition in defs {
+        if let Definition::Words(list) = definition {
+            words.extend(list.iter().map(|word| &*word.name.text));
+        } else if let Some(rows) = word_rows(definition) {
+            let column = word_column(definition, &rows[0]);
+            words.extend(rows[1..].iter().filter_map(|row| cell_name(row.cells.get(column)?)));
         }
     }
     words.sort_by_key(|word| !word.contains(char::is_uppercase));

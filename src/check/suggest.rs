@@ -7,12 +7,9 @@ const MAX_COMPARED_LEN: usize = 200;
 ///
 /// A case-insensitive match always wins. Ties break alphabetically, so the result does not depend
 /// on the order of the candidates.
-pub fn closest_match<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub fn closest_match<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lowercase = name.to_lowercase();
-    let others = candidates.into_iter().filter(|candidate| *candidate != name);
+    let others = names.into_iter().filter(|candidate| *candidate != name);
     let near =
         others.filter_map(|other| Some((edit_distance(&lowercase, &other.to_lowercase())?, other)));
     near.min().map(|(_, candidate)| candidate)

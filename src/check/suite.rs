@@ -17,18 +17,18 @@ pub struct TestSuite {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn check_tests(definitions: &mut Definitions, scope: ScopeId) -> Vec<FunctionId> {
+pub fn check_tests(defs: &mut Definitions, scope: ScopeId) -> Vec<FunctionId> {
     let mut titles = FxHashMap::default();
-    let symbols = definitions.symbols;
+    let symbols = defs.symbols;
     let tests = symbols[scope].tests.iter().map(|&(title, ast)| {
         // Snapshots are keyed by title.
         if let Some(first) = titles.insert(&title.text, title.span) {
-            definitions.diagnostics.push(duplicate("test title", &title.text, title.span, first));
+            defs.diagnostics.push(duplicate("test title", &title.text, title.span, first));
         }
         let (name, kind) = (title.text.clone(), FunctionKind::Test);
         let spec = FunctionSpec { name, kind, ..FunctionSpec::hidden(scope, title.span) };
-        let lowered = BodyChecker::lower(definitions, spec, |body| body.lower_test(ast));
-        definitions.add_function(lowered)
+        let lowered = BodyChecker::lower(defs, spec, |body| body.lower_test(ast));
+        defs.add_function(lowered)
     });
     tests.collect()
 }

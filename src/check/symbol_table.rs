@@ -190,7 +190,7 @@ impl<'a> SymbolTable<'a> {
             is_partial: rulebook.is_base_missing,
             ..ModuleScope::default()
         };
-        self.add_uses(modules, &layers, &mut scope);
+        self.import(modules, &layers, &mut scope);
         let id = ScopeId(self.scopes.len());
         self.add_entries(rulebook, id, &mut scope);
         let statements = trees.iter().flat_map(|tree| &tree.script);
@@ -209,14 +209,9 @@ impl<'a> SymbolTable<'a> {
     }
 
     /// A house rule inherits its bases' imports, and may repeat one.
-    fn add_uses(
-        &mut self,
-        modules: &'a ModuleSet,
-        layers: &[ModuleId],
-        scope: &mut ModuleScope<'a>,
-    ) {
+    fn import(&mut self, modules: &'a ModuleSet, files: &[ModuleId], scope: &mut ModuleScope<'a>) {
         let mut aliases = FxHashMap::default();
-        for (alias, used) in layers.iter().flat_map(|&layer| &modules[layer].uses) {
+        for (alias, used) in files.iter().flat_map(|&layer| &modules[layer].uses) {
             if let Some((first, first_module)) = aliases.insert(&alias.text, (alias.span, used))
                 && (first.file == alias.span.file || first_module != used)
             {

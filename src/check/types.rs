@@ -70,8 +70,8 @@ pub fn with_pools_summed(ty: &Type) -> Type {
     match ty {
         _ if has_sum(ty) => Type::INT,
         Type::List(item) => list_of(with_pools_summed(item)),
-        Type::Record(record) if contains(ty, &has_sum) => {
-            map_fields(record, |_, field| with_pools_summed(field))
+        Type::Record(record) if ty.contains(&has_sum) => {
+            map_fields(record, |_, x| with_pools_summed(x))
         }
         _ => ty.clone(),
     }
@@ -83,18 +83,6 @@ pub fn map_fields(record: &RecordType, mut new: impl FnMut(usize, &Type) -> Type
     let fields = each.map(|(at, old)| FieldType { name: old.name.clone(), ty: new(at, &old.ty) });
     let declared = record.declared.clone();
     Type::Record(Arc::new(RecordType { declared, fields: fields.collect() }))
-}
-
-/// Whether the type or any component satisfies `predicate`.
-pub fn contains(ty: &Type, predicate: &dyn Fn(&Type) -> bool) -> bool {
-    predicate(ty)
-        || match ty {
-            Type::List(item) | Type::Pool(item) => contains(item, predicate),
-            Type::Record(record) => {
-                record.fields.iter().any(|field| contains(&field.ty, predicate))
-            }
-            _ => false,
-        }
 }
 
 /// The least upper bound, in the order `Pool` < `Int` < `Number`.
@@ -120,9 +108,7 @@ pub fn is_coercible(from: &Type, to: &Type) -> bool {
     match (from, to) {
         _ if from == to => true,
         (Type::Never, _) => true,
-        (Type::List(from), Type::List(to)) | (Type::Pool(from), Type::Pool(to)) => {
-            is_coercible(from, to)
-        }
+        (Type::List(a), Type::List(b)) | (Type::Pool(a), Type::Pool(b)) => is_coercible(a, b),
         (_, Type::Number) => is_number(from) || has_sum(from),
         (_, Type::Int(_) | Type::D66) => bounds(from).is_some() || has_sum(from),
         (Type::Record(from), Type::Record(to)) => {
@@ -136,7 +122,7 @@ pub fn is_coercible(from: &Type, to: &Type) -> bool {
 
 /// Whether every `from` is a `to` with no conversion.
 pub fn is_subtype(from: &Type, to: &Type) -> bool {
-    matches_structurally(from, to, &|from, to| match (bounds(from), to) {
+    agree(from, to, &|from, to| match (bounds(from), to) {
         (Some(from), Type::Int(to)) => to.covers(from),
         _ => *to == Type::Number,
     })
@@ -144,28 +130,20 @@ pub fn is_subtype(from: &Type, to: &Type) -> bool {
 
 /// Ignores bounds.
 pub fn has_same_representation(from: &Type, to: &Type) -> bool {
-    matches_structurally(from, to, &|_, _| true)
+    agree(from, to, &|_, _| true)
 }
 
-fn matches_structurally(
-    from: &Type,
-    to: &Type,
-    numbers_match: &dyn Fn(&Type, &Type) -> bool,
-) -> bool {
+fn agree(from: &Type, to: &Type, numbers: &dyn Fn(&Type, &Type) -> bool) -> bool {
     match (from, to) {
         _ if from == to => true,
         (Type::Never, _) => true,
-        (Type::List(from), Type::List(to)) | (Type::Pool(from), Type::Pool(to)) => {
-            matches_structurally(from, to, numbers_match)
-        }
+        (Type::List(a), Type::List(b)) | (Type::Pool(a), Type::Pool(b)) => agree(a, b, numbers),
         (Type::Record(from), Type::Record(to)) => {
             let mut pairs = from.fields.iter().zip(&to.fields);
             from.fields.len() == to.fields.len()
-                && pairs.all(|(a, b)| {
-                    a.name == b.name && matches_structurally(&a.ty, &b.ty, numbers_match)
-                })
+                && pairs.all(|(a, b)| a.name == b.name && agree(&a.ty, &b.ty, numbers))
         }
-        _ => is_number(from) && is_number(to) && numbers_match(from, to),
+        _ => is_number(from) && is_number(to) && numbers(from, to),
     }
 }
 
@@ -189,9 +167,7 @@ pub fn exceeded_limit(ty: &Type) -> Option<Limit> {
             _ if depth > limits::VALUE_DEPTH.max => Some(limits::VALUE_DEPTH),
             _ if *parts > limits::FIELDS.max => Some(limits::FIELDS),
             Type::List(item) => measure(item, depth + 1, parts),
-            Type::Record(record) => {
-                record.fields.iter().find_map(|field| measure(&field.ty, depth + 1, parts))
-            }
+            Type::Record(ty) => ty.fields.iter().find_map(|x| measure(&x.ty, depth + 1, parts)),
             _ => None,
         }
     }

@@ -4,7 +4,7 @@ use super::dice::DiceSource;
 use super::error::{EvalError, EvalErrorKind};
 use super::face::Face;
 use super::test_hook::TestHook;
-use super::trace::{Trace, TraceEvent};
+use super::trace::{Event, Trace};
 use crate::program::{
     Expr, ExprKind, Fault, Function, FunctionId, FunctionKind, Iterable, LocalId, MessagePart, Op,
     PathStep, Pattern, Program, Type, Value, check_dice_count,
@@ -42,7 +42,7 @@ pub(super) enum Unwind {
     Error(EvalError),
 }
 
-pub(super) type EvalResult<T = Value> = Result<T, Unwind>;
+pub(super) type Flow<T = Value> = Result<T, Unwind>;
 
 /// Attaches a span to a fault.
 pub(super) fn fault_at(span: Span) -> impl Fn(Fault) -> Unwind {
@@ -90,11 +90,11 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         &self.frame.locals
     }
 
-    pub(super) fn eval(&mut self, expr: &'p Expr) -> EvalResult {
-        self.eval_as(TraceEvent::Expr, expr)
+    pub(super) fn eval(&mut self, expr: &'p Expr) -> Flow {
+        self.eval_as(Event::Expr, expr)
     }
 
-    fn eval_as(&mut self, event: fn(&'p Expr) -> TraceEvent<'p>, expr: &'p Expr) -> EvalResult {
+    fn eval_as(&mut self, event: fn(&'p Expr) -> Event<'p>, expr: &'p Expr) -> Flow {
         self.charge(1, expr.span)?;
         self.trace.open(event(expr));
         let result = match &expr.kind {
@@ -108,7 +108,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         result
     }
 
-    fn eval_kind(&mut self, expr: &'p Expr) -> EvalResult {
+    fn eval_kind(&mut self, expr: &'p Expr) -> Flow {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Constant(value) => Ok(value.clone()),
@@ -128,15 +128,13 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             ExprKind::Of { count, item } => self.eval_of(count, item, span),
             ExprKind::Draw { deck, count } => self.eval_draw(deck, count.as_deref(), span),
 
-            ExprKind::Block(lines) => {
-                lines.iter().try_fold(Value::Nothing, |_, line| self.eval(line))
-            }
-            ExprKind::Assign { local, path, value } => self.eval_assign(*local, path, value, span),
+            ExprKind::Block(lines) => lines.iter().try_fold(Value::Nothing, |_, x| self.eval(x)),
+            ExprKind::Assign { local, path, value } => self.assign(*local, path, value, span),
             ExprKind::If { branches, otherwise } => {
                 let value = self.eval_if(branches, otherwise)?;
                 Ok(if expr.ty == Type::Nothing { Value::Nothing } else { value })
             }
-            ExprKind::For { local, iterable: over, body } => self.eval_for(*local, over, body),
+            ExprKind::For { local, iterable, body } => self.eval_for(*local, iterable, body),
             ExprKind::While { condition, body } => self.run_loop(|this| {
                 let continues = this.eval(condition)?.is_true();
                 if continues {
@@ -151,28 +149,25 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             ExprKind::Collect(body) => self.eval_collect(body),
             ExprKind::Yield(item) => self.eval_yield(item, span),
             ExprKind::Return(value) => Err(Unwind::Return(self.eval(value)?)),
-            ExprKind::Fail(code, parts) => Err(fault_at(span)(Fault::ExplicitFail {
-                code,
-                message: self.eval_message(parts)?,
-            })),
+            ExprKind::Fail(code, parts) => {
+                let message = self.eval_message(parts)?;
+                Err(fault_at(span)(Fault::ExplicitFail { code, message }))
+            }
             ExprKind::Discard => Err(Unwind::Error(EvalError::new(EvalErrorKind::Discarded, span))),
-            ExprKind::TestOp(op, operands) => self.eval_test_op(*op, operands, expr),
+            ExprKind::TestOp(op, operands) => self.eval_test(*op, operands, expr),
             ExprKind::Tagged(_, inner) => self.eval(inner),
         }
     }
 
-    pub(super) fn eval_all(&mut self, exprs: &'p [Expr]) -> EvalResult<Vec<Value>> {
+    pub(super) fn eval_all(&mut self, exprs: &'p [Expr]) -> Flow<Vec<Value>> {
         exprs.iter().map(|expr| self.eval(expr)).collect()
     }
 
-    pub(super) fn eval_pattern(
-        &mut self,
-        pattern: &'p Pattern<Expr>,
-    ) -> EvalResult<Pattern<Value>> {
+    pub(super) fn eval_pattern(&mut self, pattern: &'p Pattern<Expr>) -> Flow<Pattern<Value>> {
         pattern.try_map(|operand| self.eval(operand))
     }
 
-    pub(super) fn charge(&mut self, steps: usize, span: Span) -> EvalResult<()> {
+    pub(super) fn charge(&mut self, steps: usize, span: Span) -> Flow<()> {
         let before = self.steps_left;
         self.steps_left = before.saturating_sub(steps);
         if steps > before {
@@ -187,7 +182,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
 
     /// Charges for every item that the operation may touch. Construction is charged too, so the
     /// step budget bounds the size of any value, however many of its parts are shared.
-    fn apply(&mut self, op: &Op, operands: &[Value], span: Span) -> EvalResult {
+    fn apply(&mut self, op: &Op, operands: &[Value], span: Span) -> Flow {
         if !matches!(op, Op::Field(_) | Op::Index | Op::Len | Op::First) {
             operands.iter().try_for_each(|operand| self.charge(value_size(operand), span))?;
         }
@@ -198,15 +193,10 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         Ok(value)
     }
 
-    fn eval_call(
-        &mut self,
-        id: FunctionId,
-        arguments: &'p [(usize, Expr)],
-        span: Span,
-    ) -> EvalResult {
+    fn eval_call(&mut self, id: FunctionId, args: &'p [(usize, Expr)], span: Span) -> Flow {
         let function = &self.program[id];
         let mut values = vec![Value::Nothing; function.parameter_count];
-        for (position, argument) in arguments {
+        for (position, argument) in args {
             values[*position] = self.eval(argument)?;
         }
         if self.depth > limits::CALL_DEPTH.max {
@@ -230,7 +220,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         let frame = CallFrame { locals, collected: Vec::new(), is_user_defined };
         let caller = std::mem::replace(&mut self.frame, frame);
         self.depth += 1;
-        self.trace.open(TraceEvent::Body(function));
+        self.trace.open(Event::Body(function));
         let result = match self.eval(&function.body) {
             Ok(value) | Err(Unwind::Return(value)) => Ok(value),
             Err(Unwind::Error(error)) if is_named => {
@@ -247,19 +237,19 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         result
     }
 
-    fn eval_of(&mut self, count: &'p Expr, item: &'p Expr, span: Span) -> EvalResult {
+    fn eval_of(&mut self, count: &'p Expr, item: &'p Expr, span: Span) -> Flow {
         let count = check_dice_count(self.eval(count)?.as_int()).map_err(fault_at(span))?;
-        let items = (0..count).map(|_| self.run_iteration(|this| this.eval(item)));
-        Ok(Value::pool(items.collect::<EvalResult<_>>()?))
+        let items = (0..count).map(|_| self.iterate(None, |this| this.eval(item)));
+        Ok(Value::pool(items.collect::<Flow<_>>()?))
     }
 
-    fn eval_assign(
+    fn assign(
         &mut self,
         local: LocalId,
         path: &'p [PathStep],
         value: &'p Expr,
         span: Span,
-    ) -> EvalResult {
+    ) -> Flow {
         let mut indexes = Vec::new();
         for step in path {
             indexes.push(match step {
@@ -293,22 +283,19 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         Ok(Value::Nothing)
     }
 
-    fn eval_if(&mut self, branches: &'p [(Expr, Expr)], otherwise: &'p Expr) -> EvalResult {
+    fn eval_if(&mut self, branches: &'p [(Expr, Expr)], otherwise: &'p Expr) -> Flow {
         for (condition, body) in branches {
-            if self.eval_as(TraceEvent::Condition, condition)?.is_true() {
-                return self.eval_as(TraceEvent::Branch, body);
+            if self.eval_as(Event::Condition, condition)?.is_true() {
+                return self.eval_as(Event::Branch, body);
             }
         }
-        self.eval_as(TraceEvent::Branch, otherwise)
+        self.eval_as(Event::Branch, otherwise)
     }
 
-    fn eval_for(&mut self, local: LocalId, iterable: &'p Iterable, body: &'p Expr) -> EvalResult {
+    fn eval_for(&mut self, local: LocalId, iterable: &'p Iterable, body: &'p Expr) -> Flow {
         let visit = |this: &mut Self, item: Value| {
-            this.trace.open(TraceEvent::Iteration(Some(item.clone())));
-            this.frame.locals[local.0] = item;
-            let result = this.eval(body);
-            this.trace.close(result.as_ref().ok());
-            result.map(drop)
+            this.frame.locals[local.0] = item.clone();
+            this.iterate(Some(item), |this| this.eval(body)).map(drop)
         };
         match iterable {
             Iterable::Range(first, last) => {
@@ -324,25 +311,25 @@ impl<'p, 'd> Evaluator<'p, 'd> {
     }
 
     /// Runs iterations until one returns `false`.
-    fn run_loop(&mut self, iterate: impl Fn(&mut Self) -> EvalResult<bool>) -> EvalResult {
-        while self.run_iteration(|this| iterate(this).map(Value::Bool))?.is_true() {}
+    fn run_loop(&mut self, iterate: impl Fn(&mut Self) -> Flow<bool>) -> Flow {
+        while self.iterate(None, |this| iterate(this).map(Value::Bool))?.is_true() {}
         Ok(Value::Nothing)
     }
 
-    fn run_iteration(&mut self, iterate: impl FnOnce(&mut Self) -> EvalResult) -> EvalResult {
-        self.trace.open(TraceEvent::Iteration(None));
-        let result = iterate(self);
+    fn iterate(&mut self, item: Option<Value>, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.trace.open(Event::Iteration(item));
+        let result = run(self);
         self.trace.close(result.as_ref().ok());
         result
     }
 
-    fn eval_collect(&mut self, body: &'p Expr) -> EvalResult {
+    fn eval_collect(&mut self, body: &'p Expr) -> Flow {
         self.frame.collected.push(Vec::new());
         self.eval(body)?;
         Ok(Value::List(self.frame.collected.pop().unwrap_or_default().into()))
     }
 
-    fn eval_yield(&mut self, item: &'p Expr, span: Span) -> EvalResult {
+    fn eval_yield(&mut self, item: &'p Expr, span: Span) -> Flow {
         let item = self.eval(item)?;
         self.charge(value_size(&item), span)?;
         if let Some(items) = self.frame.collected.last_mut() {
@@ -354,7 +341,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         Ok(Value::Nothing)
     }
 
-    fn eval_message(&mut self, parts: &'p [MessagePart]) -> EvalResult<String> {
+    fn eval_message(&mut self, parts: &'p [MessagePart]) -> Flow<String> {
         let mut message = String::new();
         for part in parts {
             match part {

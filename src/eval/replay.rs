@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::dice::{DiceSource, DieFaces, DieRef};
+use super::dice::{DiceSource, DieFaces, DieRef, Thrown};
 use crate::source::Diagnostic;
 use crate::source::limits::format_count;
 
@@ -62,12 +62,7 @@ impl ReplayDice {
     }
 
     /// Checks that the next `count` faces do not straddle a bracket.
-    fn check_groups(
-        &self,
-        die: &DieRef,
-        count: usize,
-        is_rethrow: bool,
-    ) -> Result<(), Box<Diagnostic>> {
+    fn check_groups(&self, die: &DieRef, count: usize, is_rethrow: bool) -> Thrown {
         let batch = self.used..self.used + count;
         let mut groups = self.faces[self.used..].iter().take(count).flat_map(|face| &face.group);
         let Some(group) = groups.next() else { return Ok(()) };
@@ -80,11 +75,8 @@ impl ReplayDice {
             let (roll, taken) = (self.rolls - 1, format_count(batch.start - group.start, "face"));
             format!("roll {roll} took {taken}, but was given [{faces}]")
         } else {
-            format!(
-                "roll {} takes {}, but was given [{faces}]",
-                self.rolls,
-                format_count(count, "face")
-            )
+            let taken = format_count(count, "face");
+            format!("roll {} takes {taken}, but was given [{faces}]", self.rolls)
         };
         let error = Diagnostic::error("dice-group", message)
             .label(die.span, format!("this is roll {}", self.rolls))
@@ -93,7 +85,7 @@ impl ReplayDice {
     }
 
     /// Detects a total given in place of individual faces, as in `7` for `2d6`.
-    fn check_for_total(&self, die: &DieRef, count: usize) -> Result<(), Box<Diagnostic>> {
+    fn check_for_total(&self, die: &DieRef, count: usize) -> Thrown {
         let next = self.faces.get(self.used).and_then(|face| face.text.parse::<usize>().ok());
         let (DieFaces::Numbered(sides), Some(total)) = (&die.faces, next) else { return Ok(()) };
         let is_alone = self.used + 1 == self.faces.len();
@@ -158,12 +150,7 @@ impl ReplayDice {
 }
 
 impl DiceSource for ReplayDice {
-    fn begin_throws(
-        &mut self,
-        die: &DieRef,
-        count: usize,
-        is_rethrow: bool,
-    ) -> Result<(), Box<Diagnostic>> {
+    fn begin_throws(&mut self, die: &DieRef, count: usize, is_rethrow: bool) -> Thrown {
         self.rolls += usize::from(!is_rethrow);
         self.check_groups(die, count, is_rethrow)?;
         self.check_for_total(die, count)?;
@@ -173,7 +160,7 @@ impl DiceSource for ReplayDice {
         Ok(())
     }
 
-    fn throw(&mut self, die: &DieRef) -> Result<usize, Box<Diagnostic>> {
+    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
         let given = self.faces.get(self.used).ok_or_else(|| self.too_few_error(die, 1, false))?;
         self.used += 1;
         let wanted = normalise_face(&given.text);
@@ -188,7 +175,7 @@ impl DiceSource for ReplayDice {
         position.ok_or_else(|| self.impossible_face_error(die, &given.text))
     }
 
-    fn finish(&self) -> Result<(), Box<Diagnostic>> {
+    fn finish(&self) -> Thrown {
         let (used, given) = (self.used, self.faces.len());
         if used == given {
             return Ok(());
@@ -252,13 +239,8 @@ mod tests {
     #[test]
     fn brackets_check_the_size_of_each_roll() {
         let groups: &[&[&str]] = &[&["1", "4"], &["6", "2"]];
-        assert_eq!(
-            replay(groups, &[3, 1]).unwrap_err(),
-            "roll 1 takes 3 faces, but was given [1, 4]"
-        );
-        assert_eq!(
-            replay(groups, &[1, 3]).unwrap_err(),
-            "roll 1 took 1 face, but was given [1, 4]"
-        );
+        let error = |batches| replay(groups, batches).unwrap_err();
+        assert_eq!(error(&[3, 1]), "roll 1 takes 3 faces, but was given [1, 4]");
+        assert_eq!(error(&[1, 3]), "roll 1 took 1 face, but was given [1, 4]");
     }
 }

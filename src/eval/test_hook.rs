@@ -2,7 +2,7 @@
 
 use super::dice::DiceSource;
 use super::error::EvalError;
-use super::evaluator::{EvalResult, Evaluator, Unwind};
+use super::evaluator::{Evaluator, Flow, Unwind};
 use crate::program::{Expr, FunctionId, Program, TestOp, Value};
 use crate::source::Cancellation;
 
@@ -48,12 +48,7 @@ impl<'p> SuspendedTest<'_, 'p, '_> {
 }
 
 impl<'p> Evaluator<'p, '_> {
-    pub(super) fn eval_test_op(
-        &mut self,
-        op: TestOp,
-        operands: &'p [Expr],
-        expr: &'p Expr,
-    ) -> EvalResult {
+    pub(super) fn eval_test(&mut self, op: TestOp, operands: &'p [Expr], expr: &'p Expr) -> Flow {
         let Some(hook) = self.hook else { return Ok(Value::Nothing) };
         hook.handle(&mut SuspendedTest(self), op, operands, expr).map_err(Unwind::Error)
     }

@@ -5,7 +5,7 @@
 
 use super::dice::{DieFaces, DieRef};
 use super::error::{EvalError, EvalErrorKind};
-use super::evaluator::{EvalResult, Evaluator, Unwind, fault_at, value_size};
+use super::evaluator::{Evaluator, Flow, Unwind, fault_at, value_size};
 use super::trace::{ThrowKind, TracedThrow};
 use crate::program::{
     Explosion, Expr, Fault, Op, Pattern, RethrowClause, RollExpr, RollFaces, Type, Value,
@@ -17,14 +17,14 @@ use crate::source::{Diagnostic, Span, limits};
 const STEPS_PER_THROW: usize = 8;
 
 /// A [`RethrowClause`] with its operands evaluated.
-struct EvaluatedRethrow {
+struct Rethrow {
     kind: ThrowKind,
     pattern: Option<Pattern<Value>>,
     limit: Option<i64>,
 }
 
 impl<'p> Evaluator<'p, '_> {
-    pub(super) fn eval_roll(&mut self, roll: &'p RollExpr, expr: &'p Expr) -> EvalResult {
+    pub(super) fn eval_roll(&mut self, roll: &'p RollExpr, expr: &'p Expr) -> Flow {
         let (span, ty) = (expr.span, expr.ty.item());
         let count = self.eval(&roll.count)?.as_int();
         let faces = match &roll.faces {
@@ -47,8 +47,8 @@ impl<'p> Evaluator<'p, '_> {
             RollFaces::Listed(_) => DieFaces::Listed(&faces),
         };
         let die = DieRef { faces, ty, span };
-        let patterns = rethrows.iter().map(|rethrow| self.terminating_pattern(rethrow, &die));
-        let patterns = patterns.collect::<EvalResult<Vec<_>>>()?;
+        let patterns = rethrows.iter().map(|rethrow| self.finite_pattern(rethrow, &die));
+        let patterns = patterns.collect::<Flow<Vec<_>>>()?;
 
         self.begin_throws(&die, count, false)?;
         let mut pool = Vec::with_capacity(count);
@@ -66,7 +66,7 @@ impl<'p> Evaluator<'p, '_> {
         deck: &'p Expr,
         count: Option<&'p Expr>,
         span: Span,
-    ) -> EvalResult {
+    ) -> Flow {
         let ty = deck.ty.item();
         let deck = self.eval(deck)?;
         let wanted = count.map_or(Ok(Value::Int(1)), |count| self.eval(count))?.as_int();
@@ -78,11 +78,8 @@ impl<'p> Evaluator<'p, '_> {
             return Err(fault_at(span)(Fault::DeckExhausted { wanted, left: left.len() }));
         }
 
-        self.begin_throws(
-            &DieRef { faces: DieFaces::Deck(&left), ty, span },
-            wanted as usize,
-            false,
-        )?;
+        let full = DieRef { faces: DieFaces::Deck(&left), ty, span };
+        self.begin_throws(&full, wanted as usize, false)?;
         let mut hand = Vec::new();
         for card in 0..wanted as usize {
             let die = DieRef { faces: DieFaces::Deck(&left), ty, span };
@@ -92,23 +89,15 @@ impl<'p> Evaluator<'p, '_> {
         Ok(if count.is_some() { Value::List(hand.into()) } else { hand.swap_remove(0) })
     }
 
-    fn eval_rethrow(
-        &mut self,
-        kind: ThrowKind,
-        rethrow: &'p RethrowClause,
-    ) -> EvalResult<EvaluatedRethrow> {
+    fn eval_rethrow(&mut self, kind: ThrowKind, clause: &'p RethrowClause) -> Flow<Rethrow> {
         let pattern =
-            rethrow.pattern.as_ref().map(|pattern| self.eval_pattern(pattern)).transpose()?;
-        let limit = rethrow.limit.as_ref().map(|limit| self.eval(limit)).transpose()?;
-        Ok(EvaluatedRethrow { kind, pattern, limit: limit.as_ref().map(Value::as_int) })
+            clause.pattern.as_ref().map(|pattern| self.eval_pattern(pattern)).transpose()?;
+        let limit = clause.limit.as_ref().map(|limit| self.eval(limit)).transpose()?;
+        Ok(Rethrow { kind, pattern, limit: limit.as_ref().map(Value::as_int) })
     }
 
     /// The pattern of faces to rethrow, after checking that rethrowing can terminate.
-    fn terminating_pattern(
-        &mut self,
-        rethrow: &EvaluatedRethrow,
-        die: &DieRef,
-    ) -> EvalResult<Pattern<Value>> {
+    fn finite_pattern(&mut self, rethrow: &Rethrow, die: &DieRef) -> Flow<Pattern<Value>> {
         let highest = || Pattern::equal_to(die.highest());
         let pattern = rethrow.pattern.clone().unwrap_or_else(highest);
         match rethrow.limit {
@@ -132,10 +121,10 @@ impl<'p> Evaluator<'p, '_> {
         &mut self,
         die: &DieRef,
         ty: &'p Type,
-        rethrow: &EvaluatedRethrow,
+        rethrow: &Rethrow,
         pattern: &Pattern<Value>,
         pool: &mut Vec<Value>,
-    ) -> EvalResult<()> {
+    ) -> Flow<()> {
         // The index of each original die, with the latest face of it or of its extra die.
         let mut wave: Vec<_> = pool.iter().cloned().enumerate().collect();
         for _ in 0..rethrow.limit.unwrap_or(i64::MAX) {
@@ -147,14 +136,14 @@ impl<'p> Evaluator<'p, '_> {
             self.begin_throws(die, wave.len(), true)?;
             for (position, face) in &mut wave {
                 *face = self.throw(die, ty, *position, rethrow.kind)?.1;
-                apply_rethrow(pool, *position, face.clone(), rethrow.kind)
+                add_throw(pool, *position, face.clone(), rethrow.kind)
                     .map_err(fault_at(die.span))?;
             }
         }
         Ok(())
     }
 
-    fn begin_throws(&mut self, die: &DieRef, count: usize, is_rethrow: bool) -> EvalResult<()> {
+    fn begin_throws(&mut self, die: &DieRef, count: usize, is_rethrow: bool) -> Flow<()> {
         self.charge(count * STEPS_PER_THROW, die.span)?;
         if count == 0 {
             return Ok(());
@@ -169,7 +158,7 @@ impl<'p> Evaluator<'p, '_> {
         ty: &'p Type,
         die_index: usize,
         kind: ThrowKind,
-    ) -> EvalResult<(usize, Value)> {
+    ) -> Flow<(usize, Value)> {
         let position = self.dice.throw(die).map_err(mismatch_at(die.span))?;
         let face = die.face(position);
         self.thrown.push((face.clone(), ty));
@@ -178,12 +167,7 @@ impl<'p> Evaluator<'p, '_> {
     }
 }
 
-fn apply_rethrow(
-    pool: &mut Vec<Value>,
-    die: usize,
-    face: Value,
-    kind: ThrowKind,
-) -> Result<(), Fault> {
+fn add_throw(pool: &mut Vec<Value>, die: usize, face: Value, kind: ThrowKind) -> Result<(), Fault> {
     match kind {
         ThrowKind::First | ThrowKind::Reroll => pool[die] = face,
         ThrowKind::Explosion(Explosion::Add) => {

@@ -14,19 +14,19 @@ const MAX_NODES: usize = 200_000;
 
 pub struct Trace<'p> {
     /// The nodes being evaluated, outermost first. Empty if tracing is disabled.
-    stack: Vec<TraceNode<'p>>,
+    stack: Vec<Node<'p>>,
     /// How many open nodes went unrecorded because the trace was full.
     unrecorded_depth: usize,
     node_count: usize,
     pub is_truncated: bool,
 }
 
-pub struct TraceNode<'p> {
-    pub event: TraceEvent<'p>,
+pub struct Node<'p> {
+    pub event: Event<'p>,
     /// `None` if it failed, or left its rule by `return`.
     pub value: Option<Value>,
     /// In evaluation order.
-    pub children: Vec<TraceNode<'p>>,
+    pub children: Vec<Node<'p>>,
     pub throws: Vec<TracedThrow>,
     /// Includes the iterations that were evicted from `children`.
     pub iterations: usize,
@@ -35,7 +35,7 @@ pub struct TraceNode<'p> {
     size: usize,
 }
 
-pub enum TraceEvent<'p> {
+pub enum Event<'p> {
     Expr(&'p Expr),
     /// The test of a branch.
     Condition(&'p Expr),
@@ -67,10 +67,10 @@ impl<'p> Trace<'p> {
     }
 
     pub fn enabled() -> Self {
-        Self { stack: vec![TraceNode::new(TraceEvent::Iteration(None))], ..Self::disabled() }
+        Self { stack: vec![Node::new(Event::Iteration(None))], ..Self::disabled() }
     }
 
-    pub fn open(&mut self, event: TraceEvent<'p>) {
+    pub fn open(&mut self, event: Event<'p>) {
         if self.stack.is_empty() {
             return;
         }
@@ -79,7 +79,7 @@ impl<'p> Trace<'p> {
             self.unrecorded_depth += 1;
         } else {
             self.node_count += 1;
-            self.stack.push(TraceNode::new(event));
+            self.stack.push(Node::new(event));
         }
     }
 
@@ -103,21 +103,21 @@ impl<'p> Trace<'p> {
     }
 
     /// The root: the run of the entry function.
-    pub fn finish(mut self) -> Option<TraceNode<'p>> {
+    pub fn finish(mut self) -> Option<Node<'p>> {
         self.stack.pop()?.children.pop()
     }
 }
 
-impl<'p> TraceNode<'p> {
-    fn new(event: TraceEvent<'p>) -> Self {
+impl<'p> Node<'p> {
+    fn new(event: Event<'p>) -> Self {
         let (children, throws) = (Vec::new(), Vec::new());
         Self { event, value: None, children, throws, iterations: 0, throw_count: 0, size: 1 }
     }
 
     pub fn expr(&self) -> Option<&'p Expr> {
         match self.event {
-            TraceEvent::Expr(x) | TraceEvent::Condition(x) | TraceEvent::Branch(x) => Some(x),
-            TraceEvent::Body(_) | TraceEvent::Iteration(_) => None,
+            Event::Expr(x) | Event::Condition(x) | Event::Branch(x) => Some(x),
+            Event::Body(_) | Event::Iteration(_) => None,
         }
     }
 
@@ -127,18 +127,16 @@ impl<'p> TraceNode<'p> {
 
     pub fn span(&self) -> Span {
         match self.event {
-            TraceEvent::Expr(x) | TraceEvent::Condition(x) | TraceEvent::Branch(x) => x.span,
-            TraceEvent::Body(function) => function.span,
-            TraceEvent::Iteration(_) => self.children.last().map(Self::span).unwrap_or_default(),
+            Event::Expr(x) | Event::Condition(x) | Event::Branch(x) => x.span,
+            Event::Body(function) => function.span,
+            Event::Iteration(_) => self.children.last().map(Self::span).unwrap_or_default(),
         }
     }
 
     /// For a call whose body was entered: the arguments, the callee and its run.
     pub fn as_call(&self) -> Option<(&[Self], &'p Function, &Self)> {
         match self.children.split_last()? {
-            (run @ Self { event: TraceEvent::Body(function), .. }, arguments) => {
-                Some((arguments, function, run))
-            }
+            (run @ Self { event: Event::Body(callee), .. }, args) => Some((args, callee, run)),
             _ => None,
         }
     }
@@ -146,16 +144,14 @@ impl<'p> TraceNode<'p> {
     /// The conditions that an `If` tried, and the branch taken if evaluation got that far.
     pub fn as_conditional(&self) -> (&[Self], Option<&Self>) {
         match self.children.split_last() {
-            Some((taken @ Self { event: TraceEvent::Branch(_), .. }, tried)) => {
-                (tried, Some(taken))
-            }
+            Some((taken @ Self { event: Event::Branch(_), .. }, tried)) => (tried, Some(taken)),
             _ => (&self.children, None),
         }
     }
 
     /// Adds a child, and returns the number of nodes evicted to make room for it.
     fn push_child(&mut self, child: Self) -> usize {
-        let is_iteration = matches!(child.event, TraceEvent::Iteration(_));
+        let is_iteration = matches!(child.event, Event::Iteration(_));
         self.iterations += usize::from(is_iteration);
         self.throw_count += child.throw_count;
         self.size += child.size;
@@ -169,7 +165,7 @@ impl<'p> TraceNode<'p> {
     }
 }
 
-impl Drop for TraceNode<'_> {
+impl Drop for Node<'_> {
     fn drop(&mut self) {
         if !self.children.is_empty() {
             with_stack(|| self.children.clear());

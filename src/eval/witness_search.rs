@@ -5,11 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::dice::{DiceSource, DieRef, SeededDice};
+use super::dice::{DiceSource, DieRef, SeededDice, Thrown};
 use super::error::{EvalError, EvalErrorKind};
 use super::evaluator::Evaluator;
 use crate::program::{Fault, FunctionId, Program, Value};
-use crate::source::{Cancellation, Diagnostic, Span, limits};
+use crate::source::{Cancellation, Span, limits};
 
 /// The step limit per roll in each pass. It increases, so that short witnesses are found first.
 const STEP_LIMITS: [usize; 4] = [2_000, 20_000, 400_000, limits::ROLL_STEPS.max];
@@ -30,9 +30,9 @@ pub fn find_witness(
     let mut search = WitnessSearch { program, function, arguments, span, cancellation, best: None };
     let (mut biased, mut exhaustive) = (BiasedDice::new(), ExhaustiveDice::default());
     for steps in STEP_LIMITS {
-        search.run_pass(steps, &mut biased, BiasedDice::randomise);
-        let is_exhausted = steps == STEP_LIMITS[0]
-            && search.run_pass(steps, &mut exhaustive, ExhaustiveDice::advance);
+        search.pass(steps, &mut biased, BiasedDice::randomise);
+        let is_exhausted =
+            steps == STEP_LIMITS[0] && search.pass(steps, &mut exhaustive, ExhaustiveDice::advance);
         if is_exhausted || search.has_found() {
             break;
         }
@@ -51,7 +51,7 @@ struct WitnessSearch<'a> {
 
 impl WitnessSearch<'_> {
     /// Rolls until the budget is spent. Returns whether every possible roll ran to completion.
-    fn run_pass<D: DiceSource>(
+    fn pass<D: DiceSource>(
         &mut self,
         steps: usize,
         dice: &mut D,
@@ -109,12 +109,8 @@ struct BiasedDice {
 
 impl BiasedDice {
     fn new() -> Self {
-        Self {
-            rng: SeededDice::new(0),
-            bias: 0,
-            shared_preference: None,
-            preferences: <_>::default(),
-        }
+        let preferences = Default::default();
+        Self { rng: SeededDice::new(0), bias: 0, shared_preference: None, preferences }
     }
 
     /// Chooses a new bias and preferences. Returns `true`, as there is always another roll.
@@ -128,7 +124,7 @@ impl BiasedDice {
 }
 
 impl DiceSource for BiasedDice {
-    fn throw(&mut self, die: &DieRef) -> Result<usize, Box<Diagnostic>> {
+    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
         let sides = die.sides();
         if self.rng.below(100) >= self.bias {
             return Ok(self.rng.below(sides));
@@ -167,7 +163,7 @@ impl ExhaustiveDice {
 }
 
 impl DiceSource for ExhaustiveDice {
-    fn throw(&mut self, die: &DieRef) -> Result<usize, Box<Diagnostic>> {
+    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
         if self.thrown == self.throws.len() {
             self.throws.push((0, die.sides()));
         }

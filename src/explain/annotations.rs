@@ -2,36 +2,36 @@
 
 use super::Explainer;
 use super::formatting::{
-    format_scalar, format_signed, format_value, is_identifier_char, is_scalar, to_single_line,
+    format_scalar, format_signed, format_value, is_identifier_char, is_scalar, one_line,
 };
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
 use super::step::StepPart;
-use crate::eval::trace::TraceNode;
+use crate::eval::trace::Node;
 use crate::program::{ExprKind, FunctionKind, Op, Value};
 
 impl Explainer<'_> {
     /// The text of an access, with an attribute's receiver replaced by its word: `militia.grade`.
-    pub(super) fn access_path(self, node: &TraceNode) -> String {
+    pub fn access_path(self, node: &Node) -> String {
         match (node.kind(), node.children.first().and_then(format_scalar)) {
             (Some(ExprKind::Op(Op::Attribute(column), _)), Some(word)) => {
                 format!("{word}.{}", column.name)
             }
-            _ => to_single_line(self.text(node)),
+            _ => self.excerpt(node.span()),
         }
     }
 }
 
 impl Interpolator<'_> {
     /// Shows `us.troop.grade` as `militia.grade (1)`.
-    pub(super) fn interpolate_access(&mut self, node: &TraceNode) {
+    pub fn interpolate_access(&mut self, node: &Node) {
         if matches!(node.kind(), Some(ExprKind::Op(Op::Attribute(_), _))) {
             self.line.replace(node.span(), vec![StepPart::Text(self.explainer.access_path(node))]);
         }
         self.annotate_value(node);
     }
 
-    pub(super) fn annotate_pool(&mut self, node: &TraceNode, usage: &PoolUsage) {
+    pub fn annotate_pool(&mut self, node: &Node, usage: &PoolUsage) {
         if let (Some(pool), Some(expr)) = (&node.value, node.expr())
             && expr.span.start >= self.values_from
         {
@@ -41,7 +41,7 @@ impl Interpolator<'_> {
         }
     }
 
-    pub(super) fn annotate_value(&mut self, node: &TraceNode) {
+    pub fn annotate_value(&mut self, node: &Node) {
         if self.is_root(node) || node.span().start < self.values_from {
             return;
         }
@@ -55,26 +55,26 @@ impl Interpolator<'_> {
         }
     }
 
-    pub(super) fn is_root(&self, node: &TraceNode) -> bool {
+    pub fn is_root(&self, node: &Node) -> bool {
         self.root.is_some_and(|root| std::ptr::addr_eq(root, node))
     }
 
     /// Whether this is the second `cover` of `cover: cover`.
-    fn repeats_its_label(&self, node: &TraceNode) -> bool {
+    fn repeats_its_label(&self, node: &Node) -> bool {
         let label = self.line.text_before(node.span()).trim_end().strip_suffix(':');
         let rest = label.and_then(|label| label.strip_suffix(self.explainer.text(node)));
         rest.is_some_and(|rest| !rest.ends_with(is_identifier_char))
     }
 
     /// Replaces a node's text with `name`.
-    pub(super) fn abbreviate(&mut self, node: &TraceNode, name: &str, with_value: bool) {
-        let mut parts = vec![StepPart::Text(to_single_line(name))];
+    pub fn abbreviate(&mut self, node: &Node, name: &str, with_value: bool) {
+        let mut parts = vec![StepPart::Text(one_line(name))];
         parts.extend(self.annotation(node).into_iter().filter(|_| with_value));
         self.line.replace(node.span(), parts);
     }
 
     /// The value to follow a node's text. Empty for a record (too long) or a literal word.
-    fn annotation(&self, node: &TraceNode) -> Vec<StepPart> {
+    fn annotation(&self, node: &Node) -> Vec<StepPart> {
         let (Some(value), Some(expr)) = (&node.value, node.expr()) else { return Vec::new() };
         // A total of modifiers is signed only where it is added. It may also be a count of dice.
         if node.callee_kind() == Some(FunctionKind::Modifiers)

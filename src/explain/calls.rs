@@ -3,14 +3,14 @@
 use std::iter::successors;
 
 use super::Explainer;
-use super::formatting::{append_parts, result_parts};
-use super::loops::{IterationLabel, round_step};
+use super::formatting::result_parts;
+use super::loops::{Noun, round_step};
 use super::mechanisms::retain_dice_steps;
 use super::records::append_record;
-use super::statements::Destination;
-use super::step::{ExplanationStep, StepKind, StepPart};
+use super::statements::Sink;
+use super::step::{ExplanationStep, StepKind, StepPart, Steps};
 use super::taint::DiceTaint;
-use crate::eval::trace::TraceNode;
+use crate::eval::trace::Node;
 use crate::program::{ExprKind, Function, FunctionKind, Value};
 use crate::source::limits::format_count;
 use crate::source::with_stack;
@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 8;
 
 impl<'a> Explainer<'a> {
     /// The steps of the entry function. A single call of a rule becomes a heading.
-    pub(super) fn explain_entry(self, run: &TraceNode) -> Vec<ExplanationStep> {
+    pub fn explain_entry(self, run: &Node) -> Steps {
         let steps = self.explain_body(run);
         if let [only] = &steps[..]
             && let Some((caller, temporaries, call)) = self.first_rule_call(run)
@@ -39,8 +39,8 @@ impl<'a> Explainer<'a> {
 
     fn first_rule_call<'n>(
         self,
-        node: &'n TraceNode,
-    ) -> Option<(Explainer<'n>, &'n [TraceNode<'n>], &'n TraceNode<'n>)>
+        node: &'n Node,
+    ) -> Option<(Explainer<'n>, &'n [Node<'n>], &'n Node<'n>)>
     where
         'a: 'n,
     {
@@ -58,16 +58,16 @@ impl<'a> Explainer<'a> {
     }
 
     /// Explains the dice and the calls inside a node that has no step of its own.
-    pub(super) fn explain_nested(self, node: &TraceNode, steps: &mut Vec<ExplanationStep>) {
+    pub fn explain_nested(self, node: &Node, steps: &mut Steps) {
         match node.as_call() {
             Some((arguments, function, run)) if is_implicit(function) => {
                 arguments.iter().for_each(|argument| self.explain_nested(argument, steps));
                 steps.extend(Explainer { function, ..self }.explain_body(run));
             }
             Some(_) => steps.extend(self.explain_call(node)),
-            None if node.is_dice() => steps.push(self.explain_expr(node, Destination::Result)),
+            None if node.is_dice() => steps.push(self.explain_expr(node, Sink::Result)),
             None if node.iterations > 0 && node.throw_count > 0 => {
-                self.explain_loop(node, IterationLabel::Items, steps)
+                self.explain_loop(node, Noun::Items, steps)
             }
             None => with_stack(|| {
                 node.children.iter().for_each(|part| self.explain_nested(part, steps))
@@ -76,7 +76,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// The call and its result, with the callee's steps. `None` unless the source has a call here.
-    pub(super) fn explain_call(self, node: &TraceNode) -> Option<ExplanationStep> {
+    pub fn explain_call(self, node: &Node) -> Option<ExplanationStep> {
         let (temporaries, call) = node.split_temporaries();
         if !node.is_call() || call.as_call().is_some_and(|(_, callee, _)| is_implicit(callee)) {
             return None;
@@ -84,14 +84,13 @@ impl<'a> Explainer<'a> {
         // The modifier lines that applied already show the effect of the arguments.
         let is_explained_below = call.callee_kind() == Some(FunctionKind::Modifiers)
             && call.as_call().is_some_and(|(_, _, run)| run.throw_count == node.throw_count);
-        let quoted = if is_explained_below {
-            self.quote(call.span(), [])
-        } else {
-            self.quote_call(temporaries, call)
+        let quoted = match is_explained_below {
+            true => self.quote(call.span(), []),
+            false => self.quote_call(temporaries, call),
         };
         let mut step = quoted.into_step();
         if self.tail_call.is_some_and(|tail| std::ptr::addr_eq(tail, call)) {
-            append_parts(&mut step.parts, [StepPart::text(" again")]);
+            step.append([StepPart::text(" again")]);
         } else if let Some((_, function, run)) = call.as_call() {
             let is_in_mechanism = self.is_in_mechanism || self.enters_mechanism(function);
             Explainer { is_in_mechanism, ..self.enter(function) }.append_body(call, run, &mut step);
@@ -103,7 +102,7 @@ impl<'a> Explainer<'a> {
         Self { function, depth: self.depth + 1, taint: None, ..self }
     }
 
-    fn append_body(self, call_node: &TraceNode, run: &TraceNode, call: &mut ExplanationStep) {
+    fn append_body(self, call_node: &Node, run: &Node, call: &mut ExplanationStep) {
         let Function { kind, result_type: ty, .. } = self.function;
         call.house_rule = self.house_rule_at(self.function.span);
         let mut steps = self.explain_body(run);
@@ -118,20 +117,18 @@ impl<'a> Explainer<'a> {
             (_, Some(record @ Value::Record(_))) => {
                 append_record(record, call_node, call, &mut steps)
             }
-            (_, Some(value)) => append_parts(&mut call.parts, result_parts(value, ty)),
+            (_, Some(value)) => call.append(result_parts(value, ty)),
         }
         call.steps.extend(steps);
     }
 
-    fn explain_body(self, run: &TraceNode) -> Vec<ExplanationStep> {
+    fn explain_body(self, run: &Node) -> Steps {
         let mut steps = Vec::new();
         match self.function.kind {
             _ if self.depth > MAX_DEPTH => {
                 let throws = format_count(run.throw_count, "throw");
-                let gap = ExplanationStep::gap(
-                    &format!("deeper rules left out, with {throws}"),
-                    run.span(),
-                );
+                let text = format!("deeper rules left out, with {throws}");
+                let gap = ExplanationStep::gap(&text, run.span());
                 steps.extend((run.throw_count > 0).then_some(gap));
             }
             FunctionKind::Rule | FunctionKind::Script => return self.explain_rule_body(run),
@@ -143,37 +140,32 @@ impl<'a> Explainer<'a> {
     }
 
     /// Explains a rule's body. Tail recursion is shown as the rounds of a loop.
-    fn explain_rule_body(self, run: &'a TraceNode<'a>) -> Vec<ExplanationStep> {
-        let next = |run: &&'a TraceNode<'a>| self.self_tail_call(run)?.children.last();
+    fn explain_rule_body(self, run: &'a Node<'a>) -> Steps {
+        let next = |run: &&'a Node<'a>| self.self_tail_call(run)?.children.last();
         let runs: Vec<_> = successors(Some(run), next).collect();
-        let explain_run = |run: &TraceNode| {
+        let explain_run = |run: &Node| {
             let (mut steps, taint) = (Vec::new(), DiceTaint::analyse(run));
             let explainer =
                 Explainer { tail_call: self.self_tail_call(run), taint: Some(&taint), ..self };
-            run.children
-                .iter()
-                .for_each(|body| explainer.explain(body, Destination::Result, &mut steps));
+            run.children.iter().for_each(|body| explainer.explain(body, Sink::Result, &mut steps));
             steps
         };
         if let [only] = runs[..] {
             return explain_run(only);
         }
-        let elided = IterationLabel::elided_range(runs.len());
+        let elided = Noun::elided_range(runs.len());
         let each = runs.iter().enumerate().filter_map(|(position, run)| {
             if !elided.contains(&position) {
-                return round_step(
-                    vec![IterationLabel::Rounds.numbered(position + 1)],
-                    explain_run(run),
-                    run.span(),
-                );
+                let heading = Noun::Rounds.numbered(position + 1);
+                return round_step(heading, explain_run(run), run.span());
             }
-            (position == elided.start).then(|| IterationLabel::Rounds.gap(elided.len(), run.span()))
+            (position == elided.start).then(|| Noun::Rounds.gap(elided.len(), run.span()))
         });
         each.collect()
     }
 
     /// The self-recursive tail call that gave `run` its result, if any.
-    fn self_tail_call<'n>(self, run: &'n TraceNode) -> Option<&'n TraceNode<'n>> {
+    fn self_tail_call<'n>(self, run: &'n Node) -> Option<&'n Node<'n>> {
         let mut node = run.children.last()?.core();
         while matches!(node.kind()?, ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Return(_))
         {
@@ -189,7 +181,7 @@ fn is_implicit(function: &Function) -> bool {
 }
 
 /// Whether a rule did no more than a line of arithmetic.
-fn is_trivial(steps: &[ExplanationStep], run: &TraceNode) -> bool {
+fn is_trivial(steps: &[ExplanationStep], run: &Node) -> bool {
     let is_plain = |step: &ExplanationStep| {
         step.kind == StepKind::Line
             && step.steps.is_empty()

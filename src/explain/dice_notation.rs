@@ -3,17 +3,18 @@
 //! `firer.figures d6.count(>= to_hit(cover))` is shown as
 //! `6d6 (firer.figures) [1, 2, 5*, 3, 6*, 3] needing 5+ (to_hit)`.
 
-use super::formatting::{format_scalar, to_single_line};
+use super::formatting::format_scalar;
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
 use super::step::StepPart;
-use crate::eval::trace::TraceNode;
-use crate::program::{ComparisonOperator, ExprKind, Origin, PatternTest, RollFaces, Type, Value};
+use crate::eval::trace::Node;
+use crate::program::{ExprKind, Origin, PatternTest, RollFaces, Type, Value};
 use crate::source::Span;
+use crate::syntax::tree::ComparisonOperator::*;
 
 impl<'a> Interpolator<'a> {
     /// Substitutes a roll's count and sides, and returns the operands still to be interpolated.
-    pub(super) fn interpolate_roll(&mut self, roll: &'a TraceNode<'a>) -> Vec<&'a TraceNode<'a>> {
+    pub fn interpolate_roll(&mut self, roll: &'a Node<'a>) -> Vec<&'a Node<'a>> {
         let mut operands: Vec<_> = roll.children.iter().collect();
         // A roll that failed is left as it was written, to show why.
         let (Origin::Dice { count: written, die }, [count, sides, ..], Some(_)) =
@@ -32,7 +33,7 @@ impl<'a> Interpolator<'a> {
         operands
     }
 
-    fn try_interpolate_sides(&mut self, sides: &TraceNode, die: Span) -> bool {
+    fn try_interpolate_sides(&mut self, sides: &Node, die: Span) -> bool {
         let inside = sides.span();
         let is_in_brackets =
             inside.start == die.start + 2 && self.line.text_after(inside).starts_with(')');
@@ -44,7 +45,7 @@ impl<'a> Interpolator<'a> {
         true
     }
 
-    fn try_interpolate_count(&mut self, count: &TraceNode, written: Span, roll: Span) -> bool {
+    fn try_interpolate_count(&mut self, count: &Node, written: Span, roll: Span) -> bool {
         let is_named = count.throw_count == 0 && !count.is_literal();
         let Some(number) = format_scalar(count).filter(|_| is_named && self.line.contains(roll))
         else {
@@ -57,7 +58,7 @@ impl<'a> Interpolator<'a> {
     }
 
     /// Shows a pool's `.count` that is a whole line as `needing 5+`. Returns whether it applied.
-    pub(super) fn try_interpolate_threshold(&mut self, count: &'a TraceNode<'a>) -> bool {
+    pub fn try_interpolate_threshold(&mut self, count: &'a Node<'a>) -> bool {
         let (Some(ExprKind::PatternOp(_, subject, pattern)), [pool, threshold]) =
             (count.kind(), &count.children[..])
         else {
@@ -69,12 +70,12 @@ impl<'a> Interpolator<'a> {
             return false;
         };
         let score = match comparison {
-            ComparisonOperator::AtLeast => format!("{score}+"),
-            ComparisonOperator::AtMost => format!("{score} or less"),
-            ComparisonOperator::Greater => format!("more than {score}"),
-            ComparisonOperator::Less => format!("less than {score}"),
-            ComparisonOperator::Equal => score.to_string(),
-            ComparisonOperator::NotEqual => return false,
+            AtLeast => format!("{score}+"),
+            AtMost => format!("{score} or less"),
+            Greater => format!("more than {score}"),
+            Less => format!("less than {score}"),
+            Equal => score.to_string(),
+            NotEqual => return false,
         };
         let Origin::Count { receiver } = count.origin() else { return false };
         let method = Span { start: receiver.end, ..count.span() };
@@ -82,7 +83,7 @@ impl<'a> Interpolator<'a> {
         if !(self.is_root(count) && is_adjacent && threshold.throw_count == 0) {
             return false;
         }
-        self.interpolate_with_usage(pool, PoolUsage::default().for_operand(count));
+        self.interpolate_used(pool, PoolUsage::default().for_operand(count));
         let mut parts = vec![StepPart::text(" needing "), StepPart::Value(score)];
         parts.extend(self.origin_annotation(threshold, "score needed"));
         self.line.replace(method, parts);
@@ -90,7 +91,7 @@ impl<'a> Interpolator<'a> {
     }
 
     /// Names the origin of a substituted number. A derivation becomes a child step labelled `what`.
-    fn origin_annotation(&mut self, node: &TraceNode, what: &str) -> Vec<StepPart> {
+    fn origin_annotation(&mut self, node: &Node, what: &str) -> Vec<StepPart> {
         let (explainer, core) = (self.explainer, node.core());
         let name = if explainer.is_in_mechanism || core.is_literal() {
             return Vec::new();
@@ -98,7 +99,7 @@ impl<'a> Interpolator<'a> {
             explainer.access_path(core)
         } else if let Some(call) = explainer.explain_call(core) {
             self.line.details.extend(Some(call).filter(|call| call.is_informative()));
-            to_single_line(self.explainer.sources.text(core.callee_span()))
+            explainer.excerpt(core.callee_span())
         } else {
             self.line.details.push(explainer.explain_condition(&format!("{what}:"), node));
             return Vec::new();

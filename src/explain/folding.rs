@@ -3,20 +3,20 @@
 use super::formatting::format_scalar;
 use super::interpolation::Interpolator;
 use super::step::StepPart;
-use crate::eval::trace::TraceNode;
+use crate::eval::trace::Node;
 use crate::program::{ExprKind, Type};
 use crate::source::{Span, with_stack};
 
 impl Interpolator<'_> {
     /// Shows `need - modifier` as `4`. Returns whether it applied.
-    pub(super) fn try_fold(&mut self, node: &TraceNode) -> bool {
+    pub fn try_fold(&mut self, node: &Node) -> bool {
         let Some(folded) = self.folded_value(node) else { return false };
         self.line.replace(self.line.with_brackets(node.span()), vec![StepPart::Value(folded)]);
         true
     }
 
     /// Shows `+ modifier` as `+ 2`, as `- 2`, or as nothing. Returns whether it applied.
-    pub(super) fn try_fold_addend(&mut self, left: &TraceNode, right: &TraceNode) -> bool {
+    pub fn try_fold_addend(&mut self, left: &Node, right: &Node) -> bool {
         let operator = Span { start: left.span().end, end: right.span().start, ..right.span() };
         let is_plain_sum = self.explainer.sources.text(operator).trim() == "+";
         let Some(folded) = self.folded_value(right).filter(|_| is_plain_sum) else { return false };
@@ -33,17 +33,13 @@ impl Interpolator<'_> {
     }
 
     /// The value of a name or of arithmetic on names. `None` for a constant or anything else.
-    pub(super) fn folded_value(&self, node: &TraceNode) -> Option<String> {
+    pub fn folded_value(&self, node: &Node) -> Option<String> {
         let is_constant = node.core().is_constant();
         let is_in_line = self.line.contains(node.span()) && node.span().start >= self.values_from;
-        if !is_constant && is_in_line && self.is_arithmetic(node) {
-            format_scalar(node)
-        } else {
-            None
-        }
+        (!is_constant && is_in_line && self.is_arithmetic(node)).then(|| format_scalar(node))?
     }
 
-    fn is_arithmetic(&self, node: &TraceNode) -> bool {
+    fn is_arithmetic(&self, node: &Node) -> bool {
         node.expr().is_some_and(|expr| match expr.kind {
             ExprKind::Constant(_) => true,
             ExprKind::Local(local) => {

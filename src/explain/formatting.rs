@@ -1,7 +1,7 @@
 //! Formats source text and values to fit on one line.
 
 use super::step::StepPart;
-use crate::eval::trace::TraceNode;
+use crate::eval::trace::Node;
 use crate::program::{Type, Value};
 use crate::source::limits::format_thousands;
 
@@ -11,11 +11,11 @@ const MAX_TEXT_LEN: usize = 400;
 const MAX_ITEMS_SHOWN: usize = 24;
 
 /// Source text on one line, without its comments.
-pub fn to_single_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     if text.len() > MAX_TEXT_LEN {
         let first = &text[..text.floor_char_boundary(MAX_TEXT_LEN / 4)];
         let last = &text[text.ceil_char_boundary(text.len() - MAX_TEXT_LEN / 4)..];
-        return format!("{} … {}", to_single_line(first), to_single_line(last));
+        return format!("{} … {}", one_line(first), one_line(last));
     }
     let (mut line, mut in_quotes, mut in_comment) = (String::new(), false, false);
     for character in text.chars() {
@@ -40,7 +40,7 @@ pub fn format_value(value: &Value, ty: &Type) -> String {
 }
 
 /// A node's value, if that is a number, a word or a boolean.
-pub fn format_scalar(node: &TraceNode) -> Option<String> {
+pub fn format_scalar(node: &Node) -> Option<String> {
     let value = node.value.as_ref().filter(|value| is_scalar(value))?;
     Some(format_value(value, &node.expr()?.ty))
 }
@@ -91,15 +91,4 @@ pub fn is_scalar(value: &Value) -> bool {
 
 pub fn is_identifier_char(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
-}
-
-/// Appends parts to a line, merging adjacent texts.
-pub fn append_parts(line: &mut Vec<StepPart>, parts: impl IntoIterator<Item = StepPart>) {
-    for part in parts {
-        match (line.last_mut(), part) {
-            (_, StepPart::Text(text)) if text.is_empty() => {}
-            (Some(StepPart::Text(last)), StepPart::Text(text)) => *last += &text,
-            (_, part) => line.push(part),
-        }
-    }
 }

@@ -4,46 +4,36 @@ use std::collections::BTreeMap;
 
 use super::Explainer;
 use super::formatting::format_value;
-use super::step::{ExplanationStep, StepKind, StepPart};
-use crate::eval::trace::{TraceEvent, TraceNode};
+use super::step::{StepKind, StepPart, Steps};
+use crate::eval::trace::{Event, Node};
 use crate::program::{ExprKind, Function, HouseOverride, Op};
 use crate::source::{Span, with_stack};
 
 impl Explainer<'_> {
     /// `militia.grade = 2`, in order of definition.
-    pub(super) fn explain_house_overrides(self, run: &TraceNode) -> Vec<ExplanationStep> {
+    pub fn explain_house_overrides(self, run: &Node) -> Steps {
         let mut read = BTreeMap::new();
         collect_overrides(run, self.function, &mut read);
-        let steps = read.into_values().map(
-            |HouseOverride { name, value, ty, defined_at: given_at, .. }| {
-                let parts = vec![
-                    StepPart::Text(format!("{name} = ")),
-                    StepPart::Value(format_value(value, ty)),
-                ];
-                let house_rule = self.house_rule_at(*given_at);
-                ExplanationStep {
-                    house_rule,
-                    ..ExplanationStep::new(StepKind::Line, parts, *given_at)
-                }
-            },
-        );
+        let steps = read.into_values().map(|read| {
+            let value = StepPart::Value(format_value(&read.value, &read.ty));
+            let parts = vec![StepPart::Text(format!("{} = ", read.name)), value];
+            self.attributed(StepKind::Line, parts, read.defined_at)
+        });
         steps.collect()
     }
 }
 
 fn collect_overrides<'p>(
-    node: &TraceNode<'p>,
+    node: &Node<'p>,
     function: &'p Function,
     read: &mut BTreeMap<Span, &'p HouseOverride>,
 ) {
-    let function = if let TraceEvent::Body(callee) = node.event { callee } else { function };
-    read.extend(
-        overrides_read_by(node, function).into_iter().map(|value| (value.defined_at, value)),
-    );
+    let function = if let Event::Body(callee) = node.event { callee } else { function };
+    read.extend(overrides_read_by(node, function).into_iter().map(|x| (x.defined_at, x)));
     with_stack(|| node.children.iter().for_each(|part| collect_overrides(part, function, read)));
 }
 
-fn overrides_read_by<'p>(node: &TraceNode, function: &'p Function) -> Vec<&'p HouseOverride> {
+fn overrides_read_by<'p>(node: &Node, function: &'p Function) -> Vec<&'p HouseOverride> {
     let Some(expr) = node.expr() else { return Vec::new() };
     let observed = match (&expr.kind, &node.children[..]) {
         // A list of modifiers starts from a 0 whose span is the whole list.

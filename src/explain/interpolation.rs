@@ -5,14 +5,19 @@
 
 use super::Explainer;
 use super::formatting::format_scalar;
-use super::loops::IterationLabel;
+use super::loops::Noun;
 use super::pools::PoolUsage;
 use super::quoted_line::QuotedLine;
-use super::statements::Destination;
+use super::statements::Sink;
 use super::step::StepPart;
-use crate::eval::trace::TraceNode;
+use crate::eval::trace::Node;
 use crate::program::{Expr, ExprKind, FunctionKind, Op, Origin, PatternOp, Type};
 use crate::source::{Span, with_stack};
+
+/// Any sequence of nodes.
+pub trait Nodes<'a>: IntoIterator<Item = &'a Node<'a>> {}
+
+impl<'a, T: IntoIterator<Item = &'a Node<'a>>> Nodes<'a> for T {}
 
 pub struct Interpolator<'a> {
     pub explainer: Explainer<'a>,
@@ -20,47 +25,29 @@ pub struct Interpolator<'a> {
     /// Names before this offset are left as they are.
     pub values_from: u32,
     /// The node for the whole line, whose value the caller appends.
-    pub root: Option<&'a TraceNode<'a>>,
+    pub root: Option<&'a Node<'a>>,
     /// The span of the most recent right operand of a `+`.
     pub last_addend: Option<Span>,
 }
 
 impl<'a> Explainer<'a> {
     /// The text at `span`, with the values of `nodes` interpolated.
-    pub(super) fn quote(
-        self,
-        span: Span,
-        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
-    ) -> QuotedLine<'a> {
+    pub fn quote(self, span: Span, nodes: impl Nodes<'a>) -> QuotedLine<'a> {
         self.interpolator(span).interpolate_all(nodes)
     }
 
     /// As [`Self::quote`], but leaves the value of `root` for the caller to append.
-    pub(super) fn quote_root(
-        self,
-        span: Span,
-        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
-        root: &'a TraceNode<'a>,
-    ) -> QuotedLine<'a> {
-        Interpolator { root: Some(root), ..self.interpolator(span) }.interpolate_all(nodes)
+    pub fn quote_root(self, span: Span, all: impl Nodes<'a>, root: &'a Node<'a>) -> QuotedLine<'a> {
+        Interpolator { root: Some(root), ..self.interpolator(span) }.interpolate_all(all)
     }
 
     /// An assignment such as `hurt += d6`, whose `target` is left as it is.
-    pub(super) fn quote_after(
-        self,
-        target: Span,
-        span: Span,
-        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
-    ) -> QuotedLine<'a> {
+    pub fn quote_after(self, target: Span, span: Span, nodes: impl Nodes<'a>) -> QuotedLine<'a> {
         Interpolator { values_from: target.end, ..self.interpolator(span) }.interpolate_all(nodes)
     }
 
     /// A call with its arguments, some of which may have been evaluated into `temporaries`.
-    pub(super) fn quote_call(
-        self,
-        temporaries: &'a [TraceNode<'a>],
-        call: &'a TraceNode<'a>,
-    ) -> QuotedLine<'a> {
+    pub fn quote_call(self, temporaries: &'a [Node<'a>], call: &'a Node<'a>) -> QuotedLine<'a> {
         let mut interpolator = self.interpolator(call.span());
         temporaries.iter().for_each(|argument| interpolator.interpolate(argument));
         let arguments = call.as_call().map_or(&call.children[..], |(arguments, ..)| arguments);
@@ -71,12 +58,11 @@ impl<'a> Explainer<'a> {
                 Some(([], default, run))
                     if default.kind == FunctionKind::Synthetic && run.throw_count > 0 =>
                 {
-                    let dest =
-                        call.parameter_name(index).map_or(Destination::Item, Destination::Assign);
+                    let sink = call.parameter_name(index).map_or(Sink::Item, Sink::Assign);
                     let explainer = Explainer { function: default, ..self };
                     run.children
                         .iter()
-                        .for_each(|x| explainer.explain(x, dest, &mut interpolator.line.details));
+                        .for_each(|x| explainer.explain(x, sink, &mut interpolator.line.details));
                 }
                 _ if argument.throw_count == 0 && argument.span() == call.span() => {}
                 _ if is_lookup => interpolator.interpolate_key(argument),
@@ -89,30 +75,22 @@ impl<'a> Explainer<'a> {
     }
 
     fn interpolator(self, span: Span) -> Interpolator<'a> {
-        Interpolator {
-            explainer: self,
-            line: QuotedLine::new(self.sources, span),
-            values_from: 0,
-            root: None,
-            last_addend: None,
-        }
+        let line = QuotedLine::new(self.sources, span);
+        Interpolator { explainer: self, line, values_from: 0, root: None, last_addend: None }
     }
 }
 
 impl<'a> Interpolator<'a> {
-    fn interpolate_all(
-        mut self,
-        nodes: impl IntoIterator<Item = &'a TraceNode<'a>>,
-    ) -> QuotedLine<'a> {
+    fn interpolate_all(mut self, nodes: impl Nodes<'a>) -> QuotedLine<'a> {
         nodes.into_iter().for_each(|node| self.interpolate(node));
         self.line
     }
 
-    pub(super) fn interpolate(&mut self, node: &'a TraceNode<'a>) {
-        self.interpolate_with_usage(node, PoolUsage::default());
+    pub fn interpolate(&mut self, node: &'a Node<'a>) {
+        self.interpolate_used(node, PoolUsage::default());
     }
 
-    pub(super) fn interpolate_with_usage(&mut self, node: &'a TraceNode<'a>, usage: PoolUsage) {
+    pub fn interpolate_used(&mut self, node: &'a Node<'a>, usage: PoolUsage) {
         let core = node.core();
         if self.explainer.is_in_mechanism && self.try_fold(core) {
             return;
@@ -130,7 +108,7 @@ impl<'a> Interpolator<'a> {
         }
     }
 
-    fn interpolate_expr(&mut self, node: &'a TraceNode<'a>, expr: &Expr, usage: PoolUsage) {
+    fn interpolate_expr(&mut self, node: &'a Node<'a>, expr: &Expr, usage: PoolUsage) {
         let explainer = self.explainer;
         match (&expr.kind, node.projection_base().kind()) {
             (_, Some(ExprKind::Local(local))) if explainer.local_name(*local).is_none() => {}
@@ -143,7 +121,7 @@ impl<'a> Interpolator<'a> {
                 if self.try_interpolate_threshold(node) => {}
             _ if matches!(expr.origin, Origin::Match { .. }) => {
                 self.abbreviate(node, "match", true);
-                explainer.explain(node, Destination::Item, &mut self.line.details);
+                explainer.explain(node, Sink::Item, &mut self.line.details);
             }
             _ if expr.origin == Origin::If => self.interpolate_if(node, usage),
             _ if !self.line.contains(expr.span) && (node.is_dice() || node.is_call()) => {
@@ -159,10 +137,10 @@ impl<'a> Interpolator<'a> {
             (ExprKind::Of { .. }, _) => self.interpolate_of(node, &usage),
             (ExprKind::Collect(_), _) => self.interpolate_comprehension(node),
             (ExprKind::For { .. } | ExprKind::While { .. } | ExprKind::Repeat { .. }, _) => {
-                explainer.explain(node, Destination::Statement, &mut self.line.details);
+                explainer.explain(node, Sink::Statement, &mut self.line.details);
             }
             _ if node.is_assignment() => {
-                explainer.explain(node, Destination::Statement, &mut self.line.details)
+                explainer.explain(node, Sink::Statement, &mut self.line.details)
             }
             _ => {
                 self.interpolate_operands(node, usage);
@@ -173,7 +151,7 @@ impl<'a> Interpolator<'a> {
         }
     }
 
-    pub(super) fn interpolate_operands(&mut self, node: &'a TraceNode<'a>, usage: PoolUsage) {
+    pub fn interpolate_operands(&mut self, node: &'a Node<'a>, usage: PoolUsage) {
         if let (Some(ExprKind::Op(Op::Add, _)), [left, right]) = (node.kind(), &node.children[..])
             && left.span() != right.span()
         {
@@ -189,22 +167,17 @@ impl<'a> Interpolator<'a> {
     }
 
     /// `usage` is that of the first of these operands of `node`.
-    fn interpolate_each(
-        &mut self,
-        node: &TraceNode,
-        operands: &[&'a TraceNode<'a>],
-        mut usage: PoolUsage,
-    ) {
+    fn interpolate_each(&mut self, node: &Node, operands: &[&'a Node<'a>], mut usage: PoolUsage) {
         // A constant that shares its span is implicit, like the 1 of `d6`, or one member of a list.
         for same_span in operands.chunk_by(|one, other| one.span() == other.span()) {
             let is_shared = same_span.len() > 1 || same_span[0].span() == node.span();
             for operand in same_span.iter().filter(|x| !(is_shared && x.is_constant())) {
-                self.interpolate_with_usage(operand, std::mem::take(&mut usage));
+                self.interpolate_used(operand, std::mem::take(&mut usage));
             }
         }
     }
 
-    fn interpolate_dice(&mut self, node: &'a TraceNode<'a>, face: &Type, usage: &PoolUsage) {
+    fn interpolate_dice(&mut self, node: &'a Node<'a>, face: &Type, usage: &PoolUsage) {
         let others = self.interpolate_roll(node);
         self.interpolate_each(node, &others, PoolUsage::default());
         if node.value.is_some() || !node.throws.is_empty() {
@@ -213,28 +186,28 @@ impl<'a> Interpolator<'a> {
         }
     }
 
-    fn interpolate_of(&mut self, node: &'a TraceNode<'a>, usage: &PoolUsage) {
+    fn interpolate_of(&mut self, node: &'a Node<'a>, usage: &PoolUsage) {
         let Some((count, items)) = node.children.split_first() else { return };
         self.interpolate(count);
         self.annotate_pool(node, usage);
-        if node.throw_count > count.throw_count || items.iter().any(TraceNode::has_call) {
-            self.explainer.explain_loop(node, IterationLabel::Items, &mut self.line.details);
+        if node.throw_count > count.throw_count || items.iter().any(Node::has_call) {
+            self.explainer.explain_loop(node, Noun::Items, &mut self.line.details);
         }
     }
 
-    fn interpolate_comprehension(&mut self, node: &'a TraceNode<'a>) {
+    fn interpolate_comprehension(&mut self, node: &'a Node<'a>) {
         let Some(for_loop) = node.children.first() else { return };
         if let (Origin::ItemCoercion, [list, ..]) = (node.origin(), &for_loop.children[..]) {
             return self.interpolate(list);
         }
         self.annotate_value(node);
         if node.throw_count > 0 {
-            self.explainer.explain(for_loop, Destination::Item, &mut self.line.details);
+            self.explainer.explain(for_loop, Sink::Item, &mut self.line.details);
         }
     }
 
     /// An informative call is abbreviated to its name here, and gets a step of its own.
-    fn interpolate_call(&mut self, node: &'a TraceNode<'a>, with_value: bool) {
+    fn interpolate_call(&mut self, node: &'a Node<'a>, with_value: bool) {
         let Some(step) = self.explainer.explain_call(node) else {
             return self.explainer.explain_nested(node, &mut self.line.details);
         };
@@ -255,7 +228,7 @@ impl<'a> Interpolator<'a> {
     }
 
     /// A lookup key matters more than its derivation, so plain arithmetic is replaced by its value.
-    fn interpolate_key(&mut self, argument: &'a TraceNode<'a>) {
+    fn interpolate_key(&mut self, argument: &'a Node<'a>) {
         let core = argument.core();
         let Some(key) = format_scalar(argument).map(StepPart::Value) else {
             return self.interpolate(core);

@@ -1,10 +1,10 @@
 //! Explains the modifier lines that applied, and the cell or rung that a table or ladder selected.
 
 use super::Explainer;
-use super::formatting::{append_parts, format_signed, format_value, to_single_line};
-use super::statements::Destination;
-use super::step::{ExplanationStep, StepKind, StepPart};
-use crate::eval::trace::TraceNode;
+use super::formatting::{format_signed, format_value};
+use super::statements::Sink;
+use super::step::{ExplanationStep, StepKind, StepPart, Steps};
+use crate::eval::trace::Node;
 use crate::program::{
     ExprKind, FunctionKind, ModifierOperation, Op, Origin, SourceTag, Type, Value,
 };
@@ -12,7 +12,7 @@ use crate::source::{Span, with_stack};
 
 impl Explainer<'_> {
     /// Ends the line of a call with `: victory (4+)`, or for a table `: 5+ (for militia | hedge)`.
-    pub(super) fn append_row(self, run: &TraceNode, call: &mut ExplanationStep) {
+    pub fn append_row(self, run: &Node, call: &mut ExplanationStep) {
         let Some((row, keys)) = run.selected_arm(&mut Vec::new()) else { return };
         let cell = self.text(row);
         let result =
@@ -21,35 +21,33 @@ impl Explainer<'_> {
                 None if row.core().origin() == Origin::NotAllowed => Some("not allowed".into()),
                 result => result,
             };
-        let keys: Vec<_> = keys.iter().map(|key| to_single_line(self.sources.text(*key))).collect();
+        let keys: Vec<_> = keys.iter().map(|key| self.excerpt(*key)).collect();
         let keys_are_shown =
             keys.iter().all(|key| call.parts.contains(&StepPart::Value(key.clone())));
         if let Some(result) = result {
-            append_parts(&mut call.parts, [StepPart::text(": "), StepPart::Result(result)]);
+            call.append([StepPart::text(": "), StepPart::Result(result)]);
         }
         if !keys_are_shown {
             let keys: Vec<_> =
                 keys.iter().map(|key| if key == "_" { "any" } else { key }).collect();
             let prefix = if self.function.kind == FunctionKind::Table { "for " } else { "" };
-            append_parts(
-                &mut call.parts,
-                [StepPart::text(" "), StepPart::Aside(format!("{prefix}{}", keys.join(" | ")))],
-            );
+            let keys = format!("{prefix}{}", keys.join(" | "));
+            call.append([StepPart::text(" "), StepPart::Aside(keys)]);
         }
         (call.kind, call.span) = (StepKind::Row, row.span());
         call.house_rule = self.house_rule_at(row.span());
     }
 
     /// Explains the selected cell's expression, if it is not trivial.
-    pub(super) fn explain_cell(self, run: &TraceNode, steps: &mut Vec<ExplanationStep>) {
+    pub fn explain_cell(self, run: &Node, steps: &mut Steps) {
         if let Some((row, _)) = run.selected_arm(&mut Vec::new())
             && row.core().origin() != Origin::NotAllowed
         {
-            self.explain(row, Destination::Result, steps);
+            self.explain(row, Sink::Result, steps);
         }
     }
 
-    pub(super) fn explain_modifiers(self, node: &TraceNode, steps: &mut Vec<ExplanationStep>) {
+    pub fn explain_modifiers(self, node: &Node, steps: &mut Steps) {
         match (node.kind(), &node.children[..]) {
             (
                 Some(ExprKind::Tagged(SourceTag::Modifier { label, operation, line }, _)),
@@ -78,7 +76,7 @@ impl Explainer<'_> {
         self,
         label: &str,
         operation: ModifierOperation,
-        amount: &TraceNode,
+        amount: &Node,
         line: Span,
     ) -> Option<ExplanationStep> {
         let total =
@@ -89,47 +87,33 @@ impl Explainer<'_> {
         {
             return None;
         }
-        let mut parts = vec![StepPart::Value(total), StepPart::Text(format!(" {label}"))];
+        let parts = vec![StepPart::Value(total), StepPart::Text(format!(" {label}"))];
+        let mut step = self.attributed(StepKind::Modifier, parts, line);
         if let Some(ExprKind::Op(Op::Multiply, _)) = amount.kind()
-            && let [TraceNode { value: Some(times), .. }, TraceNode { value: Some(each), .. }] =
+            && let [Node { value: Some(times), .. }, Node { value: Some(each), .. }] =
                 &amount.children[..]
             && *times != Value::Int(1)
             && operation != ModifierOperation::Multiply
         {
             let (times, each) = (Type::Number.show(times), format_adjustment(operation, each));
-            append_parts(
-                &mut parts,
-                [StepPart::text(" "), StepPart::Aside(format!("{times} × {each}"))],
-            );
+            step.append([StepPart::text(" "), StepPart::Aside(format!("{times} × {each}"))]);
         }
-        let mut details = Vec::new();
-        self.explain_nested(amount, &mut details);
-        details.retain(|x| amount.throw_count > 0 || x.is_informative());
-        Some(self.modifier_step(parts, line).with_children(details))
+        self.explain_nested(amount, &mut step.steps);
+        step.steps.retain(|x| amount.throw_count > 0 || x.is_informative());
+        Some(step)
     }
 
     /// Whether a house rule has neutralised the line, which should still be shown.
-    fn is_cancelled(self, amount: &TraceNode) -> bool {
+    fn is_cancelled(self, amount: &Node) -> bool {
         amount.is_constant() && self.house_rule_at(amount.span()).is_some()
     }
 
-    fn modifier_step(self, parts: Vec<StepPart>, line: Span) -> ExplanationStep {
-        ExplanationStep {
-            house_rule: self.house_rule_at(line),
-            ..ExplanationStep::new(StepKind::Modifier, parts, line)
-        }
-    }
-
     /// `cap -2..2: -3 becomes -2`, unless it made no difference.
-    fn explain_cap(self, clamp: &TraceNode, line: Span) -> Option<ExplanationStep> {
+    fn explain_cap(self, clamp: &Node, line: Span) -> Option<ExplanationStep> {
         let (total, capped) = (clamp.children.first()?.value.as_ref()?, clamp.value.as_ref()?);
-        let text = format!(
-            "{}: {} becomes ",
-            to_single_line(self.sources.text(line)),
-            format_signed(total)
-        );
+        let text = format!("{}: {} becomes ", self.excerpt(line), format_signed(total));
         let parts = vec![StepPart::Text(text), StepPart::Value(format_signed(capped))];
-        (total != capped).then(|| self.modifier_step(parts, line))
+        (total != capped).then(|| self.attributed(StepKind::Modifier, parts, line))
     }
 }
 

@@ -4,20 +4,20 @@
 //! dice are kept, with values in place of names.
 
 use super::Explainer;
-use super::step::{ExplanationStep, StepKind, StepPart};
+use super::step::{ExplanationStep, StepKind, StepPart, Steps};
 use crate::program::Function;
 use crate::source::with_stack;
 
 impl Explainer<'_> {
     /// Whether the callee is in a mechanism module other than the current function's module.
-    pub(super) fn enters_mechanism(self, callee: &Function) -> bool {
+    pub fn enters_mechanism(self, callee: &Function) -> bool {
         let file = callee.span.file;
         file != self.function.span.file && self.program.mechanisms.contains(&file)
     }
 }
 
 /// The steps that show dice, without the calls that led to them.
-pub fn retain_dice_steps(steps: Vec<ExplanationStep>) -> Vec<ExplanationStep> {
+pub fn retain_dice_steps(steps: Steps) -> Steps {
     let mut kept = Vec::new();
     for mut step in steps {
         let inner = with_stack(|| retain_dice_steps(std::mem::take(&mut step.steps)));

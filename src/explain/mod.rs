@@ -28,7 +28,7 @@ mod truncation;
 
 pub use step::{DieStatus, DisplayDie, DisplayPool, ExplanationStep, StepKind, StepPart};
 
-use crate::eval::trace::{Trace, TraceEvent, TraceNode};
+use crate::eval::trace::{Event, Node, Trace};
 use crate::eval::{DiceSource, EvalError, EvalErrorKind, Evaluator, Face};
 use crate::program::{Function, FunctionId, LocalId, Program, Value};
 use crate::source::{Cancellation, Sources, Span};
@@ -83,18 +83,12 @@ pub fn roll_untraced(
 
 fn explain_trace(trace: Trace, program: &Program, sources: &Sources) -> Vec<ExplanationStep> {
     let is_truncated = trace.is_truncated;
-    let Some(run @ TraceNode { event: TraceEvent::Body(function), .. }) = &trace.finish() else {
+    let Some(run @ Node { event: Event::Body(function), .. }) = &trace.finish() else {
         return Vec::new();
     };
-    let explainer = Explainer {
-        sources,
-        program,
-        function,
-        depth: 0,
-        tail_call: None,
-        taint: None,
-        is_in_mechanism: false,
-    };
+    let (depth, tail_call, taint, is_in_mechanism) = (0, None, None, false);
+    let explainer =
+        Explainer { sources, program, function, depth, tail_call, taint, is_in_mechanism };
     let mut steps = explainer.explain_entry(run);
     let under_heading = match &mut steps[..] {
         [ExplanationStep { kind: StepKind::Rule, steps, .. }] => steps,
@@ -116,7 +110,7 @@ struct Explainer<'a> {
     /// The call depth.
     depth: usize,
     /// A self-recursive tail call, which is explained as the next round.
-    tail_call: Option<&'a TraceNode<'a>>,
+    tail_call: Option<&'a Node<'a>>,
     /// Known only in a rule or a script.
     taint: Option<&'a DiceTaint>,
     /// Whether this is inside a call from a game's rule to one of the library's mechanisms.
@@ -124,8 +118,19 @@ struct Explainer<'a> {
 }
 
 impl<'a> Explainer<'a> {
-    fn text(self, node: &TraceNode) -> &'a str {
+    fn text(self, node: &Node) -> &'a str {
         self.sources.text(node.span())
+    }
+
+    /// The text at `span`, on one line.
+    fn excerpt(self, span: Span) -> String {
+        formatting::one_line(self.sources.text(span))
+    }
+
+    /// A step that is marked if a house rule wrote it.
+    fn attributed(self, kind: StepKind, parts: Vec<StepPart>, span: Span) -> ExplanationStep {
+        let house_rule = self.house_rule_at(span);
+        ExplanationStep { house_rule, ..ExplanationStep::new(kind, parts, span) }
     }
 
     /// The name of the house-rule file that contains `span`, if any.

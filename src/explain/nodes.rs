@@ -1,10 +1,10 @@
 //! Queries on a trace node, answered from its event and its instruction's [`Origin`].
 
-use crate::eval::trace::TraceNode;
+use crate::eval::trace::Node;
 use crate::program::{ExprKind, FunctionKind, Op, Origin, PatternOp, SourceTag, Type};
 use crate::source::{Span, with_stack};
 
-impl<'p> TraceNode<'p> {
+impl<'p> Node<'p> {
     pub fn origin(&self) -> Origin {
         self.expr().map_or(Origin::Plain, |expr| expr.origin)
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::step::{DieStatus, DisplayDie, DisplayPool};
 use crate::eval::Face;
-use crate::eval::trace::{ThrowKind, TraceNode, TracedThrow};
+use crate::eval::trace::{Node, ThrowKind, TracedThrow};
 use crate::program::{Explosion, ExprKind, Op, PatternOp, Type, Value};
 
 /// A larger pool shows only its first and last dice.
@@ -21,7 +21,7 @@ pub struct PoolUsage {
 
 impl PoolUsage {
     /// The usage of `node`'s first operand, given that `self` is the usage of `node`.
-    pub fn for_operand(self, node: &TraceNode) -> Self {
+    pub fn for_operand(self, node: &Node) -> Self {
         let operand = |position: usize| node.children.get(position)?.value.as_ref();
         match node.kind() {
             _ if node.is_selection() => Self { kept: self.kept.or(node.value.clone()), ..self },
@@ -30,10 +30,8 @@ impl PoolUsage {
                 let pattern =
                     pattern.try_map(|_| positions.next().and_then(operand).cloned().ok_or(()));
                 let matched = operand(0).zip(pattern.ok());
-                Self {
-                    kept: None,
-                    counted: matched.map(|(pool, p)| PatternOp::Keep.apply(pool, &p)),
-                }
+                let counted = matched.map(|(pool, pattern)| PatternOp::Keep.apply(pool, &pattern));
+                Self { kept: None, counted }
             }
             Some(ExprKind::Op(Op::Beats, _)) => {
                 let descending = |side| operand(side).map_or(&[][..], Value::items).iter().rev();

@@ -1,7 +1,7 @@
 //! A span of source text, with pending edits and child steps, from which one step is built.
 
-use super::formatting::{append_parts, is_identifier_char, to_single_line};
-use super::step::{ExplanationStep, StepKind, StepPart};
+use super::formatting::{is_identifier_char, one_line};
+use super::step::{ExplanationStep, StepKind, StepPart, Steps};
 use crate::source::{Sources, Span};
 
 /// A line is truncated after this many edits.
@@ -11,7 +11,7 @@ pub struct QuotedLine<'a> {
     sources: &'a Sources,
     span: Span,
     edits: Vec<(Span, Vec<StepPart>)>,
-    pub details: Vec<ExplanationStep>,
+    pub details: Steps,
     /// Whether a single detail is replaced by its children, because the line already names it.
     pub inline_single_detail: bool,
 }
@@ -61,7 +61,7 @@ impl<'a> QuotedLine<'a> {
 
     pub fn into_step(mut self) -> ExplanationStep {
         let text = |start, end| {
-            StepPart::Text(to_single_line(self.sources.text(Span { start, end, ..self.span })))
+            StepPart::Text(one_line(self.sources.text(Span { start, end, ..self.span })))
         };
         // A `match` reads its subject once for each arm, but it is interpolated only once.
         let is_thrown =
@@ -69,24 +69,22 @@ impl<'a> QuotedLine<'a> {
         self.edits.sort_by_key(|(span, _)| *span);
         self.edits.dedup_by(|later, earlier| later == earlier && !is_thrown(&later.1));
 
-        let (mut line, mut cursor) = (Vec::new(), self.span.start);
+        let mut line = ExplanationStep::new(StepKind::Line, Vec::new(), self.span);
+        let mut cursor = self.span.start;
         let is_truncated = self.edits.len() > MAX_EDITS;
         for (span, parts) in self.edits.into_iter().take(MAX_EDITS) {
-            append_parts(
-                &mut line,
-                [text(cursor, span.start.max(cursor))].into_iter().chain(parts),
-            );
+            line.append([text(cursor, span.start.max(cursor))].into_iter().chain(parts));
             cursor = cursor.max(span.end);
         }
         if is_truncated {
-            append_parts(&mut line, [StepPart::text(" …")]);
+            line.append([StepPart::text(" …")]);
             self.details.push(ExplanationStep::gap("the rest of this line is left out", self.span));
         } else {
-            append_parts(&mut line, [text(cursor, self.span.end)]);
+            line.append([text(cursor, self.span.end)]);
         }
         if self.inline_single_detail && self.details.len() == 1 {
             self.details = self.details.swap_remove(0).steps;
         }
-        ExplanationStep::new(StepKind::Line, line, self.span).with_children(self.details)
+        line.with_children(self.details)
     }
 }

@@ -2,21 +2,16 @@
 
 use std::iter::successors;
 
-use super::formatting::{append_parts, format_value};
-use super::step::{ExplanationStep, StepKind, StepPart};
-use crate::eval::trace::TraceNode;
+use super::formatting::format_value;
+use super::step::{ExplanationStep, StepKind, StepPart, Steps};
+use crate::eval::trace::Node;
 use crate::program::{Type, Value};
 
 /// A record with more fields than this is shown as an update of one of the arguments.
 const MAX_FIELDS_LISTED: usize = 4;
 
 /// Appends a call's record to its `steps`, or to its own `line` if there are none.
-pub fn append_record(
-    record: &Value,
-    call: &TraceNode,
-    line: &mut ExplanationStep,
-    steps: &mut Vec<ExplanationStep>,
-) {
+pub fn append_record(record: &Value, call: &Node, line: &mut ExplanationStep, steps: &mut Steps) {
     let Some(ty @ Type::Record(fields)) = call.expr().map(|expr| &expr.ty) else { return };
     let step = |parts| ExplanationStep::new(StepKind::Line, parts, line.span);
     let labelled_step =
@@ -26,7 +21,7 @@ pub fn append_record(
         update.is_none() && record.items().iter().any(|x| matches!(x, Value::Record(_)));
     let text = update.unwrap_or_else(|| format_value(record, ty));
     if steps.is_empty() {
-        return append_parts(&mut line.parts, [StepPart::text(" = "), StepPart::Result(text)]);
+        return line.append([StepPart::text(" = "), StepPart::Result(text)]);
     }
     let result_step = if is_nested {
         let each = fields.fields.iter().zip(record.items());
@@ -38,18 +33,16 @@ pub fn append_record(
         labelled_step("giving ".into(), text)
     };
     // Avoid repeating a record that the rule only forwarded from its last call.
-    if !successors(steps.last(), |step| step.steps.last())
-        .any(|last| last.has_same_content(&result_step))
-    {
+    if !successors(steps.last(), |x| x.steps.last()).any(|x| x.has_same_content(&result_step)) {
         steps.push(result_step);
     }
 }
 
 /// `unit with (figures: 6)`, if the call's only argument of the record's type was `unit`.
-fn format_as_update(record: &Value, ty: &Type, call: &TraceNode) -> Option<String> {
+fn format_as_update(record: &Value, ty: &Type, call: &Node) -> Option<String> {
     let (Type::Record(fields), (arguments, ..)) = (ty, call.as_call()?) else { return None };
     let has_same_type =
-        |(_, argument): &(usize, &TraceNode)| argument.expr().is_some_and(|x| x.ty == *ty);
+        |(_, argument): &(usize, &Node)| argument.expr().is_some_and(|x| x.ty == *ty);
     let candidates: Vec<_> = arguments.iter().enumerate().filter(has_same_type).collect();
     let ([(index, original)], true) = (&candidates[..], fields.fields.len() > MAX_FIELDS_LISTED)
     else {

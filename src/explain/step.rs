@@ -8,6 +8,8 @@ use serde::Serialize;
 use crate::eval::Face;
 use crate::source::Span;
 
+pub type Steps = Vec<ExplanationStep>;
+
 /// One line of an explanation, with its child steps.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ExplanationStep {
@@ -43,6 +45,23 @@ impl ExplanationStep {
         self.parts == other.parts
             && self.steps.len() == other.steps.len()
             && pairs.all(|(ours, theirs)| ours.has_same_content(theirs))
+    }
+
+    /// Appends parts to the line, merging adjacent texts.
+    pub(super) fn append(&mut self, parts: impl IntoIterator<Item = StepPart>) {
+        for part in parts {
+            match (self.parts.last_mut(), part) {
+                (_, StepPart::Text(text)) if text.is_empty() => {}
+                (Some(StepPart::Text(last)), StepPart::Text(text)) => *last += &text,
+                (_, part) => self.parts.push(part),
+            }
+        }
+    }
+
+    pub(super) fn with_prefix(mut self, prefix: &str) -> Self {
+        let rest = std::mem::replace(&mut self.parts, vec![StepPart::text(prefix)]);
+        self.append(rest);
+        self
     }
 
     pub(super) fn with_children(self, steps: Vec<Self>) -> Self {

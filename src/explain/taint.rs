@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::eval::trace::{TraceEvent, TraceNode};
+use crate::eval::trace::{Event, Node};
 use crate::program::{ExprKind, LocalId, Op};
 use crate::source::with_stack;
 
@@ -15,7 +15,7 @@ pub struct DiceTaint {
 }
 
 impl DiceTaint {
-    pub fn analyse(run: &TraceNode) -> Self {
+    pub fn analyse(run: &Node) -> Self {
         let mut taint = Self::default();
         taint.propagate(run);
         taint
@@ -26,24 +26,20 @@ impl DiceTaint {
     }
 
     /// Whether this throws dice, or reads a tainted local.
-    pub fn is_tainted(&self, node: &TraceNode) -> bool {
+    pub fn is_tainted(&self, node: &Node) -> bool {
         node.throw_count > 0
             || matches!(node.kind(), Some(ExprKind::Local(local)) if self.tainted.contains(local))
             || with_stack(|| local_children(node).any(|child| self.is_tainted(child)))
     }
 
-    fn propagate(&mut self, node: &TraceNode) {
+    fn propagate(&mut self, node: &Node) {
         if let Some(ExprKind::For { local, .. }) = node.kind()
-            && node
-                .children
-                .iter()
-                .take_while(|x| x.expr().is_some())
-                .any(|iterable| self.is_tainted(iterable))
+            && node.children.iter().take_while(|x| x.expr().is_some()).any(|x| self.is_tainted(x))
         {
             self.tainted.insert(*local);
         }
         with_stack(|| local_children(node).for_each(|child| self.propagate(child)));
-        match (node.kind(), node.children.first().and_then(TraceNode::kind)) {
+        match (node.kind(), node.children.first().and_then(Node::kind)) {
             (Some(ExprKind::Op(Op::Sum, _)), Some(ExprKind::Local(pool))) => {
                 self.summed.insert(*pool);
             }
@@ -56,6 +52,6 @@ impl DiceTaint {
 }
 
 /// A node's children, excluding the body of a callee.
-fn local_children<'n, 'p>(node: &'n TraceNode<'p>) -> impl Iterator<Item = &'n TraceNode<'p>> {
-    node.children.iter().filter(|child| !matches!(child.event, TraceEvent::Body(_)))
+fn local_children<'n, 'p>(node: &'n Node<'p>) -> impl Iterator<Item = &'n Node<'p>> {
+    node.children.iter().filter(|child| !matches!(child.event, Event::Body(_)))
 }

@@ -1,13 +1,13 @@
 //! Truncates an explanation to a readable length.
 
-use super::step::ExplanationStep;
+use super::step::{ExplanationStep, Steps};
 use crate::source::limits::format_count;
 
 const MAX_STEPS: usize = 400;
 const MAX_SIBLINGS: usize = 80;
 
 /// Elides the middle of long sibling lists, and then the deepest levels of the tree.
-pub fn truncate(mut steps: Vec<ExplanationStep>) -> Vec<ExplanationStep> {
+pub fn truncate(mut steps: Steps) -> Steps {
     elide_siblings(&mut steps);
     if count_steps(&steps, usize::MAX) > MAX_STEPS {
         let levels = (3..).take_while(|levels| count_steps(&steps, *levels) <= MAX_STEPS).last();
@@ -16,7 +16,7 @@ pub fn truncate(mut steps: Vec<ExplanationStep>) -> Vec<ExplanationStep> {
     steps
 }
 
-fn elide_siblings(steps: &mut Vec<ExplanationStep>) {
+fn elide_siblings(steps: &mut Steps) {
     if steps.len() > MAX_SIBLINGS {
         let middle = MAX_SIBLINGS / 2..steps.len() - MAX_SIBLINGS / 4;
         let gap = gap_for(&steps[middle.clone()]);
@@ -33,7 +33,7 @@ fn count_steps(steps: &[ExplanationStep], levels: usize) -> usize {
     }
 }
 
-fn limit_depth(steps: &mut Vec<ExplanationStep>, levels: usize) {
+fn limit_depth(steps: &mut Steps, levels: usize) {
     if levels > 0 {
         steps.iter_mut().for_each(|step| limit_depth(&mut step.steps, levels - 1));
     } else if count_steps(steps, usize::MAX) > 1 {
@@ -42,8 +42,6 @@ fn limit_depth(steps: &mut Vec<ExplanationStep>, levels: usize) {
 }
 
 fn gap_for(steps: &[ExplanationStep]) -> ExplanationStep {
-    ExplanationStep::gap(
-        &format!("{} left out", format_count(count_steps(steps, usize::MAX), "step")),
-        steps[0].span,
-    )
+    let count = format_count(count_steps(steps, usize::MAX), "step");
+    ExplanationStep::gap(&format!("{count} left out"), steps[0].span)
 }

@@ -18,9 +18,7 @@ impl FileIndex {
     pub fn completions(&self, cursor: &Cursor) -> Vec<Rc<Symbol>> {
         let mut completions = match (cursor.line_prefix(), cursor.receiver_end()) {
             _ if cursor.in_comment => Vec::new(),
-            (line, _) if starts_label(line, cursor) => {
-                self.amendable_members(cursor, &[SymbolKind::Label])
-            }
+            (line, _) if starts_label(line, cursor) => self.amendable(cursor, &[SymbolKind::Label]),
             _ if cursor.is_quoted => Vec::new(),
             (_, Some(end)) => self.members_after_dot(end),
             ("use" | "extends", _) => library_modules(),
@@ -46,13 +44,10 @@ impl FileIndex {
     }
 
     fn general_completions(&self, cursor: &Cursor) -> Symbols {
-        let expected = self
-            .semantic_info
-            .expected_types
-            .get(&self.word_span(cursor))
-            .map(|ty| self.words_of(ty));
+        let expected = self.info.expected_types.get(&self.word_span(cursor));
+        let expected = expected.map(|ty| self.words_of(ty));
         let mut completions = [self.named_arguments(cursor), expected.unwrap_or_default()].concat();
-        completions.extend(self.amendable_members(cursor, &[SymbolKind::Field, SymbolKind::Word]));
+        completions.extend(self.amendable(cursor, &[SymbolKind::Field, SymbolKind::Word]));
         completions.extend(self.in_scope(cursor));
         completions.extend(built_in_symbols(&BUILT_INS.map(|(name, ..)| name)));
         completions.extend(built_in_symbols(&BUILT_IN_TYPES));
@@ -61,7 +56,7 @@ impl FileIndex {
         if cursor.is_top_level() && matches!(cursor.line_prefix(), "" | "override") {
             keywords.extend(ITEM_KEYWORDS.map(|(word, _)| word));
         } else if cursor.line_prefix().is_empty()
-            && !self.amendable_members(cursor, &[SymbolKind::Label]).is_empty()
+            && !self.amendable(cursor, &[SymbolKind::Label]).is_empty()
         {
             (keywords, completions) = (vec!["add", "change", "drop"], Vec::new());
         }
@@ -86,10 +81,8 @@ fn is_amendable(symbol: &Symbol) -> bool {
 
 fn library_modules() -> Symbols {
     let symbol = |module: &library::Module| {
-        Rc::new(Symbol {
-            heading: module.category(),
-            ..Symbol::new(module.name, SymbolKind::Module, None)
-        })
+        let symbol = Symbol::new(module.name, SymbolKind::Module, None);
+        Rc::new(Symbol { heading: module.category(), ..symbol })
     };
     library::modules().iter().map(symbol).collect()
 }

@@ -40,7 +40,7 @@ pub struct FileIndex {
     module_links: Vec<(Span, Rc<Symbol>)>,
     /// In source order.
     locals: Vec<Rc<Symbol>>,
-    semantic_info: SemanticInfo,
+    info: SemanticInfo,
     scope: ScopeId,
 }
 
@@ -50,25 +50,25 @@ impl FileIndex {
         checker.analyse(module_ref, Self::build)
     }
 
-    fn build(mut definitions: Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
-        let (file, symbols) = (modules[module].file, definitions.symbols);
+    fn build(mut defs: Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
+        let (file, symbols) = (modules[module].file, defs.symbols);
         let mut index = Self {
             file,
-            sources: definitions.sources.clone(),
-            diagnostics: definitions.diagnostics.clone(),
+            sources: defs.sources.clone(),
+            diagnostics: defs.diagnostics.clone(),
             items: Vec::new(),
             import_spans: FxHashMap::default(),
             definitions: (0..symbols.definitions.len())
-                .map(|def| Rc::new(symbols::definition_symbol(&mut definitions, DefId(def))))
+                .map(|def| Rc::new(symbols::definition_symbol(&mut defs, DefId(def))))
                 .collect(),
             globals: Vec::new(),
             module_links: Vec::new(),
-            locals: symbols::local_symbols(&definitions.program, file),
-            semantic_info: definitions.semantic_info.take().unwrap_or_default(),
+            locals: symbols::local_symbols(&defs.program, file),
+            info: defs.semantic_info.take().unwrap_or_default(),
             scope: symbols.module_scopes[&module],
         };
-        index.globals = index.symbols_in(&definitions, index.scope);
-        index.add_modules(&definitions, modules, module);
+        index.globals = index.symbols_in(&defs, index.scope);
+        index.add_modules(&defs, modules, module);
         index.items =
             symbols::item_symbols(&modules[module].tree, &index.definitions, &index.sources);
         index
@@ -81,14 +81,13 @@ impl FileIndex {
     /// The longest queryable method chain on the innermost dice at the cursor, and whether
     /// computing its odds needs the module.
     pub fn roll_at(&self, cursor: &Cursor) -> Option<(Span, bool)> {
-        let rolls =
-            self.semantic_info.rolls.iter().map(|(&span, &needs_module)| (span, needs_module));
+        let rolls = self.info.rolls.iter().map(|(&span, &needs_module)| (span, needs_module));
         let here = rolls.filter(|(span, _)| span.range().contains(&cursor.offset));
         here.max_by_key(|(span, _)| (span.start, span.end))
     }
 
-    fn symbols_in(&self, definitions: &Definitions, scope: ScopeId) -> Vec<Rc<Symbol>> {
-        let scope = &definitions.symbols[scope];
+    fn symbols_in(&self, defs: &Definitions, scope: ScopeId) -> Vec<Rc<Symbol>> {
+        let scope = &defs.symbols[scope];
         let tables = [&scope.callables, &scope.constants, &scope.types];
         let mut ids: Vec<_> = tables.iter().flat_map(|x| x.values()).map(|def| def.0).collect();
         ids.sort_unstable();
@@ -96,8 +95,8 @@ impl FileIndex {
         ids.into_iter().map(|id| self.definitions[id].clone()).collect()
     }
 
-    fn add_modules(&mut self, definitions: &Definitions, modules: &ModuleSet, own: ModuleId) {
-        let scope = definitions.symbols.scope_of(own);
+    fn add_modules(&mut self, defs: &Definitions, modules: &ModuleSet, own: ModuleId) {
+        let scope = defs.symbols.scope_of(own);
         let base = modules[own].extends.map(|base| ("base", base));
         let uses = modules.layers(own).into_iter().flat_map(|layer| &modules[layer].uses);
         let uses = uses.filter_map(|(alias, used)| Some((alias.text.as_str(), (*used)?)));
@@ -107,7 +106,7 @@ impl FileIndex {
             let symbol = Rc::new(Symbol {
                 heading: format!("module {}", modules[module].name),
                 doc: DocText::new(&modules[module].tree.doc),
-                members: self.symbols_in(definitions, inner),
+                members: self.symbols_in(defs, inner),
                 ..Symbol::new(name, SymbolKind::Module, Some(Span::new(modules[module].file, 0, 0)))
             });
             if loaded.insert(module, symbol.clone()).is_none_or(|same| same.name != name) {
@@ -128,18 +127,13 @@ impl FileIndex {
         }
     }
 
-    fn record_import_span(
-        &mut self,
-        import_span: Span,
-        module: Option<ModuleId>,
-        modules: &ModuleSet,
-    ) {
+    fn record_import_span(&mut self, span: Span, module: Option<ModuleId>, modules: &ModuleSet) {
         let mut worklist = Vec::from_iter(module);
         while let Some(next) = worklist.pop().map(|next| &modules[next]) {
             if !self.import_spans.contains_key(&next.file) {
                 worklist.extend(next.uses.iter().filter_map(|(_, used)| *used).chain(next.extends));
             }
-            self.import_spans.entry(next.file).or_insert(import_span);
+            self.import_spans.entry(next.file).or_insert(span);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::cursor::path_start;
 use super::{Cursor, FileIndex, Symbol, SymbolKind};
-use crate::check::{DeclarationKind, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, Resolution};
+use crate::check::{DeclarationKind::*, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, Resolution};
 use crate::program::Type;
 use crate::source::Span;
 
@@ -16,12 +16,10 @@ impl FileIndex {
             return None;
         }
         let (name, name_span) = (cursor.name(), self.word_span(cursor));
-        if let Some((_, module)) =
-            self.module_links.iter().find(|(span, _)| span.contains(name_span))
-        {
+        if let Some((_, module)) = self.module_links.iter().find(|x| x.0.contains(name_span)) {
             return Some(module.clone());
         }
-        let declared_at = match self.semantic_info.resolutions.get(&(self.scope, name_span)) {
+        let declared_at = match self.info.resolutions.get(&(self.scope, name_span)) {
             Some(Resolution::Definition(def)) => return Some(self.definitions[def.0].clone()),
             Some(Resolution::Local(declared_at)) => *declared_at,
             _ => name_span,
@@ -38,32 +36,24 @@ impl FileIndex {
             matches.retain(|symbol| symbol.name == name && symbol.kind != SymbolKind::BuiltIn);
             // A rule and a value may share a name.
             let is_call = cursor.is_followed_by('(') || cursor.line_prefix() == "amend";
-            matches
-                .iter()
-                .find(|symbol| symbol.is_callable() == is_call)
-                .or(matches.first())
-                .cloned()
+            matches.iter().find(|x| x.is_callable() == is_call).or(matches.first()).cloned()
         })
     }
 
     /// Everything that the word could resolve to in its context, likeliest first.
     fn candidates(&self, cursor: &Cursor) -> Symbols {
         if cursor.is_quoted {
-            return self.amendable_members(cursor, &[SymbolKind::Label]);
+            return self.amendable(cursor, &[SymbolKind::Label]);
         }
         if let Some(end) = cursor.receiver_end() {
             return self.members_after_dot(end);
         }
         if cursor.is_followed_by(':') {
-            return [
-                self.named_arguments(cursor),
-                self.amendable_members(cursor, &[SymbolKind::Field]),
-            ]
-            .concat();
+            let fields = self.amendable(cursor, &[SymbolKind::Field]);
+            return [self.named_arguments(cursor), fields].concat();
         }
-        let words =
-            self.semantic_info.types.get(&self.word_span(cursor)).map(|ty| self.words_of(ty));
-        let others = self.amendable_members(cursor, &[SymbolKind::Field, SymbolKind::Word]);
+        let words = self.info.types.get(&self.word_span(cursor)).map(|ty| self.words_of(ty));
+        let others = self.amendable(cursor, &[SymbolKind::Field, SymbolKind::Word]);
         [words.unwrap_or_default(), self.in_scope(cursor), others].concat()
     }
 
@@ -73,7 +63,7 @@ impl FileIndex {
 
     /// The symbols in scope at the cursor, innermost first.
     pub(super) fn in_scope(&self, cursor: &Cursor) -> Symbols {
-        let parameters = self.amendable_members(cursor, &[SymbolKind::Parameter]);
+        let parameters = self.amendable(cursor, &[SymbolKind::Parameter]);
         [parameters, self.locals_at(cursor.word.start), with_words(&self.globals)].concat()
     }
 
@@ -99,8 +89,7 @@ impl FileIndex {
 
     /// An unfinished one-line rule has no AST, so its parameters are then scanned from the text.
     fn parameters_of(&self, item: &Symbol) -> Symbols {
-        let is_unparsed =
-            item.kind == SymbolKind::Declared(DeclarationKind::Rule) && item.members.is_empty();
+        let is_unparsed = item.kind == SymbolKind::Declared(Rule) && item.members.is_empty();
         let (true, Some(name), Some(extent)) = (is_unparsed, item.span, item.extent) else {
             return item.members_of_kind(&[SymbolKind::Parameter]);
         };
@@ -117,7 +106,7 @@ impl FileIndex {
     }
 
     /// The base definition's members of these kinds, if the cursor is in an amendment of it.
-    pub(super) fn amendable_members(&self, cursor: &Cursor, kinds: &[SymbolKind]) -> Symbols {
+    pub(super) fn amendable(&self, cursor: &Cursor, kinds: &[SymbolKind]) -> Symbols {
         let Some(name) = cursor.amended_name() else { return Vec::new() };
         let changed = self.base_symbols().iter().filter(|symbol| symbol.name == name);
         changed.flat_map(|symbol| symbol.members_of_kind(kinds)).collect()
@@ -137,26 +126,20 @@ impl FileIndex {
         }
         let callee = self.resolve_textually(end).into_iter().find(|symbol| symbol.is_callable());
         callee.map_or(Vec::new(), |callee| match callee.kind {
-            SymbolKind::Declared(DeclarationKind::Record) => {
-                callee.members_of_kind(&[SymbolKind::Field])
-            }
+            SymbolKind::Declared(Record) => callee.members_of_kind(&[SymbolKind::Field]),
             _ => callee.members_of_kind(&[SymbolKind::Parameter]),
         })
     }
 
     /// What can follow a dot after the text that ends at `end`.
     pub(super) fn members_after_dot(&self, end: usize) -> Symbols {
-        let typed = self.semantic_info.types.iter().filter(|(span, _)| span.end as usize == end);
+        let typed = self.info.types.iter().filter(|(span, _)| span.end as usize == end);
         match typed.max_by_key(|(span, _)| span.start).filter(|(_, ty)| **ty != Type::Never) {
-            Some((span, ty @ Type::Pool(_))) if self.semantic_info.rolls.contains_key(span) => {
+            Some((span, ty @ Type::Pool(_))) if self.info.rolls.contains_key(span) => {
                 [self.members_of_type(ty), built_in_symbols(&RETHROW_METHODS)].concat()
             }
             Some((_, ty)) => self.members_of_type(ty),
-            None => self
-                .resolve_textually(end)
-                .iter()
-                .flat_map(|owner| self.members_of(owner))
-                .collect(),
+            None => self.resolve_textually(end).iter().flat_map(|x| self.members_of(x)).collect(),
         }
     }
 
@@ -181,9 +164,7 @@ impl FileIndex {
     fn members_of(&self, owner: &Symbol) -> Symbols {
         match owner.kind {
             SymbolKind::Module => with_words(&owner.members),
-            SymbolKind::Declared(DeclarationKind::Enum | DeclarationKind::Ladder) => {
-                owner.members_of_kind(&[SymbolKind::Word])
-            }
+            SymbolKind::Declared(Enum | Ladder) => owner.members_of_kind(&[SymbolKind::Word]),
             _ if owner.is_callable() => Vec::new(),
             _ => self.members_of_type(&owner.ty),
         }

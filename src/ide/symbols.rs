@@ -5,11 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::check::{
-    Declaration, DeclarationKind, DefId, Definitions, FieldInfo, describe_definition, word_column,
+    Declaration,
+    DeclarationKind::{self, *},
+    DefId, Definitions, FieldInfo, describe_definition, word_column, word_rows,
 };
 use crate::program::{Program, Type};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::tree::{Definition, File, ItemKind, ModifierKind, ModifierLine, RowSource};
+use crate::syntax::tree::{Definition, EnumWord, File, ItemKind, ModifierKind, ModifierLine};
 use crate::syntax::{DocText, NormalisedText};
 
 #[derive(Clone)]
@@ -66,7 +68,7 @@ impl Symbol {
     }
 
     pub(super) fn is_callable(&self) -> bool {
-        matches!(self.kind, SymbolKind::Declared(kind) if !matches!(kind, DeclarationKind::Const | DeclarationKind::Enum))
+        matches!(self.kind, SymbolKind::Declared(kind) if !matches!(kind, Const | Enum))
     }
 
     pub(super) fn members_of_kind(&self, kinds: &[SymbolKind]) -> Vec<Rc<Self>> {
@@ -74,25 +76,20 @@ impl Symbol {
     }
 }
 
-pub fn definition_symbol(definitions: &mut Definitions, def: DefId) -> Symbol {
-    let info = definitions.symbols[def];
+pub fn definition_symbol(defs: &mut Definitions, def: DefId) -> Symbol {
+    let info = defs.symbols[def];
     let symbol =
         |kind| Symbol::new(&info.name.text, SymbolKind::Declared(kind), Some(info.name.span));
-    let Some(decl) = describe_definition(definitions, def) else {
-        return symbol(DeclarationKind::Rule);
+    let Some(decl) = describe_definition(defs, def) else {
+        return symbol(Rule);
     };
     let mut members = input_symbols(&decl, info.definition);
+    let word = |x: &EnumWord| word_symbol(&decl, &x.name.text, x.name.span, &x.doc);
+    let label = |line| label_symbol(line, defs.sources);
     match info.definition {
-        Definition::Words(list) => members.extend(list.iter().map(|written| {
-            word_symbol(&decl, &written.name.text, written.name.span, &written.doc)
-        })),
-        Definition::Enum(_) | Definition::Ladder { .. } => members.extend(
-            word_and_column_symbols(definitions, &decl, info.definition).into_iter().flatten(),
-        ),
-        Definition::Modifiers { lines, .. } => {
-            members.extend(lines.iter().filter_map(|line| label_symbol(line, definitions.sources)))
-        }
-        _ => {}
+        Definition::Words(list) => members.extend(list.iter().map(word)),
+        Definition::Modifiers { lines, .. } => members.extend(lines.iter().filter_map(label)),
+        other => members.extend(row_symbols(defs, &decl, other).unwrap_or_default()),
     }
     let symbol = symbol(decl.kind);
     Symbol {
@@ -109,10 +106,10 @@ fn format_heading(decl: &Declaration) -> String {
     let inputs = decl.inputs.iter().map(format_field).collect::<Vec<_>>().join(", ");
     let rest = match (decl.kind, &decl.ty, &decl.value) {
         (_, ty, Some(value)) => format!(" = {}", ty.show(value)),
-        (DeclarationKind::Enum, Type::Enum(ty), _) => format!(" {{ {} }}", ty.words.join(", ")),
-        (DeclarationKind::Enum | DeclarationKind::Const, ..) => String::new(),
-        (DeclarationKind::Record, ..) => format!(" {{ {inputs} }}"),
-        (DeclarationKind::Ladder | DeclarationKind::Modifiers, ..) | (_, Type::Never, _) => {
+        (Enum, Type::Enum(ty), _) => format!(" {{ {} }}", ty.words.join(", ")),
+        (Enum | Const, ..) => String::new(),
+        (Record, ..) => format!(" {{ {inputs} }}"),
+        (Ladder | Modifiers, ..) | (_, Type::Never, _) => {
             format!("({inputs})")
         }
         (_, ty, _) => format!("({inputs}) -> {ty}"),
@@ -144,21 +141,17 @@ fn word_symbol(owner: &Declaration, name: &str, span: Span, doc: &[String]) -> S
     Symbol { heading, doc, ..Symbol::with_type(name, SymbolKind::Word, Some(span), &owner.ty) }
 }
 
-fn word_and_column_symbols(
-    definitions: &mut Definitions,
+/// The words and the columns of an enum or a ladder.
+fn row_symbols(
+    defs: &mut Definitions,
     decl: &Declaration,
     definition: &Definition,
 ) -> Option<Vec<Symbol>> {
-    let (Definition::Enum(RowSource::Inline(rows))
-    | Definition::Ladder { rows: RowSource::Inline(rows), .. }) = definition
-    else {
-        return None;
-    };
-    let (words, header) = (definitions.enum_of_type(&decl.ty)?, rows.first()?);
+    let (words, header) = (defs.enum_of_type(&decl.ty)?, word_rows(definition)?.first()?);
     let (mut columns, mut attributes) = (Vec::new(), Vec::new());
     for &(name, column) in &words.columns {
         let span = header.cells.get(column)?.span;
-        let attribute = definitions.attribute(&words, (name, column), span);
+        let attribute = defs.attribute(&words, (name, column), span);
         let ty = attribute.as_ref().map_or(&Type::Never, |(_, ty)| ty);
         columns.push(Symbol::with_type(name, SymbolKind::Field, Some(span), ty));
         attributes.extend(attribute);
@@ -198,12 +191,11 @@ pub fn local_symbols(program: &Program, file: FileId) -> Vec<Rc<Symbol>> {
 }
 
 /// A file's definitions, amendments and tests, each with only the members inside its own span.
-pub fn item_symbols(tree: &File, definitions: &[Rc<Symbol>], sources: &Sources) -> Vec<Rc<Symbol>> {
-    let by_span: FxHashMap<_, _> =
-        definitions.iter().map(|existing| (existing.span, existing)).collect();
+pub fn item_symbols(tree: &File, defs: &[Rc<Symbol>], sources: &Sources) -> Vec<Rc<Symbol>> {
+    let by_span: FxHashMap<_, _> = defs.iter().map(|existing| (existing.span, existing)).collect();
     let items = tree.items.iter().filter_map(|item| {
         let (name, role) = match &item.kind {
-            ItemKind::Define { name, .. } => (name, SymbolKind::Declared(DeclarationKind::Rule)),
+            ItemKind::Define { name, .. } => (name, SymbolKind::Declared(Rule)),
             ItemKind::Amend { name, .. } => (name, SymbolKind::Amendment),
             ItemKind::Test { title, .. } => (title, SymbolKind::Test),
             ItemKind::Use { .. } | ItemKind::Extends(_) => return None,

@@ -16,12 +16,11 @@ const PLACEHOLDER: &str = "unwritten";
 
 pub fn complete(
     workspace: &Workspace,
-    params: TextDocumentPositionParams,
+    at: TextDocumentPositionParams,
 ) -> Option<Vec<CompletionItem>> {
-    let document = workspace.document(&params.text_document.uri)?;
+    let document = workspace.document(&at.text_document.uri)?;
     let mut text = document.line_index.text.clone();
-    let cursor =
-        Cursor::new(&document.line_index.text, document.line_index.offset(params.position));
+    let cursor = Cursor::new(&document.line_index.text, document.line_index.offset(at.position));
     if cursor.word.is_empty() && !cursor.is_quoted {
         // Every dot and quote triggers a request, even the end of `..` or of a label.
         if ["..", "\""].iter().any(|mark| text[..cursor.offset].ends_with(mark)) {

@@ -18,9 +18,8 @@ pub fn publish_params(workspace: &Workspace, uri: Uri) -> PublishDiagnosticsPara
     let diagnostics = document.map_or(Vec::new(), |document| match workspace.index(document) {
         Ok(index) => {
             let all = index.diagnostics.iter();
-            all.filter_map(|x| to_lsp_in_document(x, &index, document, workspace))
-                .take(MAX_DIAGNOSTICS)
-                .collect()
+            let shown = all.filter_map(|x| to_lsp_in_document(x, &index, document, workspace));
+            shown.take(MAX_DIAGNOSTICS).collect()
         }
         Err(errors) => errors.iter().map(|x| to_lsp(x, "", Range::default())).collect(),
     });

@@ -29,10 +29,8 @@ pub fn hover(workspace: &Workspace, params: TextDocumentPositionParams) -> Optio
         }
         None => {
             let (roll, needs_module) = index.roll_at(&cursor).filter(|_| !cursor.in_comment)?;
-            (
-                render_odds(workspace, document, index.sources.text(roll), needs_module)?,
-                roll.range(),
-            )
+            let text = index.sources.text(roll);
+            (render_odds(workspace, document, text, needs_module)?, roll.range())
         }
     };
     Some(Hover {
@@ -44,16 +42,10 @@ pub fn hover(workspace: &Workspace, params: TextDocumentPositionParams) -> Optio
 fn render_symbol(symbol: &Symbol) -> String {
     let mut page = Page::default();
     symbol.doc.paragraphs.iter().for_each(|paragraph| page.line(TextStyle::Plain, paragraph));
-    symbol
-        .doc
-        .assumptions
-        .iter()
-        .for_each(|note| page.line(TextStyle::Plain, format!("Assumed: {note}")));
-    format!(
-        "{}\n{}\n",
-        code_block("wgr", &truncate_middle(&symbol.heading, MAX_HEADING_LEN)),
-        page.to_markdown()
-    )
+    let assumed = symbol.doc.assumptions.iter();
+    assumed.for_each(|note| page.line(TextStyle::Plain, format!("Assumed: {note}")));
+    let heading = code_block("wgr", &truncate_middle(&symbol.heading, MAX_HEADING_LEN));
+    format!("{heading}\n{}\n", page.to_markdown())
 }
 
 /// `None` if the expression does not compile.

@@ -25,6 +25,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, json};
 
+use Lifecycle::*;
 pub use workspace::LspHost;
 use workspace::Workspace;
 
@@ -50,7 +51,7 @@ pub fn serve(
     host: LspHost,
 ) -> io::Result<bool> {
     let mut server =
-        LanguageServer { workspace: Workspace::new(host), output, lifecycle: Lifecycle::Starting };
+        LanguageServer { workspace: Workspace::new(host), output, lifecycle: Starting };
     let inbox = transport::spawn_reader(input);
     loop {
         // Publish only when idle, so that rapid changes are checked together.
@@ -61,14 +62,12 @@ pub fn serve(
         match pending.or_else(|| inbox.recv().ok()) {
             Some(Ok(Message::Request(request))) => server.handle_request(request)?,
             Some(Ok(Message::Notification(exit))) if exit.method == "exit" => {
-                return Ok(server.lifecycle == Lifecycle::ShutDown);
+                return Ok(server.lifecycle == ShutDown);
             }
-            Some(Ok(Message::Notification(notification))) => {
-                server.handle_notification(notification)?
-            }
+            Some(Ok(Message::Notification(message))) => server.handle_notification(message)?,
             Some(Ok(Message::Response(_))) => {}
             Some(Err(malformed)) => malformed.write_error(server.output)?,
-            None => return Ok(server.lifecycle != Lifecycle::Serving),
+            None => return Ok(server.lifecycle != Serving),
         }
     }
 }
@@ -87,19 +86,19 @@ impl LanguageServer<'_> {
 
     fn dispatch_request(&mut self, method: &str, params: Value) -> HandlerResult {
         match (self.lifecycle, method) {
-            (Lifecycle::Starting, "initialize") => {
-                self.lifecycle = Lifecycle::Serving;
+            (Starting, "initialize") => {
+                self.lifecycle = Serving;
                 self.workspace.set_root(params["rootUri"].as_str());
                 Ok(initialize_result())
             }
-            (Lifecycle::Starting, _) => {
+            (Starting, _) => {
                 Err((ErrorCode::ServerNotInitialized, "send `initialize` first".into()))
             }
-            (Lifecycle::ShutDown, _) | (_, "initialize") => {
+            (ShutDown, _) | (_, "initialize") => {
                 Err((ErrorCode::InvalidRequest, format!("it is too late for `{method}`")))
             }
             (_, "shutdown") => {
-                self.lifecycle = Lifecycle::ShutDown;
+                self.lifecycle = ShutDown;
                 Ok(Value::Null)
             }
             (_, "textDocument/codeAction") => self.call_handler(diagnostics::quick_fixes, params),
@@ -123,10 +122,8 @@ impl LanguageServer<'_> {
     }
 
     /// A notification has no response, so a malformed one is reported in the client's log.
-    fn handle_notification(
-        &mut self,
-        Notification { method, params }: Notification,
-    ) -> io::Result<()> {
+    fn handle_notification(&mut self, message: Notification) -> io::Result<()> {
+        let Notification { method, params } = message;
         let Err(error) = self.apply_notification(&method, params) else { return Ok(()) };
         let warning = json!({ "type": 2, "message": format!("cannot read `{method}`: {error}") });
         self.send(Notification::new("window/logMessage".into(), warning))
@@ -134,7 +131,7 @@ impl LanguageServer<'_> {
 
     fn apply_notification(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
         match method {
-            _ if self.lifecycle != Lifecycle::Serving => {}
+            _ if self.lifecycle != Serving => {}
             "textDocument/didOpen" => {
                 let DidOpenTextDocumentParams { text_document: opened } = from_value(params)?;
                 self.workspace.set_text(opened.uri, opened.version, opened.text);

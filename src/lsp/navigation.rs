@@ -7,7 +7,7 @@ use gen_lsp_types::{
 use super::hover::MAX_HEADING_LEN;
 use super::line_index::LineIndex;
 use super::workspace::Workspace;
-use crate::check::DeclarationKind;
+use crate::check::DeclarationKind::*;
 use crate::ide::{Cursor, Symbol, SymbolKind};
 use crate::report::text::truncate_middle;
 
@@ -34,9 +34,7 @@ fn to_document_symbol(symbol: &Symbol, line_index: &LineIndex) -> Option<Documen
         kind: symbol_kind(symbol.kind),
         range: line_index.range(symbol.extent.unwrap_or(name).range()),
         selection_range: line_index.range(name.range()),
-        children: Some(
-            members.filter_map(|member| to_document_symbol(member, line_index)).collect(),
-        ),
+        children: Some(members.filter_map(|x| to_document_symbol(x, line_index)).collect()),
         tags: None,
         #[expect(deprecated, reason = "the struct cannot be made without it")]
         deprecated: None,
@@ -45,11 +43,9 @@ fn to_document_symbol(symbol: &Symbol, line_index: &LineIndex) -> Option<Documen
 
 fn symbol_kind(kind: SymbolKind) -> lsp::SymbolKind {
     match kind {
-        SymbolKind::Declared(DeclarationKind::Record) => lsp::SymbolKind::Struct,
-        SymbolKind::Declared(DeclarationKind::Enum | DeclarationKind::Ladder) => {
-            lsp::SymbolKind::Enum
-        }
-        SymbolKind::Declared(DeclarationKind::Const) => lsp::SymbolKind::Constant,
+        SymbolKind::Declared(Record) => lsp::SymbolKind::Struct,
+        SymbolKind::Declared(Enum | Ladder) => lsp::SymbolKind::Enum,
+        SymbolKind::Declared(Const) => lsp::SymbolKind::Constant,
         SymbolKind::Amendment => lsp::SymbolKind::Namespace,
         SymbolKind::Test => lsp::SymbolKind::Method,
         SymbolKind::Field => lsp::SymbolKind::Field,

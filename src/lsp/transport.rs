@@ -8,16 +8,14 @@ use lsp_server::{ErrorCode, Message};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub struct MalformedMessage {
+pub struct Malformed {
     id: Value,
     code: ErrorCode,
     reason: String,
 }
 
 /// Reads messages on a thread, until the input ends.
-pub fn spawn_reader(
-    input: impl Read + Send + 'static,
-) -> Receiver<Result<Message, MalformedMessage>> {
+pub fn spawn_reader(input: impl Read + Send + 'static) -> Receiver<Result<Message, Malformed>> {
     let (sender, inbox) = mpsc::channel();
     thread::spawn(move || {
         let mut input = BufReader::new(input);
@@ -44,8 +42,8 @@ fn next_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     Some(body)
 }
 
-fn parse(body: &[u8]) -> Result<Message, MalformedMessage> {
-    let value: Value = serde_json::from_slice(body).map_err(|error| MalformedMessage {
+fn parse(body: &[u8]) -> Result<Message, Malformed> {
+    let value: Value = serde_json::from_slice(body).map_err(|error| Malformed {
         id: Value::Null,
         code: ErrorCode::ParseError,
         reason: error.to_string(),
@@ -57,10 +55,10 @@ fn parse(body: &[u8]) -> Result<Message, MalformedMessage> {
         Err(_) => {}
     }
     let reason = "this is not a request, a response or a notification".into();
-    Err(MalformedMessage { id: value["id"].clone(), code: ErrorCode::InvalidRequest, reason })
+    Err(Malformed { id: value["id"].clone(), code: ErrorCode::InvalidRequest, reason })
 }
 
-impl MalformedMessage {
+impl Malformed {
     /// lsp-server has no response without an `id`, so this one is written by hand.
     pub fn write_error(self, output: &mut dyn Write) -> io::Result<()> {
         let error = json!({ "code": self.code as i32, "message": self.reason });

@@ -109,15 +109,12 @@ impl Workspace {
             Some(module) => (self.host.library_file)(module).ok()?,
             None => PathBuf::from(&file.name),
         };
-        Some(match self.document_at(&path).filter(|(_, open)| open.line_index.text == file.text) {
-            Some((uri, open)) => {
-                Location { uri: uri.clone(), range: open.line_index.range(span.range()) }
-            }
-            None => Location {
-                uri: uri::from_path(&path)?,
-                range: LineIndex::new(file.text.clone(), &file.text).range(span.range()),
-            },
-        })
+        let open = self.document_at(&path).filter(|(_, open)| open.line_index.text == file.text);
+        if let Some((uri, open)) = open {
+            return Some(Location { uri: uri.clone(), range: open.line_index.range(span.range()) });
+        }
+        let range = LineIndex::new(file.text.clone(), &file.text).range(span.range());
+        Some(Location { uri: uri::from_path(&path)?, range })
     }
 
     fn document_at(&self, path: &Path) -> Option<(&Uri, &Document)> {

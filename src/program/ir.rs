@@ -311,8 +311,8 @@ impl Expr {
                 }
                 visit(otherwise);
             }
-            ExprKind::For { iterable: over, body, .. } => {
-                match &**over {
+            ExprKind::For { iterable, body, .. } => {
+                match &**iterable {
                     Iterable::Range(first, last) => [first, last].into_iter().for_each(&mut *visit),
                     Iterable::List(list) => visit(list),
                 }

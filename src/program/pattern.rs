@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use super::{ComparisonOperator, Value};
+use PatternTest::*;
 
 /// A disjunction of tests.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +28,7 @@ pub enum PatternOp {
 
 impl<T> Pattern<T> {
     pub fn from_comparison(comparison: ComparisonOperator, operand: T) -> Self {
-        Self(vec![PatternTest::Compare(comparison, operand)])
+        Self(vec![Compare(comparison, operand)])
     }
 
     pub fn equal_to(operand: T) -> Self {
@@ -37,9 +38,9 @@ impl<T> Pattern<T> {
     /// The operands, from left to right.
     pub fn operands(&self) -> impl Iterator<Item = &T> {
         let operands = self.0.iter().flat_map(|test| match test {
-            PatternTest::Wildcard => [None, None],
-            PatternTest::Compare(_, operand) => [Some(operand), None],
-            PatternTest::Between(low, high) => [Some(low), Some(high)],
+            Wildcard => [None, None],
+            Compare(_, operand) => [Some(operand), None],
+            Between(low, high) => [Some(low), Some(high)],
         });
         operands.flatten()
     }
@@ -51,13 +52,9 @@ impl<T> Pattern<T> {
     ) -> Result<Pattern<U>, E> {
         let tests = self.0.iter().map(|test| {
             Ok(match test {
-                PatternTest::Wildcard => PatternTest::Wildcard,
-                PatternTest::Compare(comparison, operand) => {
-                    PatternTest::Compare(*comparison, convert(operand)?)
-                }
-                PatternTest::Between(low, high) => {
-                    PatternTest::Between(convert(low)?, convert(high)?)
-                }
+                Wildcard => Wildcard,
+                Compare(comparison, operand) => Compare(*comparison, convert(operand)?),
+                Between(low, high) => Between(convert(low)?, convert(high)?),
             })
         });
         tests.collect::<Result<_, _>>().map(Pattern)
@@ -72,9 +69,9 @@ impl<T> Pattern<T> {
 impl<T: Ord> Pattern<T> {
     pub fn matches(&self, value: &T) -> bool {
         self.0.iter().any(|test| match test {
-            PatternTest::Wildcard => true,
-            PatternTest::Compare(comparison, operand) => comparison.holds(value, operand),
-            PatternTest::Between(low, high) => low <= value && value <= high,
+            Wildcard => true,
+            Compare(comparison, operand) => comparison.holds(value, operand),
+            Between(low, high) => low <= value && value <= high,
         })
     }
 }

@@ -66,6 +66,12 @@ pub fn d66_faces() -> impl Iterator<Item = i64> {
     (1..=6).flat_map(|tens| (1..=6).map(move |units| 10 * tens + units))
 }
 
+impl EnumType {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(String::as_str)
+    }
+}
+
 impl Bounds {
     pub const ANY: Self = Self { low: i64::MIN, high: i64::MAX };
 
@@ -107,14 +113,22 @@ impl Type {
         }
     }
 
+    /// Whether the type or any component satisfies `predicate`.
+    pub fn contains(&self, predicate: &dyn Fn(&Self) -> bool) -> bool {
+        match self {
+            _ if predicate(self) => true,
+            Self::List(item) | Self::Pool(item) => item.contains(predicate),
+            Self::Record(record) => record.fields.iter().any(|field| field.ty.contains(predicate)),
+            _ => false,
+        }
+    }
+
     /// Whether a well-typed value also lies within the type's bounds.
     pub fn admits(&self, value: &Value) -> bool {
         match (self, value) {
             (Self::Int(bounds), Value::Int(number)) => bounds.contains(*number),
             (Self::D66, Value::Int(number)) => d66_faces().any(|face| face == *number),
-            (Self::List(ty) | Self::Pool(ty), Value::List(items)) => {
-                items.iter().all(|item| ty.admits(item))
-            }
+            (Self::List(ty) | Self::Pool(ty), _) => value.items().iter().all(|x| ty.admits(x)),
             (Self::Record(record), Value::Record(values)) => {
                 record.fields.iter().zip(values.iter()).all(|(field, value)| field.ty.admits(value))
             }

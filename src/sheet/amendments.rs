@@ -26,11 +26,8 @@ impl LookupTable {
         let columns = amendment.columns.iter().map(|column| self.find_column(column));
         let columns: Vec<_> = columns.collect::<Option<_>>()?;
         for (keys, row) in amendment.rows.iter().rev() {
-            table.upsert_row(
-                key_indices.iter().map(|&at| keys[at].clone()).collect(),
-                row,
-                &columns,
-            )?;
+            let keys = key_indices.iter().map(|&at| keys[at].clone()).collect();
+            table.upsert_row(keys, row, &columns)?;
         }
         Some(table)
     }

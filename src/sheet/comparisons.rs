@@ -1,18 +1,19 @@
 //! Renders comparisons as English: `dp >= 4` is "DP is 4 or more".
 
 use super::grammar::{is_plural, quote_if_clause, subject_and_verb};
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use crate::check::name_of;
 use crate::program::Type;
 use crate::source::english::join_list;
-use crate::syntax::tree::{ComparisonOperator, Expr, ExprKind};
+use crate::syntax::tree::ComparisonOperator::*;
+use crate::syntax::tree::{ComparisonOperator, Expr, ExprKind::*};
 
 /// More words than this are easier to read as "or higher".
 const MAX_WORDS_LISTED: usize = 4;
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// Renders the comparison, or its negation unless `holds`.
-    pub fn render_comparison(
+    pub fn comparison(
         &mut self,
         left: &'a Expr,
         comparison: ComparisonOperator,
@@ -21,41 +22,38 @@ impl<'a> SheetWriter<'a> {
     ) -> String {
         let comparison = if holds { comparison } else { negate(comparison) };
         let is_sum =
-            name_of(left).and_then(|name| self.inline_bindings.get(name)).is_some_and(|x| x.is_sum);
-        let subject = if is_sum { self.render_value(left) } else { self.render_term(left) };
+            name_of(left).and_then(|name| self.bindings.get(name)).is_some_and(|x| x.is_sum);
+        let subject = if is_sum { self.text(left) } else { self.term(left) };
         let has_plural_subject =
             self.type_of(left).is_none() && self.is_variable(left) && is_plural(&subject);
-        let not = if comparison == ComparisonOperator::NotEqual { "not " } else { "" };
+        let not = if comparison == NotEqual { "not " } else { "" };
         let rest = match comparison {
-            ComparisonOperator::Equal | ComparisonOperator::NotEqual if self.is_variable(right) => {
-                format!("{not}the same as {}", self.render_term(right))
+            Equal | NotEqual if self.is_variable(right) => {
+                format!("{not}the same as {}", self.term(right))
             }
-            ComparisonOperator::Equal | ComparisonOperator::NotEqual => {
-                format!("{not}{}", self.render_complement(right))
+            Equal | NotEqual => {
+                format!("{not}{}", self.complement(right))
             }
-            _ => self.render_relation(comparison, right, Some(left)),
+            _ => self.relation(comparison, right, Some(left)),
         };
-        format!(
-            "{} {rest}",
-            subject_and_verb(&subject, if has_plural_subject { "are" } else { "is" })
-        )
+        let verb = if has_plural_subject { "are" } else { "is" };
+        format!("{} {rest}", subject_and_verb(&subject, verb))
     }
 
     /// A value that follows "is".
-    pub fn render_complement(&mut self, value: &'a Expr) -> String {
-        let text = self.render_term(value);
+    pub fn complement(&mut self, value: &'a Expr) -> String {
+        let text = self.term(value);
         if self.word_of(value).is_some() { quote_if_clause(text) } else { text }
     }
 
     /// What follows "is": "4 or more", "not cavalry". `subject` is what is being compared.
-    pub fn render_relation(
+    pub fn relation(
         &mut self,
         comparison: ComparisonOperator,
         with: &'a Expr,
         subject: Option<&Expr>,
     ) -> String {
-        let is_ranking =
-            !matches!(comparison, ComparisonOperator::Equal | ComparisonOperator::NotEqual);
+        let is_ranking = !matches!(comparison, Equal | NotEqual);
         let ranked = subject.into_iter().chain([with]).find(|x| self.enum_of(x).is_some());
         let ranked = ranked.filter(|_| is_ranking);
         if let Some(words) = ranked.and_then(|ranked| self.matching_words(comparison, with, ranked))
@@ -64,25 +62,25 @@ impl<'a> SheetWriter<'a> {
             let words = words.iter().map(|word| self.lexicon.to_words(word));
             return join_list(words, "or");
         }
-        if let Some(def) = ranked.and_then(|ranked| self.type_definition_of(ranked)) {
-            self.dependencies.ordered_enums.insert(def);
-            self.dependencies.definitions.push(def);
+        if let Some(def) = ranked.and_then(|ranked| self.type_entry(ranked)) {
+            self.needs.ordered_enums.insert(def);
+            self.needs.definitions.push(def);
         }
-        let value = self.render_term(with);
+        let value = self.term(with);
         let is_numeral = !value.contains(' ') && value.ends_with(|c: char| !c.is_alphabetic());
         match (comparison, ranked.is_some()) {
-            (ComparisonOperator::Equal, _) => value,
-            (ComparisonOperator::NotEqual, _) => format!("not {value}"),
-            (ComparisonOperator::Less, true) => format!("lower than {value}"),
-            (ComparisonOperator::Greater, true) => format!("higher than {value}"),
-            (ComparisonOperator::AtMost, true) => format!("{value} or lower"),
-            (ComparisonOperator::AtLeast, true) => format!("{value} or higher"),
-            (ComparisonOperator::Less, _) => format!("less than {value}"),
-            (ComparisonOperator::Greater, _) => format!("more than {value}"),
-            (ComparisonOperator::AtMost, _) if is_numeral => format!("{value} or less"),
-            (ComparisonOperator::AtLeast, _) if is_numeral => format!("{value} or more"),
-            (ComparisonOperator::AtMost, _) => format!("at most {value}"),
-            (ComparisonOperator::AtLeast, _) => format!("at least {value}"),
+            (Equal, _) => value,
+            (NotEqual, _) => format!("not {value}"),
+            (Less, true) => format!("lower than {value}"),
+            (Greater, true) => format!("higher than {value}"),
+            (AtMost, true) => format!("{value} or lower"),
+            (AtLeast, true) => format!("{value} or higher"),
+            (Less, _) => format!("less than {value}"),
+            (Greater, _) => format!("more than {value}"),
+            (AtMost, _) if is_numeral => format!("{value} or less"),
+            (AtLeast, _) if is_numeral => format!("{value} or more"),
+            (AtMost, _) => format!("at most {value}"),
+            (AtLeast, _) => format!("at least {value}"),
         }
     }
 
@@ -100,25 +98,23 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// What follows "is", for `in`.
-    pub fn render_membership(&mut self, among: &'a Expr, holds: bool) -> String {
+    pub fn membership(&mut self, among: &'a Expr, holds: bool) -> String {
         let not = if holds { "" } else { "not " };
         let choices: Vec<_> = match (&among.kind, self.constant_value(among)) {
-            (ExprKind::List(items), _) => {
-                items.iter().map(|item| self.render_complement(item)).collect()
-            }
+            (List(items), _) => items.iter().map(|item| self.complement(item)).collect(),
             (_, Some((Type::List(ty), list))) => {
-                list.items().iter().map(|x| self.render_constant_value(ty, x)).collect()
+                list.items().iter().map(|x| self.value_text(ty, x)).collect()
             }
-            (ExprKind::Range(Some(_), Some(_)), _) => {
-                return format!("{not}in the range {}", self.render_pattern(among, None));
+            (Range(Some(_), Some(_)), _) => {
+                return format!("{not}in the range {}", self.pattern(among, None));
             }
-            (ExprKind::Range(..), _) => {
-                return format!("{not}{}", self.render_pattern(among, None));
+            (Range(..), _) => {
+                return format!("{not}{}", self.pattern(among, None));
             }
             _ => Vec::new(),
         };
         match (choices.len(), holds) {
-            (0, _) => format!("{not}among {}", self.render_operand(among)),
+            (0, _) => format!("{not}among {}", self.operand(among)),
             (1, _) => format!("{not}{}", choices[0]),
             (_, true) => format!("either {}", join_list(choices, "or")),
             (_, false) => format!("neither {}", join_list(choices, "nor")),
@@ -128,11 +124,11 @@ impl<'a> SheetWriter<'a> {
 
 fn negate(comparison: ComparisonOperator) -> ComparisonOperator {
     match comparison {
-        ComparisonOperator::Equal => ComparisonOperator::NotEqual,
-        ComparisonOperator::NotEqual => ComparisonOperator::Equal,
-        ComparisonOperator::Less => ComparisonOperator::AtLeast,
-        ComparisonOperator::AtMost => ComparisonOperator::Greater,
-        ComparisonOperator::Greater => ComparisonOperator::AtMost,
-        ComparisonOperator::AtLeast => ComparisonOperator::Less,
+        Equal => NotEqual,
+        NotEqual => Equal,
+        Less => AtLeast,
+        AtMost => Greater,
+        Greater => AtMost,
+        AtLeast => Less,
     }
 }

@@ -1,13 +1,13 @@
 //! Constant folding, and the rendering of constants.
 
-use super::definitions::DefinitionId;
-use super::writer::SheetWriter;
+use super::definitions::EntryId;
+use super::writer::Writer;
 use crate::check::strip_brackets;
 use crate::program::{Type, Value};
 use crate::source::with_stack;
 use crate::syntax::tree::{Definition, Expr, ExprKind, UnaryOperator};
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// The value of an integer literal or constant.
     pub fn constant_int(&self, expr: &Expr) -> Option<i64> {
         for (name, pick) in [("min", i64::min as fn(_, _) -> _), ("max", i64::max)] {
@@ -17,9 +17,7 @@ impl<'a> SheetWriter<'a> {
         }
         match &strip_brackets(expr).kind {
             ExprKind::Int(number) => Some(*number),
-            ExprKind::Name(name) if let Some(binding) = self.inline_bindings.get(&**name) => {
-                binding.int_value
-            }
+            ExprKind::Name(name) if let Some(bound) = self.bindings.get(&**name) => bound.int_value,
             ExprKind::Unary(UnaryOperator::Plus, size) => self.constant_int(size),
             ExprKind::Unary(UnaryOperator::Minus, size) => self.constant_int(size)?.checked_neg(),
             _ => match self.constant_value(strip_brackets(expr))? {
@@ -36,32 +34,30 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// "5 (rear element)". A record or a list is referred to by name only.
-    pub fn render_named_constant(&mut self, def: DefinitionId) -> String {
+    pub fn render_named_constant(&mut self, def: EntryId) -> String {
         let (declared, entry) = (self.modules.declaration(def), self.modules.entry(def));
         let name = self.lexicon.to_words(&declared.name);
         if matches!(declared.ty, Type::Record(_) | Type::List(_)) && def.override_depth == 0 {
-            self.dependencies.definitions.push(def);
+            self.needs.definitions.push(def);
             return name;
         }
         let is_assumed = !entry.assumptions.is_empty();
-        self.dependencies
-            .definitions
-            .extend((is_assumed && def.override_depth == 0).then_some(def));
+        self.needs.definitions.extend((is_assumed && def.override_depth == 0).then_some(def));
         // Among other words, the `+` of `4+` would read as "or more".
         let (value, dagger) = (self.render_constant(def), if is_assumed { "†" } else { "" });
         format!("{}{dagger} ({name})", value.trim_end_matches('+'))
     }
 
     /// A constant's value. `50%`, `3:2` and `4+` stay as they were written.
-    pub fn render_constant(&self, def: DefinitionId) -> String {
+    pub fn render_constant(&self, def: EntryId) -> String {
         let declared = self.modules.declaration(def);
         let Definition::Const { value, .. } = &self.modules.entry(def).definition else {
             return String::new();
         };
         let is_literal = matches!(value.kind, ExprKind::Number(_) | ExprKind::OrMore(_));
         match declared.value.as_ref().filter(|_| !is_literal && def.override_depth == 0) {
-            Some(evaluated) => self.render_constant_value(&declared.ty, evaluated),
-            None => SheetWriter::for_definition(self.modules, def).render_term(value),
+            Some(evaluated) => self.value_text(&declared.ty, evaluated),
+            None => Writer::for_definition(self.modules, def).term(value),
         }
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definitions::{DefinitionId, SheetModules};
+use super::definitions::{EntryId, Modules};
 use super::headings::HeadingIndex;
-use super::writer::{SheetDependencies, SheetWriter};
+use super::writer::{Dependencies, Writer};
 use super::{ProcedureStep, SheetBlock, SheetSection, parameters};
-use crate::check::DeclarationKind;
+use crate::check::DeclarationKind::*;
 use crate::program::Type;
 use crate::syntax::tree::Definition;
 
@@ -18,22 +18,22 @@ const MAX_BRACKET_DEPTH: usize = 2;
 const MAX_STEP_LENGTH: usize = 170;
 
 struct SheetBuilder<'a> {
-    modules: &'a SheetModules<'a>,
+    modules: &'a Modules<'a>,
     /// The names that a house rule changes, which are always shown in full.
     changed: &'a FxHashSet<String>,
     /// Every reachable definition.
-    blocks: BTreeMap<DefinitionId, SheetBlock>,
+    blocks: BTreeMap<EntryId, SheetBlock>,
     /// Those that a printed block refers to, and all the printed blocks' dependencies.
-    referenced: FxHashSet<DefinitionId>,
-    dependencies: SheetDependencies,
+    referenced: FxHashSet<EntryId>,
+    needs: Dependencies,
 }
 
-pub fn build_sections(modules: &SheetModules, changed: &FxHashSet<String>) -> Vec<SheetSection> {
-    let (blocks, referenced, dependencies) = Default::default();
-    let mut builder = SheetBuilder { modules, changed, blocks, referenced, dependencies };
+pub fn build_sections(modules: &Modules, changed: &FxHashSet<String>) -> Vec<SheetSection> {
+    let (blocks, referenced, needs) = Default::default();
+    let mut builder = SheetBuilder { modules, changed, blocks, referenced, needs };
     let script = builder.collect_blocks();
     let mut headings = HeadingIndex::default();
-    let mut groups: Vec<(String, Vec<DefinitionId>)> = Vec::new();
+    let mut groups: Vec<(String, Vec<EntryId>)> = Vec::new();
     for &def in builder.blocks.keys().filter(|&&def| builder.is_shown(def)) {
         let title = headings.heading_for(modules, def);
         match groups.iter_mut().rfind(|(other, _)| *other == title) {
@@ -47,7 +47,7 @@ pub fn build_sections(modules: &SheetModules, changed: &FxHashSet<String>) -> Ve
     sections.extend(groups.into_iter().map(|(title, defs)| builder.build_section(title, &defs)));
     if !enums.is_empty() {
         let mut writer = builder.aggregate_writer("Terms", "");
-        writer.write_glossary(&enums, |def| builder.dependencies.ordered_enums.contains(&def));
+        writer.write_glossary(&enums, |def| builder.needs.ordered_enums.contains(&def));
         sections
             .push(SheetSection { title: writer.block.title.clone(), blocks: vec![writer.block] });
     }
@@ -68,13 +68,13 @@ impl<'a> SheetBuilder<'a> {
             let notes =
                 tree.assumptions.iter().filter(|x| !x.is_file_level && is_outside_items(x.span));
             writer.block.notes.extend(notes.map(|note| note.text.clone()));
-            pending.extend(self.record_dependencies(writer.dependencies));
+            pending.extend(self.record_dependencies(writer.needs));
             writer.block
         });
         let mut edges = FxHashMap::default();
         while let Some(def) = pending.pop() {
             if !self.blocks.contains_key(&def) {
-                let SheetWriter { block, dependencies: needs, .. } = self.write_definition(def);
+                let Writer { block, needs, .. } = self.write_definition(def);
                 pending.extend(&needs.definitions);
                 let is_printed = !(block.steps.is_empty() && block.tables.is_empty());
                 edges.extend(is_printed.then_some((def, needs)));
@@ -90,16 +90,16 @@ impl<'a> SheetBuilder<'a> {
         script
     }
 
-    fn record_dependencies(&mut self, dependencies: SheetDependencies) -> Vec<DefinitionId> {
+    fn record_dependencies(&mut self, dependencies: Dependencies) -> Vec<EntryId> {
         self.referenced.extend(&dependencies.definitions);
-        self.dependencies.defaults.extend(dependencies.defaults);
-        self.dependencies.ordered_enums.extend(dependencies.ordered_enums);
+        self.needs.defaults.extend(dependencies.defaults);
+        self.needs.ordered_enums.extend(dependencies.ordered_enums);
         dependencies.definitions
     }
 
-    fn write_definition(&self, def: DefinitionId) -> SheetWriter<'a> {
+    fn write_definition(&self, def: EntryId) -> Writer<'a> {
         let (entry, mut writer) =
-            (self.modules.entry(def), SheetWriter::for_definition(self.modules, def));
+            (self.modules.entry(def), Writer::for_definition(self.modules, def));
         match &entry.definition {
             Definition::Rule { body, .. } => {
                 let steps = writer.render_steps(std::slice::from_ref(body));
@@ -120,17 +120,17 @@ impl<'a> SheetBuilder<'a> {
             Definition::Words(words) => writer.write_documented_words(words),
             Definition::Const { .. } | Definition::Error => {}
         }
-        let is_earlier = |x: &&DefinitionId| {
-            DefinitionId { override_depth: def.override_depth, ..**x } == def
+        let is_earlier = |x: &&EntryId| {
+            EntryId { override_depth: def.override_depth, ..**x } == def
                 && x.override_depth > def.override_depth
         };
-        let earlier = writer.dependencies.definitions.iter().find(is_earlier);
+        let earlier = writer.needs.definitions.iter().find(is_earlier);
         writer.block.builds_on = earlier.map(|&earlier| writer.title(earlier));
         writer
     }
 
     /// Whether an imported rule only computes what players see on the table, such as a distance.
-    fn is_bookkeeping(&self, def: DefinitionId) -> bool {
+    fn is_bookkeeping(&self, def: EntryId) -> bool {
         let declared = self.modules.declaration(def);
         let mut types = declared.inputs.iter().map(|input| &input.ty).chain([&declared.ty]);
         def.module != 0
@@ -138,72 +138,64 @@ impl<'a> SheetBuilder<'a> {
             && types.any(|ty| matches!(ty, Type::Record(_)))
     }
 
-    fn is_changed(&self, def: DefinitionId) -> bool {
+    fn is_changed(&self, def: EntryId) -> bool {
         def.module == 0 && self.changed.contains(&self.modules.entry(def).name.text)
     }
 
-    fn is_shown(&self, def: DefinitionId) -> bool {
+    fn is_shown(&self, def: EntryId) -> bool {
         let (declared, is_own) = (self.modules.declaration(def), def.module == 0);
         let has_defaults = declared.inputs.iter().any(|field| field.default.is_some());
-        match declared.kind {
+        let is_assumed = !declared.assumptions.is_empty();
+        let is_input = || self.is_input_type(&declared.ty);
+        match (declared.kind, &declared.ty) {
             _ if self.referenced.contains(&def) || self.is_changed(def) => true,
-            DeclarationKind::Modifiers | DeclarationKind::Ladder | DeclarationKind::Table => true,
+            (Modifiers | Ladder | Table, _) => true,
+            _ if !is_own => false,
             // A record that only carries results between rules is omitted.
-            DeclarationKind::Record => {
-                is_own
-                    && ((has_defaults && self.is_input_type(&declared.ty))
-                        || !declared.assumptions.is_empty())
-            }
-            DeclarationKind::Enum if self.is_plain_enum(def) => {
-                is_own
-                    && (self.is_input_type(&declared.ty)
-                        || !declared.assumptions.is_empty()
-                        || !declared.doc.paragraphs.is_empty())
+            (Record, _) => is_assumed || has_defaults && is_input(),
+            _ if self.is_plain_enum(def) => {
+                is_assumed || !declared.doc.paragraphs.is_empty() || is_input()
             }
             // A list of records is an example scenario.
-            DeclarationKind::Const if matches!(&declared.ty, Type::List(item) if matches!(**item, Type::Record(_))) => {
-                is_own && !declared.assumptions.is_empty()
-            }
-            DeclarationKind::Rule | DeclarationKind::Enum | DeclarationKind::Const => is_own,
+            (Const, Type::List(item)) if matches!(**item, Type::Record(_)) => is_assumed,
+            _ => true,
         }
     }
 
     /// Whether a type occurs in a callable's inputs, or in a constant.
     fn is_input_type(&self, ty: &Type) -> bool {
         let all = self.modules.root_definitions().map(|def| self.modules.declaration(def));
-        all.filter(|other| other.kind != DeclarationKind::Record).any(|other| {
-            other.inputs.iter().any(|input| contains_type(&input.ty, ty))
-                || (other.kind == DeclarationKind::Const && contains_type(&other.ty, ty))
+        all.filter(|other| other.kind != Record).any(|other| {
+            let own = (other.kind == Const).then_some(&other.ty);
+            other.inputs.iter().map(|x| &x.ty).chain(own).any(|x| x.contains(&|part| part == ty))
         })
     }
 
-    fn is_plain_enum(&self, def: DefinitionId) -> bool {
+    fn is_plain_enum(&self, def: EntryId) -> bool {
         let Definition::Words(words) = &self.modules.entry(def).definition else { return false };
         words.iter().all(|word| word.doc.is_empty())
     }
 
     /// A block for several definitions.
-    fn aggregate_writer(&self, title: &str, section: &str) -> SheetWriter<'a> {
-        let mut writer = SheetWriter::new(self.modules);
+    fn aggregate_writer(&self, title: &str, section: &str) -> Writer<'a> {
+        let mut writer = Writer::new(self.modules);
         (writer.block.id, writer.block.title) = (format!("{section}: {title}"), title.into());
         writer
     }
 
-    fn build_section(&mut self, title: String, defs: &[DefinitionId]) -> SheetSection {
+    fn build_section(&mut self, title: String, defs: &[EntryId]) -> SheetSection {
         let (mut blocks, mut constants) = (Vec::new(), Vec::new());
-        let mut units: Vec<(usize, &Type, Vec<DefinitionId>)> = Vec::new();
+        let mut units: Vec<(usize, &Type, Vec<EntryId>)> = Vec::new();
         for &def in defs {
             let declared = self.modules.declaration(def);
             match (declared.kind, &declared.ty) {
-                (DeclarationKind::Const, ty @ Type::Record(record))
-                    if record.declared.is_some() =>
-                {
+                (Const, ty @ Type::Record(record)) if record.declared.is_some() => {
                     match units.iter_mut().find(|(_, other, _)| *other == ty) {
                         Some((.., same)) => same.push(def),
                         None => units.push((blocks.len(), ty, vec![def])),
                     }
                 }
-                (DeclarationKind::Const, _) => constants.push(def),
+                (Const, _) => constants.push(def),
                 _ if self.is_plain_enum(def) => {}
                 _ => blocks.push(self.finish_block(def)),
             }
@@ -223,33 +215,16 @@ impl<'a> SheetBuilder<'a> {
     }
 
     /// A block, with the remarks and defaults that other blocks depend on.
-    fn finish_block(&mut self, def: DefinitionId) -> SheetBlock {
+    fn finish_block(&mut self, def: EntryId) -> SheetBlock {
         let mut block = self.blocks.remove(&def).unwrap_or_default();
         let kind = self.modules.declaration(def).kind;
-        if self.dependencies.ordered_enums.contains(&def) && kind == DeclarationKind::Enum {
+        if self.needs.ordered_enums.contains(&def) && kind == Enum {
             block.remarks.push("Listed from lowest to highest.".into());
         }
         let is_referenced = self.referenced.contains(&def);
-        parameters::document_parameters(
-            &mut block,
-            self.modules,
-            def,
-            &self.dependencies,
-            is_referenced,
-        );
+        parameters::document(&mut block, self.modules, def, &self.needs, is_referenced);
         block
     }
-}
-
-fn contains_type(outer: &Type, inner: &Type) -> bool {
-    outer == inner
-        || match outer {
-            Type::List(item) => contains_type(item, inner),
-            Type::Record(record) => {
-                record.fields.iter().any(|field| contains_type(&field.ty, inner))
-            }
-            _ => false,
-        }
 }
 
 fn is_readable(step: &ProcedureStep) -> bool {

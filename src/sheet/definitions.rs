@@ -6,7 +6,7 @@ use super::names::Lexicon;
 use crate::check::{Declaration, DefId, ModuleLayer, RulebookEntry, ScopeId, SemanticModel};
 use crate::program::Type;
 
-pub struct SheetModules<'a> {
+pub struct Modules<'a> {
     pub model: SemanticModel<'a>,
     /// The game's own, then its imports, breadth first.
     pub scopes: Vec<ScopeId>,
@@ -16,15 +16,15 @@ pub struct SheetModules<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct DefinitionId {
-    /// A position in [`SheetModules::scopes`].
+pub struct EntryId {
+    /// A position in [`Modules::scopes`].
     pub module: usize,
     pub latest: DefId,
     /// How many overrides to skip, for the earlier version that `base` resolves to.
     pub override_depth: usize,
 }
 
-impl<'a> SheetModules<'a> {
+impl<'a> Modules<'a> {
     pub fn new(model: SemanticModel<'a>, layers: &'a [ModuleLayer]) -> Self {
         let SemanticModel { modules, symbols, sources, root, .. } = model;
         let (mut order, mut scopes) = (vec![root], Vec::new());
@@ -42,37 +42,37 @@ impl<'a> SheetModules<'a> {
         Self { lexicon: Lexicon::new(prose.chain(module_docs)), model, scopes, layers }
     }
 
-    pub fn id(&self, def: DefId) -> Option<DefinitionId> {
+    pub fn id(&self, def: DefId) -> Option<EntryId> {
         let symbols = self.model.symbols;
         let (latest, scope) = (symbols[def].latest, symbols[def].scope);
         let mut versions = std::iter::successors(Some(latest), |&later| symbols[later].previous);
         let module = self.scopes.iter().position(|&other| other == scope)?;
-        Some(DefinitionId { module, latest, override_depth: versions.position(|x| x == def)? })
+        Some(EntryId { module, latest, override_depth: versions.position(|x| x == def)? })
     }
 
     /// The enum, ladder or record that declares a type.
-    pub fn type_definition(&self, ty: &Type) -> Option<DefinitionId> {
+    pub fn type_definition(&self, ty: &Type) -> Option<EntryId> {
         self.id(self.model.symbols.definitions.get(ty.declaration_id()?)?.latest)
     }
 
-    pub fn entry(&self, def: DefinitionId) -> &RulebookEntry {
+    pub fn entry(&self, def: EntryId) -> &RulebookEntry {
         let current = self.model.symbols[def.latest].entry;
         current.versions().nth(def.override_depth).unwrap_or(current)
     }
 
     /// The current version's declaration, whatever the override depth.
-    pub fn declaration(&self, def: DefinitionId) -> &Declaration {
+    pub fn declaration(&self, def: EntryId) -> &Declaration {
         &self.model.declarations[&def.latest].0
     }
 
-    pub fn rolls_dice(&self, def: DefinitionId) -> bool {
+    pub fn rolls_dice(&self, def: EntryId) -> bool {
         self.model.program.rolls_dice(&self.model.declarations[&def.latest].1)
     }
 
     /// The game's own definitions, in the order first declared.
-    pub fn root_definitions(&self) -> impl Iterator<Item = DefinitionId> + use<> {
+    pub fn root_definitions(&self) -> impl Iterator<Item = EntryId> + use<> {
         let own = self.model.symbols[self.scopes[0]].definitions();
-        own.map(|latest| DefinitionId { module: 0, latest, override_depth: 0 })
+        own.map(|latest| EntryId { module: 0, latest, override_depth: 0 })
     }
 
     /// The names of whatever a house rule adds or changes.

@@ -1,11 +1,11 @@
 //! Renders dice expressions as English.
 
 use super::phrases::Phrase;
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use crate::check::{name_of, strip_brackets};
 use crate::syntax::tree::{DieTerm, Expr, FaceSpec, Shorthand};
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     pub fn render_dice(&mut self, count: Option<&'a Expr>, die: &'a DieTerm) -> Phrase {
         let (singular, plural) = self.die_names(&die.faces);
         let mut phrase = match count.map(|count| (count, self.constant_int(count))) {
@@ -32,7 +32,7 @@ impl<'a> SheetWriter<'a> {
 
     /// Dice whose count is not a constant.
     fn render_variable_pool(&mut self, count: &'a Expr, plural: &str) -> Phrase {
-        let count = self.render_phrase(strip_brackets(count));
+        let count = self.phrase(strip_brackets(count));
         // A count of dice is evidently at least 0, so that clamp is omitted.
         let count = count.unclamped.clone().unwrap_or_else(|| count.as_operand());
         match count.as_str() {
@@ -57,12 +57,12 @@ impl<'a> SheetWriter<'a> {
                     None => {
                         // In a rule for any die, every number is a parameter, so its steps say little.
                         self.is_too_complex |= self.module != 0 || name_of(sides).is_some();
-                        described(format!("(sides: {})", self.render_value(sides)))
+                        described(format!("(sides: {})", self.text(sides)))
                     }
                 }
             }
             FaceSpec::Listed(faces) => {
-                let faces: Vec<_> = faces.iter().map(|face| self.render_term(face)).collect();
+                let faces: Vec<_> = faces.iter().map(|face| self.term(face)).collect();
                 described(format!("marked ({})", faces.join(", ")))
             }
         }

@@ -1,17 +1,17 @@
 //! Renders boolean variables as clauses, from the doc comment where the name reads poorly.
 
 use super::grammar::{flag_sentence, is_predicate, starts_with_verb, with_predicate};
-use super::writer::{SheetWriter, parameters};
+use super::writer::{Writer, parameters};
 use crate::syntax::DocText;
 use crate::syntax::tree::{Expr, Field};
 
 const MAX_DOC_CLAUSE_LENGTH: usize = 60;
 const PRONOUNS: [&str; 6] = ["it", "its", "he", "his", "him", "this"];
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// "charging", "not charging"
     pub fn render_flag(&mut self, name: &'a Expr, holds: bool) -> String {
-        let words = self.render_value(name);
+        let words = self.text(name);
         let param = self.parameter(name).filter(|x| !self.assigned.contains(&*x.name.text));
         match holds {
             true => param.and_then(doc_clause).unwrap_or(words),
@@ -21,12 +21,11 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// "unit is not in cover"
-    pub fn render_field_flag(&mut self, owner: &'a Expr, field: &str, holds: bool) -> String {
-        let (type_def, is_attribute) =
-            (self.type_definition_of(owner), self.enum_of(owner).is_some());
-        self.dependencies.definitions.extend(type_def.filter(|_| is_attribute));
+    pub fn field_flag(&mut self, owner: &'a Expr, field: &str, holds: bool) -> String {
+        let (type_def, is_attribute) = (self.type_entry(owner), self.enum_of(owner).is_some());
+        self.needs.definitions.extend(type_def.filter(|_| is_attribute));
         self.is_too_complex |= self.is_intermediate_record(owner);
-        let (subject, words) = (self.render_operand(owner), self.lexicon.to_words(field));
+        let (subject, words) = (self.operand(owner), self.lexicon.to_words(field));
         let fields = type_def.filter(|_| !is_attribute && !is_predicate(&words));
         let fields = fields.map_or(&[][..], |def| parameters(&self.modules.entry(def).definition));
         let doc_clause =

@@ -1,18 +1,19 @@
 //! Renders built-in functions as English.
 
 use super::phrases::{Phrase, is_arithmetic};
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use crate::check::{name_of, strip_brackets};
 use crate::source::english::join_list;
-use crate::syntax::tree::{Argument, BinaryOperator, Expr, ExprKind};
+use crate::syntax::tree::BinaryOperator::*;
+use crate::syntax::tree::{Argument, Expr, ExprKind};
 
-impl<'a> SheetWriter<'a> {
-    pub fn render_builtin(&mut self, name: &str, arguments: &'a [Argument]) -> Phrase {
-        let values: Vec<_> = arguments.iter().map(|given| strip_brackets(&given.value)).collect();
+impl<'a> Writer<'a> {
+    pub fn render_builtin(&mut self, name: &str, args: &'a [Argument]) -> Phrase {
+        let values: Vec<_> = args.iter().map(|given| strip_brackets(&given.value)).collect();
         if let ("min" | "max", &[a, b], 1..) = (name, &values[..], self.inline_depth)
             && let (Some(first), Some(second)) = (self.constant_int(a), self.constant_int(b))
         {
-            return self.render_phrase(if (first < second) == (name == "min") { a } else { b });
+            return self.phrase(if (first < second) == (name == "min") { a } else { b });
         }
         if let ("min" | "max", &[a, b]) = (name, &values[..]) {
             let is_limit = |limit: &Expr, value: &Expr| {
@@ -21,52 +22,40 @@ impl<'a> SheetWriter<'a> {
                 self.constant_int(limit).is_some()
                     || (is_arithmetic(value) && self.is_variable(limit) && !is_awkward)
             };
-            if let Some((value, limit)) = [(a, b), (b, a)].into_iter().find(|x| is_limit(x.1, x.0))
-            {
-                return self.render_bounded(
-                    value,
-                    if name == "min" { "most" } else { "least" },
-                    limit,
-                );
+            let side = if name == "min" { "most" } else { "least" };
+            if let Some((x, limit)) = [(a, b), (b, a)].into_iter().find(|x| is_limit(x.1, x.0)) {
+                return self.render_bounded(x, side, limit);
             }
         }
         Phrase::compound(match (name, &values[..]) {
             ("min" | "max", _) => {
                 let end = if name == "min" { "low" } else { "high" };
                 let degree = if values.len() == 2 { "er" } else { "est" };
-                let all = join_list(values.iter().map(|value| self.render_operand(value)), "and");
+                let all = join_list(values.iter().map(|value| self.operand(value)), "and");
                 format!("the {end}{degree} of {all}")
             }
-            ("floor", [value]) => format!("{}, rounded down", self.render_term(value)),
-            ("ceil", [value]) => format!("{}, rounded up", self.render_term(value)),
+            ("floor", [value]) => format!("{}, rounded down", self.term(value)),
+            ("ceil", [value]) => format!("{}, rounded up", self.term(value)),
             ("round", [value]) => {
-                format!("{}, rounded to the nearest, halves up", self.render_term(value))
+                format!("{}, rounded to the nearest, halves up", self.term(value))
             }
-            ("abs", [Expr { kind: ExprKind::Binary(a, BinaryOperator::Subtract, b), .. }]) => {
-                format!(
-                    "the difference between {} and {}",
-                    self.render_operand(a),
-                    self.render_operand(b)
-                )
+            ("abs", [Expr { kind: ExprKind::Binary(a, Subtract, b), .. }]) => {
+                format!("the difference between {} and {}", self.operand(a), self.operand(b))
             }
-            ("abs", [value]) => format!("{}, ignoring any minus sign", self.render_term(value)),
+            ("abs", [value]) => format!("{}, ignoring any minus sign", self.term(value)),
             ("clamp", [value, low, high]) => {
-                let [value, low, high] = [value, low, high].map(|part| self.render_term(part));
+                let [value, low, high] = [value, low, high].map(|part| self.term(part));
                 format!("{value}, but at least {low} and at most {high}")
             }
             ("mod", [value, by]) => {
-                format!(
-                    "the remainder of {} ÷ {}",
-                    self.render_operand(value),
-                    self.render_operand(by)
-                )
+                format!("the remainder of {} ÷ {}", self.operand(value), self.operand(by))
             }
-            ("draw", [deck]) => format!("one drawn from {}", self.render_term(deck)),
+            ("draw", [deck]) => format!("one drawn from {}", self.term(deck)),
             ("draw", [deck, count]) => {
-                format!("{} drawn from {}", self.render_operand(count), self.render_term(deck))
+                format!("{} drawn from {}", self.operand(count), self.term(deck))
             }
             _ => {
-                let all = join_list(values.iter().map(|value| self.render_term(value)), "and");
+                let all = join_list(values.iter().map(|value| self.term(value)), "and");
                 format!("{} of {all}", self.lexicon.to_words(name))
             }
         })
@@ -74,11 +63,10 @@ impl<'a> SheetWriter<'a> {
 
     /// "hits − saves, but at least 0"
     fn render_bounded(&mut self, value: &'a Expr, side: &str, limit: &'a Expr) -> Phrase {
-        let unbounded = self.render_phrase(value);
+        let unbounded = self.phrase(value);
         let start =
             if is_arithmetic(value) { unbounded.text.clone() } else { unbounded.as_operand() };
-        let mut phrase =
-            Phrase::compound(format!("{start}, but at {side} {}", self.render_term(limit)));
+        let mut phrase = Phrase::compound(format!("{start}, but at {side} {}", self.term(limit)));
         if side == "least" && matches!(limit.kind, ExprKind::Int(0)) {
             phrase.unclamped = Some(unbounded.as_operand());
         }
@@ -87,8 +75,8 @@ impl<'a> SheetWriter<'a> {
 
     /// The two arguments, if it is a call of this built-in function.
     pub fn match_builtin<'e>(&self, name: &str, expr: &'e Expr) -> Option<[&'e Expr; 2]> {
-        let ExprKind::Call(callee, arguments) = &strip_brackets(expr).kind else { return None };
-        let [a, b] = &arguments[..] else { return None };
+        let ExprKind::Call(callee, args) = &strip_brackets(expr).kind else { return None };
+        let [a, b] = &args[..] else { return None };
         (name_of(callee) == Some(name) && self.definition_of(callee).is_none())
             .then(|| [a, b].map(|given| strip_brackets(&given.value)))
     }

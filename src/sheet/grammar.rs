@@ -26,27 +26,20 @@ const ADJECTIVES: [&str; 28] = [
 
 /// Whether a name starts with its own verb, as `has_routed` and `holds_together` do.
 pub fn starts_with_verb(name: &str) -> bool {
-    split_identifier(name)
-        .first()
-        .is_some_and(|x| AUXILIARIES.contains(&&**x) || VERBS.contains(&&**x))
+    let words = split_identifier(name);
+    words.first().is_some_and(|x| AUXILIARIES.contains(&&**x) || VERBS.contains(&&**x))
 }
 
 /// "unit is not in cover". A noun is something that the subject has, unless `is_category`.
 pub fn flag_sentence(subject: &str, words: &str, is_category: bool, holds: bool) -> String {
-    match words.split(' ').next().unwrap_or_default() {
-        _ if starts_with_verb(words) => with_predicate(subject, words, holds),
-        first if PAST_PARTICIPLES.contains(&first) => {
-            with_predicate(subject, &format!("has {words}"), holds)
-        }
-        _ if is_adjectival(words) || is_category => {
-            with_predicate(subject, &format!("is {words}"), holds)
-        }
-        _ => format!(
-            "{} {}{words}",
-            subject_and_verb(subject, "has"),
-            if holds { "" } else { "no " }
-        ),
-    }
+    let predicate = match words.split(' ').next().unwrap_or_default() {
+        _ if starts_with_verb(words) => words.into(),
+        first if PAST_PARTICIPLES.contains(&first) => format!("has {words}"),
+        _ if is_adjectival(words) || is_category => format!("is {words}"),
+        _ if holds => return format!("{} {words}", subject_and_verb(subject, "has")),
+        _ => return format!("{} no {words}", subject_and_verb(subject, "has")),
+    };
+    with_predicate(subject, &predicate, holds)
 }
 
 /// A sentence whose `predicate` starts with its verb: "unit does not hold together".

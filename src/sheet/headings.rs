@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::definitions::{DefinitionId, SheetModules};
+use super::definitions::{EntryId, Modules};
 use crate::source::FileId;
 
 const MAX_HEADING_LENGTH: usize = 40;
@@ -12,17 +12,15 @@ const MAX_HEADING_LENGTH: usize = 40;
 pub struct HeadingIndex(FxHashMap<FileId, Vec<(usize, String)>>);
 
 impl HeadingIndex {
-    pub fn heading_for(&mut self, modules: &SheetModules, def: DefinitionId) -> String {
+    pub fn heading_for(&mut self, modules: &Modules, def: EntryId) -> String {
         if def.module != 0 {
             return "Common procedures".into();
         }
         let entry = modules.entry(def);
         let first = entry.versions().last().unwrap_or(entry);
         let at = first.name.span;
-        let all = self
-            .0
-            .entry(at.file)
-            .or_insert_with(|| parse_headings(&modules.model.sources.file(at.file).text));
+        let text = &modules.model.sources.file(at.file).text;
+        let all = self.0.entry(at.file).or_insert_with(|| parse_headings(text));
         match all[..all.partition_point(|(start, _)| *start < at.start as usize)].last() {
             Some((_, title)) => title.clone(),
             None if first.layer > 0 => "House rules".into(),

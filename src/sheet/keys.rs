@@ -3,11 +3,13 @@
 use num_rational::Rational64;
 
 use super::names::format_number;
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use crate::program::{Bounds, Type, Value};
 use crate::source::english::{capitalise, join_list};
 use crate::syntax::DashedPair;
-use crate::syntax::tree::{ComparisonOperator, Expr, ExprKind};
+use crate::syntax::tree::ComparisonOperator::*;
+use crate::syntax::tree::{Expr, ExprKind::*};
+use KeyTest::*;
 
 /// A key cell.
 #[derive(Clone)]
@@ -34,23 +36,23 @@ const HIGHEST: KeyBound = (Rational64::new_raw(i64::MAX, 1), 0);
 
 impl TableKey {
     pub fn anything() -> Self {
-        Self { text: "Any".into(), tests: vec![KeyTest::Anything] }
+        Self { text: "Any".into(), tests: vec![Anything] }
     }
 
     /// The heading of a result column, which is identified by its text.
     pub fn named(text: String) -> Self {
-        Self { tests: vec![KeyTest::Word(text.clone())], text }
+        Self { tests: vec![Word(text.clone())], text }
     }
 
     pub fn is_anything(&self) -> bool {
-        self.tests.contains(&KeyTest::Anything)
+        self.tests.contains(&Anything)
     }
 
     /// False only if no value can match both.
     pub fn may_overlap(&self, other: &Self) -> bool {
         let intersects = |a: &KeyTest, b: &KeyTest| match (a, b) {
-            (KeyTest::Word(a), KeyTest::Word(b)) => a == b,
-            (KeyTest::Between(low, high), KeyTest::Between(from, to)) => low <= to && from <= high,
+            (Word(a), Word(b)) => a == b,
+            (Between(low, high), Between(from, to)) => low <= to && from <= high,
             _ => true,
         };
         self.tests.iter().any(|a| other.tests.iter().any(|b| intersects(a, b)))
@@ -59,80 +61,63 @@ impl TableKey {
     /// True only if it matches every value that `other` matches.
     pub fn covers(&self, other: &Self) -> bool {
         let holds = |a: &KeyTest, b: &KeyTest| match (a, b) {
-            (KeyTest::Anything, _) => true,
-            (KeyTest::Word(a), KeyTest::Word(b)) => a == b,
-            (KeyTest::Between(low, high), KeyTest::Between(from, to)) => low <= from && to <= high,
+            (Anything, _) => true,
+            (Word(a), Word(b)) => a == b,
+            (Between(low, high), Between(from, to)) => low <= from && to <= high,
             _ => false,
         };
         other.tests.iter().all(|b| self.tests.iter().any(|a| holds(a, b)))
     }
 }
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// A cell of alternatives, under the heading `subject`.
-    pub fn render_key(&mut self, patterns: &'a [Expr], subject: &Expr) -> TableKey {
+    pub fn key(&mut self, patterns: &'a [Expr], subject: &Expr) -> TableKey {
         let tests = patterns.iter().flat_map(|pattern| self.key_tests(pattern, subject)).collect();
-        let each = patterns.iter().map(|pattern| self.render_pattern(pattern, Some(subject)));
+        let each = patterns.iter().map(|pattern| self.pattern(pattern, Some(subject)));
         TableKey { text: capitalise(&join_list(each.collect::<Vec<_>>(), "or")), tests }
     }
 
-    pub fn render_pattern(&mut self, pattern: &'a Expr, subject: Option<&Expr>) -> String {
+    pub fn pattern(&mut self, pattern: &'a Expr, subject: Option<&Expr>) -> String {
         if let Some((low, high)) = DashedPair::new(pattern).and_then(DashedPair::to_range) {
             return format_range(&format_number(low), &format_number(high));
         }
         match (&pattern.kind, self.constant_value(pattern)) {
-            (_, Some((Type::List(ty), list))) if !list.items().is_empty() => join_list(
-                list.items().iter().map(|item| self.render_constant_value(ty, item)),
-                "or",
-            ),
-            (ExprKind::Wildcard | ExprKind::Range(None, None), _) => "any".into(),
-            (ExprKind::Range(Some(low), Some(high)), _) => {
-                self.dependencies
-                    .ordered_enums
-                    .extend(subject.and_then(|subject| self.type_definition_of(subject)));
-                format_range(&self.render_term(low), &self.render_term(high))
+            (_, Some((Type::List(ty), list))) if !list.items().is_empty() => {
+                join_list(list.items().iter().map(|item| self.value_text(ty, item)), "or")
             }
-            (ExprKind::Range(Some(low), None), _) => {
-                self.render_relation(ComparisonOperator::AtLeast, low, subject)
+            (Wildcard | Range(None, None), _) => "any".into(),
+            (Range(Some(low), Some(high)), _) => {
+                self.needs.ordered_enums.extend(subject.and_then(|x| self.type_entry(x)));
+                format_range(&self.term(low), &self.term(high))
             }
-            (ExprKind::Range(None, Some(high)), _) => {
-                self.render_relation(ComparisonOperator::AtMost, high, subject)
-            }
-            (ExprKind::ComparisonPattern(comparison, with), _) => {
-                self.render_relation(*comparison, with, subject)
-            }
-            _ => self.render_value(pattern),
+            (Range(Some(low), None), _) => self.relation(AtLeast, low, subject),
+            (Range(None, Some(high)), _) => self.relation(AtMost, high, subject),
+            (ComparisonPattern(comparison, with), _) => self.relation(*comparison, with, subject),
+            _ => self.text(pattern),
         }
     }
 
     fn key_tests(&self, pattern: &Expr, subject: &Expr) -> Vec<KeyTest> {
         if let Some((_, Value::List(items))) = self.constant_value(pattern) {
             let test = |item: &Value| match (item, self.enum_of(subject)) {
-                (Value::Word(word), Some(ty)) => {
-                    Some(KeyTest::Word(ty.words.get(*word as usize)?.clone()))
-                }
-                (&Value::Int(number), _) => {
-                    Some(KeyTest::Between((number.into(), 0), (number.into(), 0)))
-                }
+                (Value::Word(word), Some(ty)) => Some(Word(ty.words.get(*word as usize)?.clone())),
+                (&Value::Int(number), _) => Some(Between((number.into(), 0), (number.into(), 0))),
                 _ => None,
             };
-            return items.iter().map(|item| test(item).unwrap_or(KeyTest::Unknown)).collect();
+            return items.iter().map(|item| test(item).unwrap_or(Unknown)).collect();
         }
-        if let ExprKind::ComparisonPattern(comparison, with) = &pattern.kind
+        if let ComparisonPattern(comparison, with) = &pattern.kind
             && let Some(words) = self.matching_words(*comparison, with, subject)
         {
-            return words.into_iter().map(|word| KeyTest::Word(word.into())).collect();
+            return words.into_iter().map(|word| Word(word.into())).collect();
         }
         vec![match (&pattern.kind, self.word_of(pattern)) {
-            (ExprKind::Wildcard, _) => KeyTest::Anything,
-            (ExprKind::Bool(holds), _) => KeyTest::Word(holds.to_string()),
-            (ExprKind::Name(word), _) if self.definition_of(pattern).is_none() => {
-                KeyTest::Word(word.clone())
-            }
-            (_, Some(word)) => KeyTest::Word(word.into()),
-            _ => self
-                .key_bounds(pattern)
-                .map_or(KeyTest::Unknown, |(low, high)| KeyTest::Between(low, high)),
+            (Wildcard, _) => Anything,
+            (Bool(holds), _) => Word(holds.to_string()),
+            (Name(word), _) if self.definition_of(pattern).is_none() => Word(word.clone()),
+            (_, Some(word)) => Word(word.into()),
+            _ => self.key_bounds(pattern).map_or(Unknown, |(low, high)| Between(low, high)),
         }]
     }
 
@@ -142,19 +127,16 @@ impl<'a> SheetWriter<'a> {
         }
         let at = |end: &Expr, side| match end.kind {
             // A spreadsheet's `2,3` may be two numbers.
-            ExprKind::Number(_) if self.modules.model.sources.text(end.span).contains(',') => None,
-            ExprKind::Number(number) => Some((number, side)),
+            Number(_) if self.modules.model.sources.text(end.span).contains(',') => None,
+            Number(number) => Some((number, side)),
             _ => Some((self.constant_int(end)?.into(), side)),
         };
         Some(match &pattern.kind {
-            ExprKind::OrMore(low)
-            | ExprKind::ComparisonPattern(ComparisonOperator::AtLeast, low) => {
-                (at(low, 0)?, HIGHEST)
-            }
-            ExprKind::ComparisonPattern(ComparisonOperator::Greater, low) => (at(low, 1)?, HIGHEST),
-            ExprKind::ComparisonPattern(ComparisonOperator::AtMost, high) => (LOWEST, at(high, 0)?),
-            ExprKind::ComparisonPattern(ComparisonOperator::Less, high) => (LOWEST, at(high, -1)?),
-            ExprKind::Range(low, high) => (
+            OrMore(low) | ComparisonPattern(AtLeast, low) => (at(low, 0)?, HIGHEST),
+            ComparisonPattern(Greater, low) => (at(low, 1)?, HIGHEST),
+            ComparisonPattern(AtMost, high) => (LOWEST, at(high, 0)?),
+            ComparisonPattern(Less, high) => (LOWEST, at(high, -1)?),
+            Range(low, high) => (
                 low.as_ref().map_or(Some(LOWEST), |low| at(low, 0))?,
                 high.as_ref().map_or(Some(HIGHEST), |high| at(high, 0))?,
             ),
@@ -176,11 +158,8 @@ pub fn format_bounds(Bounds { low, high }: Bounds) -> String {
 /// "2–3". Beside a sign or a word the dash would be hard to read.
 fn format_range(low: &str, high: &str) -> String {
     let is_plain = |end: &str| end.chars().all(|c| c.is_ascii_digit() || c == '.');
-    if is_plain(low) && is_plain(high) {
-        format!("{low}–{high}")
-    } else {
-        format!("{low} to {high}")
-    }
+    let separator = if is_plain(low) && is_plain(high) { "–" } else { " to " };
+    format!("{low}{separator}{high}")
 }
 
 pub fn may_overlap(a: &[TableKey], b: &[TableKey]) -> bool {

@@ -1,8 +1,8 @@
 //! The small tables: constants, unit profiles, a record's fields, and enum words.
 
-use super::definitions::DefinitionId;
+use super::definitions::EntryId;
 use super::names::format_number;
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use super::{SheetCell, SheetRow, SheetTable, TableLayout};
 use crate::program::{Type, Value};
 use crate::source::english::{capitalise, join_list};
@@ -12,35 +12,29 @@ use crate::syntax::tree::{Definition, EnumWord, Field};
 /// A longer list of records, such as a pack of cards, is only counted.
 const MAX_RECORDS_LISTED: usize = 12;
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// For a record, renders only the fields that differ from their defaults.
-    pub fn render_constant_value(&self, ty: &Type, value: &Value) -> String {
+    pub fn value_text(&self, ty: &Type, value: &Value) -> String {
         match (ty, value) {
             (Type::Enum(_), _) => self.lexicon.to_words(&ty.show(value)),
-            (Type::List(ty) | Type::Pool(ty), Value::List(items)) => match (&**ty, items.len()) {
-                (_, 0) => "none".into(),
-                (Type::Record(_), count) if count > MAX_RECORDS_LISTED => {
-                    format!("{count} in all")
+            (Type::List(ty) | Type::Pool(ty), Value::List(items)) => {
+                let each = items.iter().map(|item| self.value_text(ty, item));
+                match (&**ty, items.len()) {
+                    (_, 0) => "none".into(),
+                    (Type::Record(_), n) if n > MAX_RECORDS_LISTED => format!("{n} in all"),
+                    (Type::Record(_) | Type::List(_), _) => {
+                        join_list(each.map(|x| format!("({x})")), "and")
+                    }
+                    _ => each.collect::<Vec<_>>().join(", "),
                 }
-                (Type::Record(_) | Type::List(_), _) => join_list(
-                    items.iter().map(|item| format!("({})", self.render_constant_value(ty, item))),
-                    "and",
-                ),
-                _ => items
-                    .iter()
-                    .map(|item| self.render_constant_value(ty, item))
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            },
+            }
             (Type::Record(record), Value::Record(values)) => {
                 let non_default =
                     (0..values.len()).filter(|&at| !self.is_default(ty, at, &values[at]));
                 let each = non_default.map(|at| {
                     let (field, value) = (&record.fields[at], &values[at]);
-                    let (name, rendered) = (
-                        self.lexicon.to_words(&field.name),
-                        self.render_constant_value(&field.ty, value),
-                    );
+                    let (name, rendered) =
+                        (self.lexicon.to_words(&field.name), self.value_text(&field.ty, value));
                     match value {
                         Value::Bool(true) => name,
                         Value::Record(_) | Value::List(_) => format!("{name}: ({rendered})"),
@@ -61,12 +55,11 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// A record's fields, with their defaults.
-    pub fn write_record(&mut self, def: DefinitionId, fields: &[Field]) {
+    pub fn write_record(&mut self, def: EntryId, fields: &[Field]) {
         let slots = &self.modules.declaration(def).inputs;
         let rows = fields.iter().zip(slots).map(|(field, slot)| {
             let default = slot.default.as_ref().and_then(|default| default.value.as_ref());
-            let default_text =
-                default.map(|value| capitalise(&self.render_constant_value(&slot.ty, value)));
+            let default_text = default.map(|value| capitalise(&self.value_text(&slot.ty, value)));
             let cells = [self.lexicon.to_label(&slot.name), default_text.unwrap_or_default()];
             self.make_row(slot.name.clone(), cells.map(SheetCell::new).into(), &field.doc)
         });
@@ -78,17 +71,16 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// Constants of one record type, with a column for each field where any is not the default.
-    pub fn write_profiles(&mut self, ty: &Type, units: &[DefinitionId]) {
+    pub fn write_profiles(&mut self, ty: &Type, units: &[EntryId]) {
         let Type::Record(record) = ty else { return };
         let values =
             |def| self.modules.declaration(def).value.as_ref().map_or(&[][..], Value::items);
         let is_non_default =
             |&at: &usize| units.iter().any(|&x| !self.is_default(ty, at, &values(x)[at]));
         let columns: Vec<_> = (0..record.fields.len()).filter(is_non_default).collect();
-        let cells = |&def: &DefinitionId| -> Vec<_> {
-            let each = columns
-                .iter()
-                .map(|&at| self.render_constant_value(&record.fields[at].ty, &values(def)[at]));
+        let cells = |&def: &EntryId| -> Vec<_> {
+            let each =
+                columns.iter().map(|&at| self.value_text(&record.fields[at].ty, &values(def)[at]));
             each.collect()
         };
         let cells: Vec<_> = units.iter().map(cells).collect();
@@ -99,7 +91,7 @@ impl<'a> SheetWriter<'a> {
         self.block.tables.push(SheetTable { header, key_count: 1, rows, ..SheetTable::default() });
     }
 
-    pub fn write_constants(&mut self, constants: &[DefinitionId]) {
+    pub fn write_constants(&mut self, constants: &[EntryId]) {
         let rows =
             constants.iter().map(|&def| self.definition_row(def, vec![self.render_constant(def)]));
         let rows = rows.collect();
@@ -107,11 +99,7 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// Enums without attributes, one to a line. `is_ordered` selects those compared by rank.
-    pub fn write_glossary(
-        &mut self,
-        enums: &[DefinitionId],
-        is_ordered: impl Fn(DefinitionId) -> bool,
-    ) {
+    pub fn write_glossary(&mut self, enums: &[EntryId], is_ordered: impl Fn(EntryId) -> bool) {
         let rows = enums.iter().filter_map(|&def| {
             let Definition::Words(words) = &self.modules.entry(def).definition else { return None };
             let all: Vec<_> =
@@ -126,24 +114,14 @@ impl<'a> SheetWriter<'a> {
     /// An enum whose words have docs, and so need a row each.
     pub fn write_documented_words(&mut self, words: &[EnumWord]) {
         let rows = words.iter().map(|EnumWord { name, doc }| {
-            self.make_row(
-                name.text.clone(),
-                vec![SheetCell::new(self.lexicon.to_label(&name.text))],
-                doc,
-            )
+            let cell = SheetCell::new(self.lexicon.to_label(&name.text));
+            self.make_row(name.text.clone(), vec![cell], doc)
         });
         let (rows, header) = (rows.collect(), vec![SheetCell::new(self.block.title.clone())]);
-        let table = SheetTable {
-            layout: TableLayout::Pairs,
-            header,
-            key_count: 1,
-            rows,
-            ..SheetTable::default()
-        };
-        self.block.tables.push(table);
+        self.block.tables.push(SheetTable::new(TableLayout::Pairs, header, rows));
     }
 
-    fn definition_row(&mut self, def: DefinitionId, values: Vec<String>) -> SheetRow {
+    fn definition_row(&mut self, def: EntryId, values: Vec<String>) -> SheetRow {
         let entry = self.modules.entry(def);
         let texts = [self.lexicon.to_words(&entry.name.text)].into_iter().chain(values);
         SheetRow {
@@ -155,14 +133,8 @@ impl<'a> SheetWriter<'a> {
         }
     }
 
-    fn push_pairs(&mut self, layout: TableLayout, headings: [&str; 2], rows: Vec<SheetRow>) {
+    pub fn push_pairs(&mut self, layout: TableLayout, headings: [&str; 2], rows: Vec<SheetRow>) {
         let header = headings.map(SheetCell::new).into();
-        self.block.tables.push(SheetTable {
-            layout,
-            header,
-            key_count: 1,
-            rows,
-            ..SheetTable::default()
-        });
+        self.block.tables.push(SheetTable::new(layout, header, rows));
     }
 }

@@ -1,43 +1,35 @@
 //! Renders pool and list methods as English.
 
 use super::phrases::Phrase;
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use crate::check::strip_brackets;
 use crate::program::Type;
 use crate::source::english::join_list;
-use crate::syntax::tree::{Argument, Expr, ExprKind};
+use crate::syntax::tree::{Argument, Expr, ExprKind::*};
 
 /// These are rendered after the dice, so they chain without brackets.
 const POSTFIX_METHODS: [&str; 6] = ["reroll", "reroll_all", "explode", "extra", "keep", "drop"];
 
-impl<'a> SheetWriter<'a> {
-    pub fn render_method(
-        &mut self,
-        owner: &'a Expr,
-        name: &str,
-        arguments: &'a [Argument],
-    ) -> Phrase {
+impl<'a> Writer<'a> {
+    pub fn method(&mut self, owner: &'a Expr, name: &str, args: &'a [Argument]) -> Phrase {
         if matches!(name, "any" | "all") {
-            return Phrase::compound(format!("yes if {}", self.render_quantifier(owner, name)));
+            return Phrase::compound(format!("yes if {}", self.quantifier(owner, name)));
         }
         self.is_too_complex |= matches!(name, "first" | "rest" | "sorted" | "reversed" | "without");
-        let (limit, positional): (Vec<_>, Vec<_>) =
-            arguments.iter().partition(|x| x.name.is_some());
-        if name == "count" && !arguments.is_empty() && is_direct_roll(owner) {
-            return self.render_roll_count(owner, arguments);
+        let (limit, positional): (Vec<_>, Vec<_>) = args.iter().partition(|x| x.name.is_some());
+        if name == "count" && !args.is_empty() && is_direct_roll(owner) {
+            return self.render_roll_count(owner, args);
         }
         let is_list = matches!(self.type_of(owner), Some(Type::List(_)));
         let items = match &owner.kind {
-            ExprKind::Comprehension { .. } => self.render_comprehension(owner),
-            ExprKind::Dice { die, .. } if die.shorthand.is_empty() => self.render_value(owner),
-            _ if POSTFIX_METHODS.contains(&name) && is_direct_roll(owner) => {
-                self.render_value(owner)
-            }
-            _ => self.render_operand(owner),
+            Comprehension { .. } => self.comprehension(owner),
+            Dice { die, .. } if die.shorthand.is_empty() => self.text(owner),
+            _ if POSTFIX_METHODS.contains(&name) && is_direct_roll(owner) => self.text(owner),
+            _ => self.operand(owner),
         };
         let each = positional.iter().map(|given| match name {
-            "highest" | "lowest" | "beats" | "without" => self.render_term(&given.value),
-            _ => self.render_pattern(&given.value, None),
+            "highest" | "lowest" | "beats" | "without" => self.term(&given.value),
+            _ => self.pattern(&given.value, None),
         });
         let operands = join_list(each.collect::<Vec<_>>(), "or");
         let mut text = match (name, operands.is_empty()) {
@@ -73,21 +65,17 @@ impl<'a> SheetWriter<'a> {
             let times = match self.constant_int(&given.value) {
                 Some(1) => "once".into(),
                 Some(2) => "twice".into(),
-                _ => format!("{} times", self.render_operand(&given.value)),
+                _ => format!("{} times", self.operand(&given.value)),
             };
             text += &format!(" (at most {times} for each die)");
         }
-        if name == "len" && self.is_variable(owner) {
-            Phrase::atomic(text)
-        } else {
-            Phrase::compound(text)
-        }
+        let is_atomic = name == "len" && self.is_variable(owner);
+        if is_atomic { Phrase::atomic(text) } else { Phrase::compound(text) }
     }
 
-    fn render_roll_count(&mut self, roll: &'a Expr, arguments: &'a [Argument]) -> Phrase {
-        let faces =
-            join_list(arguments.iter().map(|given| self.render_pattern(&given.value, None)), "or");
-        let dice = self.render_value(roll);
+    fn render_roll_count(&mut self, roll: &'a Expr, args: &'a [Argument]) -> Phrase {
+        let faces = join_list(args.iter().map(|given| self.pattern(&given.value, None)), "or");
+        let dice = self.text(roll);
         let mut phrase =
             Phrase::compound(format!("the number of dice showing {faces}, rolling {dice}"));
         phrase.imperative = Some(format!("roll {dice}, and count each that shows {faces}"));
@@ -95,29 +83,27 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// `.any()` or `.all()`, as a condition.
-    pub fn render_quantifier(&mut self, list: &'a Expr, method: &str) -> String {
-        let ExprKind::Comprehension { item, generators: walks, condition } = &list.kind else {
-            return format!("{method} of {} hold", self.render_operand(list));
+    pub fn quantifier(&mut self, list: &'a Expr, method: &str) -> String {
+        let Comprehension { item, generators, condition } = &list.kind else {
+            return format!("{method} of {} hold", self.operand(list));
         };
         self.collect_locals(list);
         let word = if method == "any" { "some" } else { "every" };
-        let each = walks
-            .iter()
-            .map(|(name, over)| format!("{word} {}", self.render_generator(name, over)));
+        let each =
+            generators.iter().map(|(name, over)| format!("{word} {}", self.generator(name, over)));
         let mut domain = join_list(each.collect::<Vec<_>>(), "and");
-        domain
-            .extend(condition.iter().map(|only| format!(" where {}", self.render_condition(only))));
-        format!("(for {domain}, {})", self.render_condition(item))
+        domain.extend(condition.iter().map(|only| format!(" where {}", self.condition(only))));
+        format!("(for {domain}, {})", self.condition(item))
     }
 }
 
 /// Whether it is a dice expression followed only by postfix methods.
 fn is_direct_roll(mut expr: &Expr) -> bool {
-    while let ExprKind::Call(callee, _) = &strip_brackets(expr).kind
-        && let ExprKind::Field(owner, method) = &callee.kind
+    while let Call(callee, _) = &strip_brackets(expr).kind
+        && let Field(owner, method) = &callee.kind
         && POSTFIX_METHODS.contains(&&*method.text)
     {
         expr = owner;
     }
-    matches!(strip_brackets(expr).kind, ExprKind::Dice { .. })
+    matches!(strip_brackets(expr).kind, Dice { .. })
 }

@@ -41,7 +41,7 @@ use crate::check::{Checker, ModuleRef};
 use crate::source::Diagnostic;
 use crate::source::english::{capitalise, join_list};
 use crate::syntax::DocText;
-use definitions::SheetModules;
+use definitions::Modules;
 
 /// A longer prefix is a sentence that happens to contain a colon.
 const MAX_TITLE_LENGTH: usize = 40;
@@ -53,22 +53,20 @@ impl Sheet {
         let (mut sheet, changed) = checker.with_model(subject, |model| {
             let notes = model.symbols.scope_of(model.root).assumptions.iter();
             let assumed = notes.filter(|x| x.is_file_level).map(|x| x.text.clone()).collect();
-            let modules = SheetModules::new(model, &layers);
+            let modules = Modules::new(model, &layers);
             let changed = modules.changed_names();
             let sections = contents::build_sections(&modules, &changed);
-            (
-                Self { assumed, sections, warnings: modules.model.warnings, ..Self::default() },
-                changed,
-            )
+            let warnings = modules.model.warnings;
+            (Self { assumed, sections, warnings, ..Self::default() }, changed)
         })?;
         let mut layer_docs: Vec<_> =
             layers.iter().map(|x| split_title(&x.name, &x.tree.doc)).collect();
         (sheet.title, sheet.doc) = layer_docs.pop().unwrap_or_default();
         if let [(base, _), between @ ..] = &layer_docs[..] {
             let before = checker.with_model(&layers[0].module_ref, |model| {
-                contents::build_sections(&SheetModules::new(model, &layers[..1]), &changed)
+                contents::build_sections(&Modules::new(model, &layers[..1]), &changed)
             })?;
-            sheet.changes = redline::mark_changes(&mut sheet.sections, before);
+            sheet.changes = redline::compare(&mut sheet.sections, before);
             sheet.subtitle = format!("House rules for {base}");
             if !between.is_empty() {
                 let titles = between.iter().map(|(title, _)| title.clone());

@@ -158,6 +158,13 @@ impl SheetBlock {
     }
 }
 
+impl SheetTable {
+    /// A table with one key column.
+    pub fn new(layout: TableLayout, header: Vec<SheetCell>, rows: Vec<SheetRow>) -> Self {
+        Self { layout, header, key_count: 1, rows, ..Self::default() }
+    }
+}
+
 impl SheetCell {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }

@@ -2,12 +2,12 @@
 
 use super::grammar::{is_plural, singular};
 use super::names::split_identifier;
-use super::writer::SheetWriter;
-use super::{SheetCell, SheetRow, SheetTable, TableLayout};
+use super::writer::Writer;
+use super::{SheetCell, SheetRow, TableLayout};
 use crate::check::{path_of, strip_brackets};
 use crate::source::english::capitalise;
 use crate::syntax::tree::{
-    BinaryOperator, ComparisonOperator, Expr, ExprKind, Modifier, ModifierKind, ModifierLine,
+    BinaryOperator, ComparisonOperator, Expr, ExprKind::*, Modifier, ModifierKind, ModifierLine,
     ModifierOperation,
 };
 
@@ -19,7 +19,7 @@ const QUALIFIERS: [&str; 14] = [
 /// With one of these, a label is about the other side.
 const OPPONENT_WORDS: [&str; 5] = ["enemy", "target", "foe", "opponent", "their"];
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     pub fn write_modifiers(&mut self, lines: &'a [ModifierLine]) {
         let last_line = lines.iter().rposition(|line| matches!(line.kind, ModifierKind::Line(_)));
         let rows = lines.iter().enumerate().filter_map(|(position, line)| {
@@ -29,10 +29,8 @@ impl<'a> SheetWriter<'a> {
                 }
                 ModifierKind::Cap(range) => {
                     let total = if Some(position) > last_line { "Total" } else { "Total so far" };
-                    (
-                        "cap".into(),
-                        vec![SheetCell::new(total), SheetCell::new(self.render_cap(range)?)],
-                    )
+                    let cells = [total.into(), self.render_cap(range)?].map(SheetCell::new);
+                    ("cap".into(), cells.into())
                 }
                 ModifierKind::Error => return None,
             };
@@ -40,15 +38,7 @@ impl<'a> SheetWriter<'a> {
             Some(SheetRow { is_cap, ..self.make_row(id, cells, &line.doc) })
         });
         let rows = rows.collect();
-        let header = vec![SheetCell::new("Modifier"), SheetCell::new("Amount")];
-        let table = SheetTable {
-            layout: TableLayout::Pairs,
-            header,
-            key_count: 1,
-            rows,
-            ..SheetTable::default()
-        };
-        self.block.tables.push(table);
+        self.push_pairs(TableLayout::Pairs, ["Modifier", "Amount"], rows);
     }
 
     fn render_modifier(&mut self, line: &'a Modifier) -> Vec<SheetCell> {
@@ -69,12 +59,10 @@ impl<'a> SheetWriter<'a> {
                     || !only_skips_zero(condition, &line.amount))
         };
         if let Some(condition) = line.condition.as_ref().filter(is_informative) {
-            details.push(format!("if {}", self.render_condition(condition)));
+            details.push(format!("if {}", self.condition(condition)));
         }
-        let label = SheetCell {
-            detail: details.join("; "),
-            ..SheetCell::new(capitalise(&line.label.text))
-        };
+        let label = SheetCell::new(capitalise(&line.label.text));
+        let label = SheetCell { detail: details.join("; "), ..label };
         vec![label, SheetCell::new(amount)]
     }
 
@@ -87,7 +75,7 @@ impl<'a> SheetWriter<'a> {
                 '×'
             }
         };
-        let size = self.render_operand(amount);
+        let size = self.operand(amount);
         match size.strip_prefix('−') {
             Some(size) if sign == '+' => format!("−{size}"),
             Some(_) => format!("{sign}({size})"),
@@ -101,21 +89,16 @@ impl<'a> SheetWriter<'a> {
     /// What a `per` counts.
     fn render_per(&mut self, per: &'a Expr) -> String {
         if let Some([a, b]) = self.match_builtin("max", per)
-            && let (ExprKind::Int(0), ExprKind::Binary(more, BinaryOperator::Subtract, less))
-            | (ExprKind::Binary(more, BinaryOperator::Subtract, less), ExprKind::Int(0)) =
-                (&a.kind, &b.kind)
+            && let (Int(0), Binary(more, BinaryOperator::Subtract, less))
+            | (Binary(more, BinaryOperator::Subtract, less), Int(0)) = (&a.kind, &b.kind)
         {
-            return format!(
-                "per point by which {} exceeds {}",
-                self.render_term(more),
-                self.render_term(less)
-            );
+            return format!("per point by which {} exceeds {}", self.term(more), self.term(less));
         }
-        let counted = self.render_phrase(strip_brackets(per));
+        let counted = self.phrase(strip_brackets(per));
         match &counted.text {
             text if text.starts_with("the number of") => format!("count {text}"),
             text if self.is_variable(per) && is_plural(text) => {
-                let article = if matches!(per.kind, ExprKind::Name(_)) { "the " } else { "" };
+                let article = if matches!(per.kind, Name(_)) { "the " } else { "" };
                 format!("for each of {article}{text}")
             }
             _ => format!("per point of {}", counted.as_operand()),
@@ -123,10 +106,10 @@ impl<'a> SheetWriter<'a> {
     }
 
     fn render_cap(&mut self, range: &'a Expr) -> Option<String> {
-        let ExprKind::Range(low, high) = &strip_brackets(range).kind else {
-            return Some(format!("kept to {}", self.render_pattern(range, None)));
+        let Range(low, high) = &strip_brackets(range).kind else {
+            return Some(format!("kept to {}", self.pattern(range, None)));
         };
-        let [low, high] = [low, high].map(|end| end.as_deref().map(|end| self.render_term(end)));
+        let [low, high] = [low, high].map(|end| end.as_deref().map(|end| self.term(end)));
         Some(match (low, high) {
             (Some(low), Some(high)) => format!("at least {low}, at most {high}"),
             (Some(low), None) => format!("at least {low}"),
@@ -141,10 +124,10 @@ impl<'a> SheetWriter<'a> {
             |word: &&str| QUALIFIERS.contains(word) && !own_words.iter().any(|x| x == word);
         match &strip_brackets(condition).kind {
             _ if label.iter().any(is_qualifier) => false,
-            ExprKind::Binary(left, BinaryOperator::And, right) => {
+            Binary(left, BinaryOperator::And, right) => {
                 self.label_implies(label, left) && self.label_implies(label, right)
             }
-            ExprKind::Binary(left, BinaryOperator::Compare(ComparisonOperator::Equal), right) => {
+            Binary(left, BinaryOperator::Compare(ComparisonOperator::Equal), right) => {
                 self.word_of(right).is_some_and(|word| contains_name(label, word))
                     && self.has_clear_owner(label, left)
             }
@@ -182,13 +165,11 @@ fn last_name(variable: &Expr) -> &str {
 
 /// `+bonus "bonus" if bonus != 0` adds the same without its condition.
 fn only_skips_zero(condition: &Expr, amount: &Expr) -> bool {
-    matches!(&condition.kind, ExprKind::Binary(left, BinaryOperator::Compare(ComparisonOperator::NotEqual), zero)
-        if matches!(zero.kind, ExprKind::Int(0)) && path_of(left).is_some() && path_of(left) == path_of(amount))
+    matches!(&condition.kind, Binary(left, BinaryOperator::Compare(ComparisonOperator::NotEqual), zero)
+        if matches!(zero.kind, Int(0)) && path_of(left).is_some() && path_of(left) == path_of(amount))
 }
 
 /// Whether every word of a name is in the label, ignoring plurals.
 fn contains_name(label: &[&str], name: &str) -> bool {
-    split_identifier(name)
-        .iter()
-        .all(|part| label.iter().any(|word| singular(word) == singular(part)))
+    split_identifier(name).iter().all(|part| label.iter().any(|x| singular(x) == singular(part)))
 }

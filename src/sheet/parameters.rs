@@ -1,24 +1,23 @@
 //! Documents a definition's parameters in its block.
 
 use super::SheetBlock;
-use super::definitions::{DefinitionId, SheetModules};
+use super::definitions::{EntryId, Modules};
 use super::keys::format_bounds;
-use super::writer::{SheetDependencies, SheetWriter};
+use super::writer::{Dependencies, Writer};
 use crate::check::DeclarationKind;
 use crate::program::Type;
 use crate::source::english::capitalise;
 use crate::syntax::DocText;
 
 /// Adds the docs of the parameters that the block uses, and the defaults that callers rely on.
-pub fn document_parameters(
+pub fn document(
     block: &mut SheetBlock,
-    modules: &SheetModules,
-    def: DefinitionId,
-    dependencies: &SheetDependencies,
+    modules: &Modules,
+    def: EntryId,
+    dependencies: &Dependencies,
     is_referenced: bool,
 ) {
-    let (mut writer, kind) =
-        (SheetWriter::for_definition(modules, def), modules.declaration(def).kind);
+    let (mut writer, kind) = (Writer::for_definition(modules, def), modules.declaration(def).kind);
     let steps: String = block.steps.iter().map(|step| step.text.to_lowercase()).collect();
     for param in writer.params.iter().filter(|_| kind != DeclarationKind::Record) {
         let mut doc = DocText::to_markdown(&param.doc);

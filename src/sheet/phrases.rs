@@ -1,12 +1,13 @@
 //! Renders values and arithmetic as English.
 
 use super::names::{format_number, join_items, possessive};
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use crate::check::{name_of, strip_brackets};
 use crate::program::Type;
 use crate::source::english::join_list;
 use crate::source::with_stack;
-use crate::syntax::tree::{BinaryOperator, Expr, ExprKind, Name, UnaryOperator};
+use crate::syntax::tree::BinaryOperator::*;
+use crate::syntax::tree::{BinaryOperator, Expr, ExprKind::*, Name, UnaryOperator};
 
 #[derive(Clone)]
 pub struct Phrase {
@@ -33,24 +34,24 @@ impl Phrase {
     }
 }
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// A standalone value, never bracketed.
-    pub fn render_value(&mut self, expr: &'a Expr) -> String {
-        self.render_phrase(strip_brackets(expr)).text
+    pub fn text(&mut self, expr: &'a Expr) -> String {
+        self.phrase(strip_brackets(expr)).text
     }
 
     /// A value among others, bracketed if it is compound.
-    pub fn render_operand(&mut self, expr: &'a Expr) -> String {
-        self.render_phrase(strip_brackets(expr)).as_operand()
+    pub fn operand(&mut self, expr: &'a Expr) -> String {
+        self.phrase(strip_brackets(expr)).as_operand()
     }
 
     /// A value in a sentence, where arithmetic needs no brackets.
-    pub fn render_term(&mut self, expr: &'a Expr) -> String {
-        if is_arithmetic(expr) { self.render_value(expr) } else { self.render_operand(expr) }
+    pub fn term(&mut self, expr: &'a Expr) -> String {
+        if is_arithmetic(expr) { self.text(expr) } else { self.operand(expr) }
     }
 
-    pub fn render_phrase(&mut self, expr: &'a Expr) -> Phrase {
-        if let Some(binding) = name_of(expr).and_then(|name| self.inline_bindings.get_mut(name)) {
+    pub fn phrase(&mut self, expr: &'a Expr) -> Phrase {
+        if let Some(binding) = name_of(expr).and_then(|name| self.bindings.get_mut(name)) {
             binding.uses += 1;
             return binding.phrase.clone();
         }
@@ -61,38 +62,26 @@ impl<'a> SheetWriter<'a> {
             return Phrase::atomic(self.lexicon.to_words(word));
         }
         with_stack(|| match &expr.kind {
-            ExprKind::Int(number) => Phrase::atomic(format_number(number)),
-            ExprKind::Number(_) => {
-                Phrase::atomic(format_number(self.modules.model.sources.text(expr.span)))
-            }
-            ExprKind::Bool(holds) => Phrase::atomic(if *holds { "yes" } else { "no" }),
-            ExprKind::Name(side)
-                if matches!(&**side, "us" | "them") && self.is_numeric_parameter(expr) =>
-            {
+            Int(number) => Phrase::atomic(format_number(number)),
+            Number(_) => Phrase::atomic(format_number(self.modules.model.sources.text(expr.span))),
+            Bool(holds) => Phrase::atomic(if *holds { "yes" } else { "no" }),
+            Name(side) if matches!(&**side, "us" | "them") && self.is_numeric_parameter(expr) => {
                 Phrase::atomic(format!("{} number", possessive(side)))
             }
-            ExprKind::Name(name) => Phrase::atomic(self.render_variable(name)),
-            ExprKind::Field(owner, field) => Phrase::atomic(self.render_field(owner, &field.text)),
-            ExprKind::OrMore(least) => Phrase::atomic(format!("{}+", self.render_operand(least))),
-            ExprKind::Unary(UnaryOperator::Plus, x) => {
-                Phrase::atomic(format!("+{}", self.render_operand(x)))
+            Name(name) => Phrase::atomic(self.render_variable(name)),
+            Field(owner, field) => Phrase::atomic(self.render_field(owner, &field.text)),
+            OrMore(least) => Phrase::atomic(format!("{}+", self.operand(least))),
+            Unary(UnaryOperator::Plus, x) => Phrase::atomic(format!("+{}", self.operand(x))),
+            Unary(UnaryOperator::Minus, x) => Phrase::atomic(format!("−{}", self.operand(x))),
+            Unary(UnaryOperator::Not, _) => self.render_boolean(expr),
+            Binary(left, operator, right) => self.render_binary(expr, left, *operator, right),
+            Dice { count, die } => self.render_dice(count.as_deref(), die),
+            Call(callee, args) => self.render_call(callee, args),
+            Of(count, each) => {
+                Phrase::compound(format!("{} rolls of {}", self.operand(count), self.operand(each)))
             }
-            ExprKind::Unary(UnaryOperator::Minus, x) => {
-                Phrase::atomic(format!("−{}", self.render_operand(x)))
-            }
-            ExprKind::Unary(UnaryOperator::Not, _) => self.render_boolean(expr),
-            ExprKind::Binary(left, operator, right) => {
-                self.render_binary(expr, left, *operator, right)
-            }
-            ExprKind::Dice { count, die } => self.render_dice(count.as_deref(), die),
-            ExprKind::Call(callee, arguments) => self.render_call(callee, arguments),
-            ExprKind::Of(count, each) => Phrase::compound(format!(
-                "{} rolls of {}",
-                self.render_operand(count),
-                self.render_operand(each)
-            )),
-            ExprKind::Range(..) | ExprKind::ComparisonPattern(..) | ExprKind::Wildcard => {
-                Phrase::atomic(self.render_pattern(expr, None))
+            Range(..) | ComparisonPattern(..) | Wildcard => {
+                Phrase::atomic(self.pattern(expr, None))
             }
             _ => self.render_compound(expr),
         })
@@ -100,88 +89,73 @@ impl<'a> SheetWriter<'a> {
 
     fn render_compound(&mut self, expr: &'a Expr) -> Phrase {
         match &expr.kind {
-            ExprKind::List(items) => match &items[..] {
+            List(items) => match &items[..] {
                 [] => Phrase::atomic("none"),
-                [only] => self.render_phrase(strip_brackets(only)),
-                _ => Phrase::compound(join_list(
-                    items.iter().map(|item| self.render_term(item)),
-                    "and",
-                )),
+                [only] => self.phrase(strip_brackets(only)),
+                _ => Phrase::compound(join_list(items.iter().map(|item| self.term(item)), "and")),
             },
-            ExprKind::Comprehension { .. } => Phrase::compound(self.render_comprehension(expr)),
-            ExprKind::Record(fields) => Phrase::compound(self.render_fields(fields)),
-            ExprKind::With(record, fields) => {
+            Comprehension { .. } => Phrase::compound(self.comprehension(expr)),
+            Record(fields) => Phrase::compound(self.render_fields(fields)),
+            With(record, fields) => {
                 self.is_too_complex = true;
                 let changes = self.render_fields(fields);
-                Phrase::atomic(format!("{} (but {changes})", self.render_operand(record)))
+                Phrase::atomic(format!("{} (but {changes})", self.operand(record)))
             }
-            ExprKind::Index(list, position) => {
+            Index(list, position) => {
                 self.is_too_complex = true;
-                Phrase::compound(format!(
-                    "number {} of {}",
-                    self.render_operand(position),
-                    self.render_term(list)
-                ))
+                let (position, list) = (self.operand(position), self.term(list));
+                Phrase::compound(format!("number {position} of {list}"))
             }
-            ExprKind::If { condition, then, otherwise: Some(otherwise) } => {
-                let rest = self.render_value(otherwise);
-                let link = if matches!(otherwise.kind, ExprKind::If { .. }) {
-                    "else"
-                } else {
-                    "otherwise"
-                };
-                Phrase::compound(format!(
-                    "{} if {}; {link} {rest}",
-                    self.render_term(then),
-                    self.render_condition(condition)
-                ))
+            If { condition, then, otherwise: Some(otherwise) } => {
+                let rest = self.text(otherwise);
+                let link = if let If { .. } = otherwise.kind { "else" } else { "otherwise" };
+                let (then, condition) = (self.term(then), self.condition(condition));
+                Phrase::compound(format!("{then} if {condition}; {link} {rest}"))
             }
-            ExprKind::Block(only) if only.len() == 1 => {
-                self.render_phrase(strip_brackets(&only[0]))
-            }
+            Block(only) if only.len() == 1 => self.phrase(strip_brackets(&only[0])),
             _ => Phrase::compound(self.render_inline(expr)),
         }
     }
 
-    pub fn render_comprehension(&mut self, expr: &'a Expr) -> String {
-        let ExprKind::Comprehension { item, generators: walks, condition } = &expr.kind else {
-            return self.render_value(expr);
+    pub fn comprehension(&mut self, expr: &'a Expr) -> String {
+        let Comprehension { item, generators, condition } = &expr.kind else {
+            return self.text(expr);
         };
         self.collect_locals(expr);
         self.is_too_complex = true;
         let each =
-            walks.iter().map(|(name, over)| format!("each {}", self.render_generator(name, over)));
+            generators.iter().map(|(name, over)| format!("each {}", self.generator(name, over)));
         let mut text = join_list(each.collect::<Vec<_>>(), "and");
-        if name_of(item) != Some(&walks[0].0.text) {
-            text = format!("{} for {text}", self.render_term(item));
+        if name_of(item) != Some(&generators[0].0.text) {
+            text = format!("{} for {text}", self.term(item));
         }
-        text.extend(condition.iter().map(|only| format!(" where {}", self.render_condition(only))));
+        text.extend(condition.iter().map(|only| format!(" where {}", self.condition(only))));
         text
     }
 
     /// "unit in side"
-    pub fn render_generator(&mut self, name: &Name, over: &'a Expr) -> String {
+    pub fn generator(&mut self, name: &Name, over: &'a Expr) -> String {
         let variable =
             if name.text == "_" { "one".into() } else { self.lexicon.to_words(&name.text) };
         match &over.kind {
-            ExprKind::Range(Some(low), Some(high)) => {
-                format!("{variable} from {} to {}", self.render_term(low), self.render_term(high))
+            Range(Some(low), Some(high)) => {
+                format!("{variable} from {} to {}", self.term(low), self.term(high))
             }
-            _ => format!("{variable} in {}", self.render_operand(over)),
+            _ => format!("{variable} in {}", self.operand(over)),
         }
     }
 
     fn render_field(&mut self, owner: &'a Expr, field: &str) -> String {
         if self.enum_of(owner).is_some() {
-            self.dependencies.definitions.extend(self.type_definition_of(owner));
+            self.needs.definitions.extend(self.type_entry(owner));
         }
         self.is_too_complex |= self.is_intermediate_record(owner);
-        let (owner_text, field) = (self.render_operand(owner), self.lexicon.to_words(field));
+        let (owner_text, field) = (self.operand(owner), self.lexicon.to_words(field));
         match owner.kind {
-            ExprKind::Field(..) if self.definition_of(owner).is_none() => {
+            Field(..) if self.definition_of(owner).is_none() => {
                 format!("{owner_text} {field}")
             }
-            ExprKind::Name(_) | ExprKind::Field(..) => {
+            Name(_) | Field(..) => {
                 format!("{} {field}", possessive(&owner_text))
             }
             _ => format!("{field} from {owner_text}"),
@@ -189,24 +163,22 @@ impl<'a> SheetWriter<'a> {
     }
 
     fn render_fields(&mut self, fields: &'a [(Name, Expr)]) -> String {
-        join_items(
-            fields.iter().map(|(name, value)| self.render_named_value(&name.text, value)).collect(),
-        )
+        join_items(fields.iter().map(|(name, value)| self.named_value(&name.text, value)).collect())
     }
 
     /// A field or an argument with its value: "charging", "charging: no" or "range: 6".
-    pub fn render_named_value(&mut self, name: &str, value: &'a Expr) -> String {
+    pub fn named_value(&mut self, name: &str, value: &'a Expr) -> String {
         let label = self.lexicon.to_words(name);
         match &strip_brackets(value).kind {
-            ExprKind::Bool(true) => label,
+            Bool(true) => label,
             _ if self.is_variable_named(value, name) => label,
             _ if matches!(name, "them" | "against") => {
-                format!("against {}", self.render_term(value))
+                format!("against {}", self.term(value))
             }
-            _ if name == "us" => format!("for {}", self.render_term(value)),
-            ExprKind::If { .. } => format!("{label}: {}", self.render_term(value)),
+            _ if name == "us" => format!("for {}", self.term(value)),
+            If { .. } => format!("{label}: {}", self.term(value)),
             _ => {
-                let text = self.render_term(value);
+                let text = self.term(value);
                 match text.strip_prefix("(yes if ").and_then(|rest| rest.strip_suffix(')')) {
                     Some(condition) => format!("{label} if {condition}"),
                     None => format!("{label}: {text}"),
@@ -222,34 +194,34 @@ impl<'a> SheetWriter<'a> {
         operator: BinaryOperator,
         right: &'a Expr,
     ) -> Phrase {
-        let is_sum = matches!(operator, BinaryOperator::Add | BinaryOperator::Subtract);
+        let is_sum = matches!(operator, Add | Subtract);
         if is_sum && self.inline_depth > 0 && self.constant_int(right) == Some(0) {
-            return self.render_phrase(strip_brackets(left));
+            return self.phrase(strip_brackets(left));
         }
         let sign = match (operator, &left.kind, &right.kind) {
-            (BinaryOperator::Divide, ExprKind::Int(numerator), ExprKind::Int(denominator)) => {
+            (Divide, Int(numerator), Int(denominator)) => {
                 return Phrase::atomic(format!("{numerator}/{denominator}"));
             }
-            (BinaryOperator::Add, ..) if matches!(self.type_of(whole), Some(Type::List(_))) => {
+            (Add, ..) if matches!(self.type_of(whole), Some(Type::List(_))) => {
                 self.is_too_complex = true;
                 "and"
             }
-            (BinaryOperator::Add, ..) => "+",
-            (BinaryOperator::Subtract, ..) => "−",
-            (BinaryOperator::Multiply, ..) => "×",
-            (BinaryOperator::Divide, ..) => "÷",
+            (Add, ..) => "+",
+            (Subtract, ..) => "−",
+            (Multiply, ..) => "×",
+            (Divide, ..) => "÷",
             _ => return self.render_boolean(whole),
         };
-        Phrase::compound(format!("{} {sign} {}", self.render_term(left), self.render_term(right)))
+        Phrase::compound(format!("{} {sign} {}", self.term(left), self.term(right)))
     }
 
     fn render_boolean(&mut self, condition: &'a Expr) -> Phrase {
-        Phrase::compound(format!("yes if {}", self.render_condition(condition)))
+        Phrase::compound(format!("yes if {}", self.condition(condition)))
     }
 }
 
 /// Whether it is a sum or a product, with no brackets around it.
 pub fn is_arithmetic(expr: &Expr) -> bool {
     use BinaryOperator::{Add, Divide, Multiply, Subtract};
-    matches!(expr.kind, ExprKind::Binary(_, Add | Subtract | Multiply | Divide, _))
+    matches!(expr.kind, Binary(_, Add | Subtract | Multiply | Divide, _))
 }

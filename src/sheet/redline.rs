@@ -15,14 +15,11 @@ const MAX_ALIGNED: usize = 5_000;
 const MAX_SUMMARY_ITEMS: usize = 6;
 
 /// Returns the title of each block that differs, with a summary of the change.
-pub fn mark_changes(
-    sections: &mut [SheetSection],
-    before: Vec<SheetSection>,
-) -> Vec<(String, String)> {
+pub fn compare(after: &mut [SheetSection], before: Vec<SheetSection>) -> Vec<(String, String)> {
     let before = before.into_iter().flat_map(|section| section.blocks);
     let mut before: FxHashMap<_, _> = before.map(|block| (block.id.clone(), block)).collect();
     let mut changes = Vec::new();
-    for block in sections.iter_mut().flat_map(|section| &mut section.blocks) {
+    for block in after.iter_mut().flat_map(|section| &mut section.blocks) {
         let mut summary = match before.remove(&block.id) {
             Some(old) => compare_blocks(block, old),
             None if block.origin == BlockOrigin::Game => Vec::new(),
@@ -59,10 +56,9 @@ fn compare_blocks(block: &mut SheetBlock, old: SheetBlock) -> Vec<String> {
     }
     if summary.is_empty() && block.origin == BlockOrigin::HouseRule {
         let is_reworded = block.doc != old.doc;
-        summary.push(
-            if is_reworded { "described anew" } else { "restated, with nothing new to show" }
-                .into(),
-        );
+        let text =
+            if is_reworded { "described anew" } else { "restated, with nothing new to show" };
+        summary.push(text.into());
     }
     if !summary.is_empty() {
         block.mark = ChangeMark::Changed(String::new());
@@ -114,20 +110,14 @@ fn compare_tables(table: &mut SheetTable, old: SheetTable, summary: &mut Vec<Str
         let row = match pair {
             (Some(old), Some(mut row)) => {
                 for (position, column) in columns.iter().enumerate() {
-                    let (was, now) = (
-                        column.map(|at| old.cells[at].full_text()),
-                        row.cells[position].full_text(),
-                    );
+                    let was = column.map(|at| old.cells[at].full_text());
+                    let now = row.cells[position].full_text();
+                    let is_reworded = |was: &str| is_wildcard(was) && is_wildcard(&now);
                     let is_key = position < table.key_count;
                     row.cells[position].mark = match was {
-                        Some(was)
-                            if was != now
-                                && !(is_key && is_wildcard(&was) && is_wildcard(&now)) =>
-                        {
-                            summary.push(format!(
-                                "{} is now {now} (was {was})",
-                                cell_name(table, &row, position)
-                            ));
+                        Some(was) if was != now && !(is_key && is_reworded(&was)) => {
+                            let name = cell_name(table, &row, position);
+                            summary.push(format!("{name} is now {now} (was {was})"));
                             ChangeMark::Changed(was)
                         }
                         None if !is_key => ChangeMark::Added,
@@ -195,15 +185,9 @@ fn describe_row(table: &SheetTable, row: &SheetRow) -> String {
 
 /// Returns whether they differ.
 fn compare_steps(steps: &mut Vec<ProcedureStep>, old: Vec<ProcedureStep>) -> bool {
-    let keyed = |steps: Vec<ProcedureStep>| {
-        steps.into_iter().map(|x| (format!("{} {}", x.depth, x.text), x)).collect()
-    };
-    let pairs = align(
-        keyed(old),
-        keyed(std::mem::take(steps)),
-        |(key, _): &(String, ProcedureStep)| key,
-        true,
-    );
+    let keyed = |x: ProcedureStep| (format!("{} {}", x.depth, x.text), x);
+    let [old, new] = [old, std::mem::take(steps)].map(|x| x.into_iter().map(keyed).collect());
+    let pairs = align(old, new, |(key, _)| key, true);
     steps.extend(pairs.into_iter().filter_map(|pair| match pair {
         (Some((before, old)), Some((after, new))) if before != after => {
             Some(ProcedureStep { mark: ChangeMark::Changed(old.text), ..new })

@@ -3,15 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::ProcedureStep;
-use super::writer::SheetWriter;
-use crate::check::{name_of, strip_brackets};
+use super::writer::Writer;
+use crate::check::{last_statement, name_of, strip_brackets, walk};
 use crate::source::english::{capitalise, join_list};
 use crate::source::with_stack;
-use crate::syntax::tree::{Arm, Expr, ExprKind, TextSegment};
+use crate::syntax::tree::{Arm, Expr, ExprKind::*, TextSegment};
 
 /// How a statement's value is used.
 #[derive(Clone, Copy)]
-pub enum ValueUsage<'a> {
+pub enum Usage<'a> {
     Unused,
     /// It is the rule's result, and nothing follows it.
     Result,
@@ -29,19 +29,19 @@ pub struct Clause {
     children: Vec<Clause>,
 }
 
-pub struct ProcedureWriter<'w, 'a> {
-    pub writer: &'w mut SheetWriter<'a>,
+pub struct StepWriter<'w, 'a> {
+    pub writer: &'w mut Writer<'a>,
     /// The names that have a value so far.
     pub defined: FxHashSet<&'a str>,
 }
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     pub fn render_steps(&mut self, statements: &'a [Expr]) -> Vec<ProcedureStep> {
         statements.iter().for_each(|statement| self.collect_locals(statement));
         statements.last().into_iter().for_each(|last| self.alias_result_locals(last));
         let defined = self.params.iter().map(|param| param.name.text.as_str()).collect();
-        let clauses = ProcedureWriter { writer: self, defined }
-            .render_sequence(statements, ValueUsage::Result);
+        let clauses =
+            StepWriter { writer: self, defined }.render_sequence(statements, Usage::Result);
         let mut pending: Vec<_> = clauses.into_iter().rev().map(|clause| (0, clause)).collect();
         let mut steps = Vec::new();
         while let Some((depth, Clause { text, children: inner })) = pending.pop() {
@@ -50,11 +50,8 @@ impl<'a> SheetWriter<'a> {
                 true => ".",
                 false => ":",
             };
-            steps.push(ProcedureStep {
-                depth,
-                text: capitalise(&text) + punctuation,
-                ..ProcedureStep::default()
-            });
+            let text = capitalise(&text) + punctuation;
+            steps.push(ProcedureStep { depth, text, ..ProcedureStep::default() });
             pending.extend(inner.into_iter().rev().map(|clause| (depth + 1, clause)));
         }
         steps
@@ -72,91 +69,81 @@ impl<'a> SheetWriter<'a> {
             each.collect::<Vec<_>>().join("; ")
         }
         self.collect_locals(expr);
-        line(
-            ProcedureWriter { writer: self, defined: FxHashSet::default() }
-                .render_statement(expr, ValueUsage::Inline),
-        )
+        let mut steps = StepWriter { writer: self, defined: FxHashSet::default() };
+        line(steps.statement(expr, Usage::Inline))
     }
 }
 
-impl<'a> ProcedureWriter<'_, 'a> {
-    fn render_sequence(&mut self, statements: &'a [Expr], usage: ValueUsage) -> Vec<Clause> {
+impl<'a> StepWriter<'_, 'a> {
+    fn render_sequence(&mut self, statements: &'a [Expr], usage: Usage) -> Vec<Clause> {
         let each = statements.iter().enumerate().flat_map(|(position, statement)| {
-            self.render_statement(
-                statement,
-                if position + 1 == statements.len() { usage } else { ValueUsage::Unused },
-            )
+            let is_last = position + 1 == statements.len();
+            self.statement(statement, if is_last { usage } else { Usage::Unused })
         });
         each.collect()
     }
 
-    pub fn render_statement(&mut self, expr: &'a Expr, usage: ValueUsage) -> Vec<Clause> {
+    pub fn statement(&mut self, expr: &'a Expr, usage: Usage) -> Vec<Clause> {
         let expr = strip_brackets(expr);
         with_stack(|| match &expr.kind {
-            ExprKind::Block(statements) => self.render_sequence(statements, usage),
-            ExprKind::If { .. } => self.render_if(expr, usage),
-            ExprKind::Match { subjects, arms, .. } => self.render_match(subjects, arms, usage),
-            ExprKind::Assign { target, operator, value } => {
-                self.render_assignment(target, *operator, value)
-            }
-            ExprKind::Return(value) => self.render_statement(value, ValueUsage::Returned),
-            ExprKind::Fail(pieces) => leaf(render_fail(pieces)),
-            ExprKind::For { name, iterable: over, body } => {
+            Block(statements) => self.render_sequence(statements, usage),
+            If { .. } => self.render_if(expr, usage),
+            Match { subjects, arms, .. } => self.render_match(subjects, arms, usage),
+            Assign { target, operator, value } => self.assignment(target, *operator, value),
+            Return(value) => self.statement(value, Usage::Returned),
+            Fail(pieces) => leaf(render_fail(pieces)),
+            For { name, iterable: over, body } => {
                 let lead = match &over.kind {
-                    ExprKind::Range(Some(first), Some(last))
-                        if name.text == "_" && matches!(first.kind, ExprKind::Int(1)) =>
+                    Range(Some(first), Some(last))
+                        if name.text == "_" && matches!(first.kind, Int(1)) =>
                     {
-                        format!("do this {} times", self.writer.render_operand(last))
+                        format!("do this {} times", self.writer.operand(last))
                     }
                     kind => {
-                        let is_literal = matches!(kind, ExprKind::Range(..) | ExprKind::List(_));
+                        let is_literal = matches!(kind, Range(..) | List(_));
                         self.writer.is_too_complex |= !is_literal;
-                        format!("for each {}", self.writer.render_generator(name, over))
+                        format!("for each {}", self.writer.generator(name, over))
                     }
                 };
-                vec![nest(lead, self.render_statement(body, ValueUsage::Unused))]
+                vec![nest(lead, self.statement(body, Usage::Unused))]
             }
-            ExprKind::While { condition, body } => {
-                let lead = format!("as long as {}", self.writer.render_condition(condition));
-                vec![nest(lead, self.render_statement(body, ValueUsage::Unused))]
+            While { condition, body } => {
+                let lead = format!("as long as {}", self.writer.condition(condition));
+                vec![nest(lead, self.statement(body, Usage::Unused))]
             }
-            ExprKind::Repeat { body, until } => {
-                let children = self.render_statement(body, ValueUsage::Unused);
-                let text =
-                    format!("do this, and repeat until {}", self.writer.render_condition(until));
+            Repeat { body, until } => {
+                let children = self.statement(body, Usage::Unused);
+                let text = format!("do this, and repeat until {}", self.writer.condition(until));
                 vec![Clause { text, children }]
             }
-            ExprKind::LoadDice(_)
-            | ExprKind::Expect(_)
-            | ExprKind::Snapshot(_)
-            | ExprKind::Error => Vec::new(),
-            _ => self.render_result(expr, usage),
+            LoadDice(_) | Expect(_) | Snapshot(_) | Error => Vec::new(),
+            _ => self.result(expr, usage),
         })
     }
 
-    fn render_if(&mut self, mut expr: &'a Expr, usage: ValueUsage) -> Vec<Clause> {
-        if let ExprKind::If { condition, then, otherwise: None } = &expr.kind
-            && let ExprKind::Fail(pieces) = &last_statement(then).kind
+    fn render_if(&mut self, mut expr: &'a Expr, usage: Usage) -> Vec<Clause> {
+        if let If { condition, then, otherwise: None } = &expr.kind
+            && let Fail(pieces) = &last_statement(then).kind
             && !returns_early(then)
         {
             return leaf(self.render_guard(condition, pieces));
         }
         let (mut clauses, before) = (Vec::new(), self.defined.clone());
-        while let ExprKind::If { condition, then, otherwise } = &expr.kind {
+        while let If { condition, then, otherwise } = &expr.kind {
             let start = if clauses.is_empty() { "if" } else { "otherwise, if" };
-            let lead = format!("{start} {}", self.writer.render_condition(condition));
-            clauses.push(nest(lead, self.render_branch(then, usage, &before)));
+            let lead = format!("{start} {}", self.writer.condition(condition));
+            clauses.push(nest(lead, self.branch(then, usage, &before)));
             let Some(otherwise) = otherwise else { return clauses };
             expr = otherwise;
         }
-        clauses.push(nest("otherwise".into(), self.render_branch(expr, usage, &before)));
+        clauses.push(nest("otherwise".into(), self.branch(expr, usage, &before)));
         clauses
     }
 
     /// Prints only the author's reason if the condition is a lone boolean, which would add nothing.
     fn render_guard(&mut self, condition: &'a Expr, reason: &[TextSegment]) -> String {
-        let flag = if let ExprKind::Unary(_, inner) = &condition.kind { inner } else { condition };
-        match (reason, self.writer.render_condition(condition)) {
+        let flag = if let Unary(_, inner) = &condition.kind { inner } else { condition };
+        match (reason, self.writer.condition(condition)) {
             ([TextSegment::Literal(reason)], _)
                 if name_of(flag).is_some() && reason.split(' ').count() > 4 =>
             {
@@ -170,34 +157,21 @@ impl<'a> ProcedureWriter<'_, 'a> {
     }
 
     /// A name that one branch sets is still new in the next, though not after them all.
-    fn render_branch(
-        &mut self,
-        body: &'a Expr,
-        usage: ValueUsage,
-        before: &FxHashSet<&'a str>,
-    ) -> Vec<Clause> {
+    fn branch(&mut self, body: &'a Expr, usage: Usage, before: &FxHashSet<&'a str>) -> Vec<Clause> {
         let so_far = std::mem::replace(&mut self.defined, before.clone());
-        let clauses = self.render_statement(body, usage);
+        let clauses = self.statement(body, usage);
         self.defined.extend(so_far);
         clauses
     }
 
-    fn render_match(
-        &mut self,
-        subjects: &'a [Expr],
-        arms: &'a [Arm],
-        usage: ValueUsage,
-    ) -> Vec<Clause> {
-        let names =
-            join_list(subjects.iter().map(|subject| self.writer.render_term(subject)), "and");
+    fn render_match(&mut self, subjects: &'a [Expr], arms: &'a [Arm], usage: Usage) -> Vec<Clause> {
+        let names = join_list(subjects.iter().map(|subject| self.writer.term(subject)), "and");
         let before = self.defined.clone();
         let inner = arms.iter().map(|arm| {
             let cases = arm.cases.iter().map(|case| self.render_case(subjects, case));
             let mut lead = cases.collect::<Vec<_>>().join(", or ");
-            lead.extend(
-                arm.guard.iter().map(|x| format!(", if {}", self.writer.render_condition(x))),
-            );
-            let mut body = self.render_branch(&arm.body, usage, &before);
+            lead.extend(arm.guard.iter().map(|x| format!(", if {}", self.writer.condition(x))));
+            let mut body = self.branch(&arm.body, usage, &before);
             if body.is_empty() {
                 body = leaf("nothing more happens".into());
             }
@@ -219,7 +193,7 @@ impl<'a> ProcedureWriter<'_, 'a> {
         let mut seen = FxHashSet::default();
         let mut is_own = |pattern: &'a Expr| match self.writer.word_of(pattern) {
             Some(word) => seen.insert(word) && !seen.contains("_"),
-            None => matches!(pattern.kind, ExprKind::Wildcard) && seen.insert("_"),
+            None => matches!(pattern.kind, Wildcard) && seen.insert("_"),
         };
         arms.iter().all(|arm| {
             arm.guard.is_none()
@@ -228,11 +202,11 @@ impl<'a> ProcedureWriter<'_, 'a> {
     }
 
     fn render_case(&mut self, subjects: &'a [Expr], case: &'a [Vec<Expr>]) -> String {
-        if case.iter().flatten().all(|pattern| matches!(pattern.kind, ExprKind::Wildcard)) {
+        if case.iter().flatten().all(|pattern| matches!(pattern.kind, Wildcard)) {
             return "any other".into();
         }
         let each = case.iter().zip(subjects).map(|(patterns, subject)| {
-            join_list(patterns.iter().map(|x| self.writer.render_pattern(x, Some(subject))), "or")
+            join_list(patterns.iter().map(|x| self.writer.pattern(x, Some(subject))), "or")
         });
         each.collect::<Vec<_>>().join(" and ")
     }
@@ -261,17 +235,8 @@ fn render_fail(pieces: &[TextSegment]) -> String {
     }
 }
 
-pub fn last_statement(mut body: &Expr) -> &Expr {
-    while let ExprKind::Block(statements) = &body.kind
-        && let Some(last) = statements.last()
-    {
-        body = last;
-    }
-    body
-}
-
 fn returns_early(body: &Expr) -> bool {
-    let mut returns = matches!(body.kind, ExprKind::Return(_));
-    body.for_each_child(&mut |child| returns = returns || with_stack(|| returns_early(child)));
+    let mut returns = false;
+    walk(body, &mut |part| returns |= matches!(part.kind, Return(_)));
     returns
 }

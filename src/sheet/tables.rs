@@ -1,7 +1,7 @@
 //! Renders look-up tables, ladders, and enums with attributes.
 
 use super::keys::{TableKey, resolve_row_order};
-use super::writer::SheetWriter;
+use super::writer::Writer;
 use super::{NOT_ALLOWED, SheetCell, SheetRow, SheetTable};
 use crate::check::{key_column, left_spine, name_of, path_of, word_column};
 use crate::source::english::capitalise;
@@ -20,7 +20,7 @@ pub struct LookupTable {
     pub rows: Vec<(Vec<TableKey>, SheetRow)>,
 }
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// Amendments are merged where that preserves the meaning, or else printed above the table.
     pub fn write_table(&mut self, rows: &'a RowSource, amendments: &'a [RowSource]) {
         let mut lookups = Vec::from_iter(self.build_lookup(rows));
@@ -63,43 +63,36 @@ impl<'a> SheetWriter<'a> {
             }
         }
         let columns = results.iter().map(|&at| match column_variable {
-            Some(subject) => Some(self.render_key(entries(&header.cells[at]), subject)),
-            None => Some(TableKey::named(self.render_heading(entries(&header.cells[at]).first()?))),
+            Some(subject) => Some(self.key(entries(&header.cells[at]), subject)),
+            None => Some(TableKey::named(self.heading(entries(&header.cells[at]).first()?))),
         });
         let columns = columns.collect::<Option<_>>()?;
         let rows = rows.iter().map(|row| {
-            let own =
-                keys.iter().map(|&(at, subject)| self.render_key(entries(&row.cells[at]), subject));
+            let own = keys.iter().map(|&(at, subject)| self.key(entries(&row.cells[at]), subject));
             let own = own.collect();
             let cells = results.iter().map(|&at| self.render_cell(&row.cells[at])).collect();
             (own, self.make_row(String::new(), cells, &row.doc))
         });
         Some(LookupTable {
             rows: rows.collect(),
-            headings: keys.iter().map(|(_, heading)| self.render_heading(heading)).collect(),
-            column_variable: column_variable.map(|heading| self.render_heading(heading)),
+            headings: keys.iter().map(|(_, heading)| self.heading(heading)).collect(),
+            column_variable: column_variable.map(|heading| self.heading(heading)),
             columns,
         })
     }
 
-    fn finish_table(
-        &mut self,
-        LookupTable { headings, column_variable: across, columns, rows }: LookupTable,
-    ) -> SheetTable {
+    fn finish_table(&mut self, lookup: LookupTable) -> SheetTable {
+        let LookupTable { headings, column_variable, columns, rows } = lookup;
         let (mut keys, mut rows): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
         for (keys, row) in keys.iter().zip(&mut rows) {
-            row.id = keys
-                .iter()
-                .filter(|key| !key.is_anything())
-                .map(|key| &*key.text)
-                .collect::<Vec<_>>()
-                .join(" | ");
+            let named = keys.iter().filter(|key| !key.is_anything());
+            row.id = named.map(|key| &*key.text).collect::<Vec<_>>().join(" | ");
         }
         if resolve_row_order(&mut keys) {
             self.add_remark("Read from the top, and use the first row that fits.");
         }
         let mut columns: Vec<_> = columns.into_iter().map(|column| vec![column]).collect();
-        if across.is_some() && resolve_row_order(&mut columns) {
+        if column_variable.is_some() && resolve_row_order(&mut columns) {
             self.add_remark("Read from the left, and use the first column that fits.");
         }
         for (keys, row) in keys.into_iter().zip(&mut rows) {
@@ -107,13 +100,7 @@ impl<'a> SheetWriter<'a> {
         }
         let (keys, results) = (headings.len(), columns.into_iter().flatten().map(|key| key.text));
         let header = headings.into_iter().chain(results).map(SheetCell::new).collect();
-        SheetTable {
-            column_variable: across,
-            header,
-            key_count: keys,
-            rows,
-            ..SheetTable::default()
-        }
+        SheetTable { column_variable, header, key_count: keys, rows, ..SheetTable::default() }
     }
 
     /// A ladder, or an enum with attributes. Each row is identified by its word.
@@ -126,23 +113,22 @@ impl<'a> SheetWriter<'a> {
         let headings: Vec<_> = headings.collect::<Option<_>>()?;
         let rows = rows.iter().map(|row| {
             let cells = order.iter().map(|&at| match Some(at) == numbers {
-                true => SheetCell::new(self.render_key(entries(&row.cells[at]), headings[0]).text),
-                false if at == words => SheetCell::new(self.render_word_cell(&row.cells[at])),
+                true => SheetCell::new(self.key(entries(&row.cells[at]), headings[0]).text),
+                false if at == words => SheetCell::new(self.word_cell(&row.cells[at])),
                 false => self.render_cell(&row.cells[at]),
             });
             let cells = cells.collect();
-            let id = self.render_word_cell(&row.cells[words]);
+            let id = self.word_cell(&row.cells[words]);
             self.make_row(id, cells, &row.doc)
         });
         let rows = rows.collect();
-        let header =
-            headings.iter().map(|heading| SheetCell::new(self.render_heading(heading))).collect();
+        let header = headings.iter().map(|heading| SheetCell::new(self.heading(heading))).collect();
         self.block.tables.push(SheetTable { header, key_count: 1, rows, ..SheetTable::default() });
         Some(())
     }
 
-    fn render_word_cell(&mut self, cell: &'a tree::Cell) -> String {
-        entries(cell).iter().map(|word| self.render_heading(word)).collect()
+    fn word_cell(&mut self, cell: &'a tree::Cell) -> String {
+        entries(cell).iter().map(|word| self.heading(word)).collect()
     }
 
     fn starts_with_parameter(&self, heading: &Expr) -> bool {
@@ -151,9 +137,9 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// `winner.mounted` is "Winner mounted".
-    fn render_heading(&mut self, heading: &'a Expr) -> String {
+    fn heading(&mut self, heading: &'a Expr) -> String {
         // Rendered even when unused, to record the enums that the heading depends on.
-        let rendered = self.render_value(heading);
+        let rendered = self.text(heading);
         match path_of(heading) {
             Some(path) if path.len() == 1 || !matches!(path[0], "us" | "them") => {
                 self.lexicon.to_label(&path.join("_"))
@@ -164,7 +150,7 @@ impl<'a> SheetWriter<'a> {
 
     fn render_cell(&mut self, cell: &'a tree::Cell) -> SheetCell {
         match entries(cell) {
-            [value] => SheetCell::new(capitalise(&self.render_value(value))),
+            [value] => SheetCell::new(capitalise(&self.text(value))),
             _ => SheetCell::new(NOT_ALLOWED),
         }
     }

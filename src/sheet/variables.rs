@@ -1,26 +1,25 @@
 //! Classifies and names a definition's parameters and locals.
 
-use super::writer::SheetWriter;
-use crate::check::{name_of, path_of};
+use super::writer::Writer;
+use crate::check::{name_of, path_of, walk};
 use crate::program::Type;
-use crate::source::with_stack;
-use crate::syntax::tree::{Expr, ExprKind, Field, TypeKind};
 
-impl<'a> SheetWriter<'a> {
+use crate::syntax::tree::{Expr, ExprKind::*, Field, TypeKind};
+
+impl<'a> Writer<'a> {
     /// Records every name that a body assigns or iterates with.
     pub fn collect_locals(&mut self, expr: &'a Expr) {
-        match &expr.kind {
-            ExprKind::Assign { target, .. } => {
+        walk(expr, &mut |part| match &part.kind {
+            Assign { target, .. } => {
                 self.locals.extend(name_of(target));
                 self.assigned.extend(name_of(target));
             }
-            ExprKind::For { name, .. } => _ = self.locals.insert(&name.text),
-            ExprKind::Comprehension { generators: walks, .. } => {
-                self.locals.extend(walks.iter().map(|(name, _)| name.text.as_str()));
+            For { name, .. } => _ = self.locals.insert(&name.text),
+            Comprehension { generators, .. } => {
+                self.locals.extend(generators.iter().map(|(name, _)| name.text.as_str()))
             }
             _ => {}
-        }
-        expr.for_each_child(&mut |child| with_stack(|| self.collect_locals(child)));
+        });
     }
 
     /// Whether it is a parameter or a local, or a field of one.
@@ -38,8 +37,8 @@ impl<'a> SheetWriter<'a> {
     pub fn is_intermediate_record(&self, owner: &Expr) -> bool {
         matches!(self.type_of(owner), Some(Type::Record(_)))
             && match &owner.kind {
-                ExprKind::Name(name) => self.assigned.contains(&**name),
-                kind => matches!(kind, ExprKind::Call(..)),
+                Name(name) => self.assigned.contains(&**name),
+                kind => matches!(kind, Call(..)),
             }
             && self.parameter(owner).is_none()
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definitions::{DefinitionId, SheetModules};
+use super::definitions::{EntryId, Modules};
 use super::inlining::InlineBinding;
 use super::names::{Lexicon, split_identifier};
 use super::{BlockOrigin, SheetBlock, SheetCell, SheetRow};
@@ -14,8 +14,8 @@ use crate::source::with_stack;
 use crate::syntax::DocText;
 use crate::syntax::tree::{Assumption, Definition, Expr, ExprKind, Field};
 
-pub struct SheetWriter<'a> {
-    pub modules: &'a SheetModules<'a>,
+pub struct Writer<'a> {
+    pub modules: &'a Modules<'a>,
     pub lexicon: &'a Lexicon,
     pub module: usize,
     pub params: &'a [Field],
@@ -25,25 +25,25 @@ pub struct SheetWriter<'a> {
     /// Locals that are renamed after the result field that they are returned in.
     pub aliases: FxHashMap<&'a str, &'a str>,
     pub block: SheetBlock,
-    pub dependencies: SheetDependencies,
+    pub needs: Dependencies,
     /// Whether it met a construct with no natural English form, such as list indexing.
     pub is_too_complex: bool,
     /// Inside an inlined rule: its bindings, and the depth of inlining.
-    pub inline_bindings: FxHashMap<&'a str, InlineBinding>,
+    pub bindings: FxHashMap<&'a str, InlineBinding>,
     pub inline_depth: usize,
 }
 
 /// What a block requires the rest of the sheet to explain.
 #[derive(Default)]
-pub struct SheetDependencies {
-    pub definitions: Vec<DefinitionId>,
+pub struct Dependencies {
+    pub definitions: Vec<EntryId>,
     /// The parameters that a call leaves to their defaults.
-    pub defaults: FxHashSet<(DefinitionId, String)>,
+    pub defaults: FxHashSet<(EntryId, String)>,
     /// The enums whose words are compared by their order.
-    pub ordered_enums: FxHashSet<DefinitionId>,
+    pub ordered_enums: FxHashSet<EntryId>,
 }
 
-impl SheetDependencies {
+impl Dependencies {
     pub fn extend(&mut self, more: Self) {
         self.definitions.extend(more.definitions);
         self.defaults.extend(more.defaults);
@@ -51,9 +51,9 @@ impl SheetDependencies {
     }
 }
 
-impl<'a> SheetWriter<'a> {
+impl<'a> Writer<'a> {
     /// A writer for the game's script.
-    pub fn new(modules: &'a SheetModules<'a>) -> Self {
+    pub fn new(modules: &'a Modules<'a>) -> Self {
         Self {
             modules,
             lexicon: &modules.lexicon,
@@ -63,15 +63,15 @@ impl<'a> SheetWriter<'a> {
             assigned: FxHashSet::default(),
             aliases: FxHashMap::default(),
             block: SheetBlock::default(),
-            dependencies: SheetDependencies::default(),
+            needs: Dependencies::default(),
             is_too_complex: false,
-            inline_bindings: FxHashMap::default(),
+            bindings: FxHashMap::default(),
             inline_depth: 0,
         }
     }
 
     /// Also fills in the block's id, title, doc and assumptions.
-    pub fn for_definition(modules: &'a SheetModules<'a>, def: DefinitionId) -> Self {
+    pub fn for_definition(modules: &'a Modules<'a>, def: EntryId) -> Self {
         let entry = modules.entry(def);
         let params = parameters(&entry.definition);
         let locals = params.iter().map(|param| param.name.text.as_str()).collect();
@@ -111,19 +111,13 @@ impl<'a> SheetWriter<'a> {
     /// A row that refers to those of its doc's assumptions that still hold.
     pub fn make_row(&self, id: String, cells: Vec<SheetCell>, doc: &[String]) -> SheetRow {
         let assumed = DocText::new(doc).assumptions;
-        let notes =
-            assumed.iter().filter_map(|text| self.block.notes.iter().position(|x| x == text));
-        SheetRow {
-            id,
-            cells,
-            doc: DocText::to_markdown(doc),
-            notes: notes.collect(),
-            ..SheetRow::default()
-        }
+        let notes = assumed.iter().filter_map(|x| self.block.notes.iter().position(|y| x == y));
+        let doc = DocText::to_markdown(doc);
+        SheetRow { id, cells, doc, notes: notes.collect(), ..SheetRow::default() }
     }
 
     /// A definition's title, on its block and in every reference to it.
-    pub fn title(&self, def: DefinitionId) -> String {
+    pub fn title(&self, def: EntryId) -> String {
         let name = &self.modules.entry(def).name.text;
         let mut title = self.lexicon.to_title(name);
         // The ladder `Morale` and the rule `morale` would have one title.
@@ -154,7 +148,7 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// The constant or the callee that `name`, `module.name` or `base.name` stands for.
-    pub fn definition_of(&self, expr: &Expr) -> Option<DefinitionId> {
+    pub fn definition_of(&self, expr: &Expr) -> Option<EntryId> {
         let Resolution::Definition(def) = self.resolution(expr)? else { return None };
         self.modules.id(def)
     }
@@ -192,7 +186,7 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// The definition of an expression's enum, ladder or record.
-    pub fn type_definition_of(&self, expr: &Expr) -> Option<DefinitionId> {
+    pub fn type_entry(&self, expr: &Expr) -> Option<EntryId> {
         self.modules.type_definition(self.type_of(expr)?)
     }
 }

@@ -15,7 +15,7 @@ struct CountedExpr<'a> {
 
 impl BodyChecker<'_, '_> {
     /// Takes the operands of a sum or product. Dice are an error (`true`), and `of` a warning.
-    pub(super) fn check_ambiguous_count(&mut self, left: &Expr, right: &Expr) -> bool {
+    pub fn check_ambiguous_count(&mut self, left: &Expr, right: &Expr) -> bool {
         let mut before = left;
         while let ExprKind::Binary(_, _, last) = &before.kind {
             before = last;
@@ -30,15 +30,13 @@ impl BodyChecker<'_, '_> {
         let [start, number, what] = [start, count.span, rest].map(|span| self.snippet(span));
         let what = what.trim_start();
         let message = format!("`{start}{number} {what}` can be read in two ways");
-        let (diagnostic, label) = match is_dice {
-            true => (Diagnostic::error("unclear-count", message), "how many dice is this?".into()),
-            false => (
-                Diagnostic::warning("unclear-count", message),
-                format!("only `{number}` is taken as the count"),
-            ),
+        let new = if is_dice { Diagnostic::error } else { Diagnostic::warning };
+        let label = match is_dice {
+            true => "how many dice is this?".into(),
+            false => format!("only `{number}` is taken as the count"),
         };
         let help = format!("Write `({start}{number}) {what}` or `{start}({number} {what})`.");
-        self.report(diagnostic.label(left.span.to(rest), label).help(help));
+        self.report(new("unclear-count", message).label(left.span.to(rest), label).help(help));
         is_dice
     }
 }
@@ -49,11 +47,10 @@ fn leading_count(expr: &Expr) -> Option<CountedExpr<'_>> {
         ExprKind::Dice { count: Some(count), die } if count.span.end < die.span.start => {
             Some(CountedExpr { count, rest: die.span, is_dice: true })
         }
-        ExprKind::Of(count, _) => Some(CountedExpr {
-            count,
-            rest: Span { start: count.span.end, ..part.span },
-            is_dice: false,
-        }),
+        ExprKind::Of(count, _) => {
+            let rest = Span { start: count.span.end, ..part.span };
+            Some(CountedExpr { count, rest, is_dice: false })
+        }
         _ => None,
     })
 }

@@ -7,38 +7,37 @@ use crate::check::ir_builders::{constant, op, with_temporaries};
 use crate::check::messages::{duplicate, error, format_count, format_list, with_suggestion};
 use crate::program::{Expr, ExprKind, Op, Type};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::tree::{self, Name};
+use crate::syntax::tree::{Expr as Ast, Name};
 
 /// An argument in the AST, with its name if it has one.
-pub type CallArgument<'a> = (Option<&'a Name>, &'a tree::Expr);
+pub type CallArgument<'a> = (Option<&'a Name>, &'a Ast);
 
 #[derive(Clone, Copy)]
 pub struct CallTarget<'t, 'a> {
     pub name: &'t str,
     pub parameters: &'t [Parameter<'a>],
-    /// "parameter" or "field".
-    pub parameter_noun: &'static str,
+    pub is_record: bool,
+}
+
+impl CallTarget<'_, '_> {
+    fn noun(self) -> &'static str {
+        if self.is_record { "field" } else { "parameter" }
+    }
 }
 
 /// Statements to run first, then each value with its parameter's position, in evaluation order.
-pub struct BoundArguments {
-    pub statements: Vec<Expr>,
-    pub values: Vec<(usize, Expr)>,
-}
+pub type BoundArguments = (Vec<Expr>, Vec<(usize, Expr)>);
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_constructor(
+    pub fn lower_constructor(
         &mut self,
         record: &RecordInfo<'a>,
-        arguments: Vec<CallArgument<'a>>,
+        args: Vec<CallArgument<'a>>,
         span: Span,
     ) -> Expr {
         let name = record.ty.to_string();
-        let target =
-            CallTarget { name: &name, parameters: &record.fields, parameter_noun: "field" };
-        let Some(BoundArguments { statements: mut steps, mut values }) =
-            self.bind_arguments(target, arguments, span)
-        else {
+        let target = CallTarget { name: &name, parameters: &record.fields, is_record: true };
+        let Some((mut steps, mut values)) = self.bind_arguments(target, args, span) else {
             return self.error_expr(span);
         };
         let effectful = values.iter().filter(|(_, value)| !is_atomic(value));
@@ -56,38 +55,30 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// `None` if the arguments do not match the parameters.
-    pub(super) fn bind_arguments(
+    pub fn bind_arguments(
         &mut self,
         target: CallTarget<'_, 'a>,
-        arguments: Vec<CallArgument<'a>>,
+        args: Vec<CallArgument<'a>>,
         span: Span,
     ) -> Option<BoundArguments> {
         let mut argument_spans: Vec<Option<Span>> = vec![None; target.parameters.len()];
         let (mut values, mut all_matched, mut after_named) = (Vec::new(), true, false);
-        for (index, &(name, value)) in arguments.iter().enumerate() {
+        for (index, &(name, value)) in args.iter().enumerate() {
             after_named |= name.is_some();
-            let position = self.resolve_argument(target, &arguments, index, after_named).and_then(
-                |position| {
-                    let (place, known) =
-                        (name.map_or(value.span, |n| n.span), target.parameters[position].name);
-                    match argument_spans[position].replace(place) {
-                        Some(first) => {
-                            Err(Some(duplicate(target.parameter_noun, &known.text, place, first)))
-                        }
-                        None => Ok(position),
-                    }
-                },
-            );
+            let position = self.resolve_argument(target, &args, index, after_named);
+            let position = position.and_then(|at| {
+                let place = name.map_or(value.span, |name| name.span);
+                let Some(first) = argument_spans[at].replace(place) else { return Ok(at) };
+                Err(Some(duplicate(target.noun(), &target.parameters[at].name.text, place, first)))
+            });
             match position {
                 Ok(position) => {
                     let Parameter { name, ty, .. } = &target.parameters[position];
-                    values.push((
-                        position,
-                        self.lower_expr_as(value, ty, &format!("`{}`", name.text)),
-                    ));
+                    let what = format!("`{}`", name.text);
+                    values.push((position, self.lower_expr_as(value, ty, &what)));
                 }
                 Err(diagnostic) => {
-                    diagnostic.into_iter().for_each(|diagnostic| self.report(diagnostic));
+                    self.report_all(diagnostic);
                     self.lower_expr(value, Expected::Hint(&Type::Never));
                     all_matched = false;
                 }
@@ -106,28 +97,23 @@ impl<'a> BodyChecker<'_, 'a> {
     fn resolve_argument(
         &self,
         target: CallTarget,
-        arguments: &[CallArgument],
+        args: &[CallArgument],
         index: usize,
         after_named: bool,
     ) -> Result<usize, Option<Diagnostic>> {
-        let CallTarget { name: callee, parameters, parameter_noun: part } = target;
+        let (CallTarget { name: callee, parameters, is_record }, part) = (target, target.noun());
         let names = || parameters.iter().map(|parameter| parameter.name.text.as_str());
         let usage_help = || format!("It takes {}.", format_list(names(), "and"));
-        let span = arguments[index].1.span;
-        Err(Some(match arguments[index].0 {
+        let span = args[index].1.span;
+        Err(Some(match args[index].0 {
             Some(name) => match names().position(|known| known == name.text) {
                 Some(position) => return Ok(position),
                 None => {
                     let message = format!("`{callee}` has no {part} `{}`", name.text);
-                    let code = if part == "field" { "unknown-field" } else { "unknown-parameter" };
-                    let diagnostic =
-                        error(code, message, name.span, format!("not one of its {part}s"));
-                    with_suggestion(
-                        diagnostic,
-                        name.span,
-                        self.definitions.suggest(&name.text, names()),
-                        usage_help,
-                    )
+                    let code = if is_record { "unknown-field" } else { "unknown-parameter" };
+                    let found = error(code, message, name.span, format!("not one of its {part}s"));
+                    let near = self.definitions.suggest(&name.text, names());
+                    with_suggestion(found, name.span, near, usage_help)
                 }
             },
             None if after_named => {
@@ -139,7 +125,7 @@ impl<'a> BodyChecker<'_, 'a> {
             None if index > parameters.len() => return Err(None),
             None => {
                 let most = format_count(parameters.len(), "value");
-                let message = format!("`{callee}` takes {most}, but is given {}", arguments.len());
+                let message = format!("`{callee}` takes {most}, but is given {}", args.len());
                 error("wrong-arguments", message, span, "this is one too many").help(usage_help())
             }
         }))
@@ -169,7 +155,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             values.push((position, value));
         }
-        BoundArguments { statements, values }
+        (statements, values)
     }
 
     /// `read_parameter` reads the earlier parameter at a position.
@@ -184,10 +170,9 @@ impl<'a> BodyChecker<'_, 'a> {
                 Some(constant(value.clone(), ty.clone(), *span))
             }
             Some(ParameterDefault::Call(function, reads)) => {
-                let arguments =
+                let args =
                     reads.iter().enumerate().map(|(to, &at)| Some((to, read_parameter(at)?)));
-                let call =
-                    arguments.collect::<Option<_>>().map(|all| ExprKind::Call(*function, all));
+                let call = args.collect::<Option<_>>().map(|all| ExprKind::Call(*function, all));
                 call.map(|call| Expr::new(call, ty.clone(), *span))
             }
             Some(ParameterDefault::Broken) | None => None,

@@ -10,13 +10,13 @@ use crate::check::types::{
 };
 use crate::program::{Expr, ExprKind, LocalId, Op, Origin, PathStep, Type};
 use crate::source::{Span, with_stack};
-use crate::syntax::tree::{self, BinaryOperator, Name};
+use crate::syntax::tree::{self, BinaryOperator, Expr as Ast, Name};
 
 /// After this many passes, bounds that still grow are widened to unbounded, to ensure termination.
 const WIDENING_DELAY: usize = 3;
 
 /// A place expression: a local, or a path into one.
-pub struct AssignTarget {
+pub struct Place {
     local: LocalId,
     path: Vec<PathStep>,
     pub ty: Type,
@@ -27,11 +27,11 @@ pub struct AssignTarget {
 }
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_assignment(
+    pub fn lower_assignment(
         &mut self,
-        target: &'a tree::Expr,
+        target: &'a Ast,
         operator: Option<BinaryOperator>,
-        value: &'a tree::Expr,
+        value: &'a Ast,
         span: Span,
     ) -> Expr {
         let origin = Origin::Assign { target: target.span, is_compound: operator.is_some() };
@@ -56,10 +56,8 @@ impl<'a> BodyChecker<'_, 'a> {
             return sequence(vec![value], nothing(span), span);
         };
         let Some(operator) = operator else {
-            let value = self.lower_expr(
-                value,
-                Expected::from_hint(Some(&place.ty).filter(|ty| **ty != Type::Never)),
-            );
+            let value = self
+                .lower_expr(value, Expected::of(Some(&place.ty).filter(|ty| **ty != Type::Never)));
             return self.lower_store(place, value, span).with_origin(origin);
         };
         let mut statements = Vec::new();
@@ -72,21 +70,15 @@ impl<'a> BodyChecker<'_, 'a> {
         with_temporaries(statements, self.lower_store(place, value, span).with_origin(origin), span)
     }
 
-    pub fn local_place(&self, local: LocalId, span: Span) -> AssignTarget {
+    pub fn local_place(&self, local: LocalId, span: Span) -> Place {
         let slot = &self.locals[local.0];
-        let what = format!("`{}`", slot.name.unwrap_or_default());
-        AssignTarget {
-            local,
-            path: Vec::new(),
-            ty: slot.info.ty.clone(),
-            constraint: slot.constraint,
-            description: what,
-            span,
-        }
+        let (ty, constraint) = (slot.info.ty.clone(), slot.constraint);
+        let description = format!("`{}`", slot.name.unwrap_or_default());
+        Place { local, path: Vec::new(), ty, constraint, description, span }
     }
 
     /// `None` if the target has an error, or is not yet initialised.
-    fn resolve_place(&mut self, target: &'a tree::Expr) -> Option<AssignTarget> {
+    fn resolve_place(&mut self, target: &'a Ast) -> Option<Place> {
         with_stack(|| match &target.kind {
             tree::ExprKind::Name(name) => self.resolve_name_place(name, target.span),
             tree::ExprKind::Field(owner, name) => {
@@ -98,27 +90,24 @@ impl<'a> BodyChecker<'_, 'a> {
                     (self.resolve_place(list), self.lower_int(index, "an item's number"));
                 let mut place = list?;
                 let list = Expr::new(ExprKind::Local(place.local), place.ty, place.span);
-                place.ty = self.require_list_item_type(&list, "numbered")?;
+                place.ty = self.require_list(&list, "numbered")?;
                 place.path.push(PathStep::Index(index));
-                Some(AssignTarget { span: target.span, ..place })
+                Some(Place { span: target.span, ..place })
             }
             tree::ExprKind::Error => None,
-            _ => self.report_not_assignable(
-                target.span,
-                "this is not a name",
-                "Put a name before the `=`. To compare, write `==`.",
-            ),
+            _ => {
+                let help = "Put a name before the `=`. To compare, write `==`.";
+                self.cannot_set(target.span, "this is not a name", help)
+            }
         })
     }
 
-    fn resolve_name_place(&mut self, name: &'a str, span: Span) -> Option<AssignTarget> {
+    fn resolve_name_place(&mut self, name: &'a str, span: Span) -> Option<Place> {
         match (self.names.get(name), self.names.value_context) {
-            (Some(LocalBinding(local, _)), Some((first_inner_local, what)))
-                if local.0 < first_inner_local =>
-            {
+            (Some(LocalBinding(local, _)), Some((first_inner, what))) if local.0 < first_inner => {
                 let label = format!("{what} can only give a value");
                 let help = "To compare, write `==`. Otherwise use a new name, or a `for` loop.";
-                self.report_not_assignable(span, &label, help)
+                self.cannot_set(span, &label, help)
             }
             (Some(LocalBinding(local, _)), _) => Some(self.local_place(local, span)),
             (None, _)
@@ -126,11 +115,11 @@ impl<'a> BodyChecker<'_, 'a> {
                     || self.resolve_module(name, span).is_some() =>
             {
                 let help = format!("Copy it first, as in `own = {name}`, and change the copy.");
-                self.report_not_assignable(span, "this is declared for the whole module", &help)
+                self.cannot_set(span, "this is declared for the whole module", &help)
             }
             (None, _) => {
                 // Unless it is misspelt, this is an uninitialised accumulator.
-                if self.suggest_similar_name(name).is_none() {
+                if self.similar_name(name).is_none() {
                     self.assigned.insert(name);
                 }
                 self.report_unknown_name(name, span, Expected::Any);
@@ -139,22 +128,13 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    fn report_not_assignable(
-        &mut self,
-        span: Span,
-        label: &str,
-        help: &str,
-    ) -> Option<AssignTarget> {
+    fn cannot_set(&mut self, span: Span, label: &str, help: &str) -> Option<Place> {
         let message = format!("`{}` cannot be changed", self.snippet(span));
         self.report(error("cannot-set", message, span, label).help(help));
         None
     }
 
-    pub fn resolve_field_place(
-        &mut self,
-        mut place: AssignTarget,
-        name: &Name,
-    ) -> Option<AssignTarget> {
+    pub fn resolve_field_place(&mut self, mut place: Place, name: &Name) -> Option<Place> {
         let span = place.span.to(name.span);
         let found = match &place.ty {
             Type::Never => return None,
@@ -163,7 +143,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             Type::Enum(_) => {
                 let help = format!("Set `{}` to another word instead.", self.snippet(place.span));
-                return self.report_not_assignable(span, "a word's columns are fixed", &help);
+                return self.cannot_set(span, "a word's columns are fixed", &help);
             }
             _ => None,
         };
@@ -175,16 +155,11 @@ impl<'a> BodyChecker<'_, 'a> {
             place.constraint = TypeConstraint::Declared;
         }
         place.path.push(PathStep::Field(position));
-        Some(AssignTarget {
-            ty: ty.clone(),
-            description: format!("`{}`", name.text),
-            span,
-            ..place
-        })
+        Some(Place { ty: ty.clone(), description: format!("`{}`", name.text), span, ..place })
     }
 
     /// The place's current value. Its indices are spilled to `statements`, to be evaluated once.
-    fn read_place(&mut self, place: &mut AssignTarget, statements: &mut Vec<Expr>) -> Expr {
+    fn read_place(&mut self, place: &mut Place, statements: &mut Vec<Expr>) -> Expr {
         let mut current = self.read_local(place.local, place.span);
         for step in &mut place.path {
             let ty = projected_type(&current.ty, step).clone();
@@ -201,7 +176,7 @@ impl<'a> BodyChecker<'_, 'a> {
         current
     }
 
-    pub fn lower_store(&mut self, place: AssignTarget, value: Expr, span: Span) -> Expr {
+    pub fn lower_store(&mut self, place: Place, value: Expr, span: Span) -> Expr {
         let value = match place.constraint {
             TypeConstraint::Declared => self.coerce(value, &place.ty, &place.description),
             TypeConstraint::SameBaseType if place.ty != Type::Never => {
@@ -210,7 +185,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             _ => self.widen_for(&place, value, span),
         };
-        let AssignTarget { local, path, .. } = place;
+        let Place { local, path, .. } = place;
         let slot = &mut self.locals[local.0];
         slot.is_assigned = true;
         slot.is_read |= !path.is_empty();
@@ -218,7 +193,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Widens the local's type to admit `value` at `place`, and coerces the value.
-    fn widen_for(&mut self, place: &AssignTarget, value: Expr, span: Span) -> Expr {
+    fn widen_for(&mut self, place: &Place, value: Expr, span: Span) -> Expr {
         let (slot, mut incoming) = (&self.locals[place.local.0], self.value_info(&value));
         // An anonymous record has already been coerced to the local's declared record type.
         if place.constraint == TypeConstraint::SameBaseType

@@ -1,6 +1,6 @@
 //! Calls of rules, tables, ladders, modifier lists, records and the built-in functions.
 
-use super::arguments::{BoundArguments, CallTarget};
+use super::arguments::CallTarget;
 use super::methods::is_method;
 use super::operators::build_arithmetic;
 use super::{BodyChecker, Expected, Resolution};
@@ -11,7 +11,7 @@ use crate::check::symbol_table::DefId;
 use crate::check::types::{self, list_of};
 use crate::program::{Expr, ExprKind, FunctionKind, Op, Origin, Rounding, Type};
 use crate::source::Span;
-use crate::syntax::tree::{self, Argument, Definition};
+use crate::syntax::tree::{self, Argument, Definition, Expr as Ast};
 
 /// Each built-in function's name, minimum and maximum arity, and usage.
 pub const BUILT_INS: [(&str, usize, usize, &str); 9] = [
@@ -27,23 +27,23 @@ pub const BUILT_INS: [(&str, usize, usize, &str); 9] = [
 ];
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_call(
+    pub fn lower_call(
         &mut self,
-        callee: &'a tree::Expr,
-        arguments: &'a [Argument],
+        callee: &'a Ast,
+        args: &'a [Argument],
         span: Span,
         expected: Expected,
     ) -> Expr {
         match &callee.kind {
             tree::ExprKind::Name(name) => match self.resolve_callee(name, span) {
-                Some(def) => return self.lower_call_to(def, callee.span, arguments, span),
+                Some(def) => return self.lower_call_to(def, callee.span, args, span),
                 None if self.is_in_expect && matches!(name.as_str(), "chance" | "mean") => {
-                    return self.lower_chance_or_mean(name, arguments, span);
+                    return self.lower_odds(name, args, span);
                 }
                 None => match BUILT_INS.iter().find(|(known, ..)| known == name) {
                     Some(&(_, min_arity, max_arity, usage)) => {
-                        if self.check_arity(name, arguments, min_arity..=max_arity, usage, span) {
-                            return self.lower_built_in(name, arguments, span, expected);
+                        if self.check_arity(name, args, min_arity..=max_arity, usage, span) {
+                            return self.built_in(name, args, span, expected);
                         }
                     }
                     None => self.report_unknown_rule(name, callee.span),
@@ -55,27 +55,23 @@ impl<'a> BodyChecker<'_, 'a> {
                 let module =
                     name_of(owner).filter(is_module).and_then(|o| self.resolve_module(o, span));
                 let Some(module) = module else {
-                    return self.lower_method_call(owner, name, arguments, span, expected);
+                    return self.lower_method_call(owner, name, args, span, expected);
                 };
-                if let Some(scope) = module.map(|module| &self.definitions.symbols[module]) {
+                if let Some(scope) = module.map(|module| &self.symbols[module]) {
                     match scope.callables.get(name.text.as_str()) {
-                        Some(&def) => return self.lower_call_to(def, callee.span, arguments, span),
+                        Some(&def) => return self.lower_call_to(def, callee.span, args, span),
                         None => _ = self.report_not_in_module(scope, name, callee.span),
                     }
                 }
             }
             _ if self.lower_expr(callee, Expected::Any).ty == Type::Never && self.has_errors => {}
             _ => {
-                let diagnostic = error(
-                    "unknown-rule",
-                    "only a name can be called",
-                    callee.span,
-                    "this is a value",
-                );
+                let message = "only a name can be called";
+                let diagnostic = error("unknown-rule", message, callee.span, "this is a value");
                 self.report(diagnostic.help("To multiply, put `*` before the bracket."));
             }
         }
-        self.recover_call(arguments, span)
+        self.recover_call(args, span)
     }
 
     /// A house rule's new `round` shadows the built-in one in the house rule, but not in its base.
@@ -83,31 +79,30 @@ impl<'a> BodyChecker<'_, 'a> {
         let def = *self.scope().callables.get(name)?;
         let is_declared_yet = || {
             let layer = self.scope().layer_of(span.file);
-            self.definitions.symbols[def].entry.versions().any(|version| version.layer <= layer)
+            self.symbols[def].entry.versions().any(|version| version.layer <= layer)
         };
         (BUILT_INS.iter().all(|(known, ..)| *known != name) || is_declared_yet()).then_some(def)
     }
 
     /// Checks the arguments of an erroneous call for errors of their own.
-    pub(super) fn recover_call(&mut self, arguments: &'a [Argument], span: Span) -> Expr {
-        let values = arguments.iter().map(|argument| &argument.value);
-        values.for_each(|value| _ = self.lower_pattern([value], &Type::Never));
+    pub fn recover_call(&mut self, args: &'a [Argument], span: Span) -> Expr {
+        self.lower_pattern(args.iter().map(|given| &given.value), &Type::Never);
         self.error_expr(span)
     }
 
     /// Whether a built-in function or method has `arity` unnamed arguments. Reports it if not.
-    pub(super) fn check_arity(
+    pub fn check_arity(
         &mut self,
         name: &str,
-        arguments: &[Argument],
+        args: &[Argument],
         arity: std::ops::RangeInclusive<usize>,
         usage: &str,
         span: Span,
     ) -> bool {
-        let (place, label) = match arguments.iter().find_map(|argument| argument.name.as_ref()) {
+        let (place, label) = match args.iter().find_map(|argument| argument.name.as_ref()) {
             Some(named) => (named.span, "its values have no names"),
-            None if arguments.len() < *arity.start() => (span, "too few values"),
-            None if arguments.len() > *arity.end() => (span, "too many values"),
+            None if args.len() < *arity.start() => (span, "too few values"),
+            None if args.len() > *arity.end() => (span, "too many values"),
             None => return true,
         };
         let diagnostic =
@@ -116,34 +111,26 @@ impl<'a> BodyChecker<'_, 'a> {
         false
     }
 
-    fn lower_call_to(
-        &mut self,
-        def: DefId,
-        name: Span,
-        arguments: &'a [Argument],
-        span: Span,
-    ) -> Expr {
+    fn lower_call_to(&mut self, def: DefId, name: Span, args: &'a [Argument], span: Span) -> Expr {
         self.record_resolution(name, Resolution::Definition(def));
-        let given = arguments.iter().map(|given| (given.name.as_ref(), &given.value)).collect();
-        let named = self.definitions.symbols[def];
+        let given = args.iter().map(|given| (given.name.as_ref(), &given.value)).collect();
+        let named = self.symbols[def];
         if let Definition::Record(_) = named.definition {
             return match self.definitions.record(def, span) {
                 Some(record) => self.lower_constructor(&record, given, span),
-                None => self.recover_call(arguments, span),
+                None => self.recover_call(args, span),
             };
         }
         let Some(callee) = self.definitions.callee(def, span) else {
-            return self.recover_call(arguments, span);
+            return self.recover_call(args, span);
         };
         // A constant or a default is checked only once, so it cannot use a provisional type.
         if !callee.is_final && self.spec.kind == FunctionKind::Synthetic {
             return self.emit_error(self.definitions.cycle_error(def, span));
         }
         let parameters = &callee.signature.parameters;
-        let target = CallTarget { name: &named.name.text, parameters, parameter_noun: "parameter" };
-        let Some(BoundArguments { statements: steps, values }) =
-            self.bind_arguments(target, given, span)
-        else {
+        let target = CallTarget { name: &named.name.text, parameters, is_record: false };
+        let Some((steps, values)) = self.bind_arguments(target, given, span) else {
             return self.error_expr(span);
         };
         let call = Expr::new(ExprKind::Call(callee.id, values), callee.result, span);
@@ -165,8 +152,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let known =
             scope.callables.keys().copied().chain(BUILT_INS.map(|(known, ..)| known)).chain(odds);
         let near = || self.definitions.suggest(name, known).map(String::from);
-        let suggestion =
-            self.suggest_qualified_name(name).or_else(near).filter(|_| !is_method(name));
+        let suggestion = self.qualified_name(name).or_else(near).filter(|_| !is_method(name));
         let message = format!("there is no rule called `{name}`");
         let diagnostic = error("unknown-rule", message, span, "not declared");
         self.report(with_suggestion(diagnostic, span, suggestion.as_deref(), || match name {
@@ -183,18 +169,12 @@ impl<'a> BodyChecker<'_, 'a> {
         }));
     }
 
-    fn lower_built_in(
-        &mut self,
-        name: &str,
-        arguments: &'a [Argument],
-        span: Span,
-        expected: Expected,
-    ) -> Expr {
+    fn built_in(&mut self, name: &str, args: &'a [Argument], span: Span, hint: Expected) -> Expr {
         let (operation, ty) = match name {
-            "draw" => return self.lower_draw(arguments, span, expected),
-            "min" => return self.lower_min_max_clamp(Op::Min, name, arguments, span, expected),
-            "max" => return self.lower_min_max_clamp(Op::Max, name, arguments, span, expected),
-            "clamp" => return self.lower_min_max_clamp(Op::Clamp, name, arguments, span, expected),
+            "draw" => return self.lower_draw(args, span, hint),
+            "min" => return self.lower_min_max_clamp(Op::Min, name, args, span, hint),
+            "max" => return self.lower_min_max_clamp(Op::Max, name, args, span, hint),
+            "clamp" => return self.lower_min_max_clamp(Op::Clamp, name, args, span, hint),
             "floor" => (Op::Round(Rounding::Floor), Some(Type::INT)),
             "ceil" => (Op::Round(Rounding::Ceil), Some(Type::INT)),
             "round" => (Op::Round(Rounding::Nearest), Some(Type::INT)),
@@ -203,7 +183,7 @@ impl<'a> BodyChecker<'_, 'a> {
         };
         let what = format!("what `{name}` is given");
         let operands =
-            arguments.iter().map(|given| self.lower_expr_as(&given.value, &Type::Number, &what));
+            args.iter().map(|given| self.lower_expr_as(&given.value, &Type::Number, &what));
         match ty {
             Some(ty) => op(operation, operands.collect(), ty, span),
             None => build_arithmetic(operation, operands.collect(), span),
@@ -215,12 +195,12 @@ impl<'a> BodyChecker<'_, 'a> {
         &mut self,
         operation: Op,
         name: &str,
-        arguments: &'a [Argument],
+        args: &'a [Argument],
         span: Span,
         expected: Expected,
     ) -> Expr {
-        let expected = Expected::from_hint(expected.ty().filter(|ty| !types::is_number(ty)));
-        let values = self.lower_siblings(arguments.iter().map(|given| &given.value), expected);
+        let expected = Expected::of(expected.ty().filter(|ty| !types::is_number(ty)));
+        let values = self.lower_siblings(args.iter().map(|given| &given.value), expected);
         if let [only] = &values[..] {
             return self.report_single_operand(name, only, span);
         }
@@ -233,30 +213,22 @@ impl<'a> BodyChecker<'_, 'a> {
     fn report_single_operand(&mut self, name: &str, only: &Expr, span: Span) -> Expr {
         let text = self.snippet(only.span);
         let best = if name == "max" { "highest" } else { "lowest" };
-        let (code, help) = match only.ty {
+        let help = match only.ty {
             Type::Never if self.has_errors => return self.error_expr(span),
-            Type::Pool(_) => {
-                ("pool-not-list", format!("For the {best} die, write `{text}.{best}()`."))
-            }
-            Type::List(_) => {
-                ("wrong-arguments", format!("For the {best} item, write `{text}.{name}()`."))
-            }
-            _ => (
-                "wrong-arguments",
-                format!("Give it something to compare with: `{name}({text}, 0)`."),
-            ),
+            Type::Pool(_) => format!("For the {best} die, write `{text}.{best}()`."),
+            Type::List(_) => format!("For the {best} item, write `{text}.{name}()`."),
+            _ => format!("Give it something to compare with: `{name}({text}, 0)`."),
         };
+        let code = if let Type::Pool(_) = only.ty { "pool-not-list" } else { "wrong-arguments" };
         let message = format!("`{name}` picks among two or more values");
         self.emit_error(error(code, message, span, "it is given only one").help(help))
     }
 
-    fn lower_draw(&mut self, arguments: &'a [Argument], span: Span, expected: Expected) -> Expr {
-        let hint = expected
-            .ty()
-            .map(|ty| if arguments.len() == 1 { list_of(ty.clone()) } else { ty.clone() });
-        let deck = self.lower_expr(&arguments[0].value, Expected::from_hint(hint.as_ref()));
-        let count = arguments.get(1).map(|count| self.lower_int(&count.value, "the number drawn"));
-        let Some(item) = self.require_list_item_type(&deck, "drawn from") else {
+    fn lower_draw(&mut self, args: &'a [Argument], span: Span, expected: Expected) -> Expr {
+        let hint = expected.ty().cloned().map(|ty| if args.len() == 1 { list_of(ty) } else { ty });
+        let deck = self.lower_expr(&args[0].value, Expected::of(hint.as_ref()));
+        let count = args.get(1).map(|count| self.lower_int(&count.value, "the number drawn"));
+        let Some(item) = self.require_list(&deck, "drawn from") else {
             return self.poison(deck);
         };
         let ty = if count.is_some() { deck.ty.clone() } else { item };

@@ -3,7 +3,7 @@
 use super::BodyChecker;
 use crate::check::coverage::{CaseMatrix, CaseRow, KeyColumn, check_cases, narrowest_type};
 use crate::check::ir_builders::{all, annotated, any, choose, constant_pattern, sift};
-use crate::check::types::without_bounds;
+
 use crate::program::{
     Expr, ExprKind, MessagePart, Pattern, PatternOp, PatternTest, SourceTag, Type,
 };
@@ -51,40 +51,38 @@ impl RowKeys {
 }
 
 impl BodyChecker<'_, '_> {
-    /// Reports missing cases and unreachable rows. `subjects` are the values that the rows test.
-    pub(super) fn check_coverage(
+    /// Reports missing cases and unreachable rows. `tested` are the values that the rows test.
+    pub fn check_coverage(
         &mut self,
-        table: Option<&str>,
-        subjects: &[Expr],
+        name: Option<&str>,
+        tested: &[Expr],
         rows: &[RowKeys],
         span: Span,
     ) {
-        let mut parts = subjects.iter().chain(rows.iter().flat_map(RowKeys::operands));
+        let mut parts = tested.iter().chain(rows.iter().flat_map(RowKeys::operands));
         if parts.any(|part| part.ty == Type::Never) {
             return;
         }
         let check = |types: &[Type], rows| {
-            let each = subjects.iter().zip(types);
-            let keys =
-                each.map(|(x, ty)| KeyColumn { name: self.snippet(x.span).into(), ty: ty.clone() });
-            check_cases(CaseMatrix {
-                table: table.map(String::from),
-                span,
-                keys: keys.collect(),
-                rows,
-            })
+            let each = tested.iter().zip(types);
+            let key = |(x, ty): (&Expr, &Type)| KeyColumn {
+                name: self.snippet(x.span).into(),
+                ty: ty.clone(),
+            };
+            let (name, keys) = (name.map(String::from), each.map(key).collect());
+            check_cases(CaseMatrix { table: name, span, keys, rows })
         };
-        let narrow: Vec<_> = subjects.iter().map(narrowest_type).collect();
+        let narrow: Vec<_> = tested.iter().map(narrowest_type).collect();
         // A constant is there to be changed, so rows for its other values are not unreachable.
-        let is_singleton = |ty: &Type| matches!(ty, Type::Int(bounds) if bounds.low == bounds.high);
-        let wide: Vec<_> = narrow
-            .iter()
-            .map(|ty| if is_singleton(ty) { without_bounds(ty) } else { ty.clone() })
-            .collect();
+        let widen = |ty: &Type| match ty {
+            Type::Int(bounds) if bounds.low == bounds.high => Type::INT,
+            _ => ty.clone(),
+        };
+        let wide: Vec<_> = narrow.iter().map(widen).collect();
         let mut found = check(&wide, coverage_cases(rows));
 
         // A missing case is an error only if its values can occur.
-        let gaps = self.gap_cases(subjects, span);
+        let gaps = self.gap_cases(tested, span);
         if wide != narrow || !gaps.is_empty() {
             found.retain(|found| !found.is_error());
             let all = coverage_cases(rows).into_iter().chain(gaps).collect();

@@ -9,11 +9,11 @@ use crate::check::types::{
 };
 use crate::program::{Expr, ExprKind, FunctionKind, Iterable, Op, Origin, RecordType, Type};
 use crate::source::{Diagnostic, Span, with_stack};
-use crate::syntax::tree;
+use crate::syntax::tree::Expr as Ast;
 
 impl<'a> BodyChecker<'_, 'a> {
     /// Lowers an expression and coerces it to `to`. `what` names its destination: "`figures`".
-    pub fn lower_expr_as(&mut self, expr: &'a tree::Expr, to: &Type, what: &str) -> Expr {
+    pub fn lower_expr_as(&mut self, expr: &'a Ast, to: &Type, what: &str) -> Expr {
         let value = self.lower_expr(expr, Expected::Hint(to));
         self.coerce(value, to, what)
     }
@@ -29,14 +29,9 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Replaces an erroneous value with the error placeholder, keeping its assignments.
-    pub(super) fn poison(&mut self, value: Expr) -> Expr {
+    pub fn poison(&mut self, value: Expr) -> Expr {
         let span = value.span;
         sequence(vec![value], self.error_expr(span), span)
-    }
-
-    /// Accepts an integer or a fraction.
-    pub(super) fn coerce_to_number(&mut self, value: Expr, what: &str) -> Expr {
-        self.coerce(value, &Type::Number, what)
     }
 
     /// Replaces each numeric pool in the value, at any depth, with its sum.
@@ -60,7 +55,7 @@ impl<'a> BodyChecker<'_, 'a> {
             (Ok(converted), ..) => converted,
             (Err(list), _, Type::List(item)) => self.convert_items(*list, item, what),
             (Err(record), Type::Record(from), Type::Record(fields)) => {
-                let (statements, fields) = self.convert_fields(*record, from, fields);
+                let (statements, fields) = self.field_values(*record, from, fields);
                 with_temporaries(statements, op(Op::MakeRecord, fields, to.clone(), span), span)
             }
             (Err(pool), ..) => {
@@ -120,8 +115,8 @@ impl<'a> BodyChecker<'_, 'a> {
     fn convert_yield(&mut self, step: Expr, item: &Type, what: &str) -> Expr {
         let mut inner = |step| with_stack(|| self.convert_yield(step, item, what));
         let kind = match step.kind {
-            ExprKind::For { local, iterable: over, body } => {
-                ExprKind::For { local, iterable: over, body: Box::new(inner(*body)) }
+            ExprKind::For { local, iterable, body } => {
+                ExprKind::For { local, iterable, body: Box::new(inner(*body)) }
             }
             ExprKind::If { branches, otherwise } => {
                 let branches = branches.into_iter().map(|(c, body)| (c, inner(body))).collect();
@@ -134,7 +129,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// The statements to run first, and then the value of each field of `to`.
-    fn convert_fields(
+    fn field_values(
         &mut self,
         record: Expr,
         from: &RecordType,
@@ -195,17 +190,14 @@ impl<'a> BodyChecker<'_, 'a> {
                 if matches!(from, Type::Enum(_))
                     && let Some(field) = record.fields.iter().find(|field| field.ty == *from) =>
             {
-                let name = &field.name;
+                let (owner, name) = (what.trim_matches('`'), &field.name);
                 match self.spec.is_question && self.spec.kind == FunctionKind::Synthetic {
-                    true => format!(
-                        "Set just that field, as in `{}.{name}={text}`.",
-                        what.trim_matches('`')
-                    ),
+                    true => format!("Set just that field, as in `{owner}.{name}={text}`."),
                     false => format!("Put it in the record's field: `({name}: {text})`."),
                 }
             }
             (_, Type::Enum(words)) => {
-                format!("Give {}.", format_list(words.words.iter().map(String::as_str), "or"))
+                format!("Give {}.", format_list(words.names(), "or"))
             }
             _ => self
                 .suggest_field_access(value, to)
@@ -235,20 +227,14 @@ impl<'a> BodyChecker<'_, 'a> {
                 unified.push(value);
                 continue;
             }
-            self.report(self.mixed_types_error(what, &value, &ty, first.unwrap_or(value.span)));
+            self.report(self.join_error(what, &value, &ty, first.unwrap_or(value.span)));
             unified.push(self.poison(value));
         }
         (unified.into_iter().map(|value| self.coerce(value, &ty, "this")).collect(), ty)
     }
 
     /// `value` conflicts with its siblings (`what`). The one at `first` has type `earlier`.
-    pub(super) fn mixed_types_error(
-        &self,
-        what: &str,
-        value: &Expr,
-        earlier: &Type,
-        first: Span,
-    ) -> Diagnostic {
+    pub fn join_error(&self, what: &str, value: &Expr, earlier: &Type, first: Span) -> Diagnostic {
         let mut value = value;
         while let ExprKind::Block(statements) = &value.kind
             && let Some(last) = statements.last()
@@ -260,23 +246,21 @@ impl<'a> BodyChecker<'_, 'a> {
             .or_else(|| self.shadowed_word_help(first, &value.ty));
         let (earlier, found) = (describe(earlier), describe(&value.ty));
         let message = format!("these {what} are of different kinds");
+        let help = || format!("Make each of them {earlier}, or each {found}.");
         error("mixed-types", message, value.span, format!("this is {found}"))
             .label(first, format!("this is {earlier}"))
-            .help(
-                shadowing_help
-                    .unwrap_or_else(|| format!("Make each of them {earlier}, or each {found}.")),
-            )
+            .help(shadowing_help.unwrap_or_else(help))
     }
 
     /// Reports an error unless the values of `ty` are ordered.
-    pub(super) fn require_order(&mut self, ty: &Type, span: Span) {
+    pub fn require_order(&mut self, ty: &Type, span: Span) {
         let non_contiguous_word =
             |part: &Type| self.definitions.enum_of_type(part)?.noncontiguous_word;
         let diagnostic = if let Some(word) = non_contiguous_word(ty) {
             let label = format!("`{word}` stands on rungs that are not neighbours");
             error("no-order", format!("the words of `{ty}` have no order"), span, label)
                 .help("Test for the words that you mean, with `==` or `in [ … ]`.")
-        } else if types::contains(ty, &|part| non_contiguous_word(part).is_some()) {
+        } else if ty.contains(&|part| non_contiguous_word(part).is_some()) {
             let message = format!("{} has no order", describe(ty));
             error("no-order", message, span, "it holds words of a ladder that have none")
                 .help("Compare the parts that you mean.")

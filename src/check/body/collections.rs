@@ -10,15 +10,10 @@ use crate::check::messages::{duplicate, error};
 use crate::check::types::{self, describe, field_named, item_type, list_of, without_bounds};
 use crate::program::{Bounds, Expr, FieldType, Op, Type};
 use crate::source::{Span, limits, with_stack};
-use crate::syntax::tree::{self, Name};
+use crate::syntax::tree::{Expr as Ast, Name};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_list(
-        &mut self,
-        items: &'a [tree::Expr],
-        span: Span,
-        expected: Expected,
-    ) -> Expr {
+    pub fn lower_list(&mut self, items: &'a [Ast], span: Span, expected: Expected) -> Expr {
         let items = self.lower_siblings(items, expected_item(expected));
         self.build_list(items, "items", span)
     }
@@ -29,61 +24,47 @@ impl<'a> BodyChecker<'_, 'a> {
                 .emit_error(limits::LIST_LENGTH.exceeded().label(span, "this list is too long"));
         }
         let (items, item) = self.unify(items, what);
-        self.check_type_limits(op(Op::MakeList, items, list_of(item), span))
+        self.check_size(op(Op::MakeList, items, list_of(item), span))
     }
 
     /// Lowers values that should share a type, so that each can resolve the others' enum words.
     pub fn lower_siblings(
         &mut self,
-        values: impl IntoIterator<Item = &'a tree::Expr>,
+        values: impl IntoIterator<Item = &'a Ast>,
         expected: Expected,
     ) -> Vec<Expr> {
         let values: Vec<_> = values.into_iter().collect();
-        let mut shared =
-            self.infer_sibling_hint(&TailExprs::of(values.iter().copied()).values, expected);
+        let mut shared = self.sibling_hint(&TailExprs::of(values.iter().copied()).values, expected);
         values.into_iter().map(|value| self.lower_sibling(value, &mut shared)).collect()
     }
 
     /// Lowers a value with its siblings' type as the hint, or sets that hint from the value.
-    pub(super) fn lower_sibling(
-        &mut self,
-        value: &'a tree::Expr,
-        shared: &mut Option<Type>,
-    ) -> Expr {
-        let value = self.lower_expr(value, Expected::from_hint(shared.as_ref()));
-        let contains_enum = |ty: &Type| types::contains(ty, &|part| matches!(part, Type::Enum(_)));
+    pub fn lower_sibling(&mut self, value: &'a Ast, shared: &mut Option<Type>) -> Expr {
+        let value = self.lower_expr(value, Expected::of(shared.as_ref()));
+        let contains_enum = |ty: &Type| ty.contains(&|part| matches!(part, Type::Enum(_)));
         if shared.is_none() && contains_enum(&value.ty) {
             *shared = Some(value.ty.clone());
         }
         value
     }
 
-    pub(super) fn lower_range(
-        &mut self,
-        first: &'a tree::Expr,
-        last: &'a tree::Expr,
-        span: Span,
-    ) -> Expr {
+    pub fn lower_range(&mut self, first: &'a Ast, last: &'a Ast, span: Span) -> Expr {
         let ([first, last], item) = self.lower_range_ends(first, last);
         op(Op::Range, vec![first, last], list_of(item), span)
     }
 
     /// The ends of a range, and the type of the numbers in it.
-    pub(super) fn lower_range_ends(
-        &mut self,
-        first: &'a tree::Expr,
-        last: &'a tree::Expr,
-    ) -> ([Expr; 2], Type) {
+    pub fn lower_range_ends(&mut self, first: &'a Ast, last: &'a Ast) -> ([Expr; 2], Type) {
         let ends = [first, last].map(|end| self.lower_int(end, "each end of a range"));
         let (low, high) = (bounds_of(&ends[0]).low, bounds_of(&ends[1]).high);
         (ends, Type::Int(if low <= high { Bounds::new(low, high) } else { Bounds::ANY }))
     }
 
-    pub(super) fn lower_comprehension(
+    pub fn lower_comprehension(
         &mut self,
-        item: &'a tree::Expr,
-        generators: &'a [(Name, tree::Expr)],
-        condition: Option<&'a tree::Expr>,
+        item: &'a Ast,
+        generators: &'a [(Name, Ast)],
+        condition: Option<&'a Ast>,
         span: Span,
         expected: Expected,
     ) -> Expr {
@@ -105,16 +86,12 @@ impl<'a> BodyChecker<'_, 'a> {
             this.lower_generators(generators, span, &mut innermost)
         });
         let list = collect(body, ty.clone(), span);
-        if ty == Type::Never && self.has_errors {
-            self.poison(list)
-        } else {
-            self.check_type_limits(list)
-        }
+        if ty == Type::Never && self.has_errors { self.poison(list) } else { self.check_size(list) }
     }
 
     fn lower_generators(
         &mut self,
-        generators: &'a [(Name, tree::Expr)],
+        generators: &'a [(Name, Ast)],
         span: Span,
         innermost: &mut dyn FnMut(&mut Self) -> Expr,
     ) -> Expr {
@@ -125,25 +102,19 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// `(hits: 2, lost: no)`. Where a declared record is expected, it constructs that record.
-    pub(super) fn lower_record(
-        &mut self,
-        fields: &'a [(Name, tree::Expr)],
-        span: Span,
-        expected: Expected,
-    ) -> Expr {
-        if let Some(declared) = expected.ty().and_then(|ty| self.definitions.record_of_type(ty)) {
+    pub fn lower_record(&mut self, fields: &'a [(Name, Ast)], span: Span, hint: Expected) -> Expr {
+        if let Some(declared) = hint.ty().and_then(|ty| self.definitions.record_of_type(ty)) {
             let given = fields.iter().map(|(name, value)| (Some(name), value));
             return self.lower_constructor(&declared, given.collect(), span);
         }
         let values = fields.iter().map(|(name, value)| {
-            (name.text.clone(), self.lower_expr(value, expected_field(expected, &name.text)))
+            (name.text.clone(), self.lower_expr(value, expected_field(hint, &name.text)))
         });
         let values = values.collect();
-        if self.report_duplicate_fields(fields) {
-            self.error_expr(span)
-        } else {
-            self.build_record(values, span)
+        if self.has_duplicates(fields) {
+            return self.error_expr(span);
         }
+        self.build_record(values, span)
     }
 
     pub fn build_record(&mut self, fields: Vec<(String, Expr)>, span: Span) -> Expr {
@@ -151,10 +122,10 @@ impl<'a> BodyChecker<'_, 'a> {
         let each =
             fields.into_iter().map(|(name, x)| (FieldType { name, ty: without_bounds(&x.ty) }, x));
         let (fields, values) = each.unzip();
-        self.check_type_limits(op(Op::MakeRecord, values, types::record_of(fields), span))
+        self.check_size(op(Op::MakeRecord, values, types::record_of(fields), span))
     }
 
-    fn report_duplicate_fields(&mut self, fields: &[(Name, tree::Expr)]) -> bool {
+    fn has_duplicates(&mut self, fields: &[(Name, Ast)]) -> bool {
         let (mut seen, mut has_duplicates) = (FxHashMap::default(), false);
         for (name, _) in fields {
             if let Some(first) = seen.insert(&name.text, name.span) {
@@ -165,15 +136,15 @@ impl<'a> BodyChecker<'_, 'a> {
         has_duplicates
     }
 
-    pub(super) fn lower_record_update(
+    pub fn lower_record_update(
         &mut self,
-        record: &'a tree::Expr,
-        changes: &'a [(Name, tree::Expr)],
+        record: &'a Ast,
+        changes: &'a [(Name, Ast)],
         span: Span,
         expected: Expected,
     ) -> Expr {
-        let mut record = self.lower_expr(record, Expected::from_hint(expected.ty()));
-        self.report_duplicate_fields(changes);
+        let mut record = self.lower_expr(record, Expected::of(expected.ty()));
+        self.has_duplicates(changes);
         if changes.len() > limits::NESTING.max {
             return self
                 .emit_error(limits::NESTING.exceeded().label(span, "each field is a level"));
@@ -194,7 +165,7 @@ impl<'a> BodyChecker<'_, 'a> {
         record: Expr,
         owner: Span,
         name: &Name,
-        value: &'a tree::Expr,
+        value: &'a Ast,
         span: Span,
     ) -> Expr {
         let Type::Record(fields) = record.ty.clone() else {
@@ -222,7 +193,7 @@ impl<'a> BodyChecker<'_, 'a> {
         op(Op::WithField(position), operands, ty, span)
     }
 
-    fn check_type_limits(&mut self, value: Expr) -> Expr {
+    fn check_size(&mut self, value: Expr) -> Expr {
         match types::exceeded_limit(&value.ty) {
             Some(limit) => {
                 self.emit_error(limit.exceeded().label(value.span, "this holds too much"))
@@ -235,16 +206,14 @@ impl<'a> BodyChecker<'_, 'a> {
 fn expected_item(expected: Expected) -> Expected {
     match expected.ty() {
         Some(Type::Never) => expected,
-        ty => Expected::from_hint(ty.and_then(item_type).filter(|item| **item != Type::Never)),
+        ty => Expected::of(ty.and_then(item_type).filter(|item| **item != Type::Never)),
     }
 }
 
-pub(super) fn expected_field<'t>(expected: Expected<'t>, name: &str) -> Expected<'t> {
+pub fn expected_field<'t>(expected: Expected<'t>, name: &str) -> Expected<'t> {
     match expected.ty() {
         Some(Type::Never) => expected,
-        Some(Type::Record(record)) => {
-            Expected::from_hint(field_named(record, name).map(|(_, ty)| ty))
-        }
+        Some(Type::Record(record)) => Expected::of(field_named(record, name).map(|(_, ty)| ty)),
         _ => Expected::Any,
     }
 }

@@ -6,7 +6,7 @@ use crate::check::ir_builders::{choose, nothing, sequence};
 use crate::check::messages::{error, format_count};
 use crate::program::{Expr, Pattern, PatternTest, Type};
 use crate::source::Span;
-use crate::syntax::tree::{self, Arm, ExprKind};
+use crate::syntax::tree::{Arm, Expr as Ast, ExprKind};
 
 /// What is expected of each branch of one conditional.
 struct BranchContext<'t> {
@@ -17,7 +17,7 @@ struct BranchContext<'t> {
 
 impl<'a> BodyChecker<'_, 'a> {
     /// An `if`, with every `else if` that follows it.
-    pub(super) fn lower_if_chain(&mut self, chain: &'a tree::Expr, expected: Expected) -> Expr {
+    pub fn lower_if_chain(&mut self, chain: &'a Ast, expected: Expected) -> Expr {
         let mut context = self.branch_context([chain], expected);
         let (mut conditions, mut bodies, mut link) = (Vec::new(), Vec::new(), chain);
         let last = loop {
@@ -37,12 +37,7 @@ impl<'a> BodyChecker<'_, 'a> {
         choose(conditions.into_iter().zip(bodies).collect(), otherwise, ty, chain.span)
     }
 
-    fn lower_missing_else(
-        &mut self,
-        link: &tree::Expr,
-        expected: Expected,
-        bodies: &[Expr],
-    ) -> Expr {
+    fn lower_missing_else(&mut self, link: &Ast, expected: Expected, bodies: &[Expr]) -> Expr {
         let end = Span { start: link.span.end, ..link.span };
         let outcomes =
             self.outcome_enum.as_ref().filter(|outcomes| expected.ty() == Some(outcomes));
@@ -62,24 +57,22 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn branch_context<'t>(
         &mut self,
-        branches: impl IntoIterator<Item = &'a tree::Expr>,
+        branches: impl IntoIterator<Item = &'a Ast>,
         expected: Expected<'t>,
     ) -> BranchContext<'t> {
         match expected {
             Expected::Statement => BranchContext { expected, shared_type: None },
-            _ => {
-                BranchContext { expected, shared_type: self.infer_branch_hint(branches, expected) }
-            }
+            _ => BranchContext { expected, shared_type: self.branch_hint(branches, expected) },
         }
     }
 
-    fn lower_branch(&mut self, ast: &'a tree::Expr, context: &mut BranchContext) -> Expr {
+    fn lower_branch(&mut self, ast: &'a Ast, context: &mut BranchContext) -> Expr {
         if matches!(context.expected, Expected::Statement) {
             return self.lower_expr(ast, Expected::Statement);
         }
         let before = context.shared_type.clone();
         let value = self.lower_sibling(ast, &mut context.shared_type);
-        self.lint_shadowed_word(ast, Expected::from_hint(before.as_ref()));
+        self.lint_shadowed_word(ast, Expected::of(before.as_ref()));
         value
     }
 
@@ -91,9 +84,9 @@ impl<'a> BodyChecker<'_, 'a> {
         (bodies, if falls_through { Type::Nothing } else { Type::Never })
     }
 
-    pub(super) fn lower_match(
+    pub fn lower_match(
         &mut self,
-        subject_asts: &'a [tree::Expr],
+        subject_asts: &'a [Ast],
         arms: &'a [Arm],
         span: Span,
         expected: Expected,
@@ -119,7 +112,7 @@ impl<'a> BodyChecker<'_, 'a> {
         sequence(statements, lower_first_match(&subjects, rows, bodies, ty, span), span)
     }
 
-    pub(super) fn lower_subject(&mut self, ast: &'a tree::Expr) -> Expr {
+    pub fn lower_subject(&mut self, ast: &'a Ast) -> Expr {
         let value = self.lower_expr(ast, Expected::Any);
         self.sum_pools(value)
     }
@@ -131,19 +124,14 @@ impl<'a> BodyChecker<'_, 'a> {
             [only] if arm.cases.iter().all(|case| case.len() == 1) => {
                 vec![vec![self.lower_pattern(arm.cases.iter().flatten().flatten(), only)]]
             }
-            _ => arm.cases.iter().map(|case| self.lower_arm_patterns(case, types, span)).collect(),
+            _ => arm.cases.iter().map(|case| self.arm_case(case, types, span)).collect(),
         };
         let guard = arm.guard.as_ref().map(|guard| self.lower_condition(guard));
         let span = arm.head;
         RowKeys { alternatives: cases, guard, display_spans: vec![span], span, column: None }
     }
 
-    fn lower_arm_patterns(
-        &mut self,
-        case: &'a [Vec<tree::Expr>],
-        types: &[Type],
-        span: Span,
-    ) -> Vec<Pattern<Expr>> {
+    fn arm_case(&mut self, case: &'a [Vec<Ast>], types: &[Type], span: Span) -> Vec<Pattern<Expr>> {
         if case.len() == types.len() {
             return case.iter().zip(types).map(|(each, ty)| self.lower_pattern(each, ty)).collect();
         }

@@ -11,12 +11,12 @@ use crate::program::{
     RollFaces, Type, Value, check_dice_count, check_die_sides, d66_faces,
 };
 use crate::source::Span;
-use crate::syntax::tree::{self, Argument, DieTerm, Name, Shorthand};
+use crate::syntax::tree::{self, Argument, DieTerm, Expr as Ast, Name, Shorthand};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_dice(
+    pub fn lower_dice(
         &mut self,
-        count: Option<&'a tree::Expr>,
+        count: Option<&'a Ast>,
         die: &'a DieTerm,
         span: Span,
         expected: Expected,
@@ -35,7 +35,7 @@ impl<'a> BodyChecker<'_, 'a> {
         if count.is_some() { pool } else { unwrap_single_die(pool) }
     }
 
-    fn lower_dice_count(&mut self, count: &'a tree::Expr) -> Expr {
+    fn lower_dice_count(&mut self, count: &'a Ast) -> Expr {
         if let tree::ExprKind::Int(number) = count.kind
             && let Err(fault) = check_dice_count(number)
         {
@@ -54,22 +54,18 @@ impl<'a> BodyChecker<'_, 'a> {
             },
             tree::FaceSpec::Computed(sides) => self.lower_int(sides, "a number of sides"),
             tree::FaceSpec::D66 => {
-                return (
-                    RollFaces::Listed(d66_faces().map(|face| int(face, span)).collect()),
-                    Type::D66,
-                );
+                let faces = d66_faces().map(|face| int(face, span));
+                return (RollFaces::Listed(faces.collect()), Type::D66);
             }
             tree::FaceSpec::Fudge => {
                 let faces = [-1, 0, 1].map(|face| int(face, span));
                 return (RollFaces::Listed(faces.into()), Type::Int(Bounds::new(-1, 1)));
             }
             tree::FaceSpec::Listed(faces) => {
-                let shared = self.infer_branch_hint(faces, expected_face(expected));
-                let faces = self.lower_siblings(faces, Expected::from_hint(shared.as_ref()));
-                let faces = faces
-                    .into_iter()
-                    .map(|face| self.coerce_to_face(face, "a die's face"))
-                    .collect();
+                let shared = self.branch_hint(faces, expected_face(expected));
+                let faces = self.lower_siblings(faces, Expected::of(shared.as_ref()));
+                let faces = faces.into_iter().map(|x| self.coerce_to_face(x, "a die's face"));
+                let faces = faces.collect();
                 let (faces, ty) = self.unify(faces, "faces");
                 return (RollFaces::Listed(faces), ty);
             }
@@ -94,16 +90,10 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    pub(super) fn lower_of(
-        &mut self,
-        count: &'a tree::Expr,
-        item: &'a tree::Expr,
-        span: Span,
-        expected: Expected,
-    ) -> Expr {
+    pub fn lower_of(&mut self, count: &'a Ast, item: &'a Ast, span: Span, hint: Expected) -> Expr {
         let count = self.lower_dice_count(count);
         let item = self.in_value_context("what follows `of`", |this| {
-            this.lower_expr(item, expected_face(expected))
+            this.lower_expr(item, expected_face(hint))
         });
         let item = self.coerce_to_face(item, "what follows `of`");
         // If the item diverges, the pool is either empty or never produced.
@@ -115,7 +105,7 @@ impl<'a> BodyChecker<'_, 'a> {
         Expr::new(ExprKind::Of { count: Box::new(count), item: Box::new(item) }, ty, span)
     }
 
-    fn lower_shorthand(&mut self, pool: Expr, shorthand: Shorthand, operator_span: Span) -> Expr {
+    fn lower_shorthand(&mut self, pool: Expr, shorthand: Shorthand, written: Span) -> Expr {
         let (ty, span) = (pool.ty.clone(), pool.span);
         let (operation, number) = match shorthand {
             Shorthand::KeepHighest(number) => (Op::KeepHighest, number),
@@ -124,47 +114,41 @@ impl<'a> BodyChecker<'_, 'a> {
             Shorthand::DropLowest(number) => (Op::DropLowest, number),
             Shorthand::RerollOnce(face) => {
                 let face_type = item_type(&ty).map_or(Type::Never, without_bounds);
-                let face = self.coerce(int(face, operator_span), &face_type, "the face re-rolled");
+                let face = self.coerce(int(face, written), &face_type, "the face re-rolled");
                 let pattern = Some(Pattern::equal_to(face));
-                let rethrow = RethrowClause { pattern, limit: Some(int(1, operator_span)) };
-                return self.attach_rethrow(pool, None, rethrow, operator_span, span);
+                let rethrow = RethrowClause { pattern, limit: Some(int(1, written)) };
+                return self.attach_rethrow(pool, None, rethrow, written, span);
             }
             Shorthand::Explode => {
                 let rethrow = RethrowClause { pattern: None, limit: None };
-                return self.attach_rethrow(
-                    pool,
-                    Some(Explosion::Add),
-                    rethrow,
-                    operator_span,
-                    span,
-                );
+                return self.attach_rethrow(pool, Some(Explosion::Add), rethrow, written, span);
             }
         };
-        op(operation, vec![pool, int(number, operator_span)], ty, span)
+        op(operation, vec![pool, int(number, written)], ty, span)
     }
 
-    pub(super) fn lower_rethrow_method(
+    pub fn lower_rethrow(
         &mut self,
         dice: Expr,
         name: &Name,
-        arguments: &'a [Argument],
+        args: &'a [Argument],
         span: Span,
     ) -> Expr {
         let method = name.text.as_str();
-        let (patterns, limit) = match arguments.split_last() {
+        let (patterns, limit) = match args.split_last() {
             Some((Argument { name: Some(last), value }, rest))
                 if last.text == "limit" && method != "reroll" =>
             {
                 (rest, Some(value))
             }
-            _ => (arguments, None),
+            _ => (args, None),
         };
         let usage = match method {
             "reroll" => ".reroll(1)`, or for more throws `.reroll_all(1, limit: 2)".into(),
             _ => format!(".{method}(6)` or `.{method}(6, limit: 2)"),
         };
         if !self.check_arity(method, patterns, 1..=usize::MAX, &usage, span) {
-            return self.recover_call(arguments, span);
+            return self.recover_call(args, span);
         }
         let (pool, is_single_die) = match dice.kind {
             ExprKind::Op(Op::First, mut pool) if matches!(pool[0].ty, Type::Pool(_)) => {
@@ -173,8 +157,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => (dice, false),
         };
         let face = item_type(&pool.ty).cloned().unwrap_or(Type::Never);
-        let pattern =
-            Some(self.lower_standalone_pattern(patterns.iter().map(|given| &given.value), &face));
+        let pattern = Some(self.lower_filter(patterns.iter().map(|given| &given.value), &face));
         let limit = limit.map(|limit| self.lower_int(limit, "`limit`"));
         let (explosion, limit) = match method {
             "reroll" => (None, Some(int(1, span))),
@@ -193,11 +176,11 @@ impl<'a> BodyChecker<'_, 'a> {
         pool: Expr,
         explosion: Option<Explosion>,
         rethrow: RethrowClause,
-        operator_span: Span,
+        written: Span,
         span: Span,
     ) -> Expr {
         let misplaced = |message: &str, label: &str, help: &str| {
-            error("misplaced-rethrow", message, operator_span, label).help(help)
+            error("misplaced-rethrow", message, written, label).help(help)
         };
         let face = item_type(&pool.ty).and_then(bounds);
         let mut roll = match pool.kind {
@@ -251,7 +234,7 @@ fn unwrap_single_die(pool: Expr) -> Expr {
 }
 
 fn expected_face(expected: Expected) -> Expected {
-    Expected::from_hint(expected.ty().map(|ty| item_type(ty).unwrap_or(ty)))
+    Expected::of(expected.ty().map(|ty| item_type(ty).unwrap_or(ty)))
 }
 
 /// Whether it is statically known that every face is rethrown, with no limit.

@@ -6,71 +6,67 @@ use crate::check::ir_builders::{nothing, sequence};
 use crate::check::messages::error;
 use crate::program::{DecimalFormat, Expr, ExprKind, FunctionKind, TestOp, Type};
 use crate::source::Span;
-use crate::syntax::tree::{self, Argument, Expectation};
+use crate::syntax::tree::{self, Argument, Expectation, Expr as Ast};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub fn lower_test(&mut self, ast: &'a tree::Expr) -> Expr {
+    pub fn lower_test(&mut self, ast: &'a Ast) -> Expr {
         self.prescan([ast]);
         sequence(vec![self.lower_expr(ast, Expected::Statement)], nothing(ast.span), ast.span)
     }
 
-    pub(super) fn lower_loaded_dice(&mut self, entries: &'a [tree::Expr], span: Span) -> Expr {
+    pub fn lower_loaded_dice(&mut self, entries: &'a [Ast], span: Span) -> Expr {
         self.in_test_statement("a `dice` line", span, |this| {
             let loads = entries.iter().map(|entry| {
                 let (load, faces) = match &entry.kind {
                     tree::ExprKind::List(faces) => (TestOp::LoadRoll, &faces[..]),
                     _ => (TestOp::LoadFaces, std::slice::from_ref(entry)),
                 };
-                probe_statement(
-                    load,
-                    faces.iter().map(|face| this.lower_loaded_face(face)).collect(),
-                    entry.span,
-                )
+                let faces = faces.iter().map(|face| this.lower_loaded_face(face));
+                test_op(load, faces.collect(), entry.span)
             });
             sequence(loads.collect(), nothing(span), span)
         })
     }
 
     /// A face is matched by its spelling, so a word may belong to any enum in any module.
-    fn lower_loaded_face(&mut self, face: &'a tree::Expr) -> Expr {
+    fn lower_loaded_face(&mut self, face: &'a Ast) -> Expr {
         let word = name_of(face).filter(|name| !self.is_variable(name));
-        let mut scopes = self.definitions.symbols.scopes.iter();
+        let mut scopes = self.symbols.scopes.iter();
         let owner = word.and_then(|word| scopes.find_map(|scope| scope.words.get(word)?.first()));
         let ty = owner.map(|&def| self.definitions.named_type(def, face.span));
-        let value = self.lower_expr(face, Expected::from_hint(ty.as_ref()));
+        let value = self.lower_expr(face, Expected::of(ty.as_ref()));
         self.require_no_dice(value, "a `dice` line")
     }
 
-    pub(super) fn lower_expect(&mut self, expectation: &'a Expectation, span: Span) -> Expr {
+    pub fn lower_expect(&mut self, expectation: &'a Expectation, span: Span) -> Expr {
         self.in_test_statement("an `expect`", span, |this| {
             this.is_in_expect = true;
             let (probe, operands) = match expectation {
-                Expectation::Holds(claim) => (
-                    TestOp::Assert,
-                    vec![this.lower_expr_as(claim, &Type::Bool, "what is expected")],
-                ),
+                Expectation::Holds(claim) => {
+                    let claim = this.lower_expr_as(claim, &Type::Bool, "what is expected");
+                    (TestOp::Assert, vec![claim])
+                }
                 Expectation::Fails(attempt) => {
                     (TestOp::AssertFails, vec![this.lower_expr(attempt, Expected::Any)])
                 }
                 Expectation::Approximate { value, expected: figure } => {
                     let value = this.lower_expr_as(value, &Type::Number, "what comes before `~`");
-                    (
-                        TestOp::AssertApprox(this.parse_precision(figure)),
-                        vec![value, this.lower_expr(figure, Expected::Any)],
-                    )
+                    let format = this.parse_precision(figure);
+                    let figure = this.lower_expr(figure, Expected::Any);
+                    (TestOp::AssertApprox(format), vec![value, figure])
                 }
             };
             this.is_in_expect = false;
-            probe_statement(probe, operands, span)
+            test_op(probe, operands, span)
         })
     }
 
-    fn parse_precision(&mut self, figure: &tree::Expr) -> DecimalFormat {
+    fn parse_precision(&mut self, figure: &Ast) -> DecimalFormat {
         let unsigned = match &figure.kind {
             tree::ExprKind::Unary(_, unsigned) => unsigned,
             _ => figure,
         };
-        let digits = DecimalFormat::parse(self.definitions.sources.text(unsigned.span));
+        let digits = DecimalFormat::parse(self.sources.text(unsigned.span));
         if digits.is_none() && !matches!(unsigned.kind, tree::ExprKind::Error) {
             let message = "`~` needs a figure whose digits say how near is near enough";
             let diagnostic = error("bad-figure", message, figure.span, "not written in digits");
@@ -81,32 +77,27 @@ impl<'a> BodyChecker<'_, 'a> {
         digits.unwrap_or_default()
     }
 
-    pub(super) fn lower_snapshot(&mut self, question: &'a tree::Expr, span: Span) -> Expr {
+    pub fn lower_snapshot(&mut self, question: &'a Ast, span: Span) -> Expr {
         self.in_test_statement("a `snapshot`", span, |this| {
             let outcome = this.lower_expr(question, Expected::Any);
             let question_span = strip_brackets(question).span;
-            probe_statement(TestOp::Snapshot, vec![this.sum_pools(outcome)], question_span)
+            test_op(TestOp::Snapshot, vec![this.sum_pools(outcome)], question_span)
         })
     }
 
     /// `chance(…)` or `mean(…)`, inside an `expect`.
-    pub(super) fn lower_chance_or_mean(
-        &mut self,
-        name: &str,
-        arguments: &'a [Argument],
-        span: Span,
-    ) -> Expr {
+    pub fn lower_odds(&mut self, name: &str, args: &'a [Argument], span: Span) -> Expr {
         let (probe, ty, usage) = match name {
             "chance" => (TestOp::Chance, Type::Bool, "chance(condition)"),
             _ => (TestOp::Mean, Type::Number, "mean(number)"),
         };
-        if !self.check_arity(name, arguments, 1..=1, usage, span) {
-            return self.recover_call(arguments, span);
+        if !self.check_arity(name, args, 1..=1, usage, span) {
+            return self.recover_call(args, span);
         }
         self.is_in_expect = false;
         let what = format!("what `{name}` is given");
         let question = self.in_value_context("`chance` or `mean`", |this| {
-            this.lower_expr_as(&arguments[0].value, &ty, &what)
+            this.lower_expr_as(&args[0].value, &ty, &what)
         });
         self.is_in_expect = true;
         Expr::new(ExprKind::TestOp(probe, vec![question]), Type::Number, span)
@@ -128,6 +119,6 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 }
 
-fn probe_statement(probe: TestOp, operands: Vec<Expr>, span: Span) -> Expr {
+fn test_op(probe: TestOp, operands: Vec<Expr>, span: Span) -> Expr {
     Expr::new(ExprKind::TestOp(probe, operands), Type::Nothing, span)
 }

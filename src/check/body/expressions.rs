@@ -6,10 +6,10 @@ use crate::check::ir_builders::{boolean, constant, constant_value, int};
 use crate::check::messages::error;
 use crate::program::{Expr, FunctionKind, Origin, Type, Value};
 use crate::source::{Diagnostic, Span, with_stack};
-use crate::syntax::tree::{self, ExprKind};
+use crate::syntax::tree::{Expr as Ast, ExprKind::*};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub fn lower_expr(&mut self, expr: &'a tree::Expr, expected: Expected) -> Expr {
+    pub fn lower_expr(&mut self, expr: &'a Ast, expected: Expected) -> Expr {
         if self.definitions.cancellation.is_requested() {
             self.has_unparsed_code = true;
             return self.error_expr(expr.span);
@@ -23,8 +23,8 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         // An erroneous assignment may have been meant as an expression with a value.
         let already_reported = match &expr.kind {
-            ExprKind::Assign { value, .. } => {
-                matches!(value.kind, ExprKind::Error)
+            Assign { value, .. } => {
+                matches!(value.kind, Error)
                     || self.diagnostics[reported..].iter().any(Diagnostic::is_error)
             }
             _ => false,
@@ -35,42 +35,40 @@ impl<'a> BodyChecker<'_, 'a> {
         self.poison(value)
     }
 
-    pub fn lower_condition(&mut self, expr: &'a tree::Expr) -> Expr {
+    pub fn lower_condition(&mut self, expr: &'a Ast) -> Expr {
         self.lower_expr_as(expr, &Type::Bool, "a condition")
     }
 
-    pub(super) fn lower_int(&mut self, expr: &'a tree::Expr, what: &str) -> Expr {
+    pub fn lower_int(&mut self, expr: &'a Ast, what: &str) -> Expr {
         self.lower_expr_as(expr, &Type::INT, what)
     }
 
-    fn lower_expr_kind(&mut self, expr: &'a tree::Expr, expected: Expected) -> Expr {
+    fn lower_expr_kind(&mut self, expr: &'a Ast, expected: Expected) -> Expr {
         let span = expr.span;
         match &expr.kind {
-            ExprKind::Int(number) => int(*number, span),
-            ExprKind::Number(number) => constant(Value::number(*number), Type::Number, span),
-            ExprKind::Bool(is_yes) => boolean(*is_yes, span),
-            ExprKind::Name(name) => self.lower_name(name, span, expected),
-            ExprKind::Parenthesised(inner) => self.lower_expr(inner, expected),
-            ExprKind::List(items) => self.lower_list(items, span, expected),
-            ExprKind::Comprehension { item, generators: walks, condition } => {
-                self.lower_comprehension(item, walks, condition.as_deref(), span, expected)
+            Int(number) => int(*number, span),
+            Number(number) => constant(Value::number(*number), Type::Number, span),
+            Bool(is_yes) => boolean(*is_yes, span),
+            Name(name) => self.lower_name(name, span, expected),
+            Parenthesised(inner) => self.lower_expr(inner, expected),
+            List(items) => self.lower_list(items, span, expected),
+            Comprehension { item, generators, condition } => {
+                self.lower_comprehension(item, generators, condition.as_deref(), span, expected)
             }
-            ExprKind::Record(fields) => self.lower_record(fields, span, expected),
-            ExprKind::With(record, changes) => {
-                self.lower_record_update(record, changes, span, expected)
-            }
-            ExprKind::Field(owner, name) => self.lower_field(owner, name, span, expected),
-            ExprKind::Index(list, index) => self.lower_index(list, index, span),
-            ExprKind::Call(callee, arguments) => self.lower_call(callee, arguments, span, expected),
-            ExprKind::Dice { count, die } => self.lower_dice(count.as_deref(), die, span, expected),
-            ExprKind::Of(count, item) => self.lower_of(count, item, span, expected),
-            ExprKind::Unary(operator, operand) => self.lower_unary(*operator, operand, span),
-            ExprKind::Binary(left, operator, right) => {
+            Record(fields) => self.lower_record(fields, span, expected),
+            With(record, changes) => self.lower_record_update(record, changes, span, expected),
+            Field(owner, name) => self.lower_field(owner, name, span, expected),
+            Index(list, index) => self.lower_index(list, index, span),
+            Call(callee, args) => self.lower_call(callee, args, span, expected),
+            Dice { count, die } => self.lower_dice(count.as_deref(), die, span, expected),
+            Of(count, item) => self.lower_of(count, item, span, expected),
+            Unary(operator, operand) => self.lower_unary(*operator, operand, span),
+            Binary(left, operator, right) => {
                 self.lower_binary(left, *operator, right, span, expected)
             }
-            ExprKind::OrMore(target) => Expr { span, ..self.lower_int(target, "a target") },
-            ExprKind::Range(Some(first), Some(last)) => self.lower_range(first, last, span),
-            ExprKind::Range(..) | ExprKind::ComparisonPattern(..) | ExprKind::Wildcard => {
+            OrMore(target) => Expr { span, ..self.lower_int(target, "a target") },
+            Range(Some(first), Some(last)) => self.lower_range(first, last, span),
+            Range(..) | ComparisonPattern(..) | Wildcard => {
                 let message =
                     format!("`{}` is a pattern, and a value is needed", self.snippet(span));
                 self.emit_error(error("misplaced-pattern", message, span, "not one value").help(
@@ -79,26 +77,23 @@ impl<'a> BodyChecker<'_, 'a> {
                 ))
             }
 
-            ExprKind::If { .. } => self.lower_if_chain(expr, expected),
-            ExprKind::Match { subjects, arms, .. } => {
-                self.lower_match(subjects, arms, span, expected)
-            }
-            ExprKind::Block(statements) => self.lower_block(statements, span, expected),
-            ExprKind::Assign { target, operator, value } => {
+            If { .. } => self.lower_if_chain(expr, expected),
+            Match { subjects, arms, .. } => self.lower_match(subjects, arms, span, expected),
+            Block(statements) => self.lower_block(statements, span, expected),
+            Assign { target, operator, value } => {
                 self.lower_assignment(target, *operator, value, span)
             }
-            ExprKind::For { name, iterable: over, body } => {
-                self.lower_for(name, over, span, |this| this.lower_expr(body, Expected::Statement))
-            }
-            ExprKind::While { condition, body } => self.lower_while(condition, body, span),
-            ExprKind::Repeat { body, until } => self.lower_repeat(body, until, span),
-            ExprKind::Return(value) => self.lower_return(value, span),
-            ExprKind::Fail(pieces) => self.lower_fail(pieces, span),
+            For { name, iterable, body } => self
+                .lower_for(name, iterable, span, |this| this.lower_expr(body, Expected::Statement)),
+            While { condition, body } => self.lower_while(condition, body, span),
+            Repeat { body, until } => self.lower_repeat(body, until, span),
+            Return(value) => self.lower_return(value, span),
+            Fail(pieces) => self.lower_fail(pieces, span),
 
-            ExprKind::LoadDice(entries) => self.lower_loaded_dice(entries, span),
-            ExprKind::Expect(expectation) => self.lower_expect(expectation, span),
-            ExprKind::Snapshot(question) => self.lower_snapshot(question, span),
-            ExprKind::Error => {
+            LoadDice(entries) => self.lower_loaded_dice(entries, span),
+            Expect(expectation) => self.lower_expect(expectation, span),
+            Snapshot(question) => self.lower_snapshot(question, span),
+            Error => {
                 self.has_unparsed_code = true;
                 self.error_expr(span)
             }
@@ -106,43 +101,43 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// The origin of `value`, which `ast` was lowered to.
-    fn origin_of(&self, ast: &tree::Expr, value: &Expr) -> Origin {
-        let is_int = |expr: &tree::Expr| matches!(expr.kind, ExprKind::Int(_));
+    fn origin_of(&self, ast: &Ast, value: &Expr) -> Origin {
+        let is_int = |expr: &Ast| matches!(expr.kind, Int(_));
         match &ast.kind {
             // Brackets and braces around one expression leave no instruction.
             _ if value.span != ast.span => value.origin,
-            ExprKind::If { .. } => Origin::If,
-            ExprKind::Match { header_end, .. } => {
-                Origin::Match { header: Span { end: *header_end, ..ast.span } }
+            If { .. } => Origin::If,
+            Match { header_end: end, .. } => {
+                Origin::Match { header: Span { end: *end, ..ast.span } }
             }
-            ExprKind::For { .. } => Origin::For,
+            For { .. } => Origin::For,
 
             _ if constant_value(value).is_none() => value.origin,
-            ExprKind::Int(_) => Origin::Literal,
-            ExprKind::Unary(_, unsigned) if is_int(unsigned) => Origin::Literal,
+            Int(_) => Origin::Literal,
+            Unary(_, unsigned) if is_int(unsigned) => Origin::Literal,
             // `yes` and `no` are shown as words are, and `true` and `false` as numbers are.
-            ExprKind::Bool(_) if matches!(self.snippet(ast.span), "yes" | "no") => Origin::Name,
+            Bool(_) if matches!(self.snippet(ast.span), "yes" | "no") => Origin::Name,
             _ if path_of(ast).is_some() => Origin::Name,
             _ => Origin::Plain,
         }
     }
 
-    fn no_value_error(&self, expr: &tree::Expr) -> Diagnostic {
+    fn no_value_error(&self, expr: &Ast) -> Diagnostic {
         let (label, help) = match &expr.kind {
-            ExprKind::Assign { target, .. } => {
+            Assign { target, .. } => {
                 let name = self.snippet(left_spine(target).last().unwrap_or(target).span);
                 let mut help = format!("Follow it with the value, as in `{name}`.");
                 if self.spec.kind == FunctionKind::Rule
                     && self.lookup_local(name).is_some_and(|local| local.0 < self.parameter_count)
                 {
+                    let rule = &self.spec.name;
                     help += &format!(
-                        " A rule changes only its own copy, so use it as `{name} = {}(…)`.",
-                        self.spec.name
+                        " A rule changes only its own copy, so use it as `{name} = {rule}(…)`."
                     );
                 }
                 ("this only sets a name", help)
             }
-            ExprKind::Block(_) => ("this is empty", "Write the value between the braces.".into()),
+            Block(_) => ("this is empty", "Write the value between the braces.".into()),
             _ => ("a loop has no value", "Follow the loop with the value that it led to.".into()),
         };
         error("no-value", "a value is needed here, and this gives none", expr.span, label)

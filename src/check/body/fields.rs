@@ -9,23 +9,17 @@ use crate::check::symbol_table::{DefId, ModuleScope};
 use crate::check::types::{describe, field_named, item_type};
 use crate::program::{Expr, Op, Type};
 use crate::source::{Diagnostic, Span, library};
-use crate::syntax::tree::{self, Definition, ExprKind, Name};
+use crate::syntax::tree::{Definition, Expr as Ast, ExprKind, Name};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_field(
-        &mut self,
-        owner: &'a tree::Expr,
-        name: &Name,
-        span: Span,
-        expected: Expected,
-    ) -> Expr {
+    pub fn lower_field(&mut self, owner: &'a Ast, name: &Name, span: Span, hint: Expected) -> Expr {
         let bare = name_of(owner).filter(|owner| !self.is_value_in_scope(owner));
         if let Some(module) = bare.and_then(|owner| self.resolve_module(owner, span)) {
             let Some(module) = module else { return self.error_expr(span) };
-            let scope = &self.definitions.symbols[module];
+            let scope = &self.symbols[module];
             // A constant records itself instead.
             self.record_resolution(span, Resolution::Word);
-            let found = self.resolve_module_value(scope, &name.text, span, expected);
+            let found = self.resolve_module_value(scope, &name.text, span, hint);
             return found.unwrap_or_else(|| self.report_not_in_module(scope, name, span));
         }
         if let Some(def) = self.resolve_enum(owner) {
@@ -37,7 +31,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Lowers what precedes a dot, diagnosing a module that was not imported.
-    pub(super) fn lower_receiver(&mut self, owner: &'a tree::Expr) -> Expr {
+    pub fn lower_receiver(&mut self, owner: &'a Ast) -> Expr {
         let unknown =
             name_of(owner).filter(|name| self.is_undeclared(name) && !self.is_suppressed(name));
         let Some(name) = unknown.filter(|name| self.resolve_module(name, owner.span).is_none())
@@ -63,22 +57,22 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Whether the name is a constant, or a local that has already been declared.
-    pub(super) fn is_value_in_scope(&self, name: &str) -> bool {
+    pub fn is_value_in_scope(&self, name: &str) -> bool {
         self.names.get(name).is_some() || self.scope().constants.contains_key(name)
     }
 
     /// The enum or ladder that `Troop` or `impetus.Troop` names.
-    fn resolve_enum(&self, path: &tree::Expr) -> Option<DefId> {
+    fn resolve_enum(&self, path: &Ast) -> Option<DefId> {
         let (scope, name) = match &path.kind {
             ExprKind::Name(name) if !self.is_value_in_scope(name) => (self.scope(), name),
             ExprKind::Field(module, name) => {
                 let module = name_of(module).filter(|module| !self.is_value_in_scope(module))?;
-                (&self.definitions.symbols[self.resolve_module(module, path.span)??], &name.text)
+                (&self.symbols[self.resolve_module(module, path.span)??], &name.text)
             }
             _ => return None,
         };
         let def = *scope.types.get(name.as_str())?;
-        (!matches!(self.definitions.symbols[def].definition, Definition::Record(_))).then_some(def)
+        (!matches!(self.symbols[def].definition, Definition::Record(_))).then_some(def)
     }
 
     fn lower_qualified_word(&mut self, def: DefId, name: &Name, span: Span) -> Expr {
@@ -88,7 +82,7 @@ impl<'a> BodyChecker<'_, 'a> {
         if let Some(word) = self.resolve_word(&words.ty(), &name.text, span) {
             return word;
         }
-        if self.definitions.symbols[self.definitions.symbols[def].scope].suppresses(&name.text) {
+        if self.symbols[self.symbols[def].scope].suppresses(&name.text) {
             return self.error_expr(span);
         }
         let message = format!("`{}` has no word `{}`", words.declared.name, name.text);
@@ -98,12 +92,7 @@ impl<'a> BodyChecker<'_, 'a> {
         self.emit_error(with_suggestion(diagnostic, name.span, suggestion, all))
     }
 
-    pub(super) fn report_not_in_module(
-        &mut self,
-        scope: &ModuleScope,
-        name: &Name,
-        span: Span,
-    ) -> Expr {
+    pub fn report_not_in_module(&mut self, scope: &ModuleScope, name: &Name, span: Span) -> Expr {
         let Name { text, span: name_span } = name;
         if scope.suppresses(text) {
             return self.error_expr(span);
@@ -140,7 +129,7 @@ impl<'a> BodyChecker<'_, 'a> {
         };
         match found {
             Some(Some((projection, ty))) => {
-                self.record_house_projection(&owner, &projection, &ty, span);
+                self.record_house_field(&owner, &projection, &ty, span);
                 return op(projection, vec![owner], ty, span);
             }
             Some(None) => {}
@@ -153,9 +142,7 @@ impl<'a> BodyChecker<'_, 'a> {
     pub fn unknown_field_error(&self, ty: &Type, owner: Span, name: &Name) -> Diagnostic {
         let (Name { text, span }, words) = (name, self.definitions.enum_of_type(ty));
         let (what, known): (_, Vec<&str>) = match (ty, &words) {
-            (Type::Record(record), _) => {
-                ("field", record.fields.iter().map(|f| &*f.name).collect())
-            }
+            (Type::Record(ty), _) => ("field", ty.fields.iter().map(|x| &*x.name).collect()),
             (_, Some(words)) => ("column", words.columns.iter().map(|(name, _)| *name).collect()),
             _ => ("field", Vec::new()),
         };
@@ -171,22 +158,17 @@ impl<'a> BodyChecker<'_, 'a> {
         })
     }
 
-    pub(super) fn lower_index(
-        &mut self,
-        list: &'a tree::Expr,
-        index: &'a tree::Expr,
-        span: Span,
-    ) -> Expr {
+    pub fn lower_index(&mut self, list: &'a Ast, index: &'a Ast, span: Span) -> Expr {
         let list = self.lower_expr(list, Expected::Any);
         let index = self.lower_int(index, "an item's number");
-        match self.require_list_item_type(&list, "numbered") {
+        match self.require_list(&list, "numbered") {
             Some(item) => op(Op::Index, vec![list, index], item, span),
             None => self.poison(list),
         }
     }
 
     /// Reports an error unless `list` is a list. `used` names the operation: "walked".
-    pub(super) fn require_list_item_type(&mut self, list: &Expr, used: &str) -> Option<Type> {
+    pub fn require_list(&mut self, list: &Expr, used: &str) -> Option<Type> {
         let text = self.snippet(list.span);
         let diagnostic = match &list.ty {
             Type::List(item) => return Some((**item).clone()),

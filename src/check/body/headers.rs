@@ -7,19 +7,19 @@ use crate::check::rows::{cell_name, single_entry};
 use crate::check::types::field_named;
 use crate::program::Type;
 use crate::source::{Diagnostic, Span};
-use crate::syntax::tree::{self, Cell, CellKind, Row};
+use crate::syntax::tree::{self, Cell, CellKind, Expr as Ast, Row};
 
-pub struct TableHeader<'a> {
+pub struct Header<'a> {
     pub span: Span,
     /// Each key column's position and heading.
-    pub keys: Vec<(usize, &'a tree::Expr)>,
+    pub keys: Vec<(usize, &'a Ast)>,
     /// In a grid, the key that the result columns' headings are patterns for.
-    pub column_key: Option<&'a tree::Expr>,
+    pub column_key: Option<&'a Ast>,
     pub results: Vec<(usize, &'a Cell)>,
 }
 
-impl<'a> TableHeader<'a> {
-    pub fn headings(&self) -> impl Iterator<Item = &'a tree::Expr> {
+impl<'a> Header<'a> {
+    pub fn headings(&self) -> impl Iterator<Item = &'a Ast> {
         self.keys.iter().map(|(_, heading)| *heading).chain(self.column_key)
     }
 
@@ -29,7 +29,7 @@ impl<'a> TableHeader<'a> {
 }
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn returns_records(&self, header: &TableHeader) -> bool {
+    pub fn returns_records(&self, header: &Header) -> bool {
         match (header.column_key, &header.results[..]) {
             (None, [_, _, ..]) => true,
             (None, [(_, only)]) => self.is_result_field(only),
@@ -37,18 +37,16 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    pub(super) fn parse_header(&mut self, row: &'a Row) -> Option<TableHeader<'a>> {
+    pub fn parse_header(&mut self, row: &'a Row) -> Option<Header<'a>> {
         let mut header =
-            TableHeader { span: row.span, keys: Vec::new(), column_key: None, results: Vec::new() };
+            Header { span: row.span, keys: Vec::new(), column_key: None, results: Vec::new() };
         for (position, cell) in row.cells.iter().enumerate() {
             match (&cell.kind, single_entry(cell)) {
                 _ if header.column_key.is_some() => header.results.push((position, cell)),
                 (CellKind::Corner(row_key, column_key), _) => {
                     if let Some(&(_, stray)) = header.results.first() {
-                        return self.report_bad_header(
-                            stray.span,
-                            "a grid's keys come first, and this is not one",
-                        );
+                        let message = "a grid's keys come first, and this is not one";
+                        return self.bad_header(stray.span, message);
                     }
                     header.keys.push((position, row_key));
                     header.column_key = Some(column_key);
@@ -56,27 +54,25 @@ impl<'a> BodyChecker<'_, 'a> {
                 (_, Some(heading)) if self.starts_with_parameter(heading) => {
                     header.keys.push((position, heading))
                 }
-                (_, Some(tree::Expr { kind: tree::ExprKind::Error, .. })) => return None,
+                (_, Some(Ast { kind: tree::ExprKind::Error, .. })) => return None,
                 _ if cell_name(cell).is_some() => header.results.push((position, cell)),
                 _ => {
-                    return self.report_bad_header(
-                        cell.span,
-                        "this heading is neither a key nor a result's name",
-                    );
+                    let message = "this heading is neither a key nor a result's name";
+                    return self.bad_header(cell.span, message);
                 }
             }
         }
         if header.keys.is_empty() {
-            return self.report_bad_header(row.cells[0].span, "this table has no key column");
+            return self.bad_header(row.cells[0].span, "this table has no key column");
         }
         if header.results.is_empty() {
-            return self.report_bad_header(row.span, "this table has no column of results");
+            return self.bad_header(row.span, "this table has no column of results");
         }
         Some(header)
     }
 
     /// Warns of result columns headed by the enum words of an unread parameter: a likely grid.
-    pub(super) fn lint_missing_corner(&mut self, header: &TableHeader) {
+    pub fn lint_missing_corner(&mut self, header: &Header) {
         let (None, Some((_, last_key))) = (header.column_key, header.keys.last()) else { return };
         let heads_results = |ty| {
             header.results.iter().all(|(_, cell)| {
@@ -100,14 +96,12 @@ impl<'a> BodyChecker<'_, 'a> {
         cell_name(heading).is_some_and(|name| field_named(record, name).is_some())
     }
 
-    fn starts_with_parameter(&self, heading: &tree::Expr) -> bool {
-        left_spine(heading)
-            .last()
-            .and_then(name_of)
-            .is_some_and(|name| self.names.get(name).is_some())
+    fn starts_with_parameter(&self, heading: &Ast) -> bool {
+        let start = left_spine(heading).last().and_then(name_of);
+        start.is_some_and(|name| self.names.get(name).is_some())
     }
 
-    fn report_bad_header<T>(&mut self, span: Span, message: &str) -> Option<T> {
+    fn bad_header<T>(&mut self, span: Span, message: &str) -> Option<T> {
         let parameters = format_list(self.locals.iter().filter_map(|slot| slot.name), "or");
         let help = format!(
             "A key's heading starts with a parameter: {parameters}. A result's is any other name."

@@ -36,16 +36,14 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// The enum that a ladder returns. One called through `base` returns its override's enum.
     fn effective_words(&mut self, def: DefId, own: &EnumInfo) -> Option<Rc<EnumInfo<'a>>> {
-        let (name, latest) =
-            (self.definitions.symbols[def].name, self.definitions.symbols[def].latest);
+        let (name, latest) = (self.symbols[def].name, self.symbols[def].latest);
         let effective = self.definitions.enum_info(latest, name.span)?;
         let Some(lost) = own.names().find(|word| !effective.positions.contains_key(word)) else {
             return Some(effective);
         };
         let message = format!("`base.{0}` can give `{lost}`, which `{0}` has lost", name.text);
-        let diagnostic =
-            error("unknown-name", message, self.definitions.symbols[latest].name.span, "not here")
-                .label(name.span, "the base has it");
+        let diagnostic = error("unknown-name", message, self.symbols[latest].name.span, "not here")
+            .label(name.span, "the base has it");
         self.report(
             diagnostic.help(format!("Keep a rung for `{lost}`, or do without the base's.")),
         );

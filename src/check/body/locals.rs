@@ -83,23 +83,16 @@ impl ValueInfo {
     }
 
     pub fn without_bounds(&self) -> Self {
-        Self {
-            ty: without_bounds(&self.ty),
-            pool: PoolInfo { count: PoolInfo::UNKNOWN.count, ..self.pool },
-        }
+        let pool = PoolInfo { count: PoolInfo::UNKNOWN.count, ..self.pool };
+        Self { ty: without_bounds(&self.ty), pool }
     }
 }
 
 impl InferredTypes {
     pub fn new(result: Type) -> Self {
         let (locals, summed_at) = Default::default();
-        Self {
-            passes: 1,
-            locals,
-            summed_at,
-            result: ValueInfo::from_type(result),
-            first_result_at: None,
-        }
+        let result = ValueInfo::from_type(result);
+        Self { passes: 1, locals, summed_at, result, first_result_at: None }
     }
 }
 
@@ -211,7 +204,7 @@ impl<'a> BodyChecker<'_, 'a> {
         Expr::new(ExprKind::Local(local), self.locals[local.0].info.ty.clone(), span)
     }
 
-    pub(super) fn read_binding(&mut self, binding: LocalBinding, span: Span) -> Expr {
+    pub fn read_binding(&mut self, binding: LocalBinding, span: Span) -> Expr {
         let ty = self.type_of_binding(binding);
         let whole = self.read_local(binding.0, span);
         match binding.1 {
@@ -220,7 +213,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    pub(super) fn type_of_binding(&self, LocalBinding(local, field): LocalBinding) -> Type {
+    pub fn type_of_binding(&self, LocalBinding(local, field): LocalBinding) -> Type {
         match (&self.locals[local.0].info.ty, field) {
             (Type::Record(record), Some(field)) => record.fields[field].ty.clone(),
             (ty, _) => ty.clone(),
@@ -238,12 +231,12 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// As `spill`, for callers where no local can be assigned before the last read.
-    pub(super) fn spill_unless_local(&mut self, value: Expr, statements: &mut Vec<Expr>) -> Expr {
+    pub fn spill_unless_local(&mut self, value: Expr, statements: &mut Vec<Expr>) -> Expr {
         if matches!(value.kind, ExprKind::Local(_)) { value } else { self.spill(value, statements) }
     }
 
     /// Whether evaluating `value` may assign a named local, which makes evaluation order matter.
-    pub(super) fn assigns_named_local(&self, value: &Expr) -> bool {
+    pub fn assigns_named_local(&self, value: &Expr) -> bool {
         let mut changes = false;
         value.walk(&mut |part| {
             if let ExprKind::Assign { local, .. } = part.kind {
@@ -258,14 +251,10 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Checks code in a nested scope that may neither assign outer locals nor `return`.
-    pub fn in_value_context<T>(
-        &mut self,
-        what: &'static str,
-        check: impl FnOnce(&mut Self) -> T,
-    ) -> T {
+    pub fn in_value_context<T>(&mut self, what: &'static str, f: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.names.value_context.replace((self.locals.len(), what));
         let first = self.names.shadowed.len();
-        let result = check(self);
+        let result = f(self);
         for (name, previous) in self.names.shadowed.split_off(first).into_iter().rev() {
             self.names.restore(&name, previous);
         }

@@ -9,7 +9,7 @@ use crate::check::types::{
 };
 use crate::program::{Bounds, Expr, ExprKind, Op, Origin, Pattern, PatternOp, Type};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::tree::{self, Argument, Name};
+use crate::syntax::tree::{self, Argument, Expr as Ast, Name};
 
 pub const POOL_METHODS: [&str; 9] =
     ["sum", "len", "count", "keep", "drop", "highest", "lowest", "sorted", "beats"];
@@ -19,40 +19,34 @@ pub const LIST_METHODS: [&str; 12] = [
 ];
 pub const RETHROW_METHODS: [&str; 4] = ["reroll", "reroll_all", "explode", "extra"];
 
-pub(super) fn is_method(name: &str) -> bool {
-    POOL_METHODS
-        .iter()
-        .chain(&LIST_METHODS)
-        .chain(&RETHROW_METHODS)
-        .any(|available| *available == name)
+pub fn is_method(name: &str) -> bool {
+    [&POOL_METHODS[..], &LIST_METHODS, &RETHROW_METHODS].iter().any(|all| all.contains(&name))
 }
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_method_call(
+    pub fn lower_method_call(
         &mut self,
-        owner: &'a tree::Expr,
+        owner: &'a Ast,
         name: &Name,
-        arguments: &'a [Argument],
+        args: &'a [Argument],
         span: Span,
         expected: Expected,
     ) -> Expr {
-        let (method, receiver) = (name.text.as_str(), owner.span);
+        let (method, counted) = (name.text.as_str(), Origin::Count { receiver: owner.span });
         let keeps_type = RETHROW_METHODS.contains(&method)
             || matches!(method, "sorted" | "reversed" | "without");
         let owner = match &owner.kind {
             tree::ExprKind::Name(_) => self.lower_receiver(owner),
-            _ => self.lower_expr(owner, Expected::from_hint(expected.ty().filter(|_| keeps_type))),
+            _ => self.lower_expr(owner, Expected::of(expected.ty().filter(|_| keeps_type))),
         };
         let available = match owner.ty {
             Type::Never => {
                 self.has_unlowered_code = true;
-                arguments
-                    .iter()
-                    .for_each(|given| _ = self.lower_pattern([&given.value], &Type::Never));
+                self.lower_pattern(args.iter().map(|x| &x.value), &Type::Never);
                 return owner;
             }
             _ if RETHROW_METHODS.contains(&method) => {
-                return self.lower_rethrow_method(owner, name, arguments, span);
+                return self.lower_rethrow(owner, name, args, span);
             }
             Type::Pool(_) => &POOL_METHODS[..],
             Type::List(_) => &LIST_METHODS[..],
@@ -66,44 +60,33 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => (0..=0, ""),
         };
         if !available.contains(&method) {
-            self.report(self.unknown_method_error(&owner, name, available));
-        } else if self.check_arity(method, arguments, arity, &format!(".{method}({values})"), span)
-        {
+            self.report(self.no_such_method(&owner, name, available));
+        } else if self.check_arity(method, args, arity, &format!(".{method}({values})"), span) {
             return match method {
-                "count" => {
-                    self.lower_count(owner, arguments, span).with_origin(Origin::Count { receiver })
-                }
-                _ => self.dispatch_method(owner, method, arguments, span),
+                "count" => self.lower_count(owner, args, span).with_origin(counted),
+                _ => self.call_method(owner, method, args, span),
             };
         }
-        self.recover_call(arguments, span)
+        self.recover_call(args, span)
     }
 
-    fn dispatch_method(
-        &mut self,
-        owner: Expr,
-        method: &str,
-        arguments: &'a [Argument],
-        span: Span,
-    ) -> Expr {
+    fn call_method(&mut self, owner: Expr, method: &str, args: &'a [Argument], span: Span) -> Expr {
         let (ty, count) = (owner.ty.clone(), self.pool_info(&owner).count);
         let item = item_type(&ty).cloned().unwrap_or(Type::Never);
         let (operation, result) = match method {
             "keep" | "drop" => {
-                let pattern = self
-                    .lower_standalone_pattern(arguments.iter().map(|given| &given.value), &item);
+                let pattern = self.lower_filter(args.iter().map(|given| &given.value), &item);
                 let which = if method == "keep" { PatternOp::Keep } else { PatternOp::Drop };
                 return sift(which, owner, pattern, ty, span);
             }
             "highest" | "lowest" => {
-                let kept =
-                    arguments.first().map(|kept| self.lower_int(&kept.value, "the number kept"));
+                let kept = args.first().map(|kept| self.lower_int(&kept.value, "the number kept"));
                 self.require_order(&item, span);
                 let which = if method == "highest" { Op::KeepHighest } else { Op::KeepLowest };
                 return op(which, vec![owner, kept.unwrap_or_else(|| int(1, span))], ty, span);
             }
-            "beats" => return self.lower_beats(owner, &arguments[0].value, span),
-            "without" => return self.lower_without(owner, &arguments[0].value, span),
+            "beats" => return self.lower_beats(owner, &args[0].value, span),
+            "without" => return self.lower_without(owner, &args[0].value, span),
             "sum" => return self.lower_sum(owner, span),
             "min" | "max" | "sorted" => return self.lower_ordering_method(owner, method, span),
             "any" => return self.lower_any_or_all(Op::Any, owner, method, span),
@@ -116,7 +99,7 @@ impl<'a> BodyChecker<'_, 'a> {
         op(operation, vec![owner], result, span)
     }
 
-    fn lower_beats(&mut self, ours: Expr, theirs: &'a tree::Expr, span: Span) -> Expr {
+    fn lower_beats(&mut self, ours: Expr, theirs: &'a Ast, span: Span) -> Expr {
         let face = item_type(&ours.ty).map_or(Type::Never, without_bounds);
         let theirs = self.lower_expr_as(theirs, &pool_of(face.clone()), "what is beaten");
         self.require_order(&face, span);
@@ -144,9 +127,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         match self.sum_list_items(owner) {
             (list, Type::Never) => op(Op::Sum, vec![list], Type::INT, span),
-            (list, item) if is_number(&item) => {
-                op(Op::Sum, vec![list], without_bounds(&item), span)
-            }
+            (list, ty) if is_number(&ty) => op(Op::Sum, vec![list], without_bounds(&ty), span),
             (other, item) => {
                 let label = format!("this is {}", describe(&other.ty));
                 let diagnostic =
@@ -170,7 +151,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    fn lower_without(&mut self, list: Expr, unwanted: &'a tree::Expr, span: Span) -> Expr {
+    fn lower_without(&mut self, list: Expr, unwanted: &'a Ast, span: Span) -> Expr {
         let list = self.sum_pools(list);
         let unwanted = self.lower_expr(unwanted, Expected::Hint(&list.ty));
         let unwanted = match unwanted.ty {
@@ -183,7 +164,7 @@ impl<'a> BodyChecker<'_, 'a> {
         op(Op::Without, lists, ty, span)
     }
 
-    fn lower_count(&mut self, owner: Expr, arguments: &'a [Argument], span: Span) -> Expr {
+    fn lower_count(&mut self, owner: Expr, args: &'a [Argument], span: Span) -> Expr {
         let pool_info = self.pool_info(&owner);
         if pool_info.is_exploded {
             let message = "an exploded die is one total, so counting would miss its later throws";
@@ -194,7 +175,7 @@ impl<'a> BodyChecker<'_, 'a> {
             );
         }
         let (owner, item) = self.sum_list_items(owner);
-        let pattern = match arguments {
+        let pattern = match args {
             [] if matches!(item, Type::Bool | Type::Never) => {
                 Pattern::equal_to(boolean(true, span))
             }
@@ -206,32 +187,18 @@ impl<'a> BodyChecker<'_, 'a> {
                 return self
                     .emit_error(error("wrong-arguments", message, owner.span, label).help(help));
             }
-            _ => self.lower_standalone_pattern(arguments.iter().map(|given| &given.value), &item),
+            _ => self.lower_filter(args.iter().map(|given| &given.value), &item),
         };
-        sift(
-            PatternOp::Count,
-            owner,
-            pattern,
-            Type::Int(Bounds::new(0, pool_info.count.high)),
-            span,
-        )
+        let ty = Type::Int(Bounds::new(0, pool_info.count.high));
+        sift(PatternOp::Count, owner, pattern, ty, span)
     }
 
-    fn unknown_method_error(
-        &self,
-        owner: &Expr,
-        name: &Name,
-        available: &[&'static str],
-    ) -> Diagnostic {
+    fn no_such_method(&self, owner: &Expr, name: &Name, available: &[&'static str]) -> Diagnostic {
         let (Name { text: method, span }, text) = (name, self.snippet(owner.span));
         let found = describe(&owner.ty);
-        let mut diagnostic = error(
-            "unknown-method",
-            format!("{found} has no `.{method}()`"),
-            *span,
-            "not one of its methods",
-        )
-        .label(owner.span, format!("this is {found}"));
+        let message = format!("{found} has no `.{method}()`");
+        let mut diagnostic = error("unknown-method", message, *span, "not one of its methods")
+            .label(owner.span, format!("this is {found}"));
         if let ExprKind::Local(local) = owner.kind
             && let Some(&summed_at) = self.inferred.summed_at.get(&self.locals[local.0].span)
         {

@@ -50,10 +50,10 @@ use super::definitions::Definitions;
 use super::flow::check_flow;
 use super::ir_builders::{constant, constant_value};
 use super::messages::quote;
-use super::symbol_table::{ModuleScope, ScopeId};
+use super::symbol_table::{ModuleScope, ScopeId, SymbolTable};
 use crate::program::{Expr, Function, FunctionKind, HouseOverride, Local, Type, Value};
-use crate::source::{Diagnostic, Span, limits};
-use crate::syntax::tree::{self, ExprKind};
+use crate::source::{Diagnostic, Sources, Span, limits};
+use crate::syntax::tree::{Expr as Ast, ExprKind};
 
 /// What is known of a function before its body is checked.
 pub struct FunctionSpec {
@@ -91,6 +91,8 @@ pub enum Expected<'t> {
 
 pub struct BodyChecker<'w, 'a> {
     pub definitions: &'w mut Definitions<'a>,
+    symbols: &'a SymbolTable<'a>,
+    sources: &'a Sources,
     spec: &'w FunctionSpec,
     inferred: &'w mut locals::InferredTypes,
     names: locals::LocalScope,
@@ -102,7 +104,7 @@ pub struct BodyChecker<'w, 'a> {
     reassigned: FxHashSet<&'a str>,
     /// Names that are not to be reported as unknown, or not again.
     suppressed_names: FxHashSet<&'a str>,
-    return_values: Vec<&'a tree::Expr>,
+    return_values: Vec<&'a Ast>,
     /// The enum that the results belong to, if their words determine it.
     result_enum: Option<Type>,
     /// A script's implicit enum.
@@ -139,7 +141,7 @@ impl FunctionSpec {
 }
 
 impl<'t> Expected<'t> {
-    fn from_hint(ty: Option<&'t Type>) -> Self {
+    fn of(ty: Option<&'t Type>) -> Self {
         ty.map_or(Self::Any, Self::Hint)
     }
 
@@ -182,6 +184,8 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
         inferred: &'w mut locals::InferredTypes,
     ) -> Self {
         Self {
+            symbols: definitions.symbols,
+            sources: definitions.sources,
             definitions,
             spec,
             inferred,
@@ -215,21 +219,16 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
         }
         if !self.has_unparsed_code && constant_value(&function.body).is_none() {
             let reads_are_complete = !self.has_errors && !self.has_unlowered_code;
-            let found = check_flow(&function, self.definitions.sources).into_iter();
-            found
-                .filter(|found| found.is_error() || reads_are_complete)
-                .for_each(|f| self.report(f));
+            let found = check_flow(&function, self.sources).into_iter();
+            self.report_all(found.filter(|found| found.is_error() || reads_are_complete));
         }
-        let parameters = &self.locals[..self.parameter_count];
+        let parameters = self.locals[..self.parameter_count].iter();
         LoweredFunction {
             function,
             diagnostics: self.diagnostics,
             has_errors: self.has_errors,
             result_pool: self.inferred.result.pool,
-            parameters_read: parameters
-                .iter()
-                .map(|slot| slot.is_read && !slot.is_overwritten)
-                .collect(),
+            parameters_read: parameters.map(|x| x.is_read && !x.is_overwritten).collect(),
         }
     }
 
@@ -239,17 +238,13 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
             ty: slot.info.ty.clone(),
             span: slot.span,
         });
+        let result_type = self.spec.declared_result.as_ref().unwrap_or(&self.inferred.result.ty);
         Function {
             name: self.spec.name.clone(),
             kind: self.spec.kind,
             parameter_count,
             locals: locals.collect(),
-            result_type: self
-                .spec
-                .declared_result
-                .as_ref()
-                .unwrap_or(&self.inferred.result.ty)
-                .clone(),
+            result_type: result_type.clone(),
             body,
             span: self.spec.span,
             house_overrides: Vec::new(),
@@ -257,9 +252,9 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
     }
 
     /// Collects the assigned names and returned values ahead of checking.
-    pub fn prescan(&mut self, exprs: impl IntoIterator<Item = &'a tree::Expr>) {
-        let sources = self.definitions.sources;
-        let mut visit = |expr: &'a tree::Expr| match &expr.kind {
+    pub fn prescan(&mut self, exprs: impl IntoIterator<Item = &'a Ast>) {
+        let sources = self.sources;
+        let mut visit = |expr: &'a Ast| match &expr.kind {
             ExprKind::Assign { target, operator, .. } => {
                 let is_reassignment =
                     |name: &&'a str| operator.is_some() || !self.assigned.insert(name);
@@ -275,6 +270,10 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.has_errors |= diagnostic.is_error();
         self.diagnostics.push(diagnostic);
+    }
+
+    pub fn report_all(&mut self, found: impl IntoIterator<Item = Diagnostic>) {
+        found.into_iter().for_each(|diagnostic| self.report(diagnostic));
     }
 
     /// Reports an error, and returns a placeholder for the erroneous expression.
@@ -295,10 +294,10 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
     }
 
     fn scope(&self) -> &'a ModuleScope<'a> {
-        &self.definitions.symbols[self.spec.scope]
+        &self.symbols[self.spec.scope]
     }
 
     pub fn snippet(&self, span: Span) -> &'a str {
-        quote(self.definitions.sources, span)
+        quote(self.sources, span)
     }
 }

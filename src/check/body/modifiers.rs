@@ -11,7 +11,7 @@ use crate::check::messages::{error, inverted_bounds};
 use crate::check::types::join;
 use crate::program::{Bounds, Expr, ExprKind, LocalId, ModifierOperation, Op, SourceTag, Type};
 use crate::source::Span;
-use crate::syntax::tree::{self, Modifier, ModifierKind, ModifierLine};
+use crate::syntax::tree::{self, Expr as Ast, Modifier, ModifierKind, ModifierLine};
 
 /// The accumulator, and its flow-sensitive type at the current line.
 struct RunningTotal {
@@ -97,7 +97,7 @@ impl<'a> BodyChecker<'_, 'a> {
         when(condition, step, span)
     }
 
-    fn lower_per(&mut self, per: &'a tree::Expr, multiplies: bool) -> Expr {
+    fn lower_per(&mut self, per: &'a Ast, multiplies: bool) -> Expr {
         let times = self.lower_expr(per, Expected::Any);
         let (message, help) = match times.ty {
             _ if multiplies => {
@@ -111,7 +111,7 @@ impl<'a> BodyChecker<'_, 'a> {
         self.emit_error(error("bad-modifier", message, per.span, "this follows `per`").help(help))
     }
 
-    fn lower_cap(&mut self, range: &'a tree::Expr, total: &mut RunningTotal, span: Span) -> Expr {
+    fn lower_cap(&mut self, range: &'a Ast, total: &mut RunningTotal, span: Span) -> Expr {
         let (low, high) = match &strip_brackets(range).kind {
             tree::ExprKind::Range(low, high) => (low.as_deref(), high.as_deref()),
             tree::ExprKind::OrMore(low) => (Some(&**low), None),
@@ -121,10 +121,9 @@ impl<'a> BodyChecker<'_, 'a> {
                 let help = format!(
                     "Write `cap ..{text}` for at most that, or `cap {text}..` for at least."
                 );
-                return self.emit_error(
-                    error("bad-modifier", "`cap` needs a range", range.span, "this is not one")
-                        .help(help),
-                );
+                let found =
+                    error("bad-modifier", "`cap` needs a range", range.span, "this is not one");
+                return self.emit_error(found.help(help));
             }
         };
         let [low, high] = [(low, i64::MIN), (high, i64::MAX)].map(|(end, open)| match end {

@@ -1,17 +1,17 @@
 //! Resolves a bare name to a local, a constant, an enum word, or an enum used as a list.
 
 use super::{BodyChecker, Expected, Resolution};
-use crate::check::ast_queries::{TailExprs, name_of, names_in_text};
+use crate::check::ast_queries::{TailExprs, last_statement, name_of, names_in_text};
 use crate::check::ir_builders::constant;
 use crate::check::messages::{error, format_list};
 use crate::check::symbol_table::{DefId, ModuleScope, ScopeId};
-use crate::check::types::{contains, join, list_of};
+use crate::check::types::{join, list_of};
 use crate::program::{Expr, Type, Value};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::tree::{self, Definition};
+use crate::syntax::tree::{self, Definition, Expr as Ast};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_name(&mut self, name: &'a str, span: Span, expected: Expected) -> Expr {
+    pub fn lower_name(&mut self, name: &'a str, span: Span, expected: Expected) -> Expr {
         let word = expected.ty().and_then(|ty| self.resolve_word(ty, name, span));
         if let Some(binding) = self.names.get(name) {
             let local_type = self.type_of_binding(binding);
@@ -32,7 +32,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// A constant, a word, or the list of an enum's words.
-    pub(super) fn resolve_module_value(
+    pub fn resolve_module_value(
         &mut self,
         scope: &'a ModuleScope,
         name: &str,
@@ -71,15 +71,15 @@ impl<'a> BodyChecker<'_, 'a> {
     /// False if the constant is clearly a record or a number. This is decided syntactically, since
     /// `const guards = Unit(troop: guards)` does not depend on itself.
     fn may_be_word(&self, def: DefId) -> bool {
-        let Definition::Const { value, .. } = self.definitions.symbols[def].definition else {
+        let Definition::Const { value, .. } = self.symbols[def].definition else {
             return true;
         };
         matches!(value.kind, tree::ExprKind::Name(_) | tree::ExprKind::Field(..))
-            && name_of(value) != Some(&self.definitions.symbols[def].name.text)
+            && name_of(value) != Some(&self.symbols[def].name.text)
     }
 
     fn enum_as_list(&mut self, def: DefId, span: Span) -> Option<Expr> {
-        if matches!(self.definitions.symbols[def].definition, Definition::Record(_)) {
+        if matches!(self.symbols[def].definition, Definition::Record(_)) {
             return None;
         }
         let Some(words) = self.definitions.enum_info(def, span) else {
@@ -89,7 +89,7 @@ impl<'a> BodyChecker<'_, 'a> {
         Some(constant(Value::List(all), list_of(words.ty()), span))
     }
 
-    pub(super) fn resolve_word(&self, ty: &Type, name: &str, span: Span) -> Option<Expr> {
+    pub fn resolve_word(&self, ty: &Type, name: &str, span: Span) -> Option<Expr> {
         let position = *self.definitions.enum_of_type(ty)?.positions.get(name)?;
         Some(constant(Value::Word(position), ty.clone(), span))
     }
@@ -99,36 +99,30 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Whether the name is a constant, or a local assigned anywhere in the body.
-    pub(super) fn is_variable(&self, name: &str) -> bool {
+    pub fn is_variable(&self, name: &str) -> bool {
         self.names.get(name).is_some()
             || self.assigned.contains(name)
             || self.scope().constants.contains_key(name)
     }
 
-    pub(super) fn is_undeclared(&self, name: &str) -> bool {
+    pub fn is_undeclared(&self, name: &str) -> bool {
         !self.is_variable(name) && !self.is_word(name) && !self.scope().types.contains_key(name)
     }
 
     /// Whether this is a bare name that a sibling's type may resolve.
-    pub(super) fn may_need_hint(&self, expr: &tree::Expr) -> bool {
-        name_of(expr)
-            .is_some_and(|name| !self.is_variable(name) || self.definitions.symbols.has_word(name))
+    pub fn may_need_hint(&self, expr: &Ast) -> bool {
+        name_of(expr).is_some_and(|name| !self.is_variable(name) || self.symbols.has_word(name))
     }
 
     /// `Some(None)` if the module could not be loaded.
-    pub(super) fn resolve_module(&self, name: &str, span: Span) -> Option<Option<ScopeId>> {
-        let library =
-            self.definitions.symbols.libraries.get(name).filter(|_| self.spec.is_question);
+    pub fn resolve_module(&self, name: &str, span: Span) -> Option<Option<ScopeId>> {
+        let library = self.symbols.libraries.get(name).filter(|_| self.spec.is_question);
         self.scope().module(name, span.file).or(library.map(|&scope| Some(scope)))
     }
 
     /// The hint for values that must share a type: the expected type, or else the only enum that
     /// has all the words among them.
-    pub fn infer_sibling_hint(
-        &mut self,
-        values: &[&'a tree::Expr],
-        expected: Expected,
-    ) -> Option<Type> {
+    pub fn sibling_hint(&mut self, values: &[&'a Ast], expected: Expected) -> Option<Type> {
         if let Expected::Hint(ty) = expected {
             return Some(ty.clone());
         }
@@ -143,14 +137,14 @@ impl<'a> BodyChecker<'_, 'a> {
         Some(self.definitions.named_type(def, span))
     }
 
-    /// As `infer_sibling_hint`, for the branches of a conditional or the cells of a column.
-    pub(super) fn infer_branch_hint(
+    /// As `sibling_hint`, for the branches of a conditional or the cells of a column.
+    pub fn branch_hint(
         &mut self,
-        branches: impl IntoIterator<Item = &'a tree::Expr>,
+        branches: impl IntoIterator<Item = &'a Ast>,
         expected: Expected,
     ) -> Option<Type> {
         let values = TailExprs::of(branches).values;
-        let shared = self.infer_sibling_hint(&values, expected);
+        let shared = self.sibling_hint(&values, expected);
         if shared.is_none() {
             self.report_undeclared_words(&values);
         }
@@ -158,7 +152,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// If every branch is a name and several are unknown, reports one error: a missing `enum`.
-    fn report_undeclared_words(&mut self, values: &[&'a tree::Expr]) {
+    fn report_undeclared_words(&mut self, values: &[&'a Ast]) {
         let names: Option<Vec<_>> = values.iter().map(|value| name_of(value)).collect();
         let Some(mut names) = names else { return };
         let mut seen = rustc_hash::FxHashSet::default();
@@ -166,7 +160,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let is_new = |name: &&str| {
             self.is_undeclared(name)
                 && !self.is_suppressed(name)
-                && self.suggest_similar_name(name).is_none()
+                && self.similar_name(name).is_none()
         };
         if names.iter().copied().filter(|name| is_new(name)).count() < 2 {
             return;
@@ -180,12 +174,8 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Warns of a branch that could be an enum word or a local, when no type disambiguates it.
-    pub(super) fn lint_shadowed_word(&mut self, branch: &'a tree::Expr, expected: Expected) {
-        let mut last = branch;
-        while let tree::ExprKind::Block(statements) = &last.kind {
-            let Some(inner) = statements.last() else { return };
-            last = inner;
-        }
+    pub fn lint_shadowed_word(&mut self, branch: &'a Ast, expected: Expected) {
+        let last = last_statement(branch);
         let Some(name) = name_of(last) else { return };
         let (Some(binding), Some(owners)) = (self.names.get(name), self.scope().words.get(name))
         else {
@@ -198,7 +188,7 @@ impl<'a> BodyChecker<'_, 'a> {
         if expected.ty().is_some_and(|ty| !is_either(ty)) {
             return;
         }
-        let word = format!("{}.{name}", self.definitions.symbols[owners[0]].name.text);
+        let word = format!("{}.{name}", self.symbols[owners[0]].name.text);
         let message = format!("`{name}` here is the name set earlier, not the word `{word}`");
         let warning = Diagnostic::warning("name-hides-word", message)
             .label(last.span, "this could be either")
@@ -208,12 +198,11 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// The help for source in which a local shadows an enum word that `wanted` contains.
-    pub(super) fn shadowed_word_help(&self, text: Span, wanted: &Type) -> Option<String> {
-        names_in_text(self.definitions.sources.text(text)).find_map(|name| {
+    pub fn shadowed_word_help(&self, text: Span, wanted: &Type) -> Option<String> {
+        names_in_text(self.sources.text(text)).find_map(|name| {
             self.names.get(name)?;
-            let owner =
-                &self.definitions.symbols[*self.scope().words.get(name)?.first()?].name.text;
-            contains(wanted, &|part| self.resolve_word(part, name, text).is_some()).then(|| {
+            let owner = &self.symbols[*self.scope().words.get(name)?.first()?].name.text;
+            wanted.contains(&|part| self.resolve_word(part, name, text).is_some()).then(|| {
                 format!(
                     "`{name}` alone is the name set earlier. For the word, write `{owner}.{name}`."
                 )
@@ -222,8 +211,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn ambiguous_word_error(&self, name: &str, owners: &[DefId], span: Span) -> Diagnostic {
-        let owners: Vec<_> =
-            owners.iter().map(|&def| &*self.definitions.symbols[def].name.text).collect();
+        let owners: Vec<_> = owners.iter().map(|&def| &*self.symbols[def].name.text).collect();
         let spellings: Vec<_> = owners.iter().map(|owner| format!("{owner}.{name}")).collect();
         let message = format!("`{name}` is a word of {}", format_list(owners, "and"));
         error("ambiguous-word", message, span, "nothing here says which")

@@ -7,21 +7,19 @@ use crate::check::messages::{error, format_list};
 use crate::check::types::{self, describe, is_coercible, item_type, join, list_of, without_bounds};
 use crate::program::{ComparisonOperator, Expr, Op, PatternOp, Type};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::tree::{self, BinaryOperator, ExprKind, UnaryOperator};
+use crate::syntax::tree::{
+    BinaryOperator::{self, *},
+    Expr as Ast, ExprKind, UnaryOperator,
+};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn lower_unary(
-        &mut self,
-        operator: UnaryOperator,
-        operand: &'a tree::Expr,
-        span: Span,
-    ) -> Expr {
+    pub fn lower_unary(&mut self, operator: UnaryOperator, operand: &'a Ast, span: Span) -> Expr {
         if operator == UnaryOperator::Not {
             let operand = self.lower_expr_as(operand, &Type::Bool, "what follows `not`");
             return op(Op::Not, vec![operand], Type::Bool, span);
         }
         let operand = self.lower_expr(operand, Expected::Any);
-        let operand = self.coerce_to_number(operand, "what follows a sign");
+        let operand = self.coerce(operand, &Type::Number, "what follows a sign");
         match operator {
             UnaryOperator::Minus => build_arithmetic(Op::Negate, vec![operand], span),
             _ if constant_value(&operand).is_some() => Expr { span, ..operand },
@@ -29,30 +27,24 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    pub(super) fn lower_binary(
+    pub fn lower_binary(
         &mut self,
-        left: &'a tree::Expr,
+        left: &'a Ast,
         operator: BinaryOperator,
-        right: &'a tree::Expr,
+        right: &'a Ast,
         span: Span,
         expected: Expected,
     ) -> Expr {
         match operator {
-            BinaryOperator::And => {
-                all(vec![self.lower_condition(left), self.lower_condition(right)], span)
-            }
-            BinaryOperator::Or => self.lower_or(left, right, span),
-            BinaryOperator::Compare(comparison) => {
-                self.lower_comparison(left, comparison, right, span)
-            }
-            BinaryOperator::In => self.lower_membership(left, right, span),
-            BinaryOperator::NotIn => {
-                op(Op::Not, vec![self.lower_membership(left, right, span)], Type::Bool, span)
-            }
+            And => all(vec![self.lower_condition(left), self.lower_condition(right)], span),
+            Or => self.lower_or(left, right, span),
+            Compare(comparison) => self.lower_comparison(left, comparison, right, span),
+            In => self.lower_membership(left, right, span),
+            NotIn => op(Op::Not, vec![self.lower_membership(left, right, span)], Type::Bool, span),
             _ => {
                 let is_ambiguous = self.check_ambiguous_count(left, right);
-                let left = self
-                    .lower_expr(left, Expected::from_hint(expected.ty().filter(|ty| is_list(ty))));
+                let left =
+                    self.lower_expr(left, Expected::of(expected.ty().filter(|ty| is_list(ty))));
                 let value = self.lower_arithmetic(left, operator, right, span);
                 if is_ambiguous { self.poison(value) } else { value }
             }
@@ -60,51 +52,45 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// In speech `roll == 5 or 6` lists two scores, so that error has its own help.
-    fn lower_or(&mut self, left: &'a tree::Expr, right: &'a tree::Expr, span: Span) -> Expr {
+    fn lower_or(&mut self, left: &'a Ast, right: &'a Ast, span: Span) -> Expr {
         let first = self.lower_condition(left);
         let second = self.lower_expr(right, Expected::Hint(&Type::Bool));
-        if let ExprKind::Binary(subject, BinaryOperator::Compare(ComparisonOperator::Equal), one) =
-            &left.kind
+        if let ExprKind::Binary(subject, Compare(ComparisonOperator::Equal), one) = &left.kind
             && !is_coercible(&second.ty, &Type::Bool)
         {
             let [subject, one, other] =
                 [subject.span, one.span, right.span].map(|x| self.snippet(x));
             let label = format!("this is {}", describe(&second.ty));
-            let diagnostic =
+            let found =
                 error("wrong-type", "each side of `or` must be yes or no", right.span, label);
-            self.report(
-                diagnostic
-                    .help(format!("For either of them, write `{subject} in [{one}, {other}]`.")),
-            );
+            let help = format!("For either of them, write `{subject} in [{one}, {other}]`.");
+            self.report(found.help(help));
             return self.poison(sequence(vec![first], second, span));
         }
         any(vec![first, self.coerce(second, &Type::Bool, "a condition")], span)
     }
 
     /// `+`, `-`, `*` or `/`, whose left operand is already lowered.
-    pub(super) fn lower_arithmetic(
+    pub fn lower_arithmetic(
         &mut self,
         left: Expr,
         operator: BinaryOperator,
-        right: &'a tree::Expr,
+        right: &'a Ast,
         span: Span,
     ) -> Expr {
-        let right =
-            self.lower_expr(right, Expected::from_hint(Some(&left.ty).filter(|ty| is_list(ty))));
+        let right = self.lower_expr(right, Expected::of(Some(&left.ty).filter(|ty| is_list(ty))));
         let (operation, symbol) = match operator {
-            BinaryOperator::Add
-                if is_list(&left.ty) || (left.ty == Type::Never && is_list(&right.ty)) =>
-            {
+            Add if is_list(&left.ty) || (left.ty == Type::Never && is_list(&right.ty)) => {
                 return self.concat_lists(left, right, span);
             }
-            BinaryOperator::Add => (Op::Add, "+"),
-            BinaryOperator::Subtract => (Op::Subtract, "-"),
-            BinaryOperator::Multiply => (Op::Multiply, "*"),
+            Add => (Op::Add, "+"),
+            Subtract => (Op::Subtract, "-"),
+            Multiply => (Op::Multiply, "*"),
             _ => (Op::Divide, "/"),
         };
         let what = format!("each side of `{symbol}`");
-        let left = self.coerce_to_number(left, &what);
-        build_arithmetic(operation, vec![left, self.coerce_to_number(right, &what)], span)
+        let left = self.coerce(left, &Type::Number, &what);
+        build_arithmetic(operation, vec![left, self.coerce(right, &Type::Number, &what)], span)
     }
 
     fn concat_lists(&mut self, left: Expr, right: Expr, span: Span) -> Expr {
@@ -122,14 +108,14 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn lower_comparison(
         &mut self,
-        left: &'a tree::Expr,
+        left: &'a Ast,
         comparison: ComparisonOperator,
-        right: &'a tree::Expr,
+        right: &'a Ast,
         span: Span,
     ) -> Expr {
         let [left, right] = self.lower_operand_pair(left, right);
-        self.lint_sum_or_count(&left, comparison, &right);
-        self.lint_sum_or_count(&right, mirrored(comparison), &left);
+        self.lint_total(&left, comparison, &right);
+        self.lint_total(&right, mirrored(comparison), &left);
         let (left, right) = (self.sum_pools(left), self.sum_pools(right));
         self.lint_bare_percentage(&left.ty, &right);
         self.lint_bare_percentage(&right.ty, &left);
@@ -144,16 +130,14 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Warns of `figures < 50%`, which asks whether there is less than half a figure.
-    pub(super) fn lint_bare_percentage(&mut self, compared: &Type, value: &Expr) {
+    pub fn lint_bare_percentage(&mut self, compared: &Type, value: &Expr) {
         let text = self.snippet(value.span);
         let is_nonzero_number = |digits: &&str| digits.parse::<f64>().is_ok_and(|size| size != 0.0);
         let Some(digits) = text.strip_suffix('%').filter(is_nonzero_number) else { return };
         if types::bounds(compared).is_some() {
-            let warning = Diagnostic::warning(
-                "bare-percentage",
-                "a whole number is compared with a percentage",
-            )
-            .label(value.span, format!("this is just the fraction {digits}/100"));
+            let message = "a whole number is compared with a percentage";
+            let warning = Diagnostic::warning("bare-percentage", message)
+                .label(value.span, format!("this is just the fraction {digits}/100"));
             self.report(warning.help(format!(
                 "For a share of something write `{text} * …`; for a score on `d%`, `{digits}`."
             )));
@@ -169,26 +153,20 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Lowers two operands that should share a type, so that either can resolve the other's words.
-    fn lower_operand_pair(&mut self, left: &'a tree::Expr, right: &'a tree::Expr) -> [Expr; 2] {
+    fn lower_operand_pair(&mut self, left: &'a Ast, right: &'a Ast) -> [Expr; 2] {
         let is_local = |expr| name_of(expr).is_some_and(|name| self.is_variable(name));
         let right_leads = self.may_need_hint(left)
             && (!self.may_need_hint(right) || (is_local(right) && !is_local(left)));
         let (first, second) = if right_leads { (right, left) } else { (left, right) };
-        let shared = if is_local(first) {
-            None
-        } else {
-            self.infer_sibling_hint(&[left, right], Expected::Any)
-        };
-        let first = self.lower_expr(
-            first,
-            Expected::from_hint(shared.as_ref().filter(|_| self.may_need_hint(first))),
-        );
+        let shared = (!is_local(first)).then(|| self.sibling_hint(&[left, right], Expected::Any));
+        let shared = shared.flatten().filter(|_| self.may_need_hint(first));
+        let first = self.lower_expr(first, Expected::of(shared.as_ref()));
         let second = self.lower_expr(second, Expected::Hint(&first.ty));
         if right_leads { [second, first] } else { [first, second] }
     }
 
     /// Rejects `<` and similar operators on booleans, lists, pools and unordered types.
-    pub(super) fn require_ordered_scalar(&mut self, ty: &Type, span: Span) {
+    pub fn require_ordered_scalar(&mut self, ty: &Type, span: Span) {
         if !matches!(ty, Type::Bool | Type::List(_) | Type::Pool(_)) {
             return self.require_order(ty, span);
         }
@@ -207,10 +185,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 "To look for an item in a list, write `item in list`.".into()
             }
             (Type::Enum(words), _) => {
-                format!(
-                    "Compare it with {}.",
-                    format_list(words.words.iter().map(String::as_str), "or")
-                )
+                format!("Compare it with {}.", format_list(words.names(), "or"))
             }
             _ => format!("Compare it with {found}."),
         };
@@ -221,39 +196,31 @@ impl<'a> BodyChecker<'_, 'a> {
         self.poison(value)
     }
 
-    fn lower_membership(
-        &mut self,
-        item: &'a tree::Expr,
-        collection: &'a tree::Expr,
-        span: Span,
-    ) -> Expr {
+    fn lower_membership(&mut self, item: &'a Ast, collection: &'a Ast, span: Span) -> Expr {
         if let ExprKind::Range(..) | ExprKind::OrMore(_) = strip_brackets(collection).kind {
             let item = self.lower_expr(item, Expected::Any);
             let item = self.sum_pools(item);
-            let pattern = self.lower_standalone_pattern([collection], &item.ty);
+            let pattern = self.lower_filter([collection], &item.ty);
             return sift(PatternOp::Matches, item, pattern, Type::Bool, span);
         }
-        let (item, list) = if self.may_need_hint(item)
-            && !matches!(collection.kind, ExprKind::List(_))
-        {
-            let list = self.lower_expr(collection, Expected::Any);
-            (self.lower_expr(item, Expected::from_hint(item_type(&list.ty))), list)
-        } else {
-            let members =
-                if let ExprKind::List(members) = &collection.kind { &members[..] } else { &[] };
-            let names: Vec<_> = members.iter().chain([item]).collect();
-            let shared =
-                self.infer_sibling_hint(&names, Expected::Any).filter(|_| self.may_need_hint(item));
-            let item = self.lower_expr(item, Expected::from_hint(shared.as_ref()));
-            let hint = list_of(item.ty.clone());
-            (item, self.lower_expr(collection, Expected::Hint(&hint)))
-        };
+        let (item, list) =
+            if self.may_need_hint(item) && !matches!(collection.kind, ExprKind::List(_)) {
+                let list = self.lower_expr(collection, Expected::Any);
+                (self.lower_expr(item, Expected::of(item_type(&list.ty))), list)
+            } else {
+                let members =
+                    if let ExprKind::List(members) = &collection.kind { &members[..] } else { &[] };
+                let names: Vec<_> = members.iter().chain([item]).collect();
+                let shared =
+                    self.sibling_hint(&names, Expected::Any).filter(|_| self.may_need_hint(item));
+                let item = self.lower_expr(item, Expected::of(shared.as_ref()));
+                let hint = list_of(item.ty.clone());
+                (item, self.lower_expr(collection, Expected::Hint(&hint)))
+            };
         let is_pool = matches!(list.ty, Type::Pool(_));
         let (item, list) =
             (self.sum_pools(item), if is_pool { list } else { self.sum_pools(list) });
-        let each = item_type(&list.ty)
-            .cloned()
-            .or_else(|| self.require_list_item_type(&list, "looked in"));
+        let each = item_type(&list.ty).cloned().or_else(|| self.require_list(&list, "looked in"));
         let Some(each) = each else { return self.poison(item) };
         let Some(ty) = common_type(&item.ty, &each) else {
             return self.report_incomparable(item, &each, list.span);
@@ -266,28 +233,25 @@ impl<'a> BodyChecker<'_, 'a> {
         } else if !is_atomic(&list) {
             item = self.spill_unless_local(item, &mut statements);
         }
-        with_temporaries(
-            statements,
-            self.build_relation(Op::Contains, vec![list, item], span),
-            span,
-        )
+        let contains = self.build_relation(Op::Contains, vec![list, item], span);
+        with_temporaries(statements, contains, span)
     }
 }
 
 /// The result is an integer if all the operands are and the operation is not a division.
-pub(super) fn build_arithmetic(operation: Op, operands: Vec<Expr>, span: Span) -> Expr {
+pub fn build_arithmetic(operation: Op, operands: Vec<Expr>, span: Span) -> Expr {
     let is_integer = operation != Op::Divide && operands.iter().all(|x| x.ty != Type::Number);
     op(operation, operands, if is_integer { Type::INT } else { Type::Number }, span)
 }
 
 /// Whether this is a constant or a local, so that it can be reordered with any roll.
-pub(super) fn is_atomic(value: &Expr) -> bool {
+pub fn is_atomic(value: &Expr) -> bool {
     use crate::program::ExprKind::{Constant, Local};
     matches!(value.kind, Constant(_) | Local(_))
 }
 
 /// A type in which two values can be compared. An anonymous record takes the other's type.
-pub(super) fn common_type(a: &Type, b: &Type) -> Option<Type> {
+pub fn common_type(a: &Type, b: &Type) -> Option<Type> {
     let wider = || [(a, b), (b, a)].into_iter().find(|(from, to)| is_coercible(from, to));
     join(a, b).or_else(|| Some(strip_bounds(wider()?.1)))
 }

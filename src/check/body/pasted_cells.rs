@@ -6,20 +6,16 @@ use crate::check::messages::error;
 use crate::check::types::bounds;
 use crate::program::{ComparisonOperator, Expr, PatternTest, Type};
 use crate::source::Diagnostic;
-use crate::syntax::tree::{self, ExprKind};
+use crate::syntax::tree::{Expr as Ast, ExprKind};
 use crate::syntax::{DashedPair, may_separate_thousands};
 
 impl BodyChecker<'_, '_> {
     /// The tests for `2-3`, or for a spreadsheet's `2,3` where no decimal could match.
-    pub(super) fn lower_pasted_key(
-        &mut self,
-        key: &tree::Expr,
-        subject: &Type,
-    ) -> Option<Vec<PatternTest<Expr>>> {
+    pub fn pasted_key(&mut self, key: &Ast, subject: &Type) -> Option<Vec<PatternTest<Expr>>> {
         let is_integer = bounds(subject).is_some();
         let exactly = |value| PatternTest::Compare(ComparisonOperator::Equal, value);
         if is_integer && let ExprKind::Number(_) = key.kind {
-            let (first, second) = self.definitions.sources.text(key.span).split_once(',')?;
+            let (first, second) = self.sources.text(key.span).split_once(',')?;
             let both = [first.parse().ok()?, second.parse().ok()?];
             return Some(both.map(|number| exactly(int(number, key.span))).into());
         }
@@ -32,14 +28,9 @@ impl BodyChecker<'_, '_> {
     }
 
     /// The error for a comma in a key that may be part of a number, as in `1,000+` or `>= 1,5`.
-    pub(super) fn check_ambiguous_comma(
-        &self,
-        entries: &[tree::Expr],
-        subject: &Type,
-    ) -> Option<Diagnostic> {
+    pub fn check_ambiguous_comma(&self, entries: &[Ast], subject: &Type) -> Option<Diagnostic> {
         entries.array_windows().find_map(|[first, second]| {
-            let [before, after] =
-                [first, second].map(|entry| self.definitions.sources.text(entry.span));
+            let [before, after] = [first, second].map(|entry| self.sources.text(entry.span));
             let is_between_digits = first.span.end + 1 == second.span.start
                 && before.ends_with(|c: char| c.is_ascii_digit())
                 && after.starts_with(|c: char| c.is_ascii_digit());
@@ -62,7 +53,7 @@ impl BodyChecker<'_, '_> {
         self.emit_dash_error(dashed, self.dash_help(dashed))
     }
 
-    pub(super) fn dash_help(&self, dashed: DashedPair) -> String {
+    pub fn dash_help(&self, dashed: DashedPair) -> String {
         let [first, second] = [dashed.first, dashed.second].map(|end| self.snippet(end.span));
         let [low, high] = dashed.sorted_ends().map(|end| self.snippet(end.span));
         match dashed.first.kind {
@@ -74,7 +65,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Rejects a result such as `1-3`, which nobody writes to mean -2.
-    pub(super) fn report_dashed_result(&mut self, dashed: DashedPair) -> Expr {
+    pub fn report_dashed_result(&mut self, dashed: DashedPair) -> Expr {
         let [first, second] = [dashed.first, dashed.second].map(|end| self.snippet(end.span));
         let help = format!(
             "Give a range's ends a column each. For odds write `{first}:{second}`, \

@@ -10,17 +10,20 @@ use crate::check::types::{
     has_same_representation, is_coercible, is_number, item_type, with_pools_summed,
 };
 use crate::program::{
-    ComparisonOperator, Expr, ExprKind as Lowered, Function, Pattern, PatternTest, Type, Value,
+    Expr, ExprKind as Lowered, Function, Pattern,
+    PatternTest::{self, *},
+    Type, Value,
 };
 use crate::source::Diagnostic;
 use crate::syntax::DashedPair;
-use crate::syntax::tree::{self, Cell, CellKind, ExprKind};
+use crate::syntax::tree::ComparisonOperator::*;
+use crate::syntax::tree::{self, Cell, CellKind, Expr as Ast, ExprKind};
 
 impl<'a> BodyChecker<'_, 'a> {
     /// Alternatives for a value of type `subject`, in which pools have been summed.
-    pub(super) fn lower_pattern(
+    pub fn lower_pattern(
         &mut self,
-        alternatives: impl IntoIterator<Item = &'a tree::Expr>,
+        alternatives: impl IntoIterator<Item = &'a Ast>,
         subject: &Type,
     ) -> Pattern<Expr> {
         let each = alternatives
@@ -30,9 +33,9 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// The pattern of a method or of `in`. Unlike a row, it gets no later reachability check.
-    pub(super) fn lower_standalone_pattern(
+    pub fn lower_filter(
         &mut self,
-        alternatives: impl IntoIterator<Item = &'a tree::Expr>,
+        alternatives: impl IntoIterator<Item = &'a Ast>,
         subject: &Type,
     ) -> Pattern<Expr> {
         let pattern = self.lower_pattern(alternatives, subject);
@@ -40,20 +43,17 @@ impl<'a> BodyChecker<'_, 'a> {
             // A range made empty by a setting or a constant may be intended.
             let is_numeric_literal =
                 |end: &Expr| !self.snippet(end.span).contains(char::is_alphabetic);
-            if let PatternTest::Between(first, last) = test
+            if let Between(first, last) = test
                 && is_numeric_literal(first)
                 && is_numeric_literal(last)
                 && constant_value(first)
                     .zip(constant_value(last))
                     .is_some_and(|(first, last)| first > last)
             {
-                let (span, [high, low]) =
-                    (first.span.to(last.span), [first, last].map(|end| self.snippet(end.span)));
-                let warning = Diagnostic::warning(
-                    "backwards-range",
-                    format!("nothing is in `{high}..{low}`"),
-                )
-                .label(span, "this range runs backwards");
+                let [high, low] = [first, last].map(|end| self.snippet(end.span));
+                let message = format!("nothing is in `{high}..{low}`");
+                let warning = Diagnostic::warning("backwards-range", message)
+                    .label(first.span.to(last.span), "this range runs backwards");
                 self.report(
                     warning.help(format!("Write the lower number first: `{low}..{high}`.")),
                 );
@@ -66,30 +66,27 @@ impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_key(&mut self, cell: &'a Cell, subject: &Type) -> Pattern<Expr> {
         let CellKind::Entries(entries) = &cell.kind else {
             let help = "Write a pattern such as `3`, `2..4` or `5+`, or `_` for anything.";
-            bad_cell(cell, "a key", help)
-                .into_iter()
-                .for_each(|diagnostic| self.report(diagnostic));
+            self.report_all(bad_cell(cell, "a key", help));
             return Pattern::equal_to(self.error_expr(cell.span));
         };
         if let Some(diagnostic) = self.check_ambiguous_comma(entries, subject) {
             return Pattern::equal_to(self.emit_error(diagnostic));
         }
-        let first_inner_local = self.locals.len();
+        let first_inner = self.locals.len();
         let pattern = self.in_value_context("a key", |this| {
             let each = entries.iter().flat_map(|entry| {
-                this.lower_pasted_key(entry, subject)
+                this.pasted_key(entry, subject)
                     .unwrap_or_else(|| this.lower_pattern_tests(strip_brackets(entry), subject))
             });
             Pattern(each.collect())
         });
-        pattern.map(|operand| self.fold_key_operand(operand.clone(), first_inner_local))
+        pattern.map(|operand| self.fold_key_operand(operand.clone(), first_inner))
     }
 
-    fn fold_key_operand(&mut self, operand: Expr, first_inner_local: usize) -> Expr {
+    fn fold_key_operand(&mut self, operand: Expr, first_inner: usize) -> Expr {
         let (mut reads_parameter, mut has_errors) = (false, false);
         operand.walk(&mut |part| {
-            reads_parameter |=
-                matches!(part.kind, Lowered::Local(local) if local.0 < first_inner_local);
+            reads_parameter |= matches!(part.kind, Lowered::Local(local) if local.0 < first_inner);
             has_errors |= part.ty == Type::Never && matches!(part.kind, Lowered::Constant(_));
         });
         if has_errors {
@@ -117,12 +114,8 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    fn lower_pattern_tests(
-        &mut self,
-        ast: &'a tree::Expr,
-        subject: &Type,
-    ) -> Vec<PatternTest<Expr>> {
-        let ordered_operand = |this: &mut Self, operand| {
+    fn lower_pattern_tests(&mut self, ast: &'a Ast, subject: &Type) -> Vec<PatternTest<Expr>> {
+        let bound = |this: &mut Self, operand| {
             let operand = this.lower_pattern_operand(operand, subject);
             if operand.ty != Type::Never {
                 this.require_ordered_scalar(subject, ast.span);
@@ -131,22 +124,17 @@ impl<'a> BodyChecker<'_, 'a> {
         };
         vec![match &ast.kind {
             ExprKind::Wildcard | ExprKind::Range(None, None) => PatternTest::Wildcard,
-            ExprKind::ComparisonPattern(
-                same @ (ComparisonOperator::Equal | ComparisonOperator::NotEqual),
-                operand,
-            ) => PatternTest::Compare(*same, self.lower_pattern_operand(operand, subject)),
+            ExprKind::ComparisonPattern(same @ (Equal | NotEqual), operand) => {
+                Compare(*same, self.lower_pattern_operand(operand, subject))
+            }
             ExprKind::ComparisonPattern(comparison, operand) => {
-                PatternTest::Compare(*comparison, ordered_operand(self, operand))
+                Compare(*comparison, bound(self, operand))
             }
             ExprKind::OrMore(low) | ExprKind::Range(Some(low), None) => {
-                PatternTest::Compare(ComparisonOperator::AtLeast, ordered_operand(self, low))
+                Compare(AtLeast, bound(self, low))
             }
-            ExprKind::Range(None, Some(high)) => {
-                PatternTest::Compare(ComparisonOperator::AtMost, ordered_operand(self, high))
-            }
-            ExprKind::Range(Some(low), Some(high)) => {
-                PatternTest::Between(ordered_operand(self, low), ordered_operand(self, high))
-            }
+            ExprKind::Range(None, Some(high)) => Compare(AtMost, bound(self, high)),
+            ExprKind::Range(Some(low), Some(high)) => Between(bound(self, low), bound(self, high)),
             ExprKind::Binary(first, tree::BinaryOperator::Or, second)
                 if *subject != Type::Never =>
             {
@@ -154,24 +142,17 @@ impl<'a> BodyChecker<'_, 'a> {
                 let help = format!("Write `{}, {second}`.", first.replace(" or ", ", "));
                 let message = "alternatives are listed with commas here";
                 self.has_unlowered_code = true;
-                PatternTest::Compare(
-                    ComparisonOperator::Equal,
-                    self.emit_error(
-                        error("bare-pattern", message, ast.span, "`or` joins conditions")
-                            .help(help),
-                    ),
-                )
+                let found = error("bare-pattern", message, ast.span, "`or` joins conditions");
+                Compare(Equal, self.emit_error(found.help(help)))
             }
             _ => {
                 let values = self.lower_bare_pattern(ast, subject).into_iter();
-                return values
-                    .map(|value| PatternTest::Compare(ComparisonOperator::Equal, value))
-                    .collect();
+                return values.map(|value| Compare(Equal, value)).collect();
             }
         }]
     }
 
-    fn lower_pattern_operand(&mut self, ast: &'a tree::Expr, subject: &Type) -> Expr {
+    fn lower_pattern_operand(&mut self, ast: &'a Ast, subject: &Type) -> Expr {
         let value = self.lower_expr(ast, Expected::Hint(subject));
         self.coerce_pattern_operand(value, subject)
     }
@@ -183,13 +164,13 @@ impl<'a> BodyChecker<'_, 'a> {
             .filter(|shared| has_same_representation(subject, shared))
         {
             Some(shared) => self.coerce(value, &shared, "this pattern"),
-            None if is_number(subject) => self.coerce_to_number(value, "this pattern"),
+            None if is_number(subject) => self.coerce(value, &Type::Number, "this pattern"),
             None => self.coerce(value, subject, "this pattern"),
         }
     }
 
     /// The values that a plain number, a word or the name of a constant list stands for.
-    fn lower_bare_pattern(&mut self, ast: &'a tree::Expr, subject: &Type) -> Vec<Expr> {
+    fn lower_bare_pattern(&mut self, ast: &'a Ast, subject: &Type) -> Vec<Expr> {
         let span = ast.span;
         if let Some(word) = name_of(ast).and_then(|name| self.resolve_word(subject, name, span)) {
             return vec![word];
@@ -207,11 +188,8 @@ impl<'a> BodyChecker<'_, 'a> {
                 if last_name.is_some() && !is_coercible(&value.ty, subject) =>
             {
                 if common_type(&with_pools_summed(ty), subject).is_none() {
-                    return vec![self.coerce(
-                        constant(Value::Nothing, ty.clone(), span),
-                        subject,
-                        "each member",
-                    )];
+                    let member = constant(Value::Nothing, ty.clone(), span);
+                    return vec![self.coerce(member, subject, "each member")];
                 }
                 let member = |x: &Value| constant(x.clone(), ty.clone(), span);
                 let members = members.iter().map(|x| member(x).with_origin(value.origin));
@@ -224,7 +202,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
     }
 
-    fn bare_variable_error(&self, ast: &tree::Expr, value: &Expr, subject: &Type) -> Diagnostic {
+    fn bare_variable_error(&self, ast: &Ast, value: &Expr, subject: &Type) -> Diagnostic {
         let text = self.snippet(ast.span);
         let help = match &value.ty {
             _ if let Some(dashed) = DashedPair::new(ast) => self.dash_help(dashed),
@@ -242,8 +220,8 @@ impl<'a> BodyChecker<'_, 'a> {
 }
 
 /// Whether this is a numeric literal, such as `-2` or `3/2`, or a boolean one.
-fn is_literal(ast: &tree::Expr) -> bool {
-    let is_plain = |expr: &tree::Expr| {
+fn is_literal(ast: &Ast) -> bool {
+    let is_plain = |expr: &Ast| {
         let unsigned = if let ExprKind::Unary(_, inner) = &expr.kind { inner } else { expr };
         matches!(unsigned.kind, ExprKind::Int(_) | ExprKind::Number(_) | ExprKind::Bool(_))
     };

@@ -18,29 +18,24 @@ pub struct PoolInfo {
     /// Whether a face may be several throws added up.
     pub is_exploded: bool,
     /// The range of one die, if the pool is large enough that other tools would count successes.
-    pub success_die_range: Option<Bounds>,
+    pub die_range: Option<Bounds>,
 }
 
 impl PoolInfo {
-    pub const UNKNOWN: Self = Self {
-        count: Bounds { low: 0, high: i64::MAX },
-        is_exploded: false,
-        success_die_range: None,
-    };
+    pub const UNKNOWN: Self =
+        Self { count: Bounds { low: 0, high: i64::MAX }, is_exploded: false, die_range: None };
 
     pub fn join(self, other: Self) -> Self {
         Self {
             count: self.count.hull(other.count),
             is_exploded: self.is_exploded || other.is_exploded,
-            success_die_range: self
-                .success_die_range
-                .filter(|_| self.success_die_range == other.success_die_range),
+            die_range: self.die_range.filter(|_| self.die_range == other.die_range),
         }
     }
 }
 
 impl BodyChecker<'_, '_> {
-    pub(super) fn pool_info(&self, pool: &Expr) -> PoolInfo {
+    pub fn pool_info(&self, pool: &Expr) -> PoolInfo {
         if !matches!(pool.ty, Type::Pool(_)) {
             return PoolInfo::UNKNOWN;
         }
@@ -64,16 +59,16 @@ impl BodyChecker<'_, '_> {
                 PoolInfo {
                     count: count_bounds(pool),
                     is_exploded: matches!(roll.explosion, Some((Explosion::Add, _))),
-                    success_die_range: (!is_few).then(|| face_bounds(roll)),
+                    die_range: (!is_few).then(|| face_bounds(roll)),
                 }
             }
             ExprKind::Of { item, .. } => PoolInfo {
                 count: count_bounds(pool),
-                success_die_range: Some(bounds_of(item)).filter(|each| each.high < i64::MAX),
+                die_range: Some(bounds_of(item)).filter(|each| each.high < i64::MAX),
                 ..PoolInfo::UNKNOWN
             },
             ExprKind::PatternOp(PatternOp::Keep | PatternOp::Drop, source, _) => {
-                self.subset_pool_info(source, |_| 0, i64::MAX)
+                self.subset_info(source, |_| 0, i64::MAX)
             }
             ExprKind::Op(op, operands) => self.pool_info_of_op(op, operands),
             _ => PoolInfo::UNKNOWN,
@@ -85,29 +80,24 @@ impl BodyChecker<'_, '_> {
         let number = bounds_of(number);
         match op {
             Op::KeepHighest | Op::KeepLowest => {
-                self.subset_pool_info(source, |low| low.min(number.low), number.high)
+                self.subset_info(source, |low| low.min(number.low), number.high)
             }
             Op::DropHighest | Op::DropLowest => {
-                self.subset_pool_info(source, |low| low.saturating_sub(number.high), i64::MAX)
+                self.subset_info(source, |low| low.saturating_sub(number.high), i64::MAX)
             }
             _ => PoolInfo::UNKNOWN,
         }
     }
 
-    /// For a subset of `source`. `min_count` maps the source's minimum size to the subset's.
-    fn subset_pool_info(
-        &self,
-        source: &Expr,
-        min_count: impl Fn(i64) -> i64,
-        max_count: i64,
-    ) -> PoolInfo {
+    /// For a subset of `source`. `least` maps the source's minimum size to the subset's.
+    fn subset_info(&self, source: &Expr, least: impl Fn(i64) -> i64, most: i64) -> PoolInfo {
         let PoolInfo { count, is_exploded, .. } = self.pool_info(source);
-        let count = Bounds::new(min_count(count.low).max(0), count.high.min(max_count).max(0));
-        PoolInfo { count, is_exploded, success_die_range: None }
+        let count = Bounds::new(least(count.low).max(0), count.high.min(most).max(0));
+        PoolInfo { count, is_exploded, die_range: None }
     }
 
     /// The pool must be of integers.
-    pub(super) fn pool_sum_type(&self, pool: &Expr) -> Type {
+    pub fn pool_sum_type(&self, pool: &Expr) -> Type {
         let count = self.pool_info(pool).count;
         match pool.ty.item() {
             Type::D66 if count == Bounds::new(1, 1) => Type::D66,
@@ -116,13 +106,8 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Warns where `pool` is compared with a target that one of its dice could meet.
-    pub(super) fn lint_sum_or_count(
-        &mut self,
-        pool: &Expr,
-        comparison: ComparisonOperator,
-        target: &Expr,
-    ) {
-        let Some(die) = self.pool_info(pool).success_die_range else { return };
+    pub fn lint_total(&mut self, pool: &Expr, comparison: ComparisonOperator, target: &Expr) {
+        let Some(die) = self.pool_info(pool).die_range else { return };
         if bounds(&target.ty).is_none() || !die.covers(bounds_of(target)) {
             return;
         }

@@ -7,11 +7,11 @@ use crate::check::ast_queries::{TailExprs, name_of, strip_brackets};
 use crate::check::ir_builders::{nothing, sequence};
 use crate::program::{Expr, Type};
 use crate::source::Span;
-use crate::syntax::tree::{self, ExprKind};
+use crate::syntax::tree::{Expr as Ast, ExprKind};
 
 impl<'a> BodyChecker<'_, 'a> {
     /// The last statement is the result.
-    pub fn lower_script(&mut self, statements: &'a [tree::Expr], expected: Expected) -> Expr {
+    pub fn lower_script(&mut self, statements: &'a [Ast], expected: Expected) -> Expr {
         let Some((last, others)) = statements.split_last() else {
             return self.error_expr(self.spec.span);
         };
@@ -21,23 +21,21 @@ impl<'a> BodyChecker<'_, 'a> {
         if self.outcome_enum.is_some() {
             self.result_enum = self.outcome_enum.clone();
         }
-        let lowered =
-            others.iter().map(|statement| self.lower_top_level_statement(statement)).collect();
+        let lowered = others.iter().map(|statement| self.lower_line(statement)).collect();
         let hint = expected.ty().cloned().or_else(|| self.result_hint());
-        let result = self.lower_expr(last, Expected::from_hint(hint.as_ref()));
+        let result = self.lower_expr(last, Expected::of(hint.as_ref()));
         self.result_enum = None;
         sequence(lowered, result, statements[0].span.to(last.span))
     }
 
     /// A script with no result.
-    pub fn lower_statements(&mut self, statements: &'a [tree::Expr], span: Span) -> Expr {
+    pub fn lower_statements(&mut self, statements: &'a [Ast], span: Span) -> Expr {
         self.prescan(statements);
-        let lowered =
-            statements.iter().map(|statement| self.lower_top_level_statement(statement)).collect();
+        let lowered = statements.iter().map(|statement| self.lower_line(statement)).collect();
         sequence(lowered, nothing(span), span)
     }
 
-    fn lower_top_level_statement(&mut self, statement: &'a tree::Expr) -> Expr {
+    fn lower_line(&mut self, statement: &'a Ast) -> Expr {
         let lowered = self.lower_expr(statement, Expected::Statement);
         if let ExprKind::Assign { target, operator: None, .. } = &statement.kind
             && let Some(local) = name_of(target).and_then(|name| self.lookup_local(name))
@@ -49,7 +47,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// The script's implicit enum, if it ends in a conditional whose branches are undeclared words.
-    fn infer_outcome_enum(&mut self, last: &'a tree::Expr) -> Option<Type> {
+    fn infer_outcome_enum(&mut self, last: &'a Ast) -> Option<Type> {
         if !matches!(strip_brackets(last).kind, ExprKind::If { .. } | ExprKind::Match { .. }) {
             return None;
         }

@@ -7,7 +7,7 @@ use crate::check::ast_queries::{left_spine, name_of, names_in};
 use crate::check::symbol_table::{DefId, ScopeId};
 use crate::program::{Expr, ExprKind, Type};
 use crate::source::{FileId, Span};
-use crate::syntax::tree;
+use crate::syntax::tree::{self, Expr as Ast};
 
 /// Each map is keyed by expression span. A later pass overwrites an earlier one's entries.
 #[derive(Default)]
@@ -40,12 +40,7 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    pub(super) fn record_semantic_info(
-        &mut self,
-        ast: &tree::Expr,
-        value: &Expr,
-        expected: Expected,
-    ) {
+    pub fn record_semantic_info(&mut self, ast: &Ast, value: &Expr, expected: Expected) {
         let span = ast.span;
         if let (Some(_), ExprKind::Local(local)) = (name_of(ast), &value.kind) {
             self.record_resolution(span, Resolution::Local(self.locals[local.0].span));
@@ -71,7 +66,7 @@ impl BodyChecker<'_, '_> {
     }
 }
 
-fn is_roll(expr: &tree::Expr) -> bool {
+fn is_roll(expr: &Ast) -> bool {
     use tree::ExprKind::{Call, Dice, Field};
     let start = left_spine(expr).find(|part| !matches!(part.kind, Call(..) | Field(..)));
     start.is_some_and(|start| matches!(start.kind, Dice { .. }))

@@ -9,32 +9,32 @@ use crate::check::messages::error;
 use crate::check::types::has_same_representation;
 use crate::program::{Expr, ExprKind, FunctionKind, Iterable, MessagePart, Type, Value};
 use crate::source::Span;
-use crate::syntax::tree::{self, Name, TextSegment};
+use crate::syntax::tree::{self, Expr as Ast, Name, TextSegment};
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub fn lower_rule(&mut self, ast: &'a tree::Expr) -> Expr {
+    pub fn lower_rule(&mut self, ast: &'a Ast) -> Expr {
         self.prescan([ast]);
         self.infer_result_enum(ast);
         let hint = self.result_hint();
-        self.lower_expr(ast, Expected::from_hint(hint.as_ref()))
+        self.lower_expr(ast, Expected::of(hint.as_ref()))
     }
 
     /// Lets the enum words in one result resolve those in the others.
-    pub(super) fn infer_result_enum(&mut self, last: &'a tree::Expr) {
+    pub fn infer_result_enum(&mut self, last: &'a Ast) {
         if self.spec.declared_result.is_none() && !self.return_values.is_empty() {
             let results = TailExprs::of(self.return_values.iter().copied().chain([last]));
-            self.result_enum = self.infer_sibling_hint(&results.values, Expected::Any);
+            self.result_enum = self.sibling_hint(&results.values, Expected::Any);
         }
     }
 
-    pub(super) fn result_hint(&self) -> Option<Type> {
+    pub fn result_hint(&self) -> Option<Type> {
         let so_far = Some(&self.inferred.result.ty).filter(|ty| matches!(ty, Type::Enum(_)));
         let so_far = so_far.filter(|_| !self.return_values.is_empty());
         self.spec.declared_result.as_ref().or(self.result_enum.as_ref()).or(so_far).cloned()
     }
 
     /// Coerces `value` to the declared result type, or joins it into the inferred one.
-    pub(super) fn coerce_result(&mut self, value: Expr) -> Expr {
+    pub fn coerce_result(&mut self, value: Expr) -> Expr {
         let value = if self.spec.sums_result { self.sum_pools(value) } else { value };
         let what = format!("the result of `{}`", self.spec.name);
         if let Some(declared) = &self.spec.declared_result {
@@ -45,7 +45,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let Some(joined) = self.inferred.result.join(&self.value_info(&value)) else {
             let first = self.inferred.first_result_at.unwrap_or(self.spec.span);
             self.has_mixed_results = true;
-            self.report(self.mixed_types_error("results", &value, &self.inferred.result.ty, first));
+            self.report(self.join_error("results", &value, &self.inferred.result.ty, first));
             return self.poison(value);
         };
         if !has_same_representation(&self.inferred.result.ty, &joined.ty) {
@@ -58,7 +58,7 @@ impl<'a> BodyChecker<'_, 'a> {
         self.coerce(value, &joined.ty, &what)
     }
 
-    pub(super) fn lower_return(&mut self, value: &'a tree::Expr, span: Span) -> Expr {
+    pub fn lower_return(&mut self, value: &'a Ast, span: Span) -> Expr {
         let may_return = matches!(self.spec.kind, FunctionKind::Rule | FunctionKind::Script);
         if !may_return || self.names.value_context.is_some() {
             let message = match self.names.value_context {
@@ -71,11 +71,11 @@ impl<'a> BodyChecker<'_, 'a> {
                 .emit_error(diagnostic.help("Leave `return` out, and give just the value."));
         }
         let hint = self.result_hint();
-        let value = self.lower_expr(value, Expected::from_hint(hint.as_ref()));
+        let value = self.lower_expr(value, Expected::of(hint.as_ref()));
         Expr::new(ExprKind::Return(Box::new(self.coerce_result(value))), Type::Never, span)
     }
 
-    pub(super) fn lower_fail(&mut self, pieces: &'a [TextSegment], span: Span) -> Expr {
+    pub fn lower_fail(&mut self, pieces: &'a [TextSegment], span: Span) -> Expr {
         let pieces = pieces.iter().map(|piece| match piece {
             TextSegment::Literal(text) => MessagePart::Text(text.clone()),
             TextSegment::Interpolation(value) => {
@@ -86,25 +86,17 @@ impl<'a> BodyChecker<'_, 'a> {
         Expr::new(ExprKind::Fail("refused", pieces.collect()), Type::Never, span)
     }
 
-    pub(super) fn lower_block(
-        &mut self,
-        ast: &'a [tree::Expr],
-        span: Span,
-        expected: Expected,
-    ) -> Expr {
+    pub fn lower_block(&mut self, ast: &'a [Ast], span: Span, expected: Expected) -> Expr {
         let Some((last, others)) = ast.split_last() else { return nothing(span) };
-        let statements = others
-            .iter()
-            .map(|statement| self.lower_expr(statement, Expected::Statement))
-            .collect();
+        let statements = others.iter().map(|x| self.lower_expr(x, Expected::Statement)).collect();
         sequence(statements, self.lower_expr(last, expected), span)
     }
 
     /// A `for`, as a statement or in a comprehension. `body` is checked with the name in scope.
-    pub(super) fn lower_for(
+    pub fn lower_for(
         &mut self,
         name: &'a Name,
-        over: &'a tree::Expr,
+        over: &'a Ast,
         span: Span,
         body: impl FnOnce(&mut Self) -> Expr,
     ) -> Expr {
@@ -115,7 +107,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             _ => {
                 let list = self.lower_expr(over, Expected::Any);
-                let item = self.require_list_item_type(&list, "walked").unwrap_or(Type::Never);
+                let item = self.require_list(&list, "walked").unwrap_or(Type::Never);
                 (Iterable::List(list), item)
             }
         };
@@ -129,12 +121,7 @@ impl<'a> BodyChecker<'_, 'a> {
         Expr::new(ExprKind::For { local, iterable: Box::new(over), body }, Type::Nothing, span)
     }
 
-    pub(super) fn lower_while(
-        &mut self,
-        condition: &'a tree::Expr,
-        body: &'a tree::Expr,
-        span: Span,
-    ) -> Expr {
+    pub fn lower_while(&mut self, condition: &'a Ast, body: &'a Ast, span: Span) -> Expr {
         let is_infinite = matches!(condition.kind, tree::ExprKind::Bool(true));
         let (condition, body) = self.in_loop(|this| {
             (this.lower_condition(condition), this.lower_expr(body, Expected::Statement))
@@ -143,22 +130,14 @@ impl<'a> BodyChecker<'_, 'a> {
         build_loop(kind, is_infinite, span)
     }
 
-    pub(super) fn lower_repeat(
-        &mut self,
-        body: &'a tree::Expr,
-        until: &'a tree::Expr,
-        span: Span,
-    ) -> Expr {
+    pub fn lower_repeat(&mut self, body: &'a Ast, until: &'a Ast, span: Span) -> Expr {
         let is_literal = matches!(until.kind, tree::ExprKind::Bool(_));
         let (body, until) = self.in_loop(|this| {
             (this.lower_expr(body, Expected::Statement), this.lower_condition(until))
         });
         let is_infinite = is_literal && constant_value(&until) == Some(&Value::Bool(false));
-        build_loop(
-            ExprKind::Repeat { body: Box::new(body), until: Box::new(until) },
-            is_infinite,
-            span,
-        )
+        let kind = ExprKind::Repeat { body: Box::new(body), until: Box::new(until) };
+        build_loop(kind, is_infinite, span)
     }
 
     fn in_loop<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::amended_tables::expand_to_all_keys;
+use super::amended_tables::pad_keys;
 use super::cases::{RowKeys, lower_first_match};
 use super::collections::expected_field;
-use super::headers::TableHeader;
+use super::headers::Header;
 use super::{BodyChecker, Expected};
 use crate::check::ir_builders::sequence;
 use crate::check::messages::{NO_EMPTY_VALUE, duplicate};
@@ -13,11 +13,11 @@ use crate::check::rows::{TableRows, bad_cell, cell_name, single_entry};
 use crate::program::{Expr, ExprKind, MessagePart, Origin, Type};
 use crate::source::Span;
 use crate::syntax::DashedPair;
-use crate::syntax::tree::{self, Cell, CellKind, Row, RowSource};
+use crate::syntax::tree::{Cell, CellKind, Expr as Ast, Row, RowSource};
 
 /// Rows under one header: a table's own, or those of an amendment.
 pub struct RowGroup<'a> {
-    pub header: TableHeader<'a>,
+    pub header: Header<'a>,
     rows: Vec<&'a Row>,
     is_complete: bool,
 }
@@ -44,10 +44,10 @@ impl<'a> BodyChecker<'_, 'a> {
         for (position, (group, key_indices)) in groups.iter().zip(&key_indices).enumerate().rev() {
             let group_subjects: Vec<_> =
                 key_indices.iter().map(|&at| subjects[at].clone()).collect();
-            let rows = self.lower_row_keys(&group.header, &group.rows, &group_subjects).into_iter();
+            let rows = self.row_keys(&group.header, &group.rows, &group_subjects).into_iter();
             keys.extend(rows.map(|row| match position {
                 0 if groups.len() == 1 => row,
-                _ => expand_to_all_keys(row, key_indices, subjects.len(), position == 0),
+                _ => pad_keys(row, key_indices, subjects.len(), position == 0),
             }));
         }
         if groups.iter().all(|group| group.is_complete) {
@@ -67,17 +67,17 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut groups = vec![self.read_row_group(rows)?];
         for rows in amendments {
             let group = self.read_row_group(rows)?;
-            self.check_amended_header(&groups[0].header, &group.header)?;
+            self.check_amendment(&groups[0].header, &group.header)?;
             groups.push(group);
         }
         Some(groups)
     }
 
     fn read_row_group(&mut self, rows: &'a RowSource) -> Option<RowGroup<'a>> {
-        let TableRows { header, rows, is_complete: is_whole } =
+        let TableRows { header, rows, is_complete } =
             TableRows::from_ast(rows, &mut self.diagnostics)?;
-        self.has_errors |= !is_whole;
-        Some(RowGroup { header: self.parse_header(header)?, rows, is_complete: is_whole })
+        self.has_errors |= !is_complete;
+        Some(RowGroup { header: self.parse_header(header)?, rows, is_complete })
     }
 
     /// In match order. The oldest are checked first, so that they set the type for the rest.
@@ -88,8 +88,8 @@ impl<'a> BodyChecker<'_, 'a> {
             let cells = groups.iter().flat_map(|RowGroup { header, rows, .. }| {
                 rows.iter().flat_map(|row| header.results.iter().map(|(at, _)| &row.cells[*at]))
             });
-            let expected = Expected::from_hint(self.spec.declared_result.as_ref());
-            self.lower_result_cells(&cells.collect::<Vec<_>>(), expected, subjects)
+            let expected = Expected::of(self.spec.declared_result.as_ref());
+            self.cell_values(&cells.collect::<Vec<_>>(), expected, subjects)
         };
         let (mut results, ty) = self.unify(results, "results");
         let latest_first = groups.iter().rev();
@@ -99,31 +99,23 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// The subject that a key column tests, evaluated once.
-    fn lower_heading(&mut self, heading: &'a tree::Expr, statements: &mut Vec<Expr>) -> Expr {
+    fn lower_heading(&mut self, heading: &'a Ast, statements: &mut Vec<Expr>) -> Expr {
         let subject = self.in_value_context("a key", |this| this.lower_subject(heading));
         let subject = self.require_no_dice(subject, "a key");
         self.spill_unless_local(subject, statements)
     }
 
     /// The keys of each row, or in a grid of each cell.
-    fn lower_row_keys(
-        &mut self,
-        header: &TableHeader<'a>,
-        rows: &[&'a Row],
-        subjects: &[Expr],
-    ) -> Vec<RowKeys> {
-        let column_patterns = subjects.get(header.keys.len()).map(|subject| {
-            let headings = header
-                .results
-                .iter()
-                .map(|(_, cell)| (self.lower_key(cell, &subject.ty), cell.span));
+    fn row_keys(&mut self, header: &Header<'a>, rows: &[&'a Row], tested: &[Expr]) -> Vec<RowKeys> {
+        let column_patterns = tested.get(header.keys.len()).map(|subject| {
+            let headings =
+                header.results.iter().map(|(_, x)| (self.lower_key(x, &subject.ty), x.span));
             headings.collect::<Vec<_>>()
         });
         let mut all = Vec::new();
         for row in rows {
             let cells = header.keys.iter().map(|(position, _)| &row.cells[*position]);
-            let each =
-                cells.zip(subjects).map(|(cell, x)| (self.lower_key(cell, &x.ty), cell.span));
+            let each = cells.zip(tested).map(|(cell, x)| (self.lower_key(cell, &x.ty), cell.span));
             let (patterns, display_spans): (Vec<_>, Vec<_>) = each.unzip();
             let span = display_spans.iter().copied().reduce(Span::to).unwrap_or(row.span);
             let Some(column_patterns) = &column_patterns else {
@@ -139,14 +131,8 @@ impl<'a> BodyChecker<'_, 'a> {
         all
     }
 
-    fn lower_result_cells(
-        &mut self,
-        cells: &[&'a Cell],
-        expected: Expected,
-        subjects: &[Expr],
-    ) -> Vec<Expr> {
-        let mut shared =
-            self.infer_branch_hint(cells.iter().filter_map(|cell| single_entry(cell)), expected);
+    fn cell_values(&mut self, cells: &[&'a Cell], hint: Expected, subjects: &[Expr]) -> Vec<Expr> {
+        let mut shared = self.branch_hint(cells.iter().copied().filter_map(single_entry), hint);
         let results = cells.iter().map(|cell| match cell.kind {
             CellKind::NotAllowed => self.not_allowed_failure(subjects, cell.span),
             _ => self.lower_cell(cell, &mut shared),
@@ -160,9 +146,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 CellKind::NotAllowed => NO_EMPTY_VALUE,
                 _ => "Give a single value; for a list, put `[` and `]` around its items.",
             };
-            bad_cell(cell, "one value", help)
-                .into_iter()
-                .for_each(|diagnostic| self.report(diagnostic));
+            self.report_all(bad_cell(cell, "one value", help));
             return self.error_expr(cell.span);
         };
         if let Some(dashed) = DashedPair::new(value) {
@@ -187,14 +171,10 @@ impl<'a> BodyChecker<'_, 'a> {
                 rows.iter().filter_map(move |row| row.cells.get(position?))
             });
             let cells: Vec<_> = cells.collect();
-            let expected =
-                expected_field(Expected::from_hint(self.spec.declared_result.as_ref()), name);
-            let values = self.lower_result_cells(&cells, expected, subjects);
+            let expected = expected_field(Expected::of(self.spec.declared_result.as_ref()), name);
+            let values = self.cell_values(&cells, expected, subjects);
             let (values, _) = self.unify(values, "cells");
-            records
-                .iter_mut()
-                .zip(values)
-                .for_each(|(record, value)| record.push((name.to_string(), value)));
+            records.iter_mut().zip(values).for_each(|(row, value)| row.push((name.into(), value)));
         }
         let results = records.into_iter().map(|mut fields: Vec<(String, Expr)>| {
             let span = fields.iter().map(|(_, value)| value.span).reduce(Span::to);
@@ -234,8 +214,8 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// The list of the cells in one column of an enum or a ladder.
     pub fn lower_attribute_column(&mut self, cells: &[&'a Cell]) -> Expr {
-        let mut shared = self
-            .infer_branch_hint(cells.iter().filter_map(|cell| single_entry(cell)), Expected::Any);
+        let mut shared =
+            self.branch_hint(cells.iter().copied().filter_map(single_entry), Expected::Any);
         let values = cells.iter().map(|cell| {
             let value = self.lower_cell(cell, &mut shared);
             match self.definitions.require_deterministic(&value, "a word's column") {

@@ -9,25 +9,19 @@ use crate::source::{Diagnostic, Span};
 use crate::syntax::IGNORE_COLUMN_NOTE;
 
 impl<'a> BodyChecker<'_, 'a> {
-    pub(super) fn is_suppressed(&self, name: &str) -> bool {
+    pub fn is_suppressed(&self, name: &str) -> bool {
         self.suppressed_names.contains(name) || self.scope().suppresses(name)
     }
 
-    pub(super) fn suggest_similar_name(&self, name: &str) -> Option<&str> {
+    pub fn similar_name(&self, name: &str) -> Option<&str> {
         let ModuleScope { constants, words, modules, .. } = self.scope();
         let declared = constants.keys().chain(words.keys()).chain(modules.keys()).copied();
         self.definitions.suggest(name, self.names.names().chain(declared))
     }
 
-    pub(super) fn report_unknown_name(
-        &mut self,
-        name: &'a str,
-        span: Span,
-        expected: Expected,
-    ) -> Expr {
+    pub fn report_unknown_name(&mut self, name: &'a str, span: Span, expected: Expected) -> Expr {
         let may_be_elsewhere = expected.ty() == Some(&Type::Never)
-            && (self.definitions.symbols.has_word(name)
-                || self.scope().modules.values().any(Option::is_none));
+            && (self.symbols.has_word(name) || self.scope().modules.values().any(Option::is_none));
         if may_be_elsewhere
             || self.is_suppressed(name)
             || self.resolve_module(name, span) == Some(None)
@@ -43,22 +37,13 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let diagnostic = match expected.ty().and_then(|ty| self.definitions.enum_of_type(ty)) {
             Some(words) if !self.scope().callables.contains_key(name) => {
-                let suggestion = self
-                    .definitions
-                    .suggest(name, words.names())
-                    .or_else(|| self.suggest_similar_name(name));
+                let near = self.definitions.suggest(name, words.names());
                 let message = format!("`{}` has no word `{name}`", words.declared.name);
-                with_suggestion(
-                    error("unknown-name", message, span, "not declared"),
-                    span,
-                    suggestion,
-                    || {
-                        format!(
-                            "Give {}, or add `{name}` to its words.",
-                            format_list(words.names(), "or")
-                        )
-                    },
-                )
+                let found = error("unknown-name", message, span, "not declared");
+                with_suggestion(found, span, near.or_else(|| self.similar_name(name)), || {
+                    let all = format_list(words.names(), "or");
+                    format!("Give {all}, or add `{name}` to its words.")
+                })
             }
             _ => self.unknown_name_error(name, span),
         };
@@ -71,10 +56,8 @@ impl<'a> BodyChecker<'_, 'a> {
             error("unknown-name", format!("`{name}` is not a value"), span, label).help(help)
         };
         if scope.callables.contains_key(name) {
-            return not_a_value(
-                "this has to be called",
-                format!("Write `{name}(…)`, with brackets."),
-            );
+            let help = format!("Write `{name}(…)`, with brackets.");
+            return not_a_value("this has to be called", help);
         }
         if self.resolve_module(name, span).is_some() {
             return not_a_value("this is a module", format!("Name something in it: `{name}.…`."));
@@ -82,13 +65,8 @@ impl<'a> BodyChecker<'_, 'a> {
         if matches!(name, "break" | "continue") {
             let help = "Put the test in the loop's `while` or `until`, skip lines with `if`, \
                         or leave the rule with `return`.";
-            return error(
-                "unknown-name",
-                format!("wgr has no `{name}`"),
-                span,
-                "not a word of wgr",
-            )
-            .help(help);
+            let message = format!("wgr has no `{name}`");
+            return error("unknown-name", message, span, "not a word of wgr").help(help);
         }
         let message = format!("nothing is called `{name}`");
         let diagnostic = error("unknown-name", message, span, "not set or declared");
@@ -107,7 +85,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ if name == "less" => "Outside a table, write `4 or less` as `..4` or `<= 4`.".into(),
             _ if name == "more" => "Outside a table, write `4 or more` as `4+` or `>= 4`.".into(),
             _ if name == "explode" => "To explode a die, write `d6.explode(6)`.".into(),
-            _ if self.definitions.sources.rule_file_span(span) != span => {
+            _ if self.sources.rule_file_span(span) != span => {
                 format!(
                     "If it is a word, declare it: `enum Kind {{ {name} }}`. {IGNORE_COLUMN_NOTE}"
                 )
@@ -130,23 +108,23 @@ impl<'a> BodyChecker<'_, 'a> {
             return Some(lowercase);
         }
         let rules = self.scope().callables.keys().copied();
-        self.suggest_qualified_name(name)
-            .or_else(|| self.suggest_similar_name(name).map(String::from))
+        self.qualified_name(name)
+            .or_else(|| self.similar_name(name).map(String::from))
             .or_else(|| Some(format!("{}()", self.definitions.suggest(name, rules)?)))
     }
 
     /// The name qualified by an imported module that defines it, if there is one.
-    pub(super) fn suggest_qualified_name(&self, name: &str) -> Option<String> {
+    pub fn qualified_name(&self, name: &str) -> Option<String> {
         let defines_name =
             |ModuleScope { constants, words, callables: calls, .. }: &ModuleScope| {
                 constants.contains_key(name) || words.contains_key(name) || calls.contains_key(name)
             };
-        let libraries = self.definitions.symbols.libraries.keys();
+        let libraries = self.symbols.libraries.keys();
         let aliases = self.scope().modules.keys().chain(libraries);
         let used =
             aliases.filter_map(|alias| Some((alias, self.resolve_module(alias, self.spec.span)?)));
-        let defining = used
-            .filter(|(_, used)| used.is_some_and(|id| defines_name(&self.definitions.symbols[id])));
+        let defining =
+            used.filter(|(_, used)| used.is_some_and(|id| defines_name(&self.symbols[id])));
         Some(format!("{}.{name}", defining.map(|(alias, _)| alias).min()?))
     }
 }

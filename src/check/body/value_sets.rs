@@ -19,7 +19,7 @@ pub type ValueSet = BTreeSet<i64>;
 
 impl BodyChecker<'_, '_> {
     /// A pattern for the gaps between the possible values of `subject`, if any are known.
-    pub(super) fn gap_pattern(&self, subject: &Expr) -> Option<Pattern<Value>> {
+    pub fn gap_pattern(&self, subject: &Expr) -> Option<Pattern<Value>> {
         let values = self.value_set(subject)?;
         let neighbours = values.iter().zip(values.iter().skip(1));
         let gaps = neighbours.filter(|&(low, high)| low + 1 < *high);
@@ -30,7 +30,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// The possible values of an integer or of a pool's sum, if they may have gaps.
-    pub(super) fn value_set(&self, value: &Expr) -> Option<ValueSet> {
+    pub fn value_set(&self, value: &Expr) -> Option<ValueSet> {
         if bounds(&value.ty).is_none() && !has_sum(&value.ty) {
             return None;
         }
@@ -57,11 +57,7 @@ impl BodyChecker<'_, '_> {
         if first.is_none() && second.is_none() && *op != Op::Multiply {
             return None;
         }
-        combine_pairwise(
-            &first.or_else(|| enumerate_bounds(x))?,
-            &second.or_else(|| enumerate_bounds(y))?,
-            operation,
-        )
+        combine(&first.or_else(|| enumerate(x))?, &second.or_else(|| enumerate(y))?, operation)
     }
 }
 
@@ -71,8 +67,7 @@ fn roll_totals(roll: &RollExpr) -> Option<ValueSet> {
     let faces = collect_ints(faces.iter().map(constant_value))?;
     let count =
         Some(constant_value(&roll.count)?.as_int()).filter(|&n| n <= MAX_SET_SIZE as i64)?;
-    (0..count)
-        .try_fold(ValueSet::from([0]), |sums, _| combine_pairwise(&sums, &faces, i64::checked_add))
+    (0..count).try_fold(ValueSet::from([0]), |sums, _| combine(&sums, &faces, i64::checked_add))
 }
 
 fn collect_ints<'v>(values: impl Iterator<Item = Option<&'v Value>>) -> Option<ValueSet> {
@@ -81,18 +76,14 @@ fn collect_ints<'v>(values: impl Iterator<Item = Option<&'v Value>>) -> Option<V
     )
 }
 
-fn enumerate_bounds(value: &Expr) -> Option<ValueSet> {
+fn enumerate(value: &Expr) -> Option<ValueSet> {
     let bounds = bounds_of(value);
     (bounds.high.abs_diff(bounds.low) < MAX_SET_SIZE as u64)
         .then(|| (bounds.low..=bounds.high).collect())
 }
 
-fn combine_pairwise(
-    first: &ValueSet,
-    second: &ValueSet,
-    operation: fn(i64, i64) -> Option<i64>,
-) -> Option<ValueSet> {
-    collect_bounded(first.iter().flat_map(|&x| second.iter().map(move |&y| operation(x, y))))
+fn combine(xs: &ValueSet, ys: &ValueSet, op: fn(i64, i64) -> Option<i64>) -> Option<ValueSet> {
+    collect_bounded(xs.iter().flat_map(|&x| ys.iter().map(move |&y| op(x, y))))
 }
 
 /// `None` if any value is unknown, or there are too many.

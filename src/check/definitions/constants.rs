@@ -21,8 +21,11 @@ pub struct TypedConstant {
     pub ty: Type,
 }
 
+/// `Err(None)` means that the error was already reported.
+type Evaluated<T> = Result<T, Option<Diagnostic>>;
+
 /// Why an expression cannot be evaluated at compile time.
-enum ConstEvalBlocker {
+enum Blocker {
     Dice(Span),
     Unfinished(FunctionId),
     Reported,
@@ -33,18 +36,18 @@ impl<'a> Definitions<'a> {
     pub fn constant(&mut self, def: DefId, use_span: Span) -> Option<TypedConstant> {
         let declared = self.declared_constant(def, use_span)?;
         self.references.insert((use_span, def));
-        let set = |definitions: &mut Self| apply_constant_settings(definitions, def, declared);
-        self.memoise(|definitions| &mut definitions.constants, (def, 1), use_span, set)
+        let set = |defs: &mut Self| apply_constant_settings(defs, def, declared);
+        self.memoise(|defs| &mut defs.constants, (def, 1), use_span, set)
     }
 
     pub fn declared_constant(&mut self, def: DefId, use_span: Span) -> Option<TypedConstant> {
         let DefInfo { name, definition, scope, .. } = self.symbols[def];
         let Definition::Const { ty, value } = definition else { return None };
-        let compute = |definitions: &mut Self| {
-            let ty = ty.as_ref().map(|ty| definitions.resolve_type(scope, ty));
-            definitions.eval_constant(scope, value, ty, &name.text, "a constant")
+        let compute = |defs: &mut Self| {
+            let ty = ty.as_ref().map(|ty| defs.resolve_type(scope, ty));
+            defs.eval_constant(scope, value, ty, &name.text, "a constant")
         };
-        self.memoise(|definitions| &mut definitions.constants, (def, 0), use_span, compute)
+        self.memoise(|defs| &mut defs.constants, (def, 0), use_span, compute)
     }
 
     /// `what` describes `name` in messages: "a constant". The type is inferred if `ty` is `None`.
@@ -91,12 +94,8 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    /// Evaluates a function with no parameters. `Err(None)` means the error was already reported.
-    pub fn evaluate(
-        &mut self,
-        function: Function,
-        what: &str,
-    ) -> Result<Value, Option<Diagnostic>> {
+    /// Evaluates a function with no parameters.
+    pub fn evaluate(&mut self, function: Function, what: &str) -> Evaluated<Value> {
         if let Some(value) = constant_value(&function.body) {
             return Ok(value.clone());
         }
@@ -108,15 +107,11 @@ impl<'a> Definitions<'a> {
         self.program.functions.push(function.into());
         let value = Evaluator::new(&self.program, &mut NoDice, &self.cancellation).run(id, &[]);
         self.program.functions.pop();
-        self.has_hit_limit = value
-            .as_ref()
-            .is_err_and(|error| matches!(error.kind(), EvalErrorKind::Fault(Fault::Limit(_))));
+        let kind = value.as_ref().err().map(|error| error.kind());
+        self.has_hit_limit = matches!(kind, Some(EvalErrorKind::Fault(Fault::Limit(_))));
         let value = value.map_err(|error| error.to_diagnostic());
         value.map_err(|diagnostic| match diagnostic.span() {
-            Some(error_span)
-                if error_span.file == span.file
-                    && span.range().contains(&error_span.range().start) =>
-            {
+            Some(at) if span.file == at.file && span.range().contains(&at.range().start) => {
                 Some(diagnostic)
             }
             _ => Some(diagnostic.label(span, format!("while working out {what} here"))),
@@ -124,18 +119,14 @@ impl<'a> Definitions<'a> {
     }
 
     /// Checks that `expr` rolls no dice, directly or through the rules that it calls.
-    pub fn require_deterministic(
-        &mut self,
-        expr: &Expr,
-        what: &str,
-    ) -> Result<(), Option<Diagnostic>> {
+    pub fn require_deterministic(&mut self, expr: &Expr, what: &str) -> Evaluated<()> {
         match self.find_blocker(expr) {
             None => Ok(()),
-            Some(ConstEvalBlocker::Reported) => Err(None),
-            Some(ConstEvalBlocker::Unfinished(id)) => {
+            Some(Blocker::Reported) => Err(None),
+            Some(Blocker::Unfinished(id)) => {
                 Err(self.functions.def_of(id).map(|def| self.cycle_error(def, expr.span)))
             }
-            Some(ConstEvalBlocker::Dice(dice)) => {
+            Some(Blocker::Dice(dice)) => {
                 let message = format!("{what} may not roll dice");
                 let mut diagnostic =
                     error("rolls-dice", message, expr.span, "this has to stay fixed");
@@ -152,18 +143,18 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    fn find_blocker(&mut self, start: &Expr) -> Option<ConstEvalBlocker> {
+    fn find_blocker(&mut self, start: &Expr) -> Option<Blocker> {
         let mut visited = rustc_hash::FxHashSet::default();
         let (mut worklist, mut blocker) = (vec![start], None);
         while let Some(body) = worklist.pop().filter(|_| blocker.is_none()) {
             body.walk(&mut |expr| match expr.kind {
                 _ if blocker.is_some() => {}
                 ExprKind::Roll(_) | ExprKind::Draw { .. } => {
-                    blocker = Some(ConstEvalBlocker::Dice(expr.span))
+                    blocker = Some(Blocker::Dice(expr.span))
                 }
                 ExprKind::Call(id, _) => match &self.functions.finished[id.0] {
-                    None => blocker = Some(ConstEvalBlocker::Unfinished(id)),
-                    Some(callee) if callee.is_broken => blocker = Some(ConstEvalBlocker::Reported),
+                    None => blocker = Some(Blocker::Unfinished(id)),
+                    Some(callee) if callee.is_broken => blocker = Some(Blocker::Reported),
                     Some(callee) if callee.is_deterministic || !visited.insert(id) => {}
                     Some(_) => worklist.push(&self.program[id].body),
                 },
@@ -171,9 +162,7 @@ impl<'a> Definitions<'a> {
             });
         }
         for id in visited.into_iter().filter(|_| blocker.is_none()) {
-            self.functions.finished[id.0]
-                .iter_mut()
-                .for_each(|callee| callee.is_deterministic = true);
+            self.functions.finished[id.0].iter_mut().for_each(|x| x.is_deterministic = true);
         }
         blocker
     }

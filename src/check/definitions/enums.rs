@@ -46,7 +46,7 @@ impl<'a> EnumInfo<'a> {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.declared.words.iter().map(String::as_str)
+        self.declared.names()
     }
 }
 
@@ -58,25 +58,25 @@ impl<'a> Definitions<'a> {
         if matches!(definition, Definition::Words(_)) {
             self.references.insert((use_span, def));
         }
-        let compute = |definitions: &mut Self| {
+        let compute = |defs: &mut Self| {
             let words = match definition {
                 Definition::Words(list) => {
                     let list = list.iter().map(|word| (&*word.name.text, word.name.span));
-                    definitions.enum_from_words(def, list)
+                    defs.enum_from_words(def, list)
                 }
                 Definition::Enum(rows) => {
-                    let table = TableRows::from_ast(rows, &mut definitions.diagnostics)?;
-                    definitions.enum_from_table(def, &table)?
+                    let table = TableRows::from_ast(rows, &mut defs.diagnostics)?;
+                    defs.enum_from_table(def, &table)?
                 }
                 Definition::Ladder { params, rows } => {
-                    let table = TableRows::from_ast(rows, &mut definitions.diagnostics)?;
-                    definitions.enum_from_ladder(def, params, &table)?
+                    let table = TableRows::from_ast(rows, &mut defs.diagnostics)?;
+                    defs.enum_from_ladder(def, params, &table)?
                 }
                 _ => return None,
             };
-            Some(definitions.register_enum(words))
+            Some(defs.register_enum(words))
         };
-        self.memoise(|definitions| &mut definitions.declared_enums, (def, 0), use_span, compute)
+        self.memoise(|defs| &mut defs.declared_enums, (def, 0), use_span, compute)
     }
 
     pub fn enum_of_type(&self, ty: &Type) -> Option<Rc<EnumInfo<'a>>> {
@@ -93,13 +93,8 @@ impl<'a> Definitions<'a> {
         if let Some(existing) = self.enums_by_id.values().find(is_same) {
             return existing.ty();
         }
-        self.register_enum(EnumInfo::new(
-            first_id + self.enums_by_id.len() as u32,
-            "outcome",
-            words,
-            false,
-        ))
-        .ty()
+        let id = first_id + self.enums_by_id.len() as u32;
+        self.register_enum(EnumInfo::new(id, "outcome", words, false)).ty()
     }
 
     fn register_enum(&mut self, words: EnumInfo<'a>) -> Rc<EnumInfo<'a>> {
@@ -124,35 +119,27 @@ impl<'a> Definitions<'a> {
     }
 
     fn enum_from_table(&mut self, def: DefId, table: &TableRows<'a>) -> Option<EnumInfo<'a>> {
-        let rows = self.rows_with_words(table, 0);
+        let rows = self.word_rows(table, 0);
         let written = rows.iter().map(|&(word, row)| (word, row.cells[0].span));
         let mut words = self.enum_from_words(def, written);
-        words.columns = self.attribute_columns(table.header, &[0]);
+        words.columns = self.columns_of(table.header, &[0]);
         let mut unseen = words.positions.clone();
         let firsts = rows.iter().filter_map(|&(word, row)| Some((unseen.remove(word)?, row)));
         words.rows = firsts.collect();
         (!rows.is_empty()).then_some(words)
     }
 
-    pub(super) fn rows_with_words(
-        &mut self,
-        table: &TableRows<'a>,
-        column: usize,
-    ) -> Vec<(&'a str, &'a Row)> {
+    pub fn word_rows(&mut self, table: &TableRows<'a>, at: usize) -> Vec<(&'a str, &'a Row)> {
         let help = "Write a single name, with `_` for its spaces, as in `light_horse`.";
-        let rows = table.rows.iter().filter_map(|&row| match cell_name(&row.cells[column]) {
+        let rows = table.rows.iter().filter_map(|&row| match cell_name(&row.cells[at]) {
             Some(word) => Some((word, row)),
-            None => self.reject(bad_cell(&row.cells[column], "a word", help)?),
+            None => self.reject(bad_cell(&row.cells[at], "a word", help)?),
         });
         rows.collect()
     }
 
     /// The named columns of `header`, apart from those `excluded`.
-    pub(super) fn attribute_columns(
-        &mut self,
-        header: &'a Row,
-        excluded: &[usize],
-    ) -> Vec<(&'a str, usize)> {
+    pub fn columns_of(&mut self, header: &'a Row, excluded: &[usize]) -> Vec<(&'a str, usize)> {
         let mut seen = FxHashMap::default();
         let others =
             header.cells.iter().enumerate().filter(|(column, _)| !excluded.contains(column));
@@ -169,7 +156,7 @@ impl<'a> Definitions<'a> {
         columns.collect()
     }
 
-    pub(super) fn check_attributes(&mut self, def: DefId) {
+    pub fn check_attributes(&mut self, def: DefId) {
         let span = self.symbols[def].name.span;
         let Some(words) = self.enum_info(def, span) else { return };
         words.columns.iter().for_each(|&column| _ = self.attribute(&words, column, span));
@@ -185,17 +172,17 @@ impl<'a> Definitions<'a> {
         let def = DefId(words.declared.id as usize);
         self.references.insert((use_span, def));
         let DefInfo { name: owner, scope, .. } = self.symbols[def];
-        let compute = |definitions: &mut Self| {
+        let compute = |defs: &mut Self| {
             let cells: Vec<_> = words.rows.iter().map(|(_, row)| &row.cells[column]).collect();
             let spec = FunctionSpec::hidden(scope, owner.span);
-            let constant = definitions.lower_and_evaluate(spec, "a word's column", |body| {
+            let constant = defs.lower_and_evaluate(spec, "a word's column", |body| {
                 body.lower_attribute_column(&cells)
             })?;
-            let values = definitions.values_by_word(words, (name, column), &constant)?;
+            let values = defs.values_by_word(words, (name, column), &constant)?;
             let attribute = Arc::new(Attribute { name: name.into(), values });
             Some((attribute, item_type(&constant.ty)?.clone()))
         };
-        self.memoise(|definitions| &mut definitions.attributes, (def, column), use_span, compute)
+        self.memoise(|defs| &mut defs.attributes, (def, column), use_span, compute)
     }
 
     /// `cells` lists a column's values. A word on several rungs must have the same value on each.
@@ -212,14 +199,11 @@ impl<'a> Definitions<'a> {
             if first != value {
                 let (word, ty) = (&words.declared.words[position as usize], item_type(&cells.ty)?);
                 let message = format!("the rungs for `{word}` disagree about `{name}`");
-                let diagnostic = error(
-                    "attribute-clash",
-                    message,
-                    span,
-                    format!("here it is {}", ty.show(value)),
-                )
-                .label(first_span, format!("here it is {}", ty.show(first)))
-                .help(format!("Give both the same `{name}`, or give one rung a word of its own."));
+                let [here, there] = [value, first].map(|x| format!("here it is {}", ty.show(x)));
+                let diagnostic =
+                    error("attribute-clash", message, span, here).label(first_span, there).help(
+                        format!("Give both the same `{name}`, or give one rung a word of its own."),
+                    );
                 self.diagnostics.push(diagnostic);
             }
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Definitions, Signature};
+use super::{Definitions, Parameter, Signature};
 use crate::check::body::{BodyChecker, FunctionSpec, LoweredFunction, PoolInfo};
 use crate::check::ir_builders::nothing;
 use crate::check::symbol_table::{DefId, DefInfo};
@@ -162,25 +162,17 @@ impl<'a> Definitions<'a> {
                 self.finish_component(&members);
                 break;
             }
-            members
-                .iter()
-                .for_each(|&member| _ = self.functions.set_state(member, CheckState::Unchecked));
+            members.iter().for_each(|&x| _ = self.functions.set_state(x, CheckState::Unchecked));
         }
         self.functions.update_lowlink(outer);
     }
 
-    /// Checks a body, then the `members` of its component from the previous iteration.
-    fn check_once(
-        &mut self,
-        def: DefId,
-        signature: &Signature<'a>,
-        index: usize,
-        members: &[DefId],
-    ) {
+    /// Checks a body, then the `scc` of its component from the previous iteration.
+    fn check_once(&mut self, def: DefId, signature: &Signature<'a>, index: usize, scc: &[DefId]) {
         self.functions.set_state(def, CheckState::InProgress(index));
         let assumed = self.functions.entries[&def].result.clone();
-        let lowered = self.lower_function(def, signature, assumed.clone());
-        for &member in members.iter().filter(|&&member| member != def) {
+        let lowered = self.lower_body(def, signature, assumed.clone());
+        for &member in scc.iter().filter(|&&member| member != def) {
             self.callee(member, self.symbols[member].name.span);
         }
         // Widening: bounds that grow with each call would never converge.
@@ -203,11 +195,11 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    fn lower_function(
+    fn lower_body(
         &mut self,
         def: DefId,
         signature: &Signature<'a>,
-        assumed: Type,
+        guess: Type,
     ) -> LoweredFunction {
         let DefInfo { name, definition, scope, entry, .. } = self.symbols[def];
         let kind = match definition {
@@ -216,19 +208,18 @@ impl<'a> Definitions<'a> {
             Definition::Table { .. } => FunctionKind::Table,
             _ => FunctionKind::Rule,
         };
-        let declared = signature.result.clone();
+
         let spec = FunctionSpec {
             name: name.text.clone(),
             kind,
-            declared_result: declared,
-            provisional_result: assumed,
+            declared_result: signature.result.clone(),
+            provisional_result: guess,
             ..FunctionSpec::hidden(scope, name.span)
         };
         BodyChecker::lower(self, spec, |body| {
-            signature
-                .parameters
-                .iter()
-                .for_each(|p| _ = body.declare_parameter(p.name, p.ty.clone()));
+            for Parameter { name, ty, .. } in &signature.parameters {
+                body.declare_parameter(name, ty.clone());
+            }
             match definition {
                 Definition::Rule { body: ast, .. } => body.lower_rule(ast),
                 Definition::Modifiers { lines, .. } => body.lower_modifiers(lines),

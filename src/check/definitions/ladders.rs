@@ -15,7 +15,7 @@ use crate::source::Span;
 use crate::syntax::tree::{Cell, Field, Row};
 
 impl<'a> Definitions<'a> {
-    pub(super) fn enum_from_ladder(
+    pub fn enum_from_ladder(
         &mut self,
         def: DefId,
         params: &'a [Field],
@@ -26,7 +26,7 @@ impl<'a> Definitions<'a> {
         let columns =
             [key_column(definition, table.header)?, word_column(definition, table.header)];
         self.check_ladder_header(&key, table.header, columns[0])?;
-        let rows = self.rows_with_words(table, columns[1]);
+        let rows = self.word_rows(table, columns[1]);
         let cells: Vec<_> = rows.iter().map(|(_, row)| &row.cells[columns[0]]).collect();
         let patterns = self.rung_patterns(scope, &cells, name.span);
         let is_complete = table.is_complete
@@ -47,7 +47,7 @@ impl<'a> Definitions<'a> {
             noncontiguous_word,
             ..EnumInfo::new(def.0 as u32, &name.text, &order, noncontiguous_word.is_none())
         };
-        words.columns = self.attribute_columns(table.header, &columns);
+        words.columns = self.columns_of(table.header, &columns);
         words.rows = rows.iter().map(|&(word, row)| (words.positions[word], row)).collect();
         let spans = rows.iter().map(|(_, row)| columns.map(|column| row.cells[column].span));
         words.rungs = rungs.iter().map(|rung| rung.pattern.clone()).zip(spans).collect();
@@ -72,14 +72,8 @@ impl<'a> Definitions<'a> {
         let ty = match (&param.ty, &param.default) {
             (Some(ty), _) => self.resolve_type(scope, ty),
             (None, default) => {
-                self.eval_constant(
-                    scope,
-                    default.as_ref()?,
-                    None,
-                    &param.name.text,
-                    "this default",
-                )?
-                .ty
+                let (default, name) = (default.as_ref()?, &param.name.text);
+                self.eval_constant(scope, default, None, name, "this default")?.ty
             }
         };
         match bounds(&ty) {
@@ -120,10 +114,8 @@ impl<'a> Definitions<'a> {
     ) -> Vec<Option<Pattern<Value>>> {
         let mut patterns = Vec::new();
         let mut lowered = BodyChecker::lower(self, FunctionSpec::hidden(scope, span), |body| {
-            patterns = cells
-                .iter()
-                .map(|cell| constant_pattern(&body.lower_key(cell, &Type::INT)))
-                .collect();
+            let lowered = cells.iter().map(|cell| body.lower_key(cell, &Type::INT));
+            patterns = lowered.map(|key| constant_pattern(&key)).collect();
             nothing(span)
         });
         self.take_diagnostics(&mut lowered);

@@ -149,9 +149,9 @@ impl<'a> Definitions<'a> {
     pub fn suggest<'n>(
         &self,
         name: &str,
-        candidates: impl IntoIterator<Item = &'n str>,
+        names: impl IntoIterator<Item = &'n str>,
     ) -> Option<&'n str> {
-        let counted = candidates.into_iter().inspect(|_| self.names_compared.update(|n| n + 1));
+        let counted = names.into_iter().inspect(|_| self.names_compared.update(|n| n + 1));
         (self.names_compared.get() <= MAX_NAMES_COMPARED).then(|| closest_match(name, counted))?
     }
 
@@ -199,9 +199,7 @@ impl<'a> Definitions<'a> {
 /// Removes duplicates and sorts by span.
 pub fn sorted_unique(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
-    diagnostics.retain(|diagnostic| {
-        seen.insert((diagnostic.span(), diagnostic.code, diagnostic.message.clone()))
-    });
+    diagnostics.retain(|x| seen.insert((x.span(), x.code, x.message.clone())));
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics
 }

@@ -25,23 +25,22 @@ impl<'a> Definitions<'a> {
         let DefInfo { name, definition, scope, .. } = self.symbols[def];
         let Definition::Record(ast) = definition else { return None };
         self.references.insert((use_span, def));
-        let compute = |definitions: &mut Self| {
-            let unique = definitions.unique_fields("field", ast);
+        let compute = |defs: &mut Self| {
+            let unique = defs.unique_fields("field", ast);
             let fields: Vec<_> =
-                unique.iter().map(|field| definitions.check_field(scope, field)).collect();
+                unique.iter().map(|field| defs.check_field(scope, field)).collect();
             let types =
                 fields.iter().map(|f| FieldType { name: f.name.text.clone(), ty: f.ty.clone() });
             let declared = Some((def.0 as u32, name.text.clone()));
             let ty = Type::Record(Arc::new(RecordType { declared, fields: types.collect() }));
-            Some(Rc::new(RecordInfo { ty: definitions.check_type_limits(ty, name.span)?, fields }))
+            Some(Rc::new(RecordInfo { ty: defs.check_type_limits(ty, name.span)?, fields }))
         };
-        self.memoise(|definitions| &mut definitions.records, (def, 0), use_span, compute)
+        self.memoise(|defs| &mut defs.records, (def, 0), use_span, compute)
     }
 
     /// The declaration of a named record type.
     pub fn record_of_type(&mut self, ty: &Type) -> Option<Rc<RecordInfo<'a>>> {
-        let Type::Record(record) = ty else { return None };
-        let def = DefId(record.declared.as_ref()?.0 as usize);
+        let def = DefId(ty.declaration_id().filter(|_| matches!(ty, Type::Record(_)))?);
         self.record(def, self.symbols[def].name.span)
     }
 
@@ -58,18 +57,14 @@ impl<'a> Definitions<'a> {
     }
 
     /// A record type has an implicit default if all its fields have defaults.
-    pub(super) fn implicit_default(&mut self, ty: &Type) -> Option<ParameterDefault> {
+    pub fn implicit_default(&mut self, ty: &Type) -> Option<ParameterDefault> {
         if *ty == Type::Never {
             return Some(ParameterDefault::Broken);
         }
         let record = self.record_of_type(ty)?;
         let defaults: Vec<_> =
             record.fields.iter().map(|f| f.default.as_ref()).collect::<Option<_>>()?;
-        let values = defaults.into_iter().map(|default| match default {
-            ParameterDefault::Value(value) => Some(value.clone()),
-            _ => None,
-        });
-        let values: Option<Arc<[Value]>> = values.collect();
+        let values: Option<Arc<[Value]>> = defaults.iter().map(|x| x.value().cloned()).collect();
         Some(values.map_or(ParameterDefault::Broken, |values| {
             ParameterDefault::Value(Value::Record(values))
         }))
@@ -82,7 +77,7 @@ impl<'a> Definitions<'a> {
             TypeKind::Range(low, high) => self.resolve_range(scope, [low, high], ast.span),
             TypeKind::D66 => Some(Type::D66),
             TypeKind::List(item) => self.resolve_component(scope, item).map(list_of),
-            TypeKind::Record(fields) => self.resolve_anonymous_record(scope, fields),
+            TypeKind::Record(fields) => self.resolve_record(scope, fields),
         });
         resolved.and_then(|ty| self.check_type_limits(ty, ast.span)).unwrap_or(Type::Never)
     }
@@ -104,11 +99,7 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    fn resolve_anonymous_record(
-        &mut self,
-        scope: ScopeId,
-        ast: &'a [(Name, tree::Type)],
-    ) -> Option<Type> {
+    fn resolve_record(&mut self, scope: ScopeId, ast: &'a [(Name, tree::Type)]) -> Option<Type> {
         let mut seen = FxHashMap::default();
         let fields = ast.iter().map(|(name, ty)| match seen.insert(&name.text, name.span) {
             Some(first) => self.reject(duplicate("field", &name.text, name.span, first)),
@@ -130,11 +121,8 @@ impl<'a> Definitions<'a> {
             None => Some(open),
             Some(end) => {
                 let name = self.sources.text(span);
-                Some(
-                    self.eval_constant(scope, end, Some(Type::INT), name, "a bound")?
-                        .value
-                        .as_int(),
-                )
+                let bound = self.eval_constant(scope, end, Some(Type::INT), name, "a bound")?;
+                Some(bound.value.as_int())
             }
         };
         let (low, high) = (end(ends[0], i64::MIN), end(ends[1], i64::MAX));
@@ -150,7 +138,7 @@ impl<'a> Definitions<'a> {
         for module in modules {
             scope = match self.symbols[scope].module(&module.text, module.span.file) {
                 Some(used) => used?,
-                None => return self.unknown_type(scope, module, "module"),
+                None => return self.unknown_type(scope, module, true),
             };
         }
         match (self.symbols[scope].types.get(name.text.as_str()), name.text.as_str()) {
@@ -159,11 +147,12 @@ impl<'a> Definitions<'a> {
             (None, "Number") => Some(Type::Number),
             (None, "Bool") => Some(Type::Bool),
             (None, "Pool") => Some(pool_of(Type::INT)),
-            _ => self.unknown_type(scope, name, "type"),
+            _ => self.unknown_type(scope, name, false),
         }
     }
 
-    fn unknown_type(&mut self, scope: ScopeId, name: &Name, what: &str) -> Option<Type> {
+    fn unknown_type(&mut self, scope: ScopeId, name: &Name, is_module: bool) -> Option<Type> {
+        let what = if is_module { "module" } else { "type" };
         let (scope, Name { text, span }) = (&self.symbols[scope], name);
         if scope.suppresses(text) {
             return None;
@@ -172,8 +161,8 @@ impl<'a> Definitions<'a> {
         let suggestion = self.suggest(text, candidates.copied());
         let message = format!("there is no {what} called `{text}`");
         let diagnostic = error("unknown-type", message, *span, "not declared");
-        self.reject(with_suggestion(diagnostic, *span, suggestion, || match what {
-            "module" => format!("Add `use {text}` at the top of the file."),
+        self.reject(with_suggestion(diagnostic, *span, suggestion, || match is_module {
+            true => format!("Add `use {text}` at the top of the file."),
             _ => format!(
                 "Write `Int`, `Number`, `Bool`, `Pool` or a range such as `0..5`, or declare \
                  `{text}` with `enum` or `record`."

@@ -10,7 +10,7 @@ use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
 use crate::check::ast_queries::names_in;
 use crate::check::messages::{duplicate, error};
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
-use crate::check::types::{contains, list_of, without_bounds};
+use crate::check::types::{list_of, without_bounds};
 use crate::program::{FunctionId, Type, Value};
 use crate::source::Span;
 use crate::syntax::tree::{Definition, Expr, Field, Name};
@@ -37,6 +37,12 @@ pub enum ParameterDefault {
     Broken,
 }
 
+impl ParameterDefault {
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+}
+
 impl Parameter<'_> {
     /// The positions of the earlier parameters that its default reads.
     pub fn default_dependencies(&self) -> &[usize] {
@@ -51,17 +57,17 @@ impl<'a> Definitions<'a> {
     pub fn signature(&mut self, def: DefId, use_span: Span) -> Option<Rc<Signature<'a>>> {
         let DefInfo { name, definition, scope, latest, .. } = self.symbols[def];
         let fields = definition.parameters()?;
-        let compute = |definitions: &mut Self| {
+        let compute = |defs: &mut Self| {
             let result = match definition {
                 Definition::Rule { result, .. } | Definition::Table { result, .. } => {
-                    result.as_ref().map(|ty| definitions.resolve_type(scope, ty))
+                    result.as_ref().map(|ty| defs.resolve_type(scope, ty))
                 }
-                Definition::Ladder { .. } => Some(definitions.named_type(latest, name.span)),
+                Definition::Ladder { .. } => Some(defs.named_type(latest, name.span)),
                 _ => None,
             };
-            Some(Rc::new(Signature { parameters: definitions.parameters(scope, fields), result }))
+            Some(Rc::new(Signature { parameters: defs.parameters(scope, fields), result }))
         };
-        self.memoise(|definitions| &mut definitions.signatures, (def, 0), use_span, compute)
+        self.memoise(|defs| &mut defs.signatures, (def, 0), use_span, compute)
     }
 
     fn parameters(&mut self, scope: ScopeId, fields: &'a [Field]) -> Vec<Parameter<'a>> {
@@ -82,7 +88,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// Reports and drops each field or parameter that repeats a name.
-    pub(super) fn unique_fields(&mut self, what: &str, fields: &'a [Field]) -> Vec<&'a Field> {
+    pub fn unique_fields(&mut self, what: &str, fields: &'a [Field]) -> Vec<&'a Field> {
         let mut seen = FxHashMap::default();
         let unique = fields.iter().filter(|Field { name, .. }| {
             let first = *seen.entry(&name.text).or_insert(name.span);
@@ -95,7 +101,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// Combines the type and the default, either of which may be inferred from the other.
-    pub(super) fn build_parameter(
+    pub fn build_parameter(
         &mut self,
         field: &'a Field,
         declared: Option<Type>,
@@ -104,16 +110,12 @@ impl<'a> Definitions<'a> {
         let Field { name, span, .. } = field;
         let (default, inferred) = default.unzip();
         let ty = declared.unwrap_or_else(|| without_bounds(&inferred.unwrap_or(Type::Never)));
-        if contains(&ty, &|part| *part == list_of(Type::Never)) {
+        if ty.contains(&|part| *part == list_of(Type::Never)) {
             let message = format!("an empty list does not say what `{}` holds", name.text);
             let help = format!("Give its type too, as in `{}: [Int] = []`.", name.text);
             self.diagnostics.push(error("needs-type", message, *span, "no type").help(help));
-            return Parameter {
-                name,
-                ty: Type::Never,
-                default: Some(ParameterDefault::Broken),
-                span: *span,
-            };
+            let default = Some(ParameterDefault::Broken);
+            return Parameter { name, ty: Type::Never, default, span: *span };
         }
         let default = default.or_else(|| self.implicit_default(&ty));
         Parameter { name, ty, default, span: *span }
@@ -146,15 +148,11 @@ impl<'a> Definitions<'a> {
             let help = format!("Give `{}` a type, or a default that has a value.", name.text);
             self.diagnostics.push(error("needs-type", message, default.span, "no type").help(help));
         }
-        (self.fold_default(lowered, reads), ty)
+        (self.fold(lowered, reads), ty)
     }
 
     /// Evaluates a constant default now, so that an error in it is reported at once.
-    fn fold_default(
-        &mut self,
-        mut lowered: LoweredFunction,
-        reads: Vec<usize>,
-    ) -> ParameterDefault {
+    fn fold(&mut self, mut lowered: LoweredFunction, reads: Vec<usize>) -> ParameterDefault {
         let is_constant = reads.is_empty()
             && !lowered.has_errors
             && self.require_deterministic(&lowered.function.body, "a default").is_ok();
