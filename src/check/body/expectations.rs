@@ -2,6 +2,7 @@
 
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{name_of, strip_brackets};
+use crate::check::definitions::Fixed;
 use crate::check::ir_builders::{nothing, sequence};
 use crate::check::messages::error;
 use crate::program::{DecimalFormat, Expr, ExprKind, FunctionKind, TestOp, Type};
@@ -35,7 +36,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let owner = word.and_then(|word| scopes.find_map(|scope| scope.words.get(word)?.first()));
         let ty = owner.map(|&def| self.definitions.named_type(def, face.span));
         let value = self.lower_expr(face, Expected::of(ty.as_ref()));
-        self.require_no_dice(value, "a `dice` line")
+        self.require_no_dice(value, Fixed::Named("a `dice` line"))
     }
 
     pub fn lower_expect(&mut self, expectation: &'a Expectation, span: Span) -> Expr {

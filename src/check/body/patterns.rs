@@ -3,6 +3,7 @@
 use super::operators::common_type;
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{name_of, strip_brackets};
+use crate::check::definitions::Fixed;
 use crate::check::ir_builders::{constant, constant_value};
 use crate::check::messages::error;
 use crate::check::rows::bad_cell;
@@ -93,20 +94,20 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.error_expr(operand.span);
         }
         if reads_parameter || constant_value(&operand).is_some() {
-            return self.require_no_dice(operand, "a key");
+            return self.require_no_dice(operand, Fixed::KEY);
         }
         let (ty, span) = (operand.ty.clone(), operand.span);
         let function =
             Function { result_type: ty.clone(), span, ..self.build_function(operand, 0) };
-        match self.definitions.evaluate(function, "a key") {
+        match self.definitions.evaluate(function, Fixed::KEY) {
             Ok(value) => constant(value, ty, span),
             Err(Some(diagnostic)) => self.emit_error(diagnostic),
             Err(None) => self.error_expr(span),
         }
     }
 
-    /// Rejects `value` if it rolls. `what` names it: "a key".
-    pub fn require_no_dice(&mut self, value: Expr, what: &str) -> Expr {
+    /// Rejects `value` if it rolls.
+    pub fn require_no_dice(&mut self, value: Expr, what: Fixed) -> Expr {
         match self.definitions.require_deterministic(&value, what) {
             Ok(()) => value,
             Err(Some(diagnostic)) => self.emit_error(diagnostic),

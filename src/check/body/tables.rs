@@ -7,6 +7,7 @@ use super::cases::{RowKeys, lower_first_match};
 use super::collections::expected_field;
 use super::headers::Header;
 use super::{BodyChecker, Expected};
+use crate::check::definitions::Fixed;
 use crate::check::ir_builders::sequence;
 use crate::check::messages::{NO_EMPTY_VALUE, duplicate};
 use crate::check::rows::{TableRows, bad_cell, cell_name, single_entry};
@@ -101,7 +102,7 @@ impl<'a> BodyChecker<'_, 'a> {
     /// The subject that a key column tests, evaluated once.
     fn lower_heading(&mut self, heading: &'a Ast, statements: &mut Vec<Expr>) -> Expr {
         let subject = self.in_value_context("a key", |this| this.lower_subject(heading));
-        let subject = self.require_no_dice(subject, "a key");
+        let subject = self.require_no_dice(subject, Fixed::KEY);
         self.spill_unless_local(subject, statements)
     }
 
@@ -218,7 +219,7 @@ impl<'a> BodyChecker<'_, 'a> {
             self.branch_hint(cells.iter().copied().filter_map(single_entry), Expected::Any);
         let values = cells.iter().map(|cell| {
             let value = self.lower_cell(cell, &mut shared);
-            match self.definitions.require_deterministic(&value, "a word's column") {
+            match self.definitions.require_deterministic(&value, Fixed::COLUMN) {
                 Ok(()) => value,
                 Err(Some(diagnostic)) if !self.has_errors => self.emit_error(diagnostic.help(
                     "Keep the number of sides here and roll `d(troop.sides)`, or put the dice in a \

@@ -12,8 +12,24 @@ use crate::program::{Expr, ExprKind, Fault, Function, FunctionId, Type, Value};
 use crate::source::{Diagnostic, Span, limits};
 use crate::syntax::tree::{self, Definition};
 
-/// What messages call the value in `name=value`.
-pub const SETTING_DESCRIPTION: &str = "a setting";
+/// A kind of value that may not roll dice.
+#[derive(Clone, Copy)]
+pub enum Fixed {
+    /// The value in `name=value`.
+    Setting,
+    /// Any other, with what messages call it: "a key".
+    Named(&'static str),
+}
+
+impl Fixed {
+    pub const KEY: Self = Self::Named("a key");
+    pub const COLUMN: Self = Self::Named("a word's column");
+    pub const DEFAULT: Self = Self::Named("a default");
+
+    pub fn name(self) -> &'static str {
+        if let Self::Named(name) = self { name } else { "a setting" }
+    }
+}
 
 #[derive(Clone)]
 pub struct TypedConstant {
@@ -57,16 +73,16 @@ impl<'a> Definitions<'a> {
         value: &'a tree::Expr,
         ty: Option<Type>,
         name: &str,
-        what: &str,
+        what: &'static str,
     ) -> Option<TypedConstant> {
-        let constant =
-            self.lower_and_evaluate(FunctionSpec::hidden(scope, value.span), what, |body| {
-                body.prescan([value]);
-                match &ty {
-                    Some(ty) => body.lower_expr_as(value, ty, &format!("`{name}`")),
-                    None => body.lower_expr(value, Expected::Any),
-                }
-            })?;
+        let spec = FunctionSpec::hidden(scope, value.span);
+        let constant = self.lower_and_evaluate(spec, Fixed::Named(what), |body| {
+            body.prescan([value]);
+            match &ty {
+                Some(ty) => body.lower_expr_as(value, ty, &format!("`{name}`")),
+                None => body.lower_expr(value, Expected::Any),
+            }
+        })?;
         let inferred_type = match constant.ty {
             Type::Int(_) => without_bounds(&constant.ty),
             _ => constant.ty,
@@ -78,7 +94,7 @@ impl<'a> Definitions<'a> {
     pub fn lower_and_evaluate(
         &mut self,
         spec: FunctionSpec,
-        what: &str,
+        what: Fixed,
         build: impl FnMut(&mut BodyChecker<'_, 'a>) -> Expr,
     ) -> Option<TypedConstant> {
         let mut lowered = BodyChecker::lower(self, spec, build);
@@ -95,7 +111,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// Evaluates a function with no parameters.
-    pub fn evaluate(&mut self, function: Function, what: &str) -> Evaluated<Value> {
+    pub fn evaluate(&mut self, function: Function, what: Fixed) -> Evaluated<Value> {
         if let Some(value) = constant_value(&function.body) {
             return Ok(value.clone());
         }
@@ -114,12 +130,12 @@ impl<'a> Definitions<'a> {
             Some(at) if span.file == at.file && span.range().contains(&at.range().start) => {
                 Some(diagnostic)
             }
-            _ => Some(diagnostic.label(span, format!("while working out {what} here"))),
+            _ => Some(diagnostic.label(span, format!("while working out {} here", what.name()))),
         })
     }
 
     /// Checks that `expr` rolls no dice, directly or through the rules that it calls.
-    pub fn require_deterministic(&mut self, expr: &Expr, what: &str) -> Evaluated<()> {
+    pub fn require_deterministic(&mut self, expr: &Expr, what: Fixed) -> Evaluated<()> {
         match self.find_blocker(expr) {
             None => Ok(()),
             Some(Blocker::Reported) => Err(None),
@@ -127,14 +143,14 @@ impl<'a> Definitions<'a> {
                 Err(self.functions.def_of(id).map(|def| self.cycle_error(def, expr.span)))
             }
             Some(Blocker::Dice(dice)) => {
-                let message = format!("{what} may not roll dice");
+                let message = format!("{} may not roll dice", what.name());
                 let mut diagnostic =
                     error("rolls-dice", message, expr.span, "this has to stay fixed");
                 if dice != expr.span {
                     diagnostic = diagnostic.label(dice, "but it is left to chance here");
                 }
                 Err(Some(diagnostic.help(match what {
-                    SETTING_DESCRIPTION => {
+                    Fixed::Setting => {
                         "Put dice in the question itself, as in `'attack(bonus: d3)'`."
                     }
                     _ => "Give a plain value here, and roll the dice in a rule.",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Definitions;
+use super::{Definitions, Fixed};
 use crate::check::body::FunctionSpec;
 use crate::check::messages::{duplicate, error};
 use crate::check::rows::{TableRows, bad_cell, cell_name};
@@ -175,7 +175,7 @@ impl<'a> Definitions<'a> {
         let compute = |defs: &mut Self| {
             let cells: Vec<_> = words.rows.iter().map(|(_, row)| &row.cells[column]).collect();
             let spec = FunctionSpec::hidden(scope, owner.span);
-            let constant = defs.lower_and_evaluate(spec, "a word's column", |body| {
+            let constant = defs.lower_and_evaluate(spec, Fixed::COLUMN, |body| {
                 body.lower_attribute_column(&cells)
             })?;
             let values = defs.values_by_word(words, (name, column), &constant)?;

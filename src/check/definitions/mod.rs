@@ -16,8 +16,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use constants::SETTING_DESCRIPTION;
-pub use constants::TypedConstant;
+pub use constants::{Fixed, TypedConstant};
 pub use enums::EnumInfo;
 pub use records::{BUILT_IN_TYPES, RecordInfo};
 pub use signatures::{Parameter, ParameterDefault, Signature};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Definitions;
+use super::{Definitions, Fixed};
 use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
 
 use crate::check::ast_queries::names_in;
@@ -155,12 +155,12 @@ impl<'a> Definitions<'a> {
     fn fold(&mut self, mut lowered: LoweredFunction, reads: Vec<usize>) -> ParameterDefault {
         let is_constant = reads.is_empty()
             && !lowered.has_errors
-            && self.require_deterministic(&lowered.function.body, "a default").is_ok();
+            && self.require_deterministic(&lowered.function.body, Fixed::DEFAULT).is_ok();
         if !is_constant {
             return ParameterDefault::Call(self.add_function(lowered), reads);
         }
         self.take_diagnostics(&mut lowered);
-        match self.evaluate(lowered.function, "a default") {
+        match self.evaluate(lowered.function, Fixed::DEFAULT) {
             Ok(value) => ParameterDefault::Value(value),
             Err(diagnostic) => {
                 self.diagnostics.extend(diagnostic);

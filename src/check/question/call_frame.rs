@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::settings::{BoundSetting, SettingTarget, find_parameter};
 use crate::check::ast_queries::names_in;
 use crate::check::body::{BodyChecker, Expected, TypeConstraint};
-use crate::check::definitions::{Parameter, SETTING_DESCRIPTION, Signature};
+use crate::check::definitions::{Fixed, Parameter, Signature};
 use crate::check::ir_builders::{assign, op};
 use crate::check::messages::{error, format_list};
 use crate::check::symbol_table::DefId;
@@ -261,8 +261,8 @@ fn lower_setting_value<'a>(
             body.prescan([ast]);
             let expected = ty.map_or(Expected::Any, Expected::Hint);
             let value =
-                body.in_value_context(SETTING_DESCRIPTION, |body| body.lower_expr(ast, expected));
-            body.require_no_dice(value, SETTING_DESCRIPTION)
+                body.in_value_context(Fixed::Setting.name(), |body| body.lower_expr(ast, expected));
+            body.require_no_dice(value, Fixed::Setting)
         }
     }
 }

@@ -8,7 +8,7 @@ use super::question_spec;
 use super::sweeps::SettingSweep;
 use crate::check::ast_queries::names_in;
 use crate::check::body::{BodyChecker, TypeConstraint};
-use crate::check::definitions::{Definitions, SETTING_DESCRIPTION, TypedConstant};
+use crate::check::definitions::{Definitions, Fixed, TypedConstant};
 use crate::check::ir_builders::{assign, constant, sequence};
 use crate::check::messages::error;
 use crate::check::symbol_table::{DefId, ScopeId, SymbolTable};
@@ -148,7 +148,7 @@ pub fn evaluate_setting<'a>(
     }
     definitions.lower_and_evaluate(
         question_spec(setting.scope, setting.span()),
-        SETTING_DESCRIPTION,
+        Fixed::Setting,
         |body| {
             let mut frame = SettingsFrame::default();
             needed.iter().for_each(|&at| frame.apply(body, &settings[at], ValueSource::Ast));
