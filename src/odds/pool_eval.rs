@@ -22,19 +22,15 @@ impl Statistic<Value> {
                 PoolView::Rank { count, from_top, keeps } => {
                     let count = (count.as_int() as usize).min(scratch.len());
                     let boundary = if *from_top { scratch.len() - count } else { count };
-                    if from_top == keeps {
-                        drop(scratch.drain(..boundary))
-                    } else {
-                        scratch.truncate(boundary)
-                    }
+                    let dropped =
+                        if from_top == keeps { 0..boundary } else { boundary..scratch.len() };
+                    scratch.drain(dropped);
                 }
             }
         }
         let values = scratch.iter().map(|face| interner.decode(repr, *face));
         let list = match self.aggregate {
-            Aggregate::Sum => {
-                return scratch.iter().try_fold(0_i64, |sum, face| sum.checked_add(*face));
-            }
+            Aggregate::Sum => return scratch.iter().copied().try_fold(0, i64::checked_add),
             Aggregate::Count => return Some(scratch.len() as i64),
             Aggregate::Card => return scratch.first().copied(),
             Aggregate::Sorted => Value::pool(values.collect()),

@@ -2,19 +2,32 @@
 //!
 //! Insertion order, unlike hash order, makes float sums reproducible.
 
+use std::hash::Hasher;
+use std::mem::replace;
+use std::ops::Range;
+
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use rustc_hash::FxHasher;
 
 /// Up to this many rows, a linear scan is faster than building an index.
 const LINEAR_SCAN_MAX: usize = 8;
+
+/// The most rows that are rehashed in one piece.
+const MAX_REHASH: usize = 1 << 16;
+/// How many rows move out of an outgrown index at each lookup that misses the new one.
+const REHASH_STEP: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct RowSet {
     width: usize,
     len: usize,
     cells: Vec<i64>,
-    /// Covers a prefix of the rows, and is extended lazily.
+    /// How many rows are in `index` or `outgrown`. The rest are added lazily.
+    indexed: usize,
     index: HashTable<u32>,
+    /// An outgrown index, and how many of its rows have yet to move. Rehashing millions of rows in
+    /// one piece would delay cancellation.
+    outgrown: Option<Box<(HashTable<u32>, usize)>>,
 }
 
 impl RowSet {
@@ -60,42 +73,51 @@ impl RowSet {
     /// As [`Self::intern`], but always through the index, for hot lookups.
     #[inline(always)]
     pub fn intern_hashed(&mut self, row: &[i64]) -> usize {
-        match self.index.find(hash(row), |position| rows_equal(self.get(*position as usize), row)) {
-            Some(position) => *position as usize,
-            None => self.find_or_insert(row),
-        }
+        self.find(&self.index, row).unwrap_or_else(|| self.find_or_insert(row))
+    }
+
+    #[inline(always)]
+    fn find(&self, index: &HashTable<u32>, row: &[i64]) -> Option<usize> {
+        index.find(hash(row), |x| rows_equal(self.get(*x as usize), row)).map(|x| *x as usize)
     }
 
     #[inline(never)]
     fn find_or_insert(&mut self, row: &[i64]) -> usize {
-        if self.index.len() < self.len {
-            self.update_index();
+        let mut found = None;
+        if self.indexed < self.len {
+            let (cells, width) = (&self.cells, self.width);
+            self.index.reserve(2 * self.len, |x| hash(&cells[*x as usize * width..][..width]));
+            self.add_to_index(self.indexed..self.len);
+            found = self.find(&self.index, row);
+        } else if self.len == self.index.capacity() && self.len > MAX_REHASH {
+            let outgrown = replace(&mut self.index, HashTable::with_capacity(self.len + 1));
+            self.outgrown = Some(Box::new((outgrown, self.len)));
         }
-        let (cells, width) = (&self.cells, self.width);
-        let at = |position: &u32| &cells[*position as usize * width..][..width];
-        match self.index.entry(hash(row), |x| rows_equal(at(x), row), |x| hash(at(x))) {
-            Entry::Occupied(found) => *found.get() as usize,
-            Entry::Vacant(vacant) => {
-                vacant.insert(self.len as u32);
-                self.push(row)
-            }
+        if let Some(mut outgrown) = self.outgrown.take() {
+            found = found.or(self.find(&outgrown.0, row));
+            let unmoved = outgrown.1.saturating_sub(REHASH_STEP);
+            self.add_to_index(unmoved..replace(&mut outgrown.1, unmoved));
+            self.outgrown = (unmoved > 0).then_some(outgrown);
         }
+        let position = found.unwrap_or_else(|| self.push(row));
+        if found.is_none() {
+            self.add_to_index(position..self.len);
+        }
+        self.indexed = self.len;
+        position
     }
 
-    #[cold]
-    fn update_index(&mut self) {
-        let mut index = std::mem::take(&mut self.index);
-        let hash_of = |position: &u32| hash(self.get(*position as usize));
-        index.reserve(2 * self.len, hash_of);
-        for position in index.len() as u32..self.len as u32 {
-            index.insert_unique(hash_of(&position), position, hash_of);
+    #[inline(always)]
+    fn add_to_index(&mut self, positions: Range<usize>) {
+        let hash_of = |x: &u32| hash(&self.cells[*x as usize * self.width..][..self.width]);
+        for position in positions.start as u32..positions.end as u32 {
+            self.index.insert_unique(hash_of(&position), position, hash_of);
         }
-        self.index = index;
     }
 
     /// For a set that is read-only from now on.
     pub fn drop_index(&mut self) {
-        self.index = HashTable::new();
+        (self.indexed, self.index, self.outgrown) = Default::default();
     }
 
     pub fn bytes(&self) -> usize {
@@ -111,9 +133,7 @@ fn rows_equal(first: &[i64], second: &[i64]) -> bool {
 
 #[inline(always)]
 fn hash(row: &[i64]) -> u64 {
-    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mixed = row
-        .iter()
-        .fold(0_u64, |hash, &cell| (hash.rotate_left(26) ^ cell as u64).wrapping_mul(MULTIPLIER));
-    mixed ^ (mixed >> 32)
+    let mut hasher = FxHasher::default();
+    row.iter().for_each(|cell| hasher.write_i64(*cell));
+    hasher.finish()
 }

@@ -2,6 +2,8 @@
 //!
 //! A graph crate would need its own copy of a chain's millions of transitions.
 
+use std::convert::Infallible;
+
 /// The components of a graph, in topological order.
 pub struct Components {
     nodes: Vec<u32>,
@@ -12,6 +14,16 @@ pub struct Components {
 impl Components {
     /// `successors` may name nodes from `count` up, which are ignored.
     pub fn tarjan<'a>(count: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
+        let Ok(components) = Self::try_tarjan(count, successors, || Ok::<_, Infallible>(()));
+        components
+    }
+
+    /// As [`Self::tarjan`], but calls `poll` at every step, and stops at its first error.
+    pub fn try_tarjan<'a, E>(
+        count: usize,
+        successors: impl Fn(usize) -> &'a [u32],
+        mut poll: impl FnMut() -> Result<(), E>,
+    ) -> Result<Self, E> {
         const FINISHED: u32 = u32::MAX;
         let mut components = Self { nodes: Vec::with_capacity(count), ends: Vec::new() };
         // Zero if unvisited; else the lowest height on `stack` that the node is known to reach.
@@ -21,6 +33,7 @@ impl Components {
         for root in 0..count {
             let mut entering = (lowlink[root] == 0).then_some(root);
             loop {
+                poll()?;
                 if let Some(node) = entering.take() {
                     stack.push(node as u32);
                     lowlink[node] = stack.len() as u32;
@@ -49,7 +62,7 @@ impl Components {
                 path.pop();
             }
         }
-        components
+        Ok(components)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[u32]> {

@@ -31,12 +31,10 @@ pub struct WeightedOutcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
+    /// Up to rounding, and any truncated mass.
     Exact,
     /// `trials` counts the trials that met the `given` condition.
-    Sampled {
-        trials: u64,
-        seed: u64,
-    },
+    Sampled { trials: u64, seed: u64 },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,10 +80,8 @@ impl Solution {
         });
         let (sum, magnitude) =
             terms.fold((0.0_f64, 0.0), |(sum, magnitude), x: f64| (sum + x, magnitude + x.abs()));
-        Some(Probability {
-            p: if sum.abs() <= CANCELLATION_TOLERANCE * magnitude { 0.0 } else { sum },
-            fraction: None,
-        })
+        let p = if sum.abs() <= CANCELLATION_TOLERANCE * magnitude { 0.0 } else { sum };
+        Some(Probability { p, fraction: None })
     }
 
     fn exact_mean(&self) -> Option<RBig> {
@@ -99,7 +95,6 @@ impl Solution {
 
     /// The truncated mass plus the divergent mass.
     pub fn unresolved_mass(&self) -> f64 {
-        self.truncated.unwrap_or(0.0)
-            + self.divergent.as_ref().map_or(0.0, |probability| probability.p)
+        self.truncated.unwrap_or(0.0) + self.divergent.as_ref().map_or(0.0, |x| x.p)
     }
 }

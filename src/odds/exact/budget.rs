@@ -1,11 +1,19 @@
 //! The exact engine's budget. It counts work rather than time, so results are reproducible.
+//!
+//! It also polls for cancellation. A job is charged before it starts, so that a hopeless one is
+//! refused at once; its loops then report their [`Budget::progress`].
+
+use std::cmp::Ordering;
+use std::ops::Range;
 
 use crate::source::{Cancellation, Span};
 
 /// About ten seconds. One unit is a nanosecond or two: an addition in a tight loop is less.
 pub const MAX_WORK: u64 = if cfg!(fuzzing) { 3_000_000 } else { 6_000_000_000 };
 /// The work between two polls for cancellation.
-const POLL_WORK: u64 = 200_000;
+pub const POLL_WORK: u64 = 200_000;
+/// The most items that are sorted between two polls.
+const MAX_SORT_RUN: usize = 4096;
 /// Applies to each table of states, and separately to the whole memo.
 pub const MAX_BYTES: usize = 400 << 20;
 /// The cost of one hash lookup of a state.
@@ -24,17 +32,17 @@ pub enum EngineError {
     Underflow,
 }
 
-pub type EngineResult<T> = Result<T, EngineError>;
+pub type Result<T = (), E = EngineError> = std::result::Result<T, E>;
 
 #[derive(Clone, Default)]
-pub struct WorkBudget {
+pub struct Budget {
     spent: u64,
     /// Spending past this takes the slow path, which checks the limit and polls.
     checkpoint: u64,
     cancellation: Cancellation,
 }
 
-impl WorkBudget {
+impl Budget {
     pub fn new(work: u64, cancellation: Cancellation) -> Self {
         Self { spent: MAX_WORK.saturating_sub(work), checkpoint: 0, cancellation }
     }
@@ -44,13 +52,44 @@ impl WorkBudget {
     }
 
     #[inline]
-    pub fn spend(&mut self, count: usize, cost: usize) -> EngineResult<()> {
+    pub fn spend(&mut self, count: usize, cost: usize) -> Result {
         self.spent = self.spent.saturating_add((count as u64).saturating_mul(cost as u64));
         if self.spent <= self.checkpoint { Ok(()) } else { self.check() }
     }
 
+    /// Brings the next poll nearer by work that is already charged, or free. It charges nothing.
+    #[inline]
+    pub fn progress(&mut self, work: usize) -> Result {
+        self.checkpoint = self.checkpoint.saturating_sub(work as u64);
+        if self.spent <= self.checkpoint { Ok(()) } else { self.check() }
+    }
+
+    /// The positions in ascending order, by a stable merge sort that polls as it goes.
+    pub fn argsort(
+        &mut self,
+        positions: Range<usize>,
+        compare: &impl Fn(usize, usize) -> Ordering,
+    ) -> Result<Vec<usize>> {
+        let mut order = Vec::with_capacity(positions.len());
+        if positions.len() <= MAX_SORT_RUN {
+            self.progress(positions.len() * 8 * LOOKUP_COST)?;
+            order.extend(positions);
+            order.sort_by(|x, y| compare(*x, *y));
+            return Ok(order);
+        }
+        let middle = positions.start.midpoint(positions.end);
+        let mut lower = self.argsort(positions.start..middle, compare)?.into_iter().peekable();
+        let mut upper = self.argsort(middle..positions.end, compare)?.into_iter().peekable();
+        while let (Some(&x), Some(&y)) = (lower.peek(), upper.peek()) {
+            self.progress(LOOKUP_COST)?;
+            order.extend(if compare(x, y).is_le() { lower.next() } else { upper.next() });
+        }
+        order.extend(lower.chain(upper));
+        Ok(order)
+    }
+
     #[cold]
-    fn check(&mut self) -> EngineResult<()> {
+    fn check(&mut self) -> Result {
         self.checkpoint = MAX_WORK.min(self.spent.saturating_add(POLL_WORK));
         if self.cancellation.is_requested() {
             return Err(EngineError::Cancelled);
@@ -60,7 +99,7 @@ impl WorkBudget {
 
     /// Checks that `count` items of this size fit in memory.
     #[inline]
-    pub fn check_memory(count: usize, bytes: usize) -> EngineResult<()> {
+    pub fn check_memory(count: usize, bytes: usize) -> Result {
         if count.saturating_mul(bytes) <= MAX_BYTES { Ok(()) } else { Err(EngineError::OverBudget) }
     }
 }

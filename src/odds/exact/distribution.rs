@@ -4,10 +4,11 @@
 
 use std::rc::Rc;
 
-use super::weight::Weight;
-use crate::odds::plan::SpannedFault;
+use super::prelude::*;
+use crate::odds::plan::{SlotRow, SpannedFault};
 use crate::odds::row_set::RowSet;
 use crate::program::Fault;
+use crate::source::Span;
 
 /// Why a run yields no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,8 +85,11 @@ pub struct Distribution<W> {
     pub error: Option<Rc<SpannedFault>>,
 }
 
+/// The distribution of a kernel or a pool, unless the engine gives up.
+pub type Evaluated<W> = Result<Distribution<W>>;
+
 /// Accumulates the mass of finished paths.
-pub trait MassSink<W> {
+pub trait Sink<W> {
     /// `continues` requests another loop iteration.
     fn emit(&mut self, row: &[i64], continues: bool, mass: Mass<W>);
     fn abort(&mut self, abort: Abort, error: Option<&Rc<SpannedFault>>, mass: Mass<W>);
@@ -93,7 +97,7 @@ pub trait MassSink<W> {
     fn bytes(&self) -> usize;
 }
 
-impl<W: Weight> MassSink<W> for Distribution<W> {
+impl<W: Weight> Sink<W> for Distribution<W> {
     #[inline(always)]
     fn emit(&mut self, row: &[i64], _: bool, mass: Mass<W>) {
         self.add(row, mass);
@@ -134,6 +138,10 @@ impl<W: Weight> Distribution<W> {
         distribution
     }
 
+    pub fn failed(width: usize, fault: Fault, span: Span) -> Self {
+        Self::aborted(width, Abort::Failed, Some(SpannedFault { fault, span }))
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }
@@ -146,10 +154,6 @@ impl<W: Weight> Distribution<W> {
     #[inline]
     pub fn weights(&self) -> &[W] {
         &self.masses.values[ABORTS.len()..]
-    }
-
-    pub fn weights_mut(&mut self) -> &mut [W] {
-        &mut self.masses.values[ABORTS.len()..]
     }
 
     #[inline]
@@ -183,18 +187,26 @@ impl<W: Weight> Distribution<W> {
         self.masses.values.push(weight);
     }
 
+    /// Appends a row for each consecutive number from `lowest` up.
+    pub fn push_from(&mut self, lowest: i64, weights: Vec<W>, budget: &mut Budget) -> Result {
+        for (step, weight) in (0..).zip(weights) {
+            budget.progress(LOOKUP_COST)?;
+            self.push(&[lowest + step], weight);
+        }
+        Ok(())
+    }
+
     /// Prefers any other fault to an overflow, since a rare overflow may later be truncated.
     pub fn record_abort(&mut self, abort: Abort, error: Option<&Rc<SpannedFault>>) {
         self.has_abort[abort as usize] = true;
-        if error.is_some() && self.error.as_ref().is_none_or(|known| known.fault == Fault::Overflow)
-        {
+        if error.is_some() && self.error.as_ref().is_none_or(|x| x.fault == Fault::Overflow) {
             self.error = error.cloned();
         }
     }
 
     /// Adds the abort masses to `sink`, multiplied by `weight / scale`.
     #[inline]
-    pub fn propagate_aborts(&self, sink: &mut impl MassSink<W>, weight: &W, scale: &W) {
+    pub fn propagate_aborts(&self, sink: &mut impl Sink<W>, weight: &W, scale: &W) {
         if !self.may_abort() {
             return;
         }
@@ -207,35 +219,38 @@ impl<W: Weight> Distribution<W> {
     }
 
     /// The pushforward: transforms each row, and merges equal results.
-    pub fn map_rows<R: AsRef<[i64]>>(
+    pub fn map_rows(
         &self,
         width: usize,
-        mut transform: impl FnMut(&[i64]) -> R,
-    ) -> Self {
+        budget: &mut Budget,
+        mut transform: impl FnMut(&[i64], &mut Budget) -> Result<SlotRow>,
+    ) -> Result<Self> {
         let mut mapped = Self::with_scale(width, self.scale().clone());
         for (row, weight) in self.iter() {
-            mapped.add(transform(row).as_ref(), Mass(&W::ONE, weight, self.scale()));
+            budget.progress(LOOKUP_COST + weight.words())?;
+            mapped.add(&transform(row, budget)?, Mass(&W::ONE, weight, self.scale()));
         }
         self.propagate_aborts(&mut mapped, &W::ONE, &W::ONE);
-        mapped
+        Ok(mapped)
     }
 
     /// Keeps only these rows, in this order, and the aborts.
-    pub fn select_rows(&self, order: impl IntoIterator<Item = usize>) -> Self {
+    pub fn select_rows(&self, order: Vec<usize>, budget: &mut Budget) -> Result<Self> {
         let mut selected = Self::with_scale(self.rows.width(), self.scale().clone());
         for position in order {
+            budget.progress(LOOKUP_COST + self.scale().words())?;
             selected.push(self.rows.get(position), self.weights()[position].clone());
         }
         self.propagate_aborts(&mut selected, &W::ONE, &W::ONE);
-        selected
+        Ok(selected)
     }
 
-    pub fn into_sorted(self) -> Self {
+    pub fn into_sorted(self, budget: &mut Budget) -> Result<Self> {
         if self.rows.iter().is_sorted() {
-            return self;
+            return Ok(self);
         }
-        let mut order: Vec<_> = (0..self.len()).collect();
-        order.sort_by_key(|&position| self.rows.get(position));
-        self.select_rows(order)
+        let order =
+            budget.argsort(0..self.len(), &|x, y| self.rows.get(x).cmp(self.rows.get(y)))?;
+        self.select_rows(order, budget)
     }
 }

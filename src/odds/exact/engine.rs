@@ -5,10 +5,9 @@
 use std::mem::{replace, take};
 use std::rc::Rc;
 
-use super::budget::{EngineError, EngineResult, LOOKUP_COST, MAX_BYTES, WorkBudget, multiply_cost};
-use super::distribution::{Abort, Distribution, Mass, MassSink};
+use super::markov::ChainLoop;
 use super::memo::KernelMemo;
-use super::weight::Weight;
+use super::prelude::*;
 use crate::odds::plan::{
     Bytecode, CallSite, Kernel, KernelBody, KernelKind, Machine, MergeStage, Plan, SpannedFault,
     Suspension,
@@ -21,10 +20,13 @@ const KERNEL_COST: usize = 250;
 /// More iterations would exceed a roll's step limit, which the sampler then reports.
 const MAX_ITERATIONS: usize = limits::ROLL_STEPS.max / 4;
 
+/// The weighted states that enter a stage; `None` for the single state in the registers.
+type States<W> = Option<Distribution<W>>;
+
 pub struct Engine<'a, W> {
     pub code: &'a Bytecode,
     pub machine: Machine,
-    pub budget: WorkBudget,
+    pub budget: Budget,
     /// An infinite tail is truncated once its mass is below this.
     pub epsilon: f64,
     pub memo: KernelMemo<W>,
@@ -33,51 +35,35 @@ pub struct Engine<'a, W> {
 impl<'a, W: Weight> Engine<'a, W> {
     pub fn new(plan: &'a Plan, epsilon: f64) -> Self {
         let code = plan.exact_code();
-        Self {
-            memo: KernelMemo::new(&code.kernels),
-            ..Self::without_memo(code, code.initial_machine.clone(), epsilon)
-        }
+        let memo = KernelMemo::new(&code.kernels);
+        Self { memo, ..Self::without_memo(code, code.initial_machine.clone(), epsilon) }
     }
 
     /// An engine for kernels that call no other kernel.
     pub fn without_memo(code: &'a Bytecode, machine: Machine, epsilon: f64) -> Self {
-        Self { code, machine, budget: WorkBudget::default(), epsilon, memo: KernelMemo::new(&[]) }
+        Self { code, machine, budget: Budget::default(), epsilon, memo: KernelMemo::new(&[]) }
     }
 
-    /// Whether the next solve should start with a new engine, to free memory.
-    pub fn is_cache_full(&self) -> bool {
-        self.memo.bytes + self.machine.interner.bytes() > MAX_BYTES / 8
-    }
-
-    pub fn evaluate_kernel(
-        &mut self,
-        kernel: &'a Kernel,
-        arguments: &[i64],
-    ) -> EngineResult<Distribution<W>> {
+    pub fn evaluate_kernel(&mut self, kernel: &'a Kernel, arguments: &[i64]) -> Evaluated<W> {
         self.budget.spend(1, KERNEL_COST)?;
-        let saved = kernel
-            .saved_registers
-            .as_ref()
-            .map(|registers| (registers, self.machine.row(registers)));
+        let saved = kernel.saved_registers.as_ref().map(|saved| (saved, self.machine.row(saved)));
         self.memo.depth += usize::from(saved.is_some());
         self.machine.load(&kernel.parameters, arguments);
         let distribution = match &kernel.kind {
             KernelKind::Block(body) => {
                 let mut distribution = Distribution::new(kernel.width);
-                self.run_body(body, None, &mut distribution)?;
+                self.run(body, None, &mut distribution)?;
                 distribution
             }
             KernelKind::Loop { body, is_counted: true, state, .. } => {
                 self.counted_loop(body, &arguments[..state.len()], kernel.width)?
             }
-            KernelKind::Loop { body, state, controls_exit: steers, .. } => {
-                self.solve_markov_chain(kernel, body, state, steers)?
+            KernelKind::Loop { body, state, controls_exit, .. } => {
+                self.solve_chain(&ChainLoop { kernel, body, state, controls_exit })?
             }
-            KernelKind::Pool(pool) => self.evaluate_pool(pool, kernel.span)?,
-            KernelKind::Beats(pools) => self.evaluate_beats(pools, kernel.span)?,
-            KernelKind::Pair(primitive, sides) => {
-                self.evaluate_pair(*primitive, sides, kernel.span)?
-            }
+            KernelKind::Pool(pool) => self.pool(pool, kernel.span)?,
+            KernelKind::Beats(pools) => self.beats(pools, kernel.span)?,
+            KernelKind::Pair(op, sides) => self.pair(*op, sides, kernel.span)?,
         };
         if let Some((registers, contents)) = saved {
             self.memo.depth -= 1;
@@ -87,161 +73,117 @@ impl<'a, W: Weight> Engine<'a, W> {
     }
 
     /// Advances the whole state distribution one iteration at a time, keeping only the latest.
-    fn counted_loop(
-        &mut self,
-        body: &KernelBody,
-        initial: &[i64],
-        width: usize,
-    ) -> EngineResult<Distribution<W>> {
-        let mut iteration = LoopIteration {
-            next: Distribution::point_mass(initial),
-            exited: Distribution::new(width),
-        };
+    fn counted_loop(&mut self, body: &KernelBody, initial: &[i64], width: usize) -> Evaluated<W> {
+        let (next, exited) = (Distribution::point_mass(initial), Distribution::new(width));
+        let mut iteration = LoopIteration { next, exited };
         for _ in 0..MAX_ITERATIONS {
             if iteration.next.len() == 0 {
                 return Ok(iteration.exited);
             }
             self.budget.spend(1, KERNEL_COST / 2)?;
             let states = replace(&mut iteration.next, Distribution::new(initial.len()));
-            self.run_body(body, Some(states), &mut iteration)?;
+            self.run(body, Some(states), &mut iteration)?;
         }
         Err(EngineError::OverBudget)
     }
 
-    /// Runs a body from each of `states`, or else from the single state in the registers.
     #[inline]
-    pub fn run_body(
-        &mut self,
-        body: &KernelBody,
-        mut states: Option<Distribution<W>>,
-        sink: &mut impl MassSink<W>,
-    ) -> EngineResult<()> {
+    pub fn run(&mut self, body: &KernelBody, mut from: States<W>, to: &mut impl Sink<W>) -> Result {
         for pair in body.stages.windows(2) {
             let mut merged = Distribution::new(pair[1].state.len());
-            self.run_stage(&pair[0], states, &mut merged)?;
-            merged.propagate_aborts(sink, &W::ONE, &W::ONE);
+            self.run_stage(&pair[0], from, &mut merged)?;
+            merged.propagate_aborts(to, &W::ONE, &W::ONE);
             merged.rows.drop_index();
-            states = Some(merged);
+            from = Some(merged);
         }
-        body.stages.last().map_or(Ok(()), |last| self.run_stage(last, states, sink))
+        body.stages.last().map_or(Ok(()), |last| self.run_stage(last, from, to))
     }
 
     #[inline]
-    fn run_stage(
-        &mut self,
-        stage: &MergeStage,
-        states: Option<Distribution<W>>,
-        sink: &mut impl MassSink<W>,
-    ) -> EngineResult<()> {
-        let Some(states) = states else {
-            self.charge_paths(1, stage, 1, sink)?;
-            return self.run_path(stage, stage.start, Mass(&W::ONE, &W::ONE, &W::ONE), sink);
+    fn run_stage(&mut self, stage: &MergeStage, from: States<W>, out: &mut impl Sink<W>) -> Result {
+        let start = Cursor { stage, pc: stage.start };
+        let Some(states) = from else {
+            self.charge_paths(1, stage.length + 1, out)?;
+            return self.run_path(start, Mass(&W::ONE, &W::ONE, &W::ONE), out);
         };
         for (state, mass) in states.iter() {
-            self.charge_paths(1, stage, multiply_cost(mass.words(), 0), sink)?;
+            self.charge_paths(1, stage.length + multiply_cost(mass.words(), 0), out)?;
             self.machine.load(&stage.state, state);
-            self.run_path(stage, stage.start, Mass(&W::ONE, mass, states.scale()), sink)?;
+            self.run_path(start, Mass(&W::ONE, mass, states.scale()), out)?;
         }
         Ok(())
     }
 
     /// Runs one path to the next roll or the end of the stage.
     #[inline(always)]
-    fn run_path(
-        &mut self,
-        stage: &MergeStage,
-        mut pc: usize,
-        mass: Mass<W>,
-        sink: &mut impl MassSink<W>,
-    ) -> EngineResult<()> {
-        match self.machine.run(self.code, &mut pc) {
-            Suspension::Yield { registers: slots, continues: again } => {
-                sink.emit(&self.machine.row(slots), again, mass)
-            }
-            Suspension::Failed(error) => sink.abort(Abort::Failed, Some(&Rc::from(error)), mass),
-            Suspension::Discarded => sink.abort(Abort::Discarded, None, mass),
-            Suspension::Roll(site) => return self.branch_on_roll(stage, pc, site, mass, sink),
+    fn run_path(&mut self, mut at: Cursor, mass: Mass<W>, out: &mut impl Sink<W>) -> Result {
+        use Suspension::*;
+        match self.machine.run(self.code, &mut at.pc) {
+            Yield { registers: x, continues } => out.emit(&self.machine.row(x), continues, mass),
+            Failed(error) => out.abort(Abort::Failed, Some(&Rc::from(error)), mass),
+            Discarded => out.abort(Abort::Discarded, None, mass),
+            Roll(site) => return self.roll(at, site, mass, out),
         }
         Ok(())
     }
 
     /// Continues the path once for each result of a roll.
-    fn branch_on_roll(
-        &mut self,
-        stage: &MergeStage,
-        pc: usize,
-        site: &CallSite,
-        Mass(x, y, scale): Mass<W>,
-        sink: &mut impl MassSink<W>,
-    ) -> EngineResult<()> {
-        let (continuation, mass) =
-            (Continuation { stage, pc, outputs: &site.outputs }, || Mass(x, y, scale));
+    fn roll(&mut self, at: Cursor, site: &CallSite, p: Mass<W>, out: &mut impl Sink<W>) -> Result {
+        let Mass(x, y, scale) = p;
+        let mass = x.times(y);
+        let mut branch = |engine: &mut Self, results: &Distribution<W>| {
+            results.propagate_aborts(out, &mass, scale);
+            let work = at.stage.length + multiply_cost(scale.words(), results.scale().words());
+            let scale = scale.times(results.scale());
+            engine.charge_paths(results.len() + 1, work, out)?;
+            for (row, weight) in results.iter() {
+                engine.budget.progress(LOOKUP_COST + work)?;
+                engine.machine.load(&site.outputs, row);
+                engine.run_path(at, Mass(&mass, weight, &scale), out)?;
+                if engine.machine.steps > 1 << 16 {
+                    engine.charge_paths(0, 0, out)?;
+                }
+            }
+            Ok(())
+        };
         if let Some(mut chunks) = self.chunked_multinomial(site)? {
-            while let Some(distribution) = chunks.next_chunk() {
-                self.run_each_row(&continuation, &distribution, mass(), sink)?;
+            while let Some(results) = chunks.next_chunk(&mut self.budget)? {
+                branch(self, &results)?;
             }
             return Ok(());
         } else if site.should_memoise {
-            let distribution = self.distribution(site)?;
-            return self.run_each_row(&continuation, &distribution, mass(), sink);
+            let results = self.distribution(site, false)?;
+            return branch(self, &results);
         }
         let (kernel, arguments) =
             (&self.code.kernels[site.kernel], self.machine.row(&site.arguments));
-        let distribution = with_stack(|| self.evaluate_kernel(kernel, &arguments))?;
-        self.run_each_row(&continuation, &distribution, mass(), sink)
-    }
-
-    fn run_each_row(
-        &mut self,
-        &Continuation { stage, pc: position, outputs: outs }: &Continuation,
-        distribution: &Distribution<W>,
-        Mass(x, y, scale): Mass<W>,
-        sink: &mut impl MassSink<W>,
-    ) -> EngineResult<()> {
-        let mass = x.times(y);
-        distribution.propagate_aborts(sink, &mass, scale);
-        let arithmetic = multiply_cost(scale.words(), distribution.scale().words());
-        let scale = scale.times(distribution.scale());
-        self.charge_paths(distribution.len() + 1, stage, arithmetic, sink)?;
-        for (row, weight) in distribution.iter() {
-            self.machine.load(outs, row);
-            self.run_path(stage, position, Mass(&mass, weight, &scale), sink)?;
-            if self.machine.steps > 1 << 16 {
-                self.charge_paths(0, stage, 0, sink)?;
-            }
-        }
-        Ok(())
+        let results = with_stack(|| self.evaluate_kernel(kernel, &arguments))?;
+        branch(self, &results)
     }
 
     #[inline]
-    fn charge_paths(
-        &mut self,
-        paths: usize,
-        stage: &MergeStage,
-        arithmetic: usize,
-        sink: &impl MassSink<W>,
-    ) -> EngineResult<()> {
-        let bytes = sink.bytes();
+    fn charge_paths(&mut self, paths: usize, work: usize, out: &impl Sink<W>) -> Result {
+        let bytes = out.bytes();
         // Lookups in a large table miss the cache.
         let lookup = if bytes > 1 << 22 { 8 * LOOKUP_COST } else { LOOKUP_COST };
-        self.charge(paths, lookup + stage.length + arithmetic, bytes)
+        self.charge(paths, lookup + work, bytes)
     }
 
     /// Charges for `count` operations and the machine's pending list work, and checks that tables
     /// of this many `bytes` fit in memory alongside the interner.
     #[inline]
-    pub fn charge(&mut self, count: usize, cost: usize, bytes: usize) -> EngineResult<()> {
+    pub fn charge(&mut self, count: usize, cost: usize, bytes: usize) -> Result {
         self.budget.spend(take(&mut self.machine.steps) as usize, LOOKUP_COST)?;
         self.budget.spend(count, cost)?;
-        WorkBudget::check_memory(bytes + self.machine.interner.bytes(), 1)
+        Budget::check_memory(bytes + self.machine.interner.bytes(), 1)
     }
 }
 
-/// Where execution resumes after a roll, and the registers that receive its results.
-struct Continuation<'a> {
+/// Where a path resumes.
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
     stage: &'a MergeStage,
     pc: usize,
-    outputs: &'a [u32],
 }
 
 struct LoopIteration<W> {
@@ -249,7 +191,7 @@ struct LoopIteration<W> {
     exited: Distribution<W>,
 }
 
-impl<W: Weight> MassSink<W> for LoopIteration<W> {
+impl<W: Weight> Sink<W> for LoopIteration<W> {
     #[inline(always)]
     fn emit(&mut self, row: &[i64], continues: bool, mass: Mass<W>) {
         if continues { &mut self.next } else { &mut self.exited }.add(row, mass);

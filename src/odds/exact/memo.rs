@@ -3,10 +3,7 @@
 use std::mem::replace;
 use std::rc::Rc;
 
-use super::budget::{EngineError, EngineResult, WorkBudget};
-use super::distribution::{Abort, Distribution, MassSink};
-use super::engine::Engine;
-use super::weight::Weight;
+use super::prelude::*;
 use crate::odds::plan::{CallSite, Kernel, SpannedFault};
 use crate::odds::row_set::RowSet;
 use crate::program::Fault;
@@ -16,6 +13,9 @@ use crate::source::with_stack;
 /// Marks a distribution that depends on no provisional fixed-point estimate.
 const NO_DEPENDENCY: usize = usize::MAX;
 
+type Shared<W> = Rc<Distribution<W>>;
+
+#[derive(Default)]
 pub struct KernelMemo<W> {
     tables: Vec<(RowSet, Vec<MemoEntry<W>>)>,
     pub bytes: usize,
@@ -24,7 +24,7 @@ pub struct KernelMemo<W> {
     /// The maximum call depth, and how deeper calls abort.
     depth_limit: Option<(usize, Abort)>,
     /// For each kernel in progress, outermost first, the estimate that recursive calls receive.
-    estimates: Vec<Option<Rc<Distribution<W>>>>,
+    estimates: Vec<Option<Shared<W>>>,
     /// The outermost estimate that the current evaluation depends on. A depth limit counts as 0.
     depends_on: usize,
     run: u32,
@@ -34,34 +34,21 @@ pub struct KernelMemo<W> {
 
 #[derive(Clone)]
 enum MemoEntry<W> {
+    /// Never evaluated.
     Vacant,
-    InProgress {
-        run: u32,
-        level: usize,
-    },
+    /// Being evaluated, with its estimate at this level.
+    InProgress { run: u32, level: usize },
     /// Valid only in this revision, for calls that are at least this deep.
-    Provisional {
-        revision: u32,
-        depth: usize,
-        depends_on: usize,
-        distribution: Rc<Distribution<W>>,
-    },
-    Final(Rc<Distribution<W>>),
+    Provisional { revision: u32, depth: usize, depends_on: usize, distribution: Shared<W> },
+    /// Valid in every run.
+    Final(Shared<W>),
 }
 
 impl<W: Weight> KernelMemo<W> {
     pub fn new(kernels: &[Kernel]) -> Self {
         let empty_table = |kernel: &Kernel| (RowSet::new(kernel.parameters.len()), Vec::new());
-        Self {
-            tables: kernels.iter().map(empty_table).collect(),
-            bytes: 0,
-            depth: 0,
-            depth_limit: None,
-            estimates: Vec::new(),
-            depends_on: NO_DEPENDENCY,
-            run: 0,
-            revision: 0,
-        }
+        let tables = kernels.iter().map(empty_table).collect();
+        Self { tables, depends_on: NO_DEPENDENCY, ..Self::default() }
     }
 
     pub fn start_run(&mut self, depth_limit: Option<(usize, Abort)>) {
@@ -79,42 +66,25 @@ impl<W: Weight> KernelMemo<W> {
     }
 
     /// A provisional distribution, if the entry need not or cannot be evaluated.
-    fn provisional_result(
-        &mut self,
-        entry: &MemoEntry<W>,
-        kernel: &Kernel,
-    ) -> EngineResult<Option<Rc<Distribution<W>>>> {
+    fn provisional(&mut self, entry: &MemoEntry<W>, kernel: &Kernel) -> Result<Option<Shared<W>>> {
         let aborted = |abort, error| Rc::new(Distribution::aborted(kernel.width, abort, error));
         let (depends_on, distribution) = match (entry, self.depth_limit) {
-            (
-                MemoEntry::Provisional {
-                    revision: round,
-                    depth,
-                    depends_on: rests_on,
-                    distribution: odds,
-                },
-                limit,
-            ) if *round == self.revision && (limit.is_none() || *depth <= self.depth) => {
-                (*rests_on, Rc::clone(odds))
+            (MemoEntry::Provisional { revision, depth, depends_on, distribution }, limit)
+                if *revision == self.revision && (limit.is_none() || *depth <= self.depth) =>
+            {
+                (*depends_on, Rc::clone(distribution))
             }
-            (MemoEntry::InProgress { run, level: guess }, None) if *run == self.run => {
+            (MemoEntry::InProgress { run, level }, None) if *run == self.run => {
                 if !W::IS_EXACT {
                     return Err(EngineError::CyclicDependency);
                 }
-                (
-                    *guess,
-                    Rc::clone(
-                        self.estimates[*guess]
-                            .get_or_insert_with(|| aborted(Abort::Divergent, None)),
-                    ),
-                )
+                let diverges = || aborted(Abort::Divergent, None);
+                (*level, Rc::clone(self.estimates[*level].get_or_insert_with(diverges)))
             }
             (_, None) if self.depth > CALL_DEPTH.max => {
                 return Err(EngineError::DepthExceeded(kernel.span));
             }
-            (_, Some((limit, abort)))
-                if self.depth >= limit && kernel.saved_registers.is_some() =>
-            {
+            (_, Some((max, abort))) if self.depth >= max && kernel.saved_registers.is_some() => {
                 let too_deep = SpannedFault { fault: Fault::Limit(CALL_DEPTH), span: kernel.span };
                 (0, aborted(abort, (abort == Abort::Failed).then_some(too_deep)))
             }
@@ -144,32 +114,18 @@ impl<W: Weight> MemoEntry<W> {
 impl<W: Weight> Engine<'_, W> {
     /// The distribution of a call, for the arguments now in its registers.
     #[inline]
-    pub fn distribution(&mut self, site: &CallSite) -> EngineResult<Rc<Distribution<W>>> {
-        self.distribution_with(site, std::convert::identity)
+    pub fn distribution(&mut self, site: &CallSite, sorts: bool) -> Result<Shared<W>> {
+        self.memoised(site.kernel, &self.machine.row(&site.arguments), sorts)
     }
 
-    /// As [`Self::distribution`], with `postprocess` applied once, before memoising.
+    /// With `sorts`, the rows are put in ascending order once, before they are memoised.
     #[inline]
-    pub fn distribution_with(
-        &mut self,
-        site: &CallSite,
-        postprocess: fn(Distribution<W>) -> Distribution<W>,
-    ) -> EngineResult<Rc<Distribution<W>>> {
-        self.memoised(site.kernel, &self.machine.row(&site.arguments), postprocess)
-    }
-
-    #[inline]
-    pub fn memoised(
-        &mut self,
-        kernel: usize,
-        arguments: &[i64],
-        postprocess: fn(Distribution<W>) -> Distribution<W>,
-    ) -> EngineResult<Rc<Distribution<W>>> {
+    pub fn memoised(&mut self, kernel: usize, arguments: &[i64], sorts: bool) -> Result<Shared<W>> {
         let (keys, entries) = &mut self.memo.tables[kernel];
         let position = keys.intern_hashed(arguments);
         match entries.get(position) {
             Some(MemoEntry::Final(distribution)) => Ok(Rc::clone(distribution)),
-            _ => with_stack(|| self.evaluate_and_cache(kernel, position, arguments, postprocess)),
+            _ => with_stack(|| self.evaluate_and_cache(kernel, position, arguments, sorts)),
         }
     }
 
@@ -179,13 +135,13 @@ impl<W: Weight> Engine<'_, W> {
         index: usize,
         position: usize,
         arguments: &[i64],
-        postprocess: fn(Distribution<W>) -> Distribution<W>,
-    ) -> EngineResult<Rc<Distribution<W>>> {
+        sorts: bool,
+    ) -> Result<Shared<W>> {
         let (kernel, memo) = (&self.code.kernels[index], &mut self.memo);
         let entries = &mut memo.tables[index].1;
         entries.resize(entries.len().max(position + 1), MemoEntry::Vacant);
         let entry = entries[position].clone();
-        if let Some(distribution) = memo.provisional_result(&entry, kernel)? {
+        if let Some(distribution) = memo.provisional(&entry, kernel)? {
             return Ok(distribution);
         }
         let (level, outer_depends_on) =
@@ -199,29 +155,26 @@ impl<W: Weight> Engine<'_, W> {
             distribution = self.solve_fixed_point(kernel, arguments, &distribution)?;
             self.memo.revision += 1;
         }
-        let mut distribution = postprocess(distribution);
+        if sorts {
+            distribution = distribution.into_sorted(&mut self.budget)?;
+        }
         distribution.rows.drop_index();
-        W::reduce(&mut distribution.masses.values, &mut distribution.masses.scale);
+        W::reduce(&mut distribution.masses, &mut self.budget)?;
 
         let (distribution, memo) = (Rc::new(distribution), &mut self.memo);
         memo.estimates.pop();
         let is_final =
             memo.depends_on >= if memo.depth_limit.is_some() { NO_DEPENDENCY } else { level };
         let (revision, depth, depends_on) = (memo.revision, memo.depth, memo.depends_on);
-        let provisional = || MemoEntry::Provisional {
-            revision,
-            depth,
-            depends_on,
-            distribution: Rc::clone(&distribution),
+        let shared = Rc::clone(&distribution);
+        let entry = match is_final {
+            true => MemoEntry::Final(distribution),
+            false => MemoEntry::Provisional { revision, depth, depends_on, distribution },
         };
-        memo.insert(
-            index,
-            position,
-            if is_final { MemoEntry::Final(Rc::clone(&distribution)) } else { provisional() },
-        );
+        memo.insert(index, position, entry);
         memo.depends_on =
             if is_final { outer_depends_on } else { outer_depends_on.min(depends_on) };
-        WorkBudget::check_memory(memo.bytes, 1)?;
-        Ok(distribution)
+        Budget::check_memory(memo.bytes, 1)?;
+        Ok(shared)
     }
 }

@@ -14,19 +14,28 @@ mod memo;
 mod pair;
 mod polynomial;
 mod pools;
+#[cfg(test)]
+mod tests;
 mod weight;
 
-use std::mem::take;
+/// The vocabulary that every part of the engine shares.
+mod prelude {
+    pub use super::budget::{Budget, EngineError, LOOKUP_COST, MAX_BYTES, Result, multiply_cost};
+    pub use super::distribution::{ABORTS, Abort, Distribution, Evaluated, Mass, Sink, Weights};
+    pub use super::engine::Engine;
+    pub use super::polynomial::{Polynomial, power_words};
+    pub use super::weight::Weight;
+}
+
+use std::mem::{replace, take};
 
 use dashu_int::UBig;
 
 use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine};
-use super::{Method, Plan, Precision, Probability, Solution, SolveError, WeightedOutcome};
+use super::{Method, Plan, Precision, Solution, SolveError, WeightedOutcome};
 use crate::program::{Fault, Value};
-use budget::{EngineError, EngineResult, MAX_WORK, WorkBudget};
-use distribution::{Abort, Distribution};
-use engine::Engine;
-use weight::Weight;
+use budget::MAX_WORK;
+use prelude::*;
 
 const MAX_TRUNCATED_MASS: f64 = 1e-12;
 /// The first truncation threshold. Truncated tails add up, and a rare condition magnifies them.
@@ -34,25 +43,28 @@ const INITIAL_EPSILON: f64 = 1e-15;
 /// Below this, a float is too close to underflow to divide by.
 const MIN_DIVISOR: f64 = 1e-280;
 
+/// What a finished evaluation says about the question.
+type Verdict = Result<Solution, SolveError>;
+
 /// Solves a plan exactly. Its memo is reused from one set of inputs to the next.
 pub struct ExactSolver<'a> {
     plan: &'a Plan,
     precision: Precision,
     /// The budget that each solve starts with.
-    budget: WorkBudget,
+    budget: Budget,
     floats: Option<Engine<'a, f64>>,
     fractions: Option<Engine<'a, UBig>>,
 }
 
 impl<'a> ExactSolver<'a> {
     pub fn new(plan: &'a Plan, precision: Precision) -> Self {
-        let budget = WorkBudget::new(MAX_WORK, plan.cancellation.clone());
+        let budget = Budget::new(MAX_WORK, plan.cancellation.clone());
         Self { plan, precision, budget, floats: None, fractions: None }
     }
 
     /// Limits the work of each later solve.
     pub fn set_budget(&mut self, work: u64) {
-        self.budget = WorkBudget::new(work, self.plan.cancellation.clone());
+        self.budget = Budget::new(work, self.plan.cancellation.clone());
     }
 
     /// The work of the last solve in floats, excluding retries with a smaller epsilon.
@@ -61,53 +73,44 @@ impl<'a> ExactSolver<'a> {
     }
 
     pub fn solve(&mut self, inputs: &[Value]) -> Result<Solution, SolveError> {
+        use EngineError::*;
         let result = match self.precision {
             Precision::Fractions => self.solve_fractions(inputs),
             Precision::Floats => match self.solve_floats(inputs) {
-                Err(EngineError::Underflow) => self.solve_floats_via_fractions(inputs),
+                Err(Underflow) => self.solve_underflow(inputs),
                 result => result,
             },
         };
         result.unwrap_or_else(|error| match error {
-            EngineError::Cancelled => Err(SolveError::Cancelled),
-            EngineError::InfiniteSupport(span) | EngineError::DepthExceeded(span) => {
-                Err(SolveError::InfiniteSupport(span))
-            }
-            EngineError::OverBudget | EngineError::Underflow | EngineError::CyclicDependency => {
-                Err(SolveError::OverBudget)
-            }
+            Cancelled => Err(SolveError::Cancelled),
+            InfiniteSupport(span) | DepthExceeded(span) => Err(SolveError::InfiniteSupport(span)),
+            OverBudget | Underflow | CyclicDependency => Err(SolveError::OverBudget),
         })
     }
 
-    fn solve_fractions(&mut self, inputs: &[Value]) -> EngineResult<Result<Solution, SolveError>> {
-        let engine = prepare_engine(&mut self.fractions, self.plan, self.budget.clone());
+    fn solve_fractions(&mut self, inputs: &[Value]) -> Result<Verdict> {
+        let engine = Engine::prepare(&mut self.fractions, self.plan, self.budget.clone());
         let distribution = engine.evaluate_entry(self.plan, inputs)?;
-        Ok(to_solution(self.plan, engine, &distribution))
+        to_solution(self.plan, engine, &distribution)
     }
 
-    fn solve_floats(&mut self, inputs: &[Value]) -> EngineResult<Result<Solution, SolveError>> {
-        let mut engine = prepare_engine(&mut self.floats, self.plan, self.budget.clone());
+    fn solve_floats(&mut self, inputs: &[Value]) -> Result<Verdict> {
+        let mut engine = Engine::prepare(&mut self.floats, self.plan, self.budget.clone());
         let mut finer;
         loop {
             let distribution = truncate_rare_overflow(engine.evaluate_entry(self.plan, inputs)?);
             let normaliser = if self.plan.is_conditional { distribution.total() } else { 1.0 };
-            let truncated =
-                distribution.abort_weight(Abort::Truncated).copied().unwrap_or_default();
-            let is_final =
-                distribution.abort_weight(Abort::Failed).is_some() || engine.epsilon <= MIN_DIVISOR;
+            let truncated = *distribution.abort_weight(Abort::Truncated).unwrap_or(&0.0);
+            let fails = distribution.abort_weight(Abort::Failed).is_some();
+            let is_final = fails || engine.epsilon <= MIN_DIVISOR;
             if is_final || truncated <= MAX_TRUNCATED_MASS * normaliser {
-                let underflows = normaliser < MIN_DIVISOR && distribution.len() > 0;
-                return if underflows {
-                    Err(EngineError::Underflow)
-                } else {
-                    Ok(to_solution(self.plan, engine, &distribution))
-                };
+                if normaliser < MIN_DIVISOR && distribution.len() > 0 {
+                    return Err(EngineError::Underflow);
+                }
+                return to_solution(self.plan, engine, &distribution);
             }
-            let shrink = if normaliser > 0.0 {
-                MAX_TRUNCATED_MASS * normaliser / truncated / 100.0
-            } else {
-                engine.epsilon
-            };
+            let allowed = MAX_TRUNCATED_MASS * normaliser / truncated;
+            let shrink = if normaliser > 0.0 { allowed / 100.0 } else { engine.epsilon };
             let (epsilon, budget) = (engine.epsilon * shrink, engine.budget.clone());
             finer = Engine::new(self.plan, epsilon.max(MIN_DIVISOR));
             engine = &mut finer;
@@ -115,10 +118,8 @@ impl<'a> ExactSolver<'a> {
         }
     }
 
-    fn solve_floats_via_fractions(
-        &mut self,
-        inputs: &[Value],
-    ) -> EngineResult<Result<Solution, SolveError>> {
+    /// Solves in fractions a question whose floats underflow, and rounds the answer to floats.
+    fn solve_underflow(&mut self, inputs: &[Value]) -> Result<Verdict> {
         let result = self.solve_fractions(inputs).map_err(|error| match error {
             EngineError::Cancelled => error,
             _ => EngineError::OverBudget,
@@ -150,30 +151,28 @@ pub fn small_pool_distribution(
     }
     let (arguments, steps) = (machine.row(&kernel.parameters), take(&mut machine.steps));
     let mut engine = Engine::<f64>::without_memo(code, take(machine), INITIAL_EPSILON);
-    engine.budget = WorkBudget::new(work, Default::default());
+    engine.budget = Budget::new(work, Default::default());
     let distribution = engine.evaluate_kernel(kernel, &arguments);
     *machine = Machine { steps, ..engine.machine };
     let distribution = distribution.ok().filter(|distribution| !distribution.may_abort())?;
     Some((distribution.rows.iter().flatten().copied().collect(), distribution.weights().to_vec()))
 }
 
-/// The cached engine, or a new one, with a full budget.
-fn prepare_engine<'e, 'a, W: Weight>(
-    cached: &'e mut Option<Engine<'a, W>>,
-    plan: &'a Plan,
-    budget: WorkBudget,
-) -> &'e mut Engine<'a, W> {
-    cached.take_if(|engine| engine.is_cache_full());
-    let engine = cached.get_or_insert_with(|| Engine::new(plan, INITIAL_EPSILON));
-    engine.budget = budget;
-    engine
+impl<'a, W: Weight> Engine<'a, W> {
+    /// The cached engine, or a new one, with a full budget.
+    fn prepare<'e>(cached: &'e mut Option<Self>, plan: &'a Plan, budget: Budget) -> &'e mut Self {
+        // A large memo is dropped between solves, to free memory.
+        cached.take_if(|old| old.memo.bytes + old.machine.interner.bytes() > MAX_BYTES / 8);
+        let engine = cached.get_or_insert_with(|| Engine::new(plan, INITIAL_EPSILON));
+        engine.budget = budget;
+        engine
+    }
 }
 
 /// A number that doubles each round eventually overflows, but only with negligible probability.
 fn truncate_rare_overflow(mut distribution: Distribution<f64>) -> Distribution<f64> {
-    if let (Some(&failing), Some(error)) =
-        (distribution.abort_weight(Abort::Failed), &distribution.error)
-        && error.fault == Fault::Overflow
+    if let Some(&failing) = distribution.abort_weight(Abort::Failed)
+        && distribution.error.as_ref().is_some_and(|error| error.fault == Fault::Overflow)
         && failing < MAX_TRUNCATED_MASS / 10.0
     {
         distribution.has_abort[Abort::Failed as usize] = false;
@@ -186,49 +185,41 @@ fn truncate_rare_overflow(mut distribution: Distribution<f64>) -> Distribution<f
 
 fn to_solution<W: Weight>(
     plan: &Plan,
-    engine: &Engine<W>,
+    engine: &mut Engine<W>,
     distribution: &Distribution<W>,
-) -> Result<Solution, SolveError> {
+) -> Result<Verdict> {
     // Normalising by the actual total cancels float drift.
     let total = W::sum(&distribution.masses.values);
-    if let (Some(failing), Some(error)) =
-        (distribution.abort_weight(Abort::Failed), &distribution.error)
-    {
-        let (fault, span) = (Box::new(error.fault.clone()), error.span);
-        return Err(SolveError::Faulted {
-            fault,
-            span,
-            probability: failing.to_probability(&total),
-        });
+    let failing = distribution.abort_weight(Abort::Failed);
+    if let (Some(failing), Some(error)) = (failing, &distribution.error) {
+        let (fault, probability) = (Box::new(error.fault.clone()), failing.to_probability(&total));
+        return Ok(Err(SolveError::Faulted { fault, span: error.span, probability }));
     }
     if plan.is_conditional && distribution.len() == 0 {
-        return Err(SolveError::ImpossibleCondition);
+        return Ok(Err(SolveError::ImpossibleCondition));
     }
     // A divergent run does not satisfy a condition on its outcome.
     let evidence = plan.is_conditional.then(|| distribution.total());
     let normaliser = evidence.as_ref().unwrap_or(&total);
-    let outcome = |(row, weight): (&[i64], &W)| WeightedOutcome {
-        value: plan.decode_outcome(row, &engine.machine.interner),
-        probability: weight.to_probability(normaliser),
-    };
-    let mut outcomes: Vec<_> = distribution.iter().map(outcome).collect();
-    outcomes.sort_by(|x, y| x.value.cmp(&y.value));
-    Ok(Solution {
-        method: Method::Exact,
-        outcomes,
-        truncated: distribution
-            .abort_weight(Abort::Truncated)
-            .map(|truncated| truncated.to_probability(normaliser).p),
-        divergent: distribution
-            .abort_weight(Abort::Divergent)
-            .filter(|_| evidence.is_none())
-            .map(|x| x.to_probability(normaliser)),
-        given: evidence.as_ref().map(|evidence| evidence.to_probability(&total)).map(|given| {
-            match distribution.may_abort() {
-                // A condition that can fail must not round up to probability 1.
-                true => Probability { p: given.p.min(1.0_f64.next_down()), ..given },
-                false => given,
-            }
-        }),
-    })
+    let (budget, mut values) = (&mut engine.budget, Vec::with_capacity(distribution.len()));
+    for row in distribution.rows.iter() {
+        budget.progress(LOOKUP_COST * (1 + row.len()))?;
+        values.push(plan.decode_outcome(row, &engine.machine.interner));
+    }
+    let mut outcomes = Vec::with_capacity(values.len());
+    for position in budget.argsort(0..values.len(), &|x, y| values[x].cmp(&values[y]))? {
+        budget.progress(8 * multiply_cost(total.words(), total.words()))?;
+        let probability = distribution.weights()[position].to_probability(normaliser);
+        let value = replace(&mut values[position], Value::Nothing);
+        outcomes.push(WeightedOutcome { value, probability });
+    }
+    let aborted = |abort| distribution.abort_weight(abort).map(|x| x.to_probability(normaliser));
+    let truncated = aborted(Abort::Truncated).map(|truncated| truncated.p);
+    let divergent = aborted(Abort::Divergent).filter(|_| evidence.is_none());
+    let mut given = evidence.as_ref().map(|evidence| evidence.to_probability(&total));
+    if let Some(given) = given.as_mut().filter(|_| distribution.may_abort()) {
+        // A condition that can fail must not round up to probability 1.
+        given.p = given.p.min(1.0_f64.next_down());
+    }
+    Ok(Ok(Solution { method: Method::Exact, outcomes, truncated, divergent, given }))
 }

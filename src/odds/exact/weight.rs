@@ -3,64 +3,46 @@
 //! A probability is a *weight* over a *scale*, a common denominator. For fractions both are big
 //! integers, so sums need no reduction. For floats the scale is always 1.
 
+use std::ops::AddAssign;
+
 use dashu_base::{BitTest, DivRem, Gcd};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::budget::{EngineResult, WorkBudget};
-use super::markov::{self, ChainComponent};
-use super::polynomial;
+use super::markov::{self, ChainComponent, Visits};
+use super::prelude::*;
 use crate::odds::Probability;
 
-pub trait Weight: Clone + PartialEq + std::fmt::Debug + 'static {
+pub trait Weight: Polynomial + Default + PartialEq + for<'a> AddAssign<&'a Self> + 'static {
     const IS_EXACT: bool;
     const ZERO: Self;
     const ONE: Self;
 
     /// A weight and a scale for this fraction.
     fn ratio(numerator: impl Into<UBig>, denominator: impl Into<UBig>) -> (Self, Self);
-    fn add(&mut self, other: &Self);
     fn times(&self, other: &Self) -> Self;
     fn add_product(&mut self, x: &Self, y: &Self);
     fn power(&self, exponent: usize) -> Self;
     /// A quotient, and the least factor on the scale that makes it an integer.
     fn divide(&self, divisor: &Self) -> (Self, Self);
     /// Divides the weights and their scale by their greatest common divisor.
-    fn reduce(weights: &mut [Self], scale: &mut Self);
+    fn reduce(masses: &mut Weights<Self>, budget: &mut Budget) -> Result;
     /// Its size in machine words, for the cost model.
     fn words(&self) -> usize;
     fn to_float(&self, scale: &Self) -> f64;
     fn to_probability(&self, scale: &Self) -> Probability;
-
-    /// The binomial terms `start * C(dice, k) * success^k * failure^(dice - k)` for each `k`. For
-    /// floats they are normalised to sum to `start`.
-    fn binomial(start: &Self, dice: usize, success: &Self, failure: &Self) -> Vec<Self>;
-    /// The weights of the sum of two independent numbers, each indexed by value from 0.
-    fn convolve(
-        first: &[Self],
-        second: &[Self],
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Vec<Self>>;
-    /// The `dice`-fold convolution of `base`, whose first entry must be a possible value.
-    fn convolution_power(
-        base: &[Self],
-        dice: usize,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Vec<Self>>;
-    /// The visits of a [`ChainComponent`], and the factor to multiply the scale by.
-    fn solve_component(
-        cycle: &ChainComponent<Self>,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<(Vec<Self>, Self)>;
+    fn solve_component(component: &ChainComponent<Self>, budget: &mut Budget) -> Visits<Self>;
 
     fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut sum = Self::ZERO;
-        weights.into_iter().for_each(|weight| sum.add(weight));
+        weights.into_iter().for_each(|weight| sum += weight);
         sum
     }
 
-    /// The argument to [`Self::binomial`] for faces whose own weights are multiplied in later.
-    fn deferred_factor(&self) -> &Self;
+    /// What [`Polynomial::binomial`] takes for faces whose own weights are multiplied in later.
+    fn deferred_factor(&self) -> Self {
+        if Self::IS_EXACT { Self::ONE } else { self.clone() }
+    }
 
     /// The factor that [`Self::deferred_factor`] left out, for `dice` dice on any of those faces.
     fn deferred_power(&self, dice: usize) -> Self {
@@ -75,11 +57,6 @@ impl Weight for f64 {
 
     fn ratio(numerator: impl Into<UBig>, denominator: impl Into<UBig>) -> (Self, Self) {
         (numerator.into().to_float(&denominator.into()), 1.0)
-    }
-
-    #[inline(always)]
-    fn add(&mut self, other: &Self) {
-        *self += other;
     }
 
     #[inline(always)]
@@ -101,7 +78,9 @@ impl Weight for f64 {
         (self / divisor, 1.0)
     }
 
-    fn reduce(_: &mut [Self], _: &mut Self) {}
+    fn reduce(_: &mut Weights<Self>, _: &mut Budget) -> Result {
+        Ok(())
+    }
 
     #[inline(always)]
     fn words(&self) -> usize {
@@ -116,56 +95,8 @@ impl Weight for f64 {
         Probability { p: (self / scale).clamp(f64::MIN_POSITIVE, 1.0), fraction: None }
     }
 
-    /// Recurs outwards from the mode, since the extreme terms may underflow.
-    fn binomial(start: &Self, dice: usize, success: &Self, failure: &Self) -> Vec<Self> {
-        let mut terms = vec![0.0; dice + 1];
-        let mode = (((dice + 1) as f64 * (success / (success + failure))) as usize).min(dice);
-        terms[mode] = 1.0;
-        let (odds_for, odds_against) = (success / failure, failure / success);
-        for k in mode..dice {
-            let term = terms[k] * (odds_for * (dice - k) as f64 / (k + 1) as f64);
-            if !term.is_normal() {
-                break;
-            }
-            terms[k + 1] = term;
-        }
-        for k in (0..mode).rev() {
-            let term = terms[k + 1] * (odds_against * (k + 1) as f64 / (dice - k) as f64);
-            if !term.is_normal() {
-                break;
-            }
-            terms[k] = term;
-        }
-        let factor = start / terms.iter().sum::<f64>();
-        terms.iter_mut().for_each(|term| *term *= factor);
-        terms
-    }
-
-    fn convolve(
-        first: &[Self],
-        second: &[Self],
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Vec<Self>> {
-        polynomial::float_product(first, second, budget)
-    }
-
-    fn convolution_power(
-        base: &[Self],
-        dice: usize,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Vec<Self>> {
-        polynomial::float_power(base, dice, budget)
-    }
-
-    fn solve_component(
-        cycle: &ChainComponent<Self>,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<(Vec<Self>, Self)> {
-        Ok((markov::solve_floats(cycle, budget)?, 1.0))
-    }
-
-    fn deferred_factor(&self) -> &Self {
-        self
+    fn solve_component(component: &ChainComponent<Self>, budget: &mut Budget) -> Visits<Self> {
+        markov::solve_floats(component, budget)
     }
 }
 
@@ -179,23 +110,16 @@ impl Weight for UBig {
     }
 
     #[inline]
-    fn add(&mut self, other: &Self) {
-        *self += other;
-    }
-
-    #[inline]
     fn times(&self, other: &Self) -> Self {
         self * other
     }
 
     #[inline]
     fn add_product(&mut self, x: &Self, y: &Self) {
-        if x.is_one() {
-            *self += y
-        } else if y.is_one() {
-            *self += x
-        } else {
-            *self += x * y
+        match (x.is_one(), y.is_one()) {
+            (true, _) => *self += y,
+            (_, true) => *self += x,
+            _ => *self += x * y,
         }
     }
 
@@ -212,15 +136,20 @@ impl Weight for UBig {
         (self / &gcd, divisor / gcd)
     }
 
-    fn reduce(weights: &mut [Self], scale: &mut Self) {
-        let mut gcd = scale.clone();
-        for weight in weights.iter().filter(|weight| !weight.is_zero()) {
+    fn reduce(masses: &mut Weights<Self>, budget: &mut Budget) -> Result {
+        let mut gcd = masses.scale.clone();
+        for weight in masses.values.iter().filter(|weight| !weight.is_zero()) {
+            budget.progress(multiply_cost(gcd.words(), weight.words()))?;
             gcd = gcd.gcd(weight);
             if gcd.is_one() {
-                return;
+                return Ok(());
             }
         }
-        weights.iter_mut().chain([scale]).for_each(|number| *number /= &gcd);
+        for number in masses.values.iter_mut().chain([&mut masses.scale]) {
+            budget.progress(multiply_cost(gcd.words(), number.words()))?;
+            *number /= &gcd;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -230,15 +159,12 @@ impl Weight for UBig {
 
     fn to_float(&self, scale: &Self) -> f64 {
         // Each is reduced to its leading bits, so that neither overflows a float.
-        let [(numerator, numerator_shift), (denominator, denominator_shift)] =
-            [self, scale].map(|number| {
-                let shift = number.bit_len().saturating_sub(120);
-                ((number >> shift).to_f64().value(), shift as f64)
-            });
-        let half_shift = ((numerator_shift - denominator_shift) / 2.0).floor();
-        numerator / denominator
-            * half_shift.exp2()
-            * (numerator_shift - denominator_shift - half_shift).exp2()
+        let [(numerator, up), (denominator, down)] = [self, scale].map(|number| {
+            let shift = number.bit_len().saturating_sub(120);
+            ((number >> shift).to_f64().value(), shift as f64)
+        });
+        let half_shift = ((up - down) / 2.0).floor();
+        numerator / denominator * half_shift.exp2() * (up - down - half_shift).exp2()
     }
 
     fn to_probability(&self, scale: &Self) -> Probability {
@@ -246,40 +172,7 @@ impl Weight for UBig {
         Probability { p: self.to_float(scale).max(f64::MIN_POSITIVE), fraction: Some(fraction) }
     }
 
-    fn binomial(start: &Self, dice: usize, success: &Self, failure: &Self) -> Vec<Self> {
-        let mut terms = Vec::with_capacity(dice + 1);
-        terms.push(start * failure.pow(dice));
-        for k in 0..dice {
-            terms.push(&terms[k] * (success * (dice - k)) / (failure * (k + 1)));
-        }
-        terms
-    }
-
-    fn convolve(
-        first: &[Self],
-        second: &[Self],
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Vec<Self>> {
-        polynomial::exact_product(first, second, budget)
-    }
-
-    fn convolution_power(
-        base: &[Self],
-        dice: usize,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Vec<Self>> {
-        polynomial::exact_power(base, dice, budget)
-    }
-
-    fn solve_component(
-        cycle: &ChainComponent<Self>,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<(Vec<Self>, Self)> {
-        markov::solve_exact(cycle, budget)
-    }
-
-    fn deferred_factor(&self) -> &Self {
-        static ONE: UBig = UBig::ONE;
-        &ONE
+    fn solve_component(component: &ChainComponent<Self>, budget: &mut Budget) -> Visits<Self> {
+        markov::solve_exact(component, budget)
     }
 }

@@ -5,40 +5,36 @@ pub struct AliasTable {
     /// The rows one after another.
     cells: Vec<i64>,
     width: usize,
-    columns: Vec<AliasColumn>,
+    columns: Vec<Column>,
 }
 
-struct AliasColumn {
+struct Column {
     /// The first row is taken below this, and else the second.
     threshold: u64,
     rows: [u32; 2],
     /// The first cell of each row, which is usually the only one.
-    first_cells: [i64; 2],
+    heads: [i64; 2],
 }
 
 impl AliasTable {
     pub fn new(cells: Vec<i64>, probabilities: &[f64]) -> Self {
         let (count, total) = (probabilities.len(), probabilities.iter().sum::<f64>());
-        let mut scaled: Vec<_> =
-            probabilities.iter().map(|probability| probability / total * count as f64).collect();
-        let mut columns: Vec<_> = (0..count as u32).map(|row| (u64::MAX, [row; 2])).collect();
+        let mut scaled: Vec<_> = probabilities.iter().map(|p| p / total * count as f64).collect();
+        let width = cells.len() / count;
+        let head = |row: u32| cells.get(row as usize * width).copied().unwrap_or_default();
+        let column = |threshold, rows: [u32; 2]| Column { threshold, rows, heads: rows.map(head) };
+        let mut columns: Vec<_> = (0..count as u32).map(|row| column(u64::MAX, [row; 2])).collect();
         let (mut small, mut large): (Vec<_>, Vec<_>) =
             (0..count).partition(|&row| scaled[row] < 1.0);
         while let (Some(row), Some(&donor)) = (small.pop(), large.last()) {
-            columns[row] = ((scaled[row] * u64::MAX as f64) as u64, [row as u32, donor as u32]);
+            let threshold = (scaled[row] * u64::MAX as f64) as u64;
+            columns[row] = column(threshold, [row as u32, donor as u32]);
             scaled[donor] -= 1.0 - scaled[row];
             if scaled[donor] < 1.0 {
                 small.extend(large.pop());
             }
         }
-        let width = cells.len() / count;
-        let first_cell = |row: u32| cells.get(row as usize * width).copied().unwrap_or_default();
-        let column = |(threshold, rows): (u64, [u32; 2])| AliasColumn {
-            threshold,
-            rows,
-            first_cells: rows.map(first_cell),
-        };
-        Self { columns: columns.into_iter().map(column).collect(), cells, width }
+        Self { columns, cells, width }
     }
 
     #[inline(always)]
@@ -51,11 +47,11 @@ impl AliasTable {
     #[inline(always)]
     pub fn sample_first(&self, random: u64) -> i64 {
         let (column, side) = self.column(random);
-        column.first_cells[side]
+        column.heads[side]
     }
 
     #[inline(always)]
-    fn column(&self, random: u64) -> (&AliasColumn, usize) {
+    fn column(&self, random: u64) -> (&Column, usize) {
         // The product's high half selects a column, and its low half is a fresh uniform number.
         let product = u128::from(random) * self.columns.len() as u128;
         let column = &self.columns[(product >> 64) as usize];

@@ -95,9 +95,7 @@ impl<'a> TrialInterpreter<'a> {
             match self.machine.run(self.code, &mut pc) {
                 Suspension::Roll(site) if self.roll_from_table(site) => {}
                 Suspension::Roll(site) => self.roll(site)?,
-                Suspension::Yield { registers: slots, continues: again } => {
-                    return Ok((slots, again));
-                }
+                Suspension::Yield { registers, continues } => return Ok((registers, continues)),
                 Suspension::Failed(error) => return Err(TrialAbort::Failed(error)),
                 Suspension::Discarded => return Err(TrialAbort::Discarded),
             }
@@ -128,14 +126,13 @@ impl<'a> TrialInterpreter<'a> {
         };
         let stage = &body.stages[0];
         loop {
+            // A long body counts as few steps, so it also brings the next poll nearer.
+            self.checkpoint = self.checkpoint.saturating_sub(stage.length as u64 / 16);
             self.charge_steps(stage.length.min(16), kernel.span)?;
             self.depth += 1;
             // Checking the stack costs more than running a small rule.
-            let (registers, continues) = if self.depth < 16 {
-                self.run(stage.start)?
-            } else {
-                with_stack(|| self.run(stage.start))?
-            };
+            let (is_shallow, mut run) = (self.depth < 16, || self.run(stage.start));
+            let (registers, continues) = if is_shallow { run() } else { with_stack(run) }?;
             self.depth -= 1;
             if !continues {
                 return Ok(registers);

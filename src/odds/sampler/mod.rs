@@ -9,8 +9,8 @@ mod pools;
 mod vectorised;
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use super::plan::SpannedFault;
 use super::row_set::RowSet;
@@ -35,19 +35,12 @@ pub fn sample(
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Solution, SolveError> {
     let (next_batch, first_failing) = (AtomicU64::new(0), AtomicU64::new(u64::MAX));
-    let job = SamplingJob {
-        plan,
-        inputs,
-        trials,
-        seed,
-        progress,
-        next_batch,
-        first_failing,
-        merged: Mutex::default(),
-    };
+    let merged = Mutex::default();
+    let job =
+        SamplingJob { plan, inputs, trials, seed, progress, next_batch, first_failing, merged };
     run_in_parallel(trials.div_ceil(BATCH_SIZE), &|| job.run_batches());
     let MergedCounts { counts, failure } =
-        job.merged.into_inner().unwrap_or_else(|poison| poison.into_inner());
+        std::mem::take(&mut *job.merged.lock().unwrap_or_else(PoisonError::into_inner));
     if let Some((_, error)) = failure {
         return Err(error);
     }
@@ -57,16 +50,14 @@ pub fn sample(
     }
     let frequency =
         |count: u64, total: u64| Probability { p: count as f64 / total as f64, fraction: None };
-    Ok(Solution {
-        method: Method::Sampled { trials: kept, seed },
-        outcomes: counts
-            .into_iter()
-            .map(|(value, count)| WeightedOutcome { value, probability: frequency(count, kept) })
-            .collect(),
-        truncated: None,
-        divergent: None,
-        given: plan.is_conditional.then(|| frequency(kept, trials)),
-    })
+    let mut outcomes = Vec::with_capacity(counts.len());
+    for (value, count) in counts {
+        job.poll()?;
+        outcomes.push(WeightedOutcome { value, probability: frequency(count, kept) });
+    }
+    let method = Method::Sampled { trials: kept, seed };
+    let given = plan.is_conditional.then(|| frequency(kept, trials));
+    Ok(Solution { method, outcomes, truncated: None, divergent: None, given })
 }
 
 /// The mean steps in a few pilot trials, or 0 on an error, which sampling will soon report.
@@ -136,9 +127,7 @@ impl ThreadCounts<'_> {
                 *count += 1;
                 continue;
             }
-            row.iter_mut()
-                .zip(registers)
-                .for_each(|(cell, register)| *cell = self.vector.get(*register, lane));
+            row.iter_mut().zip(registers).for_each(|(cell, x)| *cell = self.vector.get(*x, lane));
             match self.row_counts.get_mut(self.rows.intern_hashed(&row)) {
                 Some(count) => *count += 1,
                 None => self.row_counts.push(1),
@@ -149,12 +138,10 @@ impl ThreadCounts<'_> {
 
 impl<'a> SamplingJob<'a> {
     fn run_batches(&self) {
-        let mut counts = self.new_counts();
+        let (mut counts, batches) = (self.new_counts(), self.trials.div_ceil(BATCH_SIZE));
         loop {
             let batch = self.next_batch.fetch_add(1, Ordering::Relaxed);
-            if batch
-                >= self.trials.div_ceil(BATCH_SIZE).min(self.first_failing.load(Ordering::Relaxed))
-            {
+            if batch >= batches.min(self.first_failing.load(Ordering::Relaxed)) {
                 return self.merge(&counts);
             }
             let trials = BATCH_SIZE.min(self.trials - batch * BATCH_SIZE);
@@ -212,18 +199,12 @@ impl<'a> SamplingJob<'a> {
     fn new_counts(&self) -> ThreadCounts<'a> {
         let interpreter = TrialInterpreter::new(self.plan, self.inputs);
         let rows = RowSet::new(interpreter.code.kernels[0].width);
-        ThreadCounts {
-            vector: VectorInterpreter::new(interpreter),
-            rows,
-            row_counts: Vec::new(),
-            small_counts: [0; 64],
-        }
+        let vector = VectorInterpreter::new(interpreter);
+        ThreadCounts { vector, rows, row_counts: Vec::new(), small_counts: [0; 64] }
     }
 
     fn merge(&self, counts: &ThreadCounts) {
-        if let Err(error) = self.try_merge(counts) {
-            self.record_failure(0, error);
-        }
+        self.try_merge(counts).unwrap_or_else(|error| self.record_failure(0, error));
     }
 
     fn try_merge(&self, counts: &ThreadCounts) -> Result<(), SolveError> {

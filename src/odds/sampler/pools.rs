@@ -11,6 +11,7 @@ use crate::odds::die::{ResolvedDie, RethrowRule, check_draw_count};
 use crate::odds::exact::small_pool_distribution;
 use crate::odds::plan::{
     Aggregate, CallSite, DiceSpec, FaceSource, Kernel, KernelKind, PoolSpec, SlotRow, Statistic,
+    Var,
 };
 use crate::odds::row_set::RowSet;
 use crate::program::{Explosion, Fault, Value};
@@ -19,6 +20,7 @@ use crate::source::{Span, limits};
 const MAX_CACHE_BYTES: usize = 4 << 20;
 
 /// One kernel's alias tables, keyed by arguments; `None` where it is thrown die by die.
+#[derive(Default)]
 pub struct AliasCache {
     /// The table of a kernel that has no arguments.
     pub nullary: Option<AliasTable>,
@@ -29,12 +31,7 @@ pub struct AliasCache {
 
 impl AliasCache {
     pub fn new(kernel: &Kernel) -> Self {
-        Self {
-            nullary: None,
-            arguments: RowSet::new(kernel.parameters.len()),
-            tables: Vec::new(),
-            bytes: 0,
-        }
+        Self { arguments: RowSet::new(kernel.parameters.len()), ..Self::default() }
     }
 }
 
@@ -48,7 +45,7 @@ impl TrialInterpreter<'_> {
     }
 
     /// The cache index of a call's table, for the arguments now in its registers.
-    pub fn prepare_table(&mut self, site: &CallSite) -> usize {
+    pub fn prepare_table(&mut self, site: &CallSite) -> TrialResult<usize> {
         let (kernel, arguments) =
             (&self.code.kernels[site.kernel], self.machine.row(&site.arguments));
         let cache = &mut self.tables[site.kernel];
@@ -65,12 +62,14 @@ impl TrialInterpreter<'_> {
             }
             cache.bytes += 100 + table.as_ref().map_or(0, AliasTable::bytes);
             cache.tables.push(table);
+            // Building a table counts as no steps.
+            self.poll()?;
         }
-        position
+        Ok(position)
     }
 
     pub fn roll_pool(&mut self, kernel: &Kernel, site: &CallSite) -> TrialResult<()> {
-        let position = self.prepare_table(site);
+        let position = self.prepare_table(site)?;
         let cache = &self.tables[site.kernel];
         if let Some(table) = cache.tables[position].as_ref().or(cache.nullary.as_ref()) {
             self.machine.load(&site.outputs, table.sample(self.rng.next_u64()));
@@ -78,7 +77,7 @@ impl TrialInterpreter<'_> {
         }
         let first = self.faces.len();
         let results = match &kernel.kind {
-            KernelKind::Pool(pool) => self.throw_and_evaluate(pool, kernel.span)?,
+            KernelKind::Pool(pool) => self.throw_pool(pool, kernel.span)?,
             KernelKind::Beats(pools) => self.throw_beats(pools, kernel.span)?,
             _ => SlotRow::new(),
         };
@@ -87,12 +86,8 @@ impl TrialInterpreter<'_> {
         Ok(())
     }
 
-    fn throw_and_evaluate(
-        &mut self,
-        pool: &PoolSpec<CallSite>,
-        span: Span,
-    ) -> TrialResult<SlotRow> {
-        if let Some(results) = self.throw_histogram(pool, span)? {
+    fn throw_pool(&mut self, pool: &PoolSpec<CallSite>, span: Span) -> TrialResult<SlotRow> {
+        if let Some(results) = self.histogram(pool, span)? {
             return Ok(results);
         }
         let first = self.throw(pool, span)?;
@@ -102,36 +97,23 @@ impl TrialInterpreter<'_> {
         }
         let mut results = SlotRow::new();
         for statistic in &pool.statistics {
-            let statistic_value =
-                if statistic.views.is_empty() && statistic.aggregate == Aggregate::Sum {
-                    faces.iter().try_fold(0_i64, |sum, face| sum.checked_add(*face))
-                } else {
-                    let statistic = statistic.map(|var| self.machine.value(*var));
-                    statistic.evaluate(
-                        faces,
-                        pool.face_repr,
-                        &mut self.machine.interner,
-                        &mut self.scratch,
-                    )
-                };
-            results.push(statistic_value.ok_or(Fault::Overflow).map_err(fail_at(span))?);
+            let value = if statistic.views.is_empty() && statistic.aggregate == Aggregate::Sum {
+                faces.iter().try_fold(0_i64, |sum, face| sum.checked_add(*face))
+            } else {
+                let statistic = statistic.map(|var| self.machine.value(*var));
+                let interner = &mut self.machine.interner;
+                statistic.evaluate(faces, pool.face_repr, interner, &mut self.scratch)
+            };
+            results.push(value.ok_or(Fault::Overflow).map_err(fail_at(span))?);
         }
         Ok(results)
     }
 
     /// Additive statistics of more plain dice than sides, computed from a histogram of faces.
-    fn throw_histogram(
-        &mut self,
-        pool: &PoolSpec<CallSite>,
-        span: Span,
-    ) -> TrialResult<Option<SlotRow>> {
-        let FaceSource::Dice(dice @ DiceSpec { reroll: None, explosion: None, .. }) =
-            &pool.face_source
-        else {
-            return Ok(None);
-        };
-        let die =
-            ResolvedDie::new(&dice.map(|var| self.machine.value(*var))).map_err(fail_at(span))?;
+    fn histogram(&mut self, pool: &PoolSpec<CallSite>, span: Span) -> TrialResult<Option<SlotRow>> {
+        let FaceSource::Dice(dice) = &pool.face_source else { return Ok(None) };
+        let DiceSpec { reroll: None, explosion: None, .. } = dice else { return Ok(None) };
+        let die = self.resolve(dice, span)?;
         let count = self.machine.get(pool.count.register) as usize;
         if count < die.sides || !pool.statistics.iter().all(Statistic::is_additive) {
             return Ok(None);
@@ -162,13 +144,16 @@ impl TrialInterpreter<'_> {
         Ok(SlotRow::from_elem(pairs.filter(|(ours, theirs)| ours > theirs).count() as i64, 1))
     }
 
+    fn resolve(&self, dice: &DiceSpec<Var>, span: Span) -> TrialResult<ResolvedDie> {
+        ResolvedDie::new(&dice.map(|var| self.machine.value(*var))).map_err(fail_at(span))
+    }
+
     /// Appends a pool's faces to `self.faces`, and returns where they start.
     fn throw(&mut self, pool: &PoolSpec<CallSite>, span: Span) -> TrialResult<usize> {
         let (first, count) = (self.faces.len(), self.machine.get(pool.count.register));
         match &pool.face_source {
             FaceSource::Dice(dice) => {
-                let die = ResolvedDie::new(&dice.map(|var| self.machine.value(*var)))
-                    .map_err(fail_at(span))?;
+                let die = self.resolve(dice, span)?;
                 self.charge_steps(count as usize, span)?;
                 (0..count).try_for_each(|_| self.throw_die(&die, first, span))?;
             }
@@ -185,12 +170,9 @@ impl TrialInterpreter<'_> {
                 self.scratch.clear();
                 self.scratch.extend(0..deck.items().len() as i64);
                 for _ in 0..count {
-                    let card = self
-                        .scratch
-                        .swap_remove(self.rng.random_range(0..self.scratch.len() as u32) as usize);
-                    self.faces.push(
-                        self.machine.interner.encode(pool.face_repr, &deck.items()[card as usize]),
-                    );
+                    let drawn = self.rng.random_range(0..self.scratch.len() as u32) as usize;
+                    let card = &deck.items()[self.scratch.swap_remove(drawn) as usize];
+                    self.faces.push(self.machine.interner.encode(pool.face_repr, card));
                 }
             }
         }

@@ -8,8 +8,9 @@ use std::mem::take;
 
 use rand::Rng;
 
-use super::interpreter::{TrialAbort, TrialInterpreter, fail_at};
-use crate::odds::plan::{CallSite, Computation, Instruction, KernelKind, Primitive};
+use super::interpreter::{TrialAbort, TrialInterpreter, TrialResult, fail_at};
+use crate::odds::plan::Instruction::{self, *};
+use crate::odds::plan::{CallSite, Computation, KernelKind, Primitive};
 use crate::program::ComparisonOperator;
 use crate::source::Span;
 
@@ -48,8 +49,8 @@ impl<'a> VectorInterpreter<'a> {
         self.pc = question.stages[0].start as u32;
         while self.pc != ABORTED {
             match code.instructions[self.pc as usize] {
-                Instruction::Yield { index: at, .. } => {
-                    let registers = &code.yields[at as usize];
+                Yield { index, .. } => {
+                    let registers = &code.yields[index as usize];
                     registers.iter().for_each(|register| self.ensure_column(*register));
                     return registers;
                 }
@@ -74,33 +75,25 @@ impl<'a> VectorInterpreter<'a> {
     fn execute(&mut self, instruction: Instruction) {
         let (code, current, compare) = (self.interpreter.code, self.pc, Primitive::Compare);
         match instruction {
-            Instruction::Add(out, x, y) => self.apply(Primitive::Add, out, x, y),
-            Instruction::Subtract(out, x, y) => self.apply(Primitive::Subtract, out, x, y),
-            Instruction::Min(out, x, y) => self.apply(Primitive::Min, out, x, y),
-            Instruction::Max(out, x, y) => self.apply(Primitive::Max, out, x, y),
-            Instruction::Less(out, x, y) => {
-                self.apply(compare(ComparisonOperator::Less), out, x, y)
-            }
-            Instruction::AtMost(out, x, y) => {
-                self.apply(compare(ComparisonOperator::AtMost), out, x, y)
-            }
-            Instruction::Equal(out, x, y) => {
-                self.apply(compare(ComparisonOperator::Equal), out, x, y)
-            }
-            Instruction::Other(primitive, out, x, y) => self.apply(primitive, out, x, y),
+            Add(out, x, y) => self.apply(Primitive::Add, out, x, y),
+            Subtract(out, x, y) => self.apply(Primitive::Subtract, out, x, y),
+            Min(out, x, y) => self.apply(Primitive::Min, out, x, y),
+            Max(out, x, y) => self.apply(Primitive::Max, out, x, y),
+            Less(out, x, y) => self.apply(compare(ComparisonOperator::Less), out, x, y),
+            AtMost(out, x, y) => self.apply(compare(ComparisonOperator::AtMost), out, x, y),
+            Equal(out, x, y) => self.apply(compare(ComparisonOperator::Equal), out, x, y),
+            Other(primitive, out, x, y) => self.apply(primitive, out, x, y),
             // Only a copy writes a register that lanes on another branch read, so it is masked.
-            Instruction::Copy(out, from) => {
-                self.map_lanes(out, [from], |cell, [from], is_active| {
-                    *cell = [*cell, from][usize::from(is_active)];
-                })
-            }
-            Instruction::Select { out, condition, choices: [no, yes] } => {
+            Copy(out, from) => self.map_lanes(out, [from], |cell, [from], is_active| {
+                *cell = [*cell, from][usize::from(is_active)];
+            }),
+            Select { out, condition, choices: [no, yes] } => {
                 self.map_lanes(out, [condition, no, yes], |cell, [condition, no, yes], _| {
                     *cell = [no, yes][usize::from(condition != 0)];
                 });
             }
-            Instruction::RangeCheck { out, number, index: at } => {
-                let (check, mut is_out_of_range) = (&code.computations[at as usize], false);
+            RangeCheck { out, number, index } => {
+                let (check, mut is_out_of_range) = (&code.computations[index as usize], false);
                 self.map_lanes(out, [number], |cell, [number], is_active| {
                     *cell = number;
                     is_out_of_range |= is_active & !check.accepted_range.contains(number);
@@ -109,22 +102,19 @@ impl<'a> VectorInterpreter<'a> {
                     self.compute(check);
                 }
             }
-            Instruction::Compute { index: at } => self.compute(&code.computations[at as usize]),
-            Instruction::Jump { to } => {
-                self.lane_pcs
-                    .iter_mut()
-                    .for_each(|next| *next = if *next <= current { to } else { *next });
+            Compute { index } => self.compute(&code.computations[index as usize]),
+            Jump { to } => {
+                self.lane_pcs.iter_mut().for_each(|pc| *pc = if *pc <= current { to } else { *pc });
             }
-            Instruction::JumpUnless { condition, to } => {
+            JumpUnless { condition, to } => {
                 self.ensure_column(condition);
-                for (next, holds) in self.lane_pcs.iter_mut().zip(&self.columns[condition as usize])
-                {
-                    *next = [*next, to][usize::from((*next <= current) & (*holds == 0))];
+                for (pc, holds) in self.lane_pcs.iter_mut().zip(&self.columns[condition as usize]) {
+                    *pc = [*pc, to][usize::from((*pc <= current) & (*holds == 0))];
                 }
             }
-            Instruction::Roll { index: at } => self.roll(&code.sites[at as usize]),
-            Instruction::Discard => self.run_scalar(&[], &[], |_| Err(TrialAbort::Discarded)),
-            Instruction::Yield { .. } => {}
+            Roll { index } => self.roll(&code.sites[index as usize]),
+            Discard => self.run_scalar(&[], &[], |_| Err(TrialAbort::Discarded)),
+            Yield { .. } => {}
         }
     }
 
@@ -166,22 +156,21 @@ impl<'a> VectorInterpreter<'a> {
     fn compute(&mut self, computation: &Computation) {
         let span = self.interpreter.code.spans[self.pc as usize];
         let operands: Vec<_> = computation.operands.iter().map(|var| var.register).collect();
-        self.run_scalar(
-            &operands,
-            computation.out.map(|var| var.register).as_slice(),
-            |interpreter| {
-                interpreter.machine.compute(computation, span).map_err(TrialAbort::Failed)
-            },
-        );
+        let out = computation.out.map(|var| var.register);
+        self.run_scalar(&operands, out.as_slice(), |interpreter| {
+            interpreter.machine.compute(computation, span).map_err(TrialAbort::Failed)
+        });
     }
 
     fn roll(&mut self, site: &CallSite) {
-        if site.arguments.is_empty() {
-            self.interpreter.prepare_table(site);
+        if site.arguments.is_empty()
+            && let Err(abort) = self.interpreter.prepare_table(site)
+        {
+            self.aborts.push(abort);
+            return self.lane_pcs.fill(ABORTED);
         }
         let Some(table) = self.interpreter.tables[site.kernel].nullary.take() else {
-            return self
-                .run_scalar(&site.arguments, &site.outputs, |interpreter| interpreter.roll(site));
+            return self.run_scalar(&site.arguments, &site.outputs, |scalar| scalar.roll(site));
         };
         let mut rng = self.interpreter.rng.clone();
         if let [only] = site.outputs[..] {
@@ -203,7 +192,7 @@ impl<'a> VectorInterpreter<'a> {
         &mut self,
         reads: &[u32],
         outputs: &[u32],
-        work: impl Fn(&mut TrialInterpreter) -> Result<(), TrialAbort>,
+        work: impl Fn(&mut TrialInterpreter) -> TrialResult<()>,
     ) {
         reads.iter().chain(outputs).for_each(|register| self.ensure_column(*register));
         for lane in 0..self.width {
@@ -217,9 +206,8 @@ impl<'a> VectorInterpreter<'a> {
             // Charging nothing polls if the earlier lanes' steps have made that due.
             let polled = self.interpreter.charge_steps(0, Span::default());
             let Err(abort) = polled.and_then(|()| work(&mut self.interpreter)) else {
-                outputs.iter().for_each(|&out| {
-                    self.columns[out as usize][lane] = self.interpreter.machine.get(out)
-                });
+                let machine = &self.interpreter.machine;
+                outputs.iter().for_each(|&x| self.columns[x as usize][lane] = machine.get(x));
                 continue;
             };
             self.lane_pcs[lane] = ABORTED;

@@ -6,9 +6,7 @@
 use std::mem::replace;
 
 use super::ChainComponent;
-use crate::odds::exact::budget::{EngineError, EngineResult, WorkBudget, multiply_cost};
-use crate::odds::exact::distribution::Abort;
-use crate::odds::exact::weight::Weight;
+use crate::odds::exact::prelude::*;
 use crate::odds::scc::Components;
 
 /// Targets from here up are absorbing: first the aborts, then the results.
@@ -63,36 +61,32 @@ impl<W: Weight> TransitionMatrix<W> {
         transitions.filter(move |(target, _)| *target != state)
     }
 
-    pub fn to_floats(&self) -> TransitionMatrix<f64> {
-        let mut floats = TransitionMatrix {
-            targets: self.targets[..self.weights.len()].to_vec(),
-            ..TransitionMatrix::default()
-        };
+    pub fn to_floats(&self, budget: &mut Budget) -> Result<TransitionMatrix<f64>> {
+        let mut floats = TransitionMatrix::default();
         for state in 0..self.explored() {
             let weights = &self.weights[self.range(state)];
             let total = W::sum(weights);
+            budget.progress(weights.len() * multiply_cost(total.words(), 0))?;
+            floats.targets.extend(self.targets_of(state));
             floats.finish_state(weights.iter().map(|weight| weight.to_float(&total)));
         }
-        floats
+        Ok(floats)
     }
 }
 
-pub struct Absorption<W> {
-    pub weights: Vec<W>,
-    pub scale: W,
-    /// Whether some states can never reach an exit.
-    pub has_closed_class: bool,
-}
-
-/// Starts from state 0. `frontier` gives the abort that each unexplored state counts as.
-pub fn absorption_probabilities<W: Weight>(
+/// The mass that reaches each exit from state 0, and whether some states can reach none.
+///
+/// `frontier` gives the abort that each unexplored state counts as.
+pub fn absorb<W: Weight>(
     transitions: &TransitionMatrix<W>,
     frontier: &[Abort],
     exit_count: usize,
-    budget: &mut WorkBudget,
-) -> EngineResult<Absorption<W>> {
+    budget: &mut Budget,
+) -> Result<(Weights<W>, bool)> {
     let explored = transitions.explored();
     budget.spend(transitions.targets.len(), 10)?;
+    let successors = |state| transitions.targets_of(state);
+    let components = Components::try_tarjan(explored, successors, || budget.progress(4))?;
     let mut flow = MassFlow {
         transitions,
         frontier,
@@ -106,25 +100,26 @@ pub fn absorption_probabilities<W: Weight>(
         has_closed_class: false,
     };
     flow.masses[0] = W::ONE;
-    for component in Components::tarjan(explored, |state| transitions.targets_of(state)).iter() {
+    for component in components.iter() {
         match component {
             [state] => flow.propagate_state(*state)?,
             _ => flow.propagate_component(component)?,
         }
     }
-    WorkBudget::check_memory(exit_count, 8 * flow.scale.words())?;
+    Budget::check_memory(exit_count, 8 * flow.scale.words())?;
     flow.budget.spend(exit_count, multiply_cost(flow.scale.words(), flow.scale.words()))?;
-    let weights: Vec<_> = (explored..explored + exit_count).map(|exit| flow.take(exit)).collect();
+    let exits = (explored..explored + exit_count).map(|exit| flow.take(exit));
+    let weights = exits.collect::<Result<Vec<_>>>()?;
     if !W::IS_EXACT && !W::sum(&weights).to_float(&W::ONE).is_finite() {
         return Err(EngineError::Underflow);
     }
-    Ok(Absorption { weights, scale: flow.scale, has_closed_class: flow.has_closed_class })
+    Ok((Weights::new(weights, flow.scale), flow.has_closed_class))
 }
 
 struct MassFlow<'a, W> {
     transitions: &'a TransitionMatrix<W>,
     frontier: &'a [Abort],
-    budget: &'a mut WorkBudget,
+    budget: &'a mut Budget,
     /// The mass that has reached each explored state, then each exit.
     masses: Vec<W>,
     /// How many of `scale_factors` each mass has been multiplied by; the rest are applied lazily.
@@ -140,63 +135,60 @@ struct MassFlow<'a, W> {
 
 impl<W: Weight> MassFlow<'_, W> {
     #[inline]
-    fn propagate_state(&mut self, state: u32) -> EngineResult<()> {
-        let (transitions, inflow) = (self.transitions, self.take(state as usize));
+    fn propagate_state(&mut self, state: u32) -> Result {
+        let (transitions, inflow) = (self.transitions, self.take(state as usize)?);
         if transitions.outgoing(state).next().is_none() {
-            self.absorb_as_divergent(&inflow);
-            return Ok(());
+            return self.absorb_as_divergent(&inflow);
         }
         let outflow = W::sum(transitions.outgoing(state).map(|(_, weight)| weight));
         let (visits, scale_factor) = inflow.divide(&outflow);
         self.rescale(scale_factor);
-        transitions.outgoing(state).for_each(|(target, weight)| self.add(target, &visits, weight));
+        transitions.outgoing(state).try_for_each(|(to, weight)| self.add(to, &visits, weight))?;
         if W::IS_EXACT {
             let work = multiply_cost(visits.words(), outflow.words());
             self.budget.spend(transitions.range(state as usize).len() + 4, work)?;
-            WorkBudget::check_memory(self.words_held, 8)?;
+            Budget::check_memory(self.words_held, 8)?;
         }
         Ok(())
     }
 
-    fn propagate_component(&mut self, members: &[u32]) -> EngineResult<()> {
+    fn propagate_component(&mut self, members: &[u32]) -> Result {
         // Eliminating in reverse order of discovery reduces fill-in.
         let mut members = members.to_vec();
         members.sort_unstable_by(|x, y| y.cmp(x));
         self.local_indexes.resize(self.transitions.explored(), None);
-        (0..)
-            .zip(&members)
-            .for_each(|(local, state)| self.local_indexes[*state as usize] = Some(local));
+        (0..).zip(&members).for_each(|(local, x)| self.local_indexes[*x as usize] = Some(local));
         let (mut component, mut exit_edges) = (ChainComponent::default(), Vec::new());
         for (local, &state) in members.iter().enumerate() {
+            self.budget.progress(LOOKUP_COST * self.transitions.range(state as usize).len())?;
             let (mut inside, mut exit_weight) = (Vec::new(), W::ZERO);
             for (target, weight) in self.transitions.outgoing(state) {
                 if let Some(&Some(other)) = self.local_indexes.get(target as usize) {
                     inside.push((other, weight.clone()));
                 } else {
-                    exit_weight.add(weight);
+                    exit_weight += weight;
                     exit_edges.push((local, target, weight));
                 }
             }
             component.transitions.push(inside);
             component.exit_weights.push(exit_weight);
-            component.inflow.push(self.take(state as usize));
+            component.inflow.push(self.take(state as usize)?);
         }
         members.iter().for_each(|state| self.local_indexes[*state as usize] = None);
         if exit_edges.is_empty() {
-            self.absorb_as_divergent(&W::sum(&component.inflow));
-            return Ok(());
+            return self.absorb_as_divergent(&W::sum(&component.inflow));
         }
         let (visits, scale_factor) = W::solve_component(&component, self.budget)?;
         self.rescale(scale_factor);
-        exit_edges
-            .into_iter()
-            .for_each(|(local, target, weight)| self.add(target, &visits[local], weight));
-        WorkBudget::check_memory(self.words_held, 8)
+        for (local, target, weight) in exit_edges {
+            self.add(target, &visits[local], weight)?;
+        }
+        Budget::check_memory(self.words_held, 8)
     }
 
-    fn absorb_as_divergent(&mut self, inflow: &W) {
+    fn absorb_as_divergent(&mut self, inflow: &W) -> Result {
         self.has_closed_class = true;
-        self.add(EXIT_BASE + Abort::Divergent as u32, inflow, &W::ONE);
+        self.add(EXIT_BASE + Abort::Divergent as u32, inflow, &W::ONE)
     }
 
     #[inline]
@@ -208,34 +200,39 @@ impl<W: Weight> MassFlow<'_, W> {
     }
 
     #[inline]
-    fn add(&mut self, target: u32, visits: &W, weight: &W) {
+    fn add(&mut self, target: u32, visits: &W, weight: &W) -> Result {
         let explored = self.transitions.explored();
-        let position =
-            match (target.checked_sub(EXIT_BASE), (target as usize).checked_sub(explored)) {
-                (Some(exit), _) => explored + exit as usize,
-                (None, Some(unexplored)) => explored + self.frontier[unexplored] as usize,
-                (None, None) => target as usize,
-            };
-        let mut mass = self.take(position);
+        let position = match target.checked_sub(EXIT_BASE) {
+            Some(exit) => explored + exit as usize,
+            None if (target as usize) < explored => target as usize,
+            None => explored + self.frontier[target as usize - explored] as usize,
+        };
+        let mut mass = self.take(position)?;
         mass.add_product(visits, weight);
         self.words_held += mass.words();
         self.masses[position] = mass;
+        Ok(())
     }
 
     /// Removes a mass, converted to the current scale.
     #[inline]
-    fn take(&mut self, position: usize) -> W {
+    fn take(&mut self, position: usize) -> Result<W> {
         let mass = replace(&mut self.masses[position], W::ZERO);
+        self.budget.progress(4 + multiply_cost(mass.words(), mass.words()))?;
         if !W::IS_EXACT {
-            return mass;
+            return Ok(mass);
         }
         self.words_held -= mass.words().min(self.words_held);
         let applied =
             replace(&mut self.factors_applied[position], self.scale_factors.len() as u32) as usize;
-        match &self.scale_factors[applied..] {
-            [] => mass,
-            _ if mass == W::ZERO => mass,
-            [first, rest @ ..] => mass.times(&rest.iter().fold(first.clone(), |x, y| x.times(y))),
+        if applied == self.scale_factors.len() || mass == W::ZERO {
+            return Ok(mass);
         }
+        let mut product = W::ONE;
+        for factor in &self.scale_factors[applied..] {
+            self.budget.progress(multiply_cost(product.words(), factor.words()))?;
+            product = product.times(factor);
+        }
+        Ok(mass.times(&product))
     }
 }

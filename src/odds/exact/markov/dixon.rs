@@ -9,27 +9,22 @@ use std::ops::{AddAssign, Mul};
 use dashu_base::{BitTest, DivRem, RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::elimination::{ChainComponent, LuFactors, Scalar};
-use crate::odds::exact::budget::{EngineResult, WorkBudget, multiply_cost};
-use crate::odds::exact::weight::Weight;
+use super::elimination::{ChainComponent, LuFactors, Scalar, Visits};
+use crate::odds::exact::prelude::*;
 
 /// The prime is 2^62 minus this, a pseudo-Mersenne form that makes reduction cheap.
 const PRIME_OFFSET: u64 = 57;
 const PRIME: u64 = (1 << 62) - PRIME_OFFSET;
 
-/// The visits as numerators, and their common denominator.
-pub fn solve_exact(
-    component: &ChainComponent<UBig>,
-    budget: &mut WorkBudget,
-) -> EngineResult<(Vec<UBig>, UBig)> {
+pub fn solve_exact(component: &ChainComponent<UBig>, budget: &mut Budget) -> Visits<UBig> {
     let factors = LuFactors::factorise(component, |weight| Residue(weight % PRIME), budget)?;
     let diagonal = component.transitions.iter().zip(&component.exit_weights);
     let diagonal = diagonal.map(|(transitions, exit_weight)| {
         Weight::sum(transitions.iter().map(|(_, weight)| weight).chain([exit_weight]))
     });
     let equations = BalanceEquations { component, diagonal: diagonal.collect() };
-    let (states, transitions) =
-        (component.transitions.len(), component.transitions.iter().map(Vec::len).sum::<usize>());
+    let states = component.transitions.len();
+    let transitions: usize = component.transitions.iter().map(Vec::len).sum();
     let max_words =
         equations.diagonal.iter().chain(&component.inflow).map(Weight::words).max().unwrap_or(1);
 
@@ -38,17 +33,17 @@ pub fn solve_exact(
     loop {
         budget.spend(factors.entries, Residue::COST)?;
         budget.spend(transitions + 4 * states, multiply_cost(max_words, 1))?;
-        WorkBudget::check_memory(states * digits.len(), 24)?;
-        let digit = factors.solve(residual.iter().map(Residue::from_integer).collect());
+        Budget::check_memory(states * digits.len(), 24)?;
+        let digit = factors.solve(residual.iter().map(Residue::from_integer).collect(), budget)?;
         let correction: Vec<_> = digit.iter().map(|digit| UBig::from(digit.0)).collect();
-        equations.subtract_product(&mut residual, &correction);
+        equations.subtract(&mut residual, &correction, budget)?;
         residual.iter_mut().for_each(|residual| *residual /= PRIME);
         digits.push(digit);
         if digits.len() >= next_attempt {
             next_attempt += next_attempt.div_ceil(3);
             budget.spend(digits.len() * digits.len(), 200)?;
-            if let Some((visits, denominator)) = reconstruct_vector(&digits, budget)?
-                && equations.are_satisfied_by(&visits, &denominator)
+            if let Some((visits, denominator)) = reconstruct(&digits, budget)?
+                && equations.hold_for(&visits, &denominator, budget)?
             {
                 return Ok((visits, denominator));
             }
@@ -64,43 +59,59 @@ struct BalanceEquations<'a> {
 
 impl BalanceEquations<'_> {
     /// Subtracts the matrix times `visits` from the residual.
-    fn subtract_product(&self, residual: &mut [IBig], visits: &[UBig]) {
+    fn subtract(&self, residual: &mut [IBig], visits: &[UBig], budget: &mut Budget) -> Result {
         for (state, visits) in visits.iter().enumerate() {
+            let transitions = &self.component.transitions[state];
+            let work = multiply_cost(visits.words(), self.diagonal[state].words());
+            budget.progress(work * (1 + transitions.len()))?;
             residual[state] -= IBig::from(visits * &self.diagonal[state]);
-            for (target, weight) in &self.component.transitions[state] {
+            for (target, weight) in transitions {
                 residual[*target as usize] += IBig::from(visits * weight);
             }
         }
+        Ok(())
     }
 
-    fn are_satisfied_by(&self, visits: &[UBig], denominator: &UBig) -> bool {
+    fn hold_for(&self, visits: &[UBig], denominator: &UBig, budget: &mut Budget) -> Result<bool> {
         let mut residual: Vec<_> =
             self.component.inflow.iter().map(|x| IBig::from(x * denominator)).collect();
-        self.subtract_product(&mut residual, visits);
-        residual.iter().all(IBig::is_zero)
+        self.subtract(&mut residual, visits, budget)?;
+        Ok(residual.iter().all(IBig::is_zero))
     }
 }
 
 /// Fractions over one denominator with these p-adic digits, if there are enough digits yet.
-fn reconstruct_vector(
-    digits: &[Vec<Residue>],
-    budget: &mut WorkBudget,
-) -> EngineResult<Option<(Vec<UBig>, UBig)>> {
+fn reconstruct(digits: &[Vec<Residue>], budget: &mut Budget) -> Result<Option<(Vec<UBig>, UBig)>> {
     let modulus = UBig::from(PRIME).pow(digits.len());
     // The margin makes a false reconstruction from too few digits very unlikely.
     let max_bits = modulus.bit_len().saturating_sub(40) / 2;
     let (mut numerators, mut denominator) = (Vec::<UBig>::new(), UBig::ONE);
     for state in 0..digits[0].len() {
         budget.spend(4, multiply_cost(digits.len(), digits.len()))?;
-        let number =
-            digits.iter().rev().fold(UBig::ZERO, |number, digit| number * PRIME + digit[state].0);
-        let Some((numerator, factor)) =
-            reconstruct_rational(number * &denominator % &modulus, &modulus, max_bits)
-        else {
+        let mut number = UBig::ZERO;
+        for digit in digits.iter().rev() {
+            budget.progress(digits.len())?;
+            number = number * PRIME + digit[state].0;
+        }
+        // The extended Euclidean algorithm finds a congruent fraction with a small numerator.
+        let (mut larger, mut numerator) = (modulus.clone(), number * &denominator % &modulus);
+        let (mut previous, mut factor) = (IBig::ZERO, IBig::ONE);
+        while numerator.bit_len() > max_bits {
+            budget.progress(4 * digits.len())?;
+            let (quotient, remainder) = larger.div_rem(&numerator);
+            (larger, numerator) = (numerator, remainder);
+            previous -= &factor * quotient;
+            std::mem::swap(&mut previous, &mut factor);
+        }
+        if factor <= IBig::ZERO {
             return Ok(None);
-        };
+        }
+        let factor = factor.unsigned_abs();
         if !factor.is_one() {
-            numerators.iter_mut().chain([&mut denominator]).for_each(|number| *number *= &factor);
+            for number in numerators.iter_mut().chain([&mut denominator]) {
+                budget.progress(multiply_cost(number.words(), factor.words()))?;
+                *number *= &factor;
+            }
         }
         if denominator.bit_len() > max_bits {
             return Ok(None);
@@ -108,19 +119,6 @@ fn reconstruct_vector(
         numerators.push(numerator);
     }
     Ok(Some((numerators, denominator)))
-}
-
-/// The positive fraction with a small numerator congruent to `number`, by extended Euclid.
-fn reconstruct_rational(number: UBig, modulus: &UBig, max_bits: usize) -> Option<(UBig, UBig)> {
-    let (mut larger, mut numerator) = (modulus.clone(), number);
-    let (mut previous, mut coefficient) = (IBig::ZERO, IBig::ONE);
-    while numerator.bit_len() > max_bits {
-        let (quotient, remainder) = larger.div_rem(&numerator);
-        (larger, numerator) = (numerator, remainder);
-        previous -= &coefficient * quotient;
-        std::mem::swap(&mut previous, &mut coefficient);
-    }
-    (coefficient > IBig::ZERO).then(|| (numerator, coefficient.unsigned_abs()))
 }
 
 /// A number modulo [`PRIME`].

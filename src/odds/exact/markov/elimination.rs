@@ -7,12 +7,13 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::{AddAssign, Mul};
 
-use crate::odds::exact::budget::{EngineResult, WorkBudget};
+use crate::odds::exact::prelude::*;
 
 /// A strongly connected component of the chain, numbered in elimination order.
 ///
 /// Solving it gives each state's *visits*: the factor that, times a transition's weight, is the
 /// total mass that flows along that transition.
+#[derive(Default)]
 pub struct ChainComponent<W> {
     /// The transitions to other states of the component.
     pub transitions: Vec<Vec<(u32, W)>>,
@@ -22,11 +23,8 @@ pub struct ChainComponent<W> {
     pub inflow: Vec<W>,
 }
 
-impl<W> Default for ChainComponent<W> {
-    fn default() -> Self {
-        Self { transitions: Vec::new(), exit_weights: Vec::new(), inflow: Vec::new() }
-    }
-}
+/// The visits of each state as numerators, and their common denominator.
+pub type Visits<W> = Result<(Vec<W>, W)>;
 
 pub trait Scalar: Copy + Default + AddAssign + Mul<Output = Self> {
     /// The cost of one multiply-add.
@@ -43,11 +41,9 @@ impl Scalar for f64 {
     }
 }
 
-pub fn solve_floats(
-    component: &ChainComponent<f64>,
-    budget: &mut WorkBudget,
-) -> EngineResult<Vec<f64>> {
-    Ok(LuFactors::factorise(component, |weight| *weight, budget)?.solve(component.inflow.clone()))
+pub fn solve_floats(component: &ChainComponent<f64>, budget: &mut Budget) -> Visits<f64> {
+    let factors = LuFactors::factorise(component, |weight| *weight, budget)?;
+    Ok((factors.solve(component.inflow.clone(), budget)?, 1.0))
 }
 
 /// A factorised component, which can be solved for any inflow.
@@ -70,26 +66,21 @@ impl<F: Scalar> LuFactors<F> {
     pub fn factorise<W>(
         component: &ChainComponent<W>,
         convert: impl Fn(&W) -> F,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Self> {
-        let mut factors =
-            Self { rows: Vec::with_capacity(component.transitions.len()), entries: 0 };
-        let mut row = SparseRow::new(component.transitions.len());
-        for (state, (transitions, exit_weight)) in
-            (0..).zip(component.transitions.iter().zip(&component.exit_weights))
-        {
-            transitions
-                .iter()
-                .for_each(|(target, weight)| row.add(state, *target, convert(weight)));
+        budget: &mut Budget,
+    ) -> Result<Self> {
+        let states = component.transitions.len();
+        let mut factors = Self { rows: Vec::with_capacity(states), entries: 0 };
+        let mut row = SparseRow::new(states);
+        for (state, transitions) in (0..).zip(&component.transitions) {
+            budget.progress(LOOKUP_COST * (transitions.len() + 4))?;
+            transitions.iter().for_each(|(to, weight)| row.add(state, *to, convert(weight)));
+            let exit_weight = &component.exit_weights[state as usize];
             let (mut lower, mut exit_weight) = (Vec::new(), convert(exit_weight));
             while let Some(Reverse(pivot)) = row.lower.pop() {
                 let other = &factors.rows[pivot as usize];
                 let multiplier = row.take(pivot) * other.inverse_pivot;
                 budget.spend(other.upper.len() + 20, F::COST + 1)?;
-                other
-                    .upper
-                    .iter()
-                    .for_each(|&(target, weight)| row.add(state, target, multiplier * weight));
+                other.upper.iter().for_each(|&(to, x)| row.add(state, to, multiplier * x));
                 exit_weight += multiplier * other.exit_weight;
                 lower.push((pivot, multiplier));
             }
@@ -101,30 +92,26 @@ impl<F: Scalar> LuFactors<F> {
             let mut diagonal = exit_weight;
             upper.iter().for_each(|(_, weight)| diagonal += *weight);
             factors.entries += lower.len() + upper.len();
-            WorkBudget::check_memory(factors.entries, 20)?;
-            factors.rows.push(LuRow {
-                lower,
-                upper,
-                exit_weight,
-                inverse_pivot: diagonal.reciprocal(),
-            });
+            Budget::check_memory(factors.entries, 20)?;
+            let inverse_pivot = diagonal.reciprocal();
+            factors.rows.push(LuRow { lower, upper, exit_weight, inverse_pivot });
         }
         Ok(factors)
     }
 
-    pub fn solve(&self, mut flow: Vec<F>) -> Vec<F> {
+    pub fn solve(&self, mut flow: Vec<F>, budget: &mut Budget) -> Result<Vec<F>> {
         for (state, row) in self.rows.iter().enumerate() {
+            budget.progress(F::COST * (1 + row.upper.len()))?;
             let visits = flow[state] * row.inverse_pivot;
             flow[state] = visits;
             row.upper.iter().for_each(|&(target, weight)| flow[target as usize] += visits * weight);
         }
         for (state, row) in self.rows.iter().enumerate().rev() {
+            budget.progress(F::COST * (1 + row.lower.len()))?;
             let visits = flow[state];
-            row.lower
-                .iter()
-                .for_each(|&(pivot, multiplier)| flow[pivot as usize] += visits * multiplier);
+            row.lower.iter().for_each(|&(pivot, factor)| flow[pivot as usize] += visits * factor);
         }
-        flow
+        Ok(flow)
     }
 }
 

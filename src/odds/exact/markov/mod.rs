@@ -11,16 +11,13 @@ mod elimination;
 use std::rc::Rc;
 
 pub use dixon::solve_exact;
-pub use elimination::{ChainComponent, solve_floats};
+pub use elimination::{ChainComponent, Visits, solve_floats};
 
-use super::budget::{EngineError, EngineResult};
-use super::distribution::{ABORTS, Abort, Distribution, Mass, MassSink, Weights};
-use super::engine::Engine;
-use super::weight::Weight;
+use super::prelude::*;
 use crate::odds::plan::{Kernel, KernelBody, Repr, SlotRow, SpannedFault, Var};
 use crate::odds::row_set::RowSet;
 use crate::odds::scc::Components;
-use absorption::{EXIT_BASE, TransitionMatrix};
+use absorption::{EXIT_BASE, TransitionMatrix, absorb};
 
 /// States to explore before truncation is allowed, so that most finite chains stay whole.
 const STATES_BEFORE_TRUNCATION: usize = 2048;
@@ -29,38 +26,32 @@ const WORK_BEFORE_TRUNCATION: u64 = 50_000_000;
 /// Fractions cannot be truncated, so they explore further before giving up.
 const STATES_BEFORE_ERROR: usize = 1 << 17;
 
+/// A loop that may revisit a state.
+pub struct ChainLoop<'a> {
+    pub kernel: &'a Kernel,
+    pub body: &'a KernelBody,
+    pub state: &'a [Var],
+    pub controls_exit: &'a [bool],
+}
+
 impl<W: Weight> Engine<'_, W> {
-    pub fn solve_markov_chain(
-        &mut self,
-        kernel: &Kernel,
-        body: &KernelBody,
-        state: &[Var],
-        controls_exit: &[bool],
-    ) -> EngineResult<Distribution<W>> {
-        let mut has_tail = false;
-        match self.explore(kernel, body, state, controls_exit, &mut has_tail) {
-            Err(EngineError::OverBudget) if has_tail => {
-                Err(EngineError::InfiniteSupport(kernel.span))
-            }
+    pub fn solve_chain(&mut self, chain: &ChainLoop) -> Evaluated<W> {
+        let (mut has_tail, span) = (false, chain.kernel.span);
+        match self.explore(chain, &mut has_tail) {
+            Err(EngineError::OverBudget) if has_tail => Err(EngineError::InfiniteSupport(span)),
             distribution => distribution,
         }
     }
 
-    fn explore(
-        &mut self,
-        kernel: &Kernel,
-        body: &KernelBody,
-        state: &[Var],
-        controls_exit: &[bool],
-        has_tail: &mut bool,
-    ) -> EngineResult<Distribution<W>> {
+    fn explore(&mut self, chain: &ChainLoop, has_tail: &mut bool) -> Evaluated<W> {
+        let &ChainLoop { kernel, body, state, controls_exit } = chain;
         let registers = &kernel.parameters[..state.len()];
         let mut chain = ChainBuilder::new(&self.machine.row(registers), kernel.width);
         let (mut next_check, spent_before) = (32, self.budget.spent());
         while chain.transitions.explored() < chain.states.len() {
             self.machine.load(registers, chain.states.get(chain.transitions.explored()));
-            self.run_body(body, None, &mut chain)?;
-            chain.finish_state();
+            self.run(body, None, &mut chain)?;
+            chain.transitions.finish_state(chain.current_row.drain());
 
             let explored = chain.transitions.explored();
             if explored < next_check {
@@ -69,54 +60,47 @@ impl<W: Weight> Engine<'_, W> {
             next_check *= 2;
             let may_truncate = explored >= STATES_BEFORE_TRUNCATION
                 || self.budget.spent() - spent_before > WORK_BEFORE_TRUNCATION;
-            if !may_truncate || !chain.is_growing(state) {
+            let budget = &mut self.budget;
+            if !may_truncate || !chain.is_growing(state, budget)? {
                 continue;
             }
-            let frontier = chain.classify_frontier(controls_exit);
-            let approximate = chain.transitions.to_floats();
-            let absorbed = absorption::absorption_probabilities(
-                &approximate,
-                &frontier,
-                chain.exit_count(),
-                &mut self.budget,
-            )?;
-            *has_tail = W::IS_EXACT && absorbed.weights[Abort::Truncated as usize] < self.epsilon;
-            if !frontier.contains(&Abort::Truncated)
-                || !W::IS_EXACT && absorbed.weights[Abort::Truncated as usize] < self.epsilon
-            {
-                return Ok(truncate_least_likely(chain.solve(&frontier, self)?, self.epsilon));
+            let frontier = chain.classify_frontier(controls_exit, budget)?;
+            let approximate = chain.transitions.to_floats(budget)?;
+            let (masses, _) = absorb(&approximate, &frontier, chain.exit_count(), budget)?;
+            let is_negligible = masses.values[Abort::Truncated as usize] < self.epsilon;
+            *has_tail = W::IS_EXACT && is_negligible;
+            if !frontier.contains(&Abort::Truncated) || !W::IS_EXACT && is_negligible {
+                return chain.solve(&frontier, budget).and_then(|exits| self.trim(exits));
             } else if *has_tail && explored >= STATES_BEFORE_ERROR {
                 return Err(EngineError::InfiniteSupport(kernel.span));
             }
         }
         *has_tail = false;
-        chain.solve(&[], self)
+        chain.solve(&[], &mut self.budget)
     }
-}
 
-/// Truncates the least likely results of an already truncated loop, up to `epsilon` in total.
-fn truncate_least_likely<W: Weight>(
-    distribution: Distribution<W>,
-    epsilon: f64,
-) -> Distribution<W> {
-    if distribution.abort_weight(Abort::Truncated).is_none() {
-        return distribution;
+    /// Truncates the least likely results of an already truncated loop, up to `epsilon` in total.
+    fn trim(&mut self, distribution: Distribution<W>) -> Evaluated<W> {
+        let (mut epsilon, budget) = (self.epsilon, &mut self.budget);
+        if distribution.abort_weight(Abort::Truncated).is_none() {
+            return Ok(distribution);
+        }
+        let (weights, scale) = (distribution.weights(), distribution.scale());
+        let p = |position: usize| weights[position].to_float(scale);
+        let (mut dropped, mut is_kept) = (W::ZERO, vec![true; weights.len()]);
+        for position in budget.argsort(0..weights.len(), &|x, y| p(x).total_cmp(&p(y)))? {
+            epsilon -= p(position);
+            if epsilon <= 0.0 {
+                break;
+            }
+            dropped += &weights[position];
+            is_kept[position] = false;
+        }
+        let kept = (0..weights.len()).filter(|x| is_kept[*x]).collect();
+        let mut trimmed = distribution.select_rows(kept, budget)?;
+        trimmed.abort(Abort::Truncated, None, Mass(&W::ONE, &dropped, scale));
+        Ok(trimmed)
     }
-    let probability =
-        |position: usize| distribution.weights()[position].to_float(distribution.scale());
-    let mut order: Vec<_> = (0..distribution.len()).collect();
-    order.sort_by(|&x, &y| probability(x).total_cmp(&probability(y)));
-    let mut allowance = epsilon;
-    let negligible = order.iter().take_while(|&&position| {
-        allowance -= probability(position);
-        allowance > 0.0
-    });
-    let mut kept = order.split_off(negligible.count());
-    kept.sort_unstable();
-    let mut trimmed = distribution.select_rows(kept);
-    let dropped = W::sum(order.iter().map(|&position| &distribution.weights()[position]));
-    trimmed.abort(Abort::Truncated, None, Mass(&W::ONE, &dropped, distribution.scale()));
-    trimmed
 }
 
 struct ChainBuilder<W> {
@@ -130,14 +114,11 @@ struct ChainBuilder<W> {
     last_transition: [Vec<u32>; 2],
 }
 
-impl<W: Weight> MassSink<W> for ChainBuilder<W> {
+impl<W: Weight> Sink<W> for ChainBuilder<W> {
     #[inline(always)]
     fn emit(&mut self, row: &[i64], continues: bool, mass: Mass<W>) {
-        let target = if continues {
-            self.states.intern(row)
-        } else {
-            ABORTS.len() + self.exits.rows.intern(row)
-        };
+        let (states, exits) = (&mut self.states, &mut self.exits.rows);
+        let target = if continues { states.intern(row) } else { ABORTS.len() + exits.intern(row) };
         self.add_transition(target, !continues, mass);
     }
 
@@ -149,10 +130,8 @@ impl<W: Weight> MassSink<W> for ChainBuilder<W> {
     #[inline]
     fn bytes(&self) -> usize {
         // Solving takes several more words for each state.
-        self.states.bytes()
-            + 48 * self.states.len()
-            + self.exits.rows.bytes()
-            + self.transitions.bytes()
+        let states = self.states.bytes() + 48 * self.states.len();
+        states + self.exits.rows.bytes() + self.transitions.bytes()
     }
 }
 
@@ -160,11 +139,8 @@ impl<W: Weight> ChainBuilder<W> {
     fn new(initial: &[i64], width: usize) -> Self {
         let mut states = RowSet::new(initial.len());
         states.push(initial);
-        let (transitions, exits, current_row) = (
-            TransitionMatrix::default(),
-            Distribution::new(width),
-            Weights::new(Vec::new(), W::ONE),
-        );
+        let (transitions, exits) = (TransitionMatrix::default(), Distribution::new(width));
+        let current_row = Weights::new(Vec::new(), W::ONE);
         Self { states, transitions, exits, current_row, last_transition: Default::default() }
     }
 
@@ -186,69 +162,60 @@ impl<W: Weight> ChainBuilder<W> {
         self.current_row.add(last_transition[target] as usize - 1 - row_start, mass);
     }
 
-    fn finish_state(&mut self) {
-        self.transitions.finish_state(self.current_row.drain());
-    }
-
     /// Whether the later half of the states has, or may have, larger values than the earlier half.
-    fn is_growing(&self, state: &[Var]) -> bool {
+    fn is_growing(&self, state: &[Var], budget: &mut Budget) -> Result<bool> {
         let half = self.states.len() / 2;
-        state.iter().enumerate().any(|(column, var)| {
-            let sizes = self.states.iter().map(|row| row[column].unsigned_abs());
-            let (mut earlier, mut later) = (0, 0);
-            sizes.enumerate().for_each(|(position, size)| {
-                let maximum = if position < half { &mut earlier } else { &mut later };
-                *maximum = size.max(*maximum);
-            });
-            var.repr == Repr::Interned || later > earlier
-        })
+        for (column, var) in state.iter().enumerate() {
+            budget.progress(self.states.len())?;
+            let size = |position| self.states.get(position)[column].unsigned_abs();
+            let [earlier, later] = [0..half, half..self.states.len()].map(|x| x.map(size).max());
+            if var.repr == Repr::Interned || later > earlier.max(Some(0)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Classifies each unexplored state as certainly divergent, or else as truncated.
     ///
     /// States equal in the variables that control exit behave alike, so reachability is by class.
-    fn classify_frontier(&self, controls_exit: &[bool]) -> Vec<Abort> {
-        let mut classes =
-            RowSet::new(controls_exit.iter().filter(|controls_exit| **controls_exit).count());
-        let project = |row: &[i64]| -> SlotRow {
-            row.iter().zip(controls_exit).filter(|(_, x)| **x).map(|(x, _)| *x).collect()
-        };
-        let class_of: Vec<_> =
-            self.states.iter().map(|row| classes.intern(&project(row)) as u32).collect();
+    fn classify_frontier(&self, controls_exit: &[bool], budget: &mut Budget) -> Result<Vec<Abort>> {
+        let columns: Vec<_> = (0..controls_exit.len()).filter(|x| controls_exit[*x]).collect();
+        let (mut classes, mut class_of) = (RowSet::new(columns.len()), Vec::new());
+        for row in self.states.iter() {
+            budget.progress(LOOKUP_COST + columns.len())?;
+            let projected: SlotRow = columns.iter().map(|column| row[*column]).collect();
+            class_of.push(classes.intern(&projected) as u32);
+        }
+        let (explored, frontier) = class_of.split_at(self.transitions.explored());
         let mut successors: Vec<Option<Vec<u32>>> = vec![None; classes.len()];
-        for (state, class) in class_of.iter().enumerate().take(self.transitions.explored()) {
+        for (state, class) in explored.iter().enumerate() {
             let targets = self.transitions.targets_of(state).iter();
-            let classes =
-                targets.map(|target| class_of.get(*target as usize).copied().unwrap_or(EXIT_BASE));
+            budget.progress(LOOKUP_COST + targets.len())?;
+            let classes = targets.map(|x| class_of.get(*x as usize).copied().unwrap_or(EXIT_BASE));
             successors[*class as usize].get_or_insert_with(|| classes.collect());
         }
         let next = |class: usize| successors[class].as_deref().unwrap_or(&[EXIT_BASE]);
         let mut may_exit = vec![false; classes.len()];
-        for component in Components::tarjan(classes.len(), next).iter().rev() {
+        let components = Components::try_tarjan(classes.len(), next, || budget.progress(4))?;
+        for component in components.iter().rev() {
+            budget.progress(LOOKUP_COST * component.len())?;
             let mut targets = component.iter().flat_map(|class| next(*class as usize));
             let ends = targets.any(|target| *may_exit.get(*target as usize).unwrap_or(&true));
             component.iter().for_each(|class| may_exit[*class as usize] = ends);
         }
-        let classify = |class: &u32| {
-            if may_exit[*class as usize] { Abort::Truncated } else { Abort::Divergent }
-        };
-        class_of[self.transitions.explored()..].iter().map(classify).collect()
+        let classify = |may_exit| if may_exit { Abort::Truncated } else { Abort::Divergent };
+        Ok(frontier.iter().map(|class| classify(may_exit[*class as usize])).collect())
     }
 
-    fn solve(self, frontier: &[Abort], engine: &mut Engine<W>) -> EngineResult<Distribution<W>> {
+    fn solve(self, frontier: &[Abort], budget: &mut Budget) -> Evaluated<W> {
         let (count, mut distribution) = (self.exit_count(), self.exits);
         drop((self.states, self.last_transition));
-        let exits = absorption::absorption_probabilities(
-            &self.transitions,
-            frontier,
-            count,
-            &mut engine.budget,
-        )?;
+        let (masses, has_closed_class) = absorb(&self.transitions, frontier, count, budget)?;
         frontier.iter().for_each(|abort| distribution.record_abort(*abort, None));
-        if exits.has_closed_class {
+        if has_closed_class {
             distribution.record_abort(Abort::Divergent, None);
         }
-        distribution.masses = Weights::new(exits.weights, exits.scale);
-        Ok(distribution)
+        Ok(Distribution { masses, ..distribution })
     }
 }

@@ -6,49 +6,42 @@
 use dashu_base::Gcd;
 
 use super::Multinomial;
-use crate::odds::exact::budget::{
-    EngineError, EngineResult, LOOKUP_COST, WorkBudget, multiply_cost,
-};
-use crate::odds::exact::distribution::{Distribution, Mass, MassSink};
-use crate::odds::exact::engine::Engine;
-use crate::odds::exact::weight::Weight;
+use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Machine, SlotRow};
 
 const MAX_DENSE_CELLS: usize = 1 << 24;
 
 impl<W: Weight> Engine<'_, W> {
     /// The totals of `count` dice, each of which adds one of `die`'s rows.
-    pub(super) fn additive_statistics(
-        &mut self,
-        die: &Distribution<W>,
-        count: usize,
-    ) -> EngineResult<Distribution<W>> {
+    pub(super) fn totals(&mut self, die: &Distribution<W>, count: usize) -> Evaluated<W> {
         let (width, zeros) = (die.rows.width(), SlotRow::from_elem(0, die.rows.width()));
         check_overflow(die, count)?;
         let mut faces = Distribution::new(width);
-        die.iter().for_each(|(row, mass)| faces.push(row, mass.clone()));
+        for (row, mass) in die.iter() {
+            self.budget.progress(LOOKUP_COST + mass.words())?;
+            faces.push(row, mass.clone());
+        }
         if count == 0 {
             return Ok(Distribution::point_mass(&zeros));
         } else if count == 1 {
             return Ok(faces);
         } else if Multinomial::is_suitable(die) {
-            return Multinomial::new(die.clone(), count, &mut self.budget)?.into_distribution();
+            let multinomial = Multinomial::new(die.clone(), count, &mut self.budget)?;
+            return multinomial.into_distribution(&mut self.budget);
         } else if let Some(radix) = MixedRadix::new(die, count) {
-            return radix.power(die, count, &mut self.budget);
+            return radix.power(die, &mut self.budget);
         }
-
-        self.fold_dice(Distribution::point_mass(&zeros), &faces, count, |_, sums, row| {
-            add_rows(sums, row)
-        })
+        self.fold_dice(&zeros, &faces, count, |_, sums, row| add_rows(sums, row))
     }
 
     pub(super) fn fold_dice(
         &mut self,
-        mut distribution: Distribution<W>,
+        start: &[i64],
         die: &Distribution<W>,
         count: usize,
-        mut combine: impl FnMut(&mut Machine, &[i64], &[i64]) -> EngineResult<SlotRow>,
-    ) -> EngineResult<Distribution<W>> {
+        mut combine: impl FnMut(&mut Machine, &[i64], &[i64]) -> Result<SlotRow>,
+    ) -> Evaluated<W> {
+        let mut distribution = Distribution::<W>::point_mass(start);
         for _ in 0..count {
             let scale = distribution.scale().times(die.scale());
             let mut next = Distribution::with_scale(distribution.rows.width(), scale.clone());
@@ -58,10 +51,9 @@ impl<W: Weight> Engine<'_, W> {
                 let work = 3 * LOOKUP_COST + multiply_cost(mass.words(), die.scale().words());
                 self.charge(die.len(), work, next.bytes())?;
                 for (row, weight) in die.iter() {
-                    next.add(
-                        &combine(&mut self.machine, accumulator, row)?,
-                        Mass(mass, weight, &scale),
-                    );
+                    self.budget.progress(work)?;
+                    let row = combine(&mut self.machine, accumulator, row)?;
+                    next.add(&row, Mass(mass, weight, &scale));
                 }
             }
             distribution = next;
@@ -71,21 +63,20 @@ impl<W: Weight> Engine<'_, W> {
 }
 
 /// Totals that could overflow are left to the sampler, which reports whether they do.
-pub fn check_overflow<W: Weight>(die: &Distribution<W>, count: usize) -> EngineResult<()> {
+pub fn check_overflow<W: Weight>(die: &Distribution<W>, count: usize) -> Result {
     let fits = die.rows.iter().flatten().all(|added| added.checked_mul(count as i64).is_some());
     if fits { Ok(()) } else { Err(EngineError::OverBudget) }
 }
 
-pub fn add_rows(sums: &[i64], more: &[i64]) -> EngineResult<SlotRow> {
-    sums.iter()
-        .zip(more)
-        .map(|(sum, more)| sum.checked_add(*more).ok_or(EngineError::OverBudget))
-        .collect()
+pub fn add_rows(sums: &[i64], more: &[i64]) -> Result<SlotRow> {
+    sums.iter().zip(more).map(|(x, y)| x.checked_add(*y).ok_or(EngineError::OverBudget)).collect()
 }
 
 /// A mixed-radix encoding of rows of totals, in which adding rows is adding their indexes.
 struct MixedRadix {
     columns: Vec<RadixDigit>,
+    /// The number of dice.
+    count: usize,
 }
 
 struct RadixDigit {
@@ -104,22 +95,17 @@ impl MixedRadix {
             let lowest = entries().min()?;
             let gaps = || entries().map(|entry| entry.abs_diff(lowest)).filter(|gap| *gap > 0);
             let stride = gaps().reduce(Gcd::gcd).unwrap_or(1);
-            let size = usize::try_from(gaps().max().unwrap_or(0) / stride)
-                .ok()?
-                .checked_mul(count)?
-                .checked_add(1)?;
+            let steps = usize::try_from(gaps().max().unwrap_or(0) / stride).ok()?;
+            let size = steps.checked_mul(count)?.checked_add(1)?;
             cells = cells.checked_mul(size).filter(|cells| *cells <= MAX_DENSE_CELLS)?;
             Some(RadixDigit { lowest, stride, size })
         };
-        Some(Self { columns: (0..die.rows.width()).map(column).collect::<Option<_>>()? })
+        let columns = (0..die.rows.width()).map(column).collect::<Option<_>>()?;
+        Some(Self { columns, count })
     }
 
-    fn power<W: Weight>(
-        &self,
-        die: &Distribution<W>,
-        count: usize,
-        budget: &mut WorkBudget,
-    ) -> EngineResult<Distribution<W>> {
+    fn power<W: Weight>(&self, die: &Distribution<W>, budget: &mut Budget) -> Evaluated<W> {
+        let count = self.count;
         let indexes: Vec<_> = die.rows.iter().map(|row| self.encode(row)).collect();
         let first = indexes.iter().copied().min().unwrap_or_default();
         let offsets: Vec<_> = indexes.iter().map(|index| index - first).collect();
@@ -130,13 +116,13 @@ impl MixedRadix {
         // An underflowed weight looks impossible, so the support is computed separately.
         let has_gaps = offsets.len() < base.len();
         let underflows = die.weights().iter().any(|x| x.to_float(&W::ONE).power(count) < 1e-300);
-        let reached = (has_gaps && underflows)
-            .then(|| reachable_sums(&offsets, count, weights.len(), budget));
+        let reached = (has_gaps && underflows).then(|| reachable_sums(&offsets, count, budget));
         let reached = reached.transpose()?;
         let mut distribution = Distribution::new(self.columns.len());
         for (offset, mass) in weights.into_iter().enumerate() {
+            budget.progress(LOOKUP_COST)?;
             if reached.as_ref().map_or(!has_gaps || mass != W::ZERO, |reached| reached[offset]) {
-                distribution.push(&self.decode(first * count + offset, count), mass);
+                distribution.push(&self.decode(first * count + offset), mass);
             }
         }
         Ok(distribution)
@@ -148,10 +134,10 @@ impl MixedRadix {
         })
     }
 
-    fn decode(&self, mut index: usize, count: usize) -> SlotRow {
+    fn decode(&self, mut index: usize) -> SlotRow {
         let mut totals = SlotRow::from_elem(0, self.columns.len());
         for (total, column) in totals.iter_mut().zip(&self.columns).rev() {
-            *total = (column.lowest * count as i64)
+            *total = (column.lowest * self.count as i64)
                 .wrapping_add_unsigned((index % column.size) as u64 * column.stride);
             index /= column.size;
         }
@@ -160,15 +146,12 @@ impl MixedRadix {
 }
 
 /// Which numbers are a sum of `count` offsets. One offset is 0, so fewer dice will also do.
-fn reachable_sums(
-    offsets: &[usize],
-    count: usize,
-    length: usize,
-    budget: &mut WorkBudget,
-) -> EngineResult<Vec<bool>> {
+fn reachable_sums(offsets: &[usize], count: usize, budget: &mut Budget) -> Result<Vec<bool>> {
+    let length = count * offsets.iter().max().unwrap_or(&0) + 1;
     budget.spend(length, offsets.len())?;
     let mut fewest_dice = vec![0; length];
     for sum in 1..length {
+        budget.progress(offsets.len())?;
         let last_dice = offsets.iter().filter(|offset| (1..=sum).contains(offset));
         fewest_dice[sum] =
             last_dice.map(|offset| fewest_dice[sum - offset] + 1).min().unwrap_or(count + 1);

@@ -3,14 +3,8 @@
 //! A state is the number of dice remaining and each statistic's partial value. It branches on how
 //! many dice show the current face, so the cost is O(faces × states × dice).
 
-use super::{decks, prefix_sums};
-use crate::odds::exact::budget::{
-    EngineError, EngineResult, LOOKUP_COST, WorkBudget, multiply_cost,
-};
-use crate::odds::exact::distribution::{Distribution, Mass, MassSink, Weights};
-use crate::odds::exact::engine::Engine;
-use crate::odds::exact::polynomial::power_words;
-use crate::odds::exact::weight::Weight;
+use super::{DieSplitter, Pool, decks};
+use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Aggregate, Machine, PoolView, Repr, SlotRow, Statistic};
 use crate::program::{Pattern, Value};
 
@@ -22,46 +16,36 @@ pub enum FaceSet<'a, W> {
 }
 
 /// A statistic, accumulated from the highest die down.
-struct StatisticAccumulator<'a> {
+struct Accumulator<'a> {
+    column: usize,
     filters: Vec<DiceFilter<'a>>,
     aggregate: Aggregate,
 }
 
 enum DiceFilter<'a> {
+    /// Passes the dice that match, or else those that do not.
     Pattern(&'a Pattern<Value>, bool),
     /// Passes the incoming dice whose rank is in `from..to`. The state's `column` counts the dice
     /// seen so far.
-    Window {
-        from: usize,
-        to: Option<usize>,
-        column: usize,
-    },
+    Window { from: usize, to: Option<usize>, column: usize },
 }
 
 impl<W: Weight> Engine<'_, W> {
-    pub(super) fn by_face(
-        &mut self,
-        face_set: &FaceSet<W>,
-        count: usize,
-        repr: Repr,
-        statistics: &[Statistic<Value>],
-    ) -> EngineResult<Distribution<W>> {
+    pub(super) fn by_face(&mut self, face_set: &FaceSet<W>, pool: &Pool) -> Evaluated<W> {
+        let Pool { count, repr, ref statistics } = *pool;
         // The columns are the statistics, the dice remaining, then the windows' counts.
         let (remaining_column, mut width) = (statistics.len(), statistics.len() + 1);
-        let accumulators = statistics
-            .iter()
-            .map(|statistic| StatisticAccumulator::new(statistic, count, &mut width));
+        let accumulators = (0..statistics.len()).map(|x| Accumulator::new(pool, x, &mut width));
         let Some(accumulators) = accumulators.collect::<Option<Vec<_>>>() else {
-            let hands =
-                self.by_face(face_set, count, repr, &[Statistic::unfiltered(Aggregate::Sorted)])?;
-            return self.evaluate_statistics(&hands, repr, statistics);
+            let statistics = vec![Statistic::unfiltered(Aggregate::Sorted)];
+            let hands = self.by_face(face_set, &Pool { count, repr, statistics })?;
+            return self.statistics_of(&hands, pool);
         };
         let mut start = SlotRow::from_elem(0, width);
         start[remaining_column] = count as i64;
-        for (cell, _) in
-            start.iter_mut().zip(statistics).filter(|(_, x)| x.aggregate == Aggregate::Sorted)
-        {
-            *cell = self.machine.interner.encode(Repr::Interned, &Value::pool(Vec::new()));
+        let is_list = |column: &usize| statistics[*column].aggregate == Aggregate::Sorted;
+        for column in (0..remaining_column).filter(is_list) {
+            start[column] = self.machine.interner.encode(Repr::Interned, &Value::pool(Vec::new()));
         }
         if count == 0 {
             return Ok(Distribution::point_mass(&start[..remaining_column]));
@@ -70,37 +54,34 @@ impl<W: Weight> Engine<'_, W> {
         let (mut states, mut finished) =
             (Distribution::<W>::point_mass(&start), Distribution::new(remaining_column));
         for face in (0..splitter.faces.len()).rev() {
-            let (value, mut next) = (
-                self.machine.interner.decode(repr, splitter.faces[face]),
-                Distribution::new(width),
-            );
+            self.budget.progress(LOOKUP_COST + count)?;
+            let value = self.machine.interner.decode(repr, splitter.faces[face]);
+            let mut next = Distribution::new(width);
             let (mut splits, mut cached_splits) = (vec![None; count + 1], 0);
             for (state, mass) in states.iter() {
                 let remaining = state[remaining_column] as usize;
                 let work = 4 * LOOKUP_COST + multiply_cost(mass.words(), splitter.words);
                 self.charge(remaining + 1, work, next.bytes() + finished.bytes())?;
-                cached_splits += if splits[remaining].is_none() { remaining + 1 } else { 0 };
-                WorkBudget::check_memory(cached_splits, 8 * splitter.words + size_of::<W>())?;
-                let (fewest, splits) =
-                    splits[remaining].get_or_insert_with(|| splitter.splits(face, remaining));
+                let (fewest, splits) = match &mut splits[remaining] {
+                    Some(known) => known,
+                    vacant => {
+                        cached_splits += remaining + 1;
+                        Budget::check_memory(cached_splits, 8 * splitter.words + size_of::<W>())?;
+                        vacant.insert(splitter.split(face, remaining, &mut self.budget)?)
+                    }
+                };
                 let scale = states.scale().times(&splits.scale);
                 for (dice, weight) in (*fewest..).zip(&splits.values) {
+                    self.budget.progress(work + dice)?;
                     let mut state = SlotRow::from_slice(state);
                     state[remaining_column] -= dice as i64;
-                    for (column, accumulator) in accumulators.iter().enumerate() {
-                        accumulator.accumulate(
-                            &mut state,
-                            column,
-                            &value,
-                            dice,
-                            &mut self.machine,
-                        )?;
-                    }
-                    if dice == remaining
-                        || accumulators.iter().all(|accumulator| accumulator.is_saturated(&state))
-                    {
-                        let weight =
-                            weight.times(splitter.lower_faces_weight(face, remaining - dice));
+                    let machine = &mut self.machine;
+                    accumulators
+                        .iter()
+                        .try_for_each(|x| x.add(&mut state, &value, dice, machine))?;
+                    if dice == remaining || accumulators.iter().all(|x| x.is_saturated(&state)) {
+                        let rest = splitter.below(face, remaining - dice, &mut self.budget)?;
+                        let weight = weight.times(rest);
                         finished.add(&state[..remaining_column], Mass(mass, &weight, &scale));
                     } else {
                         next.add(&state, Mass(mass, weight, &scale));
@@ -113,10 +94,10 @@ impl<W: Weight> Engine<'_, W> {
     }
 }
 
-impl<'a> StatisticAccumulator<'a> {
+impl<'a> Accumulator<'a> {
     /// `None` if it takes the lowest of an unknown number of dice, whose rank is then unknown.
-    fn new(statistic: &'a Statistic<Value>, count: usize, width: &mut usize) -> Option<Self> {
-        let mut size = Some(count);
+    fn new(pool: &'a Pool, column: usize, width: &mut usize) -> Option<Self> {
+        let (statistic, mut size) = (&pool.statistics[column], Some(pool.count));
         let filters = statistic.views.iter().map(|view| match view {
             PoolView::Filter { pattern, keeps } => {
                 size = None;
@@ -132,18 +113,13 @@ impl<'a> StatisticAccumulator<'a> {
                 Some(DiceFilter::Window { from, to, column: *width - 1 })
             }
         });
-        Some(Self { filters: filters.collect::<Option<_>>()?, aggregate: statistic.aggregate })
+        let filters = filters.collect::<Option<_>>()?;
+        Some(Self { column, filters, aggregate: statistic.aggregate })
     }
 
     /// Adds `dice` dice that show this face.
-    fn accumulate(
-        &self,
-        state: &mut [i64],
-        column: usize,
-        face: &Value,
-        mut dice: usize,
-        machine: &mut Machine,
-    ) -> EngineResult<()> {
+    fn add(&self, state: &mut [i64], face: &Value, dice: usize, machine: &mut Machine) -> Result {
+        let (column, mut dice) = (self.column, dice);
         for filter in &self.filters {
             match *filter {
                 DiceFilter::Pattern(pattern, keeps) if pattern.matches(face) != keeps => dice = 0,
@@ -159,11 +135,8 @@ impl<'a> StatisticAccumulator<'a> {
             _ if dice == 0 => state[column],
             Aggregate::Count => state[column] + dice as i64,
             Aggregate::Sum => {
-                let sum = face
-                    .as_int()
-                    .checked_mul(dice as i64)
-                    .and_then(|x| x.checked_add(state[column]));
-                sum.ok_or(EngineError::OverBudget)?
+                let added = face.as_int().checked_mul(dice as i64);
+                added.and_then(|x| x.checked_add(state[column])).ok_or(EngineError::OverBudget)?
             }
             _ => insert_faces(machine, state[column], &vec![face.clone(); dice], usize::MAX)[0],
         };
@@ -172,7 +145,10 @@ impl<'a> StatisticAccumulator<'a> {
 
     /// Whether no lower die can change it.
     fn is_saturated(&self, state: &[i64]) -> bool {
-        self.filters.iter().any(|filter| matches!(*filter, DiceFilter::Window { to: Some(to), column, .. } if state[column] as usize == to))
+        self.filters.iter().any(|filter| match *filter {
+            DiceFilter::Window { to, column, .. } => to == Some(state[column] as usize),
+            DiceFilter::Pattern(..) => false,
+        })
     }
 }
 
@@ -189,57 +165,48 @@ pub fn insert_faces(machine: &mut Machine, pool: i64, faces: &[Value], kept: usi
 struct FaceSplitter<'a, W> {
     face_set: &'a FaceSet<'a, W>,
     faces: Vec<i64>,
-    cumulative: Vec<W>,
-    /// A position in `cumulative`, and the cached powers of that entry.
+    /// Empty for cards.
+    die: DieSplitter<W>,
+    /// A face, and the cached powers of the weight below it.
     powers: (usize, Vec<W>),
     /// The most words in a split's weight.
     words: usize,
 }
 
 impl<'a, W: Weight> FaceSplitter<'a, W> {
-    fn new(face_set: &'a FaceSet<W>, count: usize) -> EngineResult<Self> {
-        let (faces, cumulative, words) = match face_set {
+    fn new(face_set: &'a FaceSet<W>, count: usize) -> Result<Self> {
+        let (faces, weights, words) = match face_set {
             FaceSet::Dice(die) => {
                 let faces = die.rows.iter().map(|row| row[0]).collect();
-                (faces, prefix_sums(die.weights()), power_words(die.scale(), count))
+                (faces, die.weights().to_vec(), power_words(die.scale(), count))
             }
-            FaceSet::Cards(cards) => {
-                (cards.iter().map(|(card, _)| *card).collect(), Vec::new(), count / 8 + 1)
-            }
+            FaceSet::Cards(cards) => (cards.iter().map(|x| x.0).collect(), vec![], count / 8 + 1),
         };
-        WorkBudget::check_memory(count, 8 * words)?;
-        Ok(Self { face_set, faces, cumulative, powers: (usize::MAX, Vec::new()), words })
+        Budget::check_memory(count, 8 * words)?;
+        let die = DieSplitter::new(weights);
+        Ok(Self { face_set, faces, die, powers: (usize::MAX, Vec::new()), words })
     }
 
     /// The fewest remaining dice that can show this face, and the weights from that number up.
-    fn splits(&self, face: usize, remaining: usize) -> (usize, Weights<W>) {
-        let (fewest, weights) = match self.face_set {
-            FaceSet::Cards(cards) => return decks::hypergeometric(&cards[..=face], remaining),
-            FaceSet::Dice(die) if face == 0 => {
-                (remaining, vec![die.weights()[0].deferred_power(remaining)])
-            }
-            FaceSet::Dice(die) => (
-                0,
-                W::binomial(
-                    &W::ONE,
-                    remaining,
-                    &die.weights()[face],
-                    self.cumulative[face].deferred_factor(),
-                ),
-            ),
-        };
-        (fewest, Weights::new(weights, W::ONE))
+    fn split(&self, face: usize, dice: usize, budget: &mut Budget) -> Result<(usize, Weights<W>)> {
+        if let FaceSet::Cards(cards) = self.face_set {
+            return decks::hypergeometric(&cards[..=face], dice, budget);
+        }
+        let (fewest, weights) = self.die.split(face, dice, budget)?;
+        Ok((fewest, Weights::new(weights, W::ONE)))
     }
 
-    fn lower_faces_weight(&mut self, face: usize, dice: usize) -> &W {
+    /// The factor that a split deferred, for this many dice on any lower faces.
+    fn below(&mut self, face: usize, dice: usize, budget: &mut Budget) -> Result<&W> {
         if self.powers.0 != face {
             self.powers = (face, vec![W::ONE]);
         }
-        let (powers, base) =
-            (&mut self.powers.1, self.cumulative.get(face).map_or(W::ONE, |x| x.deferred_power(1)));
+        let base = self.die.below.get(face).map_or(W::ONE, |x| x.deferred_power(1));
+        let powers = &mut self.powers.1;
         while powers.len() <= dice {
+            budget.progress(multiply_cost(self.words, base.words()))?;
             powers.push(powers[powers.len() - 1].times(&base));
         }
-        &powers[dice]
+        Ok(&powers[dice])
     }
 }

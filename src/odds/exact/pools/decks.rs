@@ -4,74 +4,47 @@ use std::collections::BTreeMap;
 
 use dashu_int::UBig;
 
+use super::Pool;
 use super::by_face::FaceSet;
-use crate::odds::die::check_draw_count;
-use crate::odds::exact::budget::{EngineResult, LOOKUP_COST, WorkBudget};
-use crate::odds::exact::distribution::{Abort, Distribution, Mass, MassSink, Weights};
-use crate::odds::exact::engine::Engine;
-use crate::odds::exact::weight::Weight;
-use crate::odds::plan::{Aggregate, CallSite, PoolSpec, Repr, SpannedFault, Statistic};
+use crate::odds::exact::prelude::*;
+use crate::odds::plan::{Aggregate, Repr};
 use crate::program::Value;
-use crate::source::Span;
 
 impl<W: Weight> Engine<'_, W> {
-    pub(super) fn evaluate_draw(
-        &mut self,
-        pool: &PoolSpec<CallSite>,
-        deck: &Value,
-        statistics: &[Statistic<Value>],
-        span: Span,
-    ) -> EngineResult<Distribution<W>> {
-        let count =
-            match check_draw_count(self.machine.get(pool.count.register), deck.items().len()) {
-                Ok(count) => count,
-                Err(fault) => {
-                    return Ok(Distribution::aborted(
-                        statistics.len(),
-                        Abort::Failed,
-                        Some(SpannedFault { fault, span }),
-                    ));
-                }
-            };
-        self.budget.spend(deck.items().len(), 8 * LOOKUP_COST)?;
+    pub(super) fn draw(&mut self, pool: &Pool, deck: &[Value]) -> Evaluated<W> {
+        self.budget.spend(deck.len(), 8 * LOOKUP_COST)?;
         let mut copies = BTreeMap::new();
-        deck.items().iter().for_each(|card| *copies.entry(card).or_insert(0) += 1);
-        let encode = |(card, copies): (&&Value, &usize)| {
-            (self.machine.interner.encode(pool.face_repr, card), *copies)
-        };
-        let cards: Vec<_> = copies.iter().map(encode).collect();
-        match statistics.first().map(|statistic| statistic.aggregate) {
+        deck.iter().for_each(|card| *copies.entry(card).or_insert(0) += 1);
+        let mut encode = |card| self.machine.interner.encode(pool.repr, card);
+        let cards: Vec<_> = copies.iter().map(|(card, copies)| (encode(card), *copies)).collect();
+        match pool.statistics.first().map(|statistic| statistic.aggregate) {
             None => Ok(Distribution::point_mass(&[])),
             Some(Aggregate::Card) => {
                 let mut distribution = Distribution::new(1);
                 for (card, copies) in cards {
-                    let (mass, scale) = W::ratio(copies, deck.items().len());
+                    let (mass, scale) = W::ratio(copies, deck.len());
                     distribution.add(&[card], Mass(&W::ONE, &mass, &scale));
                 }
                 Ok(distribution)
             }
-            Some(Aggregate::AsDrawn) => self.ordered_draws(&copies, deck.items().len(), count),
-            Some(_) => self.by_face(&FaceSet::Cards(&cards), count, pool.face_repr, statistics),
+            Some(Aggregate::AsDrawn) => self.ordered_draws(&copies, pool.count),
+            Some(_) => self.by_face(&FaceSet::Cards(&cards), pool),
         }
     }
 
-    fn ordered_draws(
-        &mut self,
-        deck: &BTreeMap<&Value, usize>,
-        size: usize,
-        count: usize,
-    ) -> EngineResult<Distribution<W>> {
+    fn ordered_draws(&mut self, deck: &BTreeMap<&Value, usize>, count: usize) -> Evaluated<W> {
+        let size: usize = deck.values().sum();
         let interner = &mut self.machine.interner;
-        let mut hands = Distribution::<W>::point_mass(&[
-            interner.encode(Repr::Interned, &Value::pool(Vec::new()))
-        ]);
+        let empty = interner.encode(Repr::Interned, &Value::pool(Vec::new()));
+        let mut hands = Distribution::<W>::point_mass(&[empty]);
         for drawn in 0..count {
             let mut longer = Distribution::new(1);
             for (hand, mass) in hands.iter() {
                 self.budget.spend(deck.len(), (drawn + 16) * LOOKUP_COST)?;
-                WorkBudget::check_memory(longer.bytes() + interner.bytes(), 1)?;
+                Budget::check_memory(longer.bytes() + interner.bytes(), 1)?;
                 let hand = interner.decode(Repr::Interned, hand[0]);
                 for (&card, copies) in deck {
+                    self.budget.progress((drawn + 16) * LOOKUP_COST)?;
                     let left = copies - hand.items().iter().filter(|held| *held == card).count();
                     if left > 0 {
                         let cards =
@@ -89,24 +62,31 @@ impl<W: Weight> Engine<'_, W> {
 }
 
 /// The least possible number of the last card among `drawn`, and the weights from that number up.
-pub fn hypergeometric<W: Weight>(cards: &[(i64, usize)], drawn: usize) -> (usize, Weights<W>) {
+pub fn hypergeometric<W: Weight>(
+    cards: &[(i64, usize)],
+    drawn: usize,
+    budget: &mut Budget,
+) -> Result<(usize, Weights<W>)> {
     let total: usize = cards.iter().map(|(_, copies)| copies).sum();
     let copies = cards.last().map_or(0, |(_, copies)| *copies);
-    let (others, hands) = (total - copies, binomial_coefficient(total, drawn));
+    let (others, hands) = (total - copies, choose(total, drawn, budget)?);
     let fewest = drawn.saturating_sub(others);
-    let mut ways =
-        binomial_coefficient(copies, fewest) * binomial_coefficient(others, drawn - fewest);
+    let mut ways = choose(copies, fewest, budget)? * choose(others, drawn - fewest, budget)?;
     let mut weights = Weights::new(Vec::new(), W::ONE);
     for taken in fewest..=copies.min(drawn) {
+        budget.progress(8 * multiply_cost(hands.words(), 1))?;
         let (mass, scale) = W::ratio(ways.clone(), hands.clone());
         weights.add(taken - fewest, Mass(&W::ONE, &mass, &scale));
         ways = ways * ((copies - taken) * (drawn - taken))
             / ((taken + 1) * (others + taken + 1 - drawn));
     }
-    (fewest, weights)
+    Ok((fewest, weights))
 }
 
-fn binomial_coefficient(from: usize, chosen: usize) -> UBig {
-    (0..chosen.min(from - chosen))
-        .fold(UBig::ONE, |ways, taken| ways * (from - taken) / (taken + 1))
+/// The binomial coefficient.
+fn choose(from: usize, chosen: usize, budget: &mut Budget) -> Result<UBig> {
+    (0..chosen.min(from - chosen)).try_fold(UBig::ONE, |ways, taken| {
+        budget.progress(2 * multiply_cost(ways.words(), 1))?;
+        Ok(ways * (from - taken) / (taken + 1))
+    })
 }

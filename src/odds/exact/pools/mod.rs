@@ -11,153 +11,125 @@ mod multinomial;
 mod one_die;
 mod top_sum;
 
-use std::rc::Rc;
-
-use super::budget::{EngineError, EngineResult, WorkBudget, multiply_cost};
-use super::distribution::{Abort, Distribution, MassSink};
-use super::engine::Engine;
-use super::polynomial::power_words;
-use super::weight::Weight;
-use crate::odds::die::ResolvedDie;
+use super::prelude::*;
+use crate::odds::die::{ResolvedDie, check_draw_count};
 use crate::odds::plan::{
-    Aggregate, CallSite, FaceSource, KernelKind, PoolSpec, PoolView, Repr, SlotRow, SpannedFault,
-    Statistic,
+    Aggregate, CallSite, FaceSource, KernelKind, PoolSpec, PoolView, Repr, SlotRow, Statistic,
 };
 use crate::program::{Explosion, Value};
 use crate::source::Span;
+use by_face::{FaceSet, insert_faces};
 use multinomial::Multinomial;
 
+type Spec = PoolSpec<CallSite>;
+
 /// One of a pool's dice.
-enum PoolMember<W> {
+enum PoolDie<W> {
     /// The distribution of its face, in ascending order.
     Fixed(Distribution<W>),
     /// A die whose explosions add dice to the pool.
     Growing(ResolvedDie),
 }
 
+/// A pool's size and the statistics read from it, with their operands evaluated.
+struct Pool {
+    count: usize,
+    repr: Repr,
+    statistics: Vec<Statistic<Value>>,
+}
+
 impl<W: Weight> Engine<'_, W> {
-    pub fn evaluate_pool(
-        &mut self,
-        pool: &PoolSpec<CallSite>,
-        span: Span,
-    ) -> EngineResult<Distribution<W>> {
-        let statistics = self.resolve_statistics(pool);
-        if let FaceSource::Deck(deck) = pool.face_source {
-            return self.evaluate_draw(pool, &self.machine.value(deck), &statistics, span);
+    pub fn pool(&mut self, spec: &Spec, span: Span) -> Evaluated<W> {
+        let pool = self.resolve_pool(spec);
+        if let FaceSource::Deck(deck) = spec.face_source {
+            let (wanted, deck) = (self.machine.get(spec.count.register), self.machine.value(deck));
+            return match check_draw_count(wanted, deck.items().len()) {
+                Ok(_) => self.draw(&pool, deck.items()),
+                Err(fault) => Ok(Distribution::failed(pool.statistics.len(), fault, span)),
+            };
         }
-        let (count, repr) = (self.machine.get(pool.count.register) as usize, pool.face_repr);
-        let is_additive = statistics.iter().all(Statistic::is_additive);
-        match self.resolve_member(pool, statistics.len(), span)? {
-            PoolMember::Fixed(die) if is_additive => {
-                let die = self.contribution_distribution(&die, repr, &statistics);
-                self.repeat_die(&die, count, statistics.len(), |engine| {
-                    engine.additive_statistics(&die, count)
-                })
+        let (width, is_additive) = (pool.statistics.len(), pool.is_additive());
+        let die = match self.die_of(spec, width, span)? {
+            PoolDie::Fixed(die) if is_additive => self.contributions(&die, &pool)?,
+            PoolDie::Fixed(die) => die,
+            PoolDie::Growing(die) if is_additive => {
+                self.fold_throws(&die, &SlotRow::from_elem(0, width), span, |_, sums, face| {
+                    additive::add_rows(sums, &pool.contribution(face))
+                })?
             }
-            PoolMember::Fixed(die) => self.repeat_die(&die, count, statistics.len(), |engine| {
-                engine.order_statistics(&die, count, repr, &statistics)
-            }),
-            PoolMember::Growing(die) if is_additive => {
-                let start = SlotRow::from_elem(0, statistics.len());
-                let die = self.fold_throws(&die, &start, span, |_, sums, face| {
-                    additive::add_rows(sums, &contributions(&statistics, face))
-                })?;
-                self.repeat_die(&die, count, statistics.len(), |engine| {
-                    engine.additive_statistics(&die, count)
-                })
-            }
-            PoolMember::Growing(die) => {
-                let hands = self.exploded_pools(&die, count, highest_needed(&statistics), span)?;
-                self.evaluate_statistics(&hands, repr, &statistics)
-            }
-        }
+            PoolDie::Growing(die) => return self.exploding_pool(&die, &pool, span),
+        };
+        self.repeat_die(&die, pool.count, width, |engine| match is_additive {
+            true => engine.totals(&die, pool.count),
+            false => engine.order_statistics(&die, &pool),
+        })
     }
 
     /// A call's distribution in chunks, if it is several counts of many plain dice.
     #[inline]
-    pub fn chunked_multinomial(&mut self, site: &CallSite) -> EngineResult<Option<Multinomial<W>>> {
+    pub fn chunked_multinomial(&mut self, site: &CallSite) -> Result<Option<Multinomial<W>>> {
         // A memoised distribution is kept whole, unless it would be too large.
         let min_dice = if site.should_memoise { 2000 } else { 64 };
         let kernel = &self.code.kernels[site.kernel];
-        let KernelKind::Pool(pool @ PoolSpec { face_source: FaceSource::Dice(_), .. }) =
-            &kernel.kind
-        else {
-            return Ok(None);
-        };
-        let count = self.machine.get(pool.count.register);
-        if count < min_dice
-            || pool.statistics.len() < 2
-            || !pool.statistics.iter().all(Statistic::is_additive)
-        {
+        let KernelKind::Pool(spec) = &kernel.kind else { return Ok(None) };
+        if self.machine.get(spec.count.register) < min_dice || spec.statistics.len() < 2 {
             return Ok(None);
         }
-        let PoolMember::Fixed(die) = self.resolve_member(pool, kernel.width, kernel.span)? else {
-            return Ok(None);
-        };
-        let die =
-            self.contribution_distribution(&die, pool.face_repr, &self.resolve_statistics(pool));
-        additive::check_overflow(&die, count as usize)?;
-        let is_suitable = Multinomial::is_suitable(&die) && !die.may_abort();
-        is_suitable.then(|| Multinomial::new(die, count as usize, &mut self.budget)).transpose()
+        let pool = self.resolve_pool(spec);
+        if matches!(spec.face_source, FaceSource::Dice(_))
+            && pool.is_additive()
+            && let PoolDie::Fixed(die) = self.die_of(spec, kernel.width, kernel.span)?
+        {
+            let die = self.contributions(&die, &pool)?;
+            additive::check_overflow(&die, pool.count)?;
+            if Multinomial::is_suitable(&die) && !die.may_abort() {
+                return Multinomial::new(die, pool.count, &mut self.budget).map(Some);
+            }
+        }
+        Ok(None)
     }
 
-    fn resolve_statistics(&self, pool: &PoolSpec<CallSite>) -> Vec<Statistic<Value>> {
-        pool.statistics
-            .iter()
-            .map(|statistic| statistic.map(|var| self.machine.value(*var)))
-            .collect()
+    fn resolve_pool(&self, spec: &Spec) -> Pool {
+        let statistics = spec.statistics.iter().map(|x| x.map(|var| self.machine.value(*var)));
+        let count = self.machine.get(spec.count.register) as usize;
+        Pool { count, repr: spec.face_repr, statistics: statistics.collect() }
     }
 
     /// The distribution of what one die adds to each statistic.
-    fn contribution_distribution(
-        &self,
-        die: &Distribution<W>,
-        repr: Repr,
-        statistics: &[Statistic<Value>],
-    ) -> Distribution<W> {
-        die.map_rows(statistics.len(), |face| {
-            let face = face.first().map(|face| self.machine.interner.decode(repr, *face));
-            face.map(|face| contributions(statistics, &face)).unwrap_or_default()
+    fn contributions(&mut self, die: &Distribution<W>, pool: &Pool) -> Evaluated<W> {
+        die.map_rows(pool.statistics.len(), &mut self.budget, |face, _| {
+            let face = face.first().map(|face| self.machine.interner.decode(pool.repr, *face));
+            Ok(face.map(|face| pool.contribution(&face)).unwrap_or_default())
         })
     }
 
-    /// `wanted` is the number of statistics; with none, only failure matters.
-    fn resolve_member(
-        &mut self,
-        pool: &PoolSpec<CallSite>,
-        wanted: usize,
-        span: Span,
-    ) -> EngineResult<PoolMember<W>> {
+    /// `width` is the number of statistics; with none, only failure matters.
+    fn die_of(&mut self, pool: &Spec, width: usize, span: Span) -> Result<PoolDie<W>> {
         let is_unused = self.machine.get(pool.count.register) == 0;
         let die = match &pool.face_source {
             FaceSource::Repeats(item) if !is_unused => {
-                let faces = Rc::unwrap_or_clone(self.distribution(item)?);
-                return Ok(PoolMember::Fixed(self.sort_faces(faces, pool.face_repr)));
+                let (faces, interner) = (self.distribution(item, false)?, &self.machine.interner);
+                let face =
+                    |x| faces.rows.get(x).first().map(|x| interner.decode(pool.face_repr, *x));
+                let order = self.budget.argsort(0..faces.len(), &|x, y| face(x).cmp(&face(y)))?;
+                return Ok(PoolDie::Fixed(faces.select_rows(order, &mut self.budget)?));
             }
             FaceSource::Dice(dice) => ResolvedDie::new(&dice.map(|var| self.machine.value(*var))),
-            _ => return Ok(PoolMember::Fixed(Distribution::new(1))),
+            _ => return Ok(PoolDie::Fixed(Distribution::new(1))),
         };
-        Ok(match die {
+        Ok(PoolDie::Fixed(match die {
             // An invalid die fails even when the count is zero.
-            Err(fault) => PoolMember::Fixed(Distribution::aborted(
-                1,
-                Abort::Failed,
-                Some(SpannedFault { fault, span }),
-            )),
-            Ok(_) if is_unused => PoolMember::Fixed(Distribution::new(1)),
-            Ok(_) if wanted == 0 => PoolMember::Fixed(Distribution::point_mass(&[])),
+            Err(fault) => Distribution::failed(1, fault, span),
+            Ok(_) if is_unused => Distribution::new(1),
+            Ok(_) if width == 0 => Distribution::point_mass(&[]),
             Ok(die) if matches!(die.explosion, Some((Explosion::Extra, _))) => {
-                PoolMember::Growing(die)
+                return Ok(PoolDie::Growing(die));
             }
-            Ok(die) => PoolMember::Fixed(self.die_distribution(&die, span)?.into_sorted()),
-        })
-    }
-
-    fn sort_faces(&self, faces: Distribution<W>, repr: Repr) -> Distribution<W> {
-        let mut order: Vec<_> = (0..faces.len()).collect();
-        let value = |face: &i64| self.machine.interner.decode(repr, *face);
-        order.sort_by_cached_key(|&position| faces.rows.get(position).first().map(value));
-        faces.select_rows(order)
+            Ok(die) => {
+                let add = |_: &mut _, sum: &_, x: &Value| additive::add_rows(sum, &[x.as_int()]);
+                self.fold_throws(&die, &[0], span, add)?.into_sorted(&mut self.budget)?
+            }
+        }))
     }
 
     /// Normalises `method`'s result for `count` of this die, and adds the mass of any die aborting.
@@ -166,10 +138,10 @@ impl<W: Weight> Engine<'_, W> {
         die: &Distribution<W>,
         count: usize,
         width: usize,
-        method: impl FnOnce(&mut Self) -> EngineResult<Distribution<W>>,
-    ) -> EngineResult<Distribution<W>> {
+        method: impl FnOnce(&mut Self) -> Evaluated<W>,
+    ) -> Evaluated<W> {
         if die.len() == 0 && die.may_abort() {
-            return Ok(die.map_rows(width, <[i64]>::to_vec));
+            return die.map_rows(width, &mut self.budget, |row, _| Ok(row.into()));
         }
         let words = power_words(die.scale(), count);
         self.budget.spend(1, multiply_cost(words, words))?;
@@ -178,10 +150,8 @@ impl<W: Weight> Engine<'_, W> {
         let survival = if die.may_abort() { die.total() } else { die.scale().clone() };
         if !W::IS_EXACT && distribution.total() != W::ZERO {
             let correction = survival.power(count).divide(&distribution.total()).0;
-            distribution
-                .weights_mut()
-                .iter_mut()
-                .for_each(|weight| *weight = weight.times(&correction));
+            let weights = &mut distribution.masses.values[ABORTS.len()..];
+            weights.iter_mut().for_each(|x| *x = x.times(&correction));
         }
         if die.may_abort() {
             let (tries, scale) =
@@ -192,91 +162,67 @@ impl<W: Weight> Engine<'_, W> {
     }
 
     /// Statistics that depend on which dice are highest, or that list the dice.
-    fn order_statistics(
-        &mut self,
-        die: &Distribution<W>,
-        count: usize,
-        repr: Repr,
-        statistics: &[Statistic<Value>],
-    ) -> EngineResult<Distribution<W>> {
-        if statistics.iter().any(|statistic| statistic.aggregate == Aggregate::Sum) {
-            additive::check_overflow(die, count)?;
+    fn order_statistics(&mut self, die: &Distribution<W>, pool: &Pool) -> Evaluated<W> {
+        if pool.statistics.iter().any(|statistic| statistic.aggregate == Aggregate::Sum) {
+            additive::check_overflow(die, pool.count)?;
         }
-        if let Some(distribution) = top_sum::top_sum(die, count, statistics, &mut self.budget)? {
-            return Ok(distribution);
-        }
-        self.by_face(&by_face::FaceSet::Dice(die), count, repr, statistics)
+        let shortcut = top_sum::top_sum(die, pool, &mut self.budget)?;
+        shortcut.map_or_else(|| self.by_face(&FaceSet::Dice(die), pool), Ok)
     }
 
-    /// The distribution of sorted pools of growing dice, each limited to its `kept` highest.
-    fn exploded_pools(
-        &mut self,
-        die: &ResolvedDie,
-        count: usize,
-        kept: usize,
-        span: Span,
-    ) -> EngineResult<Distribution<W>> {
+    /// Lists the sorted pools of growing dice, keeping only the dice that the statistics can see.
+    fn exploding_pool(&mut self, die: &ResolvedDie, pool: &Pool, span: Span) -> Evaluated<W> {
+        let seen = pool.statistics.iter().map(|statistic| match statistic.views.first() {
+            Some(PoolView::Rank { count, from_top: true, keeps: true }) => count.as_int() as usize,
+            _ => usize::MAX,
+        });
+        let kept = seen.max().unwrap_or_default();
         let empty = [self.machine.interner.encode(Repr::Interned, &Value::pool(Vec::new()))];
         let one = self.fold_throws(die, &empty, span, |machine, hand, face| {
-            Ok(by_face::insert_faces(machine, hand[0], std::slice::from_ref(face), kept))
+            Ok(insert_faces(machine, hand[0], std::slice::from_ref(face), kept))
         })?;
-        self.fold_dice(Distribution::point_mass(&empty), &one, count, |machine, hand, more| {
+        let hands = self.fold_dice(&empty, &one, pool.count, |machine, hand, more| {
             let more = machine.interner.decode(Repr::Interned, more[0]);
-            Ok(by_face::insert_faces(machine, hand[0], more.items(), kept))
-        })
+            Ok(insert_faces(machine, hand[0], more.items(), kept))
+        })?;
+        self.statistics_of(&hands, pool)
     }
 
     /// Maps a distribution of whole pools to that of their statistics.
-    fn evaluate_statistics(
-        &mut self,
-        hands: &Distribution<W>,
-        repr: Repr,
-        statistics: &[Statistic<Value>],
-    ) -> EngineResult<Distribution<W>> {
-        let (interner, mut scratch, mut overflows) =
-            (&mut self.machine.interner, Vec::new(), false);
-        let distribution = hands.map_rows(statistics.len(), |hand| {
+    fn statistics_of(&mut self, hands: &Distribution<W>, pool: &Pool) -> Evaluated<W> {
+        let Pool { repr, ref statistics, .. } = *pool;
+        let (interner, mut scratch) = (&mut self.machine.interner, Vec::new());
+        let distribution = hands.map_rows(statistics.len(), &mut self.budget, |hand, budget| {
             let hand = interner.decode(Repr::Interned, hand[0]);
-            let faces: Vec<_> =
-                hand.items().iter().map(|face| interner.encode(repr, face)).collect();
-            let statistic_values =
-                statistics.iter().map(|x| x.evaluate(&faces, repr, interner, &mut scratch));
-            statistic_values
-                .inspect(|statistic_value| overflows |= statistic_value.is_none())
-                .map(Option::unwrap_or_default)
-                .collect::<SlotRow>()
-        });
-        WorkBudget::check_memory(distribution.bytes() + interner.bytes(), 1)?;
-        if overflows { Err(EngineError::OverBudget) } else { Ok(distribution) }
+            budget.progress(LOOKUP_COST * hand.items().len() * statistics.len())?;
+            let faces: Vec<_> = hand.items().iter().map(|x| interner.encode(repr, x)).collect();
+            let row = statistics.iter().map(|x| x.evaluate(&faces, repr, interner, &mut scratch));
+            // An overflow is left to the sampler, which reports it.
+            row.collect::<Option<_>>().ok_or(EngineError::OverBudget)
+        })?;
+        Budget::check_memory(distribution.bytes() + interner.bytes(), 1)?;
+        Ok(distribution)
     }
 }
 
-fn contributions(statistics: &[Statistic<Value>], face: &Value) -> SlotRow {
-    statistics.iter().map(|statistic| statistic.contribution(face)).collect()
-}
+impl Pool {
+    fn is_additive(&self) -> bool {
+        self.statistics.iter().all(Statistic::is_additive)
+    }
 
-/// How many of the highest dice these statistics can see.
-fn highest_needed(statistics: &[Statistic<Value>]) -> usize {
-    let seen = statistics.iter().map(|statistic| match statistic.views.first() {
-        Some(PoolView::Rank { count, from_top: true, keeps: true }) => count.as_int() as usize,
-        _ => usize::MAX,
-    });
-    seen.max().unwrap_or_default()
+    fn contribution(&self, face: &Value) -> SlotRow {
+        self.statistics.iter().map(|statistic| statistic.contribution(face)).collect()
+    }
 }
 
 /// The geometric series `1 + p + … + p^(terms - 1)`, as a weight and a scale.
-fn geometric_sum<W: Weight>(
-    weight: &W,
-    scale: &W,
-    terms: u64,
-    budget: &mut WorkBudget,
-) -> EngineResult<(W, W)> {
+fn geometric_sum<W: Weight>(p: &W, scale: &W, terms: u64, budget: &mut Budget) -> Result<(W, W)> {
     let (mut sum, mut sum_scale) = (W::ONE, W::ONE);
     for _ in 1..terms {
         budget.spend(3, multiply_cost(sum_scale.words(), scale.words()))?;
         sum_scale = sum_scale.times(scale);
         let mut longer = sum_scale.clone();
-        longer.add_product(&sum, weight);
+        longer.add_product(&sum, p);
         if !W::IS_EXACT && longer == sum {
             break;
         }
@@ -285,13 +231,29 @@ fn geometric_sum<W: Weight>(
     Ok((sum, sum_scale))
 }
 
-/// For each position, the sum of the weights strictly before it.
-fn prefix_sums<W: Weight>(weights: &[W]) -> Vec<W> {
-    let mut sum = W::ZERO;
-    let below = weights.iter().map(|weight| {
-        let below = sum.clone();
-        sum.add(weight);
-        below
-    });
-    below.collect()
+/// Splits dice between one face of a die and the faces below it.
+struct DieSplitter<W> {
+    faces: Vec<W>,
+    /// For each face, the total weight of those before it.
+    below: Vec<W>,
+}
+
+impl<W: Weight> DieSplitter<W> {
+    fn new(faces: Vec<W>) -> Self {
+        let (mut sum, mut below) = (W::ZERO, Vec::with_capacity(faces.len()));
+        for weight in &faces {
+            below.push(sum.clone());
+            sum += weight;
+        }
+        Self { faces, below }
+    }
+
+    /// The fewest of these dice that can show this face, and the weights from that number up.
+    fn split(&self, face: usize, dice: usize, budget: &mut Budget) -> Result<(usize, Vec<W>)> {
+        if face == 0 {
+            return Ok((dice, vec![self.faces[0].deferred_power(dice)]));
+        }
+        let odds = [&self.faces[face], &self.below[face].deferred_factor()];
+        Ok((0, W::binomial(&W::ONE, dice, odds, budget)?))
+    }
 }

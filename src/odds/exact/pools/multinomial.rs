@@ -3,11 +3,8 @@
 //!
 //! Rows are generated in chunks, so a caller that reads each once need not store them all.
 
-use super::prefix_sums;
-use crate::odds::exact::budget::{EngineResult, LOOKUP_COST, WorkBudget, multiply_cost};
-use crate::odds::exact::distribution::Distribution;
-use crate::odds::exact::polynomial::power_words;
-use crate::odds::exact::weight::Weight;
+use super::DieSplitter;
+use crate::odds::exact::prelude::*;
 use crate::odds::plan::SlotRow;
 
 /// The minimum, except for the last chunk.
@@ -16,14 +13,14 @@ const CHUNK_ROWS: usize = 1024;
 pub struct Multinomial<W> {
     /// What each category of face adds to the totals.
     die: Distribution<W>,
-    cumulative: Vec<W>,
+    splitter: DieSplitter<W>,
     scale: W,
     compositions: usize,
-    stack: Vec<PartialComposition<W>>,
+    stack: Vec<Partial<W>>,
 }
 
-/// Dice still to be divided between one category and those before it.
-struct PartialComposition<W> {
+/// A partial composition: dice still to be divided between one category and those before it.
+struct Partial<W> {
     category: usize,
     remaining: usize,
     totals: SlotRow,
@@ -36,66 +33,48 @@ impl<W: Weight> Multinomial<W> {
         (1..=die.rows.width() + 1).contains(&die.len())
     }
 
-    pub fn new(die: Distribution<W>, count: usize, budget: &mut WorkBudget) -> EngineResult<Self> {
+    pub fn new(die: Distribution<W>, count: usize, budget: &mut Budget) -> Result<Self> {
         let compositions = (1..die.len()).fold(1.0, |compositions, category| {
             compositions * (count + category) as f64 / category as f64
         });
         let words = power_words(die.scale(), count);
-        WorkBudget::check_memory(count * die.len(), 8 * words)?;
-        budget.spend(
-            compositions as usize,
-            LOOKUP_COST + 3 * multiply_cost(words, die.scale().words()),
-        )?;
-        let totals = SlotRow::from_elem(0, die.rows.width());
-        Ok(Self {
-            cumulative: prefix_sums(die.weights()),
-            scale: die.scale().power(count),
-            compositions: compositions as usize,
-            stack: vec![PartialComposition {
-                category: die.len() - 1,
-                remaining: count,
-                totals,
-                weight: W::ONE,
-            }],
-            die,
-        })
+        Budget::check_memory(count * die.len(), 8 * words)?;
+        let work = LOOKUP_COST + 3 * multiply_cost(words, die.scale().words());
+        budget.spend(compositions as usize, work)?;
+        let (category, totals) = (die.len() - 1, SlotRow::from_elem(0, die.rows.width()));
+        let stack = vec![Partial { category, remaining: count, totals, weight: W::ONE }];
+        let (splitter, scale) =
+            (DieSplitter::new(die.weights().to_vec()), die.scale().power(count));
+        Ok(Self { die, splitter, scale, compositions: compositions as usize, stack })
     }
 
-    pub fn into_distribution(mut self) -> EngineResult<Distribution<W>> {
-        WorkBudget::check_memory(
-            self.compositions,
-            8 * (self.die.rows.width() + self.scale.words()) + size_of::<W>(),
-        )?;
-        Ok(self.take_rows(usize::MAX))
+    pub fn into_distribution(mut self, budget: &mut Budget) -> Evaluated<W> {
+        let row_bytes = 8 * (self.die.rows.width() + self.scale.words()) + size_of::<W>();
+        Budget::check_memory(self.compositions, row_bytes)?;
+        self.take_rows(usize::MAX, budget)
     }
 
-    pub fn next_chunk(&mut self) -> Option<Distribution<W>> {
-        (!self.stack.is_empty()).then(|| self.take_rows(CHUNK_ROWS))
+    pub fn next_chunk(&mut self, budget: &mut Budget) -> Result<Option<Distribution<W>>> {
+        (!self.stack.is_empty()).then(|| self.take_rows(CHUNK_ROWS, budget)).transpose()
     }
 
-    fn take_rows(&mut self, min_rows: usize) -> Distribution<W> {
-        let (die, weights) = (&self.die, self.die.weights());
+    fn take_rows(&mut self, min_rows: usize, budget: &mut Budget) -> Evaluated<W> {
+        let (die, DieSplitter { faces, below }) = (&self.die, &self.splitter);
         let mut distribution = Distribution::with_scale(die.rows.width(), self.scale.clone());
-        let add_dice = |totals: &[i64], category: usize, dice: usize| -> SlotRow {
-            let each = totals.iter().zip(die.rows.get(category));
-            each.map(|(total, added)| total + added * dice as i64).collect()
-        };
         while distribution.len() < min_rows
-            && let Some(PartialComposition {
-                category: kind,
-                remaining: left,
-                totals,
-                weight: tally,
-            }) = self.stack.pop()
+            && let Some(Partial { category, remaining, totals, weight }) = self.stack.pop()
         {
-            if kind == 0 {
-                distribution.push(
-                    &add_dice(&totals, 0, left),
-                    tally.times(&weights[0].deferred_power(left)),
-                );
-            } else if kind == 1 {
-                let totals = &mut add_dice(&totals, 0, left)[..];
-                for weight in W::binomial(&tally, left, &weights[1], &weights[0]) {
+            budget.progress(LOOKUP_COST * (1 + remaining))?;
+            let add_dice = |category: usize, dice: usize| -> SlotRow {
+                let each = totals.iter().zip(die.rows.get(category));
+                each.map(|(total, added)| total + added * dice as i64).collect()
+            };
+            if category == 0 {
+                let weight = weight.times(&faces[0].deferred_power(remaining));
+                distribution.push(&add_dice(0, remaining), weight);
+            } else if category == 1 {
+                let totals = &mut add_dice(0, remaining)[..];
+                for weight in W::binomial(&weight, remaining, [&faces[1], &faces[0]], budget)? {
                     distribution.push(totals, weight);
                     let changes = die.rows.get(0).iter().zip(die.rows.get(1));
                     for (total, (old, new)) in totals.iter_mut().zip(changes) {
@@ -103,22 +82,14 @@ impl<W: Weight> Multinomial<W> {
                     }
                 }
             } else {
-                let splits = W::binomial(
-                    &tally,
-                    left,
-                    &weights[kind],
-                    self.cumulative[kind].deferred_factor(),
-                );
+                let odds = [&faces[category], &below[category].deferred_factor()];
+                let splits = W::binomial(&weight, remaining, odds, budget)?;
                 self.stack.extend(splits.into_iter().enumerate().rev().map(|(dice, weight)| {
-                    PartialComposition {
-                        category: kind - 1,
-                        remaining: left - dice,
-                        totals: add_dice(&totals, kind, dice),
-                        weight,
-                    }
+                    let (totals, remaining) = (add_dice(category, dice), remaining - dice);
+                    Partial { category: category - 1, remaining, totals, weight }
                 }));
             }
         }
-        distribution
+        Ok(distribution)
     }
 }

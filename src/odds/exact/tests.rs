@@ -1,0 +1,100 @@
+//! Tests that long jobs poll for cancellation as they go, by counting polls against work.
+
+use std::sync::{Arc, Mutex, atomic::AtomicU64, atomic::Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::{budget::POLL_WORK, *};
+use crate::check::{Checker, Query};
+use crate::odds::{Precision::Floats, Precision::Fractions, row_set::RowSet, sample};
+use crate::source::{Cancellation, Loader};
+
+struct NoFiles;
+
+impl Loader for NoFiles {
+    fn read(&self, _: &std::path::Path) -> std::io::Result<Vec<u8>> {
+        Err(std::io::ErrorKind::NotFound.into())
+    }
+}
+
+fn plan(text: &str, hook: impl Fn() -> bool + Send + Sync + 'static) -> Plan {
+    let query = Query { text: Some(text.into()), ..Query::default() };
+    let compiled = Checker::new(&NoFiles).compile(&query).unwrap();
+    Plan::new(&compiled.program, compiled.entry).with_cancellation(Cancellation::new(hook))
+}
+
+/// Each spends most of its work in one job that is charged in advance.
+const QUESTIONS: [(&str, Precision); 7] = [
+    ("1000d20", Floats),
+    ("200d20", Fractions),
+    ("(d500 * 2) + (d500 * 3)", Floats),
+    ("30d10 + 30d12", Fractions),
+    ("(60d6).highest(30).sum()", Fractions),
+    ("x = 600d6\nx.count(6) > x.count(5)", Floats),
+    ("x = d90000\nx * x > 9", Floats),
+];
+
+#[test]
+fn every_method_polls_in_step_with_its_work_and_stops_at_any_poll() {
+    for (text, precision) in QUESTIONS {
+        let (polls, last) = (Arc::new(AtomicU64::new(0)), Arc::new(AtomicU64::new(u64::MAX)));
+        let (counted, stop) = (Arc::clone(&polls), Arc::clone(&last));
+        let plan = plan(text, move || counted.fetch_add(1, Relaxed) == stop.load(Relaxed));
+
+        let mut solver = ExactSolver::new(&plan, precision);
+        let solution = solver.solve(&[]).unwrap();
+        let spent = solver.fractions.as_ref().map_or(solver.spent(), |x| x.budget.spent());
+        let count = polls.swap(0, Relaxed);
+        assert!(spent > 8 * POLL_WORK && count > spent / POLL_WORK / 3, "{text}: {count}, {spent}");
+
+        last.store(count / 2, Relaxed);
+        let mut solver = ExactSolver::new(&plan, precision);
+        assert!(matches!(solver.solve(&[]), Err(SolveError::Cancelled)), "{text}");
+        assert_eq!(polls.load(Relaxed), count / 2 + 1, "{text}: it went on");
+        assert_eq!(solver.solve(&[]).unwrap(), solution, "{text}: the memo was spoilt");
+    }
+}
+
+#[test]
+fn a_long_sort_is_stable() {
+    let key = |position: usize| position * 7919 % 1000;
+    let mut expected: Vec<_> = (0..20_000).collect();
+    expected.sort_by_key(|position| key(*position));
+    let order = Budget::default().argsort(0..20_000, &|x, y| key(x).cmp(&key(y)));
+    assert_eq!(order.unwrap(), expected);
+}
+
+#[test]
+fn rows_keep_their_positions_while_a_large_index_grows() {
+    let mut rows = RowSet::new(1);
+    for number in 0..300_000 {
+        assert_eq!([number, number / 3].map(|x| rows.intern(&[x]) as i64), [number, number / 3]);
+    }
+}
+
+/// `cargo test --release --lib longest_gap -- --ignored --nocapture`
+#[test]
+#[ignore = "a benchmark"]
+#[expect(clippy::disallowed_methods, reason = "it measures time")]
+fn longest_gap_between_polls() {
+    let workloads = include_str!("../../../benches/cancellation.wgr").split("\n\n");
+    for text in workloads.skip(1) {
+        let [floats, fractions, sampled] = [Some(Floats), Some(Fractions), None].map(|precision| {
+            let (start, gaps) = (Instant::now(), Arc::new(Mutex::new([Duration::ZERO; 2])));
+            let shared = Arc::clone(&gaps);
+            let plan = plan(text, move || {
+                let ([last, longest], now) = (&mut *shared.lock().unwrap(), start.elapsed());
+                (*longest, *last) = (now.saturating_sub(*last).max(*longest), now);
+                now.as_secs() >= 3
+            });
+            let _answer = match precision {
+                Some(precision) => ExactSolver::new(&plan, precision).solve(&[]),
+                None => sample(&plan, &[], 1_000_000, 1, &|_| {}),
+            };
+            // The last gap includes stopping, and freeing the solver.
+            plan.cancellation.is_requested();
+            gaps.lock().unwrap()[1].as_millis()
+        });
+        let name = text.lines().next().unwrap_or_default();
+        println!("floats {floats:4} ms, fractions {fractions:4} ms, sampled {sampled:4} ms {name}");
+    }
+}
