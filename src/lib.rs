@@ -1,7 +1,7 @@
 //! wgr is a small language for tabletop-wargame rules. This crate checks rules, rolls them with an
 //! explanation, and works out their exact odds.
 //!
-//! Everything starts from a [`Question`]:
+//! The short way in is a [`Question`]:
 //!
 //! ```
 //! let attack = wgr::Question::new("atk = 2d6 + press; def = 2d6; if atk > def then hit")
@@ -18,20 +18,20 @@
 //!
 //! The library reads no files and no clock: give it a rule file's text with [`Question::file`].
 //!
+//! For sweeps, diffs, tests, sheets and plots, and for warnings, progress and cancellation, there is
+//! [`api`].
+//!
 //! # Features
 //!
 //! Both are on by default. `cli` is the `wgr` command, and `parallel` samples on every core.
 
 #![warn(missing_docs)]
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "some studies and reports serve only the command")
-)]
 
+pub mod api;
 mod check;
 mod eval;
 mod explain;
-mod facade;
+
 #[cfg(feature = "cli")]
 mod ide;
 #[cfg(feature = "cli")]
@@ -40,17 +40,24 @@ mod odds;
 mod program;
 #[cfg(test)]
 mod property_tests;
+mod question;
 mod report;
 #[cfg(feature = "cli")]
 mod serve;
-#[cfg(feature = "cli")]
 mod sheet;
 mod source;
 mod study;
 mod syntax;
+#[doc(hidden)]
+pub mod workbench;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
-pub use facade::{Diagnostic, Error, Odds, Outcome, Question, Roll, Value, check};
+pub use api::{Diagnostic, Error, Odds, Outcome, Roll, Value};
+pub use question::{Question, check};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct RustPage;

@@ -13,9 +13,10 @@ use crate::source::Span;
 use crate::syntax::tree::Assumption;
 
 /// A module, and those of its definitions whose assumed values a question reaches.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
 pub struct ModuleAssumptions {
-    /// As it is named on the command line.
+    /// A library module's name, or a file's path.
     pub module: String,
     /// In source order. If empty, the notes are in the file's own doc or its script.
     pub names: Vec<String>,

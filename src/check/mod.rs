@@ -77,6 +77,10 @@ impl<'a> Checker<'a> {
         Self { cancellation, ..self }
     }
 
+    pub fn cancellation(&self) -> &Cancellation {
+        &self.cancellation
+    }
+
     pub fn sources(&self) -> &Sources {
         &self.sources
     }

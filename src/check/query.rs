@@ -1,16 +1,24 @@
 //! The checker's input, a query, and its compiled output.
+//!
+//! `ModuleRef`, `Query` and `Setting` are part of the public API.
 
 use std::fmt;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::ModuleAssumptions;
 use crate::program::{FunctionId, Program, Type, Value};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, Vocabulary};
 
-/// Identifies a module's source.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// Where a module's text comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ModuleRef {
+    /// One of the modules that come with wgr, such as `impetus`.
     Library(String),
+    /// A rule file, which the loader supplies.
     File(PathBuf),
 }
 
@@ -23,23 +31,35 @@ impl fmt::Display for ModuleRef {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// What a roll, odds, a sweep, a diff or an impact is about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Query {
+    /// The module whose names are in scope.
     pub module: Option<ModuleRef>,
     /// A script or a rule's bare name. Defaults to the module's own script.
     pub text: Option<String>,
+    /// Values for parameters, their fields, constants and free names.
     pub settings: Vec<Setting>,
-    /// One maps the outcome; several make it a record with a field named for each one's text.
+    /// Expressions that map the outcome, which they see as `result`. Several give a list.
     pub of: Vec<String>,
+    /// A condition that an outcome must meet to be counted.
     pub given: Option<String>,
-    /// The span of a modifier line.
-    pub omitted_modifier: Option<Span>,
+    /// The span of a modifier line to leave out.
+    #[serde(skip)]
+    pub(crate) omitted_modifier: Option<Span>,
+    #[serde(skip)]
+    pub(crate) vocabulary: &'static Vocabulary,
 }
 
-/// `attacker.dp=1`
-#[derive(Clone, Debug)]
+/// A name and its value, such as `attacker.dp` and `1`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Setting {
+    /// A parameter, a field of one, a constant or a free name.
     pub name: String,
+    /// An expression; for a sweep or a diff also a range, a list or `all`.
     pub value: String,
 }
 

@@ -3,15 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rustc_hash::FxHashSet;
 
 use super::console::{CliError, Console};
 use super::disk::{self, DiskLoader};
 use super::options::{Format, OutputArgs};
-use crate::check::Checker;
-use crate::report::page::{Page, TextStyle};
-use crate::report::text::format_count;
-use crate::report::{DiagnosticRecord, count_summary, first_error_location, json, spreadsheet};
+use crate::api::{CheckRequest, Checked, Diagnostic};
+use crate::report::page::TextStyle;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,43 +31,21 @@ pub struct CheckArgs {
 
 impl CheckArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
-        let mut checker = Checker::new(&DiskLoader);
-        let (files, mut diagnostics) = match disk::expand_paths(&self.paths) {
-            Ok(subjects) => {
-                (subjects.len(), subjects.iter().flat_map(|s| checker.check(s)).collect())
-            }
-            Err(diagnostic) => (0, vec![diagnostic]),
+        let checked = match disk::expand_paths(&self.paths) {
+            Ok(modules) => super::context(&DiskLoader).check(&CheckRequest::new(modules))?,
+            Err(error) => Checked::answer(vec![Diagnostic::unplaced(error)], 0),
         };
-        // Deduplicate, since a file may be imported by several others.
-        let (mut seen, mut records) = (FxHashSet::default(), Vec::new());
-        diagnostics.retain(|diagnostic| {
-            let record = DiagnosticRecord::new(diagnostic, checker.sources());
-            let is_new = seen.insert(record.clone());
-            records.extend(is_new.then_some(record));
-            is_new
-        });
-
-        let mut page = Page::default();
-        match self.output.format {
-            Format::Text => console.print_diagnostics(&diagnostics, checker.sources()),
-            Format::Markdown if !diagnostics.is_empty() => {
-                page.table(DiagnosticRecord::to_table(&records))
+        let diagnostics = checked.diagnostics();
+        if self.output.format == Format::Text {
+            console.print_diagnostics(diagnostics);
+            for line in
+                [checked.summary()].into_iter().chain(console.first_error_location(diagnostics))
+            {
+                console.print(&console.line(TextStyle::Plain, line))?;
             }
-            _ => {}
+        } else {
+            self.output.print(&checked, console)?;
         }
-        let summary =
-            format!("Checked {}: {}.", format_count(files, "file"), count_summary(&diagnostics));
-        page.line(TextStyle::Plain, summary);
-        if self.output.format == Format::Text && console.error_theme.width.is_some() {
-            first_error_location(&diagnostics, checker.sources())
-                .into_iter()
-                .for_each(|x| page.line(TextStyle::Plain, x));
-        }
-        console.print(&match self.output.format {
-            Format::Json => json::diagnostics(&records),
-            Format::Csv => spreadsheet::table(&DiagnosticRecord::to_table(&records)),
-            _ => self.output.render_page(console.theme, |_| page),
-        })?;
         let fails = diagnostics.iter().any(|diagnostic| self.strict || diagnostic.is_error());
         if fails { Err(CliError::AlreadyReported) } else { Ok(()) }
     }

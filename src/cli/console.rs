@@ -6,9 +6,11 @@ use std::process::ExitCode;
 use anstream::{AutoStream, ColorChoice};
 use terminal_size::{Width, terminal_size_of};
 
+use crate::api::{Diagnostic, Error};
+use crate::report::page::{Page, TextStyle};
 use crate::report::text::sanitise_lines;
 use crate::report::{self, Theme};
-use crate::source::{Diagnostic, Sources};
+use crate::source;
 
 pub struct Console {
     /// For standard output.
@@ -18,23 +20,23 @@ pub struct Console {
 }
 
 pub enum CliError {
-    Diagnostics(Vec<Diagnostic>, Sources),
+    Diagnostics(Error),
     AlreadyReported,
     Output(io::Error),
     /// A request for help, or invalid arguments.
     Usage(clap::Error),
 }
 
-impl CliError {
-    pub fn new(diagnostic: Diagnostic, sources: &Sources) -> Self {
-        Self::Diagnostics(vec![diagnostic], sources.clone())
+impl From<Error> for CliError {
+    fn from(error: Error) -> Self {
+        Self::Diagnostics(error)
     }
 }
 
 /// For a diagnostic with no source location.
-impl From<Diagnostic> for CliError {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::new(Diagnostic { labels: Vec::new(), ..diagnostic }, &Sources::default())
+impl From<source::Diagnostic> for CliError {
+    fn from(diagnostic: source::Diagnostic) -> Self {
+        Error::unplaced(diagnostic).into()
     }
 }
 
@@ -59,18 +61,25 @@ impl Console {
 
     /// Writes to standard output. A broken pipe is ignored, so the exit status is unchanged.
     pub fn print(&self, text: &str) -> Result<(), CliError> {
-        match self.stream(text) {
+        match self.stream(text.as_bytes()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
         }
     }
 
     /// Like `print`, but fails on a broken pipe, so that the caller can stop computing.
-    pub fn stream(&self, text: &str) -> io::Result<()> {
+    pub fn stream(&self, text: &[u8]) -> io::Result<()> {
         // Colour is already decided; the wrapper only translates it for old Windows consoles.
         let mut out = AutoStream::always(io::stdout().lock());
-        out.write_all(text.as_bytes())?;
+        out.write_all(text)?;
         out.flush()
+    }
+
+    /// One line in a style, wrapped to the terminal.
+    pub fn line(&self, style: TextStyle, text: impl Into<String>) -> String {
+        let mut page = Page::default();
+        page.line(style, text);
+        page.to_text(self.theme)
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -78,8 +87,15 @@ impl Console {
     }
 
     /// Renders diagnostics on standard error.
-    pub fn print_diagnostics(&self, diagnostics: &[Diagnostic], sources: &Sources) {
-        self.write_stderr(&report::diagnostics(diagnostics, sources, self.error_theme));
+    pub fn print_diagnostics(&self, diagnostics: &[Diagnostic]) {
+        let (found, sources) = Diagnostic::unzip(diagnostics);
+        self.write_stderr(&report::diagnostics(&found, &sources, self.error_theme));
+    }
+
+    /// Where the first of several errors is, if a terminal may have scrolled it out of view.
+    pub fn first_error_location(&self, diagnostics: &[Diagnostic]) -> Option<String> {
+        let (found, sources) = Diagnostic::unzip(diagnostics);
+        self.error_theme.width.and(report::first_error_location(&found, &sources))
     }
 
     /// Writes to standard error the notes that the output format has no place for.
@@ -108,20 +124,13 @@ impl Console {
             }
             Err(CliError::Output(error)) => {
                 let message = format!("cannot write the answer: {error}");
-                self.print_diagnostics(
-                    &[Diagnostic::error("cannot-write", message)],
-                    &Sources::default(),
-                );
+                return self.finish(Err(source::Diagnostic::error("cannot-write", message).into()));
             }
-            Err(CliError::Diagnostics(diagnostics, sources)) => {
-                self.print_diagnostics(&diagnostics, &sources);
-                if self.error_theme.width.is_some()
-                    && let Some(first) = report::first_error_location(&diagnostics, &sources)
-                {
-                    self.print_notes(&[format!(
-                        "\n{}. {first}",
-                        report::count_summary(&diagnostics)
-                    )]);
+            Err(CliError::Diagnostics(error)) => {
+                self.print_diagnostics(error.diagnostics());
+                if let Some(first) = self.first_error_location(error.diagnostics()) {
+                    let counts = report::count_summary(&Diagnostic::unzip(error.diagnostics()).0);
+                    self.print_notes(&[format!("\n{counts}. {first}")]);
                 }
             }
             Err(CliError::AlreadyReported) => {}

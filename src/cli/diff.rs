@@ -3,15 +3,12 @@
 use clap::Args;
 
 use super::console::{CliError, Console};
-use super::options::{FocusArgs, Format, OutputArgs};
+use super::options::{FocusArgs, OutputArgs};
 use super::plot::PlotArgs;
 use super::progress::with_progress;
 use super::question::{parse_module_pair, parse_moduleless_query};
 use super::watch::{TrackingLoader, WatchArgs};
-use crate::check::{Checker, ModuleAssumptions, ModuleRef, Query};
-use crate::report::diff;
-use crate::report::plot::{self, FigureSpec};
-use crate::study::diff::{self as study, DiffRow};
+use crate::api::{DiffRequest, ListRequest};
 
 const QUESTION: &str = "\
 BASE VARIANT [RULE] [name=value …]
@@ -46,63 +43,21 @@ impl DiffArgs {
     }
 
     fn run_once(&self, disk: &TrackingLoader, console: &Console) -> Result<(), CliError> {
-        let (subjects, rest) = parse_module_pair(&self.question, disk)?;
-        let (query, mut checker) =
-            (self.focus.apply_to(parse_moduleless_query(rest)?), Checker::new(disk));
+        let ([base, variant], rest) = parse_module_pair(&self.question, disk)?;
+        let (context, query) = (super::context(disk), parse_moduleless_query(rest)?);
         if self.plot.is_requested() {
             // This only records which files are read. Their errors are reported below.
-            subjects.iter().for_each(|subject| _ = Checker::new(disk).snapshot(subject));
+            _ = [&base, &variant].map(|side| context.list(&ListRequest::new(Some(side.clone()))));
             self.plot.check_path(disk)?;
         }
-        let sides = subjects.clone();
-        let found =
-            with_progress(|watcher| study::Diff::new(&mut checker, subjects, &query, watcher));
-        let found = found
-            .map_err(|diagnostics| CliError::Diagnostics(diagnostics, checker.sources().clone()))?;
-        console.print_diagnostics(&found.warnings, checker.sources());
-        console.print(&match self.output.format {
-            Format::Json => diff::json(&found),
-            Format::Csv => {
-                console.print_notes(&diff::remarks(&found));
-                diff::csv(&found)
-            }
-            _ => self.output.render_page(console.theme, |_| diff::page(&found)),
-        })?;
-        let mut rows = found.rules.iter().flat_map(|rule| &rule.rows).peekable();
-        let fails = |row: &DiffRow| row.results.iter().all(Result::is_err);
-        if !query.settings.is_empty() && rows.peek().is_some() && rows.all(fails) {
+        let request = DiffRequest { base, variant, query: self.focus.apply_to(query) };
+        let diff = with_progress(&context, |context| context.diff(&request))?;
+        console.print_diagnostics(diff.warnings());
+        self.output.print(&diff, console)?;
+        if diff.always_fails() {
             return Err(CliError::AlreadyReported);
         }
-        let assumed = collect_assumed(&mut checker, &found, &sides);
-        self.output.print_assumed(&assumed, console)?;
-        let figure_spec = |width| FigureSpec::for_diff(&found, width).with_assumptions(&assumed);
-        Ok(self.plot.write(|width| plot::diff(&found, &figure_spec(width)))?)
+        self.output.finish(&diff, console)?;
+        self.plot.write(&diff)
     }
-}
-
-/// The assumed values that the compared rules depend on, in the baseline or the variant.
-fn collect_assumed(
-    checker: &mut Checker,
-    diff: &study::Diff,
-    sides: &[ModuleRef; 2],
-) -> Vec<ModuleAssumptions> {
-    let mut merged: Vec<ModuleAssumptions> = Vec::new();
-    for (side, rule) in sides.iter().rev().flat_map(|s| diff.rules.iter().map(move |r| (s, r))) {
-        let (module, text) = (Some(side.clone()), Some(rule.name.clone()));
-        let text = text.filter(|name| name != study::SCRIPT);
-        let compiled = checker.compile(&Query { module, text, ..diff.query.clone() });
-        for found in compiled.into_iter().flat_map(|compiled| compiled.assumed) {
-            let Some(existing) = merged.iter_mut().find(|existing| existing.module == found.module)
-            else {
-                merged.push(found);
-                continue;
-            };
-            for name in found.names {
-                if !existing.names.contains(&name) {
-                    existing.names.push(name);
-                }
-            }
-        }
-    }
-    merged
 }

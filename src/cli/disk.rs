@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::question::try_parse_module;
-use crate::check::ModuleRef;
+use crate::api::ModuleRef;
 use crate::source::paths::{is_hidden, is_rule_file};
 use crate::source::{Diagnostic, Loader, limits};
 
@@ -45,6 +45,12 @@ pub fn create_atomically(path: &Path, text: &str) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     write_temp_file(&path, text)?.persist_noclobber(path)?;
     Ok(())
+}
+
+pub fn write_error(path: &Path, error: &io::Error) -> Diagnostic {
+    let message = format!("cannot write `{}`: {}", path.display(), error.kind());
+    Diagnostic::error("cannot-write", message)
+        .help("Name a file in a folder that exists, and that you may write in.")
 }
 
 /// Writes and syncs a temporary file beside `path`.

@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use clap::Args;
-use similar::TextDiff;
 
 use super::console::{CliError, Console};
 use super::disk::{self, DiskLoader};
-use crate::check::{ModuleRef, read_error};
-use crate::report::text::{format_count, sanitise, sanitise_lines};
-use crate::source::{Diagnostic, Loader, Sources, decode};
-use crate::syntax::format;
+use crate::api::{Error, FmtRequest, ModuleRef};
+use crate::report::text::{format_count, sanitise};
+use crate::source::Diagnostic;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,56 +32,44 @@ impl FmtArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
         let (mut changed, mut unchanged, mut failed) = (0, 0, 0);
         for subject in disk::expand_paths(&self.paths)? {
-            let (mut sources, mut warnings) = (Sources::default(), Vec::new());
-            let result = self.format_file(&subject, &mut sources, &mut warnings);
-            console.print_diagnostics(&warnings, &sources);
-            match result {
+            match self.format_file(&subject, console) {
                 Ok(None) => unchanged += 1,
                 Ok(Some(report)) => {
                     changed += 1;
                     console.print(&report)?;
                 }
-                Err(diagnostics) => {
+                Err(error) => {
                     failed += 1;
-                    console.print_diagnostics(&diagnostics, &sources);
+                    console.print_diagnostics(error.diagnostics());
                 }
             }
         }
         console.print(&self.summary(changed, unchanged, failed))?;
-        if failed > 0 || self.check && changed > 0 {
-            Err(CliError::AlreadyReported)
-        } else {
-            Ok(())
-        }
+        let is_success = failed == 0 && !(self.check && changed > 0);
+        if is_success { Ok(()) } else { Err(CliError::AlreadyReported) }
     }
 
     /// Returns the report to print, or `None` if the file is already formatted.
-    fn format_file(
-        &self,
-        subject: &ModuleRef,
-        sources: &mut Sources,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Option<String>, Vec<Diagnostic>> {
-        let ModuleRef::File(path) = subject else { return Err(vec![built_in_error(subject)]) };
-        let name = disk::strip_current_dir(path).display().to_string();
-        let bytes = DiskLoader.read(path).map_err(|error| vec![read_error(subject, &error)])?;
-        let file =
-            decode(&name, &bytes).map_err(|diagnostic| vec![diagnostic])?.add_to(sources, warnings);
-        let text = &sources.file(file).text;
-        let formatted = format(file, text)?;
-        if formatted.as_bytes() == bytes {
+    fn format_file(&self, module: &ModuleRef, console: &Console) -> Result<Option<String>, Error> {
+        let ModuleRef::File(path) = module else {
+            return Err(Error::unplaced(built_in_error(module)));
+        };
+        let formatted = super::context(&DiskLoader).fmt(&FmtRequest::new(path.clone()))?;
+        console.print_diagnostics(formatted.warnings());
+        let name = module.to_string();
+        if !formatted.is_changed() {
             return Ok(None);
         }
-        let printable_name = sanitise(&name);
         if self.check {
             return Ok(Some(format!(
-                "Would format {printable_name}\n{}\n",
-                render_diff(text, &formatted)
+                "Would format {}\n{}\n",
+                sanitise(&name),
+                formatted.changes()
             )));
         }
-        write_unless_readonly(path, &formatted)
-            .map_err(|error| vec![write_error(&name, &error)])?;
-        Ok(Some(format!("Formatted {printable_name}\n")))
+        let written = write_unless_readonly(path, formatted.text());
+        written.map_err(|error| Error::unplaced(write_error(&name, &error)))?;
+        Ok(Some(format!("Formatted {}\n", sanitise(&name))))
     }
 
     fn summary(&self, changed: usize, unchanged: usize, failed: usize) -> String {
@@ -102,15 +88,6 @@ fn write_unless_readonly(path: &Path, text: &str) -> io::Result<()> {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     disk::replace_atomically(path, text)
-}
-
-fn render_diff(text: &str, formatted: &str) -> String {
-    let [old, new] = [text, formatted].map(|text| text.lines().collect::<Vec<_>>());
-    if old == new {
-        return "Only its encoding or line ends would change.\n".into();
-    }
-    let diff = TextDiff::from_slices(&old, &new);
-    sanitise_lines(&diff.unified_diff().context_radius(1).to_string())
 }
 
 fn built_in_error(module: &ModuleRef) -> Diagnostic {

@@ -31,6 +31,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::api::{Context, FLAGS, Loader};
 use console::{CliError, Console};
 
 const EXAMPLES: &str = "\
@@ -83,6 +84,11 @@ pub fn run() -> ExitCode {
         Err(error) => Err(CliError::Usage(arguments::with_tip(error))),
     };
     console.finish(result)
+}
+
+/// Answers requests in the command line's words.
+fn context(loader: &dyn Loader) -> Context<'_> {
+    Context::new(loader).vocabulary(FLAGS)
 }
 
 impl Command {

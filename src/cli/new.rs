@@ -4,14 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use pathdiff::diff_paths;
 
 use super::console::{CliError, Console};
 use super::disk::{self, DiskLoader};
 use super::question::parse_module;
-use crate::check::{Checker, ModuleRef};
+use crate::api::ModuleRef;
 use crate::report::text::sanitise;
 use crate::source::Diagnostic;
-use crate::study::Scaffold;
+use crate::source::paths::to_portable;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,18 +33,9 @@ pub struct NewArgs {
 impl NewArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
         let path = self.path()?;
-        let starter = Scaffold { loader: &DiskLoader, path: &path };
-        let text = match self.extends.as_deref().map(parse_module) {
-            None => starter.render_game(),
-            Some(base) => {
-                let mut checker = Checker::new(&DiskLoader);
-                let text =
-                    starter.render_house_rule(&mut checker, &base, &extends_operand(&base, &path));
-                text.map_err(|diagnostics| {
-                    CliError::Diagnostics(diagnostics, checker.sources().clone())
-                })?
-            }
-        };
+        let base = self.extends.as_deref().map(parse_module);
+        let base = base.as_ref().map(|base| (base, extends_operand(base, &path)));
+        let text = super::context(&DiskLoader).starter(&path, base)?;
         disk::create_atomically(&path, &text).map_err(|error| write_error(&path, &error))?;
         let message = format!("Wrote {}. Its first lines say what to try.", path.display());
         console.print(&format!("{}\n", sanitise(&message)))
@@ -66,24 +58,16 @@ impl NewArgs {
 fn extends_operand(base: &ModuleRef, new: &Path) -> String {
     let ModuleRef::File(base) = base else { return base.to_string() };
     let folder = |file: &Path| std::path::absolute(file).ok()?.parent()?.canonicalize().ok();
-    let relative = folder(new).zip(folder(base)).and_then(|(from, to)| {
-        let common = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-        let up = from.iter().skip(common).map(|_| "..".as_ref());
-        let components = up.chain(to.iter().skip(common)).chain(base.file_name());
-        let components: Vec<_> = components.map(|component| component.to_string_lossy()).collect();
-        (common > 0).then(|| components.join("/"))
-    });
+    let between = folder(new).zip(folder(base)).and_then(|(from, to)| diff_paths(to, from));
+    let relative = between.zip(base.file_name()).map(|(path, name)| to_portable(&path.join(name)));
     format!("\"{}\"", relative.unwrap_or_else(|| base.display().to_string()).replace('"', "\\\""))
 }
 
 fn write_error(path: &Path, error: &io::Error) -> Diagnostic {
-    let path = path.display();
-    match error.kind() {
-        io::ErrorKind::AlreadyExists => {
-            Diagnostic::error("file-exists", format!("there is a file called `{path}` already"))
-                .help("Choose another name. `wgr new` never writes over a file.")
-        }
-        reason => Diagnostic::error("cannot-write", format!("cannot write `{path}`: {reason}"))
-            .help("Name a file in a folder that exists, and that you may write in."),
+    if error.kind() != io::ErrorKind::AlreadyExists {
+        return disk::write_error(path, error);
     }
+    let message = format!("there is a file called `{}` already", path.display());
+    Diagnostic::error("file-exists", message)
+        .help("Choose another name. `wgr new` never writes over a file.")
 }

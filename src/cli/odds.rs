@@ -3,17 +3,12 @@
 use clap::Args;
 
 use super::console::{CliError, Console};
-use super::options::{Format, OutputArgs, SolveArgs};
+use super::options::{OutputArgs, SolveArgs};
 use super::plot::PlotArgs;
 use super::progress::with_progress;
-use super::question::compile_question;
 use super::watch::{TrackingLoader, WatchArgs};
-use crate::check::Checker;
-use crate::odds::Method;
-use crate::report::plot::{self, FigureSpec};
-use crate::report::{self, json, spreadsheet};
-use crate::source::{Diagnostic, Sources};
-use crate::study::SolveOptions;
+use crate::api::{self, Method};
+use crate::source::Diagnostic;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,38 +36,26 @@ impl OddsArgs {
     }
 
     fn run_once(&self, disk: &TrackingLoader, console: &Console) -> Result<(), CliError> {
-        let (solve_options, query) = (self.options.solve_options()?, self.options.query()?);
-        let question = compile_question(&mut Checker::new(disk), &query, console)?;
+        let (context, method) = (super::context(disk), self.options.method()?);
+        let question = context.prepare(&self.options.query()?)?;
+        console.print_diagnostics(&question.warnings());
         self.plot.check_path(disk)?;
-        let odds = with_progress(|watcher| question.solve(solve_options, watcher))
-            .map_err(|diagnostic| CliError::new(diagnostic, &question.sources))?;
-        if odds.method != Method::Exact {
-            warn_if_sampled(solve_options, "these are", console);
+        let odds = with_progress(&context, |context| context.solve(&question, method))?;
+        if odds.trials().is_some() {
+            warn_if_sampled(method, "these are", console);
         }
-        let shape = &question.shape;
-        match self.output.format {
-            Format::Json => console.print(&json::odds(&odds, shape)),
-            Format::Csv => {
-                console.print_notes(&report::remarks(&odds, shape));
-                console.print(&spreadsheet::odds(&odds, &shape.ty))
-            }
-            _ => console
-                .print(&self.output.render_page(console.theme, |l| report::chart(&odds, shape, l))),
-        }?;
-        let assumed = &question.compiled.assumed;
-        self.output.print_assumed(assumed, console)?;
-        let figure_spec =
-            |width| FigureSpec::for_odds(&query, shape, width).with_assumptions(assumed);
-        Ok(self.plot.write(|width| plot::odds(&odds, shape, &figure_spec(width)))?)
+        self.output.print(&odds, console)?;
+        self.output.finish(&odds, console)?;
+        self.plot.write(&odds)
     }
 }
 
 /// Warns of a fallback to sampling, unless sampling was requested. `what` is like "these are".
-pub fn warn_if_sampled(solve_options: SolveOptions, what: &str, console: &Console) {
-    if let SolveOptions::Floats { .. } = solve_options {
+pub fn warn_if_sampled(method: Method, what: &str, console: &Console) {
+    if let Method::Auto { .. } = method {
         let message = format!("exact odds would take too much work, so {what} sampled");
         let warning = Diagnostic::warning("sampled", message)
             .help("Give `--trials N` to sample at once, and more trials for a narrower margin.");
-        console.print_diagnostics(&[warning], &Sources::default());
+        console.print_diagnostics(&[api::Diagnostic::unplaced(warning)]);
     }
 }

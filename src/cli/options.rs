@@ -1,17 +1,16 @@
 //! The options that several commands share.
 
 use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroU64;
 
 use clap::{Args, ValueEnum};
 
 use super::console::{CliError, Console};
 use super::question::QuestionArgs;
-use crate::check::{ModuleAssumptions, Query};
-use crate::report::page::{Page, TextStyle};
-use crate::report::{Theme, assumptions_note};
+use crate::api::{self, Answer, Method, Query, Report};
+use crate::report::assumptions_note;
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
-use crate::study::SolveOptions;
 
 const TRIALS: Limit = Limit { max: 4_000_000_000, unit: "trials" };
 
@@ -53,35 +52,43 @@ pub struct SolveArgs {
     fractions: bool,
     /// Sample this many rolls instead of working the odds out
     #[arg(long, value_name = "N", value_parser = parse_count)]
-    trials: Option<u64>,
+    trials: Option<NonZeroU64>,
     /// Repeat an earlier sample
     #[arg(long, value_name = "N", value_parser = parse_seed)]
     seed: Option<u64>,
 }
 
 impl OutputArgs {
-    /// Renders as Markdown or as text, according to `--format`.
-    pub fn render_page(&self, theme: Theme, build: impl FnOnce(Theme) -> Page) -> String {
-        match self.format {
-            Format::Markdown => build(Theme::PLAIN).to_markdown(),
-            _ => build(theme).to_text(theme),
+    /// Prints the answer, with the remarks that the format has no place for on standard error.
+    pub fn print<T: Report>(&self, answer: &Answer<T>, console: &Console) -> Result<(), CliError> {
+        if self.format == Format::Csv {
+            console.print_notes(&T::remarks(answer));
         }
+        console.print(&answer.render_body(self.format.to_api(), console.theme))
     }
 
-    /// Prints a note listing the assumed values that the result depends on, if any.
-    pub fn print_assumed(
-        &self,
-        assumed: &[ModuleAssumptions],
-        console: &Console,
-    ) -> Result<(), CliError> {
-        let Some(note) = assumptions_note(assumed) else { return Ok(()) };
-        if matches!(self.format, Format::Json | Format::Csv) {
-            console.print_notes(&[note]);
-            return Ok(());
+    /// Reports the answer's failure, or else the assumed values that it depends on, if any.
+    pub fn finish<T: Report>(&self, answer: &Answer<T>, console: &Console) -> Result<(), CliError> {
+        answer.failure.clone().map_or(Ok(()), Err)?;
+        if self.is_for_programs() {
+            console.print_notes(assumptions_note(answer.assumed()).as_slice());
         }
-        let mut page = Page::default();
-        page.line(TextStyle::Dim, note);
-        console.print(&format!("\n{}", self.render_page(console.theme, |_| page)))
+        console.print(&answer.render_assumed(self.format.to_api(), console.theme))
+    }
+
+    pub fn is_for_programs(&self) -> bool {
+        matches!(self.format, Format::Json | Format::Csv)
+    }
+}
+
+impl Format {
+    fn to_api(self) -> api::Format {
+        match self {
+            Self::Text => api::Format::Text,
+            Self::Json => api::Format::Json,
+            Self::Csv => api::Format::Csv,
+            Self::Markdown => api::Format::Markdown,
+        }
     }
 }
 
@@ -100,24 +107,19 @@ impl SolveArgs {
         Ok(self.focus.apply_to(self.words.query()?))
     }
 
-    pub fn solve_options(&self) -> Result<SolveOptions, Diagnostic> {
+    pub fn method(&self) -> Result<Method, Diagnostic> {
+        let conflict = |other, reason| Err(conflict_error("--fractions", other, reason));
         match (self.fractions, self.trials, self.seed) {
-            (true, Some(_), _) => {
-                Err(conflict_error("--fractions", "--trials", "A sample is never exact"))
-            }
-            (true, _, Some(_)) => {
-                Err(conflict_error("--fractions", "--seed", "Exact odds roll no dice"))
-            }
-            (true, ..) => Ok(SolveOptions::Fractions),
-            (_, Some(trials), _) if trials > TRIALS.max as u64 => {
+            (true, Some(_), _) => conflict("--trials", "A sample is never exact"),
+            (true, _, Some(_)) => conflict("--seed", "Exact odds roll no dice"),
+            (true, ..) => Ok(Method::Fractions),
+            (_, Some(trials), _) if trials.get() > TRIALS.max as u64 => {
                 Err(TRIALS.exceeded().help("Take fewer: a million gives a margin of 0.1 points."))
             }
             (_, Some(trials), seed) => {
-                Ok(SolveOptions::Sample { trials, seed: seed.unwrap_or_else(random_seed) })
+                Ok(Method::Sample { trials, seed: seed.unwrap_or_else(random_seed) })
             }
-            (_, None, seed) => {
-                Ok(seed.map_or(SolveOptions::DEFAULT, |seed| SolveOptions::Floats { seed }))
-            }
+            (_, None, seed) => Ok(Method::Auto { seed }),
         }
     }
 }
@@ -137,8 +139,8 @@ pub fn parse_seed(text: &str) -> Result<u64, String> {
 }
 
 /// A whole number from 1 up, which may be written `1_000_000` or `1,000,000`.
-pub fn parse_count(text: &str) -> Result<u64, String> {
+pub fn parse_count(text: &str) -> Result<NonZeroU64, String> {
     let is_grouped = text.split([',', '_']).skip(1).all(|group| group.len() == 3);
-    let count = text.replace([',', '_'], "").parse().ok().filter(|&count| count > 0 && is_grouped);
+    let count = text.replace([',', '_'], "").parse().ok().filter(|_| is_grouped);
     count.ok_or_else(|| "give a whole number, 1 or more".into())
 }

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::console::CliError;
 use super::disk;
 use super::watch::TrackingLoader;
+use crate::api::{Answer, Plot};
 use crate::report::plot::FigureSpec;
 use crate::source::Diagnostic;
 use crate::source::paths::has_extension;
@@ -41,12 +43,11 @@ impl PlotArgs {
         Err(write_error(path, reason).help("Give the plot another name."))
     }
 
-    /// Replaces the file with the SVG that `draw` renders for a given width.
-    pub fn write(&self, draw: impl FnOnce(u32) -> String) -> Result<(), Diagnostic> {
+    pub fn write<T: Plot>(&self, answer: &Answer<T>) -> Result<(), CliError> {
         let Some(path) = &self.plot else { return Ok(()) };
-        disk::replace_atomically(path, &draw(FigureSpec::DEFAULT_WIDTH)).map_err(|error| {
-            write_error(path, &error.kind().to_string())
-                .help("Name a file in a folder that you may write in.")
+        disk::replace_atomically(path, &answer.plot(FigureSpec::DEFAULT_WIDTH)).map_err(|error| {
+            let help = "Name a file in a folder that you may write in.";
+            write_error(path, &error.kind().to_string()).help(help).into()
         })
     }
 }

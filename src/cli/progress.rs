@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::study::{Progress, ProgressCallback};
+use crate::api::{Context, Progress};
 
 const SHOW_AFTER: Duration = Duration::from_millis(500);
 const TICK_INTERVAL: Duration = Duration::from_millis(100);
@@ -18,17 +18,18 @@ const BAR: &str = "{bar:30.cyan} {human_pos} of {human_len} {msg}, {eta} left";
 /// behind. Spaces followed by as many cursor-left moves shorten the padding.
 const ECHO_PADDING: &str = if cfg!(unix) { "        \x1b[8D" } else { "" };
 
-/// Runs `work` with a callback that draws its progress on standard error.
-pub fn with_progress<T>(work: impl FnOnce(ProgressCallback) -> T) -> T {
+/// Runs `work` in a context that draws its progress on standard error.
+pub fn with_progress<T>(context: &Context, work: impl FnOnce(&Context) -> T) -> T {
     if !io::stderr().is_terminal() {
-        return work(&|_| {});
+        return work(context);
     }
     let latest = &Mutex::new(None);
     thread::scope(|scope| {
         let (_done_sender, done) = mpsc::channel();
         // If the thread cannot be spawned, the work runs without a progress bar.
         _ = thread::Builder::new().spawn_scoped(scope, move || draw(latest, &done));
-        work(&|progress| _ = latest.lock().map(|mut latest| *latest = Some(progress)))
+        let record = |progress| _ = latest.lock().map(|mut latest| *latest = Some(progress));
+        work(&context.clone().on_progress(&record))
     })
 }
 

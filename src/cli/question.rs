@@ -2,10 +2,8 @@
 
 use clap::Args;
 
-use super::console::{CliError, Console};
-use crate::check::{Checker, ModuleRef, Query, Setting};
-use crate::source::{Diagnostic, FileId, Loader, decode, library};
-use crate::study::CompiledQuestion;
+use crate::api::{ModuleRef, Query, Setting};
+use crate::source::{Diagnostic, FileId, Loader, library};
 use crate::syntax::parse;
 use crate::syntax::tree::{ExprKind, ItemKind, ModuleName};
 
@@ -29,11 +27,9 @@ impl QuestionArgs {
         };
         let (settings, mut texts) = partition_settings(rest);
         if let Some(option) = self.question.iter().find_map(|word| dash_mangled_option(word)) {
-            return Err(Diagnostic::error(
-                "extra-argument",
-                "an option starts with two hyphens, not a dash",
-            )
-            .help(format!("Write `--{option}`.")));
+            let message = "an option starts with two hyphens, not a dash";
+            let help = format!("Write `--{option}`.");
+            return Err(Diagnostic::error("extra-argument", message).help(help));
         }
         let is_miscased_module = texts.is_empty() && library::find(&first.to_lowercase()).is_some();
         // A name followed by one expression is taken as a module, even an unknown one.
@@ -73,7 +69,7 @@ pub fn parse_module_pair<'w>(
 /// What the house rule in a file extends, as the command line would name it.
 fn find_base(word: &str, disk: &dyn Loader) -> Option<ModuleRef> {
     let ModuleRef::File(path) = try_parse_module(word)? else { return None };
-    let text = decode(word, &disk.read(&path).ok()?).ok()?.text;
+    let text = super::context(disk).read_text(&path).ok()?;
     parse(FileId::default(), &text).0.items.into_iter().find_map(|item| match item.kind {
         ItemKind::Extends(ModuleName::Library(name)) => Some(ModuleRef::Library(name.text)),
         ItemKind::Extends(ModuleName::Path(name)) => {
@@ -89,10 +85,9 @@ fn partition_settings(words: &[String]) -> (Vec<Setting>, Vec<&String>) {
 }
 
 fn at_most_one(texts: &[&String]) -> Result<Option<String>, Diagnostic> {
-    if texts.len() > 1 {
-        Err(extra_argument_error(texts))
-    } else {
-        Ok(texts.first().copied().cloned())
+    match texts {
+        [] | [_] => Ok(texts.first().copied().cloned()),
+        _ => Err(extra_argument_error(texts)),
     }
 }
 
@@ -107,19 +102,6 @@ pub fn try_parse_module(word: &str) -> Option<ModuleRef> {
         return Some(ModuleRef::File(word.into()));
     }
     library::find(word).map(|module| ModuleRef::Library(module.name.into()))
-}
-
-/// Compiles a query that is not a sweep, and prints its warnings.
-pub fn compile_question(
-    checker: &mut Checker,
-    query: &Query,
-    console: &Console,
-) -> Result<CompiledQuestion, CliError> {
-    let question = CompiledQuestion::new(checker, query);
-    let question = question
-        .map_err(|diagnostics| CliError::Diagnostics(diagnostics, checker.sources().clone()))?;
-    console.print_diagnostics(&question.compiled.warnings, &question.sources);
-    Ok(question)
 }
 
 /// `name=value` or `name.field=value`, but not a comparison or a script of several statements.

@@ -1,22 +1,15 @@
 //! `wgr roll`
 
+use std::num::NonZeroU64;
+
 use clap::Args;
 
 use super::console::{CliError, Console};
 use super::disk::DiskLoader;
-use super::options::{self, Format, OutputArgs, conflict_error, random_seed};
-use super::question::{QuestionArgs, compile_question};
-use crate::check::Checker;
-use crate::eval::{DiceSource, ReplayDice, SeededDice};
-use crate::explain::RollResult;
-use crate::report::rolls::MAX_EXPLAINED;
-use crate::report::{json, rolls, spreadsheet};
+use super::options::{self, OutputArgs, conflict_error, random_seed};
+use super::question::QuestionArgs;
+use crate::api::{Dice, RollRequest};
 use crate::source::Diagnostic;
-use crate::source::limits::Limit;
-use crate::study::CompiledQuestion;
-
-const ROLLS: Limit = Limit { max: 100_000, unit: "rolls at a time" };
-const FACES: Limit = Limit { max: 20_000_000, unit: "dice in all the rolls together" };
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,75 +31,34 @@ pub struct RollArgs {
     dice: Option<String>,
     /// Roll this many times; more than 20 are listed instead of explained
     #[arg(long, value_name = "N", default_value = "1", value_parser = options::parse_count)]
-    times: u64,
+    times: NonZeroU64,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 impl RollArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
-        let (mut dice, seed) = self.dice_source()?;
-        let question =
-            compile_question(&mut Checker::new(&DiskLoader), &self.words.query()?, console)?;
-        let rolls = self.roll_all(&question, dice.as_mut())?;
-        let error = rolls.last().and_then(|last| last.result.as_ref().err());
-        let ty = &question.shape.ty;
-        match (self.output.format, error) {
-            // Machine formats get no partial output; text shows the roll up to the error.
-            (Format::Json | Format::Csv, Some(_)) => {}
-            (Format::Json, None) => console.print(&json::rolls(&rolls, seed, ty))?,
-            (Format::Csv, None) => console.print(&spreadsheet::rolls(&rolls, seed, ty))?,
-            _ => console.print(
-                &self.output.render_page(console.theme, |l| rolls::page(&rolls, seed, ty, l)),
-            )?,
+        let (context, dice) = (super::context(&DiskLoader), self.dice()?);
+        let request = RollRequest { query: self.words.query()?, dice, times: Some(self.times) };
+        let question = context.prepare(&request.query)?;
+        console.print_diagnostics(&question.warnings());
+        let rolls = context.roll_prepared(&question, &request)?;
+        // Programs get no partial output; text shows the roll up to the error.
+        if rolls.failure.is_none() || !self.output.is_for_programs() {
+            self.output.print(&rolls, console)?;
         }
-        match error {
-            Some(error) => Err(CliError::new(error.to_diagnostic(), &question.sources)),
-            None => self.output.print_assumed(&question.compiled.assumed, console),
-        }
+        self.output.finish(&rolls, console)
     }
 
-    /// Also returns the seed, unless the dice are a replay.
-    fn dice_source(&self) -> Result<(Box<dyn DiceSource>, Option<u64>), Diagnostic> {
+    fn dice(&self) -> Result<Dice, Diagnostic> {
+        let conflict = |other, reason| Err(conflict_error("--dice", other, reason));
         match (&self.dice, self.seed) {
-            (Some(_), Some(_)) => {
-                Err(conflict_error("--dice", "--seed", "Each of them chooses the faces"))
+            (Some(_), Some(_)) => conflict("--seed", "Each of them chooses the faces"),
+            (Some(_), _) if self.times.get() > 1 => {
+                conflict("--times", "The same faces always give the same result")
             }
-            (Some(_), _) if self.times > 1 => Err(conflict_error(
-                "--dice",
-                "--times",
-                "The same faces always give the same result",
-            )),
-            (Some(faces), _) => Ok((Box::new(ReplayDice::new(faces)), None)),
-            (None, seed) => {
-                let seed = seed.unwrap_or_else(random_seed);
-                Ok((Box::new(SeededDice::new(seed)), Some(seed)))
-            }
+            (Some(faces), _) => Ok(Dice::Replay(faces.clone())),
+            (None, seed) => Ok(Dice::Seed(seed.unwrap_or_else(random_seed))),
         }
-    }
-
-    /// Rolls `--times` times, stopping at the first error.
-    fn roll_all(
-        &self,
-        question: &CompiledQuestion,
-        dice: &mut dyn DiceSource,
-    ) -> Result<Vec<RollResult>, Diagnostic> {
-        let too_many =
-            |limit: Limit| limit.exceeded().help("For a tally, use `wgr odds --trials`.");
-        if self.times > ROLLS.max as u64 {
-            return Err(too_many(ROLLS));
-        }
-        let (mut rolls, mut faces) = (Vec::<RollResult>::new(), 0);
-        while rolls.len() < self.times as usize && rolls.last().is_none_or(|r| r.result.is_ok()) {
-            if faces > FACES.max {
-                return Err(too_many(FACES));
-            }
-            let is_explained = rolls.len() < MAX_EXPLAINED;
-            let rolled =
-                if is_explained { question.roll(dice) } else { question.roll_unexplained(dice) };
-            faces += rolled.faces.len();
-            rolls.push(rolled);
-        }
-        Ok(rolls)
     }
 }

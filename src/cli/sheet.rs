@@ -8,10 +8,8 @@ use clap::Args;
 use super::console::{CliError, Console};
 use super::disk::{self, DiskLoader};
 use super::question::parse_module;
-use crate::check::Checker;
-use crate::report::sheet::{html, markdown};
+use crate::api::{Sheet, SheetRequest};
 use crate::report::text::sanitise;
-use crate::sheet;
 use crate::source::Diagnostic;
 
 const EXAMPLES: &str = "\
@@ -30,22 +28,17 @@ pub struct SheetArgs {
     output: Option<PathBuf>,
 }
 
-type SheetRenderFn = fn(&sheet::Sheet) -> String;
+type SheetRenderFn = fn(&Sheet) -> String;
 
 impl SheetArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
-        let render =
-            self.output.as_deref().map_or(Ok(markdown as SheetRenderFn), choose_renderer)?;
-        let mut checker = Checker::new(&DiskLoader);
-        let sheet = sheet::Sheet::new(&mut checker, &parse_module(&self.module))
-            .map_err(|diagnostics| CliError::Diagnostics(diagnostics, checker.sources().clone()))?;
-        console.print_diagnostics(&sheet.warnings, checker.sources());
-        let Some(path) = &self.output else { return console.print(&render(&sheet)) };
-        disk::replace_atomically(path, &render(&sheet)).map_err(|error| {
-            let message = format!("cannot write `{}`: {}", path.display(), error.kind());
-            Diagnostic::error("cannot-write", message)
-                .help("Name a file in a folder that exists, and that you may write in.")
-        })?;
+        let render = self.output.as_deref().map(choose_renderer).transpose()?;
+        let request = SheetRequest::new(parse_module(&self.module));
+        let sheet = super::context(&DiskLoader).sheet(&request)?;
+        console.print_diagnostics(sheet.warnings());
+        let text = render.unwrap_or(Sheet::markdown)(&sheet);
+        let Some(path) = &self.output else { return console.print(&text) };
+        disk::replace_atomically(path, &text).map_err(|error| disk::write_error(path, &error))?;
         console.print(&format!("Wrote {}.\n", sanitise(&path.display().to_string())))
     }
 }
@@ -53,8 +46,8 @@ impl SheetArgs {
 /// Also checks a symlink's target extension, so that no rule file is ever overwritten.
 fn choose_renderer(path: &Path) -> Result<SheetRenderFn, Diagnostic> {
     let by_extension = |path: &Path| match path.extension()?.to_ascii_lowercase().to_str()? {
-        "html" | "htm" => Some(html as SheetRenderFn),
-        "md" => Some(markdown as SheetRenderFn),
+        "html" | "htm" => Some(Sheet::html as SheetRenderFn),
+        "md" => Some(Sheet::markdown as SheetRenderFn),
         _ => None,
     };
     let extension_error = |path: &Path| {

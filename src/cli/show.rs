@@ -4,9 +4,8 @@ use clap::Args;
 
 use super::console::{CliError, Console};
 use super::disk::DiskLoader;
-use super::list::describe;
-use crate::check::Checker;
-use crate::report::render_definition;
+use super::question::parse_module;
+use crate::api::ShowRequest;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,8 +24,7 @@ pub struct ShowArgs {
 
 impl ShowArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
-        let mut checker = Checker::new(&DiskLoader);
-        let module = describe(&mut checker, &self.module)?;
-        console.print(&render_definition(&module, self.item.as_deref(), checker.sources())?)
+        let request = ShowRequest { module: parse_module(&self.module), item: self.item };
+        console.print(&super::context(&DiskLoader).show(&request)?.to_string())
     }
 }

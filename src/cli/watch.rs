@@ -12,7 +12,7 @@ use clap::Args;
 
 use super::console::{CliError, Console};
 use super::disk::{self, DiskLoader};
-use crate::check::ModuleRef;
+use crate::api::ModuleRef;
 use crate::report::text::format_count;
 use crate::source::Loader;
 
@@ -53,19 +53,16 @@ impl WatchArgs {
             let result = run_once(&disk);
             let files = lock(&disk.files).len();
             if files == 0 && lock(&disk.listings).is_empty() {
-                console.print_notes(&[
-                    "No file of yours was read, so there is nothing to watch.".into()
-                ]);
+                let note = "No file of yours was read, so there is nothing to watch.";
+                console.print_notes(&[note.into()]);
                 return result;
             }
             if let Err(CliError::Output(_)) = result {
                 return result;
             }
             console.finish(result);
-            console.print_notes(&[format!(
-                "\nWatching {}. Ctrl-C stops.",
-                format_count(files, "file")
-            )]);
+            let files = format_count(files, "file");
+            console.print_notes(&[format!("\nWatching {files}. Ctrl-C stops.")]);
             let change = disk.wait_for_change();
             console.print_notes(&[format!("\n── {change} ──\n")]);
         }
@@ -75,9 +72,8 @@ impl WatchArgs {
 impl Loader for TrackingLoader {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // Stamped first, so that a save during the read is not missed.
-        lock(&self.files)
-            .entry(disk::strip_current_dir(path).into())
-            .or_insert_with(|| stamp(path));
+        let name = disk::strip_current_dir(path).into();
+        lock(&self.files).entry(name).or_insert_with(|| stamp(path));
         DiskLoader.read(path)
     }
 }
@@ -118,10 +114,7 @@ impl TrackingLoader {
 
     fn changed_file(&self) -> Option<PathBuf> {
         let files = lock(&self.files);
-        files
-            .iter()
-            .find(|(path, old_stamp)| stamp(path) != **old_stamp)
-            .map(|(path, _)| path.clone())
+        files.iter().find(|(path, old)| stamp(path) != **old).map(|(path, _)| path.clone())
     }
 
     /// A save may take several steps, between which the file is missing or half written.

@@ -3,7 +3,7 @@
 use super::face::{Face, to_dice_argument};
 use crate::program::Fault;
 use crate::source::limits::{self, format_thousands};
-use crate::source::{Cancellation, Diagnostic, Span};
+use crate::source::{Cancellation, Diagnostic, Remedy, Span};
 
 const MAX_CALLS_LABELLED: usize = 3;
 /// A longer backtrace has its middle elided.
@@ -74,6 +74,7 @@ impl EvalError {
     }
 
     pub fn to_diagnostic(&self) -> Diagnostic {
+        use EvalErrorKind::{OddsUnavailable, ReplayMismatch};
         let mut diagnostic = self.base_diagnostic();
         for call in &self.0.backtrace {
             let is_new = |span: &Span| diagnostic.labels.iter().all(|label| label.span != *span);
@@ -84,13 +85,17 @@ impl EvalError {
             }
         }
         diagnostic.notes.extend(self.backtrace_note());
-        if !matches!(
-            self.0.kind,
-            EvalErrorKind::ReplayMismatch(_) | EvalErrorKind::OddsUnavailable { .. }
-        ) {
-            diagnostic.notes.extend(self.replay_note());
+        match (&self.0.kind, self.faces()) {
+            (ReplayMismatch(_) | OddsUnavailable { .. }, _) | (_, []) => diagnostic,
+            (_, faces) if faces.len() <= MAX_FACES_SHOWN => {
+                diagnostic.remedy(Remedy::Replay(to_dice_argument(faces)))
+            }
+            (_, faces) => {
+                let count = format_thousands(faces.len() as u64);
+                let last = to_dice_argument(&faces[faces.len() - 10..]);
+                diagnostic.note(format!("{count} dice led here, of which the last were {last}."))
+            }
         }
-        diagnostic
     }
 
     fn base_diagnostic(&self) -> Diagnostic {
@@ -123,28 +128,9 @@ impl EvalError {
             .collect();
         if names.len() > MAX_RULES_NAMED {
             let middle = MAX_RULES_NAMED / 2..names.len() - MAX_RULES_NAMED / 2;
-            names.splice(
-                middle.clone(),
-                [format!("{} more", format_thousands(middle.len() as u64))],
-            );
+            let elided = format!("{} more", format_thousands(middle.len() as u64));
+            names.splice(middle, [elided]);
         }
         (!names.is_empty()).then(|| format!("It happened in {}.", names.join(" → ")))
-    }
-
-    fn replay_note(&self) -> Option<String> {
-        match self.faces() {
-            [] => None,
-            faces if faces.len() <= MAX_FACES_SHOWN => {
-                Some(format!("These dice lead here: --dice {}", to_dice_argument(faces)))
-            }
-            faces => {
-                let (count, last) =
-                    (format_thousands(faces.len() as u64), &faces[faces.len() - 10..]);
-                Some(format!(
-                    "{count} dice led here, of which the last were {}.",
-                    to_dice_argument(last)
-                ))
-            }
-        }
     }
 }

@@ -36,7 +36,7 @@ impl fmt::Display for Face {
     }
 }
 
-/// The faces as a shell argument to `--dice`: `6,1`, quoted if they contain brackets.
+/// The faces as one shell word that replays them: `6,1`, quoted if they contain brackets.
 pub fn to_dice_argument(faces: &[Face]) -> String {
     let text = faces.iter().map(Face::to_string).collect::<Vec<_>>().join(",");
     if text.contains(['(', '[']) { format!("'{text}'") } else { text }

@@ -1,6 +1,6 @@
 //! An explanation as data: a tree of source lines, with faces and values interpolated.
 //!
-//! A step serialises in full for the workbench. That form is unstable; `--format json` gives a
+//! A step serialises in full for the workbench. That form is unstable; a roll's JSON gives a
 //! simpler one.
 
 use serde::Serialize;

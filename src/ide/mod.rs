@@ -13,13 +13,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use crate::check::DeclarationKind;
 pub use cursor::Cursor;
 pub use symbols::{Symbol, SymbolKind};
 
 use crate::check::{
     Checker, DefId, Definitions, ModuleId, ModuleRef, ModuleSet, ScopeId, SemanticInfo,
 };
-use crate::source::{Diagnostic, FileId, Sources, Span};
+use crate::source::{Diagnostic, FileId, Loader, Sources, Span};
 use crate::syntax::DocText;
 use crate::syntax::tree::ItemKind;
 
@@ -46,8 +47,8 @@ pub struct FileIndex {
 
 impl FileIndex {
     /// Checks all of a module. It fails only if the file cannot be read as text.
-    pub fn new(mut checker: Checker, module_ref: &ModuleRef) -> Result<Self, Vec<Diagnostic>> {
-        checker.analyse(module_ref, Self::build)
+    pub fn new(loader: &dyn Loader, module_ref: &ModuleRef) -> Result<Self, Vec<Diagnostic>> {
+        Checker::new(loader).analyse(module_ref, Self::build)
     }
 
     fn build(mut defs: Definitions, modules: &ModuleSet, module: ModuleId) -> Self {

@@ -7,7 +7,7 @@ use gen_lsp_types::{
 
 use super::hover::MAX_HEADING_LEN;
 use super::workspace::Workspace;
-use crate::check::DeclarationKind;
+use crate::ide::DeclarationKind;
 use crate::ide::{Cursor, SymbolKind};
 use crate::report::text::truncate_middle;
 

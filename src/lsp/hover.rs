@@ -4,12 +4,11 @@
 use gen_lsp_types::{Contents, Hover, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
 use super::workspace::{Document, Workspace};
-use crate::check::{Checker, Query};
+use crate::api::{Context, Query};
 use crate::ide::{Cursor, Symbol};
+use crate::report::Theme;
 use crate::report::page::{Page, TextStyle, code_fence};
 use crate::report::text::{sanitise_lines, truncate_middle};
-use crate::report::{Theme, chart};
-use crate::study::CompiledQuestion;
 
 /// A hundredth of a second or so, in the exact engine's units.
 const WORK_BUDGET: u64 = 8_000_000;
@@ -58,12 +57,9 @@ fn render_odds(
     let module = needs_module.then(|| document.subject());
     let query = Query { module, text: Some(text.into()), ..Query::default() };
     let loader = workspace.loader(document, &document.original);
-    let question = CompiledQuestion::new(&mut Checker::new(&loader), &query).ok()?;
-    Some(match question.solve_within(WORK_BUDGET) {
-        Some(odds) => {
-            let chart = chart(&odds, &question.shape, THEME).to_text(THEME);
-            code_block("text", &format!("Odds of {text}\n\n{chart}"))
-        }
+    let question = Context::new(&loader).prepare(&query).ok()?;
+    Some(match question.quick_chart(WORK_BUDGET, THEME) {
+        Some(chart) => code_block("text", &format!("Odds of {text}\n\n{chart}")),
         None => "Its odds cannot be shown at once. Ask `wgr odds` for them.\n".into(),
     })
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::line_index::LineIndex;
 use super::uri;
-use crate::check::{Checker, ModuleRef};
+use crate::api::ModuleRef;
 use crate::ide::FileIndex;
 use crate::source::library::{self, Module};
 use crate::source::{Diagnostic, Loader, Sources, Span, decode};
@@ -138,7 +138,7 @@ impl Document {
 
 impl OverlayLoader<'_> {
     pub fn index(&self) -> Result<FileIndex, Vec<Diagnostic>> {
-        FileIndex::new(Checker::new(self), &self.document.subject())
+        FileIndex::new(self, &self.document.subject())
     }
 }
 

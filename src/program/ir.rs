@@ -173,7 +173,7 @@ pub enum ExprKind {
     Return(Box<Expr>),
     /// Raises a fault, with a diagnostic code and the parts of its message.
     Fail(&'static str, Vec<MessagePart>),
-    /// Rejects this outcome, which conditions the distribution as `--given` does.
+    /// Rejects this outcome, which conditions the distribution as `given` does.
     Discard,
     /// Occurs only in a test, whose hook decides how the operands are evaluated.
     TestOp(TestOp, Vec<Expr>),

@@ -38,7 +38,8 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
             page.line(TextStyle::Bold, format!("mean {}", mean.format_mean()));
         }
         if is_grouped {
-            let remark = "Some rows hold several results; `--format csv` lists every one.";
+            let csv = shape.vocabulary.csv;
+            let remark = format!("Some rows hold several results; `{csv}` lists every one.");
             page.line(TextStyle::Dim, remark);
         }
         page.blank_line();
@@ -47,7 +48,7 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
     page
 }
 
-/// The text of `--of`, if the part is the whole result and the text fits a column header.
+/// The text of `of`, if the part is the whole result and the text fits a column header.
 pub fn projection_title<'a>(part: &ResultPart, shape: &'a ResultShape) -> Option<&'a str> {
     shape.of.as_deref().filter(|text| part.is_root() && display_width(text) <= MAX_PROJECTION_WIDTH)
 }

@@ -16,7 +16,7 @@ use super::text::{
 use super::wrapping::wrap;
 use crate::source::{Diagnostic, FileId, Label, Sources};
 
-/// More than anyone reads at once. `wgr check --format json` has them all.
+/// More than anyone reads at once. The JSON of a check has them all.
 const MAX_RENDERED: usize = 100;
 /// The columns that ariadne uses before a source line (excluding its number), before a help or a
 /// note, and for the arrow of a multi-line label.
@@ -53,12 +53,12 @@ impl DiagnosticRecord {
     }
 
     /// One row per diagnostic, with the JSON keys as columns.
-    pub fn to_table(records: &[Self]) -> TextTable {
+    pub fn to_table(records: impl Iterator<Item = Self>) -> TextTable {
         let mut table = TextTable::default();
         for title in ["severity", "code", "message", "file", "line", "column", "help"] {
             table.column(Align::Left, title);
         }
-        for record in records.iter().cloned() {
+        for record in records {
             let [line, column] = [record.line, record.column].map(|n| n.map(|n| n.to_string()));
             let kind = [record.severity.into(), record.code.into(), record.message];
             let rest = [record.file, line, column, record.help].map(Option::unwrap_or_default);

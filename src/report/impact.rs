@@ -1,18 +1,20 @@
 //! Renders a leave-one-out sensitivity analysis of modifier lines as text, JSON or CSV.
 
+use serde::Serialize;
+
 use super::chart::{add_bars, sampling_remark};
-use super::json::JsonWriter;
+use super::json::method_name;
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::spreadsheet::{CsvWriter, number};
 use super::text::Theme;
 use super::units::DisplayUnit;
-use crate::odds::Method;
+
 use crate::study::diff::Delta;
 use crate::study::{Impact, LineImpact};
 
 const MAX_BAR_WIDTH: usize = 20;
 
-/// `projection` is the text of `--of`, or else `result`.
+/// `projection` is the text of `of`, or else `result`.
 pub fn page(impact: &Impact, projection: &str, theme: Theme) -> Page {
     let (mut page, unit, effective) =
         (Page::default(), display_unit(impact), effective_lines(impact));
@@ -74,34 +76,52 @@ pub fn failure_messages(impact: &Impact) -> impl Iterator<Item = String> {
     })
 }
 
-pub fn json(impact: &Impact) -> String {
-    let mut json = JsonWriter::default();
-    let method = if impact.method == Method::Exact { "exact" } else { "sampled" };
-    json.raw("{\"figure\":").float(impact.baseline.value).raw(",\"method\":").data(method);
-    json.raw(",\"lines\":").array(&impact.lines, |json, line| {
-        json.raw("\n{\"list\":").data(&line.list).raw(",\"label\":").data(&line.label);
-        match &line.delta {
-            Ok(shift) => {
-                json.raw(",\"without\":").float(shift.after.value);
-                json.raw(",\"change\":").float(shift.change())
-            }
-            Err(reason) => json.raw(",\"error\":").data(reason),
-        }
-        .raw("}")
-    });
-    json.raw("}\n");
-    json.text
+#[derive(Serialize)]
+struct ImpactRecord {
+    figure: f64,
+    method: &'static str,
+    lines: Vec<ModifierLine>,
+}
+
+/// What leaving out one modifier line does to a figure.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ModifierLine {
+    /// The name of its modifier list.
+    pub list: String,
+    /// Its label.
+    pub label: String,
+    /// The figure without the line, unless the rules then fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without: Option<f64>,
+    /// `without`, less the figure with every line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<f64>,
+    /// Why the rules fail without it, if they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+pub fn lines(impact: &Impact) -> Vec<ModifierLine> {
+    let line = |LineImpact { list, label, delta }: &LineImpact| {
+        let (without, change) = delta.as_ref().ok().map(|x| (x.after.value, x.change())).unzip();
+        let error = delta.as_ref().err().cloned();
+        ModifierLine { list: list.clone(), label: label.clone(), without, change, error }
+    };
+    impact.lines.iter().map(line).collect()
+}
+
+pub fn json(impact: &Impact) -> impl Serialize {
+    let (figure, method) = (impact.baseline.value, method_name(impact.method));
+    ImpactRecord { figure, method, lines: lines(impact) }
 }
 
 pub fn csv(impact: &Impact) -> String {
     let mut writer = CsvWriter::new(["list", "label", "figure", "without", "change", "error"]);
-    for line in &impact.lines {
-        let rest = match &line.delta {
-            Ok(shift) => [number(shift.after.value), number(shift.change()), String::new()],
-            Err(reason) => [String::new(), String::new(), reason.clone()],
-        };
-        let start = [line.list.clone(), line.label.clone(), number(impact.baseline.value)];
-        writer.write_row(start.into_iter().chain(rest));
+    for ModifierLine { list, label, without, change, error } in lines(impact) {
+        let figures = [Some(impact.baseline.value), without, change].map(|x| x.map(number));
+        let rest = figures.into_iter().chain([error]).map(Option::unwrap_or_default);
+        writer.write_row([list, label].into_iter().chain(rest));
     }
     writer.finish()
 }

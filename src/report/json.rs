@@ -1,219 +1,208 @@
-//! JSON output. Keys may be added, but never removed.
+//! The JSON forms of values, odds and rolls, and their layout. Keys may be added, but never removed.
 //!
-//! The text is written straight into a buffer, because a sweep may have a million cells and
-//! serialising them would otherwise cost more than solving them.
+//! Each form borrows what it shows, because a sweep may have a million cells.
 
-use std::fmt::Write;
+use std::io::{self, Write};
 
 use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+use serde_json::ser::Formatter;
 
-use super::DiagnosticRecord;
 use super::explanation::step_records;
 use super::text::is_unsafe_char;
-use crate::check::SweepInput;
 use crate::explain::RollResult;
-use crate::odds::{Method, Probability, Solution};
+use crate::odds::{Method, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
 use crate::source::with_stack;
-use crate::study::{Number, ResultShape, SweepCell, SweepGrid, SweepTarget, value_indices};
+use crate::study::{Number, ResultShape};
 
-#[derive(Default)]
-pub struct JsonWriter {
-    pub text: String,
+/// Arrays whose items each start a line, by their depth and key.
+pub type LineBreaks = &'static [(usize, &'static str)];
+
+/// Appends compact JSON, in which every character that is unsafe in a terminal is escaped.
+pub fn write(out: &mut Vec<u8>, data: &impl Serialize, breaks: LineBreaks) {
+    let layout = Layout { breaks, ..Layout::default() };
+    // Writing to memory cannot fail, and every key is a string.
+    _ = data.serialize(&mut serde_json::Serializer::with_formatter(out, layout));
 }
 
-pub fn odds(odds: &Solution, shape: &ResultShape) -> String {
-    let mut json = JsonWriter::default();
-    json.raw("{").solution_members(odds, shape).raw("}\n");
-    json.text
+#[derive(Default)]
+struct Layout {
+    breaks: LineBreaks,
+    /// How many objects are open.
+    depth: usize,
+    /// Whether the latest string is one of the keys in `breaks`.
+    is_after_key: bool,
+    /// For each open array, whether its items start lines. Empty if there are no `breaks`.
+    arrays: Vec<bool>,
+}
+
+impl Formatter for Layout {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        self.is_after_key = self.breaks.iter().any(|&entry| entry == (self.depth, text));
+        if text.bytes().all(|byte| byte < 0x7f) {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|character| match is_unsafe_char(character) {
+            true => write!(out, "\\u{:04x}", u32::from(character)),
+            false => write!(out, "{character}"),
+        })
+    }
+
+    fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        out.write_all(b"{")
+    }
+
+    fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        out.write_all(b"}")
+    }
+
+    fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.arrays.extend((!self.breaks.is_empty()).then_some(self.is_after_key));
+        out.write_all(b"[")
+    }
+
+    fn end_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.arrays.pop();
+        out.write_all(b"]")
+    }
+
+    fn begin_array_value<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        is_first: bool,
+    ) -> io::Result<()> {
+        out.write_all(if is_first { b"" } else { b"," })?;
+        out.write_all(if self.arrays.last() == Some(&true) { b"\n" } else { b"" })
+    }
+}
+
+/// An array of the items of the iterator that the closure makes.
+pub struct Array<F>(pub F);
+
+impl<F: Fn() -> I, I: IntoIterator<Item: Serialize>> Serialize for Array<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+/// An object of the keys and values of the iterator that the closure makes.
+pub struct Object<F>(pub F);
+
+impl<F: Fn() -> I, I: Iterator<Item = (K, V)>, K: Serialize, V: Serialize> Serialize for Object<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0())
+    }
+}
+
+pub struct TypedValue<'a>(pub &'a Value, pub &'a Type);
+
+impl Serialize for TypedValue<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match (self.0, self.1) {
+            (Value::Int(number), _) => serializer.serialize_i64(*number),
+            (Value::Bool(answer), _) => serializer.serialize_bool(*answer),
+            (Value::Fraction(_) | Value::Word(_), ty) => ty.show(self.0).serialize(serializer),
+            (Value::List(items), Type::List(ty) | Type::Pool(ty)) => {
+                with_stack(|| serializer.collect_seq(items.iter().map(|item| Self(item, ty))))
+            }
+            (Value::Record(values), Type::Record(record)) => {
+                let fields = record.fields.iter().zip(values.iter());
+                let entries = fields.map(|(field, value)| (&field.name, Self(value, &field.ty)));
+                with_stack(|| serializer.collect_map(entries))
+            }
+            _ => serializer.serialize_none(),
+        }
+    }
+}
+
+/// A solution, or the message of its error.
+pub struct OddsRecord<'a>(pub Result<(&'a Solution, &'a ResultShape), &'a str>);
+
+impl Serialize for OddsRecord<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (solution, shape) = match self.0 {
+            Ok(solved) => solved,
+            Err(message) => return serializer.collect_map([("error", message)]),
+        };
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("method", method_name(solution.method))?;
+        if let Method::Sampled { trials, seed } = solution.method {
+            map.serialize_entry("trials", &trials)?;
+            map.serialize_entry("seed", &seed)?;
+        }
+        let outcome = |outcome| OutcomeRecord(outcome, solution.method, shape);
+        map.serialize_entry("outcomes", &Array(|| solution.outcomes.iter().map(outcome)))?;
+        for (key, figure) in [("mean", &solution.mean()), ("given", &solution.given)] {
+            let Some(figure) = figure else { continue };
+            map.serialize_entry(key, &figure.p)?;
+            if let Some(fraction) = &figure.fraction {
+                map.serialize_entry(&format!("{key}_fraction"), &fraction.to_string())?;
+            }
+        }
+        map.serialize_entry("unresolved", &solution.unresolved_mass())?;
+        map.end()
+    }
+}
+
+pub fn method_name(method: Method) -> &'static str {
+    if method == Method::Exact { "exact" } else { "sampled" }
+}
+
+struct OutcomeRecord<'a>(&'a WeightedOutcome, Method, &'a ResultShape);
+
+impl Serialize for OutcomeRecord<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(WeightedOutcome { value, probability }, method, shape) = *self;
+        let mut map = serializer.serialize_map(None)?;
+        match &shape.ty {
+            Type::Record(record) if shape.is_tuple => {
+                let items = || value.items().iter().zip(&record.fields);
+                let typed = || items().map(|(item, field)| TypedValue(item, &field.ty));
+                map.serialize_entry("value", &Array(typed))
+            }
+            ty => map.serialize_entry("value", &TypedValue(value, ty)),
+        }?;
+        map.serialize_entry("p", &probability.p)?;
+        if let Some(fraction) = &probability.fraction {
+            map.serialize_entry("fraction", &fraction.to_string())?;
+        }
+        if let Some((low, high)) = Number::wilson_interval(method, probability.p) {
+            map.serialize_entry("low", &low)?;
+            map.serialize_entry("high", &high)?;
+        }
+        map.end()
+    }
 }
 
 /// The first roll, and if there are several, all of them under `rolls`.
-pub fn rolls(rolls: &[RollResult], seed: Option<u64>, ty: &Type) -> String {
-    let mut json = JsonWriter::default();
-    json.raw("{\"seed\":").data(&seed);
-    if let Some(first) = rolls.first() {
-        json.raw(",").roll_members(first, ty);
+pub fn rolls<'a>(rolls: &'a [RollResult], seed: Option<u64>, ty: &'a Type) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Rolls<R, All> {
+        seed: Option<u64>,
+        #[serde(flatten)]
+        first: Option<R>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rolls: Option<All>,
     }
-    if rolls.len() > 1 {
-        json.raw(",\"rolls\":");
-        json.array(rolls, |json, rolled| json.raw("\n{").roll_members(rolled, ty).raw("}"));
-    }
-    json.raw("}\n");
-    json.text
+    let all = Array(move || rolls.iter().map(move |rolled| roll(rolled, ty)));
+    let first = rolls.first().map(|first| roll(first, ty));
+    Rolls { seed, first, rolls: (rolls.len() > 1).then_some(all) }
 }
 
-pub fn diagnostics(diagnostics: &[DiagnosticRecord]) -> String {
-    let mut json = JsonWriter::default();
-    json.raw("{\"diagnostics\":").data(diagnostics).raw("}\n");
-    json.text
-}
-
-/// Streams a sweep cell by cell. The caller may drain `json.text` at any time.
-pub struct SweepJsonWriter<'a> {
-    pub json: JsonWriter,
-    shape: &'a ResultShape,
-    inputs: &'a [SweepInput],
-    /// Each input's `"name":`.
-    keys: Vec<String>,
-}
-
-impl<'a> SweepJsonWriter<'a> {
-    pub fn new(inputs: &'a [SweepInput], shape: &'a ResultShape) -> Self {
-        let key = |input: &SweepInput| {
-            std::mem::take(&mut JsonWriter::default().data(&input.name).raw(":").text)
-        };
-        let json = JsonWriter { text: "{\"cells\":[".into() };
-        Self { json, shape, inputs, keys: inputs.iter().map(key).collect() }
+fn roll<'a>(rolled: &'a RollResult, ty: &'a Type) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Roll<V, D, S> {
+        value: V,
+        dice: D,
+        steps: S,
     }
-
-    pub fn push(&mut self, cell: &SweepCell) {
-        let json = self.json.raw(if cell.position == 0 { "\n" } else { ",\n" });
-        let inputs =
-            self.inputs.iter().zip(&self.keys).zip(value_indices(self.inputs, cell.position));
-        json.raw("{\"inputs\":{");
-        json.comma_separated(inputs, |json, ((input, key), choice)| {
-            json.raw(key).value(&input.values[choice], &input.ty)
-        });
-        match &cell.solution {
-            Ok(solution) => json.raw("},").solution_members(solution, self.shape),
-            Err(error) => json.raw("},\"error\":").data(&error.message),
-        }
-        .raw("}");
-    }
-
-    /// Returns the remaining text, with the indices of any cells that border the target.
-    pub fn finish(mut self, targeted: Option<(&SweepGrid, &SweepTarget)>) -> String {
-        self.json.raw("\n]");
-        if let Some((grid, target)) = targeted {
-            let cells: Vec<_> =
-                (0..grid.size()).filter(|&cell| grid.has_crossing(cell, target)).collect();
-            self.json.raw(",\"target\":{\"figure\":").float(target.wanted.to_f64());
-            self.json.raw(",\"cells\":").data(&cells).raw("}");
-        }
-        self.json.raw("}\n");
-        self.json.text
-    }
-}
-
-impl JsonWriter {
-    pub fn raw(&mut self, text: &str) -> &mut Self {
-        self.text.push_str(text);
-        self
-    }
-
-    /// Serialises with serde, and also escapes every character that is unsafe in a terminal.
-    pub fn data(&mut self, data: &(impl Serialize + ?Sized)) -> &mut Self {
-        let text = serde_json::to_string(data).unwrap_or_else(|_| "null".into());
-        for character in text.chars() {
-            match is_unsafe_char(character) {
-                true => _ = write!(self.text, "\\u{:04x}", u32::from(character)),
-                false => self.text.push(character),
-            }
-        }
-        self
-    }
-
-    pub fn float(&mut self, number: f64) -> &mut Self {
-        match number.is_finite() {
-            true => self.raw(zmij::Buffer::new().format_finite(number)),
-            false => self.raw("null"),
-        }
-    }
-
-    pub fn array<T>(
-        &mut self,
-        items: impl IntoIterator<Item = T>,
-        write: impl FnMut(&mut Self, T) -> &mut Self,
-    ) -> &mut Self {
-        self.raw("[").comma_separated(items, write).raw("]")
-    }
-
-    pub fn comma_separated<T>(
-        &mut self,
-        items: impl IntoIterator<Item = T>,
-        mut write: impl FnMut(&mut Self, T) -> &mut Self,
-    ) -> &mut Self {
-        for (position, item) in items.into_iter().enumerate() {
-            if position > 0 {
-                self.text.push(',');
-            }
-            write(self, item);
-        }
-        self
-    }
-
-    pub fn value(&mut self, value: &Value, ty: &Type) -> &mut Self {
-        match (value, ty) {
-            (Value::Int(number), _) => self.raw(itoa::Buffer::new().format(*number)),
-            (Value::Bool(answer), _) => self.raw(if *answer { "true" } else { "false" }),
-            (Value::Fraction(_) | Value::Word(_), _) => self.data(&ty.show(value)),
-            (Value::List(items), Type::List(ty) | Type::Pool(ty)) => {
-                with_stack(|| self.array(items.iter(), |json, item| json.value(item, ty)))
-            }
-            (Value::Record(values), Type::Record(record)) => with_stack(|| {
-                self.raw("{").comma_separated(
-                    record.fields.iter().zip(values.iter()),
-                    |json, (field, value)| json.data(&field.name).raw(":").value(value, &field.ty),
-                );
-                self.raw("}")
-            }),
-            _ => self.raw("null"),
-        }
-    }
-
-    /// The members of a solution's object, without its braces.
-    pub fn solution_members(&mut self, solution: &Solution, shape: &ResultShape) -> &mut Self {
-        match solution.method {
-            Method::Exact => self.raw("\"method\":\"exact\""),
-            Method::Sampled { trials, seed } => {
-                self.raw("\"method\":\"sampled\",\"trials\":").data(&trials);
-                self.raw(",\"seed\":").data(&seed)
-            }
-        };
-        self.raw(",\"outcomes\":").array(&solution.outcomes, |json, outcome| {
-            json.raw("{\"value\":").outcome(&outcome.value, shape);
-            json.raw(",\"p\":").probability(&outcome.probability, ",\"fraction\":");
-            if let Some((low, high)) =
-                Number::wilson_interval(solution.method, outcome.probability.p)
-            {
-                json.raw(",\"low\":").float(low).raw(",\"high\":").float(high);
-            }
-            json.raw("}")
-        });
-        if let Some(mean) = solution.mean() {
-            self.raw(",\"mean\":").probability(&mean, ",\"mean_fraction\":");
-        }
-        if let Some(given) = &solution.given {
-            self.raw(",\"given\":").probability(given, ",\"given_fraction\":");
-        }
-        self.raw(",\"unresolved\":").float(solution.unresolved_mass())
-    }
-
-    fn outcome(&mut self, value: &Value, shape: &ResultShape) -> &mut Self {
-        match &shape.ty {
-            Type::Record(record) if shape.is_tuple => {
-                let items = value.items().iter().zip(&record.fields);
-                self.array(items, |json, (item, field)| json.value(item, &field.ty))
-            }
-            ty => self.value(value, ty),
-        }
-    }
-
-    /// The float, and then under `key` the fraction if there is one.
-    fn probability(&mut self, probability: &Probability, key: &str) -> &mut Self {
-        self.float(probability.p);
-        if let Some(fraction) = &probability.fraction {
-            _ = write!(self.text, "{key}\"{fraction}\"");
-        }
-        self
-    }
-
-    fn roll_members(&mut self, rolled: &RollResult, ty: &Type) -> &mut Self {
-        self.raw("\"value\":").value(rolled.result.as_ref().unwrap_or(&Value::Nothing), ty);
-        self.raw(",\"dice\":")
-            .data(&rolled.faces)
-            .raw(",\"steps\":")
-            .data(&step_records(&rolled.steps))
-    }
+    let value = rolled.result.as_ref().ok().map(|value| TypedValue(value, ty));
+    Roll { value, dice: &rolled.faces, steps: step_records(&rolled.steps) }
 }

@@ -1,6 +1,8 @@
 //! Lists the contents of the library or of a module, as text, a table or JSON.
 
-use super::json::JsonWriter;
+use serde::Serialize;
+
+use super::json::TypedValue;
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{Theme, display_width, sanitise, sanitise_lines, truncate_middle};
 use super::wrapping::wrap_indented;
@@ -125,7 +127,7 @@ fn render_aligned(rows: Vec<(String, &str)>, indent: usize, theme: Theme) -> Str
 }
 
 /// A row for each module, declaration and input.
-pub fn table(modules: &[ModuleDescription]) -> TextTable {
+pub fn table<'a>(modules: impl Iterator<Item = &'a ModuleDescription>) -> TextTable {
     let mut table = TextTable::default();
     for title in ["module", "item", "kind", "input", "type", "default", "doc"] {
         table.column(Align::Left, title);
@@ -145,44 +147,64 @@ pub fn table(modules: &[ModuleDescription]) -> TextTable {
     table
 }
 
-/// Each module with its group, if it is in the library.
-pub fn json<'d>(
-    modules: impl IntoIterator<Item = (&'d ModuleDescription, Option<String>)>,
-) -> String {
-    let mut json = JsonWriter::default();
-    json.raw("{\"modules\":").array(modules, |json, (module, group)| {
-        json.raw("\n{\"name\":").data(&module.name).raw(",\"group\":").data(&group);
-        json.raw(",\"doc\":").data(&module.doc.text());
-        json.raw(",\"assumed\":").data(&module.doc.assumptions);
-        json.raw(",\"items\":").array(&module.declarations, item_json).raw("}")
-    });
-    json.raw("}\n");
-    json.text
+#[derive(Serialize)]
+pub struct ModuleRecord<'a> {
+    name: &'a str,
+    group: Option<String>,
+    doc: String,
+    assumed: &'a [String],
+    items: Vec<ItemRecord<'a>>,
 }
 
-fn item_json<'j>(json: &'j mut JsonWriter, item: &Declaration) -> &'j mut JsonWriter {
-    json.raw("\n{\"name\":").data(&item.name).raw(",\"kind\":").data(item.kind.keyword());
-    json.raw(",\"doc\":").data(&item.doc.text());
-    json.raw(",\"params\":").array(&item.inputs, input_json);
-    json.raw(",\"type\":").data(&item.ty.to_string());
-    if let (DeclarationKind::Enum | DeclarationKind::Ladder, Type::Enum(ty)) = (item.kind, &item.ty)
-    {
-        json.raw(",\"words\":").data(&ty.words);
-    }
-    if let Some(value) = &item.value {
-        json.raw(",\"value\":").value(value, &item.ty);
-    }
-    json.raw(",\"assumed\":").array(&item.assumptions, |json, note| json.data(&note.text)).raw("}")
+#[derive(Serialize)]
+struct ItemRecord<'a> {
+    name: &'a str,
+    kind: &'static str,
+    doc: String,
+    params: Vec<InputRecord<'a>>,
+    r#type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    words: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<TypedValue<'a>>,
+    assumed: Vec<&'a str>,
 }
 
-fn input_json<'j>(json: &'j mut JsonWriter, input: &FieldInfo) -> &'j mut JsonWriter {
-    json.raw("{\"name\":").data(&input.name).raw(",\"type\":").data(&input.type_text);
-    json.raw(",\"doc\":").data(&input.doc.text());
-    let default = input.default.as_ref();
-    json.raw(",\"default_text\":").data(&default.map(|default| &default.text));
-    match default.and_then(|default| default.value.as_ref()) {
-        Some(value) => json.raw(",\"default\":").value(value, &input.ty),
-        None => json.raw(",\"default\":null"),
+#[derive(Serialize)]
+struct InputRecord<'a> {
+    name: &'a str,
+    r#type: &'a str,
+    doc: String,
+    default_text: Option<&'a str>,
+    default: Option<TypedValue<'a>>,
+}
+
+/// `group` is its heading in the library, if it is there.
+pub fn module_record(module: &ModuleDescription, group: Option<String>) -> ModuleRecord<'_> {
+    let ModuleDescription { name, doc, declarations, .. } = module;
+    let items = declarations.iter().map(item_record).collect();
+    ModuleRecord { name, group, doc: doc.text(), assumed: &doc.assumptions, items }
+}
+
+fn item_record(item: &Declaration) -> ItemRecord<'_> {
+    ItemRecord {
+        name: &item.name,
+        kind: item.kind.keyword(),
+        doc: item.doc.text(),
+        params: item.inputs.iter().map(input_record).collect(),
+        r#type: item.ty.to_string(),
+        words: match (item.kind, &item.ty) {
+            (DeclarationKind::Enum | DeclarationKind::Ladder, Type::Enum(ty)) => Some(&ty.words),
+            _ => None,
+        },
+        value: item.value.as_ref().map(|value| TypedValue(value, &item.ty)),
+        assumed: item.assumptions.iter().map(|note| note.text.as_str()).collect(),
     }
-    .raw("}")
+}
+
+fn input_record(input: &FieldInfo) -> InputRecord<'_> {
+    let FieldInfo { name, doc, ty, type_text, default } = input;
+    let default_text = default.as_ref().map(|default| default.text.as_str());
+    let default = default.as_ref().and_then(|x| Some(TypedValue(x.value.as_ref()?, ty)));
+    InputRecord { name, r#type: type_text, doc: doc.text(), default_text, default }
 }

@@ -6,6 +6,8 @@ use super::text::{Theme, truncate_middle};
 use crate::eval::to_dice_argument;
 use crate::explain::RollResult;
 use crate::program::{Type, Value};
+use crate::source::Vocabulary;
+use crate::study::ResultShape;
 
 /// More rolls than this are listed, a line each, rather than explained.
 pub const MAX_EXPLAINED: usize = 20;
@@ -14,7 +16,8 @@ const MAX_REPLAY_WIDTH: usize = 40;
 const MAX_DICE_WIDTH: usize = 120;
 const MAX_RESULT_WIDTH: usize = 2000;
 
-pub fn page(rolls: &[RollResult], seed: Option<u64>, ty: &Type, theme: Theme) -> Page {
+pub fn page(rolls: &[RollResult], seed: Option<u64>, shape: &ResultShape, theme: Theme) -> Page {
+    let ty = &shape.ty;
     let mut page = Page::default();
     if rolls.len() > MAX_EXPLAINED {
         page.table(summary_table(rolls, ty));
@@ -35,7 +38,7 @@ pub fn page(rolls: &[RollResult], seed: Option<u64>, ty: &Type, theme: Theme) ->
     if rolls.len() > 1 {
         page.blank_line();
     }
-    if let Some(hint) = replay_hint(rolls, seed) {
+    if let Some(hint) = replay_hint(rolls, seed, shape.vocabulary) {
         page.line(TextStyle::Dim, hint);
     }
     page
@@ -75,14 +78,14 @@ fn format_result(value: &Value, ty: &Type) -> String {
     truncate_middle(bare.unwrap_or(&text), MAX_RESULT_WIDTH).into_owned()
 }
 
-fn replay_hint(rolls: &[RollResult], seed: Option<u64>) -> Option<String> {
-    let seed = seed?;
+fn replay_hint(rolls: &[RollResult], seed: Option<u64>, names: &Vocabulary) -> Option<String> {
+    let again = format!("again with {} {}", names.seed, seed?);
     let dice = match rolls {
         [only] if only.result.is_ok() => to_dice_argument(&only.faces),
         _ => String::new(),
     };
     Some(match dice.len() {
-        1..=MAX_REPLAY_WIDTH => format!("again with --seed {seed}, or --dice {dice}"),
-        _ => format!("again with --seed {seed}"),
+        1..=MAX_REPLAY_WIDTH => format!("{again}, or {} {dice}", names.dice),
+        _ => again,
     })
 }

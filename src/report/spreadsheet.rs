@@ -54,7 +54,7 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>) -> String {
     );
     let mut writer = CsvWriter::new(header);
     for cell in cells {
-        let inputs = grid.inputs.iter().zip(value_indices(grid.inputs, cell));
+        let inputs = grid.inputs.iter().zip(value_indices(&grid.inputs, cell));
         let mut row: Vec<_> = inputs.map(|(input, choice)| input_field(input, choice)).collect();
         row.extend(statistics(cell).flat_map(|statistic| details.fields(statistic)));
         let (trials, error) = match grid.status(cell) {

@@ -1,25 +1,12 @@
-//! The workbench: a browser page, and the local server behind it.
+//! The local server behind the workbench.
 //!
-//! `page/` is the front end. Each request passes the [`guard`], and [`routes`] runs its handler in
-//! one of the [`pools`], with a [`context`] that reads files under the served [`root`]. The routes
-//! under `/internal/` are private to the page, and may change with it.
-//!
-//! Invariant: nothing is written, and no state is kept from one question to the next.
+//! Each request passes the [`guard`], and [`routes`] runs its handler in one of the [`pools`], with
+//! the files under the served [`root`]. The routes under `/internal/` are private to the page.
 
 #![allow(clippy::disallowed_methods, reason = "a front end owns the disk, clock and sockets")]
 
-mod assets;
-mod browse;
-mod charts;
-mod context;
-mod fields;
-mod game;
 mod guard;
-mod house;
 mod pools;
-mod reply;
-mod results;
-mod roll;
 mod root;
 mod routes;
 

@@ -9,17 +9,18 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{Semaphore, oneshot};
 
-use super::reply::{HandlerReply, WorkbenchError};
+use crate::api::Budget;
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
-use crate::study::SolveOptions;
+use crate::workbench::{Attempt, HandlerReply, WorkbenchError};
 
 const SECONDS: Limit = Limit { max: 30, unit: "seconds for a question in the workbench" };
 const TIMEOUT: Duration = Duration::from_secs(SECONDS.max as u64);
 
 /// A unit of work, or a step, takes a nanosecond or two.
-const QUICK: PoolBudget = PoolBudget { work: 100_000_000, steps: 0, time: Duration::from_secs(1) };
-const SLOW: PoolBudget = PoolBudget { work: 2_000_000_000, steps: 1_500_000_000, time: TIMEOUT };
+const QUICK: Budget = Budget { work: 100_000_000, min_work: 100_000_000, steps: 0 };
+const SLOW: Budget = Budget { work: 2_000_000_000, steps: 1_500_000_000, ..QUICK };
+const QUICK_TIME: Duration = Duration::from_secs(1);
 const QUICK_WORKERS: usize = 8;
 const SLOW_WORKERS: usize = 2;
 const STACK_SIZE: usize = 64 << 20;
@@ -28,31 +29,18 @@ pub struct WorkerPools([WorkerPool; 2]);
 
 struct WorkerPool {
     permits: Arc<Semaphore>,
-    budget: PoolBudget,
-}
-
-#[derive(Clone, Copy)]
-struct PoolBudget {
-    work: u64,
-    steps: u64,
+    budget: Budget,
     time: Duration,
 }
 
-/// One run of a request, with its budget and the channel to its client.
-pub struct Attempt {
-    budget: PoolBudget,
-    start: Instant,
-    client: oneshot::Sender<HandlerReply>,
-}
-
-/// The panic payload that unwinds work which has timed out, or whose client has disconnected.
-struct AttemptCancelled;
-
 impl WorkerPools {
     pub fn new() -> Self {
-        let pool =
-            |(workers, budget)| WorkerPool { permits: Arc::new(Semaphore::new(workers)), budget };
-        Self([(QUICK_WORKERS, QUICK), (SLOW_WORKERS, SLOW)].map(pool))
+        let pool = |workers, budget, time| WorkerPool {
+            permits: Arc::new(Semaphore::new(workers)),
+            budget,
+            time,
+        };
+        Self([pool(QUICK_WORKERS, QUICK, QUICK_TIME), pool(SLOW_WORKERS, SLOW, TIMEOUT)])
     }
 
     pub async fn run(
@@ -77,37 +65,19 @@ impl WorkerPool {
         let permit = acquired.ok().and_then(Result::ok).ok_or_else(busy_error)?;
         // A one-thread rayon pool keeps a parallel sweep or sample on this thread.
         let thread = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_SIZE).build();
-        let ((client, reply), budget) = (oneshot::channel(), self.budget);
+        // This future is dropped, and `waiting` with it, when the client disconnects.
+        let (waiting, deadline) = (Arc::new(()), Instant::now() + self.time);
+        let waiter = Arc::downgrade(&waiting);
+        let is_cancelled =
+            Arc::new(move || waiter.strong_count() == 0 || Instant::now() > deadline);
+        let attempt = Attempt { budget: self.budget, is_cancelled };
+        let (client, reply) = oneshot::channel();
         thread.map_err(|_| busy_error())?.spawn(move || {
-            let attempt = Attempt { budget, start: Instant::now(), client };
             let reply = panic::catch_unwind(AssertUnwindSafe(|| job(&attempt)));
             drop(permit);
-            _ = attempt.client.send(reply.unwrap_or_else(|cause| {
-                Err(if cause.is::<AttemptCancelled>() {
-                    WorkbenchError::OverBudget
-                } else {
-                    internal_error()
-                })
-            }));
+            _ = client.send(reply.unwrap_or_else(|_| Err(internal_error())));
         });
         reply.await.unwrap_or_else(|_| Err(internal_error()))
-    }
-}
-
-impl Attempt {
-    /// Divides the budget among `solves` calls to the engine.
-    pub fn solve_options(&self, solves: usize) -> SolveOptions {
-        let share = |total: u64| total / solves.max(1) as u64;
-        // The calls share a memo, so the first may need much more than its share.
-        let work = share(self.budget.work).max(QUICK.work);
-        SolveOptions::Budgeted { budget: work, steps: share(self.budget.steps) }
-    }
-
-    /// For a progress callback. Studies have no cancellation hook, so this unwinds the stack.
-    pub fn unwind_if_cancelled(&self) {
-        if self.client.is_closed() || self.start.elapsed() > self.budget.time {
-            panic::resume_unwind(Box::new(AttemptCancelled));
-        }
     }
 }
 
@@ -179,8 +149,11 @@ mod tests {
     fn work_stops_once_nobody_waits_for_it() {
         run(async {
             let pools = WorkerPools::new();
-            let endless = |attempt: &Attempt| loop {
-                attempt.unwind_if_cancelled();
+            let endless = |attempt: &Attempt| {
+                while !(attempt.is_cancelled)() {
+                    std::hint::spin_loop();
+                }
+                Err(WorkbenchError::OverBudget)
             };
             let waited = tokio::time::timeout(Duration::ZERO, pools.0[1].run(Arc::new(endless)));
             assert!(waited.await.is_err());

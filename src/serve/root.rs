@@ -10,7 +10,7 @@ use std::{fs, io};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::check::normalise_path;
+use crate::api::normalise_path;
 use crate::source::Loader;
 use crate::source::limits::Limit;
 use crate::source::paths::{has_extension, is_hidden, is_rule_file};

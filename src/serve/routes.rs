@@ -12,31 +12,19 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use serde_json::json;
 
-use super::context::{RequestContext, RequestParams};
 use super::pools::WorkerPools;
-use super::reply::{HandlerReply, WorkbenchError};
-use super::{ServedRoot, assets, browse, charts, game, guard, house, roll};
+use super::root::ServedListing;
+use super::{ServedRoot, guard};
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
+use crate::workbench::{
+    self, HANDLERS, Handler, RequestContext, RequestParams, WorkbenchError, assets,
+};
 
 /// The prefix of every route but the page itself.
 pub const INTERNAL_PREFIX: &str = "/internal";
 
 const REQUEST: Limit = Limit { max: 1_000_000, unit: "bytes in a request to the workbench" };
-
-type RouteHandler = fn(&RequestContext) -> HandlerReply;
-
-const HANDLERS: [(&str, RouteHandler); 9] = [
-    ("/library", browse::library),
-    ("/source", browse::source),
-    ("/sheet", browse::sheet),
-    ("/form", game::describe),
-    ("/examples", house::examples),
-    ("/odds", charts::odds),
-    ("/sweep", charts::sweep),
-    ("/diff", charts::diff),
-    ("/roll", roll::roll),
-];
 
 struct AppState {
     root: ServedRoot,
@@ -68,7 +56,11 @@ fn not_found() -> Response {
 
 /// Bypasses the worker pools, so that the page's liveness poll works while they are busy.
 async fn files(State(state): State<Arc<AppState>>) -> Response {
-    match tokio::task::spawn_blocking(move || browse::files(&state.root)).await {
+    let list = move || {
+        let ServedListing { rule_files, is_complete, fingerprint } = state.root.listing();
+        workbench::files(&state.root.name(), &rule_files, is_complete, fingerprint)
+    };
+    match tokio::task::spawn_blocking(list).await {
         Ok(files) => Json(files).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
@@ -77,20 +69,21 @@ async fn files(State(state): State<Arc<AppState>>) -> Response {
 async fn handle(
     State(state): State<Arc<AppState>>,
     params: Result<Json<RequestParams>, JsonRejection>,
-    handler: RouteHandler,
+    handler: Handler,
 ) -> Response {
     let params = match params {
         Ok(Json(params)) => params,
-        Err(rejection) => return (rejection.status(), rejection_error(&rejection)).into_response(),
+        Err(rejection) => {
+            return (rejection.status(), Json(rejection_error(&rejection).into_json()))
+                .into_response();
+        }
     };
     let shared = Arc::clone(&state);
-    let work = state
-        .pools
-        .run(move |attempt| handler(&RequestContext::new(&shared.root, &params, attempt)));
-    match work.await {
-        Ok(answer) => Json(json!({ "answer": answer })).into_response(),
-        Err(error) => error.into_response(),
-    }
+    let work = state.pools.run(move |attempt| {
+        handler(&RequestContext::new(&shared.root, &shared.root.folder_as_given, &params, attempt))
+    });
+    let reply = work.await.map_or_else(WorkbenchError::into_json, |x| json!({ "answer": x }));
+    Json(reply).into_response()
 }
 
 fn rejection_error(rejection: &JsonRejection) -> WorkbenchError {

@@ -2,22 +2,24 @@
 
 use std::sync::Arc;
 
-use super::Diagnostic;
+use super::{Diagnostic, Refusal};
 
 /// Polled by every work budget, from any thread. The default is never requested.
 #[derive(Clone, Default)]
 pub struct Cancellation(Option<Arc<dyn Fn() -> bool + Send + Sync>>);
 
 impl Cancellation {
-    pub const CODE: &str = "cancelled";
-
     /// What cancelled work reports. It is no mistake in the rules, so it has no place.
     pub fn diagnostic() -> Diagnostic {
-        Diagnostic::error(Self::CODE, "the work was cancelled")
+        Diagnostic::refused(Refusal::Cancelled, "the work was cancelled")
     }
 
     pub fn new(is_requested: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(is_requested)))
+    }
+
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        if self.is_requested() { Err(Self::diagnostic()) } else { Ok(()) }
     }
 
     pub fn is_requested(&self) -> bool {

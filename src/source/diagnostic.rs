@@ -1,6 +1,6 @@
 //! Errors and warnings as data. Front ends render them.
 
-use super::Span;
+use super::{Refusal, Remedy, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -34,19 +34,19 @@ pub struct Diagnostic {
     /// How to fix it, using the user's own names.
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    pub refusal: Option<Refusal>,
+    pub remedy: Option<Remedy>,
 }
 
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Error,
-            code,
-            message: message.into(),
-            labels: Vec::new(),
-            notes: Vec::new(),
-            help: None,
-            fix: None,
-        }
+        let (severity, message) = (Severity::Error, message.into());
+        let (labels, notes, help, fix, refusal, remedy) = Default::default();
+        Self { severity, code, message, labels, notes, help, fix, refusal, remedy }
+    }
+
+    pub fn refused(refusal: Refusal, message: impl Into<String>) -> Self {
+        Self { refusal: Some(refusal), ..Self::error(refusal.code(), message) }
     }
 
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
@@ -66,6 +66,10 @@ impl Diagnostic {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    pub fn remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
     }
 
     pub fn fix(mut self, span: Span, replacement: impl Into<String>) -> Self {

@@ -44,9 +44,11 @@ pub struct Position {
 /// One decoded text, whose lines end in `\n`.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
-    /// The display name: a path, a library module's file name, or a label such as `--of`.
+    /// The display name: a path, a library module's file name, or a label such as `setting`.
     pub name: String,
     pub text: String,
+    /// Whether it is the script of a query, rather than a file.
+    pub is_question: bool,
     line_starts: Vec<usize>,
     /// For a spreadsheet, the span in the rule file that refers to it.
     referenced_at: Option<Span>,
@@ -92,15 +94,14 @@ impl Sources {
         let text = text.into();
         let later_lines = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let line_starts = std::iter::once(0).chain(later_lines).collect();
-        let (referenced_at, cells) = Default::default();
-        self.files.push(Arc::new(SourceFile {
-            name: name.into(),
-            text,
-            line_starts,
-            referenced_at,
-            cells,
-        }));
+        let (name, (is_question, referenced_at, cells)) = (name.into(), Default::default());
+        let file = SourceFile { name, text, is_question, line_starts, referenced_at, cells };
+        self.files.push(Arc::new(file));
         FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn mark_question(&mut self, id: FileId) {
+        Arc::make_mut(&mut self.files[id.0 as usize]).is_question = true;
     }
 
     /// Records that a file is an exported spreadsheet.

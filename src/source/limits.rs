@@ -2,7 +2,7 @@
 
 use thousands::Separable;
 
-use super::Diagnostic;
+use super::{Diagnostic, Refusal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
@@ -31,7 +31,7 @@ impl Limit {
     /// The error, to which the caller adds a span.
     pub fn exceeded(self) -> Diagnostic {
         let (max, unit) = (format_thousands(self.max as u64), self.unit);
-        Diagnostic::error("limit", format!("this passes the limit of {max} {unit}"))
+        Diagnostic::refused(Refusal::Limit, format!("this passes the limit of {max} {unit}"))
     }
 }
 

@@ -5,6 +5,6 @@ use std::path::Path;
 
 /// Supplies rule and table files: from a disk, an editor's buffers or memory.
 pub trait Loader: Sync {
-    /// The file's bytes, not yet decoded.
+    /// The file's bytes, not yet decoded. A missing file is [`io::ErrorKind::NotFound`].
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 }

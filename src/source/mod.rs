@@ -9,12 +9,14 @@ pub mod library;
 pub mod limits;
 mod loader;
 pub mod paths;
+mod refusal;
 
 pub use cancellation::Cancellation;
 pub use decode::{Decoded, decode};
 pub use diagnostic::{Diagnostic, Label};
 pub use files::{CellPosition, FileId, SourceFile, Sources, Span};
 pub use loader::Loader;
+pub use refusal::{Refusal, Remedy, Vocabulary};
 
 /// Runs `work`, on a fresh stack if this one is nearly full.
 ///

@@ -3,8 +3,6 @@
 //! The bounds of a list's total are inferred, and tables and the engine rely on them, so a line
 //! cannot simply be cut from the checked program.
 
-use std::convert::Infallible;
-
 use super::diff::Delta;
 use super::marginal::is_number;
 use super::{
@@ -14,7 +12,7 @@ use crate::check::{Checker, Query};
 use crate::odds::{Method, Solution};
 use crate::program::{ExprKind, FunctionKind, SourceTag, Type};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Refusal, Remedy, Span};
 
 const MAX_LINES: Limit = Limit { max: 2_000, unit: "modifier lines to leave out in turn" };
 
@@ -52,14 +50,11 @@ impl Impact {
     ) -> Result<Self, Diagnostic> {
         let is_mean = is_mean_metric(&question.shape.ty)?;
         let solution = question.solve(SolveOptions::DEFAULT, on_progress)?;
-        let mut impact = Self {
-            baseline: evaluate_metric(&solution, is_mean)?,
-            is_mean,
-            method: solution.method,
-            lines: Vec::new(),
-        };
+        let baseline = evaluate_metric(&solution, is_mean)?;
+        let mut impact = Self { baseline, is_mean, method: solution.method, lines: Vec::new() };
         let lines = reachable_lines(question)?;
-        let ablations = lines.iter().map(|line| {
+        let uncancelled = lines.iter().take_while(|_| !question.cancellation.is_requested());
+        let ablations = uncancelled.map(|line| {
             let query = Query { omitted_modifier: Some(line.span), ..query.clone() };
             let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
             CompiledQuestion::new(checker, &query).map_err(error)
@@ -69,16 +64,13 @@ impl Impact {
             Ok(question) => question.solve(SolveOptions::DEFAULT, &|_| {}).map_err(|e| e.message),
             Err(error) => Err(error.iter().map(|error| error.message.as_str()).collect()),
         };
-        let Ok(()) = parallel::map_ordered(
-            lines.len(),
-            || &solve,
-            |solution| {
-                impact.add(&lines[impact.lines.len()], solution);
-                let (done, total) = (impact.lines.len() as u64, lines.len() as u64);
-                on_progress(Progress { done, total, unit: "lines" });
-                Ok::<_, Infallible>(())
-            },
-        );
+        let record = |solution| {
+            impact.add(&lines[impact.lines.len()], solution);
+            let (done, total) = (impact.lines.len() as u64, lines.len() as u64);
+            on_progress(Progress { done, total, unit: "lines" });
+            question.cancellation.check()
+        };
+        parallel::map_ordered(ablations.len(), || &solve, record)?;
         let magnitude = |line: &LineImpact| line.delta.as_ref().map_or(-1.0, |s| s.change().abs());
         impact.lines.sort_by(|a, b| magnitude(b).total_cmp(&magnitude(a)));
         Ok(impact)
@@ -107,20 +99,17 @@ fn is_mean_metric(ty: &Type) -> Result<bool, Diagnostic> {
     });
     let example = example.unwrap_or_else(|| "result.len()".into());
     let message = format!("a result of type `{ty}` has no one figure to measure the lines by");
-    Err(Diagnostic::error("no-figure", message)
-        .help(format!("Ask for one yes or no, or one number, as in `--of '{example}'`.")))
+    Err(Diagnostic::refused(Refusal::NoFigure, message).remedy(Remedy::AskForFigure(example)))
 }
 
 fn evaluate_metric(solution: &Solution, is_mean: bool) -> Result<Number, Diagnostic> {
     if !is_mean {
-        return Ok(Number::probability_of(
-            solution,
-            solution.outcomes.iter().filter(|o| o.value.is_true()),
-        ));
+        let successes = solution.outcomes.iter().filter(|outcome| outcome.value.is_true());
+        return Ok(Number::probability_of(solution, successes));
     }
     Number::mean(solution).ok_or_else(|| {
-        Diagnostic::error("no-figure", "play may never end, so there is no mean")
-            .help("Ask for a chance instead, as in `--of 'result >= 3'`.")
+        Diagnostic::refused(Refusal::NoFigure, "play may never end, so there is no mean")
+            .remedy(Remedy::AskForChance)
     })
 }
 
@@ -131,11 +120,8 @@ fn reachable_lines(question: &CompiledQuestion) -> Result<Vec<ModifierSite>, Dia
     for list in reached.map(|id| &program[id]).filter(|f| f.kind == FunctionKind::Modifiers) {
         list.body.walk(&mut |expr| {
             if let ExprKind::Tagged(SourceTag::Modifier { label, line, .. }, _) = &expr.kind {
-                lines.push(ModifierSite {
-                    list: list.name.clone(),
-                    label: label.clone(),
-                    span: *line,
-                });
+                let (list, label) = (list.name.clone(), label.clone());
+                lines.push(ModifierSite { list, label, span: *line });
             }
         });
     }

@@ -10,8 +10,8 @@ use super::{Number, ResultPart, ResultShape, Sweep, SweepCell, leaf_parts};
 use crate::check::SweepInput;
 use crate::odds::{Method, Solution};
 use crate::program::{Type, Value};
-use crate::source::Diagnostic;
 use crate::source::limits::Limit;
+use crate::source::{Diagnostic, Refusal, Remedy};
 
 const MAX_NUMBERS: Limit = Limit { max: 4_000_000, unit: "figures in a sweep's tables" };
 
@@ -21,7 +21,7 @@ pub struct Metric {
     /// `chance`, `mean losses` or `outcome: victory`.
     pub name: String,
     pub kind: MeasureKind,
-    /// The part of the result that it reads; `None` for the `--given` condition.
+    /// The part of the result that it reads; `None` for the `given` condition.
     part: Option<usize>,
 }
 
@@ -32,9 +32,9 @@ pub enum MeasureKind {
 }
 
 /// Every metric of every cell in a sweep, filled in cell by cell.
-pub struct SweepGrid<'a> {
-    pub inputs: &'a [SweepInput],
-    pub shape: &'a ResultShape,
+pub struct SweepGrid {
+    pub inputs: Vec<SweepInput>,
+    pub shape: ResultShape,
     pub metrics: Vec<Metric>,
     /// The distinct errors, in order of first occurrence.
     pub failures: Vec<CellFailure>,
@@ -96,29 +96,27 @@ impl Metric {
     }
 }
 
-impl<'a> SweepGrid<'a> {
-    pub fn new(sweep: &'a Sweep) -> Result<Self, Diagnostic> {
+impl SweepGrid {
+    pub fn new(sweep: &Sweep) -> Result<Self, Diagnostic> {
         let ty = &sweep.shape.ty;
         let parts = leaf_parts(ty);
         let mut metrics = Metric::for_parts(&parts);
         if metrics.is_empty() {
             let message = format!("a result of type `{ty}` has no one figure for a sweep to show");
-            return Err(Diagnostic::error("no-figure", message).help(
-                "Say what to measure, as in `--of 'result.len()'`, or ask for `--format json`.",
-            ));
+            return Err(
+                Diagnostic::refused(Refusal::NoFigure, message).remedy(Remedy::MeasureOrExport)
+            );
         }
         if let Some(condition) = &sweep.shape.given {
             let kind = MeasureKind::ProbabilityOf(Value::Bool(true));
             metrics.push(Metric { name: format!("given {condition}"), kind, part: None });
         }
         if metrics.len().saturating_mul(sweep.size()) > MAX_NUMBERS.max {
-            return Err(MAX_NUMBERS
-                .exceeded()
-                .help("Narrow the settings, or pick one figure with `--of`."));
+            return Err(MAX_NUMBERS.exceeded().remedy(Remedy::FewerFigures));
         }
         Ok(Self {
-            inputs: &sweep.inputs,
-            shape: &sweep.shape,
+            inputs: sweep.inputs.clone(),
+            shape: sweep.shape.clone(),
             metrics,
             failures: Vec::new(),
             unresolved: 0.0,
@@ -169,7 +167,7 @@ impl<'a> SweepGrid<'a> {
         self.numbers[cell * self.metrics.len() + metric].as_ref()
     }
 
-    /// The part of the result that a metric reads; `None` for the `--given` condition.
+    /// The part of the result that a metric reads; `None` for the `given` condition.
     pub fn part(&self, metric: usize) -> Option<&ResultPart> {
         self.metrics[metric].part.map(|part| &self.parts[part])
     }

@@ -8,26 +8,28 @@ use crate::eval::{self, DiceSource};
 use crate::explain::{self, RollResult};
 use crate::odds::{Plan, Solution, SolveError};
 use crate::program::Type;
-use crate::source::{Diagnostic, Sources};
+use crate::source::{Cancellation, Diagnostic, Refusal, Sources, Vocabulary};
 
 pub struct CompiledQuestion {
     pub compiled: CompiledQuery,
     pub shape: ResultShape,
     pub sources: Sources,
+    pub cancellation: Cancellation,
 }
 
 /// The result's type and labels, for reports.
 #[derive(Clone, Debug)]
 pub struct ResultShape {
     pub ty: Type,
-    /// The outcome holds several `--of` values, stored as a record so that each has a name.
+    /// The outcome holds several `of` values, stored as a record so that each has a name.
     pub is_tuple: bool,
     /// The rule or script that is asked for, unless it is the module's own.
     pub text: Option<String>,
-    /// The text of `--of`, if there is just one.
+    /// The text of `of`, if there is just one.
     pub of: Option<String>,
-    /// The text of the `--given` condition.
+    /// The text of the `given` condition.
     pub given: Option<String>,
+    pub vocabulary: &'static Vocabulary,
 }
 
 impl ResultShape {
@@ -35,7 +37,7 @@ impl ResultShape {
         let ty = compiled.program[compiled.entry].result_type.clone();
         let of = if let [only] = &query.of[..] { Some(only.trim().into()) } else { None };
         let (text, given) = (query.text.clone(), query.given.clone());
-        Self { ty, is_tuple: query.of.len() > 1, text, of, given }
+        Self { ty, is_tuple: query.of.len() > 1, text, of, given, vocabulary: query.vocabulary }
     }
 }
 
@@ -45,29 +47,26 @@ impl CompiledQuestion {
         if !compiled.inputs.is_empty() {
             return Err(compiled.inputs.iter().map(several_values_error).collect());
         }
-        let shape = ResultShape::new(query, &compiled);
-        Ok(Self { compiled, shape, sources: checker.sources().clone() })
+        Ok(Self::from_compiled(checker, query, compiled))
     }
 
-    pub fn roll(&self, dice: &mut dyn DiceSource) -> RollResult {
-        explain::roll(
-            &self.compiled.program,
-            &self.sources,
-            self.compiled.entry,
-            &[],
-            dice,
-            &<_>::default(),
-        )
+    pub fn from_compiled(checker: &Checker, query: &Query, compiled: CompiledQuery) -> Self {
+        let (sources, cancellation) = (checker.sources().clone(), checker.cancellation().clone());
+        Self { shape: ResultShape::new(query, &compiled), compiled, sources, cancellation }
     }
 
-    pub fn roll_unexplained(&self, dice: &mut dyn DiceSource) -> RollResult {
-        explain::roll_untraced(
-            &self.compiled.program,
-            self.compiled.entry,
-            &[],
-            dice,
-            &<_>::default(),
-        )
+    pub fn roll(&self, dice: &mut dyn DiceSource, is_explained: bool) -> RollResult {
+        let (CompiledQuery { program, entry, .. }, cancellation) =
+            (&self.compiled, &self.cancellation);
+        match is_explained {
+            true => explain::roll(program, &self.sources, *entry, &[], dice, cancellation),
+            false => explain::roll_untraced(program, *entry, &[], dice, cancellation),
+        }
+    }
+
+    pub(super) fn plan(&self) -> Plan {
+        Plan::new(&self.compiled.program, self.compiled.entry)
+            .with_cancellation(self.cancellation.clone())
     }
 
     pub fn solve(
@@ -75,15 +74,13 @@ impl CompiledQuestion {
         options: SolveOptions,
         on_progress: ProgressCallback,
     ) -> Result<Solution, Diagnostic> {
-        let plan = Plan::new(&self.compiled.program, self.compiled.entry);
-        let result = Solver::new(&plan, options).solve(&[], on_progress);
+        let result = Solver::new(&self.plan(), options).solve(&[], on_progress);
         result.map_err(|failure| self.diagnose(&failure))
     }
 
     /// Exact odds, unless the rules can fail or solving exceeds `budget`.
     pub fn solve_within(&self, budget: u64) -> Option<Solution> {
-        let plan = Plan::new(&self.compiled.program, self.compiled.entry);
-        Solver::new(&plan, SolveOptions::DEFAULT).solve_within(&[], budget).0.ok()
+        Solver::new(&self.plan(), SolveOptions::DEFAULT).solve_within(&[], budget).0.ok()
     }
 
     /// Reports a failure with its probability, and with dice that reproduce it if any are found.
@@ -91,7 +88,7 @@ impl CompiledQuestion {
         let CompiledQuery { program, entry, .. } = &self.compiled;
         let example = match failure.error {
             SolveError::Faulted { span, .. } => {
-                eval::find_witness(program, *entry, &[], span, &<_>::default())
+                eval::find_witness(program, *entry, &[], span, &self.cancellation)
             }
             _ => None,
         };
@@ -107,6 +104,6 @@ impl CompiledQuestion {
 
 fn several_values_error(input: &SweepInput) -> Diagnostic {
     let (name, example) = (&input.name, input.text(0));
-    Diagnostic::error("several-values", format!("`{name}` is given several values"))
+    Diagnostic::refused(Refusal::SeveralValues, format!("`{name}` is given several values"))
         .help(format!("Use `wgr sweep` to try each, or give just one, as in `{name}={example}`."))
 }

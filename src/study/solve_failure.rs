@@ -3,10 +3,7 @@
 use super::solver::MAX_FALLBACK_STEPS;
 use super::{Number, ResultShape};
 use crate::odds::SolveError;
-use crate::source::Diagnostic;
-
-/// The message for a question that exceeds its budget and is not sampled.
-pub const OVER_BUDGET: &str = "exact fractions would pass the limit on work";
+use crate::source::{Cancellation, Diagnostic, Refusal, Remedy};
 
 /// A solver error, and whether it came from the sampler.
 pub struct SolveFailure {
@@ -16,34 +13,31 @@ pub struct SolveFailure {
 
 impl SolveFailure {
     pub fn to_diagnostic(&self, shape: &ResultShape) -> Diagnostic {
-        let condition = shape.given.as_deref().unwrap_or("--given");
+        let condition = shape.given.as_deref().unwrap_or(shape.vocabulary.given);
         match (&self.error, self.is_sampled) {
             (SolveError::Faulted { fault, span, .. }, _) => fault.to_diagnostic(*span),
-            (SolveError::ImpossibleCondition, false) => {
-                Diagnostic::error("impossible-condition", format!("`{condition}` cannot happen"))
-                    .help("Ask `--of` the condition's parts, to see what they can come to.")
-            }
-            (SolveError::ImpossibleCondition, true) => {
-                let message = format!("`{condition}` did not happen in any trial");
-                Diagnostic::error("impossible-condition", message)
-                    .help("Take more `--trials`, or give a likelier condition.")
+            (SolveError::ImpossibleCondition, is_sampled) => {
+                let (what, remedy) = match is_sampled {
+                    true => ("did not happen in any trial", Remedy::MoreTrials),
+                    false => ("cannot happen", Remedy::AskAboutCondition),
+                };
+                let message = format!("`{condition}` {what}");
+                Diagnostic::refused(Refusal::ImpossibleCondition, message).remedy(remedy)
             }
             (SolveError::InfiniteSupport(span), _) => {
                 let message = "this has no last outcome, so its odds cannot be listed as fractions";
-                Diagnostic::error("endless-tail", message)
-                    .label(*span, "this can always go on")
-                    .help(
-                        "Bound it with `limit:` on the dice or `min` on the count, \
-                     or leave out `--fractions`.",
-                    )
+                let error = Diagnostic::refused(Refusal::EndlessTail, message);
+                error.label(*span, "this can always go on").remedy(Remedy::BoundOrUseFloats)
             }
-            (SolveError::Cancelled, _) => Diagnostic::error("cancelled", "this was cancelled"),
-            (SolveError::OverBudget, false) => Diagnostic::error("over-budget", OVER_BUDGET)
-                .help("Sample instead: put `--trials 100000` in place of `--fractions`."),
+            (SolveError::Cancelled, _) => Cancellation::diagnostic(),
+            (SolveError::OverBudget, false) => {
+                let message = "exact fractions would pass the limit on work";
+                Diagnostic::refused(Refusal::OverBudget, message).remedy(Remedy::SampleInstead)
+            }
             (SolveError::OverBudget, true) => MAX_FALLBACK_STEPS
                 .exceeded()
                 .note("Exact odds would take too much work, and so would the usual sample.")
-                .help("Ask for a small sample with `--trials 1000`, or roll fewer dice."),
+                .remedy(Remedy::SmallerSample),
         }
     }
 

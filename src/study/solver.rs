@@ -10,7 +10,7 @@ use crate::source::limits::Limit;
 /// Enough for a margin of error of 0.3 points.
 const FALLBACK_TRIALS: u64 = if cfg!(fuzzing) { 1 } else { 100_000 };
 /// Fixed, so that results are reproducible.
-const FALLBACK_SEED: u64 = 1;
+pub const FALLBACK_SEED: u64 = 1;
 /// Fewer trials give a margin of error of over 2 points.
 const MIN_TRIALS: u64 = 2_000;
 /// Longer trials would make an unrequested sample take minutes.
@@ -36,9 +36,13 @@ pub enum SolveOptions {
     },
 }
 
+/// How far a long piece of work has come.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Progress {
+    /// How many units are finished.
     pub done: u64,
+    /// How many there are in all.
     pub total: u64,
     /// What is counted: "trials", "cells" or the like.
     pub unit: &'static str,
@@ -68,41 +72,27 @@ impl<'a> Solver<'a> {
         arguments: &[Value],
         on_progress: ProgressCallback,
     ) -> Result<Solution, SolveFailure> {
-        match self.options {
-            SolveOptions::Sample { trials, seed } => {
-                self.sample(arguments, trials, seed, on_progress)
+        use SolveOptions::*;
+        let exact = match self.options {
+            Sample { trials, seed } => return self.sample(arguments, trials, seed, on_progress),
+            Fractions => self.solve_exact(arguments, Precision::Fractions),
+            Floats { .. } => self.solve_exact(arguments, Precision::Floats),
+            Budgeted { budget, .. } => self.solve_within(arguments, budget).0,
+        };
+        let Err(SolveFailure { error: SolveError::OverBudget, .. }) = exact else { return exact };
+        let trial_steps = || odds::estimate_trial_steps(self.plan, arguments).max(1);
+        let (trials, seed) = match self.options {
+            Floats { .. } if trial_steps() > MAX_FALLBACK_STEPS.max as u64 => {
+                return Err(SolveFailure { error: SolveError::OverBudget, is_sampled: true });
             }
-            SolveOptions::Fractions => self.solve_exact(arguments, Precision::Fractions),
-            SolveOptions::Floats { seed } => match self.solve_exact(arguments, Precision::Floats) {
-                Err(SolveFailure { error: SolveError::OverBudget, .. }) => {
-                    if odds::estimate_trial_steps(self.plan, arguments)
-                        > MAX_FALLBACK_STEPS.max as u64
-                    {
-                        return Err(SolveFailure {
-                            error: SolveError::OverBudget,
-                            is_sampled: true,
-                        });
-                    }
-                    self.sample(arguments, FALLBACK_TRIALS, seed, on_progress)
-                }
-                result => result,
+            Floats { seed } => (FALLBACK_TRIALS, seed),
+            Budgeted { steps: steps @ 1.., .. } => match steps / trial_steps() {
+                ..MIN_TRIALS => return exact,
+                affordable => (FALLBACK_TRIALS.min(affordable), FALLBACK_SEED),
             },
-            SolveOptions::Budgeted { budget: work, steps } => match self
-                .solve_within(arguments, work)
-                .0
-            {
-                Err(failure @ SolveFailure { error: SolveError::OverBudget, .. }) if steps > 0 => {
-                    match steps / odds::estimate_trial_steps(self.plan, arguments).max(1) {
-                        ..MIN_TRIALS => Err(failure),
-                        affordable => {
-                            let trials = FALLBACK_TRIALS.min(affordable);
-                            self.sample(arguments, trials, FALLBACK_SEED, on_progress)
-                        }
-                    }
-                }
-                result => result,
-            },
-        }
+            _ => return exact,
+        };
+        self.sample(arguments, trials, seed, on_progress)
     }
 
     /// Exact odds in floats, unless they exceed `budget`; and the work spent.

@@ -21,7 +21,9 @@ pub fn specialise(
     shape: &ResultShape,
 ) -> Result<Vec<Result<Plan, Diagnostic>>, Diagnostic> {
     let mut dependent = None::<(&SweepInput, SweepInput)>;
+    let cancellation = checker.cancellation().clone();
     let mut compile = |fixed: Vec<(&SweepInput, usize)>| {
+        cancellation.check().map_err(|error| [error])?;
         let compiled = checker.compile(&with_constants(query, &fixed));
         for current in compiled.iter().flat_map(|compiled| &compiled.inputs) {
             let is_widest =
@@ -39,12 +41,8 @@ pub fn specialise(
     for constant in constants.iter().filter(|_| constants.len() > 1) {
         (1..constant.values.len()).for_each(|index| _ = compile(vec![(constant, index)]));
     }
-    let plan_at = |position| {
-        build_plan(
-            compile(constants.iter().zip(value_indices(constants, position)).collect()),
-            shape,
-        )
-    };
+    let fixed_at = |at| constants.iter().zip(value_indices(constants, at)).collect();
+    let plan_at = |at| build_plan(compile(fixed_at(at)), shape);
     let plans = (0..count_combinations(constants)).map(plan_at).collect();
     dependent.map_or(Ok(plans), |(original, widest)| Err(dependent_input_error(original, &widest)))
 }

@@ -11,8 +11,8 @@ use super::{Progress, ProgressCallback, ResultShape, SolveOptions, parallel};
 use crate::check::{Checker, CompiledQuery, ModuleAssumptions, Query, SweepInput};
 use crate::odds::{Plan, Solution};
 use crate::program::Value;
-use crate::source::Diagnostic;
 use crate::source::limits::Limit;
+use crate::source::{Cancellation, Diagnostic, Refusal};
 
 const MAX_CELLS: Limit = Limit { max: 1_000_000, unit: "cells in a sweep" };
 const MAX_SPECIALISATIONS: Limit =
@@ -26,8 +26,10 @@ pub struct Sweep {
     pub assumed: Vec<ModuleAssumptions>,
     /// One plan for each combination of the swept constants.
     plans: Vec<Result<Plan, Diagnostic>>,
+    cancellation: Cancellation,
 }
 
+#[derive(Clone)]
 pub struct SweepCell {
     /// The row-major index: the last setting changes fastest.
     pub position: usize,
@@ -36,10 +38,18 @@ pub struct SweepCell {
 
 /// The index of each input's value in the cell at `position`.
 pub fn value_indices(inputs: &[SweepInput], position: usize) -> impl Iterator<Item = usize> {
-    let mut stride = count_combinations(inputs);
-    inputs.iter().map(move |input| {
-        stride /= input.values.len();
-        position / stride % input.values.len()
+    mixed_radix_digits(inputs.iter().map(|input| input.values.len()), position)
+}
+
+/// The digits of `number` with these radices, the most significant first.
+pub fn mixed_radix_digits(
+    radices: impl Iterator<Item = usize> + Clone,
+    number: usize,
+) -> impl Iterator<Item = usize> {
+    let mut stride = radices.clone().fold(1, usize::saturating_mul);
+    radices.map(move |radix| {
+        stride /= radix;
+        number / stride % radix
     })
 }
 
@@ -61,21 +71,26 @@ impl Sweep {
                 specialise(checker, query, &compiled.inputs, &constants, &shape).map_err(|e| [e])?
             }
         };
+        let cancellable = |plan: Plan| plan.with_cancellation(checker.cancellation().clone());
+        let plans = plans.into_iter().map(|plan| plan.map(cancellable)).collect();
+        let cancellation = checker.cancellation().clone();
         let CompiledQuery { inputs, warnings, assumed, .. } = compiled;
-        Ok(Self { inputs, shape, warnings, assumed, plans })
+        Ok(Self { inputs, shape, warnings, assumed, plans, cancellation })
     }
 
     pub fn size(&self) -> usize {
         count_combinations(&self.inputs)
     }
 
-    /// Passes each cell to `consume` in order, stopping at its first error.
-    pub fn run<E>(
+    /// Passes each cell to `consume` in order, stopping at its first error. It stops too when it
+    /// is cancelled, or when a budget that the caller set runs out.
+    pub fn run(
         &self,
         options: SolveOptions,
         on_progress: ProgressCallback,
-        mut consume: impl FnMut(SweepCell) -> Result<(), E>,
-    ) -> Result<(), E> {
+        mut consume: impl FnMut(SweepCell) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let is_budgeted = matches!(options, SolveOptions::Budgeted { .. });
         let make_worker = || {
             let (solvers, arguments) = Default::default();
             let mut worker = SweepWorker { sweep: self, options, solvers, arguments };
@@ -86,7 +101,13 @@ impl Sweep {
         report(0);
         parallel::map_ordered(self.size(), make_worker, |cell| {
             report(cell.position as u64 + 1);
-            consume(cell)
+            self.cancellation.check()?;
+            match cell.solution {
+                Err(error) if is_budgeted && error.refusal == Some(Refusal::OverBudget) => {
+                    Err(*error)
+                }
+                _ => consume(cell),
+            }
         })
     }
 }
@@ -109,6 +130,7 @@ struct SweepWorker<'a> {
 impl SweepWorker<'_> {
     fn solve(&mut self, position: usize) -> Result<Solution, Box<Diagnostic>> {
         let Sweep { inputs, plans: versions, shape, .. } = self.sweep;
+        self.sweep.cancellation.check()?;
         let mut plan_index = 0;
         self.arguments.clear();
         for (input, index) in inputs.iter().zip(value_indices(inputs, position)) {

@@ -2,15 +2,21 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::metric::Metric;
 use super::{SweepGrid, is_number};
 use crate::check::SweepInput;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Refusal, Remedy};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A figure for a sweep to mark the cells on either side of.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum TargetValue {
-    /// Written as a percentage, so it cannot apply to a mean.
+    /// A chance from 0 to 1, which cannot apply to a mean.
     Probability(f64),
+    /// A mean if the sweep has any, and otherwise a chance.
     Number(f64),
 }
 
@@ -30,22 +36,25 @@ pub struct TargetMiss {
     pub is_above: bool,
 }
 
-impl SweepGrid<'_> {
+impl SweepGrid {
     /// Selects the metrics that a target applies to. A plain number applies to means, if any.
     pub fn resolve_target(&self, wanted: TargetValue) -> Result<SweepTarget, Diagnostic> {
         let has_means = self.metrics.iter().any(Metric::is_mean);
         let for_means = has_means && matches!(wanted, TargetValue::Number(_));
         let fits = |&m: &usize| self.part(m).is_some() && self.metrics[m].is_mean() == for_means;
         let selected: Vec<_> = (0..self.metrics.len()).filter(fits).collect();
-        let error = |message, help| Err(Diagnostic::error("bad-target", message).help(help));
+        let error = |message: String, remedy| {
+            Err(Diagnostic::refused(Refusal::BadTarget, message).remedy(remedy))
+        };
+        let target = self.shape.vocabulary.target;
         match wanted.to_f64() {
             _ if selected.is_empty() => error(
-                "`--target` is a chance, but this sweep shows means",
-                "Give a plain number, or ask for a chance, as in `--of 'result >= 3'`.",
+                format!("`{target}` is a chance, but this sweep shows means"),
+                Remedy::TargetAsNumber,
             ),
             value if !for_means && !(0.0..=1.0).contains(&value) => error(
-                "this sweep shows chances, but `--target` is not between 0% and 100%",
-                "Write it as a percentage, as in `--target 60%`.",
+                format!("this sweep shows chances, but `{target}` is not between 0% and 100%"),
+                Remedy::TargetAsPercentage,
             ),
             _ => Ok(SweepTarget { wanted, axis: self.tuning_axis(), metrics: selected }),
         }
@@ -73,11 +82,8 @@ impl SweepGrid<'_> {
             let mut signs =
                 (0..length).filter_map(|at| self.sign(cell + at * stride, metric, target));
             let sign = signs.next().filter(|&sign| sign != 0)?;
-            signs.all(|other| other == sign).then_some(TargetMiss {
-                cell,
-                metric,
-                is_above: sign > 0,
-            })
+            let miss = TargetMiss { cell, metric, is_above: sign > 0 };
+            signs.all(|other| other == sign).then_some(miss)
         };
         let starts = (0..self.size()).filter(|cell| (cell / stride).is_multiple_of(length));
         starts.filter(|_| !self.inputs.is_empty()).filter_map(miss).collect()
@@ -112,7 +118,7 @@ impl SweepTarget {
 }
 
 impl TargetValue {
-    pub fn to_f64(self) -> f64 {
+    pub(crate) fn to_f64(self) -> f64 {
         let (Self::Probability(value) | Self::Number(value)) = self;
         value
     }

@@ -38,6 +38,38 @@ fn each_folder_uses_only_those_above_it() {
     }
 }
 
+const FRONT_ENDS: [&str; 5] = ["cli", "lsp", "question.rs", "serve", "workbench"];
+
+#[test]
+fn front_ends_reach_the_checker_and_the_engines_only_through_the_api() {
+    for front_end in FRONT_ENDS {
+        for (path, text) in rust_files(&format!("src/{front_end}")) {
+            let inner = [
+                "check", "eval", "explain", "ide", "odds", "study", "{check", "{eval", "{odds",
+                "{study",
+            ];
+            let mut banned = inner.iter().filter(|name| (front_end, **name) != ("lsp", "ide"));
+            let used = banned.find(|name| text.contains(&format!("crate::{name}")));
+            assert_eq!(used, None, "{} goes round `api`", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_core_names_no_flag() {
+    let promised = include_str!("../promised/options.txt").split_whitespace();
+    let flags: Vec<_> = promised.filter(|word| word.starts_with("--")).collect();
+    assert!(flags.contains(&"--trials"));
+    // The random programs print themselves as commands, to be run again by hand.
+    let exempt = FRONT_ENDS.into_iter().chain(["api/flags.rs", "property_tests"]);
+    for (path, text) in rust_files("src") {
+        if !exempt.clone().any(|name| path.starts_with(root().join("src").join(name))) {
+            let named = flags.iter().find(|flag| text.contains(**flag));
+            assert_eq!(named, None, "{} should take it from a `Vocabulary`", path.display());
+        }
+    }
+}
+
 #[test]
 fn each_file_opens_by_saying_what_it_is() {
     for (path, text) in rust_files("src").chain(rust_files("tests/suite")) {

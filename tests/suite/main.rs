@@ -6,6 +6,7 @@
 mod ancient_games;
 mod answers;
 mod any_text;
+mod api;
 mod architecture;
 mod commands;
 mod coverage;

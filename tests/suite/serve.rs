@@ -118,7 +118,7 @@ fn only_the_pages_own_files_are_served_as_they_are() {
     {
         assert_eq!(server.get(path).status, 404, "{path}");
     }
-    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/src/serve/page");
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workbench/page");
     for entry in walkdir::WalkDir::new(page).into_iter().flatten() {
         let name = entry.path().strip_prefix(page).unwrap().to_str().unwrap().replace('\\', "/");
         if [".js", ".css", ".svg"].iter().any(|ending| name.ends_with(ending)) {

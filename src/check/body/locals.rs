@@ -58,12 +58,12 @@ pub struct InferredTypes {
 pub struct LocalBinding(pub LocalId, pub Option<usize>);
 
 #[derive(Default)]
-pub struct LocalScope {
+pub struct LocalScope<'a> {
     bindings: FxHashMap<String, LocalBinding>,
     /// The undo log: each name's previous binding, oldest first.
     shadowed: Vec<(String, Option<LocalBinding>)>,
     /// Set inside `in_value_context`: the index of the context's first local, and its description.
-    pub value_context: Option<(usize, &'static str)>,
+    pub value_context: Option<(usize, &'a str)>,
 }
 
 impl ValueInfo {
@@ -96,7 +96,7 @@ impl InferredTypes {
     }
 }
 
-impl LocalScope {
+impl LocalScope<'_> {
     pub fn get(&self, name: &str) -> Option<LocalBinding> {
         self.bindings.get(name).copied()
     }
@@ -251,7 +251,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Checks code in a nested scope that may neither assign outer locals nor `return`.
-    pub fn in_value_context<T>(&mut self, what: &'static str, f: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_value_context<T>(&mut self, what: &'a str, f: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.names.value_context.replace((self.locals.len(), what));
         let first = self.names.shadowed.len();
         let result = f(self);

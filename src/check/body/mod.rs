@@ -95,7 +95,7 @@ pub struct BodyChecker<'w, 'a> {
     sources: &'a Sources,
     spec: &'w FunctionSpec,
     inferred: &'w mut locals::InferredTypes,
-    names: locals::LocalScope,
+    names: locals::LocalScope<'a>,
     locals: Vec<locals::LocalSlot<'a>>,
     parameter_count: usize,
     /// Every name assigned anywhere in the body.

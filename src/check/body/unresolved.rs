@@ -5,7 +5,7 @@ use crate::check::messages::{NO_EMPTY_VALUE, error, format_list, with_suggestion
 use crate::check::suggest::split_count_and_die;
 use crate::check::symbol_table::ModuleScope;
 use crate::program::{Expr, FunctionKind, Type};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Remedy, Span};
 use crate::syntax::IGNORE_COLUMN_NOTE;
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -71,7 +71,8 @@ impl<'a> BodyChecker<'_, 'a> {
         let message = format!("nothing is called `{name}`");
         let diagnostic = error("unknown-name", message, span, "not set or declared");
         let suggestion = self.suggest_replacement(name);
-        with_suggestion(diagnostic, span, suggestion.as_deref(), || match self.spec.kind {
+        let mut remedy = None;
+        let help = || match self.spec.kind {
             _ if name == "none" => format!("{NO_EMPTY_VALUE} As a word, declare it in an `enum`."),
             _ if self.spec.is_question
                 && self.names.get("result").is_some()
@@ -91,10 +92,13 @@ impl<'a> BodyChecker<'_, 'a> {
                 )
             }
             FunctionKind::Script => {
+                remedy = Some(Remedy::SetName(name.into()));
                 format!("Set it first, as in `{name} = 1`, or add the setting `{name}=1`.")
             }
             _ => format!("Set it first, or if it is a word, declare it: `enum Kind {{ {name} }}`."),
-        })
+        };
+        let diagnostic = with_suggestion(diagnostic, span, suggestion.as_deref(), help);
+        Diagnostic { remedy, ..diagnostic }
     }
 
     /// Tries dice missing a space, a capitalised `Yes`, another module's name, and a misspelling.

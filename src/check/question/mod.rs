@@ -1,4 +1,4 @@
-//! Lowers a question to one function: its settings, its rule or script, then `--given` and `--of`.
+//! Lowers a question to one function: its settings, its rule or script, then `given` and `of`.
 
 mod bindings;
 mod call_frame;
@@ -165,12 +165,13 @@ impl<'a> BoundQuestion<'a> {
     }
 
     fn apply_given_and_of(
-        &self,
+        &'a self,
         body: &mut BodyChecker<'_, 'a>,
         outcome: Expr,
         statements: &mut Vec<Expr>,
     ) -> Expr {
-        let (ParsedQuery { of, given, .. }, span) = (self.parsed, outcome.span);
+        let (ParsedQuery { of, given, of_name, given_name, .. }, span) =
+            (self.parsed, outcome.span);
         if (of.is_empty() && given.is_none()) || outcome.ty == Type::Never {
             return outcome;
         }
@@ -179,26 +180,18 @@ impl<'a> BoundQuestion<'a> {
         bind_outcome_names(body, result, &outcome.ty);
         statements.push(assign(result, outcome, span));
         if let Some(given) = given {
-            let holds = body.in_value_context("`--given`", |body| {
+            let holds = body.in_value_context(given_name, |body| {
                 body.lower_script(given, Expected::Hint(&Type::Bool))
             });
-            let holds = body.coerce(holds, &Type::Bool, "the `--given` condition");
-            let condition_span = holds.span;
-            let discard = Expr::new(ExprKind::Discard, Type::Never, condition_span);
-            statements.push(choose(
-                vec![(holds, nothing(condition_span))],
-                discard,
-                Type::Nothing,
-                condition_span,
-            ));
+            let holds = body.coerce(holds, &Type::Bool, &format!("the {given_name} condition"));
+            let at = holds.span;
+            let discard = Expr::new(ExprKind::Discard, Type::Never, at);
+            statements.push(choose(vec![(holds, nothing(at))], discard, Type::Nothing, at));
         }
-        let each = of.iter().map(|(text, of)| {
-            (
-                text.clone(),
-                body.in_value_context("`--of`", |body| body.lower_script(of, Expected::Any)),
-            )
-        });
-        let mut fields: Vec<_> = each.collect();
+
+        let mut lower =
+            |of| body.in_value_context(of_name, |body| body.lower_script(of, Expected::Any));
+        let mut fields: Vec<_> = of.iter().map(|(text, of)| (text.clone(), lower(of))).collect();
         match fields.len() {
             0 => body.read_local(result, span),
             1 => fields.remove(0).1,

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::check::ast_queries::{name_of, walk};
 use crate::check::messages::error;
 use crate::check::query::{Query, Setting};
-use crate::source::{Diagnostic, Sources, Span, library};
+use crate::source::{Diagnostic, FileId, Sources, Span, library};
 use crate::syntax::tree::{Expr, ExprKind, Name};
 use crate::syntax::{parse, parse_values};
 
@@ -15,6 +15,9 @@ pub struct ParsedQuery {
     /// Each with its text.
     pub of: Vec<(String, Vec<Expr>)>,
     pub given: Option<Vec<Expr>>,
+    /// What messages call `of` and `given`.
+    pub of_name: String,
+    pub given_name: String,
 }
 
 pub struct ParsedSetting {
@@ -27,16 +30,18 @@ pub struct ParsedSetting {
 
 impl ParsedQuery {
     pub fn parse(query: &Query, sources: &mut Sources, errors: &mut Vec<Diagnostic>) -> Self {
-        let script =
-            query.text.as_ref().map(|text| parse_script("question", text, sources, errors));
+        let vocabulary = query.vocabulary;
+        let script = query.text.as_ref().map(|text| {
+            let file = sources.add("question", text);
+            sources.mark_question(file);
+            parse_script(file, text, errors)
+        });
         let settings = query.settings.iter().map(|s| parse_setting(s, sources, errors)).collect();
-        let of = query
-            .of
-            .iter()
-            .map(|text| (text.trim().into(), parse_script("--of", text, sources, errors)));
-        let of = of.collect();
-        let given = query.given.as_ref().map(|text| parse_script("--given", text, sources, errors));
-        Self { script, settings, of, given }
+        let mut parse = |label, text: &String| parse_script(sources.add(label, text), text, errors);
+        let of = query.of.iter().map(|of| (of.trim().into(), parse(vocabulary.of, of))).collect();
+        let given = query.given.as_ref().map(|text| parse(vocabulary.given, text));
+        let [of_name, given_name] = [vocabulary.of, vocabulary.given].map(|x| format!("`{x}`"));
+        Self { script, settings, of, given, of_name, given_name }
     }
 
     /// The library modules used as qualifiers, as in `impetus.melee`.
@@ -56,13 +61,7 @@ impl ParsedQuery {
     }
 }
 
-fn parse_script(
-    label: &str,
-    text: &str,
-    sources: &mut Sources,
-    errors: &mut Vec<Diagnostic>,
-) -> Vec<Expr> {
-    let file = sources.add(label, text);
+fn parse_script(file: FileId, text: &str, errors: &mut Vec<Diagnostic>) -> Vec<Expr> {
     let (tree, parse_errors) = parse(file, text);
     let whole = Span::new(file, 0, text.len());
     let diagnostic = match tree.items.first() {

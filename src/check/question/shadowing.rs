@@ -1,4 +1,4 @@
-//! Warns where `--of` or `--given` seems to mean an input that a result field shadows.
+//! Warns where `of` or `given` seems to mean an input that a result field shadows.
 
 use super::ParsedQuery;
 use crate::check::ast_queries::{name_of, walk};

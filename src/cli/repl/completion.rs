@@ -9,11 +9,11 @@ use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
 use super::entry::COMMANDS;
-use crate::check::ModuleRef;
+use crate::api::{ModuleRef, Session};
+use crate::cli::context;
 use crate::cli::disk::DiskLoader;
 use crate::program::Type;
 use crate::source::library;
-use crate::study::Session;
 
 #[derive(Default)]
 pub struct NameCompleter {
@@ -23,25 +23,7 @@ pub struct NameCompleter {
 
 impl NameCompleter {
     pub fn new(session: &Session) -> Self {
-        let mut completer = Self::declared_in(session);
-        completer.names.extend(session.bindings().iter().map(|x| (x.name.clone(), x.ty().clone())));
-        completer
-    }
-
-    fn declared_in(session: &Session) -> Self {
-        let mut names = BTreeMap::new();
-        for declaration in
-            session.describe().into_iter().flat_map(|(module, _)| module.declarations)
-        {
-            let inputs = declaration.inputs.into_iter().map(|input| input.name);
-            let words = match &declaration.ty {
-                Type::Enum(declared) => declared.words.clone(),
-                _ => Vec::new(),
-            };
-            inputs.chain(words).for_each(|name| _ = names.entry(name).or_insert(Type::Never));
-            names.insert(declaration.name, declaration.ty);
-        }
-        Self { names }
+        Self { names: session.names() }
     }
 
     /// The start offset of the last word of `prefix`, and its completions.
@@ -74,7 +56,7 @@ impl NameCompleter {
         let Some(ty) = self.names.get(first) else {
             let module = library::find(first).map(|module| ModuleRef::Library(module.name.into()));
             let Some(module) = module else { return Vec::new() };
-            let inner = Self::declared_in(&Session::new(&DiskLoader, Some(module)));
+            let inner = Self::new(&Session::new(context(&DiskLoader), Some(module)));
             return inner.members(&path[first.len()..]);
         };
         let fields = |ty: &Type| match ty {
@@ -130,7 +112,7 @@ mod tests {
 
     #[test]
     fn commands_names_words_fields_and_library_items_are_offered() {
-        let mut session = Session::new(&DiskLoader, None);
+        let mut session = Session::new(context(&DiskLoader), None);
         let items = "enum Cover { open, hedge }; record Unit { figures = 6, cover = open }
                      const guards = Unit()";
         assert!(session.declare(items).is_ok());

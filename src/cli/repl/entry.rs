@@ -1,6 +1,6 @@
 //! Parses a REPL entry as a command, or as a question with settings.
 
-use crate::check::Query;
+use crate::api::Query;
 use crate::cli::question::{is_script, parse_setting};
 
 pub const COMMANDS: [&str; 9] =

@@ -2,16 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
-
-use crate::cli::progress::with_progress;
-use crate::odds::Solution;
-use crate::source::Diagnostic;
-use crate::study::{CompiledQuestion, SolveOptions};
-
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Whether Ctrl-C has been pressed.
 pub struct InterruptFlag(Arc<AtomicBool>);
@@ -31,25 +21,5 @@ impl InterruptFlag {
         self.0.store(false, Ordering::Relaxed);
         let pressed = Arc::clone(&self.0);
         move || pressed.load(Ordering::Relaxed)
-    }
-
-    /// `None` if interrupted. The detached worker then runs on, up to the engine's budget.
-    pub fn solve_interruptibly(
-        &self,
-        question: CompiledQuestion,
-    ) -> Option<(Result<Solution, Diagnostic>, CompiledQuestion)> {
-        let is_interrupted = self.arm();
-        let (sender, receiver) = mpsc::channel();
-        let work =
-            move || _ = sender.send((question.solve(SolveOptions::DEFAULT, &|_| {}), question));
-        thread::Builder::new().spawn(work).ok()?;
-        with_progress(|_| {
-            loop {
-                match receiver.recv_timeout(POLL_INTERVAL) {
-                    Err(RecvTimeoutError::Timeout) if !is_interrupted() => {}
-                    result => return result.ok(),
-                }
-            }
-        })
     }
 }

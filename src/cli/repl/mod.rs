@@ -6,8 +6,6 @@ mod input;
 mod interrupt;
 mod queries;
 
-use std::io;
-
 use clap::Args;
 use rustc_hash::FxHashSet;
 
@@ -15,12 +13,10 @@ use super::console::{CliError, Console};
 use super::disk::DiskLoader;
 use super::options::{self, random_seed};
 use super::question::parse_module;
-use crate::check::{ModuleAssumptions, ModuleRef};
-use crate::eval::SeededDice;
+use crate::api::{self, ModuleAssumptions, ModuleRef, Refusal, Session};
 use crate::report::assumptions_note;
-use crate::report::page::{Page, TextStyle};
-use crate::source::{Diagnostic, Sources};
-use crate::study::{Session, SourcedDiagnostics};
+use crate::report::page::TextStyle;
+use crate::source::Diagnostic;
 use completion::NameCompleter;
 use input::EntryReader;
 use interrupt::InterruptFlag;
@@ -62,22 +58,16 @@ struct ReplState<'a> {
     /// A module that could not be loaded, for `:reload` to try again.
     failed_module: Option<ModuleRef>,
     seed: u64,
-    dice: SeededDice,
+
     /// Warnings already shown, since every entry checks the rules again.
     warned: FxHashSet<String>,
-    interrupt: InterruptFlag,
-}
-
-impl From<SourcedDiagnostics> for CliError {
-    fn from(SourcedDiagnostics(diagnostics, sources): SourcedDiagnostics) -> Self {
-        Self::Diagnostics(diagnostics, sources)
-    }
 }
 
 impl ReplArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
         let mut input = EntryReader::new();
-        let mut repl = ReplState::new(console, InterruptFlag::new(input.is_interactive()));
+        let interrupt = InterruptFlag::new(input.is_interactive());
+        let mut repl = ReplState::new(console);
         if input.is_interactive() {
             repl.print_note("Type dice to roll them, `:help` for more, or `:quit` to leave.")?;
         }
@@ -85,13 +75,21 @@ impl ReplArgs {
             console.finish(repl.load(parse_module(name)));
         }
         while let Some(entry) = input.read_entry(|| NameCompleter::new(&repl.session))? {
+            repl.session.cancel_when(interrupt.arm());
             let result = match entry::parse_command(&entry, |name| repl.session.has_name(name)) {
                 Some(("quit" | "q" | "exit", _)) => break,
                 Some((command, rest)) => repl.run_command(command, rest),
                 None => repl.roll(&entry),
             };
+            // Completing names must not be cancelled by a key that was meant for this entry.
+            repl.session.cancel_when(|| false);
             match result {
                 Err(CliError::Output(_)) => return result,
+                Err(CliError::Diagnostics(error))
+                    if error.refusal() == Some(Refusal::Cancelled) =>
+                {
+                    repl.print_note("Given up.")?
+                }
                 _ => _ = console.finish(result),
             }
         }
@@ -100,24 +98,17 @@ impl ReplArgs {
 }
 
 impl<'a> ReplState<'a> {
-    fn new(console: &'a Console, interrupt: InterruptFlag) -> Self {
-        let (session, seed) = (Session::new(&DiskLoader, None), random_seed());
-        let (failed_module, warned) = Default::default();
-        Self {
-            console,
-            session,
-            failed_module,
-            seed,
-            dice: SeededDice::new(seed),
-            warned,
-            interrupt,
-        }
+    fn new(console: &'a Console) -> Self {
+        let (mut session, seed) = (Session::new(super::context(&DiskLoader), None), random_seed());
+        session.reseed(seed);
+        Self { console, session, failed_module: None, seed, warned: FxHashSet::default() }
     }
 
     fn run_command(&mut self, command: &str, rest: &str) -> Result<(), CliError> {
         let usage_error = |message: String, help: &str| {
             Err(Diagnostic::error("bad-command", message).help(help).into())
         };
+        let theme = self.console.theme;
         match (command, rest) {
             ("odds", "") => usage_error("`:odds` needs an expression".into(), "Try `:odds 2d6`."),
             ("odds", script) => self.odds(script),
@@ -125,7 +116,7 @@ impl<'a> ReplState<'a> {
                 usage_error("`:sweep` needs settings".into(), "Try `:sweep n d6 n=1..3`.")
             }
             ("sweep", words) => self.sweep(words),
-            ("list", "") => self.list(),
+            ("list", "") => self.print(&self.session.list(theme).to_text(theme)),
             ("list", _) => {
                 usage_error("`:list` takes nothing".into(), &format!("Try `:show {rest}`."))
             }
@@ -143,21 +134,21 @@ impl<'a> ReplState<'a> {
             ("seed", "") => self.print_note(&format!("seed {}", self.seed)),
             ("seed", number) => match options::parse_seed(number) {
                 Ok(seed) => {
-                    (self.seed, self.dice) = (seed, SeededDice::new(seed));
+                    self.seed = seed;
+                    self.session.reseed(seed);
                     Ok(())
                 }
                 Err(reason) => usage_error(reason, "Try `:seed 7`."),
             },
-            ("help", _) => Ok(self.console.stream(HELP)?),
+            ("help", _) => self.print(HELP),
             _ => usage_error(format!("there is no command `:{command}`"), "`:help` lists them."),
         }
     }
 
     fn load(&mut self, module: ModuleRef) -> Result<(), CliError> {
-        let session = Session::new(&DiskLoader, Some(module.clone()));
-        self.failed_module = Some(module);
-        let warnings = session.check()?;
-        (self.session, self.failed_module) = (session, None);
+        self.failed_module = Some(module.clone());
+        let warnings = self.session.load(module)?;
+        self.failed_module = None;
         self.report_loaded(warnings)
     }
 
@@ -175,25 +166,22 @@ impl<'a> ReplState<'a> {
         self.report_loaded(warnings)
     }
 
-    fn report_loaded(
-        &mut self,
-        SourcedDiagnostics(warnings, sources): SourcedDiagnostics,
-    ) -> Result<(), CliError> {
+    fn report_loaded(&mut self, warnings: Vec<api::Diagnostic>) -> Result<(), CliError> {
         self.warned.clear();
-        self.warn(&warnings, &sources);
+        self.warn(warnings);
         match self.session.module() {
             Some(module) => self.print_note(&format!("Loaded {module}.")),
             None => self.print_note("No module is loaded."),
         }
     }
 
-    fn warn(&mut self, warnings: &[Diagnostic], sources: &Sources) {
-        let is_new = |warning: &&Diagnostic| {
-            warning.span().is_some_and(|span| sources.file(span.file).name == "question")
-                | self.warned.insert(warning.message.clone())
-        };
-        let new: Vec<_> = warnings.iter().filter(is_new).cloned().collect();
-        self.console.print_diagnostics(&new, sources);
+    /// Warnings about the entry itself are always shown, and the others once.
+    fn warn(&mut self, mut warnings: Vec<api::Diagnostic>) {
+        warnings.retain(|api::Diagnostic { inner, sources }| {
+            inner.span().is_some_and(|span| sources.file(span.file).is_question)
+                | self.warned.insert(inner.message.clone())
+        });
+        self.console.print_diagnostics(&warnings);
     }
 
     fn print_assumed(&mut self, assumed: &[ModuleAssumptions]) -> Result<(), CliError> {
@@ -203,12 +191,10 @@ impl<'a> ReplState<'a> {
     }
 
     fn print_note(&self, text: &str) -> Result<(), CliError> {
-        let mut page = Page::default();
-        page.line(TextStyle::Dim, text);
-        Ok(self.print_page(&page)?)
+        self.print(&self.console.line(TextStyle::Dim, text))
     }
 
-    fn print_page(&self, page: &Page) -> io::Result<()> {
-        self.console.stream(&page.to_text(self.console.theme))
+    fn print(&self, text: &str) -> Result<(), CliError> {
+        Ok(self.console.stream(text.as_bytes())?)
     }
 }

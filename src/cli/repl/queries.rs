@@ -1,18 +1,13 @@
-//! The REPL's queries: roll, `:odds`, `:sweep`, `:list` and `:show`.
+//! The REPL's queries: roll, `:odds`, `:sweep` and `:show`.
+
+use std::ops::ControlFlow;
 
 use super::{ReplState, entry};
-use crate::check::{Checker, Query};
+use crate::api::{Format, Method, Query, SweepRequest};
 use crate::cli::console::CliError;
-use crate::cli::list::library_page;
 use crate::cli::odds::warn_if_sampled;
 use crate::cli::progress::with_progress;
-use crate::odds::Method;
-use crate::program::Type;
-use crate::report::{self, listing, matrix, rolls};
 use crate::source::Diagnostic;
-use crate::study::{SolveOptions, SourcedDiagnostics, Sweep, SweepCell, SweepGrid};
-
-const CANCELLED: &str = "Given up.";
 
 impl ReplState<'_> {
     pub(super) fn roll(&mut self, entry: &str) -> Result<(), CliError> {
@@ -21,81 +16,56 @@ impl ReplState<'_> {
         let query = match with_settings {
             Some(query) => query,
             None => {
-                let (SourcedDiagnostics(warnings, sources), script) =
-                    self.session.declare(entry)?;
-                self.warn(&warnings, &sources);
+                let (warnings, script) = self.session.declare(entry)?;
+                self.warn(warnings);
                 let Some(script) = script else { return Ok(()) };
                 parse_query(&script)
             }
         };
-        let (question, kept) = self.session.compile(query)?;
-        self.warn(&question.compiled.warnings, &question.sources);
-        let rolled = question.roll(&mut self.dice);
-        self.print_page(&rolls::repl_page(&rolled, &question.shape.ty, self.console.theme))?;
-        rolled.result.map_err(|error| CliError::new(error.to_diagnostic(), &question.sources))?;
-        self.session.bind(kept, &rolled.script_locals);
-        self.print_assumed(&question.compiled.assumed)
+        let (question, pending) = self.session.prepare(query)?;
+        self.warn(question.warnings());
+        let (page, rolled) = self.session.roll(&question, pending, self.console.theme)?;
+        self.print(&page.to_text(self.console.theme))?;
+        self.print_assumed(rolled.unless_failed()?.assumed())
     }
 
     pub(super) fn odds(&mut self, words: &str) -> Result<(), CliError> {
-        let (question, _) = self.session.compile(parse_query(words))?;
-        if question.shape.ty == Type::Nothing {
+        let ((question, _), method) =
+            (self.session.prepare(parse_query(words))?, Method::default());
+        if !question.has_value() {
             return Err(Diagnostic::error("no-value", "this gives no value to find the odds of")
                 .help("End it with an expression, as in `:odds x = d6; x + x`.")
                 .into());
         }
-        self.warn(&question.compiled.warnings, &question.sources);
-        let Some((odds, question)) = self.interrupt.solve_interruptibly(question) else {
-            return self.print_note(CANCELLED);
-        };
-        let odds = odds.map_err(|diagnostic| CliError::new(diagnostic, &question.sources))?;
-        if odds.method != Method::Exact {
-            warn_if_sampled(SolveOptions::DEFAULT, "these are", self.console);
+        self.warn(question.warnings());
+        let odds = with_progress(&self.session.context(), |x| x.solve(&question, method))?;
+        if odds.trials().is_some() {
+            warn_if_sampled(method, "these are", self.console);
         }
-        self.print_page(&report::chart(&odds, &question.shape, self.console.theme))?;
-        self.print_assumed(&question.compiled.assumed)
+        self.print(&odds.render_body(Format::Text, self.console.theme))?;
+        self.print_assumed(odds.assumed())
     }
 
     pub(super) fn sweep(&mut self, words: &str) -> Result<(), CliError> {
-        let query = Query { module: self.session.subject(), ..parse_query(words) };
-        let mut checker = Checker::new(&self.session);
-        let (sweep, sources) = (Sweep::new(&mut checker, &query), checker.sources().clone());
-        let sweep =
-            sweep.map_err(|diagnostics| CliError::Diagnostics(diagnostics, sources.clone()))?;
-        self.warn(&sweep.warnings, &sources);
-        let (mut grid, is_interrupted) = (SweepGrid::new(&sweep)?, self.interrupt.arm());
-        let on_cell = |cell: SweepCell| {
-            grid.push(&cell);
-            if is_interrupted() { Err(CANCELLED) } else { Ok(()) }
-        };
-        if let Err(message) =
-            with_progress(|watcher| sweep.run(SolveOptions::DEFAULT, watcher, on_cell))
-        {
-            return self.print_note(message);
-        }
-        self.print_page(&matrix::matrix(&grid, None, self.console.theme))?;
-        self.print_assumed(&sweep.assumed)
-    }
-
-    pub(super) fn list(&self) -> Result<(), CliError> {
-        let theme = self.console.theme;
-        Ok(self.print_page(&match self.session.describe() {
-            Some((module, _)) => listing::module(&module, theme),
-            None => library_page(theme),
-        })?)
+        let request =
+            SweepRequest::new(Query { module: self.session.subject(), ..parse_query(words) });
+        let mut sweep = self.session.context().prepare_sweep(&request.query)?;
+        self.warn(sweep.warnings().into());
+        with_progress(&self.session.context(), |context| {
+            context.gather_figures(&mut sweep, &request)?;
+            context.run_sweep(&mut sweep, request.method, |_| ControlFlow::Continue(()))
+        })?;
+        self.print(&sweep.render_body(Format::Text, self.console.theme))?;
+        self.print_assumed(sweep.assumed())
     }
 
     pub(super) fn show_item(&self, name: &str) -> Result<(), CliError> {
-        let Some((module, sources)) = self.session.describe() else {
-            return Err(Diagnostic::error("bad-command", "there are no rules to show")
-                .help("Load some first, as in `:load impetus`.")
-                .into());
-        };
-        Ok(self.console.stream(&report::render_definition(&module, Some(name), &sources)?)?)
+        let error = Diagnostic::error("bad-command", "there are no rules to show");
+        let shown = self.session.show(name);
+        self.print(&shown.ok_or(error.help("Load some first, as in `:load impetus`."))??)
     }
 }
 
 fn parse_query(words: &str) -> Query {
-    entry::parse_question(words)
-        .unwrap_or_else(|| Query { text: Some(words.into()), ..Query::default() })
+    entry::parse_question(words).unwrap_or_else(|| Query::new(words))
 }

@@ -1,24 +1,56 @@
 //! A diff as JSON and as CSV, with every outcome and unrounded numbers.
 
+use serde::Serialize;
+
 use super::wording::{failure_messages, format_settings};
-use crate::report::json::JsonWriter;
+use crate::report::json::{Object, OddsRecord, TypedValue};
 use crate::report::spreadsheet::{CsvWriter, number};
 use crate::study::diff::{Diff, DiffRow, RowOrigin, RuleDiff, SideResult, SourceChange};
 
-pub fn json(diff: &Diff) -> String {
-    let mut json = JsonWriter::default();
-    json.raw("{\"changes\":").array(&diff.changes, change);
-    json.raw(",\"rows\":").array(all_rows(diff), |json, (rule, each)| row(json, rule, each));
-    let searches = diff.rules.iter().filter_map(|rule| Some((rule, rule.search.as_ref()?)));
-    json.raw(",\"searches\":").array(searches, |json, (rule, search)| {
-        json.raw("\n{\"rule\":").data(&rule.name).raw(",\"tried\":").data(&search.evaluated);
-        json.raw(",\"complete\":").data(&search.is_complete).raw("}")
+#[derive(Serialize)]
+struct DiffRecord<'a, Row> {
+    changes: &'a [SourceChange],
+    rows: Vec<Row>,
+    searches: Vec<SearchRecord<'a>>,
+    skipped: Vec<SkipRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct RowRecord<'a, Inputs> {
+    rule: &'a str,
+    inputs: Inputs,
+    from: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    in_place_of: Option<&'a str>,
+    largest: Option<f64>,
+    base: OddsRecord<'a>,
+    variant: OddsRecord<'a>,
+}
+
+#[derive(Serialize)]
+struct SearchRecord<'a> {
+    rule: &'a str,
+    tried: usize,
+    complete: bool,
+}
+
+#[derive(Serialize)]
+struct SkipRecord<'a> {
+    rule: &'a str,
+    error: &'a str,
+}
+
+pub fn json(diff: &Diff) -> impl Serialize {
+    let searches = diff.rules.iter().filter_map(|RuleDiff { name, search, .. }| {
+        let search = search.as_ref()?;
+        Some(SearchRecord { rule: name, tried: search.evaluated, complete: search.is_complete })
     });
-    json.raw(",\"skipped\":").array(&diff.skipped, |json, (rule, reason)| {
-        json.raw("\n{\"rule\":").data(rule).raw(",\"error\":").data(reason).raw("}")
-    });
-    json.raw("}\n");
-    json.text
+    DiffRecord {
+        changes: &diff.changes,
+        rows: all_rows(diff).map(|(rule, row)| row_record(rule, row)).collect(),
+        searches: searches.collect(),
+        skipped: diff.skipped.iter().map(|(rule, error)| SkipRecord { rule, error }).collect(),
+    }
 }
 
 /// A row for each outcome and mean of each field.
@@ -43,37 +75,28 @@ pub fn csv(diff: &Diff) -> String {
     writer.finish()
 }
 
-fn all_rows(diff: &Diff) -> impl Iterator<Item = (&RuleDiff, &DiffRow)> {
+pub fn all_rows(diff: &Diff) -> impl Iterator<Item = (&RuleDiff, &DiffRow)> {
     diff.rules.iter().flat_map(|rule| rule.rows.iter().map(move |row| (rule, row)))
 }
 
-fn change<'j>(json: &'j mut JsonWriter, change: &SourceChange) -> &'j mut JsonWriter {
-    json.raw("\n{\"kind\":").data(change.kind).raw(",\"name\":").data(&change.name);
-    json.raw(",\"piece\":").data(&change.element).raw(",\"label\":").data(&change.label);
-    json.raw(",\"before\":").data(&change.before).raw(",\"after\":").data(&change.after).raw("}")
+fn row_record<'a>(rule: &'a RuleDiff, row: &'a DiffRow) -> impl Serialize {
+    let [base, variant] = row.results.each_ref().map(side_record);
+    RowRecord {
+        rule: &rule.name,
+        inputs: Object(|| row.inputs.iter().map(|x| (&x.name, TypedValue(&x.value, &x.ty)))),
+        from: match row.origin {
+            RowOrigin::Settings => "settings",
+            RowOrigin::Defaults => "defaults",
+            RowOrigin::Search => "search",
+            RowOrigin::AddedWord => "new_word",
+        },
+        in_place_of: row.inputs.iter().find_map(|input| input.baseline_value.as_deref()),
+        largest: row.comparison.as_ref().map(|_| row.max_change()),
+        base,
+        variant,
+    }
 }
 
-fn row<'j>(json: &'j mut JsonWriter, rule: &RuleDiff, row: &DiffRow) -> &'j mut JsonWriter {
-    json.raw("\n{\"rule\":").data(&rule.name).raw(",\"inputs\":{");
-    json.comma_separated(&row.inputs, |json, x| json.data(&x.name).raw(":").value(&x.value, &x.ty));
-    json.raw("},\"from\":").data(match row.origin {
-        RowOrigin::Settings => "settings",
-        RowOrigin::Defaults => "defaults",
-        RowOrigin::Search => "search",
-        RowOrigin::AddedWord => "new_word",
-    });
-    if let Some(replaced) = row.inputs.iter().find_map(|choice| choice.baseline_value.as_ref()) {
-        json.raw(",\"in_place_of\":").data(replaced);
-    }
-    json.raw(",\"largest\":").data(&row.comparison.as_ref().map(|_| row.max_change()));
-    answer(json.raw(",\"base\":"), &row.results[0]);
-    answer(json.raw(",\"variant\":"), &row.results[1]).raw("}")
-}
-
-fn answer<'j>(json: &'j mut JsonWriter, answer: &SideResult) -> &'j mut JsonWriter {
-    match answer {
-        Ok((solution, shape)) => json.raw("{").solution_members(solution, shape),
-        Err(reason) => json.raw("{\"error\":").data(reason),
-    }
-    .raw("}")
+fn side_record(side: &SideResult) -> OddsRecord<'_> {
+    OddsRecord(side.as_ref().map(|(solution, shape)| (solution, shape)).map_err(String::as_str))
 }

@@ -49,7 +49,8 @@ pub(super) fn add(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
     builder.page.blank_line();
     if measures.len() > MAX_MEASURES {
         let more = format_count(measures.len() - MAX_MEASURES, "other outcome");
-        builder.page.line(Plain, format!("… and {more}. Pick one with `--of`."));
+        let of = builder.diff.query.vocabulary.of;
+        builder.page.line(Plain, format!("… and {more}. Pick one with `{of}`."));
     }
     if rule.is_unchanged() {
         builder.page.line(Plain, format!("No change in {} at these settings.", rule.name));
@@ -194,6 +195,7 @@ fn add_failures(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
     }
     if distinct.len() > MAX_FAILURES {
         let others = format_count(distinct.len() - MAX_FAILURES, "other reason");
-        builder.page.line(Error, format!("… and {others}, which `--format csv` lists."));
+        let csv = builder.diff.query.vocabulary.csv;
+        builder.page.line(Error, format!("… and {others}, which `{csv}` lists."));
     }
 }

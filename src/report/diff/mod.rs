@@ -8,8 +8,8 @@ pub(super) mod summary;
 pub(super) mod table;
 mod wording;
 
-pub use export::{csv, json};
-pub use wording::{failure_messages, format_settings, single_projection};
+pub use export::{all_rows, csv, json};
+pub use wording::{failure_messages, format_settings, shell_quote, single_projection};
 
 use super::chart::sampling_remark;
 use super::page::{Page, TextStyle};

@@ -47,8 +47,8 @@ pub fn format_largest_change(rule: &RuleDiff) -> String {
 
 /// The command line that diffs only this rule.
 fn diff_command(diff: &Diff, rule: &RuleDiff) -> String {
-    let of = diff.query.of.iter().flat_map(|text| ["--of", text]);
-    let given = diff.query.given.iter().flat_map(|text| ["--given", text]);
+    let of = diff.query.of.iter().flat_map(|text| [diff.query.vocabulary.of, text]);
+    let given = diff.query.given.iter().flat_map(|text| [diff.query.vocabulary.given, text]);
     let names = diff.modules.iter().chain([&rule.name]).map(String::as_str);
     let words: Vec<_> = names.chain(of).chain(given).map(shell_quote).collect();
     format!("wgr diff {}", words.join(" "))

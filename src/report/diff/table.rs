@@ -104,7 +104,8 @@ fn add_omission_note(builder: &mut DiffPageBuilder, parts: &[&PartDeltas]) {
     let mut abbreviated = parts.iter().filter(|part| is_abbreviated(part, parts));
     if let Some(part) = abbreviated.find(|part| part.outcomes.len() > 1) {
         let (name, option) = (truncate_label(&part.name), shell_quote(&part.name));
-        builder.page.line(Dim, format!("For the other values of {name}, ask for `--of {option}`."));
+        let of = builder.diff.query.vocabulary.of;
+        builder.page.line(Dim, format!("For the other values of {name}, ask for `{of} {option}`."));
     }
 }
 

@@ -10,7 +10,7 @@ pub fn truncate_label(text: &str) -> String {
     truncate_middle(text, MAX_LABEL_WIDTH).into_owned()
 }
 
-/// A part's name, or the text of `--of` if the part is the whole result.
+/// A part's name, or the text of `of` if the part is the whole result.
 pub fn part_name<'a>(projection: Option<&'a str>, part: &'a str) -> &'a str {
     projection.filter(|_| PartKind::of(part) == PartKind::Result).unwrap_or(part)
 }
@@ -27,11 +27,12 @@ pub fn describe_probability(projection: Option<&str>, part: &str, outcome: &str)
 }
 
 pub fn shell_quote(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-=.,/:+".contains(c));
+    // No argument can hold a NUL, so there is no way to quote one.
+    if is_plain { word.into() } else { shlex::try_quote(word).unwrap_or_default().into() }
 }
 
-/// The text of `--of`, if there is just one. Several name their own fields.
+/// The text of `of`, if there is just one. Several name their own fields.
 pub fn single_projection(diff: &Diff) -> Option<&str> {
     if let [only] = &diff.query.of[..] { Some(only.trim()) } else { None }
 }

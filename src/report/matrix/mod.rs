@@ -22,7 +22,7 @@ pub fn matrix(grid: &SweepGrid, target: Option<&SweepTarget>, theme: Theme) -> P
     let ranges = (0..grid.metrics.len()).map(|measure| grid.range(measure)).collect();
     let builder = SweepTableBuilder { grid, target, ranges, units: display_units(grid), theme };
     let mut page = Page::default();
-    match grid.inputs {
+    match &grid.inputs[..] {
         [] | [_] => page.table(builder.list_table()),
         [outer @ .., rows, columns] => builder.add_matrices(&mut page, outer, [rows, columns]),
     }
@@ -38,7 +38,7 @@ pub fn matrix(grid: &SweepGrid, target: Option<&SweepTarget>, theme: Theme) -> P
 }
 
 struct SweepTableBuilder<'a> {
-    grid: &'a SweepGrid<'a>,
+    grid: &'a SweepGrid,
     target: Option<&'a SweepTarget>,
     /// Each measure's minimum and maximum, which set its shading scale.
     ranges: Vec<Option<(f64, f64)>>,
@@ -53,7 +53,7 @@ impl SweepTableBuilder<'_> {
         let (grid, measures) = (self.grid, visible_measures(self.grid));
         let mut table = TextTable { key_columns: grid.inputs.len(), ..TextTable::default() };
         grid.inputs.iter().for_each(|input| table.column(Align::Left, &input.name));
-        // Variants are adjacent columns, so repeating the `--of` text in each is redundant.
+        // Variants are adjacent columns, so repeating the `of` text in each is redundant.
         let name = |m| match is_variant_measure(grid, m) {
             true => grid.metrics[m].name.clone(),
             false => measure_name(grid, m),
@@ -122,7 +122,7 @@ impl SweepTableBuilder<'_> {
         TableCell { is_marked, ..TableCell::plain(format_number(number, self.units[measure])) }
     }
 
-    /// The probability of the `--given` condition is unshaded, as it is not part of the result.
+    /// The probability of the `given` condition is unshaded, as it is not part of the result.
     fn shaded_cell(&self, cell: usize, measure: usize) -> TableCell {
         let table_cell = self.table_cell(cell, measure);
         let number = self.grid.part(measure).and(self.grid.number(cell, measure));

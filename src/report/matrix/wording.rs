@@ -59,7 +59,7 @@ pub fn measure_name(grid: &SweepGrid, measure: usize) -> String {
     let Some(part) = grid.part(measure) else {
         return format!("chance that {}", grid.shape.given.as_deref().unwrap_or_default());
     };
-    match (&part.ty, projection_title(part, grid.shape)) {
+    match (&part.ty, projection_title(part, &grid.shape)) {
         (_, None) => name.clone(),
         (Type::Bool, Some(projection)) => format!("chance of {projection}"),
         (Type::Enum(_), Some(projection)) => format!("{projection}: {name}"),
@@ -140,7 +140,7 @@ fn format_misses(grid: &SweepGrid, target: &SweepTarget, misses: &[&TargetMiss])
     let has_others =
         (0..grid.metrics.len()).filter(|&measure| target.applies_to(measure)).count() > 1;
     let location = |miss: &&TargetMiss| {
-        let mut settings = setting_strings(grid.inputs, miss.cell);
+        let mut settings = setting_strings(&grid.inputs, miss.cell);
         settings.remove(target.axis);
         let name = has_others.then(|| measure_name(grid, miss.metric));
         let settings = (!settings.is_empty()).then(|| settings.join(" "));
@@ -161,7 +161,7 @@ pub fn input_label(input: &SweepInput, choice: usize) -> String {
 pub fn failure_messages(grid: &SweepGrid) -> Vec<String> {
     let mut lines = Vec::new();
     for (number, failure) in (1..).zip(grid.failures.iter().take(MAX_FAILURES)) {
-        let mut location = format_settings(grid.inputs, failure.first_cell);
+        let mut location = format_settings(&grid.inputs, failure.first_cell);
         if failure.cell_count > 1 {
             location += &format!(" and {}", format_count(failure.cell_count - 1, "other cell"));
         }
@@ -169,7 +169,7 @@ pub fn failure_messages(grid: &SweepGrid) -> Vec<String> {
     }
     if grid.failures.len() > MAX_FAILURES {
         let others = format_count(grid.failures.len() - MAX_FAILURES, "other reason");
-        lines.push(format!("… and {others}, which `--format csv` lists."));
+        lines.push(format!("… and {others}, which `{}` lists.", grid.shape.vocabulary.csv));
     }
     lines
 }

@@ -46,9 +46,10 @@ pub fn diff(diff: &Diff, spec: &FigureSpec) -> String {
             _ => diff_sweep::add(&mut figure, diff, rule, &mut cells),
         };
     }
+    let remedy = format!("name a rule, or pick one figure with {}", diff.query.vocabulary.of);
     match is_summarised {
         true => figure.note("The fields that change most are shown; name a rule for more."),
-        false => figure.note_omitted(omitted, "name a rule, or pick one figure with --of"),
+        false => figure.note_omitted(omitted, &remedy),
     }
     let answers = drawn.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
     if answers.flatten().any(|(solution, _)| solution.truncated.is_some()) {

@@ -25,7 +25,7 @@ pub fn odds(odds: &Solution, shape: &ResultShape, spec: &FigureSpec) -> String {
     if !figure.findings.is_empty() {
         figure.findings = vec![figure.findings.join("; ") + "."];
     }
-    figure.note_omitted(omitted, "pick fields with --of");
+    figure.note_omitted(omitted, &format!("pick fields with {}", shape.vocabulary.of));
     figure.notes.extend(remarks(odds, shape));
     figure.to_svg(spec)
 }

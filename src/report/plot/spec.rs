@@ -93,7 +93,7 @@ fn describe_subject(query: &Query) -> String {
     match projections[..] {
         [only] => to_clause(only) + &suffix,
         [] => to_clause(topic.as_deref().unwrap_or("the result")),
-        // With several `--of` expressions, each chart names its own.
+        // With several `of` expressions, each chart names its own.
         _ => format!("of {}", topic.as_deref().unwrap_or("the result")),
     }
 }

@@ -27,7 +27,7 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>, spec: &FigureSpec) 
     let mut builder =
         FigureBuilder { grid, target, units, has_fields, figure, cells: 0, omitted: 0 };
     for group in groups {
-        match grid.inputs {
+        match &grid.inputs[..] {
             [] | [_] if builder.figure.panels.len() >= MAX_PANELS => builder.omitted += 1,
             [] => builder.add_single_input(group, &Dimension::default()),
             [input] => builder.add_single_input(group, &to_dimension(input)),
@@ -35,7 +35,9 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>, spec: &FigureSpec) 
         }
     }
     let mut figure = builder.figure;
-    figure.note_omitted(builder.omitted, "give fewer settings, or pick one figure with --of");
+    let remedy =
+        format!("give fewer settings, or pick one figure with {}", grid.shape.vocabulary.of);
+    figure.note_omitted(builder.omitted, &remedy);
     figure.notes.extend(target.into_iter().flat_map(|target| target_remarks(grid, target)));
     figure.notes.extend(remarks(grid));
     figure.note_failures(failure_messages(grid));
@@ -45,7 +47,7 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>, spec: &FigureSpec) 
 /// Takes the measures in groups: all the enum variants of one field together, and any other
 /// measure alone.
 struct FigureBuilder<'a> {
-    grid: &'a SweepGrid<'a>,
+    grid: &'a SweepGrid,
     target: Option<&'a SweepTarget>,
     units: Vec<DisplayUnit>,
     has_fields: bool,
@@ -139,7 +141,7 @@ impl FigureBuilder<'_> {
         Some(part.ty.show(variant))
     }
 
-    /// The field that a measure reads, or what `--of` asked for.
+    /// The field that a measure reads, or what `of` asked for.
     fn field_name(&self, measure: usize) -> String {
         match (self.grid.part(measure), &self.grid.shape.of) {
             (Some(part), Some(asked)) if part.is_root() => asked.clone(),

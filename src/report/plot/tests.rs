@@ -1,6 +1,5 @@
 //! At every width, and whatever the labels, no text is clipped or overlaps other text.
 
-use std::convert::Infallible;
 use std::io;
 use std::path::Path;
 
@@ -117,10 +116,11 @@ fn sweeps_are_legible() {
     for query in settings.map(|settings| query("fight", settings, "")) {
         let swept = Sweep::new(&mut Checker::new(&FixtureLoader), &query).unwrap();
         let mut grid = SweepGrid::new(&swept).unwrap();
-        let Ok(()) = swept.run(SolveOptions::DEFAULT, &|_| {}, |cell| {
+        let keep = |cell| {
             grid.push(&cell);
-            Ok::<_, Infallible>(())
-        });
+            Ok(())
+        };
+        swept.run(SolveOptions::DEFAULT, &|_| {}, keep).unwrap();
         let target = grid.resolve_target(TargetValue::Probability(0.25)).unwrap();
         assert_legible(|width| {
             sweep(&grid, Some(&target), &FigureSpec::for_sweep(&query, &swept, width))

@@ -13,12 +13,13 @@ use crate::syntax::tree::{Definition, ExprKind};
 /// Longer bodies are shown whole, since Myers' diff is quadratic in the worst case.
 const MAX_LINES_ALIGNED: usize = 5_000;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize)]
 pub struct SourceChange {
     /// The keyword that declares what changed, or `script`.
     pub kind: &'static str,
     pub name: String,
     /// Which element changed, such as "line", "cell" or "body". `None` for the whole definition.
+    #[serde(rename = "piece")]
     pub element: Option<&'static str>,
     /// Identifies the element among those of its kind. It may be empty, as may the texts.
     pub label: String,
@@ -27,6 +28,7 @@ pub struct SourceChange {
     /// `None` if it was dropped.
     pub after: Option<String>,
     /// Whether this is a rule's new body that calls the old one, through `base`.
+    #[serde(skip)]
     pub calls_base: bool,
 }
 

@@ -8,6 +8,8 @@ use crate::study::ResultShape;
 
 pub struct RuleDiff {
     pub name: String,
+    /// What to ask for to run it; `None` for the module's own script.
+    pub text: Option<String>,
     pub rolls_dice: bool,
     /// If not, it is the same on both sides, but accepts an added word.
     pub is_affected: bool,
@@ -64,8 +66,8 @@ impl RuleDiff {
     pub(super) fn new(target: &DiffTarget, rows: Vec<DiffRow>) -> Self {
         let (fixed, axes, search) = Default::default();
         let DiffTarget { rolls_dice, is_affected, callee_count, .. } = *target;
-        let name = target.name();
-        Self { name, rolls_dice, is_affected, callee_count, fixed, axes, rows, search }
+        let (name, text) = (target.name(), target.text.clone());
+        Self { name, text, rolls_dice, is_affected, callee_count, fixed, axes, rows, search }
     }
 
     pub fn defaults(&self) -> Option<&DiffRow> {

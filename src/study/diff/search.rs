@@ -296,6 +296,10 @@ impl<'a> LocalSearch<'a> {
             solution
         });
         let mut failure = solutions.iter().filter_map(|solution| solution.as_ref().err());
+        if failure.clone().any(|failure| matches!(failure.error, SolveError::Cancelled)) {
+            (self.budget, self.guaranteed) = (0, 0);
+            return None;
+        }
         if failure.any(|failure| matches!(failure.error, SolveError::OverBudget)) {
             (self.summary.is_over_budget, self.guaranteed) = (true, 0);
             return Some(None);

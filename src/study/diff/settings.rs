@@ -2,8 +2,6 @@
 //!
 //! Settings and words that only one side has are omitted from the other side's query.
 
-use std::convert::Infallible;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -14,7 +12,7 @@ use crate::check::{Checker, Query, Setting, SweepInput};
 use crate::program::Type;
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
-use crate::study::{ProgressCallback, SolveOptions, Sweep};
+use crate::study::{ProgressCallback, SolveOptions, Sweep, mixed_radix_digits};
 
 const MAX_CELLS: Limit = Limit { max: 100_000, unit: "cells in a diff" };
 
@@ -43,12 +41,18 @@ pub(super) fn compare(
     if size.max(sweeps.iter().flatten().map(Sweep::size).max().unwrap_or(0)) > MAX_CELLS.max {
         return Err(vec![MAX_CELLS.exceeded().help("Give the settings fewer values.")]);
     }
-    let solved = sweeps.each_ref().map(|sweep| match sweep {
-        Ok(sweep) => Ok(SolvedSweep::new(sweep, options, on_progress)),
-        Err(errors) => Err(first_error(errors)),
-    });
+    let mut solved = sweeps.each_ref().map(|_| Err(String::new()));
+    for (side, sweep) in solved.iter_mut().zip(&sweeps) {
+        *side = match sweep {
+            Ok(sweep) => {
+                Ok(SolvedSweep::new(sweep, options, on_progress).map_err(|error| [error])?)
+            }
+            Err(errors) => Err(first_error(errors)),
+        };
+    }
     let origin = if query.settings.is_empty() { RowOrigin::Defaults } else { RowOrigin::Settings };
-    let rows = (0..size).map(|position| {
+    let positions = (0..size).take_while(|_| !checker.cancellation().is_requested());
+    let rows = positions.map(|position| {
         let inputs = values_at(&axes, position);
         let results = solved.each_ref().map(|side| side.as_ref()?.lookup(&inputs));
         let fixed = query.settings.iter().map(|setting| (&setting.name, &setting.value));
@@ -143,14 +147,9 @@ fn build_axes(settings: &[Setting], sweeps: &Sweeps) -> Vec<SettingAxis> {
 }
 
 /// The last axis changes fastest.
-fn values_at(axes: &[SettingAxis], mut position: usize) -> Vec<InputValue> {
-    let mut values = Vec::new();
-    for axis in axes.iter().rev() {
-        values.push(axis.values[position % axis.values.len()].clone());
-        position /= axis.values.len();
-    }
-    values.reverse();
-    values
+fn values_at(axes: &[SettingAxis], position: usize) -> Vec<InputValue> {
+    let indices = mixed_radix_digits(axes.iter().map(|axis| axis.values.len()), position);
+    axes.iter().zip(indices).map(|(axis, index)| axis.values[index].clone()).collect()
 }
 
 /// Every cell of one side's sweep.
@@ -161,16 +160,21 @@ struct SolvedSweep<'a> {
 }
 
 impl<'a> SolvedSweep<'a> {
-    fn new(sweep: &'a Sweep, options: SolveOptions, on_progress: ProgressCallback) -> Self {
+    fn new(
+        sweep: &'a Sweep,
+        options: SolveOptions,
+        on_progress: ProgressCallback,
+    ) -> Result<Self, Diagnostic> {
         let mut cells = Vec::new();
-        let Ok(()) = sweep.run(options, on_progress, |cell| {
+        sweep.run(options, on_progress, |cell| {
             let result = cell.solution.map(|solution| (solution, sweep.shape.clone()));
             cells.push(result.map_err(|error| error.message));
-            Ok::<_, Infallible>(())
-        });
+            Ok(())
+        })?;
         let indices =
             |input: &SweepInput| (0..input.values.len()).map(|at| (input.text(at), at)).collect();
-        Self { inputs: sweep.inputs.iter().map(|input| (input, indices(input))).collect(), cells }
+        let inputs = sweep.inputs.iter().map(|input| (input, indices(input))).collect();
+        Ok(Self { inputs, cells })
     }
 
     fn lookup(&self, values: &[InputValue]) -> SideResult {

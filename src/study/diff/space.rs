@@ -48,8 +48,10 @@ impl<'a> SearchSpace<'a> {
                 constant.map(|c| Setting { name: c.name.clone(), value: c.text.clone() });
             let settings = axes.iter().filter_map(|axis| axis.setting(side)).chain(constant);
             let query = sides[side].query(target, query, settings.collect());
+            checker.cancellation().check().map_err(|error| [error])?;
             let compiled = checker.compile(&query)?;
             let plan = Plan::new(&compiled.program, compiled.entry);
+            let plan = plan.with_cancellation(checker.cancellation().clone());
             Ok::<_, Vec<_>>(PlannedQuestion { plan, shape: ResultShape::new(&query, &compiled) })
         };
         let (mut variants, baseline) = (vec![(None, compile(1, None)?)], compile(0, None)?);

@@ -96,7 +96,7 @@ impl Scaffold<'_> {
         let Ok(suite) = checker.suite(&ModuleRef::File(self.path.into())) else { return false };
         let is_own = |span: Span| checker.sources().file(span.file).text == text;
         !suite.warnings.iter().flat_map(|warning| &warning.labels).any(|label| is_own(label.span))
-            && run_tests(&suite, checker.sources()).iter().all(|test| test.failures.is_empty())
+            && run_tests(&suite, &checker).iter().all(|test| test.failures.is_empty())
     }
 }
 

@@ -6,9 +6,9 @@ use dashu_ratio::RBig;
 
 use super::interval::RationalInterval;
 use crate::eval::{EvalError, EvalErrorKind};
-use crate::odds::{ExactSolver, Plan, Precision, Solution, SolveError};
+use crate::odds::{ExactSolver, Precision, Solution, SolveError};
 use crate::program::{Op, Value};
-use crate::source::{Diagnostic, Span, with_stack};
+use crate::source::{Diagnostic, Refusal, Remedy, Span, with_stack};
 use crate::study::solve_failure::SolveFailure;
 use crate::study::{CompiledQuestion, to_f64};
 
@@ -71,8 +71,7 @@ pub fn solve_exact(
     question: &CompiledQuestion,
     precision: Precision,
 ) -> Result<Solution, EvalError> {
-    let plan = Plan::new(&question.compiled.program, question.compiled.entry);
-    ExactSolver::new(&plan, precision).solve(&[]).map_err(|solve_error| {
+    ExactSolver::new(&question.plan(), precision).solve(&[]).map_err(|solve_error| {
         let rules_fail = matches!(solve_error, SolveError::Faulted { .. });
         let mut error = diagnose(question, solve_error, precision);
         if error.labels.iter().all(|label| label.span != span_of(question)) {
@@ -89,16 +88,22 @@ fn diagnose(
 ) -> Diagnostic {
     match solve_error {
         SolveError::InfiniteSupport(span) if precision == Precision::Fractions => {
-            Diagnostic::error("endless-tail", "this has no last outcome, so no exact fraction")
-                .label(span, "this can always go on")
-                .help("Compare with `~`, `<` or `>`, or bound it with `limit:` or `min`.")
+            Diagnostic::refused(
+                Refusal::EndlessTail,
+                "this has no last outcome, so no exact fraction",
+            )
+            .label(span, "this can always go on")
+            .help("Compare with `~`, `<` or `>`, or bound it with `limit:` or `min`.")
         }
         SolveError::OverBudget => {
-            let error = Diagnostic::error("over-budget", "exact odds would pass the limit on work");
-            error.help(match precision {
-                Precision::Fractions => "Compare with `~`, `<` or `>`, which need no fractions.",
-                Precision::Floats => "Test a smaller case. `wgr odds --trials` samples this one.",
-            })
+            let message = "exact odds would pass the limit on work";
+            let error = Diagnostic::refused(Refusal::OverBudget, message);
+            match precision {
+                Precision::Fractions => {
+                    error.help("Compare with `~`, `<` or `>`, which need no fractions.")
+                }
+                Precision::Floats => error.remedy(Remedy::SmallerTest),
+            }
         }
         solve_error => question.diagnose(&SolveFailure { error: solve_error, is_sampled: false }),
     }

@@ -13,7 +13,7 @@ use std::cell::{Cell, RefCell};
 pub use snapshots::SnapshotFile;
 
 use super::{CompiledQuestion, ResultShape};
-use crate::check::{CompiledQuery, TestSuite};
+use crate::check::{Checker, CompiledQuery, TestSuite};
 use crate::eval::{
     self, DiceSource, DieRef, EvalError, EvalErrorKind, ReplayDice, SuspendedTest, TestHook,
 };
@@ -23,7 +23,7 @@ use crate::program::{
     Value,
 };
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Sources, Span};
+use crate::source::{Cancellation, Diagnostic, Sources, Span};
 use assertion::Assertion;
 use snapshots::Snapshot;
 
@@ -43,6 +43,7 @@ pub struct TestResult {
 struct TestRun<'p> {
     program: &'p Program,
     sources: &'p Sources,
+    cancellation: &'p Cancellation,
     test: &'p Function,
     dice: RefCell<ReplayDice>,
     question_count: Cell<usize>,
@@ -53,16 +54,26 @@ struct TestRun<'p> {
 }
 
 /// Runs each test, collecting its snapshots for a [`SnapshotFile`] to compare or accept.
-pub fn run_tests(suite: &TestSuite, sources: &Sources) -> Vec<TestResult> {
-    suite.tests.iter().map(|&test| run_test(&suite.program, test, sources)).collect()
+pub fn run_tests(suite: &TestSuite, checker: &Checker) -> Vec<TestResult> {
+    let tests = suite.tests.iter().take_while(|_| !checker.cancellation().is_requested());
+    tests.map(|&test| run_test(&suite.program, test, checker)).collect()
 }
 
-fn run_test(program: &Program, id: FunctionId, sources: &Sources) -> TestResult {
-    let test = &program[id];
+fn run_test(program: &Program, id: FunctionId, checker: &Checker) -> TestResult {
+    let (test, sources, cancellation) = (&program[id], checker.sources(), checker.cancellation());
     let (dice, question_count, has_asserted, unmet, snapshots) = Default::default();
-    let run =
-        TestRun { program, sources, test, dice, question_count, has_asserted, unmet, snapshots };
-    let result = eval::run_test(program, id, &mut &run.dice, &run, &<_>::default());
+    let run = TestRun {
+        program,
+        sources,
+        cancellation,
+        test,
+        dice,
+        question_count,
+        has_asserted,
+        unmet,
+        snapshots,
+    };
+    let result = eval::run_test(program, id, &mut &run.dice, &run, cancellation);
     let mut failures: Vec<_> = run.unmet.take().into_iter().map(|(_, unmet)| unmet).collect();
     match result {
         Err(error) => failures.push(to_test_diagnostic(&error)),
@@ -156,10 +167,8 @@ impl<'p> TestRun<'p> {
         }
         let mut dice = self.dice.borrow_mut();
         if dice.face_count() + faces.len() > MAX_FACES.max {
-            return Err(EvalError::new(
-                EvalErrorKind::Fault(Fault::Limit(MAX_FACES)),
-                self.test.span,
-            ));
+            let fault = EvalErrorKind::Fault(Fault::Limit(MAX_FACES));
+            return Err(EvalError::new(fault, self.test.span));
         }
         match is_one_roll {
             true => dice.append_group(faces),
@@ -199,10 +208,11 @@ impl<'p> TestRun<'p> {
         };
         let (mut program, entry) = (self.program.clone(), FunctionId(self.program.functions.len()));
         program.functions.push(function.into());
-        let (inputs, warnings, assumed) = Default::default();
+        let (inputs, warnings, assumed, text, of, given, vocabulary) = Default::default();
         Ok(CompiledQuestion {
             compiled: CompiledQuery { program, entry, inputs, warnings, assumed },
-            shape: ResultShape { ty, is_tuple: false, text: None, of: None, given: None },
+            shape: ResultShape { ty, is_tuple: false, text, of, given, vocabulary },
+            cancellation: self.cancellation.clone(),
             sources: self.sources.clone(),
         })
     }

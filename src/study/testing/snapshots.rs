@@ -23,7 +23,7 @@ use crate::eval::EvalError;
 use crate::odds::Solution;
 use crate::program::Type;
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Sources, Span};
+use crate::source::{Diagnostic, Remedy, Sources, Span};
 use crate::syntax::NormalisedText;
 
 const HEADER: &str = "wgr snapshots, format ";
@@ -152,7 +152,7 @@ impl SnapshotFile {
             let stored: Vec<_> = [heading].into_iter().chain(lines).map(String::as_str).collect();
             Diagnostic::error("stale-snapshot", message)
                 .note(render_diff(&stored, &[]))
-                .help("Run `wgr test --update` to take them out.")
+                .remedy(Remedy::DropSnapshots)
         });
         failures.collect()
     }
@@ -195,11 +195,8 @@ impl TestResult {
                 Diagnostic::error("stale-snapshot", message)
             }
         };
-        let help = "If the change is right, run `wgr test --update` to accept it.";
-        Some(label_with_test(
-            failure.note(render_diff(stored, &self.lines())).help(help),
-            self.span,
-        ))
+        let failure = failure.note(render_diff(stored, &self.lines()));
+        Some(label_with_test(failure.remedy(Remedy::AcceptSnapshots), self.span))
     }
 
     fn new_snapshot_error(&self, name: &str, first: &Snapshot) -> Diagnostic {
@@ -208,7 +205,7 @@ impl TestResult {
         let failure = Diagnostic::error("new-snapshot", message)
             .label(first.span, "these odds have not been accepted")
             .note(truncate_lines(lines.collect()))
-            .help("If they are right, run `wgr test --update` to keep them.");
+            .remedy(Remedy::KeepSnapshots);
         label_with_test(failure, self.span)
     }
 }
@@ -250,5 +247,5 @@ fn newer_format_error(name: &str, format: u64) -> Diagnostic {
 fn bad_header_error(name: &str) -> Diagnostic {
     Diagnostic::error("snapshot-format", format!("`{name}` is not a file of snapshots"))
         .note(format!("Its first line should be `{HEADER}{FORMAT}`."))
-        .help("Mend that line, or move the file away and run `wgr test --update`.")
+        .remedy(Remedy::MendSnapshots)
 }

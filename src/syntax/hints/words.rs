@@ -3,7 +3,7 @@
 use logos::Logos;
 
 use super::ErrorSite;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Remedy};
 use crate::syntax::context::ParseContext;
 use crate::syntax::keywords::ITEM_KEYWORDS;
 use crate::syntax::recovery::LineKind;
@@ -114,5 +114,6 @@ pub fn assertion_outside_test(site: &ErrorSite) -> Option<Diagnostic> {
     .then(|| {
         site.error(-1, format!("`{word}` belongs in a test"), "this is outside any test")
             .help(format!("Put it in one: `test \"what it shows\" {{ {word} … }}`."))
+            .remedy(Remedy::MoveToTestFile)
     })
 }

@@ -34,7 +34,7 @@ impl Value {
         }
     }
 
-    fn new(value: &program::Value, ty: &Type) -> Self {
+    pub(super) fn new(value: &program::Value, ty: &Type) -> Self {
         with_stack(|| match (value, ty) {
             (program::Value::Int(number), _) => Self::Int(*number),
             (program::Value::Fraction(x), _) => Self::Fraction(*x.numer(), *x.denom()),
@@ -65,11 +65,8 @@ impl fmt::Display for Value {
                 write!(out, "({})", fields.collect::<Vec<_>>().join(", "))
             }
             Self::List(items) => {
-                write!(
-                    out,
-                    "[{}]",
-                    items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
-                )
+                let items: Vec<_> = items.iter().map(Self::to_string).collect();
+                write!(out, "[{}]", items.join(", "))
             }
         }
     }

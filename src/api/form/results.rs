@@ -1,6 +1,6 @@
-//! Derives from a rule's result type the `--of` expressions offered for charts and heat maps.
+//! Derives from a rule's result type the `of` expressions offered for charts and heat maps.
 
-use super::reply::SelectOption;
+use super::SelectOption;
 use crate::check::FieldInfo;
 use crate::program::Type;
 use crate::sheet::{Lexicon, humanise};

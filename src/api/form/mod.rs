@@ -1,11 +1,12 @@
-//! The `/form` handler: a module's rules, the form for one of them, and its diagnostics.
+//! What a form needs to know: a module's rules, and the inputs and results of one of them.
 
+mod fields;
+mod results;
+
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::context::RequestContext;
-use super::fields::FormBuilder;
-use super::reply::{HandlerReply, SelectOption};
-use super::results::ResultOptions;
+use super::{Context, Diagnostic, Error};
 use crate::check::{
     Checker, Declaration, DeclarationKind, ModuleDescription, ModuleRef, ModuleSnapshot, Query,
 };
@@ -13,49 +14,64 @@ use crate::program::Type;
 use crate::report::sheet::doc_to_html;
 use crate::sheet::{Lexicon, split_title};
 use crate::study::main_rules;
+use fields::FormBuilder;
+use results::ResultOptions;
 
 const SCRIPT: &str = "The file's own script";
 const GROUPS: [&str; 5] = ["Rolls", "Rules without dice", "Tables", "Ladders", "Modifiers"];
 
-pub fn describe(context: &RequestContext) -> HandlerReply {
-    let mut checker = Checker::new(context);
-    let base = checker
-        .snapshot(&context.base)
-        .map_err(|errors| context.to_error(&errors, checker.sources()))?;
-    let (mut house_diagnostics, mut variant) = (Vec::new(), None);
-    if context.params.house.is_some() {
+#[derive(Serialize)]
+pub struct Form {
+    title: String,
+    doc: String,
+    groups: Vec<Value>,
+    rule: Option<Value>,
+    #[serde(skip)]
+    pub warnings: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub house_diagnostics: Vec<Diagnostic>,
+}
+
+/// An entry in a list: a display label, and the wgr source that it stands for.
+#[derive(Serialize)]
+pub struct SelectOption {
+    pub label: String,
+    pub text: String,
+}
+
+impl Context<'_> {
+    /// The form for `rule`, or for the main one. A house rule with errors is not applied.
+    pub(crate) fn form(
+        &self,
+        module: &ModuleRef,
+        house: Option<&ModuleRef>,
+        rule: Option<&str>,
+    ) -> Result<Form, Error> {
+        let mut checker = self.checker();
+        let base =
+            checker.snapshot(module).map_err(|errors| self.error(errors, checker.sources()))?;
         // Its tests are checked too, as they will be once it is saved.
-        house_diagnostics = checker.check(&context.subject());
-        house_diagnostics.retain(|found| !base.warnings.contains(found));
-        variant = checker.snapshot(&context.subject()).ok();
+        let mut found = house.map(|house| checker.check(house)).unwrap_or_default();
+        found.retain(|found| !base.warnings.contains(found));
+        let variant = house.and_then(|house| Some((checker.snapshot(house).ok()?, house)));
+        let (snapshot, subject) = variant.as_ref().map_or((&base, module), |(x, house)| (x, house));
+        let (layers, lexicon) = (checker.layers(module), build_lexicon(snapshot));
+        let (title, doc) =
+            layers.last().map(|x| split_title(&x.name, &x.tree.doc)).unwrap_or_default();
+        let rule =
+            rule.or_else(|| first_rule(snapshot)).map(|name| match snapshot.callable(name) {
+                Some(rule) => {
+                    let used = used_modules(subject, &mut checker);
+                    describe_rule(&FormBuilder { snapshot, rule, used, lexicon: &lexicon })
+                }
+                None => describe_script(name, subject.clone(), &lexicon, &mut checker),
+            });
+        self.check_cancelled()?;
+        let [warnings, house_diagnostics] =
+            [base.warnings.clone(), found].map(|x| self.diagnostics(x, checker.sources()));
+        let (doc, groups) = (doc_to_html(&doc), rule_groups(snapshot, &lexicon));
+        Ok(Form { title, doc, groups, rule, warnings, house_diagnostics })
     }
-    let (snapshot, subject) = match &variant {
-        Some(variant) => (variant, context.subject()),
-        None => (&base, context.base.clone()),
-    };
-    let (layers, lexicon) = (checker.layers(&context.base), build_lexicon(snapshot));
-    let (title, doc) = layers.last().map(|x| split_title(&x.name, &x.tree.doc)).unwrap_or_default();
-    let name = context.params.rule.as_deref().or_else(|| first_rule(snapshot));
-    let rule = name.map(|name| match snapshot.callable(name) {
-        Some(declared) => {
-            let used = used_modules(&subject, &mut checker);
-            describe_rule(&FormBuilder { snapshot, rule: declared, used, lexicon: &lexicon })
-        }
-        None => describe_script(name, subject, &lexicon, &mut checker),
-    });
-    Ok(json!({
-        "title": title,
-        "doc": doc_to_html(&doc),
-        "groups": rule_groups(snapshot, &lexicon),
-        "rule": rule,
-        "warnings": context.page_diagnostics(&base.warnings, checker.sources()),
-        "house": {
-            "file": context.house.path.file_name().unwrap_or_default().to_string_lossy(),
-            "heading": context.house.heading,
-            "whole": context.house.full_text,
-            "mistakes": context.page_diagnostics(&house_diagnostics, checker.sources()),
-        },
-    }))
 }
 
 /// How the game's own documentation spells its abbreviations.
@@ -117,8 +133,7 @@ fn describe_script(
     lexicon: &Lexicon,
     checker: &mut Checker,
 ) -> Value {
-    let own = (!text.is_empty()).then(|| text.to_owned());
-    let compiled = checker.compile(&Query { module: Some(module), text: own, ..Query::default() });
+    let compiled = checker.compile(&Query::new(text).module(module));
     let ty = compiled.map_or(Type::Never, |found| found.program[found.entry].result_type.clone());
     let ResultOptions { parts, figures } = ResultOptions::new(&ty, &[], lexicon);
     json!({

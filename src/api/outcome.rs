@@ -1,12 +1,16 @@
 //! Odds and rolls, as data and as the text that the command prints.
 
 use std::fmt;
+use std::sync::OnceLock;
 
-use super::Value;
+use serde::{Serialize, Serializer};
+
+use super::{Query, Value};
 use crate::explain::RollResult;
 use crate::odds::{self, Method};
+use crate::report::json::OddsRecord;
 use crate::report::{self, Theme, rolls};
-use crate::source::Diagnostic;
+
 use crate::study::ResultShape;
 
 /// The chance of every outcome. It displays as a bar chart.
@@ -19,9 +23,11 @@ use crate::study::ResultShape;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Odds {
-    outcomes: Vec<Outcome>,
-    solution: odds::Solution,
-    shape: ResultShape,
+    /// Made on demand, since rendering does not need them.
+    outcomes: OnceLock<Vec<Outcome>>,
+    pub(super) solution: odds::Solution,
+    pub(super) shape: ResultShape,
+    pub(super) query: Query,
 }
 
 /// A result that can happen.
@@ -32,28 +38,28 @@ pub struct Outcome {
     pub value: Value,
     /// Above 0, and at most 1.
     pub chance: f64,
-    /// From [`Question::fractions`](super::Question::fractions), in lowest terms: `721/1296`.
+    /// From [`Question::fractions`](crate::Question::fractions), in lowest terms: `721/1296`.
     pub fraction: Option<String>,
 }
 
 impl Odds {
-    pub(super) fn new(solution: odds::Solution, shape: ResultShape) -> Self {
-        let outcome = |outcome: &odds::WeightedOutcome| Outcome {
-            value: Value::from_outcome(&outcome.value, &shape),
-            chance: outcome.probability.p.min(1.0),
-            fraction: outcome.probability.fraction.as_ref().map(ToString::to_string),
-        };
-        Self { outcomes: solution.outcomes.iter().map(outcome).collect(), solution, shape }
+    pub(super) fn new(solution: odds::Solution, shape: &ResultShape, query: &Query) -> Self {
+        Self { outcomes: OnceLock::new(), solution, shape: shape.clone(), query: query.clone() }
     }
 
     /// In ascending order, without those that cannot happen.
     pub fn outcomes(&self) -> &[Outcome] {
-        &self.outcomes
+        let outcome = |outcome: &odds::WeightedOutcome| Outcome {
+            value: Value::from_outcome(&outcome.value, &self.shape),
+            chance: outcome.probability.p.min(1.0),
+            fraction: outcome.probability.fraction.as_ref().map(ToString::to_string),
+        };
+        self.outcomes.get_or_init(|| self.solution.outcomes.iter().map(outcome).collect())
     }
 
     /// The chance of one value, which is 0 if it cannot happen.
     pub fn chance(&self, value: &Value) -> f64 {
-        self.outcomes.iter().find(|outcome| outcome.value == *value).map_or(0.0, |o| o.chance)
+        self.outcomes().iter().find(|outcome| outcome.value == *value).map_or(0.0, |o| o.chance)
     }
 
     /// The mean, if the outcomes are numbers and play always ends.
@@ -77,9 +83,14 @@ impl Odds {
 
 impl fmt::Display for Odds {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(
-            &report::chart(&self.solution, &self.shape, Theme::PLAIN).to_text(Theme::PLAIN),
-        )
+        let page = report::chart(&self.solution, &self.shape, Theme::PLAIN);
+        out.write_str(&page.to_text(Theme::PLAIN))
+    }
+}
+
+impl Serialize for Odds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        OddsRecord(Ok((&self.solution, &self.shape))).serialize(serializer)
     }
 }
 
@@ -99,16 +110,13 @@ pub struct Roll {
 }
 
 impl Roll {
-    pub(super) fn new(
-        rolled: RollResult,
-        seed: Option<u64>,
-        shape: &ResultShape,
-    ) -> Result<Self, Diagnostic> {
-        let value = rolled.result.as_ref().map_err(|error| error.to_diagnostic())?;
-        Ok(Self {
-            value: Value::from_outcome(value, shape),
+    /// `None` if the roll failed.
+    pub(super) fn new(rolled: &RollResult, seed: Option<u64>, shape: &ResultShape) -> Option<Self> {
+        let page = rolls::page(std::slice::from_ref(rolled), seed, shape, Theme::PLAIN);
+        Some(Self {
+            value: Value::from_outcome(rolled.result.as_ref().ok()?, shape),
             dice: rolled.faces.iter().map(ToString::to_string).collect(),
-            text: rolls::page(&[rolled], seed, &shape.ty, Theme::PLAIN).to_text(Theme::PLAIN),
+            text: page.to_text(Theme::PLAIN),
         })
     }
 

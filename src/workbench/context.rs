@@ -2,17 +2,18 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::house::DraftHouseRule;
-use super::pools::Attempt;
 use super::reply::{PageDiagnostic, WorkbenchError};
-use super::root::ServedRoot;
-use crate::check::{Checker, ModuleRef, Query, Setting, normalise_path};
+use crate::api::{
+    Budget, Context, Diagnostic, Error, FLAGS, Loader, ModuleRef, Query, Refusal, Setting,
+    normalise_path,
+};
+use crate::report::diff::shell_quote;
 use crate::source::paths::{is_rule_file, to_portable};
-use crate::source::{Diagnostic, Loader, Sources};
-use crate::study::CompiledQuestion;
 
 /// More than anyone reads at once.
 const MAX_DIAGNOSTICS: usize = 50;
@@ -33,23 +34,51 @@ pub struct RequestParams {
     pub width: u32,
 }
 
+/// One run of a request.
+pub struct Attempt {
+    pub budget: Budget,
+    pub is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
 pub struct RequestContext<'a> {
-    pub root: &'a ServedRoot,
-    pub params: &'a RequestParams,
-    pub attempt: &'a Attempt,
+    files: &'a dyn Loader,
+    /// The files' folder, as a command would name it.
+    folder: &'a Path,
+    attempt: &'a Attempt,
+    pub(super) params: &'a RequestParams,
     /// The module without the house rule.
-    pub base: ModuleRef,
-    pub house: DraftHouseRule,
+    pub(super) base: ModuleRef,
+    pub(super) house: DraftHouseRule,
 }
 
 impl<'a> RequestContext<'a> {
-    pub fn new(root: &'a ServedRoot, params: &'a RequestParams, attempt: &'a Attempt) -> Self {
+    pub fn new(
+        files: &'a dyn Loader,
+        folder: &'a Path,
+        params: &'a RequestParams,
+        attempt: &'a Attempt,
+    ) -> Self {
         let base = match Path::new(&params.module) {
             path if is_rule_file(path) => ModuleRef::File(normalise_path(path)),
             _ => ModuleRef::Library(params.module.clone()),
         };
-        let house = DraftHouseRule::new(&base, params.house.as_deref().unwrap_or_default(), root);
-        Self { root, params, attempt, base, house }
+        let house = DraftHouseRule::new(&base, params.house.as_deref().unwrap_or_default(), files);
+        Self { files, folder, attempt, params, base, house }
+    }
+
+    /// Sees the house rule as a file.
+    pub(super) fn api(&self) -> Context<'_> {
+        self.api_over(self)
+    }
+
+    pub(super) fn api_without_house(&self) -> Context<'_> {
+        self.api_over(self.files)
+    }
+
+    fn api_over<'l>(&self, loader: &'l dyn Loader) -> Context<'l> {
+        let is_cancelled = self.attempt.is_cancelled.clone();
+        let context = Context::new(loader).vocabulary(FLAGS).budget(self.attempt.budget);
+        context.cancel_when(move || is_cancelled())
     }
 
     /// The module with the house rule, if there is one.
@@ -71,40 +100,29 @@ impl<'a> RequestContext<'a> {
         }
     }
 
-    pub fn compile(&self, query: &Query) -> Result<CompiledQuestion, WorkbenchError> {
-        let mut checker = Checker::new(self);
-        CompiledQuestion::new(&mut checker, query)
-            .map_err(|errors| self.to_error(&errors, checker.sources()))
-    }
-
     /// Warnings are left out: the page has them already.
-    pub fn to_error(&self, diagnostics: &[Diagnostic], sources: &Sources) -> WorkbenchError {
-        WorkbenchError::Diagnostics(
-            self.page_diagnostics(diagnostics.iter().filter(|each| each.is_error()), sources),
-        )
+    pub(super) fn to_error(&self, error: Error) -> WorkbenchError {
+        if matches!(error.refusal(), Some(Refusal::OverBudget | Refusal::Cancelled)) {
+            return WorkbenchError::OverBudget;
+        }
+        let errors = error.diagnostics().iter().filter(|each| each.is_error());
+        WorkbenchError::Diagnostics(self.page_diagnostics(errors))
     }
 
-    pub fn page_diagnostics<'d>(
+    pub(super) fn page_diagnostics<'d>(
         &self,
         diagnostics: impl IntoIterator<Item = &'d Diagnostic>,
-        sources: &Sources,
     ) -> Vec<PageDiagnostic> {
         let mut diagnostics: Vec<_> = diagnostics.into_iter().collect();
         diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
-        let convert = |diagnostic| {
-            let mut converted = PageDiagnostic::new(diagnostic, sources);
-            converted.typed_line = self.house.typed_line(diagnostic, sources);
-            converted
-        };
+        let convert = |found| PageDiagnostic::new(found, self.house.typed_line(found));
         diagnostics.into_iter().take(MAX_DIAGNOSTICS).map(convert).collect()
     }
 
     /// The equivalent command, to be run in the server's working directory.
     pub fn command_line(&self, subcommand: &str, modules: &[ModuleRef], query: &Query) -> String {
         let modules = modules.iter().map(|module| match module {
-            ModuleRef::File(path) => {
-                to_portable(&normalise_path(&self.root.folder_as_given.join(path)))
-            }
+            ModuleRef::File(path) => to_portable(&normalise_path(&self.folder.join(path))),
             ModuleRef::Library(name) => name.clone(),
         });
         let settings = query.settings.iter().map(|each| format!("{}={}", each.name, each.value));
@@ -122,12 +140,7 @@ impl Loader for RequestContext<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         match self.params.house.is_some() && path == self.house.path {
             true => Ok(self.house.full_text.clone().into()),
-            false => self.root.read(path),
+            false => self.files.read(path),
         }
     }
-}
-
-fn shell_quote(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-=.,/:+".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -1,13 +1,12 @@
 //! The response types: a JSON result, or diagnostics.
 
-use axum::Json;
-use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::api::Diagnostic;
 use crate::report::DiagnosticRecord;
 use crate::report::text::truncate_middle;
-use crate::source::{Diagnostic, Sources};
+use crate::source;
 
 const MAX_EXCERPT_LEN: usize = 200;
 
@@ -28,19 +27,12 @@ pub struct PageDiagnostic {
     /// The text of its source line.
     excerpt: Option<String>,
     /// Its line number in the house rule editor, if it points there.
-    pub typed_line: Option<usize>,
-}
-
-/// A list entry in the page: a display label, and the wgr source that it stands for.
-#[derive(Serialize)]
-pub struct SelectOption {
-    pub label: String,
-    pub text: String,
+    typed_line: Option<usize>,
 }
 
 impl PageDiagnostic {
-    pub fn new(diagnostic: &Diagnostic, sources: &Sources) -> Self {
-        let mut placed = DiagnosticRecord::new(diagnostic, sources);
+    pub(super) fn new(found: &Diagnostic, typed_line: Option<usize>) -> Self {
+        let (Diagnostic { inner: diagnostic, sources }, mut placed) = (found, found.record());
         let excerpt = diagnostic.span().zip(placed.line).and_then(|(span, line)| {
             let text = sources.file(span.file).text.lines().nth(line - 1)?;
             Some(truncate_middle(text.trim(), MAX_EXCERPT_LEN).into_owned())
@@ -50,25 +42,24 @@ impl PageDiagnostic {
                 given. Serve a folder that holds them all, and see that you may open them.";
             placed.help = Some(help.into());
         }
-        Self { placed, notes: diagnostic.notes.clone(), excerpt, typed_line: None }
+        Self { placed, notes: diagnostic.notes.clone(), excerpt, typed_line }
     }
 }
 
 /// For a diagnostic with no source location.
-impl From<Diagnostic> for WorkbenchError {
-    fn from(diagnostic: Diagnostic) -> Self {
-        let unlabelled = Diagnostic { labels: Vec::new(), ..diagnostic };
-        Self::Diagnostics(vec![PageDiagnostic::new(&unlabelled, &Sources::default())])
+impl From<source::Diagnostic> for WorkbenchError {
+    fn from(diagnostic: source::Diagnostic) -> Self {
+        Self::Diagnostics(vec![PageDiagnostic::new(&Diagnostic::unplaced(diagnostic), None)])
     }
 }
 
-impl IntoResponse for WorkbenchError {
-    fn into_response(self) -> Response {
+impl WorkbenchError {
+    pub fn into_json(self) -> serde_json::Value {
         let Self::Diagnostics(diagnostics) = self else {
             let message = "this question passes the workbench's limit on work, even as a sample";
             let help = "Roll fewer dice or try fewer values, or ask it on the command line.";
-            return Self::from(Diagnostic::error("limit", message).help(help)).into_response();
+            return Self::from(source::Diagnostic::error("limit", message).help(help)).into_json();
         };
-        Json(json!({ "mistakes": diagnostics })).into_response()
+        json!({ "mistakes": diagnostics })
     }
 }

@@ -82,7 +82,7 @@ export interface Game {
   groups: { label: string; rules: SelectOption[] }[];
   rule: Rule | null;
   warnings: Diagnostic[];
-  house: { file: string; heading: string; whole: string; mistakes: Diagnostic[] };
+  house: { file: string; heading: string | null; whole: string; mistakes: Diagnostic[] };
 }
 
 export interface ModuleEntry {

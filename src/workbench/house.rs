@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::context::RequestContext;
-use super::reply::{HandlerReply, SelectOption};
-use crate::check::{Checker, ModuleRef};
-use crate::source::{Diagnostic, FileId, Loader, Sources};
-use crate::study::Scaffold;
+use super::reply::HandlerReply;
+use crate::api::{Diagnostic, Loader, ModuleRef, SelectOption};
+use crate::source::FileId;
 use crate::syntax::{self, tree::ItemKind};
 
 /// The `extends` line, and a blank one.
@@ -44,9 +43,9 @@ impl DraftHouseRule {
     }
 
     /// The first line of what was typed that a diagnostic points at, if it points at any.
-    pub fn typed_line(&self, diagnostic: &Diagnostic, sources: &Sources) -> Option<usize> {
+    pub fn typed_line(&self, Diagnostic { inner, sources }: &Diagnostic) -> Option<usize> {
         let offset = if self.heading.is_some() { HEADING_LINES } else { 0 };
-        diagnostic.labels.iter().find_map(|label| {
+        inner.labels.iter().find_map(|label| {
             let file = sources.file(label.span.file);
             let line = file.position(label.span.start).line;
             (Path::new(&file.name) == self.path && line > offset).then(|| line - offset)
@@ -67,13 +66,9 @@ fn unused_path(game: &Path, files: &dyn Loader) -> PathBuf {
 
 /// Example amendments that use the game's own names, and check both alone and together.
 pub fn examples(context: &RequestContext) -> HandlerReply {
-    let mut checker = Checker::new(context);
-    let snapshot = checker
-        .snapshot(&context.base)
-        .map_err(|errors| context.to_error(&errors, checker.sources()))?;
-    let starter = Scaffold { loader: context.root, path: &context.house.path };
-    let examples =
-        starter.select_examples(&snapshot, checker.sources(), &context.house.full_text, "");
+    let DraftHouseRule { path, full_text, .. } = &context.house;
+    let examples = context.api_without_house().example_amendments(&context.base, path, full_text);
+    let examples = examples.map_err(|error| context.to_error(error))?;
     let choice = |(label, text): (&str, _)| SelectOption { label: label.into(), text };
     Ok(json!(examples.into_iter().map(choice).collect::<Vec<_>>()))
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::reply::SelectOption;
+use super::SelectOption;
 use crate::check::{Declaration, DeclarationKind, FieldInfo, ModuleDescription, ModuleSnapshot};
 use crate::program::{Bounds, RecordType, Type, Value, d66_faces};
 use crate::report::sheet::doc_to_html;

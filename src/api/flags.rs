@@ -1,0 +1,16 @@
+//! The command line's vocabulary. The workbench and `Question` share it, as both quote commands.
+
+use crate::source::Vocabulary;
+
+pub const FLAGS: &Vocabulary = &Vocabulary {
+    of: "--of",
+    given: "--given",
+    fractions: "--fractions",
+    trials: "--trials",
+    seed: "--seed",
+    dice: "--dice",
+    target: "--target",
+    csv: "--format csv",
+    json: "--format json",
+    update: "wgr test --update",
+};

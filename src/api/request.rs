@@ -1,0 +1,293 @@
+//! The requests. Each is made by `new`, has public fields for its options, and reads from JSON.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ModuleRef, Query, Setting, TargetValue};
+
+impl ModuleRef {
+    /// One of the modules that come with wgr.
+    pub fn library(name: &str) -> Self {
+        Self::Library(name.into())
+    }
+
+    /// A rule file, by the path that the loader knows it by.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::File(path.into())
+    }
+}
+
+impl Query {
+    /// Asks about a script or a rule's name; if `text` is empty, about the module's own script.
+    pub fn new(text: &str) -> Self {
+        Self { text: (!text.is_empty()).then(|| text.into()), ..Self::default() }
+    }
+
+    /// Asks within a module.
+    #[must_use]
+    pub fn module(self, module: ModuleRef) -> Self {
+        Self { module: Some(module), ..self }
+    }
+
+    /// Adds a setting.
+    #[must_use]
+    pub fn set(mut self, name: &str, value: &str) -> Self {
+        self.settings.push(Setting { name: name.into(), value: value.into() });
+        self
+    }
+
+    /// Adds an expression that maps the outcome.
+    #[must_use]
+    pub fn of(mut self, expression: &str) -> Self {
+        self.of.push(expression.into());
+        self
+    }
+
+    /// Counts only the outcomes for which `condition` holds, in place of any earlier condition.
+    #[must_use]
+    pub fn given(self, condition: &str) -> Self {
+        Self { given: Some(condition.into()), ..self }
+    }
+}
+
+/// How odds are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// Exactly, as floats; or by a sample, if that would take too much work. It is the default.
+    Auto {
+        /// The seed of that sample. Without one, it is the same every time.
+        seed: Option<u64>,
+    },
+    /// Exactly, as fractions too, or not at all.
+    Fractions,
+    /// By a sample.
+    Sample {
+        /// How many times to roll.
+        trials: NonZeroU64,
+        /// Within one release, a seed gives the same sample every time.
+        seed: u64,
+    },
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self::Auto { seed: None }
+    }
+}
+
+/// Where a roll's faces come from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Dice {
+    /// A seed, which gives the same dice on every platform and in every release.
+    Seed(u64),
+    /// Faces such as `5,5,6`, in the order that the dice are thrown.
+    Replay(String),
+}
+
+/// Asks for the chance of every outcome.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct OddsRequest {
+    /// What is asked about.
+    pub query: Query,
+    /// How the odds are found.
+    #[serde(default)]
+    pub method: Method,
+}
+
+impl OddsRequest {
+    /// By the default method.
+    pub fn new(query: Query) -> Self {
+        Self { query, method: Method::default() }
+    }
+}
+
+/// Asks for a roll, with every step explained.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RollRequest {
+    /// What is asked about.
+    pub query: Query,
+    /// Where the faces come from.
+    pub dice: Dice,
+    /// How many rolls to make, if not one. The first 20 are explained.
+    #[serde(default)]
+    pub times: Option<NonZeroU64>,
+}
+
+impl RollRequest {
+    /// For one roll.
+    pub fn new(query: Query, dice: Dice) -> Self {
+        Self { query, dice, times: None }
+    }
+}
+
+/// Asks for the odds at every combination of the settings that have several values.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SweepRequest {
+    /// What is asked about.
+    pub query: Query,
+    /// How the odds are found.
+    #[serde(default)]
+    pub method: Method,
+    /// A figure to mark the cells on either side of.
+    #[serde(default)]
+    pub target: Option<TargetValue>,
+}
+
+impl SweepRequest {
+    /// By the default method, with no target.
+    pub fn new(query: Query) -> Self {
+        Self { query, method: Method::default(), target: None }
+    }
+}
+
+/// Asks what a variant of a game changes, in the text and in the odds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DiffRequest {
+    /// The game as it was.
+    pub base: ModuleRef,
+    /// The game as it is changed, most often a house rule.
+    pub variant: ModuleRef,
+    /// What to compare; its module is ignored. With no text it applies to every rule that the
+    /// changes reach, and with no settings the inputs are searched.
+    #[serde(default)]
+    pub query: Query,
+}
+
+impl DiffRequest {
+    /// For every rule that the changes reach.
+    pub fn new(base: ModuleRef, variant: ModuleRef) -> Self {
+        Self { base, variant, query: Query::default() }
+    }
+}
+
+/// Asks which modifier lines matter most to a figure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ImpactRequest {
+    /// What is asked about.
+    pub query: Query,
+}
+
+impl ImpactRequest {
+    /// The query must come to a yes or no, or to a number.
+    pub fn new(query: Query) -> Self {
+        Self { query }
+    }
+}
+
+/// Asks for the mistakes and warnings in some modules.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CheckRequest {
+    /// Each is checked with the modules that it uses.
+    pub modules: Vec<ModuleRef>,
+}
+
+impl CheckRequest {
+    /// For these modules.
+    pub fn new(modules: Vec<ModuleRef>) -> Self {
+        Self { modules }
+    }
+}
+
+/// Asks for a module's tests to be run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TestRequest {
+    /// A file's snapshots are read from the `.snap` file beside it.
+    pub module: ModuleRef,
+    /// Whether to accept the snapshots that the rules give, rather than compare them.
+    #[serde(default)]
+    pub update: bool,
+}
+
+impl TestRequest {
+    /// Compares the snapshots.
+    pub fn new(module: ModuleRef) -> Self {
+        Self { module, update: false }
+    }
+}
+
+/// Asks for the tidy text of a rule file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FmtRequest {
+    /// The file.
+    pub path: PathBuf,
+}
+
+impl FmtRequest {
+    /// For this file.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path }
+    }
+}
+
+/// Asks for a module's rules and their inputs, or for the whole library's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ListRequest {
+    /// `None` is the library.
+    pub module: Option<ModuleRef>,
+}
+
+impl ListRequest {
+    /// For this module, or for the library.
+    pub fn new(module: Option<ModuleRef>) -> Self {
+        Self { module }
+    }
+}
+
+/// Asks for the text of a module or of one item, with its assumed values.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ShowRequest {
+    /// The module.
+    pub module: ModuleRef,
+    /// The name of an item, or of a word or a field of one.
+    #[serde(default)]
+    pub item: Option<String>,
+}
+
+impl ShowRequest {
+    /// For the whole module.
+    pub fn new(module: ModuleRef) -> Self {
+        Self { module, item: None }
+    }
+}
+
+/// Asks for a quick-reference sheet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SheetRequest {
+    /// The game or house rule.
+    pub module: ModuleRef,
+}
+
+impl SheetRequest {
+    /// For this module.
+    pub fn new(module: ModuleRef) -> Self {
+        Self { module }
+    }
+}

@@ -1,0 +1,246 @@
+//! Sweeps: gathered into one answer, or streamed cell by cell.
+
+use std::ops::ControlFlow;
+
+use serde::{Serialize, Serializer};
+
+use super::{Answer, Context, Error, Method, Odds, Plot, Query, Report, SweepRequest, Value};
+use crate::odds;
+use crate::report::json::{self, Array, Object, OddsRecord, TypedValue};
+use crate::report::page::Page;
+use crate::report::plot::{self, FigureSpec};
+use crate::report::{Theme, matrix, spreadsheet};
+use crate::source::{Cancellation, Sources};
+use crate::study::{self, SweepCell, SweepGrid, SweepTarget, value_indices};
+
+/// The odds at every combination of a sweep's settings.
+pub struct Sweep {
+    query: Query,
+    sweep: study::Sweep,
+    sources: Sources,
+    /// The figures that pages and plots show. Every answer that is rendered as one has them.
+    grid: Option<SweepGrid>,
+    target: Option<SweepTarget>,
+    /// Empty if they were streamed.
+    cells: Vec<SweepCell>,
+    pub(crate) sampled_count: usize,
+}
+
+/// One combination of a sweep's settings, with its odds.
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    cell: &'a SweepCell,
+    sweep: &'a study::Sweep,
+    query: &'a Query,
+}
+
+impl Context<'_> {
+    /// Works out every cell. It is an error if all fail, or if the result has no figure to show.
+    pub fn sweep(&self, request: &SweepRequest) -> Result<Answer<Sweep>, Error> {
+        let (mut answer, mut cells) = (self.prepare_sweep(&request.query)?, Vec::new());
+        self.gather_figures(&mut answer, request)?;
+        let keep = |cell: Cell| {
+            cells.push(cell.cell.clone());
+            ControlFlow::Continue(())
+        };
+        self.run_sweep(&mut answer, request.method, keep)?;
+        answer.body.cells = cells;
+        answer.unless_failed()
+    }
+
+    /// Passes each cell to `on_cell`, with the last setting changing fastest, and keeps none. The
+    /// target is not used. To break off is to cancel.
+    pub fn stream_sweep(
+        &self,
+        request: &SweepRequest,
+        on_cell: impl FnMut(Cell) -> ControlFlow<()>,
+    ) -> Result<Answer<()>, Error> {
+        let mut answer = self.prepare_sweep(&request.query)?;
+        self.run_sweep(&mut answer, request.method, on_cell)?;
+        let Answer { warnings, assumed, .. } = answer.unless_failed()?;
+        Ok(Answer::new((), warnings).assuming(&assumed))
+    }
+
+    /// An answer with its warnings, but no cells yet.
+    pub(crate) fn prepare_sweep(&self, query: &Query) -> Result<Answer<Sweep>, Error> {
+        let (query, mut checker) = (self.query(query), self.checker());
+        let (sweep, sources) = (study::Sweep::new(&mut checker, &query), checker.sources().clone());
+        let sweep = sweep.map_err(|errors| self.error(errors, &sources))?;
+        let (warnings, assumed) = (sweep.warnings.clone(), sweep.assumed.clone());
+        let (grid, target, cells, sampled_count) = Default::default();
+        let body = Sweep { query, sweep, sources, grid, target, cells, sampled_count };
+        Ok(self.answer(body, &warnings, checker.sources())?.assuming(&assumed))
+    }
+
+    /// Makes a prepared sweep gather what a page, a plot or a target needs.
+    pub(crate) fn gather_figures(
+        &self,
+        answer: &mut Answer<Sweep>,
+        request: &SweepRequest,
+    ) -> Result<(), Error> {
+        let Sweep { sweep, sources, grid, target, .. } = &mut answer.body;
+        let to_error = |error| self.error([error], sources);
+        let grid = grid.insert(SweepGrid::new(sweep).map_err(to_error)?);
+        *target = request.target.map(|x| grid.resolve_target(x)).transpose().map_err(to_error)?;
+        Ok(())
+    }
+
+    /// If every cell fails, the first error is the answer's `failure`.
+    pub(crate) fn run_sweep(
+        &self,
+        answer: &mut Answer<Sweep>,
+        method: Method,
+        mut on_cell: impl FnMut(Cell) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let Sweep { query, sweep, sources, grid, sampled_count, .. } = &mut answer.body;
+        let (mut first_error, mut is_any_solved) = (None, false);
+        let consume = |cell: SweepCell| {
+            grid.iter_mut().for_each(|grid| grid.push(&cell));
+            let flow = on_cell(Cell { cell: &cell, sweep, query });
+            match cell.solution {
+                Ok(solution) => {
+                    is_any_solved = true;
+                    *sampled_count += usize::from(solution.method != odds::Method::Exact);
+                }
+                Err(error) => _ = first_error.get_or_insert(error),
+            }
+            flow.continue_value().ok_or_else(Cancellation::diagnostic)
+        };
+        let result = sweep.run(self.solve_options(method, sweep.size()), self.on_progress, consume);
+        result.map_err(|error| self.error([error], sources))?;
+        let error = first_error.filter(|_| !is_any_solved);
+        answer.failure = error.map(|error| self.error([error.note("Every cell fails.")], sources));
+        self.check_cancelled()
+    }
+}
+
+impl Sweep {
+    /// With the last setting changing fastest.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell<'_>> {
+        self.cells.iter().map(|cell| Cell { cell, sweep: &self.sweep, query: &self.query })
+    }
+
+    /// The positions, from 0, of the cells that are at the target or on either side of it.
+    pub fn marked(&self) -> Vec<usize> {
+        let Some((grid, target)) = self.grid.as_ref().zip(self.target.as_ref()) else {
+            return Vec::new();
+        };
+        (0..grid.size()).filter(|&cell| grid.has_crossing(cell, target)).collect()
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.sweep.size()
+    }
+
+    fn with_grid<T: Default>(&self, read: impl FnOnce(&SweepGrid, Option<&SweepTarget>) -> T) -> T {
+        self.grid.as_ref().map(|grid| read(grid, self.target.as_ref())).unwrap_or_default()
+    }
+
+    fn target_record(&self) -> Option<TargetRecord> {
+        Some(TargetRecord { figure: self.target.as_ref()?.wanted.to_f64(), cells: self.marked() })
+    }
+}
+
+impl<'a> Cell<'a> {
+    /// The name and the value of each setting that is swept.
+    pub fn inputs(&self) -> Vec<(&'a str, Value)> {
+        self.typed_inputs().map(|(name, typed)| (name, Value::new(typed.0, typed.1))).collect()
+    }
+
+    /// The odds here, or why there are none.
+    pub fn odds(&self) -> Result<Odds, &'a str> {
+        let solution = self.cell.solution.as_ref().map_err(|error| error.message.as_str())?;
+        Ok(Odds::new(solution.clone(), &self.sweep.shape, self.query))
+    }
+
+    fn typed_inputs(self) -> impl Iterator<Item = (&'a str, TypedValue<'a>)> {
+        let inputs = &self.sweep.inputs;
+        let chosen = inputs.iter().zip(value_indices(inputs, self.cell.position));
+        chosen.map(|(input, index)| (&*input.name, TypedValue(&input.values[index], &input.ty)))
+    }
+}
+
+#[derive(Serialize)]
+struct SweepRecord<Cells> {
+    cells: Cells,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<TargetRecord>,
+}
+
+#[derive(Serialize)]
+struct TargetRecord {
+    figure: f64,
+    cells: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct CellRecord<'a, Inputs> {
+    inputs: Inputs,
+    #[serde(flatten)]
+    odds: OddsRecord<'a>,
+}
+
+impl Serialize for Sweep {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        SweepRecord { cells: Array(|| self.cells()), target: self.target_record() }
+            .serialize(serializer)
+    }
+}
+
+impl Serialize for Cell<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let solved = self.cell.solution.as_ref().map(|solution| (solution, &self.sweep.shape));
+        let odds = OddsRecord(solved.map_err(|error| error.message.as_str()));
+        CellRecord { inputs: Object(|| self.typed_inputs()), odds }.serialize(serializer)
+    }
+}
+
+/// A sweep's JSON, written a cell at a time. The caller may drain it between cells.
+#[derive(Default)]
+pub struct SweepJson(pub Vec<u8>);
+
+impl SweepJson {
+    pub fn push(&mut self, cell: Cell) {
+        self.0.extend(if cell.cell.position == 0 { "{\"cells\":[\n" } else { ",\n" }.bytes());
+        json::write(&mut self.0, &cell, &[]);
+    }
+
+    pub fn finish(mut self, sweep: &Sweep) -> String {
+        self.0.extend(b"\n]");
+        if let Some(target) = sweep.target_record() {
+            self.0.extend(b",\"target\":");
+            json::write(&mut self.0, &target, &[]);
+        }
+        String::from_utf8(self.0).unwrap_or_default() + "}\n"
+    }
+}
+
+impl Report for Sweep {
+    fn page(sweep: &Answer<Self>, theme: Theme) -> Page {
+        sweep.with_grid(|grid, target| matrix::matrix(grid, target, theme))
+    }
+
+    fn csv(sweep: &Answer<Self>) -> String {
+        sweep.with_grid(spreadsheet::sweep)
+    }
+
+    fn json(sweep: &Answer<Self>) -> String {
+        let mut json = SweepJson::default();
+        sweep.cells().for_each(|cell| json.push(cell));
+        json.finish(sweep)
+    }
+
+    fn remarks(sweep: &Answer<Self>) -> Vec<String> {
+        sweep.with_grid(|grid, _| matrix::wording::remarks(grid))
+    }
+}
+
+impl Plot for Sweep {
+    fn figure(sweep: &Answer<Self>, width: u32) -> FigureSpec {
+        FigureSpec::for_sweep(&sweep.query, &sweep.sweep, width)
+    }
+
+    fn draw(sweep: &Answer<Self>, figure: &FigureSpec) -> String {
+        sweep.with_grid(|grid, target| plot::sweep(grid, target, figure))
+    }
+}

@@ -1,0 +1,59 @@
+//! Handlers that return a chart: odds, sweep and diff.
+
+use std::ops::ControlFlow;
+
+use serde_json::json;
+
+use super::context::RequestContext;
+use super::reply::HandlerReply;
+use crate::api::{Answer, DiffRequest, Format, OddsRequest, Plot, Report, SweepRequest};
+use crate::report::Theme;
+use crate::report::plot::FigureSpec;
+use crate::source::limits::Limit;
+
+const CELLS: Limit = Limit { max: 2_500, unit: "cells in a heat map in the workbench" };
+
+pub fn odds(context: &RequestContext) -> HandlerReply {
+    let request = OddsRequest::new(context.query());
+    let odds = context.api().odds(&request).map_err(|error| context.to_error(error))?;
+    let command = context.command_line("odds", &[context.subject()], &request.query);
+    chart_reply(context, &odds, None, command)
+}
+
+pub fn sweep(context: &RequestContext) -> HandlerReply {
+    let (api, request) = (context.api(), SweepRequest::new(context.query()));
+    let to_error = |error| context.to_error(error);
+    let mut sweep = api.prepare_sweep(&request.query).map_err(to_error)?;
+    if sweep.size() > CELLS.max {
+        return Err(CELLS.exceeded().help("Give the rows or the columns fewer values.").into());
+    }
+    api.gather_figures(&mut sweep, &request).map_err(to_error)?;
+    api.run_sweep(&mut sweep, request.method, |_| ControlFlow::Continue(())).map_err(to_error)?;
+    let command = context.command_line("sweep", &[context.subject()], &request.query);
+    chart_reply(context, &sweep.unless_failed().map_err(to_error)?, None, command)
+}
+
+pub fn diff(context: &RequestContext) -> HandlerReply {
+    let (api, query) = (context.api(), context.query());
+    let (base, variant) = (context.base.clone(), context.subject());
+    let command = context.command_line("diff", &[base.clone(), variant.clone()], &query);
+    // Compile against the variant first, so that errors in the question use its names.
+    let prepared = api.prepare(&query);
+    let diff = prepared.and_then(|_| api.diff_at_settings(&DiffRequest { base, variant, query }));
+    let diff = diff.map_err(|error| context.to_error(error))?;
+    chart_reply(context, &diff, Some("Before and after your house rule"), command)
+}
+
+fn chart_reply<T: Report + Plot>(
+    context: &RequestContext,
+    answer: &Answer<T>,
+    title: Option<&str>,
+    command: String,
+) -> HandlerReply {
+    let figure = answer.figure_spec(context.params.width);
+    // The page shows underscores as spaces, so chart titles do too.
+    let title = title.unwrap_or(&figure.title).replace('_', " ");
+    let svg = T::draw(answer, &FigureSpec { title, ..figure });
+    let text = answer.render_body(Format::Text, Theme::PLAIN);
+    Ok(json!({ "svg": svg, "text": text, "command": command }))
+}
