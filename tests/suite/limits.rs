@@ -12,8 +12,8 @@ fn the_page_lists_every_limit_and_no_other() {
     for file in walkdir::WalkDir::new(format!("{root}/src")).into_iter().flatten() {
         let text = fs::read_to_string(file.path()).unwrap_or_default();
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        for limit in text.split("Limit { most: ").skip(1) {
-            let (most, rest) = limit.split_once(", what: \"").unwrap();
+        for limit in text.split("Limit { max: ").skip(1) {
+            let (most, rest) = limit.split_once(", unit: \"").unwrap();
             let what = rest.split('"').next().unwrap();
             declared.insert(format!("| {} | {what} |", most.replace('_', ",")));
         }
