@@ -193,8 +193,7 @@ impl<'a> ModuleSet<'a> {
             let spelling = if self.loading.is_empty() { file } else { format!("\"{file}\"") };
             return diagnostic.help(format!("For your own file, write `{spelling}`."));
         }
-        let Some(suggestion) =
-            closest_match(name, library::modules().iter().map(|module| module.name))
+        let Some(suggestion) = closest_match(name, library::modules().iter().map(|x| x.name))
         else {
             return diagnostic
                 .help("Check the spelling. The name of a file of your own ends in `.wgr`.");

@@ -126,10 +126,10 @@ impl<'p, 'd> Evaluator<'p, 'd> {
 
             ExprKind::Roll(roll) => self.eval_roll(roll, expr),
             ExprKind::Of { count, item } => self.eval_of(count, item, span),
-            ExprKind::Draw { deck, count } => self.eval_draw(deck, count.as_deref(), span),
+            ExprKind::Draw { deck, count } => self.draw(deck, count.as_deref(), span),
 
             ExprKind::Block(lines) => lines.iter().try_fold(Value::Nothing, |_, x| self.eval(x)),
-            ExprKind::Assign { local, path, value } => self.assign(*local, path, value, span),
+            ExprKind::Assign { local, path, value } => self.store(*local, path, value, span),
             ExprKind::If { branches, otherwise } => {
                 let value = self.eval_if(branches, otherwise)?;
                 Ok(if expr.ty == Type::Nothing { Value::Nothing } else { value })
@@ -223,9 +223,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         self.trace.open(Event::Body(function));
         let result = match self.eval(&function.body) {
             Ok(value) | Err(Unwind::Return(value)) => Ok(value),
-            Err(Unwind::Error(error)) if is_named => {
-                Err(error.with_frame(&function.name, call_site))
-            }
+            Err(Unwind::Error(x)) if is_named => Err(x.with_frame(&function.name, call_site)),
             Err(Unwind::Error(error)) => Err(error),
         };
         self.trace.close(result.as_ref().ok());
@@ -243,13 +241,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         Ok(Value::pool(items.collect::<Flow<_>>()?))
     }
 
-    fn assign(
-        &mut self,
-        local: LocalId,
-        path: &'p [PathStep],
-        value: &'p Expr,
-        span: Span,
-    ) -> Flow {
+    fn store(&mut self, local: LocalId, path: &'p [PathStep], value: &'p Expr, span: Span) -> Flow {
         let mut indexes = Vec::new();
         for step in path {
             indexes.push(match step {

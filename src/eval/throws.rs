@@ -61,12 +61,7 @@ impl<'p> Evaluator<'p, '_> {
         Ok(Value::pool(pool))
     }
 
-    pub(super) fn eval_draw(
-        &mut self,
-        deck: &'p Expr,
-        count: Option<&'p Expr>,
-        span: Span,
-    ) -> Flow {
+    pub(super) fn draw(&mut self, deck: &'p Expr, count: Option<&'p Expr>, span: Span) -> Flow {
         let ty = deck.ty.item();
         let deck = self.eval(deck)?;
         let wanted = count.map_or(Ok(Value::Int(1)), |count| self.eval(count))?.as_int();

@@ -23,7 +23,7 @@ impl<'a> Explainer<'a> {
     pub fn explain_entry(self, run: &Node) -> Steps {
         let steps = self.explain_body(run);
         if let [only] = &steps[..]
-            && let Some((caller, temporaries, call)) = self.first_rule_call(run)
+            && let Some((caller, temporaries, call)) = self.first_call(run)
             && let Some((_, function, run)) = call.as_call().filter(|_| call.span() == only.span)
             && let mut heading = caller.quote_call(temporaries, call).into_step()
             && let ([StepPart::Text(line), ..], [StepPart::Text(call), ..]) =
@@ -37,10 +37,7 @@ impl<'a> Explainer<'a> {
         steps
     }
 
-    fn first_rule_call<'n>(
-        self,
-        node: &'n Node,
-    ) -> Option<(Explainer<'n>, &'n [Node<'n>], &'n Node<'n>)>
+    fn first_call<'n>(self, node: &'n Node) -> Option<(Explainer<'n>, &'n [Node<'n>], &'n Node<'n>)>
     where
         'a: 'n,
     {
@@ -50,10 +47,10 @@ impl<'a> Explainer<'a> {
                 Some((self, temporaries, call))
             }
             Some((_, function, run)) if is_implicit(function) => {
-                Explainer { function, ..self }.first_rule_call(run)
+                Explainer { function, ..self }.first_call(run)
             }
             Some(_) => None,
-            None => with_stack(|| node.children.iter().find_map(|part| self.first_rule_call(part))),
+            None => with_stack(|| node.children.iter().find_map(|part| self.first_call(part))),
         }
     }
 

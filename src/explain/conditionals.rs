@@ -85,9 +85,8 @@ impl<'a> Interpolator<'a> {
                 self.line.replace(whole, vec![literal, reason]);
             }
             _ => {
-                self.line
-                    .details
-                    .extend(tried.iter().map(|x| explainer.explain_condition("if", x)));
+                let conditions = tried.iter().map(|test| explainer.explain_condition("if", test));
+                self.line.details.extend(conditions);
                 self.line.remove(Span { end: branch.span().start, ..whole });
                 self.interpolate_used(taken, usage);
                 self.line.remove(Span { start: branch.span().end, ..whole });

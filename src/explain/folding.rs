@@ -20,14 +20,11 @@ impl Interpolator<'_> {
         let operator = Span { start: left.span().end, end: right.span().start, ..right.span() };
         let is_plain_sum = self.explainer.sources.text(operator).trim() == "+";
         let Some(folded) = self.folded_value(right).filter(|_| is_plain_sum) else { return false };
-        let (sign, magnitude) =
-            folded.strip_prefix('-').map_or((" + ", &*folded), |magnitude| (" - ", magnitude));
+        let (sign, size) = folded.strip_prefix('-').map_or((" + ", &*folded), |size| (" - ", size));
         let term = operator.to(right.span());
-        match magnitude {
+        match size {
             "0" => self.line.remove(term),
-            _ => self
-                .line
-                .replace(term, vec![StepPart::text(sign), StepPart::Value(magnitude.into())]),
+            _ => self.line.replace(term, vec![StepPart::text(sign), StepPart::Value(size.into())]),
         }
         true
     }

@@ -65,9 +65,7 @@ impl Explainer<'_> {
                     self.explain_nested(node, steps);
                 }
             }
-            (_, parts) => {
-                with_stack(|| parts.iter().for_each(|x| self.explain_modifiers(x, steps)))
-            }
+            (_, all) => with_stack(|| all.iter().for_each(|x| self.explain_modifiers(x, steps))),
         }
     }
 

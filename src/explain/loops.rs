@@ -33,7 +33,12 @@ impl Explainer<'_> {
                 steps.push(noun.gap(elided, node.span()));
             }
             let number = 1 + position + if position < HEAD_ITERATIONS { 0 } else { elided };
-            self.explain_round(node, round, number, noun, steps);
+            if let (Some(ExprKind::While { .. }), [last_test]) = (node.kind(), &round.children[..])
+            {
+                return steps.push(self.explain_condition("while", last_test));
+            }
+            let heading = self.heading_of(node, round, number, noun);
+            steps.extend(round_step(heading, self.explain_round(node, round, noun), node.span()));
         }
     }
 
@@ -44,19 +49,9 @@ impl Explainer<'_> {
         self.quote(Span { start, ..last }, operands).into_step()
     }
 
-    fn explain_round(
-        self,
-        node: &Node,
-        round: &Node,
-        number: usize,
-        noun: Noun,
-        steps: &mut Steps,
-    ) {
+    fn explain_round(self, node: &Node, round: &Node, noun: Noun) -> Steps {
         let mut inner = Vec::new();
         match (node.kind(), &round.children[..]) {
-            (Some(ExprKind::While { .. }), [last_test]) => {
-                return steps.push(self.explain_condition("while", last_test));
-            }
             (Some(ExprKind::While { .. }), [test, body]) => {
                 inner.push(self.explain_condition("while", test));
                 self.explain(body, Sink::Statement, &mut inner);
@@ -70,8 +65,7 @@ impl Explainer<'_> {
             (_, [body]) => self.explain(body, Sink::Statement, &mut inner),
             _ => {}
         }
-        let heading = self.heading_of(node, round, number, noun);
-        steps.extend(round_step(heading, inner, node.span()));
+        inner
     }
 
     /// `turn 2` or `range = long` if the loop variable is named, else `round 2` or `#2`.

@@ -145,9 +145,9 @@ fn word_symbol(owner: &Declaration, name: &str, span: Span, doc: &[String]) -> S
 fn row_symbols(
     defs: &mut Definitions,
     decl: &Declaration,
-    definition: &Definition,
+    ast: &Definition,
 ) -> Option<Vec<Symbol>> {
-    let (words, header) = (defs.enum_of_type(&decl.ty)?, word_rows(definition)?.first()?);
+    let (words, header) = (defs.enum_of_type(&decl.ty)?, word_rows(ast)?.first()?);
     let (mut columns, mut attributes) = (Vec::new(), Vec::new());
     for &(name, column) in &words.columns {
         let span = header.cells.get(column)?.span;
@@ -157,7 +157,7 @@ fn row_symbols(
         attributes.extend(attribute);
     }
     let listed = words.rows.iter().filter_map(|&(position, row)| {
-        let (position, cell) = (position as usize, row.cells.get(word_column(definition, header))?);
+        let (position, cell) = (position as usize, row.cells.get(word_column(ast, header))?);
         let mut symbol =
             word_symbol(decl, words.declared.words.get(position)?, cell.span, &row.doc);
         for (at, (attribute, ty)) in attributes.iter().enumerate() {

@@ -86,13 +86,12 @@ impl<'a> Writer<'a> {
         Some(phrase)
     }
 
-    fn make_binding(&mut self, value: &'a Expr, should_render: bool) -> InlineBinding {
+    fn make_binding(&mut self, value: &'a Expr, is_final: bool) -> InlineBinding {
         let (int_value, bool_value) = (self.constant_int(value), self.constant_bool(value));
         let forwarded = name_of(value).and_then(|name| self.bindings.get(name));
         let may_roll =
             forwarded.map_or(int_value.is_none() && !self.is_variable(value), |x| x.may_roll);
-        let phrase =
-            if should_render { self.phrase(strip_brackets(value)) } else { Phrase::atomic("") };
+        let phrase = if is_final { self.phrase(strip_brackets(value)) } else { Phrase::atomic("") };
         let is_sum =
             matches!(&value.kind, Binary(_, Add, more) if self.constant_int(more) != Some(0));
         InlineBinding { phrase, int_value, bool_value, may_roll, uses: 0, is_sum }

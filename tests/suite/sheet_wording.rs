@@ -178,3 +178,13 @@ fn commands_are_left_out_of_the_introduction_with_their_lead() {
         "## Ambush: one volley. Try:\n##\n##   wgr odds ours.wgr hit\n\nrule hit() = d6 > 3";
     assert_contains_all(&sheet(rules), &["# Ambush\n\nOne volley.\n\n## Hit"]);
 }
+
+#[test]
+fn a_name_that_is_both_a_constant_and_a_word_reads_as_the_checker_took_it() {
+    let sheet = sheet(
+        "enum Cover { open, hedge }
+        const open = 3
+        rule shot(cover: Cover) = if cover == open then d6 + open else d6",
+    );
+    assert_contains_all(&sheet, &["If cover is open, the result is D6 + 3 (open)."]);
+}

@@ -166,9 +166,7 @@ impl<'a> BodyChecker<'_, 'a> {
     ) -> Expr {
         let Parameter { ty, span, default, .. } = parameter;
         let found = match default {
-            Some(ParameterDefault::Value(value)) => {
-                Some(constant(value.clone(), ty.clone(), *span))
-            }
+            Some(ParameterDefault::Value(x)) => Some(constant(x.clone(), ty.clone(), *span)),
             Some(ParameterDefault::Call(function, reads)) => {
                 let args =
                     reads.iter().enumerate().map(|(to, &at)| Some((to, read_parameter(at)?)));

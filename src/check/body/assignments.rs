@@ -138,9 +138,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let span = place.span.to(name.span);
         let found = match &place.ty {
             Type::Never => return None,
-            Type::Record(record) => {
-                field_named(record, &name.text).map(|(at, ty)| (record, at, ty))
-            }
+            Type::Record(ty) => field_named(ty, &name.text).map(|(at, field)| (ty, at, field)),
             Type::Enum(_) => {
                 let help = format!("Set `{}` to another word instead.", self.snippet(place.span));
                 return self.cannot_set(span, "a word's columns are fixed", &help);
@@ -164,9 +162,7 @@ impl<'a> BodyChecker<'_, 'a> {
         for step in &mut place.path {
             let ty = projected_type(&current.ty, step).clone();
             current = match step {
-                PathStep::Field(position) => {
-                    op(Op::Field(*position), vec![current], ty, place.span)
-                }
+                PathStep::Field(at) => op(Op::Field(*at), vec![current], ty, place.span),
                 PathStep::Index(index) => {
                     *index = self.spill_unless_local(index.clone(), statements);
                     op(Op::Index, vec![current, index.clone()], ty, place.span)

@@ -52,7 +52,7 @@ impl RowKeys {
 
 impl BodyChecker<'_, '_> {
     /// Reports missing cases and unreachable rows. `tested` are the values that the rows test.
-    pub fn check_coverage(
+    pub fn check_rows(
         &mut self,
         name: Option<&str>,
         tested: &[Expr],
@@ -65,11 +65,9 @@ impl BodyChecker<'_, '_> {
         }
         let check = |types: &[Type], rows| {
             let each = tested.iter().zip(types);
-            let key = |(x, ty): (&Expr, &Type)| KeyColumn {
-                name: self.snippet(x.span).into(),
-                ty: ty.clone(),
-            };
-            let (name, keys) = (name.map(String::from), each.map(key).collect());
+            let column = |x: &Expr, ty| KeyColumn { name: self.snippet(x.span).into(), ty };
+            let (name, keys) =
+                (name.map(String::from), each.map(|(x, ty)| column(x, ty.clone())).collect());
             check_cases(CaseMatrix { table: name, span, keys, rows })
         };
         let narrow: Vec<_> = tested.iter().map(narrowest_type).collect();

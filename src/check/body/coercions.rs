@@ -227,14 +227,14 @@ impl<'a> BodyChecker<'_, 'a> {
                 unified.push(value);
                 continue;
             }
-            self.report(self.join_error(what, &value, &ty, first.unwrap_or(value.span)));
+            self.report(self.type_clash(what, &value, &ty, first.unwrap_or(value.span)));
             unified.push(self.poison(value));
         }
         (unified.into_iter().map(|value| self.coerce(value, &ty, "this")).collect(), ty)
     }
 
     /// `value` conflicts with its siblings (`what`). The one at `first` has type `earlier`.
-    pub fn join_error(&self, what: &str, value: &Expr, earlier: &Type, first: Span) -> Diagnostic {
+    pub fn type_clash(&self, what: &str, value: &Expr, earlier: &Type, first: Span) -> Diagnostic {
         let mut value = value;
         while let ExprKind::Block(statements) = &value.kind
             && let Some(last) = statements.last()

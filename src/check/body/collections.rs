@@ -194,10 +194,9 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn check_size(&mut self, value: Expr) -> Expr {
+        let span = value.span;
         match types::exceeded_limit(&value.ty) {
-            Some(limit) => {
-                self.emit_error(limit.exceeded().label(value.span, "this holds too much"))
-            }
+            Some(limit) => self.emit_error(limit.exceeded().label(span, "this holds too much")),
             None => value,
         }
     }

@@ -102,7 +102,7 @@ impl<'a> BodyChecker<'_, 'a> {
 
         let subjects_span =
             subject_asts.iter().map(|subject| subject.span).reduce(Span::to).unwrap_or(span);
-        self.check_coverage(None, &subjects, &rows, subjects_span);
+        self.check_rows(None, &subjects, &rows, subjects_span);
         let (bodies, ty) = self.unify_branches(bodies, expected);
         let may_change = subjects.len() > 1 || !rows.iter().all(RowKeys::is_constant);
         let spill = if may_change { Self::spill } else { Self::spill_unless_local };

@@ -127,13 +127,7 @@ impl<'a> BodyChecker<'_, 'a> {
         op(operation, vec![pool, int(number, written)], ty, span)
     }
 
-    pub fn lower_rethrow(
-        &mut self,
-        dice: Expr,
-        name: &Name,
-        args: &'a [Argument],
-        span: Span,
-    ) -> Expr {
+    pub fn rethrow(&mut self, dice: Expr, name: &Name, args: &'a [Argument], span: Span) -> Expr {
         let method = name.text.as_str();
         let (patterns, limit) = match args.split_last() {
             Some((Argument { name: Some(last), value }, rest))

@@ -20,16 +20,16 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.error_expr(span);
         };
         let subject = self.read_local(LocalId(0), self.locals[0].span);
-        let rungs =
-            words.rungs.iter().zip(&words.rows).map(|((pattern, [key, cell]), (word, _))| {
-                let pattern = pattern.map(|number| {
-                    let ty = if matches!(number, Value::Int(_)) { Type::INT } else { Type::Number };
-                    constant(number.clone(), ty, *key)
-                });
-                let word = effective.positions[&*words.declared.words[*word as usize]];
-                let word = constant(Value::Word(word), effective.ty(), *cell);
-                (RowKeys::new(vec![pattern], vec![*key], *key), word)
+        let rungs = words.rungs.iter().zip(&words.rows);
+        let rungs = rungs.map(|((pattern, [key, cell]), (word, _))| {
+            let pattern = pattern.map(|number| {
+                let ty = if matches!(number, Value::Int(_)) { Type::INT } else { Type::Number };
+                constant(number.clone(), ty, *key)
             });
+            let word = effective.positions[&*words.declared.words[*word as usize]];
+            let word = constant(Value::Word(word), effective.ty(), *cell);
+            (RowKeys::new(vec![pattern], vec![*key], *key), word)
+        });
         let (keys, results) = rungs.unzip();
         lower_first_match(&[subject], keys, results, effective.ty(), span)
     }

@@ -46,7 +46,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 return owner;
             }
             _ if RETHROW_METHODS.contains(&method) => {
-                return self.lower_rethrow(owner, name, args, span);
+                return self.rethrow(owner, name, args, span);
             }
             Type::Pool(_) => &POOL_METHODS[..],
             Type::List(_) => &LIST_METHODS[..],

@@ -27,14 +27,12 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut total =
             RunningTotal { local: self.new_temporary(zero.clone(), span), current_type: zero };
         let mut statements = vec![assign(total.local, int(0, span), span)];
-        for (position, ModifierLine { kind, span, .. }) in lines.iter().enumerate() {
+        for (at, ModifierLine { kind, span, .. }) in lines.iter().enumerate() {
             if self.definitions.omitted_modifier == Some(*span) {
                 continue;
             }
             statements.push(self.in_value_context("a modifier", |this| match kind {
-                ModifierKind::Line(line) => {
-                    this.lower_modifier(line, position == 0, &mut total, *span)
-                }
+                ModifierKind::Line(line) => this.lower_modifier(line, at == 0, &mut total, *span),
                 ModifierKind::Cap(range) => this.lower_cap(range, &mut total, *span),
                 ModifierKind::Error => this.error_expr(*span),
             }));

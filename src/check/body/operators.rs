@@ -203,20 +203,20 @@ impl<'a> BodyChecker<'_, 'a> {
             let pattern = self.lower_filter([collection], &item.ty);
             return sift(PatternOp::Matches, item, pattern, Type::Bool, span);
         }
-        let (item, list) =
-            if self.may_need_hint(item) && !matches!(collection.kind, ExprKind::List(_)) {
-                let list = self.lower_expr(collection, Expected::Any);
-                (self.lower_expr(item, Expected::of(item_type(&list.ty))), list)
-            } else {
-                let members =
-                    if let ExprKind::List(members) = &collection.kind { &members[..] } else { &[] };
-                let names: Vec<_> = members.iter().chain([item]).collect();
-                let shared =
-                    self.sibling_hint(&names, Expected::Any).filter(|_| self.may_need_hint(item));
-                let item = self.lower_expr(item, Expected::of(shared.as_ref()));
-                let hint = list_of(item.ty.clone());
-                (item, self.lower_expr(collection, Expected::Hint(&hint)))
-            };
+        let is_literal = matches!(collection.kind, ExprKind::List(_));
+        let (item, list) = if self.may_need_hint(item) && !is_literal {
+            let list = self.lower_expr(collection, Expected::Any);
+            (self.lower_expr(item, Expected::of(item_type(&list.ty))), list)
+        } else {
+            let members =
+                if let ExprKind::List(members) = &collection.kind { &members[..] } else { &[] };
+            let names: Vec<_> = members.iter().chain([item]).collect();
+            let shared =
+                self.sibling_hint(&names, Expected::Any).filter(|_| self.may_need_hint(item));
+            let item = self.lower_expr(item, Expected::of(shared.as_ref()));
+            let hint = list_of(item.ty.clone());
+            (item, self.lower_expr(collection, Expected::Hint(&hint)))
+        };
         let is_pool = matches!(list.ty, Type::Pool(_));
         let (item, list) =
             (self.sum_pools(item), if is_pool { list } else { self.sum_pools(list) });

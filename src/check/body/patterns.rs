@@ -128,11 +128,9 @@ impl<'a> BodyChecker<'_, 'a> {
             ExprKind::ComparisonPattern(same @ (Equal | NotEqual), operand) => {
                 Compare(*same, self.lower_pattern_operand(operand, subject))
             }
-            ExprKind::ComparisonPattern(comparison, operand) => {
-                Compare(*comparison, bound(self, operand))
-            }
-            ExprKind::OrMore(low) | ExprKind::Range(Some(low), None) => {
-                Compare(AtLeast, bound(self, low))
+            ExprKind::ComparisonPattern(sign, operand) => Compare(*sign, bound(self, operand)),
+            ExprKind::OrMore(x) | ExprKind::Range(Some(x), None) => {
+                Compare(AtLeast, bound(self, x))
             }
             ExprKind::Range(None, Some(high)) => Compare(AtMost, bound(self, high)),
             ExprKind::Range(Some(low), Some(high)) => Between(bound(self, low), bound(self, high)),

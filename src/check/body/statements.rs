@@ -45,7 +45,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let Some(joined) = self.inferred.result.join(&self.value_info(&value)) else {
             let first = self.inferred.first_result_at.unwrap_or(self.spec.span);
             self.has_mixed_results = true;
-            self.report(self.join_error("results", &value, &self.inferred.result.ty, first));
+            self.report(self.type_clash("results", &value, &self.inferred.result.ty, first));
             return self.poison(value);
         };
         if !has_same_representation(&self.inferred.result.ty, &joined.ty) {

@@ -52,7 +52,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }));
         }
         if groups.iter().all(|group| group.is_complete) {
-            self.check_coverage(Some(&self.spec.name), &subjects, &keys, span);
+            self.check_rows(Some(&self.spec.name), &subjects, &keys, span);
             self.suppress_shadowed_row_warnings(&groups);
         }
         let (results, ty) = self.lower_results(&groups, &subjects);

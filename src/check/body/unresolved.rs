@@ -22,10 +22,8 @@ impl<'a> BodyChecker<'_, 'a> {
     pub fn report_unknown_name(&mut self, name: &'a str, span: Span, expected: Expected) -> Expr {
         let may_be_elsewhere = expected.ty() == Some(&Type::Never)
             && (self.symbols.has_word(name) || self.scope().modules.values().any(Option::is_none));
-        if may_be_elsewhere
-            || self.is_suppressed(name)
-            || self.resolve_module(name, span) == Some(None)
-        {
+        let has_failed = self.resolve_module(name, span) == Some(None);
+        if may_be_elsewhere || has_failed || self.is_suppressed(name) {
             return self.error_expr(span);
         }
         self.suppressed_names.insert(name);

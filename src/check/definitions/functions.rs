@@ -171,7 +171,7 @@ impl<'a> Definitions<'a> {
     fn check_once(&mut self, def: DefId, signature: &Signature<'a>, index: usize, scc: &[DefId]) {
         self.functions.set_state(def, CheckState::InProgress(index));
         let assumed = self.functions.entries[&def].result.clone();
-        let lowered = self.lower_body(def, signature, assumed.clone());
+        let lowered = self.lower(def, signature, assumed.clone());
         for &member in scc.iter().filter(|&&member| member != def) {
             self.callee(member, self.symbols[member].name.span);
         }
@@ -195,12 +195,7 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    fn lower_body(
-        &mut self,
-        def: DefId,
-        signature: &Signature<'a>,
-        guess: Type,
-    ) -> LoweredFunction {
+    fn lower(&mut self, def: DefId, signature: &Signature<'a>, guess: Type) -> LoweredFunction {
         let DefInfo { name, definition, scope, entry, .. } = self.symbols[def];
         let kind = match definition {
             Definition::Modifiers { .. } => FunctionKind::Modifiers,
