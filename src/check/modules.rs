@@ -132,7 +132,7 @@ impl<'a> ModuleSet<'a> {
             (&mut Arc::make_mut(&mut parsed.tree).items, file_path(&parsed.module_ref));
         spreadsheets::inline_rows(items, (importer, base), self.loader, sources, diagnostics);
         let (rulebook, errors) =
-            RulebookBuilder::new(base, file, &parsed.tree, sources).build(&parsed.tree.items);
+            RulebookBuilder::new(base, file, &parsed.tree, sources).build(parsed.tree.items.iter());
         parsed.rulebook = Arc::new(rulebook);
         diagnostics.extend(errors);
 

@@ -46,11 +46,9 @@ impl Decoded {
         let message = format!("`{}` is not in UTF-8, so it is read as Windows-1252", self.name);
         let file = sources.add(self.name, self.text);
         diagnostics.extend(first_guessed.map(|(offset, letter)| {
+            let span = Span::new(file, offset, offset + letter.len_utf8());
             Diagnostic::warning("guessed-encoding", message)
-                .label(
-                    Span::new(file, offset, offset + letter.len_utf8()),
-                    format!("taken for `{letter}`"),
-                )
+                .label(span, format!("taken for `{letter}`"))
                 .help("Save it as UTF-8. A spreadsheet may call that \"CSV UTF-8\".")
         }));
         file
@@ -79,11 +77,8 @@ mod tests {
         };
         let mut files = vec![b"\xe9chec \x96 1\r\n2\r3\n".to_vec()];
         for text in ["échec – 1\r\n2\r3\n", "\u{feff}échec – 1\r\n2\r3\n"] {
-            files.extend([
-                text.into(),
-                utf16(text, u16::to_le_bytes),
-                utf16(text, u16::to_be_bytes),
-            ]);
+            files.push(text.into());
+            files.extend([u16::to_le_bytes, u16::to_be_bytes].map(|order| utf16(text, order)));
         }
         for bytes in files {
             assert_eq!(decode("a.wgr", &bytes).unwrap().text, "échec – 1\n2\n3\n");

@@ -42,7 +42,7 @@ pub struct Position {
 }
 
 /// One decoded text, whose lines end in `\n`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SourceFile {
     /// The display name: a path, a library module's file name, or a label such as `setting`.
     pub name: String,
@@ -94,8 +94,7 @@ impl Sources {
         let text = text.into();
         let later_lines = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let line_starts = std::iter::once(0).chain(later_lines).collect();
-        let (name, (is_question, referenced_at, cells)) = (name.into(), Default::default());
-        let file = SourceFile { name, text, is_question, line_starts, referenced_at, cells };
+        let file = SourceFile { name: name.into(), text, line_starts, ..SourceFile::default() };
         self.files.push(Arc::new(file));
         FileId(self.files.len() as u32 - 1)
     }

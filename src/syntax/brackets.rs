@@ -11,15 +11,9 @@ use super::token::{Token, TokenKind};
 use crate::source::Diagnostic;
 
 pub fn match_brackets(context: &ParseContext, tokens: &[Token]) -> Vec<Token> {
-    let mut matcher = BracketMatcher {
-        context,
-        output: Vec::new(),
-        open: Vec::new(),
-        open_counts: [0; 3],
-        likely_unclosed: None,
-    };
-    let mut line_start = 0;
-    let mut indent = 0;
+    let (output, open, open_counts, likely_unclosed) = Default::default();
+    let mut matcher = BracketMatcher { context, output, open, open_counts, likely_unclosed };
+    let (mut line_start, mut indent) = (0, 0);
     for (index, &token) in tokens.iter().enumerate() {
         let starts_line = index == 0 || tokens[index - 1].kind == TokenKind::Newline;
         if starts_line {

@@ -18,10 +18,10 @@ use crate::source::{Diagnostic, Span, limits};
 /// A range of token indices.
 pub type TokenRange = Range<usize>;
 
-pub struct Builder<'text> {
-    pub(super) context: &'text ParseContext<'text>,
-    pub(super) tokens: &'text [Token],
-    pub(super) docs: DocComments<'text>,
+pub struct Builder<'a> {
+    pub(super) context: &'a ParseContext<'a>,
+    pub(super) tokens: &'a [Token],
+    pub(super) docs: DocComments<'a>,
     pub(super) tree: File,
     pub(super) skipped_lines: Vec<(SkippedLine, LineKind)>,
     /// Includes the skipped lines that are not reported.
@@ -30,24 +30,13 @@ pub struct Builder<'text> {
     depths: Vec<(u32, usize)>,
 }
 
-impl<'text> Builder<'text> {
-    pub fn new(
-        context: &'text ParseContext,
-        tokens: &'text [Token],
-        comments: &'text [Token],
-    ) -> Self {
+impl<'a> Builder<'a> {
+    pub fn new(context: &'a ParseContext, tokens: &'a [Token], comments: &'a [Token]) -> Self {
         let (docs, doc) = DocComments::new(context, tokens, comments);
         let assumptions = docs.assumptions(comments);
         let tree = File { doc, assumptions, ..File::default() };
-        Self {
-            context,
-            tokens,
-            docs,
-            tree,
-            skipped_lines: Vec::new(),
-            skipped_count: 0,
-            depths: Vec::new(),
-        }
+        let (skipped_lines, depths) = Default::default();
+        Self { context, tokens, docs, tree, skipped_lines, skipped_count: 0, depths }
     }
 
     pub fn span(&self, range: TokenRange) -> Span {
@@ -75,15 +64,10 @@ impl<'text> Builder<'text> {
         }
         self.depths.push((span.start, depth));
         if depth > limits::NESTING.max {
-            Err(nesting_too_deep(self.first_token(span)))
-        } else {
-            Ok(())
+            let first = self.tokens.partition_point(|token| token.span.end <= span.start);
+            return Err(nesting_too_deep(self.span(first..first + 1)));
         }
-    }
-
-    fn first_token(&self, span: Span) -> Span {
-        let index = self.tokens.partition_point(|token| token.span.end <= span.start);
-        self.span(index..index + 1)
+        Ok(())
     }
 
     pub fn name(&self, index: usize) -> Name {
@@ -102,23 +86,19 @@ impl<'text> Builder<'text> {
             path = Some(match path {
                 None => self.expr(name.span, ExprKind::Name(name.text))?,
                 Some(base) => {
-                    self.expr(base.span.to(name.span), ExprKind::Field(Box::new(base), name))?
+                    self.expr(base.span.to(name.span), ExprKind::Field(base.into(), name))?
                 }
             });
         }
         Ok(path.unwrap_or(Expr { kind: ExprKind::Error, span: self.span(0..0) }))
     }
 
-    pub fn assignment(
-        &self,
-        target: Expr,
-        operator: Option<BinaryOperator>,
-        value: Expr,
-    ) -> ExprKind {
+    pub fn assignment(&self, target: Expr, op: Option<BinaryOperator>, value: Expr) -> ExprKind {
+        let (operator, value) = (op, Box::new(value));
         let kind = match target.kind {
             ExprKind::Bool(value) => TokenKind::Bool(value),
             ExprKind::Dice { count: None, .. } => TokenKind::Die,
-            _ => return ExprKind::Assign { target: target.into(), operator, value: value.into() },
+            _ => return ExprKind::Assign { target: target.into(), operator, value },
         };
         self.context
             .report(hints::reserved_word_error(self.context, Token { kind, span: target.span }));
@@ -126,51 +106,38 @@ impl<'text> Builder<'text> {
     }
 
     /// An error node if any arm failed to parse, which avoids false exhaustiveness errors.
-    pub fn match_expr(
-        &self,
-        subjects: Vec<Expr>,
-        brace: usize,
-        arms: Vec<Option<Arm>>,
-    ) -> ExprKind {
+    /// `at` is the index of the `{`.
+    pub fn match_expr(&self, subjects: Vec<Expr>, at: usize, arms: Vec<Option<Arm>>) -> ExprKind {
         if arms.is_empty() {
             self.context.report(
                 Diagnostic::error("empty-body", "this `match` has no arms")
-                    .label(self.span(brace..brace + 2), "nothing to choose from")
+                    .label(self.span(at..at + 2), "nothing to choose from")
                     .help("Add a line for each case, such as `6 => hit` and `_ => miss`."),
             );
             return ExprKind::Error;
         }
         let arms: Option<Vec<Arm>> = arms.into_iter().collect();
-        let header_end = self.span(brace - 1..brace).end;
+        let header_end = self.span(at - 1..at).end;
         arms.map_or(ExprKind::Error, |arms| ExprKind::Match { subjects, arms, header_end })
     }
 
     /// Rejects `a < b < c`.
-    pub fn chained_comparison(
-        &self,
-        first: Expr,
-        comparison: ComparisonOperator,
-        last: Expr,
-    ) -> ExprKind {
+    pub fn chained_comparison(&self, first: Expr, op: ComparisonOperator, last: Expr) -> ExprKind {
         if let ExprKind::Binary(low, BinaryOperator::Compare(earlier), middle) = &first.kind {
             let [low, value, high] =
                 [low, middle, &last].map(|part| self.context.excerpt(part.span));
-            let (earlier, later) = (earlier.symbol(), comparison.symbol());
+            let (earlier, later) = (earlier.symbol(), op.symbol());
             let both =
                 |middle: &str| format!("{low} {earlier} {middle} and {middle} {later} {high}");
             // Written twice, anything but a name might be rolled twice.
+            let named = both("score");
             let help = match middle.kind {
                 ExprKind::Name(_) => format!("Write `{}`.", both(&value)),
-                _ => format!(
-                    "Name it first, as in `score = {value}`, then write `{}`.",
-                    both("score")
-                ),
+                _ => format!("Name it first, as in `score = {value}`, then write `{named}`."),
             };
-            self.context.report(
-                Diagnostic::error("chained-comparison", "comparisons cannot be chained")
-                    .label(first.span.to(last.span), "two comparisons in a row")
-                    .help(help),
-            );
+            let error = Diagnostic::error("chained-comparison", "comparisons cannot be chained")
+                .label(first.span.to(last.span), "two comparisons in a row");
+            self.context.report(error.help(help));
         }
         ExprKind::Error
     }
@@ -196,9 +163,7 @@ pub fn integer_literal(expr: &Expr) -> Option<i64> {
     match &expr.kind {
         ExprKind::Int(value) => Some(*value),
         ExprKind::Unary(UnaryOperator::Plus, operand) => integer_literal(operand),
-        ExprKind::Unary(UnaryOperator::Minus, operand) => {
-            integer_literal(operand).map(|value| -value)
-        }
+        ExprKind::Unary(UnaryOperator::Minus, operand) => Some(-integer_literal(operand)?),
         _ => None,
     }
 }

@@ -47,16 +47,10 @@ impl<'text> ParseContext<'text> {
     /// Source text to quote in a message, truncated if it is long or spans lines.
     pub fn excerpt(&self, span: Span) -> String {
         let text = self.slice(span);
-        let start: String = text
-            .chars()
-            .take(MAX_EXCERPT_LENGTH)
-            .take_while(|c| !c.is_control() || *c == '\t')
-            .collect();
-        if start.len() < text.len() {
-            format!("{} …", start.trim_end()).trim().into()
-        } else {
-            start
-        }
+        let start = text.chars().take(MAX_EXCERPT_LENGTH);
+        let start: String = start.take_while(|c| !c.is_control() || *c == '\t').collect();
+        let is_whole = start.len() == text.len();
+        if is_whole { start } else { format!("{} …", start.trim_end()).trim().into() }
     }
 
     /// The text between the start of the line and `span`.
@@ -95,7 +89,6 @@ pub fn too_many_errors(span: Span) -> FatalError {
 
 pub fn nesting_too_deep(span: Span) -> FatalError {
     let help = "Work it out in steps, and give each step a name.";
-    Box::new(
-        NESTING.exceeded().label(span, "this is nested too deeply, or runs on too long").help(help),
-    )
+    let label = "this is nested too deeply, or runs on too long";
+    Box::new(NESTING.exceeded().label(span, label).help(help))
 }

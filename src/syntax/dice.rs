@@ -7,7 +7,9 @@ use super::tree::{DieTerm, Expr, ExprKind, FaceSpec, Shorthand};
 use crate::source::{Diagnostic, Span};
 
 /// Includes the rejected ones. Longest first, for maximal munch.
-const SHORTHAND_OPERATORS: [&str; 9] = ["kh", "kl", "dh", "dl", "ro", "rr", "k", "d", "r"];
+const SHORTHAND_OPERATORS: [&str; 10] = ["kh", "kl", "dh", "dl", "ro", "rr", "k", "d", "r", "!"];
+
+type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// The length of the `d6`, `d%` or `dF` that starts `text`.
 pub fn die_length(text: &str) -> usize {
@@ -51,12 +53,9 @@ fn target_length(text: &str) -> usize {
 
 /// Splits shorthand into its first operator, that operator's number, and the rest.
 fn split_operator(text: &str) -> Option<(&'static str, &str, &str)> {
-    let explodes = text.starts_with('!') && !text.starts_with("!=");
-    let operator = if explodes {
-        "!"
-    } else {
-        SHORTHAND_OPERATORS.into_iter().find(|operator| text.starts_with(operator))?
-    };
+    let mut operators = SHORTHAND_OPERATORS.into_iter();
+    let operator =
+        operators.find(|operator| text.starts_with(operator) && !text.starts_with("!="))?;
     let number = leading_digits(&text[operator.len()..]);
     Some((operator, number, &text[operator.len() + number.len()..]))
 }
@@ -123,7 +122,7 @@ struct ShorthandParser {
 }
 
 impl ShorthandParser {
-    fn parse(&self, text: &str) -> Result<Vec<Shorthand>, Box<Diagnostic>> {
+    fn parse(&self, text: &str) -> Parsed<Vec<Shorthand>> {
         let mut all = Vec::new();
         let mut rest = text;
         while let Some((operator, number, after)) = split_operator(rest) {
@@ -142,12 +141,7 @@ impl ShorthandParser {
         }
     }
 
-    fn parse_one(
-        &self,
-        operator: &str,
-        number: &str,
-        target: &str,
-    ) -> Result<Shorthand, Box<Diagnostic>> {
+    fn parse_one(&self, operator: &str, number: &str, target: &str) -> Parsed<Shorthand> {
         let dice = &self.dice;
         let count = match number {
             "" => 1,
@@ -198,7 +192,7 @@ impl ShorthandParser {
     }
 
     /// The valid order is an optional re-roll, then either an explosion or keeps and drops.
-    fn check_order(&self, previous: Shorthand, next: Shorthand) -> Result<(), Box<Diagnostic>> {
+    fn check_order(&self, previous: Shorthand, next: Shorthand) -> Parsed<()> {
         use Shorthand::{Explode, RerollOnce};
         let Self { dice, max_face: top, .. } = self;
         match (previous, next) {

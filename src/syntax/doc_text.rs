@@ -18,14 +18,13 @@ impl DocText {
         for paragraph in doc.split(|line| line.trim().is_empty()) {
             let (mut lines, mut text) = (paragraph.iter().map(String::as_str), Vec::new());
             while let Some(line) = lines.next() {
+                let is_first = parsed.paragraphs.is_empty() && text.is_empty();
                 match parse_assumption(line, &mut lines.clone()) {
-                    Some((note, continuation_lines)) => {
-                        lines.by_ref().take(continuation_lines).for_each(drop);
+                    Some((note, taken)) => {
+                        lines.by_ref().take(taken).for_each(drop);
                         parsed.assumptions.push(note);
                     }
-                    None if line.starts_with(INDENT)
-                        && parsed.paragraphs.len() + text.len() > 0 =>
-                    {
+                    None if line.starts_with(INDENT) && !is_first => {
                         parsed.end_paragraph(&mut text);
                         parsed.paragraphs.push(format!("{INDENT}{}", line.trim()));
                     }
@@ -42,9 +41,7 @@ impl DocText {
         let (mut lines, mut kept) = (doc.iter().map(String::as_str), Vec::new());
         while let Some(line) = lines.next() {
             match parse_assumption(line, &mut lines.clone()) {
-                Some((_, continuation_lines)) => {
-                    lines.by_ref().take(continuation_lines).for_each(drop)
-                }
+                Some((_, taken)) => lines.by_ref().take(taken).for_each(drop),
                 None => kept.push(line),
             }
         }
@@ -62,10 +59,9 @@ impl DocText {
 
     pub fn first_sentence(&self) -> &str {
         let text = self.summary();
-        let is_start =
-            |&offset: &usize| text[offset..].starts_with(|x: char| x.is_uppercase() || x == '`');
-        let second =
-            text.match_indices(". ").map(|(offset, stop)| offset + stop.len()).find(is_start);
+        let is_start = |x: char| x.is_uppercase() || x == '`';
+        let mut starts = text.match_indices(". ").map(|(offset, stop)| offset + stop.len());
+        let second = starts.find(|&offset| text[offset..].starts_with(is_start));
         text[..second.unwrap_or(text.len())].trim_end()
     }
 

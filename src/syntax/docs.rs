@@ -7,19 +7,19 @@ use super::token::{Token, TokenKind};
 use super::tree::{Assumption, Doc};
 use crate::source::Span;
 
-pub struct DocComments<'text> {
-    context: &'text ParseContext<'text>,
-    tokens: &'text [Token],
+pub struct DocComments<'a> {
+    context: &'a ParseContext<'a>,
+    tokens: &'a [Token],
     /// The comments after the file's own doc.
-    comments: &'text [Token],
+    comments: &'a [Token],
 }
 
-impl<'text> DocComments<'text> {
+impl<'a> DocComments<'a> {
     /// Also returns the file's doc: the first `##` block, if a blank line follows it.
     pub fn new(
-        context: &'text ParseContext,
-        tokens: &'text [Token],
-        comments: &'text [Token],
+        context: &'a ParseContext,
+        tokens: &'a [Token],
+        comments: &'a [Token],
     ) -> (Self, Doc) {
         let docs = Self { context, tokens, comments };
         let leading = docs.comments_before(0);
@@ -44,11 +44,8 @@ impl<'text> DocComments<'text> {
     pub fn extent(&self, range: TokenRange, span: Span) -> Span {
         let is_doc =
             |comment: &&Token| self.doc_text(**comment).is_some() && self.is_on_own_line(**comment);
-        let first = self
-            .comments_before(range.start)
-            .iter()
-            .find(is_doc)
-            .map_or(span, |comment| comment.span);
+        let first = self.comments_before(range.start).iter().find(is_doc);
+        let first = first.map_or(span, |comment| comment.span);
         first.to(self.trailing_comment(range).map_or(span, |comment| comment.span))
     }
 
@@ -92,14 +89,13 @@ impl<'text> DocComments<'text> {
             depth += kind.depth_change();
             found
         });
-        doc.extend(
-            heading_end.and_then(|index| self.doc_text(self.trailing_comment_before(index + 1)?)),
-        );
+        let trailing = heading_end.and_then(|index| self.trailing_comment_before(index + 1));
+        doc.extend(trailing.and_then(|comment| self.doc_text(comment)));
         doc
     }
 
     /// The comments between a token and the one before it.
-    fn comments_before(&self, index: usize) -> &'text [Token] {
+    fn comments_before(&self, index: usize) -> &'a [Token] {
         let start = index.checked_sub(1).map_or(0, |previous| self.tokens[previous].span.end);
         let end = self.tokens.get(index).map_or(u32::MAX, |token| token.span.start);
         let count_before =

@@ -13,11 +13,8 @@ pub fn highlight_lines(text: &str) -> Vec<Vec<(&'static str, &str)>> {
     // Only the layout pass resolves contextual keywords.
     let code: Vec<_> =
         tokens.iter().copied().filter(|token| token.kind != TokenKind::Comment).collect();
-    let laid_out = layout::resolve_layout(
-        &context,
-        &brackets::match_brackets(&context, &code),
-        StartSymbol::File,
-    );
+    let balanced = brackets::match_brackets(&context, &code);
+    let laid_out = layout::resolve_layout(&context, &balanced, StartSymbol::File);
     let laid_out = laid_out.unwrap_or_default().into_iter();
     let resolved_kinds: rustc_hash::FxHashMap<_, _> = laid_out.map(|x| (x.span, x.kind)).collect();
 

@@ -10,12 +10,8 @@ impl Builder<'_> {
     }
 
     pub fn push_item(&mut self, range: TokenRange, kind: ItemKind) {
-        self.tree.items.push(Item {
-            kind,
-            doc: self.docs.item_doc(range.clone()),
-            extent: self.docs.extent(range.clone(), self.span(range.clone())),
-            span: self.span(range),
-        });
+        let (doc, span) = (self.docs.item_doc(range.clone()), self.span(range.clone()));
+        self.tree.items.push(Item { kind, doc, extent: self.docs.extent(range, span), span });
     }
 
     pub fn simple_enum(&self, name: Name, members: Vec<Field>) -> (Name, Definition) {
@@ -27,23 +23,19 @@ impl Builder<'_> {
             );
             return (name, Definition::Error);
         }
-        (
-            name,
-            Definition::Words(members.into_iter().map(|member| self.enum_word(member)).collect()),
-        )
+        (name, Definition::Words(members.into_iter().map(|word| self.enum_word(word)).collect()))
     }
 
     fn enum_word(&self, member: Field) -> EnumWord {
         if !is_bare(&member) && !member.is_error() {
             let word = &member.name.text;
-            self.context.report(
+            let error =
                 Diagnostic::error("word-with-value", format!("the word `{word}` must stand alone"))
-                    .label(member.span, "a word in a list has no type or value")
-                    .help(format!(
-                        "To give words values, write the enum as rows: `| name | value |`, \
+                    .label(member.span, "a word in a list has no type or value");
+            self.context.report(error.help(format!(
+                "To give words values, write the enum as rows: `| name | value |`, \
                          then `| {word} | … |`."
-                    )),
-            );
+            )));
         }
         EnumWord { name: member.name, doc: member.doc }
     }
@@ -61,20 +53,18 @@ impl Builder<'_> {
                 true => format!("Give `{name}` its type from the base, which `wgr show` prints."),
                 false => format!("Write, say, `{name}: Int`, `{name}: 0..5` or `{name} = 0`."),
             };
-            self.context.report(
-                Diagnostic::error("missing-type", format!("`{name}` needs a type or a default"))
-                    .label(member.span, "nothing says what this holds")
-                    .help(help),
-            );
+            let message = format!("`{name}` needs a type or a default");
+            let error = Diagnostic::error("missing-type", message);
+            self.context
+                .report(error.label(member.span, "nothing says what this holds").help(help));
             member.default = Some(Expr { kind: ExprKind::Error, span: member.span });
         }
         members
     }
 
     pub fn member_amendment(&self, members: Vec<Field>) -> Amendment {
-        if members.iter().any(is_bare)
-            && members.iter().all(|member| is_bare(member) || member.is_error())
-        {
+        let are_words = members.iter().all(|member| is_bare(member) || member.is_error());
+        if are_words && members.iter().any(is_bare) {
             Amendment::Words(members.into_iter().map(|member| self.enum_word(member)).collect())
         } else {
             Amendment::Fields(self.check_fields(members))
@@ -106,13 +96,10 @@ impl Builder<'_> {
 
     pub fn rows(&self, range: TokenRange, mut rows: Vec<Row>) -> RowSource {
         if rows.is_empty() {
-            self.context.report(
-                Diagnostic::error("empty-body", "there are no rows here")
-                    .label(self.span(range.clone()), "a header and rows belong here")
-                    .help(
-                        "Start with a header such as `| score | result |`, then a row to a line.",
-                    ),
-            );
+            let error = Diagnostic::error("empty-body", "there are no rows here");
+            let error = error.label(self.span(range.clone()), "a header and rows belong here");
+            let help = "Start with a header such as `| score | result |`, then a row to a line.";
+            self.context.report(error.help(help));
             rows.push(self.row(range, Vec::new()));
         }
         RowSource::Inline(rows)

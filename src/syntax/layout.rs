@@ -5,6 +5,7 @@
 
 use super::context::{FatalError, ParseContext, nesting_too_deep};
 use super::keywords::{self, KeywordContext, kind_at};
+use super::token::TokenKind::*;
 use super::token::{Token, TokenKind};
 use crate::source::{Diagnostic, limits};
 
@@ -25,13 +26,9 @@ pub fn resolve_layout(
     tokens: &[Token],
     start_symbol: StartSymbol,
 ) -> Result<Vec<Token>, FatalError> {
-    let (opener, output) = match start_symbol {
-        StartSymbol::File => (TokenKind::OpenBrace, Vec::new()),
-        StartSymbol::Values => (
-            TokenKind::StartValues,
-            vec![Token { kind: TokenKind::StartValues, span: context.start }],
-        ),
-    };
+    let opener = if start_symbol == StartSymbol::File { OpenBrace } else { StartValues };
+    let marker = Token { kind: StartValues, span: context.start };
+    let output = Vec::from_iter((opener == StartValues).then_some(marker));
     let level = BracketLevel::new(opener, 0);
     let mut layout = LayoutPass { context, rest: tokens, output, level, outer: Vec::new() };
     layout.start_line();
@@ -74,14 +71,13 @@ impl BracketLevel {
     }
 
     fn has_lines(&self) -> bool {
-        self.opener.closer() == Some(TokenKind::CloseBrace)
-            && self.opener != TokenKind::OpenDieBrace
+        self.opener.closer() == Some(CloseBrace) && self.opener != OpenDieBrace
     }
 }
 
 impl LayoutPass<'_> {
     fn step(&mut self, token: Token) {
-        if self.previous() == TokenKind::Number
+        if self.previous() == Number
             && keywords::holds_cells(self.level.opener)
             && let Some(suffix) = keywords::open_range_suffix(self.context, self.rest)
         {
@@ -89,53 +85,47 @@ impl LayoutPass<'_> {
             return self.push(suffix);
         }
         let kind = match token.kind {
-            TokenKind::Name => keywords::classify(self.context, self.rest, &self.keyword_context()),
-            TokenKind::Plus if self.is_or_more(token) => TokenKind::OrMore,
-            TokenKind::OpenBrace => self.body_kind(),
-            TokenKind::CloseBrace if self.level.opener == TokenKind::OpenDieBrace => {
-                TokenKind::CloseDieBrace
-            }
+            Name => keywords::classify(self.context, self.rest, &self.keyword_context()),
+            Plus if self.is_or_more(token) => OrMore,
+            OpenBrace => self.body_kind(),
+            CloseBrace if self.level.opener == OpenDieBrace => CloseDieBrace,
             kind => kind,
         };
         self.rest = &self.rest[1..];
         match kind {
-            TokenKind::Newline => self.start_line(),
-            TokenKind::Semicolon if self.level.has_lines() => self.end_line(),
+            Newline => self.start_line(),
+            Semicolon if self.level.has_lines() => self.end_line(),
             _ if kind.is_closer() => self.close(Token { kind, ..token }),
             _ => self.push(Token { kind, ..token }),
         }
     }
 
     fn previous(&self) -> TokenKind {
-        self.output.last().map_or(TokenKind::End, |token| token.kind)
+        self.output.last().map_or(End, |token| token.kind)
     }
 
     fn keyword_context(&self) -> KeywordContext {
-        let in_test = self.outer.first().is_some_and(|top| top.head == Some(TokenKind::Test));
-        KeywordContext {
-            previous: self.previous(),
-            head: self.level.head,
-            enclosing: self.level.opener,
-            in_test,
-        }
+        let in_test = self.outer.first().is_some_and(|top| top.head == Some(Test));
+        let BracketLevel { head, opener: enclosing, .. } = self.level;
+        KeywordContext { previous: self.previous(), head, enclosing, in_test }
     }
 
     fn push(&mut self, token: Token) {
         self.output.push(token);
-        if matches!(self.level.head, None | Some(TokenKind::Override)) {
+        if matches!(self.level.head, None | Some(Override)) {
             self.level.head = Some(token.kind);
         }
         match token.kind {
-            TokenKind::Match => self.level.expects_arms = true,
-            TokenKind::OpenArms => self.level.expects_arms = false,
-            TokenKind::Comma | TokenKind::Pipe => self.level.nesting = self.outer_nesting(),
-            TokenKind::Invalid
+            Match => self.level.expects_arms = true,
+            OpenArms => self.level.expects_arms = false,
+            Comma | Pipe => self.level.nesting = self.outer_nesting(),
+            Invalid
                 if self.context.lexeme(token).ends_with(['(', '['])
                     && !self.context.is_over_error_limit() =>
             {
                 self.level.unclosed_indent.get_or_insert(self.indent(token));
             }
-            TokenKind::Else | TokenKind::Not => self.level.nesting += 1,
+            Else | Not => self.level.nesting += 1,
             kind if kind.is_binary_operator() => self.level.nesting += 1,
             _ => {}
         }
@@ -163,57 +153,44 @@ impl LayoutPass<'_> {
 
     /// Whether the `+` is adjacent to a number and has no right operand.
     fn is_or_more(&self, plus: Token) -> bool {
-        let after =
-            if self.level.has_lines() { &self.rest[1..] } else { skip_newlines(&self.rest[1..]) };
-        self.output
-            .last()
-            .is_some_and(|last| last.kind == TokenKind::Number && last.is_adjacent_to(plus))
-            && !kind_at(after, 0).starts_operand()
+        let rest = &self.rest[1..];
+        let after = if self.level.has_lines() { rest } else { skip_newlines(rest) };
+        let is_count = |last: &Token| last.kind == Number && last.is_adjacent_to(plus);
+        self.output.last().is_some_and(is_count) && !kind_at(after, 0).starts_operand()
     }
 
     /// Classifies the next `{` by its contents.
     fn body_kind(&self) -> TokenKind {
         let body = skip_newlines(&self.rest[1..]);
         match self.level.head {
-            _ if self.level.expects_arms => TokenKind::OpenArms,
-            Some(TokenKind::Table | TokenKind::Ladder) => TokenKind::OpenRows,
-            Some(TokenKind::Modifiers) => TokenKind::OpenModifiers,
-            Some(TokenKind::Enum | TokenKind::Amend) if kind_at(body, 0) == TokenKind::Pipe => {
-                TokenKind::OpenRows
-            }
-            Some(TokenKind::Amend) if keywords::starts_line_change(self.context, body) => {
-                TokenKind::OpenChanges
-            }
-            Some(TokenKind::Enum | TokenKind::Amend | TokenKind::Record) => TokenKind::OpenMembers,
-            _ => TokenKind::OpenBrace,
+            _ if self.level.expects_arms => OpenArms,
+            Some(Table | Ladder) => OpenRows,
+            Some(Modifiers) => OpenModifiers,
+            Some(Enum | Amend) if kind_at(body, 0) == Pipe => OpenRows,
+            Some(Amend) if keywords::starts_line_change(self.context, body) => OpenChanges,
+            Some(Enum | Amend | Record) => OpenMembers,
+            _ => OpenBrace,
         }
     }
 
     /// Moves to the next non-blank line, and ends the previous one unless it continues.
     fn start_line(&mut self) {
         self.rest = skip_newlines(self.rest);
-        if self.level.opener == TokenKind::OpenRows {
+        if self.level.opener == OpenRows {
             self.rest = &self.rest[delimiter_row_length(self.rest)..];
             self.end_line();
-        } else if self.level.has_lines()
-            && !self.is_continuation()
-            && !self.recover_misplaced_start()
-        {
+        } else if self.level.has_lines() && !self.is_continuation() && !self.recover_start() {
             self.end_line();
         }
     }
 
     fn is_continuation(&self) -> bool {
-        use TokenKind::*;
         // In `until: Int` and `else => miss` the keyword is an error that starts its own line.
         let starts_with_continuation =
             matches!(kind_at(self.rest, 0), Then | Else | And | Or | Until | Dot)
                 && !matches!(kind_at(self.rest, 1), Colon | Equals | FatArrow);
-        let is_in_unclosed_bracket = self
-            .level
-            .unclosed_indent
-            .zip(self.rest.first())
-            .is_some_and(|(indent, &first)| self.indent(first) > indent);
+        let unclosed = self.level.unclosed_indent.zip(self.rest.first());
+        let is_in_unclosed_bracket = unclosed.is_some_and(|(indent, &x)| self.indent(x) > indent);
         self.previous().continues_line()
             && keywords::item_keyword(self.context, self.rest).is_none()
             || starts_with_continuation
@@ -221,15 +198,15 @@ impl LayoutPass<'_> {
     }
 
     /// Reports a first token that belongs on the previous line, and returns whether it did.
-    fn recover_misplaced_start(&self) -> bool {
+    fn recover_start(&self) -> bool {
         let Some(&first) = self.rest.first() else { return false };
         let follows_line = self.level.head.is_some();
         let is_detached = self.rest.get(1).is_none_or(|&next| !first.is_adjacent_to(next));
         let error = match first.kind {
-            TokenKind::OpenBrace if follows_line => misplaced_brace(first),
+            OpenBrace if follows_line => misplaced_brace(first),
             _ if self.level.opener.opens_modifiers() => return false,
-            TokenKind::Plus | TokenKind::Minus if is_detached => self.leading_operator(first),
-            TokenKind::Star | TokenKind::Slash if follows_line => self.leading_operator(first),
+            Plus | Minus if is_detached => self.leading_operator(first),
+            Star | Slash if follows_line => self.leading_operator(first),
             _ => return false,
         };
         self.context.report(error);
@@ -238,14 +215,13 @@ impl LayoutPass<'_> {
 
     fn leading_operator(&self, operator: Token) -> Diagnostic {
         let symbol = self.context.lexeme(operator);
-        let operand =
-            self.rest.get(1).map(|next| self.context.excerpt(next.span)).unwrap_or_default();
+        let operand = self.rest.get(1).map_or(String::new(), |x| self.context.excerpt(x.span));
         let join =
             format!("To carry on from the line above, move the `{symbol}` to that line's end.");
         let sign = format!("For a sign, close the gap: `{symbol}{operand}`.");
         let help = match operator.kind {
             _ if self.level.head.is_none() => sign,
-            TokenKind::Plus | TokenKind::Minus => format!("{join} {sign}"),
+            Plus | Minus => format!("{join} {sign}"),
             _ => join,
         };
         Diagnostic::error("leading-operator", format!("a line cannot start with `{symbol} `"))
@@ -261,7 +237,7 @@ impl LayoutPass<'_> {
     }
 
     fn insert_end(&mut self) {
-        self.output.extend(self.output.last().map(|last| last.synthetic_after(TokenKind::End)));
+        self.output.extend(self.output.last().map(|last| last.synthetic_after(End)));
     }
 }
 
@@ -272,18 +248,15 @@ fn misplaced_brace(brace: Token) -> Diagnostic {
 }
 
 fn skip_newlines(tokens: &[Token]) -> &[Token] {
-    let blank = tokens.iter().take_while(|token| token.kind == TokenKind::Newline).count();
+    let blank = tokens.iter().take_while(|token| token.kind == Newline).count();
     &tokens[blank..]
 }
 
 /// The number of tokens in a Markdown delimiter row (`|---|`) at the start of `line`, or 0.
 fn delimiter_row_length(line: &[Token]) -> usize {
-    let is_delimiter = |token: &&Token| {
-        matches!(token.kind, TokenKind::Pipe | TokenKind::Minus | TokenKind::Colon)
-    };
+    let is_delimiter = |token: &&Token| matches!(token.kind, Pipe | Minus | Colon);
     let length = line.iter().take_while(is_delimiter).count();
-    let is_whole_row =
-        kind_at(line, 0) == TokenKind::Pipe && kind_at(line, length) == TokenKind::Newline;
-    let has_dash = line[..length].iter().any(|token| token.kind == TokenKind::Minus);
+    let is_whole_row = kind_at(line, 0) == Pipe && kind_at(line, length) == Newline;
+    let has_dash = line[..length].iter().any(|token| token.kind == Minus);
     if is_whole_row && has_dash { length } else { 0 }
 }

@@ -59,11 +59,10 @@ fn lex_quoted(context: &ParseContext, start: usize) -> Token {
         return Token { kind: TokenKind::Text, span: context.span(start..start + length) };
     }
     let span = context.span(start..start + first_line(rest).trim_end().len());
-    context.report(
-        Diagnostic::error("unclosed-quote", "this text has no closing quote")
-            .label(span, "the line ends before the text does")
-            .help("End the text with `\"` on the same line. For inches, write `\\\"`."),
-    );
+    let error = Diagnostic::error("unclosed-quote", "this text has no closing quote")
+        .label(span, "the line ends before the text does");
+    context
+        .report(error.help("End the text with `\"` on the same line. For inches, write `\\\"`."));
     Token { kind: TokenKind::Invalid, span }
 }
 

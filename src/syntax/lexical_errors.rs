@@ -68,12 +68,9 @@ pub fn lex_inch_mark(context: &ParseContext, start: usize) -> Option<Token> {
     if rest.next().is_some_and(|next| !next.is_whitespace() && !"|,;.)]}+-–".contains(next)) {
         return None;
     }
-    context.report(
-        Diagnostic::error("unknown-character", "a distance is written without its unit")
-            .label(span, "the mark for inches")
-            .help("Leave it out, and keep to one unit throughout.")
-            .fix(span, ""),
-    );
+    let error = Diagnostic::error("unknown-character", "a distance is written without its unit")
+        .label(span, "the mark for inches");
+    context.report(error.help("Leave it out, and keep to one unit throughout.").fix(span, ""));
     Some(Token { kind: TokenKind::Comment, span })
 }
 
@@ -83,11 +80,10 @@ pub fn warn_of_troll_repetition(context: &ParseContext, start: usize) {
     let is_die =
         after.starts_with(['d', 'D']) && TokenKind::lexer(after).next() == Some(Ok(TokenKind::Die));
     if is_die || after.starts_with('(') {
-        context.report(
-            Diagnostic::warning("foreign-spelling", "`#` starts a comment")
-                .label(context.span(start..start + 1), "nothing after this is rolled")
-                .help("To roll something several times, write `of`, as in `3 of d6`."),
-        );
+        let warning = Diagnostic::warning("foreign-spelling", "`#` starts a comment")
+            .label(context.span(start..start + 1), "nothing after this is rolled");
+        context
+            .report(warning.help("To roll something several times, write `of`, as in `3 of d6`."));
     }
 }
 
@@ -100,11 +96,8 @@ pub fn lex_unknown(context: &ParseContext, start: usize) -> Token {
         1 | 2 if !character.is_control() && character != '`' => format!("`{character}`"),
         _ => format!("the character U+{:04X}", character as u32),
     };
-    context.report(
-        Diagnostic::error("unknown-character", format!("{shown} has no meaning here"))
-            .label(span, "not part of wgr")
-            .help(help_for(character)),
-    );
+    let error = Diagnostic::error("unknown-character", format!("{shown} has no meaning here"));
+    context.report(error.label(span, "not part of wgr").help(help_for(character)));
     Token { kind: TokenKind::Invalid, span }
 }
 
@@ -116,9 +109,7 @@ fn unknown_length(text: &str) -> usize {
     {
         return text.len() - after.len();
     }
-    let is_known = |character: char| {
-        TokenKind::lexer(character.encode_utf8(&mut [0; 4])).next() != Some(Err(()))
-    };
+    let is_known = |c: char| TokenKind::lexer(c.encode_utf8(&mut [0; 4])).next() != Some(Err(()));
     let mut later = text.char_indices().skip(1);
     later.find(|&(_, character)| is_known(character)).map_or(text.len(), |(offset, _)| offset)
 }

@@ -21,11 +21,9 @@ impl Builder<'_> {
         };
         if denominator.bytes().all(|byte| matches!(byte, b'0' | b'.')) {
             let odds = self.context.excerpt(span);
-            self.context.report(
-                Diagnostic::error("zero-odds", format!("odds of `{odds}` divide by zero"))
-                    .label(span, "this is no number")
-                    .help("The second figure must be above 0, as in `3:1`."),
-            );
+            let error = Diagnostic::error("zero-odds", format!("odds of `{odds}` divide by zero"))
+                .label(span, "this is no number");
+            self.context.report(error.help("The second figure must be above 0, as in `3:1`."));
             return ExprKind::Error;
         }
         let value = if numerator == text && !text.contains('.') {
@@ -40,10 +38,8 @@ impl Builder<'_> {
     }
 
     pub fn text(&self, index: usize) -> Name {
-        Name {
-            text: unescape(self.context.slice(self.inside_quotes(index))),
-            span: self.tokens[index].span,
-        }
+        let text = unescape(self.context.slice(self.inside_quotes(index)));
+        Name { text, span: self.tokens[index].span }
     }
 
     fn inside_quotes(&self, index: usize) -> Span {
@@ -100,12 +96,9 @@ fn unescape(text: &str) -> String {
 
 /// One decimal divided by another that is not zero, if the fraction fits.
 pub fn parse_ratio(numerator: &str, denominator: &str) -> Option<Rational64> {
-    let ((numerator, numerator_scale), (denominator, denominator_scale)) =
-        (parse_decimal(numerator)?, parse_decimal(denominator)?);
-    let wide = Ratio::new(
-        numerator.checked_mul(denominator_scale)?,
-        denominator.checked_mul(numerator_scale)?,
-    );
+    let (top, top_scale) = parse_decimal(numerator)?;
+    let (bottom, bottom_scale) = parse_decimal(denominator)?;
+    let wide = Ratio::new(top.checked_mul(bottom_scale)?, bottom.checked_mul(top_scale)?);
     Some(Rational64::new((*wide.numer()).try_into().ok()?, (*wide.denom()).try_into().ok()?))
 }
 

@@ -33,10 +33,8 @@ impl NormalisedText {
         let mut tokens = lex(&context);
         tokens.retain(|token| token.kind != TokenKind::Comment);
         let lines = tokens.split(|token| token.kind == TokenKind::Newline);
-        lines
-            .filter(|line| !line.is_empty())
-            .map(|line| Self::from_tokens(line, &context))
-            .collect()
+        let lines = lines.filter(|line| !line.is_empty());
+        lines.map(|line| Self::from_tokens(line, &context)).collect()
     }
 
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {

@@ -76,10 +76,8 @@ impl Builder<'_> {
         self.recover(skipped, LineKind::Statement);
         if defines {
             let name = self.name(heading + 1);
-            self.push_item(
-                line,
-                ItemKind::Define { name, definition: Definition::Error, is_override },
-            );
+            let kind = ItemKind::Define { name, definition: Definition::Error, is_override };
+            self.push_item(line, kind);
         }
     }
 
@@ -87,25 +85,15 @@ impl Builder<'_> {
     pub fn recover_statement(&mut self, skipped: SkippedLine) -> Expr {
         let line = &self.tokens[skipped.line.clone()];
         let error_node = self.recover(skipped, LineKind::Statement);
-        let words = line
-            .iter()
-            .take_while(|token| matches!(token.kind, TokenKind::Name | TokenKind::Const))
-            .count();
-        if words == 0
-            || !matches!(
-                line.get(words),
-                Some(Token { kind: TokenKind::Equals | TokenKind::Colon, .. })
-            )
-        {
+        let is_word = |token: &&Token| matches!(token.kind, TokenKind::Name | TokenKind::Const);
+        let words = line.iter().take_while(is_word).count();
+        if words == 0 || !matches!(kind_at(line, words), TokenKind::Equals | TokenKind::Colon) {
             return error_node;
         }
         let Name { text, span } = self.name_at(line[words - 1].span);
         let target = Box::new(Expr { kind: ExprKind::Name(text), span });
-        let span = error_node.span;
-        Expr {
-            kind: ExprKind::Assign { target, operator: None, value: Box::new(error_node) },
-            span,
-        }
+        let (span, value) = (error_node.span, Box::new(error_node));
+        Expr { kind: ExprKind::Assign { target, operator: None, value }, span }
     }
 
     /// Keeps whatever starts the line, and each name that follows a comma outside brackets.
@@ -143,21 +131,15 @@ impl Builder<'_> {
     }
 
     pub fn report_skipped_lines(&self) {
-        for (skipped, line_kind) in &self.skipped_lines {
+        for &(ref skipped, line_kind) in &self.skipped_lines {
             if self.context.is_over_error_limit() {
                 return;
             }
             let line = &self.tokens[skipped.line.start..=skipped.line.end];
             if line.iter().all(|token| token.kind != TokenKind::Invalid) {
                 let index = skipped.index.saturating_sub(skipped.line.start);
-                let site = ErrorSite {
-                    context: self.context,
-                    line,
-                    index,
-                    line_kind: *line_kind,
-                    expected: &skipped.expected,
-                };
-                self.context.report(site.diagnose());
+                let (context, expected) = (self.context, &skipped.expected);
+                context.report(ErrorSite { context, line, index, line_kind, expected }.diagnose());
             }
         }
     }
@@ -175,13 +157,6 @@ impl Builder<'_> {
 }
 
 fn opens_known_body(first: TokenKind) -> bool {
-    first.starts_item()
-        || matches!(
-            first,
-            TokenKind::If
-                | TokenKind::For
-                | TokenKind::While
-                | TokenKind::Repeat
-                | TokenKind::Match
-        )
+    use TokenKind::{For, If, Match, Repeat, While};
+    first.starts_item() || matches!(first, If | For | While | Repeat | Match)
 }

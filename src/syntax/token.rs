@@ -4,6 +4,7 @@ use logos::{Lexer, Logos};
 
 use super::tree::ComparisonOperator;
 use crate::source::Span;
+use TokenKind::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -199,7 +200,6 @@ pub fn first_line(text: &str) -> &str {
 impl TokenKind {
     /// The bracket that closes this one, if it opens anything.
     pub fn closer(self) -> Option<Self> {
-        use TokenKind::*;
         match self {
             OpenParen | OpenDieParen => Some(CloseParen),
             OpenBracket => Some(CloseBracket),
@@ -214,10 +214,7 @@ impl TokenKind {
     }
 
     pub fn is_closer(self) -> bool {
-        matches!(
-            self,
-            Self::CloseParen | Self::CloseBracket | Self::CloseBrace | Self::CloseDieBrace
-        )
+        matches!(self, CloseParen | CloseBracket | CloseBrace | CloseDieBrace)
     }
 
     /// 1 for an opening bracket, -1 for a closing one, and otherwise 0.
@@ -227,36 +224,30 @@ impl TokenKind {
 
     /// Whether a line that ends in this token continues on the next.
     pub fn continues_line(self) -> bool {
-        use TokenKind::*;
         self.is_binary_operator()
             || matches!(self, Comma | Equals | PlusEquals | MinusEquals | FatArrow | Then | Else)
     }
 
     pub fn is_binary_operator(self) -> bool {
-        use TokenKind::*;
         matches!(self, Plus | Minus | Star | Slash | Comparison(_) | And | Or | In | Of | With)
     }
 
     pub fn starts_operand(self) -> bool {
-        use TokenKind::*;
         matches!(self, Name | Number | Die | Bool(_) | Plus | Minus | Invalid)
             || matches!(self, OpenParen | OpenBracket | OpenDieParen | OpenDieBrace)
     }
 
     /// Whether this is a word that can never be a name.
     pub fn is_reserved(self) -> bool {
-        use TokenKind::*;
         matches!(self, And | Bool(_) | Else | For | If | In | Match | Not | Of | Or)
             || matches!(self, Repeat | Return | Then | Until | While | With)
     }
 
     pub fn starts_item(self) -> bool {
-        use TokenKind::*;
         self.starts_definition() || matches!(self, Amend | Extends | Override | Test | Use)
     }
 
     pub fn starts_definition(self) -> bool {
-        use TokenKind::*;
         matches!(self, Const | Enum | Ladder | Modifiers | Record | Rule | Table)
     }
 }

@@ -41,9 +41,8 @@ impl<'a> KeyAxis<'a> {
     /// The positions that `pattern` matches, as sorted, non-adjacent intervals.
     pub fn intervals(&self, pattern: &Pattern<Value>) -> Vec<AxisInterval> {
         let each = pattern.0.iter().flat_map(|test| self.intervals_of_test(test));
-        let clipped = each.map(|interval| {
-            interval.start.max(self.domain.start)..interval.end.min(self.domain.end)
-        });
+        let Range { start, end } = self.domain;
+        let clipped = each.map(|interval| interval.start.max(start)..interval.end.min(end));
         merge_intervals(clipped.collect())
     }
 
@@ -131,11 +130,8 @@ impl<'a> KeyAxis<'a> {
         if first == self.domain.start {
             format!("{} {}", if is_breakpoint(last) { "<=" } else { "<" }, self.render_value(last))
         } else if last + 1 == self.domain.end {
-            format!(
-                "{} {}",
-                if is_breakpoint(first) { ">=" } else { ">" },
-                self.render_value(first - 1)
-            )
+            let operator = if is_breakpoint(first) { ">=" } else { ">" };
+            format!("{operator} {}", self.render_value(first - 1))
         } else if first == last && is_breakpoint(first) {
             self.render_value(first)
         } else {

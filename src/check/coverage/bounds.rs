@@ -15,7 +15,7 @@ const INFINITY: i128 = 1 << 100;
 const NON_NEGATIVE: Bounds = Bounds { low: 0, high: i64::MAX };
 
 /// Bounds on the length of a pool or list, and on each of its items.
-struct CollectionBounds {
+struct ListBounds {
     count: Bounds,
     item: Bounds,
 }
@@ -33,7 +33,7 @@ pub fn bounds_of(expr: &Expr) -> Bounds {
 
 /// How many items a pool or list has.
 pub fn count_bounds(list: &Expr) -> Bounds {
-    collection_bounds(list).count
+    list_bounds(list).count
 }
 
 /// The range of one throw of one die.
@@ -59,8 +59,8 @@ fn structural_bounds(expr: &Expr) -> Bounds {
         _ if expr.ty == Type::Never => Bounds::ANY,
         ExprKind::Constant(value) => constant_bounds(value),
         ExprKind::Op(op, operands) => op_bounds(op, operands, &expr.ty),
-        ExprKind::PatternOp(PatternOp::Count, pool, _) => zero_to(collection_bounds(pool).count),
-        ExprKind::Draw { deck, count: None } => collection_bounds(deck).item,
+        ExprKind::PatternOp(PatternOp::Count, pool, _) => zero_to(list_bounds(pool).count),
+        ExprKind::Draw { deck, count: None } => list_bounds(deck).item,
         ExprKind::Tagged(_, inner) => bounds_of(inner),
         ExprKind::Block(statements) => statements.last().map_or(Bounds::ANY, bounds_of),
         ExprKind::If { branches, otherwise } => {
@@ -91,16 +91,14 @@ fn op_bounds(op: &Op, operands: &[Expr], ty: &Type) -> Bounds {
         (Op::Round(rounding), [x]) => rounding_bounds(*rounding, x),
         (Op::CheckBounds(..), [x]) => bounds_of(x),
 
-        (Op::Len, [list]) => collection_bounds(list).count,
+        (Op::Len, [list]) => list_bounds(list).count,
         (Op::Sum, [list]) => {
-            let CollectionBounds { count, item: each } = collection_bounds(list);
-            multiply_bounds(count, each)
+            let ListBounds { count, item } = list_bounds(list);
+            multiply_bounds(count, item)
         }
-        (Op::ListMin | Op::ListMax | Op::First | Op::Index, [list, ..]) => {
-            collection_bounds(list).item
-        }
+        (Op::ListMin | Op::ListMax | Op::First | Op::Index, [list, ..]) => list_bounds(list).item,
         (Op::Beats, [ours, theirs]) => {
-            zero_to(min_bounds(collection_bounds(ours).count, collection_bounds(theirs).count))
+            zero_to(min_bounds(list_bounds(ours).count, list_bounds(theirs).count))
         }
         _ => Bounds::ANY,
     }
@@ -121,82 +119,71 @@ fn rounding_bounds(rounding: Rounding, number: &Expr) -> Bounds {
     }
 }
 
-fn collection_bounds(list: &Expr) -> CollectionBounds {
+fn list_bounds(list: &Expr) -> ListBounds {
     with_stack(|| match &list.kind {
         ExprKind::Roll(roll) => roll_bounds(roll),
         ExprKind::Of { count, item } => {
-            CollectionBounds { count: non_negative_bounds(count), item: bounds_of(item) }
+            ListBounds { count: non_negative(count), item: bounds_of(item) }
         }
         ExprKind::Constant(Value::List(items)) => {
             let count = items.len() as i64;
-            CollectionBounds {
-                count: Bounds::new(count, count),
-                item: item_type(&list.ty).map_or(Bounds::ANY, type_bounds),
-            }
+            let item = item_type(&list.ty).map_or(Bounds::ANY, type_bounds);
+            ListBounds { count: Bounds::new(count, count), item }
         }
-        ExprKind::Op(Op::MakeList, items) => list_literal_bounds(items.iter().map(bounds_of)),
-        ExprKind::Op(op, operands) => collection_op_bounds(op, operands),
+        ExprKind::Op(Op::MakeList, items) => {
+            let count = items.len() as i64;
+            ListBounds { count: Bounds::new(count, count), item: hull(items.iter().map(bounds_of)) }
+        }
+        ExprKind::Op(op, operands) => list_op_bounds(op, operands),
         ExprKind::Draw { deck, count: Some(count) } => {
-            CollectionBounds { count: non_negative_bounds(count), ..collection_bounds(deck) }
+            ListBounds { count: non_negative(count), ..list_bounds(deck) }
         }
         ExprKind::PatternOp(PatternOp::Keep | PatternOp::Drop, pool, _) => {
-            let CollectionBounds { count, item: each } = collection_bounds(pool);
-            CollectionBounds { count: zero_to(count), item: each }
+            let ListBounds { count, item } = list_bounds(pool);
+            ListBounds { count: zero_to(count), item }
         }
-        ExprKind::Tagged(_, inner) => collection_bounds(inner),
-        _ => CollectionBounds::UNKNOWN,
+        ExprKind::Tagged(_, inner) => list_bounds(inner),
+        _ => ListBounds::UNKNOWN,
     })
 }
 
-fn collection_op_bounds(op: &Op, operands: &[Expr]) -> CollectionBounds {
+fn list_op_bounds(op: &Op, operands: &[Expr]) -> ListBounds {
     match (op, operands) {
-        (Op::Sorted | Op::Reversed, [list]) => collection_bounds(list),
-        (Op::Range, [first, last]) => CollectionBounds {
-            item: bounds_of(first).hull(bounds_of(last)),
-            ..CollectionBounds::UNKNOWN
-        },
+        (Op::Sorted | Op::Reversed, [list]) => list_bounds(list),
+        (Op::Range, [first, last]) => {
+            ListBounds { item: bounds_of(first).hull(bounds_of(last)), ..ListBounds::UNKNOWN }
+        }
         (Op::KeepHighest | Op::KeepLowest, [pool, kept]) => {
-            let CollectionBounds { count, item: each } = collection_bounds(pool);
-            CollectionBounds { count: min_bounds(count, non_negative_bounds(kept)), item: each }
+            let ListBounds { count, item } = list_bounds(pool);
+            ListBounds { count: min_bounds(count, non_negative(kept)), item }
         }
         (Op::DropHighest | Op::DropLowest, [pool, dropped]) => {
-            let CollectionBounds { count, item: each } = collection_bounds(pool);
-            CollectionBounds {
-                count: corner_hull(count, non_negative_bounds(dropped), |all, gone| {
-                    (all - gone).max(0)
-                }),
-                item: each,
-            }
+            let ListBounds { count, item } = list_bounds(pool);
+            let count = corner_hull(count, non_negative(dropped), |all, gone| (all - gone).max(0));
+            ListBounds { count, item }
         }
-        _ => CollectionBounds::UNKNOWN,
+        _ => ListBounds::UNKNOWN,
     }
 }
 
-fn roll_bounds(roll: &RollExpr) -> CollectionBounds {
-    let count = non_negative_bounds(&roll.count);
+fn roll_bounds(roll: &RollExpr) -> ListBounds {
+    let count = non_negative(&roll.count);
     let item = face_bounds(roll);
-    let Some((explosion, rethrow)) = &roll.explosion else {
-        return CollectionBounds { count, item };
-    };
-    let further = rethrow.limit.as_ref().map_or(NON_NEGATIVE, non_negative_bounds);
+    let Some((explosion, rethrow)) = &roll.explosion else { return ListBounds { count, item } };
+    let further = rethrow.limit.as_ref().map_or(NON_NEGATIVE, non_negative);
     let throws = Bounds::new(1, further.high.saturating_add(1));
     match explosion {
-        Explosion::Add => CollectionBounds { count, item: multiply_bounds(item, throws) },
-        Explosion::Extra => CollectionBounds { count: multiply_bounds(count, throws), item },
+        Explosion::Add => ListBounds { count, item: multiply_bounds(item, throws) },
+        Explosion::Extra => ListBounds { count: multiply_bounds(count, throws), item },
     }
 }
 
-impl CollectionBounds {
+impl ListBounds {
     const UNKNOWN: Self = Self { count: NON_NEGATIVE, item: Bounds::ANY };
 }
 
-fn list_literal_bounds(items: impl ExactSizeIterator<Item = Bounds>) -> CollectionBounds {
-    let count = items.len() as i64;
-    CollectionBounds { count: Bounds::new(count, count), item: hull(items) }
-}
-
 /// A negative count is a run-time error, so it produces no value.
-fn non_negative_bounds(count: &Expr) -> Bounds {
+fn non_negative(count: &Expr) -> Bounds {
     max_bounds(bounds_of(count), Bounds::new(0, 0))
 }
 

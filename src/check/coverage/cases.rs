@@ -9,6 +9,12 @@ use crate::program::{Pattern, PatternTest, Type, Value};
 use crate::source::limits::COVERAGE_STEPS;
 use crate::source::{Diagnostic, Span};
 
+/// The keys that a message names, each with its uncovered values.
+type Example = Vec<(usize, Vec<AxisInterval>)>;
+
+/// A row, column or arm: its span, and its cases.
+type Group<'a> = (&'a Span, &'a Vec<&'a CaseRow>);
+
 /// At most one error, for missing cases, and a warning for each unreachable row, column or arm.
 pub fn check_cases(cases: CaseMatrix) -> Vec<Diagnostic> {
     if cases.keys.iter().any(|key| key.ty == Type::Never) {
@@ -24,10 +30,8 @@ pub fn check_cases(cases: CaseMatrix) -> Vec<Diagnostic> {
     }
     let rows = cases.unreachable_groups(&findings.reached, |case| Some(case.span));
     let columns = cases.unreachable_groups(&findings.reached, |case| case.column);
-    for (what, unreached) in [(cases.row_noun(), rows), ("column", columns)] {
-        let each = unreached.into_iter();
-        diagnostics
-            .extend(each.map(|(span, group)| cases.unreachable_warning(&axes, what, span, &group)));
+    for (what, groups) in [(cases.row_noun(), rows), ("column", columns)] {
+        diagnostics.extend(groups.iter().map(|group| cases.unreachable(&axes, what, group)));
     }
     diagnostics
 }
@@ -65,32 +69,23 @@ impl CaseMatrix {
 
     fn missing_case_error(&self, axes: &[KeyAxis], witnesses: &[Vec<AxisInterval>]) -> Diagnostic {
         let example = self.select_example(axes, witnesses);
-        let render = |show: fn(&KeyAxis, &AxisInterval) -> String, between: &str| -> Vec<String> {
-            let each = example.iter().map(|(key, intervals)| {
-                intervals
-                    .iter()
-                    .map(|interval| show(&axes[*key], interval))
-                    .collect::<Vec<_>>()
-                    .join(between)
-            });
-            each.collect()
-        };
-        let names = example.iter().map(|(key, _)| &self.keys[*key].name);
-        let values = names.zip(render(|axis, interval| axis.describe(interval), " or "));
-        let case: Vec<_> = values.map(|(name, value)| format!("`{name}` is {value}")).collect();
-        let (case, patterns) =
-            (case.join(" and "), render(|axis, interval| axis.render_pattern(interval), ", "));
+        let (mut clauses, mut patterns) = (Vec::new(), Vec::new());
+        for &(key, ref intervals) in &example {
+            let values: Vec<_> = intervals.iter().map(|run| axes[key].describe(run)).collect();
+            let tests: Vec<_> = intervals.iter().map(|run| axes[key].render_pattern(run)).collect();
+            clauses.push(format!("`{}` is {}", self.keys[key].name, values.join(" or ")));
+            patterns.push(tests.join(", "));
+        }
+        let case = clauses.join(" and ");
+        let is_column = self.is_grid() && example.iter().all(|(key, _)| key + 1 == self.keys.len());
 
         let mut diagnostic = match &self.table {
             Some(name) => {
                 let message = format!("table `{name}` has no result when {case}");
-                Diagnostic::error("table-hole", message).help(self.table_help(&example, &patterns))
+                Diagnostic::error("table-hole", message).help(table_help(&patterns, is_column))
             }
             None => Diagnostic::error("match-hole", format!("this `match` has no arm when {case}"))
-                .help(format!(
-                    "Add the arm `{} => …`, or end with `_ => …`.",
-                    render_arm(&patterns)
-                )),
+                .help(match_help(&patterns)),
         };
         if !self.rows.iter().all(|row| !row.has_guard && row.patterns.iter().all(Option::is_some)) {
             let row = self.row_noun();
@@ -98,26 +93,21 @@ impl CaseMatrix {
                 "Any {row} that depends on an `if` or a variable may not apply, so it is not counted."
             ));
         }
-        let unbounded = example
-            .iter()
-            .find(|(key, intervals)| intervals.iter().any(|r| axes[*key].is_unbounded(r)));
+        let mut runs = example.iter().flat_map(|(key, all)| all.iter().map(|run| (*key, run)));
+        let unbounded = runs.find(|&(key, run)| axes[key].is_unbounded(run));
         if let (Some(_), Some((key, _))) = (&self.table, unbounded) {
-            let name = &self.keys[*key].name;
+            let name = &self.keys[key].name;
             diagnostic = diagnostic.note(format!(
                 "If `{name}` never goes that far, give it bounds such as `1..6` in place of `Int`."
             ));
         }
-        diagnostic
-            .label(self.span, format!("no {} takes that case", self.missing_part_noun(&example)))
+        let missing = if is_column { "column" } else { self.row_noun() };
+        diagnostic.label(self.span, format!("no {missing} takes that case"))
     }
 
-    /// The keys that a message names, with their values. A single key shows all the witnesses. A
-    /// grid omits its row keys if a column is missing, and otherwise its column key.
-    fn select_example(
-        &self,
-        axes: &[KeyAxis],
-        witnesses: &[Vec<AxisInterval>],
-    ) -> Vec<(usize, Vec<AxisInterval>)> {
+    /// A single key shows all the witnesses. A grid omits its row keys if a column is missing, and
+    /// otherwise its column key.
+    fn select_example(&self, axes: &[KeyAxis], witnesses: &[Vec<AxisInterval>]) -> Example {
         if let [_] = axes {
             return vec![(0, merge_intervals(witnesses.concat()))];
         }
@@ -137,43 +127,19 @@ impl CaseMatrix {
         self.rows.iter().any(|row| row.column.is_some())
     }
 
-    /// Whether the example lacks a column, a row or an arm.
-    fn missing_part_noun(&self, example: &[(usize, Vec<AxisInterval>)]) -> &'static str {
-        let is_column = self.is_grid() && example.iter().all(|(key, _)| key + 1 == self.keys.len());
-        if is_column { "column" } else { self.row_noun() }
-    }
-
-    fn table_help(&self, example: &[(usize, Vec<AxisInterval>)], patterns: &[String]) -> String {
-        let keys = patterns.join(" | ");
-        let addition = match self.missing_part_noun(example) {
-            "column" => format!("a column headed `{keys}`"),
-            _ => format!("the row `| {keys} | … |`"),
-        };
-        format!("Add {addition}. A key of `_` takes all the rest, and a result of `-` forbids it.")
-    }
-
-    fn unreachable_warning(
-        &self,
-        axes: &[KeyAxis],
-        what: &str,
-        span: Span,
-        group: &[&CaseRow],
-    ) -> Diagnostic {
+    fn unreachable(&self, axes: &[KeyAxis], what: &str, (&span, group): Group) -> Diagnostic {
         let code = if self.table.is_some() { "unreachable-row" } else { "unreachable-arm" };
         let warning = Diagnostic::warning(code, format!("this {what} can never be reached"));
         let misses = |key: usize, case: &CaseRow| {
-            case.patterns[key]
-                .as_ref()
-                .is_some_and(|pattern| axes[key].intervals(pattern).is_empty())
+            case.patterns[key].iter().any(|pattern| axes[key].intervals(pattern).is_empty())
         };
         match (0..axes.len()).find(|&key| group.iter().all(|case| misses(key, case))) {
             Some(key) => {
                 let (name, all) = (&self.keys[key].name, axes[key].describe(&axes[key].domain));
                 let backwards = group[0].patterns[key].as_ref().and_then(reversed_range_help);
                 let help = format!("Take the {what} out, or change it: `{name}` can be {all}.");
-                warning
-                    .label(span, format!("`{name}` is never this"))
-                    .help(backwards.unwrap_or(help))
+                let label = format!("`{name}` is never this");
+                warning.label(span, label).help(backwards.unwrap_or(help))
             }
             None => warning
                 .label(span, format!("earlier {what}s take every case that this one would"))
@@ -196,9 +162,19 @@ impl CaseMatrix {
     }
 }
 
-fn render_arm(patterns: &[String]) -> String {
+fn table_help(patterns: &[String], is_column: bool) -> String {
+    let keys = patterns.join(" | ");
+    let addition = match is_column {
+        true => format!("a column headed `{keys}`"),
+        false => format!("the row `| {keys} | … |`"),
+    };
+    format!("Add {addition}. A key of `_` takes all the rest, and a result of `-` forbids it.")
+}
+
+fn match_help(patterns: &[String]) -> String {
     let each: Vec<_> = patterns.iter().map(|pattern| pattern.replace(", ", " or ")).collect();
-    if let [only] = patterns { only.clone() } else { format!("({})", each.join(", ")) }
+    let arm = if let [only] = patterns { only.clone() } else { format!("({})", each.join(", ")) };
+    format!("Add the arm `{arm} => …`, or end with `_ => …`.")
 }
 
 /// The help, if `pattern` contains an integer range that is written from high to low.

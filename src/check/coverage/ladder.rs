@@ -10,7 +10,7 @@ use crate::program::Type;
 use crate::source::Diagnostic;
 
 /// A rung, or one of its alternatives.
-struct RungInterval<'a> {
+struct Segment<'a> {
     interval: AxisInterval,
     rung: &'a RungPattern,
 }
@@ -24,17 +24,16 @@ pub fn check_ladder(ladder: LadderCoverage) -> Vec<Diagnostic> {
         if intervals.is_empty() {
             diagnostics.push(ladder.out_of_range_error(&axis, rung));
         }
-        segments.extend(intervals.into_iter().map(|interval| RungInterval { interval, rung }));
+        segments.extend(intervals.into_iter().map(|interval| Segment { interval, rung }));
     }
     // Fixing a reversed range is likely to close the gap that it left.
-    if ladder.rungs.iter().any(|rung| reversed_range_help(&rung.pattern).is_some())
-        && !diagnostics.is_empty()
-    {
+    let is_reversed = |rung: &RungPattern| reversed_range_help(&rung.pattern).is_some();
+    if ladder.rungs.iter().any(is_reversed) && !diagnostics.is_empty() {
         return diagnostics;
     }
     segments.sort_by_key(|segment| (segment.interval.start, segment.interval.end));
 
-    let mut highest: Option<&RungInterval> = None;
+    let mut highest: Option<&Segment> = None;
     for next in segments.iter().map(Some).chain([None]) {
         let covered_to = highest.map_or(axis.domain.start, |segment| segment.interval.end);
         let next_start = next.map_or(axis.domain.end, |segment| segment.interval.start);
@@ -64,17 +63,17 @@ impl LadderCoverage {
         &self,
         axis: &KeyAxis,
         gap: AxisInterval,
-        below: Option<&RungInterval>,
-        above: Option<&RungInterval>,
+        below: Option<&Segment>,
+        above: Option<&Segment>,
     ) -> Diagnostic {
         let missing = axis.describe(&gap);
         let message = format!("ladder `{}` has no result for {missing}", self.name);
         let mut diagnostic = Diagnostic::error("ladder-gap", message);
-        if let Some(RungInterval { interval: run, rung }) = below {
+        if let Some(Segment { interval: run, rung }) = below {
             let label = format!("this rung stops at {}", axis.render_value(run.end - 1));
             diagnostic = diagnostic.label(rung.span, label);
         }
-        if let Some(RungInterval { interval: run, rung }) = above {
+        if let Some(Segment { interval: run, rung }) = above {
             let which = if below.is_some() { "the next" } else { "the lowest rung" };
             diagnostic = diagnostic
                 .label(rung.span, format!("{which} starts at {}", axis.render_value(run.start)));
@@ -89,36 +88,25 @@ impl LadderCoverage {
         } else {
             format!("give {missing} a rung of its own")
         };
-        neighbour.add_change_help(axis, &widened, &otherwise, diagnostic)
+        diagnostic.help(neighbour.change_help(axis, &widened, &otherwise))
     }
 
-    fn overlap_error(
-        &self,
-        axis: &KeyAxis,
-        lower: &RungInterval,
-        upper: &RungInterval,
-    ) -> Diagnostic {
-        let shared =
-            axis.describe(&(upper.interval.start..upper.interval.end.min(lower.interval.end)));
+    fn overlap_error(&self, axis: &KeyAxis, lower: &Segment, upper: &Segment) -> Diagnostic {
+        let (low, high) = (&lower.interval, &upper.interval);
+        let shared = axis.describe(&(high.start..high.end.min(low.end)));
         let (name, first, second) = (&self.name, &lower.rung.word, &upper.rung.word);
         let message = format!("ladder `{name}` has two rungs for {shared}: {first} and {second}");
         let diagnostic = Diagnostic::error("ladder-overlap", message)
             .label(upper.rung.span, format!("this rung gives {second}"))
             .label(lower.rung.span, format!("this rung gives {first}"));
-        let (under, over) =
-            (lower.interval.start..upper.interval.start, lower.interval.end..upper.interval.end);
-        if !over.is_empty() {
-            upper.add_change_help(
-                axis,
-                &over,
-                &format!("take {shared} off the other rung"),
-                diagnostic,
-            )
-        } else if !under.is_empty() && lower.interval.end == upper.interval.end {
-            lower.add_change_help(axis, &under, "take the other rung out", diagnostic)
+        let (under, over) = (low.start..high.start, low.end..high.end);
+        diagnostic.help(if !over.is_empty() {
+            upper.change_help(axis, &over, &format!("take {shared} off the other rung"))
+        } else if !under.is_empty() && low.end == high.end {
+            lower.change_help(axis, &under, "take the other rung out")
         } else {
-            diagnostic.help(format!("Leave {shared} on only one of the two rungs."))
-        }
+            format!("Leave {shared} on only one of the two rungs.")
+        })
     }
 
     fn out_of_range_error(&self, axis: &KeyAxis, rung: &RungPattern) -> Diagnostic {
@@ -135,16 +123,10 @@ impl LadderCoverage {
     }
 }
 
-impl RungInterval<'_> {
-    /// Adds the help to replace this interval with `interval`.
-    fn add_change_help(
-        &self,
-        axis: &KeyAxis,
-        interval: &AxisInterval,
-        otherwise: &str,
-        diagnostic: Diagnostic,
-    ) -> Diagnostic {
+impl Segment<'_> {
+    /// The help to replace this interval with `interval`.
+    fn change_help(&self, axis: &KeyAxis, interval: &AxisInterval, otherwise: &str) -> String {
         let (old, new) = (axis.render_pattern(&self.interval), axis.render_pattern(interval));
-        diagnostic.help(format!("Change `{old}` to `{new}`, or {otherwise}."))
+        format!("Change `{old}` to `{new}`, or {otherwise}.")
     }
 }

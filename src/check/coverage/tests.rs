@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::program::{Bounds, ComparisonOperator, EnumType, PatternTest, d66_faces};
+use crate::program::ComparisonOperator::*;
+use crate::program::{Bounds, EnumType, PatternTest, d66_faces};
 use crate::source::FileId;
 
 /// A type, representative values of it, and the operands that patterns pick from.
@@ -40,7 +41,6 @@ fn domains() -> Vec<TestDomain> {
 }
 
 fn pattern(domain: &TestDomain) -> impl Strategy<Value = Pattern<Value>> + use<> {
-    use ComparisonOperator::*;
     let operand = || prop::sample::select(domain.operands.clone());
     let comparison = prop::sample::select(vec![Equal, NotEqual, Less, AtMost, Greater, AtLeast]);
     let test = prop_oneof![
@@ -72,19 +72,13 @@ fn line(number: usize) -> Span {
 }
 
 fn table(types: impl IntoIterator<Item = Type>, rows: Vec<TestRow>) -> CaseMatrix {
-    let rows = rows.into_iter().enumerate();
+    let rows = rows.into_iter().zip((0..).map(line));
+    let row = |((patterns, has_guard), span)| CaseRow { patterns, has_guard, span, column: None };
     CaseMatrix {
         table: Some("t".into()),
         span: Span::default(),
         keys: types.into_iter().map(|ty| KeyColumn { name: "key".into(), ty }).collect(),
-        rows: rows
-            .map(|(at, (patterns, has_guard))| CaseRow {
-                patterns,
-                has_guard,
-                span: line(at),
-                column: None,
-            })
-            .collect(),
+        rows: rows.map(row).collect(),
     }
 }
 
@@ -160,15 +154,7 @@ proptest! {
 fn a_long_table_stays_within_the_limit() {
     let key = |comparison, number| Some(Pattern::from_comparison(comparison, Value::Int(number)));
     let rows = (1..=5000).rev().flat_map(|least| {
-        (1..=4).map(move |column| {
-            (
-                vec![
-                    key(ComparisonOperator::AtLeast, least),
-                    key(ComparisonOperator::Equal, column),
-                ],
-                false,
-            )
-        })
+        (1..=4).map(move |column| (vec![key(AtLeast, least), key(Equal, column)], false))
     });
     let types = [Bounds::new(0, 5000), Bounds::new(1, 4)].map(Type::Int);
     let found: Vec<_> =

@@ -76,11 +76,8 @@ impl IntervalRow {
         let last_refutable =
             keys.rposition(|(axis, intervals)| intervals.first() != Some(&axis.domain));
         let is_unconditional = !case.has_guard && case.patterns.iter().all(Option::is_some);
-        Self {
-            intervals,
-            is_unconditional,
-            wildcards_from: last_refutable.map_or(0, |key| key + 1),
-        }
+        let wildcards_from = last_refutable.map_or(0, |key| key + 1);
+        Self { intervals, is_unconditional, wildcards_from }
     }
 }
 
@@ -116,9 +113,7 @@ impl UsefulnessSearch<'_> {
         let mut events = Vec::new();
         for &case in candidates {
             let intervals = self.rows[case].intervals[key].iter();
-            events.extend(
-                intervals.flat_map(|interval| [(interval.start, case), (interval.end, case)]),
-            );
+            events.extend(intervals.flat_map(|run| [(run.start, case), (run.end, case)]));
         }
         self.spend(events.len())?;
         events.sort_unstable();

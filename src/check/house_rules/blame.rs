@@ -136,17 +136,13 @@ impl<'a> Bisector<'a> {
         diagnostic.labels.insert(0, label);
         diagnostic.fix = diagnostic.fix.take().filter(|fix| fix.span.file == cause.span.file);
         let top = &self.modules[self.layers[self.layers.len() - 1]].rulebook;
-        let Some(owner) = top
-            .entries
-            .iter()
-            .find(|entry| entry.contains_span(self.sources.rule_file_span(original_span)))
-        else {
-            return;
-        };
-        let (base, syntax) = (&self.sources.file(original_span.file).name, change_syntax(owner));
-        diagnostic
-            .notes
-            .push(format!("Leave `{base}` as it is, and put this right with {syntax}."));
+        let in_rules = self.sources.rule_file_span(original_span);
+        if let Some(owner) = top.entries.iter().find(|entry| entry.contains_span(in_rules)) {
+            let (base, syntax) =
+                (&self.sources.file(original_span.file).name, change_syntax(owner));
+            let note = format!("Leave `{base}` as it is, and put this right with {syntax}.");
+            diagnostic.notes.push(note);
+        }
     }
 
     /// Adds a label at the amended definition to an error that lies wholly in the amendment.
@@ -157,9 +153,8 @@ impl<'a> Bisector<'a> {
         let in_rules = self.sources.rule_file_span(error_span);
         let amended = entries.iter().find(|entry| entry.contains_span(in_rules));
         let name = amended.map(|entry| entry.name.span).filter(|name| name.file != in_rules.file);
-        if let Some(span) =
-            name.filter(|_| diagnostic.labels.iter().all(|x| x.span.file == error_span.file))
-        {
+        let is_in_one_file = diagnostic.labels.iter().all(|x| x.span.file == error_span.file);
+        if let Some(span) = name.filter(|_| is_in_one_file) {
             diagnostic.labels.push(Label { span, message: "this is what is amended".into() });
         }
     }

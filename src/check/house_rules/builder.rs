@@ -58,14 +58,11 @@ impl<'a> RulebookBuilder<'a> {
     }
 
     /// Applies these items of the file, and returns the rulebook and its diagnostics.
-    pub fn build(
-        mut self,
-        items: impl IntoIterator<Item = &'a Item>,
-    ) -> (Rulebook, Vec<Diagnostic>) {
+    pub fn build(mut self, items: impl Iterator<Item = &'a Item>) -> (Rulebook, Vec<Diagnostic>) {
         for item in items {
             let applied = match &item.kind {
-                ItemKind::Define { name, definition, is_override: overrides } => {
-                    self.define(item, name, definition, *overrides)
+                ItemKind::Define { name, definition, is_override } => {
+                    self.define(item, name, definition, *is_override)
                 }
                 ItemKind::Amend { name, amendment } => self.amend(item, name, amendment),
                 _ => continue,
@@ -89,8 +86,8 @@ impl<'a> RulebookBuilder<'a> {
     }
 
     fn amend(&mut self, item: &Item, name: &Name, amendment: &Amendment) -> Option<()> {
-        let non_constant = self.find_in_base(name, |old| !matches!(old, Definition::Const { .. }));
-        let Some(position) = non_constant.or_else(|| self.find_in_base(name, |_| true)) else {
+        let non_constant = self.find(name, |old| !matches!(old, Definition::Const { .. }));
+        let Some(position) = non_constant.or_else(|| self.find(name, |_| true)) else {
             self.report_not_in_base(name, "amend");
             return None;
         };
@@ -104,12 +101,11 @@ impl<'a> RulebookBuilder<'a> {
         let old_len = self.diagnostics.len();
         let is_complete = self.apply_amendment(&mut entry, name, amendment).is_some();
         entry.spans.push(item.extent);
-        self.replaced
-            .drain(..)
-            .for_each(|(span, doc)| remove_assumptions(&mut entry.assumptions, span, &doc));
-        entry
-            .assumptions
-            .extend_from_slice(Assumption::within(&self.tree.assumptions, item.extent));
+        for (span, doc) in self.replaced.drain(..) {
+            remove_assumptions(&mut entry.assumptions, span, &doc);
+        }
+        let added = Assumption::within(&self.tree.assumptions, item.extent);
+        entry.assumptions.extend_from_slice(added);
         self.rulebook.entries[position] = Arc::new(entry);
         (is_complete && !self.diagnostics[old_len..].iter().any(Diagnostic::is_error)).then_some(())
     }
@@ -144,30 +140,20 @@ impl<'a> RulebookBuilder<'a> {
         Some(())
     }
 
-    pub(super) fn find_in_base(
-        &self,
-        name: &Name,
-        predicate: impl Fn(&Definition) -> bool,
-    ) -> Option<usize> {
+    /// The position of the base's first entry of this name that passes `test`.
+    pub(super) fn find(&self, name: &Name, test: impl Fn(&Definition) -> bool) -> Option<usize> {
         let mut positions = self.inherited.get(name.text.as_str())?.iter().copied();
-        positions.find(|&position| predicate(&self.rulebook.entries[position].definition))
+        positions.find(|&position| test(&self.rulebook.entries[position].definition))
     }
 
     /// Amendments compose, but an override with any other change would lose one of the two.
-    pub(super) fn record_change(
-        &mut self,
-        position: usize,
-        name: &Name,
-        overrides: bool,
-    ) -> Option<()> {
-        let (first, overrode) = *self.changed.entry(position).or_insert((name.span, overrides));
+    pub(super) fn record_change(&mut self, at: usize, name: &Name, overrides: bool) -> Option<()> {
+        let (first, overrode) = *self.changed.entry(at).or_insert((name.span, overrides));
         if first == name.span || !(overrides || overrode) {
             return Some(());
         }
-        let diagnostic = duplicate("change to", &name.text, name.span, first);
-        self.reject(
-            diagnostic.help("An `override` replaces it whole, so put every change in that."),
-        )
+        let help = "An `override` replaces it whole, so put every change in that.";
+        self.reject(duplicate("change to", &name.text, name.span, first).help(help))
     }
 
     pub(super) fn report_not_in_base(&mut self, Name { text, span }: &Name, keyword: &str) {
@@ -177,28 +163,19 @@ impl<'a> RulebookBuilder<'a> {
         let Some(line) = extends_line(self.tree) else {
             let message = format!("`{keyword}` needs a base, and this file extends nothing");
             let help = "Start the file with a line such as `extends \"game.wgr\"`.";
-            return self
-                .diagnostics
-                .push(error("no-base", message, *span, "whose is this?").help(help));
+            let diagnostic = error("no-base", message, *span, "whose is this?");
+            return self.diagnostics.push(diagnostic.help(help));
         };
         let mut candidates: Vec<_> = self.inherited.keys().copied().collect();
         candidates.sort_by_key(|name| self.inherited[name][0]);
         let suggestion = self.suggest(text, candidates.iter().copied());
         let message = format!("the base has nothing called `{text}` to {keyword}");
         let diagnostic = error("not-in-base", message, *span, "not declared there");
-        let diagnostic = match suggestion {
-            Some(suggestion) => diagnostic.label(
-                self.rulebook.entries[self.inherited[suggestion][0]].name.span,
-                "it has this",
-            ),
-            None => diagnostic.label(line, "this is the base"),
-        };
-        self.diagnostics.push(with_suggestion(diagnostic, *span, suggestion, || {
-            format!(
-                "Something new needs no `{keyword}`. The base has {}.",
-                format_list(candidates, "and")
-            )
-        }));
+        let near = suggestion.map(|name| self.rulebook.entries[self.inherited[name][0]].name.span);
+        let (place, label) = near.map_or((line, "this is the base"), |near| (near, "it has this"));
+        let (diagnostic, all) = (diagnostic.label(place, label), || format_list(candidates, "and"));
+        let help = || format!("Something new needs no `{keyword}`. The base has {}.", all());
+        self.diagnostics.push(with_suggestion(diagnostic, *span, suggestion, help));
     }
 
     pub(super) fn suggest<'n>(
@@ -237,15 +214,12 @@ fn extends_line(tree: &tree::File) -> Option<Span> {
 /// Removes the notes in the doc of a part that has been replaced.
 fn remove_assumptions(notes: &mut Vec<Assumption>, part: Span, doc: &[String]) {
     for text in DocText::new(doc).assumptions {
-        let matching = notes
-            .iter()
-            .enumerate()
-            .filter(|(_, note)| note.span.file == part.file && note.text == text);
-        let distance = |note: &Assumption| {
-            note.span.end.abs_diff(part.start).min(note.span.start.abs_diff(part.end))
-        };
-        if let Some((position, _)) = matching.min_by_key(|(_, note)| distance(note)) {
-            notes.remove(position);
+        let is_match = |&at: &usize| notes[at].span.file == part.file && notes[at].text == text;
+        let distance =
+            |span: Span| span.end.abs_diff(part.start).min(span.start.abs_diff(part.end));
+        let matching = (0..notes.len()).filter(is_match);
+        if let Some(at) = matching.min_by_key(|&at| distance(notes[at].span)) {
+            notes.remove(at);
         }
     }
 }

@@ -23,6 +23,9 @@ struct EnumGrid<'g> {
     key_column: Option<usize>,
 }
 
+/// For each of the grid's columns, new ones included, its position in the amendment.
+type ColumnMap = Vec<Option<usize>>;
+
 impl RulebookBuilder<'_> {
     /// `amend Cover { wood }`
     pub(super) fn add_words(
@@ -74,12 +77,7 @@ impl RulebookBuilder<'_> {
         table.is_complete.then_some(())
     }
 
-    /// For each of the grid's columns, new ones included, its position in the amendment.
-    fn match_columns(
-        &mut self,
-        grid: &mut EnumGrid,
-        table: &TableRows,
-    ) -> Option<Vec<Option<usize>>> {
+    fn match_columns(&mut self, grid: &mut EnumGrid, table: &TableRows) -> Option<ColumnMap> {
         let inherited = grid.header.cells.clone();
         let names = || inherited.iter().filter_map(cell_name);
         let mut columns = vec![None; inherited.len()];
@@ -208,20 +206,20 @@ impl RulebookBuilder<'_> {
         let headings = grid.header.cells.iter().zip(columns).filter(|(_, given)| given.is_none());
         let missing = format_list(headings.filter_map(|(heading, _)| cell_name(heading)), "and");
         let suggestion = self.suggest(word, grid.known_words().map(|(existing, _)| existing));
-        let diagnostic =
-            match grid.known_words().find(|(existing, _)| Some(*existing) == suggestion) {
-                Some((_, near)) => {
-                    let message = format!("`{}` has no word `{word}`", grid.owner.text);
-                    error("not-in-base", message, span, "not one of its words")
-                        .label(near, "it has this")
-                        .note(format!("A word that really is new needs {missing} too."))
-                }
-                None => {
-                    let message = format!("the new word `{word}` needs {missing}");
-                    error("missing-column", message, span, "the base has no row to take that from")
-                        .label(grid.header.span, "a new word needs every column")
-                }
-            };
+        let near = grid.known_words().find(|(existing, _)| Some(*existing) == suggestion);
+        let diagnostic = match near {
+            Some((_, near)) => {
+                let message = format!("`{}` has no word `{word}`", grid.owner.text);
+                error("not-in-base", message, span, "not one of its words")
+                    .label(near, "it has this")
+                    .note(format!("A word that really is new needs {missing} too."))
+            }
+            None => {
+                let message = format!("the new word `{word}` needs {missing}");
+                error("missing-column", message, span, "the base has no row to take that from")
+                    .label(grid.header.span, "a new word needs every column")
+            }
+        };
         let help = || "Give it a row under the same header as the base's.".into();
         self.reject(with_suggestion(diagnostic, span, suggestion, help))
     }
@@ -233,18 +231,15 @@ impl RulebookBuilder<'_> {
         mut existing: impl Iterator<Item = (&'k str, Span)> + Clone,
     ) {
         let inherited = existing.clone().filter(|(_, word_span)| word_span.file != span.file);
-        let Some(suggestion) = self.likely_typo_of(word, inherited.map(|(existing, _)| existing))
-        else {
-            return;
-        };
-        let Some((_, near)) = existing.find(|(existing, _)| *existing == suggestion) else {
+        let suggestion = self.likely_typo_of(word, inherited.map(|(existing, _)| existing));
+        let Some((_, near)) = existing.find(|(known, _)| Some(*known) == suggestion) else {
             return;
         };
         let warning = Diagnostic::warning("near-word", format!("`{word}` is added as a new word"))
             .label(span, "nothing else in this file names it")
             .label(near, "the base has this")
             .note("If it really is new, name it in a test or a comment.");
-        self.diagnostics.push(with_suggestion(warning, span, Some(suggestion), String::new));
+        self.diagnostics.push(with_suggestion(warning, span, suggestion, String::new));
     }
 }
 

@@ -18,10 +18,8 @@ impl RulebookBuilder<'_> {
             lines.split_off(lines.len() - lines.iter().rev().take_while(is_cap).count());
         // A label briefly has two lines if the new one is added before the old one is dropped.
         let mut positions = FxHashMap::<_, Vec<usize>>::default();
-        for (at, label) in lines.iter().map(label_of).enumerate() {
-            if let Some(label) = label {
-                positions.entry(label.text.clone()).or_default().push(at);
-            }
+        for (at, label) in lines.iter().enumerate().filter_map(|(at, x)| Some((at, label_of(x)?))) {
+            positions.entry(label.text.clone()).or_default().push(at);
         }
         let mut slots: Vec<_> = lines.drain(..).map(Some).collect();
         for change in changes {
@@ -70,10 +68,10 @@ impl RulebookBuilder<'_> {
                 .label(near.span, "it has this")
                 .help(format!("Did you mean \"{}\"?", near.text))
                 .fix(*span, format!("\"{}\"", near.text)),
-            None => diagnostic.label(list.span, "declared here").help(format!(
-                "Its labels are {}.",
-                format_list(texts(), "and").replace('`', "\"")
-            )),
+            None => {
+                let all = format_list(texts(), "and").replace('`', "\"");
+                diagnostic.label(list.span, "declared here").help(format!("Its labels are {all}."))
+            }
         });
     }
 }

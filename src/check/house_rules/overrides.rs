@@ -1,5 +1,6 @@
 //! Adds a definition to a rulebook, either as a new entry or as an override of the base's.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::{RulebookBuilder, RulebookEntry, change_syntax, describe_kind};
@@ -26,7 +27,7 @@ impl RulebookBuilder<'_> {
             layer: self.rulebook.files.len() - 1,
             previous: None,
         };
-        let conflict = self.find_in_base(name, |old| shares_namespace(old, definition));
+        let conflict = self.find(name, |old| shares_namespace(old, definition));
         match (conflict, definition) {
             (Some(_), Definition::Error) => None,
             (Some(position), _) => self.replace(position, entry, overrides),
@@ -63,14 +64,11 @@ impl RulebookBuilder<'_> {
     }
 
     fn report_nothing_to_override(&mut self, name: &Name, definition: &Definition) {
-        match self.find_in_base(name, |_| true) {
-            Some(other) => self.diagnostics.push(invalid_override_error(
-                name,
-                definition,
-                &self.rulebook.entries[other],
-            )),
-            None => self.report_not_in_base(name, "override"),
-        }
+        let Some(other) = self.find(name, |_| true) else {
+            return self.report_not_in_base(name, "override");
+        };
+        let other = &self.rulebook.entries[other];
+        self.diagnostics.push(invalid_override_error(name, definition, other));
     }
 }
 
@@ -81,16 +79,12 @@ fn shares_namespace(old: &Definition, new: &Definition) -> bool {
 /// Rules, tables and modifier lists share a call syntax, so each may override another.
 fn can_override(old: &Definition, new: &Definition) -> bool {
     use Definition::{Const, Error, Ladder, Modifiers, Rule, Table};
-    matches!(
-        (old, new),
-        (Error, _)
-            | (Const { .. }, Const { .. })
-            | (Ladder { .. }, Ladder { .. })
-            | (
-                Rule { .. } | Table { .. } | Modifiers { .. },
-                Rule { .. } | Table { .. } | Modifiers { .. }
-            )
-    )
+    let is_callable = |x: &Definition| matches!(x, Rule { .. } | Table { .. } | Modifiers { .. });
+    match old {
+        Error => true,
+        Const { .. } | Ladder { .. } => discriminant(old) == discriminant(new),
+        _ => is_callable(old) && is_callable(new),
+    }
 }
 
 /// A parameter with no default inherits the base's, so the base can gain or change one.
@@ -120,13 +114,9 @@ fn declared_type(definition: &mut Definition) -> Option<&mut Option<tree::Type>>
 
 fn redeclaration_error(new: &RulebookEntry, old: &RulebookEntry) -> Diagnostic {
     let Name { text, span } = &new.name;
-    let diagnostic = error(
-        "declared-again",
-        format!("the base has a `{text}` already"),
-        *span,
-        "declared again",
-    )
-    .label(old.name.span, format!("there it is {}", describe_kind(&old.definition)));
+    let message = format!("the base has a `{text}` already");
+    let diagnostic = error("declared-again", message, *span, "declared again")
+        .label(old.name.span, format!("there it is {}", describe_kind(&old.definition)));
     let advice = match can_override(&old.definition, &new.definition) {
         true => "To replace the base's, start this line with `override`".into(),
         false => format!("To change the base's, write {}", change_syntax(old)),

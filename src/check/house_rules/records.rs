@@ -19,7 +19,7 @@ impl RulebookBuilder<'_> {
             } else if let Some(&position) = positions.get(text) {
                 self.merge_field(&mut fields[position], field);
             } else {
-                let diagnostic = self.check_new_field(record, &fields[..inherited], field);
+                let diagnostic = self.check_new(record, &fields[..inherited], field);
                 fields.extend(diagnostic.is_none().then(|| field.clone()));
                 self.diagnostics.extend(diagnostic);
             }
@@ -38,19 +38,13 @@ impl RulebookBuilder<'_> {
         };
     }
 
-    fn check_new_field(
-        &mut self,
-        record: &Name,
-        existing: &[Field],
-        new: &Field,
-    ) -> Option<Diagnostic> {
-        let (Name { text, span }, names) =
-            (&new.name, existing.iter().map(|f| f.name.text.as_str()));
+    fn check_new(&mut self, record: &Name, old: &[Field], new: &Field) -> Option<Diagnostic> {
+        let (Name { text, span }, names) = (&new.name, old.iter().map(|f| f.name.text.as_str()));
         let suggestion = match new.default {
             Some(_) => Some(self.likely_typo_of(text, names)?),
             None => self.suggest(text, names),
         };
-        let diagnostic = match existing.iter().find(|field| Some(&*field.name.text) == suggestion) {
+        let diagnostic = match old.iter().find(|field| Some(&*field.name.text) == suggestion) {
             Some(near) => {
                 let message = format!("`{}` has no field `{text}`", record.text);
                 error("not-in-base", message, *span, "not one of its fields")

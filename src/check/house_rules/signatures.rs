@@ -64,14 +64,10 @@ fn check_callable(definitions: &mut Definitions, old: DefId, new: DefId) -> Opti
         return check_type(symbols, types, before.signature.result.is_some(), "gives");
     };
     let written = symbols[old].definition.parameters()?.iter();
-    let written: Vec<_> =
-        written.map(|parameter| definitions.sources.text(parameter.span)).collect();
-    let message = format!("`{}` must keep the parameters that it has in the base", name.text);
-    let help = format!(
-        "Write `{}({})`. More may follow, if they have defaults.",
-        name.text,
-        written.join(", ")
-    );
+    let written: Vec<_> = written.map(|field| definitions.sources.text(field.span)).collect();
+    let (name_text, written) = (&name.text, written.join(", "));
+    let message = format!("`{name_text}` must keep the parameters that it has in the base");
+    let help = format!("Write `{name_text}({written})`. More may follow, if they have defaults.");
     let diagnostic = error("changed-signature", message, span.unwrap_or(name.span), label);
     Some(diagnostic.label(base_span.unwrap_or(base_name.span), "the base has this").help(help))
 }

@@ -6,6 +6,7 @@ use super::indent::LineIndent;
 use super::lines::{FormatToken, TokenLine};
 use super::spacing::render_tokens;
 use crate::syntax::token::TokenKind;
+use crate::syntax::token::TokenKind::*;
 
 const INDENT: &str = "  ";
 const COMMENT_GAP: &str = "  ";
@@ -27,10 +28,8 @@ struct LineBuilder<'a> {
 pub fn render(lines: &[TokenLine], indents: &[LineIndent]) -> String {
     let builders = lines.iter().zip(indents).map(|(line, &indent)| LineBuilder::new(line, indent));
     let mut builders: Vec<_> = builders.collect();
-    for body in
-        builders.chunk_by_mut(|above, below| above.indent.enclosing == below.indent.enclosing)
-    {
-        if body[0].indent.enclosing.0 == TokenKind::OpenRows {
+    for body in builders.chunk_by_mut(|a, b| a.indent.enclosing == b.indent.enclosing) {
+        if body[0].indent.enclosing.0 == OpenRows {
             align_table(body);
         }
         body.chunk_by_mut(|_, below| !below.line.follows_blank).for_each(align_paragraph);
@@ -68,9 +67,8 @@ fn align_table(builders: &mut [LineBuilder]) {
             builder.text.extend(widths.iter().map(|width| format!("|{}", "-".repeat(width + 2))));
         } else if let Some(cells) = cells {
             let cells = cells.into_iter().zip(&widths);
-            builder
-                .text
-                .extend(cells.map(|(cell, &width)| format!("| {} ", pad_right(cell, width))));
+            let cells = cells.map(|(cell, &width)| format!("| {} ", pad_right(cell, width)));
+            builder.text.extend(cells);
         } else {
             continue;
         }
@@ -82,9 +80,8 @@ fn align_table(builders: &mut [LineBuilder]) {
 /// The cells of a line that is one whole row.
 fn row_cells(tokens: &[FormatToken]) -> Option<Vec<String>> {
     let [first, inside @ .., last] = tokens else { return None };
-    let is_pipe = |token: &FormatToken| token.kind == TokenKind::Pipe;
-    let is_row =
-        is_pipe(first) && is_pipe(last) && inside.iter().all(|x| x.previous != TokenKind::End);
+    let is_pipe = |token: &FormatToken| token.kind == Pipe;
+    let is_row = is_pipe(first) && is_pipe(last) && inside.iter().all(|x| x.previous != End);
     is_row.then(|| inside.split(is_pipe).map(render_tokens).collect())
 }
 
@@ -93,25 +90,19 @@ fn align_paragraph(builders: &mut [LineBuilder]) {
     let opener = builders[0].indent.enclosing.0;
     if opener.opens_modifiers() {
         align_column(builders, |builder| builder.label_index());
-        align_column(builders, |builder| {
-            (builder.is_at_label() && builder.rest.len() > 1).then_some(1)
-        });
-    } else if opener == TokenKind::OpenArms && has_similar_pattern_widths(builders) {
+        align_column(builders, |line| (line.has_emitted() && line.rest.len() > 1).then_some(1));
+    } else if opener == OpenArms && has_similar_pattern_widths(builders) {
         align_column(builders, |builder| builder.arrow_index());
     }
     builders.iter_mut().for_each(|builder| builder.emit(builder.rest.len()));
 
     // A list's comments share a column. Those of statements do only if they are neighbours.
-    let is_list = opener != TokenKind::OpenBrace;
-    for run in builders.chunk_by_mut(|above, below| {
-        is_list || above.has_trailing_comment() && below.has_trailing_comment()
-    }) {
-        pad_to_common_width(
-            run.iter_mut().filter(|builder| builder.has_trailing_comment()).collect(),
-        );
+    let is_list = opener != OpenBrace;
+    for run in builders.chunk_by_mut(|a, b| is_list || a.is_commented() && b.is_commented()) {
+        pad_to_common_width(run.iter_mut().filter(|builder| builder.is_commented()).collect());
     }
     for builder in builders {
-        builder.text.extend(builder.has_trailing_comment().then_some(COMMENT_GAP));
+        builder.text.extend(builder.is_commented().then_some(COMMENT_GAP));
         builder.text.extend(builder.line.comment);
     }
 }
@@ -181,31 +172,21 @@ impl<'a> LineBuilder<'a> {
         code + self.line.comment.map_or(0, |comment| COMMENT_GAP.len() + comment.width())
     }
 
-    fn has_trailing_comment(&self) -> bool {
+    /// Whether a comment follows its code.
+    fn is_commented(&self) -> bool {
         self.line.comment.is_some() && (self.line.is_delimiter_row || !self.line.tokens.is_empty())
     }
 
     /// The position of the label, on a line that starts with a modifier.
     fn label_index(&self) -> Option<usize> {
-        let first = self.rest.first().filter(|first| {
-            matches!(
-                first.kind,
-                TokenKind::Plus | TokenKind::Minus | TokenKind::Star | TokenKind::Add
-            )
-        })?;
-        self.rest
-            .iter()
-            .position(|token| token.kind == TokenKind::Text && token.enclosing == first.enclosing)
-    }
-
-    fn is_at_label(&self) -> bool {
-        self.has_emitted() && !self.rest.is_empty()
+        let first =
+            self.rest.first().filter(|first| matches!(first.kind, Plus | Minus | Star | Add))?;
+        self.rest.iter().position(|x| x.kind == Text && x.enclosing == first.enclosing)
     }
 
     /// The position of the `=>`, on a line that holds one arm.
     fn arrow_index(&self) -> Option<usize> {
-        let mut arrows =
-            (0..self.rest.len()).filter(|&index| self.rest[index].kind == TokenKind::FatArrow);
+        let mut arrows = (0..self.rest.len()).filter(|&index| self.rest[index].kind == FatArrow);
         arrows.next().filter(|&only| only > 0 && arrows.next().is_none())
     }
 }

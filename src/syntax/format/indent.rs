@@ -25,10 +25,7 @@ pub fn compute_indents(lines: &[TokenLine]) -> Vec<LineIndent> {
         // A comment is indented like the line below it, unless that line closes its bracket.
         indents.resize(index, if first.kind.is_closer() { inner } else { indent });
         indents.push(indent);
-        line.tokens
-            .iter()
-            .enumerate()
-            .for_each(|(index, token)| indenter.advance(token, index == 0));
+        line.tokens.iter().enumerate().for_each(|(at, token)| indenter.advance(token, at == 0));
     }
     indents.resize(lines.len(), indenter.level.indent_at(0));
     indents
@@ -51,20 +48,14 @@ struct IndentLevel {
     /// The indent of the line that began the current statement, or the value or branch in it.
     clause_depth: usize,
     /// Whether that clause is, so far, only operands and operators.
-    is_operator_chain: bool,
+    is_chain: bool,
     /// The indent for a `then` or `else` of the latest `if`.
     branch_depth: usize,
 }
 
 impl IndentLevel {
     fn new(enclosing: (TokenKind, usize), depth: usize) -> Self {
-        Self {
-            enclosing,
-            depth,
-            clause_depth: depth,
-            is_operator_chain: false,
-            branch_depth: depth,
-        }
+        Self { enclosing, depth, clause_depth: depth, is_chain: false, branch_depth: depth }
     }
 
     fn indent_at(&self, depth: usize) -> LineIndent {
@@ -72,7 +63,7 @@ impl IndentLevel {
     }
 
     fn start_clause(&mut self, depth: usize) -> usize {
-        (self.clause_depth, self.is_operator_chain) = (depth, true);
+        (self.clause_depth, self.is_chain) = (depth, true);
         depth
     }
 }
@@ -94,7 +85,7 @@ impl Indenter {
             (CloseBrace, Else | Until) => level.start_clause(self.margin),
             (_, Then | Else) => level.start_clause(level.branch_depth),
             (_, For | If) if first.enclosing == OpenBracket => level.start_clause(level.depth),
-            (_, kind) => level.clause_depth + usize::from(kind == Dot || !level.is_operator_chain),
+            (_, kind) => level.clause_depth + usize::from(kind == Dot || !level.is_chain),
         };
         level.indent_at(self.margin)
     }
@@ -106,7 +97,7 @@ impl Indenter {
             If if token.previous != Else => level.branch_depth = level.clause_depth + 1,
             _ => {}
         }
-        level.is_operator_chain &= !ends_operator_chain(token.kind);
+        level.is_chain &= !ends_operator_chain(token.kind);
         if token.kind.closer().is_some() {
             // A block belongs to its `if` or `while`, however many lines the condition takes.
             let is_block = token.kind.closer() == Some(CloseBrace) && token.kind != OpenDieBrace;

@@ -94,10 +94,8 @@ fn ranges_in_cell(cell: &Cell, is_integer: bool) -> impl Iterator<Item = CellRan
     entries.iter().filter_map(move |entry| {
         let ends = match &entry.kind {
             ExprKind::Range(low, high) => [low.as_deref(), high.as_deref()],
-            _ => DashedPair::new(entry)
-                .filter(|x| is_integer && x.to_range().is_some())?
-                .sorted_ends()
-                .map(Some),
+            _ if !is_integer => return None,
+            _ => DashedPair::new(entry).filter(|x| x.to_range().is_some())?.sorted_ends().map(Some),
         };
         Some(CellRange { span: entry.span, ends: ends.map(|end| Some(end?.span)) })
     })

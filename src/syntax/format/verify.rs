@@ -14,15 +14,14 @@ pub fn has_same_tokens(before: &[TokenLine], formatted: &str) -> bool {
     let is_same = |(old, new): (&TokenLine, &TokenLine)| {
         old.comment == new.comment
             && old.is_delimiter_row == new.is_delimiter_row
-            && token_keys(old).eq(token_keys(new))
+            && token_keys(old) == token_keys(new)
     };
     before.len() == after.len() && before.iter().zip(&after).all(is_same)
 }
 
-fn token_keys<'a>(
-    line: &'a TokenLine,
-) -> impl Iterator<Item = (TokenKind, TokenKind, &'a str, bool)> {
-    line.tokens.iter().map(|x| (x.previous, x.kind, &*x.text, follows_count(x) && x.is_adjacent))
+fn token_keys<'a>(line: &'a TokenLine) -> Vec<(TokenKind, TokenKind, &'a str, bool)> {
+    let tokens = line.tokens.iter();
+    tokens.map(|x| (x.previous, x.kind, &*x.text, follows_count(x) && x.is_adjacent)).collect()
 }
 
 /// Whether it parses, with the same cell ranges and the same docs that depend on blank lines.

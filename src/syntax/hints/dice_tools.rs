@@ -3,30 +3,28 @@
 use super::ErrorSite;
 use crate::source::Diagnostic;
 use crate::syntax::dice::shorthand_length;
-use crate::syntax::recovery::LineKind;
-use crate::syntax::token::TokenKind;
+use crate::syntax::recovery::LineKind::Statement;
+use crate::syntax::token::TokenKind::*;
 
 /// `output 3d6`, `/roll 3d6` or `roll 3d6`, wherever in it the parser stopped.
 pub fn roll_command(site: &ErrorSite) -> Option<Diagnostic> {
     let &[first, second, ..] = site.line else { return None };
     let starts_value = second.kind.starts_operand() && !first.is_adjacent_to(second);
     let word = match [first, second].map(|token| site.context.lexeme(token)) {
-        ["output", _] if starts_value && site.line_kind == LineKind::Statement => first.span,
+        ["output", _] if starts_value && site.is_in(Statement) => first.span,
         ["/", "roll" | "r" | "gmroll"] => first.span.to(second.span),
         _ if site.text(-1) == "roll"
             && is_juxtaposed(site)
-            && site.line[site.index..].iter().any(|token| token.kind == TokenKind::Die) =>
+            && site.line[site.index..].iter().any(|token| token.kind == Die) =>
         {
             site.token(-1).span
         }
         _ => return None,
     };
     let written = site.context.excerpt(word);
-    Some(
-        Diagnostic::error("foreign-spelling", format!("a roll needs no `{written}`"))
-            .label(word, "not a word of wgr")
-            .help("Leave it out. The last line is the result, as in `3d6` or `4d6kh3`."),
-    )
+    let error = Diagnostic::error("foreign-spelling", format!("a roll needs no `{written}`"))
+        .label(word, "not a word of wgr");
+    Some(error.help("Leave it out. The last line is the result, as in `3d6` or `4d6kh3`."))
 }
 
 /// `sum 3d6`, `[highest 1 of 2d20]` or `d20 adv`.
@@ -50,44 +48,37 @@ pub fn foreign_function(site: &ErrorSite) -> Option<Diagnostic> {
         Some((offset, correct))
     })?;
     let message = format!("wgr does not use `{}` like this", site.text(offset));
-    Some(
-        Diagnostic::error("foreign-spelling", message)
-            .label(site.token(offset).span, "as another dice tool has it")
-            .help(format!("Write {correct}.")),
-    )
+    let error = Diagnostic::error("foreign-spelling", message)
+        .label(site.token(offset).span, "as another dice tool has it");
+    Some(error.help(format!("Write {correct}.")))
 }
 
 fn is_juxtaposed(site: &ErrorSite) -> bool {
-    site.line_kind == LineKind::Statement
+    site.is_in(Statement)
         && site.follows_value()
         && site.expects("/")
-        && matches!(site.kind(0), TokenKind::Name | TokenKind::Number | TokenKind::OpenBrace)
+        && matches!(site.kind(0), Name | Number | OpenBrace)
 }
 
 /// The help for two values side by side that were meant as dice.
 pub fn malformed_dice_help(site: &ErrorSite) -> Option<String> {
     let (left, right) = (site.text(-1), site.text(0));
-    let adjacent_sides = right.strip_prefix(['d', 'D']).filter(|sides| {
-        !sides.is_empty()
-            && site.kind(-1) == TokenKind::Number
-            && site.token(-1).is_adjacent_to(site.token(0))
-    });
+    let touches_count = site.kind(-1) == Number && site.is_joined(0);
+    let adjacent_sides = right.strip_prefix(['d', 'D']).filter(|x| touches_count && !x.is_empty());
     Some(match (site.kind(-1), site.kind(1)) {
-        (_, TokenKind::Number) if right.eq_ignore_ascii_case("d") => {
+        (_, Number) if right.eq_ignore_ascii_case("d") => {
             format!("A die touches its sides: `{left}d{}`.", site.text(1))
         }
-        (_, TokenKind::Name) if right.eq_ignore_ascii_case("d") => {
-            let last = (1..).step_by(2).find(|&name| site.kind(name + 1) != TokenKind::Dot)?;
-            format!(
-                "Put a die's sides in brackets: `{left} d({})`.",
-                site.context.excerpt(site.span(1, last))
-            )
+        (_, Name) if right.eq_ignore_ascii_case("d") => {
+            let last = (1..).step_by(2).find(|&name| site.kind(name + 1) != Dot)?;
+            let sides = site.context.excerpt(site.span(1, last));
+            format!("Put a die's sides in brackets: `{left} d({sides})`.")
         }
         _ if let Some(sides) = adjacent_sides => die_suffix_help(&left, sides),
-        (TokenKind::Die, _) if shorthand_length(TokenKind::Die, &right) > 0 => {
+        (Die, _) if shorthand_length(Die, &right) > 0 => {
             format!("Shorthand touches its die: `{left}{right}`.")
         }
-        (TokenKind::Die, TokenKind::OrMore) => format!(
+        (Die, OrMore) => format!(
             "For the total write `>= {right}`; to count the dice that reach it, `.count({right}+)`."
         ),
         _ => return None,

@@ -13,7 +13,9 @@ pub use words::reserved_word_error;
 
 use super::context::ParseContext;
 use super::recovery::LineKind;
+use super::token::TokenKind::*;
 use super::token::{Token, TokenKind};
+use crate::source::english::join_list;
 use crate::source::{Diagnostic, Span};
 
 /// A syntax error and the line that contains it.
@@ -58,6 +60,18 @@ const HINTS: &[Hint] = &[
     expressions::missing_operator,
 ];
 
+/// The terminals that a message describes in words.
+const DESCRIBED: [(&str, &str); 5] = [
+    ("NAME", "a name"),
+    ("NUMBER", "a number"),
+    ("TEXT", "text in quotes"),
+    ("END", "the end of the line"),
+    ("} of faces", "`}`"),
+];
+/// The terminals that it quotes: these always, and the others unless an operator could follow.
+const CLOSING_MARKS: [&str; 7] = [")", "]", ",", "|", "=>", "then", "until"];
+const OTHER_MARKS: [&str; 9] = ["(", ":", "=", "..", "->", "in", "to", "as", "from"];
+
 impl ErrorSite<'_> {
     pub fn diagnose(&self) -> Diagnostic {
         HINTS.iter().find_map(|hint| hint(self)).unwrap_or_else(|| self.unexpected_token())
@@ -66,14 +80,11 @@ impl ErrorSite<'_> {
     fn unexpected_token(&self) -> Diagnostic {
         let (found, before) = (self.text(0), self.text(-1));
         let error = match self.kind(0) {
-            TokenKind::End if before.is_empty() => {
-                self.error(0, "there is nothing here", "this is empty")
+            End if before.is_empty() => self.error(0, "there is nothing here", "this is empty"),
+            End => {
+                let message = format!("something is missing after `{before}`");
+                self.error(-1, message, "this is unfinished")
             }
-            TokenKind::End => self.error(
-                -1,
-                format!("something is missing after `{before}`"),
-                "this is unfinished",
-            ),
             _ if self.index == 0 => {
                 self.error(0, format!("this cannot start with `{found}`"), "out of place")
             }
@@ -84,11 +95,8 @@ impl ErrorSite<'_> {
             _ => format!("After `{before}` should come {expected}."),
         });
         let help: Vec<String> = expected.into_iter().chain(lines::syntax_example(self)).collect();
-        if help.is_empty() {
-            error.help("Remove it, or start a new line.")
-        } else {
-            error.help(help.join(" "))
-        }
+        let fallback = "Remove it, or start a new line.";
+        error.help(if help.is_empty() { fallback.into() } else { help.join(" ") })
     }
 
     /// What could have come next, leaving out the operators that may follow any value.
@@ -98,37 +106,31 @@ impl ErrorSite<'_> {
         }
         let is_complete = self.expects("DIE") && self.expects("/");
         let described = self.expected.iter().filter_map(|name| match name.trim_matches('"') {
-            "NAME" => Some("a name".into()),
-            "NUMBER" => Some("a number".into()),
-            "TEXT" => Some("text in quotes".into()),
-            "END" => Some("the end of the line".into()),
-            "} of faces" => Some("`}`".into()),
+            name if let Some(x) = DESCRIBED.iter().find(|x| x.0 == name) => Some(x.1.into()),
             brace if brace.starts_with('{') => Some("`{`".into()),
-            mark @ (")" | "]" | "," | "|" | "=>" | "then" | "until") => Some(format!("`{mark}`")),
+            mark if CLOSING_MARKS.contains(&mark) => Some(format!("`{mark}`")),
             _ if is_complete => None,
             "in" if self.expects("not") => None,
-            mark @ ("(" | ":" | "=" | ".." | "->" | "in" | "to" | "as" | "from") => {
-                Some(format!("`{mark}`"))
-            }
-            _ => None,
+            mark => OTHER_MARKS.contains(&mark).then(|| format!("`{mark}`")),
         });
         let mut descriptions: Vec<String> =
             is_complete.then(|| "an operator".into()).into_iter().chain(described).collect();
         descriptions.dedup();
-        let last = descriptions.pop()?;
-        Some(if descriptions.is_empty() {
-            last
-        } else {
-            format!("{} or {last}", descriptions.join(", "))
-        })
+        (!descriptions.is_empty()).then(|| join_list(descriptions, "or"))
+    }
+
+    fn is_in(&self, kind: LineKind) -> bool {
+        self.line_kind == kind
+    }
+
+    /// Whether the token at `offset` follows the one before it with no space between.
+    fn is_joined(&self, offset: isize) -> bool {
+        self.token(offset - 1).is_adjacent_to(self.token(offset))
     }
 
     fn follows_value(&self) -> bool {
-        use TokenKind::*;
-        matches!(
-            self.kind(-1),
-            Name | Number | Bool(_) | Die | Shorthand | CloseParen | CloseBracket
-        )
+        let kind = self.kind(-1);
+        matches!(kind, Name | Number | Bool(_) | Die | Shorthand | CloseParen | CloseBracket)
     }
 
     fn expects(&self, name: &str) -> bool {
@@ -138,7 +140,7 @@ impl ErrorSite<'_> {
     /// The token at `offset` from the unexpected one, or `End` if that is outside the line.
     fn token(&self, offset: isize) -> Token {
         let within = self.index.checked_add_signed(offset).and_then(|index| self.line.get(index));
-        within.copied().unwrap_or(self.line[self.index].synthetic_after(TokenKind::End))
+        within.copied().unwrap_or(self.line[self.index].synthetic_after(End))
     }
 
     fn kind(&self, offset: isize) -> TokenKind {
@@ -186,5 +188,30 @@ impl ErrorSite<'_> {
             .label(span, format!("this should be `{correct}`"))
             .help(format!("Change `{}` to `{correct}`.", self.context.excerpt(span)))
             .fix(span, correct)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_terminal_that_a_hint_names_is_in_the_grammar() {
+        let sources = concat!(
+            include_str!("mod.rs"),
+            include_str!("dice_tools.rs"),
+            include_str!("expressions.rs"),
+            include_str!("lines.rs"),
+            include_str!("natural_language.rs"),
+            include_str!("words.rs")
+        );
+        let calls = sources.split(".expects(\"").skip(1);
+        let asked: Vec<_> = calls.filter_map(|rest| rest.split('"').next()).collect();
+        assert!(asked.contains(&"NAME"));
+        let tables = DESCRIBED.iter().chain(&expressions::SEPARATORS).map(|entry| entry.0);
+        let grammar = include_str!("../../../grammar/wgr.lalrpop").replace('"', "");
+        for name in tables.chain(CLOSING_MARKS).chain(OTHER_MARKS).chain(asked) {
+            assert!(grammar.contains(&format!(" {name} => TokenKind::")), "`{name}`");
+        }
     }
 }

@@ -7,11 +7,12 @@ use crate::source::{Diagnostic, Remedy};
 use crate::syntax::context::ParseContext;
 use crate::syntax::keywords::ITEM_KEYWORDS;
 use crate::syntax::recovery::LineKind;
+use crate::syntax::token::TokenKind::*;
 use crate::syntax::token::{Token, TokenKind};
 
 pub fn reserved_word_error(context: &ParseContext, word: Token) -> Diagnostic {
     let lexeme = context.excerpt(word.span);
-    let what = if word.kind == TokenKind::Die { "a die" } else { "one of wgr's own words" };
+    let what = if word.kind == Die { "a die" } else { "one of wgr's own words" };
     Diagnostic::error("reserved-word", format!("`{lexeme}` cannot be a name"))
         .label(word.span, format!("this is {what}"))
         .help(format!("Choose another name, such as `{lexeme}_value`."))
@@ -19,8 +20,7 @@ pub fn reserved_word_error(context: &ParseContext, word: Token) -> Diagnostic {
 
 /// The parser may stop at the word, or take it as a keyword and stop just after it.
 pub fn reserved_as_name(site: &ErrorSite) -> Option<Diagnostic> {
-    let is_reserved =
-        |offset| site.kind(offset).is_reserved() || site.kind(offset) == TokenKind::Die;
+    let is_reserved = |offset| site.kind(offset).is_reserved() || site.kind(offset) == Die;
     let only_names_fit = site.expects("NAME") && !site.expects("NUMBER");
     let offset = [-1, 0].into_iter().find(|&offset| {
         is_reserved(offset) && (is_in_name_position(site, offset) || offset == 0 && only_names_fit)
@@ -30,7 +30,6 @@ pub fn reserved_as_name(site: &ErrorSite) -> Option<Diagnostic> {
 
 /// Whether the word is being given a value, or stands alone in a list or cell.
 fn is_in_name_position(site: &ErrorSite, offset: isize) -> bool {
-    use TokenKind::*;
     let (before, after) = (site.kind(offset - 1), site.kind(offset + 1));
     let is_listed = matches!(before, Comma | Pipe | OpenParen | OpenBracket);
     let is_assigned = matches!(after, Equals | PlusEquals | MinusEquals | Colon);
@@ -41,14 +40,9 @@ fn is_in_name_position(site: &ErrorSite, offset: isize) -> bool {
 
 pub fn misplaced_item(site: &ErrorSite) -> Option<Diagnostic> {
     (site.index == 0 && site.kind(0).starts_item()).then(|| {
-        let word = site.text(0);
-        site.error(
-            0,
-            format!("`{word}` cannot stand inside `{{ }}`"),
-            "this belongs to the file itself",
-        )
-        .help(match site.kind(0) {
-            TokenKind::Const => "Move it out of the braces, or remove the word `const`.",
+        let message = format!("`{}` cannot stand inside `{{ }}`", site.text(0));
+        site.error(0, message, "this belongs to the file itself").help(match site.kind(0) {
+            Const => "Move it out of the braces, or remove the word `const`.",
             _ => "Move it out of the braces.",
         })
     })
@@ -56,8 +50,8 @@ pub fn misplaced_item(site: &ErrorSite) -> Option<Diagnostic> {
 
 /// Another language's keyword, or one of wgr's within an edit distance of 1.
 pub fn foreign_keyword(site: &ErrorSite) -> Option<Diagnostic> {
-    let starts_line = site.index == 1 && site.line_kind == LineKind::Statement;
-    let offset = if starts_line && site.kind(-1) == TokenKind::Name { -1 } else { 0 };
+    let starts_line = site.index == 1 && site.is_in(LineKind::Statement);
+    let offset = if starts_line && site.kind(-1) == Name { -1 } else { 0 };
     let (word, span) = (site.text(offset), site.token(offset).span);
     let correct = match word.as_str() {
         "elif" | "elsif" | "elseif" => "else if",
@@ -83,35 +77,28 @@ pub fn foreign_keyword(site: &ErrorSite) -> Option<Diagnostic> {
 }
 
 fn nearest_item_keyword(site: &ErrorSite, word: &str) -> Option<&'static str> {
-    let is_near = |correct: &&str| {
-        *correct != word && strsim::osa_distance(correct, &word.to_lowercase()) <= 1
-    };
-    let has_heading = site.kind(0) == TokenKind::Text
-        || site.kind(1).closer().is_some()
-        || site.kind(1) == TokenKind::Equals;
+    let folded = word.to_lowercase();
+    let is_near = |correct: &&str| *correct != word && strsim::osa_distance(correct, &folded) <= 1;
+    let has_heading =
+        site.kind(0) == Text || site.kind(1).closer().is_some() || site.kind(1) == Equals;
     ITEM_KEYWORDS.into_iter().map(|(correct, _)| correct).find(is_near).filter(|_| has_heading)
 }
 
 pub fn capitalised_keyword(site: &ErrorSite) -> Option<Diagnostic> {
-    [0, -1].into_iter().filter(|&offset| site.kind(offset) == TokenKind::Name).find_map(|offset| {
+    [0, -1].into_iter().filter(|&offset| site.kind(offset) == Name).find_map(|offset| {
         let correct = site.text(offset).to_lowercase();
         let kind = TokenKind::lexer(&correct).next()?.ok()?;
-        (kind.is_reserved() && !matches!(kind, TokenKind::Bool(_))).then(|| {
-            site.error_with_fix(
-                site.token(offset).span,
-                format!("`{correct}` is written in small letters"),
-                &correct,
-            )
+        (kind.is_reserved() && !matches!(kind, Bool(_))).then(|| {
+            let message = format!("`{correct}` is written in small letters");
+            site.error_with_fix(site.token(offset).span, message, &correct)
         })
     })
 }
 
 pub fn assertion_outside_test(site: &ErrorSite) -> Option<Diagnostic> {
     let word = site.text(-1);
-    (site.index == 1
-        && site.kind(-1) == TokenKind::Name
-        && matches!(word.as_str(), "expect" | "snapshot"))
-    .then(|| {
+    let is_assertion = site.kind(-1) == Name && matches!(word.as_str(), "expect" | "snapshot");
+    (site.index == 1 && is_assertion).then(|| {
         site.error(-1, format!("`{word}` belongs in a test"), "this is outside any test")
             .help(format!("Put it in one: `test \"what it shows\" {{ {word} … }}`."))
             .remedy(Remedy::MoveToTestFile)

@@ -2,7 +2,7 @@
 
 use super::fields::is_blank;
 use super::names::SpreadsheetVocabulary;
-use super::numbers::{DecimalConvention, NumericCell};
+use super::numbers::{DecimalStyle, NumericCell};
 use super::{IGNORE_COLUMN_NOTE, mangled};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
@@ -23,12 +23,7 @@ impl<'a> CellParser<'a> {
     }
 
     /// Cells must be parsed in source order. `None` means that an error has been reported.
-    pub fn parse(
-        &mut self,
-        span: Span,
-        convention: DecimalConvention,
-        is_heading: bool,
-    ) -> Option<CellKind> {
+    pub fn parse(&mut self, span: Span, style: DecimalStyle, is_heading: bool) -> Option<CellKind> {
         let text = self.context.slice(span);
         if self.context.is_over_error_limit() {
             return None;
@@ -40,7 +35,7 @@ impl<'a> CellParser<'a> {
             return Some(CellKind::NotAllowed);
         }
         if let Some(number) = NumericCell::parse(text) {
-            return Some(CellKind::Entries(vec![self.parse_number(&number, convention, span)?]));
+            return Some(CellKind::Entries(vec![self.parse_number(&number, style, span)?]));
         }
         let mut entries = |spans: &[Span]| -> Option<Vec<_>> {
             spans.iter().map(|&span| self.parse_entry(span, is_heading)).collect()
@@ -54,13 +49,8 @@ impl<'a> CellParser<'a> {
         })
     }
 
-    fn parse_number(
-        &self,
-        number: &NumericCell,
-        convention: DecimalConvention,
-        span: Span,
-    ) -> Option<Expr> {
-        let kind = match number.value(convention) {
+    fn parse_number(&self, number: &NumericCell, style: DecimalStyle, span: Span) -> Option<Expr> {
+        let kind = match number.value(style) {
             Ok(Some(whole)) if whole.is_integer() => ExprKind::Int(whole.to_integer()),
             Ok(Some(fraction)) => ExprKind::Number(fraction),
             Ok(None) => return self.report(number_too_large(span)),

@@ -17,7 +17,7 @@ use super::context::ParseContext;
 use super::tree::{Cell, Row};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use cells::CellParser;
-use numbers::DecimalConvention;
+use numbers::DecimalStyle;
 
 /// A note for an invalid cell that may only be a remark.
 pub const IGNORE_COLUMN_NOTE: &str =
@@ -37,17 +37,15 @@ pub fn read_spreadsheet(
     let Some(grid) = region::find_table(&context, &records, vocabulary) else {
         return Err(context.into_diagnostics());
     };
-    let column =
-        |index: usize| grid.iter().map(move |row| row[index]).map(|span| context.slice(span));
-    let conventions: Vec<_> = (0..grid[0].len())
-        .map(|index| DecimalConvention::infer(column(index), separator))
-        .collect();
+    let column = |at: usize| grid.iter().map(move |row| row[at]).map(|span| context.slice(span));
+    let styles: Vec<_> =
+        (0..grid[0].len()).map(|index| DecimalStyle::infer(column(index), separator)).collect();
 
     let mut parser = CellParser::new(&context, vocabulary);
     let rows = grid.iter().enumerate().map(|(position, spans)| {
-        let each = spans.iter().zip(&conventions);
-        let parsed = each.filter_map(|(&span, &convention)| {
-            Some(Cell { kind: parser.parse(span, convention, position == 0)?, span })
+        let each = spans.iter().zip(&styles);
+        let parsed = each.filter_map(|(&span, &style)| {
+            Some(Cell { kind: parser.parse(span, style, position == 0)?, span })
         });
         Row { cells: parsed.collect(), doc: Vec::new(), span: spans[0].to(spans[spans.len() - 1]) }
     });

@@ -9,7 +9,7 @@ const DECIMAL_MARKS: [char; 2] = ['.', ','];
 
 /// How one column writes its decimals.
 #[derive(Clone, Copy)]
-pub enum DecimalConvention {
+pub enum DecimalStyle {
     /// Other cells use this decimal mark, so the other mark separates thousands.
     Observed(char),
     /// The file is comma-separated, so `.` is a decimal point, while `,` is still ambiguous.
@@ -26,7 +26,7 @@ pub struct NumericCell<'a> {
     exponent: i32,
 }
 
-impl DecimalConvention {
+impl DecimalStyle {
     pub fn infer<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
         let mut marks =
             cells.filter_map(NumericCell::parse).filter_map(|number| number.decimal_mark());
@@ -68,11 +68,11 @@ impl<'a> NumericCell<'a> {
     }
 
     /// Its value, or `None` on overflow. If it is ambiguous, an unambiguous form of each reading.
-    pub fn value(&self, convention: DecimalConvention) -> Result<Option<Rational64>, [String; 2]> {
-        let decimal_mark = match (self.ambiguous_mark(), convention) {
+    pub fn value(&self, style: DecimalStyle) -> Result<Option<Rational64>, [String; 2]> {
+        let decimal_mark = match (self.ambiguous_mark(), style) {
             (None, _) => self.decimal_mark(),
-            (Some(_), DecimalConvention::Observed(mark))
-            | (Some(mark @ '.'), DecimalConvention::CommaSeparated) => Some(mark),
+            (Some(_), DecimalStyle::Observed(mark))
+            | (Some(mark @ '.'), DecimalStyle::CommaSeparated) => Some(mark),
             (Some(mark), _) => {
                 return Err([self.digits.replace(mark, ""), format!("{}0", self.digits)]);
             }

@@ -11,7 +11,7 @@ use crate::syntax::context::ParseContext;
 /// How many words of a heading a message quotes.
 const MAX_HEADING_WORDS: usize = 8;
 
-struct NonEmptyRow<'a> {
+struct FilledRow<'a> {
     fields: &'a [CsvField],
     /// The texts of the fields that are not empty.
     texts: Vec<&'a str>,
@@ -28,12 +28,12 @@ pub fn find_table(
         context.report(unclosed_quote(context.span(open.content.start..open.content.start + 1)));
         return None;
     }
-    let lines = records.iter().map(|fields| NonEmptyRow::new(context, fields));
+    let lines = records.iter().map(|fields| FilledRow::new(context, fields));
     let lines: Vec<_> = lines.filter(|line| !line.texts.is_empty()).collect();
     let width = modal_width(&lines);
     let lines: Vec<_> = lines.iter().filter(|line| !line.is_comment(width)).collect();
     let Some(first) = header_position(&lines, width, vocabulary) else {
-        context.report(no_header(context, lines.first().copied(), vocabulary));
+        context.report(no_header(context, lines.first().copied(), &vocabulary.item_name));
         return None;
     };
     let header = lines[first];
@@ -48,13 +48,13 @@ pub fn find_table(
     });
     let rows: Vec<_> = rows.collect();
     if headings.is_empty() {
-        context.report(no_header(context, Some(header), vocabulary));
+        context.report(no_header(context, Some(header), &vocabulary.item_name));
     }
     (!headings.is_empty() && !rows.is_empty()).then_some(rows)
 }
 
 /// The commonest number of filled cells, among rows that have several.
-fn modal_width(lines: &[NonEmptyRow]) -> usize {
+fn modal_width(lines: &[FilledRow]) -> usize {
     let mut counts = FxHashMap::<usize, usize>::default();
     let widths = lines.iter().map(|line| line.texts.len()).filter(|&width| width > 1);
     widths.for_each(|width| *counts.entry(width).or_default() += 1);
@@ -62,20 +62,20 @@ fn modal_width(lines: &[NonEmptyRow]) -> usize {
 }
 
 fn header_position(
-    lines: &[&NonEmptyRow],
+    lines: &[&FilledRow],
     width: usize,
     vocabulary: &SpreadsheetVocabulary,
 ) -> Option<usize> {
     if width == 1 {
         // Only its name distinguishes a single column's heading from a title or its first value.
-        let is_heading = |line: &&NonEmptyRow| vocabulary.is_item_name(line.texts[0]);
+        let is_heading = |line: &&FilledRow| vocabulary.is_item_name(line.texts[0]);
         let first = lines.iter().position(is_heading)?;
         return Some(first + lines[first + 1..].iter().take_while(|line| is_heading(line)).count());
     }
-    let may_be_header = |line: &&NonEmptyRow| line.texts.len() > 1 && !line.texts[0].ends_with(':');
+    let may_be_header = |line: &&FilledRow| line.texts.len() > 1 && !line.texts[0].ends_with(':');
     let full = lines.iter().position(|line| may_be_header(line) && line.texts.len() >= width)?;
     // The row above may be a header with a missing heading, which must not be skipped as a title.
-    let is_header = |above: &&NonEmptyRow| {
+    let is_header = |above: &&FilledRow| {
         above.row() + 1 == lines[full].row()
             && (may_be_header(above) && 2 * above.texts.len() > width
                 || vocabulary.is_item_name(above.texts[0]))
@@ -85,7 +85,7 @@ fn header_position(
     Some(full - usize::from(lines[..full].last().is_some_and(is_header)))
 }
 
-impl<'a> NonEmptyRow<'a> {
+impl<'a> FilledRow<'a> {
     fn new(context: &'a ParseContext, fields: &'a [CsvField]) -> Self {
         let filled = fields.iter().filter(|field| field.is_filled());
         Self { fields, texts: filled.map(|field| &context.text[field.content.clone()]).collect() }
@@ -107,7 +107,7 @@ impl<'a> NonEmptyRow<'a> {
     fn cells(
         &self,
         context: &ParseContext,
-        header: &NonEmptyRow,
+        header: &FilledRow,
         headings: &[&CsvField],
     ) -> Result<Vec<Span>, Box<Diagnostic>> {
         let span = |field: &CsvField| context.span(field.content.clone());
@@ -122,11 +122,8 @@ impl<'a> NonEmptyRow<'a> {
             found => {
                 let end = self.fields[self.fields.len() - 1].content.end;
                 let cell_span = found.map_or(context.span(end..end), span);
-                let words: Vec<_> = context
-                    .slice(span(heading))
-                    .split_whitespace()
-                    .take(MAX_HEADING_WORDS)
-                    .collect();
+                let words = context.slice(span(heading)).split_whitespace();
+                let words: Vec<_> = words.take(MAX_HEADING_WORDS).collect();
                 Err(self.empty_cell(cell_span, &words.join(" ")).into())
             }
         };
@@ -150,12 +147,8 @@ fn unclosed_quote(quote: Span) -> Diagnostic {
         .help("End the cell with `\"`, or export the sheet again.")
 }
 
-fn no_header(
-    context: &ParseContext,
-    first: Option<&NonEmptyRow>,
-    vocabulary: &SpreadsheetVocabulary,
-) -> Diagnostic {
-    let name = to_identifier(&vocabulary.item_name);
+fn no_header(context: &ParseContext, first: Option<&FilledRow>, item_name: &str) -> Diagnostic {
+    let name = to_identifier(item_name);
     let Some(first) = first else {
         return Diagnostic::error("no-rows", "this spreadsheet is empty")
             .label(context.span(0..0), "a header and rows belong here")

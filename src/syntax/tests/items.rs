@@ -36,17 +36,14 @@ fn rows_keep_their_cells_and_lose_markdown_rulings() {
     let Definition::Table { rows: RowSource::Inline(rows), .. } = definition(text) else {
         panic!()
     };
-    assert_eq!(
-        outline::join(&rows, outline::row, "; "),
-        "a \\ b.c | x, y; (..2) | -; (3 or more) | (Minus 1)"
-    );
+    let rows = outline::join(&rows, outline::row, "; ");
+    assert_eq!(rows, "a \\ b.c | x, y; (..2) | -; (3 or more) | (Minus 1)");
 }
 
 #[test]
 fn rows_may_come_from_a_spreadsheet() {
-    let Definition::Enum(RowSource::Spreadsheet(path)) = definition("enum T from \"t.csv\"") else {
-        panic!()
-    };
+    let text = "enum T from \"t.csv\"";
+    let Definition::Enum(RowSource::Spreadsheet(path)) = definition(text) else { panic!() };
     assert_eq!(path.text, "t.csv");
 }
 
@@ -79,15 +76,11 @@ fn an_amendment_is_told_by_its_body() {
 
 #[test]
 fn modules_are_used_extended_and_overridden() {
-    assert!(matches!(
-        item("use \"a.wgr\" as b"),
-        ItemKind::Use { module: ModuleName::Path(_), alias: Some(_) }
-    ));
+    let import = item("use \"a.wgr\" as b");
+    assert!(matches!(import, ItemKind::Use { module: ModuleName::Path(_), alias: Some(_) }));
     assert!(matches!(item("extends impetus"), ItemKind::Extends(ModuleName::Library(_))));
-    assert!(matches!(
-        item("override table t() { | a | }"),
-        ItemKind::Define { is_override: true, .. }
-    ));
+    let table = item("override table t() { | a | }");
+    assert!(matches!(table, ItemKind::Define { is_override: true, .. }));
 }
 
 #[test]

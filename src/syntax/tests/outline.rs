@@ -29,13 +29,9 @@ pub fn expr(node: &Expr) -> String {
         Error => "?".into(),
         Parenthesised(inner) => format!("(brackets {})", expr(inner)),
         List(items) => format!("[{}]", list(items)),
-        Comprehension { item, generators: walks, condition } => {
-            format!(
-                "[{} for {}{}]",
-                expr(item),
-                fields(walks),
-                prefixed(" if ", condition.as_deref())
-            )
+        Comprehension { item, generators, condition } => {
+            let condition = prefixed(" if ", condition.as_deref());
+            format!("[{} for {}{condition}]", expr(item), fields(generators))
         }
         Record(values) => format!("({})", fields(values)),
         With(record, values) => format!("({} with {})", expr(record), fields(values)),
@@ -46,16 +42,16 @@ pub fn expr(node: &Expr) -> String {
         Dice { count: Some(count), die: each } => format!("({} {})", expr(count), die(each)),
         Of(count, each) => format!("({} of {})", expr(count), expr(each)),
         Unary(operator, operand) => format!("({operator:?} {})", expr(operand)),
-        Binary(left, BinaryOperator::Compare(comparison), right) => {
-            format!("({} {} {})", expr(left), comparison.symbol(), expr(right))
+        Binary(left, BinaryOperator::Compare(op), right) => {
+            format!("({} {} {})", expr(left), op.symbol(), expr(right))
         }
         Binary(left, operator, right) => format!("({} {operator:?} {})", expr(left), expr(right)),
         OrMore(least) => format!("({} or more)", expr(least)),
         Range(low, high) => {
             format!("({}..{})", prefixed("", low.as_deref()), prefixed("", high.as_deref()))
         }
-        ComparisonPattern(comparison, value) => {
-            format!("({} {})", comparison.symbol(), expr(value))
+        ComparisonPattern(op, value) => {
+            format!("({} {})", op.symbol(), expr(value))
         }
         If { condition, then, otherwise } => {
             let otherwise = prefixed(" else ", otherwise.as_deref());
@@ -69,8 +65,8 @@ pub fn expr(node: &Expr) -> String {
             let operator = operator.map(|operator| format!("{operator:?}")).unwrap_or_default();
             format!("({} {operator}= {})", expr(target), expr(value))
         }
-        For { name, iterable: over, body } => {
-            format!("(for {} in {} {})", name.text, expr(over), expr(body))
+        For { name, iterable, body } => {
+            format!("(for {} in {} {})", name.text, expr(iterable), expr(body))
         }
         While { condition, body } => format!("(while {} {})", expr(condition), expr(body)),
         Repeat { body, until } => format!("(repeat {} until {})", expr(body), expr(until)),
@@ -79,8 +75,8 @@ pub fn expr(node: &Expr) -> String {
         LoadDice(faces) => format!("(load {})", list(faces)),
         Expect(Expectation::Holds(claim)) => format!("(expect {})", expr(claim)),
         Expect(Expectation::Fails(question)) => format!("(fails {})", expr(question)),
-        Expect(Expectation::Approximate { value, expected: figure }) => {
-            format!("({} ~ {})", expr(value), expr(figure))
+        Expect(Expectation::Approximate { value, expected }) => {
+            format!("({} ~ {})", expr(value), expr(expected))
         }
         Snapshot(question) => format!("(snapshot {})", expr(question)),
     }
@@ -125,14 +121,9 @@ pub fn row(row: &Row) -> String {
 pub fn modifier(line: &ModifierLine) -> String {
     match &line.kind {
         ModifierKind::Line(line) => {
-            let (per, condition) =
-                (prefixed(" per ", line.per.as_ref()), prefixed(" if ", line.condition.as_ref()));
-            format!(
-                "{:?} {} '{}'{per}{condition}",
-                line.operation,
-                expr(&line.amount),
-                line.label.text
-            )
+            let Modifier { operation, amount, label, per, condition } = &**line;
+            let clauses = prefixed(" per ", per.as_ref()) + &prefixed(" if ", condition.as_ref());
+            format!("{operation:?} {} '{}'{clauses}", expr(amount), label.text)
         }
         ModifierKind::Cap(range) => format!("cap {}", expr(range)),
         ModifierKind::Error => "?".into(),
