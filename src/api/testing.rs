@@ -22,8 +22,7 @@ pub struct Tested {
     /// After a request to update, how the `.snap` file must change, if at all.
     pub update: Option<SnapshotUpdate>,
     /// Whether it has snapshots that were not compared, as the library keeps none.
-    #[serde(skip)]
-    pub(crate) has_unchecked_snapshots: bool,
+    pub has_unchecked_snapshots: bool,
 }
 
 /// A change for the caller to make to a `.snap` file.

@@ -33,8 +33,8 @@ mod types;
 
 pub use assumptions::ModuleAssumptions;
 pub use ast_queries::{last_statement, left_spine, name_of, path_of, strip_brackets, walk};
-pub use body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, Resolution, SemanticInfo};
-pub use definitions::{BUILT_IN_TYPES, Definitions};
+pub use body::{Resolution, SemanticInfo};
+pub use definitions::Definitions;
 pub use description::{
     Declaration, DeclarationKind, FieldInfo, ModuleDescription, describe_definition,
 };
@@ -44,10 +44,17 @@ pub use module_snapshot::ModuleSnapshot;
 pub use modules::{ModuleId, ModuleSet, normalise_path, read_error};
 pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};
 pub use question::{PendingBindings, ReplBinding};
-pub use rows::{key_column, word_column, word_rows};
+pub use rows::{key_column, word_column};
 pub use semantic_model::SemanticModel;
 pub use suite::TestSuite;
 pub use symbol_table::{DefId, ScopeId};
+// For the editor.
+#[cfg(feature = "cli")]
+pub use {
+    body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS},
+    definitions::BUILT_IN_TYPES,
+    rows::word_rows,
+};
 
 use crate::program::FunctionId;
 use crate::source::{Cancellation, Diagnostic, Loader, Sources, library};

@@ -94,6 +94,7 @@ pub fn count_summary(diagnostics: &[Diagnostic]) -> String {
 }
 
 /// `None` unless there are several errors, when the first may have scrolled out of view.
+#[cfg(feature = "cli")]
 pub fn first_error_location(diagnostics: &[Diagnostic], sources: &Sources) -> Option<String> {
     let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     let (first, _) = errors.next().zip(errors.next())?;
@@ -268,6 +269,7 @@ mod tests {
         }
         let all = [Diagnostic::warning("unused-name", ""), labelled.clone(), labelled];
         assert_eq!(count_summary(&all), "2 mistakes and 1 warning");
+        #[cfg(feature = "cli")]
         assert_eq!(
             first_error_location(&all, &sources).unwrap(),
             "The first is at rules.wgr:1:65."

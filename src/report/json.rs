@@ -43,7 +43,7 @@ impl Formatter for Layout {
         out: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        self.is_after_key = self.breaks.iter().any(|&entry| entry == (self.depth, text));
+        self.is_after_key = self.breaks.contains(&(self.depth, text));
         if text.bytes().all(|byte| byte < 0x7f) {
             return out.write_all(text.as_bytes());
         }

@@ -27,7 +27,9 @@ mod wrapping;
 
 pub use assumptions::assumptions_note;
 pub use chart::{chart, remarks};
-pub use diagnostic::{DiagnosticRecord, count_summary, diagnostics, first_error_location};
+#[cfg(feature = "cli")]
+pub use diagnostic::first_error_location;
+pub use diagnostic::{DiagnosticRecord, count_summary, diagnostics};
 pub use remedy::word_remedy;
 pub use show::render_definition;
 pub use text::Theme;

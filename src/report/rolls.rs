@@ -45,6 +45,7 @@ pub fn page(rolls: &[RollResult], seed: Option<u64>, shape: &ResultShape, theme:
 }
 
 /// One roll at the REPL, where the input may only bind names and have no result.
+#[cfg(feature = "cli")]
 pub fn repl_page(rolled: &RollResult, ty: &Type, theme: Theme) -> Page {
     let mut page = Page::default();
     page.wrappable(render_explanation(rolled, theme));

@@ -1,6 +1,5 @@
 //! Platform-independent path helpers.
 
-use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path};
 
 pub fn is_rule_file(path: &Path) -> bool {
@@ -12,7 +11,8 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }
 
-pub fn is_hidden(name: &OsStr) -> bool {
+#[cfg(feature = "cli")]
+pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 

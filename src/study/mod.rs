@@ -21,6 +21,7 @@ pub use impact::{Impact, LineImpact};
 pub use marginal::{ResultPart, is_number, leaf_parts};
 pub use metric::{MeasureKind, SweepGrid};
 pub use number::{Number, decimals_for, format_decimal, format_rounded, to_f64};
+#[cfg(feature = "cli")]
 pub use parallel::map_ordered;
 pub use question::{CompiledQuestion, ResultShape};
 pub use scaffold::{Scaffold, main_rules};

@@ -19,6 +19,7 @@ mod docs;
 mod format;
 mod highlight;
 mod hints;
+#[cfg(feature = "cli")]
 mod incomplete;
 mod items;
 mod keywords;
@@ -43,11 +44,13 @@ lalrpop_util::lalrpop_mod!(
 
 pub use doc_text::DocText;
 pub use format::format;
+#[cfg(feature = "cli")]
 pub use keywords::ITEM_KEYWORDS;
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, read_spreadsheet};
 
 pub use highlight::highlight_lines;
+#[cfg(feature = "cli")]
 pub use incomplete::is_incomplete;
 pub use normalised::NormalisedText;
 

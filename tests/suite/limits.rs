@@ -14,6 +14,8 @@ fn the_page_lists_every_limit_and_no_other() {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         for limit in text.split("Limit { max: ").skip(1) {
             let (most, rest) = limit.split_once(", unit: \"").unwrap();
+            // A fuzzer has lower limits, which the page leaves out.
+            let most = most.rsplit("else { ").next().unwrap().trim_end_matches(" }");
             let what = rest.split('"').next().unwrap();
             declared.insert(format!("| {} | {what} |", most.replace('_', ",")));
         }
