@@ -21,10 +21,8 @@ pub struct ResultPart {
 /// The parts of a result, in the order of its fields.
 pub fn leaf_parts(ty: &Type) -> Vec<ResultPart> {
     let mut parts = Vec::new();
-    collect_parts(
-        ResultPart { name: "result".into(), ty: ty.clone(), path: Vec::new() },
-        &mut parts,
-    );
+    let root = ResultPart { name: "result".into(), ty: ty.clone(), path: Vec::new() };
+    collect_parts(root, &mut parts);
     parts
 }
 

@@ -85,10 +85,7 @@ impl Metric {
     fn evaluate(&self, solution: &Solution) -> Option<Number> {
         let MeasureKind::ProbabilityOf(wanted) = &self.kind else { return Number::mean(solution) };
         let found = solution.outcomes.binary_search_by(|outcome| outcome.value.cmp(wanted));
-        Some(Number::probability_of(
-            solution,
-            found.ok().map(|position| &solution.outcomes[position]),
-        ))
+        Some(Number::probability_of(solution, found.ok().map(|at| &solution.outcomes[at])))
     }
 
     pub fn is_mean(&self) -> bool {
@@ -180,9 +177,7 @@ impl SweepGrid {
     /// The minimum and maximum of a metric.
     pub fn range(&self, metric: usize) -> Option<(f64, f64)> {
         let values = (0..self.size()).filter_map(|cell| self.number(cell, metric));
-        values
-            .map(|number| (number.value, number.value))
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        values.map(|x| (x.value, x.value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
     /// The unweighted mean over those of `cells` that have a value.

@@ -40,11 +40,8 @@ impl Number {
         }
         let is_all = count > 0 && count == solution.outcomes.len();
         let is_certain = is_all && solution.truncated.is_none() && solution.divergent.is_none();
-        Self {
-            is_certain,
-            interval: Self::wilson_interval(solution.method, sum.p),
-            ..Self::from_probability(&sum)
-        }
+        let interval = Self::wilson_interval(solution.method, sum.p);
+        Self { is_certain, interval, ..Self::from_probability(&sum) }
     }
 
     /// A standalone probability, such as that of a condition or of a failure.
@@ -62,10 +59,9 @@ impl Number {
         let interval = match solution.method {
             Method::Exact => None,
             Method::Sampled { trials, .. } => {
-                let squares = solution
-                    .outcomes
-                    .iter()
-                    .map(|o| o.probability.p * (to_f64(&o.value) - mean).powi(2));
+                let square =
+                    |x: &WeightedOutcome| x.probability.p * (to_f64(&x.value) - mean).powi(2);
+                let squares = solution.outcomes.iter().map(square);
                 let standard_error = (squares.sum::<f64>() / (trials as f64 - 1.0).max(1.0)).sqrt();
                 Some((mean - Z_95 * standard_error, mean + Z_95 * standard_error))
             }

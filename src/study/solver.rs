@@ -51,6 +51,8 @@ pub struct Progress {
 /// May be called from any thread.
 pub type ProgressCallback<'a> = &'a (dyn Fn(Progress) + Sync);
 
+pub type SolveResult = Result<Solution, SolveFailure>;
+
 /// Solves one plan for many arguments, reusing the exact engine's memo between them.
 pub struct Solver<'a> {
     plan: &'a Plan,
@@ -67,11 +69,7 @@ impl<'a> Solver<'a> {
         Self { plan, options, exact: None }
     }
 
-    pub fn solve(
-        &mut self,
-        arguments: &[Value],
-        on_progress: ProgressCallback,
-    ) -> Result<Solution, SolveFailure> {
+    pub fn solve(&mut self, arguments: &[Value], on_progress: ProgressCallback) -> SolveResult {
         use SolveOptions::*;
         let exact = match self.options {
             Sample { trials, seed } => return self.sample(arguments, trials, seed, on_progress),
@@ -96,11 +94,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Exact odds in floats, unless they exceed `budget`; and the work spent.
-    pub fn solve_within(
-        &mut self,
-        arguments: &[Value],
-        budget: u64,
-    ) -> (Result<Solution, SolveFailure>, u64) {
+    pub fn solve_within(&mut self, arguments: &[Value], budget: u64) -> (SolveResult, u64) {
         self.exact
             .get_or_insert_with(|| ExactSolver::new(self.plan, Precision::Floats))
             .set_budget(budget);
@@ -108,11 +102,7 @@ impl<'a> Solver<'a> {
         (result, self.exact.as_ref().map_or(budget, ExactSolver::spent))
     }
 
-    fn solve_exact(
-        &mut self,
-        arguments: &[Value],
-        precision: Precision,
-    ) -> Result<Solution, SolveFailure> {
+    fn solve_exact(&mut self, arguments: &[Value], precision: Precision) -> SolveResult {
         let exact = self.exact.get_or_insert_with(|| ExactSolver::new(self.plan, precision));
         let result = exact.solve(arguments);
         if matches!(result, Err(SolveError::OverBudget)) {
@@ -128,7 +118,7 @@ impl<'a> Solver<'a> {
         total: u64,
         seed: u64,
         on_progress: ProgressCallback,
-    ) -> Result<Solution, SolveFailure> {
+    ) -> SolveResult {
         let completed = AtomicU64::new(0);
         let report = |more| {
             let done = completed.fetch_add(more, Ordering::Relaxed) + more;

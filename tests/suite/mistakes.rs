@@ -252,9 +252,13 @@ fn codes_shown(shown: &str) -> Vec<&str> {
 fn every_code_has_an_example() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut raised = BTreeSet::new();
-    ["source", "program", "check"]
-        .iter()
-        .for_each(|folder| collect_codes(&source.join(folder), &mut raised));
+    for folder in ["source", "program", "check"] {
+        collect_codes(&source.join(folder), &mut raised);
+    }
+    // A refusal is no mistake in the rules, except for passing a limit.
+    let refusals = include_str!("../../src/source/refusal.rs");
+    raised.retain(|code| !refusals.contains(&format!("=> \"{code}\"")));
+    raised.insert("limit".into());
     let shown: BTreeSet<_> = EXAMPLES.iter().map(|example| code_of(example)).collect();
     assert_eq!(raised.symmetric_difference(&shown).collect::<Vec<_>>(), [""; 0]);
 }

@@ -39,8 +39,10 @@ mod value_sets;
 
 use rustc_hash::FxHashSet;
 
+#[cfg(feature = "cli")]
 pub use calls::BUILT_INS;
 pub use locals::{TypeConstraint, ValueInfo};
+#[cfg(feature = "cli")]
 pub use methods::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
 pub use pool_info::PoolInfo;
 pub use semantic_info::{Resolution, SemanticInfo};

@@ -18,7 +18,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use constants::{Fixed, TypedConstant};
 pub use enums::EnumInfo;
-pub use records::{BUILT_IN_TYPES, RecordInfo};
+#[cfg(feature = "cli")]
+pub use records::BUILT_IN_TYPES;
+pub use records::RecordInfo;
 pub use signatures::{Parameter, ParameterDefault, Signature};
 
 use super::body::{LoweredFunction, SemanticInfo};

@@ -111,10 +111,8 @@ fn diagnose(
 
 pub fn to_eval_error(error: Diagnostic, rules_fail: bool) -> EvalError {
     let span = error.span().unwrap_or_default();
-    EvalError::new(
-        EvalErrorKind::OddsUnavailable { diagnostic: Box::new(error), is_rule_fault: rules_fail },
-        span,
-    )
+    let (diagnostic, is_rule_fault) = (Box::new(error), rules_fail);
+    EvalError::new(EvalErrorKind::OddsUnavailable { diagnostic, is_rule_fault }, span)
 }
 
 fn span_of(question: &CompiledQuestion) -> Span {
@@ -128,10 +126,8 @@ fn probability_bounds(solution: &Solution, precision: Precision) -> RationalInte
         Precision::Fractions => RationalInterval::exact(yes.fraction.unwrap_or(RBig::ZERO)),
         Precision::Floats => {
             let upper = yes.p + solution.truncated.unwrap_or(0.0);
-            RationalInterval::from_bounds(
-                yes.p * (1.0 - RELATIVE_ERROR),
-                upper * (1.0 + RELATIVE_ERROR),
-            )
+            let lower = yes.p * (1.0 - RELATIVE_ERROR);
+            RationalInterval::from_bounds(lower, upper * (1.0 + RELATIVE_ERROR))
         }
     }
 }
