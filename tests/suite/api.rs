@@ -27,6 +27,9 @@ test \"half\" {
 const OURS: &str = "extends \"game.wgr\"\noverride const need = 3\n";
 const SLOW: &str = "rule walk() {\n  n = 0\n  for i in 1..50000 { n = n + d20 }\n  n\n}\ntest \"t\" { expect mean(walk()) > 0 }";
 
+/// Makes a request, and keeps only its error.
+type Ask<'a> = &'a dyn Fn(&Context) -> Option<Error>;
+
 fn files() -> MemoryLoader {
     MemoryLoader::new().file("game.wgr", GAME).file("ours.wgr", OURS).file("slow.wgr", SLOW)
 }
@@ -165,7 +168,7 @@ fn a_streamed_sweep_reports_progress_and_can_be_broken_off() {
 fn every_request_is_cancelled_at_any_poll() {
     let files = files();
     let ours = DiffRequest::new(game(), ModuleRef::file("ours.wgr"));
-    let requests: [&dyn Fn(&Context) -> Option<Error>; 11] = [
+    let requests: [Ask; 11] = [
         &|x| x.odds(&OddsRequest::new(hit())).err(),
         &|x| x.roll(&RollRequest::new(hit(), Dice::Seed(1))).err(),
         &|x| x.sweep(&SweepRequest::new(hit().set("need", "3..4"))).err(),
@@ -196,7 +199,7 @@ fn every_request_is_cancelled_at_any_poll() {
 fn the_engine_is_stopped_in_the_middle_of_its_work() {
     let (files, slow) = (files(), ModuleRef::file("slow.wgr"));
     let walk = || Query::new("walk").module(slow.clone());
-    let requests: [&dyn Fn(&Context) -> Option<Error>; 4] = [
+    let requests: [Ask; 4] = [
         &|x| x.odds(&OddsRequest::new(walk())).err(),
         &|x| x.sweep(&SweepRequest::new(walk())).err(),
         &|x| x.impact(&ImpactRequest::new(walk())).err(),
