@@ -16,7 +16,7 @@ mod definitions;
 mod description;
 mod flow;
 mod house_rules;
-mod ir_builders;
+pub mod ir_builders;
 mod layers;
 mod messages;
 mod module_snapshot;

@@ -1,13 +1,16 @@
 //! The tree-walking interpreter, which gives each IR node its semantics, within a step budget.
 
-use super::dice::DiceSource;
+use rustc_hash::FxHashMap;
+
+use super::decisions::Strategy;
+use super::dice::{DiceSource, SeededDice};
 use super::error::{EvalError, EvalErrorKind};
 use super::face::Face;
 use super::test_hook::TestHook;
 use super::trace::{Event, Trace};
 use crate::program::{
-    Expr, ExprKind, Fault, Function, FunctionId, FunctionKind, Iterable, LocalId, MessagePart, Op,
-    PathStep, Pattern, Program, Type, Value, check_dice_count,
+    Expr, ExprId, ExprKind, Fault, FramePart, FunctionId, FunctionKind, Iterable, LocalId,
+    MessagePart, Op, PathStep, Pattern, Program, Type, Value, check_dice_count,
 };
 use crate::source::{Cancellation, Span, limits, with_stack};
 
@@ -15,7 +18,7 @@ use crate::source::{Cancellation, Span, limits, with_stack};
 const POLL_INTERVAL: usize = 4096;
 
 pub struct Evaluator<'p, 'd> {
-    program: &'p Program,
+    pub(super) program: &'p Program,
     pub(super) dice: &'d mut dyn DiceSource,
     pub(super) thrown: Vec<(Value, &'p Type)>,
     pub trace: Trace<'p>,
@@ -23,17 +26,49 @@ pub struct Evaluator<'p, 'd> {
     pub(super) hook: Option<&'d dyn TestHook<'p>>,
     pub script_locals: Vec<Value>,
     cancellation: &'d Cancellation,
-    frame: CallFrame,
-    depth: usize,
+    pub(super) strategy: Option<&'d dyn Strategy>,
+    /// The stream that mixtures and random play draw from.
+    pub(super) mixtures: SeededDice,
+    pub(super) frame: CallFrame,
+    /// Outermost first.
+    pub(super) callers: Vec<CallFrame>,
 }
 
 #[derive(Default)]
-struct CallFrame {
-    locals: Vec<Value>,
-    /// The lists that are being collected, innermost last.
-    collected: Vec<Vec<Value>>,
+pub(super) struct CallFrame {
+    pub function: Option<FunctionId>,
+    pub call: Option<ExprId>,
+    pub locals: Vec<Value>,
+    /// The lists and pools that are being collected, innermost last.
+    pub collected: Vec<Collection>,
+    /// The rest of what a player may need to see. It is kept only inside a game.
+    pub parts: Option<FxHashMap<FramePart, Value>>,
     /// Calls made by a synthetic function have no call site to report.
     is_user_defined: bool,
+}
+
+pub(super) struct Collection {
+    pub id: ExprId,
+    is_pool: bool,
+    items: Vec<Value>,
+}
+
+impl CallFrame {
+    fn keep(&mut self, part: FramePart, value: &Value) {
+        if let Some(parts) = &mut self.parts {
+            parts.insert(part, value.clone());
+        }
+    }
+}
+
+impl Collection {
+    pub fn to_value(&self) -> Value {
+        if self.is_pool {
+            Value::pool(self.items.clone())
+        } else {
+            Value::List(self.items[..].into())
+        }
+    }
 }
 
 /// A non-local exit from an expression.
@@ -65,8 +100,15 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             script_locals: Vec::new(),
             cancellation,
             frame: CallFrame::default(),
-            depth: 0,
+            callers: Vec::new(),
+            strategy: None,
+            mixtures: SeededDice::new(0),
         }
+    }
+
+    /// `seed` starts the stream that mixtures and random play draw from.
+    pub fn with_strategy(self, strategy: &'d dyn Strategy, seed: u64) -> Self {
+        Self { strategy: Some(strategy), mixtures: SeededDice::new(!seed), ..self }
     }
 
     pub fn with_trace(self) -> Self {
@@ -78,7 +120,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         if self.cancellation.is_requested() {
             return Err(EvalError::new(EvalErrorKind::Cancelled, program[id].span));
         }
-        let result = self.invoke(&program[id], arguments.to_vec(), None);
+        let result = self.invoke(id, arguments.to_vec(), None);
         result.map_err(|error| error.with_faces(self.faces()))
     }
 
@@ -102,6 +144,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             _ => with_stack(|| self.eval_kind(expr)),
         };
         if let Ok(value) = &result {
+            self.frame.keep(FramePart::Operand(ExprId::of(expr)), value);
             debug_assert!(expr.ty.is_type_of(value), "{value:?} is not of the type of {expr:?}");
         }
         self.trace.close(result.as_ref().ok());
@@ -122,10 +165,11 @@ impl<'p, 'd> Evaluator<'p, 'd> {
                 self.charge(value_size(&subject).saturating_mul(pattern.0.len()), span)?;
                 Ok(op.apply(&subject, &pattern))
             }
-            ExprKind::Call(function, arguments) => self.eval_call(*function, arguments, span),
+            ExprKind::Call(function, arguments) => self.eval_call(*function, arguments, expr),
 
             ExprKind::Roll(roll) => self.eval_roll(roll, expr),
-            ExprKind::Of { count, item } => self.eval_of(count, item, span),
+            ExprKind::Of { count, item } => self.eval_of(count, item, expr),
+            ExprKind::Decide(decisions) => self.eval_decisions(decisions, expr),
             ExprKind::Draw { deck, count } => self.draw(deck, count.as_deref(), span),
 
             ExprKind::Block(lines) => lines.iter().try_fold(Value::Nothing, |_, x| self.eval(x)),
@@ -134,7 +178,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
                 let value = self.eval_if(branches, otherwise)?;
                 Ok(if expr.ty == Type::Nothing { Value::Nothing } else { value })
             }
-            ExprKind::For { local, iterable, body } => self.eval_for(*local, iterable, body),
+            ExprKind::For { local, iterable, body } => self.eval_for(expr, *local, iterable, body),
             ExprKind::While { condition, body } => self.run_loop(|this| {
                 let continues = this.eval(condition)?.is_true();
                 if continues {
@@ -146,7 +190,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
                 this.eval(body)?;
                 Ok(!this.eval(until)?.is_true())
             }),
-            ExprKind::Collect(body) => self.eval_collect(body),
+            ExprKind::Collect(body) => self.collect(expr, false, |this| this.eval(body).map(drop)),
             ExprKind::Yield(item) => self.eval_yield(item, span),
             ExprKind::Return(value) => Err(Unwind::Return(self.eval(value)?)),
             ExprKind::Fail(code, parts) => {
@@ -193,33 +237,44 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         Ok(value)
     }
 
-    fn eval_call(&mut self, id: FunctionId, args: &'p [(usize, Expr)], span: Span) -> Flow {
-        let function = &self.program[id];
+    fn eval_call(&mut self, id: FunctionId, args: &'p [(usize, Expr)], call: &Expr) -> Flow {
+        let (function, span) = (&self.program[id], call.span);
         let mut values = vec![Value::Nothing; function.parameter_count];
         for (position, argument) in args {
             values[*position] = self.eval(argument)?;
         }
-        if self.depth > limits::CALL_DEPTH.max {
+        if self.callers.len() > limits::CALL_DEPTH.max {
             return Err(fault_at(span)(Fault::Limit(limits::CALL_DEPTH)));
         }
         self.charge(function.locals.len(), span)?;
-        self.invoke(function, values, self.frame.is_user_defined.then_some(span))
-            .map_err(Unwind::Error)
+        self.invoke(id, values, Some(call)).map_err(Unwind::Error)
     }
 
-    fn invoke(
+    pub(super) fn invoke(
         &mut self,
-        function: &'p Function,
+        id: FunctionId,
         mut locals: Vec<Value>,
-        call_site: Option<Span>,
+        call: Option<&Expr>,
     ) -> Result<Value, EvalError> {
+        let function = &self.program[id];
+        let call_site = call.filter(|_| self.frame.is_user_defined).map(|call| call.span);
+        let parts = match function.goal {
+            Some(_) => Some((0..).map(FramePart::Input).zip(locals.clone()).collect()),
+            None => self.frame.parts.as_ref().map(|_| FxHashMap::default()),
+        };
         locals.resize(function.locals.len(), Value::Nothing);
         let is_user_defined = function.kind != FunctionKind::Synthetic;
         let is_named =
             is_user_defined && !matches!(function.kind, FunctionKind::Script | FunctionKind::Test);
-        let frame = CallFrame { locals, collected: Vec::new(), is_user_defined };
-        let caller = std::mem::replace(&mut self.frame, frame);
-        self.depth += 1;
+        let frame = CallFrame {
+            function: Some(id),
+            call: call.map(ExprId::of),
+            locals,
+            collected: Vec::new(),
+            parts,
+            is_user_defined,
+        };
+        self.callers.push(std::mem::replace(&mut self.frame, frame));
         self.trace.open(Event::Body(function));
         let result = match self.eval(&function.body) {
             Ok(value) | Err(Unwind::Return(value)) => Ok(value),
@@ -227,18 +282,23 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             Err(Unwind::Error(error)) => Err(error),
         };
         self.trace.close(result.as_ref().ok());
-        self.depth -= 1;
-        let callee = std::mem::replace(&mut self.frame, caller);
+        let callee = std::mem::replace(&mut self.frame, self.callers.pop().unwrap_or_default());
         if function.kind == FunctionKind::Script {
             self.script_locals = callee.locals;
         }
         result
     }
 
-    fn eval_of(&mut self, count: &'p Expr, item: &'p Expr, span: Span) -> Flow {
-        let count = check_dice_count(self.eval(count)?.as_int()).map_err(fault_at(span))?;
-        let items = (0..count).map(|_| self.iterate(None, |this| this.eval(item)));
-        Ok(Value::pool(items.collect::<Flow<_>>()?))
+    fn eval_of(&mut self, count: &'p Expr, item: &'p Expr, expr: &Expr) -> Flow {
+        let count = check_dice_count(self.eval(count)?.as_int()).map_err(fault_at(expr.span))?;
+        let add_item = |this: &mut Self| {
+            let item = this.iterate(None, |this| this.eval(item))?;
+            if let Some(pool) = this.frame.collected.last_mut() {
+                pool.items.push(item);
+            }
+            Ok(())
+        };
+        self.collect(expr, true, |this| (0..count).try_for_each(|_| add_item(this)))
     }
 
     fn store(&mut self, local: LocalId, path: &'p [PathStep], value: &'p Expr, span: Span) -> Flow {
@@ -284,19 +344,26 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         self.eval_as(Event::Branch, otherwise)
     }
 
-    fn eval_for(&mut self, local: LocalId, iterable: &'p Iterable, body: &'p Expr) -> Flow {
-        let visit = |this: &mut Self, item: Value| {
+    fn eval_for(
+        &mut self,
+        expr: &Expr,
+        local: LocalId,
+        over: &'p Iterable,
+        body: &'p Expr,
+    ) -> Flow {
+        let visit = |this: &mut Self, position: i64, item: Value| {
+            this.frame.keep(FramePart::Position(ExprId::of(expr)), &Value::Int(position));
             this.frame.locals[local.0] = item.clone();
             this.iterate(Some(item), |this| this.eval(body)).map(drop)
         };
-        match iterable {
+        match over {
             Iterable::Range(first, last) => {
                 let mut range = self.eval(first)?.as_int()..=self.eval(last)?.as_int();
-                range.try_for_each(|number| visit(self, Value::Int(number)))?;
+                range.try_for_each(|number| visit(self, number, Value::Int(number)))?;
             }
             Iterable::List(list) => {
                 let list = self.eval(list)?;
-                list.items().iter().try_for_each(|item| visit(self, item.clone()))?;
+                (1..).zip(list.items()).try_for_each(|(at, item)| visit(self, at, item.clone()))?;
             }
         }
         Ok(Value::Nothing)
@@ -315,16 +382,22 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         result
     }
 
-    fn eval_collect(&mut self, body: &'p Expr) -> Flow {
-        self.frame.collected.push(Vec::new());
-        self.eval(body)?;
-        Ok(Value::List(self.frame.collected.pop().unwrap_or_default().into()))
+    fn collect(
+        &mut self,
+        expr: &Expr,
+        is_pool: bool,
+        fill: impl FnOnce(&mut Self) -> Flow<()>,
+    ) -> Flow {
+        self.frame.collected.push(Collection { id: ExprId::of(expr), is_pool, items: Vec::new() });
+        let filled = fill(self);
+        let collection = self.frame.collected.pop();
+        filled.map(|()| collection.map_or(Value::Nothing, |x| x.to_value()))
     }
 
     fn eval_yield(&mut self, item: &'p Expr, span: Span) -> Flow {
         let item = self.eval(item)?;
         self.charge(value_size(&item), span)?;
-        if let Some(items) = self.frame.collected.last_mut() {
+        if let Some(Collection { items, .. }) = self.frame.collected.last_mut() {
             if items.len() == limits::LIST_LENGTH.max {
                 return Err(fault_at(span)(Fault::Limit(limits::LIST_LENGTH)));
             }

@@ -3,6 +3,7 @@
 //! It is a tree-walking interpreter that asks a [`DiceSource`] for each face. Faster engines, such
 //! as the exact one, are correct only if they agree with it.
 
+mod decisions;
 mod dice;
 mod error;
 mod evaluator;
@@ -13,6 +14,7 @@ mod throws;
 pub mod trace;
 mod witness_search;
 
+pub use decisions::{Advice, OptionAdvice, Situation, Strategy};
 pub use dice::{DiceSource, DieRef, NoDice, SeededDice};
 pub use error::{EvalError, EvalErrorKind};
 pub use evaluator::Evaluator;

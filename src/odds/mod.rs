@@ -4,6 +4,7 @@
 
 mod die;
 mod exact;
+mod game;
 mod plan;
 mod pool_eval;
 mod row_set;
@@ -12,6 +13,9 @@ mod scc;
 mod solution;
 
 pub use exact::ExactSolver;
+pub use game::{
+    BestPlay, DecisionInfo, GameAnalysis, GameError, SituationName, SolvedSituation, analyse_game,
+};
 pub use plan::Plan;
 #[cfg(test)]
 pub use plan::Rewrite;

@@ -60,6 +60,8 @@ pub enum SolveError {
     InfiniteSupport(Span),
     /// An exact solution would exceed the work or memory budget.
     OverBudget,
+    /// A game has no best play, or none within the budget. It is never sampled instead.
+    Game(Box<super::GameError>),
     /// The plan's cancellation was requested. It says nothing about the question.
     Cancelled,
 }

@@ -1,6 +1,6 @@
 //! Run-time faults of a checked program, and their diagnostics.
 
-use super::{Type, Value};
+use super::{DecisionFault, Type, Value};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Span};
 
@@ -49,6 +49,11 @@ impl Fault {
             Diagnostic::error(code, message).label(span, label).help(help)
         };
         match self {
+            Self::ExplicitFail { code, message }
+                if let Some(fault) = DecisionFault::ALL.iter().find(|x| x.code() == *code) =>
+            {
+                Diagnostic::error(code, message).label(span, "it is chosen here").help(fault.help())
+            }
             Self::ExplicitFail { code, message } => {
                 Diagnostic::error(code, message).label(span, "the rules refuse here")
             }

@@ -13,8 +13,10 @@ use std::collections::BTreeSet;
 use std::ops::Index;
 use std::sync::Arc;
 
-use super::{HouseOverride, Op, Origin, Pattern, PatternOp, SourceTag, Type, Value};
-use crate::source::{FileId, Sources, Span, with_stack};
+use super::{
+    Decision, Goal, HouseOverride, Op, Origin, Pattern, PatternOp, SourceTag, Type, Value,
+};
+use crate::source::{FileId, Sources, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -42,14 +44,28 @@ impl Program {
         let (mut worklist, mut visited) = (roots.to_vec(), BTreeSet::new());
         while let Some(function) = worklist.pop() {
             if visited.insert(function) {
-                self[function].body.walk(&mut |expr| {
-                    if let ExprKind::Call(callee, _) = expr.kind {
-                        worklist.push(callee);
-                    }
-                });
+                worklist.extend(self[function].callees());
             }
         }
         visited.into_iter().collect()
+    }
+
+    /// By function: whether a call to it can reach a decision without entering a game.
+    pub fn deciding_functions(&self) -> Vec<bool> {
+        let (mut callers, mut worklist) = (vec![Vec::new(); self.functions.len()], Vec::new());
+        for (id, function) in self.functions.iter().enumerate().filter(|x| x.1.goal.is_none()) {
+            function.body.walk(&mut |expr| match expr.kind {
+                ExprKind::Call(callee, _) => callers[callee.0].push(id),
+                ExprKind::Decide(_) => worklist.push(id),
+                _ => {}
+            });
+        }
+        let mut deciding = vec![false; self.functions.len()];
+        while let Some(id) = worklist.pop() {
+            deciding[id] = true;
+            worklist.append(&mut callers[id]);
+        }
+        deciding
     }
 
     /// Whether any function reachable from `roots` rolls or draws.
@@ -84,6 +100,22 @@ pub struct Function {
     pub span: Span,
     /// Sorted by `read_at`.
     pub house_overrides: Vec<HouseOverride>,
+    pub goal: Option<Goal>,
+}
+
+impl Function {
+    /// The functions that it calls directly, or that its goal and its decisions name.
+    pub fn callees(&self) -> Vec<FunctionId> {
+        let mut callees = Vec::from_iter(self.goal.as_ref().map(|goal| goal.objective));
+        self.body.walk(&mut |expr| match &expr.kind {
+            ExprKind::Call(callee, _) => callees.push(*callee),
+            ExprKind::Decide(all) => {
+                callees.extend(all.iter().flat_map(Decision::probes).map(|x| x.function))
+            }
+            _ => {}
+        });
+        callees
+    }
 }
 
 /// The source construct of a function. It affects explanations, never results.
@@ -139,6 +171,9 @@ pub enum ExprKind {
         deck: Box<Expr>,
         count: Option<Box<Expr>>,
     },
+    /// One decision, which evaluates to its choice; or two made in secret, to a record of both.
+    /// Every player and list of options is evaluated before any habit.
+    Decide(Vec<Decision>),
 
     /// Evaluates to its last expression, or to nothing if it is empty.
     Block(Vec<Expr>),
@@ -277,85 +312,5 @@ impl Expr {
 
     pub fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
-    }
-
-    /// Visits the direct children in evaluation order.
-    pub fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
-        match &self.kind {
-            ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Discard => {}
-            ExprKind::Op(_, operands)
-            | ExprKind::TestOp(_, operands)
-            | ExprKind::Block(operands) => operands.iter().for_each(visit),
-            ExprKind::PatternOp(_, subject, pattern) => {
-                visit(subject);
-                pattern.operands().for_each(visit);
-            }
-            ExprKind::Call(_, arguments) => arguments.iter().for_each(|(_, value)| visit(value)),
-            ExprKind::Roll(roll) => roll.for_each_operand(visit),
-            ExprKind::Draw { deck, count } => {
-                visit(deck);
-                count.iter().for_each(|count| visit(count));
-            }
-            ExprKind::Assign { path, value, .. } => {
-                for step in path {
-                    if let PathStep::Index(index) = step {
-                        visit(index);
-                    }
-                }
-                visit(value);
-            }
-            ExprKind::If { branches, otherwise } => {
-                for (condition, body) in branches {
-                    visit(condition);
-                    visit(body);
-                }
-                visit(otherwise);
-            }
-            ExprKind::For { iterable, body, .. } => {
-                match &**iterable {
-                    Iterable::Range(first, last) => [first, last].into_iter().for_each(&mut *visit),
-                    Iterable::List(list) => visit(list),
-                }
-                visit(body);
-            }
-            ExprKind::Of { count: first, item: second }
-            | ExprKind::While { condition: first, body: second }
-            | ExprKind::Repeat { body: first, until: second } => {
-                visit(first);
-                visit(second);
-            }
-            ExprKind::Collect(inner)
-            | ExprKind::Yield(inner)
-            | ExprKind::Return(inner)
-            | ExprKind::Tagged(_, inner) => visit(inner),
-            ExprKind::Fail(_, parts) => {
-                for part in parts {
-                    if let MessagePart::Value(value) = part {
-                        visit(value);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Visits this expression and its descendants in pre-order.
-    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
-        visit(self);
-        with_stack(|| self.for_each_child(&mut |child| child.walk(visit)));
-    }
-}
-
-impl RollExpr {
-    fn for_each_operand<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
-        visit(&self.count);
-        match &self.faces {
-            RollFaces::Sides(sides) => visit(sides),
-            RollFaces::Listed(faces) => faces.iter().for_each(&mut *visit),
-        }
-        let explosion = self.explosion.iter().map(|(_, rethrow)| rethrow);
-        for rethrow in self.reroll.iter().chain(explosion) {
-            let operands = rethrow.pattern.iter().flat_map(Pattern::operands);
-            operands.chain(&rethrow.limit).for_each(&mut *visit);
-        }
     }
 }

@@ -3,16 +3,19 @@
 //! Tables, ladders, modifier lists, shorthand and house rules have been desugared. Every engine
 //! reads this IR and calls [`Op::apply`], so their semantics cannot diverge.
 
+mod decision;
 mod fault;
 mod house_override;
 mod ir;
 mod op;
 mod origin;
 mod pattern;
+mod traversal;
 mod types;
 mod value;
 
 pub use crate::syntax::tree::{ComparisonOperator, ModifierOperation};
+pub use decision::{Decision, DecisionFault, ExprId, FramePart, Goal, GoalKind, Policy, Probe};
 pub use fault::Fault;
 pub use house_override::HouseOverride;
 pub use ir::*;

@@ -45,6 +45,15 @@ impl<T> Pattern<T> {
         operands.flatten()
     }
 
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        let operands = self.0.iter_mut().flat_map(|test| match test {
+            PatternTest::Wildcard => [None, None],
+            PatternTest::Compare(_, operand) => [Some(operand), None],
+            PatternTest::Between(low, high) => [Some(low), Some(high)],
+        });
+        operands.flatten()
+    }
+
     /// Converts the operands from left to right, and stops at the first that fails.
     pub fn try_map<'p, U, E>(
         &'p self,

@@ -123,6 +123,20 @@ impl Type {
         }
     }
 
+    /// Some value of the type, for a variable that is not yet assigned.
+    pub fn placeholder(&self) -> Value {
+        match self {
+            Self::Int(bounds) => Value::Int(0.clamp(bounds.low, bounds.high.max(bounds.low))),
+            Self::D66 => Value::Int(11),
+            Self::Number => Value::Int(0),
+            Self::Bool => Value::Bool(false),
+            Self::Enum(_) => Value::Word(0),
+            Self::Record(x) => Value::Record(x.fields.iter().map(|x| x.ty.placeholder()).collect()),
+            Self::List(_) | Self::Pool(_) => Value::pool(Vec::new()),
+            Self::Nothing | Self::Never => Value::Nothing,
+        }
+    }
+
     /// Whether a well-typed value also lies within the type's bounds.
     pub fn admits(&self, value: &Value) -> bool {
         match (self, value) {

@@ -29,6 +29,7 @@ impl SolveFailure {
                 let error = Diagnostic::refused(Refusal::EndlessTail, message);
                 error.label(*span, "this can always go on").remedy(Remedy::BoundOrUseFloats)
             }
+            (SolveError::Game(error), _) => error.to_diagnostic(),
             (SolveError::Cancelled, _) => Cancellation::diagnostic(),
             (SolveError::OverBudget, false) => {
                 let message = "exact fractions would pass the limit on work";

@@ -250,6 +250,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
             body,
             span: self.spec.span,
             house_overrides: Vec::new(),
+            goal: None,
         }
     }
 

@@ -126,6 +126,7 @@ impl<'a> Definitions<'a> {
             body: nothing(span),
             span,
             house_overrides: Vec::new(),
+            goal: None,
         }));
         self.functions.finished.push(None);
         FunctionId(self.program.functions.len() - 1)

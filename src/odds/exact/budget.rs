@@ -6,6 +6,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use crate::odds::{GameError, Plan};
 use crate::source::{Cancellation, Span};
 
 /// About ten seconds. One unit is a nanosecond or two: an addition in a tight loop is less.
@@ -19,8 +20,9 @@ pub const MAX_BYTES: usize = 400 << 20;
 /// The cost of one hash lookup of a state.
 pub const LOOKUP_COST: usize = 12;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum EngineError {
+    Game(Box<GameError>),
     OverBudget,
     Cancelled,
     /// Fractions were requested, but the dice or loop here have infinitely many outcomes.
@@ -45,6 +47,10 @@ pub struct Budget {
 impl Budget {
     pub fn new(work: u64, cancellation: Cancellation) -> Self {
         Self { spent: MAX_WORK.saturating_sub(work), checkpoint: 0, cancellation }
+    }
+
+    pub fn full(plan: &Plan) -> Self {
+        Self::new(MAX_WORK, plan.cancellation.clone())
     }
 
     pub fn spent(&self) -> u64 {

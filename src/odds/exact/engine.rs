@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::markov::ChainLoop;
 use super::memo::KernelMemo;
 use super::prelude::*;
+use crate::odds::game::{Game, GameSolvers};
 use crate::odds::plan::{
     Bytecode, CallSite, Kernel, KernelBody, KernelKind, Machine, MergeStage, Plan, SpannedFault,
     Suspension,
@@ -23,25 +24,36 @@ const MAX_ITERATIONS: usize = limits::ROLL_STEPS.max / 4;
 /// The weighted states that enter a stage; `None` for the single state in the registers.
 type States<W> = Option<Distribution<W>>;
 
-pub struct Engine<'a, W> {
+pub struct Engine<'a, W: Weight> {
     pub code: &'a Bytecode,
     pub machine: Machine,
     pub budget: Budget,
     /// An infinite tail is truncated once its mass is below this.
     pub epsilon: f64,
     pub memo: KernelMemo<W>,
+    pub games: GameSolvers<'a, W::Field>,
 }
 
 impl<'a, W: Weight> Engine<'a, W> {
     pub fn new(plan: &'a Plan, epsilon: f64) -> Self {
-        let code = plan.exact_code();
-        let memo = KernelMemo::new(&code.kernels);
-        Self { memo, ..Self::without_memo(code, code.initial_machine.clone(), epsilon) }
+        Self::for_code(plan.exact_code(), plan.games(), epsilon)
+    }
+
+    pub fn for_code(code: &'a Bytecode, games: &'a [Game], epsilon: f64) -> Self {
+        let (memo, games) = (KernelMemo::new(&code.kernels), GameSolvers::new(games));
+        Self { memo, games, ..Self::without_memo(code, code.initial_machine.clone(), epsilon) }
     }
 
     /// An engine for kernels that call no other kernel.
     pub fn without_memo(code: &'a Bytecode, machine: Machine, epsilon: f64) -> Self {
-        Self { code, machine, budget: Budget::default(), epsilon, memo: KernelMemo::new(&[]) }
+        Self {
+            code,
+            machine,
+            budget: Budget::default(),
+            epsilon,
+            memo: KernelMemo::new(&[]),
+            games: GameSolvers::new(&[]),
+        }
     }
 
     pub fn evaluate_kernel(&mut self, kernel: &'a Kernel, arguments: &[i64]) -> Evaluated<W> {
@@ -64,6 +76,9 @@ impl<'a, W: Weight> Engine<'a, W> {
             KernelKind::Pool(pool) => self.pool(pool, kernel.span)?,
             KernelKind::Beats(pools) => self.beats(pools, kernel.span)?,
             KernelKind::Pair(op, sides) => self.pair(*op, sides, kernel.span)?,
+            KernelKind::Play(call) => {
+                self.games.play(*call, arguments, &mut self.machine.interner, &mut self.budget)?
+            }
         };
         if let Some((registers, contents)) = saved {
             self.memo.depth -= 1;

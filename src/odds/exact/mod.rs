@@ -19,7 +19,8 @@ mod tests;
 mod weight;
 
 /// The vocabulary that every part of the engine shares.
-mod prelude {
+pub(super) mod prelude {
+    pub use super::INITIAL_EPSILON;
     pub use super::budget::{Budget, EngineError, LOOKUP_COST, MAX_BYTES, Result, multiply_cost};
     pub use super::distribution::{ABORTS, Abort, Distribution, Evaluated, Mass, Sink, Weights};
     pub use super::engine::Engine;
@@ -31,15 +32,16 @@ use std::mem::{replace, take};
 
 use dashu_int::UBig;
 
+use super::game::GameSolvers;
 use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine};
 use super::{Method, Plan, Precision, Solution, SolveError, WeightedOutcome};
 use crate::program::{Fault, Value};
-use budget::MAX_WORK;
+pub(super) use markov::{EXIT_BASE, TransitionMatrix, absorb};
 use prelude::*;
 
 const MAX_TRUNCATED_MASS: f64 = 1e-12;
 /// The first truncation threshold. Truncated tails add up, and a rare condition magnifies them.
-const INITIAL_EPSILON: f64 = 1e-15;
+pub const INITIAL_EPSILON: f64 = 1e-15;
 /// Below this, a float is too close to underflow to divide by.
 const MIN_DIVISOR: f64 = 1e-280;
 
@@ -56,9 +58,21 @@ pub struct ExactSolver<'a> {
     fractions: Option<Engine<'a, UBig>>,
 }
 
+impl From<EngineError> for SolveError {
+    fn from(error: EngineError) -> Self {
+        use EngineError::*;
+        match error {
+            Cancelled => Self::Cancelled,
+            Game(error) => Self::Game(error),
+            InfiniteSupport(span) | DepthExceeded(span) => Self::InfiniteSupport(span),
+            OverBudget | Underflow | CyclicDependency => Self::OverBudget,
+        }
+    }
+}
+
 impl<'a> ExactSolver<'a> {
     pub fn new(plan: &'a Plan, precision: Precision) -> Self {
-        let budget = Budget::new(MAX_WORK, plan.cancellation.clone());
+        let budget = Budget::full(plan);
         Self { plan, precision, budget, floats: None, fractions: None }
     }
 
@@ -73,19 +87,14 @@ impl<'a> ExactSolver<'a> {
     }
 
     pub fn solve(&mut self, inputs: &[Value]) -> Result<Solution, SolveError> {
-        use EngineError::*;
         let result = match self.precision {
             Precision::Fractions => self.solve_fractions(inputs),
             Precision::Floats => match self.solve_floats(inputs) {
-                Err(Underflow) => self.solve_underflow(inputs),
+                Err(EngineError::Underflow) => self.solve_underflow(inputs),
                 result => result,
             },
         };
-        result.unwrap_or_else(|error| match error {
-            Cancelled => Err(SolveError::Cancelled),
-            InfiniteSupport(span) | DepthExceeded(span) => Err(SolveError::InfiniteSupport(span)),
-            OverBudget | Underflow | CyclicDependency => Err(SolveError::OverBudget),
-        })
+        result?
     }
 
     fn solve_fractions(&mut self, inputs: &[Value]) -> Result<Verdict> {
@@ -112,7 +121,9 @@ impl<'a> ExactSolver<'a> {
             let allowed = MAX_TRUNCATED_MASS * normaliser / truncated;
             let shrink = if normaliser > 0.0 { allowed / 100.0 } else { engine.epsilon };
             let (epsilon, budget) = (engine.epsilon * shrink, engine.budget.clone());
-            finer = Engine::new(self.plan, epsilon.max(MIN_DIVISOR));
+            let mut finer_engine = Engine::new(self.plan, epsilon.max(MIN_DIVISOR));
+            std::mem::swap(&mut finer_engine.games, &mut engine.games);
+            finer = finer_engine;
             engine = &mut finer;
             engine.budget = budget;
         }
@@ -164,7 +175,8 @@ impl<'a, W: Weight> Engine<'a, W> {
         // A large memo is dropped between solves, to free memory.
         cached.take_if(|old| old.memo.bytes + old.machine.interner.bytes() > MAX_BYTES / 8);
         let engine = cached.get_or_insert_with(|| Engine::new(plan, INITIAL_EPSILON));
-        engine.budget = budget;
+        // A game is solved afresh, or its cost would depend on the inputs that came before.
+        (engine.budget, engine.games) = (budget, GameSolvers::new(plan.games()));
         engine
     }
 }

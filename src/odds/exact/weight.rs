@@ -12,8 +12,11 @@ use dashu_ratio::RBig;
 use super::markov::{self, ChainComponent, Visits};
 use super::prelude::*;
 use crate::odds::Probability;
+use crate::odds::game::Field;
 
 pub trait Weight: Polynomial + Default + PartialEq + for<'a> AddAssign<&'a Self> + 'static {
+    /// The signed number of the same precision.
+    type Field: Field<Weight = Self>;
     const IS_EXACT: bool;
     const ZERO: Self;
     const ONE: Self;
@@ -51,6 +54,7 @@ pub trait Weight: Polynomial + Default + PartialEq + for<'a> AddAssign<&'a Self>
 }
 
 impl Weight for f64 {
+    type Field = f64;
     const IS_EXACT: bool = false;
     const ZERO: Self = 0.0;
     const ONE: Self = 1.0;
@@ -101,6 +105,7 @@ impl Weight for f64 {
 }
 
 impl Weight for UBig {
+    type Field = RBig;
     const IS_EXACT: bool = true;
     const ZERO: Self = Self::ZERO;
     const ONE: Self = Self::ONE;

@@ -126,7 +126,7 @@ impl<'a> Assembler<'a> {
     /// A block is evaluated once per argument row, so a first roll that takes them all needs no
     /// memo.
     fn mark_memoisation(&mut self, site: usize, parameters: &[u32], block: &IrBlock) {
-        let Some(site) = self.code.sites.get_mut(site) else { return };
+        let Some(site) = self.code.sites.get_mut(site).filter(|x| x.should_memoise) else { return };
         let mut key_registers = site.arguments.clone();
         for step in block.steps.iter().rev() {
             let only_checks = matches!(&step.op, IrOp::Value(op) if op.accepted_range().is_some());
@@ -255,7 +255,20 @@ impl<'a> Assembler<'a> {
                 let is_counted = loop_op.is_counted;
                 KernelKind::Loop { body: KernelBody::default(), is_counted, state, controls_exit }
             }
-            IrOp::Primitive(_) | IrOp::Value(_) | IrOp::If(_) | IrOp::Discard => return None,
+            IrOp::Play(call) => {
+                let kernel = self.add_kernel(
+                    KernelKind::Play(*call),
+                    &step.arguments,
+                    outputs.len(),
+                    step.span,
+                );
+                // The strategy is a table already. A whole game's outcome is not.
+                let (arguments, should_memoise) = (registers(&step.arguments), call.cut == 0);
+                return Some(CallSite { kernel, arguments, outputs, should_memoise });
+            }
+            IrOp::Primitive(_) | IrOp::Value(_) | IrOp::If(_) | IrOp::Discard | IrOp::Offer => {
+                return None;
+            }
         };
         let kernel = self.add_kernel(kind, &parameters, outputs.len(), step.span);
         Some(CallSite { kernel, arguments: registers(&arguments), outputs, should_memoise: true })

@@ -91,6 +91,14 @@ pub enum KernelKind {
     Pool(PoolSpec<CallSite>),
     Beats(Box<[PoolSpec<CallSite>; 2]>),
     Pair(Primitive, [CallSite; 2]),
+    Play(GameCall),
+}
+
+/// A cut of one of a plan's games: a decision, or the entry.
+#[derive(Clone, Copy, Debug)]
+pub struct GameCall {
+    pub game: usize,
+    pub cut: usize,
 }
 
 /// A sequence of stages, between which equal states merge.

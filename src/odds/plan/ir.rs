@@ -5,7 +5,8 @@
 use rustc_hash::FxHashSet;
 
 use super::operation::ValueOp;
-use super::{PoolSpec, Primitive, Var};
+use super::{GameCall, PoolSpec, Primitive, Var};
+use crate::program::FunctionId;
 use crate::source::{Span, with_stack};
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,7 @@ pub struct Routine {
     /// Whether it may be re-entered while its variables are live.
     pub is_recursive: bool,
     pub span: Span,
+    pub function: Option<FunctionId>,
 }
 
 #[derive(Debug, Default)]
@@ -50,6 +52,10 @@ pub enum IrOp {
     Pool(Box<PoolSpec<IrBlock>>),
     /// The pairs that the first pool wins. Neither has statistics.
     Beats(Box<[PoolSpec<IrBlock>; 2]>),
+    /// Takes a situation, and gives what best play makes of it.
+    Play(GameCall),
+    /// A decision in a game's cut. It is taken out before the cut is optimised.
+    Offer,
     /// A block whose distribution is computed separately, and memoised.
     Isolated(Box<IrBlock>),
     /// The sum, difference or comparison of two independent numbers.

@@ -12,6 +12,7 @@
 
 mod assemble;
 mod bytecode;
+mod cuts;
 mod flatten;
 mod independence;
 mod interner;
@@ -24,22 +25,26 @@ mod schedule;
 mod slice;
 mod statistics;
 mod tail_calls;
+mod tallies;
 mod variables;
 
 use std::sync::OnceLock;
 
 pub use bytecode::{
-    Bytecode, CallSite, Computation, Instruction, Kernel, KernelBody, KernelKind, Machine,
-    MergeStage, SlotRow, SpannedFault, Suspension,
+    Bytecode, CallSite, Computation, GameCall, Instruction, Kernel, KernelBody, KernelKind,
+    Machine, MergeStage, SlotRow, SpannedFault, Suspension,
 };
+pub use cuts::{Column, Cut, CutCode, CutKind, CutSource, Intrinsic, Intrinsics};
 pub use interner::{Repr, ValueInterner};
 pub use operation::Primitive;
 pub use pool::{
     Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec, Statistic,
 };
 pub use rewrite::Rewrite;
+pub use tallies::Role;
 pub use variables::Var;
 
+use super::game::{Game, Substituted, substitute};
 use crate::program::{ExprKind, FunctionId, Program, Value};
 use crate::source::Cancellation;
 use rewrite::{Backend, Options};
@@ -53,6 +58,7 @@ pub struct Plan {
     pub(super) is_conditional: bool,
     pub(super) cancellation: Cancellation,
     disabled: &'static [Rewrite],
+    substituted: OnceLock<Substituted>,
     exact_code: OnceLock<Bytecode>,
     sampler_code: OnceLock<Bytecode>,
 }
@@ -62,9 +68,18 @@ impl Plan {
         let mut is_conditional = false;
         let body = &program[entry].body;
         body.walk(&mut |expr| is_conditional |= matches!(expr.kind, ExprKind::Discard));
-        let (cancellation, disabled, exact_code, sampler_code) = Default::default();
+        let (cancellation, disabled, substituted, exact_code, sampler_code) = Default::default();
         let program = program.clone();
-        Self { program, entry, is_conditional, cancellation, disabled, exact_code, sampler_code }
+        Self {
+            program,
+            entry,
+            is_conditional,
+            cancellation,
+            disabled,
+            substituted,
+            exact_code,
+            sampler_code,
+        }
     }
 
     #[cfg(test)]
@@ -84,6 +99,14 @@ impl Plan {
         Self { cancellation, ..self }
     }
 
+    fn substituted(&self) -> &Substituted {
+        self.substituted.get_or_init(|| substitute(&self.program, self.entry, self.disabled))
+    }
+
+    pub(super) fn games(&self) -> &[Game] {
+        &self.substituted().games
+    }
+
     pub(super) fn exact_code(&self) -> &Bytecode {
         self.exact_code.get_or_init(|| self.compile(Backend::Exact))
     }
@@ -94,7 +117,9 @@ impl Plan {
 
     fn compile(&self, backend: Backend) -> Bytecode {
         let options = Options { backend, disabled: self.disabled };
-        let (mut routines, mut variables) = flatten::flatten(&self.program, self.entry, options);
+        let Substituted { program, intrinsics, .. } = self.substituted();
+        let (mut routines, mut variables) =
+            flatten::flatten(program, intrinsics, self.entry, options);
         let mut used_inputs = vec![true; routines[0].parameters.len()];
         if options.applies(Rewrite::Slicing) {
             (routines, used_inputs) = slice::slice(&routines);
@@ -102,23 +127,7 @@ impl Plan {
         if options.applies(Rewrite::TailCalls) {
             tail_calls::eliminate_tail_calls(&mut routines, &mut variables);
         }
-        for routine in &mut routines {
-            if options.applies(Rewrite::Fusion) {
-                statistics::fuse(&mut routine.body, &mut variables);
-            }
-            if options.applies(Rewrite::Saturation) {
-                saturation::limit_explosions(&mut routine.body, &mut variables);
-            }
-            if options.applies(Rewrite::Scheduling) {
-                schedule::schedule(&mut routine.body);
-            }
-            if options.applies(Rewrite::Independence) {
-                independence::isolate_independent(&mut routine.body);
-            }
-        }
-        let registers = variables.initial_registers();
-        let initial_machine = Machine { registers, interner: variables.interner, steps: 0 };
-        Bytecode { initial_machine, used_inputs, ..assemble::assemble(&routines, options) }
+        Bytecode { used_inputs, ..optimise(routines, variables, options) }
     }
 
     pub(super) fn encode_inputs(
@@ -141,4 +150,29 @@ impl Plan {
     pub(super) fn decode_outcome(&self, row: &[i64], interner: &ValueInterner) -> Value {
         interner.decode_fields(&self.program[self.entry].result_type, &mut row.iter().copied())
     }
+}
+
+/// The passes that work within one routine, and assembly.
+fn optimise(
+    mut routines: Vec<ir::Routine>,
+    mut variables: Variables,
+    options: Options,
+) -> Bytecode {
+    for routine in &mut routines {
+        if options.applies(Rewrite::Fusion) {
+            statistics::fuse(&mut routine.body, &mut variables);
+        }
+        if options.applies(Rewrite::Saturation) {
+            saturation::limit_explosions(&mut routine.body, &mut variables);
+        }
+        if options.applies(Rewrite::Scheduling) {
+            schedule::schedule(&mut routine.body);
+        }
+        if options.applies(Rewrite::Independence) {
+            independence::isolate_independent(&mut routine.body);
+        }
+    }
+    let registers = variables.initial_registers();
+    let initial_machine = Machine { registers, interner: variables.interner, steps: 0 };
+    Bytecode { initial_machine, ..assemble::assemble(&routines, options) }
 }

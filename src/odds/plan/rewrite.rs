@@ -18,6 +18,12 @@ pub enum Rewrite {
     /// Merges equal states part-way through a block.
     Staging,
     IfConversion,
+    /// Moves a game's tallies out of its situations.
+    Tallies,
+    /// Saturates a game's counters.
+    Counters,
+    /// Reads a game's outcome from its graph, and does not play it again.
+    OutcomeFromGraph,
 }
 
 #[cfg(test)]
@@ -39,6 +45,8 @@ impl Rewrite {
             IfConversion,
         ]
     };
+    /// Those that only a game meets.
+    pub const OF_GAMES: &[Self] = &[Self::Tallies, Self::Counters, Self::OutcomeFromGraph];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

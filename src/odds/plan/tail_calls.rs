@@ -22,7 +22,7 @@ pub fn eliminate_tail_calls(routines: &mut [Routine], variables: &mut Variables)
 }
 
 /// The last step, if its outputs are exactly the block's results.
-fn tail_step(block: &IrBlock) -> Option<&IrStep> {
+pub fn tail_step(block: &IrBlock) -> Option<&IrStep> {
     block.steps.last().filter(|step| step.outputs == block.results)
 }
 

@@ -1,15 +1,17 @@
 //! The scalar interpreter, which runs a kernel for a single trial.
 
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::pools::AliasCache;
-use crate::odds::Plan;
+use crate::odds::exact::prelude::Budget;
+use crate::odds::game::GameSolvers;
 use crate::odds::plan::{
-    Bytecode, CallSite, Kernel, KernelKind, Machine, SpannedFault, Suspension,
+    Bytecode, CallSite, GameCall, Kernel, KernelKind, Machine, SpannedFault, Suspension,
 };
+use crate::odds::{Plan, SolveError};
 use crate::program::{Fault, Value};
-use crate::source::{Cancellation, Span, limits, with_stack};
+use crate::source::{Span, limits, with_stack};
 
 /// The steps between two polls for cancellation.
 const POLL_STEPS: u64 = 4096;
@@ -17,7 +19,8 @@ const POLL_STEPS: u64 = 4096;
 pub enum TrialAbort {
     Failed(Box<SpannedFault>),
     Discarded,
-    Cancelled,
+    /// The whole sample stops: it was cancelled, or a game has no best play.
+    Stopped(Box<SolveError>),
 }
 
 impl TrialAbort {
@@ -26,7 +29,7 @@ impl TrialAbort {
         match self {
             Self::Failed(error) => error.fault == Fault::Limit(limits::ROLL_STEPS),
             Self::Discarded => false,
-            Self::Cancelled => true,
+            Self::Stopped(_) => true,
         }
     }
 }
@@ -50,7 +53,8 @@ pub struct TrialInterpreter<'a> {
     pub previous_steps: u64,
     /// The step count at which to check the trial's limit and poll.
     checkpoint: u64,
-    cancellation: &'a Cancellation,
+    plan: &'a Plan,
+    pub games: GameSolvers<'a, f64>,
     depth: usize,
 }
 
@@ -66,7 +70,8 @@ impl<'a> TrialInterpreter<'a> {
             machine,
             previous_steps: 0,
             checkpoint: 0,
-            cancellation: &plan.cancellation,
+            plan,
+            games: GameSolvers::new(plan.games()),
             rng: Xoshiro256PlusPlus::seed_from_u64(0),
             tables: code.kernels.iter().map(AliasCache::new).collect(),
             faces: Vec::new(),
@@ -110,9 +115,26 @@ impl<'a> TrialInterpreter<'a> {
                 return self.call_recursive(kernel, site);
             }
             KernelKind::Block(_) | KernelKind::Loop { .. } => self.call(site)?,
+            KernelKind::Play(call) => return self.play(*call, site),
             _ => return self.roll_pool(kernel, site),
         };
         self.machine.copy(results, &site.outputs);
+        Ok(())
+    }
+
+    /// Makes best play's choices, and draws from any mixture.
+    fn play(&mut self, call: GameCall, site: &CallSite) -> TrialResult<()> {
+        let (key, budget) = (self.machine.row(&site.arguments), &mut Budget::full(self.plan));
+        let choices = self.games.play(call, &key, &mut self.machine.interner, budget);
+        let choices = choices.map_err(|error| TrialAbort::Stopped(Box::new(error.into())))?;
+        let mut left =
+            if choices.len() > 1 { self.rng.next_u64() as f64 / u64::MAX as f64 } else { 0.0 };
+        for (row, probability) in choices.iter() {
+            if left >= 0.0 {
+                self.machine.load(&site.outputs, row);
+                left -= probability;
+            }
+        }
         Ok(())
     }
 
@@ -176,6 +198,10 @@ impl<'a> TrialInterpreter<'a> {
     }
 
     pub fn poll(&self) -> TrialResult<()> {
-        if self.cancellation.is_requested() { Err(TrialAbort::Cancelled) } else { Ok(()) }
+        if self.plan.cancellation.is_requested() {
+            Err(TrialAbort::Stopped(SolveError::Cancelled.into()))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -38,7 +38,9 @@ pub fn sample(
     let merged = Mutex::default();
     let job =
         SamplingJob { plan, inputs, trials, seed, progress, next_batch, first_failing, merged };
-    run_in_parallel(trials.div_ceil(BATCH_SIZE), &|| job.run_batches());
+    // Each thread would have to solve the games for itself.
+    let threads = if plan.games().is_empty() { trials.div_ceil(BATCH_SIZE) } else { 1 };
+    run_in_parallel(threads, &|| job.run_batches());
     let MergedCounts { counts, failure } =
         std::mem::take(&mut *job.merged.lock().unwrap_or_else(PoisonError::into_inner));
     if let Some((_, error)) = failure {
@@ -168,7 +170,7 @@ impl<'a> SamplingJob<'a> {
                 let error = match abort {
                     TrialAbort::Failed(error) => error,
                     TrialAbort::Discarded => continue,
-                    TrialAbort::Cancelled => return Err(SolveError::Cancelled),
+                    TrialAbort::Stopped(error) => return Err(*error),
                 };
                 failures += 1.0;
                 if ends_batch {
@@ -194,6 +196,7 @@ impl<'a> SamplingJob<'a> {
         let full = std::mem::replace(counts, self.new_counts());
         self.merge(&full);
         counts.vector.interpreter.rng = full.vector.interpreter.rng;
+        counts.vector.interpreter.games = full.vector.interpreter.games;
     }
 
     fn new_counts(&self) -> ThreadCounts<'a> {

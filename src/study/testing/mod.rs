@@ -205,6 +205,7 @@ impl<'p> TestRun<'p> {
             body: Expr::new(ExprKind::Block(steps), ty.clone(), span),
             span,
             house_overrides: Vec::new(),
+            goal: None,
         };
         let (mut program, entry) = (self.program.clone(), FunctionId(self.program.functions.len()));
         program.functions.push(function.into());

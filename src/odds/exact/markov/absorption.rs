@@ -76,17 +76,19 @@ impl<W: Weight> TransitionMatrix<W> {
 
 /// The mass that reaches each exit from state 0, and whether some states can reach none.
 ///
-/// `frontier` gives the abort that each unexplored state counts as.
+/// `frontier` gives the abort that each unexplored state counts as. In floats, `on_visits` gets the
+/// mean visits to each state, over its row's total.
 pub fn absorb<W: Weight>(
     transitions: &TransitionMatrix<W>,
     frontier: &[Abort],
     exit_count: usize,
     budget: &mut Budget,
+    mut on_visits: impl FnMut(u32, &W),
 ) -> Result<(Weights<W>, bool)> {
     let explored = transitions.explored();
     budget.spend(transitions.targets.len(), 10)?;
     let successors = |state| transitions.targets_of(state);
-    let components = Components::try_tarjan(explored, successors, || budget.progress(4))?;
+    let components = Components::try_tarjan(0..explored, successors, || budget.progress(4))?;
     let mut flow = MassFlow {
         transitions,
         frontier,
@@ -102,8 +104,8 @@ pub fn absorb<W: Weight>(
     flow.masses[0] = W::ONE;
     for component in components.iter() {
         match component {
-            [state] => flow.propagate_state(*state)?,
-            _ => flow.propagate_component(component)?,
+            [state] => flow.propagate_state(*state, &mut on_visits)?,
+            _ => flow.propagate_component(component, &mut on_visits)?,
         }
     }
     Budget::check_memory(exit_count, 8 * flow.scale.words())?;
@@ -135,13 +137,15 @@ struct MassFlow<'a, W> {
 
 impl<W: Weight> MassFlow<'_, W> {
     #[inline]
-    fn propagate_state(&mut self, state: u32) -> Result {
+    fn propagate_state(&mut self, state: u32, on_visits: &mut impl FnMut(u32, &W)) -> Result {
         let (transitions, inflow) = (self.transitions, self.take(state as usize)?);
         if transitions.outgoing(state).next().is_none() {
+            on_visits(state, &inflow);
             return self.absorb_as_divergent(&inflow);
         }
         let outflow = W::sum(transitions.outgoing(state).map(|(_, weight)| weight));
         let (visits, scale_factor) = inflow.divide(&outflow);
+        on_visits(state, &visits);
         self.rescale(scale_factor);
         transitions.outgoing(state).try_for_each(|(to, weight)| self.add(to, &visits, weight))?;
         if W::IS_EXACT {
@@ -152,7 +156,11 @@ impl<W: Weight> MassFlow<'_, W> {
         Ok(())
     }
 
-    fn propagate_component(&mut self, members: &[u32]) -> Result {
+    fn propagate_component(
+        &mut self,
+        members: &[u32],
+        on_visits: &mut impl FnMut(u32, &W),
+    ) -> Result {
         // Eliminating in reverse order of discovery reduces fill-in.
         let mut members = members.to_vec();
         members.sort_unstable_by(|x, y| y.cmp(x));
@@ -176,9 +184,12 @@ impl<W: Weight> MassFlow<'_, W> {
         }
         members.iter().for_each(|state| self.local_indexes[*state as usize] = None);
         if exit_edges.is_empty() {
-            return self.absorb_as_divergent(&W::sum(&component.inflow));
+            let inflow = W::sum(&component.inflow);
+            members.iter().for_each(|state| on_visits(*state, &inflow));
+            return self.absorb_as_divergent(&inflow);
         }
         let (visits, scale_factor) = W::solve_component(&component, self.budget)?;
+        members.iter().zip(&visits).for_each(|(state, visits)| on_visits(*state, visits));
         self.rescale(scale_factor);
         for (local, target, weight) in exit_edges {
             self.add(target, &visits[local], weight)?;

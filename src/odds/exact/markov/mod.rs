@@ -17,7 +17,7 @@ use super::prelude::*;
 use crate::odds::plan::{Kernel, KernelBody, Repr, SlotRow, SpannedFault, Var};
 use crate::odds::row_set::RowSet;
 use crate::odds::scc::Components;
-use absorption::{EXIT_BASE, TransitionMatrix, absorb};
+pub use absorption::{EXIT_BASE, TransitionMatrix, absorb};
 
 /// States to explore before truncation is allowed, so that most finite chains stay whole.
 const STATES_BEFORE_TRUNCATION: usize = 2048;
@@ -66,7 +66,8 @@ impl<W: Weight> Engine<'_, W> {
             }
             let frontier = chain.classify_frontier(controls_exit, budget)?;
             let approximate = chain.transitions.to_floats(budget)?;
-            let (masses, _) = absorb(&approximate, &frontier, chain.exit_count(), budget)?;
+            let (masses, _) =
+                absorb(&approximate, &frontier, chain.exit_count(), budget, |_, _| {})?;
             let is_negligible = masses.values[Abort::Truncated as usize] < self.epsilon;
             *has_tail = W::IS_EXACT && is_negligible;
             if !frontier.contains(&Abort::Truncated) || !W::IS_EXACT && is_negligible {
@@ -197,7 +198,7 @@ impl<W: Weight> ChainBuilder<W> {
         }
         let next = |class: usize| successors[class].as_deref().unwrap_or(&[EXIT_BASE]);
         let mut may_exit = vec![false; classes.len()];
-        let components = Components::try_tarjan(classes.len(), next, || budget.progress(4))?;
+        let components = Components::try_tarjan(0..classes.len(), next, || budget.progress(4))?;
         for component in components.iter().rev() {
             budget.progress(LOOKUP_COST * component.len())?;
             let mut targets = component.iter().flat_map(|class| next(*class as usize));
@@ -211,7 +212,8 @@ impl<W: Weight> ChainBuilder<W> {
     fn solve(self, frontier: &[Abort], budget: &mut Budget) -> Evaluated<W> {
         let (count, mut distribution) = (self.exit_count(), self.exits);
         drop((self.states, self.last_transition));
-        let (masses, has_closed_class) = absorb(&self.transitions, frontier, count, budget)?;
+        let (masses, has_closed_class) =
+            absorb(&self.transitions, frontier, count, budget, |_, _| {})?;
         frontier.iter().for_each(|abort| distribution.record_abort(*abort, None));
         if has_closed_class {
             distribution.record_abort(Abort::Divergent, None);

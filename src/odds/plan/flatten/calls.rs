@@ -9,7 +9,7 @@ use std::mem::replace;
 use super::branches::FlatBranch;
 use super::{FlatValue, FlattenFrame, Flattener, Lowered};
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep, Routine};
-use crate::odds::plan::{Backend, Rewrite};
+use crate::odds::plan::{Backend, Intrinsic, Rewrite, Var};
 use crate::program::{Expr, Function, FunctionId, Type};
 use crate::source::Span;
 
@@ -52,7 +52,8 @@ impl<'a> Flattener<'a> {
         let is_recursive = replace(&mut self.saw_recursion, outer_recursion);
         let size = self.visited - start;
         let summary = Summary { routine, effects: body.effects(), size, is_recursive };
-        self.routines[routine] = Routine { parameters, body, is_recursive, span: function.span };
+        self.routines[routine] =
+            Routine { parameters, body, is_recursive, span: function.span, function: Some(id) };
         self.summaries.insert(id, summary);
         summary
     }
@@ -65,6 +66,18 @@ impl<'a> Flattener<'a> {
             arguments[*position] = self.coerce(value, &function.locals[*position].ty, span);
         }
         let vars: Vec<_> = arguments.iter().flat_map(FlatValue::vars).collect();
+        let intrinsic = self.intrinsics.get(&id);
+        if let Some((op, operands)) = intrinsic.and_then(|x| self.intrinsic_op(x, &vars)) {
+            let result = self.fresh(&function.result_type, false);
+            self.emit(IrStep::new(
+                op,
+                operands,
+                result.vars(),
+                Effects { rolls: true, may_abort: true },
+                span,
+            ));
+            return Some(result);
+        }
         let summary = self.summarise(id);
         self.saw_recursion |= summary.is_recursive;
 
@@ -74,7 +87,7 @@ impl<'a> Flattener<'a> {
         let may_inline = self.options.applies(Rewrite::Inlining) && self.visited < INLINE_BUDGET;
         let mut types = function.locals[..function.parameter_count].iter().map(|local| &local.ty);
         let passes_pool = contains_pool(&function.result_type) || types.any(contains_pool);
-        if (is_cheap || passes_pool) && !summary.is_recursive && may_inline {
+        if (is_cheap || passes_pool) && !summary.is_recursive && may_inline && intrinsic.is_none() {
             let FlatBranch { steps, exit } = self.inline_body(function, arguments);
             self.builder.steps.extend(steps);
             return exit.result;
@@ -83,6 +96,18 @@ impl<'a> Flattener<'a> {
         let op = IrOp::Call(summary.routine);
         self.emit(IrStep::new(op, vars, result.vars(), summary.effects, span));
         Some(result)
+    }
+
+    /// The step that stands for a call, and its operands, unless the function's body does.
+    fn intrinsic_op(&self, intrinsic: &Intrinsic, arguments: &[Var]) -> Option<(IrOp, Vec<Var>)> {
+        match intrinsic {
+            Intrinsic::Cut => None,
+            Intrinsic::Offer => Some((IrOp::Offer, arguments.to_vec())),
+            Intrinsic::Outcome { .. } if self.options.backend == Backend::Sampler => None,
+            Intrinsic::Strategy { call, key } | Intrinsic::Outcome { call, key } => {
+                Some((IrOp::Play(*call), key.iter().map(|leaf| arguments[*leaf]).collect()))
+            }
+        }
     }
 
     fn inline_body(&mut self, function: &'a Function, arguments: Vec<FlatValue>) -> FlatBranch {

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::ir::{Effects, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
-use super::{Options, Rewrite, Var, Variables};
+use super::{Intrinsics, Options, Rewrite, Var, Variables};
 use crate::program::{
     Expr, ExprKind, Function, FunctionId, MessagePart, Op, PathStep, Program, Type,
 };
@@ -26,9 +26,15 @@ use flat_value::FlatValue;
 type Lowered = Option<FlatValue>;
 
 /// The routines, of which the first is the rule `id`, and their variables.
-pub fn flatten(program: &Program, id: FunctionId, options: Options) -> (Vec<Routine>, Variables) {
+pub fn flatten(
+    program: &Program,
+    intrinsics: &Intrinsics,
+    id: FunctionId,
+    options: Options,
+) -> (Vec<Routine>, Variables) {
     let mut flattener = Flattener {
         program,
+        intrinsics,
         options,
         variables: Variables::default(),
         routines: Vec::new(),
@@ -47,6 +53,7 @@ pub fn flatten(program: &Program, id: FunctionId, options: Options) -> (Vec<Rout
 
 struct Flattener<'a> {
     program: &'a Program,
+    intrinsics: &'a Intrinsics,
     options: Options,
     variables: Variables,
     routines: Vec<Routine>,
@@ -127,8 +134,8 @@ impl Flattener<'_> {
             Yield(item) => self.lower_yield(item),
             Return(value) => self.lower_return(value),
             Fail(code, pieces) => self.lower_fail(code, pieces, span),
-            // No question holds a probe.
-            Discard | TestOp(..) => self.emit_abort(IrOp::Discard, Vec::new(), span),
+            // No question holds a test's operation, and its decisions have been substituted.
+            Discard | TestOp(..) | Decide(_) => self.emit_abort(IrOp::Discard, Vec::new(), span),
             Tagged(_, inner) => self.expr(inner),
         }
     }

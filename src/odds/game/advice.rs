@@ -1,0 +1,119 @@
+//! What each option in a situation is worth, for the reference evaluator to choose by.
+
+use std::cell::RefCell;
+
+use super::component::Mover;
+use super::explore::{Offered, Side};
+use super::field::{Field, NOISE};
+use super::solver::{GameSolver, GameSolvers};
+use crate::eval::{Advice, OptionAdvice, Situation, Strategy};
+use crate::odds::exact::prelude::*;
+use crate::odds::plan::{CutKind, Repr};
+use crate::odds::{Plan, SolveError};
+use crate::program::{GoalKind, LocalId, Value};
+
+/// Best play in all of a plan's games. Each is solved when a roll first needs it.
+pub struct BestPlay<'a> {
+    plan: &'a Plan,
+    solvers: RefCell<Option<GameSolvers<'a, f64>>>,
+}
+
+impl<'a> BestPlay<'a> {
+    /// The evaluator must run the program that the plan was made from, or a clone of it.
+    pub fn new(plan: &'a Plan) -> Self {
+        Self { plan, solvers: RefCell::new(None) }
+    }
+
+    pub fn try_advise(&self, situation: &Situation) -> Result<Vec<Advice>, SolveError> {
+        let games = self.plan.games();
+        // Only a game with too many calls to compile is missing.
+        let index = games
+            .iter()
+            .position(|x| x.function == situation.game)
+            .ok_or(SolveError::OverBudget)?;
+        let (game, mut instances) = (&games[index], vec![0]);
+        for call in situation.calls() {
+            instances.push(game.form.callees[&(instances[instances.len() - 1], call)]);
+        }
+        let place = (instances[instances.len() - 1], situation.decision, situation.is_solved);
+        let point =
+            game.form.points.iter().position(|x| (x.instance, x.expr, x.is_solved) == place);
+        let cut =
+            point.and_then(|x| game.cuts.by_point[x]).expect("a decision that is met has a cut");
+        let key = game.key(cut, |slot: LocalId| {
+            let slot = &game.form.slots[slot.0];
+            situation.read(instances.iter().rposition(|x| *x == slot.instance)?, slot.part?)
+        });
+        let (mut solvers, mut budget) = (self.solvers.borrow_mut(), Budget::full(self.plan));
+        let advise = |solver: &mut GameSolver<f64>| {
+            let node = solver.node(cut, key)?;
+            Ok(solver.advise(node)?.1)
+        };
+        Ok(solvers.get_or_insert_with(|| GameSolvers::new(games)).with(
+            index,
+            &mut budget,
+            advise,
+        )?)
+    }
+}
+
+impl Strategy for BestPlay<'_> {
+    fn advise(&self, situation: &Situation) -> Result<Vec<Advice>, Box<crate::source::Diagnostic>> {
+        self.try_advise(situation)
+            .map_err(|error| Box::new(super::error::unsolvable(&error, situation.span)))
+    }
+}
+
+impl<F: Field> GameSolver<'_, F> {
+    pub fn options(&self, side: &Side) -> Value {
+        self.decode(Repr::Interned, side.options)
+    }
+
+    /// The advice for each side of a solved decision. In secret, an option's worth is against the
+    /// other's best mixture.
+    pub fn advise(&mut self, node: usize) -> Result<(Offered, Vec<Advice>)> {
+        let (cut, code) = self.load(node);
+        let CutKind::Decides { choices, .. } = &code.kind else { return Ok(Default::default()) };
+        let (offered, actions) = (self.offer(cut, choices.len())?, self.graph.actions_of(node));
+        let mut plays = offered.sides.map(|side| vec![0.0; side.count]);
+        self.graph.for_each_play(node, |action, probability| {
+            let options = offered.options_of(action - actions.start);
+            (0..2).for_each(|side| plays[side][options[side]] += probability.to_float());
+        });
+        let mut worths = offered.sides.map(|side| vec![Some(0.0); side.count]);
+        for action in actions.clone() {
+            let options = offered.options_of(action - actions.start);
+            let mut edges = self.graph.edges_of(action);
+            let is_barred = self.game.kind != GoalKind::Chance
+                && edges.any(|(target, _)| self.graph.marks[target as usize].stalls());
+            let worth = self.graph.worth(action).to_float();
+            for side in 0..2 {
+                let (sum, share) =
+                    (&mut worths[side][options[side]], plays[1 - side][options[1 - side]]);
+                *sum = sum.filter(|_| !is_barred).map(|sum| sum + share * worth);
+            }
+        }
+        let value = self.graph.values[node].to_float();
+        let scale = worths.iter().flatten().flatten().fold(0.0, |scale, x| x.abs().max(scale));
+        // Mixtures in a cycle are only bounded, and a mean may be a difference of larger terms.
+        let noise = match (self.graph.movers[node], self.game.kind) {
+            (Mover::Both { .. }, _) => 1e-9 * scale,
+            (_, GoalKind::Chance) => 0.0,
+            _ => NOISE * scale,
+        };
+        let sign = self.signed(F::ONE).to_float();
+        let advice = |side: usize| {
+            let each = worths[side].iter().zip(&plays[side]).map(|(worth, &play)| OptionAdvice {
+                worth: worth.map(|x| if x.abs() <= noise { 0.0 } else { sign * x }),
+                play,
+                is_best: play > 0.0 || worth.is_some_and(|worth| worth.ties_with(&value, noise)),
+            });
+            Advice {
+                has_goal: offered.sides[side].has_goal,
+                kind: self.game.kind,
+                options: each.collect(),
+            }
+        };
+        Ok((offered, (0..=usize::from(offered.is_secret)).map(advice).collect()))
+    }
+}

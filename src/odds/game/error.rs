@@ -1,0 +1,189 @@
+//! Why a game has no best play, and where in the rules to look.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::field::Field;
+use super::solver::GameSolver;
+use crate::odds::SolveError;
+use crate::odds::exact::prelude::*;
+use crate::odds::plan::{CutKind, SpannedFault};
+use crate::program::Fault;
+use crate::source::limits::format_thousands;
+use crate::source::{Cancellation, Diagnostic, Refusal, Span};
+
+/// How many of the situations found are looked at, to see what varies in them.
+const MAX_SURVEYED: usize = 200_000;
+const MAX_NAMED: usize = 3;
+
+#[derive(Clone, Debug)]
+pub enum GameError {
+    /// Some way of playing leads to a fault, after this choice if one is known.
+    Fault {
+        fault: Fault,
+        span: Span,
+        after: Option<(Place, String)>,
+    },
+    /// A mean has no bound, or one of two players gains by never ending.
+    Unbounded(Place),
+    /// Play may never end whatever is chosen, so the goal here has no mean.
+    Endless(Span),
+    /// Fractions were requested, but secret choices repeat.
+    Irrational(Place),
+    Unsettled(Place),
+    /// `causes` are what varies most, each with its name, if it has one, and its count of values.
+    TooLarge {
+        span: Span,
+        situations: usize,
+        causes: Vec<(Option<String>, Span, usize)>,
+    },
+}
+
+/// A decision's label and span.
+type Place = (Arc<str>, Span);
+
+impl From<GameError> for EngineError {
+    fn from(error: GameError) -> Self {
+        Self::Game(Box::new(error))
+    }
+}
+
+impl GameError {
+    pub fn to_diagnostic(&self) -> Diagnostic {
+        match self {
+            Self::Fault { fault, span, after } => {
+                let error = fault.to_diagnostic(*span);
+                let Some(((label, span), option)) = after else { return error };
+                error
+                    .label(*span, format!("choosing {option} for \"{label}\" can lead there"))
+                    .note("Best play weighs every option, so even a poor one may not lead to a failure.")
+            }
+            Self::Unbounded((label, span)) => {
+                Diagnostic::error("unbounded-goal", format!("a player gains by choosing \"{label}\" so that the game never ends"))
+                    .label(*span, "going on here always pays")
+                    .help("Give going on a cost or a risk, or limit the number of rounds.")
+            }
+            Self::Endless(span) => {
+                Diagnostic::error("endless-game", "this game may never end, whatever is chosen, so its goal has no mean")
+                    .label(*span, "this is only known at the end")
+                    .help("Give each loop a way out, or limit the number of rounds.")
+            }
+            Self::Irrational((label, span)) => {
+                Diagnostic::refused(Refusal::EndlessTail, format!("the odds may have no exact fraction, since \"{label}\" is chosen in secret again and again"))
+                    .label(*span, "play can come back to the same situation here")
+                    .help("Ask for decimals, which are right to ten places, or limit the number of rounds.")
+            }
+            Self::Unsettled((label, span)) => {
+                Diagnostic::error("unsettled-game", format!("no mixture for \"{label}\" is best: a player does ever better by acting ever more rarely"))
+                    .label(*span, "play can come back to the same situation here")
+                    .help("Give waiting a cost or a risk, or limit the number of rounds.")
+            }
+            Self::TooLarge { span, situations, causes } => {
+                let found = format_thousands(*situations as u64);
+                let name = |x: &Option<String>| x.as_ref().map_or("this".into(), |x| format!("`{x}`"));
+                let mut error = Diagnostic::refused(Refusal::OverBudget, "this game has too many situations to work out best play")
+                    .label(*span, format!("{found} were found before the search stopped"));
+                for (cause, span, count) in causes {
+                    let count = format_thousands(*count as u64);
+                    error = error.label(*span, format!("{} takes at least {count} values", name(cause)));
+                }
+                error.help(match causes.iter().find_map(|(name, ..)| name.as_ref()) {
+                    Some(name) => format!("Keep `{name}` to fewer values, as with `min`, or start from smaller numbers."),
+                    None => "Start from smaller numbers, or roll fewer dice between decisions.".into(),
+                })
+            }
+        }
+    }
+}
+
+/// The error of a roll that needs best play at this span, and cannot have it.
+pub fn unsolvable(error: &SolveError, span: Span) -> Diagnostic {
+    match error {
+        SolveError::Game(error) => error.to_diagnostic(),
+        SolveError::Cancelled => Cancellation::diagnostic(),
+        _ => GameError::TooLarge { span, situations: 0, causes: Vec::new() }.to_diagnostic(),
+    }
+}
+
+impl<F: Field> GameSolver<'_, F> {
+    pub fn decision_at(&self, node: u32) -> Place {
+        let point = self.game.point_at(self.states.get(node as usize)[0] as usize);
+        point.map_or(("".into(), self.game.span), |x| (x.offers[0].label.clone(), x.offers[0].span))
+    }
+
+    /// The error for a fault met while the next node was being expanded.
+    #[cold]
+    pub fn faulted(&mut self, error: &SpannedFault) -> GameError {
+        let action = self.action.take();
+        let after = self.last_choice(self.graph.len(), action);
+        GameError::Fault { fault: error.fault.clone(), span: error.span, after }
+    }
+
+    /// The latest choice on the way by which a node, and perhaps an action of it, was first reached.
+    fn last_choice(
+        &mut self,
+        mut node: usize,
+        mut action: Option<usize>,
+    ) -> Option<(Place, String)> {
+        let graph = &self.graph;
+        for _ in 0..16 {
+            if action.is_some() && self.game.point_at(self.states.get(node)[0] as usize).is_some() {
+                break;
+            }
+            let target = node as u32;
+            node = (0..node.min(graph.len())).find(|x| graph.successors(*x).contains(&target))?;
+            action =
+                graph.actions_of(node).position(|x| graph.edges_of(x).any(|edge| edge.0 == target));
+        }
+        let (cut, code) = self.load(node);
+        let CutKind::Decides { choices, .. } = &code.kind else { return None };
+        self.paths = Default::default();
+        let (offered, offer) =
+            (self.offer(cut, choices.len()).ok()?, &self.game.point_at(cut)?.offers[0]);
+        let option =
+            self.options(&offered.sides[0]).items()[offered.options_of(action?)[0]].clone();
+        Some((
+            self.decision_at(node as u32),
+            format!("`{}`", offer.options.ty.item().show(&option)),
+        ))
+    }
+
+    /// Names the parts of the situation that take the most values.
+    #[cold]
+    pub fn too_large(&self) -> GameError {
+        let (game, mut seen) = (self.game, BTreeMap::<usize, FxHashSet<i64>>::new());
+        for node in (0..self.states.len()).step_by(self.states.len().div_ceil(MAX_SURVEYED)) {
+            let (cut, cells) = self.states.get(node).split_at(1);
+            let cut = game
+                .cuts
+                .code
+                .cuts
+                .get(cut[0] as usize)
+                .filter(|x| !matches!(x.kind, CutKind::Last));
+            for (column, cell) in cut.iter().flat_map(|cut| &cut.columns).zip(cells) {
+                seen.entry(column.leaf).or_default().insert(*cell);
+            }
+        }
+        let cause = |(leaf, values): (usize, FxHashSet<i64>)| {
+            let leaf = &game.cuts.leaves[leaf];
+            let local = &game.form.slots[leaf.slot.0].local;
+            let name =
+                local.name.clone().map(|x| [vec![x], game.field_names(leaf)].concat().join("."));
+            (name, local.span, values.len())
+        };
+        let mut causes: Vec<_> = seen.into_iter().map(cause).collect();
+        causes.sort_by_key(|(name, _, count)| (std::cmp::Reverse(*count), name.is_none()));
+        let greatest = causes.first().map_or(0, |cause| cause.2);
+        let mut spans = Vec::new();
+        causes.retain(|(_, span, count)| {
+            count * count >= greatest.max(2) && !spans.contains(span) && {
+                spans.push(*span);
+                true
+            }
+        });
+        causes.truncate(MAX_NAMED);
+        GameError::TooLarge { span: game.span, situations: self.states.len(), causes }
+    }
+}

@@ -1,0 +1,185 @@
+//! A game's explored situations, in compressed sparse row form: node, action, edge.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::component::Mover;
+use super::field::Field;
+use super::matrix::Equilibrium;
+
+/// The terminal node that takes the mass cut from an infinite tail of dice.
+pub const TRUNCATED: u32 = 0;
+/// The terminal node that takes the mass of dice that never stop.
+pub const DIVERGENT: u32 = 1;
+
+pub struct Graph<F> {
+    pub movers: Vec<Mover>,
+    /// Where each node's actions start, then where the last one's end. Likewise for edges.
+    action_starts: Vec<u32>,
+    edge_starts: Vec<u32>,
+    /// Each action's mean gain from tallies. Empty if the game has none.
+    pub rewards: Vec<F>,
+    pub targets: Vec<u32>,
+    pub probabilities: Vec<F>,
+    /// What each solved node is worth to the player with the goal, less the tallies so far.
+    pub values: Vec<F>,
+    pub marks: Vec<Mark>,
+    /// Those of the nodes at which both players move.
+    pub mixtures: FxHashMap<u32, Equilibrium<F>>,
+}
+
+/// A solved node's chosen action and whether play ends; before that, its index in its component.
+#[derive(Clone, Copy)]
+pub struct Mark(u32);
+
+impl Mark {
+    const SOLVED: u32 = 1 << 31;
+    const STALLS: u32 = 1 << 30;
+
+    pub fn unsolved(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub fn solved(choice: usize, ends: bool) -> Self {
+        Self(choice as u32 | Self::SOLVED | if ends { 0 } else { Self::STALLS })
+    }
+
+    pub fn is_solved(self) -> bool {
+        self.0 & Self::SOLVED != 0
+    }
+
+    pub fn stalls(self) -> bool {
+        self.0 & Self::STALLS != 0
+    }
+
+    pub fn index(self) -> usize {
+        (self.0 & (Self::STALLS - 1)) as usize
+    }
+}
+
+impl<F: Field> Graph<F> {
+    pub fn new() -> Self {
+        let (movers, rewards, targets, probabilities, values, marks, mixtures) = Default::default();
+        let (action_starts, edge_starts) = (vec![0], vec![0]);
+        let mut graph = Self {
+            movers,
+            action_starts,
+            edge_starts,
+            rewards,
+            targets,
+            probabilities,
+            values,
+            marks,
+            mixtures,
+        };
+        graph.finish_terminal(F::ZERO, true);
+        graph.finish_terminal(F::ZERO, false);
+        graph
+    }
+
+    /// The number of nodes that have been expanded.
+    pub fn len(&self) -> usize {
+        self.movers.len()
+    }
+
+    /// Approximate memory use, with what solving will add, for numbers of this size.
+    pub fn bytes(&self, number_bytes: usize) -> usize {
+        self.len() * (32 + number_bytes)
+            + 4 * self.edge_starts.len()
+            + self.targets.len() * (4 + number_bytes)
+            + self.rewards.len() * number_bytes
+    }
+
+    /// Where the edges of the action being added start.
+    #[inline]
+    pub fn open_edges(&self) -> usize {
+        self.edge_starts[self.edge_starts.len() - 1] as usize
+    }
+
+    #[inline]
+    pub fn add_edge(&mut self, target: u32, probability: F) {
+        let is_repeat =
+            self.targets.len() > self.open_edges() && self.targets.last() == Some(&target);
+        match self.probabilities.last_mut() {
+            Some(last) if is_repeat => last.add(&probability),
+            _ => {
+                self.targets.push(target);
+                self.probabilities.push(probability);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn finish_action(&mut self) {
+        /// Among fewer edges, duplicates cost less than finding them.
+        const MERGE_FROM: usize = 64;
+        if self.targets.len() - self.open_edges() >= MERGE_FROM {
+            self.merge_open_edges();
+        }
+        self.edge_starts.push(self.targets.len() as u32);
+    }
+
+    fn merge_open_edges(&mut self) {
+        let start = self.open_edges();
+        let mut edges: Vec<_> =
+            self.targets.drain(start..).zip(self.probabilities.drain(start..)).collect();
+        edges.sort_by_key(|(target, _)| *target);
+        edges.into_iter().for_each(|(target, probability)| self.add_edge(target, probability));
+    }
+
+    #[inline]
+    pub fn finish_node(&mut self, mover: Mover) {
+        self.movers.push(mover);
+        self.action_starts.push(self.edge_starts.len() as u32 - 1);
+        self.values.push(F::ZERO);
+        self.marks.push(Mark::unsolved(0));
+    }
+
+    pub fn finish_terminal(&mut self, value: F, ends: bool) {
+        self.finish_node(Mover::Chance);
+        let node = self.len() - 1;
+        (self.values[node], self.marks[node]) = (value, Mark::solved(0, ends));
+    }
+
+    #[inline]
+    pub fn actions_of(&self, node: usize) -> Range<usize> {
+        self.action_starts[node] as usize..self.action_starts[node + 1] as usize
+    }
+
+    #[inline]
+    pub fn edges_of(&self, action: usize) -> impl Iterator<Item = (u32, &F)> {
+        let range = self.edge_starts[action] as usize..self.edge_starts[action + 1] as usize;
+        self.targets[range.clone()].iter().copied().zip(&self.probabilities[range])
+    }
+
+    /// The targets of all of a node's actions.
+    #[inline]
+    pub fn successors(&self, node: usize) -> &[u32] {
+        let Range { start, end } = self.actions_of(node);
+        &self.targets[self.edge_starts[start] as usize..self.edge_starts[end] as usize]
+    }
+
+    /// What an action of a solved node is worth, if best play follows.
+    pub fn worth(&self, action: usize) -> F {
+        let mut worth = self.rewards.get(action).cloned().unwrap_or(F::ZERO);
+        self.edges_of(action).for_each(|(x, p)| worth.add_product(p, &self.values[x as usize]));
+        worth
+    }
+
+    /// Calls `visit` with each action that best play takes at a node, and its probability.
+    #[inline]
+    pub fn for_each_play(&self, node: usize, mut visit: impl FnMut(usize, &F)) {
+        let actions = self.actions_of(node);
+        let Mover::Both { .. } = self.movers[node] else {
+            return actions.skip(self.marks[node].index()).take(1).for_each(|x| visit(x, &F::ONE));
+        };
+        let Equilibrium { rows, columns, .. } = &self.mixtures[&(node as u32)];
+        let cells = rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column)));
+        for (action, (row, column)) in actions.zip(cells) {
+            if *row != F::ZERO && *column != F::ZERO {
+                visit(action, &row.times(column));
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Best play: solve, then substitute.
+//!
+//! A game is put in normal form ([`normalise`]), cut at its decisions ([`cutting`]) and compiled
+//! for its goal ([`goal`]). Its situations are explored into one graph ([`explore`]), which is
+//! solved by strongly connected component, last first ([`solve`]). Every other figure comes from
+//! the ordinary engines, with a lookup in place of each decision ([`substitute`]).
+
+mod advice;
+mod analysis;
+mod component;
+mod concurrent;
+mod cutting;
+mod error;
+mod evaluation;
+mod explore;
+mod field;
+mod goal;
+mod graph;
+mod iteration;
+mod matrix;
+mod normalise;
+mod outcome;
+mod policies;
+mod solve;
+mod solver;
+mod steps;
+mod substitute;
+
+pub use advice::BestPlay;
+pub use analysis::{DecisionInfo, GameAnalysis, SituationName, SolvedSituation, analyse_game};
+pub use error::GameError;
+pub use field::Field;
+pub use solver::GameSolvers;
+pub use substitute::{Substituted, substitute};
+
+use super::plan::GameCall;
+use crate::program::{Function, FunctionId, GoalKind, LocalId, Type, Value};
+use crate::source::Span;
+use goal::{GoalCuts, Leaf};
+use steps::{NormalForm, Point};
+
+/// A game compiled for any inputs.
+pub struct Game {
+    function: FunctionId,
+    kind: GoalKind,
+    /// Of its `wants` line.
+    span: Span,
+    form: NormalForm,
+    cuts: GoalCuts,
+}
+
+impl Game {
+    fn new(id: FunctionId, function: &Function, form: NormalForm, cuts: GoalCuts) -> Self {
+        let goal = function.goal.as_ref().expect("a game has a goal");
+        Self { function: id, kind: goal.kind, span: goal.span, form, cuts }
+    }
+
+    /// The decision that a cut stops at.
+    fn point_at(&self, cut: usize) -> Option<&Point> {
+        Some(&self.form.points[self.cuts.by_point.iter().position(|x| *x == Some(cut))?])
+    }
+
+    /// The parts of the slots that make up a situation at a cut.
+    fn key_leaves(&self, cut: usize) -> impl Iterator<Item = &Leaf> {
+        let columns = self.cuts.code.cuts[cut].columns.iter().filter(|x| !x.is_tally());
+        columns.map(|column| &self.cuts.leaves[column.leaf])
+    }
+
+    /// A situation's values. A slot that `read` lacks is dead on this path, so any value will do.
+    fn key(&self, cut: usize, read: impl Fn(LocalId) -> Option<Value>) -> Vec<Value> {
+        let value = |leaf: &Leaf| {
+            let field = |whole: Value, field: &usize| whole.items().get(*field).cloned();
+            let part = read(leaf.slot).and_then(|whole| leaf.path.iter().try_fold(whole, field));
+            part.filter(|part| *part != Value::Nothing).unwrap_or_else(|| leaf.ty.placeholder())
+        };
+        self.key_leaves(cut).map(value).collect()
+    }
+
+    /// The names of the fields that lead to a leaf.
+    fn field_names(&self, leaf: &Leaf) -> Vec<String> {
+        let mut ty = &self.form.slots[leaf.slot.0].local.ty;
+        let name = |position: &usize| {
+            let Type::Record(record) = ty else { return None };
+            ty = &record.fields[*position].ty;
+            Some(record.fields[*position].name.clone())
+        };
+        leaf.path.iter().filter_map(name).collect()
+    }
+}

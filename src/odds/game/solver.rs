@@ -1,0 +1,161 @@
+//! A game's strategy, worked out on demand from each situation that is asked about.
+
+use std::mem::swap;
+
+use rustc_hash::FxHashMap;
+
+use super::component::Component;
+use super::explore::Paths;
+use super::field::Field;
+use super::graph::Graph;
+use super::iteration::{Stalling, StrategyIteration};
+use super::{Game, GameCall, GameError};
+use crate::odds::exact::prelude::*;
+use crate::odds::plan::{Column, CutKind, Role, SlotRow, ValueInterner};
+use crate::odds::row_set::RowSet;
+use crate::program::{GoalKind, Value};
+
+/// The solvers of all of a plan's games. Whichever engine is running holds them, so that a game
+/// that is called from several others is solved once.
+pub struct GameSolvers<'a, F: Field> {
+    games: &'a [Game],
+    solvers: Vec<Option<Box<GameSolver<'a, F>>>>,
+}
+
+pub struct GameSolver<'a, F: Field> {
+    pub game: &'a Game,
+    /// It runs the game's cuts.
+    pub engine: Engine<'a, F::Weight>,
+    /// Each node's cut, then its columns.
+    pub states: RowSet,
+    pub graph: Graph<F>,
+    pub has_tallies: bool,
+    /// Whether anyone but the player with the goal decides anything.
+    pub has_opponent: bool,
+    pub paths: Paths<F>,
+    /// The action being explored; and its reward so far, with the size of that sum's terms.
+    pub action: Option<usize>,
+    pub reward: (F, f64),
+    /// By cut, side and interned list: its place and width in `option_cells`, and its length.
+    pub known_options: FxHashMap<(u32, u32, i64), ((usize, usize), usize)>,
+    pub option_cells: Vec<i64>,
+    pub component: Component<F>,
+    pub iteration: StrategyIteration<F>,
+}
+
+impl<'a, F: Field> GameSolvers<'a, F> {
+    pub fn new(games: &'a [Game]) -> Self {
+        Self { games, solvers: games.iter().map(|_| None).collect() }
+    }
+
+    /// Lends a game's solver the budget and the other solvers. One that fails is dropped.
+    pub(super) fn with<T>(
+        &mut self,
+        game: usize,
+        budget: &mut Budget,
+        work: impl FnOnce(&mut GameSolver<'a, F>) -> Result<T>,
+    ) -> Result<T> {
+        let mut solver = self.solvers[game]
+            .take()
+            .unwrap_or_else(|| Box::new(GameSolver::new(&self.games[game])));
+        swap(self, &mut solver.engine.games);
+        swap(budget, &mut solver.engine.budget);
+        let result = work(&mut solver);
+        swap(self, &mut solver.engine.games);
+        swap(budget, &mut solver.engine.budget);
+        self.solvers[game] = result.is_ok().then_some(solver);
+        result
+    }
+
+    /// The distribution of a plan's call: of best play's choices, or from the entry, of the result.
+    /// `key` and the rows are in terms of the caller's interner.
+    pub fn play(
+        &mut self,
+        call: GameCall,
+        key: &[i64],
+        interner: &mut ValueInterner,
+        budget: &mut Budget,
+    ) -> Evaluated<F::Weight> {
+        self.with(call.game, budget, |solver| {
+            let cut = &solver.game.cuts.code.cuts[call.cut];
+            let columns = cut.columns.iter().filter(|column| !column.is_tally());
+            let node = solver
+                .node(call.cut, columns.zip(key).map(|(x, bits)| interner.decode(x.repr, *bits)))?;
+            match &cut.kind {
+                CutKind::Decides { choices, .. } => solver.choices(node, choices.len(), interner),
+                _ => solver.outcome(node),
+            }
+        })
+    }
+}
+
+impl<'a, F: Field> GameSolver<'a, F> {
+    fn new(game: &'a Game) -> Self {
+        let (code, graph) = (&game.cuts.code, Graph::new());
+        let mut states = RowSet::new(code.width);
+        (1..=graph.len() as i64).for_each(|terminal| _ = states.push(&vec![-terminal; code.width]));
+        Self {
+            game,
+            engine: Engine::for_code(&code.bytecode, &[], INITIAL_EPSILON),
+            states,
+            graph,
+            has_tallies: code.cuts.iter().flat_map(|cut| &cut.columns).any(Column::is_tally),
+            has_opponent: false,
+            paths: Paths::default(),
+            action: None,
+            reward: (F::ZERO, 0.0),
+            known_options: FxHashMap::default(),
+            option_cells: Vec::new(),
+            component: Component::default(),
+            iteration: StrategyIteration::new(Stalling::Loses),
+        }
+    }
+
+    /// The solved node of the situation with these values, which leave out the tallies.
+    pub fn node(&mut self, cut: usize, key: impl IntoIterator<Item = Value>) -> Result<usize> {
+        let (mut key, mut row) = (key.into_iter(), SlotRow::from_slice(&[cut as i64]));
+        for column in &self.game.cuts.code.cuts[cut].columns {
+            let value = if column.is_tally() { None } else { key.next() };
+            let bits =
+                self.engine.machine.interner.encode(column.repr, &value.unwrap_or(Value::Int(0)));
+            row.push(if let Role::Counter(limit) = column.role { limit.min(bits) } else { bits });
+        }
+        row.resize(self.states.width(), 0);
+        let (first, node) = (self.graph.len(), self.states.intern_hashed(&row));
+        if node >= first {
+            self.explore().and_then(|()| self.solve_from(first)).map_err(|error| match error {
+                EngineError::OverBudget | EngineError::Underflow => self.too_large().into(),
+                _ => error,
+            })?;
+        }
+        if self.game.kind != GoalKind::Chance && self.graph.marks[node].stalls() {
+            return Err(GameError::Endless(self.game.span).into());
+        }
+        Ok(node)
+    }
+
+    fn choices(
+        &mut self,
+        node: usize,
+        width: usize,
+        interner: &mut ValueInterner,
+    ) -> Evaluated<F::Weight> {
+        let (cut, _) = self.load(node);
+        let (offered, first) = (self.offer(cut, width)?, self.graph.actions_of(node).start);
+        let offers = self.game.point_at(cut).map_or(&[][..], |point| &point.offers);
+        let mut distribution = Distribution::new(width);
+        self.graph.for_each_play(node, |action, probability| {
+            let mut row = SlotRow::new();
+            for ((offer, side), option) in
+                offers.iter().zip(&offered.sides).zip(offered.options_of(action - first))
+            {
+                let (ty, options) =
+                    (&self.game.form.slots[offer.choice.0].local.ty, self.options(side));
+                interner.encode_fields(ty, &options.items()[option], &mut |bits| row.push(bits));
+            }
+            let (weight, scale) = probability.to_weight();
+            distribution.add(&row, Mass(&<F::Weight>::ONE, &weight, &scale));
+        });
+        Ok(distribution)
+    }
+}

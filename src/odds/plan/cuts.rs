@@ -1,0 +1,183 @@
+//! Compiles a game's cuts to bytecode. A cut's tail calls become its result: a row that holds the
+//! number of an exit, then the arguments of the cut that the exit leads to.
+
+use rustc_hash::FxHashMap;
+
+use super::ir::{IrBlock, IrOp, IrStep, Routine};
+use super::tail_calls::tail_step;
+use super::tallies::{self, Role};
+use super::{Backend, Bytecode, GameCall, Options, Repr, Rewrite, Var, Variables, flatten, slice};
+use crate::program::{Bounds, FunctionId, Program};
+
+/// What a call to a function means, where that is not just to run its body.
+#[derive(Clone, Debug)]
+pub enum Intrinsic {
+    /// A part of a game, which is never inlined.
+    Cut,
+    /// Stops for a decision, and gives the record of its choices.
+    Offer,
+    /// Gives best play's choices in the situation that these flattened arguments make up.
+    Strategy { call: GameCall, key: Vec<usize> },
+    /// Plays a whole game. The exact engine reads the outcome from the game's graph instead.
+    Outcome { call: GameCall, key: Vec<usize> },
+}
+
+pub type Intrinsics = FxHashMap<FunctionId, Intrinsic>;
+
+pub struct CutSource<'a> {
+    pub program: &'a Program,
+    pub intrinsics: &'a Intrinsics,
+    pub entry: FunctionId,
+    /// The cut that ends the game. Its first parameter is the objective.
+    pub last: FunctionId,
+    /// For each flattened parameter of the other cuts.
+    pub is_accumulator: Vec<bool>,
+    pub is_choice: Vec<bool>,
+}
+
+pub struct CutCode {
+    pub bytecode: Bytecode,
+    /// By kernel, the entry first. A rule that is not a cut has an empty one.
+    pub cuts: Vec<Cut>,
+    pub exits: Vec<Exit>,
+    /// The length of every row, padding included.
+    pub width: usize,
+}
+
+#[derive(Default)]
+pub struct Cut {
+    pub function: Option<FunctionId>,
+    /// Its live parameters.
+    pub columns: Vec<Column>,
+    pub kind: CutKind,
+    /// Whether any column is more than a plain part of the situation.
+    pub has_roles: bool,
+}
+
+#[derive(Default)]
+pub enum CutKind {
+    #[default]
+    Deterministic,
+    Rolls,
+    /// Its result is the operands of its offer. With the choices loaded, `row` is its exit's row.
+    Decides {
+        choices: Vec<u32>,
+        row: Vec<u32>,
+    },
+    Last,
+}
+
+#[derive(Clone, Copy)]
+pub struct Column {
+    /// Its position among the flattened parameters.
+    pub leaf: usize,
+    pub repr: Repr,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy)]
+pub struct Exit {
+    pub cut: usize,
+    /// Whether it passes on all of the situation, so that no other situation can merge with it.
+    pub is_injective: bool,
+}
+
+impl Column {
+    pub fn is_tally(&self) -> bool {
+        matches!(self.role, Role::Tally(_))
+    }
+}
+
+impl CutCode {
+    pub fn compile(source: &CutSource, disabled: &'static [Rewrite]) -> Self {
+        let options = Options { backend: Backend::Exact, disabled };
+        let (whole, mut variables) =
+            flatten::flatten(source.program, source.intrinsics, source.entry, options);
+        let leaves: FxHashMap<Var, usize> =
+            whole.iter().flat_map(|routine| routine.parameters.iter().copied().zip(0..)).collect();
+        // Liveness is what keeps a situation finite, so slicing is not optional here.
+        let (mut routines, _) = slice::slice(&whole);
+        let is_cut = |routine: &Routine| {
+            matches!(
+                routine.function.and_then(|id| source.intrinsics.get(&id)),
+                Some(Intrinsic::Cut)
+            )
+        };
+        let is_cut: Vec<_> = routines.iter().map(is_cut).collect();
+        let last = routines.iter().position(|routine| routine.function == Some(source.last));
+        let is_accumulator = |var: Var| source.is_accumulator[leaves[&var]];
+        let roles =
+            tallies::find_roles(&routines, &is_cut, last, &variables, &is_accumulator, options);
+
+        let arities = routines.iter().zip(&is_cut).filter(|(_, is_cut)| **is_cut);
+        let width = 1 + arities.map(|(routine, _)| routine.parameters.len()).max().unwrap_or(0);
+        let mut rewriter =
+            ExitRewriter { variables: &mut variables, exits: Vec::new(), width, is_cut: &is_cut };
+        let mut cuts = Vec::new();
+        for (index, (routine, roles)) in routines.iter_mut().zip(roles).enumerate() {
+            if !is_cut[index] {
+                cuts.push(Cut::default());
+                continue;
+            }
+            let column =
+                |(var, role): (&Var, Role)| Column { leaf: leaves[var], repr: var.repr, role };
+            let columns: Vec<_> = routine.parameters.iter().zip(roles).map(column).collect();
+            let kind = if Some(index) == last {
+                CutKind::Last
+            } else {
+                let state = routine.parameters.iter().filter(|var| !source.is_choice[leaves[var]]);
+                rewriter.rewrite_cut(&mut routine.body, &state.copied().collect::<Vec<_>>())
+            };
+            routine.is_recursive = false;
+            let has_roles = columns.iter().any(|column| column.role != Role::State);
+            cuts.push(Cut { function: routine.function, columns, kind, has_roles });
+        }
+        let exits = rewriter.exits;
+        Self { bytecode: super::optimise(routines, variables, options), cuts, exits, width }
+    }
+}
+
+struct ExitRewriter<'a> {
+    variables: &'a mut Variables,
+    exits: Vec<Exit>,
+    width: usize,
+    is_cut: &'a [bool],
+}
+
+impl ExitRewriter<'_> {
+    fn rewrite_cut(&mut self, body: &mut IrBlock, state: &[Var]) -> CutKind {
+        let offer = body.steps.iter().position(|step| matches!(step.op, IrOp::Offer));
+        self.rewrite(body, if offer.is_some() { &[] } else { state });
+        let Some(offer) = offer else {
+            return if body.effects().rolls { CutKind::Rolls } else { CutKind::Deterministic };
+        };
+        let IrStep { arguments, outputs, .. } = body.steps.remove(offer);
+        let registers = |vars: &[Var]| vars.iter().map(|var| var.register).collect();
+        let row = std::mem::replace(&mut body.results, arguments);
+        CutKind::Decides { choices: registers(&outputs), row: registers(&row) }
+    }
+
+    fn rewrite(&mut self, block: &mut IrBlock, state: &[Var]) {
+        let mut row = Vec::new();
+        match tail_step(block).map(|step| (&step.op, &step.arguments)) {
+            Some((IrOp::If(_), _)) => {
+                let last = block.steps.len() - 1;
+                let step = &mut block.steps[last];
+                step.update_blocks(|branch| self.rewrite(branch, state));
+                row.extend((0..self.width).map(|_| self.variables.fresh(Repr::Int, Bounds::ANY)));
+                step.outputs.clone_from(&row);
+            }
+            Some((&IrOp::Call(cut), arguments)) if self.is_cut[cut] => {
+                row.push(self.variables.int(self.exits.len() as i64));
+                row.extend(arguments);
+                self.exits
+                    .push(Exit { cut, is_injective: state.iter().all(|x| arguments.contains(x)) });
+                block.steps.pop();
+            }
+            // It always fails.
+            _ => {}
+        }
+        row.resize(self.width, self.variables.int(0));
+        block.results = row;
+    }
+}
