@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 
 use super::component::Mover;
-use super::explore::{Offered, Side};
 use super::field::{Field, NOISE};
+use super::offer::{Offered, Side};
 use super::solver::{GameSolver, GameSolvers};
 use crate::eval::{Advice, OptionAdvice, Situation, Strategy};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{CutKind, Repr};
+use crate::odds::plan::Repr;
 use crate::odds::{Plan, SolveError};
 use crate::program::{GoalKind, LocalId, Value};
 
@@ -72,9 +72,8 @@ impl<F: Field> GameSolver<'_, F> {
     /// The advice for each side of a solved decision. In secret, an option's worth is against the
     /// other's best mixture.
     pub fn advise(&mut self, node: usize) -> Result<(Offered, Vec<Advice>)> {
-        let (cut, code) = self.load(node);
-        let CutKind::Decides { choices, .. } = &code.kind else { return Ok(Default::default()) };
-        let (offered, actions) = (self.offer(cut, choices.len())?, self.graph.actions_of(node));
+        let cut = self.load(node).0;
+        let (offered, actions) = (self.offer(cut)?, self.graph.actions_of(node));
         let mut plays = offered.sides.map(|side| vec![0.0; side.count]);
         self.graph.for_each_play(node, |action, probability| {
             let options = offered.options_of(action - actions.start);

@@ -117,14 +117,14 @@ impl<F: Field> GameSolver<'_, F> {
         let describe = |cut| game.point_at(cut).map(|point| game.describe(cut, point));
         let decisions: Vec<_> = (0..game.cuts.code.cuts.len()).map(describe).collect();
         for (node, &visits) in visits.iter().enumerate() {
-            let cut = self.states.get(node)[0] as usize;
+            let cut = self.states.get(node).0;
             let Some(Some(decisions)) = decisions.get(cut) else { continue };
             self.engine.budget.progress(200)?;
             let ((offered, advice), columns) =
                 (self.advise(node)?, &game.cuts.code.cuts[cut].columns);
             for ((decision, side), advice) in decisions.iter().zip(&offered.sides).zip(advice) {
                 let value = |x: &SituationName| {
-                    self.decode(columns[x.column].repr, self.states.get(node)[1 + x.column])
+                    self.decode(columns[x.column].repr, self.states.get(node).1[x.column])
                 };
                 let (values, options) =
                     (decision.names.iter().map(value).collect(), self.options(side));

@@ -109,7 +109,7 @@ pub fn unsolvable(error: &SolveError, span: Span) -> Diagnostic {
 
 impl<F: Field> GameSolver<'_, F> {
     pub fn decision_at(&self, node: u32) -> Place {
-        let point = self.game.point_at(self.states.get(node as usize)[0] as usize);
+        let point = self.game.point_at(self.states.get(node as usize).0);
         point.map_or(("".into(), self.game.span), |x| (x.offers[0].label.clone(), x.offers[0].span))
     }
 
@@ -129,7 +129,7 @@ impl<F: Field> GameSolver<'_, F> {
     ) -> Option<(Place, String)> {
         let graph = &self.graph;
         for _ in 0..16 {
-            if action.is_some() && self.game.point_at(self.states.get(node)[0] as usize).is_some() {
+            if action.is_some() && self.game.point_at(self.states.get(node).0).is_some() {
                 break;
             }
             let target = node as u32;
@@ -137,11 +137,9 @@ impl<F: Field> GameSolver<'_, F> {
             action =
                 graph.actions_of(node).position(|x| graph.edges_of(x).any(|edge| edge.0 == target));
         }
-        let (cut, code) = self.load(node);
-        let CutKind::Decides { choices, .. } = &code.kind else { return None };
+        let cut = self.load(node).0;
         self.paths = Default::default();
-        let (offered, offer) =
-            (self.offer(cut, choices.len()).ok()?, &self.game.point_at(cut)?.offers[0]);
+        let (offer, offered) = (&self.game.point_at(cut)?.offers[0], self.offer(cut).ok()?);
         let option =
             self.options(&offered.sides[0]).items()[offered.options_of(action?)[0]].clone();
         Some((
@@ -155,13 +153,8 @@ impl<F: Field> GameSolver<'_, F> {
     pub fn too_large(&self) -> GameError {
         let (game, mut seen) = (self.game, BTreeMap::<usize, FxHashSet<i64>>::new());
         for node in (0..self.states.len()).step_by(self.states.len().div_ceil(MAX_SURVEYED)) {
-            let (cut, cells) = self.states.get(node).split_at(1);
-            let cut = game
-                .cuts
-                .code
-                .cuts
-                .get(cut[0] as usize)
-                .filter(|x| !matches!(x.kind, CutKind::Last));
+            let (cut, cells) = self.states.get(node);
+            let cut = game.cuts.code.cuts.get(cut).filter(|x| !matches!(x.kind, CutKind::Last));
             for (column, cell) in cut.iter().flat_map(|cut| &cut.columns).zip(cells) {
                 seen.entry(column.leaf).or_default().insert(*cell);
             }

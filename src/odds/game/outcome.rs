@@ -53,8 +53,9 @@ impl<F: Field> GameSolver<'_, F> {
                         let is_terminal = graph.actions_of(target as usize).is_empty();
                         *state = chain.add(
                             target,
-                            is_terminal
-                                .then(|| &self.states.get(target as usize)[2 * width..][..width]),
+                            is_terminal.then(|| {
+                                self.states.get(target as usize).1.get(1..).unwrap_or_default()
+                            }),
                         );
                     }
                     let (weight, scale) = share.times(probability).to_weight();

@@ -2,17 +2,17 @@
 
 use std::mem::swap;
 
-use rustc_hash::FxHashMap;
-
 use super::component::Component;
 use super::explore::Paths;
 use super::field::Field;
 use super::graph::Graph;
 use super::iteration::{Stalling, StrategyIteration};
+use super::offer::OptionLists;
+use super::situations::Situations;
 use super::{Game, GameCall, GameError};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Column, CutKind, Role, SlotRow, ValueInterner};
-use crate::odds::row_set::RowSet;
+
 use crate::program::{GoalKind, Value};
 
 /// The solvers of all of a plan's games. Whichever engine is running holds them, so that a game
@@ -26,8 +26,7 @@ pub struct GameSolver<'a, F: Field> {
     pub game: &'a Game,
     /// It runs the game's cuts.
     pub engine: Engine<'a, F::Weight>,
-    /// Each node's cut, then its columns.
-    pub states: RowSet,
+    pub states: Situations,
     pub graph: Graph<F>,
     pub has_tallies: bool,
     /// Whether anyone but the player with the goal decides anything.
@@ -36,9 +35,7 @@ pub struct GameSolver<'a, F: Field> {
     /// The action being explored; and its reward so far, with the size of that sum's terms.
     pub action: Option<usize>,
     pub reward: (F, f64),
-    /// By cut, side and interned list: its place and width in `option_cells`, and its length.
-    pub known_options: FxHashMap<(u32, u32, i64), ((usize, usize), usize)>,
-    pub option_cells: Vec<i64>,
+    pub offers: OptionLists,
     pub component: Component<F>,
     pub iteration: StrategyIteration<F>,
 }
@@ -92,11 +89,12 @@ impl<'a, F: Field> GameSolvers<'a, F> {
 impl<'a, F: Field> GameSolver<'a, F> {
     fn new(game: &'a Game) -> Self {
         let (code, graph) = (&game.cuts.code, Graph::new());
-        let mut states = RowSet::new(code.width);
-        (1..=graph.len() as i64).for_each(|terminal| _ = states.push(&vec![-terminal; code.width]));
+        let states = Situations::new(code.cuts.iter().map(|cut| cut.columns.len()), graph.len());
+        let mut engine = Engine::for_code(&code.bytecode, &[], INITIAL_EPSILON);
+        engine.machine.enable_cache();
         Self {
             game,
-            engine: Engine::for_code(&code.bytecode, &[], INITIAL_EPSILON),
+            engine,
             states,
             graph,
             has_tallies: code.cuts.iter().flat_map(|cut| &cut.columns).any(Column::is_tally),
@@ -104,8 +102,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
             paths: Paths::default(),
             action: None,
             reward: (F::ZERO, 0.0),
-            known_options: FxHashMap::default(),
-            option_cells: Vec::new(),
+            offers: OptionLists::new(code.cuts.len()),
             component: Component::default(),
             iteration: StrategyIteration::new(Stalling::Loses),
         }
@@ -113,15 +110,15 @@ impl<'a, F: Field> GameSolver<'a, F> {
 
     /// The solved node of the situation with these values, which leave out the tallies.
     pub fn node(&mut self, cut: usize, key: impl IntoIterator<Item = Value>) -> Result<usize> {
-        let (mut key, mut row) = (key.into_iter(), SlotRow::from_slice(&[cut as i64]));
+        let (mut key, mut row) = (key.into_iter(), SlotRow::new());
         for column in &self.game.cuts.code.cuts[cut].columns {
             let value = if column.is_tally() { None } else { key.next() };
             let bits =
                 self.engine.machine.interner.encode(column.repr, &value.unwrap_or(Value::Int(0)));
             row.push(if let Role::Counter(limit) = column.role { limit.min(bits) } else { bits });
         }
-        row.resize(self.states.width(), 0);
-        let (first, node) = (self.graph.len(), self.states.intern_hashed(&row));
+
+        let (first, node) = (self.graph.len(), self.states.intern(cut, &row) as usize);
         if node >= first {
             self.explore().and_then(|()| self.solve_from(first)).map_err(|error| match error {
                 EngineError::OverBudget | EngineError::Underflow => self.too_large().into(),
@@ -141,7 +138,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
         interner: &mut ValueInterner,
     ) -> Evaluated<F::Weight> {
         let (cut, _) = self.load(node);
-        let (offered, first) = (self.offer(cut, width)?, self.graph.actions_of(node).start);
+        let (offered, first) = (self.offer(cut)?, self.graph.actions_of(node).start);
         let offers = self.game.point_at(cut).map_or(&[][..], |point| &point.offers);
         let mut distribution = Distribution::new(width);
         self.graph.for_each_play(node, |action, probability| {

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bytecode::{Computation, Instruction, MergeStage};
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
+use super::tail_calls::tail_step;
 use super::{Bytecode, CallSite, Kernel, KernelBody, KernelKind, Options, Primitive, Rewrite, Var};
 use crate::program::{Bounds, ComparisonOperator};
 use crate::source::{Span, with_stack};
@@ -108,6 +109,10 @@ impl<'a> Assembler<'a> {
                 stages.push(self.end_stage(stage));
                 (stage, rolls) = (self.begin_stage(&state_vars), 0);
             }
+            if loop_state.is_none() && self.emit_tail(block, index) {
+                stages.push(self.end_stage(stage));
+                return KernelBody { stages };
+            }
             self.emit_step(step);
             rolls += usize::from(step.effects.rolls);
             if step.effects.rolls || step.free_vars.iter().any(|var| random_vars.contains(var)) {
@@ -156,6 +161,32 @@ impl<'a> Assembler<'a> {
         self.emit_yield(next, true);
         self.patch_jump(jump);
         self.emit_yield(outputs, false);
+    }
+
+    /// If the step at `index` is a branch that gives the block's results, emits it with a yield at
+    /// the end of each side. Returns whether it did.
+    fn emit_tail(&mut self, block: &'a IrBlock, index: usize) -> bool {
+        let is_last = index + 1 == block.steps.len() && self.options.applies(Rewrite::TailYields);
+        let Some(step @ IrStep { op: IrOp::If(sides), .. }) = tail_step(block).filter(|_| is_last)
+        else {
+            return false;
+        };
+        let jump = Instruction::JumpUnless { condition: step.arguments[0].register, to: 0 };
+        let mut jump = Some(self.emit(jump, step.span));
+        for side in sides.iter() {
+            let mut has_yielded = false;
+            for (index, step) in side.steps.iter().enumerate() {
+                has_yielded = with_stack(|| self.emit_tail(side, index));
+                if !has_yielded {
+                    self.emit_step(step);
+                }
+            }
+            if !has_yielded {
+                self.emit_yield(&side.results, false);
+            }
+            jump.take().into_iter().for_each(|jump| self.patch_jump(jump));
+        }
+        true
     }
 
     fn emit_yield(&mut self, vars: &[Var], continues: bool) {

@@ -2,6 +2,9 @@
 //!
 //! The exact engine and the sampler differ only in how they handle a [`Suspension`].
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::operation::ValueOp;
@@ -136,6 +139,9 @@ pub struct Machine {
     pub interner: ValueInterner,
     /// Counts the list and pool items that operations process. The caller resets it.
     pub steps: u64,
+    /// A direct-mapped cache of computations: each one's number from 1, its two operands and its
+    /// result. A game meets the same few lists in very many situations; otherwise it is empty.
+    pub(super) cache: Vec<[i64; 4]>,
 }
 
 impl Machine {
@@ -162,7 +168,7 @@ impl Machine {
                     self.set(out, Some(self.get(number)))
                 }
                 Instruction::RangeCheck { index: at, .. } | Instruction::Compute { index: at } => {
-                    match self.compute(&code.computations[at as usize], code.spans[current]) {
+                    match self.compute_cached(code, at, current) {
                         Ok(()) => true,
                         Err(error) => return Suspension::Failed(error),
                     }
@@ -231,6 +237,33 @@ impl Machine {
     #[inline(always)]
     fn apply(&mut self, primitive: Primitive, out: u32, x: u32, y: u32) -> bool {
         self.set(out, primitive.apply(self.get(x), self.get(y)))
+    }
+
+    pub fn enable_cache(&mut self) {
+        self.cache = vec![[0; 4]; 1 << 14];
+    }
+
+    #[inline(always)]
+    fn compute_cached(
+        &mut self,
+        code: &Bytecode,
+        at: u32,
+        pc: usize,
+    ) -> Result<(), Box<SpannedFault>> {
+        let step = &code.computations[at as usize];
+        let (Some(out), [x] | [x, _], [.., y], 1..) =
+            (step.out, &step.operands[..], &step.operands[..], self.cache.len())
+        else {
+            return self.compute(step, code.spans[pc]);
+        };
+        let key = (i64::from(at) + 1, self.get(x.register), self.get(y.register));
+        let line = FxBuildHasher.hash_one(key) as usize & (self.cache.len() - 1);
+        if self.cache[line][..3] != <[i64; 3]>::from(key) {
+            self.compute(step, code.spans[pc])?;
+            self.cache[line] = [key.0, key.1, key.2, self.get(out.register)];
+        }
+        self.registers[out.register as usize] = self.cache[line][3];
+        Ok(())
     }
 
     #[inline(never)]

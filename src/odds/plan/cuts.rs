@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::tail_calls::tail_step;
 use super::tallies::{self, Role};
-use super::{Backend, Bytecode, GameCall, Options, Repr, Rewrite, Var, Variables, flatten, slice};
+use super::{
+    Backend, Bytecode, GameCall, KernelBody, KernelKind, Options, Repr, Rewrite, Var, Variables,
+    flatten, slice,
+};
 use crate::program::{Bounds, FunctionId, Program};
 
 /// What a call to a function means, where that is not just to run its body.
@@ -89,8 +92,16 @@ impl Column {
 }
 
 impl CutCode {
+    #[inline]
+    pub fn body(&self, cut: usize) -> &KernelBody {
+        let KernelKind::Block(body) = &self.bytecode.kernels[cut].kind else {
+            unreachable!("a routine is a block")
+        };
+        body
+    }
+
     pub fn compile(source: &CutSource, disabled: &'static [Rewrite]) -> Self {
-        let options = Options { backend: Backend::Exact, disabled };
+        let options = Options { backend: Backend::Game, disabled };
         let (whole, mut variables) =
             flatten::flatten(source.program, source.intrinsics, source.entry, options);
         let leaves: FxHashMap<Var, usize> =

@@ -19,6 +19,7 @@ mod interner;
 mod ir;
 mod operation;
 mod pool;
+mod reductions;
 mod rewrite;
 mod saturation;
 mod schedule;
@@ -165,6 +166,9 @@ fn optimise(
         if options.applies(Rewrite::Saturation) {
             saturation::limit_explosions(&mut routine.body, &mut variables);
         }
+        if options.applies(Rewrite::Reductions) {
+            reductions::isolate_reductions(&mut routine.body);
+        }
         if options.applies(Rewrite::Scheduling) {
             schedule::schedule(&mut routine.body);
         }
@@ -173,6 +177,6 @@ fn optimise(
         }
     }
     let registers = variables.initial_registers();
-    let initial_machine = Machine { registers, interner: variables.interner, steps: 0 };
+    let initial_machine = Machine { registers, interner: variables.interner, ..Machine::default() };
     Bytecode { initial_machine, ..assemble::assemble(&routines, options) }
 }

@@ -22,6 +22,10 @@ pub enum Rewrite {
     Tallies,
     /// Saturates a game's counters.
     Counters,
+    /// Memoises a pool together with its reduction, in a game's cuts.
+    Reductions,
+    /// Yields from inside a cut's last branches, and so copies no results.
+    TailYields,
     /// Reads a game's outcome from its graph, and does not play it again.
     OutcomeFromGraph,
 }
@@ -46,12 +50,20 @@ impl Rewrite {
         ]
     };
     /// Those that only a game meets.
-    pub const OF_GAMES: &[Self] = &[Self::Tallies, Self::Counters, Self::OutcomeFromGraph];
+    pub const OF_GAMES: &[Self] = &[
+        Self::Tallies,
+        Self::Counters,
+        Self::Reductions,
+        Self::TailYields,
+        Self::OutcomeFromGraph,
+    ];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backend {
     Exact,
+    /// The exact engine, running a game's cuts.
+    Game,
     Sampler,
 }
 
@@ -66,6 +78,9 @@ impl Options {
     pub fn applies(self, rewrite: Rewrite) -> bool {
         use Rewrite::*;
         let is_exact_only = matches!(rewrite, Saturation | Scheduling | Independence | Staging);
-        !self.disabled.contains(&rewrite) && (self.backend == Backend::Exact || !is_exact_only)
+        let is_game_only = matches!(rewrite, Reductions | TailYields);
+        !self.disabled.contains(&rewrite)
+            && (self.backend != Backend::Sampler || !is_exact_only)
+            && (self.backend == Backend::Game || !is_game_only)
     }
 }
