@@ -141,7 +141,7 @@ pub struct Machine {
     pub steps: u64,
     /// A direct-mapped cache of computations: each one's number from 1, its two operands and its
     /// result. A game meets the same few lists in very many situations; otherwise it is empty.
-    pub(super) cache: Vec<[i64; 4]>,
+    pub cache: Vec<[i64; 4]>,
 }
 
 impl Machine {
