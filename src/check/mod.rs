@@ -15,6 +15,7 @@ mod coverage;
 mod definitions;
 mod description;
 mod flow;
+mod games;
 mod house_rules;
 pub mod ir_builders;
 mod layers;
@@ -196,6 +197,9 @@ impl<'a> Checker<'a> {
                 .map(|(entry, inputs)| (entry, inputs, PendingBindings::new())),
         };
         self.finish(&mut defs);
+        if let Some((entry, ..)) = lowered.as_ref().filter(|_| !defs.has_errors()) {
+            defs.diagnostics.extend(games::check_playable(&defs.program, *entry));
+        }
         let lowered = lowered.filter(|_| !defs.has_errors());
         let assumed = question.assumptions(&defs);
 
@@ -268,6 +272,7 @@ impl<'a> Checker<'a> {
             return defs.diagnostics = vec![Cancellation::diagnostic()];
         }
         defs.finish();
+        games::check_games(defs);
         let mut loaded: Vec<_> = defs.symbols.module_scopes.keys().copied().collect();
         loaded.sort_unstable();
         for module in loaded {

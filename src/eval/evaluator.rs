@@ -231,7 +231,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             operands.iter().try_for_each(|operand| self.charge(value_size(operand), span))?;
         }
         let value = op.apply(operands).map_err(fault_at(span))?;
-        if *op == Op::Range {
+        if matches!(op, Op::Range | Op::Subsets) {
             self.charge(value_size(&value), span)?;
         }
         Ok(value)

@@ -9,8 +9,9 @@ mod plan;
 mod pool_eval;
 mod row_set;
 mod sampler;
-mod scc;
 mod solution;
+
+use crate::program::scc;
 
 pub use exact::ExactSolver;
 pub use game::{

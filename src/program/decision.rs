@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Fault, FunctionId, LocalId, Value};
+use super::{Expr, Fault, FunctionId, GoalKind, LocalId, Value};
 use crate::source::Span;
 
 /// One `chooses`. Neither `player` nor `options` rolls or decides. None of its expressions returns
@@ -50,13 +50,6 @@ pub struct Goal {
     /// A deterministic function of the game's parameters and then its result.
     pub objective: FunctionId,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GoalKind {
-    Chance,
-    Most,
-    Least,
 }
 
 /// The identity of an expression: its address, which the `Arc` around its function keeps fixed.

@@ -28,7 +28,7 @@ pub enum Fault {
     },
     /// The "first", "lowest" or "highest" item of an empty list.
     EmptyList(&'static str),
-    /// A negative count to "roll", "keep or drop", "draw" or "throw again".
+    /// A negative count to "roll", "keep or drop", "draw", "pick" or "throw again".
     NegativeCount {
         count: i64,
         action: &'static str,

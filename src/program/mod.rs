@@ -10,12 +10,14 @@ mod ir;
 mod op;
 mod origin;
 mod pattern;
+pub mod scc;
+mod subsets;
 mod traversal;
 mod types;
 mod value;
 
-pub use crate::syntax::tree::{ComparisonOperator, ModifierOperation};
-pub use decision::{Decision, DecisionFault, ExprId, FramePart, Goal, GoalKind, Policy, Probe};
+pub use crate::syntax::tree::{ComparisonOperator, GoalKind, ModifierOperation};
+pub use decision::{Decision, DecisionFault, ExprId, FramePart, Goal, Policy, Probe};
 pub use fault::Fault;
 pub use house_override::HouseOverride;
 pub use ir::*;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use num_rational::{Ratio, Rational64};
 use rustc_hash::FxHashMap;
 
+use super::subsets::subsets;
 use super::{Attribute, ComparisonOperator, Fault, Type, Value};
 use crate::source::limits;
 
@@ -57,6 +58,8 @@ pub enum Op {
     Sorted,
     /// Multiset difference of two lists.
     Without,
+    /// A list, and optionally a size.
+    Subsets,
 
     /// Pool and a number of dice, as are the next three.
     KeepHighest,
@@ -153,6 +156,7 @@ impl Op {
             Self::Reversed => Value::List(items.iter().rev().cloned().collect()),
             Self::Sorted => Value::pool(items.to_vec()),
             Self::Without => without(items, y.items()),
+            Self::Subsets => subsets(items, operands.get(1).map(Value::as_int))?,
 
             Self::KeepHighest => Value::List(items[items.len() - clamp_count(items, y)?..].into()),
             Self::KeepLowest => Value::List(items[..clamp_count(items, y)?].into()),

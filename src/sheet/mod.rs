@@ -12,6 +12,7 @@ mod comparisons;
 mod conditions;
 mod constants;
 mod contents;
+mod decisions;
 mod definitions;
 mod dice;
 mod flags;

@@ -76,6 +76,7 @@ impl<'a> Writer<'a> {
             Unary(UnaryOperator::Not, _) => self.render_boolean(expr),
             Binary(left, operator, right) => self.render_binary(expr, left, *operator, right),
             Dice { count, die } => self.render_dice(count.as_deref(), die),
+            Decision(decision) => self.render_decision(decision),
             Call(callee, args) => self.render_call(callee, args),
             Of(count, each) => {
                 Phrase::compound(format!("{} rolls of {}", self.operand(count), self.operand(each)))

@@ -116,6 +116,11 @@ impl<'a> StepWriter<'_, 'a> {
                 let text = format!("do this, and repeat until {}", self.writer.condition(until));
                 vec![Clause { text, children }]
             }
+            Goal(goal) => leaf(self.writer.render_goal(goal)),
+            Secretly(block) => {
+                let text = "both choose in secret, and then show their choices".into();
+                vec![Clause { text, children: self.statement(block, Usage::Unused) }]
+            }
             LoadDice(_) | Expect(_) | Snapshot(_) | Error => Vec::new(),
             _ => self.result(expr, usage),
         })

@@ -147,6 +147,10 @@ pub fn binary(left: Expr, operator: BinaryOperator, right: Expr) -> ExprKind {
     ExprKind::Binary(Box::new(left), operator, Box::new(right))
 }
 
+pub fn decision(player: Expr, label: Name, options: Option<Expr>, habit: Option<Expr>) -> ExprKind {
+    ExprKind::Decision(Box::new(Decision { player, label, options, habit }))
+}
+
 pub fn range(low: Option<Expr>, high: Option<Expr>) -> ExprKind {
     ExprKind::Range(low.map(Box::new), high.map(Box::new))
 }

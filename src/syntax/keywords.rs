@@ -28,11 +28,15 @@ pub struct KeywordContext {
     /// The innermost open bracket.
     pub enclosing: TokenKind,
     pub in_test: bool,
+    /// Whether the line so far is only names and dots.
+    pub is_path: bool,
+    /// Whether a decision has begun that could still take a habit.
+    pub in_decision: bool,
 }
 
 /// The kind of the word at the start of `rest`: a keyword or `Name`.
 pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContext) -> TokenKind {
-    let &KeywordContext { previous, head, enclosing, in_test } = position;
+    let &KeywordContext { previous, head, enclosing, in_test, is_path, in_decision } = position;
     let next = kind_at(rest, 1);
     if (head.is_none() || previous == Override)
         && enclosing == OpenBrace
@@ -47,6 +51,7 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
     let starts_test_statement =
         in_test && starts_statement && (next.starts_operand() || next.is_reserved());
     let is_called = next == OpenParen && rest[0].is_adjacent_to(rest[1]);
+    let follows_player = matches!(previous, Name | CloseParen | CloseBracket);
     match context.lexeme(rest[0]) {
         "fail" if next == Text => Fail,
         "from" if next == Text && head.is_some_and(TokenKind::starts_item) => From,
@@ -60,11 +65,31 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
         "to" if previous == Text => To,
         "to" if previous == Number && holds_cells(enclosing) => To,
 
+        "chooses" | "choose" if next == Text && follows_player => Chooses,
+        "from" if in_decision && previous == Text => From,
+        "usually" if in_decision && previous.ends_operand() => Usually,
+        "wants" | "want" if previous == Name && is_path && enclosing == OpenBrace => Wants,
+        "most" if previous == Wants && starts_value(&rest[1..]) => Most,
+        "least" if previous == Wants && starts_value(&rest[1..]) => Least,
+        "secretly" if starts_statement && next == OpenBrace => Secretly,
+
         "expect" if starts_test_statement => Expect,
         "snapshot" if starts_test_statement => Snapshot,
         "dice" if starts_test_statement && !follows_dice_count(next) => Dice,
         "fails" if previous == Expect && next.starts_operand() && !is_called => Fails,
         _ => Name,
+    }
+}
+
+/// Whether `rest`, on the line after a decision, is its habit.
+pub fn starts_habit(context: &ParseContext, rest: &[Token]) -> bool {
+    rest.first().is_some_and(|word| context.lexeme(*word) == "usually") && starts_value(&rest[1..])
+}
+
+fn starts_value(rest: &[Token]) -> bool {
+    match kind_at(rest, 0) {
+        Not => kind_at(rest, 1) != In,
+        first => first.starts_operand() || matches!(first, If | Match),
     }
 }
 

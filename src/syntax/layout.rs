@@ -63,11 +63,22 @@ struct BracketLevel {
     /// The indent of the current line, if a bracket on it is never closed.
     unclosed_indent: Option<usize>,
     nesting: usize,
+    /// As in [`KeywordContext`].
+    is_path: bool,
+    in_decision: bool,
 }
 
 impl BracketLevel {
     fn new(opener: TokenKind, nesting: usize) -> Self {
-        Self { opener, head: None, expects_arms: false, unclosed_indent: None, nesting }
+        Self {
+            opener,
+            head: None,
+            expects_arms: false,
+            unclosed_indent: None,
+            nesting,
+            is_path: true,
+            in_decision: false,
+        }
     }
 
     fn has_lines(&self) -> bool {
@@ -106,8 +117,8 @@ impl LayoutPass<'_> {
 
     fn keyword_context(&self) -> KeywordContext {
         let in_test = self.outer.first().is_some_and(|top| top.head == Some(Test));
-        let BracketLevel { head, opener: enclosing, .. } = self.level;
-        KeywordContext { previous: self.previous(), head, enclosing, in_test }
+        let BracketLevel { head, opener: enclosing, is_path, in_decision, .. } = self.level;
+        KeywordContext { previous: self.previous(), head, enclosing, in_test, is_path, in_decision }
     }
 
     fn push(&mut self, token: Token) {
@@ -115,6 +126,12 @@ impl LayoutPass<'_> {
         if matches!(self.level.head, None | Some(Override)) {
             self.level.head = Some(token.kind);
         }
+        self.level.is_path &= matches!(token.kind, Name | Dot);
+        self.level.in_decision = match token.kind {
+            Chooses => true,
+            Usually | Then | Else | OpenBrace | OpenArms | Comma | Pipe | FatArrow => false,
+            _ => self.level.in_decision,
+        };
         match token.kind {
             Match => self.level.expects_arms = true,
             OpenArms => self.level.expects_arms = false,
@@ -125,7 +142,7 @@ impl LayoutPass<'_> {
             {
                 self.level.unclosed_indent.get_or_insert(self.indent(token));
             }
-            Else | Not => self.level.nesting += 1,
+            Else | Not | Usually => self.level.nesting += 1,
             kind if kind.is_binary_operator() => self.level.nesting += 1,
             _ => {}
         }
@@ -194,6 +211,7 @@ impl LayoutPass<'_> {
         self.previous().continues_line()
             && keywords::item_keyword(self.context, self.rest).is_none()
             || starts_with_continuation
+            || self.level.in_decision && keywords::starts_habit(self.context, self.rest)
             || is_in_unclosed_bracket
     }
 

@@ -157,6 +157,6 @@ impl Builder<'_> {
 }
 
 fn opens_known_body(first: TokenKind) -> bool {
-    use TokenKind::{For, If, Match, Repeat, While};
-    first.starts_item() || matches!(first, If | For | While | Repeat | Match)
+    use TokenKind::{For, If, Match, Repeat, Secretly, While};
+    first.starts_item() || matches!(first, If | For | While | Repeat | Match | Secretly)
 }

@@ -167,6 +167,7 @@ pub enum TokenKind {
     As,
     Cap,
     Change,
+    Chooses,
     Const,
     Dice,
     Drop,
@@ -177,16 +178,21 @@ pub enum TokenKind {
     Fails,
     From,
     Ladder,
+    Least,
     Modifiers,
+    Most,
     Override,
     Per,
     Record,
     Rule,
+    Secretly,
     Snapshot,
     Table,
     Test,
     To,
     Use,
+    Usually,
+    Wants,
 }
 
 fn bump_to_line_end(lexer: &mut Lexer<TokenKind>) {
@@ -226,6 +232,7 @@ impl TokenKind {
     pub fn continues_line(self) -> bool {
         self.is_binary_operator()
             || matches!(self, Comma | Equals | PlusEquals | MinusEquals | FatArrow | Then | Else)
+            || matches!(self, From | Usually)
     }
 
     pub fn is_binary_operator(self) -> bool {
@@ -235,6 +242,10 @@ impl TokenKind {
     pub fn starts_operand(self) -> bool {
         matches!(self, Name | Number | Die | Bool(_) | Plus | Minus | Invalid)
             || matches!(self, OpenParen | OpenBracket | OpenDieParen | OpenDieBrace)
+    }
+
+    pub fn ends_operand(self) -> bool {
+        self.is_closer() || matches!(self, Name | Number | Die | Bool(_) | Shorthand | Bang | Text)
     }
 
     /// Whether this is a word that can never be a name.

@@ -70,6 +70,17 @@ impl<'a> BodyChecker<'_, 'a> {
         with_temporaries(statements, self.lower_store(place, value, span).with_origin(origin), span)
     }
 
+    /// Assigns a value that is already lowered to a bare name.
+    pub fn lower_name_assignment(&mut self, name: &'a str, target: Span, value: Expr) -> Expr {
+        if self.names.get(name).is_none() {
+            self.declare_local(name, target, Type::Never, TypeConstraint::Inferred);
+        }
+        let Some(place) = self.resolve_name_place(name, target) else { return self.poison(value) };
+        let span = target.to(value.span);
+        self.lower_store(place, value, span)
+            .with_origin(Origin::Assign { target, is_compound: false })
+    }
+
     pub fn local_place(&self, local: LocalId, span: Span) -> Place {
         let slot = &self.locals[local.0];
         let (ty, constraint) = (slot.info.ty.clone(), slot.constraint);

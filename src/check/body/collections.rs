@@ -193,7 +193,7 @@ impl<'a> BodyChecker<'_, 'a> {
         op(Op::WithField(position), operands, ty, span)
     }
 
-    fn check_size(&mut self, value: Expr) -> Expr {
+    pub fn check_size(&mut self, value: Expr) -> Expr {
         let span = value.span;
         match types::exceeded_limit(&value.ty) {
             Some(limit) => self.emit_error(limit.exceeded().label(span, "this holds too much")),

@@ -88,6 +88,10 @@ impl<'a> BodyChecker<'_, 'a> {
             Return(value) => self.lower_return(value, span),
             Fail(pieces) => self.lower_fail(pieces, span),
 
+            Decision(decision) => self.lower_decision(decision, span, expected),
+            Secretly(block) => self.lower_secretly(block, span),
+            Goal(_) => self.report_misplaced_goal(span),
+
             LoadDice(entries) => self.lower_loaded_dice(entries, span),
             Expect(expectation) => self.lower_expect(expectation, span),
             Snapshot(question) => self.lower_snapshot(question, span),
@@ -136,6 +140,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 ("this only sets a name", help)
             }
             Block(_) => ("this is empty", "Write the value between the braces.".into()),
+            Secretly(_) => ("this only sets two names", "Follow it with what they lead to.".into()),
             _ => ("a loop has no value", "Follow the loop with the value that it led to.".into()),
         };
         error("no-value", "a value is needed here, and this gives none", expr.span, label)

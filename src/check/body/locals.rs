@@ -185,6 +185,16 @@ impl<'a> BodyChecker<'_, 'a> {
         self.names.bind(name, LocalBinding(local, field));
     }
 
+    /// Binds an outcome to `result`, and a record's fields to their names.
+    pub fn bind_outcome(&mut self, outcome: LocalId, ty: &Type) {
+        if let Type::Record(record) = ty {
+            for (position, field) in record.fields.iter().enumerate() {
+                self.bind_alias(&field.name, outcome, Some(position));
+            }
+        }
+        self.bind_alias("result", outcome, None);
+    }
+
     pub fn lookup_local(&self, name: &str) -> Option<LocalId> {
         self.names.get(name).map(|LocalBinding(local, _)| local)
     }

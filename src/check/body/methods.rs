@@ -13,9 +13,9 @@ use crate::syntax::tree::{self, Argument, Expr as Ast, Name};
 
 pub const POOL_METHODS: [&str; 9] =
     ["sum", "len", "count", "keep", "drop", "highest", "lowest", "sorted", "beats"];
-pub const LIST_METHODS: [&str; 12] = [
+pub const LIST_METHODS: [&str; 13] = [
     "len", "sum", "min", "max", "any", "all", "count", "first", "rest", "reversed", "sorted",
-    "without",
+    "without", "subsets",
 ];
 pub const RETHROW_METHODS: [&str; 4] = ["reroll", "reroll_all", "explode", "extra"];
 
@@ -55,7 +55,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let (arity, values) = match method {
             "count" => (0..=usize::MAX, "5+"),
             "keep" | "drop" => (1..=usize::MAX, "5+"),
-            "highest" | "lowest" => (0..=1, "2"),
+            "highest" | "lowest" | "subsets" => (0..=1, "2"),
             "beats" | "without" => (1..=1, "others"),
             _ => (0..=0, ""),
         };
@@ -87,6 +87,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             "beats" => return self.lower_beats(owner, &args[0].value, span),
             "without" => return self.lower_without(owner, &args[0].value, span),
+            "subsets" => return self.lower_subsets(owner, args.first(), span),
             "sum" => return self.lower_sum(owner, span),
             "min" | "max" | "sorted" => return self.lower_ordering_method(owner, method, span),
             "any" => return self.lower_any_or_all(Op::Any, owner, method, span),
@@ -162,6 +163,13 @@ impl<'a> BodyChecker<'_, 'a> {
         let (lists, shared) = self.unify(vec![list, unwanted], "lists");
         let ty = if has_same_representation(&own_type, &shared) { own_type } else { shared };
         op(Op::Without, lists, ty, span)
+    }
+
+    fn lower_subsets(&mut self, list: Expr, size: Option<&'a Argument>, span: Span) -> Expr {
+        let list = self.sum_pools(list);
+        let size = size.map(|size| self.lower_int(&size.value, "the number picked"));
+        let ty = list_of(list.ty.clone());
+        self.check_size(op(Op::Subsets, [list].into_iter().chain(size).collect(), ty, span))
     }
 
     fn lower_count(&mut self, owner: Expr, args: &'a [Argument], span: Span) -> Expr {

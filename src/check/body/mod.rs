@@ -15,10 +15,12 @@ mod cases;
 mod coercions;
 mod collections;
 mod conditionals;
+mod decisions;
 mod dice;
 mod expectations;
 mod expressions;
 mod fields;
+mod goals;
 mod headers;
 mod house_values;
 mod ladders;
@@ -55,7 +57,7 @@ use super::messages::quote;
 use super::symbol_table::{ModuleScope, ScopeId, SymbolTable};
 use crate::program::{Expr, Function, FunctionKind, HouseOverride, Local, Type, Value};
 use crate::source::{Diagnostic, Sources, Span, limits};
-use crate::syntax::tree::{Expr as Ast, ExprKind};
+use crate::syntax::tree::{Expr as Ast, ExprKind, Goal};
 
 /// What is known of a function before its body is checked.
 pub struct FunctionSpec {
@@ -125,6 +127,8 @@ pub struct BodyChecker<'w, 'a> {
     /// Where a type was widened after it had been used, which requires another pass.
     widened_at: Option<Span>,
     house_values: Vec<HouseOverride>,
+    /// The `wants` line that the body starts with.
+    goal: Option<(&'a Goal, Span)>,
 }
 
 impl FunctionSpec {
@@ -209,6 +213,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
             has_unparsed_code: false,
             widened_at: None,
             house_values: Vec::new(),
+            goal: None,
         }
     }
 
@@ -219,6 +224,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
         if self.has_mixed_results {
             function.result_type = Type::Never;
         }
+        function.goal = self.lower_goal(&function.result_type);
         if !self.has_unparsed_code && constant_value(&function.body).is_none() {
             let reads_are_complete = !self.has_errors && !self.has_unlowered_code;
             let found = check_flow(&function, self.sources).into_iter();

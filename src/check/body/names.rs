@@ -94,7 +94,7 @@ impl<'a> BodyChecker<'_, 'a> {
         Some(constant(Value::Word(position), ty.clone(), span))
     }
 
-    fn is_word(&self, name: &str) -> bool {
+    pub fn is_word(&self, name: &str) -> bool {
         self.scope().words.contains_key(name)
     }
 

@@ -5,13 +5,15 @@ use rustc_hash::FxHashSet;
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{TailExprs, name_of, strip_brackets};
 use crate::check::ir_builders::{nothing, sequence};
-use crate::program::{Expr, Type};
+use crate::program::{Expr, FunctionKind, Type};
 use crate::source::Span;
 use crate::syntax::tree::{Expr as Ast, ExprKind};
 
 impl<'a> BodyChecker<'_, 'a> {
     /// The last statement is the result.
     pub fn lower_script(&mut self, statements: &'a [Ast], expected: Expected) -> Expr {
+        let play = (self.spec.kind == FunctionKind::Script).then(|| self.take_goal(statements));
+        let statements = play.flatten().unwrap_or(statements);
         let Some((last, others)) = statements.split_last() else {
             return self.error_expr(self.spec.span);
         };

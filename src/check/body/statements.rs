@@ -16,6 +16,11 @@ impl<'a> BodyChecker<'_, 'a> {
         self.prescan([ast]);
         self.infer_result_enum(ast);
         let hint = self.result_hint();
+        if let tree::ExprKind::Block(statements) = &ast.kind
+            && let Some(play) = self.take_goal(statements)
+        {
+            return self.lower_block(play, ast.span, Expected::of(hint.as_ref()));
+        }
         self.lower_expr(ast, Expected::of(hint.as_ref()))
     }
 
@@ -35,7 +40,9 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// Coerces `value` to the declared result type, or joins it into the inferred one.
     pub fn coerce_result(&mut self, value: Expr) -> Expr {
-        let value = if self.spec.sums_result { self.sum_pools(value) } else { value };
+        // A goal sees the same result whatever is asked.
+        let is_summed = self.spec.sums_result && self.goal.is_none();
+        let value = if is_summed { self.sum_pools(value) } else { value };
         let what = format!("the result of `{}`", self.spec.name);
         if let Some(declared) = &self.spec.declared_result {
             self.inferred.result.pool.is_exploded |=

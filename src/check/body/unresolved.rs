@@ -1,5 +1,6 @@
 //! Reports unresolved names, and suggests replacements.
 
+use super::goals::GOAL_NAME;
 use super::{BodyChecker, Expected};
 use crate::check::messages::{NO_EMPTY_VALUE, error, format_list, with_suggestion};
 use crate::check::suggest::split_count_and_die;
@@ -72,6 +73,10 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut remedy = None;
         let help = || match self.spec.kind {
             _ if name == "none" => format!("{NO_EMPTY_VALUE} As a word, declare it in an `enum`."),
+            _ if self.spec.name == GOAL_NAME => format!(
+                "A goal sees only `result`, its fields and the inputs. Make this part of the \
+                 result: `({name}: {name}, …)`."
+            ),
             _ if self.spec.is_question
                 && self.names.get("result").is_some()
                 && self.spec.kind == FunctionKind::Synthetic =>

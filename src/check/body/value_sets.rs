@@ -40,6 +40,9 @@ impl BodyChecker<'_, '_> {
             ExprKind::Draw { deck, count: None } => {
                 collect_ints(constant_value(deck)?.items().iter().map(Some))
             }
+            ExprKind::Decide(lone) => {
+                collect_ints(constant_value(&lone[0].options)?.items().iter().map(Some))
+            }
             ExprKind::Op(op, operands) => self.value_set_of_op(op, operands),
             _ => None,
         })

@@ -2,13 +2,14 @@
 
 use super::Definitions;
 use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
+use crate::check::games::misplaced_decision;
 use crate::check::ir_builders::constant_value;
 use crate::check::messages::error;
 use crate::check::question::apply_constant_settings;
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::types::without_bounds;
 use crate::eval::{EvalErrorKind, Evaluator, NoDice};
-use crate::program::{Expr, ExprKind, Fault, Function, FunctionId, Type, Value};
+use crate::program::{Decision, Expr, ExprKind, Fault, Function, FunctionId, Type, Value};
 use crate::source::{Diagnostic, Span, limits};
 use crate::syntax::tree::{self, Definition};
 
@@ -43,6 +44,7 @@ type Evaluated<T> = Result<T, Option<Diagnostic>>;
 /// Why an expression cannot be evaluated at compile time.
 enum Blocker {
     Dice(Span),
+    Decision(Box<Decision>),
     Unfinished(FunctionId),
     Reported,
 }
@@ -134,13 +136,16 @@ impl<'a> Definitions<'a> {
         })
     }
 
-    /// Checks that `expr` rolls no dice, directly or through the rules that it calls.
+    /// Checks that `expr` neither rolls nor decides, directly or through the rules that it calls.
     pub fn require_deterministic(&mut self, expr: &Expr, what: Fixed) -> Evaluated<()> {
         match self.find_blocker(expr) {
             None => Ok(()),
             Some(Blocker::Reported) => Err(None),
             Some(Blocker::Unfinished(id)) => {
                 Err(self.functions.def_of(id).map(|def| self.cycle_error(def, expr.span)))
+            }
+            Some(Blocker::Decision(decision)) => {
+                Err(Some(misplaced_decision(what.name(), expr.span, &decision)))
             }
             Some(Blocker::Dice(dice)) => {
                 let message = format!("{} may not roll dice", what.name());
@@ -167,6 +172,9 @@ impl<'a> Definitions<'a> {
                 _ if blocker.is_some() => {}
                 ExprKind::Roll(_) | ExprKind::Draw { .. } => {
                     blocker = Some(Blocker::Dice(expr.span))
+                }
+                ExprKind::Decide(ref all) => {
+                    blocker = Some(Blocker::Decision(all[0].clone().into()))
                 }
                 ExprKind::Call(id, _) => match &self.functions.finished[id.0] {
                     None => blocker = Some(Blocker::Unfinished(id)),

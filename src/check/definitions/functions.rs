@@ -39,6 +39,7 @@ pub struct FunctionTable {
     scc_stack: Vec<DefId>,
 }
 
+#[derive(Clone)]
 pub struct FinishedFunction {
     pub is_broken: bool,
     pub is_deterministic: bool,
@@ -109,6 +110,20 @@ impl<'a> Definitions<'a> {
         let id = self.reserve(lowered.function.span);
         self.finish_function(id, lowered);
         id
+    }
+
+    /// The function of each definition that has been checked, in the order of their ids.
+    pub fn checked_functions(&self) -> Vec<(FunctionId, DefId)> {
+        let mut all: Vec<_> = self.functions.entries.iter().map(|(&def, x)| (x.id, def)).collect();
+        all.sort_unstable();
+        all
+    }
+
+    /// Adds a variant of a function that has been checked.
+    pub fn add_variant(&mut self, original: FunctionId, variant: Function) -> FunctionId {
+        self.program.functions.push(Arc::new(variant));
+        self.functions.finished.push(self.functions.finished[original.0].clone());
+        FunctionId(self.program.functions.len() - 1)
     }
 
     /// What is known statically about the pool that a function returns.

@@ -28,7 +28,7 @@ use super::messages::error;
 use super::question::BoundSetting;
 use super::suggest::closest_match;
 use super::symbol_table::{DefId, DefInfo, SymbolTable};
-use crate::program::{Attribute, Program, Type};
+use crate::program::{Attribute, FunctionId, Program, Type};
 use crate::source::{Cancellation, Diagnostic, Sources, Span, with_stack};
 use crate::syntax::tree::Definition;
 
@@ -49,6 +49,8 @@ pub struct Definitions<'a> {
     /// Collected only for an editor or a sheet.
     pub semantic_info: Option<SemanticInfo>,
     pub cancellation: Cancellation,
+    /// The functions that work out a parameter's default at each call.
+    pub defaults: Vec<FunctionId>,
     functions: functions::FunctionTable,
     signatures: DefMemo<Rc<Signature<'a>>>,
     records: DefMemo<Rc<RecordInfo<'a>>>,
@@ -88,6 +90,7 @@ impl<'a> Definitions<'a> {
             references: FxHashSet::default(),
             semantic_info: None,
             cancellation: Cancellation::default(),
+            defaults: Vec::new(),
             functions: functions::FunctionTable::default(),
             signatures: DefMemo::default(),
             records: DefMemo::default(),

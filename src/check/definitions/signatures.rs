@@ -157,7 +157,9 @@ impl<'a> Definitions<'a> {
             && !lowered.has_errors
             && self.require_deterministic(&lowered.function.body, Fixed::DEFAULT).is_ok();
         if !is_constant {
-            return ParameterDefault::Call(self.add_function(lowered), reads);
+            let function = self.add_function(lowered);
+            self.defaults.push(function);
+            return ParameterDefault::Call(function, reads);
         }
         self.take_diagnostics(&mut lowered);
         match self.evaluate(lowered.function, Fixed::DEFAULT) {

@@ -130,7 +130,8 @@ impl<'a> BoundQuestion<'a> {
             .diagnostics
             .retain(|diagnostic| !matches!(diagnostic.code, "unused-name" | "unused-assignment"));
         let function = definitions.add_function(lowered);
-        let entry = BodyChecker::lower(definitions, question_spec(self.scope, span), |entry| {
+        let spec = FunctionSpec { sums_result: true, ..question_spec(self.scope, span) };
+        let entry = BodyChecker::lower(definitions, spec, |entry| {
             let arguments = readable.iter().enumerate().map(|(position, (name, known, value))| {
                 let expected = entry.definitions.program[function].locals[position].ty.clone();
                 let value = constant((*value).clone(), known.ty.clone(), name.span);
@@ -233,9 +234,9 @@ fn is_assigned_before_use(script: &[tree::Expr], name: &str) -> bool {
 
 /// Whether it ends in an assignment or a loop, and so has no value.
 fn is_statement(expr: &tree::Expr) -> bool {
-    use tree::ExprKind::{Assign, For, Repeat, While};
+    use tree::ExprKind::{Assign, For, Repeat, Secretly, While};
     let sets = |end: &&tree::Expr| {
-        matches!(end.kind, Assign { .. } | For { .. } | While { .. } | Repeat { .. })
+        matches!(end.kind, Assign { .. } | For { .. } | While { .. } | Repeat { .. } | Secretly(_))
     };
     TailExprs::of([expr]).values.iter().any(sets)
 }

@@ -27,7 +27,7 @@ use super::messages::format_list;
 use super::query::SweepInput;
 use super::symbol_table::{DefId, ScopeId, SymbolTable};
 use super::types::{item_type, without_bounds};
-use crate::program::{Expr, ExprKind, FunctionId, FunctionKind, LocalId, Type};
+use crate::program::{Expr, ExprKind, FunctionId, FunctionKind, Type};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{self, Definition, Name};
 
@@ -177,7 +177,7 @@ impl<'a> BoundQuestion<'a> {
         }
         let result = body.new_temporary_for(&outcome);
         shadowing::warn_shadowed_inputs(body, self.parsed, &outcome.ty);
-        bind_outcome_names(body, result, &outcome.ty);
+        body.bind_outcome(result, &outcome.ty);
         statements.push(assign(result, outcome, span));
         if let Some(given) = given {
             let holds = body.in_value_context(given_name, |body| {
@@ -256,16 +256,6 @@ fn call_script(entry: &mut BodyChecker, (function, free): &ScriptFunction, span:
     let arguments = locals.map(|local| entry.peek_local(local, span)).enumerate().collect();
     let result = entry.definitions.program[*function].result_type.clone();
     Expr::new(ExprKind::Call(*function, arguments), result, span)
-}
-
-/// Binds the outcome to `result`, and a record's fields to their names.
-fn bind_outcome_names(body: &mut BodyChecker, outcome: LocalId, ty: &Type) {
-    if let Type::Record(record) = ty {
-        for (position, field) in record.fields.iter().enumerate() {
-            body.bind_alias(&field.name, outcome, Some(position));
-        }
-    }
-    body.bind_alias("result", outcome, None);
 }
 
 /// Resolves a bare name such as `melee` or `impetus.melee` to a callable with a parameter list.

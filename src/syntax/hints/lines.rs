@@ -143,6 +143,7 @@ pub fn syntax_example(site: &ErrorSite) -> Option<String> {
         (_, Use) => ("A file to use", "use \"morale.wgr\" as morale"),
         (_, Extends) => ("A file to extend", "extends \"musket.wgr\""),
         (_, Test) => ("A test", "test \"what it shows\" { … }"),
+        (_, Secretly) => ("A secret choice", "secretly { a = red chooses …; b = blue chooses … }"),
         (_, For) => ("A loop", "for round in 1..3 { … }"),
         (_, While) => ("A loop", "while figures > 0 { … }"),
         (_, Repeat) => ("A loop", "repeat { … } until margin != 0"),

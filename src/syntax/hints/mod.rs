@@ -3,6 +3,7 @@
 //! Each hint is a function that recognises one common error and returns its diagnostic. If none
 //! applies, the message lists the expected tokens.
 
+mod decisions;
 mod dice_tools;
 mod expressions;
 mod lines;
@@ -38,6 +39,9 @@ const HINTS: &[Hint] = &[
     lines::row_delimiters,
     lines::match_arm,
     words::reserved_as_name,
+    decisions::malformed_decision,
+    decisions::misplaced_clause,
+    decisions::malformed_goal,
     dice_tools::roll_command,
     dice_tools::foreign_function,
     natural_language::is_as_operator,
@@ -199,6 +203,7 @@ mod tests {
     fn every_terminal_that_a_hint_names_is_in_the_grammar() {
         let sources = concat!(
             include_str!("mod.rs"),
+            include_str!("decisions.rs"),
             include_str!("dice_tools.rs"),
             include_str!("expressions.rs"),
             include_str!("lines.rs"),

@@ -72,6 +72,14 @@ pub fn expr(node: &Expr) -> String {
         Repeat { body, until } => format!("(repeat {} until {})", expr(body), expr(until)),
         Return(value) => format!("(return {})", expr(value)),
         Fail(segments) => format!("(fail {})", join(segments, segment, " ")),
+        Decision(decision) => {
+            let (player, label) = (expr(&decision.player), &decision.label.text);
+            let options = prefixed(" from ", decision.options.as_ref());
+            let habit = prefixed(" usually ", decision.habit.as_ref());
+            format!("({player} chooses '{label}'{options}{habit})")
+        }
+        Secretly(block) => format!("(secretly {})", expr(block)),
+        Goal(x) => format!("({} wants {:?} {})", expr(&x.player), x.kind, expr(&x.objective)),
         LoadDice(faces) => format!("(load {})", list(faces)),
         Expect(Expectation::Holds(claim)) => format!("(expect {})", expr(claim)),
         Expect(Expectation::Fails(question)) => format!("(fails {})", expr(question)),

@@ -16,6 +16,7 @@ impl Expr {
             | OrMore(child)
             | ComparisonPattern(_, child)
             | Return(child)
+            | Secretly(child)
             | Snapshot(child)
             | Expect(Expectation::Holds(child) | Expectation::Fails(child)) => visit(child),
             Index(first, second)
@@ -59,6 +60,10 @@ impl Expr {
                     visit_all(&mut patterns.chain(&arm.guard).chain([&arm.body]));
                 }
             }
+            Decision(x) => {
+                visit_all(&mut [&x.player].into_iter().chain(&x.options).chain(&x.habit))
+            }
+            Goal(goal) => visit_all(&mut [&goal.player, &goal.objective].into_iter()),
             Fail(segments) => visit_all(&mut segments.iter().filter_map(|segment| match segment {
                 TextSegment::Interpolation(value) => Some(value),
                 TextSegment::Literal(_) => None,

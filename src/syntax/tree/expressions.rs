@@ -89,12 +89,42 @@ pub enum ExprKind {
     Return(Box<Expr>),
     Fail(Vec<TextSegment>),
 
+    Decision(Box<Decision>),
+    /// Holds a block.
+    Secretly(Box<Expr>),
+    Goal(Box<Goal>),
+
     /// A test's `dice` line: faces, and lists of faces.
     LoadDice(Vec<Expr>),
     Expect(Expectation),
     Snapshot(Box<Expr>),
 
     Error,
+}
+
+/// `player chooses "label" from options usually habit`
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub player: Expr,
+    pub label: Name,
+    /// `None` for no or yes.
+    pub options: Option<Expr>,
+    pub habit: Option<Expr>,
+}
+
+/// `player wants most objective`
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub player: Expr,
+    pub kind: GoalKind,
+    pub objective: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GoalKind {
+    Chance,
+    Most,
+    Least,
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,207 @@
+//! `chooses` and `secretly`. What needs the whole call graph is checked in [`crate::check::games`].
+
+use std::sync::Arc;
+
+use super::{BodyChecker, Expected};
+use crate::check::ast_queries::{name_of, strip_brackets, walk};
+use crate::check::ir_builders::{assign, constant, constant_value, nothing, op, sequence};
+use crate::check::messages::{duplicate, error};
+use crate::check::types::{describe, list_of, record_of, without_bounds};
+use crate::program::{
+    Decision, DecisionFault, EnumType, Expr, ExprKind, FieldType, Op, Origin, Type, Value,
+};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::tree::{self, Expr as Ast};
+
+/// One line of a `secretly`: `name = decision`.
+struct SecretLine<'a> {
+    name: &'a str,
+    target: Span,
+    decision: &'a tree::Decision,
+    value: &'a Ast,
+}
+
+impl<'a> BodyChecker<'_, 'a> {
+    pub fn lower_decision(&mut self, ast: &'a tree::Decision, span: Span, hint: Expected) -> Expr {
+        let decision = self.build_decision(ast, span, hint);
+        let ty = decision.options.ty.item().clone();
+        Expr::new(ExprKind::Decide(vec![decision]), ty, span)
+    }
+
+    fn build_decision(&mut self, ast: &'a tree::Decision, span: Span, hint: Expected) -> Decision {
+        let label: Arc<str> = ast.label.text.as_str().into();
+        if label.trim().is_empty() {
+            let found = error("empty-label", "this decision has no label", ast.label.span, "empty");
+            self.report(found.help("Name it as the rulebook does, as in `\"re-roll\"`."));
+        }
+        self.in_value_context("a part of a decision", |this| {
+            let (player, options) = (this.lower_player(&ast.player), this.lower_options(ast, hint));
+            // A habit that is out of bounds is reported as not being an option.
+            let ty = without_bounds(options.ty.item());
+            let what = format!("the habit for \"{label}\"");
+            let habit = ast.habit.as_ref().map(|habit| this.lower_expr_as(habit, &ty, &what));
+            Decision { label, player, options, habit, policies: Vec::new(), filter: None, span }
+        })
+    }
+
+    fn lower_options(&mut self, ast: &'a tree::Decision, hint: Expected) -> Expr {
+        let Some(options) = &ast.options else {
+            let both = Value::List([false, true].map(Value::Bool).into());
+            return constant(both, list_of(Type::Bool), ast.label.span);
+        };
+        let has_words = |ty: &&Type| ty.contains(&|part| matches!(part, Type::Enum(_)));
+        let hint = hint.ty().filter(has_words).cloned().map(list_of);
+        let list = self.lower_expr(options, Expected::of(hint.as_ref()));
+        match self.require_list(&list, "chosen from") {
+            Some(Type::Never) if !self.has_errors => {
+                let fault = DecisionFault::NoOptions;
+                let found = error(fault.code(), fault.message(&ast.label.text), list.span, "empty");
+                self.emit_error(found.help("List the options, as in `from [1, 2, 3]`."))
+            }
+            Some(_) => list,
+            None => self.poison(list),
+        }
+    }
+
+    /// A name that holds no word gives way to a word of that spelling, or to the built-in `you`.
+    pub fn lower_player(&mut self, ast: &'a Ast) -> Expr {
+        let (name, span) = (name_of(ast).unwrap_or_default(), ast.span);
+        let held = match (self.names.get(name), self.scope().constants.get(name)) {
+            (Some(binding), _) => Some(self.type_of_binding(binding)),
+            (None, Some(&def)) => self.definitions.constant(def, span).map(|found| found.ty),
+            (None, None) => None,
+        };
+        let word = match self.scope().words.get(name).map(Vec::as_slice) {
+            Some(&[def]) => Some(self.definitions.named_type(def, span)),
+            _ => None,
+        };
+        let holds_word = matches!(held, Some(Type::Enum(_)));
+        if name == "you" && !holds_word && !self.is_word(name) {
+            let words = vec![name.into()];
+            let you = EnumType { id: u32::MAX, name: name.into(), words, is_ranked: false };
+            return constant(Value::Word(0), Type::Enum(you.into()), span)
+                .with_origin(Origin::Name);
+        }
+        if holds_word && word.is_some() && held != word {
+            self.lint_shadowed_word(ast, Expected::Any);
+        }
+        if !name.is_empty()
+            && self.is_undeclared(name)
+            && !self.is_suppressed(name)
+            && self.similar_name(name).is_none()
+        {
+            self.suppressed_names.insert(name);
+            let message = format!("there is no player called `{name}`");
+            let help = format!(
+                "Declare the players, as in `enum Player {{ {name}, … }}`, or write `you`."
+            );
+            return self
+                .emit_error(error("unknown-name", message, span, "not declared").help(help));
+        }
+        let player = self.lower_expr(ast, Expected::of(word.as_ref().filter(|_| !holds_word)));
+        if matches!(player.ty, Type::Enum(_)) || player.ty == Type::Never && self.has_errors {
+            return player;
+        }
+        let message = format!("`{}` is not a player", self.snippet(span));
+        let help = "A player is `you` or a word of an enum, such as `enum Player { red, blue }`.";
+        let label = format!("this is {}", describe(&player.ty));
+        self.report(error("not-a-player", message, span, label).help(help));
+        self.poison(player)
+    }
+
+    pub fn lower_secretly(&mut self, block: &'a Ast, span: Span) -> Expr {
+        let statements = if let tree::ExprKind::Block(all) = &block.kind { &all[..] } else { &[] };
+        let parsed: Vec<_> = statements.iter().map(SecretLine::new).collect();
+        let [Some(first), Some(second)] = &parsed[..] else {
+            let lowered = self.lower_expr(block, Expected::Statement);
+            let odd = statements.iter().zip(&parsed).find(|(_, line)| line.is_none());
+            if !self.has_unparsed_code {
+                self.report(bad_secretly(odd.map_or(span, |(statement, _)| statement.span)));
+            }
+            return lowered;
+        };
+        if first.name == second.name {
+            self.report(duplicate("name", first.name, second.target, first.target));
+        } else {
+            self.reject_peeking(first, second);
+            self.reject_peeking(second, first);
+        }
+        let lines = [first, second];
+        let decisions = lines.map(|x| self.build_decision(x.decision, x.value.span, Expected::Any));
+        self.report_all(check_opponents(&decisions));
+
+        let types = decisions.each_ref().map(|decision| decision.options.ty.item().clone());
+        let field = |(line, ty): (&&SecretLine, &Type)| FieldType {
+            name: line.name.into(),
+            ty: ty.clone(),
+        };
+        let ty = record_of(lines.iter().zip(&types).map(field).collect());
+        let both = self.new_temporary(ty.clone(), span);
+        let decide = Expr::new(ExprKind::Decide(decisions.into()), ty, span);
+        let mut statements = vec![assign(both, decide, span)];
+        for (position, (line, ty)) in lines.into_iter().zip(types).enumerate() {
+            let at = line.value.span;
+            let choice = op(Op::Field(position), vec![self.read_local(both, at)], ty, at);
+            statements.push(self.lower_name_assignment(line.name, line.target, choice));
+        }
+        sequence(statements, nothing(span), span)
+    }
+
+    fn reject_peeking(&mut self, line: &SecretLine<'a>, other: &SecretLine<'a>) {
+        let mut read = None;
+        walk(line.value, &mut |part| {
+            read = read.or((name_of(part) == Some(other.name)).then_some(part.span));
+        });
+        let Some(span) = read else { return };
+        let (label, name) = (&line.decision.label.text, other.name);
+        self.suppressed_names.insert(name);
+        let message = format!("\"{label}\" is chosen in secret, so it cannot see `{name}`");
+        self.report(
+            error("reads-secret", message, span, "this looks at the other choice")
+                .label(other.target, "which is shown only when the block ends")
+                .help(format!(
+                    "To answer the other choice, take both out of `secretly`. For the last \
+                     round's, copy it first: `last_{name} = {name}`."
+                )),
+        );
+    }
+}
+
+impl<'a> SecretLine<'a> {
+    fn new(statement: &'a Ast) -> Option<Self> {
+        let tree::ExprKind::Assign { target, operator: None, value } = &statement.kind else {
+            return None;
+        };
+        let value = strip_brackets(value);
+        let tree::ExprKind::Decision(decision) = &value.kind else { return None };
+        Some(Self { name: name_of(target)?, target: target.span, decision, value })
+    }
+}
+
+fn bad_secretly(span: Span) -> Diagnostic {
+    let message = "`secretly` holds two decisions, each with a name, and nothing else";
+    error("bad-secretly", message, span, "not of that form").help(
+        "Write `secretly { a = red chooses \"…\"; b = blue chooses \"…\" }`, and put other \
+         lines before or after it.",
+    )
+}
+
+/// Players held in different names can be told apart only in play.
+fn check_opponents([first, second]: &[Decision; 2]) -> Option<Diagnostic> {
+    let (ours, theirs) = (&first.player, &second.player);
+    if ours.ty == Type::Never || theirs.ty == Type::Never {
+        return None;
+    } else if ours.ty != theirs.ty {
+        return Some(crate::check::games::mixed_players(second, ours));
+    }
+    let is_same = match (&ours.kind, &theirs.kind) {
+        (ExprKind::Local(ours), ExprKind::Local(theirs)) => ours == theirs,
+        _ => constant_value(ours).is_some_and(|ours| Some(ours) == constant_value(theirs)),
+    };
+    let fault = DecisionFault::SamePlayer;
+    is_same.then(|| {
+        error(fault.code(), fault.message(&second.label), theirs.span, "the same player")
+            .label(ours.span, "as this one")
+            .help("Give the two choices to different players, or take them out of `secretly`.")
+    })
+}

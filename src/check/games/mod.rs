@@ -1,0 +1,125 @@
+//! The rules for decisions and goals that need the whole call graph, so are checked last.
+//!
+//! They are the invariants in [`crate::program::Decision`] that one body cannot show.
+
+mod effects;
+mod overrides;
+mod recursion;
+
+pub use effects::misplaced_decision;
+
+use rustc_hash::FxHashSet;
+
+use super::definitions::Definitions;
+use super::ir_builders::constant_value;
+use super::messages::error;
+use crate::program::{
+    Decision, Expr, ExprKind, Function, FunctionId, FunctionKind, Policy, Program, Type, Value,
+};
+use crate::source::Diagnostic;
+
+pub fn check_games(defs: &mut Definitions) {
+    let has_play =
+        |function: &Function| function.goal.is_some() || !decisions_in(function).is_empty();
+    if defs.has_errors() || !defs.program.functions.iter().any(|function| has_play(function)) {
+        return;
+    }
+    overrides::replace_goals(defs);
+    let program = &defs.program;
+    let mut found = recursion::check_recursion(program, defs.sources);
+    found.extend(effects::check_effects(program, &defs.defaults));
+    found.extend(function_ids(program).filter_map(|game| check_players(program, game)));
+    defs.diagnostics.extend(found);
+}
+
+/// Finds a decision that the question reaches with nothing to say how it is made.
+pub fn check_playable(program: &Program, entry: FunctionId) -> Option<Diagnostic> {
+    let functions = played_by(program, entry);
+    let is_unplayed = |decision: &&Decision| {
+        let is_left = |player: &Value| matches!(decision.policy(player), Policy::Best);
+        decision.habit.is_none() && possible_players(decision).iter().all(is_left)
+    };
+    let decision = functions.iter().flat_map(|&id| decisions_in(&program[id])).find(is_unplayed)?;
+    let asked =
+        functions.iter().map(|&id| &program[id]).find(|x| x.kind != FunctionKind::Synthetic);
+    let player = decision.player.ty.show(&possible_players(decision)[0]);
+    let wants = if player == "you" { "you want".into() } else { format!("{player} wants") };
+    let goal = match asked.map(|asked| &asked.result_type) {
+        Some(Type::Bool) => "result",
+        Some(Type::Int(_) | Type::D66 | Type::Number | Type::Pool(_)) => "most result",
+        Some(Type::Enum(_)) => "result == …",
+        _ => "…",
+    };
+    let place = match asked {
+        Some(rule) if rule.kind == FunctionKind::Rule => format!("`{}`", rule.name),
+        _ => "the script".into(),
+    };
+    let message = format!("nothing says how \"{}\" is chosen", decision.label);
+    Some(error("no-goal", message, decision.span, "this has no goal around it, and no habit").help(
+        format!(
+            "For best play, start {place} with a line such as `{wants} {goal}`. For a habit, \
+             add `usually …` to the decision."
+        ),
+    ))
+}
+
+/// `decision` is not made by a word of the same enum as `other`.
+pub fn mixed_players(decision: &Decision, other: &Expr) -> Diagnostic {
+    let describe = |player: &Expr| match &player.ty {
+        Type::Enum(players) if players.words == ["you"] => "this is `you`, who plays alone".into(),
+        ty => format!("this is a word of `{ty}`"),
+    };
+    let message = format!("\"{}\" is chosen by someone who is not in this game", decision.label);
+    error("mixed-players", message, decision.player.span, describe(&decision.player))
+        .label(other.span, describe(other))
+        .help("Take all of a game's players from one enum. A rule can take its player as an input.")
+}
+
+fn check_players(program: &Program, game: FunctionId) -> Option<Diagnostic> {
+    let player = &program[game].goal.as_ref()?.player;
+    let mut decisions =
+        played_by(program, game).into_iter().flat_map(|x| decisions_in(&program[x]));
+    decisions.find(|decision| decision.player.ty != player.ty).map(|x| mixed_players(x, player))
+}
+
+fn function_ids(program: &Program) -> impl Iterator<Item = FunctionId> + use<> {
+    (0..program.functions.len()).map(FunctionId)
+}
+
+/// `root`, and then the functions that it reaches without entering a game, nearest first.
+fn played_by(program: &Program, root: FunctionId) -> Vec<FunctionId> {
+    let (mut found, mut seen, mut next) = (vec![root], FxHashSet::from_iter([root]), 0);
+    while let Some(&caller) = found.get(next) {
+        let callees = calls_in(&program[caller].body).into_iter().map(|(callee, _)| callee);
+        found.extend(callees.filter(|&x| program[x].goal.is_none() && seen.insert(x)));
+        next += 1;
+    }
+    found
+}
+
+fn calls_in(body: &Expr) -> Vec<(FunctionId, &Expr)> {
+    let mut calls = Vec::new();
+    body.walk(&mut |expr| {
+        if let ExprKind::Call(callee, _) = expr.kind {
+            calls.push((callee, expr));
+        }
+    });
+    calls
+}
+
+fn decisions_in(function: &Function) -> Vec<&Decision> {
+    let mut decisions = Vec::new();
+    function.body.walk(&mut |expr| {
+        if let ExprKind::Decide(all) = &expr.kind {
+            decisions.extend(all);
+        }
+    });
+    decisions
+}
+
+fn possible_players(decision: &Decision) -> Vec<Value> {
+    match (constant_value(&decision.player), &decision.player.ty) {
+        (None, Type::Enum(players)) => (0..players.words.len() as u32).map(Value::Word).collect(),
+        (player, _) => player.into_iter().cloned().collect(),
+    }
+}

@@ -1,0 +1,106 @@
+//! Recursion among rules with decisions: a game never calls itself, and any other such rule does
+//! so only in tail position. The engine compiles a recursive call to a jump.
+
+use rustc_hash::FxHashSet;
+
+use super::{calls_in, decisions_in, function_ids, played_by};
+use crate::check::messages::{error, quote};
+use crate::program::scc::Components;
+use crate::program::{Expr, ExprId, ExprKind, FunctionId, Origin, Program};
+use crate::source::{Diagnostic, Sources, Span, with_stack};
+
+pub fn check_recursion(program: &Program, sources: &Sources) -> Vec<Diagnostic> {
+    let edges = |id: FunctionId| program[id].callees().iter().map(|x| x.0 as u32).collect();
+    let edges: Vec<Vec<u32>> = function_ids(program).map(edges).collect();
+    let (components, deciding) =
+        (Components::tarjan(edges.len(), |id| &edges[id]), program.deciding_functions());
+    let mut found = Vec::new();
+    for component in components.iter() {
+        let members: Vec<_> = component.iter().map(|&id| FunctionId(id as usize)).collect();
+        let cycle = FxHashSet::from_iter(members.iter().copied());
+        if let Some(&game) = members.iter().find(|&&id| program[id].goal.is_some()) {
+            let mut calls = members.iter().flat_map(|&id| calls_in(&program[id].body));
+            let call = calls.find(|(callee, _)| *callee == game);
+            found.extend(call.map(|(_, call)| game_calls_itself(program, game, call.span)));
+        } else if deciding[members[0].0] {
+            found.extend(
+                members.iter().find_map(|&id| check_tail_calls(program, id, &cycle, sources)),
+            );
+        }
+    }
+    found
+}
+
+fn game_calls_itself(program: &Program, game: FunctionId, call: Span) -> Diagnostic {
+    let (name, goal) = (&program[game].name, &program[game].goal);
+    let message = format!("the game `{name}` calls itself");
+    error("game-calls-itself", message, call, "this would start a new game inside it")
+        .label(goal.as_ref().map_or(call, |goal| goal.span), "this line makes it a game")
+        .help(format!(
+            "Move the play into a second rule with no `wants`, and have `{name}` call that. \
+             The second rule may call itself as its last step."
+        ))
+}
+
+fn check_tail_calls(
+    program: &Program,
+    id: FunctionId,
+    cycle: &FxHashSet<FunctionId>,
+    sources: &Sources,
+) -> Option<Diagnostic> {
+    let (body, mut tails) = (&program[id].body, FxHashSet::default());
+    add_tails(body, &mut tails);
+    body.walk(&mut |expr| {
+        if let ExprKind::Return(value) = &expr.kind {
+            add_tails(value, &mut tails);
+        }
+    });
+    let is_stray =
+        |(callee, call): &(_, &Expr)| cycle.contains(callee) && !tails.contains(&ExprId::of(call));
+    let (callee, call) = calls_in(body).into_iter().find(is_stray)?;
+    let decision = *played_by(program, id)
+        .iter()
+        .map(|&x| decisions_in(&program[x]))
+        .find(|x| !x.is_empty())?
+        .first()?;
+
+    let mut is_converted = false;
+    body.walk(&mut |expr| {
+        let is_wrapper =
+            matches!(expr.origin, Origin::Implicit | Origin::ItemCoercion | Origin::Temporaries);
+        is_converted |= is_wrapper && expr.span == call.span && tails.contains(&ExprId::of(expr));
+    });
+    let (name, other) = (&program[id].name, &program[callee].name);
+    let help = match is_converted {
+        true => format!(
+            "Give `{name}` and `{other}` the same result, by writing the same `-> …` on both."
+        ),
+        false => format!(
+            "Write `return {}` with nothing around it, and pass any running total in as an \
+             input. Or use a `while` loop.",
+            quote(sources, call.span)
+        ),
+    };
+    let message =
+        format!("`{name}` has a decision, so it can come round again only as its last step");
+    Some(
+        error("not-last-step", message, call.span, "there is more to do after this")
+            .label(decision.span, format!("\"{}\" is chosen here", decision.label))
+            .help(help),
+    )
+}
+
+/// Adds the expressions whose value is that of `expr`, unchanged.
+fn add_tails(expr: &Expr, tails: &mut FxHashSet<ExprId>) {
+    with_stack(|| match &expr.kind {
+        ExprKind::Block(statements) => {
+            statements.last().into_iter().for_each(|x| add_tails(x, tails))
+        }
+        ExprKind::If { branches, otherwise } => {
+            branches.iter().for_each(|(_, body)| add_tails(body, tails));
+            add_tails(otherwise, tails);
+        }
+        ExprKind::Tagged(_, inner) => add_tails(inner, tails),
+        _ => _ = tails.insert(ExprId::of(expr)),
+    })
+}
