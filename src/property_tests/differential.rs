@@ -131,7 +131,7 @@ impl Validator<'_> {
                 is_incomplete && self.is_unbounded && self.precision == Precision::Fractions
             }
             Err(OverBudget) => is_incomplete,
-            Err(Cancelled) => false,
+            Err(Cancelled | Game(_)) => false,
         };
         prop_assert!(is_allowed, "{:?}, not {:?}", answer, truth);
         Ok(())
