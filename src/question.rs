@@ -73,6 +73,11 @@ impl Question {
         Self { query: self.query.given(condition), ..self }
     }
 
+    /// Holds some play fixed while the rest is solved, as [`Query::play`] does.
+    pub fn play(self, what: &str, how: &str) -> Self {
+        Self { query: self.query.play(what, how), ..self }
+    }
+
     /// The exact odds as floats. If they would take too much work they are sampled instead, as
     /// [`Odds::trials`] then shows.
     pub fn odds(&self) -> Result<Odds, Error> {

@@ -5,6 +5,8 @@ use crate::source::Vocabulary;
 pub const FLAGS: &Vocabulary = &Vocabulary {
     of: "--of",
     given: "--given",
+    play: "--play",
+    at: "--at",
     fractions: "--fractions",
     trials: "--trials",
     seed: "--seed",

@@ -50,6 +50,14 @@ impl Query {
     pub fn given(self, condition: &str) -> Self {
         Self { given: Some(condition.into()), ..self }
     }
+
+    /// Holds some play fixed. `what` is a player, a decision's label or `player:label`, and the
+    /// narrowest that fits a decision wins. `how` is `best`, `usual`, `random` or an expression.
+    #[must_use]
+    pub fn play(mut self, what: &str, how: &str) -> Self {
+        self.plays.push(format!("{what}={how}"));
+        self
+    }
 }
 
 /// How odds are found.

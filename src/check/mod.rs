@@ -196,6 +196,9 @@ impl<'a> Checker<'a> {
                 .lower(&mut defs)
                 .map(|(entry, inputs)| (entry, inputs, PendingBindings::new())),
         };
+        if let Some((entry, ..)) = lowered {
+            games::apply_plays(&mut defs, &parsed, scope, entry);
+        }
         self.finish(&mut defs);
         if let Some((entry, ..)) = lowered.as_ref().filter(|_| !defs.has_errors()) {
             defs.diagnostics.extend(games::check_playable(&defs.program, *entry));

@@ -46,6 +46,12 @@ pub struct Query {
     pub of: Vec<String>,
     /// A condition that an outcome must meet to be counted.
     pub given: Option<String>,
+    /// Play that is held fixed while the rest is solved, each as `WHAT=HOW`: see [`Self::play`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub plays: Vec<String>,
+    /// The condition that picks a game's situations to list.
+    #[serde(skip)]
+    pub(crate) at: Option<String>,
     /// The span of a modifier line to leave out.
     #[serde(skip)]
     pub(crate) omitted_modifier: Option<Span>,

@@ -38,6 +38,15 @@ pub struct FocusArgs {
     /// Count only the outcomes for which this holds
     #[arg(long, value_name = "COND")]
     given: Vec<String>,
+    #[command(flatten)]
+    play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct PlayArgs {
+    /// Hold a player, a label or player:label to best, usual, random or an expression; may be repeated
+    #[arg(long, value_name = "WHAT=HOW")]
+    play: Vec<String>,
 }
 
 /// What to find the odds of, and how.
@@ -98,7 +107,13 @@ impl FocusArgs {
             [] | [_] => self.given.first().cloned(),
             several => Some(format!("({})", several.join(") and ("))),
         };
-        Query { of: self.of.clone(), given, ..query }
+        self.play.apply_to(Query { of: self.of.clone(), given, ..query })
+    }
+}
+
+impl PlayArgs {
+    pub fn apply_to(&self, query: Query) -> Query {
+        Query { plays: self.play.clone(), ..query }
     }
 }
 

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::console::{CliError, Console};
 use super::disk::DiskLoader;
-use super::options::{self, OutputArgs, conflict_error, random_seed};
+use super::options::{self, OutputArgs, PlayArgs, conflict_error, random_seed};
 use super::question::QuestionArgs;
 use crate::api::{Dice, RollRequest};
 use crate::source::Diagnostic;
@@ -23,6 +23,8 @@ Examples:
 pub struct RollArgs {
     #[command(flatten)]
     words: QuestionArgs,
+    #[command(flatten)]
+    play: PlayArgs,
     /// Roll the same dice as an earlier roll with this seed
     #[arg(long, value_name = "N", value_parser = options::parse_seed)]
     seed: Option<u64>,
@@ -39,7 +41,11 @@ pub struct RollArgs {
 impl RollArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
         let (context, dice) = (super::context(&DiskLoader), self.dice()?);
-        let request = RollRequest { query: self.words.query()?, dice, times: Some(self.times) };
+        let request = RollRequest {
+            query: self.play.apply_to(self.words.query()?),
+            dice,
+            times: Some(self.times),
+        };
         let question = context.prepare(&request.query)?;
         console.print_diagnostics(&question.warnings());
         let rolls = context.roll_prepared(&question, &request)?;

@@ -72,6 +72,8 @@ pub enum Remedy {
 pub struct Vocabulary {
     pub of: &'static str,
     pub given: &'static str,
+    pub play: &'static str,
+    pub at: &'static str,
     pub fractions: &'static str,
     pub trials: &'static str,
     pub seed: &'static str,
@@ -88,6 +90,8 @@ impl Default for &Vocabulary {
         &Vocabulary {
             of: "of",
             given: "given",
+            play: "plays",
+            at: "at",
             fractions: "fractions",
             trials: "trials",
             seed: "seed",

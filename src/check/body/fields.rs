@@ -13,6 +13,11 @@ use crate::syntax::tree::{Definition, Expr as Ast, ExprKind, Name};
 
 impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_field(&mut self, owner: &'a Ast, name: &Name, span: Span, hint: Expected) -> Expr {
+        // A play reads a calling rule's name as `game.blues`.
+        let caller = name_of(owner).filter(|_| self.spec.is_question);
+        if let Some(binding) = caller.and_then(|x| self.names.get(&format!("{x}.{}", name.text))) {
+            return self.read_binding(binding, span);
+        }
         let bare = name_of(owner).filter(|owner| !self.is_value_in_scope(owner));
         if let Some(module) = bare.and_then(|owner| self.resolve_module(owner, span)) {
             let Some(module) = module else { return self.error_expr(span) };

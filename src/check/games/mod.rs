@@ -1,18 +1,24 @@
 //! The rules for decisions and goals that need the whole call graph, so are checked last.
 //!
-//! They are the invariants in [`crate::program::Decision`] that one body cannot show.
+//! They are the invariants in [`crate::program::Decision`] that one body cannot show. [`plays`]
+//! then writes the question's fixed play into the decisions.
 
 mod effects;
 mod overrides;
+mod plays;
+mod probes;
 mod recursion;
+mod visibility;
 
 pub use effects::misplaced_decision;
+pub use plays::apply_plays;
 
 use rustc_hash::FxHashSet;
 
 use super::definitions::Definitions;
 use super::ir_builders::constant_value;
 use super::messages::error;
+use crate::program::scc::Components;
 use crate::program::{
     Decision, Expr, ExprKind, Function, FunctionId, FunctionKind, Policy, Program, Type, Value,
 };
@@ -84,6 +90,14 @@ fn check_players(program: &Program, game: FunctionId) -> Option<Diagnostic> {
 
 fn function_ids(program: &Program) -> impl Iterator<Item = FunctionId> + use<> {
     (0..program.functions.len()).map(FunctionId)
+}
+
+/// The strongly connected components of the call graph.
+fn call_cycles(program: &Program) -> Vec<Vec<FunctionId>> {
+    let edges = |id: FunctionId| program[id].callees().iter().map(|x| x.0 as u32).collect();
+    let edges: Vec<Vec<u32>> = function_ids(program).map(edges).collect();
+    let ids = |members: &[u32]| members.iter().map(|&id| FunctionId(id as usize)).collect();
+    Components::tarjan(edges.len(), |id| &edges[id]).iter().map(ids).collect()
 }
 
 /// `root`, and then the functions that it reaches without entering a game, nearest first.

@@ -3,20 +3,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{calls_in, decisions_in, function_ids, played_by};
+use super::{call_cycles, calls_in, decisions_in, played_by};
 use crate::check::messages::{error, quote};
-use crate::program::scc::Components;
 use crate::program::{Expr, ExprId, ExprKind, FunctionId, Origin, Program};
 use crate::source::{Diagnostic, Sources, Span, with_stack};
 
 pub fn check_recursion(program: &Program, sources: &Sources) -> Vec<Diagnostic> {
-    let edges = |id: FunctionId| program[id].callees().iter().map(|x| x.0 as u32).collect();
-    let edges: Vec<Vec<u32>> = function_ids(program).map(edges).collect();
-    let (components, deciding) =
-        (Components::tarjan(edges.len(), |id| &edges[id]), program.deciding_functions());
-    let mut found = Vec::new();
-    for component in components.iter() {
-        let members: Vec<_> = component.iter().map(|&id| FunctionId(id as usize)).collect();
+    let (deciding, mut found) = (program.deciding_functions(), Vec::new());
+    for members in call_cycles(program) {
         let cycle = FxHashSet::from_iter(members.iter().copied());
         if let Some(&game) = members.iter().find(|&&id| program[id].goal.is_some()) {
             let mut calls = members.iter().flat_map(|&id| calls_in(&program[id].body));

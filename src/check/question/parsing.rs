@@ -9,15 +9,34 @@ use crate::source::{Diagnostic, FileId, Sources, Span, library};
 use crate::syntax::tree::{Expr, ExprKind, Name};
 use crate::syntax::{parse, parse_values};
 
+/// Each reading is parsed, and no label holds so many `=`.
+const MAX_PLAY_READINGS: usize = 16;
+
 pub struct ParsedQuery {
     pub script: Option<Vec<Expr>>,
     pub settings: Vec<ParsedSetting>,
     /// Each with its text.
     pub of: Vec<(String, Vec<Expr>)>,
     pub given: Option<Vec<Expr>>,
+    pub plays: Vec<ParsedPlay>,
+    pub at: Option<Expr>,
     /// What messages call `of` and `given`.
     pub of_name: String,
     pub given_name: String,
+}
+
+/// A `WHAT=HOW`. A label may hold `=` too, so only the labels can tell where it divides.
+pub struct ParsedPlay {
+    pub span: Span,
+    /// One for each `=` that could be the one, from the left.
+    pub readings: Vec<PlayReading>,
+}
+
+pub struct PlayReading {
+    pub what: Name,
+    pub how: Expr,
+    /// Those in `how`.
+    pub errors: Vec<Diagnostic>,
 }
 
 pub struct ParsedSetting {
@@ -41,7 +60,11 @@ impl ParsedQuery {
         let of = query.of.iter().map(|of| (of.trim().into(), parse(vocabulary.of, of))).collect();
         let given = query.given.as_ref().map(|text| parse(vocabulary.given, text));
         let [of_name, given_name] = [vocabulary.of, vocabulary.given].map(|x| format!("`{x}`"));
-        Self { script, settings, of, given, of_name, given_name }
+        let plays = query.plays.iter().map(|x| parse_play(sources.add(vocabulary.play, x), x));
+        let plays = plays.collect();
+        let at =
+            query.at.as_ref().map(|x| parse_value(sources.add(vocabulary.at, x), x, 0, errors));
+        Self { script, settings, of, given, plays, at, of_name, given_name }
     }
 
     /// The library modules used as qualifiers, as in `impetus.melee`.
@@ -49,7 +72,8 @@ impl ParsedQuery {
         let scripts = self.script.iter().chain(&self.given).chain(self.of.iter().map(|(_, of)| of));
         let values = self.settings.iter().map(|setting| &setting.values);
         let mut libraries = Vec::new();
-        for text in scripts.chain(values).flatten() {
+        let plays = self.plays.iter().flat_map(|play| &play.readings).map(|reading| &reading.how);
+        for text in scripts.chain(values).flatten().chain(plays).chain(&self.at) {
             walk(text, &mut |part| {
                 if let ExprKind::Field(owner, _) = &part.kind {
                     libraries
@@ -79,6 +103,29 @@ fn parse_script(file: FileId, text: &str, errors: &mut Vec<Diagnostic>) -> Vec<E
     };
     errors.push(diagnostic);
     vec![Expr { kind: ExprKind::Error, span: whole }]
+}
+
+fn parse_play(file: FileId, text: &str) -> ParsedPlay {
+    let signs = text.match_indices('=').filter(|(at, _)| !text[at + 1..].starts_with('='));
+    let readings = signs.take(MAX_PLAY_READINGS).map(|(at, _)| {
+        let mut errors = Vec::new();
+        let how = parse_value(file, text, at + 1, &mut errors);
+        let what = Name { text: text[..at].trim().nfc().collect(), span: Span::new(file, 0, at) };
+        PlayReading { what, how, errors }
+    });
+    ParsedPlay { span: Span::new(file, 0, text.len()), readings: readings.collect() }
+}
+
+/// The one expression from `start` to the end of the text.
+fn parse_value(file: FileId, text: &str, start: usize, errors: &mut Vec<Diagnostic>) -> Expr {
+    let (mut values, parse_errors) = parse_values(file, text, start);
+    errors.extend(parse_errors);
+    if let Some(second) = values.get(1) {
+        let found =
+            error("syntax", "only one value can stand here", second.span, "this is a second");
+        errors.push(found.help("For a list, put `[` and `]` around them."));
+    }
+    values.swap_remove(0)
 }
 
 fn parse_setting(

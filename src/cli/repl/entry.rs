@@ -15,8 +15,8 @@ pub fn parse_command(entry: &str, is_bound: impl Fn(&str) -> bool) -> Option<(&s
     Some((word.strip_prefix(':').or_else(|| is_bare_command().then_some(word))?, rest.trim()))
 }
 
-/// Parses `EXPR [name=value …] [--of EXPR] [--given COND]`. Quotes are optional: each part
-/// extends to the start of the next. `None` if the text is just a script.
+/// Parses `EXPR [name=value …] [--of EXPR] [--given COND] [--play WHAT=HOW]`. Quotes are
+/// optional: each part extends to the start of the next. `None` if it is just a script.
 pub fn parse_question(text: &str) -> Option<Query> {
     if text.contains('\n') || is_script(text) {
         return None;
@@ -25,9 +25,10 @@ pub fn parse_question(text: &str) -> Option<Query> {
     for word in text.split_inclusive(char::is_whitespace) {
         let is_setting = parse_setting(word.trim_start_matches('\'')).is_some();
         match parts.last_mut() {
-            Some(part) if !is_setting && !matches!(word.trim(), "--of" | "--given") => {
-                *part += word
+            Some(_) if matches!(word.trim(), "--of" | "--given" | "--play") => {
+                parts.push(word.into())
             }
+            Some(part) if !is_setting || is_unfinished_play(part) => *part += word,
             _ => parts.push(word.into()),
         }
     }
@@ -38,6 +39,8 @@ pub fn parse_question(text: &str) -> Option<Query> {
     for part in parts {
         if let Some(of) = part.strip_prefix("--of") {
             query.of.push(unquote(of));
+        } else if let Some(play) = part.strip_prefix("--play") {
+            query.plays.push(unquote(play));
         } else if let Some(given) = part.strip_prefix("--given").map(unquote) {
             let earlier = query.given.take().map(|earlier| format!("({earlier}) and ({given})"));
             query.given = earlier.or(Some(given));
@@ -46,4 +49,12 @@ pub fn parse_question(text: &str) -> Option<Query> {
         }
     }
     Some(query)
+}
+
+/// A play holds an `=` of its own, and its label may hold spaces.
+fn is_unfinished_play(part: &str) -> bool {
+    part.strip_prefix("--play").map(str::trim).is_some_and(|play| match play.strip_prefix('\'') {
+        Some(quoted) => !quoted.ends_with('\''),
+        None => !play.contains('='),
+    })
 }

@@ -31,7 +31,7 @@ Type dice or any expression to roll it. After `x = d6`, `x` holds what came up.
 Rules, tables and other items are kept too, and typing one again replaces it.
 Settings may follow a rule's name, as in `melee attacker.figures=4`.
 
-  :odds EXPR    the chance of every outcome; --of and --given may follow
+  :odds EXPR    the chance of every outcome; --of, --given and --play may follow
   :sweep EXPR   the same over ranges of settings, as in `:sweep n d6 > 9 n=2..5`
   :list         the module's rules and their inputs, or the library's modules
   :show ITEM    the text of a rule or another item
