@@ -96,7 +96,8 @@ fn assumed_in(
     let mut merged: Vec<ModuleAssumptions> = Vec::new();
     for (side, rule) in sides.iter().rev().flat_map(|s| diff.rules.iter().map(move |r| (s, r))) {
         let (module, text) = (Some(side.clone()), rule.text.clone());
-        let compiled = checker.compile(&Query { module, text, ..diff.query.clone() });
+        let compiled =
+            checker.compile(&Query { module, text, allows_idle_plays: true, ..diff.query.clone() });
         for mut found in compiled.into_iter().flat_map(|compiled| compiled.assumed) {
             match merged.iter_mut().find(|known| known.module == found.module) {
                 Some(known) => {

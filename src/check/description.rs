@@ -1,14 +1,15 @@
 //! A module's declarations with their docs, types and spans, for presentation.
 
 use super::definitions::{Definitions, Parameter};
+use super::games::{check_playable, has_decisions, labels_reached};
 use super::messages::format_list;
 use super::modules::{ModuleId, ModuleSet};
 use super::suggest::closest_match;
 use super::symbol_table::DefId;
 use crate::program::{Type, Value};
 use crate::source::{Diagnostic, FileId, Span};
-use crate::syntax::DocText;
-use crate::syntax::tree::{Assumption, Definition, Field};
+use crate::syntax::tree::{Assumption, Definition, ExprKind, Field};
+use crate::syntax::{DocText, NormalisedText};
 
 pub struct ModuleDescription {
     pub name: String,
@@ -34,6 +35,12 @@ pub struct Declaration {
     pub ty: Type,
     /// A constant's value.
     pub value: Option<Value>,
+    /// A game's `wants` line, as written.
+    pub goal: Option<String>,
+    /// The labels of the decisions that it reaches. Only a [`ModuleDescription`] fills in these two.
+    pub labels: Vec<String>,
+    /// Whether it reaches a decision that has no habit, with no goal around it.
+    pub needs_game: bool,
     /// Those on it and on anything inside it.
     pub assumptions: Vec<Assumption>,
 }
@@ -69,12 +76,22 @@ pub struct DefaultValue {
 impl ModuleDescription {
     pub(super) fn new(defs: &mut Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
         let scope = defs.symbols.scope_of(module);
-        let declarations = scope.definitions().filter_map(|def| describe_definition(defs, def));
+        let described =
+            scope.definitions().filter_map(|def| Some((def, describe_definition(defs, def)?)));
+        let (ids, mut declarations): (Vec<_>, Vec<_>) = described.unzip();
+        if has_decisions(&defs.program) {
+            for (def, item) in ids.into_iter().zip(&mut declarations) {
+                let Some(callee) = defs.callee(def, defs.symbols[def].name.span) else { continue };
+                item.labels = labels_reached(&defs.program, callee.id);
+                item.needs_game = defs.program[callee.id].goal.is_none()
+                    && check_playable(&defs.program, callee.id).is_some();
+            }
+        }
         Self {
             name: scope.name.into(),
             file: modules[module].file,
             doc: DocText::new(&modules[module].tree.doc),
-            declarations: declarations.collect(),
+            declarations,
             assumptions: scope.assumptions.clone(),
         }
     }
@@ -140,6 +157,10 @@ pub fn describe_definition(defs: &mut Definitions, def: DefId) -> Option<Declara
         columns: Vec::new(),
         ty: Type::Never,
         value: None,
+        goal: goal_line(info.definition)
+            .map(|line| NormalisedText::new(defs.sources.text(line)).display),
+        labels: Vec::new(),
+        needs_game: false,
         assumptions: info.entry.assumptions.clone(),
     };
     if let Some(ast_fields) = info.definition.parameters() {
@@ -163,6 +184,12 @@ pub fn describe_definition(defs: &mut Definitions, def: DefId) -> Option<Declara
         result.columns = words.columns.iter().map(|&(name, _)| name.into()).collect();
     }
     Some(result)
+}
+
+fn goal_line(definition: &Definition) -> Option<Span> {
+    let Definition::Rule { body, .. } = definition else { return None };
+    let ExprKind::Block(statements) = &body.kind else { return None };
+    statements.first().filter(|first| matches!(first.kind, ExprKind::Goal(_))).map(|goal| goal.span)
 }
 
 /// `checked` is in the order of `ast_fields`, without duplicate names.

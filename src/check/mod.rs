@@ -39,6 +39,7 @@ pub use definitions::Definitions;
 pub use description::{
     Declaration, DeclarationKind, FieldInfo, ModuleDescription, describe_definition,
 };
+pub use games::check_play_is_known;
 pub use house_rules::RulebookEntry;
 pub use layers::ModuleLayer;
 pub use module_snapshot::ModuleSnapshot;

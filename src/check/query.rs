@@ -49,6 +49,9 @@ pub struct Query {
     /// Play that is held fixed while the rest is solved, each as `WHAT=HOW`: see [`Self::play`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub plays: Vec<String>,
+    /// Whether a play may name no decision, as it may in one of the programs that a study compares.
+    #[serde(skip)]
+    pub(crate) allows_idle_plays: bool,
     /// The condition that picks a game's situations to list.
     #[serde(skip)]
     pub(crate) at: Option<String>,

@@ -10,8 +10,9 @@ use crate::check::{BUILT_IN_TYPES, BUILT_INS, DeclarationKind};
 use crate::source::library;
 use crate::syntax::ITEM_KEYWORDS;
 
-const STATEMENT_KEYWORDS: &str = "and else expect fail for if in match no not of or per repeat return \
-                               snapshot then until while with yes";
+const STATEMENT_KEYWORDS: &str = "and choose chooses else expect fail for from if in least match \
+    most no not of or per repeat return secretly snapshot then until usually want wants while with \
+    yes you";
 
 impl FileIndex {
     /// The likeliest come first.

@@ -41,6 +41,7 @@ pub struct FileIndex {
     module_links: Vec<(Span, Rc<Symbol>)>,
     /// In source order.
     locals: Vec<Rc<Symbol>>,
+    goals: Vec<(Span, Vec<Rc<Symbol>>)>,
     info: SemanticInfo,
     scope: ScopeId,
 }
@@ -65,6 +66,7 @@ impl FileIndex {
             globals: Vec::new(),
             module_links: Vec::new(),
             locals: symbols::local_symbols(&defs.program, file),
+            goals: symbols::goal_symbols(&defs.program, file),
             info: defs.semantic_info.take().unwrap_or_default(),
             scope: symbols.module_scopes[&module],
         };

@@ -64,7 +64,9 @@ impl FileIndex {
     /// The symbols in scope at the cursor, innermost first.
     pub(super) fn in_scope(&self, cursor: &Cursor) -> Symbols {
         let parameters = self.amendable(cursor, &[SymbolKind::Parameter]);
-        [parameters, self.locals_at(cursor.word.start), with_words(&self.globals)].concat()
+        let goal = self.goals.iter().find(|(line, _)| line.contains(self.word_span(cursor)));
+        let outcome = goal.map(|(_, names)| names.clone()).unwrap_or_default();
+        [outcome, parameters, self.locals_at(cursor.word.start), with_words(&self.globals)].concat()
     }
 
     /// The locals of the item at `offset`, or else of the script, most recently declared first.

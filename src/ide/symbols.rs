@@ -114,7 +114,8 @@ fn format_heading(decl: &Declaration) -> String {
         }
         (_, ty, _) => format!("({inputs}) -> {ty}"),
     };
-    format!("{} {}{rest}", decl.kind.keyword(), decl.name)
+    let goal = decl.goal.as_ref().map(|goal| format!(" {{ {goal}; … }}")).unwrap_or_default();
+    format!("{} {}{rest}{goal}", decl.kind.keyword(), decl.name)
 }
 
 fn format_field(input: &FieldInfo) -> String {
@@ -188,6 +189,22 @@ pub fn local_symbols(program: &Program, file: FileId) -> Vec<Rc<Symbol>> {
     let mut own: Vec<_> = own.collect();
     own.sort_by_key(|local| local.span);
     own
+}
+
+/// Each `wants` line in the file, with the names that only it sees: `result` and its fields.
+pub fn goal_symbols(program: &Program, file: FileId) -> Vec<(Span, Vec<Rc<Symbol>>)> {
+    let games = program.functions.iter().filter_map(|game| {
+        let line = game.goal.as_ref().map(|goal| goal.span).filter(|line| line.file == file)?;
+        let fields = if let Type::Record(ty) = &game.result_type { &ty.fields[..] } else { &[] };
+        let fields = fields.iter().map(|field| (&*field.name, &field.ty));
+        let symbol =
+            |(name, ty)| Rc::new(Symbol::with_type(name, SymbolKind::Local, Some(game.span), ty));
+        Some((
+            line,
+            [("result", &game.result_type)].into_iter().chain(fields).map(symbol).collect(),
+        ))
+    });
+    games.collect()
 }
 
 /// A file's definitions, amendments and tests, each with only the members inside its own span.

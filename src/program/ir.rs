@@ -68,12 +68,15 @@ impl Program {
         deciding
     }
 
-    /// Whether any function reachable from `roots` rolls or draws.
+    /// Whether any function reachable from `roots` rolls, draws or decides. Play may be a mixture.
     pub fn rolls_dice(&self, roots: &[FunctionId]) -> bool {
         let mut rolls = false;
         for function in self.reachable_from(roots) {
             self[function].body.walk(&mut |expr| {
-                rolls |= matches!(expr.kind, ExprKind::Roll(_) | ExprKind::Draw { .. });
+                rolls |= matches!(
+                    expr.kind,
+                    ExprKind::Roll(_) | ExprKind::Draw { .. } | ExprKind::Decide(_)
+                );
             });
         }
         rolls

@@ -42,10 +42,8 @@ pub fn module(module: &ModuleDescription, theme: Theme) -> Page {
             false => page.line(TextStyle::Plain, &block[0]),
         }
     }
-    let mut section = |title: &str, kinds: &[DeclarationKind], is_nullary: Option<bool>| {
-        let is_wanted = |item: &&Declaration| {
-            kinds.contains(&item.kind) && is_nullary.is_none_or(|x| x == item.has_all_defaults())
-        };
+    let mut section = |title: &str, kinds: &[DeclarationKind], fits: fn(&Declaration) -> bool| {
+        let is_wanted = |item: &&Declaration| kinds.contains(&item.kind) && fits(item);
         let items: Vec<_> = module.declarations.iter().filter(is_wanted).collect();
         if !items.is_empty() {
             page.heading(title);
@@ -54,15 +52,20 @@ pub fn module(module: &ModuleDescription, theme: Theme) -> Page {
             );
         }
     };
-    section("Rules that can be asked for as they are", &[DeclarationKind::Rule], Some(true));
-    section("Rules that need settings", &[DeclarationKind::Rule], Some(false));
+    section("Rules that can be asked for as they are", &[DeclarationKind::Rule], |x| {
+        !x.needs_game && x.has_all_defaults()
+    });
+    section("Rules that need settings", &[DeclarationKind::Rule], |x| {
+        !x.needs_game && !x.has_all_defaults()
+    });
+    section("Rules that need a game around them", &[DeclarationKind::Rule], |x| x.needs_game);
     section(
         "Modifiers, ladders and tables",
         &[DeclarationKind::Modifiers, DeclarationKind::Ladder, DeclarationKind::Table],
-        None,
+        |_| true,
     );
-    section("Records and words", &[DeclarationKind::Record, DeclarationKind::Enum], None);
-    section("Constants", &[DeclarationKind::Const], None);
+    section("Records and words", &[DeclarationKind::Record, DeclarationKind::Enum], |_| true);
+    section("Constants", &[DeclarationKind::Const], |_| true);
     page
 }
 
@@ -87,6 +90,10 @@ fn render_declaration(item: &Declaration, theme: Theme) -> String {
             rows.push((ty.words.join(", "), ""))
         }
         _ => {}
+    }
+    rows.extend(item.goal.iter().map(|goal| (goal.clone(), "")));
+    if !item.labels.is_empty() {
+        rows.push((format!("decisions: \"{}\"", item.labels.join("\", \"")), ""));
     }
     if !item.columns.is_empty() {
         rows.push((format!("each with {}", item.columns.join(", ")), ""));

@@ -30,6 +30,7 @@ impl<'a> Writer<'a> {
             Field(owner, field) if self.is_variable(expr) => {
                 self.field_flag(owner, &field.text, holds)
             }
+            Decision(plain) if plain.options.is_none() => self.decision_predicate(plain, holds),
             Name(_) if self.is_variable(expr) => self.render_flag(expr, holds),
             _ => self
                 .render_call_predicate(expr, holds)

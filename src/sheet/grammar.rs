@@ -77,6 +77,7 @@ pub fn subject_and_verb(subject: &str, verb: &str) -> String {
     match subject {
         "us" => format!("we {}", plural_verb(verb)),
         "them" => format!("they {}", plural_verb(verb)),
+        "you" => format!("you {}", plural_verb(verb)),
         _ => format!("{subject} {verb}"),
     }
 }

@@ -28,7 +28,7 @@ impl<'a> Writer<'a> {
             _ => self.operand(owner),
         };
         let each = positional.iter().map(|given| match name {
-            "highest" | "lowest" | "beats" | "without" => self.term(&given.value),
+            "highest" | "lowest" | "beats" | "without" | "subsets" => self.term(&given.value),
             _ => self.pattern(&given.value, None),
         });
         let operands = join_list(each.collect::<Vec<_>>(), "or");
@@ -55,6 +55,8 @@ impl<'a> Writer<'a> {
                 format!("{items}, rolling again and adding whenever one shows {operands}")
             }
             ("extra", _) => format!("{items}, with an extra die whenever one shows {operands}"),
+            ("subsets", true) => format!("the ways to pick any of {items}"),
+            ("subsets", false) => format!("the ways to pick {operands} of {items}"),
             ("first", _) => format!("the first of {items}"),
             ("rest", _) => format!("all but the first of {items}"),
             ("sorted", _) => format!("{items} from low to high"),

@@ -98,6 +98,7 @@ pub fn possessive(owner: &str) -> String {
     match owner {
         "us" => "our".into(),
         "them" => "their".into(),
+        "you" => "your".into(),
         _ if owner.ends_with('s') => format!("{owner}’"),
         _ => format!("{owner}’s"),
     }

@@ -163,10 +163,10 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Whether evaluating it may roll dice or draw from a deck.
+    /// Whether evaluating it may roll dice, draw from a deck or make a decision.
     pub fn may_roll(&self, expr: &Expr) -> bool {
         let mut rolls = match &expr.kind {
-            ExprKind::Dice { .. } => true,
+            ExprKind::Dice { .. } | ExprKind::Decision(_) => true,
             ExprKind::Call(callee, _) => match self.definition_of(callee) {
                 Some(def) => self.modules.rolls_dice(def),
                 None => name_of(callee) == Some("draw"),

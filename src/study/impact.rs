@@ -55,7 +55,11 @@ impl Impact {
         let lines = reachable_lines(question)?;
         let uncancelled = lines.iter().take_while(|_| !question.cancellation.is_requested());
         let ablations = uncancelled.map(|line| {
-            let query = Query { omitted_modifier: Some(line.span), ..query.clone() };
+            let query = Query {
+                omitted_modifier: Some(line.span),
+                allows_idle_plays: true,
+                ..query.clone()
+            };
             let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
             CompiledQuestion::new(checker, &query).map_err(error)
         });

@@ -67,7 +67,7 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
 
         "chooses" | "choose" if next == Text && follows_player => Chooses,
         "from" if in_decision && previous == Text => From,
-        "usually" if in_decision && previous.ends_operand() => Usually,
+        "usually" if in_decision && (previous == Text || previous.ends_operand()) => Usually,
         "wants" | "want" if previous == Name && is_path && enclosing == OpenBrace => Wants,
         "most" if previous == Wants && starts_value(&rest[1..]) => Most,
         "least" if previous == Wants && starts_value(&rest[1..]) => Least,
@@ -83,7 +83,8 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
 
 /// Whether `rest`, on the line after a decision, is its habit.
 pub fn starts_habit(context: &ParseContext, rest: &[Token]) -> bool {
-    rest.first().is_some_and(|word| context.lexeme(*word) == "usually") && starts_value(&rest[1..])
+    rest.first().is_some_and(|word| context.lexeme(*word) == "usually")
+        && starts_value(skip_newlines(&rest[1..]))
 }
 
 fn starts_value(rest: &[Token]) -> bool {
@@ -138,6 +139,11 @@ pub fn holds_cells(opener: TokenKind) -> bool {
 /// In `dice d6` and `dice of shot()`, the word is a count.
 fn follows_dice_count(next: TokenKind) -> bool {
     matches!(next, Die | OpenDieParen | OpenDieBrace | Of)
+}
+
+pub fn skip_newlines(tokens: &[Token]) -> &[Token] {
+    let blank = tokens.iter().take_while(|token| token.kind == Newline).count();
+    &tokens[blank..]
 }
 
 /// The end of the text counts as the end of a line.

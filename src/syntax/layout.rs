@@ -4,7 +4,7 @@
 //! last before a `}`. Error recovery synchronises on it.
 
 use super::context::{FatalError, ParseContext, nesting_too_deep};
-use super::keywords::{self, KeywordContext, kind_at};
+use super::keywords::{self, KeywordContext, kind_at, skip_newlines};
 use super::token::TokenKind::*;
 use super::token::{Token, TokenKind};
 use crate::source::{Diagnostic, limits};
@@ -263,11 +263,6 @@ fn misplaced_brace(brace: Token) -> Diagnostic {
     Diagnostic::error("misplaced-brace", "a line cannot start with `{`")
         .label(brace.span, "the line above has ended already")
         .help("Move the `{` to the end of the line above.")
-}
-
-fn skip_newlines(tokens: &[Token]) -> &[Token] {
-    let blank = tokens.iter().take_while(|token| token.kind == Newline).count();
-    &tokens[blank..]
 }
 
 /// The number of tokens in a Markdown delimiter row (`|---|`) at the start of `line`, or 0.

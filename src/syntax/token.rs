@@ -245,7 +245,7 @@ impl TokenKind {
     }
 
     pub fn ends_operand(self) -> bool {
-        self.is_closer() || matches!(self, Name | Number | Die | Bool(_) | Shorthand | Bang | Text)
+        self.is_closer() || matches!(self, Name | Number | Die | Shorthand | Bool(_) | OrMore)
     }
 
     /// Whether this is a word that can never be a name.

@@ -314,3 +314,29 @@ fn random_scripts_keep_their_odds_and_comments_and_settle_at_once() {
         assert_eq!(tidy.matches("# Note.").count(), script.matches("# Note.").count(), "{script}");
     }
 }
+
+#[test]
+fn decisions_are_spaced_and_a_habit_is_indented_under_its_decision() {
+    assert_eq!(
+        formatted("red wants most -lost\nx=you choose\"a\"from[1,2]usually(-1)\nsecretly{a=1;b=2}"),
+        "red wants most -lost\nx = you choose \"a\" from [1, 2] usually (-1)\nsecretly { a = 1; b = 2 }\n"
+    );
+    assert_restored(
+        r#"
+rule turn(pot: Int) {
+  you want pot > 1 and
+    result > 2
+  first = you choose "again" from -1..2
+    usually if pot < 20 then -1
+      else 0
+  second = you choose "stance" from Stance
+    usually match pot {
+      0 => hold
+      _ => press
+    }
+  you choose "stop" usually
+    first > second
+}
+"#,
+    );
+}

@@ -361,3 +361,28 @@ fn malformed_messages_are_refused_and_the_session_goes_on() {
     editor.notify("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
 }
+
+#[test]
+fn a_goal_and_a_decision_know_their_names() {
+    let mut editor = LspClient::start();
+    let game = |goal: &str, habit: &str| {
+        format!(
+            "{RULES}rule raid(men: 1..9 = 3) {{\n  you want {goal}\n  roll = d6\n  \
+             cover = you choose \"hide\" from Cover usually {habit}\n  \
+             (won: roll > men, hid: cover)\n}}\n"
+        )
+    };
+    assert!(editor.hover(&game("w‸on", "open")).contains("won: Bool"));
+    assert!(editor.hover(&game("res‸ult.won", "open")).contains("result: (won: Bool, hid: Cover)"));
+    assert!(editor.hover(&game("won", "op‸en")).contains("Cover.open"));
+    assert!(editor.hover(&(game("won", "open") + "ra‸id()")).contains("{ you want won; … }"));
+    assert!(
+        editor.definition(&game("won and m‸en > 1", "open")).starts_with("mine.wgr: men: 1..9")
+    );
+    assert_eq!(editor.completions(&game("‸", "open"))[..4], ["result", "won", "hid", "men"]);
+    assert_eq!(editor.completions(&game("result.‸", "open")), ["won", "hid"]);
+    let in_habit = editor.completions(&game("won", "‸"));
+    assert_eq!(in_habit[..2], ["open", "hedge"]);
+    assert!(in_habit.contains(&"secretly".into()) && !in_habit.contains(&"result".into()));
+    assert!(editor.completions("[1, 2].‸").contains(&"subsets".into()));
+}

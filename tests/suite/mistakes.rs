@@ -185,6 +185,37 @@ examples! {
     table_hole_for_a_new_word: check_house_rule("amend Unit { dp = 1 }\namend Cover { wood }\noverride const bonus = 1");
     ladder_gap_for_a_moved_rung: check_house_rule("amend Result {\n  | margin | result  |\n  | 9+     | victory |\n}");
 
+    // Decisions.
+    empty_label: report("you choose \"\" usually yes");
+    not_a_player: report("side = 1\nside chooses \"charge\" usually yes");
+    unknown_name_for_a_player: report("red chooses \"charge\" usually yes");
+    mixed_players: report("enum Side { red, blue }\nrule dare() = you choose \"dare\"\nred wants result\ndare()");
+    no_options: report("you choose \"card\" from []");
+    wrong_type_for_a_habit: report("you choose \"press\" from 0..2 usually yes");
+    rolls_dice_for_options: report("you choose \"press\" from 0..d3 usually 0");
+    rolls_dice_for_a_goal: report("rule luck() = d6\nyou want result > luck()\nd6");
+    misplaced_decision: report("const press = you choose \"press\" from 0..2 usually 1");
+    misplaced_decision_for_a_default: report("rule pick() = you choose \"press\" from 0..2\nrule attack(press = pick()) = d6 + press");
+    misplaced_decision_for_a_habit: report("you choose \"charge\" usually you choose \"dare\"");
+    two_goals: report("you want result\nyou want not result\nd6 > 3");
+    misplaced_goal: report("rule attack() {\n  roll = d6\n  you want result\n  roll > 3\n}");
+    wrong_type_for_a_goal: report("you want result\nd6");
+    unknown_name_for_a_goal: report("you want most hits\nhits = d6\nhits > 3");
+    no_goal: play("press = you choose \"press\" from 0..2\nd6 + press > 4", &[]);
+    bad_secretly: report("enum Side { red, blue }\nsecretly { a = red chooses \"left\"; b = d2 == 1 }\na == b");
+    secret_from_oneself: report("secretly { a = you choose \"left\"; b = you choose \"right\" }\na == b");
+    reads_secret: report("enum Side { red, blue }\nsecretly {\n  a = red chooses \"left\"\n  b = blue chooses \"guard\" usually a\n}\na == b");
+    reads_secret_for_a_play: play("enum Side { red, blue }\nred wants result\nsecretly { a = red chooses \"left\"; b = blue chooses \"guard\" }\na != b", &["guard=a"]);
+    game_calls_itself: report("rule siege() {\n  you want result\n  if you choose \"storm\" then d6 > 4 else siege()\n}");
+    not_last_step: report("rule loot() -> Int = if you choose \"go on\" then d6 + loot() else 0");
+    not_last_step_for_a_bound: report("rule a() -> 0..5 = if you choose \"go on\" then b() else 0\nrule b() -> Int = if d2 == 1 then a() else 1");
+    bad_play: play(REROLL, &["re-roll"]);
+    unknown_decision: play(REROLL, &["reroll=yes"]);
+    unknown_name_for_a_play: play(REROLL, &["re-roll=second > 3"]);
+    no_habit: play(REROLL, &["you=usual"]);
+    not_an_option: replay("you choose \"press\" from 0..2 usually d6", "5");
+    no_such_caller: play("rule dare() = you choose \"dare\"\nyou want result\nfirst = dare()\nfirst and dare()", &["dare=script.first"]);
+
     // While rolling.
     refused: replay("boats = d3\nif boats < 2 then fail \"only {boats} boat\"\nboats", "1");
     not_allowed: replay("table need(range: 1..6) {\n  | range | need |\n  | ..4   | 4+   |\n  | 5+    | -    |\n}\nneed(d6)", "5");
@@ -197,6 +228,16 @@ examples! {
     negative_count: replay("(d6 - 3) d6", "1");
     no_sides: replay("d(d6 - 1)", "1");
     short_deck: replay("draw([1, 2, 3], d6)", "5");
+}
+
+const REROLL: &str = "you want most result\nfirst = d6\nsecond = if you choose \"re-roll\" then d6 else first\nsecond";
+
+fn play(script: &str, plays: &[&str]) -> String {
+    let options = plays.iter().flat_map(|play| ["--play", play]);
+    run_with_files(
+        &[("a.wgr", script)],
+        &Vec::from_iter(["odds", "a.wgr"].into_iter().chain(options)),
+    )
 }
 
 /// The report on a definition whose body is a table.

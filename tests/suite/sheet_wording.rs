@@ -188,3 +188,42 @@ fn a_name_that_is_both_a_constant_and_a_word_reads_as_the_checker_took_it() {
     );
     assert_contains_all(&sheet, &["If cover is open, the result is D6 + 3 (open)."]);
 }
+
+#[test]
+fn decisions_habits_and_goals_read_as_a_rulebook_has_them() {
+    let sheet = sheet(
+        r#"enum Side { red, blue }
+        enum Flank { left, far_right }
+        rule raid(men: 1..9) {
+          red wants won
+          secretly {
+            attack = red chooses "attack" from Flank
+            guard = blue chooses "guard" from [left, far_right] usually left
+          }
+          while men > 1 and not blue chooses "yield" { men -= 1 }
+          (won: attack != guard, men: men)
+        }
+        rule loot(hand: [Int]) {
+          you want most result
+          kept = you choose "keep" from hand.subsets(2)
+          again = you choose "again" usually kept.sum() < 5
+          if again then d6 + (you choose "press" from 0..2) else 0
+        }
+        rule dare() { you want result >= 4; d6 }"#,
+    );
+    assert_contains_all(
+        &sheet,
+        &[
+            "1. Red plays for the best chance of a yes for won; any other player wants the opposite.",
+            "2. Both choose in secret, and then show their choices:",
+            "Attack: red chooses “attack” from left or far right.",
+            "Guard: blue chooses “guard” from left or far right (usually left).",
+            "and blue does not choose “yield”",
+            "1. You play to make the result as high as possible, on average.",
+            "Kept: you choose “keep” from the ways to pick 2 of hand.",
+            "Again: you choose “again”, yes or no (usually chosen if",
+            "D6 + (your choice of “press” from 0 to 2)",
+            "You play for the best chance that the result is 4 or more.",
+        ],
+    );
+}

@@ -11,7 +11,7 @@ mod recursion;
 mod visibility;
 
 pub use effects::misplaced_decision;
-pub use plays::apply_plays;
+pub use plays::{apply_plays, check_play_is_known};
 
 use rustc_hash::FxHashSet;
 
@@ -25,9 +25,8 @@ use crate::program::{
 use crate::source::Diagnostic;
 
 pub fn check_games(defs: &mut Definitions) {
-    let has_play =
-        |function: &Function| function.goal.is_some() || !decisions_in(function).is_empty();
-    if defs.has_errors() || !defs.program.functions.iter().any(|function| has_play(function)) {
+    let has_goals = defs.program.functions.iter().any(|function| function.goal.is_some());
+    if defs.has_errors() || !(has_goals || has_decisions(&defs.program)) {
         return;
     }
     overrides::replace_goals(defs);
@@ -36,6 +35,19 @@ pub fn check_games(defs: &mut Definitions) {
     found.extend(effects::check_effects(program, &defs.defaults));
     found.extend(function_ids(program).filter_map(|game| check_players(program, game)));
     defs.diagnostics.extend(found);
+}
+
+pub fn has_decisions(program: &Program) -> bool {
+    program.functions.iter().any(|function| !decisions_in(function).is_empty())
+}
+
+/// The different labels of the decisions that a function reaches, in source order.
+pub fn labels_reached(program: &Program, root: FunctionId) -> Vec<String> {
+    let reached = program.reachable_from(&[root]).into_iter();
+    let mut decisions: Vec<_> = reached.flat_map(|id| decisions_in(&program[id])).collect();
+    decisions.sort_by_key(|decision| decision.span);
+    let (labels, mut seen) = (decisions.iter().map(|x| &*x.label), FxHashSet::default());
+    labels.filter(|label| seen.insert(*label)).map(String::from).collect()
 }
 
 /// Finds a decision that the question reaches with nothing to say how it is made.

@@ -6,15 +6,16 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::probes::{ProbeKind, lower_probe};
 use super::visibility::{DecisionSite, decision_sites};
-use super::{check_games, possible_players};
+use super::{check_games, decisions_in, possible_players};
 use crate::check::ast_queries::name_of;
 use crate::check::definitions::Definitions;
-use crate::check::messages::{error, format_list, with_suggestion};
-use crate::check::question::{ParsedPlay, ParsedQuery};
+use crate::check::messages::{error, format_list};
+use crate::check::question::{ParsedPlay, ParsedQuery, PlayReading, play_divisions};
+use crate::check::suggest::closest_match;
 use crate::check::symbol_table::ScopeId;
-use crate::program::{Decision, DecisionFault, Expr, ExprKind, FunctionId, Policy, Value};
+use crate::program::{Decision, DecisionFault, Expr, ExprKind, FunctionId, Policy, Program, Value};
 use crate::source::{Diagnostic, with_stack};
-use crate::syntax::tree::{Expr as Ast, Name};
+use crate::syntax::tree::Expr as Ast;
 
 /// What a play is about. The narrower sort later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,9 +24,6 @@ enum Breadth {
     Label,
     PlayerAndLabel,
 }
-
-/// A play that names some decision: `WHAT` and `HOW`.
-type Play<'a> = (&'a Name, &'a Ast);
 
 pub fn apply_plays<'a>(
     defs: &mut Definitions<'a>,
@@ -41,7 +39,21 @@ pub fn apply_plays<'a>(
         return;
     }
     let mut sites = decision_sites(&defs.program, entry);
-    let plays: Vec<_> = query.plays.iter().filter_map(|play| resolve(defs, play, &sites)).collect();
+    let (decisions, mut plays) =
+        (Vec::from_iter(sites.iter().map(|site| &site.decision)), Vec::new());
+    for play in &query.plays {
+        if let Some(reading) = resolve(play, &decisions) {
+            defs.diagnostics.extend_from_slice(&reading.errors);
+            plays.push(reading);
+        } else if !query.allows_idle_plays {
+            let what = play.readings.first().map(|reading| &reading.what);
+            let found = unknown_decision(what.map(|what| &*what.text), &decisions);
+            defs.diagnostics.push(found.label(what.map_or(play.span, |x| x.span), "in this play"));
+        }
+    }
+    if defs.has_errors() {
+        return;
+    }
     for site in &mut sites {
         match choose_policies(defs, scope, site, &plays) {
             Ok(policies) => site.decision.policies = policies,
@@ -71,58 +83,57 @@ fn breadth(what: &str, decision: &Decision, player: &Value) -> Option<Breadth> {
     }
 }
 
-/// Takes the longest `WHAT` that names a decision. A shorter one would leave `=` in an expression.
-fn resolve<'a>(
-    defs: &mut Definitions,
-    play: &'a ParsedPlay,
-    sites: &[DecisionSite],
-) -> Option<Play<'a>> {
-    let is_known = |what: &str| {
-        let mut decisions = sites.iter().map(|site| &site.decision);
-        decisions
-            .any(|x| possible_players(x).iter().any(|player| breadth(what, x, player).is_some()))
-    };
-    if let Some(reading) = play.readings.iter().rfind(|reading| is_known(&reading.what.text)) {
-        defs.diagnostics.extend_from_slice(&reading.errors);
-        return reading
-            .errors
-            .iter()
-            .all(|x| !x.is_error())
-            .then_some((&reading.what, &reading.how));
-    }
-    defs.reject(match play.readings.first() {
-        Some(reading) => unknown_decision(defs, &reading.what, sites),
-        None => error("bad-play", "a play is written `WHAT=HOW`", play.span, "this has no `=`").help(
-            "Name a player, a label or `player:label`, then `=`, then `best`, `usual`, `random` \
-             or an expression.",
-        ),
-    })
+fn is_known(what: &str, decisions: &[&Decision]) -> bool {
+    decisions
+        .iter()
+        .any(|x| possible_players(x).iter().any(|player| breadth(what, x, player).is_some()))
 }
 
-fn unknown_decision(defs: &Definitions, what: &Name, sites: &[DecisionSite]) -> Diagnostic {
+/// Takes the longest `WHAT` that names a decision. A shorter one would leave `=` in an expression.
+fn resolve<'a>(play: &'a ParsedPlay, decisions: &[&Decision]) -> Option<&'a PlayReading> {
+    play.readings.iter().rfind(|reading| is_known(&reading.what.text, decisions))
+}
+
+/// For a study that compares programs: a play has to name a decision in one of them.
+pub fn check_play_is_known(play: &str, programs: &[&Program]) -> Result<(), Diagnostic> {
+    let functions = programs.iter().flat_map(|program| &program.functions);
+    let decisions: Vec<_> = functions.flat_map(|function| decisions_in(function)).collect();
+    let is_valid = play_divisions(play).any(|(what, _)| is_known(&what, &decisions));
+    let what = play_divisions(play).next().map(|(what, _)| what);
+    if is_valid { Ok(()) } else { Err(unknown_decision(what.as_deref(), &decisions)) }
+}
+
+/// `what` is `None` if the play has no `=`.
+fn unknown_decision(what: Option<&str>, decisions: &[&Decision]) -> Diagnostic {
+    let Some(what) = what else {
+        return Diagnostic::error("bad-play", "a play is written `WHAT=HOW`").help(
+            "Name a player, a label or `player:label`, then `=`, then `best`, `usual`, `random` \
+             or an expression.",
+        );
+    };
     let [mut players, mut labels, mut pairs] = [(); 3].map(|()| Vec::<String>::new());
     let add = |all: &mut Vec<String>, new: String| all.extend((!all.contains(&new)).then_some(new));
-    for decision in sites.iter().map(|site| &site.decision) {
+    for decision in decisions {
         add(&mut labels, decision.label.to_string());
         for player in possible_players(decision).iter().map(|x| decision.player.ty.show(x)) {
             pairs.push(format!("{player}:{}", decision.label));
             add(&mut players, player);
         }
     }
-    let message = format!("`{}` is not a player or a decision in this question", what.text);
-    let found =
-        error("unknown-decision", message, what.span, "nothing of this name chooses or is chosen");
-    if sites.is_empty() {
+    let message = format!("`{what}` is not a player or a decision in this question");
+    let found = Diagnostic::error("unknown-decision", message);
+    let Some(example) = pairs.first() else {
         return found.help("The question has no decisions, so leave this out.");
-    }
-    let list = |all: &[String]| format_list(all.iter().map(String::as_str), "and");
-    let found =
-        found.note(format!("Those who choose: {}. The labels: {}.", list(&players), list(&labels)));
-    let suggestion =
-        defs.suggest(&what.text, players.iter().chain(&labels).chain(&pairs).map(String::as_str));
-    with_suggestion(found, what.span, suggestion, || {
-        format!("Name one of them, or both, as in `{}`.", pairs[0])
-    })
+    };
+    let [who, which] =
+        [&players, &labels].map(|all| format_list(all.iter().map(String::as_str), "and"));
+    let known = players.iter().chain(&labels).chain(&pairs).map(String::as_str);
+    found.note(format!("Those who choose: {who}. The labels: {which}.")).help(
+        match closest_match(what, known) {
+            Some(near) => format!("Did you mean `{near}`?"),
+            None => format!("Name a player, a label or both, as in `{example}`."),
+        },
+    )
 }
 
 /// For each player, the narrowest play that fits; of equals, the last.
@@ -130,7 +141,7 @@ fn choose_policies<'a>(
     defs: &mut Definitions<'a>,
     scope: ScopeId,
     site: &DecisionSite,
-    plays: &[Play<'a>],
+    plays: &[&'a PlayReading],
 ) -> Result<Vec<Policy>, Vec<Diagnostic>> {
     let (decision, mut policies) = (&site.decision, Vec::new());
     let (players, mut lowered) = (possible_players(decision), vec![None; plays.len()]);
@@ -139,9 +150,9 @@ fn choose_policies<'a>(
         let fitting = plays
             .iter()
             .enumerate()
-            .filter_map(|(at, x)| Some((breadth(&x.0.text, decision, player)?, at)));
+            .filter_map(|(at, x)| Some((breadth(&x.what.text, decision, player)?, at)));
         let Some((_, at)) = fitting.max() else { continue };
-        let how = plays[at].1;
+        let how = &plays[at].how;
         let policy = match (name_of(how), lowered[at].take()) {
             (_, Some(policy)) => policy,
             (Some("best"), _) => Policy::Best,

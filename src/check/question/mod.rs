@@ -11,7 +11,7 @@ mod unbound;
 use rustc_hash::FxHashSet;
 
 pub use bindings::{PendingBindings, ReplBinding};
-pub use parsing::{ParsedPlay, ParsedQuery};
+pub use parsing::{ParsedPlay, ParsedQuery, PlayReading, play_divisions};
 pub use settings::{BoundSetting, apply_constant_settings};
 
 use call_frame::{SettingsFrame, ValueSource};

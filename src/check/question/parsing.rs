@@ -19,6 +19,7 @@ pub struct ParsedQuery {
     pub of: Vec<(String, Vec<Expr>)>,
     pub given: Option<Vec<Expr>>,
     pub plays: Vec<ParsedPlay>,
+    pub allows_idle_plays: bool,
     pub at: Option<Expr>,
     /// What messages call `of` and `given`.
     pub of_name: String,
@@ -64,7 +65,17 @@ impl ParsedQuery {
         let plays = plays.collect();
         let at =
             query.at.as_ref().map(|x| parse_value(sources.add(vocabulary.at, x), x, 0, errors));
-        Self { script, settings, of, given, plays, at, of_name, given_name }
+        Self {
+            script,
+            settings,
+            of,
+            given,
+            plays,
+            allows_idle_plays: query.allows_idle_plays,
+            at,
+            of_name,
+            given_name,
+        }
     }
 
     /// The library modules used as qualifiers, as in `impetus.melee`.
@@ -105,12 +116,18 @@ fn parse_script(file: FileId, text: &str, errors: &mut Vec<Diagnostic>) -> Vec<E
     vec![Expr { kind: ExprKind::Error, span: whole }]
 }
 
-fn parse_play(file: FileId, text: &str) -> ParsedPlay {
+/// Each possible `WHAT` of a play, with the offset of the `=` after it.
+pub fn play_divisions(text: &str) -> impl Iterator<Item = (String, usize)> {
     let signs = text.match_indices('=').filter(|(at, _)| !text[at + 1..].starts_with('='));
-    let readings = signs.take(MAX_PLAY_READINGS).map(|(at, _)| {
+    signs.take(MAX_PLAY_READINGS).map(|(at, _)| (text[..at].trim().nfc().collect(), at))
+}
+
+fn parse_play(file: FileId, text: &str) -> ParsedPlay {
+    let signs = play_divisions(text);
+    let readings = signs.map(|(what, at)| {
         let mut errors = Vec::new();
         let how = parse_value(file, text, at + 1, &mut errors);
-        let what = Name { text: text[..at].trim().nfc().collect(), span: Span::new(file, 0, at) };
+        let what = Name { text: what, span: Span::new(file, 0, at) };
         PlayReading { what, how, errors }
     });
     ParsedPlay { span: Span::new(file, 0, text.len()), readings: readings.collect() }

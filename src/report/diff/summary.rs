@@ -49,8 +49,9 @@ pub fn format_largest_change(rule: &RuleDiff) -> String {
 fn diff_command(diff: &Diff, rule: &RuleDiff) -> String {
     let of = diff.query.of.iter().flat_map(|text| [diff.query.vocabulary.of, text]);
     let given = diff.query.given.iter().flat_map(|text| [diff.query.vocabulary.given, text]);
+    let plays = diff.query.plays.iter().flat_map(|text| [diff.query.vocabulary.play, text]);
     let names = diff.modules.iter().chain([&rule.name]).map(String::as_str);
-    let words: Vec<_> = names.chain(of).chain(given).map(shell_quote).collect();
+    let words: Vec<_> = names.chain(of).chain(given).chain(plays).map(shell_quote).collect();
     format!("wgr diff {}", words.join(" "))
 }
 

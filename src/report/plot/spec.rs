@@ -66,7 +66,8 @@ impl FigureSpec {
             names => names,
         };
         let given = diff.query.given.iter().map(|condition| format!("Given {condition}"));
-        Self::new(format!("What {variant} changes in {baseline}"), given.collect::<String>(), width)
+        let context: Vec<_> = given.chain(describe_plays(&diff.query)).collect();
+        Self::new(format!("What {variant} changes in {baseline}"), context.join(" · "), width)
     }
 
     /// `Which modifiers matter to the chance that loser is defender in melee`
@@ -127,7 +128,12 @@ fn describe_context(query: &Query, swept: &[SweepInput]) -> String {
     let fixed = query.settings.iter().filter(|s| swept.iter().all(|input| input.name != s.name));
     let settings = fixed.map(|setting| format!("{}={}", setting.name, setting.value));
     let given = query.given.iter().map(|condition| format!("given {condition}"));
-    module.into_iter().chain(script).chain(settings).chain(given).collect::<Vec<_>>().join(" · ")
+    let all = module.into_iter().chain(script).chain(settings).chain(given);
+    all.chain(describe_plays(query)).collect::<Vec<_>>().join(" · ")
+}
+
+fn describe_plays(query: &Query) -> impl Iterator<Item = String> {
+    query.plays.iter().map(|play| format!("playing {}", to_single_line(play)))
 }
 
 fn is_short(text: &str) -> bool {

@@ -12,8 +12,8 @@ use rustc_hash::FxHashSet;
 use super::PerSide;
 use crate::check::{FieldInfo, ModuleSnapshot};
 use crate::program::{
-    Expr, ExprKind, FunctionId, Op, PathStep, Program, RethrowClause, RollExpr, RollFaces, Type,
-    Value,
+    Expr, ExprKind, FunctionId, Goal, Op, PathStep, Program, RethrowClause, RollExpr, RollFaces,
+    Type, Value,
 };
 use crate::source::with_stack;
 
@@ -33,12 +33,23 @@ pub fn functions_differ(programs: PerSide<&Program>, [old, new]: PerSide<&[Funct
         let (old, new) = (&programs[0][pair.0], &programs[1][pair.1]);
         let is_same = !visited.insert(pair)
             || (old.parameter_count == new.parameter_count
+                && is_same_goal(&old.goal, &new.goal, &mut pending)
                 && is_same_expr(&old.body, &new.body, &mut pending));
         if !is_same {
             return true;
         }
     }
     old.len() != new.len()
+}
+
+fn is_same_goal(
+    old: &Option<Goal>,
+    new: &Option<Goal>,
+    calls: &mut Vec<(FunctionId, FunctionId)>,
+) -> bool {
+    let (Some(old), Some(new)) = (old, new) else { return old.is_none() && new.is_none() };
+    calls.push((old.objective, new.objective));
+    old.kind == new.kind && is_same_expr(&old.player, &new.player, calls)
 }
 
 fn is_same_input(old: &FieldInfo, new: &FieldInfo) -> bool {
@@ -97,6 +108,8 @@ fn is_same_expr(old: &Expr, new: &Expr, calls: &mut Vec<(FunctionId, FunctionId)
         old.kind,
         ExprKind::Op(Op::Compare(_) | Op::Contains | Op::Sorted | Op::Without, _)
             | ExprKind::Op(Op::Min | Op::Max | Op::ListMin | Op::ListMax, _)
+            | ExprKind::Op(Op::Subsets, _)
+            | ExprKind::Decide(_)
             | ExprKind::PatternOp(..)
     );
     is_compatible(&old.ty, &new.ty)
@@ -121,6 +134,9 @@ fn is_same_instruction(old: &ExprKind, new: &ExprKind) -> bool {
         (ExprKind::Roll(old), ExprKind::Roll(new)) => roll_signature(old) == roll_signature(new),
         (Assign { local: old, path: old_path, .. }, Assign { local: new, path: new_path, .. }) => {
             old == new && old_path.iter().map(field).eq(new_path.iter().map(field))
+        }
+        (ExprKind::Decide(old), ExprKind::Decide(new)) => {
+            zip(old, new).all(|(a, b)| a.label == b.label && a.habit.is_some() == b.habit.is_some())
         }
         (For { local: old, .. }, For { local: new, .. }) => old == new,
         _ => discriminant(old) == discriminant(new),

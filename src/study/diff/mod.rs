@@ -27,7 +27,7 @@ use std::cmp::Ordering;
 use std::convert::Infallible;
 
 use super::{Progress, ProgressCallback, SolveOptions, parallel};
-use crate::check::{Checker, ModuleRef, ModuleSnapshot, Query, Setting};
+use crate::check::{Checker, ModuleRef, ModuleSnapshot, Query, Setting, check_play_is_known};
 use crate::source::Diagnostic;
 use space::SearchSpace;
 use targets::DiffTarget;
@@ -69,7 +69,7 @@ impl Diff {
         let (mut diff, sides) = Self::from_sources(checker, subjects, query)?;
         let mut targets = match &query.text {
             Some(text) => vec![DiffTarget::new(Some(text))],
-            None => targets::affected(checker, &sides),
+            None => targets::affected(checker, &sides, query),
         };
         if query.text.is_none() && query.settings.is_empty() {
             targets.extend(targets::accepting_added_words(&sides, &targets));
@@ -110,6 +110,7 @@ impl Diff {
             |subject| checker.snapshot(&subject).map(|snapshot| DiffSide { subject, snapshot });
         let [base, variant] = subjects;
         let sides = [side(base)?, side(variant)?];
+        check_plays(checker, &sides, query)?;
         let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
         let mut warnings = base.warnings.clone();
         warnings.extend(variant.warnings.iter().filter(|w| !base.warnings.contains(w)).cloned());
@@ -181,6 +182,25 @@ impl RuleComparer<'_> {
     }
 }
 
+/// A play applies wherever it fits, since a house rule may add or drop a decision.
+fn check_plays(checker: &mut Checker, sides: &Sides, query: &Query) -> Result<(), Vec<Diagnostic>> {
+    if query.plays.is_empty() {
+        return Ok(());
+    }
+    // A snapshot holds neither the module's script nor the question's.
+    let target = DiffTarget::new(query.text.as_deref());
+    let asked = sides
+        .each_ref()
+        .map(|side| checker.compile(&side.query(&target, query, query.settings.clone())));
+    let snapshots = sides.iter().map(|side| &side.snapshot.program);
+    let programs: Vec<_> = snapshots.chain(asked.iter().flatten().map(|x| &x.program)).collect();
+    query
+        .plays
+        .iter()
+        .try_for_each(|play| check_play_is_known(play, &programs))
+        .map_err(|error| vec![error])
+}
+
 fn first_error(diagnostics: &[Diagnostic]) -> String {
     let error = diagnostics.iter().find(|diagnostic| diagnostic.is_error());
     error.map(|error| error.message.clone()).unwrap_or_default()
@@ -189,6 +209,6 @@ fn first_error(diagnostics: &[Diagnostic]) -> String {
 impl DiffSide {
     fn query(&self, target: &DiffTarget, template: &Query, settings: Vec<Setting>) -> Query {
         let (module, text) = (Some(self.subject.clone()), target.text.clone());
-        Query { module, text, settings, ..template.clone() }
+        Query { module, text, settings, allows_idle_plays: true, ..template.clone() }
     }
 }

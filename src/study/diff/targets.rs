@@ -28,12 +28,12 @@ impl DiffTarget {
 
 /// The rules on both sides whose odds may differ, and the script if its odds may.
 /// Tables and other callables are compared only when no rule or script is affected.
-pub(super) fn affected(checker: &mut Checker, sides: &Sides) -> Vec<DiffTarget> {
+pub(super) fn affected(checker: &mut Checker, sides: &Sides, query: &Query) -> Vec<DiffTarget> {
     let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
     let all = variant.callables().filter(|callable| is_affected(base, variant, &callable.name));
     let (rules, others): (Vec<_>, Vec<_>) =
         all.partition(|callable| callable.kind == DeclarationKind::Rule);
-    let script = affected_script(checker, sides);
+    let script = affected_script(checker, sides, &query.plays);
     let selected = if rules.is_empty() && script.is_none() { others } else { rules };
     let names: Vec<_> = selected.iter().map(|callable| callable.name.as_str()).collect();
     let script = script.map(|script| DiffTarget { callee_count: names.len(), ..script });
@@ -59,10 +59,11 @@ pub(super) fn accepting_added_words(sides: &Sides, affected: &[DiffTarget]) -> V
         .collect()
 }
 
-fn affected_script(checker: &mut Checker, sides: &Sides) -> Option<DiffTarget> {
+fn affected_script(checker: &mut Checker, sides: &Sides, plays: &[String]) -> Option<DiffTarget> {
     let target = DiffTarget::new(None);
     let [base, variant] = sides.each_ref().map(|side| {
-        let query = side.query(&target, &Query::default(), Vec::new());
+        let query =
+            side.query(&target, &Query { plays: plays.into(), ..Query::default() }, Vec::new());
         (!side.snapshot.script.is_empty()).then(|| checker.compile(&query).ok())?
     });
     let (base, variant) = (base?, variant?);

@@ -79,9 +79,8 @@ impl Indenter {
             (Comma, _) if first.enclosing == OpenBrace => level.depth + 1,
             (End | Comma, _) => level.start_clause(level.depth),
             (opener, _) if opener.closer().is_some() => level.start_clause(level.depth),
-            (Equals | PlusEquals | MinusEquals | FatArrow | Then | Else | Colon, _) => {
-                level.start_clause(level.clause_depth + 1)
-            }
+            (Equals | PlusEquals | MinusEquals | FatArrow | Then | Else | Colon | Usually, _)
+            | (_, Usually) => level.start_clause(level.clause_depth + 1),
             (CloseBrace, Else | Until) => level.start_clause(self.margin),
             (_, Then | Else) => level.start_clause(level.branch_depth),
             (_, For | If) if first.enclosing == OpenBracket => level.start_clause(level.depth),
@@ -114,4 +113,5 @@ impl Indenter {
 fn ends_operator_chain(kind: TokenKind) -> bool {
     matches!(kind, If | Then | Else | For | While | Until | Match | Return | Expect | Snapshot)
         || matches!(kind, Equals | PlusEquals | MinusEquals | FatArrow | Colon | Text)
+        || matches!(kind, Wants | Usually)
 }

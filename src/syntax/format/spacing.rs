@@ -2,7 +2,7 @@
 
 use super::lines::FormatToken;
 use crate::syntax::may_separate_thousands;
-use crate::syntax::token::TokenKind::{self, *};
+use crate::syntax::token::TokenKind::*;
 
 pub fn render_tokens(tokens: &[FormatToken]) -> String {
     let mut text = String::new();
@@ -17,7 +17,7 @@ pub fn render_tokens(tokens: &[FormatToken]) -> String {
 
 /// Whether this is a die after a count, where `2d6` and `2 d6` are kept distinct.
 pub fn follows_count(token: &FormatToken) -> bool {
-    matches!(token.kind, Die | OpenDieParen | OpenDieBrace) && ends_operand(token.previous)
+    matches!(token.kind, Die | OpenDieParen | OpenDieBrace) && token.previous.ends_operand()
 }
 
 fn has_space(left: &FormatToken, right: &FormatToken) -> bool {
@@ -27,11 +27,11 @@ fn has_space(left: &FormatToken, right: &FormatToken) -> bool {
         (_, CloseParen | CloseBracket | CloseDieBrace | Shorthand | OrMore) => false,
         (_, Comma | Semicolon | Colon | Dot) => false,
         (opener, CloseBrace) => opener.closer().is_none(),
-        (Plus | Minus | Star, _) => ends_operand(left.previous),
+        (Plus | Minus | Star, _) => left.previous.ends_operand(),
         (DotDot, next) => !next.starts_operand(),
         // Without the space, a call of a rule named `d` would be a die.
         (Name, OpenParen) => left.text.eq_ignore_ascii_case("d"),
-        (previous, OpenParen | OpenBracket | DotDot) => !ends_operand(previous),
+        (previous, OpenParen | OpenBracket | DotDot) => !previous.ends_operand(),
         _ => !(follows_count(right) && right.is_adjacent),
     }
 }
@@ -58,8 +58,4 @@ fn joins_number(tokens: &[FormatToken], index: usize) -> bool {
             Comma => is_tight_in_cell && may_separate_thousands(&first.text, &last.text),
             _ => false,
         }
-}
-
-fn ends_operand(kind: TokenKind) -> bool {
-    kind.is_closer() || matches!(kind, Name | Number | Die | Shorthand | Bool(_) | OrMore)
 }

@@ -1,5 +1,6 @@
 //! Tests of the AST. The wording of diagnostics is tested through the façade.
 
+mod decisions;
 mod expressions;
 mod items;
 mod layout;
