@@ -11,6 +11,7 @@ pub const FLAGS: &Vocabulary = &Vocabulary {
     trials: "--trials",
     seed: "--seed",
     dice: "--dice",
+    choices: "--choices",
     target: "--target",
     csv: "--format csv",
     json: "--format json",

@@ -106,6 +106,7 @@ impl Serialize for Odds {
 pub struct Roll {
     value: Value,
     dice: Vec<String>,
+    choices: Vec<String>,
     text: String,
 }
 
@@ -116,6 +117,7 @@ impl Roll {
         Some(Self {
             value: Value::from_outcome(rolled.result.as_ref().ok()?, shape),
             dice: rolled.faces.iter().map(ToString::to_string).collect(),
+            choices: rolled.choices.made.iter().map(ToString::to_string).collect(),
             text: page.to_text(Theme::PLAIN),
         })
     }
@@ -128,6 +130,11 @@ impl Roll {
     /// The faces thrown and the items drawn, in order. Joined by commas, they replay the roll.
     pub fn dice(&self) -> &[String] {
         &self.dice
+    }
+
+    /// The options that the players took, in order. Joined by commas, they replay the decisions.
+    pub fn choices(&self) -> &[String] {
+        &self.choices
     }
 }
 

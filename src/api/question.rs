@@ -6,8 +6,9 @@ use super::{
     Answer, Context, Dice, Error, Method, Odds, OddsRequest, Plot, Query, Report, Roll, RollRequest,
 };
 use crate::check::Checker;
-use crate::eval::{DiceSource, ReplayDice, SeededDice};
+use crate::eval::{DiceSource, MixtureStream, ReplayDice, SeededDice, StrategyChooser};
 use crate::explain::RollResult;
+use crate::odds::BestPlay;
 use crate::report::json::{self, LineBreaks};
 use crate::report::page::Page;
 use crate::report::plot::{self, FigureSpec};
@@ -87,14 +88,17 @@ impl Context<'_> {
         if times > ROLLS.max as u64 {
             return too_many(ROLLS);
         }
+        let (plan, mixtures) = (question.plan(), &mut MixtureStream::new(seed.unwrap_or(0)));
+        let (best_play, given) = (BestPlay::new(&plan), request.choices.as_deref().unwrap_or(""));
+        let chooser = &mut StrategyChooser::new(&best_play, mixtures).replaying(given);
         let (mut results, mut faces) = (Vec::<RollResult>::new(), 0);
         while results.len() < times as usize && results.last().is_none_or(|x| x.result.is_ok()) {
             if faces > FACES.max {
                 return too_many(FACES);
             }
             self.check_cancelled()?;
-            let rolled = question.roll(dice, results.len() < MAX_EXPLAINED);
-            faces += rolled.faces.len();
+            let rolled = question.roll(dice, chooser, results.len() < MAX_EXPLAINED);
+            faces += rolled.faces.len() + rolled.choices.made.len();
             results.push(rolled);
         }
         self.rolls_answer(question, results, seed)

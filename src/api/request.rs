@@ -126,6 +126,10 @@ pub struct RollRequest {
     pub query: Query,
     /// Where the faces come from.
     pub dice: Dice,
+    /// The first decisions' choices, such as `both,2`, in the order that they are made. The players
+    /// make the rest. A habit throws its dice even if its choice is given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choices: Option<String>,
     /// How many rolls to make, if not one. The first 20 are explained.
     #[serde(default)]
     pub times: Option<NonZeroU64>,
@@ -134,7 +138,7 @@ pub struct RollRequest {
 impl RollRequest {
     /// For one roll.
     pub fn new(query: Query, dice: Dice) -> Self {
-        Self { query, dice, times: None }
+        Self { query, dice, choices: None, times: None }
     }
 }
 

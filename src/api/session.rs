@@ -12,7 +12,8 @@ use super::modules::library_page;
 use super::question::PreparedQuestion;
 use super::{Answer, Context, Diagnostic, Error, Rolls};
 use crate::check::{ModuleDescription, ModuleRef, PendingBindings, Query, ReplBinding};
-use crate::eval::SeededDice;
+use crate::eval::{MixtureStream, SeededDice, StrategyChooser};
+use crate::odds::BestPlay;
 use crate::program::{Type, Value};
 use crate::report::page::Page;
 use crate::report::{Theme, listing, render_definition, rolls};
@@ -35,6 +36,7 @@ pub struct Session<'a> {
     items: Vec<PromptItem>,
     bindings: Vec<ReplBinding>,
     dice: SeededDice,
+    mixtures: MixtureStream,
 }
 
 #[derive(Clone)]
@@ -60,7 +62,8 @@ impl Loader for Session<'_> {
 impl<'a> Session<'a> {
     pub fn new(outer: Context<'a>, module: Option<ModuleRef>) -> Self {
         let (files, items, bindings) = Default::default();
-        Self { outer, files, module, items, bindings, dice: SeededDice::new(0) }
+        let (dice, mixtures) = (SeededDice::new(0), MixtureStream::new(0));
+        Self { outer, files, module, items, bindings, dice, mixtures }
     }
 
     /// Starts afresh with a module, unless it has errors, and returns its warnings.
@@ -68,6 +71,7 @@ impl<'a> Session<'a> {
         let mut fresh = Self::new(self.outer.clone(), Some(module));
         let warnings = fresh.check()?;
         std::mem::swap(&mut fresh.dice, &mut self.dice);
+        std::mem::swap(&mut fresh.mixtures, &mut self.mixtures);
         *self = fresh;
         Ok(warnings)
     }
@@ -77,7 +81,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn reseed(&mut self, seed: u64) {
-        self.dice = SeededDice::new(seed);
+        (self.dice, self.mixtures) = (SeededDice::new(seed), MixtureStream::new(seed));
     }
 
     /// Replaces the hook that cancels work, since one that has fired stays so.
@@ -173,8 +177,10 @@ impl<'a> Session<'a> {
         pending: PendingBindings,
         theme: Theme,
     ) -> Result<(Page, Answer<Rolls>), Error> {
-        let question = &prepared.question;
-        let rolled = question.roll(&mut self.dice, true);
+        let (question, plan) = (&prepared.question, prepared.question.plan());
+        let best_play = BestPlay::new(&plan);
+        let chooser = &mut StrategyChooser::new(&best_play, &mut self.mixtures);
+        let rolled = question.roll(&mut self.dice, chooser, true);
         let page = rolls::repl_page(&rolled, &question.shape.ty, theme);
         let answer = self.outer.rolls_answer(question, vec![rolled], None)?;
         for (local, mut binding) in pending.into_iter().filter(|_| answer.failure.is_none()) {

@@ -29,8 +29,11 @@ pub struct RollArgs {
     #[arg(long, value_name = "N", value_parser = options::parse_seed)]
     seed: Option<u64>,
     /// Use these faces, in the order rolled, as in 5,5,6
-    #[arg(long, value_name = "FACES")]
+    #[arg(long, value_name = "FACES", allow_hyphen_values = true)]
     dice: Option<String>,
+    /// Make these choices, in the order made, as in both,2; the players make the rest
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    choices: Option<String>,
     /// Roll this many times; more than 20 are listed instead of explained
     #[arg(long, value_name = "N", default_value = "1", value_parser = options::parse_count)]
     times: NonZeroU64,
@@ -41,11 +44,12 @@ pub struct RollArgs {
 impl RollArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
         let (context, dice) = (super::context(&DiskLoader), self.dice()?);
-        let request = RollRequest {
-            query: self.play.apply_to(self.words.query()?),
-            dice,
-            times: Some(self.times),
-        };
+        if self.choices.is_some() && self.times.get() > 1 {
+            let reason = "The choices are those of one roll";
+            return Err(conflict_error("--choices", "--times", reason).into());
+        }
+        let (query, choices) = (self.play.apply_to(self.words.query()?), self.choices.clone());
+        let request = RollRequest { query, dice, choices, times: Some(self.times) };
         let question = context.prepare(&request.query)?;
         console.print_diagnostics(&question.warnings());
         let rolls = context.roll_prepared(&question, &request)?;

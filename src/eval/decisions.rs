@@ -1,16 +1,20 @@
 //! Decisions in the reference evaluator: what a player sees, and who makes the choice.
 
 use super::error::{EvalError, EvalErrorKind};
-use super::evaluator::{CallFrame, Evaluator, Flow, Unwind, fault_at};
+use super::evaluator::{CallFrame, Evaluator, Flow, Unwind, fault_at, value_size};
+use super::face::Face;
+use super::throws::mismatch_at;
+use super::trace::{Manner, Trace, TracedChoice};
 use crate::program::{
-    Decision, DecisionFault, Expr, ExprId, FramePart, FunctionId, GoalKind, Policy, Probe, Value,
+    Decision, DecisionFault, Expr, ExprId, FramePart, Function, FunctionId, Goal, GoalKind,
+    LocalId, Policy, Probe, Value,
 };
-use crate::source::{Diagnostic, Span};
+use crate::source::Span;
 
 /// A source of best play.
 pub trait Strategy {
-    /// One for each decision that the situation marks as solved.
-    fn advise(&self, situation: &Situation) -> Result<Vec<Advice>, Box<Diagnostic>>;
+    /// One for each of the situation's offers that is left to best play.
+    fn advise(&self, situation: &Situation) -> Result<Vec<Advice>, EvalErrorKind>;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +28,8 @@ pub struct Advice {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OptionAdvice {
-    /// The goal's value if it is taken, less any tally so far. `None` if play then need not end.
+    /// The goal's value if it is taken, or `None` if play then need not end. Any tally so far
+    /// counts in a roll, and not in an analysis.
     pub worth: Option<f64>,
     /// The probability that best play takes it.
     pub play: f64,
@@ -32,18 +37,33 @@ pub struct OptionAdvice {
     pub is_best: bool,
 }
 
+/// A decision, with its player and its options evaluated.
+pub struct Offer<'p> {
+    pub decision: &'p Decision,
+    pub player: Value,
+    /// A list, which is not empty.
+    pub options: Value,
+    /// Whether it is left to best play.
+    pub is_solved: bool,
+}
+
 /// The evaluator, paused at a decision of the innermost game.
 pub struct Situation<'e> {
     pub game: FunctionId,
     pub decision: ExprId,
     pub span: Span,
-    /// Which of the decisions that are made at once are left to best play.
-    pub is_solved: [bool; 2],
+    /// One, or two that are made in secret.
+    pub offers: &'e [Offer<'e>],
     /// The game's own is the first.
     frames: Vec<&'e CallFrame>,
 }
 
 impl Situation<'_> {
+    /// Which of the decisions that are made at once are left to best play.
+    pub fn solved(&self) -> [bool; 2] {
+        [0, 1].map(|side| self.offers.get(side).is_some_and(|offer| offer.is_solved))
+    }
+
     /// The calls from the game down to the deciding rule.
     pub fn calls(&self) -> impl Iterator<Item = ExprId> {
         self.frames[1..].iter().filter_map(|frame| frame.call)
@@ -66,79 +86,113 @@ impl Situation<'_> {
 
 impl<'p> Evaluator<'p, '_> {
     pub(super) fn eval_decisions(&mut self, decisions: &'p [Decision], expr: &'p Expr) -> Flow {
-        let refuse = |fault: DecisionFault, decision: &Decision, choice: &str| {
-            fault_at(decision.span)(fault.to_fault(&decision.label, choice))
-        };
-        let mut offers = Vec::new();
+        let mut offers = Vec::<Offer>::new();
         for decision in decisions {
             let (player, options) = (self.eval(&decision.player)?, self.eval(&decision.options)?);
-            if offers.iter().any(|(other, _)| *other == player) {
-                return Err(refuse(DecisionFault::SamePlayer, decision, ""));
-            } else if options.items().is_empty() {
-                return Err(refuse(DecisionFault::NoOptions, decision, ""));
-            }
-            offers.push((player, options));
+            self.charge(value_size(&options), decision.span)?;
+            let is_solved =
+                self.frame.parts.is_some() && matches!(decision.policy(&player), Policy::Best);
+            offers.push(Offer { decision, player, options, is_solved });
         }
-        let (frames, mut is_solved) = (self.game_frames(), [false; 2]);
-        for (position, (decision, (player, _))) in decisions.iter().zip(&offers).enumerate() {
-            is_solved[position] =
-                frames.is_some() && matches!(decision.policy(player), Policy::Best);
-        }
-        let mut advice = match (frames, self.strategy) {
-            (Some(frames), Some(strategy)) if is_solved != [false; 2] => {
-                let (game, span) = (frames[0].function.expect("a game has been called"), expr.span);
-                let situation =
-                    Situation { game, decision: ExprId::of(expr), span, is_solved, frames };
-                strategy.advise(&situation).map_err(|diagnostic| {
-                    let kind = EvalErrorKind::OddsUnavailable { diagnostic, is_rule_fault: true };
-                    Unwind::Error(EvalError::new(kind, span))
-                })?
-            }
-            _ => Vec::new(),
-        }
-        .into_iter();
-        let mut choices = Vec::new();
-        for ((decision, (player, options)), is_solved) in
-            decisions.iter().zip(&offers).zip(is_solved)
+        if let [first, second] = &offers[..]
+            && first.player == second.player
         {
-            let items = options.items();
-            let choice = match (is_solved.then(|| advice.next()).flatten(), decision.policy(player))
-            {
-                (Some(advice), _) => {
-                    items[self.draw_option(advice.options.iter().map(|x| x.play))].clone()
-                }
-                (_, Policy::Random) => items[self.draw_option(items.iter().map(|_| 1.0))].clone(),
-                (_, Policy::Formula(probe)) => self
-                    .eval_probe(probe, expr)?
-                    .ok_or_else(|| refuse(DecisionFault::NoCaller, decision, ""))?,
-                _ => self.eval(
-                    decision
-                        .habit
-                        .as_ref()
-                        .ok_or_else(|| refuse(DecisionFault::NoHabit, decision, ""))?,
-                )?,
+            return Err(refuse(DecisionFault::SamePlayer, second.decision, ""));
+        } else if let Some(offer) = offers.iter().find(|offer| offer.options.items().is_empty()) {
+            return Err(refuse(DecisionFault::NoOptions, offer.decision, ""));
+        }
+        let (mut advice, mut choices) = (self.advise(&offers, expr), Vec::new());
+        for offer in &offers {
+            let own = match &mut advice {
+                _ if !offer.is_solved => None,
+                Ok(all) => Some(Ok(all.remove(0))),
+                Err(error) => Some(Err(error.clone())),
             };
-            if !items.contains(&choice) {
-                let shown = decision.options.ty.item().show(&choice);
-                return Err(refuse(DecisionFault::NotAnOption, decision, &shown));
-            }
-            choices.push(choice);
+            choices.push(self.choose(offer, own, expr)?);
         }
         Ok(if choices.len() == 1 { choices.remove(0) } else { Value::Record(choices.into()) })
     }
 
-    /// The frames from the innermost game's to the current one, if a game is being played.
-    fn game_frames(&self) -> Option<Vec<&CallFrame>> {
-        let frames: Vec<_> = self.callers.iter().chain([&self.frame]).collect();
-        let is_game =
-            |frame: &&CallFrame| frame.function.is_some_and(|id| self.program[id].goal.is_some());
-        Some(frames[frames.iter().rposition(is_game)?..].to_vec())
+    fn advise(&mut self, offers: &[Offer], expr: &Expr) -> Result<Vec<Advice>, EvalErrorKind> {
+        if !offers.iter().any(|offer| offer.is_solved) {
+            return Ok(Vec::new());
+        }
+        let frames = game_frames(&self.callers, &self.frame);
+        let (game, span) = (frames[0].function.expect("a game has been called"), expr.span);
+        self.chooser.advise(&Situation { game, decision: ExprId::of(expr), span, offers, frames })
+    }
+
+    /// A given choice overrules the player's own, which is made first all the same. So a habit
+    /// throws the same dice, and a mixture draws the same number, whether or not it is replayed.
+    fn choose(
+        &mut self,
+        offer: &Offer<'p>,
+        advice: Option<Result<Advice, EvalErrorKind>>,
+        expr: &'p Expr,
+    ) -> Flow {
+        let (decision, items) = (offer.decision, offer.options.items());
+        let stop = |kind: &EvalErrorKind| Unwind::Error(EvalError::new(kind.clone(), expr.span));
+        let (manner, own) = match &advice {
+            Some(Err(cancelled @ EvalErrorKind::Cancelled)) => return Err(stop(cancelled)),
+            Some(Err(unsolvable)) => (Manner::Best, Err(stop(unsolvable))),
+            Some(Ok(advice)) => {
+                let plays: Vec<_> = advice.options.iter().map(|option| option.play).collect();
+                let mut played = (0..plays.len()).filter(|position| plays[*position] > 0.0);
+                match (played.next(), played.next()) {
+                    (Some(only), None) => (Manner::Best, Ok(only)),
+                    _ => (Manner::Mixed, Ok(self.draw_option(offer, &plays)?)),
+                }
+            }
+            None => self.follow_policy(offer, expr)?,
+        };
+        let given = self.chooser.take_given(offer).map_err(mismatch_at(decision.span))?;
+        let (manner, position) = match given {
+            Some(position) => (Manner::Given, position),
+            None => (manner, own?),
+        };
+        self.choices.push(Face::new(&items[position], decision.options.ty.item()), manner);
+        self.trace.record_choice(|| TracedChoice {
+            options: offer.options.clone(),
+            position,
+            manner,
+            advice: advice.and_then(Result::ok),
+            goal_player: game_frames(&self.callers, &self.frame)[0].goal_player.clone(),
+        });
+        Ok(items[position].clone())
+    }
+
+    /// The inner error is that the policy gave no option, which a given choice makes up for.
+    fn follow_policy(&mut self, offer: &Offer<'p>, expr: &'p Expr) -> Flow<(Manner, Flow<usize>)> {
+        let (decision, items) = (offer.decision, offer.options.items());
+        let (manner, choice) = match decision.policy(&offer.player) {
+            Policy::Random => {
+                return Ok((Manner::Random, Ok(self.draw_option(offer, &vec![1.0; items.len()])?)));
+            }
+            Policy::Formula(probe) => {
+                (Manner::Formula, self.eval_probe(probe, expr)?.ok_or(DecisionFault::NoCaller))
+            }
+            Policy::Best | Policy::Usual => {
+                let choice = decision.habit.as_ref().map(|habit| self.eval(habit)).transpose()?;
+                (Manner::Habit, choice.ok_or(DecisionFault::NoHabit))
+            }
+        };
+        let position = choice.map_err(|fault| refuse(fault, decision, "")).and_then(|choice| {
+            items.iter().position(|item| *item == choice).ok_or_else(|| {
+                let shown = decision.options.ty.item().show(&choice);
+                refuse(DecisionFault::NotAnOption, decision, &shown)
+            })
+        });
+        Ok((manner, position))
+    }
+
+    fn draw_option(&mut self, offer: &Offer, weights: &[f64]) -> Flow<usize> {
+        self.chooser.draw(offer, weights).map_err(mismatch_at(offer.decision.span))
     }
 
     /// `None` if it reads a rule that has not called this one.
     fn eval_probe(&mut self, probe: &Probe, expr: &'p Expr) -> Flow<Option<Value>> {
-        let frames = self.game_frames().unwrap_or_else(|| vec![&self.frame]);
-        let read = |(function, local): &(FunctionId, crate::program::LocalId)| {
+        let frames = game_frames(&self.callers, &self.frame);
+        let read = |(function, local): &(FunctionId, LocalId)| {
             let frame = frames.iter().rfind(|frame| frame.function == Some(*function))?;
             Some(frame.locals[local.0].clone()).filter(|value| *value != Value::Nothing)
         };
@@ -146,17 +200,31 @@ impl<'p> Evaluator<'p, '_> {
         self.invoke(probe.function, arguments, Some(expr)).map(Some).map_err(Unwind::Error)
     }
 
-    /// A position by these weights, from a stream apart from the dice.
-    fn draw_option(&mut self, weights: impl Iterator<Item = f64> + Clone) -> usize {
-        const GRAIN: usize = 1 << 30;
-        let mut left =
-            weights.clone().sum::<f64>() * self.mixtures.below(GRAIN) as f64 / GRAIN as f64;
-        let mut chosen = 0;
-        for (position, weight) in weights.enumerate().filter(|(_, weight)| *weight > 0.0) {
-            if left >= 0.0 {
-                (chosen, left) = (position, left - weight);
-            }
-        }
-        chosen
+    /// Evaluates the body of a game, whose frame is the current one.
+    pub(super) fn play_game(&mut self, game: &'p Function, goal: &'p Goal) -> Flow {
+        // Who has the goal is no step of the roll.
+        let trace = std::mem::replace(&mut self.trace, Trace::disabled());
+        let player = self.eval(&goal.player);
+        self.trace = trace;
+        let player = self.frame.goal_player.insert(player?);
+        self.chooser.begin_game(goal, player, &self.frame.locals[..game.parameter_count]);
+        let result = self.eval(&game.body);
+        self.chooser.end_game(match &result {
+            Ok(value) | Err(Unwind::Return(value)) => Some(value),
+            Err(Unwind::Error(_)) => None,
+        });
+        result
     }
+}
+
+/// The frames from the innermost game's to the current one. Outside a game, just the current one.
+fn game_frames<'e>(callers: &'e [CallFrame], current: &'e CallFrame) -> Vec<&'e CallFrame> {
+    let is_game = |frame: &CallFrame| frame.goal_player.is_some();
+    let is_called_by_game = current.parts.is_some() && !is_game(current);
+    let game = is_called_by_game.then(|| callers.iter().rposition(is_game)).flatten();
+    callers[game.unwrap_or(callers.len())..].iter().chain([current]).collect()
+}
+
+fn refuse(fault: DecisionFault, decision: &Decision, choice: &str) -> Unwind {
+    fault_at(decision.span)(fault.to_fault(&decision.label, choice))
 }

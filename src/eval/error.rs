@@ -1,6 +1,6 @@
 //! Evaluation errors, with a backtrace of rules and the faces that reproduce them.
 
-use super::face::{Face, to_dice_argument};
+use super::face::{Choices, Face, to_dice_argument};
 use crate::program::Fault;
 use crate::source::limits::{self, format_thousands};
 use crate::source::{Cancellation, Diagnostic, Remedy, Span};
@@ -21,17 +21,18 @@ struct EvalErrorInner {
     /// Innermost first.
     backtrace: Vec<BacktraceFrame>,
     faces: Vec<Face>,
+    choices: Choices,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EvalErrorKind {
     Fault(Fault),
-    /// The faces of a replay do not fit the rolls.
+    /// The faces or choices of a replay do not fit the roll.
     ReplayMismatch(Box<Diagnostic>),
     /// The outcome does not meet the `given` condition. This is not a fault in the rules.
     Discarded,
     Cancelled,
-    /// The odds that a test asks for could not be computed.
+    /// The odds that a test asks for, or that best play needs, could not be computed.
     OddsUnavailable {
         diagnostic: Box<Diagnostic>,
         is_rule_fault: bool,
@@ -47,7 +48,8 @@ struct BacktraceFrame {
 
 impl EvalError {
     pub fn new(kind: EvalErrorKind, span: Span) -> Self {
-        Self(Box::new(EvalErrorInner { kind, span, backtrace: Vec::new(), faces: Vec::new() }))
+        let (backtrace, faces, choices) = Default::default();
+        Self(Box::new(EvalErrorInner { kind, span, backtrace, faces, choices }))
     }
 
     pub(super) fn with_frame(mut self, rule: &str, call: Option<Span>) -> Self {
@@ -55,8 +57,8 @@ impl EvalError {
         self
     }
 
-    pub(super) fn with_faces(mut self, faces: Vec<Face>) -> Self {
-        self.0.faces = faces;
+    pub(super) fn with_replay(mut self, faces: Vec<Face>, choices: Choices) -> Self {
+        (self.0.faces, self.0.choices) = (faces, choices);
         self
     }
 
@@ -85,12 +87,15 @@ impl EvalError {
             }
         }
         diagnostic.notes.extend(self.backtrace_note());
-        match (&self.0.kind, self.faces()) {
-            (ReplayMismatch(_) | OddsUnavailable { .. }, _) | (_, []) => diagnostic,
-            (_, faces) if faces.len() <= MAX_FACES_SHOWN => {
-                diagnostic.remedy(Remedy::Replay(to_dice_argument(faces)))
-            }
-            (_, faces) => {
+        let (faces, choices) = (self.faces(), self.0.choices.to_replay());
+        match (&self.0.kind, faces.len() + choices.len()) {
+            (ReplayMismatch(_) | OddsUnavailable { .. }, _) | (_, 0) => diagnostic,
+            (_, ..=MAX_FACES_SHOWN) => diagnostic.remedy(Remedy::Replay {
+                faces: to_dice_argument(faces),
+                choices: to_dice_argument(choices),
+            }),
+            _ if faces.len() <= 10 => diagnostic,
+            _ => {
                 let count = format_thousands(faces.len() as u64);
                 let last = to_dice_argument(&faces[faces.len() - 10..]);
                 diagnostic.note(format!("{count} dice led here, of which the last were {last}."))

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::decisions::Strategy;
-use super::dice::{DiceSource, SeededDice};
+use super::chooser::Chooser;
+use super::dice::DiceSource;
 use super::error::{EvalError, EvalErrorKind};
-use super::face::Face;
+use super::face::{Choices, Face};
 use super::test_hook::TestHook;
 use super::trace::{Event, Trace};
 use crate::program::{
@@ -26,9 +26,8 @@ pub struct Evaluator<'p, 'd> {
     pub(super) hook: Option<&'d dyn TestHook<'p>>,
     pub script_locals: Vec<Value>,
     cancellation: &'d Cancellation,
-    pub(super) strategy: Option<&'d dyn Strategy>,
-    /// The stream that mixtures and random play draw from.
-    pub(super) mixtures: SeededDice,
+    pub(super) chooser: &'d mut dyn Chooser,
+    pub choices: Choices,
     pub(super) frame: CallFrame,
     /// Outermost first.
     pub(super) callers: Vec<CallFrame>,
@@ -43,6 +42,8 @@ pub(super) struct CallFrame {
     pub collected: Vec<Collection>,
     /// The rest of what a player may need to see. It is kept only inside a game.
     pub parts: Option<FxHashMap<FramePart, Value>>,
+    /// Who has the goal, if this is a game's own frame.
+    pub goal_player: Option<Value>,
     /// Calls made by a synthetic function have no call site to report.
     is_user_defined: bool,
 }
@@ -88,6 +89,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
     pub fn new(
         program: &'p Program,
         dice: &'d mut dyn DiceSource,
+        chooser: &'d mut dyn Chooser,
         cancellation: &'d Cancellation,
     ) -> Self {
         Self {
@@ -101,14 +103,13 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             cancellation,
             frame: CallFrame::default(),
             callers: Vec::new(),
-            strategy: None,
-            mixtures: SeededDice::new(0),
+            chooser,
+            choices: Choices::default(),
         }
     }
 
-    /// `seed` starts the stream that mixtures and random play draw from.
-    pub fn with_strategy(self, strategy: &'d dyn Strategy, seed: u64) -> Self {
-        Self { strategy: Some(strategy), mixtures: SeededDice::new(!seed), ..self }
+    pub fn with_hook(self, hook: &'d dyn TestHook<'p>) -> Self {
+        Self { hook: Some(hook), ..self }
     }
 
     pub fn with_trace(self) -> Self {
@@ -121,7 +122,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             return Err(EvalError::new(EvalErrorKind::Cancelled, program[id].span));
         }
         let result = self.invoke(id, arguments.to_vec(), None);
-        result.map_err(|error| error.with_faces(self.faces()))
+        result.map_err(|error| error.with_replay(self.faces(), self.choices.clone()))
     }
 
     pub fn faces(&self) -> Vec<Face> {
@@ -272,11 +273,16 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             locals,
             collected: Vec::new(),
             parts,
+            goal_player: None,
             is_user_defined,
         };
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         self.trace.open(Event::Body(function));
-        let result = match self.eval(&function.body) {
+        let flow = match &function.goal {
+            Some(goal) => self.play_game(function, goal),
+            None => self.eval(&function.body),
+        };
+        let result = match flow {
             Ok(value) | Err(Unwind::Return(value)) => Ok(value),
             Err(Unwind::Error(x)) if is_named => Err(x.with_frame(&function.name, call_site)),
             Err(Unwind::Error(error)) => Err(error),

@@ -1,8 +1,9 @@
 //! The reference evaluator, which defines the language.
 //!
-//! It is a tree-walking interpreter that asks a [`DiceSource`] for each face. Faster engines, such
-//! as the exact one, are correct only if they agree with it.
+//! It is a tree-walking interpreter that asks a [`DiceSource`] for each face and a [`Chooser`]
+//! for each decision. Faster engines, such as the exact one, are correct only if they agree with it.
 
+mod chooser;
 mod decisions;
 mod dice;
 mod error;
@@ -14,11 +15,12 @@ mod throws;
 pub mod trace;
 mod witness_search;
 
+pub use chooser::{Chooser, MixtureStream, NoChoices, StrategyChooser};
 pub use decisions::{Advice, OptionAdvice, Situation, Strategy};
 pub use dice::{DiceSource, DieRef, NoDice, SeededDice};
 pub use error::{EvalError, EvalErrorKind};
 pub use evaluator::Evaluator;
-pub use face::{Face, to_dice_argument};
+pub use face::{Choices, Face, to_dice_argument};
 pub use replay::ReplayDice;
-pub use test_hook::{SuspendedTest, TestHook, run_test};
+pub use test_hook::{SuspendedTest, TestHook};
 pub use witness_search::find_witness;

@@ -27,19 +27,9 @@ struct InputFace {
 }
 
 impl ReplayDice {
-    /// Reads faces separated by commas or spaces. A drawn record or list keeps its brackets.
     pub fn new(input: &str) -> Self {
-        let mut depth = 0_usize;
-        let faces = input.split(|character: char| {
-            match character {
-                '(' | '[' => depth += 1,
-                ')' | ']' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            depth == 0 && (character == ',' || character.is_whitespace())
-        });
         let mut dice = Self::default();
-        dice.append(faces.filter(|face| !face.is_empty()));
+        dice.append(split_faces(input));
         dice
     }
 
@@ -194,8 +184,22 @@ impl DiceSource for ReplayDice {
     }
 }
 
+/// Splits faces at commas or spaces. A record or a list keeps its brackets.
+pub(super) fn split_faces(input: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let faces = input.split(move |character: char| {
+        match character {
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && (character == ',' || character.is_whitespace())
+    });
+    faces.filter(|face| !face.is_empty())
+}
+
 /// The canonical spelling of a face: `1` for `+1`, `yes` for `true`.
-fn normalise_face(text: &str) -> String {
+pub(super) fn normalise_face(text: &str) -> String {
     let characters = text.nfc().filter(|character| !character.is_whitespace());
     let text: String = characters.map(|c| if matches!(c, '−' | '–') { '-' } else { c }).collect();
     match (text.parse::<i64>(), text.as_str()) {
@@ -206,7 +210,7 @@ fn normalise_face(text: &str) -> String {
     }
 }
 
-fn format_faces(faces: impl ExactSizeIterator<Item = String>) -> String {
+pub(super) fn format_faces(faces: impl ExactSizeIterator<Item = String>) -> String {
     let more = faces.len().saturating_sub(MAX_FACES_LISTED);
     let first = faces.take(MAX_FACES_LISTED).collect::<Vec<_>>().join(", ");
     if more == 0 { first } else { format!("{first} and {more} more") }

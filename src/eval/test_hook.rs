@@ -1,10 +1,8 @@
-//! Runs a test's function, and delegates each [`TestOp`] to a hook.
+//! Delegates each [`TestOp`] of a test's function to a hook.
 
-use super::dice::DiceSource;
 use super::error::EvalError;
 use super::evaluator::{Evaluator, Flow, Unwind};
-use crate::program::{Expr, FunctionId, Program, TestOp, Value};
-use crate::source::Cancellation;
+use crate::program::{Expr, TestOp, Value};
 
 /// Takes `&self` because it is re-entrant: a test operation's operands may contain others.
 pub trait TestHook<'p> {
@@ -20,18 +18,6 @@ pub trait TestHook<'p> {
 
 /// The evaluator, suspended at a test operation.
 pub struct SuspendedTest<'e, 'p, 'd>(pub(super) &'e mut Evaluator<'p, 'd>);
-
-pub fn run_test<'p>(
-    program: &'p Program,
-    test: FunctionId,
-    dice: &mut dyn DiceSource,
-    hook: &dyn TestHook<'p>,
-    cancellation: &Cancellation,
-) -> Result<(), EvalError> {
-    let mut evaluator = Evaluator::new(program, dice, cancellation);
-    evaluator.hook = Some(hook);
-    evaluator.run(test, &[]).map(drop)
-}
 
 impl<'p> SuspendedTest<'_, 'p, '_> {
     pub fn eval(&mut self, expr: &'p Expr) -> Result<Value, EvalError> {

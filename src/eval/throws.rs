@@ -176,6 +176,6 @@ fn add_throw(pool: &mut Vec<Value>, die: usize, face: Value, kind: ThrowKind) ->
     Ok(())
 }
 
-fn mismatch_at(span: Span) -> impl Fn(Box<Diagnostic>) -> Unwind {
+pub(super) fn mismatch_at(span: Span) -> impl Fn(Box<Diagnostic>) -> Unwind {
     move |mismatch| Unwind::Error(EvalError::new(EvalErrorKind::ReplayMismatch(mismatch), span))
 }

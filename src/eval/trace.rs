@@ -3,6 +3,7 @@
 //! Its size is bounded: a loop keeps only its first and last iterations, and a full trace records
 //! only that it was truncated.
 
+use super::decisions::Advice;
 use crate::program::{Explosion, Expr, ExprKind, Function, Value};
 use crate::source::{Span, with_stack};
 
@@ -28,9 +29,11 @@ pub struct Node<'p> {
     /// In evaluation order.
     pub children: Vec<Node<'p>>,
     pub throws: Vec<TracedThrow>,
+    /// One for each of its decisions that was made.
+    pub choices: Vec<TracedChoice>,
     /// Includes the iterations that were evicted from `children`.
     pub iterations: usize,
-    /// Includes the throws of all descendants.
+    /// Includes the throws of all descendants. A choice counts as one, since it too must be shown.
     pub throw_count: usize,
     size: usize,
 }
@@ -59,6 +62,28 @@ pub enum ThrowKind {
     First,
     Reroll,
     Explosion(Explosion),
+}
+
+pub struct TracedChoice {
+    /// A list.
+    pub options: Value,
+    /// Of the option that was taken.
+    pub position: usize,
+    pub manner: Manner,
+    pub advice: Option<Advice>,
+    pub goal_player: Option<Value>,
+}
+
+/// How a choice was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    Best,
+    /// By best play, drawn from its mixture.
+    Mixed,
+    Habit,
+    Random,
+    Formula,
+    Given,
 }
 
 impl<'p> Trace<'p> {
@@ -102,6 +127,14 @@ impl<'p> Trace<'p> {
         }
     }
 
+    pub fn record_choice(&mut self, choice: impl FnOnce() -> TracedChoice) {
+        let Some(node) = self.stack.last_mut() else { return };
+        node.throw_count += 1;
+        if self.unrecorded_depth == 0 {
+            node.choices.push(choice());
+        }
+    }
+
     /// The root: the run of the entry function.
     pub fn finish(mut self) -> Option<Node<'p>> {
         self.stack.pop()?.children.pop()
@@ -110,8 +143,8 @@ impl<'p> Trace<'p> {
 
 impl<'p> Node<'p> {
     fn new(event: Event<'p>) -> Self {
-        let (children, throws) = (Vec::new(), Vec::new());
-        Self { event, value: None, children, throws, iterations: 0, throw_count: 0, size: 1 }
+        let (value, children, throws, choices) = Default::default();
+        Self { event, value, children, throws, choices, iterations: 0, throw_count: 0, size: 1 }
     }
 
     pub fn expr(&self) -> Option<&'p Expr> {

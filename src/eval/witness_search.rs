@@ -5,6 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::chooser::{MixtureStream, StrategyChooser};
+use super::decisions::Strategy;
 use super::dice::{DiceSource, DieRef, SeededDice, Thrown};
 use super::error::{EvalError, EvalErrorKind};
 use super::evaluator::Evaluator;
@@ -25,9 +27,11 @@ pub fn find_witness(
     function: FunctionId,
     arguments: &[Value],
     span: Span,
+    strategy: &dyn Strategy,
     cancellation: &Cancellation,
 ) -> Option<EvalError> {
-    let mut search = WitnessSearch { program, function, arguments, span, cancellation, best: None };
+    let mut search =
+        WitnessSearch { program, function, arguments, span, strategy, cancellation, best: None };
     let (mut biased, mut exhaustive) = (BiasedDice::new(), ExhaustiveDice::default());
     for steps in STEP_LIMITS {
         search.pass(steps, &mut biased, BiasedDice::randomise);
@@ -45,35 +49,45 @@ struct WitnessSearch<'a> {
     function: FunctionId,
     arguments: &'a [Value],
     span: Span,
+    strategy: &'a dyn Strategy,
     cancellation: &'a Cancellation,
     best: Option<EvalError>,
 }
 
 impl WitnessSearch<'_> {
-    /// Rolls until the budget is spent. Returns whether every possible roll ran to completion.
+    /// Rolls until the budget is spent, or `next` gives no seed for the next roll's mixtures.
+    /// Returns whether every possible roll ran to completion.
     fn pass<D: DiceSource>(
         &mut self,
         steps: usize,
         dice: &mut D,
-        next: fn(&mut D) -> bool,
+        next: fn(&mut D) -> Option<u64>,
     ) -> bool {
         let (mut spent, mut rolls_since_found, mut all_terminated) = (0, 0, true);
+        let mut seed = 0;
         while spent < STEPS_PER_PASS && rolls_since_found < ROLLS_TO_SHORTEN {
-            let mut evaluator = Evaluator::new(self.program, dice, self.cancellation);
+            let mixtures = &mut MixtureStream::new(seed);
+            let chooser = &mut StrategyChooser::new(self.strategy, mixtures);
+            let mut evaluator = Evaluator::new(self.program, dice, chooser, self.cancellation);
             evaluator.steps_left = steps;
             if let Err(error) = evaluator.run(self.function, self.arguments) {
-                if *error.kind() == EvalErrorKind::Cancelled {
-                    self.best = Some(error);
-                    return false;
+                match error.kind() {
+                    EvalErrorKind::Cancelled => {
+                        self.best = Some(error);
+                        return false;
+                    }
+                    // Each further roll would try to solve the game again.
+                    EvalErrorKind::OddsUnavailable { .. } => return false,
+                    _ => {}
                 }
                 all_terminated &= evaluator.steps_left > 0;
                 self.consider(error);
             }
+            all_terminated &= !evaluator.choices.is_drawn;
             spent += steps - evaluator.steps_left;
             rolls_since_found += usize::from(self.has_found());
-            if !next(dice) {
-                return all_terminated;
-            }
+            let Some(next_seed) = next(dice) else { return all_terminated };
+            seed = next_seed;
         }
         false
     }
@@ -100,6 +114,7 @@ impl WitnessSearch<'_> {
 /// Dice of which each, identified by its span, favours one face throughout a roll.
 struct BiasedDice {
     rng: SeededDice,
+    rolls: u64,
     /// The percentage of throws that show the favoured face.
     bias: usize,
     /// Selects the favoured face of every die, or `None` if each has its own preference.
@@ -110,16 +125,17 @@ struct BiasedDice {
 impl BiasedDice {
     fn new() -> Self {
         let preferences = Default::default();
-        Self { rng: SeededDice::new(0), bias: 0, shared_preference: None, preferences }
+        Self { rng: SeededDice::new(0), rolls: 0, bias: 0, shared_preference: None, preferences }
     }
 
-    /// Chooses a new bias and preferences. Returns `true`, as there is always another roll.
-    fn randomise(&mut self) -> bool {
+    /// Chooses a new bias and preferences. There is always another roll.
+    fn randomise(&mut self) -> Option<u64> {
         const BIASES: [usize; 8] = [0, 0, 30, 60, 85, 95, 99, 100];
         self.bias = BIASES[self.rng.below(BIASES.len())];
         self.shared_preference = (self.rng.below(3) == 0).then(|| self.rng.below(1 << 30));
         self.preferences.clear();
-        true
+        self.rolls += 1;
+        Some(self.rolls)
     }
 }
 
@@ -149,16 +165,17 @@ struct ExhaustiveDice {
 }
 
 impl ExhaustiveDice {
-    /// Moves to the next sequence in lexicographic order, and returns whether there is one.
-    fn advance(&mut self) -> bool {
+    /// Moves to the next sequence in lexicographic order, if there is one. The mixtures' seed stays
+    /// the same, so that the same faces lead to the same dice.
+    fn advance(&mut self) -> Option<u64> {
         self.thrown = 0;
         while let Some((position, sides)) = self.throws.pop() {
             if position + 1 < sides {
                 self.throws.push((position + 1, sides));
-                return true;
+                return Some(0);
             }
         }
-        false
+        None
     }
 }
 

@@ -62,6 +62,7 @@ impl<'a> Explainer<'a> {
                 steps.extend(Explainer { function, ..self }.explain_body(run));
             }
             Some(_) => steps.extend(self.explain_call(node)),
+            None if node.is_decision() => self.explain_decisions(node, steps),
             None if node.is_dice() => steps.push(self.explain_expr(node, Sink::Result)),
             None if node.iterations > 0 && node.throw_count > 0 => {
                 self.explain_loop(node, Noun::Items, steps)

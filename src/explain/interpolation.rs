@@ -132,6 +132,7 @@ impl<'a> Interpolator<'a> {
                 self.interpolate_call(node.projection_base(), false);
                 self.annotate_value(node);
             }
+            (ExprKind::Decide(_), _) => self.interpolate_decision(node),
             (ExprKind::Roll(_), _) => self.interpolate_dice(node, expr.ty.item(), &usage),
             (ExprKind::Draw { deck, .. }, _) => self.interpolate_dice(node, deck.ty.item(), &usage),
             (ExprKind::Of { .. }, _) => self.interpolate_of(node, &usage),
@@ -139,7 +140,7 @@ impl<'a> Interpolator<'a> {
             (ExprKind::For { .. } | ExprKind::While { .. } | ExprKind::Repeat { .. }, _) => {
                 explainer.explain(node, Sink::Statement, &mut self.line.details);
             }
-            _ if node.is_assignment() => {
+            _ if node.is_assignment() || node.secret_decisions().is_some() => {
                 explainer.explain(node, Sink::Statement, &mut self.line.details)
             }
             _ => {

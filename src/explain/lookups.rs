@@ -60,7 +60,11 @@ impl Explainer<'_> {
                 steps.extend(self.explain_cap(clamp, *line));
             }
             // A line's condition is explained only if it throws dice.
-            _ if node.is_dice() || node.as_call().is_some() || node.iterations > 0 => {
+            _ if node.is_dice()
+                || node.is_decision()
+                || node.as_call().is_some()
+                || node.iterations > 0 =>
+            {
                 if node.throw_count > 0 {
                     self.explain_nested(node, steps);
                 }

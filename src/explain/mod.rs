@@ -3,11 +3,13 @@
 //! Every instruction keeps its span and its origin. So a step quotes the construct that was written,
 //! and interpolates the faces rolled and the values of names.
 //!
-//! Invariant: every die that was thrown is in some step, unless a gap says what was left out.
+//! Invariant: every die that was thrown and every choice that was made is in some step, unless a
+//! gap says what was left out.
 
 mod annotations;
 mod calls;
 mod conditionals;
+mod decisions;
 mod dice_notation;
 mod folding;
 mod formatting;
@@ -29,7 +31,7 @@ mod truncation;
 pub use step::{DieStatus, DisplayDie, DisplayPool, ExplanationStep, StepKind, StepPart};
 
 use crate::eval::trace::{Event, Node, Trace};
-use crate::eval::{DiceSource, EvalError, EvalErrorKind, Evaluator, Face};
+use crate::eval::{Choices, Chooser, DiceSource, EvalError, EvalErrorKind, Evaluator, Face};
 use crate::program::{Function, FunctionId, LocalId, Program, Value};
 use crate::source::{Cancellation, Sources, Span};
 use taint::DiceTaint;
@@ -40,31 +42,35 @@ pub struct RollResult {
     pub result: Result<Value, EvalError>,
     /// In replay order.
     pub faces: Vec<Face>,
+    pub choices: Choices,
     /// The explanation, up to any error.
     pub steps: Vec<ExplanationStep>,
     /// The final values of the script's locals.
     pub script_locals: Vec<Value>,
 }
 
-/// Rolls a function and explains it. A replay with faces left over fails.
+/// Rolls a function and explains it. A replay with faces or choices left over fails.
 pub fn roll(
     program: &Program,
     sources: &Sources,
     function: FunctionId,
     arguments: &[Value],
     dice: &mut dyn DiceSource,
+    chooser: &mut dyn Chooser,
     cancellation: &Cancellation,
 ) -> RollResult {
-    let mut evaluator = Evaluator::new(program, dice, cancellation).with_trace();
+    let mut evaluator = Evaluator::new(program, dice, chooser, cancellation).with_trace();
     let result = evaluator.run(function, arguments);
-    let (faces, script_locals) = (evaluator.faces(), evaluator.script_locals);
+    let (faces, choices, script_locals) =
+        (evaluator.faces(), evaluator.choices, evaluator.script_locals);
     let steps = match &result {
         Err(error) if *error.kind() == EvalErrorKind::Cancelled => Vec::new(),
         _ => explain_trace(evaluator.trace, program, sources),
     };
     let mismatch = |why| EvalError::new(EvalErrorKind::ReplayMismatch(why), program[function].span);
-    let result = result.and_then(|value| dice.finish().map(|()| value).map_err(mismatch));
-    RollResult { result, faces, steps, script_locals }
+    let finished = chooser.finish().and_then(|()| dice.finish()).map_err(mismatch);
+    let result = result.and_then(|value| finished.map(|()| value));
+    RollResult { result, faces, choices, steps, script_locals }
 }
 
 /// Rolls a function without explaining it. The dice source may be reused for further rolls.
@@ -73,12 +79,14 @@ pub fn roll_untraced(
     function: FunctionId,
     arguments: &[Value],
     dice: &mut dyn DiceSource,
+    chooser: &mut dyn Chooser,
     cancellation: &Cancellation,
 ) -> RollResult {
-    let mut evaluator = Evaluator::new(program, dice, cancellation);
+    let mut evaluator = Evaluator::new(program, dice, chooser, cancellation);
     let result = evaluator.run(function, arguments);
-    let (faces, script_locals) = (evaluator.faces(), evaluator.script_locals);
-    RollResult { result, faces, steps: Vec::new(), script_locals }
+    let (faces, choices, script_locals) =
+        (evaluator.faces(), evaluator.choices, evaluator.script_locals);
+    RollResult { result, faces, choices, steps: Vec::new(), script_locals }
 }
 
 fn explain_trace(trace: Trace, program: &Program, sources: &Sources) -> Vec<ExplanationStep> {

@@ -48,6 +48,17 @@ impl<'p> Node<'p> {
         matches!(self.kind(), Some(ExprKind::Roll(_) | ExprKind::Draw { .. } | ExprKind::Of { .. }))
     }
 
+    pub fn is_decision(&self) -> bool {
+        matches!(self.kind(), Some(ExprKind::Decide(_)))
+    }
+
+    /// For a `secretly` block, its two decisions.
+    pub fn secret_decisions(&self) -> Option<&Self> {
+        let Some(ExprKind::Block(_)) = self.kind() else { return None };
+        let decide = self.children.first()?.children.first()?;
+        matches!(decide.kind()?, ExprKind::Decide(both) if both.len() > 1).then_some(decide)
+    }
+
     /// Whether this takes more than one step to explain.
     pub fn is_compound(&self) -> bool {
         match self.origin() {

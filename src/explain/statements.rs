@@ -34,6 +34,7 @@ impl Explainer<'_> {
             _ if let Origin::Match { header } = core.origin() => {
                 self.explain_match(core, header, sink, steps)
             }
+            _ if let Some(both) = core.secret_decisions() => steps.push(self.explain_secrets(both)),
             _ if core.is_assignment() => self.explain_assignment(core, steps),
             // A comprehension's filter is an `If` with no value.
             (ExprKind::If { .. }, _) if core.is_compound() || core.is_statement() => {
@@ -74,6 +75,7 @@ impl Explainer<'_> {
             Sink::Assign(_) | Sink::AssignTotal(_) if core.is_access() => {
                 self.quote(core.span(), [core]).into_step()
             }
+            _ if core.is_decision() => self.explain_choice(core, 0),
             _ => self.explain_call(core).unwrap_or_else(|| {
                 // `not shaken (yes): no` would say it twice.
                 let root = match (core.kind(), &core.children[..]) {

@@ -100,3 +100,13 @@ impl Solution {
         self.truncated.unwrap_or(0.0) + self.divergent.as_ref().map_or(0.0, |x| x.p)
     }
 }
+
+impl SolveError {
+    /// Whether the rules can fail, as opposed to the question having no answer.
+    pub fn is_rule_fault(&self) -> bool {
+        match self {
+            Self::Game(error) => matches!(**error, super::GameError::Fault { .. }),
+            _ => matches!(self, Self::Faulted { .. }),
+        }
+    }
+}

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use dashu_ratio::RBig;
 
 use crate::eval::EvalErrorKind::*;
-use crate::eval::{DiceSource, DieRef};
+use crate::eval::{DiceSource, DieRef, NoChoices};
 use crate::explain::roll_untraced;
 use crate::program::{FunctionId, Program, Value};
 use crate::source::{Diagnostic, Span};
@@ -45,7 +45,9 @@ pub fn enumerate_outcomes(
     for _ in 0..max_rolls {
         let Some((_, positions)) = frontier.pop() else { break };
         let mut dice = PrefixDice { positions, thrown: 0, denominator: 1, frontier: &mut frontier };
-        let result = roll_untraced(program, entry, arguments, &mut dice, &<_>::default()).result;
+        let result =
+            roll_untraced(program, entry, arguments, &mut dice, &mut NoChoices, &<_>::default())
+                .result;
         let total = match result {
             Ok(value) => truth.outcomes.entry(value).or_default(),
             Err(error) => match error.kind() {

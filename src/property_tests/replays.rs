@@ -4,8 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
 use super::{CompiledCase, SEED, for_each_program, oracle};
-use crate::eval::{DiceSource, DieRef, ReplayDice, SeededDice, find_witness, to_dice_argument};
+use crate::eval::{
+    DiceSource, DieRef, NoChoices, ReplayDice, SeededDice, find_witness, to_dice_argument,
+};
 use crate::explain::{ExplanationStep, StepKind, StepPart, roll};
+use crate::odds::{BestPlay, Plan};
 use crate::source::Diagnostic;
 
 const TOO_LONG: &str = "skipped a roll: it ran out of dice";
@@ -23,8 +26,16 @@ fn rolls_replay_and_show_every_die() {
 fn dice_are_found_for_every_failure() {
     for_each_program(SEED, false, |CompiledCase { compiled, arguments, .. }| {
         let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
+        let plan = Plan::new(program, entry);
         for span in oracle::enumerate_outcomes(program, entry, arguments, 300).failing_spans {
-            let found = find_witness(program, entry, arguments, span, &<_>::default());
+            let found = find_witness(
+                program,
+                entry,
+                arguments,
+                span,
+                &BestPlay::new(&plan),
+                &<_>::default(),
+            );
             prop_assert_eq!(found.map(|error| error.span()), Some(span));
         }
         Ok(())
@@ -39,13 +50,15 @@ fn check_replay(case: &CompiledCase, seed: u64) -> TestCaseResult {
     let CompiledCase { compiled, sources, arguments, .. } = case;
     let (program, entry, arguments) = (&compiled.program, compiled.entry, &arguments[0]);
     let mut dice = LimitedDice { seeded: SeededDice::new(seed), remaining: 300 };
-    let first = roll(program, sources, entry, arguments, &mut dice, &<_>::default());
+    let first =
+        roll(program, sources, entry, arguments, &mut dice, &mut NoChoices, &<_>::default());
     if dice.remaining == 0 {
         case.label(TOO_LONG);
         return Ok(());
     }
     let mut dice = ReplayDice::new(to_dice_argument(&first.faces).trim_matches('\''));
-    let replayed = roll(program, sources, entry, arguments, &mut dice, &<_>::default());
+    let replayed =
+        roll(program, sources, entry, arguments, &mut dice, &mut NoChoices, &<_>::default());
     prop_assert_eq!(&first.result, &replayed.result);
     prop_assert_eq!(&first.steps, &replayed.steps);
     match count_shown_throws(&first.steps) {

@@ -201,8 +201,11 @@ fn roll<'a>(rolled: &'a RollResult, ty: &'a Type) -> impl Serialize {
     struct Roll<V, D, S> {
         value: V,
         dice: D,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        choices: Option<D>,
         steps: S,
     }
     let value = rolled.result.as_ref().ok().map(|value| TypedValue(value, ty));
-    Roll { value, dice: &rolled.faces, steps: step_records(&rolled.steps) }
+    let choices = Some(&rolled.choices.made).filter(|made| !made.is_empty());
+    Roll { value, dice: &rolled.faces, choices, steps: step_records(&rolled.steps) }
 }

@@ -2,14 +2,27 @@
 
 use crate::source::{Diagnostic, Remedy, Vocabulary};
 
+/// The options that replay these faces and choices, less any that would be empty.
+pub(super) fn replay_options(faces: &str, choices: &str, vocabulary: &Vocabulary) -> String {
+    let options = [(vocabulary.dice, faces), (vocabulary.choices, choices)];
+    let given = options.iter().filter(|(_, text)| !text.is_empty());
+    given.map(|(option, text)| format!("{option} {text}")).collect::<Vec<_>>().join(" ")
+}
+
 /// A remedy that needs no vocabulary keeps the help that it came with.
 pub fn word_remedy(diagnostic: Diagnostic, vocabulary: &Vocabulary) -> Diagnostic {
     use Remedy::*;
-    let Vocabulary { of, fractions, trials, dice, target, json, update, .. } = vocabulary;
+    let Vocabulary { of, fractions, trials, target, json, update, .. } = vocabulary;
     let help = match diagnostic.remedy.clone() {
         None | Some(SetName(_) | MoveToTestFile) => return diagnostic,
-        Some(Replay(faces)) => {
-            return diagnostic.note(format!("These dice lead here: {dice} {faces}"));
+        Some(Replay { faces, choices }) => {
+            let what = match (faces.is_empty(), choices.is_empty()) {
+                (_, true) => "dice",
+                (true, _) => "choices",
+                _ => "dice and choices",
+            };
+            let options = replay_options(&faces, &choices, vocabulary);
+            return diagnostic.note(format!("These {what} lead here: {options}"));
         }
         Some(AskAboutCondition) => {
             format!("Ask `{of}` the condition's parts, to see what they can come to.")

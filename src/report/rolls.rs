@@ -2,8 +2,9 @@
 
 use super::explanation::render_explanation;
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
+use super::remedy::replay_options;
 use super::text::{Theme, truncate_middle};
-use crate::eval::to_dice_argument;
+use crate::eval::{Face, to_dice_argument};
 use crate::explain::RollResult;
 use crate::program::{Type, Value};
 use crate::source::Vocabulary;
@@ -11,7 +12,7 @@ use crate::study::ResultShape;
 
 /// More rolls than this are listed, a line each, rather than explained.
 pub const MAX_EXPLAINED: usize = 20;
-/// If the dice take more columns than this, the replay hint gives only the seed.
+/// If the dice and choices take more columns than this, the replay hint gives only the seed.
 const MAX_REPLAY_WIDTH: usize = 40;
 const MAX_DICE_WIDTH: usize = 120;
 const MAX_RESULT_WIDTH: usize = 2000;
@@ -60,14 +61,23 @@ fn summary_table(rolls: &[RollResult], ty: &Type) -> TextTable {
     table.column(Align::Right, "roll");
     table.column(Align::Left, "result");
     table.column(Align::Left, "dice");
+    let has_choices = rolls.iter().any(|rolled| !rolled.choices.made.is_empty());
+    if has_choices {
+        table.column(Align::Left, "choices");
+    }
+    let list = |faces: &[Face]| {
+        TableCell::plain(truncate_middle(&to_dice_argument(faces), MAX_DICE_WIDTH))
+    };
     for (number, rolled) in (1_usize..).zip(rolls) {
         let outcome =
             rolled.result.as_ref().map_or("fails".into(), |value| format_result(value, ty));
-        table.rows.push(vec![
+        let mut row = vec![
             TableCell::new(TextStyle::Dim, number.to_string()),
             TableCell::new(TextStyle::Bold, outcome),
-            TableCell::plain(truncate_middle(&to_dice_argument(&rolled.faces), MAX_DICE_WIDTH)),
-        ]);
+            list(&rolled.faces),
+        ];
+        row.extend(has_choices.then(|| list(&rolled.choices.made)));
+        table.rows.push(row);
     }
     table
 }
@@ -80,13 +90,17 @@ fn format_result(value: &Value, ty: &Type) -> String {
 }
 
 fn replay_hint(rolls: &[RollResult], seed: Option<u64>, names: &Vocabulary) -> Option<String> {
-    let again = format!("again with {} {}", names.seed, seed?);
-    let dice = match rolls {
-        [only] if only.result.is_ok() => to_dice_argument(&only.faces),
-        _ => String::new(),
+    let given = rolls.iter().flat_map(|rolled| rolled.choices.given()).cloned();
+    let given = replay_options("", &to_dice_argument(&given.collect::<Vec<_>>()), names);
+    let again = format!("again with {} {} {given}", names.seed, seed?).trim_end().to_owned();
+    let [dice, choices] = match rolls {
+        [only] if only.result.is_ok() => {
+            [&only.faces, only.choices.to_replay()].map(to_dice_argument)
+        }
+        _ => return Some(again),
     };
-    Some(match dice.len() {
-        1..=MAX_REPLAY_WIDTH => format!("{again}, or {} {dice}", names.dice),
+    Some(match dice.len() + choices.len() {
+        1..=MAX_REPLAY_WIDTH => format!("{again}, or {}", replay_options(&dice, &choices, names)),
         _ => again,
     })
 }

@@ -75,14 +75,17 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>) -> String {
 pub fn rolls(rolls: &[RollResult], seed: Option<u64>, ty: &Type) -> String {
     let parts = leaf_parts(ty);
     let names = parts.iter().map(|part| part.name.as_str());
-    let mut writer = CsvWriter::new(["roll"].into_iter().chain(names).chain(["dice", "seed"]));
+    let has_choices = rolls.iter().any(|rolled| !rolled.choices.made.is_empty());
+    let last = ["dice", "seed"].into_iter().chain(has_choices.then_some("choices"));
+    let mut writer = CsvWriter::new(["roll"].into_iter().chain(names).chain(last));
     let seed = seed.map(|seed| seed.to_string()).unwrap_or_default();
     for (number, rolled) in (1_usize..).zip(rolls) {
         let Ok(value) = &rolled.result else { continue };
         // Spaces between the faces, since a spreadsheet would read `3,4` as one number.
-        let dice = rolled.faces.iter().map(Face::to_string).collect::<Vec<_>>().join(" ");
+        let join = |all: &[Face]| all.iter().map(Face::to_string).collect::<Vec<_>>().join(" ");
+        let choices = has_choices.then(|| join(&rolled.choices.made));
         let start = [number.to_string()].into_iter().chain(part_fields(&parts, value));
-        writer.write_row(start.chain([dice, seed.clone()]));
+        writer.write_row(start.chain([join(&rolled.faces), seed.clone()]).chain(choices));
     }
     writer.finish()
 }

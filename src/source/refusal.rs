@@ -60,8 +60,11 @@ pub enum Remedy {
     AcceptSnapshots,
     DropSnapshots,
     MendSnapshots,
-    /// With the faces that lead to the failure.
-    Replay(String),
+    /// With the faces and the choices that lead to the failure. One of them may be empty.
+    Replay {
+        faces: String,
+        choices: String,
+    },
     /// With the name that has no value.
     SetName(String),
     MoveToTestFile,
@@ -78,6 +81,7 @@ pub struct Vocabulary {
     pub trials: &'static str,
     pub seed: &'static str,
     pub dice: &'static str,
+    pub choices: &'static str,
     pub target: &'static str,
     pub csv: &'static str,
     pub json: &'static str,
@@ -96,6 +100,7 @@ impl Default for &Vocabulary {
             trials: "trials",
             seed: "seed",
             dice: "replay",
+            choices: "choices",
             target: "target",
             csv: "csv",
             json: "json",

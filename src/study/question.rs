@@ -4,9 +4,9 @@ use super::solve_failure::SolveFailure;
 use super::solver::Solver;
 use super::{ProgressCallback, SolveOptions};
 use crate::check::{Checker, CompiledQuery, Query, SweepInput};
-use crate::eval::{self, DiceSource};
+use crate::eval::{self, Chooser, DiceSource};
 use crate::explain::{self, RollResult};
-use crate::odds::{Plan, Solution, SolveError};
+use crate::odds::{BestPlay, Plan, Solution, SolveError};
 use crate::program::Type;
 use crate::source::{Cancellation, Diagnostic, Refusal, Sources, Vocabulary};
 
@@ -55,16 +55,22 @@ impl CompiledQuestion {
         Self { shape: ResultShape::new(query, &compiled), compiled, sources, cancellation }
     }
 
-    pub fn roll(&self, dice: &mut dyn DiceSource, is_explained: bool) -> RollResult {
+    /// Best play for `chooser` comes from this question's [`plan`](Self::plan).
+    pub fn roll(
+        &self,
+        dice: &mut dyn DiceSource,
+        chooser: &mut dyn Chooser,
+        is_explained: bool,
+    ) -> RollResult {
         let (CompiledQuery { program, entry, .. }, cancellation) =
             (&self.compiled, &self.cancellation);
         match is_explained {
-            true => explain::roll(program, &self.sources, *entry, &[], dice, cancellation),
-            false => explain::roll_untraced(program, *entry, &[], dice, cancellation),
+            true => explain::roll(program, &self.sources, *entry, &[], dice, chooser, cancellation),
+            false => explain::roll_untraced(program, *entry, &[], dice, chooser, cancellation),
         }
     }
 
-    pub(super) fn plan(&self) -> Plan {
+    pub fn plan(&self) -> Plan {
         Plan::new(&self.compiled.program, self.compiled.entry)
             .with_cancellation(self.cancellation.clone())
     }
@@ -88,7 +94,8 @@ impl CompiledQuestion {
         let CompiledQuery { program, entry, .. } = &self.compiled;
         let example = match failure.error {
             SolveError::Faulted { span, .. } => {
-                eval::find_witness(program, *entry, &[], span, &self.cancellation)
+                let (plan, cancellation) = (self.plan(), &self.cancellation);
+                eval::find_witness(program, *entry, &[], span, &BestPlay::new(&plan), cancellation)
             }
             _ => None,
         };

@@ -32,6 +32,7 @@ mod modules;
 mod plots;
 mod promises;
 mod prompt;
+mod rolled_games;
 mod rolls;
 mod rolls_explained;
 mod rule_tests;

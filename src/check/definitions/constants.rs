@@ -8,7 +8,7 @@ use crate::check::messages::error;
 use crate::check::question::apply_constant_settings;
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::types::without_bounds;
-use crate::eval::{EvalErrorKind, Evaluator, NoDice};
+use crate::eval::{EvalErrorKind, Evaluator, NoChoices, NoDice};
 use crate::program::{Decision, Expr, ExprKind, Fault, Function, FunctionId, Type, Value};
 use crate::source::{Diagnostic, Span, limits};
 use crate::syntax::tree::{self, Definition};
@@ -123,7 +123,8 @@ impl<'a> Definitions<'a> {
         }
         let (id, span) = (FunctionId(self.program.functions.len()), function.span);
         self.program.functions.push(function.into());
-        let value = Evaluator::new(&self.program, &mut NoDice, &self.cancellation).run(id, &[]);
+        let value = Evaluator::new(&self.program, &mut NoDice, &mut NoChoices, &self.cancellation)
+            .run(id, &[]);
         self.program.functions.pop();
         let kind = value.as_ref().err().map(|error| error.kind());
         self.has_hit_limit = matches!(kind, Some(EvalErrorKind::Fault(Fault::Limit(_))));

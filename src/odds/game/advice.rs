@@ -6,9 +6,9 @@ use super::component::Mover;
 use super::field::{Field, NOISE};
 use super::offer::{Offered, Side};
 use super::solver::{GameSolver, GameSolvers};
-use crate::eval::{Advice, OptionAdvice, Situation, Strategy};
+use crate::eval::{Advice, EvalErrorKind, OptionAdvice, Situation, Strategy};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::Repr;
+use crate::odds::plan::{Repr, Role};
 use crate::odds::{Plan, SolveError};
 use crate::program::{GoalKind, LocalId, Value};
 
@@ -24,7 +24,7 @@ impl<'a> BestPlay<'a> {
         Self { plan, solvers: RefCell::new(None) }
     }
 
-    pub fn try_advise(&self, situation: &Situation) -> Result<Vec<Advice>, SolveError> {
+    fn try_advise(&self, situation: &Situation) -> Result<Vec<Advice>, SolveError> {
         let games = self.plan.games();
         // Only a game with too many calls to compile is missing.
         let index = games
@@ -35,19 +35,30 @@ impl<'a> BestPlay<'a> {
         for call in situation.calls() {
             instances.push(game.form.callees[&(instances[instances.len() - 1], call)]);
         }
-        let place = (instances[instances.len() - 1], situation.decision, situation.is_solved);
+        let place = (instances[instances.len() - 1], situation.decision, situation.solved());
         let point =
             game.form.points.iter().position(|x| (x.instance, x.expr, x.is_solved) == place);
         let cut =
             point.and_then(|x| game.cuts.by_point[x]).expect("a decision that is met has a cut");
-        let key = game.key(cut, |slot: LocalId| {
+        let read = |slot: LocalId| {
             let slot = &game.form.slots[slot.0];
             situation.read(instances.iter().rposition(|x| *x == slot.instance)?, slot.part?)
+        };
+        let tallies = game.cuts.code.cuts[cut].columns.iter().filter_map(|column| {
+            let Role::Tally(slope) = column.role else { return None };
+            let so_far = game.cuts.leaves[column.leaf].read(read)?.as_ratio();
+            Some(f64::from_ratio(slope) * f64::from_ratio(so_far))
         });
+        let (key, tally) = (game.key(cut, read), tallies.sum::<f64>());
         let (mut solvers, mut budget) = (self.solvers.borrow_mut(), Budget::full(self.plan));
         let advise = |solver: &mut GameSolver<f64>| {
             let node = solver.node(cut, key)?;
-            Ok(solver.advise(node)?.1)
+            let (_, mut advice) = solver.advise(node)?;
+            for worth in advice.iter_mut().flat_map(|x| &mut x.options).flat_map(|x| &mut x.worth) {
+                let total = *worth + tally;
+                *worth = if total.abs() <= NOISE * tally.abs() { 0.0 } else { total };
+            }
+            Ok(advice)
         };
         Ok(solvers.get_or_insert_with(|| GameSolvers::new(games)).with(
             index,
@@ -58,9 +69,14 @@ impl<'a> BestPlay<'a> {
 }
 
 impl Strategy for BestPlay<'_> {
-    fn advise(&self, situation: &Situation) -> Result<Vec<Advice>, Box<crate::source::Diagnostic>> {
-        self.try_advise(situation)
-            .map_err(|error| Box::new(super::error::unsolvable(&error, situation.span)))
+    fn advise(&self, situation: &Situation) -> Result<Vec<Advice>, EvalErrorKind> {
+        self.try_advise(situation).map_err(|error| match error {
+            SolveError::Cancelled => EvalErrorKind::Cancelled,
+            _ => EvalErrorKind::OddsUnavailable {
+                diagnostic: Box::new(super::error::unsolvable(&error, situation.span)),
+                is_rule_fault: error.is_rule_fault(),
+            },
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::odds::exact::prelude::*;
 use crate::odds::plan::{CutKind, SpannedFault};
 use crate::program::Fault;
 use crate::source::limits::format_thousands;
-use crate::source::{Cancellation, Diagnostic, Refusal, Span};
+use crate::source::{Diagnostic, Refusal, Span};
 
 /// How many of the situations found are looked at, to see what varies in them.
 const MAX_SURVEYED: usize = 200_000;
@@ -102,7 +102,6 @@ impl GameError {
 pub fn unsolvable(error: &SolveError, span: Span) -> Diagnostic {
     match error {
         SolveError::Game(error) => error.to_diagnostic(),
-        SolveError::Cancelled => Cancellation::diagnostic(),
         _ => GameError::TooLarge { span, situations: 0, causes: Vec::new() }.to_diagnostic(),
     }
 }

@@ -8,6 +8,7 @@ use crate::check::ir_builders::{assign, boolean, nothing, op, sequence};
 use crate::odds::plan::{CutCode, CutSource, Intrinsic, Rewrite};
 use crate::program::{
     ComparisonOperator, Expr, ExprKind, Function, FunctionId, Goal, GoalKind, LocalId, Op, Type,
+    Value,
 };
 use crate::source::with_stack;
 
@@ -27,6 +28,14 @@ pub struct Leaf {
     pub slot: LocalId,
     pub path: Vec<usize>,
     pub ty: Type,
+}
+
+impl Leaf {
+    /// Its value, if its slot has one.
+    pub fn read(&self, slots: impl Fn(LocalId) -> Option<Value>) -> Option<Value> {
+        let field = |whole: Value, field: &usize| whole.items().get(*field).cloned();
+        self.path.iter().try_fold(slots(self.slot)?, field).filter(|part| *part != Value::Nothing)
+    }
 }
 
 impl Substituted {

@@ -70,11 +70,7 @@ impl Game {
 
     /// A situation's values. A slot that `read` lacks is dead on this path, so any value will do.
     fn key(&self, cut: usize, read: impl Fn(LocalId) -> Option<Value>) -> Vec<Value> {
-        let value = |leaf: &Leaf| {
-            let field = |whole: Value, field: &usize| whole.items().get(*field).cloned();
-            let part = read(leaf.slot).and_then(|whole| leaf.path.iter().try_fold(whole, field));
-            part.filter(|part| *part != Value::Nothing).unwrap_or_else(|| leaf.ty.placeholder())
-        };
+        let value = |leaf: &Leaf| leaf.read(&read).unwrap_or_else(|| leaf.ty.placeholder());
         self.key_leaves(cut).map(value).collect()
     }
 

@@ -72,7 +72,7 @@ pub fn solve_exact(
     precision: Precision,
 ) -> Result<Solution, EvalError> {
     ExactSolver::new(&question.plan(), precision).solve(&[]).map_err(|solve_error| {
-        let rules_fail = matches!(solve_error, SolveError::Faulted { .. });
+        let rules_fail = solve_error.is_rule_fault();
         let mut error = diagnose(question, solve_error, precision);
         if error.labels.iter().all(|label| label.span != span_of(question)) {
             error = error.label(span_of(question), "in the odds of this");

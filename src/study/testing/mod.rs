@@ -15,12 +15,13 @@ pub use snapshots::SnapshotFile;
 use super::{CompiledQuestion, ResultShape};
 use crate::check::{Checker, CompiledQuery, TestSuite};
 use crate::eval::{
-    self, DiceSource, DieRef, EvalError, EvalErrorKind, ReplayDice, SuspendedTest, TestHook,
+    DiceSource, DieRef, EvalError, EvalErrorKind, Evaluator, MixtureStream, ReplayDice,
+    StrategyChooser, SuspendedTest, TestHook,
 };
-use crate::odds::Precision;
+use crate::odds::{BestPlay, Plan, Precision};
 use crate::program::{
-    Expr, ExprKind, Fault, Function, FunctionId, FunctionKind, LocalId, Program, TestOp, Type,
-    Value,
+    Expr, ExprKind, Fault, Function, FunctionId, FunctionKind, Local, LocalId, Program, TestOp,
+    Type, Value,
 };
 use crate::source::limits::Limit;
 use crate::source::{Cancellation, Diagnostic, Sources, Span};
@@ -55,11 +56,45 @@ struct TestRun<'p> {
 
 /// Runs each test, collecting its snapshots for a [`SnapshotFile`] to compare or accept.
 pub fn run_tests(suite: &TestSuite, checker: &Checker) -> Vec<TestResult> {
+    let plan = plan_for_all(suite).with_cancellation(checker.cancellation().clone());
+    let best_play = BestPlay::new(&plan);
     let tests = suite.tests.iter().take_while(|_| !checker.cancellation().is_requested());
-    tests.map(|&test| run_test(&suite.program, test, checker)).collect()
+    tests.map(|&test| run_test(&suite.program, test, &best_play, checker)).collect()
 }
 
-fn run_test(program: &Program, id: FunctionId, checker: &Checker) -> TestResult {
+/// A plan that reaches every test, so that a game that several of them roll is solved once.
+fn plan_for_all(suite: &TestSuite) -> Plan {
+    let statement = |kind| Expr::new(kind, Type::Nothing, Span::default());
+    let calls = suite.tests.iter().map(|test| statement(ExprKind::Call(*test, Vec::new())));
+    let (program, entry) =
+        with_script(&suite.program, Vec::new(), statement(ExprKind::Block(calls.collect())));
+    Plan::new(&program, entry)
+}
+
+/// The program with one more function, which takes no parameters.
+fn with_script(program: &Program, locals: Vec<Local>, body: Expr) -> (Program, FunctionId) {
+    let function = Function {
+        name: String::new(),
+        kind: FunctionKind::Script,
+        parameter_count: 0,
+        locals,
+        result_type: body.ty.clone(),
+        span: body.span,
+        body,
+        house_overrides: Vec::new(),
+        goal: None,
+    };
+    let (mut program, entry) = (program.clone(), FunctionId(program.functions.len()));
+    program.functions.push(function.into());
+    (program, entry)
+}
+
+fn run_test(
+    program: &Program,
+    id: FunctionId,
+    best_play: &BestPlay,
+    checker: &Checker,
+) -> TestResult {
     let (test, sources, cancellation) = (&program[id], checker.sources(), checker.cancellation());
     let (dice, question_count, has_asserted, unmet, snapshots) = Default::default();
     let run = TestRun {
@@ -73,13 +108,15 @@ fn run_test(program: &Program, id: FunctionId, checker: &Checker) -> TestResult 
         unmet,
         snapshots,
     };
-    let result = eval::run_test(program, id, &mut &run.dice, &run, cancellation);
+    let (dice, mixtures) = (&mut &run.dice, &mut MixtureStream::new(0));
+    let chooser = &mut StrategyChooser::new(best_play, mixtures);
+    let result = Evaluator::new(program, dice, chooser, cancellation).with_hook(&run).run(id, &[]);
     let mut failures: Vec<_> = run.unmet.take().into_iter().map(|(_, unmet)| unmet).collect();
     match result {
         Err(error) => failures.push(to_test_diagnostic(&error)),
         // A failed expectation may have skipped some rolls.
-        Ok(()) if failures.is_empty() => failures.extend(run.check_completion()),
-        Ok(()) => {}
+        Ok(_) if failures.is_empty() => failures.extend(run.check_completion()),
+        Ok(_) => {}
     }
     let failures =
         failures.into_iter().map(|failure| label_with_test(failure, test.span)).collect();
@@ -196,19 +233,8 @@ impl<'p> TestRun<'p> {
         });
         let captures = read.into_iter().filter_map(|local| self.capture_local(paused, local, span));
         let steps = captures.chain([outcome.clone()]).collect();
-        let function = Function {
-            name: String::new(),
-            kind: FunctionKind::Script,
-            parameter_count: 0,
-            locals: self.test.locals.clone(),
-            result_type: ty.clone(),
-            body: Expr::new(ExprKind::Block(steps), ty.clone(), span),
-            span,
-            house_overrides: Vec::new(),
-            goal: None,
-        };
-        let (mut program, entry) = (self.program.clone(), FunctionId(self.program.functions.len()));
-        program.functions.push(function.into());
+        let body = Expr::new(ExprKind::Block(steps), ty.clone(), span);
+        let (program, entry) = with_script(self.program, self.test.locals.clone(), body);
         let (inputs, warnings, assumed, text, of, given, vocabulary) = Default::default();
         Ok(CompiledQuestion {
             compiled: CompiledQuery { program, entry, inputs, warnings, assumed },
