@@ -42,22 +42,18 @@ impl Context<'_> {
         Ok(Checked::answer(diagnostics, request.modules.len()))
     }
 
-    /// Indents a file, lines up its tables, and makes pasted text plain.
+    /// Indents a file, lines up its tables, and makes pasted text plain. A file whose encoding
+    /// has to be guessed is refused.
     pub fn fmt(&self, request: &FmtRequest) -> Result<Answer<Formatted>, Error> {
         let (module, mut sources) = (ModuleRef::file(&request.path), Sources::default());
         let read = self.loader.read(&request.path);
         let bytes = read.map_err(|error| Error::unplaced(read_error(&module, &error)))?;
-        let (decoded, mut warnings) = (decode(&module.to_string(), &bytes), Vec::new());
-        let file = decoded.map_err(Error::unplaced)?.add_to(&mut sources, &mut warnings);
-        let original = sources.file(file).text.clone();
-        let text = syntax::format(file, &original);
-        let text =
-            text.map_err(|errors| self.error([warnings.clone(), errors].concat(), &sources))?;
-        self.answer(
-            Formatted { changed: text.as_bytes() != bytes, text, original },
-            &warnings,
-            &sources,
-        )
+        let decoded = decode(&module.to_string(), &bytes).map_err(Error::unplaced)?;
+        decoded.check_rewritable().map_err(Error::unplaced)?;
+        let original = decoded.text;
+        let file = sources.add(module.to_string(), &*original);
+        let text = syntax::format(file, &original).map_err(|x| self.error(x, &sources))?;
+        self.answer(Formatted { changed: text.as_bytes() != bytes, text, original }, &[], &sources)
     }
 }
 

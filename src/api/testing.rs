@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Answer, Context, Diagnostic, Error, ModuleRef, TestRequest};
-use crate::source::{self, decode, limits};
+use crate::source::{self, Decoded, decode, limits};
 use crate::study::{SnapshotFile, TestResult, run_tests};
 
 /// How a module's tests went.
@@ -35,7 +35,7 @@ pub struct SnapshotUpdate {
     pub text: Option<String>,
 }
 
-type StoreSnapshots<'a> = &'a (dyn Fn(&SnapshotUpdate) -> io::Result<()> + Sync);
+type StoreSnapshots<'a> = &'a (dyn Fn(&SnapshotUpdate) -> Result<(), source::Diagnostic> + Sync);
 
 impl Context<'_> {
     /// Runs a module's tests. A failed test is an answer; a module that does not check is an error.
@@ -98,7 +98,8 @@ impl Context<'_> {
         path: &Path,
         results: &mut [TestResult],
     ) -> Result<Vec<source::Diagnostic>, source::Diagnostic> {
-        let (stored, name) = (self.read_snapshots(path)?, display_name(path));
+        let name = display_name(path);
+        let stored = SnapshotFile::parse(&name, &self.read_snapshots(path)?.text)?;
         stored.compare(&name, results);
         Ok(stored.find_obsolete(&name, results))
     }
@@ -109,35 +110,36 @@ impl Context<'_> {
         results: &[TestResult],
         store: StoreSnapshots,
     ) -> Result<Option<SnapshotUpdate>, source::Diagnostic> {
-        let stored = self.read_snapshots(&path)?;
+        let decoded = self.read_snapshots(&path)?;
+        let stored = SnapshotFile::parse(&display_name(&path), &decoded.text)?;
         let updated = stored.updated(results);
         if updated == stored {
             return Ok(None);
         }
+        decoded.check_rewritable()?;
         let update = SnapshotUpdate { path, text: updated.render() };
         if update.text.as_ref().is_some_and(|text| text.len() > limits::FILE_SIZE.max) {
             return Err(limits::FILE_SIZE.exceeded().help("Take fewer or smaller snapshots."));
         }
-        store(&update).map_err(|error| io_error("cannot-write", "write", &update.path, &error))?;
+        store(&update)?;
         Ok(Some(update))
     }
 
-    fn read_snapshots(&self, path: &Path) -> Result<SnapshotFile, source::Diagnostic> {
+    /// A missing file is read as an empty one.
+    fn read_snapshots(&self, path: &Path) -> Result<Decoded, source::Diagnostic> {
         let name = display_name(path);
         match self.loader.read(path) {
-            Ok(bytes) => SnapshotFile::parse(&name, &decode(&name, &bytes)?.text),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(SnapshotFile::default()),
-            Err(error) => Err(io_error("unreadable-file", "read", path, &error)),
+            Ok(bytes) => decode(&name, &bytes),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => decode(&name, &[]),
+            Err(error) => {
+                let message = format!("cannot read `{name}`: {}", error.kind());
+                Err(source::Diagnostic::error("unreadable-file", message)
+                    .help("Snapshots are kept there, so make it a file that you may read."))
+            }
         }
     }
 }
 
 fn display_name(path: &Path) -> String {
     ModuleRef::file(path).to_string()
-}
-
-fn io_error(code: &'static str, verb: &str, path: &Path, error: &io::Error) -> source::Diagnostic {
-    let message = format!("cannot {verb} `{}`: {}", display_name(path), error.kind());
-    source::Diagnostic::error(code, message)
-        .help(format!("Snapshots are kept there, so make it a file that you may {verb}."))
 }

@@ -130,7 +130,9 @@ impl<'a> ModuleSet<'a> {
         let base = parsed.extends.map(|base| &*self[base].rulebook);
         let (items, importer) =
             (&mut Arc::make_mut(&mut parsed.tree).items, file_path(&parsed.module_ref));
-        spreadsheets::inline_rows(items, (importer, base), self.loader, sources, diagnostics);
+        let loaded: Vec<_> = self.parsed.iter().map(|module| &*module.rulebook).collect();
+        let context = (importer, base, &loaded[..]);
+        spreadsheets::inline_rows(items, context, self.loader, sources, diagnostics);
         let (rulebook, errors) =
             RulebookBuilder::new(base, file, &parsed.tree, sources).build(parsed.tree.items.iter());
         parsed.rulebook = Arc::new(rulebook);

@@ -4,21 +4,22 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::house_rules::Rulebook;
 use super::modules::{read_text, resolve_relative};
 use super::rows::{cell_name, single_entry, word_column, word_rows};
 use crate::source::{Diagnostic, Loader, Sources};
 use crate::syntax::tree::{
-    Amendment, Cell, Definition, ExprKind, Item, ItemKind, Name, Row, RowSource,
+    Amendment, Cell, CellKind, Definition, ExprKind, Item, ItemKind, Name, Row, RowSource,
 };
-use crate::syntax::{SpreadsheetVocabulary, read_spreadsheet};
+use crate::syntax::{SpreadsheetVocabulary, read_spreadsheet, translated_truth};
 
-/// `importer` is the path of the file containing `items`, and `base` is what that file extends.
+/// `importer` is the path of the file containing `items`, `base` is what that file extends, and
+/// `loaded` includes all that it uses.
 pub fn inline_rows(
     items: &mut [Item],
-    (importer, base): (&Path, Option<&Rulebook>),
+    (importer, base, loaded): (&Path, Option<&Rulebook>, &[&Rulebook]),
     loader: &dyn Loader,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
@@ -28,12 +29,12 @@ pub fn inline_rows(
         return;
     }
     let inherited = base.iter().flat_map(|base| &base.entries);
-    let own = items.iter().filter_map(|item| match &item.kind {
-        ItemKind::Define { definition, .. } => Some(definition),
-        _ => None,
-    });
+    let own = definitions(items).map(|(_, definition)| definition);
     let declared = words_by_lowercase(inherited.clone().map(|entry| &entry.definition).chain(own));
-    for item in items {
+    let names = inherited.clone().map(|entry| &entry.name).chain(definitions(items).map(|x| x.0));
+    let names: FxHashSet<_> = names.map(|name| name.text.clone()).collect();
+    let mut inlined = Vec::new();
+    for (position, item) in items.iter_mut().enumerate() {
         let parameters = match &item.kind {
             ItemKind::Define { definition, .. } => definition.parameters(),
             ItemKind::Amend { name, amendment: Amendment::Rows(RowSource::Spreadsheet(_)) } => {
@@ -45,8 +46,12 @@ pub fn inline_rows(
         let parameters = parameters.into_iter().flatten().map(|x| x.name.text.clone()).collect();
         let Some((name, rows)) = rows_mut(item) else { continue };
         let RowSource::Spreadsheet(file) = rows else { continue };
-        let vocabulary =
-            SpreadsheetVocabulary { item_name: name.text.clone(), parameters, declared: &declared };
+        let vocabulary = SpreadsheetVocabulary {
+            item_name: name.text.clone(),
+            parameters,
+            items: &names,
+            declared: &declared,
+        };
         let (path, path_span) = (resolve_relative(importer, &file.text), file.span);
         let text = read_text(loader, &path).map_err(|x| vec![x.label(path_span, "asked for here")]);
         let read = text.and_then(|text| {
@@ -58,8 +63,56 @@ pub fn inline_rows(
                 diagnostics.extend(check_total_row(&read));
                 *rows = RowSource::Inline(read);
                 move_word_column_first(item, &vocabulary);
+                inlined.push((position, vocabulary.parameters));
             }
             Err(errors) => diagnostics.extend(errors),
+        }
+    }
+
+    // Only with every spreadsheet read is it known whether `WAHR` is a word of the rules.
+    let elsewhere = loaded.iter().flat_map(|rulebook| &rulebook.entries).map(|x| &x.definition);
+    let mut words = words_by_lowercase(elsewhere.chain(definitions(items).map(|x| x.1)));
+    for item in &*items {
+        if let ItemKind::Amend { amendment: Amendment::Words(added), .. } = &item.kind {
+            words.extend(added.iter().map(|x| (x.name.text.to_lowercase(), x.name.text.clone())));
+        }
+    }
+    for (position, parameters) in inlined {
+        let is_known = |name: &str| {
+            words.contains_key(&name.to_lowercase())
+                || names.contains(name)
+                || parameters.iter().any(|parameter| parameter == name)
+        };
+        if let Some((_, RowSource::Inline(rows))) = rows_mut(&mut items[position]) {
+            translate_truth_columns(rows, sources, is_known);
+        }
+    }
+}
+
+fn definitions(items: &[Item]) -> impl Iterator<Item = (&Name, &Definition)> {
+    items.iter().filter_map(|item| match &item.kind {
+        ItemKind::Define { name, definition, .. } => Some((name, definition)),
+        _ => None,
+    })
+}
+
+/// Reads a column of `WAHR` and `FALSCH` as yes and no, unless the rules know those names.
+fn translate_truth_columns(rows: &mut [Row], sources: &Sources, is_known: impl Fn(&str) -> bool) {
+    let Some((header, rows)) = rows.split_first_mut() else { return };
+    let truth = |cell: &Cell| {
+        translated_truth(sources.text(cell.span))
+            .filter(|_| !cell_name(cell).is_some_and(&is_known))
+    };
+    for at in 0..header.cells.len() {
+        let is_other_word =
+            |cell: &Cell| cell_name(cell).is_some_and(|x| x != "_") && truth(cell).is_none();
+        if rows.iter().any(|row| is_other_word(&row.cells[at])) {
+            continue;
+        }
+        for cell in rows.iter_mut().map(|row| &mut row.cells[at]) {
+            if let (Some(truth), CellKind::Entries(entries)) = (truth(cell), &mut cell.kind) {
+                entries[0].kind = ExprKind::Bool(truth);
+            }
         }
     }
 }

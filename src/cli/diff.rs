@@ -58,6 +58,6 @@ impl DiffArgs {
             return Err(CliError::AlreadyReported);
         }
         self.output.finish(&diff, console)?;
-        self.plot.write(&diff)
+        self.plot.write(&diff, disk)
     }
 }

@@ -1,7 +1,7 @@
-//! File system access: discovery, bounded reads and atomic writes.
+//! File system access: discovery and bounded reads.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -33,37 +33,10 @@ pub fn strip_current_dir(path: &Path) -> &Path {
     path.strip_prefix(".").unwrap_or(path)
 }
 
-pub fn replace_atomically(path: &Path, text: &str) -> io::Result<()> {
-    // Resolve symlinks, so that the target is replaced and not the link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    write_temp_file(&path, text)?.persist(path)?;
-    Ok(())
-}
-
-/// Fails if the path already exists.
-pub fn create_atomically(path: &Path, text: &str) -> io::Result<()> {
-    let path = std::path::absolute(path)?;
-    write_temp_file(&path, text)?.persist_noclobber(path)?;
-    Ok(())
-}
-
-pub fn write_error(path: &Path, error: &io::Error) -> Diagnostic {
-    let message = format!("cannot write `{}`: {}", path.display(), error.kind());
-    Diagnostic::error("cannot-write", message)
-        .help("Name a file in a folder that exists, and that you may write in.")
-}
-
-/// Writes and syncs a temporary file beside `path`.
-fn write_temp_file(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
-    // tempfile's own files are private to their owner, which this one should not be.
-    let create = |temp_path: &Path| File::create_new(temp_path);
-    let mut temp = tempfile::Builder::new().make_in(path.with_file_name(""), create)?;
-    if let Ok(old) = fs::metadata(path) {
-        temp.as_file().set_permissions(old.permissions())?;
-    }
-    temp.write_all(text.as_bytes())?;
-    temp.as_file().sync_all()?;
-    Ok(temp)
+/// Whether two names lead to one ordinary file, by any kind of link.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    // Comparing opens them, which could block on a pipe.
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
 }
 
 /// Expands `[PATH …]` to modules: files, library modules, and the rule files in directories.

@@ -1,12 +1,12 @@
 //! `wgr fmt`
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::console::{CliError, Console};
 use super::disk::{self, DiskLoader};
+use super::write::{FileRole, write_file};
 use crate::api::{Error, FmtRequest, ModuleRef};
 use crate::report::text::{format_count, sanitise};
 use crate::source::Diagnostic;
@@ -67,8 +67,7 @@ impl FmtArgs {
                 formatted.changes()
             )));
         }
-        let written = write_unless_readonly(path, formatted.text());
-        written.map_err(|error| Error::unplaced(write_error(&name, &error)))?;
+        write_file(path, formatted.text(), FileRole::Formatted).map_err(Error::unplaced)?;
         Ok(Some(format!("Formatted {}\n", sanitise(&name))))
     }
 
@@ -82,20 +81,7 @@ impl FmtArgs {
     }
 }
 
-/// A rename needs only the directory's permission, so the read-only flag is checked here.
-fn write_unless_readonly(path: &Path, text: &str) -> io::Result<()> {
-    if fs::metadata(path)?.permissions().readonly() {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    disk::replace_atomically(path, text)
-}
-
 fn built_in_error(module: &ModuleRef) -> Diagnostic {
     Diagnostic::error("cannot-write", format!("`{module}` is built into wgr, and tidy already"))
         .help(format!("For a file of your own, write its whole name, as in `{module}.wgr`."))
-}
-
-fn write_error(name: &str, error: &io::Error) -> Diagnostic {
-    Diagnostic::error("cannot-write", format!("cannot write `{name}`: {}", error.kind()))
-        .help("Make it a file that you may change, in a folder that you may write in.")
 }

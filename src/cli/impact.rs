@@ -42,6 +42,6 @@ impl ImpactArgs {
         let impact = with_progress(&context, |x| x.impact_after(&request, on_prepared))?;
         self.output.print(&impact, console)?;
         self.output.finish(&impact, console)?;
-        self.plot.write(&impact)
+        self.plot.write(&impact, &disk)
     }
 }

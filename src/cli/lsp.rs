@@ -6,7 +6,8 @@ use std::{env, fs, io};
 use clap::Args;
 
 use super::console::CliError;
-use super::disk::{self, DiskLoader};
+use super::disk::DiskLoader;
+use super::write::{FileRole, write_file};
 use crate::lsp::{self, LspHost};
 use crate::source::library::Module;
 
@@ -21,6 +22,9 @@ pub struct LspArgs {
     /// Changes nothing. Some editors always add it.
     #[arg(long, hide = true)]
     stdio: bool,
+    /// Changes nothing: the server ends when the editor closes its input.
+    #[arg(long = "clientProcessId", value_name = "PID", hide = true)]
+    client_process_id: Option<String>,
 }
 
 impl LspArgs {
@@ -33,18 +37,14 @@ impl LspArgs {
 }
 
 /// A read-only copy of a library module, in the user's cache.
-fn library_file(module: Module) -> io::Result<PathBuf> {
+fn library_file(module: Module) -> Option<PathBuf> {
     let env_path = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = env_path("XDG_CACHE_HOME").or_else(|| env_path("LOCALAPPDATA"));
     let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let folder = cache.ok_or(io::ErrorKind::NotFound)?.join("wgr").join(env!("CARGO_PKG_VERSION"));
+    let folder = cache?.join("wgr").join(env!("CARGO_PKG_VERSION"));
     let path = folder.join(format!("{}.wgr", module.name));
     if !fs::read(&path).is_ok_and(|bytes| bytes == module.text.as_bytes()) {
-        fs::create_dir_all(folder)?;
-        disk::replace_atomically(&path, module.text)?;
-        let mut permissions = fs::metadata(&path)?.permissions();
-        permissions.set_readonly(true);
-        fs::set_permissions(&path, permissions)?;
+        write_file(&path, module.text, FileRole::Cache).ok()?;
     }
-    Ok(path)
+    Some(path)
 }

@@ -26,6 +26,7 @@ mod show;
 mod sweep;
 mod test;
 mod watch;
+mod write;
 
 use std::process::ExitCode;
 

@@ -1,14 +1,14 @@
 //! `wgr new`
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use pathdiff::diff_paths;
 
 use super::console::{CliError, Console};
-use super::disk::{self, DiskLoader};
+use super::disk::DiskLoader;
 use super::question::parse_module;
+use super::write::{FileRole, write_file};
 use crate::api::ModuleRef;
 use crate::report::text::sanitise;
 use crate::source::Diagnostic;
@@ -36,7 +36,7 @@ impl NewArgs {
         let base = self.extends.as_deref().map(parse_module);
         let base = base.as_ref().map(|base| (base, extends_operand(base, &path)));
         let text = super::context(&DiskLoader).starter(&path, base)?;
-        disk::create_atomically(&path, &text).map_err(|error| write_error(&path, &error))?;
+        write_file(&path, &text, FileRole::New)?;
         let message = format!("Wrote {}. Its first lines say what to try.", path.display());
         console.print(&format!("{}\n", sanitise(&message)))
     }
@@ -61,13 +61,4 @@ fn extends_operand(base: &ModuleRef, new: &Path) -> String {
     let between = folder(new).zip(folder(base)).and_then(|(from, to)| diff_paths(to, from));
     let relative = between.zip(base.file_name()).map(|(path, name)| to_portable(&path.join(name)));
     format!("\"{}\"", relative.unwrap_or_else(|| base.display().to_string()).replace('"', "\\\""))
-}
-
-fn write_error(path: &Path, error: &io::Error) -> Diagnostic {
-    if error.kind() != io::ErrorKind::AlreadyExists {
-        return disk::write_error(path, error);
-    }
-    let message = format!("there is a file called `{}` already", path.display());
-    Diagnostic::error("file-exists", message)
-        .help("Choose another name. `wgr new` never writes over a file.")
 }

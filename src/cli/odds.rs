@@ -46,7 +46,7 @@ impl OddsArgs {
         }
         self.output.print(&odds, console)?;
         self.output.finish(&odds, console)?;
-        self.plot.write(&odds)
+        self.plot.write(&odds, disk)
     }
 }
 

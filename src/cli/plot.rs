@@ -1,13 +1,12 @@
 //! `--plot`: also writes the result to an SVG file.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::console::CliError;
-use super::disk;
 use super::watch::TrackingLoader;
+use super::write::{FileRole, check_target, write_file};
 use crate::api::{Answer, Plot};
 use crate::report::plot::FigureSpec;
 use crate::source::Diagnostic;
@@ -29,31 +28,17 @@ impl PlotArgs {
     /// `disk`, and before solving.
     pub fn check_path(&self, disk: &TrackingLoader) -> Result<(), Diagnostic> {
         let Some(path) = &self.plot else { return Ok(()) };
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
-            let reason = format!("there is no folder `{}`", folder.display());
-            return Err(write_error(path, &reason).help("Make the folder first, or name another."));
-        }
-        let reason = match fs::metadata(path) {
-            Ok(metadata) if metadata.is_dir() => "it is a folder",
-            Ok(metadata) if !metadata.is_file() => "it is not an ordinary file",
-            Ok(_) if disk.has_read(path) => "the rules are read from it",
-            _ => return Ok(()),
-        };
-        Err(write_error(path, reason).help("Give the plot another name."))
+        check_target(path, FileRole::Output(disk)).map(drop)
     }
 
-    pub fn write<T: Plot>(&self, answer: &Answer<T>) -> Result<(), CliError> {
+    pub fn write<T: Plot>(
+        &self,
+        answer: &Answer<T>,
+        disk: &TrackingLoader,
+    ) -> Result<(), CliError> {
         let Some(path) = &self.plot else { return Ok(()) };
-        disk::replace_atomically(path, &answer.plot(FigureSpec::DEFAULT_WIDTH)).map_err(|error| {
-            let help = "Name a file in a folder that you may write in.";
-            write_error(path, &error.kind().to_string()).help(help).into()
-        })
+        Ok(write_file(path, &answer.plot(FigureSpec::DEFAULT_WIDTH), FileRole::Output(disk))?)
     }
-}
-
-fn write_error(path: &Path, reason: &str) -> Diagnostic {
-    Diagnostic::error("cannot-write", format!("cannot write `{}`: {reason}", path.display()))
 }
 
 fn parse_svg_path(name: &str) -> Result<PathBuf, String> {

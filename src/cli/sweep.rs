@@ -83,7 +83,7 @@ impl SweepArgs {
             false => self.output.print(&sweep, console)?,
         }
         self.output.finish(&sweep, console)?;
-        self.plot.write(&sweep)
+        self.plot.write(&sweep, disk)
     }
 }
 

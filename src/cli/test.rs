@@ -7,6 +7,7 @@ use clap::Args;
 use super::console::{CliError, Console};
 use super::disk;
 use super::watch::{TrackingLoader, WatchArgs};
+use super::write::{FileRole, write_file};
 use crate::api::{ModuleRef, SnapshotUpdate, TestRequest, Tested};
 use crate::report::page::TextStyle;
 
@@ -40,11 +41,8 @@ impl TestArgs {
         let requests: Vec<_> =
             modules.map(|module| TestRequest { module, update: self.update }).collect();
         let store = |SnapshotUpdate { path, text }: &SnapshotUpdate| {
-            let done = match text {
-                Some(text) => disk::replace_atomically(path, text),
-                None => std::fs::remove_file(path),
-            };
-            done.map(|()| disk.record_write(path))
+            write_file(path, text.as_deref().unwrap_or_default(), FileRole::Snapshots)
+                .map(|()| disk.record_write(path))
         };
         let print_line = |failed: usize, text| {
             let style = if failed > 0 { TextStyle::Error } else { TextStyle::Plain };
@@ -74,7 +72,11 @@ impl TestArgs {
 fn remark(tested: &Tested) -> String {
     match &tested.update {
         Some(SnapshotUpdate { path, text }) => {
-            let done = if text.is_some() { "wrote" } else { "removed" };
+            let done = match text {
+                Some(_) => "wrote",
+                None if path.exists() => "emptied",
+                None => "removed",
+            };
             format!(" ({done} {})", ModuleRef::file(path))
         }
         None if tested.has_unchecked_snapshots => {

@@ -93,8 +93,7 @@ impl TrackingLoader {
 
     /// Whether this file was read, under any name.
     pub fn has_read(&self, path: &Path) -> bool {
-        let Ok(file) = fs::canonicalize(path) else { return false };
-        lock(&self.files).keys().any(|read| fs::canonicalize(read).is_ok_and(|read| read == file))
+        lock(&self.files).keys().any(|read| disk::is_same_file(read, path))
     }
 
     fn wait_for_change(&self) -> String {

@@ -1,11 +1,11 @@
 //! `textDocument/completion`
 
 use gen_lsp_types::{
-    CompletionItem, CompletionItemKind, CompletionItemTextEdit, Documentation,
-    TextDocumentPositionParams, TextEdit,
+    CompletionItem, CompletionItemKind, CompletionItemTextEdit, Documentation, MarkupContent,
+    MarkupKind, TextDocumentPositionParams, TextEdit,
 };
 
-use super::hover::MAX_HEADING_LEN;
+use super::hover::{MAX_HEADING_LEN, render_doc};
 use super::workspace::Workspace;
 use crate::ide::DeclarationKind;
 use crate::ide::{Cursor, SymbolKind};
@@ -44,13 +44,22 @@ pub fn complete(
             label: choice.name.clone(),
             kind: Some(completion_kind(choice.kind)),
             detail: Some(truncate_middle(&choice.heading, MAX_HEADING_LEN).to_string()),
-            documentation: doc.map(Documentation::String),
+            documentation: doc
+                .map(|doc| documentation(&doc, workspace.client.completion_doc_format())),
             sort_text: Some(format!("{rank:06}")),
             text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit { range, new_text })),
             ..CompletionItem::default()
         }
     });
     Some(items.collect())
+}
+
+fn documentation(doc: &str, kind: MarkupKind) -> Documentation {
+    let value = render_doc(doc, &kind);
+    match kind {
+        MarkupKind::Markdown => Documentation::MarkupContent(MarkupContent { kind, value }),
+        _ => Documentation::String(value),
+    }
 }
 
 fn completion_kind(role: SymbolKind) -> CompletionItemKind {

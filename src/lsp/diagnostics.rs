@@ -28,7 +28,7 @@ pub fn publish_params(workspace: &Workspace, uri: Uri) -> PublishDiagnosticsPara
 
 pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Vec<CodeAction>> {
     let uri = params.text_document.uri;
-    let document = workspace.document(&uri)?;
+    let document = workspace.document(&uri).filter(|_| workspace.client.has_quick_fixes())?;
     let (index, line_index) = (workspace.index(document).ok()?, &document.line_index);
     let (start, end) = (line_index.offset(params.range.start), line_index.offset(params.range.end));
     let overlaps_range = |span: Span| {
@@ -82,8 +82,9 @@ fn to_lsp_in_document(
     };
     let others = diagnostic.labels.iter().filter(|label| Some(label.span) != span);
     let range = document.line_index.range(span.unwrap_or_default().range());
+    let is_supported = workspace.client.has_related_information();
     Some(lsp::Diagnostic {
-        related_information: Some(others.filter_map(related).collect()),
+        related_information: is_supported.then(|| others.filter_map(related).collect()),
         ..to_lsp(diagnostic, &file_prefix.unwrap_or_default(), range)
     })
 }

@@ -7,7 +7,8 @@ use super::workspace::{Document, Workspace};
 use crate::api::{Context, Query};
 use crate::ide::{Cursor, Symbol};
 use crate::report::Theme;
-use crate::report::page::{Page, TextStyle, code_fence};
+use crate::report::page::code_fence;
+use crate::report::sheet::{doc_to_editor_markdown, doc_to_plain_text};
 use crate::report::text::{sanitise_lines, truncate_middle};
 
 /// A hundredth of a second or so, in the exact engine's units.
@@ -20,11 +21,12 @@ pub fn hover(workspace: &Workspace, params: TextDocumentPositionParams) -> Optio
     let document = workspace.document(&params.text_document.uri)?;
     let index = workspace.index(document).ok()?;
     let cursor = Cursor::new(index.text(), document.line_index.offset(params.position));
+    let kind = workspace.client.hover_format();
     let (value, bytes) = match index.resolve(&cursor) {
         Some(symbol) => {
             let call = symbol.has_all_defaults.then(|| format!("{}()", cursor.path()));
             let odds = call.and_then(|call| render_odds(workspace, document, &call, true));
-            (render_symbol(&symbol) + &odds.unwrap_or_default(), cursor.word)
+            (render_symbol(&symbol, &kind) + &odds.unwrap_or_default(), cursor.word)
         }
         None => {
             let (roll, needs_module) = index.roll_at(&cursor).filter(|_| !cursor.in_comment)?;
@@ -33,18 +35,23 @@ pub fn hover(workspace: &Workspace, params: TextDocumentPositionParams) -> Optio
         }
     };
     Some(Hover {
-        contents: Contents::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value }),
+        contents: Contents::MarkupContent(MarkupContent { kind, value }),
         range: Some(document.line_index.range(bytes)),
     })
 }
 
-fn render_symbol(symbol: &Symbol) -> String {
-    let mut page = Page::default();
-    symbol.doc.paragraphs.iter().for_each(|paragraph| page.line(TextStyle::Plain, paragraph));
-    let assumed = symbol.doc.assumptions.iter();
-    assumed.for_each(|note| page.line(TextStyle::Plain, format!("Assumed: {note}")));
-    let heading = code_block("wgr", &truncate_middle(&symbol.heading, MAX_HEADING_LEN));
-    format!("{heading}\n{}\n", page.to_markdown())
+fn render_symbol(symbol: &Symbol, format: &MarkupKind) -> String {
+    let assumed = symbol.doc.assumptions.iter().map(|note| format!("Assumed: {note}"));
+    let doc: Vec<_> = symbol.doc.paragraphs.iter().cloned().chain(assumed).collect();
+    let heading = code_block("wgr", &truncate_middle(&symbol.heading, MAX_HEADING_LEN), format);
+    format!("{heading}\n{}\n\n", render_doc(&doc.join("\n\n"), format))
+}
+
+pub fn render_doc(doc: &str, format: &MarkupKind) -> String {
+    match format {
+        MarkupKind::Markdown => doc_to_editor_markdown(doc),
+        _ => doc_to_plain_text(doc),
+    }
 }
 
 /// `None` if the expression does not compile.
@@ -58,12 +65,14 @@ fn render_odds(
     let query = Query { module, text: Some(text.into()), ..Query::default() };
     let loader = workspace.loader(document, &document.original);
     let question = Context::new(&loader).prepare(&query).ok()?;
+    let format = workspace.client.hover_format();
     Some(match question.quick_chart(WORK_BUDGET, THEME) {
-        Some(chart) => code_block("text", &format!("Odds of {text}\n\n{chart}")),
-        None => "Its odds cannot be shown at once. Ask `wgr odds` for them.\n".into(),
+        Some(chart) => code_block("text", &format!("Odds of {text}\n\n{chart}"), &format),
+        None => render_doc("Its odds cannot be shown at once. Ask `wgr odds` for them.", &format),
     })
 }
 
-fn code_block(language: &str, text: &str) -> String {
-    code_fence(language, &(sanitise_lines(text.trim_end()) + "\n"))
+fn code_block(language: &str, text: &str, format: &MarkupKind) -> String {
+    let lines = sanitise_lines(text.trim_end()) + "\n";
+    if *format == MarkupKind::Markdown { code_fence(language, &lines) } else { lines }
 }

@@ -3,6 +3,7 @@
 //! The [`workspace`] holds the open documents. Every request checks them again, so no result is
 //! stale. This file dispatches each message from the [`transport`] to its handler.
 
+mod client;
 mod completion;
 mod diagnostics;
 mod formatting;
@@ -11,6 +12,7 @@ mod line_index;
 mod navigation;
 mod transport;
 mod uri;
+mod watchers;
 mod workspace;
 
 use std::io::{self, Read, Write};
@@ -26,11 +28,17 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, json};
 
 use Lifecycle::*;
+use client::Client;
+use transport::Inbox;
+use watchers::Watchers;
 pub use workspace::LspHost;
 use workspace::Workspace;
 
 struct LanguageServer<'a> {
     workspace: Workspace,
+    /// `None` until the client is ready for requests.
+    watchers: Option<Watchers>,
+    inbox: Inbox,
     output: &'a mut dyn Write,
     lifecycle: Lifecycle,
 }
@@ -50,16 +58,19 @@ pub fn serve(
     output: &mut dyn Write,
     host: LspHost,
 ) -> io::Result<bool> {
+    serve_inbox(Inbox::new(transport::spawn_reader(input)), output, host)
+}
+
+fn serve_inbox(inbox: Inbox, output: &mut dyn Write, host: LspHost) -> io::Result<bool> {
+    let workspace = Workspace::new(host);
     let mut server =
-        LanguageServer { workspace: Workspace::new(host), output, lifecycle: Starting };
-    let inbox = transport::spawn_reader(input);
+        LanguageServer { workspace, watchers: None, inbox, output, lifecycle: Starting };
     loop {
         // Publish only when idle, so that rapid changes are checked together.
-        let pending = inbox.try_recv().ok();
-        if pending.is_none() {
+        if server.inbox.is_empty() {
             server.publish_diagnostics()?;
         }
-        match pending.or_else(|| inbox.recv().ok()) {
+        match server.inbox.receive() {
             Some(Ok(Message::Request(request))) => server.handle_request(request)?,
             Some(Ok(Message::Notification(exit))) if exit.method == "exit" => {
                 return Ok(server.lifecycle == ShutDown);
@@ -74,7 +85,14 @@ pub fn serve(
 
 impl LanguageServer<'_> {
     fn handle_request(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        self.publish_diagnostics()?;
+        if !self.inbox.is_cancelled(&id) {
+            self.publish_diagnostics()?;
+        }
+        // Asked again, since checking takes time.
+        if method.starts_with("textDocument/") && self.inbox.is_cancelled(&id) {
+            let code = ErrorCode::RequestCanceled as i32;
+            return self.send(Response::new_err(id, code, "the request was cancelled".into()));
+        }
         let outcome = catch_panic(|| self.dispatch_request(&method, params)).unwrap_or_else(|| {
             Err((ErrorCode::InternalError, format!("wgr has a fault in `{method}`")))
         });
@@ -88,7 +106,7 @@ impl LanguageServer<'_> {
         match (self.lifecycle, method) {
             (Starting, "initialize") => {
                 self.lifecycle = Serving;
-                self.workspace.set_root(params["rootUri"].as_str());
+                self.workspace.set_client(Client::new(params));
                 Ok(initialize_result())
             }
             (Starting, _) => {
@@ -132,6 +150,7 @@ impl LanguageServer<'_> {
     fn apply_notification(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
         match method {
             _ if self.lifecycle != Serving => {}
+            "initialized" => _ = self.watchers.get_or_insert_default(),
             "textDocument/didOpen" => {
                 let DidOpenTextDocumentParams { text_document: opened } = from_value(params)?;
                 self.workspace.set_text(opened.uri, opened.version, opened.text);
@@ -169,7 +188,9 @@ impl LanguageServer<'_> {
                 self.send(Notification::new("textDocument/publishDiagnostics".into(), found))?;
             }
         }
-        Ok(())
+        let watchers = self.watchers.as_mut().filter(|_| self.lifecycle == Serving);
+        let request = watchers.and_then(|watchers| watchers.register_new(&self.workspace));
+        request.map_or(Ok(()), |request| self.send(request))
     }
 
     fn send(&mut self, message: impl Into<Message>) -> io::Result<()> {
@@ -197,4 +218,43 @@ fn initialize_result() -> Value {
             "hoverProvider": true,
         },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Loader;
+
+    struct NoFiles;
+
+    impl Loader for NoFiles {
+        fn read(&self, _: &std::path::Path) -> io::Result<Vec<u8>> {
+            Err(io::ErrorKind::NotFound.into())
+        }
+    }
+
+    /// Over a pipe, the answer could beat the cancellation.
+    #[test]
+    fn a_request_that_is_cancelled_while_it_waits_is_not_worked_out() {
+        let params = json!({ "textDocument": { "uri": "untitled:a" } });
+        let ask =
+            |id| json!({ "id": id, "method": "textDocument/documentSymbol", "params": params });
+        let (sender, receiver) = std::sync::mpsc::channel();
+        for message in [
+            json!({ "id": 1, "method": "initialize", "params": {} }),
+            ask(2),
+            ask(3),
+            json!({ "method": "$/cancelRequest", "params": { "id": 2 } }),
+        ] {
+            assert!(sender.send(Ok(from_value(message).unwrap())).is_ok());
+        }
+        drop(sender);
+        let host = LspHost { disk: &NoFiles, folder: "/".into(), library_file: |_| None };
+        let mut output = Vec::new();
+        serve_inbox(Inbox::new(receiver), &mut output, host).unwrap();
+        let mut output = &output[..];
+        let replies = std::iter::from_fn(|| Message::read(&mut output).unwrap());
+        let codes: Vec<_> = replies.map(|reply| json!(reply)["error"]["code"].as_i64()).collect();
+        assert_eq!(codes, [None, Some(-32800), None]);
+    }
 }

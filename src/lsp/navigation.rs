@@ -3,6 +3,7 @@
 use gen_lsp_types::{
     self as lsp, DocumentSymbol, DocumentSymbolParams, Location, TextDocumentPositionParams,
 };
+use serde_json::{Value, json};
 
 use super::hover::MAX_HEADING_LEN;
 use super::line_index::LineIndex;
@@ -18,10 +19,28 @@ pub fn definition(workspace: &Workspace, params: TextDocumentPositionParams) -> 
     workspace.location(index.resolve(&cursor)?.span?, &index.sources)
 }
 
-pub fn symbols(workspace: &Workspace, params: DocumentSymbolParams) -> Option<Vec<DocumentSymbol>> {
-    let document = workspace.document(&params.text_document.uri)?;
+pub fn symbols(workspace: &Workspace, params: DocumentSymbolParams) -> Option<Value> {
+    let uri = params.text_document.uri;
+    let document = workspace.document(&uri)?;
     let items = workspace.index(document).ok()?.items;
-    Some(items.iter().filter_map(|item| to_document_symbol(item, &document.line_index)).collect())
+    let nested = items.iter().filter_map(|item| to_document_symbol(item, &document.line_index));
+    let nested: Vec<_> = nested.collect();
+    if workspace.client.has_nested_symbols() {
+        return Some(json!(nested));
+    }
+    let flat = |symbol: &DocumentSymbol, container: Option<&str>| {
+        let location = json!({ "uri": uri, "range": symbol.range });
+        let mut flat = json!({ "name": symbol.name, "kind": symbol.kind, "location": location });
+        if let Some(container) = container {
+            flat["containerName"] = container.into();
+        }
+        flat
+    };
+    let with_members = nested.iter().flat_map(|item| {
+        let members = item.children.iter().flatten().map(|member| flat(member, Some(&item.name)));
+        [flat(item, None)].into_iter().chain(members)
+    });
+    Some(with_members.collect())
 }
 
 fn to_document_symbol(symbol: &Symbol, line_index: &LineIndex) -> Option<DocumentSymbol> {

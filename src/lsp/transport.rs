@@ -1,10 +1,11 @@
 //! Reads framed JSON-RPC messages. lsp-server's own reader exits at the first malformed one.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
-use lsp_server::{ErrorCode, Message};
+use lsp_server::{ErrorCode, Message, RequestId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,8 +15,41 @@ pub struct Malformed {
     reason: String,
 }
 
+type Incoming = Result<Message, Malformed>;
+
+/// The messages that wait their turn, among which a cancellation can be seen early.
+pub struct Inbox {
+    receiver: Receiver<Incoming>,
+    waiting: VecDeque<Incoming>,
+}
+
+impl Inbox {
+    pub fn new(receiver: Receiver<Incoming>) -> Self {
+        Self { receiver, waiting: VecDeque::new() }
+    }
+
+    /// Blocks until there is a message. `None` at the end of the input.
+    pub fn receive(&mut self) -> Option<Incoming> {
+        self.waiting.pop_front().or_else(|| self.receiver.recv().ok())
+    }
+
+    pub fn is_empty(&mut self) -> bool {
+        self.waiting.extend(self.receiver.try_iter());
+        self.waiting.is_empty()
+    }
+
+    pub fn is_cancelled(&mut self, request: &RequestId) -> bool {
+        self.waiting.extend(self.receiver.try_iter());
+        let id = json!(request);
+        self.waiting.iter().flatten().any(|message| {
+            matches!(message, Message::Notification(x)
+                if x.method == "$/cancelRequest" && x.params["id"] == id)
+        })
+    }
+}
+
 /// Reads messages on a thread, until the input ends.
-pub fn spawn_reader(input: impl Read + Send + 'static) -> Receiver<Result<Message, Malformed>> {
+pub fn spawn_reader(input: impl Read + Send + 'static) -> Receiver<Incoming> {
     let (sender, inbox) = mpsc::channel();
     thread::spawn(move || {
         let mut input = BufReader::new(input);

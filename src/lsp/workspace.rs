@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use gen_lsp_types::{Location, Uri};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::client::Client;
 use super::line_index::LineIndex;
 use super::uri;
 use crate::api::ModuleRef;
@@ -20,10 +21,11 @@ pub struct LspHost {
     /// The base directory for the imports of an unsaved document.
     pub folder: PathBuf,
     /// Writes a library module to a file that an editor can open.
-    pub library_file: fn(Module) -> io::Result<PathBuf>,
+    pub library_file: fn(Module) -> Option<PathBuf>,
 }
 
 pub struct Workspace {
+    pub client: Client,
     host: LspHost,
     documents: FxHashMap<Uri, Document>,
     /// Documents whose diagnostics may have changed since they were last published.
@@ -49,13 +51,14 @@ pub struct OverlayLoader<'a> {
 
 impl Workspace {
     pub fn new(host: LspHost) -> Self {
-        Self { host, documents: FxHashMap::default(), dirty: Vec::new() }
+        Self { client: Client::default(), host, documents: FxHashMap::default(), dirty: Vec::new() }
     }
 
-    pub fn set_root(&mut self, folder: Option<&str>) {
-        if let Some(folder) = folder.and_then(uri::to_path) {
+    pub fn set_client(&mut self, client: Client) {
+        if let Some(folder) = client.root().and_then(uri::to_path) {
             self.host.folder = folder;
         }
+        self.client = client;
     }
 
     pub fn set_text(&mut self, uri: Uri, version: i32, original: String) {
@@ -90,6 +93,11 @@ impl Workspace {
         self.dirty.drain(..).filter(|uri| seen.insert(uri.clone())).collect()
     }
 
+    /// Every path that checking the open documents has tried to read.
+    pub fn dependencies(&self) -> Vec<PathBuf> {
+        self.documents.values().flat_map(|document| document.dependencies().clone()).collect()
+    }
+
     pub fn document(&self, uri: &Uri) -> Option<&Document> {
         self.documents.get(uri)
     }
@@ -106,7 +114,7 @@ impl Workspace {
     pub fn location(&self, span: Span, sources: &Sources) -> Option<Location> {
         let file = sources.file(span.file);
         let path = match file.name.strip_suffix(".wgr").and_then(library::find) {
-            Some(module) => (self.host.library_file)(module).ok()?,
+            Some(module) => (self.host.library_file)(module)?,
             None => PathBuf::from(&file.name),
         };
         let open = self.document_at(&path).filter(|(_, open)| open.line_index.text == file.text);

@@ -309,8 +309,15 @@ pub(super) fn escape_markdown(text: &str) -> String {
         let is_special = match character {
             '_' => !(is_word_at(position.wrapping_sub(1)) && is_word_at(position + 1)),
             '#' | '>' => position == 0,
+            // GitHub makes links of bare addresses.
+            ':' => characters[position..].starts_with(&[':', '/', '/']),
+            '.' => characters[..position].ends_with(&['w'; 3]),
             _ => "\\`*[]<|&~$".contains(character),
         };
+        // It finds mail addresses after undoing escapes, so only markup can break one up.
+        if character == '@' && position > 0 && !characters[position - 1].is_whitespace() {
+            escaped += "<!-- -->";
+        }
         escaped.extend(is_special.then_some('\\').into_iter().chain([character]));
     }
     escaped

@@ -152,7 +152,10 @@ impl DetailColumns {
 
 impl CsvWriter {
     pub fn new(header: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut writer = Self(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
+        let mut options = csv::WriterBuilder::new();
+        // Spreadsheets also split at `;`. The writer quotes any field that holds its comment mark.
+        options.flexible(true).comment(Some(b';'));
+        let mut writer = Self(options.from_writer(Vec::new()));
         writer.write_row(header);
         writer
     }
@@ -175,9 +178,17 @@ impl CsvWriter {
 /// Guards against CSV injection by prefixing an apostrophe to a non-numeric field that looks like
 /// a formula. Prefixes a space to a fraction, which a spreadsheet would parse as a date.
 fn escape_field(field: &str) -> Cow<'_, str> {
-    let field = sanitise(field);
+    let mut field = sanitise(field);
+    let starts_formula = |text: &str| text.trim_start().starts_with(['=', '+', '-', '@']);
+    if let Some((first, rest)) = field.split_once(';') {
+        // Where only `;` parts columns, quotes in the middle of a line protect nothing.
+        let guard =
+            |part: &str| if starts_formula(part.trim_start_matches('"')) { ";'" } else { ";" };
+        let rest: String = rest.split(';').flat_map(|part| [guard(part), part]).collect();
+        field = format!("{first}{rest}").into();
+    }
     let is_number = || field.parse::<f64>().is_ok_and(f64::is_finite);
-    let is_formula = field.trim_start().starts_with(['=', '+', '-', '@']) && !is_number();
+    let is_formula = starts_formula(&field) && !is_number();
     let is_integer = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
     let is_fraction = field
         .split_once('/')

@@ -39,6 +39,18 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
 }
 
 impl Decoded {
+    /// Refuses to have the text written back if its encoding was guessed, as that could garble it.
+    pub fn check_rewritable(&self) -> Result<(), Diagnostic> {
+        let Some(offset) = self.text.find(|x: char| self.is_guessed && !x.is_ascii()) else {
+            return Ok(());
+        };
+        let message = format!("`{}` is not in UTF-8, so it is left as it is", self.name);
+        let line = self.text[..offset].matches('\n').count() + 1;
+        Err(Diagnostic::error("guessed-encoding", message)
+            .note(format!("Rewriting it could garble its letters, from line {line} on."))
+            .help("Open it in your editor, save it as UTF-8, and try again."))
+    }
+
     /// Adds the text to `sources`, with a warning if its encoding may be wrong.
     pub fn add_to(self, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> FileId {
         let first_guessed =

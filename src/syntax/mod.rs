@@ -47,7 +47,9 @@ pub use format::format;
 #[cfg(feature = "cli")]
 pub use keywords::ITEM_KEYWORDS;
 pub use printed_numbers::{DashedPair, may_separate_thousands};
-pub use spreadsheet::{IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, read_spreadsheet};
+pub use spreadsheet::{
+    IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, read_spreadsheet, translated_truth,
+};
 
 pub use highlight::highlight_lines;
 #[cfg(feature = "cli")]

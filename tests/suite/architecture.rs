@@ -71,6 +71,27 @@ fn the_core_names_no_flag() {
 }
 
 #[test]
+fn one_file_does_all_the_writing() {
+    let writers = [
+        "fs::write",
+        "fs::copy",
+        "fs::rename",
+        "fs::remove_",
+        "fs::create_dir",
+        "fs::hard_link",
+        "set_permissions",
+        "File::create",
+        "File::options",
+        "OpenOptions",
+        "tempfile::",
+    ];
+    for (path, text) in rust_files("src").filter(|(path, _)| !path.ends_with("cli/write.rs")) {
+        let used = writers.iter().find(|name| text.contains(**name));
+        assert_eq!(used, None, "{} should call `write_file`", path.display());
+    }
+}
+
+#[test]
 fn each_file_opens_by_saying_what_it_is() {
     for (path, text) in rust_files("src").chain(rust_files("tests/suite")) {
         assert!(text.starts_with("//! "), "{} has no header", path.display());

@@ -173,13 +173,21 @@ table t(odds: Number, n: Int) {
 }
 
 #[test]
-fn any_encoding_becomes_utf_8() {
+fn a_known_encoding_becomes_utf_8_and_a_guessed_one_is_left() {
     let folder = TestDir::with(&[("crlf.wgr", "\u{feff}d6\r\n")]);
-    folder.write("old.wgr", b"3 \x96 1 # \xe9\r\n");
+    let utf16 = "\u{feff}3 – 1 # é\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    folder.write("wide.wgr", utf16.collect::<Vec<_>>());
     assert!(folder.run(&["fmt", "--check"]).stdout.contains("Only its encoding or line ends"));
-    assert!(folder.run(&["fmt"]).stderr.contains("guessed-encoding"));
+    assert_eq!(folder.run(&["fmt"]).status, 0);
     assert_eq!(read(&folder, "crlf.wgr"), "d6\n");
-    assert_eq!(read(&folder, "old.wgr"), "3 - 1  # é\n");
+    assert_eq!(read(&folder, "wide.wgr"), "3 - 1  # é\n");
+    // Windows-1251, and UTF-8 with one stray byte.
+    for bytes in [&b"x=d6\n# \xcf\xe5\xf5\nx"[..], b"x=d6\n# \xc3\xa9 \x96\nx"] {
+        folder.write("old.wgr", bytes);
+        let run = folder.run(&["fmt", "old.wgr"]);
+        assert!(run.status == 1 && run.stderr.contains("save it as UTF-8"), "{}", run.transcript());
+        assert_eq!(fs::read(folder.path().join("old.wgr")).unwrap(), bytes);
+    }
 }
 
 #[test]

@@ -151,9 +151,77 @@ fn a_house_rule_takes_its_changes_from_spreadsheets() {
 #[test]
 fn what_a_spreadsheet_makes_of_a_range_or_of_odds_is_named() {
     let dates = ["2-Mar", "Mar-02", "02. Mrz", "2-févr.", "3/2/2024", "02.03.24", "2024-03-02"];
-    for cell in dates.into_iter().chain(["03:01:00", "3:01 AM"]) {
+    let dates = dates.into_iter().chain(["02-maj", "2.фев", "2.3.", "2. 3. 2024"]);
+    for cell in dates.chain(["03:01:00", "3:01 AM"]) {
         let shown = csv_report(TROOPS, &format!("troop,range\nbows,{cell}"));
         assert!(shown.contains("[spreadsheet-date]"), "{shown}");
+    }
+}
+
+#[test]
+fn notes_titles_and_corners_do_not_hide_the_rows() {
+    for csv in [
+        "Troop,Speed,# Notes\nPikes,3,steady\nLancers,5,fast; fragile\nLevy,2,raw; may run",
+        "Troop\tSpeed\t# Notes\nPikes\t3\ta; b\nLancers\t5\tc; d\nLevy\t2\te; f",
+        "Troop,Speed,# Notes\nPikes,3,\"a\nb; c\"\nLancers,5,\"d\ne; f\"\nLevy,2,\"g; h\"",
+        "# By Ann; 1805\n# Draft; two\nTroop,Speed\nPikes,3\nLancers,5\nLevy,2\n# a; b",
+        "My army, 1805\nTroop;Speed;# Notes, if any\nPikes;3,0;\nLancers;5,0;\nLevy;2,0;",
+        "French army,1805\nSecond draft,by Ann\nTroop,Speed\nPikes,3\nLancers,5\nLevy,2",
+        "Army,Army\nKind,Speed\nPikes,3\nLancers,5\nLevy,2",
+        ",Speed\nPikes,3\nLancers,5\nLevy,2",
+        ";;Speed;Cost\n;Pikes;3;1\n;Lancers;5;1\n;Levy;2;1",
+    ] {
+        let found = value(TROOPS, csv, "[(t: t, s: t.speed) for t in Troop]");
+        assert_eq!(found, "[(t: pikes, s: 3), (t: lancers, s: 5), (t: levy, s: 2)]", "{csv}");
+    }
+    // A row that is named like its enum is still a row.
+    assert_eq!(value(TROOPS, "Kind,Speed\nTroop,3\nLevy,2", "troop.speed"), "3");
+
+    let grid = "table t(die: 1..2, odds: 1..2) from \"rows.csv\"";
+    assert_eq!(value(grid, "Combat,results,table\ndie \\ odds,1,2\n1,3,4\n2,5,6", "t(2, 1)"), "5");
+    assert!(csv_report(grid, ",1,2\n1,3,4\n2,5,6").contains("Write `die \\ odds` in it"));
+}
+
+#[test]
+fn figures_are_read_as_the_whole_sheet_writes_them() {
+    let both = "[guard.cost, guard.speed]";
+    for (row, expected) in [
+        ("Guard,1.250,\"1,5\"", "[1250, 3/2]"),
+        ("Guard,\"1,250\",1.5", "[1250, 3/2]"),
+        ("Guard,1.250,1.5", "[5/4, 3/2]"),
+        ("Guard,1 1/2,-2 3/4", "[3/2, -11/4]"),
+    ] {
+        assert_eq!(value(TROOPS, &format!("Troop,Cost,Speed\n{row}"), both), expected, "{row}");
+    }
+    // A list of keys is no decimal.
+    let table = "table t(x: Int) from \"rows.csv\"";
+    assert_eq!(value(table, "x,cost\n\"2,3\",1.250\n_,0", "t(3)"), "5/4");
+    // Nor is a sum a date.
+    assert_eq!(value("table t(maj: Int) from \"rows.csv\"", "maj,left\n_,9-maj", "t(2)"), "7");
+}
+
+#[test]
+fn true_and_false_are_read_in_other_languages_unless_they_are_words() {
+    for (yes, no) in [("WAHR", "FALSCH"), ("VRAI", "FAUX"), ("ИСТИНА", "ЛОЖЬ")] {
+        let csv = format!("Troop;Mounted\nHorse;{yes}\nFoot;{no}");
+        assert_eq!(value(TROOPS, &csv, "[horse.mounted, foot.mounted]"), "[yes, no]");
+    }
+    let table = "table t(mounted: Bool) from \"rows.csv\"";
+    assert_eq!(value(table, "mounted;speed\nWAHR;4\n_;2", "[t(yes), t(no)]"), "[4, 2]");
+    let declared = format!("enum Answer {{ vrai, faux }}\n{TROOPS}");
+    assert_eq!(value(&declared, "Troop;Says\nHorse;VRAI", "horse.says"), "vrai");
+    assert_eq!(value(TROOPS, "Troop;Cost\nVRAI;1", "vrai.cost"), "1");
+}
+
+#[test]
+fn advice_on_a_cell_suits_a_spreadsheet() {
+    for (row, advice) in [
+        ("bows,$12,1", "Remove it. A cell holds"),
+        ("bows,2-,1", "Write `-2`"),
+        ("bows,2,1\nTotal,2,", "start it with `#`"),
+    ] {
+        let shown = csv_report(TROOPS, &format!("troop,cost,speed\n{row}"));
+        assert!(shown.contains(advice), "{shown}");
     }
 }
 
@@ -223,6 +291,15 @@ fn snapshots_survive_being_saved_again() {
 fn a_spreadsheet_is_given_no_dates_and_told_of_accents() {
     let run = wgr(&["odds", "if d2 == 1 then échec else win", "--fractions", "--format", "csv"]);
     assert_eq!(run.stdout, "\u{feff}result,chance,fraction\néchec,0.5, 1/2\nwin,0.5, 1/2\n");
+}
+
+#[test]
+fn a_semicolon_cannot_start_a_formula_in_a_spreadsheet() {
+    let rules = "modifiers m() {\n  +1 \"uphill;=1+1\"\n  +1 \"wet; cold\"\n}\nd6 + m()";
+    let run = TestDir::with(&[("a.wgr", rules)]).run(&["impact", "a.wgr", "--format", "csv"]);
+    for field in ["\"uphill;'=1+1\"", "\"wet; cold\""] {
+        assert!(run.stdout.contains(field), "{}", run.transcript());
+    }
 }
 
 #[test]

@@ -37,18 +37,31 @@ struct LspClient {
     server: Child,
     replies: BufReader<ChildStdout>,
     diagnostics: HashMap<String, Value>,
+    /// The patterns of the files that the server has asked to have watched.
+    watched: Vec<Value>,
 }
 
 impl LspClient {
     /// With `RULES` on the disk as `rules.wgr`.
     fn start() -> Self {
+        Self::with_capabilities(json!({}))
+    }
+
+    fn with_capabilities(capabilities: Value) -> Self {
         let folder = TestDir::with(&[("rules.wgr", RULES)]);
-        let mut command = folder.command(&["lsp"]);
+        let mut command = folder.command(&["lsp", "--stdio", "--clientProcessId=1"]);
+        // Only the folder that the client names can then hold the rules.
+        folder.write("elsewhere/empty", "");
+        command.current_dir(folder.path().join("elsewhere"));
         command.env("XDG_CACHE_HOME", folder.path().join("cache"));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
-        let mut editor = Self { folder, server, replies, diagnostics: HashMap::new() };
-        let reply = editor.request("initialize", json!({ "rootUri": editor.uri("") }));
+        let mut editor =
+            Self { folder, server, replies, diagnostics: HashMap::new(), watched: Vec::new() };
+        let folders = json!([{ "uri": editor.uri(""), "name": "club" }]);
+        let params = json!({ "workspaceFolders": folders, "capabilities": capabilities });
+        let reply = editor.request("initialize", params);
+        editor.notify("initialized", json!({}));
         assert_eq!(reply["result"]["capabilities"]["hoverProvider"], true);
         editor
     }
@@ -86,6 +99,11 @@ impl LspClient {
                 return message;
             } else if let Some(uri) = message["params"]["uri"].as_str() {
                 self.diagnostics.insert(uri.into(), message["params"]["diagnostics"].clone());
+            } else if message["method"] == "client/registerCapability" {
+                let watchers =
+                    &message["params"]["registrations"][0]["registerOptions"]["watchers"];
+                let watchers = watchers.as_array().unwrap().iter();
+                self.watched.extend(watchers.map(|watcher| watcher["globPattern"].clone()));
             }
         }
     }
@@ -197,6 +215,46 @@ fn a_file_is_checked_again_when_one_that_it_uses_changes() {
     assert!(
         editor.diagnostics_for("mine.wgr").is_empty() && editor.diagnostics_for(used).is_empty()
     );
+}
+
+#[test]
+fn a_mended_spreadsheet_loses_its_error() {
+    let watching = json!({ "dynamicRegistration": true, "relativePatternSupport": true });
+    let mut editor =
+        LspClient::with_capabilities(json!({ "workspace": { "didChangeWatchedFiles": watching } }));
+    editor.folder.write("lists/army.txt", "troop,cost\npikes,2-Mar");
+    editor.open("mine.wgr", "use \"rules.wgr\"\nenum Troop from \"lists/army.txt\"");
+    assert_eq!(editor.diagnostics_for("mine.wgr")[0]["code"], "spreadsheet-date");
+
+    editor.folder.write("lists/army.txt", "troop,cost\npikes,2");
+    let changes = json!([{ "uri": editor.uri("lists/army.txt"), "type": 2 }]);
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+    assert!(editor.diagnostics_for("mine.wgr").is_empty());
+    let list = json!({ "baseUri": editor.uri("lists"), "pattern": "army.txt" });
+    assert_eq!(editor.watched, [json!("**/*.{wgr,csv}"), list]);
+}
+
+#[test]
+fn a_client_gets_only_what_it_can_show() {
+    let text = "## A *bold* `long_shot`.\nconst range = 2\nenum Side { red }\nran‸ge";
+    assert!(LspClient::start().hover(text).contains("A *bold* `long_shot`."));
+
+    let features = json!({
+        "hover": { "contentFormat": ["plaintext"] },
+        "documentSymbol": {},
+        "codeAction": {},
+    });
+    let mut editor = LspClient::with_capabilities(json!({ "textDocument": features }));
+    let hover = editor.hover(text);
+    assert!(hover.contains("A bold long_shot.") && !hover.contains('`'), "{hover}");
+    let symbols = editor.request_document("documentSymbol", "mine.wgr", json!({}));
+    assert_eq!(pluck(&symbols, "name"), ["range", "Side", "red"]);
+    assert_eq!(symbols[2]["containerName"], "Side");
+    assert_eq!(symbols[2]["location"]["uri"], editor.uri("mine.wgr"));
+    editor.change("mine.wgr", "const bonus = 1\nbonsu");
+    let asked = json!({ "range": range(1, 0, 5), "context": { "diagnostics": [] } });
+    assert_eq!(editor.request_document("codeAction", "mine.wgr", asked), Value::Null);
+    assert!(editor.watched.is_empty());
 }
 
 #[test]

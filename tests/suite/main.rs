@@ -42,3 +42,4 @@ mod support;
 mod svg_reader;
 mod syntax_mistakes;
 mod watching;
+mod writing;

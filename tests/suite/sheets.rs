@@ -384,6 +384,13 @@ modifiers bonus(ready: Bool) {
 }
 
 #[test]
+fn a_bare_address_does_not_become_a_link_on_github() {
+    let markdown =
+        sheet("## See www.a.org or ftp://a.org.\nmodifiers m() {\n  +1 \"ask me@a.org @ six\"\n}");
+    assert_contains_all(&markdown, &["www\\.a.org or ftp\\://a.org", "me<!-- -->@a.org @ six"]);
+}
+
+#[test]
 fn only_html_and_markdown_are_written_and_never_over_rules() {
     let folder = TestDir::with(&[("game.wgr", GAME)]);
     let mut names = vec!["game.wgr", "sheet.pdf", "sheet", "nowhere/sheet.html"];

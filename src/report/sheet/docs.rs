@@ -11,17 +11,42 @@ use crate::sheet::humanise;
 
 pub fn doc_to_html(doc: &str) -> String {
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, sanitised_events(&sanitise_lines(doc)).into_iter());
+    pulldown_cmark::html::push_html(&mut html, sheet_events(&sanitise_lines(doc)));
     html
 }
 
 /// Re-serialises a doc comment as Markdown, sanitised in the same way as its HTML.
 pub fn doc_to_markdown(doc: &str) -> String {
-    let doc = sanitise_lines(doc);
+    to_markdown(sheet_events(&sanitise_lines(doc)))
+}
+
+/// As [`doc_to_markdown`], but names stay as they are typed in rules.
+#[cfg(feature = "cli")]
+pub fn doc_to_editor_markdown(doc: &str) -> String {
+    to_markdown(sanitised_events(&sanitise_lines(doc)).into_iter())
+}
+
+/// A doc comment's words without their markup.
+#[cfg(feature = "cli")]
+pub fn doc_to_plain_text(doc: &str) -> String {
+    let mut out = String::new();
+    for event in sanitised_events(&sanitise_lines(doc)) {
+        match event {
+            Text(content) | Code(content) => out += &content,
+            Event::SoftBreak | Event::HardBreak => out.push(' '),
+            Start(Tag::Item) => out = format!("{}\n- ", out.trim_end()),
+            End(TagEnd::Paragraph | TagEnd::CodeBlock | TagEnd::List(_)) => out += "\n\n",
+            _ => {}
+        }
+    }
+    out.trim().into()
+}
+
+fn to_markdown<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
     let (mut out, mut url) = (String::new(), String::new());
     let mut lists: Vec<Option<u64>> = Vec::new();
     let mut is_code = false;
-    for event in pulldown_cmark::TextMergeStream::new(sanitised_events(&doc).into_iter()) {
+    for event in pulldown_cmark::TextMergeStream::new(events) {
         match event {
             Text(content) if is_code => {
                 out += &content.lines().map(code_span).collect::<Vec<_>>().join("  \n");
@@ -65,16 +90,23 @@ fn encode_link_char(c: char) -> String {
     if " ()<>|\\\"`\n".contains(c) { format!("%{:02X}", c as u32) } else { c.into() }
 }
 
+/// The sanitised events, with each name from the rules put into words.
+fn sheet_events(doc: &str) -> impl Iterator<Item = Event<'_>> {
+    sanitised_events(doc).into_iter().flat_map(|event| match event {
+        Code(name) if is_identifier_path(&name) => {
+            let content = humanise(name.rsplit('.').next().unwrap_or_default());
+            vec![Start(Tag::Emphasis), Text(content.into()), End(TagEnd::Emphasis)]
+        }
+        _ => vec![event],
+    })
+}
+
 fn sanitised_events(doc: &str) -> Vec<Event<'_>> {
     let (mut events, mut links_kept) = (Vec::new(), Vec::new());
     for event in Parser::new(doc) {
         match event {
             Event::Html(raw) | Event::InlineHtml(raw) => {
                 events.push(Text(raw.replace('\n', " ").into()))
-            }
-            Code(name) if is_identifier_path(&name) => {
-                let content = humanise(name.rsplit('.').next().unwrap_or_default());
-                events.extend([Start(Tag::Emphasis), Text(content.into()), End(TagEnd::Emphasis)]);
             }
             Start(Tag::Link { link_type, ref dest_url, .. }) => {
                 let url = dest_url.to_ascii_lowercase();

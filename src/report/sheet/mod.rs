@@ -6,6 +6,8 @@ mod markdown;
 mod widths;
 
 pub use docs::doc_to_html;
+#[cfg(feature = "cli")]
+pub use docs::{doc_to_editor_markdown, doc_to_plain_text};
 pub use html::html;
 pub use markdown::markdown;
 

@@ -1,8 +1,8 @@
 //! Parses one cell: a number or a name as spreadsheets write them, or else ordinary cell syntax.
 
 use super::fields::is_blank;
-use super::names::SpreadsheetVocabulary;
-use super::numbers::{DecimalStyle, NumericCell};
+use super::names::{SpreadsheetVocabulary, to_identifier};
+use super::numbers::{DecimalStyle, NumericCell, parse_mixed_fraction};
 use super::{IGNORE_COLUMN_NOTE, mangled};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
@@ -28,7 +28,15 @@ impl<'a> CellParser<'a> {
         if self.context.is_over_error_limit() {
             return None;
         }
-        if let Some(error) = mangled::diagnose(text, span) {
+        let single = |kind| Some(CellKind::Entries(vec![Expr { kind, span }]));
+        // Only the corner above an enum's words can be empty.
+        if text.is_empty() {
+            return single(ExprKind::Name(to_identifier(&self.vocabulary.item_name)));
+        }
+        if let Some(number) = parse_mixed_fraction(text) {
+            return single(ExprKind::Number(number));
+        }
+        if let Some(error) = mangled::diagnose(text, span, self.vocabulary) {
             return self.report(error);
         }
         if matches!(text, "-" | "−" | "–" | "—") {
@@ -92,6 +100,14 @@ impl<'a> CellParser<'a> {
             Some(_) if self.vocabulary.is_phrase(after_digits.trim_start()) => {
                 self.report(digit_before_letters(span))
             }
+            Some(_) if text.strip_suffix(['-', '−']).and_then(NumericCell::parse).is_some() => {
+                self.report(trailing_minus(text.trim_end_matches(['-', '−']), span))
+            }
+            // The usual advice is to start a comment, which would empty the cell.
+            Some(error) if error.code == "unknown-character" && error.fix.is_none() => {
+                let help = "Remove it. A cell holds a word, or a number or dice in plain figures.";
+                self.report(error.help(help).note(IGNORE_COLUMN_NOTE))
+            }
             Some(error) => self.report(error.note(IGNORE_COLUMN_NOTE)),
             None => values.pop(),
         }
@@ -130,4 +146,10 @@ fn digit_before_letters(span: Span) -> Diagnostic {
         .help(
             "A number has no unit after it, and a word starts with a letter, as `Gun 6 pdr` does.",
         )
+}
+
+fn trailing_minus(number: &str, span: Span) -> Diagnostic {
+    Diagnostic::error("unclear-number", "this number has a minus after it")
+        .label(span, "below zero, or an open range?")
+        .help(format!("Write `-{number}`, or in a key `{number} or less`."))
 }

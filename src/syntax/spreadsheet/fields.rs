@@ -26,9 +26,25 @@ impl CsvField {
 
 pub fn parse_csv(text: &str) -> (u8, Vec<CsvRecord>) {
     let scores = SEPARATORS.map(|separator| (separator, separator_score(text, separator)));
-    let first_scoring = |least| scores.into_iter().find(|&(_, rows)| rows >= least);
-    let separator = first_scoring(2).or(first_scoring(1)).map_or(b',', |(separator, _)| separator);
+    let mut scoring = [2, 1].into_iter().flat_map(|least| {
+        scores.into_iter().filter(move |&(_, rows)| rows >= least).map(|(separator, _)| separator)
+    });
+    let with_header = scoring.clone().find(|&separator| may_have_header(text, separator));
+    let separator = with_header.or_else(|| scoring.next()).unwrap_or(b',');
     (separator, read_records(text, separator).collect())
+}
+
+/// False for a mark that only occurs in notes: each row that it splits then starts with several
+/// cells run together, or is cut inside quotes, and so cannot be a header.
+fn may_have_header(text: &str, separator: u8) -> bool {
+    let rows = read_records(text, separator).filter(|record| record.len() > 1);
+    rows.take(SAMPLE_ROWS).any(|record| {
+        let filled = record.iter().filter(|field| field.is_filled());
+        let mut texts = filled.map(|field| &text[field.content.clone()]).peekable();
+        let is_one_cell = |first: &&str| !first.bytes().any(|byte| SEPARATORS.contains(&byte));
+        texts.peek().is_some_and(|first| is_one_cell(first) && !first.starts_with("# "))
+            && texts.all(|text| text.starts_with('#') || !text.contains('"'))
+    })
 }
 
 /// How many rows it splits, or 0 if that is under half of the rows from the first that it splits.

@@ -11,7 +11,7 @@ mod names;
 mod numbers;
 mod region;
 
-pub use names::SpreadsheetVocabulary;
+pub use names::{SpreadsheetVocabulary, translated_truth};
 
 use super::context::ParseContext;
 use super::tree::{Cell, Row};
@@ -38,8 +38,22 @@ pub fn read_spreadsheet(
         return Err(context.into_diagnostics());
     };
     let column = |at: usize| grid.iter().map(move |row| row[at]).map(|span| context.slice(span));
+    // A key's `2,3` may be two numbers, so it says nothing of the other columns' decimals.
+    let is_key = |&at: &usize| {
+        let heading = context.slice(grid[0][at]);
+        at == 0 && !vocabulary.parameters.is_empty()
+            || vocabulary.is_parameter(heading)
+            || heading.contains('\\')
+    };
+    let figures = (0..grid[0].len()).filter(|at| !is_key(at)).flat_map(|at| column(at).skip(1));
+    let usual =
+        if separator == b',' { DecimalStyle::CommaSeparated } else { DecimalStyle::Unknown };
+    let sheet_style = match DecimalStyle::infer(figures, usual) {
+        DecimalStyle::Unknown => usual,
+        shown => shown,
+    };
     let styles: Vec<_> =
-        (0..grid[0].len()).map(|index| DecimalStyle::infer(column(index), separator)).collect();
+        (0..grid[0].len()).map(|index| DecimalStyle::infer(column(index), sheet_style)).collect();
 
     let mut parser = CellParser::new(&context, vocabulary);
     let rows = grid.iter().enumerate().map(|(position, spans)| {

@@ -15,7 +15,9 @@ const DASHES: [char; 5] = ['-', '–', '—', '‐', '‑'];
 pub struct SpreadsheetVocabulary<'a> {
     /// The name of the item that the rows belong to.
     pub item_name: String,
-    pub parameters: FxHashSet<String>,
+    pub parameters: Vec<String>,
+    /// The names of the items in the rules, constants among them.
+    pub items: &'a FxHashSet<String>,
     /// Enum words, keyed by their lower-case names.
     pub declared: &'a FxHashMap<String, String>,
 }
@@ -31,12 +33,23 @@ impl SpreadsheetVocabulary<'_> {
     fn find_parameter(&self, folded: &str) -> Option<&String> {
         let case_insensitive =
             || self.parameters.iter().filter(|x| x.to_lowercase() == folded).min();
-        self.parameters.get(folded).or_else(case_insensitive)
+        self.parameters.iter().find(|x| *x == folded).or_else(case_insensitive)
     }
 
     pub fn is_item_name(&self, text: &str) -> bool {
         let [own, name] = [&self.item_name, text].map(|name| to_identifier(name).replace('_', ""));
         own == name || name.strip_suffix('s') == Some(&own)
+    }
+
+    pub(super) fn is_parameter(&self, text: &str) -> bool {
+        self.find_parameter(&to_identifier(text)).is_some()
+    }
+
+    /// Whether the name may stand for a number.
+    pub(super) fn is_variable(&self, text: &str) -> bool {
+        self.is_parameter(text)
+            || self.items.contains(text)
+            || self.items.contains(&self.resolve(text))
     }
 
     /// Whether this is one name, such as `Men-at-Arms (Foot)`, rather than an expression.
@@ -75,6 +88,15 @@ impl SpreadsheetVocabulary<'_> {
         }
         plain
     }
+}
+
+/// The value of `TRUE` or `FALSE` as a spreadsheet in another language exports it.
+pub fn translated_truth(text: &str) -> Option<bool> {
+    const TRUE: &str = "WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SAND SANN TOSI PRAWDA PRAVDA IGAZ ИСТИНА DOĞRU";
+    const FALSE: &str =
+        "FALSCH FAUX FALSO ONWAAR FALSKT FALSK USANN EPÄTOSI FAŁSZ NEPRAVDA HAMIS ЛОЖЬ YANLIŞ";
+    let is_among = |words: &str| words.split(' ').any(|word| word == text);
+    (is_among(TRUE) || is_among(FALSE)).then(|| is_among(TRUE))
 }
 
 /// `King's Own Foot` as `kings_own_foot`.

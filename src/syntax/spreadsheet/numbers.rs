@@ -7,7 +7,7 @@ use crate::syntax::literals::parse_ratio;
 
 const DECIMAL_MARKS: [char; 2] = ['.', ','];
 
-/// How one column writes its decimals.
+/// How a column or a sheet writes its decimals.
 #[derive(Clone, Copy)]
 pub enum DecimalStyle {
     /// Other cells use this decimal mark, so the other mark separates thousands.
@@ -27,12 +27,13 @@ pub struct NumericCell<'a> {
 }
 
 impl DecimalStyle {
-    pub fn infer<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
+    /// The style that the cells show, or `otherwise` if none of them has a clear decimal mark.
+    pub fn infer<'a>(cells: impl Iterator<Item = &'a str>, otherwise: Self) -> Self {
         let mut marks =
             cells.filter_map(NumericCell::parse).filter_map(|number| number.decimal_mark());
         match marks.next() {
             Some(first) if marks.all(|mark| mark == first) => Self::Observed(first),
-            None if separator == b',' => Self::CommaSeparated,
+            None => otherwise,
             _ => Self::Unknown,
         }
     }
@@ -88,6 +89,18 @@ impl<'a> NumericCell<'a> {
         let magnitude = parse_ratio(&plain, &divisor);
         Ok(magnitude.map(|magnitude| if self.is_negative { -magnitude } else { magnitude }))
     }
+}
+
+/// `1 1/2`, as a spreadsheet shows a number that is formatted as a fraction.
+pub fn parse_mixed_fraction(text: &str) -> Option<Rational64> {
+    let negative = text.strip_prefix(['-', '−', '–']);
+    let (whole, fraction) = negative.unwrap_or(text).split_once(is_blank)?;
+    let (above, below) = fraction.trim_start_matches(is_blank).split_once('/')?;
+    let number = |x: &str| x.parse::<i32>().ok().filter(|_| is_digits(x)).map(i64::from);
+    // Three digits after a space may be thousands.
+    let (whole, above) = (number(whole)?, number(above).filter(|_| above.len() < 3)?);
+    let magnitude = Rational64::new(above, number(below).filter(|&below| above < below)?) + whole;
+    Some(if negative.is_some() { -magnitude } else { magnitude })
 }
 
 pub fn is_digits(text: &str) -> bool {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::fields::{CsvField, CsvRecord};
 use super::mangled::is_error_value;
 use super::names::{SpreadsheetVocabulary, to_identifier};
+use super::numbers::NumericCell;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
 
@@ -17,8 +18,8 @@ struct FilledRow<'a> {
     texts: Vec<&'a str>,
 }
 
-/// The cells of the header and then of each row: a non-empty rectangle with no empty cell.
-/// `None` means that an error has been reported.
+/// The cells of the header and then of each row: a non-empty rectangle, in which only the corner
+/// above an enum's words may be empty. `None` means that an error has been reported.
 pub fn find_table(
     context: &ParseContext,
     records: &[CsvRecord],
@@ -38,8 +39,23 @@ pub fn find_table(
     };
     let header = lines[first];
     let headings = header.fields.iter().filter(|field| field.is_filled());
-    let headings: Vec<_> =
+    let mut headings: Vec<_> =
         headings.filter(|field| !context.text[field.content.clone()].starts_with('#')).collect();
+    if let Some(corner) = lines.get(first + 1).and_then(|below| header.empty_corner(below)) {
+        let missing = vocabulary
+            .parameters
+            .iter()
+            .filter(|name| !header.texts.iter().any(|text| vocabulary.resolve(text) == **name));
+        let missing: Vec<_> = missing.map(String::as_str).collect();
+        if !missing.is_empty() {
+            context.report(empty_corner(context.span(corner.content.clone()), &missing));
+            return None;
+        }
+        let has_words = header.texts.iter().any(|text| vocabulary.is_item_name(text));
+        if vocabulary.parameters.is_empty() && !has_words {
+            headings.insert(0, corner);
+        }
+    }
     // A long sheet may repeat its header for each printed page.
     let rows = lines[first + 1..].iter().filter(|line| line.texts != header.texts);
     let rows = std::iter::once(&header).chain(rows).take_while(|_| !context.is_over_error_limit());
@@ -72,13 +88,34 @@ fn header_position(
         let first = lines.iter().position(is_heading)?;
         return Some(first + lines[first + 1..].iter().take_while(|line| is_heading(line)).count());
     }
-    let may_be_header = |line: &&FilledRow| line.texts.len() > 1 && !line.texts[0].ends_with(':');
+    let may_be_header = |line: &&FilledRow| {
+        let first = line.texts[0];
+        // A title in merged cells may be exported once for each of them.
+        let is_merged =
+            line.texts.iter().all(|text| *text == first) && !vocabulary.is_parameter(first);
+        line.texts.len() > 1 && !first.ends_with(':') && !is_merged
+    };
     let full = lines.iter().position(|line| may_be_header(line) && line.texts.len() >= width)?;
+    // A title may fill every column too. Under the first, a row with a figure is data.
+    let is_title = |&(at, line): &(usize, &&FilledRow)| {
+        (at == 0 || !line.has_figure()) && !line.names_subject(vocabulary)
+    };
+    let below_titles = full + lines[full..].iter().enumerate().take_while(is_title).count();
+    if let [header, next, ..] = lines[below_titles..]
+        && below_titles > full
+        && header.is_surely_header(next, vocabulary)
+    {
+        return Some(below_titles);
+    }
     // The row above may be a header with a missing heading, which must not be skipped as a title.
     let is_header = |above: &&FilledRow| {
         above.row() + 1 == lines[full].row()
             && (may_be_header(above) && 2 * above.texts.len() > width
-                || vocabulary.is_item_name(above.texts[0]))
+                || vocabulary.is_item_name(above.texts[0])
+                || above.texts.len() + 1 == width
+                    && above.empty_corner(lines[full]).is_some()
+                    && lines[full].has_figure()
+                    && !lines[full].names_subject(vocabulary))
             && !vocabulary.is_item_name(lines[full].texts[0])
             && !lines[full].texts.iter().all(|text| text.starts_with(char::is_alphabetic))
     };
@@ -93,6 +130,38 @@ impl<'a> FilledRow<'a> {
 
     fn row(&self) -> u32 {
         self.fields[0].position.row
+    }
+
+    fn has_figure(&self) -> bool {
+        self.texts.iter().any(|text| is_figure(text))
+    }
+
+    /// Whether a cell is a grid's corner, or names the item, a parameter or a column of names.
+    fn names_subject(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        self.texts.iter().any(|text| {
+            vocabulary.is_item_name(text)
+                || vocabulary.is_parameter(text)
+                || text.eq_ignore_ascii_case("name")
+                || text.contains('\\') && !text.contains('"')
+        })
+    }
+
+    /// Whether it reads as a header and could not be data: it has a corner, or a word over a figure.
+    fn is_surely_header(&self, below: &Self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let is_word = |text: &str| {
+            vocabulary.is_phrase(text)
+                && (vocabulary.is_parameter(text) || !vocabulary.is_variable(text))
+        };
+        let mut pairs = self.texts.iter().zip(&below.texts);
+        self.names_subject(vocabulary)
+            && pairs.any(|(text, under)| text.contains('\\') || is_word(text) && is_figure(under))
+    }
+
+    /// The empty field just before this row's first text, if the row below starts under it.
+    fn empty_corner(&self, below: &Self) -> Option<&'a CsvField> {
+        let start = |row: &Self| row.fields.iter().position(CsvField::is_filled);
+        let corner = start(below)?;
+        (start(self)? == corner + 1).then(|| &self.fields[corner])
     }
 
     /// A `#` alone may head a column of row numbers, and `#1` may start a name.
@@ -112,13 +181,15 @@ impl<'a> FilledRow<'a> {
     ) -> Result<Vec<Span>, Box<Diagnostic>> {
         let span = |field: &CsvField| context.span(field.content.clone());
         let has_heading = |field: &CsvField| {
-            header.fields.get(field.position.column as usize).is_some_and(CsvField::is_filled)
+            let column = field.position.column;
+            header.fields.get(column as usize).is_some_and(CsvField::is_filled)
+                || headings.first().is_some_and(|first| first.position.column == column)
         };
         if let Some(stray) = self.fields.iter().find(|x| x.is_filled() && !has_heading(x)) {
             return Err(no_heading(span(stray), header.row()).into());
         }
         let cell = |heading: &&CsvField| match self.fields.get(heading.position.column as usize) {
-            Some(field) if field.is_filled() => Ok(span(field)),
+            Some(field) if field.is_filled() || self.row() == header.row() => Ok(span(field)),
             found => {
                 let end = self.fields[self.fields.len() - 1].content.end;
                 let cell_span = found.map_or(context.span(end..end), span);
@@ -133,12 +204,32 @@ impl<'a> FilledRow<'a> {
     fn empty_cell(&self, cell_span: Span, heading: &str) -> Diagnostic {
         let help = match self.texts.len() {
             1 => "Fill in the row. If it is only a note or a subheading, start it with `#`.",
+            _ if matches!(&*to_identifier(self.texts[0]), "total" | "totals" | "sum") => {
+                "If the row only adds up the others, start it with `#`."
+            }
             _ => "Fill it in, even if it is only `0` or `no`. In a key, `_` takes anything.",
         };
         Diagnostic::error("empty-cell", format!("row {} has nothing under `{heading}`", self.row()))
             .label(cell_span, "every cell needs something")
             .help(help)
     }
+}
+
+fn is_figure(text: &str) -> bool {
+    NumericCell::parse(text.trim_end_matches('+')).is_some()
+}
+
+/// `missing` are the parameters that head no column.
+fn empty_corner(corner: Span, missing: &[&str]) -> Diagnostic {
+    let help = match missing {
+        [.., down, across] => format!(
+            "Write `{down} \\ {across}` in it: first what runs down the side, then what runs along the top."
+        ),
+        _ => format!("Write `{}` in it.", missing.concat()),
+    };
+    Diagnostic::error("bad-header", "the corner of this chart is empty")
+        .label(corner, "it must say what is under it")
+        .help(help)
 }
 
 fn unclosed_quote(quote: Span) -> Diagnostic {
