@@ -15,8 +15,6 @@ pub fn assumptions_note(assumed: &[ModuleAssumptions]) -> Option<String> {
     }
     let more = definitions.split_off(definitions.len().min(MAX_NAMES)).len();
     let more = if more == 0 { String::new() } else { format!(" and {more} more") };
-    Some(format!(
-        "Rests on assumed values in {}{more}: see `wgr show {module}`.",
-        definitions.join(", ")
-    ))
+    let names = definitions.join(", ");
+    Some(format!("Rests on assumed values in {names}{more}: see `wgr show {module}`."))
 }

@@ -34,9 +34,8 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
             add_bars(&mut table, relative_lengths(&bins[..bar_count]), max_bar_width, theme);
         }
         page.table(table);
-        if let Some(mean) = Number::mean(&solution) {
-            page.line(TextStyle::Bold, format!("mean {}", mean.format_mean()));
-        }
+        let mean = Number::mean(&solution);
+        page.lines(TextStyle::Bold, mean.map(|mean| format!("mean {}", mean.format_mean())));
         if is_grouped {
             let csv = shape.vocabulary.csv;
             let remark = format!("Some rows hold several results; `{csv}` lists every one.");
@@ -135,15 +134,15 @@ fn relative_lengths(bins: &[Bin]) -> impl Iterator<Item = f64> {
     bins.iter().map(move |bin| bin.probability.value / max)
 }
 
-/// Adds a column of bars. `shares` are fractions of the widest bar that fits.
+/// Adds a column of bars. `shares` are fractions of the widest bar that fits, up to `max` columns.
 pub fn add_bars(
     table: &mut TextTable,
     shares: impl Iterator<Item = f64>,
-    max_width: usize,
+    max: usize,
     theme: Theme,
 ) {
     let used: usize = table.column_widths(theme).iter().map(|width| width + 2).sum();
-    let length = theme.width.unwrap_or(80).saturating_sub(used).clamp(MIN_BAR_WIDTH, max_width);
+    let length = theme.width.unwrap_or(80).saturating_sub(used).clamp(MIN_BAR_WIDTH, max);
     let bars = shares.map(|share| TableCell::bar(share * length as f64));
     table.fill_column(Align::Left, "", bars.collect());
 }

@@ -144,21 +144,17 @@ impl ExplanationWriter {
             self.marks.insert(DieMark::Extra);
             faces.push('!');
         }
-        match die.fate {
-            DieStatus::Kept => {
-                self.write(DIM, &rerolled);
-                self.write(DIE, &faces);
-            }
-            DieStatus::Counted => {
-                self.marks.insert(DieMark::Counted);
-                self.write(DIM, &rerolled);
-                self.write(COUNTED_DIE, &format!("{faces}*"));
-            }
+        let (mark, style, suffix) = match die.fate {
+            DieStatus::Kept => (None, DIE, ""),
+            DieStatus::Counted => (Some(DieMark::Counted), COUNTED_DIE, "*"),
             DieStatus::Dropped => {
                 self.marks.insert(DieMark::Dropped);
-                self.write(DIM, &format!("({rerolled}{faces})"));
+                return self.write(DIM, &format!("({rerolled}{faces})"));
             }
-        }
+        };
+        self.marks.extend(mark);
+        self.write(DIM, &rerolled);
+        self.write(style, &(faces + suffix));
     }
 
     /// Formats one die's re-rolls or explosions, and records `mark` for the legend.

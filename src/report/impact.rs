@@ -4,11 +4,10 @@ use serde::Serialize;
 
 use super::chart::{add_bars, sampling_remark};
 use super::json::method_name;
-use super::page::{Align, Page, TableCell, TextStyle, TextTable};
+use super::page::{Align, Page, TextStyle, TextTable};
 use super::spreadsheet::{CsvWriter, number};
 use super::text::Theme;
 use super::units::DisplayUnit;
-
 use crate::study::diff::Delta;
 use crate::study::{Impact, LineImpact};
 
@@ -24,23 +23,20 @@ pub fn page(impact: &Impact, projection: &str, theme: Theme) -> Page {
     if let Some((_, largest)) = effective.first() {
         page.heading(format!("Leaving out each line{}", unit.heading_suffix()));
         let mut table = TextTable::default();
-        ["line", "in"].into_iter().for_each(|title| table.column(Align::Left, title));
-        ["without it", "change"].into_iter().for_each(|title| table.column(Align::Right, title));
+        table.add_columns(Align::Left, ["line", "in"]);
+        table.add_columns(Align::Right, ["without it", "change"]);
         for (line, shift) in &effective {
-            let texts =
-                [&line.label, &line.list, &unit.number(&shift.after), &unit.format_change(shift)];
-            table.rows.push(texts.map(TableCell::plain).into());
+            let (without, change) = (unit.number(&shift.after), unit.format_change(shift));
+            table.add_row([line.label.clone(), line.list.clone(), without, change]);
         }
         let shares = effective.iter().map(|(_, shift)| (shift.change() / largest.change()).abs());
         add_bars(&mut table, shares, MAX_BAR_WIDTH, theme);
         page.table(table);
         page.blank_line();
     }
-    no_effect_remarks(impact).into_iter().for_each(|remark| page.line(TextStyle::Dim, remark));
-    failure_messages(impact).for_each(|failure| page.line(TextStyle::Error, failure));
-    sampling_remark(impact.method, " each")
-        .into_iter()
-        .for_each(|x| page.line(TextStyle::Plain, x));
+    page.lines(TextStyle::Dim, no_effect_remarks(impact));
+    page.lines(TextStyle::Error, failure_messages(impact));
+    page.lines(TextStyle::Plain, sampling_remark(impact.method, " each"));
     page
 }
 

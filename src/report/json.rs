@@ -73,12 +73,8 @@ impl Formatter for Layout {
         out.write_all(b"]")
     }
 
-    fn begin_array_value<W: Write + ?Sized>(
-        &mut self,
-        out: &mut W,
-        is_first: bool,
-    ) -> io::Result<()> {
-        out.write_all(if is_first { b"" } else { b"," })?;
+    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        out.write_all(if first { b"" } else { b"," })?;
         out.write_all(if self.arrays.last() == Some(&true) { b"\n" } else { b"" })
     }
 }

@@ -6,7 +6,7 @@ use super::json::TypedValue;
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{Theme, display_width, sanitise, sanitise_lines, truncate_middle};
 use super::wrapping::wrap_indented;
-use crate::check::{Declaration, DeclarationKind, FieldInfo, ModuleDescription};
+use crate::check::{Declaration, DeclarationKind::*, FieldInfo, ModuleDescription};
 use crate::program::Type;
 use crate::source::library;
 
@@ -42,27 +42,21 @@ pub fn module(module: &ModuleDescription, theme: Theme) -> Page {
             false => page.line(TextStyle::Plain, &block[0]),
         }
     }
-    let mut section = |title: &str, kinds: &[DeclarationKind], is_nullary: Option<bool>| {
+    let mut section = |title: &str, kinds: &[_], is_nullary: Option<bool>| {
         let is_wanted = |item: &&Declaration| {
             kinds.contains(&item.kind) && is_nullary.is_none_or(|x| x == item.has_all_defaults())
         };
         let items: Vec<_> = module.declarations.iter().filter(is_wanted).collect();
         if !items.is_empty() {
             page.heading(title);
-            page.preformatted(
-                items.into_iter().map(|item| render_declaration(item, theme)).collect(),
-            );
+            page.preformatted(items.iter().map(|item| render_declaration(item, theme)).collect());
         }
     };
-    section("Rules that can be asked for as they are", &[DeclarationKind::Rule], Some(true));
-    section("Rules that need settings", &[DeclarationKind::Rule], Some(false));
-    section(
-        "Modifiers, ladders and tables",
-        &[DeclarationKind::Modifiers, DeclarationKind::Ladder, DeclarationKind::Table],
-        None,
-    );
-    section("Records and words", &[DeclarationKind::Record, DeclarationKind::Enum], None);
-    section("Constants", &[DeclarationKind::Const], None);
+    section("Rules that can be asked for as they are", &[Rule], Some(true));
+    section("Rules that need settings", &[Rule], Some(false));
+    section("Modifiers, ladders and tables", &[Modifiers, Ladder, Table], None);
+    section("Records and words", &[Record, Enum], None);
+    section("Constants", &[Const], None);
     page
 }
 
@@ -73,21 +67,15 @@ fn render_declaration(item: &Declaration, theme: Theme) -> String {
         (_, Some(value)) => {
             format!("{} = {}", item.name, truncate_middle(&item.ty.show(value), MAX_VALUE_WIDTH))
         }
-        (DeclarationKind::Modifiers | DeclarationKind::Ladder | DeclarationKind::Table, _) => {
-            format!("{}({})", item.name, names.join(", "))
-        }
+        (Modifiers | Ladder | Table, _) => format!("{}({})", item.name, names.join(", ")),
         _ => item.name.clone(),
     };
-    let mut rows = Vec::new();
-    match (item.kind, &item.ty) {
-        (DeclarationKind::Rule | DeclarationKind::Record, _) => {
-            rows.extend(item.inputs.iter().map(|input| (format_input(input), input.doc.summary())));
-        }
-        (DeclarationKind::Enum | DeclarationKind::Ladder, Type::Enum(ty)) => {
-            rows.push((ty.words.join(", "), ""))
-        }
-        _ => {}
-    }
+    let inputs = item.inputs.iter().map(|input| (format_input(input), input.doc.summary()));
+    let mut rows = match (item.kind, &item.ty) {
+        (Rule | Record, _) => inputs.collect(),
+        (Enum | Ladder, Type::Enum(ty)) => vec![(ty.words.join(", "), "")],
+        _ => Vec::new(),
+    };
     if !item.columns.is_empty() {
         rows.push((format!("each with {}", item.columns.join(", ")), ""));
     }
@@ -111,14 +99,11 @@ fn format_input(input: &FieldInfo) -> String {
 fn render_aligned(rows: Vec<(String, &str)>, indent: usize, theme: Theme) -> String {
     let widths = rows.iter().map(|(name, _)| display_width(name));
     let name_width = widths.filter(|&width| width <= MAX_ALIGNED_WIDTH).max().unwrap_or(0);
+    let doc_indent = indent + name_width + 2;
     let line = |(name, doc): &(String, &str)| {
         let (name, doc) = (sanitise(name), sanitise(doc));
         let text = match name_width.checked_sub(display_width(&name)).filter(|_| !doc.is_empty()) {
-            Some(gap) => format!(
-                "{name}{:gap$}  {}",
-                "",
-                wrap_indented(&doc, indent + name_width + 2, theme)
-            ),
+            Some(gap) => format!("{name}{:gap$}  {}", "", wrap_indented(&doc, doc_indent, theme)),
             None => wrap_indented(format!("{name}  {doc}").trim_end(), indent + 2, theme),
         };
         format!("{:indent$}{text}\n", "")
@@ -129,9 +114,7 @@ fn render_aligned(rows: Vec<(String, &str)>, indent: usize, theme: Theme) -> Str
 /// A row for each module, declaration and input.
 pub fn table<'a>(modules: impl Iterator<Item = &'a ModuleDescription>) -> TextTable {
     let mut table = TextTable::default();
-    for title in ["module", "item", "kind", "input", "type", "default", "doc"] {
-        table.column(Align::Left, title);
-    }
+    table.add_columns(Align::Left, ["module", "item", "kind", "input", "type", "default", "doc"]);
     let mut row = |fields: [&str; 7]| table.rows.push(fields.map(TableCell::plain).into());
     for ModuleDescription { name: module, doc, declarations, .. } in modules {
         row([module, "", "module", "", "", "", doc.summary()]);
@@ -194,7 +177,7 @@ fn item_record(item: &Declaration) -> ItemRecord<'_> {
         params: item.inputs.iter().map(input_record).collect(),
         r#type: item.ty.to_string(),
         words: match (item.kind, &item.ty) {
-            (DeclarationKind::Enum | DeclarationKind::Ladder, Type::Enum(ty)) => Some(&ty.words),
+            (Enum | Ladder, Type::Enum(ty)) => Some(&ty.words),
             _ => None,
         },
         value: item.value.as_ref().map(|value| TypedValue(value, &item.ty)),

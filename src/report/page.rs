@@ -8,6 +8,7 @@ use anstyle::{Ansi256Color, AnsiColor, Style};
 
 use super::text::{Theme, display_width, sanitise};
 use super::wrapping::{wrap, wrap_columns, wrap_lines};
+use PageBlock::*;
 
 const COLUMN_SEPARATOR: &str = "  ";
 /// ANSI 256-colour backgrounds from pale to deep blue, each with a contrasting foreground.
@@ -80,15 +81,15 @@ pub enum TextStyle {
 impl Page {
     pub fn heading(&mut self, text: impl Into<String>) {
         self.blank_line();
-        self.blocks.push(PageBlock::Heading(text.into()));
+        self.blocks.push(Heading(text.into()));
     }
 
     pub fn table(&mut self, table: TextTable) {
-        self.blocks.push(PageBlock::Table(table));
+        self.blocks.push(Table(table));
     }
 
     pub fn line(&mut self, style: TextStyle, text: impl Into<String>) {
-        self.blocks.push(PageBlock::Line(TableCell::new(style, text)));
+        self.blocks.push(Line(TableCell::new(style, text)));
     }
 
     pub fn lines(&mut self, style: TextStyle, texts: impl IntoIterator<Item: Into<String>>) {
@@ -97,18 +98,18 @@ impl Page {
 
     /// Adds whole lines that are already sanitised, and styled for the page's [`Theme`].
     pub fn preformatted(&mut self, lines: String) {
-        self.blocks.extend((!lines.is_empty()).then_some(PageBlock::Preformatted(lines)));
+        self.blocks.extend((!lines.is_empty()).then_some(Preformatted(lines)));
     }
 
     /// As [`Self::preformatted`], but the lines may be wrapped to the terminal's width.
     pub fn wrappable(&mut self, lines: String) {
-        self.blocks.extend((!lines.is_empty()).then_some(PageBlock::Wrappable(lines)));
+        self.blocks.extend((!lines.is_empty()).then_some(Wrappable(lines)));
     }
 
     /// Adds a blank line, unless it would be leading, trailing or repeated.
     pub fn blank_line(&mut self) {
-        if !matches!(self.blocks.last(), None | Some(PageBlock::BlankLine)) {
-            self.blocks.push(PageBlock::BlankLine);
+        if !matches!(self.blocks.last(), None | Some(BlankLine)) {
+            self.blocks.push(BlankLine);
         }
     }
 
@@ -118,15 +119,15 @@ impl Page {
             wrap(&text, 0, theme).iter().map(|x| theme.paint(style.to_ansi(), x) + "\n").collect()
         };
         let blocks = self.blocks.iter().map(|block| match block {
-            PageBlock::Heading(text) => paragraph(TextStyle::Bold, text),
-            PageBlock::Table(table) => table.to_text(theme),
-            PageBlock::Line(cell) => paragraph(cell.style, &cell.text),
-            PageBlock::Preformatted(lines) => lines.clone(),
-            PageBlock::Wrappable(lines) => wrap_lines(lines, theme.width.unwrap_or(usize::MAX)),
-            PageBlock::BlankLine => "\n".into(),
+            Heading(text) => paragraph(TextStyle::Bold, text),
+            Table(table) => table.to_text(theme),
+            Line(cell) => paragraph(cell.style, &cell.text),
+            Preformatted(lines) => lines.clone(),
+            Wrappable(lines) => wrap_lines(lines, theme.width.unwrap_or(usize::MAX)),
+            BlankLine => "\n".into(),
         });
         let mut text: String = blocks.collect();
-        if matches!(self.blocks.last(), Some(PageBlock::BlankLine)) {
+        if matches!(self.blocks.last(), Some(BlankLine)) {
             text.pop();
         }
         text
@@ -134,13 +135,11 @@ impl Page {
 
     pub fn to_markdown(&self) -> String {
         let blocks = self.blocks.iter().filter_map(|block| match block {
-            PageBlock::Heading(text) => Some(format!("### {}\n", escape_markdown(text))),
-            PageBlock::Table(table) => Some(table.to_markdown()),
-            PageBlock::Line(cell) => Some(escape_markdown(&cell.text) + "\n"),
-            PageBlock::Preformatted(lines) | PageBlock::Wrappable(lines) => {
-                Some(code_fence("text", lines))
-            }
-            PageBlock::BlankLine => None,
+            Heading(text) => Some(format!("### {}\n", escape_markdown(text))),
+            Table(table) => Some(table.to_markdown()),
+            Line(cell) => Some(escape_markdown(&cell.text) + "\n"),
+            Preformatted(lines) | Wrappable(lines) => Some(code_fence("text", lines)),
+            BlankLine => None,
         });
         blocks.collect::<Vec<_>>().join("\n")
     }

@@ -30,17 +30,13 @@ pub fn page(rolls: &[RollResult], seed: Option<u64>, shape: &ResultShape, theme:
             if rolls.len() == 1 {
                 page.blank_line();
             }
-            if let Ok(value) = &rolled.result {
-                page.line(TextStyle::Bold, format_result(value, ty));
-            }
+            page.lines(TextStyle::Bold, rolled.result.iter().map(|value| format_result(value, ty)));
         }
     }
     if rolls.len() > 1 {
         page.blank_line();
     }
-    if let Some(hint) = replay_hint(rolls, seed, shape.vocabulary) {
-        page.line(TextStyle::Dim, hint);
-    }
+    page.lines(TextStyle::Dim, replay_hint(rolls, seed, shape.vocabulary));
     page
 }
 
@@ -49,17 +45,15 @@ pub fn page(rolls: &[RollResult], seed: Option<u64>, shape: &ResultShape, theme:
 pub fn repl_page(rolled: &RollResult, ty: &Type, theme: Theme) -> Page {
     let mut page = Page::default();
     page.wrappable(render_explanation(rolled, theme));
-    if let Some(value) = rolled.result.as_ref().ok().filter(|value| **value != Value::Nothing) {
-        page.line(TextStyle::Bold, format_result(value, ty));
-    }
+    let values = rolled.result.iter().filter(|value| **value != Value::Nothing);
+    page.lines(TextStyle::Bold, values.map(|value| format_result(value, ty)));
     page
 }
 
 fn summary_table(rolls: &[RollResult], ty: &Type) -> TextTable {
     let mut table = TextTable::default();
     table.column(Align::Right, "roll");
-    table.column(Align::Left, "result");
-    table.column(Align::Left, "dice");
+    table.add_columns(Align::Left, ["result", "dice"]);
     for (number, rolled) in (1_usize..).zip(rolls) {
         let outcome =
             rolled.result.as_ref().map_or("fails".into(), |value| format_result(value, ty));

@@ -1,9 +1,9 @@
 //! A module or one item of it as `wgr show` prints it: its source, and then its assumed values.
 
 use super::text::sanitise_lines;
-use crate::check::{Declaration, DeclarationKind, ModuleDescription};
+use crate::check::{Declaration, DeclarationKind::*, ModuleDescription};
 use crate::program::Type;
-use crate::source::{Diagnostic, Sources, Span};
+use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::syntax::tree::Assumption;
 
 /// Renders the whole module, or the items named `item`, or else those with such a variant or field.
@@ -12,7 +12,11 @@ pub fn render_definition(
     item: Option<&str>,
     sources: &Sources,
 ) -> Result<String, Diagnostic> {
-    let Some(name) = item else { return Ok(module_source(module, sources)) };
+    let Some(name) = item else {
+        let whole = Span::new(module.file, 0, sources.file(module.file).text.len());
+        let text = with_spreadsheets(whole, sources);
+        return Ok(with_assumptions(&text, &module.assumptions, module.file, sources));
+    };
     let items = module.find(name).or_else(|unknown| {
         let owners: Vec<_> =
             module.declarations.iter().filter(|item| has_member(item, name)).collect();
@@ -25,30 +29,24 @@ pub fn render_definition(
 
 fn has_member(item: &Declaration, name: &str) -> bool {
     match (item.kind, &item.ty) {
-        (DeclarationKind::Enum | DeclarationKind::Ladder, Type::Enum(ty)) => {
-            ty.words.iter().chain(&item.columns).any(|known| known == name)
-        }
-        (kind, _) => {
-            kind == DeclarationKind::Record && item.inputs.iter().any(|field| field.name == name)
-        }
+        (Enum | Ladder, Type::Enum(ty)) => ty.words.iter().chain(&item.columns).any(|x| x == name),
+        (kind, _) => kind == Record && item.inputs.iter().any(|field| field.name == name),
     }
-}
-
-fn module_source(module: &ModuleDescription, sources: &Sources) -> String {
-    let whole = Span::new(module.file, 0, sources.file(module.file).text.len());
-    with_assumptions(&with_spreadsheets(whole, sources), &module.assumptions, module, sources)
 }
 
 /// For an item that a house rule amends: its definition and each amendment, under their file names.
 fn item_source(item: &Declaration, module: &ModuleDescription, sources: &Sources) -> String {
     let is_local = item.spans.iter().all(|text| text.file == module.file);
-    let texts = item.spans.iter().map(|&text| match is_local {
-        true => with_spreadsheets(text, sources),
-        false => {
-            format!("# In {}\n{}", sources.file(text.file).name, with_spreadsheets(text, sources))
-        }
+    let texts = item.spans.iter().map(|&span| {
+        let (file, text) = (&sources.file(span.file).name, with_spreadsheets(span, sources));
+        if is_local { text } else { format!("# In {file}\n{text}") }
     });
-    with_assumptions(&texts.collect::<Vec<_>>().join("\n\n"), &item.assumptions, module, sources)
+    with_assumptions(
+        &texts.collect::<Vec<_>>().join("\n\n"),
+        &item.assumptions,
+        module.file,
+        sources,
+    )
 }
 
 /// The source text, followed as comments by the spreadsheets that it imports rows from.
@@ -62,19 +60,14 @@ fn with_spreadsheets(text: Span, sources: &Sources) -> String {
 }
 
 /// Appends the assumptions as comments, so that the output is still a valid rule file.
-fn with_assumptions(
-    text: &str,
-    assumptions: &[Assumption],
-    module: &ModuleDescription,
-    sources: &Sources,
-) -> String {
+fn with_assumptions(text: &str, notes: &[Assumption], own: FileId, sources: &Sources) -> String {
     let mut output = format!("{}\n", text.trim_end());
-    if !assumptions.is_empty() {
+    if !notes.is_empty() {
         output += "\n# Assumed values\n";
     }
-    for Assumption { span, text, .. } in assumptions {
+    for Assumption { span, text, .. } in notes {
         let file = sources.file(span.file);
-        let name = if span.file == module.file { String::new() } else { format!("{} ", file.name) };
+        let name = if span.file == own { String::new() } else { format!("{} ", file.name) };
         output += &format!("#   {name}line {}: {text}\n", file.position(span.start).line);
     }
     sanitise_lines(&output)

@@ -8,6 +8,9 @@ use crate::odds::{Probability, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
 use crate::source::with_stack;
 
+/// The name by which a question refers to its result.
+pub const RESULT: &str = "result";
+
 /// A non-record result, or a leaf field of a record at any depth. A list of records has a part for
 /// each field, which is the list of that field's values.
 #[derive(Clone, Debug)]
@@ -21,7 +24,7 @@ pub struct ResultPart {
 /// The parts of a result, in the order of its fields.
 pub fn leaf_parts(ty: &Type) -> Vec<ResultPart> {
     let mut parts = Vec::new();
-    let root = ResultPart { name: "result".into(), ty: ty.clone(), path: Vec::new() };
+    let root = ResultPart { name: RESULT.into(), ty: ty.clone(), path: Vec::new() };
     collect_parts(root, &mut parts);
     parts
 }
@@ -79,6 +82,11 @@ impl ResultPart {
     /// Whether it is the result itself, and not a field.
     pub fn is_root(&self) -> bool {
         self.path.is_empty()
+    }
+
+    /// Whether it is the result itself, or a field that the rule's author named for it.
+    pub fn is_result(&self) -> bool {
+        self.is_root() || self.name == RESULT
     }
 
     pub fn is_number(&self) -> bool {

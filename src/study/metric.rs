@@ -61,7 +61,7 @@ impl Metric {
         let mut metrics = Vec::new();
         for (position, part) in parts.iter().enumerate() {
             let mut add = |short_name: &str, qualified_name: String, kind| {
-                let name = if part.name == "result" { short_name.into() } else { qualified_name };
+                let name = if part.is_result() { short_name.into() } else { qualified_name };
                 metrics.push(Self { name, kind, part: Some(position) });
             };
             match &part.ty {

@@ -18,7 +18,7 @@ mod target;
 mod testing;
 
 pub use impact::{Impact, LineImpact};
-pub use marginal::{ResultPart, is_number, leaf_parts};
+pub use marginal::{RESULT, ResultPart, is_number, leaf_parts};
 pub use metric::{MeasureKind, SweepGrid};
 pub use number::{Number, decimals_for, format_decimal, format_rounded, to_f64};
 #[cfg(feature = "cli")]

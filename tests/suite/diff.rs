@@ -323,3 +323,17 @@ fn an_override_keeps_the_rule_that_it_calls_and_a_named_rule_cuts_the_list_short
     let said = diff_house_rule(&changes, "rally").stdout;
     assert!(said.contains("Changes in enum Cover, record Unit, modifiers bonus, rule rally."));
 }
+
+#[test]
+fn a_field_is_not_mistaken_for_a_built_in_part_of_the_same_name() {
+    for field in ["given", "together", "play"] {
+        let old = format!("rule push(n: 0..1 = 0) = ({field}: d6 + n >= 5, other: d4 > 2)");
+        let new = old.replace(">= 5", ">= 4");
+        let said = run_diff(&old, &new, "push n=0..1 --given other").stdout;
+        // With n = 0, two faces of six succeed before and three after.
+        assert!(said.contains(&format!("push: chance of {field}")), "{said}");
+        assert!(said.contains("33.3%") && said.contains("+16.7"), "{said}");
+        // The condition holds on two faces of four, on both sides.
+        assert!(said.contains("push: chance of other") && said.contains("50.0%"), "{said}");
+    }
+}

@@ -68,33 +68,27 @@ impl FormBuilder<'_> {
         name: &str,
         ty: &Type,
         slot: Option<&FieldInfo>,
-        remaining: &mut usize,
+        left: &mut usize,
     ) -> FormField {
-        let shape = if *remaining == 0 { FieldKind::Formula } else { self.shape(ty, remaining) };
+        let shape = if *left == 0 { FieldKind::Formula } else { self.shape(ty, left) };
         let default = slot.and_then(|slot| slot.default.as_ref()).map(|default| {
             let is_preset = shape.presets().iter().any(|preset| preset.text == default.text);
             let plain = default.value.as_ref().and_then(|value| show_if_small(ty, value));
             plain.filter(|_| !is_preset).unwrap_or_else(|| default.text.clone())
         });
         let doc = slot.map(|slot| doc_to_html(&slot.doc.text())).unwrap_or_default();
-        FormField {
-            name: name.into(),
-            label: self.lexicon.to_label(name),
-            doc,
-            start: shape.start(),
-            shape,
-            default,
-        }
+        let (label, start) = (self.lexicon.to_label(name), shape.start());
+        FormField { name: name.into(), label, doc, shape, default, start }
     }
 
     fn shape(&self, ty: &Type, remaining: &mut usize) -> FieldKind {
         *remaining -= 1;
         let choice = |text: String| SelectOption { label: self.lexicon.to_label(&text), text };
-        let safe_bound =
+        let safe =
             |bound: i64| (-MAX_SAFE_INTEGER..MAX_SAFE_INTEGER).contains(&bound).then_some(bound);
         match ty {
             Type::Int(Bounds { low, high }) => {
-                FieldKind::Whole { low: safe_bound(*low), high: safe_bound(*high) }
+                FieldKind::Whole { low: safe(*low), high: safe(*high) }
             }
             Type::Number => FieldKind::Fraction,
             Type::Bool => FieldKind::YesNo,
@@ -193,10 +187,11 @@ impl FieldKind {
                 // Omit fields with defaults, since a house rule may add or change them.
                 let mut explicit: Vec<_> = fields.iter().filter(|x| x.default.is_none()).collect();
                 explicit.extend(fields.first().filter(|_| explicit.is_empty()));
-                let entry = |x: &FormField| {
-                    format!("{}: {}", x.name, x.default.as_ref().unwrap_or(&x.start))
-                };
-                format!("({})", explicit.into_iter().map(entry).collect::<Vec<_>>().join(", "))
+                let values =
+                    explicit.iter().map(|x| (&x.name, x.default.as_ref().unwrap_or(&x.start)));
+                let entries: Vec<_> =
+                    values.map(|(name, value)| format!("{name}: {value}")).collect();
+                format!("({})", entries.join(", "))
             }
             Self::List { item, .. } => format!("[{}]", item.start),
             Self::Pool => "3d6".into(),

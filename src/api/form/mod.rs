@@ -58,14 +58,8 @@ impl Context<'_> {
         let (layers, lexicon) = (checker.layers(module), build_lexicon(snapshot));
         let (title, doc) =
             layers.last().map(|x| split_title(&x.name, &x.tree.doc)).unwrap_or_default();
-        let rule =
-            rule.or_else(|| first_rule(snapshot)).map(|name| match snapshot.callable(name) {
-                Some(rule) => {
-                    let used = used_modules(subject, &mut checker);
-                    describe_rule(&FormBuilder { snapshot, rule, used, lexicon: &lexicon })
-                }
-                None => describe_script(name, subject.clone(), &lexicon, &mut checker),
-            });
+        let rule = rule.or_else(|| first_rule(snapshot));
+        let rule = rule.map(|name| describe_rule(name, snapshot, subject, &lexicon, &mut checker));
         self.check_cancelled()?;
         let [warnings, house_diagnostics] =
             [base.warnings.clone(), found].map(|x| self.diagnostics(x, checker.sources()));
@@ -112,36 +106,29 @@ fn rule_groups(snapshot: &ModuleSnapshot, lexicon: &Lexicon) -> Vec<Value> {
     non_empty.map(|(label, rules)| json!({ "label": label, "rules": rules })).collect()
 }
 
-fn describe_rule(form: &FormBuilder) -> Value {
-    let FormBuilder { rule: declared, lexicon, .. } = form;
-    let ResultOptions { parts, figures } =
-        ResultOptions::new(&declared.ty, &declared.inputs, lexicon);
-    json!({
-        "name": declared.name,
-        "label": lexicon.to_label(&declared.name),
-        "doc": doc_to_html(&declared.doc.text()),
-        "inputs": form.build(),
-        "parts": parts,
-        "figures": figures,
-    })
-}
-
-/// The module's own script, or any other in the URL. Its errors are reported when it is run.
-fn describe_script(
-    text: &str,
-    module: ModuleRef,
+/// A rule, the module's own script, or any other script, whose errors are reported when it is run.
+fn describe_rule(
+    name: &str,
+    snapshot: &ModuleSnapshot,
+    module: &ModuleRef,
     lexicon: &Lexicon,
     checker: &mut Checker,
 ) -> Value {
-    let compiled = checker.compile(&Query::new(text).module(module));
-    let ty = compiled.map_or(Type::Never, |found| found.program[found.entry].result_type.clone());
-    let ResultOptions { parts, figures } = ResultOptions::new(&ty, &[], lexicon);
+    let (label, doc, inputs, ResultOptions { parts, figures }) = match snapshot.callable(name) {
+        Some(rule) => {
+            let form = FormBuilder { snapshot, rule, used: used_modules(module, checker), lexicon };
+            let results = ResultOptions::new(&rule.ty, &rule.inputs, lexicon);
+            (lexicon.to_label(name), doc_to_html(&rule.doc.text()), form.build(), results)
+        }
+        None => {
+            let compiled = checker.compile(&Query::new(name).module(module.clone()));
+            let ty = compiled.map_or(Type::Never, |x| x.program[x.entry].result_type.clone());
+            let label = if name.is_empty() { SCRIPT } else { name };
+            (label.into(), String::new(), Vec::new(), ResultOptions::new(&ty, &[], lexicon))
+        }
+    };
     json!({
-        "name": text,
-        "label": if text.is_empty() { SCRIPT } else { text },
-        "doc": "",
-        "inputs": [],
-        "parts": parts,
-        "figures": figures,
+        "name": name, "label": label, "doc": doc, "inputs": inputs,
+        "parts": parts, "figures": figures,
     })
 }

@@ -4,11 +4,10 @@ use super::SelectOption;
 use crate::check::FieldInfo;
 use crate::program::Type;
 use crate::sheet::{Lexicon, humanise};
-use crate::study::is_number;
+use crate::study::{RESULT, is_number};
 
 /// A longer list would be no help. Anything else can still be typed.
 const MAX_OPTIONS: usize = 200;
-const RESULT: &str = "result";
 
 pub struct ResultOptions {
     /// The first is the whole result, with an empty expression.
@@ -22,8 +21,8 @@ impl ResultOptions {
         let label = if matches!(ty, Type::Record(_)) { "Everything" } else { "The result" };
         let whole = SelectOption { label: label.into(), text: String::new() };
         let mut leaves = Vec::new();
-        collect_leaves(ty, RESULT.into(), RESULT.into(), lexicon, &mut leaves);
-        let parts = leaves.iter().filter(|leaf| leaf.text != RESULT);
+        collect_leaves(ty, &[], lexicon, &mut leaves);
+        let parts = leaves.iter().filter(|leaf| !leaf.is_whole);
         let parts =
             parts.map(|leaf| SelectOption { label: leaf.label.clone(), text: leaf.text.clone() });
         let parts = [whole].into_iter().chain(parts).collect();
@@ -39,42 +38,37 @@ struct ResultLeaf {
     label: String,
     text: String,
     ty: Type,
+    is_whole: bool,
 }
 
-fn collect_leaves(
-    ty: &Type,
-    text: String,
-    name: String,
-    lexicon: &Lexicon,
-    leaves: &mut Vec<ResultLeaf>,
-) {
-    let leaf = |text, suffix, ty| ResultLeaf { label: lexicon.to_label(&name) + suffix, text, ty };
+fn collect_leaves(ty: &Type, path: &[&str], lexicon: &Lexicon, leaves: &mut Vec<ResultLeaf>) {
+    // A field is asked for by its bare name, unless that would mean the whole result.
+    let root = path.first().is_none_or(|&field| field == RESULT).then_some(RESULT);
+    let names = [root.as_slice(), path].concat();
+    let leaf = |method: &str, suffix, ty| ResultLeaf {
+        label: lexicon.to_label(&names.join(" ")) + suffix,
+        text: names.join(".") + method,
+        ty,
+        is_whole: path.is_empty() && method.is_empty(),
+    };
     match ty {
         _ if leaves.len() >= MAX_OPTIONS => {}
         Type::Record(record) => record.fields.iter().for_each(|field| {
-            let own = &field.name;
-            let (text, name) = match text == RESULT && own != RESULT {
-                true => (own.clone(), own.clone()),
-                false => (format!("{text}.{own}"), format!("{name} {own}")),
-            };
-            collect_leaves(&field.ty, text, name, lexicon, leaves);
+            collect_leaves(&field.ty, &[path, &[&field.name]].concat(), lexicon, leaves);
         }),
-        Type::Pool(item) if is_number(item) => leaves.push(leaf(text, "", Type::INT)),
+        Type::Pool(item) if is_number(item) => leaves.push(leaf("", "", Type::INT)),
         Type::List(item) | Type::Pool(item) => {
-            let total =
-                is_number(item).then(|| leaf(format!("{text}.sum()"), ", in all", Type::INT));
-            leaves.extend(total);
-            leaves.push(leaf(format!("{text}.len()"), ", how many", Type::INT));
+            leaves.extend(is_number(item).then(|| leaf(".sum()", ", in all", Type::INT)));
+            leaves.push(leaf(".len()", ", how many", Type::INT));
         }
-        _ => leaves.push(leaf(text, "", ty.clone())),
+        _ => leaves.push(leaf("", "", ty.clone())),
     }
 }
 
 impl ResultLeaf {
     /// Qualifies a variant that is shadowed by one of `names` with the same type.
     fn figures(&self, names: &[(&String, &Type)]) -> Vec<SelectOption> {
-        let Self { label, text, ty } = self;
-        let is_whole = text == RESULT;
+        let Self { label, text, ty, is_whole } = self;
         let choice = |label, text: &str| SelectOption { label, text: text.into() };
         let label_for = |what: &str| match is_whole {
             true => humanise(what),

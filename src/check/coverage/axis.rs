@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::program::{ComparisonOperator, Pattern, PatternTest, Type, Value, d66_faces};
+use crate::program::{ComparisonOperator::*, Pattern, PatternTest, Type, Value, d66_faces};
 
 /// Consecutive positions on a [`KeyAxis`].
 pub type AxisInterval = Range<i128>;
 
-const MAX_WORDS_SHOWN: i128 = 8;
+const MAX_WORDS: i128 = 8;
 
 /// An integer, enum word or boolean is its own position, and a d66's faces are counted from 0.
 /// Fractions use coordinate compression: the odd positions are the numbers that patterns mention,
@@ -55,12 +55,12 @@ impl<'a> KeyAxis<'a> {
             PatternTest::Compare(comparison, value) => {
                 let at = self.locate(value);
                 match comparison {
-                    ComparisonOperator::Equal => only(at),
-                    ComparisonOperator::NotEqual => [first..at.start, at.end..end],
-                    ComparisonOperator::Less => only(first..at.start),
-                    ComparisonOperator::AtMost => only(first..at.end),
-                    ComparisonOperator::Greater => only(at.end..end),
-                    ComparisonOperator::AtLeast => only(at.start..end),
+                    Equal => only(at),
+                    NotEqual => [first..at.start, at.end..end],
+                    Less => only(first..at.start),
+                    AtMost => only(first..at.end),
+                    Greater => only(at.end..end),
+                    AtLeast => only(at.start..end),
                 }
             }
         }
@@ -104,25 +104,23 @@ impl<'a> KeyAxis<'a> {
 
     /// A pattern for a non-empty interval. Between two fractions it can give only an example.
     pub fn render_pattern(&self, interval: &AxisInterval) -> String {
-        let (first, last) = (interval.start, interval.end - 1);
+        let (first, last, value) = (interval.start, interval.end - 1, |at| self.render_value(at));
         match self.ty {
-            Type::Bool | Type::Enum(_) => {
-                let words = (first..interval.end.min(first + MAX_WORDS_SHOWN))
-                    .map(|at| self.render_value(at));
-                words.collect::<Vec<_>>().join(", ")
-            }
+            Type::Bool | Type::Enum(_) => self.render_words(interval).join(", "),
             Type::Int(_) | Type::D66 => match (first == i64::MIN.into(), last == i64::MAX.into()) {
-                _ if first == last => self.render_value(first),
+                _ if first == last => value(first),
                 (true, true) => "_".into(),
                 (true, false) => format!("..{last}"),
                 (false, true) => format!("{first}+"),
-                (false, false) => {
-                    format!("{}..{}", self.render_value(first), self.render_value(last))
-                }
+                (false, false) => format!("{}..{}", value(first), value(last)),
             },
             Type::Number if *interval != self.domain => self.render_fraction_pattern(first, last),
             _ => "_".into(),
         }
+    }
+
+    fn render_words(&self, interval: &AxisInterval) -> Vec<String> {
+        interval.clone().take(MAX_WORDS as usize).map(|at| self.render_value(at)).collect()
     }
 
     fn render_fraction_pattern(&self, first: i128, last: i128) -> String {
@@ -141,18 +139,23 @@ impl<'a> KeyAxis<'a> {
 
     /// An interval in prose, for a diagnostic.
     pub fn describe(&self, interval: &AxisInterval) -> String {
-        let pattern = self.render_pattern(interval);
-        let ends = pattern.split_once("..");
-        match (self.ty, ends) {
-            _ if pattern == "_" => "any value".into(),
-            (Type::Number, Some((low, high))) => format!("between {low} and {high}"),
-            (_, Some(("", high))) => format!("{high} or less"),
-            (_, Some((low, high))) => format!("{low} to {high}"),
-            (Type::Enum(_), _) if interval.end - interval.start > MAX_WORDS_SHOWN => {
-                format!("{pattern}, …")
+        let (first, last, value) = (interval.start, interval.end - 1, |at| self.render_value(at));
+        let is_inner = self.domain.start < first && interval.end < self.domain.end;
+        match self.ty {
+            Type::Enum(_) if last - first >= MAX_WORDS => self.render_pattern(interval) + ", …",
+            Type::Enum(_) | Type::Bool => self.render_words(interval).join(" or "),
+            Type::Int(_) | Type::D66 => match (first == i64::MIN.into(), last == i64::MAX.into()) {
+                _ if first == last => value(first),
+                (true, true) => "any value".into(),
+                (true, false) => format!("{last} or less"),
+                (false, true) => format!("{first} or more"),
+                (false, false) => format!("{} to {}", value(first), value(last)),
+            },
+            Type::Number if is_inner && (first < last || first % 2 == 0) => {
+                format!("between {} and {}", value(first - 1), value(last))
             }
-            (Type::Enum(_) | Type::Bool, _) => pattern.replace(", ", " or "),
-            _ => pattern.replace('+', " or more"),
+            Type::Number if *interval != self.domain => self.render_pattern(interval),
+            _ => "any value".into(),
         }
     }
 }

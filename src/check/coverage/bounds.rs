@@ -97,9 +97,7 @@ fn op_bounds(op: &Op, operands: &[Expr], ty: &Type) -> Bounds {
             multiply_bounds(count, item)
         }
         (Op::ListMin | Op::ListMax | Op::First | Op::Index, [list, ..]) => list_bounds(list).item,
-        (Op::Beats, [ours, theirs]) => {
-            zero_to(min_bounds(list_bounds(ours).count, list_bounds(theirs).count))
-        }
+        (Op::Beats, [x, y]) => zero_to(min_bounds(count_bounds(x), count_bounds(y))),
         _ => Bounds::ANY,
     }
 }
@@ -120,20 +118,16 @@ fn rounding_bounds(rounding: Rounding, number: &Expr) -> Bounds {
 }
 
 fn list_bounds(list: &Expr) -> ListBounds {
+    let exactly = |n: usize, item| ListBounds { count: Bounds::new(n as i64, n as i64), item };
     with_stack(|| match &list.kind {
         ExprKind::Roll(roll) => roll_bounds(roll),
         ExprKind::Of { count, item } => {
             ListBounds { count: non_negative(count), item: bounds_of(item) }
         }
         ExprKind::Constant(Value::List(items)) => {
-            let count = items.len() as i64;
-            let item = item_type(&list.ty).map_or(Bounds::ANY, type_bounds);
-            ListBounds { count: Bounds::new(count, count), item }
+            exactly(items.len(), item_type(&list.ty).map_or(Bounds::ANY, type_bounds))
         }
-        ExprKind::Op(Op::MakeList, items) => {
-            let count = items.len() as i64;
-            ListBounds { count: Bounds::new(count, count), item: hull(items.iter().map(bounds_of)) }
-        }
+        ExprKind::Op(Op::MakeList, all) => exactly(all.len(), hull(all.iter().map(bounds_of))),
         ExprKind::Op(op, operands) => list_op_bounds(op, operands),
         ExprKind::Draw { deck, count: Some(count) } => {
             ListBounds { count: non_negative(count), ..list_bounds(deck) }

@@ -75,18 +75,17 @@ impl LadderCoverage {
         }
         if let Some(Segment { interval: run, rung }) = above {
             let which = if below.is_some() { "the next" } else { "the lowest rung" };
-            diagnostic = diagnostic
-                .label(rung.span, format!("{which} starts at {}", axis.render_value(run.start)));
+            let label = format!("{which} starts at {}", axis.render_value(run.start));
+            diagnostic = diagnostic.label(rung.span, label);
         }
         let Some(neighbour) = below.or(above) else {
             let help = format!("Add a rung such as `| {} | … |`.", axis.render_pattern(&gap));
             return diagnostic.label(self.span, "it has no rungs to land on").help(help);
         };
         let widened = neighbour.interval.start.min(gap.start)..neighbour.interval.end.max(gap.end);
-        let otherwise = if axis.is_unbounded(&gap) {
-            format!("give `{}` bounds that leave it out", self.key.name)
-        } else {
-            format!("give {missing} a rung of its own")
+        let otherwise = match axis.is_unbounded(&gap) {
+            true => format!("give `{}` bounds that leave it out", self.key.name),
+            false => format!("give {missing} a rung of its own"),
         };
         diagnostic.help(neighbour.change_help(axis, &widened, &otherwise))
     }

@@ -3,7 +3,7 @@
 use super::DiffPageBuilder;
 use crate::report::page::TextStyle;
 use crate::report::text::{format_count, sanitise};
-use crate::study::diff::{ChangeKind, SourceChange};
+use crate::study::diff::{ChangeKind, ElementKind, SourceChange};
 
 /// A wider change is split into separate lines for before and after.
 const MAX_LINE_WIDTH: usize = 96;
@@ -13,18 +13,15 @@ const MAX_LINES: usize = 8;
 pub fn add(builder: &mut DiffPageBuilder) {
     let (diff, [baseline, variant]) = (builder.diff, &builder.diff.modules);
     builder.page.heading(format!("From {baseline} to {variant}"));
-    let lines = render_changes(&diff.changes);
+    let groups = diff.changes.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name));
+    let lines: Vec<_> = groups.clone().flat_map(render_group).collect();
     if diff.query.text.is_none() || lines.len() <= MAX_LINES {
         let text = lines.iter().map(|line| format!("{}\n", sanitise(line))).collect();
         return builder.page.wrappable(text);
     }
-    let names: Vec<_> = group_by_definition(&diff.changes).map(group_heading).collect();
+    let names: Vec<_> = groups.map(group_heading).collect();
     builder.page.line(TextStyle::Plain, format!("Changes in {}.", names.join(", ")));
     builder.page.line(TextStyle::Dim, "To list them, leave the rule out.");
-}
-
-fn group_by_definition(changes: &[SourceChange]) -> impl Iterator<Item = &[SourceChange]> {
-    changes.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name))
 }
 
 fn group_heading(group: &[SourceChange]) -> String {
@@ -39,27 +36,16 @@ fn verb(change: &SourceChange) -> &'static str {
     }
 }
 
-fn render_changes(changes: &[SourceChange]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for group in group_by_definition(changes) {
-        let heading = group_heading(group);
-        match group {
-            [only] if matches!(only.element, None | Some("value")) => {
-                let action = only.element.map_or(format!(" {}", verb(only)), |_| String::new());
-                lines.extend(render_inline(format!("{heading}{action}"), only));
-            }
-            _ => {
-                lines.push(heading);
-                lines.extend(render_pieces(group));
-            }
-        }
-    }
-    lines
-}
-
 /// The cells of an added or removed variant or rung are merged into its line.
-fn render_pieces(mut changes: &[SourceChange]) -> Vec<String> {
-    let mut lines = Vec::new();
+fn render_group(mut changes: &[SourceChange]) -> Vec<String> {
+    let heading = group_heading(changes);
+    let mut lines = match changes {
+        [only] if matches!(only.element, None | Some(ElementKind::Value)) => {
+            let action = only.element.map_or(format!(" {}", verb(only)), |_| String::new());
+            return render_inline(heading + &action, only);
+        }
+        _ => vec![heading],
+    };
     while let [first, rest @ ..] = changes {
         let cells: Vec<_> = rest.iter().map_while(|cell| format_row_cell(first, cell)).collect();
         changes = &rest[cells.len()..];
@@ -73,21 +59,19 @@ fn render_pieces(mut changes: &[SourceChange]) -> Vec<String> {
 
 /// `move: 10`, if `cell` was added or removed together with `variant`.
 fn format_row_cell(variant: &SourceChange, cell: &SourceChange) -> Option<String> {
-    let is_row = matches!(variant.element, Some("word" | "rung"));
-    let column = cell.label.strip_prefix(&variant.label)?.strip_prefix(" | ")?;
+    let is_row = matches!(variant.element, Some(ElementKind::Word | ElementKind::Rung));
+    let (_, column) = cell.attribute.as_ref().filter(|(word, _)| *word == variant.label)?;
     let text = cell.after.as_ref().or(cell.before.as_ref())?;
     let is_together = cell.action() == variant.action() && cell.action() != ChangeKind::Changed;
     (is_row && is_together).then(|| format!("{column}: {text}"))
 }
 
 fn render_piece(change: &SourceChange) -> Vec<String> {
-    match change.element.unwrap_or_default() {
-        "body" => render_multiline(change, "  "),
-        kind => {
-            let prefix = format!("  {:7} {kind} {}", verb(change), change.label);
-            render_inline(prefix.trim_end().into(), change)
-        }
+    if change.element == Some(ElementKind::Body) {
+        return render_multiline(change, "  ");
     }
+    let kind = change.element.map_or("", Into::into);
+    render_inline(format!("  {:7} {kind} {}", verb(change), change.label).trim_end().into(), change)
 }
 
 /// `prefix: before → after`, or several lines if that is too wide.

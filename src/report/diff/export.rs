@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::wording::{failure_messages, format_settings};
 use crate::report::json::{Object, OddsRecord, TypedValue};
 use crate::report::spreadsheet::{CsvWriter, number};
-use crate::study::diff::{Diff, DiffRow, RowOrigin, RuleDiff, SideResult, SourceChange};
+use crate::study::diff::{Diff, DiffRow, RowOrigin, RuleDiff, SourceChange};
 
 #[derive(Serialize)]
 struct DiffRecord<'a, Row> {
@@ -67,9 +67,7 @@ pub fn csv(diff: &Diff) -> String {
             }
         }
         for failure in failure_messages(diff, row) {
-            writer.write_row(
-                start.iter().map(String::as_str).chain([""; 5]).chain([failure.as_str()]),
-            );
+            writer.write_row(start.iter().map(String::as_str).chain([""; 5]).chain([&*failure]));
         }
     }
     writer.finish()
@@ -80,7 +78,9 @@ pub fn all_rows(diff: &Diff) -> impl Iterator<Item = (&RuleDiff, &DiffRow)> {
 }
 
 fn row_record<'a>(rule: &'a RuleDiff, row: &'a DiffRow) -> impl Serialize {
-    let [base, variant] = row.results.each_ref().map(side_record);
+    let [base, variant] = row.results.each_ref().map(|side| {
+        OddsRecord(side.as_ref().map(|(odds, shape)| (odds, shape)).map_err(String::as_str))
+    });
     RowRecord {
         rule: &rule.name,
         inputs: Object(|| row.inputs.iter().map(|x| (&x.name, TypedValue(&x.value, &x.ty)))),
@@ -95,8 +95,4 @@ fn row_record<'a>(rule: &'a RuleDiff, row: &'a DiffRow) -> impl Serialize {
         base,
         variant,
     }
-}
-
-fn side_record(side: &SideResult) -> OddsRecord<'_> {
-    OddsRecord(side.as_ref().map(|(solution, shape)| (solution, shape)).map_err(String::as_str))
 }

@@ -16,15 +16,16 @@ use crate::report::units::DisplayUnit;
 use crate::report::units::DisplayUnit::Probability;
 use crate::study::Number;
 use crate::study::diff::{
-    Delta, DiffRow, OddsComparison, PartDeltas, PartKind, RuleDiff, SettingAxis,
+    Delta, Diff, DiffRow, OddsComparison, PartDeltas, PartKind, RuleDiff, SettingAxis,
 };
 
 const MAX_FAILURES: usize = 10;
 const MAX_MEASURES: usize = 40;
 
 /// A quantity that every row has: a numeric part's mean, or an outcome's probability.
-#[derive(PartialEq)]
 pub struct DiffMeasure {
+    /// `mean hits`, or `chance of win`.
+    pub name: String,
     part: String,
     kind: PartKind,
     label: String,
@@ -32,13 +33,13 @@ pub struct DiffMeasure {
 }
 
 pub(super) fn add(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
-    let (diff, measures) = (builder.diff, changed_measures(rule));
+    let measures = changed_measures(builder.diff, rule);
     for measure in measures.iter().take(MAX_MEASURES) {
         let size = rule.axes.iter().rev().take(2).map(|axis| axis.values.len()).product();
         for rows in rule.rows.chunks(size) {
             let outer = format_settings(rule, &rows[0].inputs[..rule.axes.len().saturating_sub(2)]);
             let suffix = if outer.is_empty() { outer } else { format!(", with {outer}") };
-            let title = format!("{}{suffix}: {}", rule.name, measure.name(single_projection(diff)));
+            let title = format!("{}{suffix}: {}", rule.name, measure.name);
             builder.heading(title, measure.unit);
             builder.page.table(match &rule.axes[..] {
                 [.., down, across] => matrix_table(rows, measure, [down, across]),
@@ -59,16 +60,22 @@ pub(super) fn add(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
 }
 
 /// The measures that change in any row, or all of them if none does.
-pub fn changed_measures(rule: &RuleDiff) -> Vec<DiffMeasure> {
+pub fn changed_measures(diff: &Diff, rule: &RuleDiff) -> Vec<DiffMeasure> {
     let mut measures: Vec<(DiffMeasure, bool)> = Vec::new();
     let mut indices = FxHashMap::default();
     for row in &rule.rows {
         let comparison = comparison_of(row);
         for part in comparison.iter().flat_map(|comparison| &comparison.parts) {
             for (unit, shift) in displayed_shifts(part) {
-                let (kind, part, label) = (part.kind, part.name.clone(), shift.label.clone());
-                let index = *indices.entry((part.clone(), label.clone())).or_insert_with(|| {
-                    measures.push((DiffMeasure { part, kind, label, unit }, false));
+                let (kind, label, of) = (part.kind, shift.label.clone(), single_projection(diff));
+                let key = (kind, part.name.clone(), label.clone());
+                let index = *indices.entry(key).or_insert_with(|| {
+                    let name = match unit {
+                        DisplayUnit::Mean { .. } => format!("mean {}", part_name(of, part)),
+                        Probability => describe_probability(of, part, &label),
+                    };
+                    let part = part.name.clone();
+                    measures.push((DiffMeasure { name, part, kind, label, unit }, false));
                     measures.len() - 1
                 });
                 measures[index].1 |= shift.change() != 0.0;
@@ -110,17 +117,10 @@ impl DiffMeasure {
         Self { unit: DisplayUnit::for_values(self.unit != Probability, values), ..self }
     }
 
-    pub fn name(&self, projection: Option<&str>) -> String {
-        match self.unit {
-            DisplayUnit::Mean { .. } => format!("mean {}", part_name(projection, &self.part)),
-            Probability => describe_probability(projection, &self.part, &self.label),
-        }
-    }
-
     /// The measure's shift, if the row has its part. An impossible outcome has no shift.
     fn find(&self, row: &DiffRow) -> Option<Option<Delta>> {
         let comparison = comparison_of(row)?;
-        let part = comparison.parts.iter().find(|part| part.name == self.part)?;
+        let part = comparison.parts.iter().find(|x| x.kind == self.kind && x.name == self.part)?;
         Some(match self.unit {
             DisplayUnit::Mean { .. } => part.mean.clone(),
             Probability => part.outcomes.iter().find(|shift| shift.label == self.label).cloned(),
@@ -187,11 +187,9 @@ fn add_failures(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
     let all = rule.rows.iter().flat_map(failures);
     let distinct: Vec<_> = all.filter(|(_, reason)| seen.insert(reason.clone())).collect();
     for (row, reason) in distinct.iter().take(MAX_FAILURES) {
-        let (style, settings) = (failure_style(row), format_settings(rule, &row.inputs));
-        match style {
-            Error => builder.page.line(style, format!("{reason} (first at {settings})")),
-            _ => builder.page.line(style, reason),
-        }
+        let place = format!(" (first at {})", format_settings(rule, &row.inputs));
+        let style = failure_style(row);
+        builder.page.line(style, reason.clone() + if style == Error { &place } else { "" });
     }
     if distinct.len() > MAX_FAILURES {
         let others = format_count(distinct.len() - MAX_FAILURES, "other reason");

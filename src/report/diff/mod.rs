@@ -46,7 +46,16 @@ pub fn page(diff: &Diff) -> Page {
     let (unchanged, mut random): (Vec<_>, Vec<_>) =
         diff.rules.iter().partition(|rule| is_unchanged_after_search(rule));
     let deterministic: Vec<_> = random.extract_if(.., |rule| !rule.rolls_dice).collect();
-    add_random_rules(&mut builder, &random);
+    let is_summarised = is_summarised(&random);
+    if is_summarised {
+        summary::add_table(&mut builder, &random);
+    }
+    let (full, brief) = random.split_at(if is_summarised { MAX_TABLES } else { random.len() });
+    full.iter().for_each(|diffed| rule::add(&mut builder, diffed, is_summarised));
+    builder.page.blank_line();
+    for diffed in brief {
+        diffed.rows.iter().for_each(|row| rule::add_failures(&mut builder, diffed, row));
+    }
     rule::add_deterministic_rules(&mut builder, &deterministic);
     builder.page.blank_line();
     builder.page.lines(TextStyle::Plain, unaffected_remark(diff));
@@ -85,17 +94,4 @@ pub fn remarks(diff: &Diff) -> Vec<String> {
     let results = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
     let sampled = results.flatten().find_map(|(odds, _)| sampling_remark(odds.method, " each"));
     skipped.chain(sampled).chain(summary::budget_remarks(diff)).collect()
-}
-
-fn add_random_rules(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
-    let is_summarised = is_summarised(rules);
-    if is_summarised {
-        summary::add_table(builder, rules);
-    }
-    let (full, brief) = rules.split_at(if is_summarised { MAX_TABLES } else { rules.len() });
-    full.iter().for_each(|diffed| rule::add(builder, diffed, is_summarised));
-    builder.page.blank_line();
-    for diffed in brief {
-        diffed.rows.iter().for_each(|row| rule::add_failures(builder, diffed, row));
-    }
 }

@@ -75,7 +75,7 @@ pub fn describe_largest_change(diff: &Diff, rule: &RuleDiff, row: &DiffRow) -> O
     let is_largest =
         |shift: &Delta| row.max_change() > 0.0 && shift.change().abs() == row.max_change();
     let (part, shift) = shifts.find(|(_, shift)| is_largest(shift))?;
-    let quantity = describe_probability(single_projection(diff), &part.name, &shift.label);
+    let quantity = describe_probability(single_projection(diff), part, &shift.label);
     let [before, after, change] = Probability.format_delta(shift);
     let description = format!("the {quantity} goes from {before} to {after} ({change})");
     let settings = format_settings(rule, &row.inputs);

@@ -8,7 +8,7 @@ use crate::report::page::{Align, TextStyle, TextTable};
 use crate::report::text::format_count;
 use crate::report::units::format_points;
 use crate::source::limits::format_thousands;
-use crate::study::diff::{Diff, DiffRow, RuleDiff, SearchSummary};
+use crate::study::diff::{Diff, DiffRow, MAX_EVALUATIONS, RuleDiff};
 
 pub(super) fn add_table(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
     let suffix = single_projection(builder.diff).map_or(String::new(), |of| format!(" of {of}"));
@@ -56,7 +56,7 @@ fn diff_command(diff: &Diff, rule: &RuleDiff) -> String {
 
 pub(super) fn add_unchanged(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
     let (exhaustive, partial): (Vec<&RuleDiff>, Vec<_>) =
-        rules.iter().partition(|rule| is_exhaustive(rule));
+        rules.iter().partition(|x| is_exhaustive(x));
     let findings =
         ["For every value of the bounded inputs, no odds change in", "No change was found in"];
     for (rules, finding) in [exhaustive, partial].into_iter().zip(findings) {
@@ -74,7 +74,7 @@ pub fn is_exhaustive(rule: &RuleDiff) -> bool {
 pub fn budget_remarks(diff: &Diff) -> impl Iterator<Item = String> {
     let searches = || diff.rules.iter().filter_map(|rule| Some((rule, rule.search.as_ref()?)));
     let tried = format_count(searches().map(|(_, search)| search.evaluated).sum(), "combination");
-    let budget = format_thousands(SearchSummary::MAX_EVALUATIONS as u64);
+    let budget = format_thousands(MAX_EVALUATIONS as u64);
     let overall = searches().any(|(_, search)| !search.is_complete).then(|| {
         format!(
             "The search tried {tried} of inputs, not all: its budget is {budget} for a rule, and \

@@ -47,7 +47,7 @@ fn is_unchanged(part: &PartDeltas) -> bool {
 /// Names the parts that are omitted because they do not change.
 pub fn unchanged_remark(comparison: &OddsComparison, projection: Option<&str>) -> Option<String> {
     let unchanged = comparison.parts.iter().filter(|part| is_unchanged(part));
-    let names: Vec<_> = unchanged.map(|part| part_name(projection, &part.name)).collect();
+    let names: Vec<_> = unchanged.map(|part| part_name(projection, part)).collect();
     let is_needed = comparison.max_change() > 0.0 && !names.is_empty();
     is_needed.then(|| format!("No change in {}.", names.join(", ")))
 }
@@ -79,7 +79,7 @@ fn comparison_table(diff: &Diff, parts: &[&PartDeltas]) -> TextTable {
         let limit = if is_abbreviated(part, parts) { 1 } else { MAX_OUTCOMES };
         let outcomes = largest_changes(&part.outcomes, limit).into_iter().map(|x| (Probability, x));
         let mean = part.mean.iter().map(|mean| (DisplayUnit::for_mean(mean), mean));
-        let mut name = part_name(single_projection(diff), &part.name);
+        let mut name = part_name(single_projection(diff), part);
         for (unit, shift) in outcomes.chain(mean) {
             let field = is_named.then(|| truncate_label(std::mem::take(&mut name)));
             let keys = field.into_iter().chain([truncate_label(&shift.label)]);

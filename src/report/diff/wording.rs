@@ -2,7 +2,8 @@
 
 use crate::report::page::TextStyle;
 use crate::report::text::truncate_middle;
-use crate::study::diff::{Diff, DiffRow, InputValue, PartKind, RuleDiff};
+use crate::study::RESULT;
+use crate::study::diff::{Diff, DiffRow, InputValue, PartDeltas, PartKind, RuleDiff};
 
 const MAX_LABEL_WIDTH: usize = 48;
 
@@ -11,18 +12,21 @@ pub fn truncate_label(text: &str) -> String {
 }
 
 /// A part's name, or the text of `of` if the part is the whole result.
-pub fn part_name<'a>(projection: Option<&'a str>, part: &'a str) -> &'a str {
-    projection.filter(|_| PartKind::of(part) == PartKind::Result).unwrap_or(part)
+pub fn part_name<'a>(projection: Option<&'a str>, part: &'a PartDeltas) -> &'a str {
+    projection.filter(|_| part.kind == PartKind::Result).unwrap_or(&part.name)
 }
 
 /// `chance of win`, `chance of pinned` or `chance that hits is 0`.
-pub fn describe_probability(projection: Option<&str>, part: &str, outcome: &str) -> String {
-    let part = part_name(projection, part);
-    match (truncate_label(part).as_str(), truncate_label(outcome).as_str()) {
-        (_, outcome) if PartKind::of(part) != PartKind::Other => format!("chance of {outcome}"),
-        (part, "yes") => format!("chance of {part}"),
-        (part, "never ends") => format!("chance that {part} never ends"),
-        (part, outcome) => format!("chance that {part} is {outcome}"),
+pub fn describe_probability(projection: Option<&str>, part: &PartDeltas, outcome: &str) -> String {
+    let (name, outcome) = (truncate_label(part_name(projection, part)), truncate_label(outcome));
+    match part.kind {
+        PartKind::Result if projection.is_none_or(|of| of == RESULT) => {
+            format!("chance of {outcome}")
+        }
+        PartKind::Joint | PartKind::Condition => format!("chance of {outcome}"),
+        PartKind::Divergence => format!("chance that {name} {outcome}"),
+        _ if part.is_boolean => format!("chance of {name}"),
+        _ => format!("chance that {name} is {outcome}"),
     }
 }
 
@@ -53,8 +57,8 @@ pub fn failure_messages(diff: &Diff, row: &DiffRow) -> impl Iterator<Item = Stri
     let message = |side: usize| {
         let (module, reason) = (&diff.modules[side], row.results[side].as_ref().err()?);
         Some(match row.new_name.as_ref().filter(|_| side == 0) {
-            Some(name) => {
-                format!("`{name}` is new in the house rule, so {module} has no odds for it")
+            Some(new) => {
+                format!("`{new}` is new in the house rule, so {module} has no odds for it")
             }
             None => format!("{module} fails: {reason}"),
         })

@@ -77,15 +77,11 @@ pub fn measure_heading(grid: &SweepGrid, measure: usize) -> String {
     match (&grid.metrics[measure].kind, named) {
         (Mean, Some(name)) => format!("mean {name}"),
         (Mean, None) => format!("mean of {}", topic.unwrap_or("the result")),
-        _ if part.ty == Type::Bool => {
-            format!("chance of {}", named.or(topic).unwrap_or("yes"))
+        _ if part.ty == Type::Bool => format!("chance of {}", named.or(topic).unwrap_or("yes")),
+        (ProbabilityOf(word), Some(name)) => {
+            format!("chance that {name} is {}", part.ty.show(word))
         }
-        (ProbabilityOf(variant), Some(name)) => {
-            format!("chance that {name} is {}", part.ty.show(variant))
-        }
-        (ProbabilityOf(variant), None) => {
-            format!("chance of {}", part.ty.show(variant))
-        }
+        (ProbabilityOf(word), None) => format!("chance of {}", part.ty.show(word)),
     }
 }
 

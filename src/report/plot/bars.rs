@@ -2,7 +2,7 @@
 
 use super::canvas::TextAnchor::{End, Middle, Start};
 use super::canvas::{
-    BASELINE, Canvas, DARK_ORANGE, ERROR_BAR, GRID, LIGHT_BLUE, ORANGE, REFERENCE_LINE, Rect,
+    BASELINE, Canvas, DARK_ORANGE, ERROR_BAR, GRID, LIGHT_BLUE, ORANGE, Point, REFERENCE_LINE, Rect,
 };
 use super::data::{Datum, Dimension, error_bounds};
 use super::figure::Chart;
@@ -59,14 +59,13 @@ impl BarChart {
 
     /// The widths of the row labels, the value labels and the annotation column.
     fn widths(&self) -> [f64; 3] {
-        let annotations = self.rows.iter().map(|row| row.annotation.as_str());
+        let annotations =
+            self.rows.iter().map(|row| &*row.annotation).chain([self.annotation_title]);
+        let annotations = NUMBER.bold().max_width(annotations) + PADDING;
         [
             LABEL.max_width(self.rows.iter().map(|row| &row.label)) + PADDING,
             NUMBER.max_width(self.bars().map(|bar| &bar.text)) * 1.08 + 6.0,
-            match self.annotation_title {
-                "" => 0.0,
-                title => NUMBER.bold().max_width(annotations.chain([title])) + PADDING,
-            },
+            if self.annotation_title.is_empty() { 0.0 } else { annotations },
         ]
     }
 
@@ -81,9 +80,8 @@ impl BarChart {
             canvas.rect(Rect { x: right, y: y - 5.0, width: 10.0, height: 10.0 }, fill, None);
         }
         let category_title = AXIS.truncate(&self.category_title, right - PADDING);
-        let end = plot.x - PADDING;
-        let (x, anchor) =
-            if AXIS.width(&category_title) <= end { (end, End) } else { (0.0, Start) };
+        let (end, needed) = (plot.x - PADDING, AXIS.width(&category_title));
+        let (x, anchor) = if needed <= end { (end, End) } else { (0.0, Start) };
         canvas.text((x, y), anchor, AXIS, &category_title);
         let is_empty =
             category_title.is_empty() && self.annotation_title.is_empty() && self.legend.is_empty();
@@ -91,8 +89,8 @@ impl BarChart {
     }
 
     /// Draws a row below the others, and returns the position of each bar's value label.
-    fn draw_row(&self, canvas: &mut Canvas, row: &BarRow, layout: &BarLayout) -> Vec<(f64, f64)> {
-        let BarLayout { plot, scale, width } = *layout;
+    fn draw_row(&self, canvas: &mut Canvas, row: &BarRow, layout: BarLayout) -> Vec<Point> {
+        let (plot, scale, width) = layout;
         let (thickness, pad) = if row.bars.len() > 1 { (14.0, 5.0) } else { (18.0, 4.0) };
         if plot.x == 0.0 {
             canvas.height += 2.0;
@@ -135,13 +133,8 @@ impl BarChart {
     }
 }
 
-#[derive(Clone, Copy)]
-struct BarLayout {
-    /// The horizontal extent of the bars. It starts at 0 if the labels are above them.
-    plot: Rect,
-    scale: LinearScale,
-    width: f64,
-}
+/// The bars' horizontal extent, from 0 if the labels are above them; their scale; the full width.
+type BarLayout = (Rect, LinearScale, f64);
 
 impl Chart for BarChart {
     fn preferred_width(&self) -> f64 {
@@ -161,11 +154,11 @@ impl Chart for BarChart {
         let steps = (plot.width / 50.0).clamp(3.0, 8.0);
         let scale = LinearScale::nice_with_zero(values, steps, self.format);
 
-        let (mut canvas, layout) = (Canvas::default(), BarLayout { plot, scale, width });
+        let (mut canvas, layout) = (Canvas::default(), (plot, scale, width));
         self.draw_header(&mut canvas, plot, width);
         canvas.height += if self.reference_line.is_some() { 16.0 } else { 0.0 };
         let top = canvas.height;
-        let rows = self.rows.iter().flat_map(|row| self.draw_row(&mut canvas, row, &layout));
+        let rows = self.rows.iter().flat_map(|row| self.draw_row(&mut canvas, row, layout));
         let ends: Vec<_> = rows.collect();
         let bottom = canvas.height;
         if let Some((value, name)) = &self.reference_line {

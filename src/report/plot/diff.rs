@@ -80,14 +80,12 @@ fn no_change_remark(diff: &Diff) -> &'static str {
 
 fn add_summary(figure: &mut Figure, rules: &[&RuleDiff]) {
     let rows = rules.iter().take(MAX_ROWS).map(|rule| {
-        let largest = Datum::exact(rule.max_change(), format_largest_change(rule));
-        match rule.added_word().map(DiffRow::max_change).filter(|&size| size > rule.max_change()) {
-            Some(size) => {
-                let label = format!("{}, with a new word", rule.name);
-                BarRow::new(&label, Datum::exact(size, format_points(size)))
-            }
-            None => BarRow::new(&rule.name, largest),
+        let added = rule.added_word().map_or(0.0, DiffRow::max_change);
+        if added > rule.max_change() {
+            let label = format!("{}, with a new word", rule.name);
+            return BarRow::new(&label, Datum::exact(added, format_points(added)));
         }
+        BarRow::new(&rule.name, Datum::exact(rule.max_change(), format_largest_change(rule)))
     });
     let axis_title = "largest change found in any chance, in percentage points";
     let bars = BarChart::new("rule", axis_title, TickFormat::PercentagePoints, rows.collect());
@@ -112,8 +110,7 @@ fn add_primary_row(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, limit: usi
     let unchanged = unchanged_remark(comparison, single_projection(diff)).filter(|_| limit > 1);
     figure.notes.extend(unchanged.map(|note| format!("{}: {note}", rule.name)));
     let others = rule.rows.iter().filter(|other| !std::ptr::eq(*other, row));
-    let findings =
-        others.filter_map(|other| describe_largest_change(diff, rule, other)).take(limit);
+    let findings = others.filter_map(|x| describe_largest_change(diff, rule, x)).take(limit);
     figure.notes.extend(findings.map(|note| format!("{}: {note}", rule.name)));
     parts.len().saturating_sub(capacity)
 }

@@ -8,8 +8,8 @@ use super::heat_map::HeatMap;
 use super::lines::LineChart;
 use super::paired::{self, DatumPair};
 use super::scale::TickFormat;
+use crate::report::diff::format_settings;
 use crate::report::diff::matrix::{DiffMeasure, changed_measures, placeholder};
-use crate::report::diff::{format_settings, single_projection};
 use crate::report::units::DisplayUnit::Probability;
 use crate::source::english::join_list;
 use crate::study::diff::{Delta, Diff, DiffRow, RuleDiff, SettingAxis};
@@ -21,13 +21,13 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
     let dimensions: Vec<_> = inner.iter().map(to_dimension).collect();
     let size = dimensions.iter().map(|dimension| dimension.labels.len()).product();
     let (first, mut omitted) = (figure.panels.len(), 0);
-    let measures = changed_measures(rule);
+    let measures = changed_measures(diff, rule);
     // Line charts of probabilities appear side by side, so they share a y scale.
     let chances = measures.iter().take(MAX_PANELS).filter(|measure| measure.unit == Probability);
     let numbers = chances.flat_map(|measure| rule.rows.iter().flat_map(|row| measure.numbers(row)));
     let max_probability = numbers.flatten().map(|number| number.value).fold(0.0, f64::max);
     for measure in measures {
-        let name = measure.name(single_projection(diff));
+        let name = measure.name.clone();
         figure.notes.extend((measure.unit == Probability).then(|| paired::UNIT_NOTE.into()));
         let is_full = |figure: &Figure, cells| figure.panels.len() >= MAX_PANELS || cells == 0;
         if is_full(figure, *cells) {

@@ -35,9 +35,8 @@ impl HeatMap {
         colour_map: &ColourMap,
         cell: impl Fn(usize, usize) -> Datum,
     ) -> Self {
-        let pairs =
-            visible(y_axis).flat_map(|row| visible(x_axis).map(move |column| (row, column)));
-        let cells = pairs.map(|(row, column)| cell(row, column)).collect();
+        let rows = visible(y_axis).map(|row| visible(x_axis).zip(std::iter::repeat(row)));
+        let cells = rows.flatten().map(|(column, row)| cell(row, column)).collect();
         let [y_axis, x_axis] = [y_axis, x_axis].map(|axis| Dimension {
             name: axis.name.clone(),
             labels: axis.labels.iter().step_by(sample_stride(axis)).cloned().collect(),

@@ -17,13 +17,10 @@ pub fn impact(impact: &Impact, spec: &FigureSpec) -> String {
     let (quantity, formatted) = (unit.name(), unit.number(&impact.baseline));
     figure.findings.push(format!("With every line, the {quantity} is {formatted}."));
     let has_lists = effective.iter().any(|(line, _)| line.list != effective[0].0.list);
-    let rows = effective.iter().take(MAX_LINES).map(|(line, shift)| BarRow {
-        label: match has_lists {
-            true => format!("{} ({})", line.label, line.list),
-            false => line.label.clone(),
-        },
-        bars: vec![Datum::from_change(shift, unit)],
-        annotation: unit.number(&shift.after),
+    let rows = effective.iter().take(MAX_LINES).map(|(line, shift)| {
+        let list = if has_lists { format!(" ({})", line.list) } else { String::new() };
+        let row = BarRow::new(&format!("{}{list}", line.label), Datum::from_change(shift, unit));
+        BarRow { annotation: unit.number(&shift.after), ..row }
     });
     if !effective.is_empty() {
         let points = if impact.is_mean { "" } else { ", in percentage points" };

@@ -42,19 +42,11 @@ impl LineStyle {
 
 /// Greedy label placement that avoids lines, markers and other labels, by a linear scan of boxes.
 pub struct LabelPlacer {
-    bounds: Rect,
-    occupied: Vec<Rect>,
+    pub bounds: Rect,
+    pub occupied: Vec<Rect>,
 }
 
 impl LabelPlacer {
-    pub fn new(bounds: Rect) -> Self {
-        Self { bounds, occupied: Vec::new() }
-    }
-
-    pub fn avoid(&mut self, area: Rect) {
-        self.occupied.push(area);
-    }
-
     /// Approximates each segment of the line by a few small bounding boxes.
     pub fn avoid_line(&mut self, points: &[Point]) {
         for pair in points.windows(2) {
@@ -76,7 +68,7 @@ impl LabelPlacer {
         };
         if let Some(point) = ys.iter().flat_map(|&y| candidates.map(|x| (x, y))).find(is_clear) {
             canvas.halo_text(point, Middle, font, text);
-            self.avoid(Rect::text_bounds(point, Middle, font, text));
+            self.occupied.push(Rect::text_bounds(point, Middle, font, text));
         }
     }
 }

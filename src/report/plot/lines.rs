@@ -62,6 +62,7 @@ impl LineChart {
     pub fn new(x_axis: Dimension, title: String, format: TickFormat, series: Vec<Series>) -> Self {
         Self { x_axis, axis_title: title, format, series, ..Self::default() }
     }
+
     /// The labels on the right: those of the series and of the reference line.
     fn names(&self) -> impl Iterator<Item = &String> {
         let names = self.series.iter().map(|series| &series.name);
@@ -102,7 +103,7 @@ impl LineChart {
                 let cross = Rect { x: x - 4.0, y: plot.bottom() - 4.0, width: 8.0, height: 8.0 };
                 canvas.cross(cross, Stroke::solid(style.stroke.colour, 1.5));
                 canvas.tooltips.push(tooltip);
-                placer.avoid(cross);
+                placer.occupied.push(cross);
                 if SMALL.width(&datum.text) < *spacing && self.series.len() == 1 {
                     placer.place(canvas, x, [cross.y - 9.0, cross.y - 22.0], SMALL, &datum.text);
                 }
@@ -119,7 +120,7 @@ impl LineChart {
                 style.draw_marker(canvas, point, Some(tooltip));
             }
             let pad = if datum.is_marked { 8.0 } else { 4.0 };
-            placer.avoid(Rect::from_corners((x - pad, top - pad), (x + pad, bottom + pad)));
+            placer.occupied.push(Rect::from_corners((x - pad, top - pad), (x + pad, bottom + pad)));
         }
     }
 
@@ -134,9 +135,8 @@ impl LineChart {
             let all = layout.positions.iter().flat_map(each_series);
             let wanted = all.filter(|((at, _), series)| series.data[*at].is_marked == is_marked);
             for (&(at, x), series) in wanted.take(200) {
-                let Datum { number: Some(number), text, .. } = &series.data[at] else {
-                    continue;
-                };
+                let Datum { number, text, .. } = &series.data[at];
+                let Some(number) = number else { continue };
                 let others = self.series.iter().filter_map(|other| other.data[at].value());
                 let highest = others.fold(f64::MIN, f64::max);
                 let is_lowest = highest > number.value && self.series.len() == 2;
@@ -227,7 +227,8 @@ impl Chart for LineChart {
         let positions: Vec<_> =
             order.into_iter().map(|at| (at, x_scale.x(numbers[at], inner))).collect();
         let spacing = positions.windows(2).map(|pair| pair[1].1 - pair[0].1).fold(width, f64::min);
-        let placer = LabelPlacer::new(Rect { y: 15.0, height: plot.bottom() - 16.0, ..plot });
+        let bounds = Rect { y: 15.0, height: plot.bottom() - 16.0, ..plot };
+        let placer = LabelPlacer { bounds, occupied: Vec::new() };
         let mut layout = LineLayout { plot, scale, positions, spacing, placer };
 
         let mut canvas = Canvas::default();

@@ -36,16 +36,15 @@ fn panel(solution: &Solution, part: &ResultPart, shape: &ResultShape) -> Panel {
         true => ("", shape.of.as_deref().unwrap_or(&part.name)),
         false => (part.name.as_str(), ""),
     };
-    if let Some(histogram) = Histogram::new(key, &bins, mean.clone(), solution.divergent.is_some())
-    {
+    let may_diverge = solution.divergent.is_some();
+    if let Some(histogram) = Histogram::new(key, &bins, mean.clone(), may_diverge) {
         return Panel::new(heading, histogram);
     }
-    let mut bars =
-        BarChart::new(key, "chance", TickFormat::Percent, bins.iter().map(bar_row).collect());
+    let rows = bins.iter().map(bar_row).collect();
+    let mut bars = BarChart::new(key, "chance", TickFormat::Percent, rows);
     if is_ordinal(solution, part, &bins) {
         bars.annotation_title = "at least";
-        let sums = upper_tail_sums(&bins, solution.divergent.is_some());
-        for (row, sum) in bars.rows.iter_mut().zip(sums) {
+        for (row, sum) in bars.rows.iter_mut().zip(upper_tail_sums(&bins, may_diverge)) {
             row.annotation = sum.format_probability();
         }
     }

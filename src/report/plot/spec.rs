@@ -8,7 +8,7 @@ use crate::report::assumptions_note;
 use crate::report::text::truncate_middle;
 use crate::source::english::join_list;
 use crate::study::diff::Diff;
-use crate::study::{Impact, ResultShape, Sweep, leaf_parts};
+use crate::study::{Impact, RESULT, ResultShape, Sweep, leaf_parts};
 
 /// A longer script, or one of several statements, moves from the title to the subtitle.
 const MAX_TOPIC_WIDTH: usize = 48;
@@ -107,7 +107,7 @@ fn describe_comparison(text: &str) -> Option<String> {
         let is_balanced = side.matches(['(', '[']).count() == side.matches([')', ']']).count();
         is_balanced && !is_compound && !side.contains([';', '=', '<', '>', '{', '#'])
     };
-    let left = if left == "result" { "the result" } else { left };
+    let left = if left == RESULT { "the result" } else { left };
     (is_operand(left) && is_operand(right)).then(|| format!("that {left} {words} {right}"))
 }
 

@@ -14,7 +14,7 @@ use crate::report::matrix::wording::{
 };
 use crate::report::units::DisplayUnit;
 use crate::study::MeasureKind::ProbabilityOf;
-use crate::study::{SweepGrid, SweepTarget, is_number, to_f64};
+use crate::study::{RESULT, SweepGrid, SweepTarget, is_number, to_f64};
 
 /// A longer fraction would crowd out the chart, so it is given as a decimal.
 const MAX_FRACTION_WIDTH: usize = 11;
@@ -151,9 +151,13 @@ impl FigureBuilder<'_> {
     }
 
     fn axis_title(&self, measure: usize) -> String {
+        let is_unnamed = self.grid.part(measure).is_none_or(|part| match &self.grid.shape.of {
+            Some(asked) if part.is_root() => asked == RESULT,
+            _ => part.is_result(),
+        });
         match self.field_name(measure) {
             name if self.grid.metrics[measure].is_mean() => format!("mean {name}"),
-            name if name == "result" || self.grid.part(measure).is_none() => "chance".into(),
+            _ if is_unnamed => "chance".into(),
             name if is_variant_measure(self.grid, measure) => {
                 format!("chance of each value of {name}")
             }

@@ -11,10 +11,9 @@ pub fn markdown(sheet: &Sheet) -> String {
     parts.push(doc_to_markdown(&sheet.doc));
     parts.extend(sheet.assumed.iter().map(|note| format!("† Assumed: {}", inline_doc(note))));
     if !sheet.changes.is_empty() {
-        let line = |(title, what): &(String, String)| {
-            format!("- **{}:** {}.", escape_text(title), escape_text(what))
-        };
-        let lines: Vec<_> = sheet.changes.iter().map(line).collect();
+        let escaped = sheet.changes.iter().map(|(x, what)| (escape_text(x), escape_text(what)));
+        let lines: Vec<_> =
+            escaped.map(|(title, what)| format!("- **{title}:** {what}.")).collect();
         parts.extend(["## What changes".into(), lines.join("\n")]);
     }
     for section in &sheet.sections {
@@ -88,12 +87,11 @@ fn table(table: &SheetTable, block: &SheetBlock) -> String {
     let delimiter = vec!["---".into(); header.len()];
     let rows = table.rows.iter().map(|row| {
         let mut cells: Vec<_> = row.cells.iter().map(cell).collect();
-        for filled in cells.iter_mut().filter(|cell| !cell.is_empty()) {
+        for text in cells.iter_mut().filter(|cell| !cell.is_empty()) {
+            let is_italic = row.is_cap && !text.contains('*');
             match row.mark {
-                ChangeMark::Dropped => *filled = format!("~~{filled}~~"),
-                ChangeMark::Unchanged if row.is_cap && !filled.contains('*') => {
-                    *filled = format!("*{filled}*")
-                }
+                ChangeMark::Dropped => *text = format!("~~{text}~~"),
+                ChangeMark::Unchanged if is_italic => *text = format!("*{text}*"),
                 _ => {}
             }
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::elements::{Element, extract_elements};
+use super::elements::{Element, ElementKind, extract_elements};
 use super::{PerSide, SCRIPT};
 use crate::check::ModuleSnapshot;
 use crate::source::{Sources, Span};
@@ -18,9 +18,9 @@ pub struct SourceChange {
     /// The keyword that declares what changed, or `script`.
     pub kind: &'static str,
     pub name: String,
-    /// Which element changed, such as "line", "cell" or "body". `None` for the whole definition.
+    /// Which element changed. `None` for the whole definition.
     #[serde(rename = "piece")]
-    pub element: Option<&'static str>,
+    pub element: Option<ElementKind>,
     /// Identifies the element among those of its kind. It may be empty, as may the texts.
     pub label: String,
     /// `None` if it was added.
@@ -30,6 +30,9 @@ pub struct SourceChange {
     /// Whether this is a rule's new body that calls the old one, through `base`.
     #[serde(skip)]
     pub calls_base: bool,
+    /// The word and the column, for an attribute.
+    #[serde(skip)]
+    pub attribute: Option<(String, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,7 +87,7 @@ fn normalise<'a>(snapshot: &'a ModuleSnapshot, sources: &Sources) -> Vec<Outline
     };
     let uses = snapshot.uses.iter().map(|(name, module)| {
         let text = NormalisedText { display: module.clone(), tokens: vec![module.clone()] };
-        let elements = vec![Element { kind: "value", label: NormalisedText::default(), text }];
+        let elements = vec![Element::new(ElementKind::Value, NormalisedText::default(), text)];
         Outline { kind: "use", name, elements, body: Vec::new() }
     });
     let definitions = snapshot.entries.iter().map(|entry| {
@@ -123,7 +126,7 @@ fn pair_by_key<'a, T, K: Eq + std::hash::Hash>(
     pairs
 }
 
-fn element_key(element: &Element) -> (&'static str, &[String]) {
+fn element_key(element: &Element) -> (ElementKind, &[String]) {
     (element.kind, &element.label.tokens)
 }
 
@@ -134,22 +137,19 @@ fn diff_elements<'a>(old: &'a Outline, new: &'a Outline) -> impl Iterator<Item =
         let texts = [before, after].map(|element| element.map(|element| &element.text));
         let shown = texts.map(|text| text.map(|text| text.display.clone()));
         let change = new.change(Some(element.kind), shown);
-        (texts[0] != texts[1])
-            .then(|| SourceChange { label: element.label.display.clone(), ..change })
+        let (label, attribute) = (element.label.display.clone(), element.attribute.clone());
+        (texts[0] != texts[1]).then_some(SourceChange { label, attribute, ..change })
     })
 }
 
 /// Order is significant for words, parameters, modifier lines and a table's rows.
 fn diff_order(old: &Outline, new: &Outline) -> Option<SourceChange> {
-    let is_ordered = |element: &&Element| match element.kind {
-        "cell" => new.kind == "table",
-        kind => kind != "rung",
-    };
+    let is_ordered = |x: &&Element| !matches!(x.kind, ElementKind::Attribute | ElementKind::Rung);
     let common = |from: &Outline, to: &Outline| -> Vec<_> {
         let pairs = pair_by_key(&from.elements, &to.elements, element_key).into_iter();
         let common = pairs.filter_map(|(element, partner)| partner.and(element)).filter(is_ordered);
         let name = |element: &Element| match element.label.tokens.is_empty() {
-            true => NormalisedText::new(element.kind),
+            true => NormalisedText::new(element.kind.into()),
             false => element.label.clone(),
         };
         common.map(name).collect()
@@ -162,7 +162,7 @@ fn diff_order(old: &Outline, new: &Outline) -> Option<SourceChange> {
         let shown = labels.get(range.clone())?.iter().map(|label| label.display.as_str());
         Some(shown.collect::<Vec<_>>().join(", "))
     };
-    Some(new.change(Some("order"), [listed(&before), listed(&after)]))
+    Some(new.change(Some(ElementKind::Order), [listed(&before), listed(&after)]))
 }
 
 /// Each hunk of Myers' diff, except those that only move line breaks.
@@ -171,7 +171,7 @@ fn diff_body(old: &Outline, new: &Outline) -> Vec<SourceChange> {
         let [old_tokens, new_tokens] =
             [before, after].map(|lines| lines.iter().flat_map(|line| &line.tokens));
         let texts = [before, after].map(|lines| (!lines.is_empty()).then(|| join_lines(lines)));
-        old_tokens.ne(new_tokens).then(|| new.change(Some("body"), texts))
+        old_tokens.ne(new_tokens).then(|| new.change(Some(ElementKind::Body), texts))
     };
     let Some(whole) = change(&old.body, &new.body) else { return Vec::new() };
     let calls_base = new.calls_base() && !old.calls_base();
@@ -190,7 +190,7 @@ fn join_lines(lines: &[NormalisedText]) -> String {
 }
 
 impl Outline<'_> {
-    fn change(&self, element: Option<&'static str>, [before, after]: Texts) -> SourceChange {
+    fn change(&self, element: Option<ElementKind>, [before, after]: Texts) -> SourceChange {
         let (kind, name) = (self.kind, self.name.into());
         SourceChange { kind, name, element, before, after, ..SourceChange::default() }
     }
@@ -202,7 +202,7 @@ impl Outline<'_> {
 
     /// Summarises a definition that only one side has: its value, if it has one.
     fn summary(&self) -> String {
-        let value = self.elements.iter().find(|element| element.kind == "value");
+        let value = self.elements.iter().find(|element| element.kind == ElementKind::Value);
         value.map(|element| element.text.display.clone()).unwrap_or_default()
     }
 }

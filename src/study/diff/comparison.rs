@@ -5,12 +5,14 @@ use rustc_hash::FxHashMap;
 use super::PerSide;
 use crate::odds::{Probability, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
-use crate::study::{Number, ResultPart, ResultShape, leaf_parts, to_f64};
+use crate::study::{Number, RESULT, ResultPart, ResultShape, leaf_parts, to_f64};
 
 /// The relative error from summing floats in a different order, and the absolute error from
 /// truncating a tail at a different point.
 const RELATIVE_TOLERANCE: f64 = 1e-11;
 const TRUNCATION_TOLERANCE: f64 = 2e-12;
+
+type EventSides<'a> = PerSide<&'a Option<Probability>>;
 
 #[derive(Clone)]
 pub struct OddsComparison {
@@ -26,6 +28,7 @@ pub struct PartDeltas {
     /// `result`, or a field.
     pub name: String,
     pub kind: PartKind,
+    pub is_boolean: bool,
     /// Each outcome's value, if they are numbers.
     pub numbers: Option<Vec<f64>>,
     pub mean: Option<Delta>,
@@ -33,31 +36,21 @@ pub struct PartDeltas {
     pub outcomes: Vec<Delta>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PartKind {
     /// The whole result, or a field that is named for it.
     Result,
+    Field,
     /// The joint distribution of the fields.
     Joint,
     /// The probability of the query's condition.
     Condition,
-    Other,
-}
-
-impl PartKind {
-    /// A field or a projection that takes one of the built-in parts' names is worded as that part.
-    pub fn of(name: &str) -> Self {
-        match name {
-            "result" => Self::Result,
-            "together" => Self::Joint,
-            "given" => Self::Condition,
-            _ => Self::Other,
-        }
-    }
+    /// The probability that play never ends.
+    Divergence,
 }
 
 /// A number before and after.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Delta {
     pub label: String,
     pub before: Number,
@@ -81,14 +74,14 @@ impl OddsComparison {
             common.iter().map(|&pair| PartDeltas::from_marginals(pair, odds)).collect();
         if common.is_empty() {
             let label = |side: usize, value: &Value| sides[side].1.ty.show(value);
-            parts.push(PartDeltas::from_outcomes("result", group_by_label(odds, label)));
+            parts.push(PartDeltas::new(PartKind::Result, RESULT, group_by_label(odds, label)));
         } else if common.len() > 1 && parts.iter().all(|part| part.max_change() == 0.0) {
             parts.extend(PartDeltas::from_joint(&common, odds));
         }
         let (divergent, given) = (odds.map(|odds| &odds.divergent), odds.map(|odds| &odds.given));
         let condition = sides[1].1.given.as_deref().unwrap_or_default();
-        parts.extend(PartDeltas::from_event("play", "never ends", divergent));
-        parts.extend(PartDeltas::from_event("given", condition, given));
+        parts.extend(PartDeltas::from_event(PartKind::Divergence, "play", "never ends", divergent));
+        parts.extend(PartDeltas::from_event(PartKind::Condition, "given", condition, given));
         Self { parts, unmatched }
     }
 
@@ -99,9 +92,9 @@ impl OddsComparison {
 }
 
 impl PartDeltas {
-    fn from_outcomes(name: &str, outcomes: Vec<(Value, Delta)>) -> Self {
+    fn new(kind: PartKind, name: &str, outcomes: Vec<(Value, Delta)>) -> Self {
         let outcomes = outcomes.into_iter().map(|(_, delta)| delta).collect();
-        Self { name: name.into(), kind: PartKind::of(name), numbers: None, mean: None, outcomes }
+        Self { name: name.into(), kind, is_boolean: false, numbers: None, mean: None, outcomes }
     }
 
     fn from_marginals(pair: PerSide<&ResultPart>, whole: PerSide<&Solution>) -> Self {
@@ -109,22 +102,25 @@ impl PartDeltas {
         let mut outcomes =
             group_by_label([&odds[0], &odds[1]], |side, value| pair[side].ty.show(value));
         let is_number = pair.iter().all(|part| part.is_number());
-        match pair.map(|part| &part.ty) {
+        let is_boolean = pair.iter().all(|part| part.ty == Type::Bool);
+        match &pair[1].ty {
             _ if is_number => outcomes.sort_by(|a, b| a.0.cmp(&b.0)),
-            [Type::Bool, Type::Bool] => {
+            _ if is_boolean => {
                 outcomes.retain(|(value, _)| value.is_true());
                 if outcomes.is_empty() {
-                    outcomes.push((Value::Bool(true), Delta::zero("yes".into())));
+                    let never = Delta { label: "yes".into(), ..Delta::default() };
+                    outcomes.push((Value::Bool(true), never));
                 }
             }
-            [_, Type::Enum(ty)] => outcomes
+            Type::Enum(ty) => outcomes
                 .sort_by_cached_key(|(_, delta)| ty.words.iter().position(|w| *w == delta.label)),
             _ => {}
         }
         let means = Number::mean(&odds[0]).zip(Number::mean(&odds[1]));
         let mean = means.map(|(before, after)| Delta { label: "mean".into(), before, after });
         let numbers = is_number.then(|| outcomes.iter().map(|(value, _)| to_f64(value)).collect());
-        Self { numbers, mean, ..Self::from_outcomes(&pair[1].name, outcomes) }
+        let kind = if pair[1].is_result() { PartKind::Result } else { PartKind::Field };
+        Self { is_boolean, numbers, mean, ..Self::new(kind, &pair[1].name, outcomes) }
     }
 
     /// The joint distribution may differ even when every marginal is unchanged.
@@ -138,17 +134,17 @@ impl PartDeltas {
                 common.iter().map(|pair| format!("{}: {}", pair[side].name, show(pair[side])));
             fields.collect::<Vec<_>>().join(", ")
         };
-        Some(Self::from_outcomes("together", group_by_label(odds, label)))
+        Some(Self::new(PartKind::Joint, "together", group_by_label(odds, label)))
             .filter(|joint| joint.max_change() > 0.0)
     }
 
     /// For a probability that is reported apart from the outcomes.
-    fn from_event(name: &str, label: &str, sides: PerSide<&Option<Probability>>) -> Option<Self> {
+    fn from_event(kind: PartKind, name: &str, label: &str, sides: EventSides) -> Option<Self> {
         let [before, after] =
             sides.map(|p| p.as_ref().map(Number::from_probability).unwrap_or_default());
         let delta = Delta { label: label.into(), before, after };
         let is_present = sides.iter().any(|side| side.is_some());
-        is_present.then(|| Self::from_outcomes(name, vec![(Value::Nothing, delta)]))
+        is_present.then(|| Self::new(kind, name, vec![(Value::Nothing, delta)]))
     }
 
     pub fn max_change(&self) -> f64 {
@@ -157,10 +153,6 @@ impl PartDeltas {
 }
 
 impl Delta {
-    fn zero(label: String) -> Self {
-        Self { label, before: Number::default(), after: Number::default() }
-    }
-
     /// Exactly 0 if the numbers differ only by rounding error.
     pub fn change(&self) -> f64 {
         let (before, after) = (self.before.value, self.after.value);

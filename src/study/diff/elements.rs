@@ -9,20 +9,71 @@ use crate::syntax::tree::{
     Type,
 };
 use crate::syntax::{DashedPair, NormalisedText};
+use ElementKind as Kind;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(into = "&str")]
+pub enum ElementKind {
+    Word,
+    Rung,
+    /// A cell of an enum or a ladder.
+    Attribute,
+    Field,
+    Parameter,
+    Type,
+    Value,
+    Result,
+    Line,
+    Cap,
+    Keys,
+    Cell,
+    Exception,
+    Order,
+    Body,
+}
+
+impl From<ElementKind> for &str {
+    fn from(kind: ElementKind) -> Self {
+        match kind {
+            Kind::Word => "word",
+            Kind::Rung => "rung",
+            Kind::Attribute | Kind::Cell => "cell",
+            Kind::Field => "field",
+            Kind::Parameter => "parameter",
+            Kind::Type => "type",
+            Kind::Value => "value",
+            Kind::Result => "result",
+            Kind::Line => "line",
+            Kind::Cap => "cap",
+            Kind::Keys => "keys",
+            Kind::Exception => "exception",
+            Kind::Order => "order",
+            Kind::Body => "body",
+        }
+    }
+}
 
 pub struct Element {
-    /// "line", "cell", "rung", "field" and so on.
-    pub kind: &'static str,
+    pub kind: ElementKind,
     /// Identifies it among the elements of its kind.
     pub label: NormalisedText,
     pub text: NormalisedText,
+    /// The word and the column, for an attribute.
+    pub attribute: Option<(String, String)>,
+}
+
+impl Element {
+    pub fn new(kind: ElementKind, label: NormalisedText, text: NormalisedText) -> Self {
+        Self { kind, label, text, attribute: None }
+    }
 }
 
 /// The keyword that declares a definition, and its elements, which exclude a rule's body.
 pub fn extract_elements(entry: &RulebookEntry, sources: &Sources) -> (&'static str, Vec<Element>) {
-    let mut collector = ElementCollector { sources, elements: Vec::new() };
-    let keyword = collector.visit_definition(entry);
-    (keyword, collector.elements)
+    let (mut collector, definition) =
+        (ElementCollector { sources, elements: Vec::new() }, &entry.definition);
+    collector.add_fields(Kind::Parameter, definition.parameters().unwrap_or_default());
+    (collector.visit_definition(entry), collector.elements)
 }
 
 type KeysAndCells = (NormalisedText, Vec<Element>);
@@ -45,32 +96,28 @@ impl ElementCollector<'_> {
                 "enum"
             }
             Definition::Record(fields) => {
-                self.add_fields("field", fields);
+                self.add_fields(Kind::Field, fields);
                 "record"
             }
             Definition::Const { ty, value } => {
-                self.add_type("type", ty);
-                self.add_unlabelled("value", value.span);
+                self.add_type(Kind::Type, ty);
+                self.add_unlabelled(Kind::Value, value.span);
                 "const"
             }
-            Definition::Rule { params, result, .. } => {
-                self.add_fields("parameter", params);
-                self.add_type("result", result);
+            Definition::Rule { result, .. } => {
+                self.add_type(Kind::Result, result);
                 "rule"
             }
-            Definition::Modifiers { params, lines } => {
-                self.add_fields("parameter", params);
+            Definition::Modifiers { lines, .. } => {
                 lines.iter().for_each(|line| self.add_modifier_line(line));
                 "modifiers"
             }
-            Definition::Ladder { params, rows } => {
-                self.add_fields("parameter", params);
+            Definition::Ladder { rows, .. } => {
                 self.add_word_rows(definition, rows);
                 "ladder"
             }
             Definition::Table { params, result, rows } => {
-                self.add_fields("parameter", params);
-                self.add_type("result", result);
+                self.add_type(Kind::Result, result);
                 self.add_table(params, rows, &entry.amendment_rows);
                 "table"
             }
@@ -78,15 +125,15 @@ impl ElementCollector<'_> {
         }
     }
 
-    fn add(&mut self, kind: &'static str, label: NormalisedText, text: NormalisedText) {
-        self.elements.push(Element { kind, label, text });
+    fn add(&mut self, kind: Kind, label: NormalisedText, text: NormalisedText) -> &mut Element {
+        self.elements.push_mut(Element::new(kind, label, text))
     }
 
     fn add_word(&mut self, word: NormalisedText) {
-        self.add("word", word, NormalisedText::default());
+        self.add(Kind::Word, word, NormalisedText::default());
     }
 
-    fn add_unlabelled(&mut self, kind: &'static str, span: Span) {
+    fn add_unlabelled(&mut self, kind: Kind, span: Span) {
         self.add(kind, NormalisedText::default(), self.text_at(span));
     }
 
@@ -112,9 +159,7 @@ impl ElementCollector<'_> {
         let text = self.sources.text(entry.span);
         match &entry.kind {
             ExprKind::Name(name) => name.clone(),
-            ExprKind::Field(owner, field) => {
-                format!("{}.{}", self.entry_text(owner), field.text)
-            }
+            ExprKind::Field(owner, field) => format!("{}.{}", self.entry_text(owner), field.text),
             ExprKind::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
             ExprKind::Int(whole) => whole.to_string(),
             ExprKind::Number(_) => text.replace(',', "."),
@@ -125,11 +170,11 @@ impl ElementCollector<'_> {
         }
     }
 
-    fn add_type(&mut self, kind: &'static str, ty: &Option<Type>) {
+    fn add_type(&mut self, kind: Kind, ty: &Option<Type>) {
         ty.iter().for_each(|ty| self.add_unlabelled(kind, ty.span));
     }
 
-    fn add_fields(&mut self, kind: &'static str, fields: &[Field]) {
+    fn add_fields(&mut self, kind: Kind, fields: &[Field]) {
         for field in fields {
             let ty = field.ty.iter().map(|ty| self.text_at(ty.span));
             let text = NormalisedText::join(ty.chain(self.clause("=", field.default.as_ref())));
@@ -153,9 +198,9 @@ impl ElementCollector<'_> {
                 let parts = [Some(amount), per, condition].into_iter().flatten();
                 let label = format!("\"{}\"", line.label.text);
                 let label = NormalisedText { tokens: vec![label.clone()], display: label };
-                self.add("line", label, NormalisedText::join(parts));
+                self.add(Kind::Line, label, NormalisedText::join(parts));
             }
-            ModifierKind::Cap(range) => self.add_unlabelled("cap", range.span),
+            ModifierKind::Cap(range) => self.add_unlabelled(Kind::Cap, range.span),
             ModifierKind::Error => {}
         }
     }
@@ -167,13 +212,15 @@ impl ElementCollector<'_> {
         for row in rows {
             let Some(word) = row.cells.get(own).map(|cell| self.cell_text(cell)) else { continue };
             match key.and_then(|key| row.cells.get(key)) {
-                Some(numbers) => self.add("rung", word.clone(), self.cell_text(numbers)),
+                Some(numbers) => _ = self.add(Kind::Rung, word.clone(), self.cell_text(numbers)),
                 None => self.add_word(word.clone()),
             }
             let cells = header.cells.iter().zip(&row.cells).enumerate();
             for (_, (heading, cell)) in cells.filter(|&(at, _)| at != own && Some(at) != key) {
-                let label = cell_label([word.clone(), self.cell_text(heading)]);
-                self.add("cell", label, self.cell_text(cell));
+                let column = self.cell_text(heading);
+                let attribute = Some((word.display.clone(), column.display.clone()));
+                let label = cell_label([word.clone(), column]);
+                self.add(Kind::Attribute, label, self.cell_text(cell)).attribute = attribute;
             }
         }
     }
@@ -193,11 +240,11 @@ impl ElementCollector<'_> {
                 }
                 match indices.remove(&cell.label.tokens) {
                     Some(at) => cells[at] = cell,
-                    None => cells.push(Element { kind: "exception", ..cell }),
+                    None => cells.push(Element { kind: Kind::Exception, ..cell }),
                 }
             }
         }
-        self.add("keys", NormalisedText::default(), keys);
+        self.add(Kind::Keys, NormalisedText::default(), keys);
         self.elements.extend(cells);
     }
 
@@ -217,7 +264,7 @@ impl ElementCollector<'_> {
             let keys: Vec<_> = keys.iter().map(|&at| self.cell_text(&row.cells[at])).collect();
             for &at in &results {
                 let label = cell_label(keys.iter().chain([&headings[at]]).cloned());
-                cells.push(Element { kind: "cell", label, text: self.cell_text(&row.cells[at]) });
+                cells.push(Element::new(Kind::Cell, label, self.cell_text(&row.cells[at])));
             }
         }
         Some((cell_label(keys.iter().map(|&at| headings[at].clone())), cells))

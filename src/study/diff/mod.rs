@@ -19,8 +19,9 @@ mod targets;
 
 pub use changes::{ChangeKind, SourceChange};
 pub use comparison::{Delta, OddsComparison, PartDeltas, PartKind};
+pub use elements::ElementKind;
 pub use rows::{DiffRow, InputValue, RowOrigin, RuleDiff, SideResult};
-pub use search::SearchSummary;
+pub use search::{MAX_EVALUATIONS, SearchSummary};
 pub use settings::SettingAxis;
 
 use std::cmp::Ordering;
@@ -75,12 +76,18 @@ impl Diff {
             targets.extend(targets::accepting_added_words(&sides, &targets));
         }
         let comparer = RuleComparer { sides: &sides, targets: &targets, query, on_progress };
-        let failures;
+        let mut failures;
         (diff.rules, failures) = match query.settings.is_empty() {
             true => comparer.compare_by_search(checker),
             false => comparer.compare_at_settings(checker),
         };
-        diff.record_failures(failures)?;
+        // A query that fits no rule is an error. If it fits some, the others are skipped.
+        let Query { text, given, of, settings, .. } = query;
+        let is_general = text.is_none() && given.is_none() && of.is_empty() && settings.is_empty();
+        if let Some((_, errors)) = failures.pop_if(|_| !is_general && diff.rules.is_empty()) {
+            return Err(errors);
+        }
+        diff.skipped = failures.into_iter().map(|(name, all)| (name, first_error(&all))).collect();
         diff.rules.sort_by(|a, b| b.rank().partial_cmp(&a.rank()).unwrap_or(Ordering::Equal));
         Ok(diff)
     }
@@ -116,18 +123,6 @@ impl Diff {
         let changes = changes::diff_sources([base, variant], checker.sources());
         let (rules, skipped) = Default::default();
         Ok((Self { modules, query: query.clone(), changes, rules, skipped, warnings }, sides))
-    }
-
-    /// A query that fits no rule is an error. If it fits some, the others are skipped.
-    fn record_failures(&mut self, mut failures: Vec<Failure>) -> Result<(), Vec<Diagnostic>> {
-        let Query { text, given, of, settings, .. } = &self.query;
-        let is_general = text.is_none() && given.is_none() && of.is_empty() && settings.is_empty();
-        if let Some((_, errors)) = failures.pop_if(|_| !is_general && self.rules.is_empty()) {
-            return Err(errors);
-        }
-        let reasons = failures.iter().map(|(name, all)| (name.clone(), first_error(all)));
-        self.skipped = reasons.collect();
-        Ok(())
     }
 }
 

@@ -17,6 +17,8 @@ use crate::odds::SolveError;
 use crate::study::SolveOptions;
 use crate::study::solver::Solver;
 
+/// The limit on the points evaluated for one rule.
+pub const MAX_EVALUATIONS: usize = 2_000;
 /// The engine's work for a whole diff, which takes about a quarter of a second.
 const TOTAL_BUDGET: u64 = 160_000_000;
 /// In the same units: setting up one evaluation, and comparing one field of one outcome.
@@ -43,11 +45,6 @@ pub struct SearchSummary {
     /// For each input that increases the change by itself, its best value and the change there.
     /// The largest comes first.
     pub single_effects: Vec<(InputValue, f64)>,
-}
-
-impl SearchSummary {
-    /// The limit for one rule.
-    pub const MAX_EVALUATIONS: usize = 2_000;
 }
 
 type EvaluatedPoint = (SearchPoint, DiffRow);
@@ -195,7 +192,7 @@ impl<'a> LocalSearch<'a> {
         self.simplest = self.simplest.take().or_else(|| self.best.clone());
         varied?;
         self.summary.has_varied_each = !self.summary.is_over_budget;
-        if space.size() <= SearchSummary::MAX_EVALUATIONS.saturating_sub(self.summary.evaluated) {
+        if space.size() <= MAX_EVALUATIONS.saturating_sub(self.summary.evaluated) {
             self.summary.is_complete = space.is_exhaustive;
             return (0..space.size()).try_for_each(|mut rest| {
                 let digit = |count| {
@@ -282,7 +279,7 @@ impl<'a> LocalSearch<'a> {
         self.guaranteed -= usize::from(is_guaranteed);
         let is_spent = !is_guaranteed && self.budget == 0;
         self.summary.is_over_budget |= is_spent;
-        if is_spent || self.summary.evaluated >= SearchSummary::MAX_EVALUATIONS {
+        if is_spent || self.summary.evaluated >= MAX_EVALUATIONS {
             return None;
         }
         let allowed = if is_guaranteed { TOTAL_BUDGET } else { self.side_budget };

@@ -2,6 +2,8 @@
 //!
 //! Settings and words that only one side has are omitted from the other side's query.
 
+use std::iter::zip;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -44,16 +46,16 @@ pub(super) fn compare(
     let mut solved = sweeps.each_ref().map(|_| Err(String::new()));
     for (side, sweep) in solved.iter_mut().zip(&sweeps) {
         *side = match sweep {
-            Ok(sweep) => {
-                Ok(SolvedSweep::new(sweep, options, on_progress).map_err(|error| [error])?)
-            }
+            Ok(sweep) => Ok(SolvedSweep::new(sweep, options, on_progress).map_err(|e| [e])?),
             Err(errors) => Err(first_error(errors)),
         };
     }
     let origin = if query.settings.is_empty() { RowOrigin::Defaults } else { RowOrigin::Settings };
     let positions = (0..size).take_while(|_| !checker.cancellation().is_requested());
     let rows = positions.map(|position| {
-        let inputs = values_at(&axes, position);
+        let indices = mixed_radix_digits(axes.iter().map(|axis| axis.values.len()), position);
+        let inputs: Vec<_> =
+            zip(&axes, indices).map(|(axis, at)| axis.values[at].clone()).collect();
         let results = solved.each_ref().map(|side| side.as_ref()?.lookup(&inputs));
         let fixed = query.settings.iter().map(|setting| (&setting.name, &setting.value));
         let mut all = inputs.iter().map(|choice| (&choice.name, &choice.text)).chain(fixed);
@@ -144,12 +146,6 @@ fn build_axes(settings: &[Setting], sweeps: &Sweeps) -> Vec<SettingAxis> {
         }
     }
     axes
-}
-
-/// The last axis changes fastest.
-fn values_at(axes: &[SettingAxis], position: usize) -> Vec<InputValue> {
-    let indices = mixed_radix_digits(axes.iter().map(|axis| axis.values.len()), position);
-    axes.iter().zip(indices).map(|(axis, index)| axis.values[index].clone()).collect()
 }
 
 /// Every cell of one side's sweep.

@@ -2,7 +2,7 @@
 //! an argument, and the variant once more for each setting of an added constant.
 
 use super::axes::{SearchAxis, added_constant_values, search_axes};
-use super::{DiffRow, DiffTarget, InputValue, PerSide, RowOrigin, SideResult, Sides};
+use super::{DiffRow, DiffTarget, InputValue, PerSide, RowOrigin, Sides};
 use crate::check::{Checker, Query, Setting};
 use crate::odds::{Plan, Solution};
 use crate::program::Value;
@@ -59,8 +59,8 @@ impl<'a> SearchSpace<'a> {
         let is_exhaustive =
             constants.len() <= MAX_CONSTANT_SETTINGS && axes.iter().all(|axis| axis.is_exhaustive);
         for constant in constants.into_iter().take(MAX_CONSTANT_SETTINGS) {
-            variants
-                .extend(compile(1, Some(&constant)).ok().map(|planned| (Some(constant), planned)));
+            let planned = compile(1, Some(&constant)).ok();
+            variants.extend(planned.map(|planned| (Some(constant), planned)));
         }
         Ok(Self { target, axes, is_exhaustive, baseline, variants })
     }
@@ -126,9 +126,11 @@ impl<'a> SearchSpace<'a> {
         let mut inputs: Vec<_> = axes.filter_map(|(d, &at)| Some(d.choice(at?).clone())).collect();
         inputs.extend(constant.clone());
         inputs.sort_by_cached_key(|choice| (choice.baseline_value.is_some(), choice.name.clone()));
-        let [old, new] = solutions;
-        let results = [self.baseline.to_side_result(old), variant.to_side_result(new)];
-        DiffRow::new(origin, inputs, results)
+        let result = |solution: Result<_, SolveFailure>, shape: &ResultShape| {
+            Ok((solution.map_err(|failure| failure.to_diagnostic(shape).message)?, shape.clone()))
+        };
+        let ([old, new], baseline) = (solutions, &self.baseline);
+        DiffRow::new(origin, inputs, [result(old, &baseline.shape), result(new, &variant.shape)])
     }
 
     /// The number of points with every axis set.
@@ -141,13 +143,6 @@ impl<'a> SearchSpace<'a> {
     pub fn point(&self, mut choose: impl FnMut(usize) -> usize) -> SearchPoint {
         let choices = self.axes.iter().map(|axis| Some(choose(axis.choices.len()))).collect();
         SearchPoint { choices, variant: choose(self.variants.len()) }
-    }
-}
-
-impl PlannedQuestion {
-    fn to_side_result(&self, solution: Result<Solution, SolveFailure>) -> SideResult {
-        let solution = solution.map_err(|failure| failure.to_diagnostic(&self.shape).message)?;
-        Ok((solution, self.shape.clone()))
     }
 }
 

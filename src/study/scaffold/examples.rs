@@ -4,9 +4,7 @@ use crate::check::{Declaration, DeclarationKind, FieldInfo, ModuleSnapshot, Rule
 use crate::program::{Type, Value};
 use crate::source::Sources;
 use crate::syntax::NormalisedText;
-use crate::syntax::tree::{
-    Definition, ExprKind, Modifier, ModifierKind, ModifierOperation, RowSource,
-};
+use crate::syntax::tree::{Definition, ExprKind, ModifierKind, ModifierOperation, RowSource};
 
 /// An example with a longer line would be hard to read.
 const MAX_WIDTH: usize = 98;
@@ -15,24 +13,15 @@ pub const EXAMPLE_KINDS: [&str; 5] =
     ["Change a modifier", "Add a modifier", "Change a number", "Change a table", "Replace a rule"];
 
 /// The candidates for each kind of example. Any of them may fail to check.
-pub fn candidates(
-    snapshot: &ModuleSnapshot,
-    sources: &Sources,
-) -> [Vec<String>; EXAMPLE_KINDS.len()] {
+pub fn candidates(snapshot: &ModuleSnapshot, sources: &Sources) -> [Vec<String>; 5] {
     let (entries, declarations) = (&snapshot.entries, &snapshot.description.declarations);
-    let lists =
-        || declarations.iter().filter(|declaration| declaration.kind == DeclarationKind::Modifiers);
+    let lists = declarations.iter().rev().filter(|x| x.kind == DeclarationKind::Modifiers);
+    let changes = |drops| entries.iter().filter_map(move |entry| change_modifier(entry, drops));
     let mut rules: Vec<_> = entries.iter().collect();
     rules.sort_by_cached_key(|entry| !snapshot.rolls_dice(&entry.name.text));
     let mut kinds: [Vec<_>; _] = [
-        [true, false]
-            .iter()
-            .flat_map(|&drops| entries.iter().filter_map(move |e| change_modifier(e, drops)))
-            .collect(),
-        lists()
-            .rev()
-            .flat_map(|list| list.inputs.iter().filter_map(|x| add_modifier(list, x)))
-            .collect(),
+        changes(true).chain(changes(false)).collect(),
+        lists.flat_map(|list| list.inputs.iter().filter_map(|x| add_modifier(list, x))).collect(),
         declarations.iter().filter_map(override_constant).collect(),
         entries.iter().filter_map(|entry| amend_table(entry, sources)).collect(),
         rules.into_iter().filter_map(|entry| override_rule(entry, sources)).collect(),
@@ -48,10 +37,9 @@ fn change_modifier(entry: &RulebookEntry, drops: bool) -> Option<String> {
     let Definition::Modifiers { lines, .. } = &entry.definition else { return None };
     let mut plain = lines.iter().filter_map(|line| {
         let ModifierKind::Line(line) = &line.kind else { return None };
-        let Modifier { operation, amount, label, .. } = &**line;
-        let ExprKind::Int(amount) = amount.kind else { return None };
-        let label = label.text.replace('"', "\\\"");
-        (*operation != ModifierOperation::Multiply).then_some((operation.sign(), amount, label))
+        let ExprKind::Int(amount) = line.amount.kind else { return None };
+        let (operation, label) = (line.operation, line.label.text.replace('"', "\\\""));
+        (operation != ModifierOperation::Multiply).then_some((operation.sign(), amount, label))
     });
     let (sign, amount, label) = plain.next()?;
     let larger = amount.checked_add(1)?;
@@ -75,11 +63,8 @@ fn add_modifier(list: &Declaration, input: &FieldInfo) -> Option<String> {
 
 fn override_constant(declaration: &Declaration) -> Option<String> {
     let Some(Value::Int(value)) = declaration.value else { return None };
-    Some(format!(
-        "override const {} = {}  # It was {value}.\n",
-        declaration.name,
-        value.checked_add(1)?
-    ))
+    let (name, larger) = (&declaration.name, value.checked_add(1)?);
+    Some(format!("override const {name} = {larger}  # It was {value}.\n"))
 }
 
 /// The header and first row of a table or an enum, ready to be edited.

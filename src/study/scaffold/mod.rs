@@ -13,6 +13,7 @@ use std::path::Path;
 use super::run_tests;
 use crate::check::{Checker, DeclarationKind, ModuleRef, ModuleSnapshot};
 use crate::source::{Loader, Sources, Span};
+use examples::{EXAMPLE_KINDS, candidates};
 
 /// The number of candidates tried for each example, and for the test.
 const MAX_CANDIDATES: usize = 12;
@@ -33,9 +34,7 @@ impl Scaffold<'_> {
         test: &str,
     ) -> Vec<(&'static str, String)> {
         let (mut chosen, mut accepted) = (Vec::new(), String::new());
-        for (kind, candidates) in
-            examples::EXAMPLE_KINDS.into_iter().zip(examples::candidates(base, sources))
-        {
+        for (kind, candidates) in EXAMPLE_KINDS.into_iter().zip(candidates(base, sources)) {
             let is_valid = |example: &String| {
                 let is_valid_with =
                     |others: &str| self.is_valid(&format!("{head}{others}{example}{test}"));
@@ -68,11 +67,9 @@ struct DraftLoader<'a> {
 
 impl Loader for DraftLoader<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let is_new = path.file_name() == self.scaffold.path.file_name();
-        self.scaffold
-            .loader
-            .read(path)
-            .or_else(|e| if is_new { Ok(self.text.into()) } else { Err(e) })
+        let Scaffold { loader, path: new } = self.scaffold;
+        let is_new = path.file_name() == new.file_name();
+        loader.read(path).or_else(|error| if is_new { Ok(self.text.into()) } else { Err(error) })
     }
 }
 

@@ -58,18 +58,13 @@ fn quote_argument(name: &str) -> String {
 
 /// A test that a rule's likeliest result is still possible, which only a drastic change will fail.
 fn modal_outcome_test(checker: &mut Checker, base: &ModuleRef, rule: &str) -> Option<String> {
-    let mut compile = |text: &str| {
-        let query =
-            Query { module: Some(base.clone()), text: Some(text.into()), ..Query::default() };
-        CompiledQuestion::new(checker, &query).ok()
-    };
+    let mut compile =
+        |text: &str| CompiledQuestion::new(checker, &Query::new(text).module(base.clone())).ok();
     let mut fields = leaf_parts(&compile(rule)?.shape.ty);
     fields.retain(|part| matches!(part.ty, Type::Enum(_) | Type::Bool | Type::Int(_)));
     let field = fields.into_iter().min_by_key(|part| !matches!(part.ty, Type::Enum(_)))?;
-    let access = match field.is_root() {
-        true => format!("{rule}()"),
-        false => format!("{rule}().{}", field.name),
-    };
+    let dot_field = if field.is_root() { String::new() } else { format!(".{}", field.name) };
+    let access = format!("{rule}(){dot_field}");
     let solution = compile(&access)?.solve(SolveOptions::DEFAULT, &|_| {}).ok();
     let solution = solution.filter(|solution| solution.method == Method::Exact)?;
     let mode =
