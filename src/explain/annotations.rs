@@ -36,8 +36,8 @@ impl Interpolator<'_> {
             && expr.span.start >= self.values_from
         {
             let pool = StepPart::Pool(usage.display_pool(pool.items(), expr.ty.item()));
-            self.line
-                .insert_after(self.line.with_brackets(expr.span), vec![StepPart::text(" "), pool]);
+            let span = self.line.with_brackets(expr.span);
+            self.line.insert_after(span, vec![StepPart::text(" "), pool]);
         }
     }
 
@@ -77,9 +77,8 @@ impl Interpolator<'_> {
     fn annotation(&self, node: &Node) -> Vec<StepPart> {
         let (Some(value), Some(expr)) = (&node.value, node.expr()) else { return Vec::new() };
         // A total of modifiers is signed only where it is added. It may also be a count of dice.
-        if node.callee_kind() == Some(FunctionKind::Modifiers)
-            && self.last_addend == Some(expr.span)
-        {
+        let is_added = self.last_addend == Some(expr.span);
+        if is_added && node.callee_kind() == Some(FunctionKind::Modifiers) {
             return vec![StepPart::text(" "), StepPart::Value(format_signed(value))];
         }
         let text = format_value(value, &expr.ty);

@@ -43,7 +43,7 @@ impl<'a> Explainer<'a> {
     {
         let (temporaries, call) = node.split_temporaries();
         match call.as_call() {
-            Some((_, function, _)) if function.kind == FunctionKind::Rule => {
+            Some((_, Function { kind: FunctionKind::Rule, .. }, _)) => {
                 Some((self, temporaries, call))
             }
             Some((_, function, run)) if is_implicit(function) => {
@@ -66,9 +66,7 @@ impl<'a> Explainer<'a> {
             None if node.iterations > 0 && node.throw_count > 0 => {
                 self.explain_loop(node, Noun::Items, steps)
             }
-            None => with_stack(|| {
-                node.children.iter().for_each(|part| self.explain_nested(part, steps))
-            }),
+            None => with_stack(|| node.children.iter().for_each(|x| self.explain_nested(x, steps))),
         }
     }
 
@@ -111,9 +109,7 @@ impl<'a> Explainer<'a> {
         match (kind, &run.value) {
             (FunctionKind::Table | FunctionKind::Ladder, _) => self.append_row(run, call),
             (_, None) => {}
-            (_, Some(record @ Value::Record(_))) => {
-                append_record(record, call_node, call, &mut steps)
-            }
+            (_, Some(new @ Value::Record(_))) => append_record(new, call_node, call, &mut steps),
             (_, Some(value)) => call.append(result_parts(value, ty)),
         }
         call.steps.extend(steps);

@@ -1,7 +1,6 @@
 //! Explains the conditions of an `if` or a `match`, and the branch that was taken.
 
 use super::Explainer;
-
 use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
 use super::statements::Sink;

@@ -9,6 +9,9 @@ use crate::eval::trace::{Event, Node};
 use crate::program::{ExprKind, Function, HouseOverride, Op};
 use crate::source::{Span, with_stack};
 
+/// By where each is defined.
+type Overrides<'p> = BTreeMap<Span, &'p HouseOverride>;
+
 impl Explainer<'_> {
     /// `militia.grade = 2`, in order of definition.
     pub fn explain_house_overrides(self, run: &Node) -> Steps {
@@ -23,11 +26,7 @@ impl Explainer<'_> {
     }
 }
 
-fn collect_overrides<'p>(
-    node: &Node<'p>,
-    function: &'p Function,
-    read: &mut BTreeMap<Span, &'p HouseOverride>,
-) {
+fn collect_overrides<'p>(node: &Node<'p>, function: &'p Function, read: &mut Overrides<'p>) {
     let function = if let Event::Body(callee) = node.event { callee } else { function };
     read.extend(overrides_read_by(node, function).into_iter().map(|x| (x.defined_at, x)));
     with_stack(|| node.children.iter().for_each(|part| collect_overrides(part, function, read)));

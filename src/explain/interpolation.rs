@@ -60,9 +60,8 @@ impl<'a> Explainer<'a> {
                 {
                     let sink = call.parameter_name(index).map_or(Sink::Item, Sink::Assign);
                     let explainer = Explainer { function: default, ..self };
-                    run.children
-                        .iter()
-                        .for_each(|x| explainer.explain(x, sink, &mut interpolator.line.details));
+                    let details = &mut interpolator.line.details;
+                    run.children.iter().for_each(|x| explainer.explain(x, sink, details));
                 }
                 _ if argument.throw_count == 0 && argument.span() == call.span() => {}
                 _ if is_lookup => interpolator.interpolate_key(argument),
@@ -110,11 +109,10 @@ impl<'a> Interpolator<'a> {
 
     fn interpolate_expr(&mut self, node: &'a Node<'a>, expr: &Expr, usage: PoolUsage) {
         let explainer = self.explainer;
+        let is_pool = matches!(expr.ty, Type::Pool(_));
         match (&expr.kind, node.projection_base().kind()) {
             (_, Some(ExprKind::Local(local))) if explainer.local_name(*local).is_none() => {}
-            (ExprKind::Local(_), _) if matches!(expr.ty, Type::Pool(_)) => {
-                self.annotate_pool(node, &usage)
-            }
+            (ExprKind::Local(_), _) if is_pool => self.annotate_pool(node, &usage),
             (ExprKind::Constant(_), _) if node.is_literal() => {}
             _ if node.is_access() => self.interpolate_access(node),
             (ExprKind::PatternOp(PatternOp::Count, ..), _)
@@ -136,11 +134,8 @@ impl<'a> Interpolator<'a> {
             (ExprKind::Draw { deck, .. }, _) => self.interpolate_dice(node, deck.ty.item(), &usage),
             (ExprKind::Of { .. }, _) => self.interpolate_of(node, &usage),
             (ExprKind::Collect(_), _) => self.interpolate_comprehension(node),
-            (ExprKind::For { .. } | ExprKind::While { .. } | ExprKind::Repeat { .. }, _) => {
+            _ if node.is_loop() || node.is_assignment() => {
                 explainer.explain(node, Sink::Statement, &mut self.line.details);
-            }
-            _ if node.is_assignment() => {
-                explainer.explain(node, Sink::Statement, &mut self.line.details)
             }
             _ => {
                 self.interpolate_operands(node, usage);

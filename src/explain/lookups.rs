@@ -5,9 +5,8 @@ use super::formatting::{format_signed, format_value};
 use super::statements::Sink;
 use super::step::{ExplanationStep, StepKind, StepPart, Steps};
 use crate::eval::trace::Node;
-use crate::program::{
-    ExprKind, FunctionKind, ModifierOperation, Op, Origin, SourceTag, Type, Value,
-};
+use crate::program::ExprKind::{self, Tagged};
+use crate::program::{FunctionKind, ModifierOperation, Op, Origin, SourceTag, Type, Value};
 use crate::source::{Span, with_stack};
 
 impl Explainer<'_> {
@@ -15,12 +14,12 @@ impl Explainer<'_> {
     pub fn append_row(self, run: &Node, call: &mut ExplanationStep) {
         let Some((row, keys)) = run.selected_arm(&mut Vec::new()) else { return };
         let cell = self.text(row);
-        let result =
-            match run.value.as_ref().map(|value| format_value(value, &self.function.result_type)) {
-                Some(score) if cell.strip_suffix('+') == Some(&score) => Some(cell.into()),
-                None if row.core().origin() == Origin::NotAllowed => Some("not allowed".into()),
-                result => result,
-            };
+        let value = run.value.as_ref().map(|x| format_value(x, &self.function.result_type));
+        let result = match value {
+            Some(score) if cell.strip_suffix('+') == Some(&score) => Some(cell.into()),
+            None if row.core().origin() == Origin::NotAllowed => Some("not allowed".into()),
+            result => result,
+        };
         let keys: Vec<_> = keys.iter().map(|key| self.excerpt(*key)).collect();
         let keys_are_shown =
             keys.iter().all(|key| call.parts.contains(&StepPart::Value(key.clone())));
@@ -49,13 +48,10 @@ impl Explainer<'_> {
 
     pub fn explain_modifiers(self, node: &Node, steps: &mut Steps) {
         match (node.kind(), &node.children[..]) {
-            (
-                Some(ExprKind::Tagged(SourceTag::Modifier { label, operation, line }, _)),
-                [amount],
-            ) => {
+            (Some(Tagged(SourceTag::Modifier { label, operation, line }, _)), [amount]) => {
                 steps.extend(self.explain_modifier(label, *operation, amount, *line));
             }
-            (Some(ExprKind::Tagged(SourceTag::Cap { line }, _)), [clamp]) => {
+            (Some(Tagged(SourceTag::Cap { line }, _)), [clamp]) => {
                 self.explain_modifiers(clamp, steps);
                 steps.extend(self.explain_cap(clamp, *line));
             }
@@ -77,14 +73,11 @@ impl Explainer<'_> {
         amount: &Node,
         line: Span,
     ) -> Option<ExplanationStep> {
-        let total =
-            amount.value.as_ref().map_or("?".into(), |amount| format_adjustment(operation, amount));
-        if matches!(total.as_str(), "+0" | "-0" | "×1")
-            && amount.throw_count == 0
-            && !self.is_cancelled(amount)
-        {
+        let neutral = Value::Int(i64::from(operation == ModifierOperation::Multiply));
+        if amount.value == Some(neutral) && amount.throw_count == 0 && !self.is_cancelled(amount) {
             return None;
         }
+        let total = amount.value.as_ref().map_or("?".into(), |x| format_adjustment(operation, x));
         let parts = vec![StepPart::Value(total), StepPart::Text(format!(" {label}"))];
         let mut step = self.attributed(StepKind::Modifier, parts, line);
         if let Some(ExprKind::Op(Op::Multiply, _)) = amount.kind()

@@ -19,7 +19,6 @@ mod mechanisms;
 mod nodes;
 mod pools;
 mod quoted_line;
-
 mod records;
 mod statements;
 mod step;

@@ -44,6 +44,11 @@ impl<'p> Node<'p> {
         self.expr().is_some_and(|expr| expr.ty == Type::Nothing)
     }
 
+    pub fn is_loop(&self) -> bool {
+        use ExprKind::{For, Repeat, While};
+        matches!(self.kind(), Some(For { .. } | While { .. } | Repeat { .. }))
+    }
+
     pub fn is_dice(&self) -> bool {
         matches!(self.kind(), Some(ExprKind::Roll(_) | ExprKind::Draw { .. } | ExprKind::Of { .. }))
     }
@@ -104,10 +109,8 @@ impl<'p> Node<'p> {
 
     /// The part of a call that precedes its arguments.
     pub fn callee_span(&self) -> Span {
-        let Origin::Call { callee } = self.split_temporaries().1.origin() else {
-            return self.span();
-        };
-        callee
+        let origin = self.split_temporaries().1.origin();
+        if let Origin::Call { callee } = origin { callee } else { self.span() }
     }
 
     /// The parameter that receives a call's argument at `index`, in evaluation order.

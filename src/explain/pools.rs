@@ -90,37 +90,23 @@ impl PoolUsage {
         if self.kept.is_none() && self.counted.is_none() {
             return Vec::new();
         }
-        let mut kept = FaceCounts::from_pool(self.kept.as_ref());
-        let mut counted = FaceCounts::from_pool(self.counted.as_ref());
-        let status = |face| {
-            if self.kept.is_some() && !kept.take(face) {
-                DieStatus::Dropped
-            } else if counted.take(face) {
-                DieStatus::Counted
-            } else {
-                DieStatus::Kept
-            }
+        let (mut kept, mut counted) = (take_from(&self.kept), take_from(&self.counted));
+        let status = |face| match () {
+            _ if self.kept.is_some() && !kept(face) => DieStatus::Dropped,
+            _ if counted(face) => DieStatus::Counted,
+            _ => DieStatus::Kept,
         };
         faces.map(status).collect()
     }
 }
 
-/// A multiset of faces.
-struct FaceCounts<'v>(FxHashMap<&'v Value, usize>);
-
-impl<'v> FaceCounts<'v> {
-    fn from_pool(pool: Option<&'v Value>) -> Self {
-        let mut counts = FxHashMap::default();
-        for face in pool.into_iter().flat_map(Value::items) {
-            *counts.entry(face).or_default() += 1;
-        }
-        Self(counts)
+/// A function that removes one copy of a face from the pool, and returns whether there was one.
+fn take_from(pool: &Option<Value>) -> impl FnMut(&Value) -> bool {
+    let mut counts = FxHashMap::<_, usize>::default();
+    for face in pool.iter().flat_map(Value::items) {
+        *counts.entry(face).or_default() += 1;
     }
-
-    /// Removes one copy of `face`, and returns whether there was one.
-    fn take(&mut self, face: &Value) -> bool {
-        self.0.get_mut(face).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-    }
+    move |face| counts.get_mut(face).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
 }
 
 fn plain_die(face: &Value, ty: &Type) -> DisplayDie {

@@ -14,7 +14,7 @@ const MAX_FIELDS_LISTED: usize = 4;
 pub fn append_record(record: &Value, call: &Node, line: &mut ExplanationStep, steps: &mut Steps) {
     let Some(ty @ Type::Record(fields)) = call.expr().map(|expr| &expr.ty) else { return };
     let step = |parts| ExplanationStep::new(StepKind::Line, parts, line.span);
-    let labelled_step =
+    let labelled =
         |prefix: String, text| step(vec![StepPart::Text(prefix), StepPart::Result(text)]);
     let update = format_as_update(record, ty, call);
     let is_nested =
@@ -25,12 +25,11 @@ pub fn append_record(record: &Value, call: &Node, line: &mut ExplanationStep, st
     }
     let result_step = if is_nested {
         let each = fields.fields.iter().zip(record.items());
-        let lines = each.map(|(field, x)| {
-            labelled_step(format!("{}: ", field.name), format_value(x, &field.ty))
-        });
+        let lines = each
+            .map(|(field, x)| labelled(format!("{}: ", field.name), format_value(x, &field.ty)));
         step(vec![StepPart::text("giving")]).with_children(lines.collect())
     } else {
-        labelled_step("giving ".into(), text)
+        labelled("giving ".into(), text)
     };
     // Avoid repeating a record that the rule only forwarded from its last call.
     if !successors(steps.last(), |x| x.steps.last()).any(|x| x.has_same_content(&result_step)) {

@@ -24,13 +24,9 @@ pub enum Sink<'a> {
 
 impl Explainer<'_> {
     pub fn explain(self, node: &Node, sink: Sink, steps: &mut Steps) {
-        with_stack(|| self.explain_node(node, sink, steps));
-    }
-
-    fn explain_node(self, node: &Node, sink: Sink, steps: &mut Steps) {
         let core = node.core();
         let Some(kind) = core.kind() else { return };
-        match (kind, &core.children[..]) {
+        with_stack(|| match (kind, &core.children[..]) {
             _ if let Origin::Match { header } = core.origin() => {
                 self.explain_match(core, header, sink, steps)
             }
@@ -45,7 +41,7 @@ impl Explainer<'_> {
                     self.explain(line, sink, steps);
                 }
             }
-            (ExprKind::For { .. } | ExprKind::While { .. } | ExprKind::Repeat { .. }, _) => {
+            _ if core.is_loop() => {
                 let label = if sink == Sink::Item { Noun::Items } else { Noun::Rounds };
                 self.explain_loop(core, label, steps);
             }
@@ -64,7 +60,7 @@ impl Explainer<'_> {
                 self.explain_fields(core, steps);
             }
             _ => steps.push(self.explain_expr(node, sink)),
-        }
+        })
     }
 
     /// An expression and its value.
@@ -85,12 +81,8 @@ impl Explainer<'_> {
                 step
             }),
         };
-        match sink {
-            Sink::Assign(target) | Sink::AssignTotal(target) => {
-                step.with_prefix(&format!("{target} = "))
-            }
-            _ => step,
-        }
+        let (Sink::Assign(target) | Sink::AssignTotal(target)) = sink else { return step };
+        step.with_prefix(&format!("{target} = "))
     }
 
     /// `if atk (9) > def (7): yes`
@@ -156,9 +148,7 @@ impl Explainer<'_> {
 
 /// Appends the value to a line, unless its text shows it already.
 fn append_result(step: &mut ExplanationStep, node: &Node, sink: Sink) {
-    let (core, Some(value), Some(expr)) = (node.core(), &node.value, node.expr()) else {
-        return;
-    };
+    let (core, Some(value), Some(expr)) = (node.core(), &node.value, node.expr()) else { return };
     let is_shown_pool =
         matches!(expr.ty, Type::Pool(_)) && !matches!(sink, Sink::Result | Sink::AssignTotal(_));
     let is_shown = match core.kind() {

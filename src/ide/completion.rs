@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::resolve::{Symbols, built_in_symbols};
 use super::{Cursor, FileIndex, Symbol, SymbolKind};
-use crate::check::{BUILT_IN_TYPES, BUILT_INS, DeclarationKind};
+use crate::check::DeclarationKind::{self, Const, Rule};
+use crate::check::{BUILT_IN_TYPES, BUILT_INS};
 use crate::source::library;
 use crate::syntax::ITEM_KEYWORDS;
 
@@ -22,11 +23,9 @@ impl FileIndex {
             _ if cursor.is_quoted => Vec::new(),
             (_, Some(end)) => self.members_after_dot(end),
             ("use" | "extends", _) => library_modules(),
-            ("amend", _) => {
-                self.base_symbols().iter().filter(|x| is_amendable(x)).cloned().collect()
-            }
+            ("amend", _) => self.base_symbols_where(|kind| !matches!(kind, Rule | Const)),
             (line, _) if let Some(("override", keyword)) = line.rsplit_once(' ') => {
-                self.base_symbols_by_keyword(keyword)
+                self.base_symbols_where(|kind| kind.keyword() == keyword)
             }
             _ => self.general_completions(cursor),
         };
@@ -37,9 +36,9 @@ impl FileIndex {
         completions
     }
 
-    /// The base's definitions that start with `keyword`.
-    fn base_symbols_by_keyword(&self, keyword: &str) -> Symbols {
-        let is_match = |symbol_kind| matches!(symbol_kind, SymbolKind::Declared(kind) if kind.keyword() == keyword);
+    /// The base's definitions of the wanted kinds.
+    fn base_symbols_where(&self, is_wanted: impl Fn(DeclarationKind) -> bool) -> Symbols {
+        let is_match = |kind| matches!(kind, SymbolKind::Declared(kind) if is_wanted(kind));
         self.base_symbols().iter().filter(|old| is_match(old.kind)).cloned().collect()
     }
 
@@ -73,10 +72,6 @@ fn starts_label(line: &str, cursor: &Cursor) -> bool {
     }
     let verb = before.as_str().trim_end().rsplit([' ', '{', ';']).next();
     matches!(verb, Some("change" | "drop")) && cursor.amended_name().is_some()
-}
-
-fn is_amendable(symbol: &Symbol) -> bool {
-    !matches!(symbol.kind, SymbolKind::Declared(DeclarationKind::Rule | DeclarationKind::Const))
 }
 
 fn library_modules() -> Symbols {

@@ -53,15 +53,16 @@ impl FileIndex {
 
     fn build(mut defs: Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
         let (file, symbols) = (modules[module].file, defs.symbols);
+        let (sources, diagnostics) = (defs.sources.clone(), defs.diagnostics.clone());
+        let symbol = |def| Rc::new(symbols::definition_symbol(&mut defs, DefId(def)));
+        let definitions: Vec<_> = (0..symbols.definitions.len()).map(symbol).collect();
         let mut index = Self {
             file,
-            sources: defs.sources.clone(),
-            diagnostics: defs.diagnostics.clone(),
-            items: Vec::new(),
+            items: symbols::item_symbols(&modules[module].tree, &definitions, &sources),
+            sources,
+            diagnostics,
             import_spans: FxHashMap::default(),
-            definitions: (0..symbols.definitions.len())
-                .map(|def| Rc::new(symbols::definition_symbol(&mut defs, DefId(def))))
-                .collect(),
+            definitions,
             globals: Vec::new(),
             module_links: Vec::new(),
             locals: symbols::local_symbols(&defs.program, file),
@@ -70,8 +71,6 @@ impl FileIndex {
         };
         index.globals = index.symbols_in(&defs, index.scope);
         index.add_modules(&defs, modules, module);
-        index.items =
-            symbols::item_symbols(&modules[module].tree, &index.definitions, &index.sources);
         index
     }
 

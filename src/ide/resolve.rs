@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::cursor::path_start;
 use super::{Cursor, FileIndex, Symbol, SymbolKind};
 use crate::check::{DeclarationKind::*, LIST_METHODS, POOL_METHODS, RETHROW_METHODS, Resolution};
-use crate::program::Type;
+use crate::program::{FieldType, Type};
 use crate::source::Span;
 
 pub(super) type Symbols = Vec<Rc<Symbol>>;
@@ -174,11 +174,11 @@ impl FileIndex {
     fn members_of_type(&self, ty: &Type) -> Symbols {
         match (ty, self.declaration_of(ty)) {
             (_, Some(declared)) => declared.members_of_kind(&[SymbolKind::Field]),
-            (Type::Record(record), _) => (record.fields.iter())
-                .map(|field| {
-                    Rc::new(Symbol::with_type(&field.name, SymbolKind::Field, None, &field.ty))
-                })
-                .collect(),
+            (Type::Record(record), _) => {
+                let symbol =
+                    |x: &FieldType| Symbol::with_type(&x.name, SymbolKind::Field, None, &x.ty);
+                record.fields.iter().map(symbol).map(Rc::new).collect()
+            }
             (Type::Pool(_), _) => built_in_symbols(&POOL_METHODS),
             (Type::List(_), _) => built_in_symbols(&LIST_METHODS),
             _ => Vec::new(),

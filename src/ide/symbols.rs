@@ -4,10 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::check::DeclarationKind::{self, *};
 use crate::check::{
-    Declaration,
-    DeclarationKind::{self, *},
-    DefId, Definitions, FieldInfo, describe_definition, word_column, word_rows,
+    Declaration, DefId, Definitions, FieldInfo, describe_definition, word_column, word_rows,
 };
 use crate::program::{Program, Type};
 use crate::source::{FileId, Sources, Span};
@@ -80,9 +79,7 @@ pub fn definition_symbol(defs: &mut Definitions, def: DefId) -> Symbol {
     let info = defs.symbols[def];
     let symbol =
         |kind| Symbol::new(&info.name.text, SymbolKind::Declared(kind), Some(info.name.span));
-    let Some(decl) = describe_definition(defs, def) else {
-        return symbol(Rule);
-    };
+    let Some(decl) = describe_definition(defs, def) else { return symbol(Rule) };
     let mut members = input_symbols(&decl, info.definition);
     let word = |x: &EnumWord| word_symbol(&decl, &x.name.text, x.name.span, &x.doc);
     let label = |line| label_symbol(line, defs.sources);
@@ -109,9 +106,7 @@ fn format_heading(decl: &Declaration) -> String {
         (Enum, Type::Enum(ty), _) => format!(" {{ {} }}", ty.words.join(", ")),
         (Enum | Const, ..) => String::new(),
         (Record, ..) => format!(" {{ {inputs} }}"),
-        (Ladder | Modifiers, ..) | (_, Type::Never, _) => {
-            format!("({inputs})")
-        }
+        (Ladder | Modifiers, ..) | (_, Type::Never, _) => format!("({inputs})"),
         (_, ty, _) => format!("({inputs}) -> {ty}"),
     };
     format!("{} {}{rest}", decl.kind.keyword(), decl.name)
@@ -142,12 +137,8 @@ fn word_symbol(owner: &Declaration, name: &str, span: Span, doc: &[String]) -> S
 }
 
 /// The words and the columns of an enum or a ladder.
-fn row_symbols(
-    defs: &mut Definitions,
-    decl: &Declaration,
-    ast: &Definition,
-) -> Option<Vec<Symbol>> {
-    let (words, header) = (defs.enum_of_type(&decl.ty)?, word_rows(ast)?.first()?);
+fn row_symbols(defs: &mut Definitions, of: &Declaration, ast: &Definition) -> Option<Vec<Symbol>> {
+    let (words, header) = (defs.enum_of_type(&of.ty)?, word_rows(ast)?.first()?);
     let (mut columns, mut attributes) = (Vec::new(), Vec::new());
     for &(name, column) in &words.columns {
         let span = header.cells.get(column)?.span;
@@ -158,8 +149,7 @@ fn row_symbols(
     }
     let listed = words.rows.iter().filter_map(|&(position, row)| {
         let (position, cell) = (position as usize, row.cells.get(word_column(ast, header))?);
-        let mut symbol =
-            word_symbol(decl, words.declared.words.get(position)?, cell.span, &row.doc);
+        let mut symbol = word_symbol(of, words.declared.words.get(position)?, cell.span, &row.doc);
         for (at, (attribute, ty)) in attributes.iter().enumerate() {
             let value = ty.show(attribute.values.get(position)?);
             let mark = if at == 0 { "  #" } else { "," };

@@ -8,7 +8,8 @@ use crate::check::question::apply_constant_settings;
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::types::without_bounds;
 use crate::eval::{EvalErrorKind, Evaluator, NoDice};
-use crate::program::{Expr, ExprKind, Fault, Function, FunctionId, Type, Value};
+use crate::program::ExprKind::{Call, Draw, Roll};
+use crate::program::{Expr, Fault, Function, FunctionId, Type, Value};
 use crate::source::{Diagnostic, Span, limits};
 use crate::syntax::tree::{self, Definition};
 
@@ -126,10 +127,9 @@ impl<'a> Definitions<'a> {
         let kind = value.as_ref().err().map(|error| error.kind());
         self.has_hit_limit = matches!(kind, Some(EvalErrorKind::Fault(Fault::Limit(_))));
         let value = value.map_err(|error| error.to_diagnostic());
+        let is_inside = |at: Span| span.file == at.file && span.range().contains(&at.range().start);
         value.map_err(|diagnostic| match diagnostic.span() {
-            Some(at) if span.file == at.file && span.range().contains(&at.range().start) => {
-                Some(diagnostic)
-            }
+            Some(at) if is_inside(at) => Some(diagnostic),
             _ => Some(diagnostic.label(span, format!("while working out {} here", what.name()))),
         })
     }
@@ -144,12 +144,11 @@ impl<'a> Definitions<'a> {
             }
             Some(Blocker::Dice(dice)) => {
                 let message = format!("{} may not roll dice", what.name());
-                let mut diagnostic =
-                    error("rolls-dice", message, expr.span, "this has to stay fixed");
+                let mut found = error("rolls-dice", message, expr.span, "this has to stay fixed");
                 if dice != expr.span {
-                    diagnostic = diagnostic.label(dice, "but it is left to chance here");
+                    found = found.label(dice, "but it is left to chance here");
                 }
-                Err(Some(diagnostic.help(match what {
+                Err(Some(found.help(match what {
                     Fixed::Setting => {
                         "Put dice in the question itself, as in `'attack(bonus: d3)'`."
                     }
@@ -165,10 +164,8 @@ impl<'a> Definitions<'a> {
         while let Some(body) = worklist.pop().filter(|_| blocker.is_none()) {
             body.walk(&mut |expr| match expr.kind {
                 _ if blocker.is_some() => {}
-                ExprKind::Roll(_) | ExprKind::Draw { .. } => {
-                    blocker = Some(Blocker::Dice(expr.span))
-                }
-                ExprKind::Call(id, _) => match &self.functions.finished[id.0] {
+                Roll(_) | Draw { .. } => blocker = Some(Blocker::Dice(expr.span)),
+                Call(id, _) => match &self.functions.finished[id.0] {
                     None => blocker = Some(Blocker::Unfinished(id)),
                     Some(callee) if callee.is_broken => blocker = Some(Blocker::Reported),
                     Some(callee) if callee.is_deterministic || !visited.insert(id) => {}

@@ -62,7 +62,7 @@ impl<'a> Definitions<'a> {
             let words = match definition {
                 Definition::Words(list) => {
                     let list = list.iter().map(|word| (&*word.name.text, word.name.span));
-                    defs.enum_from_words(def, list)
+                    defs.enum_from_words(def, list.collect())
                 }
                 Definition::Enum(rows) => {
                     let table = TableRows::from_ast(rows, &mut defs.diagnostics)?;
@@ -103,11 +103,7 @@ impl<'a> Definitions<'a> {
         words
     }
 
-    fn enum_from_words(
-        &mut self,
-        def: DefId,
-        written: impl Iterator<Item = (&'a str, Span)>,
-    ) -> EnumInfo<'a> {
+    fn enum_from_words(&mut self, def: DefId, written: Vec<(&'a str, Span)>) -> EnumInfo<'a> {
         let (mut seen, mut words) = (FxHashMap::default(), Vec::new());
         for (word, span) in written {
             match seen.insert(word, span) {
@@ -121,7 +117,7 @@ impl<'a> Definitions<'a> {
     fn enum_from_table(&mut self, def: DefId, table: &TableRows<'a>) -> Option<EnumInfo<'a>> {
         let rows = self.word_rows(table, 0);
         let written = rows.iter().map(|&(word, row)| (word, row.cells[0].span));
-        let mut words = self.enum_from_words(def, written);
+        let mut words = self.enum_from_words(def, written.collect());
         words.columns = self.columns_of(table.header, &[0]);
         let mut unseen = words.positions.clone();
         let firsts = rows.iter().filter_map(|&(word, row)| Some((unseen.remove(word)?, row)));
@@ -200,11 +196,10 @@ impl<'a> Definitions<'a> {
                 let (word, ty) = (&words.declared.words[position as usize], item_type(&cells.ty)?);
                 let message = format!("the rungs for `{word}` disagree about `{name}`");
                 let [here, there] = [value, first].map(|x| format!("here it is {}", ty.show(x)));
-                let diagnostic =
-                    error("attribute-clash", message, span, here).label(first_span, there).help(
-                        format!("Give both the same `{name}`, or give one rung a word of its own."),
-                    );
-                self.diagnostics.push(diagnostic);
+                let help =
+                    format!("Give both the same `{name}`, or give one rung a word of its own.");
+                let clash = error("attribute-clash", message, span, here);
+                self.diagnostics.push(clash.label(first_span, there).help(help));
             }
         }
         values.into_iter().map(|slot| Some(slot?.0.clone())).collect()

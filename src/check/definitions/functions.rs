@@ -152,13 +152,10 @@ impl<'a> Definitions<'a> {
                 break;
             }
             members = self.functions.scc_stack.split_off(first);
-            let changed = members.iter().any(|member| self.functions.has_changed(member));
-            if lowlink.is_none() || !changed {
-                self.finish_component(&members);
-                break;
-            }
-            if iteration == limits::WIDENINGS.max {
-                self.diagnostics.push(self.widening_limit_error(def));
+            let is_stable =
+                lowlink.is_none() || !members.iter().any(|x| self.functions.has_changed(x));
+            if is_stable || iteration == limits::WIDENINGS.max {
+                self.diagnostics.extend((!is_stable).then(|| self.widening_limit_error(def)));
                 self.finish_component(&members);
                 break;
             }
@@ -187,9 +184,8 @@ impl<'a> Definitions<'a> {
 
     fn finish_component(&mut self, component: &[DefId]) {
         for &def in component {
-            if let Some(CheckState::Provisional(_, lowered, _)) =
-                self.functions.set_state(def, CheckState::Done)
-            {
+            let state = self.functions.set_state(def, CheckState::Done);
+            if let Some(CheckState::Provisional(_, lowered, _)) = state {
                 self.finish_function(self.functions.entries[&def].id, *lowered);
             }
         }

@@ -8,10 +8,9 @@ use crate::check::coverage::{self, KeyColumn, LadderCoverage, RungPattern};
 use crate::check::ir_builders::{constant_pattern, nothing};
 use crate::check::messages::{error, format_count};
 use crate::check::rows::{TableRows, cell_name, key_column, word_column};
-use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
+use crate::check::symbol_table::{DefId, DefInfo};
 use crate::check::types::{bounds, describe};
 use crate::program::{Pattern, Type, Value};
-use crate::source::Span;
 use crate::syntax::tree::{Cell, Field, Row};
 
 impl<'a> Definitions<'a> {
@@ -21,32 +20,29 @@ impl<'a> Definitions<'a> {
         params: &'a [Field],
         table: &TableRows<'a>,
     ) -> Option<EnumInfo<'a>> {
-        let DefInfo { name, definition, scope, .. } = self.symbols[def];
+        let DefInfo { name, definition, .. } = self.symbols[def];
         let key = self.ladder_key(def, params)?;
         let columns =
             [key_column(definition, table.header)?, word_column(definition, table.header)];
         self.check_ladder_header(&key, table.header, columns[0])?;
         let rows = self.word_rows(table, columns[1]);
         let cells: Vec<_> = rows.iter().map(|(_, row)| &row.cells[columns[0]]).collect();
-        let patterns = self.rung_patterns(scope, &cells, name.span);
-        let is_complete = table.is_complete
-            && rows.len() == table.rows.len()
-            && patterns.iter().all(Option::is_some);
-        let each = patterns.into_iter().zip(cells).zip(&rows);
-        let rungs: Vec<_> = each
-            .map(|((pattern, cell), (word, _))| {
+        let patterns = self.rung_patterns(def, &cells);
+        let is_complete =
+            table.is_complete && patterns.iter().flatten().count() == table.rows.len();
+        let each =
+            patterns.into_iter().zip(cells).zip(&rows).map(|((pattern, cell), (word, _))| {
                 let pattern = pattern.unwrap_or(Pattern(Vec::new()));
                 RungPattern { pattern, word: (*word).into(), span: cell.span }
-            })
-            .collect();
+            });
+        let rungs: Vec<_> = each.collect();
 
         let ascending: Vec<_> =
             coverage::ascending_rung_order(&key.ty, &rungs).iter().map(|&at| rows[at].0).collect();
         let (order, noncontiguous_word) = rank_words(ascending, rows.iter().map(|&(word, _)| word));
-        let mut words = EnumInfo {
-            noncontiguous_word,
-            ..EnumInfo::new(def.0 as u32, &name.text, &order, noncontiguous_word.is_none())
-        };
+        let mut words =
+            EnumInfo::new(def.0 as u32, &name.text, &order, noncontiguous_word.is_none());
+        words.noncontiguous_word = noncontiguous_word;
         words.columns = self.columns_of(table.header, &columns);
         words.rows = rows.iter().map(|&(word, row)| (words.positions[word], row)).collect();
         let spans = rows.iter().map(|(_, row)| columns.map(|column| row.cells[column].span));
@@ -76,14 +72,15 @@ impl<'a> Definitions<'a> {
                 self.eval_constant(scope, default, None, name, "this default")?.ty
             }
         };
-        match bounds(&ty) {
-            Some(_) => Some(KeyColumn { name: param.name.text.clone(), ty }),
-            None if ty == Type::Never => None,
-            None if ty == Type::Number => {
-                self.reject(key_error(param.span, "this may be a fraction".into()))
+        let label = match ty {
+            _ if bounds(&ty).is_some() => {
+                return Some(KeyColumn { name: param.name.text.clone(), ty });
             }
-            None => self.reject(key_error(param.span, format!("this is {}", describe(&ty)))),
-        }
+            Type::Never => return None,
+            Type::Number => "this may be a fraction".into(),
+            _ => format!("this is {}", describe(&ty)),
+        };
+        self.reject(key_error(param.span, label))
     }
 
     fn check_ladder_header(&mut self, key: &KeyColumn, header: &Row, column: usize) -> Option<()> {
@@ -95,10 +92,9 @@ impl<'a> Definitions<'a> {
             }
             cell if cell_name(cell) == Some(name) => return Some(()),
             cell if cell_name(cell).is_none() => {
-                let diagnostic =
-                    error("bad-header", "this ladder has no header", header.span, "this is a rung");
-                return self
-                    .reject(diagnostic.help(format!("Put `| {name} | result |` above it.")));
+                let message = "this ladder has no header";
+                let found = error("bad-header", message, header.span, "this is a rung");
+                return self.reject(found.help(format!("Put `| {name} | result |` above it.")));
             }
             cell => (format!("this ladder has no column headed `{name}`"), cell.span),
         };
@@ -106,12 +102,8 @@ impl<'a> Definitions<'a> {
         (header.cells.len() >= 2).then_some(())
     }
 
-    fn rung_patterns(
-        &mut self,
-        scope: ScopeId,
-        cells: &[&'a Cell],
-        span: Span,
-    ) -> Vec<Option<Pattern<Value>>> {
+    fn rung_patterns(&mut self, def: DefId, cells: &[&'a Cell]) -> Vec<Option<Pattern<Value>>> {
+        let (scope, span) = (self.symbols[def].scope, self.symbols[def].name.span);
         let mut patterns = Vec::new();
         let mut lowered = BodyChecker::lower(self, FunctionSpec::hidden(scope, span), |body| {
             let lowered = cells.iter().map(|cell| body.lower_key(cell, &Type::INT));

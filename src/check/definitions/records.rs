@@ -15,6 +15,8 @@ use crate::syntax::tree::{self, Definition, Name, TypeKind};
 
 pub const BUILT_IN_TYPES: [&str; 4] = ["Int", "Number", "Bool", "Pool"];
 
+type RangeEnds<'a> = [&'a Option<Box<tree::Expr>>; 2];
+
 pub struct RecordInfo<'a> {
     pub ty: Type,
     pub fields: Vec<Parameter<'a>>,
@@ -65,9 +67,7 @@ impl<'a> Definitions<'a> {
         let defaults: Vec<_> =
             record.fields.iter().map(|f| f.default.as_ref()).collect::<Option<_>>()?;
         let values: Option<Arc<[Value]>> = defaults.iter().map(|x| x.value().cloned()).collect();
-        Some(values.map_or(ParameterDefault::Broken, |values| {
-            ParameterDefault::Value(Value::Record(values))
-        }))
+        Some(values.map(Value::Record).map_or(ParameterDefault::Broken, ParameterDefault::Value))
     }
 
     /// Returns `Never` on error.
@@ -111,12 +111,7 @@ impl<'a> Definitions<'a> {
         fields.into_iter().collect::<Option<_>>().map(record_of)
     }
 
-    fn resolve_range(
-        &mut self,
-        scope: ScopeId,
-        ends: [&'a Option<Box<tree::Expr>>; 2],
-        span: Span,
-    ) -> Option<Type> {
+    fn resolve_range(&mut self, scope: ScopeId, ends: RangeEnds<'a>, span: Span) -> Option<Type> {
         let mut end = |ast: &'a Option<Box<tree::Expr>>, open| match ast {
             None => Some(open),
             Some(end) => {

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Definitions, Fixed};
-use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
-
 use crate::check::ast_queries::names_in;
+use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
 use crate::check::messages::{duplicate, error};
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::types::{list_of, without_bounds};
@@ -46,10 +45,7 @@ impl ParameterDefault {
 impl Parameter<'_> {
     /// The positions of the earlier parameters that its default reads.
     pub fn default_dependencies(&self) -> &[usize] {
-        match &self.default {
-            Some(ParameterDefault::Call(_, reads)) => reads,
-            _ => &[],
-        }
+        if let Some(ParameterDefault::Call(_, reads)) = &self.default { reads } else { &[] }
     }
 }
 
@@ -133,9 +129,8 @@ impl<'a> Definitions<'a> {
         let spec =
             FunctionSpec { name: name.text.clone(), ..FunctionSpec::hidden(scope, default.span) };
         let lowered = BodyChecker::lower(self, spec, |body| {
-            reads.iter().for_each(|&at| {
-                _ = body.declare_parameter(earlier[at].name, earlier[at].ty.clone())
-            });
+            let read = reads.iter().map(|&at| &earlier[at]);
+            read.for_each(|x| _ = body.declare_parameter(x.name, x.ty.clone()));
             body.prescan([default]);
             match declared {
                 Some(ty) => body.lower_expr_as(default, ty, &format!("`{}`", name.text)),
@@ -160,12 +155,8 @@ impl<'a> Definitions<'a> {
             return ParameterDefault::Call(self.add_function(lowered), reads);
         }
         self.take_diagnostics(&mut lowered);
-        match self.evaluate(lowered.function, Fixed::DEFAULT) {
-            Ok(value) => ParameterDefault::Value(value),
-            Err(diagnostic) => {
-                self.diagnostics.extend(diagnostic);
-                ParameterDefault::Broken
-            }
-        }
+        let value = self.evaluate(lowered.function, Fixed::DEFAULT);
+        let value = value.map_err(|diagnostic| self.diagnostics.extend(diagnostic));
+        value.map_or(ParameterDefault::Broken, ParameterDefault::Value)
     }
 }
