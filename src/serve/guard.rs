@@ -25,12 +25,10 @@ const SECURITY_HEADERS: [(&str, &str); 6] = [
 ];
 
 pub async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
-    let mut response = if is_allowed(&request, port) {
-        next.run(request).await
-    } else {
-        let message =
-            format!("The workbench answers only its own page, http://127.0.0.1:{port}/\n");
-        (StatusCode::FORBIDDEN, message).into_response()
+    let refusal = format!("The workbench answers only its own page, http://127.0.0.1:{port}/\n");
+    let mut response = match is_allowed(&request, port) {
+        true => next.run(request).await,
+        false => (StatusCode::FORBIDDEN, refusal).into_response(),
     };
     for (name, value) in SECURITY_HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));

@@ -25,6 +25,9 @@ const QUICK_WORKERS: usize = 8;
 const SLOW_WORKERS: usize = 2;
 const STACK_SIZE: usize = 64 << 20;
 
+/// The work of one request, which runs again if it moves to the slow pool.
+type Job = dyn Fn(&Attempt) -> HandlerReply + Send + Sync;
+
 pub struct WorkerPools([WorkerPool; 2]);
 
 struct WorkerPool {
@@ -48,7 +51,7 @@ impl WorkerPools {
         job: impl Fn(&Attempt) -> HandlerReply + Send + Sync + 'static,
     ) -> HandlerReply {
         let ([quick, slow], job) = (&self.0, Arc::new(job));
-        match quick.run(Arc::clone(&job)).await {
+        match quick.run(job.clone()).await {
             Err(WorkbenchError::OverBudget) => slow.run(job).await,
             reply => reply,
         }
@@ -56,10 +59,7 @@ impl WorkerPools {
 }
 
 impl WorkerPool {
-    async fn run(
-        &self,
-        job: Arc<impl Fn(&Attempt) -> HandlerReply + Send + Sync + 'static>,
-    ) -> HandlerReply {
+    async fn run(&self, job: Arc<Job>) -> HandlerReply {
         let acquired =
             tokio::time::timeout(TIMEOUT, Arc::clone(&self.permits).acquire_owned()).await;
         let permit = acquired.ok().and_then(Result::ok).ok_or_else(busy_error)?;

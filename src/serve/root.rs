@@ -29,13 +29,6 @@ pub struct ServedRoot {
     read: Mutex<BTreeSet<PathBuf>>,
 }
 
-pub struct ServedListing {
-    pub rule_files: Vec<PathBuf>,
-    pub is_complete: bool,
-    /// Changes when any file is saved, added or removed.
-    pub fingerprint: u64,
-}
-
 impl ServedRoot {
     /// `path` is a folder or a rule file.
     pub fn new(path: &Path, disk: &'static dyn Loader) -> io::Result<Self> {
@@ -49,19 +42,13 @@ impl ServedRoot {
         Ok(Self { disk, root, folder, folder_as_given, read: Mutex::default() })
     }
 
-    /// The last component of the served path.
-    pub fn name(&self) -> String {
-        self.root.file_name().unwrap_or(self.root.as_os_str()).to_string_lossy().into()
-    }
-
-    /// Hidden files are left out, and links to folders are not followed.
-    pub fn listing(&self) -> ServedListing {
+    /// The rule files, for the page. Hidden ones are left out, and links to folders not followed.
+    pub fn listing(&self) -> serde_json::Value {
         let is_visible = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
         let mut walk = WalkDir::new(&self.root).into_iter().filter_entry(is_visible).flatten();
-        let relative_path =
-            |entry: DirEntry| Some(entry.path().strip_prefix(&self.folder).ok()?.into());
-        let found: BTreeSet<PathBuf> =
-            walk.by_ref().take(ENTRIES.max).filter_map(relative_path).collect();
+        let relative = |entry: DirEntry| Some(entry.path().strip_prefix(&self.folder).ok()?.into());
+        let found =
+            BTreeSet::<PathBuf>::from_iter(walk.by_ref().take(ENTRIES.max).filter_map(relative));
 
         let (mut rule_files, mut fingerprint) = (Vec::new(), DefaultHasher::new());
         let read = self.files_read().clone();
@@ -73,11 +60,8 @@ impl ServedRoot {
                     .extend((is_rule_file(name) && found.contains(name)).then(|| name.clone()));
             }
         }
-        ServedListing {
-            rule_files,
-            is_complete: walk.next().is_none(),
-            fingerprint: fingerprint.finish(),
-        }
+        let name = self.root.file_name().unwrap_or(self.root.as_os_str()).to_string_lossy();
+        crate::workbench::files(&name, &rule_files, walk.next().is_none(), fingerprint.finish())
     }
 
     fn resolve(&self, name: &Path) -> io::Result<PathBuf> {

@@ -2,24 +2,20 @@
 
 use std::sync::Arc;
 
-use axum::Json;
-use axum::Router;
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
+use axum::{Json, Router};
 use serde_json::json;
 
 use super::pools::WorkerPools;
-use super::root::ServedListing;
 use super::{ServedRoot, guard};
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
-use crate::workbench::{
-    self, HANDLERS, Handler, RequestContext, RequestParams, WorkbenchError, assets,
-};
+use crate::workbench::{HANDLERS, Handler, RequestContext, RequestParams, WorkbenchError, assets};
 
 /// The prefix of every route but the page itself.
 pub const INTERNAL_PREFIX: &str = "/internal";
@@ -56,11 +52,7 @@ fn not_found() -> Response {
 
 /// Bypasses the worker pools, so that the page's liveness poll works while they are busy.
 async fn files(State(state): State<Arc<AppState>>) -> Response {
-    let list = move || {
-        let ServedListing { rule_files, is_complete, fingerprint } = state.root.listing();
-        workbench::files(&state.root.name(), &rule_files, is_complete, fingerprint)
-    };
-    match tokio::task::spawn_blocking(list).await {
+    match tokio::task::spawn_blocking(move || state.root.listing()).await {
         Ok(files) => Json(files).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
@@ -73,10 +65,7 @@ async fn handle(
 ) -> Response {
     let params = match params {
         Ok(Json(params)) => params,
-        Err(rejection) => {
-            return (rejection.status(), Json(rejection_error(&rejection).into_json()))
-                .into_response();
-        }
+        Err(rejection) => return reject(rejection.status()),
     };
     let shared = Arc::clone(&state);
     let work = state.pools.run(move |attempt| {
@@ -86,12 +75,13 @@ async fn handle(
     Json(reply).into_response()
 }
 
-fn rejection_error(rejection: &JsonRejection) -> WorkbenchError {
-    WorkbenchError::from(match rejection.status() {
+fn reject(status: StatusCode) -> Response {
+    let error = WorkbenchError::from(match status {
         StatusCode::PAYLOAD_TOO_LARGE => {
             REQUEST.exceeded().help("Save so long a house rule in a file, and open that instead.")
         }
         _ => Diagnostic::error("bad-request", "the workbench cannot read this request")
             .help("Load the page again."),
-    })
+    });
+    (status, Json(error.into_json())).into_response()
 }

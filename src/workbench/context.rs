@@ -41,7 +41,7 @@ pub struct Attempt {
 }
 
 pub struct RequestContext<'a> {
-    files: &'a dyn Loader,
+    pub(super) files: &'a dyn Loader,
     /// The files' folder, as a command would name it.
     folder: &'a Path,
     attempt: &'a Attempt,
@@ -67,15 +67,12 @@ impl<'a> RequestContext<'a> {
     }
 
     /// Sees the house rule as a file.
+    /// Sees the house rule as a file.
     pub(super) fn api(&self) -> Context<'_> {
         self.api_over(self)
     }
 
-    pub(super) fn api_without_house(&self) -> Context<'_> {
-        self.api_over(self.files)
-    }
-
-    fn api_over<'l>(&self, loader: &'l dyn Loader) -> Context<'l> {
+    pub(super) fn api_over<'l>(&self, loader: &'l dyn Loader) -> Context<'l> {
         let is_cancelled = self.attempt.is_cancelled.clone();
         let context = Context::new(loader).vocabulary(FLAGS).budget(self.attempt.budget);
         context.cancel_when(move || is_cancelled())
@@ -130,9 +127,8 @@ impl<'a> RequestContext<'a> {
         let options =
             options.into_iter().filter_map(|(name, text)| Some([name.into(), text?.clone()]));
         let words = modules.chain(query.text.clone()).chain(settings).chain(options.flatten());
-        words.fold(format!("wgr {subcommand}"), |line, word| {
-            format!("{line} {}", shell_quote(&word))
-        })
+        let words: Vec<_> = words.map(|word| shell_quote(&word)).collect();
+        format!("wgr {subcommand} {}", words.join(" "))
     }
 }
 

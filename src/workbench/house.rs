@@ -67,7 +67,8 @@ fn unused_path(game: &Path, files: &dyn Loader) -> PathBuf {
 /// Example amendments that use the game's own names, and check both alone and together.
 pub fn examples(context: &RequestContext) -> HandlerReply {
     let DraftHouseRule { path, full_text, .. } = &context.house;
-    let examples = context.api_without_house().example_amendments(&context.base, path, full_text);
+    let examples =
+        context.api_over(context.files).example_amendments(&context.base, path, full_text);
     let examples = examples.map_err(|error| context.to_error(error))?;
     let choice = |(label, text): (&str, _)| SelectOption { label: label.into(), text };
     Ok(json!(examples.into_iter().map(choice).collect::<Vec<_>>()))

@@ -6,7 +6,8 @@ use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::highlight::Highlighter;
 use rustyline::hint::Hinter;
 use rustyline::validate::Validator;
-use rustyline::{Context, Helper};
+use rustyline::{Context, Helper, Result};
+use unicode_ident::is_xid_continue;
 
 use super::entry::COMMANDS;
 use crate::api::{ModuleRef, Session};
@@ -28,24 +29,19 @@ impl NameCompleter {
 
     /// The start offset of the last word of `prefix`, and its completions.
     fn candidates(&self, prefix: &str) -> (usize, Vec<String>) {
-        let is_name_char = |character: char| unicode_ident::is_xid_continue(character);
         let start = match prefix.starts_with(':') && !prefix.contains(' ') {
             true => 0,
-            false => prefix.trim_end_matches(is_name_char).len(),
+            false => prefix.trim_end_matches(is_xid_continue).len(),
         };
         let (before, word) = prefix.split_at(start);
-        let all_names: BTreeSet<String> =
-            match before.strip_suffix('.').filter(|b| !b.ends_with('.')) {
-                _ if word.starts_with(':') => COMMANDS.map(|name| format!(":{name}")).into(),
-                Some(owner) => {
-                    let path = owner
-                        .rsplit(|character| character != '.' && !is_name_char(character))
-                        .next();
-                    self.members(path.unwrap_or_default()).into_iter().collect()
-                }
-                None if before.starts_with(":load") => module_names().collect(),
-                None => self.names.keys().cloned().chain(module_names()).collect(),
-            };
+        let owner = before.strip_suffix('.').filter(|owner| !owner.ends_with('.'));
+        let path = owner.and_then(|text| text.rsplit(|x| x != '.' && !is_xid_continue(x)).next());
+        let all_names: BTreeSet<String> = match path {
+            _ if word.starts_with(':') => COMMANDS.map(|name| format!(":{name}")).into(),
+            Some(path) => self.members(path).into_iter().collect(),
+            None if before.starts_with(":load") => module_names().collect(),
+            None => self.names.keys().cloned().chain(module_names()).collect(),
+        };
         (start, all_names.into_iter().filter(|name| name.starts_with(word)).collect())
     }
 
@@ -77,12 +73,7 @@ fn module_names() -> impl Iterator<Item = String> {
 impl Completer for NameCompleter {
     type Candidate = String;
 
-    fn complete(
-        &self,
-        line: &str,
-        cursor: usize,
-        _: &Context,
-    ) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(&self, line: &str, cursor: usize, _: &Context) -> Result<(usize, Vec<String>)> {
         let (start, mut candidates) = self.candidates(&line[..cursor]);
         if !line[..cursor].starts_with(":load ") {
             return Ok((start, candidates));

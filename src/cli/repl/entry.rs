@@ -24,10 +24,9 @@ pub fn parse_question(text: &str) -> Option<Query> {
     let mut parts = vec![String::new()];
     for word in text.split_inclusive(char::is_whitespace) {
         let is_setting = parse_setting(word.trim_start_matches('\'')).is_some();
+        let starts_part = is_setting || matches!(word.trim(), "--of" | "--given");
         match parts.last_mut() {
-            Some(part) if !is_setting && !matches!(word.trim(), "--of" | "--given") => {
-                *part += word
-            }
+            Some(part) if !starts_part => *part += word,
             _ => parts.push(word.into()),
         }
     }

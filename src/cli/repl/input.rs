@@ -8,6 +8,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::completion::NameCompleter;
+use crate::api::Session;
 use crate::source::{Diagnostic, limits};
 use crate::syntax::is_incomplete;
 
@@ -39,12 +40,9 @@ impl EntryReader {
     }
 
     /// Reads an entry of one or more lines. `None` at the end of the input.
-    pub fn read_entry(
-        &mut self,
-        completer: impl FnOnce() -> NameCompleter,
-    ) -> Result<Option<String>, Diagnostic> {
+    pub fn read_entry(&mut self, session: &Session) -> Result<Option<String>, Diagnostic> {
         if let Some(editor) = &mut self.0 {
-            editor.set_helper(Some(completer()));
+            editor.set_helper(Some(NameCompleter::new(session)));
         }
         let mut entry = String::new();
         loop {
@@ -64,7 +62,10 @@ impl EntryReader {
             }
         }
         entry.truncate(entry.trim_end().len());
-        self.add_to_history(&entry);
+        if let Some(editor) = &mut self.0 {
+            _ = editor.add_history_entry(&entry);
+            _ = history_file().map(|path| editor.append_history(&path));
+        }
         Ok(Some(entry))
     }
 
@@ -83,12 +84,6 @@ impl EntryReader {
             Some(Err(error)) => Err(read_error(error.to_string())),
             None => read_piped_line().map_err(|error| read_error(error.to_string())),
         }
-    }
-
-    fn add_to_history(&mut self, entry: &str) {
-        let Some(editor) = &mut self.0 else { return };
-        _ = editor.add_history_entry(entry);
-        _ = history_file().map(|path| editor.append_history(&path));
     }
 }
 

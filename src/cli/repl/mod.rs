@@ -3,8 +3,10 @@
 mod completion;
 mod entry;
 mod input;
-mod interrupt;
 mod queries;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use rustc_hash::FxHashSet;
@@ -17,9 +19,7 @@ use crate::api::{self, ModuleAssumptions, ModuleRef, Refusal, Session};
 use crate::report::assumptions_note;
 use crate::report::page::TextStyle;
 use crate::source::Diagnostic;
-use completion::NameCompleter;
 use input::EntryReader;
-use interrupt::InterruptFlag;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +58,6 @@ struct ReplState<'a> {
     /// A module that could not be loaded, for `:reload` to try again.
     failed_module: Option<ModuleRef>,
     seed: u64,
-
     /// Warnings already shown, since every entry checks the rules again.
     warned: FxHashSet<String>,
 }
@@ -66,16 +65,19 @@ struct ReplState<'a> {
 impl ReplArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
         let mut input = EntryReader::new();
-        let interrupt = InterruptFlag::new(input.is_interactive());
-        let mut repl = ReplState::new(console);
+        let (mut repl, pressed) = (ReplState::new(console), Arc::<AtomicBool>::default());
         if input.is_interactive() {
+            // Ctrl-C then abandons a slow query without ending the REPL.
+            _ = signal_hook::flag::register(signal_hook::consts::SIGINT, pressed.clone());
             repl.print_note("Type dice to roll them, `:help` for more, or `:quit` to leave.")?;
         }
         if let Some(name) = &self.module {
             console.finish(repl.load(parse_module(name)));
         }
-        while let Some(entry) = input.read_entry(|| NameCompleter::new(&repl.session))? {
-            repl.session.cancel_when(interrupt.arm());
+        while let Some(entry) = input.read_entry(&repl.session)? {
+            pressed.store(false, Ordering::Relaxed);
+            let pressed = pressed.clone();
+            repl.session.cancel_when(move || pressed.load(Ordering::Relaxed));
             let result = match entry::parse_command(&entry, |name| repl.session.has_name(name)) {
                 Some(("quit" | "q" | "exit", _)) => break,
                 Some((command, rest)) => repl.run_command(command, rest),
@@ -85,9 +87,7 @@ impl ReplArgs {
             repl.session.cancel_when(|| false);
             match result {
                 Err(CliError::Output(_)) => return result,
-                Err(CliError::Diagnostics(error))
-                    if error.refusal() == Some(Refusal::Cancelled) =>
-                {
+                Err(CliError::Diagnostics(why)) if why.refusal() == Some(Refusal::Cancelled) => {
                     repl.print_note("Given up.")?
                 }
                 _ => _ = console.finish(result),
@@ -105,30 +105,23 @@ impl<'a> ReplState<'a> {
     }
 
     fn run_command(&mut self, command: &str, rest: &str) -> Result<(), CliError> {
-        let usage_error = |message: String, help: &str| {
-            Err(Diagnostic::error("bad-command", message).help(help).into())
-        };
+        let refuse =
+            |why: &str, help: &str| Err(Diagnostic::error("bad-command", why).help(help).into());
         let theme = self.console.theme;
         match (command, rest) {
-            ("odds", "") => usage_error("`:odds` needs an expression".into(), "Try `:odds 2d6`."),
+            ("odds", "") => refuse("`:odds` needs an expression", "Try `:odds 2d6`."),
             ("odds", script) => self.odds(script),
-            ("sweep", "") => {
-                usage_error("`:sweep` needs settings".into(), "Try `:sweep n d6 n=1..3`.")
-            }
+            ("sweep", "") => refuse("`:sweep` needs settings", "Try `:sweep n d6 n=1..3`."),
             ("sweep", words) => self.sweep(words),
             ("list", "") => self.print(&self.session.list(theme).to_text(theme)),
-            ("list", _) => {
-                usage_error("`:list` takes nothing".into(), &format!("Try `:show {rest}`."))
-            }
-            ("show", "") => usage_error("`:show` needs a name".into(), "`:list` gives them."),
+            ("list", _) => refuse("`:list` takes nothing", &format!("Try `:show {rest}`.")),
+            ("show", "") => refuse("`:show` needs a name", "`:list` gives them."),
             ("show", name) => self.show_item(name),
-            ("load", "") => {
-                usage_error("`:load` needs a module".into(), "Try `:load my_rules.wgr`.")
-            }
+            ("load", "") => refuse("`:load` needs a module", "Try `:load my_rules.wgr`."),
             ("load", name) => self.load(parse_module(name.trim_matches(['"', '\'']))),
             ("reload", "") => self.reload(),
-            ("reload", _) => usage_error(
-                "`:reload` reads the same module again".into(),
+            ("reload", _) => refuse(
+                "`:reload` reads the same module again",
                 &format!("For another, type `:load {rest}`."),
             ),
             ("seed", "") => self.print_note(&format!("seed {}", self.seed)),
@@ -138,10 +131,10 @@ impl<'a> ReplState<'a> {
                     self.session.reseed(seed);
                     Ok(())
                 }
-                Err(reason) => usage_error(reason, "Try `:seed 7`."),
+                Err(reason) => refuse(&reason, "Try `:seed 7`."),
             },
             ("help", _) => self.print(HELP),
-            _ => usage_error(format!("there is no command `:{command}`"), "`:help` lists them."),
+            _ => refuse(&format!("there is no command `:{command}`"), "`:help` lists them."),
         }
     }
 
@@ -153,10 +146,8 @@ impl<'a> ReplState<'a> {
     }
 
     fn reload(&mut self) -> Result<(), CliError> {
-        if let Some(failed_module) =
-            self.failed_module.take().filter(|_| self.session.module().is_none())
-        {
-            return self.load(failed_module);
+        if let (Some(failed), None) = (self.failed_module.take(), self.session.module()) {
+            return self.load(failed);
         }
         let (warnings, dropped) = self.session.reload()?;
         for item in dropped {
