@@ -40,7 +40,7 @@ impl<'a> Writer<'a> {
                 }
             }
             (Some(def), _) => {
-                let inlined = self.try_inline(def, args, &Self::phrase);
+                let inlined = self.try_inline(def, (args, &Self::phrase));
                 inlined.unwrap_or_else(|| self.render_reference(def, args))
             }
             (None, ExprKind::Field(owner, method)) => self.method(owner, &method.text, args),
@@ -133,9 +133,7 @@ impl<'a> Writer<'a> {
         let CallText { subject: whose, suffix: rest } = self.call_text(def, args);
         let mut phrase = Phrase::atomic(match (whose, kind) {
             (None, _) => format!("{title}{rest}"),
-            (Some(subject), Modifiers) => {
-                format!("{} {title}{rest}", possessive(&subject))
-            }
+            (Some(subject), Modifiers) => format!("{} {title}{rest}", possessive(&subject)),
             (Some(subject), _) => format!("{title} for {subject}{rest}"),
         });
         let verb = match kind {

@@ -6,21 +6,18 @@ use crate::check::name_of;
 use crate::program::Type;
 use crate::source::english::join_list;
 use crate::syntax::tree::ComparisonOperator::*;
-use crate::syntax::tree::{ComparisonOperator, Expr, ExprKind::*};
+use crate::syntax::tree::{ComparisonOperator as Comparison, Expr, ExprKind::*};
 
 /// More words than this are easier to read as "or higher".
 const MAX_WORDS_LISTED: usize = 4;
 
 impl<'a> Writer<'a> {
-    /// Renders the comparison, or its negation unless `holds`.
     pub fn comparison(
         &mut self,
         left: &'a Expr,
-        comparison: ComparisonOperator,
+        comparison: Comparison,
         right: &'a Expr,
-        holds: bool,
     ) -> String {
-        let comparison = if holds { comparison } else { negate(comparison) };
         let is_sum =
             name_of(left).and_then(|name| self.bindings.get(name)).is_some_and(|x| x.is_sum);
         let subject = if is_sum { self.text(left) } else { self.term(left) };
@@ -31,9 +28,7 @@ impl<'a> Writer<'a> {
             Equal | NotEqual if self.is_variable(right) => {
                 format!("{not}the same as {}", self.term(right))
             }
-            Equal | NotEqual => {
-                format!("{not}{}", self.complement(right))
-            }
+            Equal | NotEqual => format!("{not}{}", self.complement(right)),
             _ => self.relation(comparison, right, Some(left)),
         };
         let verb = if has_plural_subject { "are" } else { "is" };
@@ -47,16 +42,11 @@ impl<'a> Writer<'a> {
     }
 
     /// What follows "is": "4 or more", "not cavalry". `subject` is what is being compared.
-    pub fn relation(
-        &mut self,
-        comparison: ComparisonOperator,
-        with: &'a Expr,
-        subject: Option<&Expr>,
-    ) -> String {
-        let is_ranking = !matches!(comparison, Equal | NotEqual);
+    pub fn relation(&mut self, how: Comparison, with: &'a Expr, subject: Option<&Expr>) -> String {
+        let is_ranking = !matches!(how, Equal | NotEqual);
         let ranked = subject.into_iter().chain([with]).find(|x| self.enum_of(x).is_some());
         let ranked = ranked.filter(|_| is_ranking);
-        if let Some(words) = ranked.and_then(|ranked| self.matching_words(comparison, with, ranked))
+        if let Some(words) = ranked.and_then(|ranked| self.matching_words(how, with, ranked))
             && (1..=MAX_WORDS_LISTED).contains(&words.len())
         {
             let words = words.iter().map(|word| self.lexicon.to_words(word));
@@ -68,7 +58,7 @@ impl<'a> Writer<'a> {
         }
         let value = self.term(with);
         let is_numeral = !value.contains(' ') && value.ends_with(|c: char| !c.is_alphabetic());
-        match (comparison, ranked.is_some()) {
+        match (how, ranked.is_some()) {
             (Equal, _) => value,
             (NotEqual, _) => format!("not {value}"),
             (Less, true) => format!("lower than {value}"),
@@ -84,16 +74,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The words of `subject`'s enum that satisfy the comparison with the word `with`.
-    pub fn matching_words(
-        &self,
-        comparison: ComparisonOperator,
-        with: &Expr,
-        subject: &Expr,
-    ) -> Option<Vec<&'a str>> {
-        let (words, word) = (&self.enum_of(subject)?.words, self.word_of(with)?);
+    /// The words of the enum of `of` that satisfy the comparison with the word `with`.
+    pub fn matching_words(&self, how: Comparison, with: &Expr, of: &Expr) -> Option<Vec<&'a str>> {
+        let (words, word) = (&self.enum_of(of)?.words, self.word_of(with)?);
         let rank = words.iter().position(|other| other == word)?;
-        let matching = words.iter().enumerate().filter(|(own, _)| comparison.holds(own, &rank));
+        let matching = words.iter().enumerate().filter(|(own, _)| how.holds(own, &rank));
         Some(matching.map(|(_, word)| word.as_str()).collect())
     }
 
@@ -108,9 +93,7 @@ impl<'a> Writer<'a> {
             (Range(Some(_), Some(_)), _) => {
                 return format!("{not}in the range {}", self.pattern(among, None));
             }
-            (Range(..), _) => {
-                return format!("{not}{}", self.pattern(among, None));
-            }
+            (Range(..), _) => return format!("{not}{}", self.pattern(among, None)),
             _ => Vec::new(),
         };
         match (choices.len(), holds) {
@@ -122,7 +105,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn negate(comparison: ComparisonOperator) -> ComparisonOperator {
+pub fn negate(comparison: Comparison) -> Comparison {
     match comparison {
         Equal => NotEqual,
         NotEqual => Equal,

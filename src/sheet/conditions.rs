@@ -1,6 +1,7 @@
 //! Renders conditions as English: `not unit.in_cover` is "unit is not in cover".
 
 use super::calls::CallText;
+use super::comparisons::negate;
 use super::grammar::{flag_sentence, starts_with_verb, subject_and_verb};
 use super::phrases::Phrase;
 use super::writer::Writer;
@@ -20,16 +21,13 @@ impl<'a> Writer<'a> {
         with_stack(|| match &expr.kind {
             Unary(UnaryOperator::Not, inner) => self.predicate(inner, !holds),
             Binary(_, And | Or, _) => self.render_connective(expr, holds),
-            Binary(left, Compare(comparison), right) => {
-                self.comparison(left, *comparison, right, holds)
-            }
+            Binary(left, Compare(how), right) if holds => self.comparison(left, *how, right),
+            Binary(left, Compare(how), right) => self.comparison(left, negate(*how), right),
             Binary(item, operator @ (In | NotIn), among) => {
                 let start = subject_and_verb(&self.term(item), "is");
                 format!("{start} {}", self.membership(among, (*operator == In) == holds))
             }
-            Field(owner, field) if self.is_variable(expr) => {
-                self.field_flag(owner, &field.text, holds)
-            }
+            Field(of, field) if self.is_variable(expr) => self.field_flag(of, &field.text, holds),
             Name(_) if self.is_variable(expr) => self.render_flag(expr, holds),
             _ => self
                 .render_call_predicate(expr, holds)
@@ -50,9 +48,7 @@ impl<'a> Writer<'a> {
                 }
                 (_, None) => match self.predicate(part, holds) {
                     // "Not a or b" could be read as "neither".
-                    claim if claim.starts_with("not ") && is_ambiguous => {
-                        format!("({claim})")
-                    }
+                    claim if claim.starts_with("not ") && is_ambiguous => format!("({claim})"),
                     clause => clause,
                 },
                 _ => format!("({})", self.predicate(part, holds)),
@@ -88,7 +84,7 @@ impl<'a> Writer<'a> {
             Some(_) => Phrase::atomic(format!("({})", writer.predicate(last, holds))),
             None => Phrase::atomic(writer.predicate(last, holds)),
         };
-        if let Some(inlined) = self.try_inline(def, args, &render) {
+        if let Some(inlined) = self.try_inline(def, (args, &render)) {
             return Some(inlined.text);
         }
         let declared = self.modules.declaration(def);

@@ -48,8 +48,8 @@ pub fn build_sections(modules: &Modules, changed: &FxHashSet<String>) -> Vec<She
     if !enums.is_empty() {
         let mut writer = builder.aggregate_writer("Terms", "");
         writer.write_glossary(&enums, |def| builder.needs.ordered_enums.contains(&def));
-        sections
-            .push(SheetSection { title: writer.block.title.clone(), blocks: vec![writer.block] });
+        let title = writer.block.title.clone();
+        sections.push(SheetSection { title, blocks: vec![writer.block] });
     }
     sections.retain(|section| !section.blocks.is_empty());
     sections
@@ -133,9 +133,8 @@ impl<'a> SheetBuilder<'a> {
     fn is_bookkeeping(&self, def: EntryId) -> bool {
         let declared = self.modules.declaration(def);
         let mut types = declared.inputs.iter().map(|input| &input.ty).chain([&declared.ty]);
-        def.module != 0
-            && !self.modules.rolls_dice(def)
-            && types.any(|ty| matches!(ty, Type::Record(_)))
+        let has_records = types.any(|ty| matches!(ty, Type::Record(_)));
+        def.module != 0 && !self.modules.rolls_dice(def) && has_records
     }
 
     fn is_changed(&self, def: EntryId) -> bool {

@@ -8,13 +8,11 @@ use crate::syntax::tree::{DieTerm, Expr, FaceSpec, Shorthand};
 impl<'a> Writer<'a> {
     pub fn render_dice(&mut self, count: Option<&'a Expr>, die: &'a DieTerm) -> Phrase {
         let (singular, plural) = self.die_names(&die.faces);
-        let mut phrase = match count.map(|count| (count, self.constant_int(count))) {
-            None | Some((_, Some(1))) => Phrase::atomic(singular),
-            Some((_, Some(count))) if singular.starts_with('D') => {
-                Phrase::atomic(format!("{count}{singular}"))
-            }
-            Some((_, Some(count))) => Phrase::atomic(format!("{count} {plural}")),
-            Some((count, None)) => self.render_variable_pool(count, &plural),
+        let mut phrase = match (count, count.and_then(|count| self.constant_int(count))) {
+            (None, _) | (_, Some(1)) => Phrase::atomic(singular),
+            (_, Some(n)) if singular.starts_with('D') => Phrase::atomic(format!("{n}{singular}")),
+            (_, Some(n)) => Phrase::atomic(format!("{n} {plural}")),
+            (Some(count), None) => self.render_variable_pool(count, &plural),
         };
         for shorthand in &die.shorthand {
             let how = match shorthand {
@@ -51,16 +49,14 @@ impl<'a> Writer<'a> {
             FaceSpec::Sides(sides) => named(sides.to_string()),
             FaceSpec::D66 => named("66".into()),
             FaceSpec::Fudge => named("F".into()),
-            FaceSpec::Computed(sides) => {
-                match self.constant_int(sides).filter(|&sides| sides != 66) {
-                    Some(sides) => named(sides.to_string()),
-                    None => {
-                        // In a rule for any die, every number is a parameter, so its steps say little.
-                        self.is_too_complex |= self.module != 0 || name_of(sides).is_some();
-                        described(format!("(sides: {})", self.text(sides)))
-                    }
+            FaceSpec::Computed(sides) => match self.constant_int(sides) {
+                Some(sides) if sides != 66 => named(sides.to_string()),
+                _ => {
+                    // In a rule for any die, every number is a parameter, so its steps say little.
+                    self.is_too_complex |= self.module != 0 || name_of(sides).is_some();
+                    described(format!("(sides: {})", self.text(sides)))
                 }
-            }
+            },
             FaceSpec::Listed(faces) => {
                 let faces: Vec<_> = faces.iter().map(|face| self.term(face)).collect();
                 described(format!("marked ({})", faces.join(", ")))

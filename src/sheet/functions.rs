@@ -10,21 +10,19 @@ use crate::syntax::tree::{Argument, Expr, ExprKind};
 impl<'a> Writer<'a> {
     pub fn render_builtin(&mut self, name: &str, args: &'a [Argument]) -> Phrase {
         let values: Vec<_> = args.iter().map(|given| strip_brackets(&given.value)).collect();
-        if let ("min" | "max", &[a, b], 1..) = (name, &values[..], self.inline_depth)
-            && let (Some(first), Some(second)) = (self.constant_int(a), self.constant_int(b))
-        {
-            return self.phrase(if (first < second) == (name == "min") { a } else { b });
-        }
         if let ("min" | "max", &[a, b]) = (name, &values[..]) {
+            let (is_min, constants) = (name == "min", [a, b].map(|x| self.constant_int(x)));
+            if let ([Some(first), Some(second)], 1..) = (constants, self.inline_depth) {
+                return self.phrase(if (first < second) == is_min { a } else { b });
+            }
             let is_limit = |limit: &Expr, value: &Expr| {
                 // Avoids "at least least".
                 let is_awkward = matches!(name_of(limit), Some("least" | "most"));
                 self.constant_int(limit).is_some()
                     || (is_arithmetic(value) && self.is_variable(limit) && !is_awkward)
             };
-            let side = if name == "min" { "most" } else { "least" };
             if let Some((x, limit)) = [(a, b), (b, a)].into_iter().find(|x| is_limit(x.1, x.0)) {
-                return self.render_bounded(x, side, limit);
+                return self.render_bounded(x, is_min, limit);
             }
         }
         Phrase::compound(match (name, &values[..]) {
@@ -36,9 +34,7 @@ impl<'a> Writer<'a> {
             }
             ("floor", [value]) => format!("{}, rounded down", self.term(value)),
             ("ceil", [value]) => format!("{}, rounded up", self.term(value)),
-            ("round", [value]) => {
-                format!("{}, rounded to the nearest, halves up", self.term(value))
-            }
+            ("round", [x]) => format!("{}, rounded to the nearest, halves up", self.term(x)),
             ("abs", [Expr { kind: ExprKind::Binary(a, Subtract, b), .. }]) => {
                 format!("the difference between {} and {}", self.operand(a), self.operand(b))
             }
@@ -51,9 +47,7 @@ impl<'a> Writer<'a> {
                 format!("the remainder of {} ÷ {}", self.operand(value), self.operand(by))
             }
             ("draw", [deck]) => format!("one drawn from {}", self.term(deck)),
-            ("draw", [deck, count]) => {
-                format!("{} drawn from {}", self.operand(count), self.term(deck))
-            }
+            ("draw", [deck, n]) => format!("{} drawn from {}", self.operand(n), self.term(deck)),
             _ => {
                 let all = join_list(values.iter().map(|value| self.term(value)), "and");
                 format!("{} of {all}", self.lexicon.to_words(name))
@@ -62,12 +56,12 @@ impl<'a> Writer<'a> {
     }
 
     /// "hits − saves, but at least 0"
-    fn render_bounded(&mut self, value: &'a Expr, side: &str, limit: &'a Expr) -> Phrase {
-        let unbounded = self.phrase(value);
+    fn render_bounded(&mut self, value: &'a Expr, is_cap: bool, limit: &'a Expr) -> Phrase {
+        let (unbounded, side) = (self.phrase(value), if is_cap { "most" } else { "least" });
         let start =
             if is_arithmetic(value) { unbounded.text.clone() } else { unbounded.as_operand() };
         let mut phrase = Phrase::compound(format!("{start}, but at {side} {}", self.term(limit)));
-        if side == "least" && matches!(limit.kind, ExprKind::Int(0)) {
+        if !is_cap && matches!(limit.kind, ExprKind::Int(0)) {
             phrase.unclamped = Some(unbounded.as_operand());
         }
         phrase

@@ -11,7 +11,7 @@ const VERBS: [&str; 34] = [
     "falls", "retires", "routs", "flees", "recoils", "retreats", "breaks", "runs", "fails",
     "ambushes", "collides", "hampers", "blocks", "carries", "grapples",
 ];
-const PAST_PARTICIPLES: [&str; 8] =
+const PARTICIPLES: [&str; 8] =
     ["won", "lost", "failed", "fought", "moved", "fired", "passed", "resisted"];
 const PREPOSITIONS: [&str; 13] = [
     "in", "on", "at", "behind", "under", "from", "into", "out", "off", "within", "with", "near",
@@ -34,7 +34,7 @@ pub fn starts_with_verb(name: &str) -> bool {
 pub fn flag_sentence(subject: &str, words: &str, is_category: bool, holds: bool) -> String {
     let predicate = match words.split(' ').next().unwrap_or_default() {
         _ if starts_with_verb(words) => words.into(),
-        first if PAST_PARTICIPLES.contains(&first) => format!("has {words}"),
+        first if PARTICIPLES.contains(&first) => format!("has {words}"),
         _ if is_adjectival(words) || is_category => format!("is {words}"),
         _ if holds => return format!("{} {words}", subject_and_verb(subject, "has")),
         _ => return format!("{} no {words}", subject_and_verb(subject, "has")),
@@ -47,11 +47,10 @@ pub fn with_predicate(subject: &str, predicate: &str, holds: bool) -> String {
     let (verb, rest) = predicate.split_once(' ').unwrap_or((predicate, ""));
     let object = rest.split(' ').next().unwrap_or_default();
     let is_possession = verb == "has" && (matches!(object, "a" | "an") || is_plural(object));
+    let takes_not = AUXILIARIES.contains(&verb) && !is_possession;
     let start = match holds {
         true => subject_and_verb(subject, verb),
-        false if AUXILIARIES.contains(&verb) && !is_possession => {
-            subject_and_verb(subject, verb) + " not"
-        }
+        false if takes_not => subject_and_verb(subject, verb) + " not",
         false => format!("{} not {}", subject_and_verb(subject, "does"), plural_verb(verb)),
     };
     format!("{start} {rest}").replace("can not ", "cannot ").trim().into()
@@ -60,10 +59,7 @@ pub fn with_predicate(subject: &str, predicate: &str, holds: bool) -> String {
 /// Whether a name certainly makes a sentence with its owner, as "in cover" and "disordered" do.
 pub fn is_predicate(words: &str) -> bool {
     let first = words.split(' ').next().unwrap_or_default();
-    starts_with_verb(words)
-        || PAST_PARTICIPLES.contains(&first)
-        || is_adjectival(first)
-        || PREPOSITIONS.contains(&first)
+    starts_with_verb(words) || PARTICIPLES.contains(&first) || is_adjectival(first)
 }
 
 /// Quotes an enum word that would be ungrammatical after "is".
@@ -111,9 +107,7 @@ fn is_adjectival(words: &str) -> bool {
     let ends =
         |word: &str, endings: &[&str]| word.len() > 4 && endings.iter().any(|x| word.ends_with(x));
     let (first, last) = (words.split(' ').next(), words.rsplit(' ').next());
+    let endings = ["ed", "ing", "ken", "den", "ble", "ous", "ful"];
     first.is_some_and(|word| PREPOSITIONS.contains(&word) || ends(word, &["ing", "ed"]))
-        || last.is_some_and(|word| {
-            ADJECTIVES.contains(&word)
-                || ends(word, &["ed", "ing", "ken", "den", "ble", "ous", "ful"])
-        })
+        || last.is_some_and(|word| ADJECTIVES.contains(&word) || ends(word, &endings))
 }

@@ -9,9 +9,8 @@ use super::writer::Writer;
 use crate::check::{name_of, strip_brackets};
 use crate::program::Type;
 use crate::syntax::tree::BinaryOperator::*;
-use crate::syntax::tree::{
-    Argument, BinaryOperator, ComparisonOperator, Definition, Expr, ExprKind::*, UnaryOperator,
-};
+use crate::syntax::tree::ComparisonOperator::NotEqual;
+use crate::syntax::tree::{Argument, Definition, Expr, ExprKind::*, UnaryOperator};
 
 const MAX_INLINE_DEPTH: usize = 2;
 
@@ -26,17 +25,12 @@ pub struct InlineBinding {
     pub is_sum: bool,
 }
 
-/// Renders a rule's last expression.
-type RenderResult<'s, 'a> = &'s dyn Fn(&mut Writer<'a>, &'a Expr) -> Phrase;
+/// A call's arguments, and the function that renders the callee's last expression.
+type InlineCall<'s, 'a> = (&'a [Argument], &'s dyn Fn(&mut Writer<'a>, &'a Expr) -> Phrase);
 
 impl<'a> Writer<'a> {
     /// `None` unless the call reduces to one simple phrase.
-    pub fn try_inline(
-        &mut self,
-        def: EntryId,
-        args: &'a [Argument],
-        render: RenderResult<'_, 'a>,
-    ) -> Option<Phrase> {
+    pub fn try_inline(&mut self, def: EntryId, call: InlineCall<'_, 'a>) -> Option<Phrase> {
         let declared = self.modules.declaration(def);
         let is_scalar = |ty: &Type| matches!(ty, Type::Int(_) | Type::Number | Type::Bool);
         if def.module == 0
@@ -48,20 +42,13 @@ impl<'a> Writer<'a> {
             return None;
         }
         // A dry run that skips the arguments, so that nested calls are each rendered only once.
-        self.inline_call(def, args, render, false)?;
-        self.inline_call(def, args, render, true)
+        self.inline(def, call, false)?;
+        self.inline(def, call, true)
     }
 
-    fn inline_call(
-        &mut self,
-        def: EntryId,
-        args: &'a [Argument],
-        render: RenderResult<'_, 'a>,
-        is_final: bool,
-    ) -> Option<Phrase> {
-        let Definition::Rule { body, .. } = &self.modules.entry(def).definition else {
-            return None;
-        };
+    fn inline(&mut self, def: EntryId, call: InlineCall<'_, 'a>, is_final: bool) -> Option<Phrase> {
+        let ((args, render), definition) = (call, &self.modules.entry(def).definition);
+        let Definition::Rule { body, .. } = definition else { return None };
         let mut inner = Writer::for_definition(self.modules, def);
         inner.inline_depth = self.inline_depth + 1;
         inner.collect_locals(body);
@@ -76,14 +63,15 @@ impl<'a> Writer<'a> {
             }
             inner.bindings.insert(&param.name.text, binding);
         }
-        let phrase = inner.inline_body(body, render)?;
+        let (last, has_ties) = inner.reduce_body(body)?;
+        let phrase = render(&mut inner, last);
         if inner.is_too_complex || inner.bindings.values().any(|x| x.may_roll && x.uses > 1) {
             return None;
         }
         if is_final {
             self.needs.extend(inner.needs);
         }
-        Some(phrase)
+        Some(if has_ties { Phrase::compound(phrase.text + ", re-rolling ties") } else { phrase })
     }
 
     fn make_binding(&mut self, value: &'a Expr, is_final: bool) -> InlineBinding {
@@ -97,8 +85,8 @@ impl<'a> Writer<'a> {
         InlineBinding { phrase, int_value, bool_value, may_roll, uses: 0, is_sum }
     }
 
-    /// Substitutes a body's assignments, and renders its result.
-    fn inline_body(&mut self, body: &'a Expr, render: RenderResult<'_, 'a>) -> Option<Phrase> {
+    /// Substitutes a body's assignments. Returns its result, and whether ties are re-rolled.
+    fn reduce_body(&mut self, body: &'a Expr) -> Option<(&'a Expr, bool)> {
         let (last, earlier) = statements(body).split_last()?;
         let mut has_ties = false;
         for statement in earlier {
@@ -116,32 +104,25 @@ impl<'a> Writer<'a> {
             let holds = self.constant_bool(condition)?;
             last = strip_brackets(if holds { then } else { otherwise.as_ref()? });
         }
-        if matches!(last.kind, Block(_) | Match { .. } | Fail(_) | Return(_)) {
-            return None;
-        }
-        let phrase = render(self, last);
-        Some(if has_ties { Phrase::compound(phrase.text + ", re-rolling ties") } else { phrase })
+        let is_value = !matches!(last.kind, Block(_) | Match { .. } | Fail(_) | Return(_));
+        is_value.then_some((last, has_ties))
     }
 
     fn bind_assignment(&mut self, statement: &'a Expr) -> Option<()> {
-        let Assign { target, operator: None, value } = &statement.kind else {
-            return None;
-        };
+        let Assign { target, operator: None, value } = &statement.kind else { return None };
         let binding = self.make_binding(value, true);
         self.bindings.insert(name_of(target)?, binding).is_none().then_some(())
     }
 
     /// Whether a loop ends exactly when the two operands of `difference` are unequal.
     fn is_tie_break(&self, until: &Expr, difference: &Expr) -> bool {
-        use BinaryOperator::{Compare, Or, Subtract};
+        let is_same_name = |x, y| name_of(x).is_some() && name_of(x) == name_of(y);
         match (&until.kind, &difference.kind) {
             (Binary(rest, Or, never), _) if self.constant_bool(never) == Some(false) => {
                 self.is_tie_break(rest, difference)
             }
-            (Binary(a, Compare(ComparisonOperator::NotEqual), b), Binary(c, Subtract, d)) => {
-                [(a, c), (b, d)]
-                    .iter()
-                    .all(|(x, y)| name_of(x).is_some() && name_of(x) == name_of(y))
+            (Binary(a, Compare(NotEqual), b), Binary(c, Subtract, d)) => {
+                is_same_name(a, c) && is_same_name(b, d)
             }
             _ => false,
         }

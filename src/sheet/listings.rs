@@ -73,19 +73,16 @@ impl<'a> Writer<'a> {
     /// Constants of one record type, with a column for each field where any is not the default.
     pub fn write_profiles(&mut self, ty: &Type, units: &[EntryId]) {
         let Type::Record(record) = ty else { return };
-        let values =
-            |def| self.modules.declaration(def).value.as_ref().map_or(&[][..], Value::items);
+        let modules = self.modules;
+        let values = |def| modules.declaration(def).value.as_ref().map_or(&[][..], Value::items);
         let is_non_default =
             |&at: &usize| units.iter().any(|&x| !self.is_default(ty, at, &values(x)[at]));
         let columns: Vec<_> = (0..record.fields.len()).filter(is_non_default).collect();
-        let cells = |&def: &EntryId| -> Vec<_> {
-            let each =
-                columns.iter().map(|&at| self.value_text(&record.fields[at].ty, &values(def)[at]));
-            each.collect()
-        };
-        let cells: Vec<_> = units.iter().map(cells).collect();
-        let rows =
-            units.iter().zip(cells).map(|(&def, cells)| self.definition_row(def, cells)).collect();
+        let rows = units.iter().map(|&def| {
+            let text = |&at: &usize| self.value_text(&record.fields[at].ty, &values(def)[at]);
+            self.definition_row(def, columns.iter().map(text).collect())
+        });
+        let rows = rows.collect();
         let headings = columns.iter().map(|&at| self.lexicon.to_label(&record.fields[at].name));
         let header = ["Name".into()].into_iter().chain(headings).map(SheetCell::new).collect();
         self.block.tables.push(SheetTable { header, key_count: 1, rows, ..SheetTable::default() });

@@ -17,12 +17,11 @@ impl<'a> Writer<'a> {
         }
         self.is_too_complex |= matches!(name, "first" | "rest" | "sorted" | "reversed" | "without");
         let (limit, positional): (Vec<_>, Vec<_>) = args.iter().partition(|x| x.name.is_some());
-        if name == "count" && !args.is_empty() && is_direct_roll(owner) {
-            return self.render_roll_count(owner, args);
-        }
+        let is_roll_count = name == "count" && !args.is_empty() && is_direct_roll(owner);
         let is_list = matches!(self.type_of(owner), Some(Type::List(_)));
         let items = match &owner.kind {
             Comprehension { .. } => self.comprehension(owner),
+            _ if is_roll_count => self.text(owner),
             Dice { die, .. } if die.shorthand.is_empty() => self.text(owner),
             _ if POSTFIX_METHODS.contains(&name) && is_direct_roll(owner) => self.text(owner),
             _ => self.operand(owner),
@@ -70,15 +69,9 @@ impl<'a> Writer<'a> {
             text += &format!(" (at most {times} for each die)");
         }
         let is_atomic = name == "len" && self.is_variable(owner);
-        if is_atomic { Phrase::atomic(text) } else { Phrase::compound(text) }
-    }
-
-    fn render_roll_count(&mut self, roll: &'a Expr, args: &'a [Argument]) -> Phrase {
-        let faces = join_list(args.iter().map(|given| self.pattern(&given.value, None)), "or");
-        let dice = self.text(roll);
-        let mut phrase =
-            Phrase::compound(format!("the number of dice showing {faces}, rolling {dice}"));
-        phrase.imperative = Some(format!("roll {dice}, and count each that shows {faces}"));
+        let mut phrase = if is_atomic { Phrase::atomic(text) } else { Phrase::compound(text) };
+        let roll = format!("roll {items}, and count each that shows {operands}");
+        phrase.imperative = is_roll_count.then_some(roll);
         phrase
     }
 

@@ -141,15 +141,11 @@ impl<'a> Writer<'a> {
 
     /// Of several parameters of one type, a label is about the first, unless it names another.
     fn has_clear_owner(&self, label: &[&str], variable: &Expr) -> bool {
-        let Some(path) = path_of(variable).filter(|_| self.is_variable(variable)) else {
-            return false;
-        };
-        let is_named = |name: &str| {
-            contains_name(label, name) || (name == "them" && contains_name(label, "enemy"))
-        };
-        let Some(own) = self.params.iter().find(|param| param.name.text == path[0]) else {
-            return false;
-        };
+        let path = path_of(variable).filter(|_| self.is_variable(variable)).unwrap_or_default();
+        let own = self.params.iter().find(|param| path.first() == Some(&&*param.name.text));
+        let Some(own) = own else { return false };
+        let mentions = |name: &str| contains_name(label, name);
+        let is_named = |name: &str| mentions(name) || (name == "them" && mentions("enemy"));
         let is_flag = path.len() == 1 && self.type_of(variable).is_none();
         let same_type: Vec<_> = self.same_type_params(own).collect();
         let names_another = same_type[1..].iter().any(|other| is_named(&other.name.text))

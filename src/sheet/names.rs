@@ -62,12 +62,9 @@ impl Lexicon {
     pub fn to_title(&self, name: &str) -> String {
         let words = self.to_words(name);
         let last = words.matches(' ').count();
-        let each = words.split(' ').enumerate().map(|(at, word)| {
-            match MINOR_WORDS.contains(&word) && at < last {
-                true => word.into(),
-                false => capitalise(word),
-            }
-        });
+        let is_minor = |word, at| MINOR_WORDS.contains(&word) && at < last;
+        let each = words.split(' ').zip(0..);
+        let each = each.map(|(x, at)| if is_minor(x, at) { x.into() } else { capitalise(x) });
         capitalise(&each.collect::<Vec<_>>().join(" "))
     }
 }

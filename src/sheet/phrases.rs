@@ -7,7 +7,7 @@ use crate::program::Type;
 use crate::source::english::join_list;
 use crate::source::with_stack;
 use crate::syntax::tree::BinaryOperator::*;
-use crate::syntax::tree::{BinaryOperator, Expr, ExprKind::*, Name, UnaryOperator};
+use crate::syntax::tree::{Expr, ExprKind::*, Name, UnaryOperator};
 
 #[derive(Clone)]
 pub struct Phrase {
@@ -74,21 +74,15 @@ impl<'a> Writer<'a> {
             Unary(UnaryOperator::Plus, x) => Phrase::atomic(format!("+{}", self.operand(x))),
             Unary(UnaryOperator::Minus, x) => Phrase::atomic(format!("−{}", self.operand(x))),
             Unary(UnaryOperator::Not, _) => self.render_boolean(expr),
-            Binary(left, operator, right) => self.render_binary(expr, left, *operator, right),
+            Binary(..) => self.render_binary(expr),
             Dice { count, die } => self.render_dice(count.as_deref(), die),
             Call(callee, args) => self.render_call(callee, args),
             Of(count, each) => {
-                Phrase::compound(format!("{} rolls of {}", self.operand(count), self.operand(each)))
+                Phrase::compound(self.operand(count) + " rolls of " + &self.operand(each))
             }
             Range(..) | ComparisonPattern(..) | Wildcard => {
                 Phrase::atomic(self.pattern(expr, None))
             }
-            _ => self.render_compound(expr),
-        })
-    }
-
-    fn render_compound(&mut self, expr: &'a Expr) -> Phrase {
-        match &expr.kind {
             List(items) => match &items[..] {
                 [] => Phrase::atomic("none"),
                 [only] => self.phrase(strip_brackets(only)),
@@ -114,7 +108,7 @@ impl<'a> Writer<'a> {
             }
             Block(only) if only.len() == 1 => self.phrase(strip_brackets(&only[0])),
             _ => Phrase::compound(self.render_inline(expr)),
-        }
+        })
     }
 
     pub fn comprehension(&mut self, expr: &'a Expr) -> String {
@@ -152,12 +146,8 @@ impl<'a> Writer<'a> {
         self.is_too_complex |= self.is_intermediate_record(owner);
         let (owner_text, field) = (self.operand(owner), self.lexicon.to_words(field));
         match owner.kind {
-            Field(..) if self.definition_of(owner).is_none() => {
-                format!("{owner_text} {field}")
-            }
-            Name(_) | Field(..) => {
-                format!("{} {field}", possessive(&owner_text))
-            }
+            Field(..) if self.definition_of(owner).is_none() => format!("{owner_text} {field}"),
+            Name(_) | Field(..) => format!("{} {field}", possessive(&owner_text)),
             _ => format!("{field} from {owner_text}"),
         }
     }
@@ -172,9 +162,7 @@ impl<'a> Writer<'a> {
         match &strip_brackets(value).kind {
             Bool(true) => label,
             _ if self.is_variable_named(value, name) => label,
-            _ if matches!(name, "them" | "against") => {
-                format!("against {}", self.term(value))
-            }
+            _ if matches!(name, "them" | "against") => format!("against {}", self.term(value)),
             _ if name == "us" => format!("for {}", self.term(value)),
             If { .. } => format!("{label}: {}", self.term(value)),
             _ => {
@@ -187,13 +175,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn render_binary(
-        &mut self,
-        whole: &'a Expr,
-        left: &'a Expr,
-        operator: BinaryOperator,
-        right: &'a Expr,
-    ) -> Phrase {
+    fn render_binary(&mut self, whole: &'a Expr) -> Phrase {
+        let Binary(left, operator, right) = &whole.kind else { return self.render_boolean(whole) };
         let is_sum = matches!(operator, Add | Subtract);
         if is_sum && self.inline_depth > 0 && self.constant_int(right) == Some(0) {
             return self.phrase(strip_brackets(left));
@@ -222,6 +205,5 @@ impl<'a> Writer<'a> {
 
 /// Whether it is a sum or a product, with no brackets around it.
 pub fn is_arithmetic(expr: &Expr) -> bool {
-    use BinaryOperator::{Add, Divide, Multiply, Subtract};
     matches!(expr.kind, Binary(_, Add | Subtract | Multiply | Divide, _))
 }

@@ -20,12 +20,10 @@ pub fn compare(after: &mut [SheetSection], before: Vec<SheetSection>) -> Vec<(St
     let mut before: FxHashMap<_, _> = before.map(|block| (block.id.clone(), block)).collect();
     let mut changes = Vec::new();
     for block in after.iter_mut().flat_map(|section| &mut section.blocks) {
-        let mut summary = match before.remove(&block.id) {
+        let is_aggregate = block.origin == BlockOrigin::Aggregate;
+        let mut summary = match before.remove(&block.id).or(is_aggregate.then(Default::default)) {
             Some(old) => compare_blocks(block, old),
             None if block.origin == BlockOrigin::Game => Vec::new(),
-            None if block.origin == BlockOrigin::Aggregate => {
-                compare_blocks(block, SheetBlock::default())
-            }
             None => {
                 block.mark = ChangeMark::Added;
                 vec!["new".into()]
@@ -158,11 +156,10 @@ fn row_name(table: &SheetTable, row: &SheetRow) -> String {
 }
 
 fn cell_name(table: &SheetTable, row: &SheetRow, column: usize) -> String {
+    let is_id = column < table.key_count && row.cells.iter().any(|cell| cell.text == row.id);
     match table.layout {
         TableLayout::Pairs | TableLayout::Traits => row_name(table, row),
-        _ if column < table.key_count && row.cells.iter().any(|cell| cell.text == row.id) => {
-            row.id.clone()
-        }
+        _ if is_id => row.id.clone(),
         _ => format!("{}, {}", row_name(table, row), table.header[column].text),
     }
 }
@@ -172,14 +169,11 @@ fn describe_row(table: &SheetTable, row: &SheetRow) -> String {
         let ChangeMark::Changed(was) = &cell.mark else { return None };
         Some(format!("{}: {}, was {was}", heading.text, cell.text))
     });
+    let name = row_name(table, row);
     match (changes.collect::<Vec<_>>(), &row.cells[table.key_count..]) {
-        (changes, _) if !changes.is_empty() => {
-            format!("{} ({})", row_name(table, row), changes.join("; "))
-        }
-        (_, [only]) if table.layout != TableLayout::Traits => {
-            format!("{} ({})", row_name(table, row), only.text)
-        }
-        _ => row_name(table, row),
+        (changes, _) if !changes.is_empty() => format!("{name} ({})", changes.join("; ")),
+        (_, [only]) if table.layout != TableLayout::Traits => format!("{name} ({})", only.text),
+        _ => name,
     }
 }
 

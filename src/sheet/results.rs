@@ -10,18 +10,14 @@ use crate::source::english::join_list;
 use crate::syntax::tree::{BinaryOperator, Expr, ExprKind::*};
 
 impl<'a> StepWriter<'_, 'a> {
-    pub fn assignment(
-        &mut self,
-        target: &'a Expr,
-        operator: Option<BinaryOperator>,
-        value: &'a Expr,
-    ) -> Vec<Clause> {
+    pub fn assignment(&mut self, assignment: &'a Expr) -> Vec<Clause> {
+        let Assign { target, operator, value } = &assignment.kind else { return Vec::new() };
         let name = self.writer.text(target);
         let is_new = name_of(target).is_some_and(|name| self.defined.insert(name));
         let usage = if is_new { Usage::Assigned(&name) } else { Usage::Reassigned(&name) };
         // A roll in one branch is easier to follow as a step of its own.
         let is_choice_of_rolls = matches!(value.kind, If { .. }) && self.writer.may_roll(value);
-        match operator {
+        match *operator {
             Some(operator) => leaf(self.adjustment(&name, operator, value)),
             None if is_choice_of_rolls || has_statements(value) => self.statement(value, usage),
             None => match self.bounded_adjustment(target, &name, value) {
@@ -66,15 +62,14 @@ impl<'a> StepWriter<'_, 'a> {
         let value = if is_word { quote_if_clause(phrase.text) } else { phrase.text };
         let clause =
             phrase.imperative.or_else(|| value.starts_with("yes if ").then(|| value.clone()));
+        let is_dice = matches!(expr.kind, Dice { .. });
         leaf(match (usage, clause) {
             (Usage::Unused, _) => format!("work out {value}"),
             (Usage::Inline, _) => value,
             (Usage::Result, Some(clause)) => clause,
             (Usage::Result, None) => format!("the result is {value}"),
             (Usage::Returned, _) => format!("stop: the result is {value}"),
-            (Usage::Assigned("roll"), _) if matches!(expr.kind, Dice { .. }) => {
-                format!("roll {value}")
-            }
+            (Usage::Assigned("roll"), _) if is_dice => format!("roll {value}"),
             (Usage::Assigned(name), Some(_)) if value.to_lowercase() == name.to_lowercase() => {
                 format!("work out {value}")
             }
@@ -87,9 +82,7 @@ impl<'a> StepWriter<'_, 'a> {
             {
                 format!("apply {rule} to {name}")
             }
-            (Usage::Reassigned(name), _) if is_plural(name) => {
-                format!("{name} become {value}")
-            }
+            (Usage::Reassigned(name), _) if is_plural(name) => format!("{name} become {value}"),
             (Usage::Reassigned(name), _) => format!("{name} becomes {value}"),
         })
     }
@@ -126,9 +119,7 @@ impl<'a> Writer<'a> {
 
     /// Whether a result field just forwards the variable or field of the same name.
     fn is_forwarded(&self, value: &Expr, name: &str) -> bool {
-        let Field(owner, field) = &value.kind else {
-            return self.is_variable_named(value, name);
-        };
+        let Field(owner, field) = &value.kind else { return self.is_variable_named(value, name) };
         field.text == name
             && self.enum_of(owner).is_none()
             && (self.has_unique_type(owner)
@@ -165,13 +156,10 @@ impl<'a> Writer<'a> {
 
 fn has_statements(value: &Expr) -> bool {
     match &strip_brackets(value).kind {
-        If { then, otherwise, .. } => {
-            has_statements(then)
-                || otherwise
-                    .as_deref()
-                    .is_none_or(|rest| matches!(rest.kind, If { .. }) || has_statements(rest))
+        If { then, otherwise: Some(rest), .. } => {
+            has_statements(then) || matches!(rest.kind, If { .. }) || has_statements(rest)
         }
-        Match { .. } | Block(_) | Fail(_) | Return(_) => true,
+        If { .. } | Match { .. } | Block(_) | Fail(_) | Return(_) => true,
         _ => false,
     }
 }

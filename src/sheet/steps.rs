@@ -60,11 +60,9 @@ impl<'a> Writer<'a> {
     /// Renders statements in expression position on one line.
     pub fn render_inline(&mut self, expr: &'a Expr) -> String {
         fn line(clauses: Vec<Clause>) -> String {
-            let each = clauses.into_iter().map(|Clause { text, children: inner }| {
-                match inner.is_empty() {
-                    true => text,
-                    false => format!("{text} ({})", with_stack(|| line(inner))),
-                }
+            let each = clauses.into_iter().map(|Clause { text, children }| match children[..] {
+                [] => text,
+                _ => format!("{text} ({})", with_stack(|| line(children))),
             });
             each.collect::<Vec<_>>().join("; ")
         }
@@ -89,19 +87,20 @@ impl<'a> StepWriter<'_, 'a> {
             Block(statements) => self.render_sequence(statements, usage),
             If { .. } => self.render_if(expr, usage),
             Match { subjects, arms, .. } => self.render_match(subjects, arms, usage),
-            Assign { target, operator, value } => self.assignment(target, *operator, value),
+            Assign { .. } => self.assignment(expr),
             Return(value) => self.statement(value, Usage::Returned),
-            Fail(pieces) => leaf(render_fail(pieces)),
+            // An interpolated message is omitted, since its values are unknown.
+            Fail(pieces) => leaf(match &pieces[..] {
+                [TextSegment::Literal(reason)] => format!("this is not allowed: {reason}"),
+                _ => "this is not allowed".into(),
+            }),
             For { name, iterable: over, body } => {
-                let lead = match &over.kind {
-                    Range(Some(first), Some(last))
-                        if name.text == "_" && matches!(first.kind, Int(1)) =>
-                    {
+                let lead = match (&over.kind, &*name.text) {
+                    (Range(Some(first), Some(last)), "_") if matches!(first.kind, Int(1)) => {
                         format!("do this {} times", self.writer.operand(last))
                     }
-                    kind => {
-                        let is_literal = matches!(kind, Range(..) | List(_));
-                        self.writer.is_too_complex |= !is_literal;
+                    (kind, _) => {
+                        self.writer.is_too_complex |= !matches!(kind, Range(..) | List(_));
                         format!("for each {}", self.writer.generator(name, over))
                     }
                 };
@@ -143,17 +142,12 @@ impl<'a> StepWriter<'_, 'a> {
     /// Prints only the author's reason if the condition is a lone boolean, which would add nothing.
     fn render_guard(&mut self, condition: &'a Expr, reason: &[TextSegment]) -> String {
         let flag = if let Unary(_, inner) = &condition.kind { inner } else { condition };
-        match (reason, self.writer.condition(condition)) {
-            ([TextSegment::Literal(reason)], _)
-                if name_of(flag).is_some() && reason.split(' ').count() > 4 =>
-            {
-                reason.clone()
-            }
-            ([TextSegment::Literal(reason)], condition) => {
-                format!("not allowed if {condition}: {reason}")
-            }
-            (_, condition) => format!("not allowed if {condition}"),
-        }
+        let condition = self.writer.condition(condition);
+        let [TextSegment::Literal(reason)] = reason else {
+            return format!("not allowed if {condition}");
+        };
+        let is_enough = name_of(flag).is_some() && reason.split(' ').count() > 4;
+        if is_enough { reason.clone() } else { format!("not allowed if {condition}: {reason}") }
     }
 
     /// A name that one branch sets is still new in the next, though not after them all.
@@ -224,14 +218,6 @@ fn nest(lead: String, children: Vec<Clause>) -> Clause {
             Clause { text: format!("{lead}, {}", only.text), children: Vec::new() }
         }
         _ => Clause { text: lead, children },
-    }
-}
-
-/// An interpolated message is omitted, since its values are unknown.
-fn render_fail(pieces: &[TextSegment]) -> String {
-    match pieces {
-        [TextSegment::Literal(reason)] => format!("this is not allowed: {reason}"),
-        _ => "this is not allowed".into(),
     }
 }
 

@@ -54,10 +54,8 @@ impl<'a> Writer<'a> {
                     keys.push((position, &**down));
                     column_variable = Some(&**along);
                 }
-                (_, [heading])
-                    if column_variable.is_none() && self.starts_with_parameter(heading) =>
-                {
-                    keys.push((position, heading));
+                (_, [key]) if column_variable.is_none() && self.starts_with_parameter(key) => {
+                    keys.push((position, key));
                 }
                 _ => results.push(position),
             }

@@ -3,7 +3,6 @@
 use super::writer::Writer;
 use crate::check::{name_of, path_of, walk};
 use crate::program::Type;
-
 use crate::syntax::tree::{Expr, ExprKind::*, Field, TypeKind};
 
 impl<'a> Writer<'a> {
@@ -24,9 +23,8 @@ impl<'a> Writer<'a> {
 
     /// Whether it is a parameter or a local, or a field of one.
     pub fn is_variable(&self, expr: &Expr) -> bool {
-        path_of(expr).is_some()
-            && self.definition_of(expr).is_none()
-            && self.word_of(expr).is_none()
+        let is_named = self.definition_of(expr).is_some() || self.word_of(expr).is_some();
+        path_of(expr).is_some() && !is_named
     }
 
     pub fn parameter(&self, expr: &Expr) -> Option<&'a Field> {
