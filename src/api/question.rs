@@ -13,11 +13,12 @@ use crate::report::page::Page;
 use crate::report::plot::{self, FigureSpec};
 use crate::report::rolls::{self, MAX_EXPLAINED};
 use crate::report::{self, Theme, spreadsheet};
-use crate::source::limits::Limit;
+use crate::source::limits::{ANSWER_VALUES, Limit, ROLL_STEPS};
 use crate::study::{CompiledQuestion, ResultShape};
 
 const ROLLS: Limit = Limit { max: 100_000, unit: "rolls at a time" };
 const FACES: Limit = Limit { max: 20_000_000, unit: "dice in all the rolls together" };
+const STEPS: Limit = Limit { max: 2_000_000_000, unit: "steps in all the rolls together" };
 
 /// A compiled query, whose warnings a front end can show before the long work starts.
 pub struct PreparedQuestion {
@@ -30,6 +31,30 @@ pub struct Rolls {
     pub(crate) results: Vec<RollResult>,
     pub(super) seed: Option<u64>,
     pub(super) shape: ResultShape,
+}
+
+/// What the rolls so far have used.
+#[derive(Default)]
+struct RollUsage {
+    faces: u64,
+    values: u64,
+    steps: u64,
+}
+
+impl RollUsage {
+    fn add(&mut self, rolled: &RollResult) {
+        self.faces += rolled.faces.len() as u64;
+        self.values += rolled.result.as_ref().map_or(0, |x| x.size(ANSWER_VALUES.max)) as u64;
+        self.steps += rolled.work as u64;
+    }
+
+    /// A limit that `done` rolls have passed, or that `times` of them would pass at this rate.
+    fn limit_passed(&self, done: u64, times: u64) -> Option<Limit> {
+        let has_rate = self.steps >= ROLL_STEPS.max as u64;
+        let forecast = |used: u64| if has_rate { used * times / done } else { used };
+        let used = [(FACES, self.faces), (ANSWER_VALUES, self.values), (STEPS, self.steps)];
+        used.into_iter().find(|(limit, used)| forecast(*used) > limit.max as u64).map(|x| x.0)
+    }
 }
 
 impl Context<'_> {
@@ -87,14 +112,14 @@ impl Context<'_> {
         if times > ROLLS.max as u64 {
             return too_many(ROLLS);
         }
-        let (mut results, mut faces) = (Vec::<RollResult>::new(), 0);
+        let (mut results, mut usage) = (Vec::<RollResult>::new(), RollUsage::default());
         while results.len() < times as usize && results.last().is_none_or(|x| x.result.is_ok()) {
-            if faces > FACES.max {
-                return too_many(FACES);
+            if let Some(limit) = usage.limit_passed(results.len() as u64, times) {
+                return too_many(limit);
             }
             self.check_cancelled()?;
             let rolled = question.roll(dice, results.len() < MAX_EXPLAINED);
-            faces += rolled.faces.len();
+            usage.add(&rolled);
             results.push(rolled);
         }
         self.rolls_answer(question, results, seed)

@@ -82,6 +82,10 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         result.map_err(|error| error.with_faces(self.faces()))
     }
 
+    pub fn steps_taken(&self) -> usize {
+        limits::ROLL_STEPS.max - self.steps_left
+    }
+
     pub fn faces(&self) -> Vec<Face> {
         self.thrown.iter().map(|(value, ty)| Face::new(value, ty)).collect()
     }

@@ -41,8 +41,10 @@ pub struct RollResult {
     pub faces: Vec<Face>,
     /// The explanation, up to any error.
     pub steps: Vec<ExplanationStep>,
-    /// The final values of the script's locals.
+    /// The final values of the script's locals, if it was explained.
     pub script_locals: Vec<Value>,
+    /// The evaluator's steps.
+    pub work: usize,
 }
 
 /// Rolls a function and explains it. A replay with faces left over fails.
@@ -56,14 +58,15 @@ pub fn roll(
 ) -> RollResult {
     let mut evaluator = Evaluator::new(program, dice, cancellation).with_trace();
     let result = evaluator.run(function, arguments);
-    let (faces, script_locals) = (evaluator.faces(), evaluator.script_locals);
+    let (faces, work) = (evaluator.faces(), evaluator.steps_taken());
+    let script_locals = evaluator.script_locals;
     let steps = match &result {
         Err(error) if *error.kind() == EvalErrorKind::Cancelled => Vec::new(),
         _ => explain_trace(evaluator.trace, program, sources),
     };
     let mismatch = |why| EvalError::new(EvalErrorKind::ReplayMismatch(why), program[function].span);
     let result = result.and_then(|value| dice.finish().map(|()| value).map_err(mismatch));
-    RollResult { result, faces, steps, script_locals }
+    RollResult { result, faces, steps, script_locals, work }
 }
 
 /// Rolls a function without explaining it. The dice source may be reused for further rolls.
@@ -76,8 +79,8 @@ pub fn roll_untraced(
 ) -> RollResult {
     let mut evaluator = Evaluator::new(program, dice, cancellation);
     let result = evaluator.run(function, arguments);
-    let (faces, script_locals) = (evaluator.faces(), evaluator.script_locals);
-    RollResult { result, faces, steps: Vec::new(), script_locals }
+    let (faces, work) = (evaluator.faces(), evaluator.steps_taken());
+    RollResult { result, faces, steps: Vec::new(), script_locals: Vec::new(), work }
 }
 
 fn explain_trace(trace: Trace, program: &Program, sources: &Sources) -> Vec<ExplanationStep> {

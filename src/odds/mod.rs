@@ -15,5 +15,5 @@ pub use exact::ExactSolver;
 pub use plan::Plan;
 #[cfg(test)]
 pub use plan::Rewrite;
-pub use sampler::{estimate_trial_steps, sample};
+pub use sampler::{BATCH_SIZE, Pilot, sample};
 pub use solution::{Method, Precision, Probability, Solution, SolveError, WeightedOutcome};

@@ -1,5 +1,6 @@
 //! The result of solving a question: its outcomes' probabilities, or an error.
 
+use dashu_base::Gcd;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
@@ -85,16 +86,28 @@ impl Solution {
     }
 
     fn exact_mean(&self) -> Option<RBig> {
-        self.outcomes.iter().try_fold(RBig::ZERO, |sum, outcome| {
-            let (numerator, denominator) = outcome.value.as_ratio().into_raw();
-            let value =
-                RBig::from_parts(IBig::from(numerator), UBig::from(denominator.unsigned_abs()));
-            Some(sum + outcome.probability.fraction.as_ref()? * value)
-        })
+        sum_of_terms(&self.outcomes).map(|(numerator, scale)| RBig::from_parts(numerator, scale))
     }
 
     /// The truncated mass plus the divergent mass.
     pub fn unresolved_mass(&self) -> f64 {
         self.truncated.unwrap_or(0.0) + self.divergent.as_ref().map_or(0.0, |x| x.p)
     }
+}
+
+/// Each value times its exact probability, summed over a common denominator.
+///
+/// Reducing only at the end saves a quadratic step for each outcome. Summing by halves keeps most
+/// denominators short, when the values are fractions.
+fn sum_of_terms(outcomes: &[WeightedOutcome]) -> Option<(IBig, UBig)> {
+    if let [only] = outcomes {
+        let (fraction, value) = (only.probability.fraction.as_ref()?, only.value.as_ratio());
+        let scale = fraction.denominator() * value.denom().unsigned_abs();
+        return Some((fraction.numerator() * *value.numer(), scale));
+    }
+    let (first, second) = outcomes.split_at(outcomes.len().checked_sub(1)?.div_ceil(2));
+    let ((x, x_scale), (y, y_scale)) = (sum_of_terms(first)?, sum_of_terms(second)?);
+    let shared = (&x_scale).gcd(&y_scale);
+    let (x_factor, y_factor) = (y_scale / &shared, &x_scale / shared);
+    Some((x * &x_factor + y * y_factor, x_scale * x_factor))
 }

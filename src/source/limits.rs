@@ -24,6 +24,8 @@ pub const WIDENINGS: Limit = Limit { max: 30, unit: "times that a type can grow"
 pub const CALL_DEPTH: Limit = Limit { max: 2_000, unit: "rules calling one another" };
 pub const ROLL_STEPS: Limit =
     Limit { max: if cfg!(fuzzing) { 50_000 } else { 20_000_000 }, unit: "steps in one roll" };
+pub const ANSWER_VALUES: Limit =
+    Limit { max: 16_000_000, unit: "values in all the results together" };
 pub const COVERAGE_STEPS: Limit =
     Limit { max: 10_000_000, unit: "steps in checking one table or match" };
 

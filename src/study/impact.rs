@@ -15,6 +15,7 @@ use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Refusal, Remedy, Span};
 
 const MAX_LINES: Limit = Limit { max: 2_000, unit: "modifier lines to leave out in turn" };
+const BATCH_LINES: usize = 16;
 
 pub struct Impact {
     /// With every line.
@@ -53,24 +54,26 @@ impl Impact {
         let baseline = evaluate_metric(&solution, is_mean)?;
         let mut impact = Self { baseline, is_mean, method: solution.method, lines: Vec::new() };
         let lines = reachable_lines(question)?;
-        let uncancelled = lines.iter().take_while(|_| !question.cancellation.is_requested());
-        let ablations = uncancelled.map(|line| {
-            let query = Query { omitted_modifier: Some(line.span), ..query.clone() };
-            let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
-            CompiledQuestion::new(checker, &query).map_err(error)
-        });
-        let ablations: Vec<_> = ablations.collect();
-        let solve = |job: usize| match &ablations[job] {
-            Ok(question) => question.solve(SolveOptions::DEFAULT, &|_| {}).map_err(|e| e.message),
-            Err(error) => Err(error.iter().map(|error| error.message.as_str()).collect()),
-        };
-        let record = |solution| {
-            impact.add(&lines[impact.lines.len()], solution);
-            let (done, total) = (impact.lines.len() as u64, lines.len() as u64);
-            on_progress(Progress { done, total, unit: "lines" });
-            question.cancellation.check()
-        };
-        parallel::map_ordered(ablations.len(), || &solve, record)?;
+        for batch in lines.chunks(BATCH_LINES) {
+            let ablations = batch.iter().map(|line| {
+                let query = Query { omitted_modifier: Some(line.span), ..query.clone() };
+                let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
+                CompiledQuestion::new(checker, &query).map_err(error)
+            });
+            // Each is a whole program, so few are held at a time.
+            let ablations: Vec<_> = ablations.collect();
+            let solve = |job: usize| match &ablations[job] {
+                Ok(x) => x.solve(SolveOptions::DEFAULT, &|_| {}).map_err(|error| error.message),
+                Err(error) => Err(error.iter().map(|error| error.message.as_str()).collect()),
+            };
+            let record = |solution| {
+                impact.add(&lines[impact.lines.len()], solution);
+                let (done, total) = (impact.lines.len() as u64, lines.len() as u64);
+                on_progress(Progress { done, total, unit: "lines" });
+                question.cancellation.check()
+            };
+            parallel::map_ordered(ablations.len(), || &solve, record)?;
+        }
         let magnitude = |line: &LineImpact| line.delta.as_ref().map_or(-1.0, |s| s.change().abs());
         impact.lines.sort_by(|a, b| magnitude(b).total_cmp(&magnitude(a)));
         Ok(impact)

@@ -7,8 +7,8 @@ use crate::check::{Checker, CompiledQuery, Query, SweepInput};
 use crate::eval::{self, DiceSource};
 use crate::explain::{self, RollResult};
 use crate::odds::{Plan, Solution, SolveError};
-use crate::program::Type;
-use crate::source::{Cancellation, Diagnostic, Refusal, Sources, Vocabulary};
+use crate::program::{Fault, Type};
+use crate::source::{Cancellation, Diagnostic, Refusal, Sources, Vocabulary, limits};
 
 pub struct CompiledQuestion {
     pub compiled: CompiledQuery,
@@ -86,9 +86,9 @@ impl CompiledQuestion {
     /// Reports a failure with its probability, and with dice that reproduce it if any are found.
     pub(super) fn diagnose(&self, failure: &SolveFailure) -> Diagnostic {
         let CompiledQuery { program, entry, .. } = &self.compiled;
-        let example = match failure.error {
-            SolveError::Faulted { span, .. } => {
-                eval::find_witness(program, *entry, &[], span, &self.cancellation)
+        let example = match &failure.error {
+            SolveError::Faulted { fault, span, .. } if has_witness(fault) => {
+                eval::find_witness(program, *entry, &[], *span, &self.cancellation)
             }
             _ => None,
         };
@@ -100,6 +100,12 @@ impl CompiledQuestion {
         diagnostic.notes.splice(0..0, chance);
         diagnostic
     }
+}
+
+/// Whether some faces, few enough to show, may lead to this fault.
+fn has_witness(fault: &Fault) -> bool {
+    let is_shown = [limits::DICE, limits::SIDES, limits::LIST_LENGTH, limits::CALL_DEPTH];
+    !matches!(fault, Fault::Limit(limit) if !is_shown.contains(limit))
 }
 
 fn several_values_error(input: &SweepInput) -> Diagnostic {

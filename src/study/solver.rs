@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::solve_failure::SolveFailure;
-use crate::odds::{self, ExactSolver, Plan, Precision, Solution, SolveError};
+use crate::odds::{self, BATCH_SIZE, ExactSolver, Pilot, Plan, Precision, Solution, SolveError};
 use crate::program::Value;
 use crate::source::limits::Limit;
 
@@ -78,16 +78,19 @@ impl<'a> Solver<'a> {
             Budgeted { budget, .. } => self.solve_within(arguments, budget).0,
         };
         let Err(SolveFailure { error: SolveError::OverBudget, .. }) = exact else { return exact };
-        let trial_steps = || odds::estimate_trial_steps(self.plan, arguments).max(1);
+        let failed = |error| SolveFailure { error, is_sampled: true };
         let (trials, seed) = match self.options {
-            Floats { .. } if trial_steps() > MAX_FALLBACK_STEPS.max as u64 => {
-                return Err(SolveFailure { error: SolveError::OverBudget, is_sampled: true });
+            Floats { seed } => {
+                check_fallback(self.plan, arguments).map_err(failed)?;
+                (FALLBACK_TRIALS, seed)
             }
-            Floats { seed } => (FALLBACK_TRIALS, seed),
-            Budgeted { steps: steps @ 1.., .. } => match steps / trial_steps() {
-                ..MIN_TRIALS => return exact,
-                affordable => (FALLBACK_TRIALS.min(affordable), FALLBACK_SEED),
-            },
+            Budgeted { steps: steps @ 1.., .. } => {
+                let pilot = Pilot::run(self.plan, arguments);
+                match steps / pilot.steps {
+                    ..MIN_TRIALS => return pilot.fault.map_or(exact, |fault| Err(failed(fault))),
+                    affordable => (FALLBACK_TRIALS.min(affordable), FALLBACK_SEED),
+                }
+            }
             _ => return exact,
         };
         self.sample(arguments, trials, seed, on_progress)
@@ -104,7 +107,13 @@ impl<'a> Solver<'a> {
 
     fn solve_exact(&mut self, arguments: &[Value], precision: Precision) -> SolveResult {
         let exact = self.exact.get_or_insert_with(|| ExactSolver::new(self.plan, precision));
-        let result = exact.solve(arguments);
+        // Spending the whole budget in vain is bearable only if a sample then gives an answer.
+        let result = exact.solve_persisting(arguments, || {
+            let SolveOptions::Floats { seed } = self.options else { return false };
+            let first_batch = || odds::sample(self.plan, arguments, BATCH_SIZE, seed, &|_| {});
+            check_fallback(self.plan, arguments).is_ok()
+                && !matches!(first_batch(), Err(SolveError::Faulted { .. }))
+        });
         if matches!(result, Err(SolveError::OverBudget)) {
             // An engine that ran over budget may hold its whole memory allowance.
             self.exact = None;
@@ -127,4 +136,13 @@ impl<'a> Solver<'a> {
         odds::sample(self.plan, arguments, total, seed, &report)
             .map_err(|error| SolveFailure { error, is_sampled: true })
     }
+}
+
+/// Refuses a sample that was not asked for, if it would be too slow.
+fn check_fallback(plan: &Plan, arguments: &[Value]) -> Result<(), SolveError> {
+    let pilot = Pilot::run(plan, arguments);
+    if pilot.steps <= MAX_FALLBACK_STEPS.max as u64 {
+        return Ok(());
+    }
+    Err(pilot.fault.unwrap_or(SolveError::OverBudget))
 }

@@ -104,7 +104,7 @@ impl Builder<'_> {
     pub fn dice(&self, count: Option<Box<Expr>>, die: DieTerm) -> ExprKind {
         match &die.faces {
             FaceSpec::Computed(sides) if matches!(sides.kind, ExprKind::Error) => ExprKind::Error,
-            _ => ExprKind::Dice { count, die },
+            _ => ExprKind::Dice { count, die: Box::new(die) },
         }
     }
 }

@@ -42,6 +42,7 @@ lalrpop_util::lalrpop_mod!(
     "/wgr.rs"
 );
 
+pub use context::{DIAGNOSTIC_LIMIT, too_many_errors};
 pub use doc_text::DocText;
 pub use format::format;
 #[cfg(feature = "cli")]
@@ -90,10 +91,10 @@ fn build_tree(context: &ParseContext, start_symbol: StartSymbol) -> Result<File,
         let fatal = limits::FILE_SIZE.exceeded().label(context.start, "this file");
         return Err(Box::new(fatal.help("Split it into files that `use` one another.")));
     }
-    let (comments, tokens): (Vec<_>, Vec<_>) =
-        lexer::lex(context).into_iter().partition(|token| token.kind == TokenKind::Comment);
-    let tokens =
-        layout::resolve_layout(context, &brackets::match_brackets(context, &tokens), start_symbol)?;
+    let mut tokens = lexer::lex(context);
+    let comments: Vec<_> = tokens.extract_if(.., |x| x.kind == TokenKind::Comment).collect();
+    tokens = brackets::match_brackets(context, &tokens);
+    tokens = layout::resolve_layout(context, &tokens, start_symbol)?;
 
     let mut builder = Builder::new(context, &tokens, &comments);
     let located =

@@ -30,7 +30,7 @@ use super::suggest::closest_match;
 use super::symbol_table::{DefId, DefInfo, SymbolTable};
 use crate::program::{Attribute, Program, Type};
 use crate::source::{Cancellation, Diagnostic, Sources, Span, with_stack};
-use crate::syntax::tree::Definition;
+use crate::syntax::{self, tree::Definition};
 
 /// A suggestion scans every name, so the total is capped for files with very many errors.
 const MAX_NAMES_COMPARED: usize = 200_000;
@@ -197,10 +197,19 @@ impl<'a> Definitions<'a> {
     }
 }
 
-/// Removes duplicates and sorts by span.
+/// Removes duplicates, sorts by span, and keeps to the limit on errors in each file.
 pub fn sorted_unique(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     diagnostics.retain(|x| seen.insert((x.span(), x.code, x.message.clone())));
     diagnostics.sort_by_key(Diagnostic::span);
+    let mut errors = FxHashMap::<_, usize>::default();
+    diagnostics.retain_mut(|diagnostic| {
+        let Some(span) = diagnostic.span().filter(|_| diagnostic.is_error()) else { return true };
+        let earlier = *errors.entry(span.file).and_modify(|count| *count += 1).or_default();
+        if earlier == syntax::DIAGNOSTIC_LIMIT.max {
+            *diagnostic = *syntax::too_many_errors(span);
+        }
+        earlier <= syntax::DIAGNOSTIC_LIMIT.max
+    });
     diagnostics
 }

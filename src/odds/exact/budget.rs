@@ -1,7 +1,8 @@
 //! The exact engine's budget. It counts work rather than time, so results are reproducible.
 //!
-//! It also polls for cancellation. A job is charged before it starts, so that a hopeless one is
-//! refused at once; its loops then report their [`Budget::progress`].
+//! A job is charged before it starts, or it [foresees](Budget::foresee) the least that it can cost,
+//! so that a hopeless one is refused at once. A job that is only likely to be hopeless raises a
+//! [doubt](Budget::doubt). Loops report their [`Budget::progress`], which polls for cancellation.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -10,6 +11,8 @@ use crate::source::{Cancellation, Span};
 
 /// About ten seconds. One unit is a nanosecond or two: an addition in a tight loop is less.
 pub const MAX_WORK: u64 = if cfg!(fuzzing) { 3_000_000 } else { 6_000_000_000 };
+/// The work after which a doubt stops a question that cannot end in a sample.
+pub const HASTY_WORK: u64 = MAX_WORK / 6;
 /// The work between two polls for cancellation.
 pub const POLL_WORK: u64 = 200_000;
 /// The most items that are sorted between two polls.
@@ -22,6 +25,8 @@ pub const LOOKUP_COST: usize = 12;
 #[derive(Clone, Copy, Debug)]
 pub enum EngineError {
     OverBudget,
+    /// A hasty budget was not spent in full, since the job showed no sign of fitting.
+    Unpromising,
     Cancelled,
     /// Fractions were requested, but the dice or loop here have infinitely many outcomes.
     InfiniteSupport(Span),
@@ -39,12 +44,14 @@ pub struct Budget {
     spent: u64,
     /// Spending past this takes the slow path, which checks the limit and polls.
     checkpoint: u64,
+    /// In a hasty budget, the spending past which a doubt is an error.
+    gives_up_at: Option<u64>,
     cancellation: Cancellation,
 }
 
 impl Budget {
     pub fn new(work: u64, cancellation: Cancellation) -> Self {
-        Self { spent: MAX_WORK.saturating_sub(work), checkpoint: 0, cancellation }
+        Self { spent: MAX_WORK.saturating_sub(work), cancellation, ..Self::default() }
     }
 
     pub fn spent(&self) -> u64 {
@@ -55,6 +62,38 @@ impl Budget {
     pub fn spend(&mut self, count: usize, cost: usize) -> Result {
         self.spent = self.spent.saturating_add((count as u64).saturating_mul(cost as u64));
         if self.spent <= self.checkpoint { Ok(()) } else { self.check() }
+    }
+
+    /// The same budget, for a caller who would sooner be refused than wait for a likely refusal.
+    /// After this much work, a doubt stops it.
+    pub fn hasty(self, work: u64) -> Self {
+        Self { gives_up_at: Some(self.spent + work), ..self }
+    }
+
+    /// Fails now if work that is sure to be charged later cannot fit. It charges nothing.
+    #[inline]
+    pub fn foresee(&self, count: usize, cost: usize) -> Result {
+        if self.fits(count, cost as u64) { Ok(()) } else { Err(EngineError::OverBudget) }
+    }
+
+    /// Reports that the job may never fit, before about `work` more of it.
+    #[inline]
+    pub fn doubt(&self, work: u64) -> Result {
+        let gives_up = self.gives_up_at.is_some_and(|at| self.spent.saturating_add(work) > at);
+        if gives_up { Err(EngineError::Unpromising) } else { Ok(()) }
+    }
+
+    /// Doubts a job if `left` more pieces would not fit, at the cost of the one that began when
+    /// [`Self::spent`] was `start`.
+    #[inline]
+    pub fn extrapolate(&self, start: u64, left: usize) -> Result {
+        let piece = self.spent - start;
+        if self.fits(left, piece) { Ok(()) } else { self.doubt(piece) }
+    }
+
+    #[inline]
+    fn fits(&self, count: usize, cost: u64) -> bool {
+        self.spent.saturating_add(cost.saturating_mul(count as u64)) <= MAX_WORK
     }
 
     /// Brings the next poll nearer by work that is already charged, or free. It charges nothing.

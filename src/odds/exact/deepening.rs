@@ -36,6 +36,7 @@ impl<W: Weight> Engine<'_, W> {
     fn deepen(&mut self, arguments: &[i64], residual: Abort) -> Evaluated<W> {
         let (mut depth, mut previous) = (INITIAL_DEPTH, f64::INFINITY);
         loop {
+            let start = self.budget.spent();
             let distribution = self.run_entry(arguments, Some((depth, Abort::Truncated)))?;
             let truncated = distribution.abort_weight(Abort::Truncated);
             let truncated = truncated.map_or(0.0, |weight| weight.to_float(distribution.scale()));
@@ -48,6 +49,7 @@ impl<W: Weight> Engine<'_, W> {
                 let abort = if has_converged { residual } else { Abort::Failed };
                 return self.run_entry(arguments, Some((depth, abort)));
             }
+            self.budget.doubt(2 * (self.budget.spent() - start))?;
             (depth, previous) = (CALL_DEPTH.max.min(2 * depth), truncated);
         }
     }

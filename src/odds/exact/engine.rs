@@ -9,8 +9,8 @@ use super::markov::ChainLoop;
 use super::memo::KernelMemo;
 use super::prelude::*;
 use crate::odds::plan::{
-    Bytecode, CallSite, Kernel, KernelBody, KernelKind, Machine, MergeStage, Plan, SpannedFault,
-    Suspension,
+    Bytecode, CallSite, Instruction, Kernel, KernelBody, KernelKind, Machine, MergeStage, Plan,
+    SpannedFault, Suspension, Var,
 };
 use crate::source::{limits, with_stack};
 
@@ -19,6 +19,9 @@ const KERNEL_COST: usize = 250;
 
 /// More iterations would exceed a roll's step limit, which the sampler then reports.
 const MAX_ITERATIONS: usize = limits::ROLL_STEPS.max / 4;
+
+/// With fewer paths than this, looking ahead at what they will roll costs more than it can save.
+const MIN_PATHS_TO_FORESEE: usize = 256;
 
 /// The weighted states that enter a stage; `None` for the single state in the registers.
 type States<W> = Option<Distribution<W>>;
@@ -55,8 +58,8 @@ impl<'a, W: Weight> Engine<'a, W> {
                 self.run(body, None, &mut distribution)?;
                 distribution
             }
-            KernelKind::Loop { body, is_counted: true, state, .. } => {
-                self.counted_loop(body, &arguments[..state.len()], kernel.width)?
+            KernelKind::Loop { body, last: Some(last), state, .. } => {
+                self.counted_loop(body, &arguments[..state.len()], *last, kernel.width)?
             }
             KernelKind::Loop { body, state, controls_exit, .. } => {
                 self.solve_chain(&ChainLoop { kernel, body, state, controls_exit })?
@@ -73,16 +76,29 @@ impl<'a, W: Weight> Engine<'a, W> {
     }
 
     /// Advances the whole state distribution one iteration at a time, keeping only the latest.
-    fn counted_loop(&mut self, body: &KernelBody, initial: &[i64], width: usize) -> Evaluated<W> {
+    fn counted_loop(
+        &mut self,
+        body: &KernelBody,
+        initial: &[i64],
+        last: Var,
+        width: usize,
+    ) -> Evaluated<W> {
+        let last = self.machine.get(last.register);
+        let mut left = initial.last().map_or(0, |first| last.abs_diff(*first));
         let (next, exited) = (Distribution::point_mass(initial), Distribution::new(width));
         let mut iteration = LoopIteration { next, exited };
         for _ in 0..MAX_ITERATIONS {
             if iteration.next.len() == 0 {
                 return Ok(iteration.exited);
             }
+            let start = self.budget.spent();
             self.budget.spend(1, KERNEL_COST / 2)?;
             let states = replace(&mut iteration.next, Distribution::new(initial.len()));
             self.run(body, Some(states), &mut iteration)?;
+            if iteration.next.len() > 0 {
+                self.budget.extrapolate(start, left.min(MAX_ITERATIONS as u64) as usize)?;
+            }
+            left = left.saturating_sub(1);
         }
         Err(EngineError::OverBudget)
     }
@@ -106,7 +122,9 @@ impl<'a, W: Weight> Engine<'a, W> {
             self.charge_paths(1, stage.length + 1, out)?;
             return self.run_path(start, Mass(&W::ONE, &W::ONE, &W::ONE), out);
         };
-        for (state, mass) in states.iter() {
+        let branches = self.sure_branches(start, states.len())?;
+        for (left, (state, mass)) in (1..=states.len()).rev().zip(states.iter()) {
+            self.foresee_paths(left, branches, stage.length + multiply_cost(mass.words(), 0), out)?;
             self.charge_paths(1, stage.length + multiply_cost(mass.words(), 0), out)?;
             self.machine.load(&stage.state, state);
             self.run_path(start, Mass(&W::ONE, mass, states.scale()), out)?;
@@ -136,7 +154,9 @@ impl<'a, W: Weight> Engine<'a, W> {
             let work = at.stage.length + multiply_cost(scale.words(), results.scale().words());
             let scale = scale.times(results.scale());
             engine.charge_paths(results.len() + 1, work, out)?;
-            for (row, weight) in results.iter() {
+            let branches = engine.sure_branches(at, results.len())?;
+            for (left, (row, weight)) in (1..=results.len()).rev().zip(results.iter()) {
+                engine.foresee_paths(left, branches, work, out)?;
                 engine.budget.progress(LOOKUP_COST + work)?;
                 engine.machine.load(&site.outputs, row);
                 engine.run_path(at, Mass(&mass, weight, &scale), out)?;
@@ -161,12 +181,41 @@ impl<'a, W: Weight> Engine<'a, W> {
         branch(self, &results)
     }
 
+    /// The results of the next roll, if every one of many `paths` from here makes the same; or 0.
+    #[inline]
+    fn sure_branches(&mut self, at: Cursor, paths: usize) -> Result<usize> {
+        use Instruction::*;
+        if paths < MIN_PATHS_TO_FORESEE {
+            return Ok(0);
+        }
+        let code = self.code;
+        let ends_run = |x: &&Instruction| {
+            matches!(x, Roll { .. } | Jump { .. } | JumpUnless { .. } | Yield { .. } | Discard)
+        };
+        let Some(Roll { index }) = code.instructions[at.pc..].iter().find(ends_run) else {
+            return Ok(0);
+        };
+        let site = &code.sites[*index as usize];
+        let is_pool = matches!(code.kernels[site.kernel].kind, KernelKind::Pool(_));
+        if !is_pool || !site.should_memoise || !site.arguments.is_empty() || site.outputs.len() > 1
+        {
+            return Ok(0);
+        }
+        Ok(self.distribution(site, false)?.len())
+    }
+
+    #[inline(always)]
+    fn foresee_paths(&self, left: usize, each: usize, work: usize, out: &impl Sink<W>) -> Result {
+        match each {
+            0 => Ok(()),
+            _ => self.budget.foresee(left.saturating_mul(each), lookup_cost(out.bytes()) + work),
+        }
+    }
+
     #[inline]
     fn charge_paths(&mut self, paths: usize, work: usize, out: &impl Sink<W>) -> Result {
         let bytes = out.bytes();
-        // Lookups in a large table miss the cache.
-        let lookup = if bytes > 1 << 22 { 8 * LOOKUP_COST } else { LOOKUP_COST };
-        self.charge(paths, lookup + work, bytes)
+        self.charge(paths, lookup_cost(bytes) + work, bytes)
     }
 
     /// Charges for `count` operations and the machine's pending list work, and checks that tables
@@ -177,6 +226,12 @@ impl<'a, W: Weight> Engine<'a, W> {
         self.budget.spend(count, cost)?;
         Budget::check_memory(bytes + self.machine.interner.bytes(), 1)
     }
+}
+
+/// Lookups in a large table miss the cache.
+#[inline]
+fn lookup_cost(table_bytes: usize) -> usize {
+    if table_bytes > 1 << 22 { 8 * LOOKUP_COST } else { LOOKUP_COST }
 }
 
 /// Where a path resumes.

@@ -11,6 +11,7 @@ mod engine;
 mod fixed_point;
 mod markov;
 mod memo;
+mod output;
 mod pair;
 mod polynomial;
 mod pools;
@@ -59,7 +60,13 @@ pub struct ExactSolver<'a> {
 impl<'a> ExactSolver<'a> {
     pub fn new(plan: &'a Plan, precision: Precision) -> Self {
         let budget = Budget::new(MAX_WORK, plan.cancellation.clone());
-        Self { plan, precision, budget, floats: None, fractions: None }
+        Self {
+            plan,
+            precision,
+            budget: budget.hasty(budget::HASTY_WORK),
+            floats: None,
+            fractions: None,
+        }
     }
 
     /// Limits the work of each later solve.
@@ -72,20 +79,40 @@ impl<'a> ExactSolver<'a> {
         self.floats.as_ref().map_or(0, |x| x.budget.spent().saturating_sub(self.budget.spent()))
     }
 
+    /// Gives up early on a question that shows no sign of fitting the budget.
     pub fn solve(&mut self, inputs: &[Value]) -> Result<Solution, SolveError> {
+        self.solve_persisting(inputs, || false)
+    }
+
+    /// As [`Self::solve`], but such a question gets the whole budget if `persists` says so.
+    pub fn solve_persisting(
+        &mut self,
+        inputs: &[Value],
+        persists: impl FnOnce() -> bool,
+    ) -> Result<Solution, SolveError> {
         use EngineError::*;
-        let result = match self.precision {
-            Precision::Fractions => self.solve_fractions(inputs),
-            Precision::Floats => match self.solve_floats(inputs) {
-                Err(Underflow) => self.solve_underflow(inputs),
-                result => result,
-            },
-        };
+        let mut result = self.attempt(inputs);
+        if matches!(result, Err(Unpromising)) && persists() {
+            let hasty = self.budget.clone();
+            self.set_budget(budget::MAX_WORK);
+            result = self.attempt(inputs);
+            self.budget = hasty;
+        }
         result.unwrap_or_else(|error| match error {
             Cancelled => Err(SolveError::Cancelled),
             InfiniteSupport(span) | DepthExceeded(span) => Err(SolveError::InfiniteSupport(span)),
-            OverBudget | Underflow | CyclicDependency => Err(SolveError::OverBudget),
+            OverBudget | Unpromising | Underflow | CyclicDependency => Err(SolveError::OverBudget),
         })
+    }
+
+    fn attempt(&mut self, inputs: &[Value]) -> Result<Verdict> {
+        match self.precision {
+            Precision::Fractions => self.solve_fractions(inputs),
+            Precision::Floats => match self.solve_floats(inputs) {
+                Err(EngineError::Underflow) => self.solve_underflow(inputs),
+                result => result,
+            },
+        }
     }
 
     fn solve_fractions(&mut self, inputs: &[Value]) -> Result<Verdict> {
@@ -201,11 +228,13 @@ fn to_solution<W: Weight>(
     // A divergent run does not satisfy a condition on its outcome.
     let evidence = plan.is_conditional.then(|| distribution.total());
     let normaliser = evidence.as_ref().unwrap_or(&total);
+    output::charge_outcomes(distribution, &mut engine.budget)?;
     let (budget, mut values) = (&mut engine.budget, Vec::with_capacity(distribution.len()));
     for row in distribution.rows.iter() {
         budget.progress(LOOKUP_COST * (1 + row.len()))?;
         values.push(plan.decode_outcome(row, &engine.machine.interner));
     }
+    output::charge_mean::<W>(&values, budget)?;
     let mut outcomes = Vec::with_capacity(values.len());
     for position in budget.argsort(0..values.len(), &|x, y| values[x].cmp(&values[y]))? {
         budget.progress(8 * multiply_cost(total.words(), total.words()))?;

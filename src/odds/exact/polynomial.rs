@@ -85,11 +85,22 @@ impl Polynomial for f64 {
         // Terms underflow some 37 standard deviations out, which limits a large power's width.
         let width = base.len() * dice.min(30 * dice.isqrt());
         if 3 * dice * terms < width {
-            return (0..dice).try_fold(vec![1.0], |power, _| Self::convolve(base, &power, budget));
+            return (0..dice).rev().try_fold(vec![1.0], |power, left| {
+                let start = budget.spent();
+                let power = Self::convolve(base, &power, budget)?;
+                budget.foresee(left, (budget.spent() - start) as usize).map(|()| power)
+            });
         }
-        let mut power = vec![1.0];
+        let (mut power, mut last_cost) = (vec![1.0], f64::INFINITY);
         for bit in (0..usize::BITS - dice.leading_zeros()).rev() {
+            let start = budget.spent();
             power = Self::convolve(&power, &power, budget)?;
+            // The variance doubles at each squaring, so the cost's growth tends to 2.
+            let cost = (budget.spent() - start) as f64;
+            let growth = (cost / last_cost).min(1.9);
+            let rest = (0..bit).fold(0.0, |rest, _| growth * (cost + rest));
+            budget.foresee(1, rest as usize)?;
+            last_cost = cost;
             if dice >> bit & 1 == 1 {
                 power = Self::convolve(base, &power, budget)?;
             }

@@ -55,6 +55,58 @@ fn every_method_polls_in_step_with_its_work_and_stops_at_any_poll() {
 }
 
 #[test]
+fn a_job_that_cannot_fit_is_refused_before_its_work() {
+    let questions = [
+        ("10000d6.sorted()", Floats),
+        ("100000d1000", Floats),
+        ("100000d{1, 1000, 1000000}", Floats),
+        ("1000d100.extra(2+)", Floats),
+        ("d50000 * d50000", Floats),
+        ("x = d50000\nx * x * d50000", Fractions),
+        ("20000d6", Fractions),
+    ];
+    for (text, precision) in questions {
+        let polls = Arc::new(AtomicU64::new(0));
+        let counted = Arc::clone(&polls);
+        let plan = plan(text, move || counted.fetch_add(1, Relaxed) > MAX_WORK / POLL_WORK / 50);
+        let result = ExactSolver::new(&plan, precision).solve(&[]);
+        assert!(matches!(result, Err(SolveError::OverBudget)), "{text}: {polls:?}");
+    }
+}
+
+#[test]
+fn a_hasty_budget_drops_only_what_shows_no_end_and_may_be_told_to_persist() {
+    let solve = |text: &str, persists: bool| {
+        let (plan, mut is_doubted) = (plan(text, || false), false);
+        let mut solver = ExactSolver::new(&plan, Floats);
+        solver.budget = Budget::default().hasty(100_000);
+        let result = solver.solve_persisting(&[], || {
+            is_doubted = true;
+            persists
+        });
+        (result.ok().map(|solution| solution.outcomes.len()), is_doubted)
+    };
+    assert_eq!(solve("x = 1\nwhile x > 0 { x += 3 * d2 - 4 }\nx", false), (None, true));
+    assert_eq!(solve("x = 0\nfor _ in 1..1000000 { x += d6 }\nx", false), (None, true));
+    // From 100 to 600.
+    assert_eq!(solve("x = 0\nfor _ in 1..100 { x += d6 }\nx", false), (Some(501), false));
+    // 9,000 or 9,001.
+    assert_eq!(solve("x = 0\nwhile x < 9000 { x += d2 }\nx", true), (Some(2), true));
+}
+
+#[test]
+fn a_long_table_costs_the_logarithm_of_its_length_to_look_up() {
+    let work = |rows: u64| {
+        let arms: String = (1..=rows).map(|row| format!("{row} => {}\n", row % 7)).collect();
+        let plan = plan(&format!("match d{rows} {{\n{arms}}}"), || false);
+        let mut solver = ExactSolver::new(&plan, Floats);
+        assert_eq!(solver.solve(&[]).unwrap().outcomes.len(), 7);
+        solver.spent()
+    };
+    assert!(work(3000) < 20 * work(300));
+}
+
+#[test]
 fn a_long_sort_is_stable() {
     let key = |position: usize| position * 7919 % 1000;
     let mut expected: Vec<_> = (0..20_000).collect();

@@ -11,11 +11,13 @@ use crate::source::{Span, with_stack};
 
 /// Each roll in a stage is a level of recursion in the exact engine.
 const MAX_ROLLS_PER_STAGE: usize = 12;
+/// The shorter branch of an `if` is left out of a stage's length if it has this many instructions.
+const LONG_BRANCH: usize = 32;
 
 /// For the exact engine, a new stage starts at the first roll after a random value dies.
 pub fn assemble(routines: &[Routine], options: Options) -> Bytecode {
-    let (code, worklist) = Default::default();
-    let mut assembler = Assembler { code, options, call_counts: count_calls(routines), worklist };
+    let ((code, worklist), call_counts) = (Default::default(), count_calls(routines));
+    let mut assembler = Assembler { code, options, call_counts, worklist, length: 0 };
     for routine in routines {
         let kernel = assembler.block_kernel(&routine.body, &routine.parameters, routine.span);
         assembler.code.kernels[kernel].saved_registers =
@@ -81,6 +83,8 @@ struct Assembler<'a> {
     call_counts: Vec<usize>,
     /// Kernels whose bodies are still to be emitted, each with its state if it is a loop.
     worklist: Vec<(usize, &'a IrBlock, Option<&'a [Var]>)>,
+    /// The length of the current stage so far.
+    length: usize,
 }
 
 impl<'a> Assembler<'a> {
@@ -140,12 +144,13 @@ impl<'a> Assembler<'a> {
             || !parameters.iter().all(|register| key_registers.contains(register));
     }
 
-    fn begin_stage(&self, state_vars: &[Var]) -> MergeStage {
+    fn begin_stage(&mut self, state_vars: &[Var]) -> MergeStage {
+        self.length = 0;
         MergeStage { start: self.code.instructions.len(), state: registers(state_vars), length: 0 }
     }
 
     fn end_stage(&self, stage: MergeStage) -> MergeStage {
-        MergeStage { length: self.code.instructions.len() - stage.start, ..stage }
+        MergeStage { length: self.length, ..stage }
     }
 
     fn emit_exit(&mut self, results: &[Var], loop_state: Option<&[Var]>) {
@@ -210,11 +215,17 @@ impl<'a> Assembler<'a> {
             return;
         }
         let to_otherwise = self.emit(Instruction::JumpUnless { condition, to: 0 }, step.span);
+        let start = self.length;
         self.emit_branch(then, step);
         let to_end = self.emit(Instruction::Jump { to: 0 }, step.span);
         self.patch_jump(to_otherwise);
+        let middle = self.length;
         self.emit_branch(otherwise, step);
         self.patch_jump(to_end);
+        let shorter = (middle - start).min(self.length - middle);
+        if shorter >= LONG_BRANCH {
+            self.length -= shorter;
+        }
     }
 
     fn emit_branch(&mut self, block: &'a IrBlock, if_step: &IrStep) {
@@ -252,8 +263,8 @@ impl<'a> Assembler<'a> {
                 arguments = [&step.arguments[..], &captured].concat();
                 self.worklist.push((self.code.kernels.len(), &loop_op.body, Some(&loop_op.state)));
                 let (state, controls_exit) = (loop_op.state.clone(), loop_op.controls_exit.clone());
-                let is_counted = loop_op.is_counted;
-                KernelKind::Loop { body: KernelBody::default(), is_counted, state, controls_exit }
+                let last = loop_op.last;
+                KernelKind::Loop { body: KernelBody::default(), last, state, controls_exit }
             }
             IrOp::Primitive(_) | IrOp::Value(_) | IrOp::If(_) | IrOp::Discard => return None,
         };
@@ -282,6 +293,7 @@ impl<'a> Assembler<'a> {
     fn emit(&mut self, instruction: Instruction, span: Span) -> usize {
         self.code.instructions.push(instruction);
         self.code.spans.push(span);
+        self.length += 1;
         self.code.instructions.len() - 1
     }
 

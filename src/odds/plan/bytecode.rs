@@ -84,10 +84,11 @@ pub struct Kernel {
 }
 
 /// A loop's first parameters are its state. `controls_exit` marks those that affect termination.
+/// In a `for`, the last of the state counts up to `last`.
 #[derive(Debug)]
 pub enum KernelKind {
     Block(KernelBody),
-    Loop { body: KernelBody, is_counted: bool, state: Vec<Var>, controls_exit: Vec<bool> },
+    Loop { body: KernelBody, last: Option<Var>, state: Vec<Var>, controls_exit: Vec<bool> },
     Pool(PoolSpec<CallSite>),
     Beats(Box<[PoolSpec<CallSite>; 2]>),
     Pair(Primitive, [CallSite; 2]),
@@ -104,7 +105,7 @@ pub struct MergeStage {
     pub start: usize,
     /// The registers that make up the state on entry.
     pub state: Vec<u32>,
-    /// The instruction count, which estimates the cost of one pass.
+    /// The cost of one pass: its instructions, less the long branches that it must skip.
     pub length: usize,
 }
 

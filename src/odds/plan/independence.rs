@@ -3,6 +3,8 @@
 //! A value is independent when its random inputs form a fanout-free cone in the def-use graph:
 //! nothing else reads them. `x + x` reads one roll twice, so it is not split.
 
+use std::cell::Cell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{IrBlock, IrOp, IrStep};
@@ -11,6 +13,9 @@ use crate::source::{Span, with_stack};
 
 /// Otherwise each roll of a long chain would be isolated inside the next, which gains nothing.
 const MAX_ISOLATED_ROLLS: usize = 32;
+/// The searches of one block may visit this many steps, and this many more for each that it has.
+/// Isolation is optional, and a long chain would otherwise be searched from each of its steps.
+const SEARCH_ALLOWANCE: (usize, usize) = (100_000, 100);
 
 pub fn isolate_independent(block: &mut IrBlock) {
     for step in &mut block.steps {
@@ -59,6 +64,7 @@ struct DefUseGraph {
     definitions: FxHashMap<Var, usize>,
     /// The steps that use each step's outputs. The block's results count as one past the end.
     users: Vec<Vec<usize>>,
+    visits_left: Cell<usize>,
 }
 
 impl DefUseGraph {
@@ -79,7 +85,15 @@ impl DefUseGraph {
             }
         }
         let steps = block.steps.drain(..).map(Some).collect();
-        Self { steps, definitions, users }
+        let visits_left = Cell::new(SEARCH_ALLOWANCE.0 + SEARCH_ALLOWANCE.1 * count);
+        Self { steps, definitions, users, visits_left }
+    }
+
+    /// `None` once the allowance is spent.
+    fn visit(&self, steps: usize) -> Option<()> {
+        let left = self.visits_left.take().checked_sub(steps)?;
+        self.visits_left.set(left);
+        Some(())
     }
 
     /// Isolates each independent operand, if there are several random ones.
@@ -117,12 +131,13 @@ impl DefUseGraph {
         let [x, y] = step.free_vars[..] else { return None };
         let has_shortcut =
             matches!(primitive, Primitive::Add | Primitive::Subtract | Primitive::Compare(_));
-        let cone = |var: Var| {
+        let root = |var: Var| {
             let root = *self.definitions.get(&var)?;
             let is_single_use = self.users[root] == [index] && var.repr != Repr::Interned;
-            self.fanout_free_cone(root).filter(|_| is_single_use && has_shortcut)
+            (is_single_use && has_shortcut).then_some(root)
         };
-        let (first, second) = (cone(x)?, cone(y)?);
+        let (first, second) = (root(x)?, root(y)?);
+        let (first, second) = (self.fanout_free_cone(first)?, self.fanout_free_cone(second)?);
         self.can_sink_to(&[&first[..], &second].concat(), index).then_some(())?;
         let (outputs, span) = (step.outputs.clone(), step.span);
         let blocks = [self.extract_block(&first, vec![x]), self.extract_block(&second, vec![y])];
@@ -137,6 +152,7 @@ impl DefUseGraph {
         let (mut visited, mut rolls) = (0, 0);
         while let Some(&index) = cone.get(visited) {
             let step = self.steps[index].as_ref()?;
+            self.visit(1 + step.free_vars.len())?;
             rolls += usize::from(step.effects.rolls);
             if rolls > MAX_ISOLATED_ROLLS {
                 return None;

@@ -2,7 +2,7 @@
 //!
 //! A block may read any variable of an enclosing block, and exports values only as results.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operation::ValueOp;
 use super::{PoolSpec, Primitive, Var};
@@ -61,8 +61,9 @@ pub struct Loop {
     pub state: Vec<Var>,
     /// Its results are: the continue flag; the next state; the loop's outputs on exit.
     pub body: IrBlock,
-    /// Whether it is a `for`, which always terminates and never revisits a state.
-    pub is_counted: bool,
+    /// In a `for`, which always terminates and never revisits a state, what the last state
+    /// variable counts up to.
+    pub last: Option<Var>,
     /// Which state variables affect termination.
     pub controls_exit: Vec<bool>,
 }
@@ -165,6 +166,15 @@ impl IrBlock {
         let defined: FxHashSet<_> = self.steps.iter().flat_map(|step| &step.outputs).collect();
         let used = self.steps.iter().flat_map(|step| &step.free_vars).chain(&self.results);
         distinct_non_constants(used.filter(|var| !defined.contains(var)).copied().collect())
+    }
+
+    /// How many steps and results read each variable.
+    pub fn reader_counts(&self) -> FxHashMap<Var, usize> {
+        let mut counts = FxHashMap::default();
+        for var in self.steps.iter().flat_map(|step| &step.free_vars).chain(&self.results) {
+            *counts.entry(*var).or_default() += 1;
+        }
+        counts
     }
 
     pub fn effects(&self) -> Effects {

@@ -2,19 +2,25 @@
 //!
 //! `min(d6!, 20)` then has finite support, and so has exact fractions.
 
-use super::ir::{IrBlock, IrOp};
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::ir::{IrBlock, IrOp, IrStep};
 use super::{Aggregate, FaceSource, PoolSpec, Primitive, Statistic, Var, Variables};
 use crate::odds::die::ResolvedDie;
 use crate::program::{Explosion, Value};
-use crate::source::with_stack;
 
 /// Beyond this, truncating the tail is much cheaper than following it to saturation.
 const MAX_THROWS: i64 = 200;
 
 pub fn limit_explosions(block: &mut IrBlock, variables: &mut Variables) {
+    let points = OnceCell::new();
     for position in 0..block.steps.len() {
         block.steps[position].update_blocks(|inner| limit_explosions(inner, variables));
-        if let Some(throws) = throws_to_saturate(block, position, variables)
+        let point =
+            |var| points.get_or_init(|| saturation_points(block, variables)).get(&var).copied();
+        if let Some(throws) = throws_to_saturate(&block.steps[position], point, variables)
             && let IrOp::Pool(pool) = &mut block.steps[position].op
             && let FaceSource::Dice(dice) = &mut pool.face_source
             && let Some((_, rethrow)) = &mut dice.explosion
@@ -25,13 +31,16 @@ pub fn limit_explosions(block: &mut IrBlock, variables: &mut Variables) {
 }
 
 /// The number of extra throws after which one die alone saturates every statistic.
-fn throws_to_saturate(block: &IrBlock, position: usize, variables: &Variables) -> Option<i64> {
-    let step = &block.steps[position];
+fn throws_to_saturate(
+    step: &IrStep,
+    saturation_point: impl Fn(Var) -> Option<i64>,
+    variables: &Variables,
+) -> Option<i64> {
     let IrOp::Pool(pool) = &step.op else { return None };
     let increments = min_increments(pool, variables)?;
     let mut throws = 0;
     for (out, increment) in step.outputs.iter().zip(increments) {
-        throws = throws.max(saturation_point(*out, block, position, variables)? / increment);
+        throws = throws.max(saturation_point(*out)? / increment);
     }
     (throws <= MAX_THROWS).then_some(throws)
 }
@@ -58,23 +67,32 @@ fn min_increments(pool: &PoolSpec<IrBlock>, variables: &Variables) -> Option<Vec
     pool.statistics.iter().map(|statistic| min_increment(&statistic.map(known))).collect()
 }
 
-/// A value from which up all values of `var` look alike to the block after its defining `step`.
-fn saturation_point(var: Var, block: &IrBlock, step: usize, variables: &Variables) -> Option<i64> {
-    if block.results.contains(&var) {
-        return None;
+/// For each variable that has one, a value from which up all its values look alike to the block.
+fn saturation_points(block: &IrBlock, variables: &Variables) -> FxHashMap<Var, i64> {
+    let (readers, mut points) = (block.reader_counts(), FxHashMap::default());
+    for reader in block.steps.iter().rev() {
+        for var in reader.free_vars.iter().filter(|var| readers[*var] == 1) {
+            let result = reader.outputs.first().and_then(|out| points.get(out)).copied();
+            points.extend(operand_point(*var, reader, result, variables).map(|x| (*var, x)));
+        }
     }
-    let later = block.steps.iter().enumerate().skip(step + 1);
-    let mut readers = later.filter(|(_, step)| step.free_vars.contains(&var));
-    // Following only single uses keeps a long chain of sums from branching.
-    let (position, reader) = readers.next().filter(|_| readers.next().is_none())?;
-    let result = || with_stack(|| saturation_point(reader.outputs[0], block, position, variables));
+    points
+}
+
+/// The saturation point of `var`, from that of its only reader's `result`.
+fn operand_point(
+    var: Var,
+    reader: &IrStep,
+    result: Option<i64>,
+    variables: &Variables,
+) -> Option<i64> {
     let IrOp::Primitive(primitive) = reader.op else { return None };
     let other = variables.bounds(*reader.arguments.iter().find(|operand| **operand != var)?);
     match primitive {
-        Primitive::Min => result().into_iter().chain([other.high]).min(),
-        Primitive::Max => result(),
-        Primitive::Add => result()?.checked_sub(other.low),
-        Primitive::Subtract if reader.arguments[0] == var => result()?.checked_add(other.high),
+        Primitive::Min => result.into_iter().chain([other.high]).min(),
+        Primitive::Max => result,
+        Primitive::Add => result?.checked_sub(other.low),
+        Primitive::Subtract if reader.arguments[0] == var => result?.checked_add(other.high),
         _ => None,
     }
 }

@@ -112,7 +112,7 @@ impl Slicer<'_> {
             if live_mask(&old.state, live) == carried {
                 let state = select(&old.state, &carried);
                 let controls_exit = exit_dependencies(&state, &body);
-                return (Loop { state, body, is_counted: old.is_counted, controls_exit }, carried);
+                return (Loop { state, body, last: old.last, controls_exit }, carried);
             }
         }
     }

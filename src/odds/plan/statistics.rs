@@ -291,31 +291,35 @@ fn fuse_into(roll: &mut IrStep, pool: Var, uses: Uses, variables: &mut Variables
 
 /// Fuses two pools into one step when their only use is a `beats` between them.
 fn fuse_beats(block: &mut IrBlock) {
-    for position in (0..block.steps.len()).rev() {
-        let Some(step) = block.steps.get(position) else { continue };
-        if !matches!(step.op, IrOp::Value(ValueOp::Op(Op::Beats))) {
-            continue;
-        }
+    let is_beats = |step: &IrStep| matches!(step.op, IrOp::Value(ValueOp::Op(Op::Beats)));
+    if !block.steps.iter().any(is_beats) {
+        return;
+    }
+    let readers = block.reader_counts();
+    let (mut producers, mut fused) = (FxHashMap::<Var, usize>::default(), FxHashSet::default());
+    for position in 0..block.steps.len() {
+        let step = &block.steps[position];
+        producers.extend(step.outputs.iter().map(|out| (*out, position)));
         let single_use_pool = |var: &Var| {
-            let readers = block.steps.iter().filter(|step| step.free_vars.contains(var)).count();
-            let producer = block.steps.iter().find(|step| step.outputs.contains(var))?;
+            let producer = &block.steps[*producers.get(var)?];
             let IrOp::Pool(pool) = &producer.op else { return None };
             let is_plain = match &pool.face_source {
                 FaceSource::Dice(dice) => !dice.can_grow(),
                 face_source => matches!(face_source, FaceSource::Repeats(_)),
             };
-            let is_single_use = readers == 1 && !block.results.contains(var);
-            let may_fuse = is_plain && is_single_use && !producer.effects.may_abort;
+            let may_fuse = is_plain && readers[var] == 1 && !producer.effects.may_abort;
             (may_fuse && pool.face_repr != Repr::Interned)
                 .then(|| PoolSpec { statistics: Vec::new(), ..(**pool).clone() })
         };
-        if let [ours, theirs] = step.free_vars[..]
+        if is_beats(step)
+            && let [ours, theirs] = step.free_vars[..]
             && let (Some(first), Some(second)) = (single_use_pool(&ours), single_use_pool(&theirs))
         {
             let (op, outputs) = (IrOp::Beats(Box::new([first, second])), step.outputs.clone());
             let effects = Effects { rolls: true, may_abort: false };
             block.steps[position] = IrStep::new(op, Vec::new(), outputs, effects, step.span);
-            block.steps.retain(|step| step.outputs != [ours] && step.outputs != [theirs]);
+            fused.extend([ours, theirs]);
         }
     }
+    block.steps.retain(|step| !matches!(&step.outputs[..], [only] if fused.contains(only)));
 }

@@ -53,7 +53,7 @@ fn convert_to_loop(members: &[u32], routines: &mut [Routine], variables: &mut Va
         let results = group.variables.fresh_like_each(&original.body.results);
         let (state, initial) = (group.state.clone(), group.state_for(position, &parameters));
         let controls_exit = vec![true; state.len()];
-        let loop_op = Loop { state, body: body.clone(), is_counted: false, controls_exit };
+        let loop_op = Loop { state, body: body.clone(), last: None, controls_exit };
         let (op, effects) = (IrOp::Loop(Box::new(loop_op)), Effects::aborting_if(true));
         let steps = vec![IrStep::new(op, initial, results.clone(), effects, original.span)];
         let body = IrBlock { steps, results };

@@ -46,8 +46,6 @@ pub struct TrialInterpreter<'a> {
     /// The faces of the pools being rolled, innermost last.
     pub faces: Vec<i64>,
     pub scratch: Vec<i64>,
-    /// The total steps before the last reset.
-    pub previous_steps: u64,
     /// The step count at which to check the trial's limit and poll.
     checkpoint: u64,
     cancellation: &'a Cancellation,
@@ -64,7 +62,6 @@ impl<'a> TrialInterpreter<'a> {
         Self {
             code,
             machine,
-            previous_steps: 0,
             checkpoint: 0,
             cancellation: &plan.cancellation,
             rng: Xoshiro256PlusPlus::seed_from_u64(0),
@@ -81,11 +78,11 @@ impl<'a> TrialInterpreter<'a> {
         self.rng = Xoshiro256PlusPlus::seed_from_u64(base ^ batch);
     }
 
-    /// Resets the step count, and clears any state left by an abort.
-    pub fn reset_trial(&mut self) {
-        self.previous_steps += self.machine.steps;
-        self.checkpoint = self.checkpoint.saturating_sub(self.machine.steps);
-        (self.depth, self.machine.steps) = (0, 0);
+    /// Turns to a trial that has taken this many steps, and clears any state left by an abort.
+    pub fn resume_trial(&mut self, steps: u64) {
+        let until_poll = self.checkpoint.saturating_sub(self.machine.steps);
+        self.checkpoint = (steps + until_poll).min(limits::ROLL_STEPS.max as u64);
+        (self.depth, self.machine.steps) = (0, steps);
         self.faces.clear();
     }
 

@@ -5,6 +5,7 @@
 
 mod alias;
 mod interpreter;
+mod pilot;
 mod pools;
 mod vectorised;
 
@@ -12,15 +13,17 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+pub use pilot::Pilot;
+
 use super::plan::SpannedFault;
 use super::row_set::RowSet;
 use super::{Method, Plan, Probability, Solution, SolveError, WeightedOutcome};
 use crate::program::{Fault, Value};
-use crate::source::limits::Limit;
+use crate::source::limits::{ANSWER_VALUES, Limit, ROLL_STEPS};
 use interpreter::{TrialAbort, TrialInterpreter};
 use vectorised::VectorInterpreter;
 
-const BATCH_SIZE: u64 = 4096;
+pub const BATCH_SIZE: u64 = 4096;
 /// A thread flushes its counts and its interner once they exceed this.
 const MAX_INTERNED_BYTES: usize = 64 << 20;
 /// Bounds a sample's memory; no one could read more.
@@ -35,11 +38,20 @@ pub fn sample(
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Solution, SolveError> {
     let (next_batch, first_failing) = (AtomicU64::new(0), AtomicU64::new(u64::MAX));
-    let merged = Mutex::default();
-    let job =
-        SamplingJob { plan, inputs, trials, seed, progress, next_batch, first_failing, merged };
+    let (lanes, merged) = (pilot::affordable_lanes(plan, inputs), Mutex::default());
+    let job = SamplingJob {
+        plan,
+        inputs,
+        trials,
+        seed,
+        lanes,
+        progress,
+        next_batch,
+        first_failing,
+        merged,
+    };
     run_in_parallel(trials.div_ceil(BATCH_SIZE), &|| job.run_batches());
-    let MergedCounts { counts, failure } =
+    let MergedCounts { counts, failure, .. } =
         std::mem::take(&mut *job.merged.lock().unwrap_or_else(PoisonError::into_inner));
     if let Some((_, error)) = failure {
         return Err(error);
@@ -58,17 +70,6 @@ pub fn sample(
     let method = Method::Sampled { trials: kept, seed };
     let given = plan.is_conditional.then(|| frequency(kept, trials));
     Ok(Solution { method, outcomes, truncated: None, divergent: None, given })
-}
-
-/// The mean steps in a few pilot trials, or 0 on an error, which sampling will soon report.
-pub fn estimate_trial_steps(plan: &Plan, inputs: &[Value]) -> u64 {
-    const PILOT_TRIALS: usize = 8;
-    let mut vector = VectorInterpreter::new(TrialInterpreter::new(plan, inputs));
-    let pilot_trials = PILOT_TRIALS.min(vector.width);
-    vector.run(pilot_trials);
-    vector.interpreter.reset_trial();
-    let fails = vector.aborts.iter().any(|abort| !matches!(abort, TrialAbort::Discarded));
-    if fails { 0 } else { vector.interpreter.previous_steps / pilot_trials as u64 }
 }
 
 #[cfg(feature = "parallel")]
@@ -93,6 +94,7 @@ struct SamplingJob<'a> {
     inputs: &'a [Value],
     trials: u64,
     seed: u64,
+    lanes: usize,
     progress: &'a (dyn Fn(u64) + Sync),
     next_batch: AtomicU64,
     /// Later batches are skipped, since the earliest failure is the one reported.
@@ -103,8 +105,20 @@ struct SamplingJob<'a> {
 #[derive(Default)]
 struct MergedCounts {
     counts: BTreeMap<Value, u64>,
+    /// How many values the outcomes hold between them.
+    size: usize,
     /// With its batch number.
     failure: Option<(u64, SolveError)>,
+}
+
+impl MergedCounts {
+    fn add(&mut self, outcome: Value, count: u64) -> Result<(), Limit> {
+        let (size, before) = (outcome.size(ANSWER_VALUES.max), self.counts.len());
+        *self.counts.entry(outcome).or_default() += count;
+        self.size += size * (self.counts.len() - before);
+        let used = [(OUTCOME_LIMIT, self.counts.len()), (ANSWER_VALUES, self.size)];
+        used.into_iter().find(|(limit, used)| *used > limit.max).map_or(Ok(()), |x| Err(x.0))
+    }
 }
 
 /// One thread's counts, keyed by rows that only its own interner can decode.
@@ -142,7 +156,11 @@ impl<'a> SamplingJob<'a> {
         loop {
             let batch = self.next_batch.fetch_add(1, Ordering::Relaxed);
             if batch >= batches.min(self.first_failing.load(Ordering::Relaxed)) {
-                return self.merge(&counts);
+                // After a failure no counts are needed, and that failure is the one to report.
+                if self.first_failing.load(Ordering::Relaxed) == u64::MAX {
+                    self.merge(&counts).unwrap_or_else(|error| self.record_failure(batch, error));
+                }
+                return;
             }
             let trials = BATCH_SIZE.min(self.trials - batch * BATCH_SIZE);
             counts.vector.interpreter.start_batch(self.seed, batch);
@@ -157,11 +175,13 @@ impl<'a> SamplingJob<'a> {
 
     /// A fault comes with the fraction of the batch's trials that failed.
     fn run_batch(&self, counts: &mut ThreadCounts<'a>, trials: u64) -> Result<(), SolveError> {
-        let (mut first, mut failures, mut completed) = (None, 0.0, 0);
-        while completed < trials {
+        let (mut first, mut failures, mut completed, mut steps) = (None, 0.0, 0, 0);
+        // Once a trial has failed, the others only refine its probability.
+        while completed < trials && (first.is_none() || steps < ROLL_STEPS.max as u64) {
             self.poll()?;
             let lane_count = (trials - completed).min(counts.vector.width as u64);
             let registers = counts.vector.run(lane_count as usize);
+            steps += std::mem::take(&mut counts.vector.steps);
             counts.add_outcomes(registers);
             for (earlier, abort) in (0..).zip(counts.vector.aborts.drain(..)) {
                 let ends_batch = abort.ends_batch();
@@ -179,10 +199,10 @@ impl<'a> SamplingJob<'a> {
             completed += lane_count;
             let interned = counts.vector.interpreter.machine.interner.bytes();
             if interned + counts.rows.bytes() > MAX_INTERNED_BYTES {
-                self.flush(counts);
+                self.flush(counts)?;
             }
         }
-        first.map_or(Ok(()), |error| Err(faulted(*error, failures / trials as f64)))
+        first.map_or(Ok(()), |error| Err(faulted(*error, failures / completed as f64)))
     }
 
     fn poll(&self) -> Result<(), SolveError> {
@@ -190,38 +210,33 @@ impl<'a> SamplingJob<'a> {
     }
 
     #[cold]
-    fn flush(&self, counts: &mut ThreadCounts<'a>) {
+    fn flush(&self, counts: &mut ThreadCounts<'a>) -> Result<(), SolveError> {
         let full = std::mem::replace(counts, self.new_counts());
-        self.merge(&full);
+        let merged = self.merge(&full);
         counts.vector.interpreter.rng = full.vector.interpreter.rng;
+        merged
     }
 
     fn new_counts(&self) -> ThreadCounts<'a> {
         let interpreter = TrialInterpreter::new(self.plan, self.inputs);
         let rows = RowSet::new(interpreter.code.kernels[0].width);
-        let vector = VectorInterpreter::new(interpreter);
+        let vector = VectorInterpreter::new(interpreter, self.lanes);
         ThreadCounts { vector, rows, row_counts: Vec::new(), small_counts: [0; 64] }
     }
 
-    fn merge(&self, counts: &ThreadCounts) {
-        self.try_merge(counts).unwrap_or_else(|error| self.record_failure(0, error));
-    }
-
-    fn try_merge(&self, counts: &ThreadCounts) -> Result<(), SolveError> {
+    fn merge(&self, counts: &ThreadCounts) -> Result<(), SolveError> {
         let Ok(mut merged) = self.merged.lock() else { return Ok(()) };
         let interner = &counts.vector.interpreter.machine.interner;
         let mut add = |row: &[i64], count: u64| {
-            *merged.counts.entry(self.plan.decode_outcome(row, interner)).or_default() += count;
+            merged.add(self.plan.decode_outcome(row, interner), count).map_err(|limit| {
+                let span = self.plan.sampler_code().kernels[0].span;
+                faulted(SpannedFault { fault: Fault::Limit(limit), span }, 1.0)
+            })?;
             self.poll()
         };
         counts.rows.iter().zip(&counts.row_counts).try_for_each(|(row, count)| add(row, *count))?;
         let mut small = (0..).zip(counts.small_counts).filter(|(_, count)| *count > 0);
-        small.try_for_each(|(only, count)| add(&[only], count))?;
-        if merged.counts.len() > OUTCOME_LIMIT.max {
-            let span = self.plan.sampler_code().kernels[0].span;
-            return Err(faulted(SpannedFault { fault: Fault::Limit(OUTCOME_LIMIT), span }, 1.0));
-        }
-        Ok(())
+        small.try_for_each(|(only, count)| add(&[only], count))
     }
 
     fn record_failure(&self, batch: u64, error: SolveError) {

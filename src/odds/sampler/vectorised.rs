@@ -4,7 +4,7 @@
 //! jumps forwards, so a lane that jumps is masked until the others catch up. Loops, lists and large
 //! pools fall back to the scalar [`TrialInterpreter`].
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 use rand::Rng;
 
@@ -12,10 +12,10 @@ use super::interpreter::{TrialAbort, TrialInterpreter, TrialResult, fail_at};
 use crate::odds::plan::Instruction::{self, *};
 use crate::odds::plan::{CallSite, Computation, KernelKind, Primitive};
 use crate::program::ComparisonOperator;
-use crate::source::Span;
 
 /// The program counter of a lane whose trial has aborted.
 const ABORTED: u32 = u32::MAX;
+pub const MAX_LANES: usize = 128;
 
 pub struct VectorInterpreter<'a> {
     pub interpreter: TrialInterpreter<'a>,
@@ -26,17 +26,22 @@ pub struct VectorInterpreter<'a> {
     /// The instruction at which each lane resumes.
     lane_pcs: Vec<u32>,
     pc: u32,
+    /// The steps of each lane's trial so far.
+    lane_steps: [u64; MAX_LANES],
+    /// The steps of all the trials so far.
+    pub steps: u64,
     /// The aborts of the last run, in order of occurrence.
     pub aborts: Vec<TrialAbort>,
 }
 
 impl<'a> VectorInterpreter<'a> {
     /// The question's arguments must be in the interpreter's registers.
-    pub fn new(interpreter: TrialInterpreter<'a>) -> Self {
+    pub fn new(interpreter: TrialInterpreter<'a>, lanes: usize) -> Self {
         let registers = interpreter.machine.registers.len();
-        let (columns, width) =
-            (vec![Vec::new(); registers], ((1 << 22) / (registers + 1)).clamp(1, 128));
-        Self { interpreter, width, columns, lane_pcs: Vec::new(), pc: 0, aborts: Vec::new() }
+        let width = lanes.min((1 << 22) / (registers + 1)).clamp(1, MAX_LANES);
+        let (columns, lane_steps) = (vec![Vec::new(); registers], [0; MAX_LANES]);
+        let (lane_pcs, aborts) = Default::default();
+        Self { interpreter, width, columns, lane_pcs, pc: 0, lane_steps, steps: 0, aborts }
     }
 
     /// Runs up to `width` trials, and returns the registers that hold their outcomes.
@@ -46,6 +51,7 @@ impl<'a> VectorInterpreter<'a> {
         self.lane_pcs.clear();
         self.lane_pcs.resize(self.width, ABORTED);
         self.lane_pcs[..trials].fill(0);
+        self.lane_steps[..trials].fill(0);
         self.pc = question.stages[0].start as u32;
         while self.pc != ABORTED {
             match code.instructions[self.pc as usize] {
@@ -195,17 +201,21 @@ impl<'a> VectorInterpreter<'a> {
         work: impl Fn(&mut TrialInterpreter) -> TrialResult<()>,
     ) {
         reads.iter().chain(outputs).for_each(|register| self.ensure_column(*register));
+        let span = self.interpreter.code.spans[self.pc as usize];
         for lane in 0..self.width {
             if self.lane_pcs[lane] > self.pc {
                 continue;
             }
-            self.interpreter.reset_trial();
+            self.interpreter.resume_trial(self.lane_steps[lane]);
             for &register in reads {
                 self.interpreter.machine.registers[register as usize] = self.get(register, lane);
             }
             // Charging nothing polls if the earlier lanes' steps have made that due.
-            let polled = self.interpreter.charge_steps(0, Span::default());
-            let Err(abort) = polled.and_then(|()| work(&mut self.interpreter)) else {
+            let polled = self.interpreter.charge_steps(0, span);
+            let result = polled.and_then(|()| work(&mut self.interpreter));
+            let steps = self.interpreter.machine.steps;
+            self.steps += steps - replace(&mut self.lane_steps[lane], steps);
+            let Err(abort) = result else {
                 let machine = &self.interpreter.machine;
                 outputs.iter().for_each(|&x| self.columns[x as usize][lane] = machine.get(x));
                 continue;

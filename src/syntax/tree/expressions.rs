@@ -39,7 +39,7 @@ pub enum ExprKind {
     Call(Box<Expr>, Vec<Argument>),
     Dice {
         count: Option<Box<Expr>>,
-        die: DieTerm,
+        die: Box<DieTerm>,
     },
     Of(Box<Expr>, Box<Expr>),
     Unary(UnaryOperator, Box<Expr>),

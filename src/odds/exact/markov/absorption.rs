@@ -12,6 +12,11 @@ use crate::odds::scc::Components;
 /// Targets from here up are absorbing: first the aborts, then the results.
 pub const EXIT_BASE: u32 = 1 << 31;
 
+/// From this many states, a component's lists outgrow the cache, and each state has these costs.
+const LARGE_COMPONENT: usize = 4096;
+const MEMBER_COST: usize = 400;
+const MEMBER_BYTES: usize = 160;
+
 /// The transitions from each explored state to distinct targets, in compressed sparse row form.
 pub struct TransitionMatrix<W> {
     pub targets: Vec<u32>,
@@ -153,6 +158,10 @@ impl<W: Weight> MassFlow<'_, W> {
     }
 
     fn propagate_component(&mut self, members: &[u32]) -> Result {
+        if members.len() >= LARGE_COMPONENT {
+            Budget::check_memory(members.len(), MEMBER_BYTES)?;
+            self.budget.spend(members.len(), MEMBER_COST)?;
+        }
         // Eliminating in reverse order of discovery reduces fill-in.
         let mut members = members.to_vec();
         members.sort_unstable_by(|x, y| y.cmp(x));
@@ -161,7 +170,8 @@ impl<W: Weight> MassFlow<'_, W> {
         let (mut component, mut exit_edges) = (ChainComponent::default(), Vec::new());
         for (local, &state) in members.iter().enumerate() {
             self.budget.progress(LOOKUP_COST * self.transitions.range(state as usize).len())?;
-            let (mut inside, mut exit_weight) = (Vec::new(), W::ZERO);
+            let mut inside = Vec::with_capacity(self.transitions.range(state as usize).len());
+            let mut exit_weight = W::ZERO;
             for (target, weight) in self.transitions.outgoing(state) {
                 if let Some(&Some(other)) = self.local_indexes.get(target as usize) {
                     inside.push((other, weight.clone()));

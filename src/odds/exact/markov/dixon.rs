@@ -31,7 +31,7 @@ pub fn solve_exact(component: &ChainComponent<UBig>, budget: &mut Budget) -> Vis
     let mut residual: Vec<IBig> = component.inflow.iter().cloned().map(IBig::from).collect();
     let (mut digits, mut next_attempt) = (Vec::new(), 2);
     loop {
-        budget.spend(factors.entries, Residue::COST)?;
+        budget.spend(factors.size(), Residue::COST)?;
         budget.spend(transitions + 4 * states, multiply_cost(max_words, 1))?;
         Budget::check_memory(states * digits.len(), 24)?;
         let digit = factors.solve(residual.iter().map(Residue::from_integer).collect(), budget)?;

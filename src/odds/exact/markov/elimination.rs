@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::{AddAssign, Mul};
+use std::ops::{AddAssign, Mul, Range};
 
 use crate::odds::exact::prelude::*;
 
@@ -49,14 +49,15 @@ pub fn solve_floats(component: &ChainComponent<f64>, budget: &mut Budget) -> Vis
 /// A factorised component, which can be solved for any inflow.
 pub struct LuFactors<F> {
     rows: Vec<LuRow<F>>,
-    pub entries: usize,
+    /// Each row's part of L, then its part of U.
+    entries: Vec<(u32, F)>,
 }
 
 struct LuRow<F> {
     /// The multipliers of earlier rows: this row of L.
-    lower: Vec<(u32, F)>,
+    lower: Range<u32>,
     /// The transitions to later states after elimination: this row of U.
-    upper: Vec<(u32, F)>,
+    upper: Range<u32>,
     exit_weight: F,
     /// One over the sum of `upper` and `exit_weight`.
     inverse_pivot: F,
@@ -69,34 +70,45 @@ impl<F: Scalar> LuFactors<F> {
         budget: &mut Budget,
     ) -> Result<Self> {
         let states = component.transitions.len();
-        let mut factors = Self { rows: Vec::with_capacity(states), entries: 0 };
+        let mut factors = Self { rows: Vec::with_capacity(states), entries: Vec::new() };
         let mut row = SparseRow::new(states);
         for (state, transitions) in (0..).zip(&component.transitions) {
             budget.progress(LOOKUP_COST * (transitions.len() + 4))?;
             transitions.iter().for_each(|(to, weight)| row.add(state, *to, convert(weight)));
             let exit_weight = &component.exit_weights[state as usize];
-            let (mut lower, mut exit_weight) = (Vec::new(), convert(exit_weight));
+            let (start, mut exit_weight) = (factors.size() as u32, convert(exit_weight));
             while let Some(Reverse(pivot)) = row.lower.pop() {
                 let other = &factors.rows[pivot as usize];
                 let multiplier = row.take(pivot) * other.inverse_pivot;
                 budget.spend(other.upper.len() + 20, F::COST + 1)?;
-                other.upper.iter().for_each(|&(to, x)| row.add(state, to, multiplier * x));
+                let upper = factors.part(&other.upper);
+                upper.iter().for_each(|&(to, x)| row.add(state, to, multiplier * x));
                 exit_weight += multiplier * other.exit_weight;
-                lower.push((pivot, multiplier));
+                factors.entries.push((pivot, multiplier));
             }
             // Drop the self-loop.
             row.take(state);
-            let targets = std::mem::take(&mut row.upper);
-            let upper: Vec<_> =
-                targets.into_iter().map(|target| (target, row.take(target))).collect();
+            let (mut targets, middle) = (std::mem::take(&mut row.upper), factors.size() as u32);
+            factors.entries.extend(targets.drain(..).map(|target| (target, row.take(target))));
+            row.upper = targets;
+            let (lower, upper) = (start..middle, middle..factors.size() as u32);
             let mut diagonal = exit_weight;
-            upper.iter().for_each(|(_, weight)| diagonal += *weight);
-            factors.entries += lower.len() + upper.len();
-            Budget::check_memory(factors.entries, 20)?;
+            factors.part(&upper).iter().for_each(|(_, weight)| diagonal += *weight);
+            Budget::check_memory(factors.size(), 20)?;
             let inverse_pivot = diagonal.reciprocal();
             factors.rows.push(LuRow { lower, upper, exit_weight, inverse_pivot });
         }
         Ok(factors)
+    }
+
+    /// The number of entries.
+    pub fn size(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline(always)]
+    fn part(&self, range: &Range<u32>) -> &[(u32, F)] {
+        &self.entries[range.start as usize..range.end as usize]
     }
 
     pub fn solve(&self, mut flow: Vec<F>, budget: &mut Budget) -> Result<Vec<F>> {
@@ -104,12 +116,14 @@ impl<F: Scalar> LuFactors<F> {
             budget.progress(F::COST * (1 + row.upper.len()))?;
             let visits = flow[state] * row.inverse_pivot;
             flow[state] = visits;
-            row.upper.iter().for_each(|&(target, weight)| flow[target as usize] += visits * weight);
+            let upper = self.part(&row.upper);
+            upper.iter().for_each(|&(target, weight)| flow[target as usize] += visits * weight);
         }
         for (state, row) in self.rows.iter().enumerate().rev() {
             budget.progress(F::COST * (1 + row.lower.len()))?;
             let visits = flow[state];
-            row.lower.iter().for_each(|&(pivot, factor)| flow[pivot as usize] += visits * factor);
+            let lower = self.part(&row.lower);
+            lower.iter().for_each(|&(pivot, factor)| flow[pivot as usize] += visits * factor);
         }
         Ok(flow)
     }

@@ -26,6 +26,9 @@ const WORK_BEFORE_TRUNCATION: u64 = 50_000_000;
 /// Fractions cannot be truncated, so they explore further before giving up.
 const STATES_BEFORE_ERROR: usize = 1 << 17;
 
+/// What each state adds to the cost of a test for truncation, before the chain is solved.
+const STATE_CHECK_COST: usize = 100;
+
 /// A loop that may revisit a state.
 pub struct ChainLoop<'a> {
     pub kernel: &'a Kernel,
@@ -38,7 +41,9 @@ impl<W: Weight> Engine<'_, W> {
     pub fn solve_chain(&mut self, chain: &ChainLoop) -> Evaluated<W> {
         let (mut has_tail, span) = (false, chain.kernel.span);
         match self.explore(chain, &mut has_tail) {
-            Err(EngineError::OverBudget) if has_tail => Err(EngineError::InfiniteSupport(span)),
+            Err(EngineError::OverBudget | EngineError::Unpromising) if has_tail => {
+                Err(EngineError::InfiniteSupport(span))
+            }
             distribution => distribution,
         }
     }
@@ -48,7 +53,12 @@ impl<W: Weight> Engine<'_, W> {
         let registers = &kernel.parameters[..state.len()];
         let mut chain = ChainBuilder::new(&self.machine.row(registers), kernel.width);
         let (mut next_check, spent_before) = (32, self.budget.spent());
+        // The cost of the last test for truncation, and the forecast for the next.
+        let (mut is_growing, mut check_cost, mut next_cost) = (false, u64::MAX, 0);
         while chain.transitions.explored() < chain.states.len() {
+            if is_growing {
+                self.budget.doubt(0)?;
+            }
             self.machine.load(registers, chain.states.get(chain.transitions.explored()));
             self.run(body, None, &mut chain)?;
             chain.transitions.finish_state(chain.current_row.drain());
@@ -61,9 +71,13 @@ impl<W: Weight> Engine<'_, W> {
             let may_truncate = explored >= STATES_BEFORE_TRUNCATION
                 || self.budget.spent() - spent_before > WORK_BEFORE_TRUNCATION;
             let budget = &mut self.budget;
-            if !may_truncate || !chain.is_growing(state, budget)? {
+            is_growing = may_truncate && chain.is_growing(state, budget)?;
+            if !is_growing {
                 continue;
             }
+            let start = budget.spent();
+            budget.doubt(next_cost)?;
+            budget.spend(chain.states.len(), STATE_CHECK_COST)?;
             let frontier = chain.classify_frontier(controls_exit, budget)?;
             let approximate = chain.transitions.to_floats(budget)?;
             let (masses, _) = absorb(&approximate, &frontier, chain.exit_count(), budget)?;
@@ -74,6 +88,8 @@ impl<W: Weight> Engine<'_, W> {
             } else if *has_tail && explored >= STATES_BEFORE_ERROR {
                 return Err(EngineError::InfiniteSupport(kernel.span));
             }
+            let cost = budget.spent() - start;
+            (check_cost, next_cost) = (cost, cost * (cost / check_cost).clamp(2, 8));
         }
         *has_tail = false;
         chain.solve(&[], &mut self.budget)

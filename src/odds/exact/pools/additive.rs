@@ -31,6 +31,9 @@ impl<W: Weight> Engine<'_, W> {
         } else if let Some(radix) = MixedRadix::new(die, count) {
             return radix.power(die, &mut self.budget);
         }
+        // Each die adds at least one total for each of its faces but the first.
+        let states = (count.saturating_mul(count - 1) / 2).saturating_mul(die.len() - 1);
+        self.budget.foresee(states.saturating_mul(die.len()), 3 * LOOKUP_COST)?;
         self.fold_dice(&zeros, &faces, count, |_, sums, row| add_rows(sums, row))
     }
 
@@ -42,7 +45,9 @@ impl<W: Weight> Engine<'_, W> {
         mut combine: impl FnMut(&mut Machine, &[i64], &[i64]) -> Result<SlotRow>,
     ) -> Evaluated<W> {
         let mut distribution = Distribution::<W>::point_mass(start);
-        for _ in 0..count {
+        for left in (1..=count).rev() {
+            let start = self.budget.spent();
+            self.budget.foresee(distribution.len().saturating_mul(die.len()), 3 * LOOKUP_COST)?;
             let scale = distribution.scale().times(die.scale());
             let mut next = Distribution::with_scale(distribution.rows.width(), scale.clone());
             distribution.propagate_aborts(&mut next, &W::ONE, &W::ONE);
@@ -56,6 +61,7 @@ impl<W: Weight> Engine<'_, W> {
                     next.add(&row, Mass(mass, weight, &scale));
                 }
             }
+            self.budget.extrapolate(start, left - 1)?;
             distribution = next;
         }
         Ok(distribution)

@@ -48,7 +48,8 @@ fn wins_of<W: Weight>(pools: [(&Distribution<W>, usize); 2], budget: &mut Budget
     events.sort_by_key(|&(side, face)| (faces[side].rows.get(face)[0], side));
     let mut table: WinTable<W> = vec![Vec::new(); cells];
     table[0].push(Some(W::ONE));
-    for &(side, face) in events.iter().rev() {
+    for (left, &(side, face)) in events.iter().enumerate().rev() {
+        let start = budget.spent();
         // Indexed by the number of dice already placed.
         let splits = (0..=counts[side]).rev().map(|left| sides[side].split(face, left, budget));
         let (splits, mut next) = (splits.collect::<Result<Vec<_>>>()?, vec![Vec::new(); cells]);
@@ -64,6 +65,7 @@ fn wins_of<W: Weight>(pools: [(&Distribution<W>, usize); 2], budget: &mut Budget
                 add_shifted(&mut next[cell + moved], wins, won, weight);
             }
         }
+        budget.extrapolate(start, left)?;
         table = next;
     }
     let mut distribution = Distribution::new(1);

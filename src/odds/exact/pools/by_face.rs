@@ -3,6 +3,7 @@
 //! A state is the number of dice remaining and each statistic's partial value. It branches on how
 //! many dice show the current face, so the cost is O(faces × states × dice).
 
+use super::multinomial::compositions;
 use super::{DieSplitter, Pool, decks};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Aggregate, Machine, PoolView, Repr, SlotRow, Statistic};
@@ -51,10 +52,18 @@ impl<W: Weight> Engine<'_, W> {
             return Ok(Distribution::point_mass(&start[..remaining_column]));
         }
         let mut splitter = FaceSplitter::new(face_set, count)?;
+        let is_whole = |x: &Statistic<_>| x.views.is_empty() && x.aggregate == Aggregate::Sorted;
+        if matches!(face_set, FaceSet::Dice(_)) && statistics.iter().any(is_whole) {
+            let hands = compositions(count, splitter.faces.len());
+            Budget::check_memory(hands, count * size_of::<Value>())?;
+        }
         let (mut states, mut finished) =
             (Distribution::<W>::point_mass(&start), Distribution::new(remaining_column));
         for face in (0..splitter.faces.len()).rev() {
             self.budget.progress(LOOKUP_COST + count)?;
+            let branches = states.rows.iter().map(|state| state[remaining_column] as usize + 1);
+            self.budget.foresee(branches.fold(0, usize::saturating_add), 4 * LOOKUP_COST)?;
+            let start = self.budget.spent();
             let value = self.machine.interner.decode(repr, splitter.faces[face]);
             let mut next = Distribution::new(width);
             let (mut splits, mut cached_splits) = (vec![None; count + 1], 0);
@@ -79,6 +88,9 @@ impl<W: Weight> Engine<'_, W> {
                     accumulators
                         .iter()
                         .try_for_each(|x| x.add(&mut state, &value, dice, machine))?;
+                    if self.machine.steps > 1 << 16 {
+                        self.charge(0, 0, next.bytes() + finished.bytes())?;
+                    }
                     if dice == remaining || accumulators.iter().all(|x| x.is_saturated(&state)) {
                         let rest = splitter.below(face, remaining - dice, &mut self.budget)?;
                         let weight = weight.times(rest);
@@ -87,6 +99,9 @@ impl<W: Weight> Engine<'_, W> {
                         next.add(&state, Mass(mass, weight, &scale));
                     }
                 }
+            }
+            if next.len() >= states.len() {
+                self.budget.extrapolate(start, face)?;
             }
             states = next;
         }

@@ -38,6 +38,8 @@ impl<W: Weight> Engine<'_, W> {
         let empty = interner.encode(Repr::Interned, &Value::pool(Vec::new()));
         let mut hands = Distribution::<W>::point_mass(&[empty]);
         for drawn in 0..count {
+            self.budget
+                .foresee(hands.len().saturating_mul(deck.len()), (drawn + 16) * LOOKUP_COST)?;
             let mut longer = Distribution::new(1);
             for (hand, mass) in hands.iter() {
                 self.budget.spend(deck.len(), (drawn + 16) * LOOKUP_COST)?;

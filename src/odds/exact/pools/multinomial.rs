@@ -27,6 +27,12 @@ struct Partial<W> {
     weight: W,
 }
 
+/// The ways to divide dice between categories, saturating.
+pub fn compositions(dice: usize, categories: usize) -> usize {
+    let ways = |ways, category: usize| ways * (dice + category) as f64 / category as f64;
+    (1..categories).fold(1.0, ways) as usize
+}
+
 impl<W: Weight> Multinomial<W> {
     /// Whether a die has so few categories that different compositions seldom have equal totals.
     pub fn is_suitable(die: &Distribution<W>) -> bool {
@@ -34,18 +40,16 @@ impl<W: Weight> Multinomial<W> {
     }
 
     pub fn new(die: Distribution<W>, count: usize, budget: &mut Budget) -> Result<Self> {
-        let compositions = (1..die.len()).fold(1.0, |compositions, category| {
-            compositions * (count + category) as f64 / category as f64
-        });
+        let compositions = compositions(count, die.len());
         let words = power_words(die.scale(), count);
         Budget::check_memory(count * die.len(), 8 * words)?;
         let work = LOOKUP_COST + 3 * multiply_cost(words, die.scale().words());
-        budget.spend(compositions as usize, work)?;
+        budget.spend(compositions, work)?;
         let (category, totals) = (die.len() - 1, SlotRow::from_elem(0, die.rows.width()));
         let stack = vec![Partial { category, remaining: count, totals, weight: W::ONE }];
         let (splitter, scale) =
             (DieSplitter::new(die.weights().to_vec()), die.scale().power(count));
-        Ok(Self { die, splitter, scale, compositions: compositions as usize, stack })
+        Ok(Self { die, splitter, scale, compositions, stack })
     }
 
     pub fn into_distribution(mut self, budget: &mut Budget) -> Evaluated<W> {

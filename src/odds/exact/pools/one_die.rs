@@ -21,6 +21,8 @@ impl<W: Weight> Engine<'_, W> {
             throw_weights(die, die.reroll.as_ref(), &mut self.budget)?;
         let mut finished = Distribution::new(start.len());
         let mut active = Distribution::<W>::point_mass(start);
+        let exploding = explosion.map(|x| die.faces().filter(|y| x.pattern.matches(y)).count());
+        let explodes_with = exploding.unwrap_or(0) as f64 / die.sides as f64;
         for further_throws in 0.. {
             let rule = explosion.filter(|rule| rule.limit != Some(further_throws));
             let (mut next, scale) =
@@ -47,6 +49,17 @@ impl<W: Weight> Engine<'_, W> {
                     break;
                 }
             }
+            let throws_left = match rule.and_then(|rule| rule.limit) {
+                Some(limit) => usize::try_from(limit - further_throws).unwrap_or(usize::MAX),
+                None => {
+                    let mass = next.total().to_float(next.scale());
+                    // One less than it seems, in case of rounding.
+                    ((self.epsilon / mass).log(explodes_with) - 1.0) as usize
+                }
+            };
+            // A die that goes on has no fewer states after each throw.
+            let paths = throws_left.saturating_mul(next.len()).saturating_mul(die.sides);
+            self.budget.foresee(if explodes_with > 0.0 { paths } else { 0 }, 2 * LOOKUP_COST)?;
             (active, (faces, throw_scale)) = (next, throw_weights(die, None, &mut self.budget)?);
         }
         Ok(finished)

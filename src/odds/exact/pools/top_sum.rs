@@ -53,6 +53,7 @@ fn best_sums<W: Weight>(
     let mut sums = vec![W::ZERO; kept * (faces.len() - 1) + 1];
     let mut better = W::ZERO;
     for (last_kept, face) in faces.iter().enumerate().rev() {
+        let start = budget.spent();
         // The weight of exactly `above` dice beating this face while the last kept die shows it.
         let not_better = W::sum([face, &worse[last_kept]]);
         let max_above = if last_kept + 1 == faces.len() { 0 } else { kept - 1 };
@@ -80,6 +81,7 @@ fn best_sums<W: Weight>(
         }
         sums[kept * last_kept..].iter_mut().zip(&excess_sums).for_each(|(sum, x)| *sum += x);
         better += face;
+        budget.extrapolate(start, last_kept)?;
     }
     Ok(sums)
 }

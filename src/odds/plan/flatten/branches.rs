@@ -5,7 +5,7 @@
 
 use std::mem::{replace, take};
 
-use super::{FlatValue, Flattener, Lowered};
+use super::{FlatValue, Flattener, Locals, Lowered};
 use crate::odds::plan::ir::{IrBlock, IrOp, IrStep};
 use crate::odds::plan::{Rewrite, Var};
 use crate::program::Expr;
@@ -44,7 +44,7 @@ pub struct FlatBranch {
 /// The environment at the end of a block. `None` marks what no path defines.
 #[derive(Default)]
 pub struct ExitState {
-    pub locals: Vec<Option<FlatValue>>,
+    pub locals: Locals,
     pub value: Option<FlatValue>,
     pub has_returned: Option<FlatValue>,
     pub result: Option<FlatValue>,
@@ -57,7 +57,8 @@ impl ExitState {
 }
 
 impl Flattener<'_> {
-    pub fn lower_if(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr, expr: &Expr) -> Lowered {
+    /// Tries each arm in turn.
+    pub fn lower_arms(&mut self, arms: &[&(Expr, Expr)], otherwise: &Expr, expr: &Expr) -> Lowered {
         let body = |this: &mut Self, body: &Expr| {
             this.expr(body).map(|x| this.coerce(x, &expr.ty, body.span))
         };
@@ -65,7 +66,7 @@ impl Flattener<'_> {
             return body(self, otherwise);
         };
         let condition = self.scalar(condition)?;
-        let otherwise = |this: &mut Self| with_stack(|| this.lower_if(rest, otherwise, expr));
+        let otherwise = |this: &mut Self| with_stack(|| this.lower_arms(rest, otherwise, expr));
         self.emit_if(condition, expr.span, |this| body(this, then), otherwise)
     }
 
@@ -154,17 +155,13 @@ impl Flattener<'_> {
     }
 
     fn join(&mut self, point: BranchPoint, [then, otherwise]: [FlatBranch; 2]) -> ExitState {
-        let mut phis = Vec::new();
+        let (mut phis, outer_locals) = (Vec::new(), self.frame.locals.clone());
         let mut merge = |x: Option<&FlatValue>, y: Option<&FlatValue>| {
             (x.is_some() || y.is_some()).then(|| self.merge(point, [x, y], &mut phis))
         };
         let (x, y) = (&then.exit, &otherwise.exit);
-        let locals = (0..x.locals.len().max(y.locals.len())).map(|local| {
-            let [x, y] = [x, y].map(|exit| exit.locals.get(local)?.as_ref());
-            merge(x, y)
-        });
         let exit = ExitState {
-            locals: locals.collect(),
+            locals: outer_locals.merge([&x.locals, &y.locals], &mut merge),
             value: merge(x.value.as_ref(), y.value.as_ref()),
             has_returned: merge(x.has_returned.as_ref(), y.has_returned.as_ref()),
             result: merge(x.result.as_ref(), y.result.as_ref()),

@@ -87,7 +87,7 @@ impl<'a> Flattener<'a> {
 
     fn inline_body(&mut self, function: &'a Function, arguments: Vec<FlatValue>) -> FlatBranch {
         let caller = replace(&mut self.frame, FlattenFrame::new(function));
-        self.frame.locals = arguments.into_iter().map(Some).collect();
+        arguments.into_iter().enumerate().for_each(|(local, x)| self.frame.set(local, Some(x)));
         let branch = self.in_new_block(|this| this.lower_return(&function.body));
         self.frame = caller;
         branch

@@ -2,7 +2,7 @@
 
 use super::branches::{ExitState, FlatBranch};
 use super::folds::Fold;
-use super::{FlatValue, Flattener, Lowered};
+use super::{FlatValue, Flattener, Locals, Lowered};
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep, Loop};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Var};
@@ -54,8 +54,8 @@ impl Flattener<'_> {
             Some(continues)
         };
         let starts = self.emit_compare(AtMost, first, last, span);
-        let end =
-            self.emit_when(starts, span, |this| this.emit_loop(expr, Some(counter), iteration));
+        let end = self
+            .emit_when(starts, span, |this| this.emit_loop(expr, Some((counter, last)), iteration));
         self.frame.set(counter, None);
         end
     }
@@ -76,16 +76,18 @@ impl Flattener<'_> {
         self.emit_if(condition, span, then, |_| Some(FlatValue::unit()))
     }
 
-    /// A do-while loop. `iteration` lowers the body, and returns the continue flag.
+    /// A do-while loop. `iteration` lowers the body, and returns the continue flag. A `for` has
+    /// the local that is its counter, and the counter's last value.
     fn emit_loop(
         &mut self,
         expr: &Expr,
-        counter: Option<usize>,
+        count: Option<(usize, Var)>,
         iteration: impl FnOnce(&mut Self) -> Option<Var>,
     ) -> Lowered {
         let span = expr.span;
         let (mut first, mut carried) = (Vec::new(), Vec::new());
-        let first_inner = self.variables.count();
+        let (first_inner, outer_locals) = (self.variables.count(), self.frame.locals.clone());
+        let (counter, last) = count.unzip();
         for local in self.assigned_locals(expr).into_iter().chain(counter) {
             let Some(before) = self.frame.get(local) else { continue };
             first.extend(before.vars());
@@ -98,14 +100,14 @@ impl Flattener<'_> {
         let outer_steps = std::mem::replace(&mut self.builder.steps, steps);
         let mut results = vec![self.continue_condition(&exit, span)];
         for (local, state) in &carried {
-            let next = exit.locals.get(*local).and_then(Option::as_ref);
+            let next = exit.locals.get(*local);
             results.extend(next.unwrap_or(state).vars());
         }
         let steps = std::mem::replace(&mut self.builder.steps, outer_steps);
 
         let mut outputs = Vec::new();
-        let mut export = |flat: &Option<FlatValue>| {
-            Some(flat.as_ref()?.map(&mut |var| {
+        let mut export = |flat: Option<&FlatValue>| {
+            Some(flat?.map(&mut |var| {
                 if var.is_constant || var.register < first_inner {
                     return var;
                 }
@@ -115,15 +117,15 @@ impl Flattener<'_> {
             }))
         };
         let after = ExitState {
-            locals: exit.locals.iter().map(&mut export).collect(),
+            locals: outer_locals.merge([&exit.locals, &Locals::default()], |x, _| export(x)),
             value: exit.value.map(|_| FlatValue::unit()),
-            has_returned: export(&exit.has_returned),
-            result: export(&exit.result),
+            has_returned: export(exit.has_returned.as_ref()),
+            result: export(exit.result.as_ref()),
         };
         let state: Vec<_> = carried.iter().flat_map(|(_, state)| state.vars()).collect();
-        let (is_counted, controls_exit) = (counter.is_some(), vec![true; state.len()]);
-        let loop_op = Loop { state, body: IrBlock { steps, results }, is_counted, controls_exit };
-        let effects = Effects::aborting_if(!is_counted);
+        let controls_exit = vec![true; state.len()];
+        let loop_op = Loop { state, body: IrBlock { steps, results }, last, controls_exit };
+        let effects = Effects::aborting_if(last.is_none());
         self.emit(IrStep::new(IrOp::Loop(Box::new(loop_op)), first, outputs, effects, span));
         self.resume(after, span)
     }

@@ -8,8 +8,10 @@ mod calls;
 mod dice;
 mod flat_value;
 mod folds;
+mod locals;
 mod loops;
 mod operations;
+mod search;
 
 use rustc_hash::FxHashMap;
 
@@ -21,6 +23,7 @@ use crate::program::{
 };
 use crate::source::{Span, with_stack};
 use flat_value::FlatValue;
+use locals::Locals;
 
 /// An expression's value, or `None` when the code after it is unreachable.
 type Lowered = Option<FlatValue>;
@@ -67,7 +70,7 @@ struct FlattenFrame<'a> {
     function: &'a Function,
     /// The types of its locals, then of those that loops add.
     types: Vec<Type>,
-    locals: Vec<Option<FlatValue>>,
+    locals: Locals,
     /// For each list being collected, the locals that hold it and its running folds.
     accumulators: Vec<Vec<(folds::Fold, usize)>>,
 }
@@ -75,18 +78,15 @@ struct FlattenFrame<'a> {
 impl<'a> FlattenFrame<'a> {
     fn new(function: &'a Function) -> Self {
         let types = function.locals.iter().map(|local| local.ty.clone()).collect();
-        Self { function, types, locals: Vec::new(), accumulators: Vec::new() }
+        Self { function, types, locals: Locals::default(), accumulators: Vec::new() }
     }
 
     fn get(&self, local: usize) -> Option<FlatValue> {
-        self.locals.get(local)?.clone()
+        self.locals.get(local).cloned()
     }
 
     fn set(&mut self, local: usize, flat: Option<FlatValue>) {
-        if self.locals.len() <= local {
-            self.locals.resize(local + 1, None);
-        }
-        self.locals[local] = flat;
+        self.locals.set(local, flat);
     }
 
     fn add_local(&mut self, ty: Type, initial: Var) -> usize {
