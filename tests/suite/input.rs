@@ -168,6 +168,8 @@ fn notes_titles_and_corners_do_not_hide_the_rows() {
         "My army, 1805\nTroop;Speed;# Notes, if any\nPikes;3,0;\nLancers;5,0;\nLevy;2,0;",
         "French army,1805\nSecond draft,by Ann\nTroop,Speed\nPikes,3\nLancers,5\nLevy,2",
         "Army,Army\nKind,Speed\nPikes,3\nLancers,5\nLevy,2",
+        "French army,1805\nKind,Speed\nPikes,3\nLancers,5\nLevy,2",
+        "Kind,Speed,# Notes\nPikes,3,foot \\ horse\nLancers,5,name\nLevy,2,7",
         ",Speed\nPikes,3\nLancers,5\nLevy,2",
         ";;Speed;Cost\n;Pikes;3;1\n;Lancers;5;1\n;Levy;2;1",
     ] {
@@ -176,9 +178,11 @@ fn notes_titles_and_corners_do_not_hide_the_rows() {
     }
     // A row that is named like its enum is still a row.
     assert_eq!(value(TROOPS, "Kind,Speed\nTroop,3\nLevy,2", "troop.speed"), "3");
+    assert_eq!(value(TROOPS, ",Mounted\nPike,No\nHorse,Yes", "pike.mounted"), "no");
 
     let grid = "table t(die: 1..2, odds: 1..2) from \"rows.csv\"";
     assert_eq!(value(grid, "Combat,results,table\ndie \\ odds,1,2\n1,3,4\n2,5,6", "t(2, 1)"), "5");
+    assert!(csv_report(grid, ",Pike,Horse\nPike,win,lose").contains("the corner of this chart"));
     assert!(csv_report(grid, ",1,2\n1,3,4\n2,5,6").contains("Write `die \\ odds` in it"));
 }
 

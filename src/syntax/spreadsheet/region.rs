@@ -96,30 +96,37 @@ fn header_position(
         line.texts.len() > 1 && !first.ends_with(':') && !is_merged
     };
     let full = lines.iter().position(|line| may_be_header(line) && line.texts.len() >= width)?;
-    // A title may fill every column too. Under the first, a row with a figure is data.
-    let is_title = |&(at, line): &(usize, &&FilledRow)| {
-        (at == 0 || !line.has_figure()) && !line.names_subject(vocabulary)
-    };
-    let below_titles = full + lines[full..].iter().enumerate().take_while(is_title).count();
-    if let [header, next, ..] = lines[below_titles..]
-        && below_titles > full
-        && header.is_surely_header(next, vocabulary)
-    {
-        return Some(below_titles);
+    if let Some(titles) = count_full_titles(&lines[full..], vocabulary) {
+        return Some(full + titles);
     }
     // The row above may be a header with a missing heading, which must not be skipped as a title.
     let is_header = |above: &&FilledRow| {
-        above.row() + 1 == lines[full].row()
-            && (may_be_header(above) && 2 * above.texts.len() > width
-                || vocabulary.is_item_name(above.texts[0])
-                || above.texts.len() + 1 == width
-                    && above.empty_corner(lines[full]).is_some()
-                    && lines[full].has_figure()
-                    && !lines[full].names_subject(vocabulary))
-            && !vocabulary.is_item_name(lines[full].texts[0])
-            && !lines[full].texts.iter().all(|text| text.starts_with(char::is_alphabetic))
+        let row = lines[full];
+        let lacks_a_heading = (may_be_header(above) && 2 * above.texts.len() > width
+            || vocabulary.is_item_name(above.texts[0]))
+            && !vocabulary.is_item_name(row.texts[0])
+            && !row.texts.iter().all(|text| text.starts_with(char::is_alphabetic));
+        let lacks_its_corner = above.texts.len() + 1 == width
+            && above.empty_corner(row).is_some()
+            && row.is_surely_data(vocabulary);
+        above.row() + 1 == row.row() && (lacks_a_heading || lacks_its_corner)
     };
     Some(full - usize::from(lines[..full].last().is_some_and(is_header)))
+}
+
+/// How many of the rows are titles, if the first fills every column and yet is not the header.
+fn count_full_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) -> Option<usize> {
+    let (first, rest) = lines.split_first().filter(|(first, _)| {
+        !first.names_subject(vocabulary) && !first.texts.iter().any(|text| text.starts_with('#'))
+    })?;
+    let is_title = |line: &&&FilledRow| !line.has_figure() && !line.names_subject(vocabulary);
+    let subtitles = rest.iter().take_while(is_title).count();
+    match rest[subtitles..] {
+        [header, below, ..] if header.is_surely_header(below, vocabulary) => Some(1 + subtitles),
+        // An enum's heading is never a figure.
+        _ if first.has_figure() && subtitles == 1 && vocabulary.parameters.is_empty() => Some(1),
+        _ => None,
+    }
 }
 
 impl<'a> FilledRow<'a> {
@@ -136,13 +143,22 @@ impl<'a> FilledRow<'a> {
         self.texts.iter().any(|text| is_figure(text))
     }
 
-    /// Whether a cell is a grid's corner, or names the item, a parameter or a column of names.
+    fn has_grid_corner(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let mut halves = self.texts.iter().filter_map(|text| text.split_once('\\'));
+        halves
+            .any(|(down, across)| vocabulary.is_parameter(down) || vocabulary.is_parameter(across))
+    }
+
+    /// Whether a cell names the item, a parameter or a column of names.
     fn names_subject(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        // A key's heading may go on after its parameter, as `unit.troop` does.
+        let starts_with_parameter = |text: &str| {
+            text.split(['.', '\\']).next().is_some_and(|start| vocabulary.is_parameter(start))
+        };
         self.texts.iter().any(|text| {
             vocabulary.is_item_name(text)
-                || vocabulary.is_parameter(text)
+                || starts_with_parameter(text)
                 || text.eq_ignore_ascii_case("name")
-                || text.contains('\\') && !text.contains('"')
         })
     }
 
@@ -153,8 +169,18 @@ impl<'a> FilledRow<'a> {
                 && (vocabulary.is_parameter(text) || !vocabulary.is_variable(text))
         };
         let mut pairs = self.texts.iter().zip(&below.texts);
-        self.names_subject(vocabulary)
-            && pairs.any(|(text, under)| text.contains('\\') || is_word(text) && is_figure(under))
+        self.has_grid_corner(vocabulary)
+            || self.names_subject(vocabulary)
+                && !self.has_figure()
+                && pairs.any(|(text, under)| is_word(text) && is_figure(under))
+    }
+
+    /// A header names the parameters, if there are any, and holds no figure, yes or no.
+    fn is_surely_data(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let is_truth =
+            |text: &&str| matches!(&*to_identifier(text), "yes" | "no" | "true" | "false");
+        let has_value = self.has_figure() || self.texts[1..].iter().any(is_truth);
+        !self.names_subject(vocabulary) && (has_value || !vocabulary.parameters.is_empty())
     }
 
     /// The empty field just before this row's first text, if the row below starts under it.
