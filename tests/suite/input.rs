@@ -179,6 +179,8 @@ fn notes_titles_and_corners_do_not_hide_the_rows() {
     // A row that is named like its enum is still a row.
     assert_eq!(value(TROOPS, "Kind,Speed\nTroop,3\nLevy,2", "troop.speed"), "3");
     assert_eq!(value(TROOPS, ",Mounted\nPike,No\nHorse,Yes", "pike.mounted"), "no");
+    let keyed = "table t(x: Int) from \"rows.csv\"";
+    assert_eq!(value(keyed, "x > 3,loss\nyes,x\nno,0", "t(5)"), "5");
 
     let grid = "table t(die: 1..2, odds: 1..2) from \"rows.csv\"";
     assert_eq!(value(grid, "Combat,results,table\ndie \\ odds,1,2\n1,3,4\n2,5,6", "t(2, 1)"), "5");

@@ -151,13 +151,14 @@ impl<'a> FilledRow<'a> {
 
     /// Whether a cell names the item, a parameter or a column of names.
     fn names_subject(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
-        // A key's heading may go on after its parameter, as `unit.troop` does.
-        let starts_with_parameter = |text: &str| {
-            text.split(['.', '\\']).next().is_some_and(|start| vocabulary.is_parameter(start))
+        // A key's heading may be an expression, such as `unit.troop` or `range > 3`.
+        let has_parameter = |text: &str| {
+            let mut words = text.split(|x: char| !x.is_alphanumeric() && x != '_');
+            text.split(['.', '\\']).chain(words.next()).any(|part| vocabulary.is_parameter(part))
         };
         self.texts.iter().any(|text| {
             vocabulary.is_item_name(text)
-                || starts_with_parameter(text)
+                || has_parameter(text)
                 || text.eq_ignore_ascii_case("name")
         })
     }
