@@ -107,6 +107,22 @@ fn assumed_in(
             }
         }
     }
+    // The variant has its own copy of what it inherits, so the base lists only the rest.
+    let [base, variant] = sides.clone().map(|side| match side {
+        ModuleRef::File(path) => ModuleRef::File(super::normalise_path(&path)).to_string(),
+        library => library.to_string(),
+    });
+    if let Some(listed) = merged.iter().find(|found| found.module == variant).cloned()
+        && base != variant
+    {
+        merged.retain_mut(|found| {
+            if found.module != base {
+                return true;
+            }
+            found.names.retain(|name| !listed.names.contains(name));
+            !found.names.is_empty()
+        });
+    }
     merged
 }
 

@@ -94,6 +94,16 @@ impl Diagnostic {
         self.inner.help.as_deref()
     }
 
+    /// For this crate's tests: each fix's spellings, and the text of its file before and after.
+    #[doc(hidden)]
+    pub fn applied_fixes(&self) -> Vec<(&[String], &str, String)> {
+        let each = self.inner.fixes.iter().map(|fix| {
+            let text = self.sources.file(fix.span().file).text.as_str();
+            (&fix.spellings[..], text, fix.apply(text))
+        });
+        each.collect()
+    }
+
     /// The file, the line and the column in characters, both counted from 1.
     pub fn place(&self) -> Option<(&str, usize, usize)> {
         let span = self.inner.span()?;

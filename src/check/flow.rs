@@ -7,10 +7,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::messages::quote;
+use super::types::{is_coercible, without_bounds};
 use crate::program::{
     ComparisonOperator, Expr, ExprKind::*, Function, FunctionKind, Iterable, LocalId, Op, Type,
 };
-use crate::source::{Diagnostic, Sources, Span, with_stack};
+use crate::source::{Diagnostic, Fix, Sources, Span, help, with_stack};
 
 const ENTRY_BLOCK: usize = 0;
 
@@ -56,7 +57,7 @@ pub fn check_flow(function: &Function, sources: &Sources) -> Vec<Diagnostic> {
     cfg.visit(&function.body, true);
 
     let mut diagnostics: Vec<_> =
-        cfg.discarded.iter().map(|value| unused_value(value, sources)).collect();
+        cfg.discarded.iter().map(|value| unused_value(value, function, sources)).collect();
     for (position, local) in function.locals.iter().enumerate() {
         if let Some(name) = local.name.as_deref().filter(|&name| name != "_") {
             diagnostics.extend(cfg.check_local(LocalId(position), name));
@@ -260,9 +261,10 @@ fn unused_name(name: &str, write: &Access) -> Diagnostic {
     let warning = Diagnostic::warning("unused-name", format!("nothing reads `{name}`"))
         .label(write.span, "it is set here and never used");
     match write.kind {
-        AccessKind::LoopBind => {
-            warning.help(format!("If only the number of turns matters, write `_` for `{name}`."))
-        }
+        AccessKind::LoopBind => warning.help(help!(
+            "If only the number of turns matters, write {} for `{name}`.",
+            Fix::replace(write.span, "_")
+        )),
         _ => warning.help(format!("Use `{name}` further on, or take this out.")),
     }
 }
@@ -280,13 +282,32 @@ fn unused_assignment(name: &str, span: Span, is_parameter: bool) -> Diagnostic {
     })
 }
 
-fn unused_value(value: &Expr, sources: &Sources) -> Diagnostic {
+fn unused_value(value: &Expr, function: &Function, sources: &Sources) -> Diagnostic {
     let text = quote(sources, value.span);
+    // Brackets can hold no statement.
+    let before = &sources.file(value.span.file).text[..value.span.start as usize];
+    let is_statement = !before.trim_end().ends_with('(');
+    let is_place = |text: &str| {
+        text.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c))
+            && function
+                .locals
+                .iter()
+                .any(|local| local.name.as_deref() == text.split(['.', '[']).next())
+    };
     let help = match &value.kind {
-        Op(Op::Compare(ComparisonOperator::Equal), _) if text.contains("==") => {
-            format!("`==` only compares. To set a value, write `{}`.", text.replacen("==", "=", 1))
+        Op(Op::Compare(ComparisonOperator::Equal), _)
+            if text.split_once("==").is_some_and(|(left, _)| is_place(left.trim())) =>
+        {
+            let fix = Fix::replace(value.span, text.replacen("==", "=", 1));
+            help!("`==` only compares. To set a value, write {}.", fix.only_if(is_statement))
         }
-        _ => format!("Keep it with `name = {text}`, or make it the result with `return {text}`."),
+        _ if matches!(function.kind, FunctionKind::Rule | FunctionKind::Script)
+            && is_coercible(&value.ty, &without_bounds(&function.result_type)) =>
+        {
+            let fix = Fix::wrap(value.span, "return ", text, "").only_if(is_statement);
+            help!("Give it a name with `=`, or make it the result with {}.", fix)
+        }
+        _ => "Give it a name with `=`, or take it out.".into(),
     };
     Diagnostic::warning("unused-value", "nothing reads this value")
         .label(value.span, "worked out and then thrown away")

@@ -2,7 +2,7 @@
 
 use crate::source::english::join_list;
 pub use crate::source::limits::format_count;
-use crate::source::{Diagnostic, Sources, Span};
+use crate::source::{Diagnostic, Fix, Help, Sources, Span, help};
 
 pub const NO_EMPTY_VALUE: &str =
     "Among numbers, \"none\" is `0`, or a score that cannot be rolled, such as `7+`.";
@@ -37,15 +37,15 @@ pub fn format_list<'n>(names: impl IntoIterator<Item = &'n str>, conjunction: &s
 }
 
 /// Adds a "did you mean" fix for the name at `span`, or else the fallback help.
-pub fn with_suggestion(
+pub fn with_suggestion<H: Into<Help>>(
     diagnostic: Diagnostic,
     span: Span,
     suggestion: Option<&str>,
-    fallback_help: impl FnOnce() -> String,
+    fallback_help: impl FnOnce() -> H,
 ) -> Diagnostic {
     match suggestion {
         Some(suggestion) => {
-            diagnostic.help(format!("Did you mean `{suggestion}`?")).fix(span, suggestion)
+            diagnostic.help(help!("Did you mean {}?", Fix::replace(span, suggestion)))
         }
         None => diagnostic.help(fallback_help()),
     }
@@ -62,6 +62,8 @@ pub fn duplicate(what: &str, name: &str, second: Span, first: Span) -> Diagnosti
 /// `prefix` is the text before the range: "cap ".
 pub fn inverted_bounds(low: &str, high: &str, prefix: &str, span: Span) -> Diagnostic {
     let message = format!("no number is at least {low} and at most {high}");
-    error("crossed-bounds", message, span, "the lowest is above the highest")
-        .help(format!("Give the lowest first: `{prefix}{high}..{low}`."))
+    error("crossed-bounds", message, span, "the lowest is above the highest").help(help!(
+        "Give the lowest first: {}.",
+        Fix::replace(span, format!("{high}..{low}")).amid(prefix, "")
+    ))
 }

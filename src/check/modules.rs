@@ -16,7 +16,7 @@ use super::house_rules::{Rulebook, RulebookBuilder};
 use super::spreadsheets;
 use super::suggest::closest_match;
 use crate::source::{
-    Decoded, Diagnostic, FileId, Loader, Sources, Span, decode, library, with_stack,
+    Decoded, Diagnostic, FileId, Fix, Loader, Sources, Span, decode, help, library, with_stack,
 };
 use crate::syntax::{self, tree};
 
@@ -190,21 +190,20 @@ impl<'a> ModuleSet<'a> {
     fn unknown_module(&self, name: &str, use_span: Option<Span>) -> Diagnostic {
         let message = format!("the library has no module called `{name}`");
         let diagnostic = Diagnostic::error("unknown-module", message);
+        let rename = |name: &str| {
+            Fix::replace(use_span.unwrap_or_default(), name).only_if(use_span.is_some())
+        };
         let file = format!("{name}.wgr");
         if self.loader.read(&self.resolve_path(&file)).is_ok() {
             let spelling = if self.loading.is_empty() { file } else { format!("\"{file}\"") };
-            return diagnostic.help(format!("For your own file, write `{spelling}`."));
+            return diagnostic.help(help!("For your own file, write {}.", rename(&spelling)));
         }
         let Some(suggestion) = closest_match(name, library::modules().iter().map(|x| x.name))
         else {
             return diagnostic
                 .help("Check the spelling. The name of a file of your own ends in `.wgr`.");
         };
-        let diagnostic = diagnostic.help(format!("Did you mean `{suggestion}`?"));
-        match use_span {
-            Some(span) => diagnostic.fix(span, suggestion),
-            None => diagnostic,
-        }
+        diagnostic.help(help!("Did you mean {}?", rename(suggestion)))
     }
 }
 

@@ -34,28 +34,34 @@ pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Ve
     let overlaps_range = |span: Span| {
         span.file == index.file && span.start as usize <= end && start <= span.end as usize
     };
-    let actions = index.diagnostics.iter().filter_map(|diagnostic| {
-        let fix = diagnostic.fix.as_ref().filter(|fix| fix.span.file == index.file)?;
-        diagnostic.span().into_iter().chain([fix.span]).find(|&span| overlaps_range(span))?;
-        let title = match (index.sources.text(fix.span).trim(), fix.replacement.trim()) {
-            (old, "") => format!("Remove `{old}`"),
-            ("", new) => format!("Add `{new}`"),
-            (old, new) => format!("Change `{old}` to `{new}`"),
-        };
-        let range = line_index.range(fix.span.range());
-        let edit = TextEdit { range, new_text: document.match_line_endings(&fix.replacement) };
-        let changes = Some([(uri.clone(), vec![edit])].into());
-        Some(CodeAction {
-            title,
-            kind: Some(CodeActionKind::QuickFix),
-            diagnostics: Some(
-                to_lsp_in_document(diagnostic, &index, document, workspace).into_iter().collect(),
-            ),
-            is_preferred: Some(true),
-            edit: Some(WorkspaceEdit { changes, ..WorkspaceEdit::default() }),
-            ..CodeAction::default()
-        })
-    });
+    let fixes = index.diagnostics.iter().flat_map(|x| x.fixes.iter().map(move |fix| (x, fix)));
+    let actions =
+        fixes.filter(|(_, fix)| fix.span().file == index.file).filter_map(|(diagnostic, fix)| {
+            diagnostic.span().into_iter().chain([fix.span()]).find(|&span| overlaps_range(span))?;
+            let title = match (index.sources.text(fix.span()).trim(), fix.spellings[0].as_str()) {
+                _ if fix.edits.len() > 1 => format!("Write {fix}"),
+                (old, "") => format!("Remove `{old}`"),
+                ("", _) => format!("Add `{}`", fix.edits[0].replacement.trim()),
+                (old, _) => format!("Change `{old}` to `{}`", fix.edits[0].replacement.trim()),
+            };
+            let edits = fix.edits.iter().map(|edit| TextEdit {
+                range: line_index.range(edit.span.range()),
+                new_text: document.match_line_endings(&edit.replacement),
+            });
+            let changes = Some([(uri.clone(), edits.collect())].into());
+            Some(CodeAction {
+                title,
+                kind: Some(CodeActionKind::QuickFix),
+                diagnostics: Some(
+                    to_lsp_in_document(diagnostic, &index, document, workspace)
+                        .into_iter()
+                        .collect(),
+                ),
+                is_preferred: Some(diagnostic.fixes.len() == 1),
+                edit: Some(WorkspaceEdit { changes, ..WorkspaceEdit::default() }),
+                ..CodeAction::default()
+            })
+        });
     Some(actions.take(MAX_DIAGNOSTICS).collect())
 }
 

@@ -92,9 +92,15 @@ pub fn bin_outcomes(solution: &Solution, part: &ResultPart) -> Vec<Bin> {
 
 /// Whether the bins are ordered, so that an "at least" column is meaningful.
 pub fn is_ordinal(solution: &Solution, part: &ResultPart, bins: &[Bin]) -> bool {
-    let is_ladder =
-        matches!(&part.ty, Type::Enum(ty) if ty.is_ranked) && bins.len() == solution.outcomes.len();
+    let is_ladder = matches!(&part.ty, Type::Enum(ty) if ty.is_ranked && !names_a_side(&ty.name) && !names_a_side(&part.name))
+        && bins.len() == solution.outcomes.len();
     (part.is_number() && bins.len() > 1) || (is_ladder && bins.len() > 2)
+}
+
+/// A ladder ranks the sides of a contest too, but neither is "at least" the other.
+fn names_a_side(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["winner", "loser", "victor", "side"].iter().any(|side| name.ends_with(side))
 }
 
 /// The probability of each bin or a later one. Summed from the last bin, so that small tail

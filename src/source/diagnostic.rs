@@ -1,6 +1,6 @@
 //! Errors and warnings as data. Front ends render them.
 
-use super::{Refusal, Remedy, Span};
+use super::{Fix, Help, Refusal, Remedy, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -15,13 +15,6 @@ pub struct Label {
     pub message: String,
 }
 
-/// A replacement that an editor can apply automatically.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix {
-    pub span: Span,
-    pub replacement: String,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -33,7 +26,8 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// How to fix it, using the user's own names.
     pub help: Option<String>,
-    pub fix: Option<Fix>,
+    /// The alternatives that the help offers.
+    pub fixes: Vec<Fix>,
     pub refusal: Option<Refusal>,
     pub remedy: Option<Remedy>,
 }
@@ -41,8 +35,8 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
-        let (labels, notes, help, fix, refusal, remedy) = Default::default();
-        Self { severity, code, message, labels, notes, help, fix, refusal, remedy }
+        let (labels, notes, help, fixes, refusal, remedy) = Default::default();
+        Self { severity, code, message, labels, notes, help, fixes, refusal, remedy }
     }
 
     pub fn refused(refusal: Refusal, message: impl Into<String>) -> Self {
@@ -63,18 +57,13 @@ impl Diagnostic {
         self
     }
 
-    pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
-        self
+    pub fn help(self, help: impl Into<Help>) -> Self {
+        let Help { text, fixes } = help.into();
+        Self { help: Some(text), fixes, ..self }
     }
 
     pub fn remedy(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
-    }
-
-    pub fn fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
-        self.fix = Some(Fix { span, replacement: replacement.into() });
-        self
     }
 
     pub fn span(&self) -> Option<Span> {

@@ -5,6 +5,7 @@ mod decode;
 mod diagnostic;
 pub mod english;
 mod files;
+mod fix;
 pub mod library;
 pub mod limits;
 mod loader;
@@ -15,6 +16,8 @@ pub use cancellation::Cancellation;
 pub use decode::{Decoded, decode};
 pub use diagnostic::{Diagnostic, Label};
 pub use files::{CellPosition, FileId, SourceFile, Sources, Span};
+pub(crate) use fix::help;
+pub use fix::{Fix, Help};
 pub use loader::Loader;
 pub use refusal::{Refusal, Remedy, Vocabulary};
 

@@ -8,7 +8,7 @@
 use super::context::ParseContext;
 use super::keywords;
 use super::token::{Token, TokenKind};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, help};
 
 pub fn match_brackets(context: &ParseContext, tokens: &[Token]) -> Vec<Token> {
     let (output, open, open_counts, likely_unclosed) = Default::default();
@@ -102,8 +102,7 @@ impl BracketMatcher<'_> {
             Diagnostic::error("unmatched-bracket", message)
                 .label(closer.span, "closed here")
                 .label(opening.span, "opened here")
-                .help(format!("Change `{found}` to `{expected}`."))
-                .fix(closer.span, expected)
+                .help(help!("Change `{found}` to {}.", Fix::replace(closer.span, expected)))
         } else {
             Diagnostic::error("unmatched-bracket", format!("this `{found}` closes nothing"))
                 .label(closer.span, "no such bracket is open here")
@@ -124,7 +123,10 @@ impl BracketMatcher<'_> {
         self.output[opener.index].kind = TokenKind::Invalid;
         let mut blamed = opening;
         if opening.kind == TokenKind::OpenBrace {
-            // Its extent is unknown, so all its contents are dropped.
+            // Its extent is unknown, so one invalid token stands for all its contents.
+            let last = self.output.iter().rfind(|token| token.kind != TokenKind::Newline);
+            self.output[opener.index].span =
+                last.map_or(opening.span, |last| opening.span.to(last.span));
             let line_end =
                 self.output.last().copied().filter(|last| last.kind == TokenKind::Newline);
             self.output.truncate(opener.index + 1);

@@ -13,7 +13,7 @@ use super::hints;
 use super::recovery::{LineKind, SkippedLine};
 use super::token::{Token, TokenKind};
 use super::tree::*;
-use crate::source::{Diagnostic, Span, limits};
+use crate::source::{Diagnostic, Fix, Span, help, limits};
 
 /// A range of token indices.
 pub type TokenRange = Range<usize>;
@@ -132,8 +132,10 @@ impl<'a> Builder<'a> {
             // Written twice, anything but a name might be rolled twice.
             let named = both("score");
             let help = match middle.kind {
-                ExprKind::Name(_) => format!("Write `{}`.", both(&value)),
-                _ => format!("Name it first, as in `score = {value}`, then write `{named}`."),
+                ExprKind::Name(_) => {
+                    help!("Write {}.", Fix::replace(first.span.to(last.span), both(&value)))
+                }
+                _ => help!("Name it first, as in `score = {value}`, then write `{named}`."),
             };
             let error = Diagnostic::error("chained-comparison", "comparisons cannot be chained")
                 .label(first.span.to(last.span), "two comparisons in a row");

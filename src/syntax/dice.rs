@@ -4,7 +4,7 @@ use super::builder::{Builder, TokenRange};
 use super::literals::number_too_large;
 use super::token::TokenKind;
 use super::tree::{DieTerm, Expr, ExprKind, FaceSpec, Shorthand};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Help, Span, help};
 
 /// Includes the rejected ones. Longest first, for maximal munch.
 const SHORTHAND_OPERATORS: [&str; 10] = ["kh", "kl", "dh", "dl", "ro", "rr", "k", "d", "r", "!"];
@@ -52,7 +52,7 @@ fn target_length(text: &str) -> usize {
 }
 
 /// Splits shorthand into its first operator, that operator's number, and the rest.
-fn split_operator(text: &str) -> Option<(&'static str, &str, &str)> {
+pub fn split_operator(text: &str) -> Option<(&'static str, &str, &str)> {
     let mut operators = SHORTHAND_OPERATORS.into_iter();
     let operator =
         operators.find(|operator| text.starts_with(operator) && !text.starts_with("!="))?;
@@ -85,14 +85,18 @@ impl Builder<'_> {
             return DieTerm { faces, shorthand: Vec::new(), span };
         }
         let has_count = range.start > 0 && self.tokens[range.start - 1].kind == TokenKind::Number;
-        let dice =
-            self.context.excerpt(self.span(range.start - usize::from(has_count)..range.end - 1));
+        let first = range.start - usize::from(has_count);
+        let dice = self.context.excerpt(self.span(first..range.end - 1));
+        let count = match has_count {
+            true => self.context.lexeme(self.tokens[first]).parse().ok(),
+            false => None,
+        };
         let max_face = match faces {
             FaceSpec::Sides(sides) => sides.to_string(),
             _ => "…".to_owned(),
         };
-        match (ShorthandParser { dice, max_face, span: last.span }).parse(self.context.lexeme(last))
-        {
+        let (text, whole) = (self.context.lexeme(last), self.span(first..range.end));
+        match (ShorthandParser { dice, count, max_face, text, span: last.span, whole }).parse() {
             Ok(shorthand) => DieTerm { faces, shorthand, span },
             Err(error) => {
                 self.context.report(*error);
@@ -114,40 +118,68 @@ fn error_faces(span: Span) -> FaceSpec {
 }
 
 /// Parses the shorthand on one roll. Its errors quote the user's own dice.
-struct ShorthandParser {
+struct ShorthandParser<'a> {
     /// The dice without the shorthand: `4d6`.
     dice: String,
+    /// How many they are, if that is written as a number.
+    count: Option<i64>,
     max_face: String,
+    /// The shorthand, and its span.
+    text: &'a str,
     span: Span,
+    /// The span of the dice and the shorthand.
+    whole: Span,
 }
 
-impl ShorthandParser {
-    fn parse(&self, text: &str) -> Parsed<Vec<Shorthand>> {
-        let mut all = Vec::new();
-        let mut rest = text;
+/// The shorthand on each side of the part that an error is about.
+#[derive(Clone, Copy)]
+struct Around<'a> {
+    before: &'a str,
+    after: &'a str,
+}
+
+impl ShorthandParser<'_> {
+    fn parse(&self) -> Parsed<Vec<Shorthand>> {
+        let (mut all, mut rest, mut earlier) = (Vec::new(), self.text, "");
         while let Some((operator, number, after)) = split_operator(rest) {
-            let target = &after[..target_length(after)];
-            let next = self.parse_one(operator, number, target)?;
+            let before = &self.text[..self.text.len() - rest.len()];
+            // The error for `!!` comes first, and takes any target with it.
+            let (target, after) = after.split_at(if before.ends_with('!') && operator == "!" {
+                0
+            } else {
+                target_length(after)
+            });
+            let next = self.parse_one(operator, number, target, Around { before, after })?;
             if let Some(&previous) = all.last() {
-                self.check_order(previous, next)?;
+                self.check_order(previous, next, Around { before: earlier, after })?;
             }
             all.push(next);
-            rest = after;
+            (rest, earlier) = (after, before);
         }
         if rest.is_empty() {
-            Ok(all)
-        } else {
-            Err(self.ambiguity_error("this kind of explosion", self.explosion_help(&self.max_face)))
+            return Ok(all);
         }
+        let help = self.explosion_help(&self.max_face, Around { before: earlier, after: "" });
+        Err(self.ambiguity_error("this kind of explosion", help))
     }
 
-    fn parse_one(&self, operator: &str, number: &str, target: &str) -> Parsed<Shorthand> {
-        let dice = &self.dice;
+    fn parse_one(
+        &self,
+        operator: &str,
+        number: &str,
+        target: &str,
+        around: Around,
+    ) -> Parsed<Shorthand> {
+        let Around { before, after } = around;
         let count = match number {
             "" => 1,
             _ => number.parse().map_err(|_| number_too_large(self.span))?,
         };
         let faces = if target.is_empty() { count.to_string() } else { target_to_pattern(target) };
+        let respell = |middle: String| {
+            Fix::replace(self.whole, format!("{}{before}{middle}{after}", self.dice))
+        };
+        let method = |name| self.with_methods(format!(".{name}({faces})"), around);
         let (subject, help) = match operator {
             "kh" => return Ok(Shorthand::KeepHighest(count)),
             "kl" => return Ok(Shorthand::KeepLowest(count)),
@@ -155,30 +187,40 @@ impl ShorthandParser {
             "dl" => return Ok(Shorthand::DropLowest(count)),
             "ro" if !number.is_empty() => return Ok(Shorthand::RerollOnce(count)),
             "!" if number.is_empty() && target.is_empty() => return Ok(Shorthand::Explode),
-            "!" if target.is_empty() => ("a number after `!`", self.explosion_help(&faces)),
-            "!" => (
-                "a comparison that touches `!`",
-                format!(
-                    "Write `{dice}.explode({faces})` to explode on those faces, \
-                     or `{dice}! {faces}` to compare the total."
-                ),
-            ),
+            "!" if target.is_empty() => ("a number after `!`", self.explosion_help(&faces, around)),
+            "!" => {
+                let (sign, value) = target
+                    .split_at(target.len() - target.trim_start_matches(['<', '>', '=']).len());
+                let total = respell(format!("! {sign} {value}"));
+                (
+                    "a comparison that touches `!`",
+                    help!(
+                        "Write {} to explode on those faces, or {} to compare the total.",
+                        method("explode"),
+                        total
+                    ),
+                )
+            }
             "k" | "d" => {
                 let verb = if operator == "k" { "keep" } else { "drop" };
-                let mut help = format!(
-                    "Write `{dice}{operator}h{count}` to {verb} the highest, \
-                     or `{dice}{operator}l{count}` to {verb} the lowest."
-                );
+                let [high, low] = ["h", "l"].map(|end| respell(format!("{operator}{end}{count}")));
+                let mut help =
+                    help!("Write {} to {verb} the highest, or {} to {verb} the lowest.", high, low);
                 if operator == "d" && count > 1 {
-                    help += &format!(" To roll that many d{count}, write `({dice}) d{count}`.");
+                    let counted = Fix::replace(
+                        self.whole,
+                        format!("({}{before}) d{count}{after}", self.dice),
+                    );
+                    help = help.then(help!("To roll that many d{count}, write {}.", counted));
                 }
                 ("which dice this picks", help)
             }
             _ => (
                 "this kind of re-roll",
-                format!(
-                    "Write `{dice}.reroll({faces})` to re-roll once, \
-                     or `{dice}.reroll_all({faces})` to re-roll until the die shows something else."
+                help!(
+                    "Write {} to re-roll once, or {} to re-roll until the die shows something else.",
+                    method("reroll"),
+                    method("reroll_all")
                 ),
             ),
         };
@@ -192,53 +234,106 @@ impl ShorthandParser {
     }
 
     /// The valid order is an optional re-roll, then either an explosion or keeps and drops.
-    fn check_order(&self, previous: Shorthand, next: Shorthand) -> Parsed<()> {
+    fn check_order(&self, previous: Shorthand, next: Shorthand, around: Around) -> Parsed<()> {
         use Shorthand::{Explode, RerollOnce};
-        let Self { dice, max_face: top, .. } = self;
-        match (previous, next) {
-            (Explode, Explode) => Err(self.ambiguity_error("`!!`", self.explosion_help(top))),
-            (RerollOnce(first), RerollOnce(second)) => Err(self.ambiguity_error(
-                "two re-rolls",
-                format!("To re-roll either face once, write `{dice}.reroll({first}, {second})`."),
-            )),
-            (RerollOnce(_), _) => Ok(()),
-            (earlier, RerollOnce(face)) => Err(self.ambiguity_error(
-                "a re-roll that does not come first",
-                format!("Write `{dice}ro{face}{}`.", render_shorthand(earlier)),
-            )),
-            (Explode, selection) | (selection, Explode) => {
-                let selection = equivalent_method(selection);
-                Err(self.ambiguity_error(
-                    "keeping or dropping dice that explode",
-                    format!(
-                        "Write `{dice}.explode({top}){selection}` if a die and its extra throws count \
-                         as one, or `{dice}.extra({top}){selection}` if each throw is a die of its own."
-                    ),
-                ))
+        let (Self { dice, max_face: top, .. }, Around { before, after }) = (self, around);
+        let (subject, help) = match (previous, next) {
+            (Explode, Explode) => {
+                let (target, after) = after.split_at(target_length(after));
+                let faces = if target.is_empty() { top.clone() } else { target_to_pattern(target) };
+                ("`!!`", self.explosion_help(&faces, Around { before, after }))
             }
-            _ => Ok(()),
-        }
+            (RerollOnce(first), RerollOnce(second)) => {
+                let fix = self.with_methods(format!(".reroll({first}, {second})"), around);
+                ("two re-rolls", help!("To re-roll either face once, write {}.", fix))
+            }
+            (RerollOnce(_), _) => return Ok(()),
+            (earlier, RerollOnce(face)) => {
+                let spelling =
+                    format!("{dice}ro{face}{before}{}{after}", render_shorthand(earlier));
+                (
+                    "a re-roll that does not come first",
+                    help!("Write {}.", Fix::replace(self.whole, spelling)),
+                )
+            }
+            (Explode, selection) | (selection, Explode) => {
+                let after = format!("{}{after}", render_shorthand(selection));
+                let [one, own] = ["explode", "extra"].map(|name| {
+                    self.with_methods(format!(".{name}({top})"), Around { before, after: &after })
+                });
+                (
+                    "keeping or dropping dice that explode",
+                    help!(
+                        "Write {} if a die and its extra throws count as one, or {} if each throw is a \
+                     die of its own.",
+                        one,
+                        own
+                    ),
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(self.ambiguity_error(subject, help))
     }
 
-    fn explosion_help(&self, faces: &str) -> String {
-        let dice = &self.dice;
-        format!(
-            "Write `{dice}.explode({faces})` to add each extra throw to its die, \
-             or `{dice}.extra({faces})` to make it a die of its own."
+    fn explosion_help(&self, faces: &str, around: Around) -> Help {
+        let [one, own] =
+            ["explode", "extra"].map(|name| self.with_methods(format!(".{name}({faces})"), around));
+        help!(
+            "Write {} to add each extra throw to its die, or {} to make it a die of its own.",
+            one,
+            own
         )
     }
 
-    fn ambiguity_error(&self, subject: &str, help: String) -> Box<Diagnostic> {
+    /// The dice with the method `middle` and the shorthand around it, as methods in the valid order.
+    fn with_methods(&self, middle: String, Around { before, after }: Around) -> Fix {
+        // Extra dice leave it open how many a drop keeps.
+        let mut count = self.count.filter(|_| !middle.starts_with(".extra"));
+        let mut methods = vec![middle];
+        for mut rest in [before, after] {
+            while let Some((operator, number, later)) = split_operator(rest) {
+                let number = number.parse().unwrap_or(1);
+                let kept = if operator.starts_with('d') {
+                    count.map(|count| count - number)
+                } else {
+                    Some(number)
+                };
+                let shown = kept.map_or("…".into(), |kept| kept.to_string());
+                if operator == "!" && methods[0].starts_with(".ex") {
+                    rest = later;
+                    continue;
+                }
+                methods.push(match operator {
+                    "k" | "kh" | "d" | "dl" => format!(".highest({shown})"),
+                    "kl" | "dh" => format!(".lowest({shown})"),
+                    "ro" => format!(".reroll({number})"),
+                    "!" => format!(".explode({})", self.max_face),
+                    _ => format!(".reroll_all({number})"),
+                });
+                count = if operator.starts_with(['k', 'd']) { kept } else { count };
+                rest = later;
+            }
+            methods.extend((!rest.is_empty()).then(|| "…".into()));
+        }
+        methods.sort_by_key(|method| (!method.starts_with(".reroll"), !method.starts_with(".ex")));
+        Fix::replace(self.whole, format!("{}{}", self.dice, methods.concat()))
+    }
+
+    fn ambiguity_error(&self, subject: &str, help: Help) -> Box<Diagnostic> {
         let error =
             Diagnostic::error("unclear-dice", format!("dice tools disagree about {subject}"));
         Box::new(error.label(self.span, "this has more than one meaning").help(help))
     }
 }
 
-/// `>5` as `> 5`.
-fn target_to_pattern(target: &str) -> String {
+/// The pattern for a target such as `>5`, which in Roll20 includes the 5.
+pub fn target_to_pattern(target: &str) -> String {
     let value = target.trim_start_matches(['<', '>', '=']);
-    format!("{} {value}", &target[..target.len() - value.len()])
+    match &target[..1] {
+        ">" if leading_digits(value) == value => format!("{value}+"),
+        sign => format!("{sign}= {value}"),
+    }
 }
 
 fn render_shorthand(shorthand: Shorthand) -> String {
@@ -249,15 +344,5 @@ fn render_shorthand(shorthand: Shorthand) -> String {
         Shorthand::DropLowest(count) => format!("dl{count}"),
         Shorthand::RerollOnce(face) => format!("ro{face}"),
         Shorthand::Explode => "!".to_owned(),
-    }
-}
-
-/// The method that keeps the same dice. For a drop, only the author knows how many should stay.
-fn equivalent_method(selection: Shorthand) -> String {
-    match selection {
-        Shorthand::KeepHighest(count) => format!(".highest({count})"),
-        Shorthand::KeepLowest(count) => format!(".lowest({count})"),
-        Shorthand::DropHighest(_) => ".lowest(…)".to_owned(),
-        _ => ".highest(…)".to_owned(),
     }
 }

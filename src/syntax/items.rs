@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, TokenRange};
 use super::tree::*;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, help};
 
 impl Builder<'_> {
     pub fn doc(&self, range: TokenRange) -> Doc {
@@ -33,7 +33,7 @@ impl Builder<'_> {
                 Diagnostic::error("word-with-value", format!("the word `{word}` must stand alone"))
                     .label(member.span, "a word in a list has no type or value");
             self.context.report(error.help(format!(
-                "To give words values, write the enum as rows: `| name | value |`, \
+                "To give words values, write the enum as rows, such as `| name | value |`, \
                          then `| {word} | … |`."
             )));
         }
@@ -51,7 +51,9 @@ impl Builder<'_> {
             let line = self.context.line_before(member.span).trim_start();
             let help = match line.starts_with("override ") {
                 true => format!("Give `{name}` its type from the base, which `wgr show` prints."),
-                false => format!("Write, say, `{name}: Int`, `{name}: 0..5` or `{name} = 0`."),
+                false => {
+                    format!("Give it one, as in `{name}: Int`, `{name}: 0..5` or `{name} = 0`.")
+                }
             };
             let message = format!("`{name}` needs a type or a default");
             let error = Diagnostic::error("missing-type", message);
@@ -83,8 +85,10 @@ impl Builder<'_> {
         self.context.report(
             Diagnostic::error("die-as-type", format!("`{die}` is a roll, not a type"))
                 .label(span, "a type belongs here")
-                .help(format!("For the numbers that it can show, write `{low}..{high}`."))
-                .fix(span, format!("{low}..{high}")),
+                .help(help!(
+                    "For the numbers that it can show, write {}.",
+                    Fix::replace(span, format!("{low}..{high}"))
+                )),
         );
         let bound = |value| Some(Box::new(Expr { kind: ExprKind::Int(value), span }));
         TypeKind::Range(bound(low), bound(high))

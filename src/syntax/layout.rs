@@ -4,10 +4,11 @@
 //! last before a `}`. Error recovery synchronises on it.
 
 use super::context::{FatalError, ParseContext, nesting_too_deep};
+use super::hints::ROLL_COMMANDS;
 use super::keywords::{self, KeywordContext, kind_at};
 use super::token::TokenKind::*;
 use super::token::{Token, TokenKind};
-use crate::source::{Diagnostic, limits};
+use crate::source::{Diagnostic, Fix, Help, Span, help, limits};
 
 /// What the whole text is parsed as.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -203,8 +204,14 @@ impl LayoutPass<'_> {
         let follows_line = self.level.head.is_some();
         let is_detached = self.rest.get(1).is_none_or(|&next| !first.is_adjacent_to(next));
         let error = match first.kind {
-            OpenBrace if follows_line => misplaced_brace(first),
+            OpenBrace if follows_line => {
+                misplaced_brace(*self.output.last().unwrap_or(&first), first)
+            }
             _ if self.level.opener.opens_modifiers() => return false,
+            // A later hint explains `/roll`.
+            Slash if !is_detached && ROLL_COMMANDS.contains(&self.context.lexeme(self.rest[1])) => {
+                return false;
+            }
             Plus | Minus if is_detached => self.leading_operator(first),
             Star | Slash if follows_line => self.leading_operator(first),
             _ => return false,
@@ -216,13 +223,20 @@ impl LayoutPass<'_> {
     fn leading_operator(&self, operator: Token) -> Diagnostic {
         let symbol = self.context.lexeme(operator);
         let operand = self.rest.get(1).map_or(String::new(), |x| self.context.excerpt(x.span));
-        let join =
-            format!("To carry on from the line above, move the `{symbol}` to that line's end.");
-        let sign = format!("For a sign, close the gap: `{symbol}{operand}`.");
-        let help = match operator.kind {
-            _ if self.level.head.is_none() => sign,
-            Plus | Minus => format!("{join} {sign}"),
-            _ => join,
+        let next = self.rest.get(1).map_or(operator.span, |next| next.span);
+        let gap = Span { end: next.start.max(operator.span.end), ..operator.span };
+        let sign =
+            help!("For a sign, close the gap: {}.", Fix::replace(gap, symbol).amid("", &operand));
+        let help = match self.output.last().filter(|_| self.level.head.is_some()) {
+            None => sign,
+            Some(last) => {
+                let moved = Fix::after(last.span, format!(" {symbol}")).and(Fix::replace(gap, ""));
+                let join = help!(
+                    "To carry on from the line above, move the {} to that line's end.",
+                    moved
+                );
+                if matches!(operator.kind, Plus | Minus) { join.then(sign) } else { join }
+            }
         };
         Diagnostic::error("leading-operator", format!("a line cannot start with `{symbol} `"))
             .label(operator.span, "this starts a new statement")
@@ -241,10 +255,13 @@ impl LayoutPass<'_> {
     }
 }
 
-fn misplaced_brace(brace: Token) -> Diagnostic {
+fn misplaced_brace(last: Token, brace: Token) -> Diagnostic {
     Diagnostic::error("misplaced-brace", "a line cannot start with `{`")
         .label(brace.span, "the line above has ended already")
-        .help("Move the `{` to the end of the line above.")
+        .help(
+            Help::from("Move the `{` to the end of the line above.")
+                .with(Fix::after(last.span, " {").and(Fix::replace(brace.span, ""))),
+        )
 }
 
 fn skip_newlines(tokens: &[Token]) -> &[Token] {

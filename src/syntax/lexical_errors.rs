@@ -5,7 +5,7 @@ use logos::Logos;
 use super::context::ParseContext;
 use super::token::{Token, TokenKind, first_line};
 use super::tree::ComparisonOperator;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, Help, help};
 
 /// Each foreign operator, its wgr spelling, and the token to recover with.
 const FOREIGN_OPERATORS: [(&str, &str, TokenKind); 7] = [
@@ -35,14 +35,16 @@ pub fn lex_foreign(context: &ParseContext, start: usize) -> Option<Token> {
 pub fn foreign_operator_error(context: &ParseContext, found: Token, correct: &str) -> Diagnostic {
     let lexeme = context.lexeme(found);
     // A keyword needs spaces where a symbol did not.
-    let lacks_space = !context.text[found.span.end as usize..].starts_with(' ');
-    let is_word = correct.starts_with(char::is_alphabetic);
-    let replacement =
-        if is_word && lacks_space { format!(" {correct} ") } else { correct.to_owned() };
+    let (before, after) =
+        (&context.text[..found.span.start as usize], &context.text[found.span.end as usize..]);
+    let gap = |is_spaced: bool| {
+        if is_spaced || !correct.starts_with(char::is_alphabetic) { "" } else { " " }
+    };
+    let starts_clause = before.is_empty() || before.ends_with([' ', '\n', '(', '[']);
+    let replacement = format!("{}{correct}{}", gap(starts_clause), gap(after.starts_with(' ')));
     Diagnostic::error("foreign-spelling", format!("wgr writes `{lexeme}` as `{correct}`"))
         .label(found.span, "not an operator in wgr")
-        .help(format!("Change `{lexeme}` to `{correct}`."))
-        .fix(found.span, replacement)
+        .help(help!("Change `{lexeme}` to {}.", Fix::replace(found.span, replacement)))
 }
 
 fn lex_foreign_comment(context: &ParseContext, start: usize) -> Token {
@@ -51,7 +53,10 @@ fn lex_foreign_comment(context: &ParseContext, start: usize) -> Token {
     let error = Diagnostic::error("foreign-spelling", "a comment starts with `#`")
         .label(opener, "this does not start a comment");
     let (length, error) = if rest.starts_with("//") {
-        let help = "Change `//` to `#`. To divide and round down, write `floor(a / b)`.";
+        let help = help!(
+            "Change `//` to {}. A division is rounded down as in `floor(a / b)`.",
+            Fix::replace(opener, "#")
+        );
         (first_line(rest).len(), error.help(help))
     } else {
         let length = rest.find("*/").map_or(rest.len(), |end| end + 2);
@@ -70,7 +75,9 @@ pub fn lex_inch_mark(context: &ParseContext, start: usize) -> Option<Token> {
     }
     let error = Diagnostic::error("unknown-character", "a distance is written without its unit")
         .label(span, "the mark for inches");
-    context.report(error.help("Leave it out, and keep to one unit throughout.").fix(span, ""));
+    context.report(error.help(
+        Help::from("Leave it out, and keep to one unit throughout.").with(Fix::replace(span, "")),
+    ));
     Some(Token { kind: TokenKind::Comment, span })
 }
 
@@ -82,8 +89,10 @@ pub fn warn_of_troll_repetition(context: &ParseContext, start: usize) {
     if is_die || after.starts_with('(') {
         let warning = Diagnostic::warning("foreign-spelling", "`#` starts a comment")
             .label(context.span(start..start + 1), "nothing after this is rolled");
-        context
-            .report(warning.help("To roll something several times, write `of`, as in `3 of d6`."));
+        context.report(warning.help(help!(
+            "To roll something several times, write {} in place of `#`.",
+            Fix::replace(context.span(start..start + 1), " of ")
+        )));
     }
 }
 
@@ -121,10 +130,13 @@ fn help_for(character: char) -> &'static str {
              if it stands for a second roll, write that roll out."
         }
         '\'' | '‘' | '’' => {
-            "Put text in double quotes, as in \"uphill\". A name has no apostrophe."
+            "Put text in double quotes, as in \"uphill\". A name has no apostrophe, and plain words \
+             belong in a comment, after `#`."
         }
-        '%' => "A percentage touches its number, as in `80%`. For a remainder, write `mod(a, b)`.",
-        '@' => "For the highest dice of a pool, write `3d6.highest(1)`.",
+        '%' => {
+            "A percentage touches its number, as in `80%`. A remainder is written like `mod(a, b)`."
+        }
+        '@' => "The highest dice of a pool are written like `3d6.highest(1)`.",
         '″' => "A distance is written without its unit.",
         '?' => "For a choice, write `if … then … else …`.",
         '^' | '²' => "There are no powers. Multiply instead, as in `x * x`.",

@@ -4,7 +4,7 @@
 //! error causes one diagnostic:
 //!
 //! 1. [`lexer`] tokenises, discarding only spaces.
-//! 2. [`brackets`] balances the brackets.
+//! 2. [`brackets`] balances the brackets, after [`dice_groups`] and [`missing_braces`].
 //! 3. [`layout`] inserts line terminators and resolves contextual [`keywords`].
 //! 4. The LR(1) parser, `grammar/wgr.lalrpop`, builds the AST through [`builder`]. It skips any
 //!    line that does not parse, and [`recovery`] reports it.
@@ -14,6 +14,7 @@ mod builder;
 
 mod context;
 mod dice;
+mod dice_groups;
 mod doc_text;
 mod docs;
 mod format;
@@ -27,7 +28,9 @@ mod layout;
 mod lexer;
 mod lexical_errors;
 mod literals;
+mod missing_braces;
 mod normalised;
+mod precedence;
 mod printed_numbers;
 mod recovery;
 mod spreadsheet;
@@ -56,6 +59,7 @@ pub use highlight::highlight_lines;
 #[cfg(feature = "cli")]
 pub use incomplete::is_incomplete;
 pub use normalised::NormalisedText;
+pub use precedence::Precedence;
 
 use crate::source::{Diagnostic, FileId, limits, with_stack};
 use builder::Builder;
@@ -93,6 +97,8 @@ fn build_tree(context: &ParseContext, start_symbol: StartSymbol) -> Result<File,
     }
     let mut tokens = lexer::lex(context);
     let comments: Vec<_> = tokens.extract_if(.., |x| x.kind == TokenKind::Comment).collect();
+    tokens = dice_groups::reject_groups(context, tokens);
+    tokens = missing_braces::restore_braces(context, tokens);
     tokens = brackets::match_brackets(context, &tokens);
     tokens = layout::resolve_layout(context, &tokens, start_symbol)?;
 

@@ -73,7 +73,11 @@ impl Builder<'_> {
             let statement = self.recover_statement(skipped);
             return self.tree.script.push(statement);
         }
-        self.recover(skipped, LineKind::Statement);
+        let error_node = self.recover(skipped, LineKind::Statement);
+        // The names in a broken statement are not reported as unknown, and an `amend` may add some.
+        if first == TokenKind::Amend {
+            self.tree.script.insert(0, error_node);
+        }
         if defines {
             let name = self.name(heading + 1);
             let kind = ItemKind::Define { name, definition: Definition::Error, is_override };

@@ -1,21 +1,35 @@
 //! A snapshot of every diagnostic that checking or running a rule can give.
 //!
 //! Each example is named for its code, with any detail after `_for_`. It must produce that one
-//! diagnostic and no other, so cascading errors fail here too.
+//! diagnostic and no other, so cascading errors fail here too. Each fix that its help spells is applied.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use crate::fixes::{Attempt, assert_spells_only};
 use crate::house_rules::GAME;
-use crate::support::{RunOutput, TestDir, report};
+use crate::support::{self, RunOutput, TestDir};
+
+/// What the snapshot shows, and what was checked, unless only running it finds the mistake.
+struct Example(String, Option<Attempt>);
+
+impl From<String> for Example {
+    fn from(shown: String) -> Self {
+        Self(shown, None)
+    }
+}
 
 macro_rules! examples {
     ($($name:ident: $shown:expr;)*) => {
         const EXAMPLES: &[&str] = &[$(stringify!($name)),*];
         $(#[test]
         fn $name() {
-            let shown = $shown;
+            let Example(shown, attempt) = $shown.into();
+            match attempt {
+                Some(attempt) => attempt.assert_helps_work(),
+                None => shown.lines().filter_map(|line| line.split_once("Help: ")).for_each(|(_, help)| assert_spells_only(help, &[], "")),
+            }
             assert_eq!(codes_shown(&shown), [code_of(stringify!($name))], "{shown}");
             insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!(shown) });
         })*
@@ -154,6 +168,7 @@ examples! {
     unbound_setting: run_with_files(&[("a.wgr", "rule attack(press = 0) = 2d6 + press")], &["odds", "a.wgr", "attack", "pres=1"]);
     bad_setting: run_with_files(&[], &["sweep", "2d6 + press", "press=1.."]);
     field_hides_input: run_with_files(&[("a.wgr", "rule volley(men: 0..9 = 6) = (men: men - d2)")], &["odds", "a.wgr", "volley", "--of", "men - result.men"]);
+    fixed_figure: run_with_files(&[], &["odds", "impetus", "melee", "--of", "attacker.losses > 0"]);
     empty_sweep: run_with_files(&[], &["sweep", "2d6 + press", "press=3..1"]);
 
     // House rules.
@@ -174,7 +189,7 @@ examples! {
     missing_column: check_house_rule("amend Troop { hussars }");
     missing_column_for_a_grid: check_house_rule("amend needed {\n  | troop   | open |\n  | militia | 2+   |\n}");
     missing_column_for_a_result: check_house_rule("amend losses {\n  | result  | figures |\n  | victory | 1       |\n}");
-    changed_signature: check_house_rule("override rule volley(firer: Unit, range: Int) = range");
+    changed_signature: check_house_rule("override rule volley(firer: Unit, range: Int) = 0");
     changed_signature_for_a_result: check_house_rule("override rule volley(firer: Unit, cover: Cover = open) = yes");
     changed_signature_for_a_constant: check_house_rule("override const bonus = fort");
     changed_signature_for_a_field: check_house_rule("amend Unit { dp: Bool = no }");
@@ -199,8 +214,12 @@ examples! {
     short_deck: replay("draw([1, 2, 3], d6)", "5");
 }
 
+fn report(source: &str) -> Example {
+    Example(support::report(source), Some(Attempt::rules(source)))
+}
+
 /// The report on a definition whose body is a table.
-fn rows(opening: &str, rows: &[&str]) -> String {
+fn rows(opening: &str, rows: &[&str]) -> Example {
     let rows: String = rows.iter().map(|row| format!("  | {row} |\n")).collect();
     report(&format!("{opening} {{\n{rows}}}"))
 }
@@ -211,21 +230,29 @@ fn last_diagnostic(source: &str) -> String {
 }
 
 /// The files, and then the transcript of a command run beside them.
-fn run_with_files(files: &[(&str, &str)], arguments: &[&str]) -> String {
+fn run_with_files(files: &[(&str, &str)], arguments: &[&str]) -> Example {
     let texts: String = files.iter().map(|(name, text)| format!("# {name}\n{text}\n\n")).collect();
-    texts + &TestDir::with(files).run(arguments).transcript()
+    let attempt = (arguments[0] != "roll").then(|| Attempt::new(files, arguments));
+    Example(texts + &TestDir::with(files).run(arguments).transcript(), attempt)
 }
 
 /// A house rule on the game of `house_rules`, and then its diagnostics.
-fn check_house_rule(changes: &str) -> String {
+fn check_house_rule(changes: &str) -> Example {
     let club = format!("extends \"game.wgr\"\n{changes}");
     let folder = TestDir::with(&[("game.wgr", GAME), ("club.wgr", &club)]);
-    format!("{club}\n\n{}", folder.run(&["check", "club.wgr"]).transcript())
+    Example(
+        format!("{club}\n\n{}", folder.run(&["check", "club.wgr"]).transcript()),
+        Some(Attempt::house_rule(changes)),
+    )
 }
 
 /// A setting for a rule of the game of `house_rules`.
-fn volley_with_setting(setting: &str) -> String {
-    TestDir::with(&[("game.wgr", GAME)]).run(&["odds", "game.wgr", "volley", setting]).transcript()
+fn volley_with_setting(setting: &str) -> Example {
+    let (files, arguments) = ([("game.wgr", GAME)], ["odds", "game.wgr", "volley", setting]);
+    Example(
+        TestDir::with(&files).run(&arguments).transcript(),
+        Some(Attempt::new(&files, &arguments)),
+    )
 }
 
 fn run_in_repl(entries: &str) -> String {
@@ -234,7 +261,7 @@ fn run_in_repl(entries: &str) -> String {
     format!("{entries}\n\n{}", RunOutput::capture(folder.command(&["repl"]).stdin(typed)).stderr)
 }
 
-fn replay(script: &str, dice: &str) -> String {
+fn replay(script: &str, dice: &str) -> Example {
     run_with_files(&[("a.wgr", script)], &["roll", "a.wgr", "--dice", dice])
 }
 

@@ -2,6 +2,7 @@
 
 use insta::assert_snapshot;
 
+use crate::fixes::Attempt;
 use crate::support::report;
 
 /// A test for each name, whose snapshot shows the source and its diagnostics.
@@ -10,6 +11,7 @@ macro_rules! mistakes {
         #[test]
         fn $name() {
             assert_snapshot!(stringify!($name), report($source), "");
+            Attempt::rules($source).assert_helps_work();
         }
     )*};
 }
@@ -23,7 +25,7 @@ mistakes! {
     leading_operator: "bonus = 2\nd6\n  + bonus",
     misplaced_brace: "rule attack()\n{\n  2d6\n}",
     missing_type: "rule attack(press) = 2d6 + press",
-    needs_brackets_inside_then: "if d6 > 3 then if d6 > 3 then 2 else 1",
+    needs_brackets_inside_then: "if d6 > 3 then if d6 > 3 then 2 else 1 else 0",
     needs_brackets_as_an_operand: "2d6 + if d6 > 3 then 1 else 0",
     number_too_large: "d6 + 9223372036854775808",
     reserved_word: "rule match(round: Int) = round",
@@ -38,14 +40,14 @@ mistakes! {
     equals_for_a_comparison: "if d6 = 6 then 1 else 0",
     ranges_as_in_speech: "a = d6 == 1..3\nb = match d6 { 1-3 => a; _ => no }\nb",
     comparisons_as_in_speech: "x = d6\na = x is not 3\nb = if x is 5+ then a else no\nb",
-    dashes_as_in_rulebooks: "record Unit { figures: 1-12 = 8 }\ntable t(n: Int) {\n  | n  | r |\n  | 3- | 0 |\n}",
+    dashes_as_in_rulebooks: "record Unit { figures: 1-12 = 8 }\ntable t(n: 1..3) {\n  | n  | r |\n  | 3- | 0 |\n}",
     inches: "const reach = 12\"\nenum Gun {\n  | gun | near | far |\n  | bow | 6\"   | 12” |\n}",
-    counted_loop: "repeat 3 times { d6 }",
+    counted_loop: "hits = 0\nrepeat 3 times { hits += d6 }\nhits",
     stray_commas: "const points = 1,000\nrule both() { return 1, 2 }",
-    headings: "rule attack = 2d6\namend reach = 6\namend Troop { levy.cost = 9 }",
+    headings: "extends impetus\nrule attack = 2d6\namend celts = libyans\namend Unit { levy.cost = 9 }",
     modifiers_as_in_speech: "modifiers m(n: Int) {\n  -1 per n \"lost\"\n  n \"nerve\"\n  \
         -1 \"shaken\" unless n > 0\n  -1 \"losses\" per 3 n\n}",
-    dice_of_other_tools: "/roll 2d6\nsum 3d6\n2d6x10\n6d6cs\n2 d unit.die\n2d6 7+\nd4d6\n2d6ro<2",
+    dice_of_other_tools: "unit = (die: 6)\n/roll 2d6\nsum 3d6\n2d6x10\n6d6cs\n2 d unit.die\n2d6 7+\nd4d6\n2d6ro<2",
     repetition_as_in_troll: "3#d6",
     missing_then: "if d6 > 3 hit else miss",
     or_more_after_a_name: "need = 4\n8d6.count(need+)",

@@ -2,7 +2,7 @@
 
 use super::BodyChecker;
 use crate::check::ast_queries::left_spine;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, help};
 use crate::syntax::tree::{Expr, ExprKind};
 
 /// `2 d6` or `2 of wound()`.
@@ -35,7 +35,11 @@ impl BodyChecker<'_, '_> {
             true => "how many dice is this?".into(),
             false => format!("only `{number}` is taken as the count"),
         };
-        let help = format!("Write `({start}{number}) {what}` or `{start}({number} {what})`.");
+        let help = help!(
+            "Write {} or {}.",
+            self.wrap(left.span.to(count.span), "(", ")").amid("", &format!(" {what}")),
+            self.wrap(count.span.to(rest), "(", ")").amid(start, "")
+        );
         self.report(new("unclear-count", message).label(left.span.to(rest), label).help(help));
         is_dice
     }

@@ -108,6 +108,7 @@ impl<'a> BodyChecker<'_, 'a> {
         Err(Some(match args[index].0 {
             Some(name) => match names().position(|known| known == name.text) {
                 Some(position) => return Ok(position),
+                None if is_record && self.scope().suppresses(&name.text) => return Err(None),
                 None => {
                     let message = format!("`{callee}` has no {part} `{}`", name.text);
                     let code = if is_record { "unknown-field" } else { "unknown-parameter" };

@@ -5,9 +5,7 @@ use super::{BodyChecker, Expected, TypeConstraint, ValueInfo};
 use crate::check::ast_queries::name_of;
 use crate::check::ir_builders::{nothing, op, sequence, with_temporaries};
 use crate::check::messages::error;
-use crate::check::types::{
-    self, describe, field_named, has_same_representation, has_sum, without_bounds,
-};
+use crate::check::types::{self, field_named, has_same_representation, has_sum, without_bounds};
 use crate::program::{Expr, ExprKind, LocalId, Op, Origin, PathStep, Type};
 use crate::source::{Span, with_stack};
 use crate::syntax::tree::{self, BinaryOperator, Expr as Ast, Name};
@@ -96,7 +94,7 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             tree::ExprKind::Error => None,
             _ => {
-                let help = "Put a name before the `=`. To compare, write `==`.";
+                let help = "Put a name before the `=`. A comparison has two, as in `roll == 6`.";
                 self.cannot_set(target.span, "this is not a name", help)
             }
         })
@@ -106,7 +104,8 @@ impl<'a> BodyChecker<'_, 'a> {
         match (self.names.get(name), self.names.value_context) {
             (Some(LocalBinding(local, _)), Some((first_inner, what))) if local.0 < first_inner => {
                 let label = format!("{what} can only give a value");
-                let help = "To compare, write `==`. Otherwise use a new name, or a `for` loop.";
+                let help =
+                    "Use a new name, or a `for` loop. A comparison is written like `roll == 6`.";
                 self.cannot_set(span, &label, help)
             }
             (Some(LocalBinding(local, _)), _) => Some(self.local_place(local, span)),
@@ -146,7 +145,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => None,
         };
         let Some((record, position, ty)) = found else {
-            self.report(self.unknown_field_error(&place.ty, place.span, name));
+            self.report_unknown_field(&place.ty, place.span, name);
             return None;
         };
         if record.declared.is_some() || without_bounds(ty) != *ty {
@@ -202,7 +201,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 ValueInfo::from_type(replace_at_path(&slot.info.ty, &place.path, incoming.ty));
         }
         let Some(mut joined) = slot.info.join(&incoming) else {
-            let (held, found) = (describe(&place.ty), describe(&value.ty));
+            let (held, found) = (self.describe(&place.ty), self.describe(&value.ty));
             let message =
                 format!("{} holds {held}, so it cannot be given {found}", place.description);
             let diagnostic = error("mixed-types", message, value.span, format!("this is {found}"))

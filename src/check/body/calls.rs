@@ -10,7 +10,8 @@ use crate::check::messages::{error, with_suggestion};
 use crate::check::symbol_table::DefId;
 use crate::check::types::{self, list_of};
 use crate::program::{Expr, ExprKind, FunctionKind, Op, Origin, Rounding, Type};
-use crate::source::Span;
+use crate::source::{Fix, Span, help};
+use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Argument, Definition, Expr as Ast};
 
 /// Each built-in function's name, minimum and maximum arity, and usage.
@@ -107,7 +108,7 @@ impl<'a> BodyChecker<'_, 'a> {
         };
         let diagnostic =
             error("wrong-arguments", format!("`{name}` is not written like this"), place, label);
-        self.report(diagnostic.help(format!("Write `{usage}`.")));
+        self.report(diagnostic.help(format!("It is written like `{usage}`.")));
         false
     }
 
@@ -157,15 +158,18 @@ impl<'a> BodyChecker<'_, 'a> {
         let diagnostic = error("unknown-rule", message, span, "not declared");
         self.report(with_suggestion(diagnostic, span, suggestion.as_deref(), || match name {
             _ if self.is_variable(name) => {
-                format!("`{name}` is a value. To multiply it, write `{name} * (…)`.")
+                help!(
+                    "`{name}` is a value. To multiply it, write {}.",
+                    self.wrap(span, "", " * ").amid("", " (…)")
+                )
             }
             _ if scope.types.contains_key(name) => {
-                format!("For one of its words, write `{name}.…`.")
+                help!("For one of its words, write `{name}.…`.")
             }
             _ if is_method(name) => {
-                format!("Put it after the dice or the list, as in `3d6.{name}(…)`.")
+                help!("Put it after the dice or the list, as in `3d6.{name}(…)`.")
             }
-            _ => format!("Declare it, as in `rule {name}() = …`."),
+            _ => help!("Declare it, as in `rule {name}() = …`."),
         }));
     }
 
@@ -211,13 +215,20 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn report_single_operand(&mut self, name: &str, only: &Expr, span: Span) -> Expr {
-        let text = self.snippet(only.span);
+        let (text, receiver) =
+            (self.snippet(only.span), self.operand(only.span, Precedence::Postfix));
         let best = if name == "max" { "highest" } else { "lowest" };
         let help = match only.ty {
             Type::Never if self.has_errors => return self.error_expr(span),
-            Type::Pool(_) => format!("For the {best} die, write `{text}.{best}()`."),
-            Type::List(_) => format!("For the {best} item, write `{text}.{name}()`."),
-            _ => format!("Give it something to compare with: `{name}({text}, 0)`."),
+            Type::Pool(_) => help!(
+                "For the {best} die, write {}.",
+                Fix::replace(span, format!("{receiver}.{best}()"))
+            ),
+            Type::List(_) => help!(
+                "For the {best} item, write {}.",
+                Fix::replace(span, format!("{receiver}.{name}()"))
+            ),
+            _ => help!("Give it something to compare with, as in `{name}({text}, 0)`."),
         };
         let code = if let Type::Pool(_) = only.ty { "pool-not-list" } else { "wrong-arguments" };
         let message = format!("`{name}` picks among two or more values");

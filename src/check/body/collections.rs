@@ -174,7 +174,7 @@ impl<'a> BodyChecker<'_, 'a> {
             return record;
         };
         let Some((position, field_type)) = field_named(&fields, &name.text) else {
-            self.report(self.unknown_field_error(&record.ty, owner, name));
+            self.report_unknown_field(&record.ty, owner, name);
             self.lower_expr(value, Expected::Hint(&Type::Never));
             return record;
         };

@@ -70,7 +70,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 let message =
                     format!("`{}` is a pattern, and a value is needed", self.snippet(span));
                 self.emit_error(error("misplaced-pattern", message, span, "not one value").help(
-                    "Give a single value. Patterns stand in `.count( )` and its like, in a \
+                    "Give a single value. Patterns stand in `.count(…)` and its like, in a \
                      `match`, and among a table's keys.",
                 ))
             }

@@ -1,14 +1,15 @@
 //! Field access, enum attributes, qualified names and indexing.
 
-use super::methods::is_method;
+use super::methods::{RETHROW_METHODS, is_method};
 use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::name_of;
-use crate::check::ir_builders::op;
+use crate::check::ir_builders::{constant_value, op};
 use crate::check::messages::{error, format_list, with_suggestion};
 use crate::check::symbol_table::{DefId, ModuleScope};
 use crate::check::types::{describe, field_named, item_type};
 use crate::program::{Expr, Op, Type};
-use crate::source::{Diagnostic, Span, library};
+use crate::source::{Diagnostic, Help, Span, help, library};
+use crate::syntax::Precedence;
 use crate::syntax::tree::{Definition, Expr as Ast, ExprKind, Name};
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -26,8 +27,20 @@ impl<'a> BodyChecker<'_, 'a> {
             self.record_resolution(span, Resolution::Word);
             return self.lower_qualified_word(def, name, span);
         }
+        if let Some(stranger) = bare.filter(|owner| {
+            self.is_undeclared(owner)
+                && !self.is_suppressed(owner)
+                && self.similar_name(owner).is_none()
+                && library::find(owner).is_none()
+        }) && let Some(help) = self.misplaced_field_help(name, span, hint)
+        {
+            let message = format!("nothing is called `{stranger}`");
+            return self.emit_error(
+                error("unknown-name", message, owner.span, "not set or declared").help(help),
+            );
+        }
         let owner = self.lower_receiver(owner);
-        self.project_field(owner, name, span)
+        self.project_field(owner, name, span, hint)
     }
 
     /// Lowers what precedes a dot, diagnosing a module that was not imported.
@@ -43,7 +56,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let modules = library::modules().iter().map(|module| module.name);
         let types = self.scope().types.keys().copied();
         let diagnostic = if library::find(name).is_some() {
-            diagnostic.help(format!("Add `use {name}` at the top of the file."))
+            diagnostic.help(help!("Add {} at the top of the file.", self.import(owner.span, name)))
         } else if let Some(suggestion) =
             self.definitions.suggest(name, modules.filter(|_| self.spec.is_question).chain(types))
             && self.definitions.suggest(name, self.names.names()).is_none()
@@ -116,7 +129,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }))
     }
 
-    fn project_field(&mut self, owner: Expr, name: &Name, span: Span) -> Expr {
+    fn project_field(&mut self, owner: Expr, name: &Name, span: Span, hint: Expected) -> Expr {
         let found = match &owner.ty {
             Type::Never => return owner,
             Type::Record(record) => field_named(record, &name.text)
@@ -134,12 +147,40 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             Some(None) => {}
             None if self.scope().suppresses(&name.text) => {}
-            None => self.report(self.unknown_field_error(&owner.ty, owner.span, name)),
+            None => {
+                let found = self.field_error(&owner.ty, owner.span, name, hint);
+                // A word such as `attacker` is easily taken for the unit that it stands for.
+                let is_word = matches!(owner.ty, Type::Enum(_)) && constant_value(&owner).is_some();
+                let help = match is_word {
+                    _ if matches!(owner.ty, Type::Record(_) | Type::List(_) | Type::Pool(_)) => {
+                        None
+                    }
+                    true if found.fixes.is_empty() => self.misplaced_field_help(name, span, hint),
+                    _ => self.owner_help(&name.text, span),
+                };
+                self.report(match help {
+                    Some(help) => found.help(help),
+                    None => found,
+                });
+            }
         }
         self.poison(owner)
     }
 
-    pub fn unknown_field_error(&self, ty: &Type, owner: Span, name: &Name) -> Diagnostic {
+    /// For `x.name` at `span`, where `x` is not what has the field.
+    fn misplaced_field_help(&self, name: &Name, span: Span, hint: Expected) -> Option<Help> {
+        self.owner_help(&name.text, span)
+            .or_else(|| self.new_condition_help(&name.text, span, hint))
+    }
+
+    pub fn report_unknown_field(&mut self, ty: &Type, owner: Span, name: &Name) {
+        match self.scope().suppresses(&name.text) {
+            true => self.has_errors = true,
+            false => self.report(self.field_error(ty, owner, name, Expected::Any)),
+        }
+    }
+
+    fn field_error(&self, ty: &Type, owner: Span, name: &Name, hint: Expected) -> Diagnostic {
         let (Name { text, span }, words) = (name, self.definitions.enum_of_type(ty));
         let (what, known): (_, Vec<&str>) = match (ty, &words) {
             (Type::Record(ty), _) => ("field", ty.fields.iter().map(|x| &*x.name).collect()),
@@ -151,10 +192,23 @@ impl<'a> BodyChecker<'_, 'a> {
             .label(owner, format!("this is {}", describe(ty)));
         let suggestion = self.definitions.suggest(text, known.iter().copied());
         with_suggestion(diagnostic, *span, suggestion, || match item_type(ty) {
-            Some(_) if is_method(text) => format!("Write `.{text}()`, with brackets."),
-            Some(Type::Record(_)) => format!("For each item's, write `[x.{text} for x in …]`."),
-            _ if known.is_empty() => format!("It has no {what}s at all; take `.{text}` out."),
-            _ => format!("It has {}.", format_list(known.iter().copied(), "and")),
+            Some(_) if is_method(text) => {
+                let needs_values =
+                    matches!(text.as_str(), "count" | "keep" | "drop" | "beats" | "without")
+                        || RETHROW_METHODS.contains(&text.as_str());
+                let call = self.wrap(*span, "", if needs_values { "(…)" } else { "()" });
+                help!("Write {}, with brackets.", call.amid(".", ""))
+            }
+            Some(Type::Record(_)) => help!("For each item's, write `[x.{text} for x in …]`."),
+            _ if known.is_empty() => help!("It has no {what}s at all; take `.{text}` out."),
+            _ => {
+                let all =
+                    Help::from(format!("It has {}.", format_list(known.iter().copied(), "and")));
+                match self.new_field_help(ty, text, *span, hint) {
+                    Some(addition) => all.then(addition),
+                    None => all,
+                }
+            }
         })
     }
 
@@ -169,19 +223,27 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// Reports an error unless `list` is a list. `used` names the operation: "walked".
     pub fn require_list(&mut self, list: &Expr, used: &str) -> Option<Type> {
-        let text = self.snippet(list.span);
         let diagnostic = match &list.ty {
             Type::List(item) => return Some((**item).clone()),
             Type::Never => return Some(Type::Never),
             Type::Pool(_) => {
                 let message = format!("a pool's dice are in no order, so they cannot be {used}");
-                error("pool-not-list", message, list.span, "this is a pool")
-                    .help(format!("For a list from low to high, write `{text}.sorted()`."))
+                error("pool-not-list", message, list.span, "this is a pool").help(help!(
+                    "For a list from low to high, write {}.",
+                    self.append(list.span, ".sorted()")
+                ))
             }
             other => {
                 let label = format!("this is {}", describe(other));
                 let help = match other {
-                    Type::Int(_) => format!("For the numbers up to it, write `1..{text}`."),
+                    Type::Int(_) => {
+                        let (before, after) =
+                            if used == "numbered" { ("(1..", ")") } else { ("1..", "") };
+                        help!(
+                            "For the numbers up to it, write {}.",
+                            self.wrap_operand(list.span, Precedence::Arithmetic, before, after)
+                        )
+                    }
                     _ => "Give a list, such as `[1, 2, 3]`.".into(),
                 };
                 error("wrong-type", format!("only a list can be {used}"), list.span, label)

@@ -6,7 +6,7 @@ use crate::check::messages::{error, format_list, with_suggestion};
 use crate::check::rows::{cell_name, single_entry};
 use crate::check::types::field_named;
 use crate::program::Type;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::tree::{self, Cell, CellKind, Expr as Ast, Row};
 
 pub struct Header<'a> {
@@ -86,8 +86,7 @@ impl<'a> BodyChecker<'_, 'a> {
         self.report(
             Diagnostic::warning("bad-header", format!("this table never looks at `{name}`"))
                 .label(last_key.span, format!("the headings after this are words for `{name}`"))
-                .help(format!("For a grid, write `{corner}`."))
-                .fix(last_key.span, corner),
+                .help(help!("For a grid, write {}.", Fix::replace(last_key.span, corner))),
         );
     }
 

@@ -1,5 +1,6 @@
 //! The methods of pools and lists.
 
+use super::calls::BUILT_INS;
 use super::{BodyChecker, Expected};
 use crate::check::ir_builders::{boolean, int, op, sift};
 use crate::check::messages::{error, format_list, with_suggestion};
@@ -8,7 +9,8 @@ use crate::check::types::{
     without_bounds,
 };
 use crate::program::{Bounds, Expr, ExprKind, Op, Origin, Pattern, PatternOp, Type};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Span, help};
+use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Argument, Expr as Ast, Name};
 
 pub const POOL_METHODS: [&str; 9] =
@@ -60,7 +62,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ => (0..=0, ""),
         };
         if !available.contains(&method) {
-            self.report(self.no_such_method(&owner, name, available));
+            self.report(self.no_such_method(&owner, name, args, span, available));
         } else if self.check_arity(method, args, arity, &format!(".{method}({values})"), span) {
             return match method {
                 "count" => self.lower_count(owner, args, span).with_origin(counted),
@@ -133,7 +135,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 let diagnostic =
                     error("wrong-type", "only numbers can be added up", other.span, label);
                 self.emit_error(diagnostic.help(match item {
-                    Type::Bool => "To count each yes, write `.count()`.",
+                    Type::Bool => "To count each yes, use `count` in place of `sum`.",
                     Type::Enum(_) => "To count some of the words, write `.count(…)`.",
                     _ => "Pick a number from each first, as in `[x.cost for x in …].sum()`.",
                 }))
@@ -168,8 +170,11 @@ impl<'a> BodyChecker<'_, 'a> {
         let pool_info = self.pool_info(&owner);
         if pool_info.is_exploded {
             let message = "an exploded die is one total, so counting would miss its later throws";
-            let help = "To count each throw as a die of its own, use `.extra(6)` in place of \
-                        `.explode(6)` or `!`. To count the totals, put `.sorted()` first.";
+            let help = help!(
+                "To count each throw as a die of its own, use `.extra(…)` in place of \
+                 `.explode(…)` or `!`. To count the totals, write {}.",
+                self.append(owner.span, ".sorted()")
+            );
             self.report(
                 error("count-exploded", message, owner.span, "these dice add up").help(help),
             );
@@ -193,7 +198,14 @@ impl<'a> BodyChecker<'_, 'a> {
         sift(PatternOp::Count, owner, pattern, ty, span)
     }
 
-    fn no_such_method(&self, owner: &Expr, name: &Name, available: &[&'static str]) -> Diagnostic {
+    fn no_such_method(
+        &self,
+        owner: &Expr,
+        name: &Name,
+        args: &[Argument],
+        call: Span,
+        available: &[&'static str],
+    ) -> Diagnostic {
         let (Name { text: method, span }, text) = (name, self.snippet(owner.span));
         let found = describe(&owner.ty);
         let message = format!("{found} has no `.{method}()`");
@@ -208,25 +220,68 @@ impl<'a> BodyChecker<'_, 'a> {
                 .help(format!("Keep the dice in `{text}`, and the number under a new name."));
         }
         let is_pool = matches!(owner.ty, Type::Pool(_));
+        let receiver = self.operand(owner.span, Precedence::Postfix);
+        let call_instead = |methods: &str| Fix::replace(call, format!("{receiver}.{methods}"));
+        let given = args
+            .iter()
+            .map(|given| given.value.span)
+            .reduce(Span::to)
+            .map_or("", |all| self.snippet(all));
         let help = match (&owner.ty, method.as_str()) {
-            (Type::Pool(_), "max") => format!("Write `{text}.highest()`."),
-            (Type::Pool(_), "min") => format!("Write `{text}.lowest()`."),
-            (Type::Pool(_), "any") => format!("Write `{text}.count() > 0`."),
-            (Type::Pool(_), _) if is_method(method) => {
-                format!("Make it a list first: `{text}.sorted().{method}(…)`.")
+            (Type::Pool(_), "max") => {
+                help!("Write {}.", call_instead(&format!("highest({given})")))
             }
-            (Type::List(_), "highest") => {
-                format!("Write `{text}.max()`, or start from `{text}.sorted()`.")
+            (Type::Pool(_), "min") => help!("Write {}.", call_instead(&format!("lowest({given})"))),
+            (Type::Pool(face), "any") => {
+                let pattern = if given.is_empty() && **face != Type::Bool { "…" } else { given };
+                help!(
+                    "Write {}.",
+                    self.replace_with_comparison(call, format!("{receiver}.count({pattern}) > 0"))
+                )
             }
-            (Type::List(_), "lowest") => {
-                format!("Write `{text}.min()`, or start from `{text}.sorted()`.")
+            (Type::Pool(face), "all") if **face != Type::Bool => {
+                let pattern = if given.is_empty() { "…" } else { given };
+                help!(
+                    "Write {}.",
+                    self.replace_with_comparison(
+                        call,
+                        format!("{receiver}.drop({pattern}).len() == 0")
+                    )
+                )
             }
-            (Type::List(_), "last") => format!("Write `{text}.reversed().first()`."),
-            (Type::List(_), "keep" | "drop") => format!("Write `[x for x in {text} if …]`."),
+            (Type::Pool(_), _) if is_method(method) => help!(
+                "Make it a list first: {}.",
+                call_instead(&format!("sorted().{method}({given})"))
+            ),
+            (Type::List(_), "highest" | "lowest") => {
+                let (one, order) = if method == "highest" {
+                    ("max()", "sorted().reversed()")
+                } else {
+                    ("min()", "sorted()")
+                };
+                match given {
+                    "" | "1" => help!("Write {}.", call_instead(one)),
+                    _ => {
+                        let count = self.operand(args[0].value.span, Precedence::Arithmetic);
+                        let several = format!(
+                            "[items[n] for items in [{receiver}.{order}] for n in 1..{count}].sum()"
+                        );
+                        help!(
+                            "For the total of the {method} {given}, write {}.",
+                            Fix::replace(call, several)
+                        )
+                    }
+                }
+            }
+            (Type::List(_), "last") => help!("Write {}.", call_instead("reversed().first()")),
+            (Type::List(_), "keep" | "drop") => help!("Write `[x for x in {receiver} if …]`."),
             (Type::Record(_) | Type::Enum(_), _)
                 if !self.scope().callables.contains_key(method.as_str()) =>
             {
-                format!("A field or a column takes no brackets: `{text}.{method}`.")
+                help!(
+                    "A field or a column takes no brackets: {}.",
+                    call_instead(method).only_if(self.has_field(&owner.ty, method))
+                )
             }
             _ if matches!(owner.kind, ExprKind::Op(Op::Add, _)) && is_method(method) => {
                 "`+` adds dice up. For unlike dice side by side, use a list, as in \
@@ -237,7 +292,14 @@ impl<'a> BodyChecker<'_, 'a> {
                 "Only pools and lists have methods.".into()
             }
             _ if available.is_empty() => {
-                format!("A rule or function is written `{method}({text})`.")
+                let arguments =
+                    if given.is_empty() { text.into() } else { format!("{text}, {given}") };
+                let exists = self.scope().callables.contains_key(method.as_str())
+                    || BUILT_INS.iter().any(|(known, ..)| known == method);
+                help!(
+                    "A rule or function is written like {}.",
+                    Fix::replace(call, format!("{method}({arguments})")).only_if(exists)
+                )
             }
             _ => {
                 let all =

@@ -10,7 +10,7 @@ use crate::check::ir_builders::{annotated, assign, constant_value, int, sequence
 use crate::check::messages::{error, inverted_bounds};
 use crate::check::types::join;
 use crate::program::{Bounds, Expr, ExprKind, LocalId, ModifierOperation, Op, SourceTag, Type};
-use crate::source::Span;
+use crate::source::{Fix, Span, help};
 use crate::syntax::tree::{self, Expr as Ast, Modifier, ModifierKind, ModifierLine};
 
 /// The accumulator, and its flow-sensitive type at the current line.
@@ -73,7 +73,7 @@ impl<'a> BodyChecker<'_, 'a> {
             self.report(error("bad-modifier", message, span, "this is the first line").help(help));
         }
         let condition = line.condition.as_ref().map(|condition| self.lower_condition(condition));
-        let times = line.per.as_ref().map(|per| self.lower_per(per, multiplies));
+        let times = line.per.as_ref().map(|per| self.lower_per(per, line, multiplies));
         let mut amount = self.lower_expr_as(&line.amount, &Type::Number, "a modifier");
         if let Some(times) = times {
             let amount_span = amount.span;
@@ -95,14 +95,22 @@ impl<'a> BodyChecker<'_, 'a> {
         when(condition, step, span)
     }
 
-    fn lower_per(&mut self, per: &'a Ast, multiplies: bool) -> Expr {
+    fn lower_per(&mut self, per: &'a Ast, line: &Modifier, multiplies: bool) -> Expr {
         let times = self.lower_expr(per, Expected::Any);
         let (message, help) = match times.ty {
             _ if multiplies => {
                 ("a line that multiplies cannot have `per`", "Multiply once, with `if`.".into())
             }
             Type::Bool => {
-                ("`per` needs a number of times", format!("Write `if {}`.", self.snippet(per.span)))
+                let start = self.surroundings(per.span).0.len().saturating_sub("per".len());
+                let fix = Fix::replace(
+                    Span { start: start as u32, ..per.span },
+                    format!("if {}", self.snippet(per.span)),
+                );
+                (
+                    "`per` needs a number of times",
+                    help!("Write {}.", fix.only_if(line.condition.is_none())),
+                )
             }
             _ => return self.coerce(times, &Type::INT, "what follows `per`"),
         };
@@ -113,16 +121,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let (low, high) = match &strip_brackets(range).kind {
             tree::ExprKind::Range(low, high) => (low.as_deref(), high.as_deref()),
             tree::ExprKind::OrMore(low) => (Some(&**low), None),
-            tree::ExprKind::Error => return self.error_expr(span),
-            _ => {
-                let text = self.snippet(range.span);
-                let help = format!(
-                    "Write `cap ..{text}` for at most that, or `cap {text}..` for at least."
-                );
-                let found =
-                    error("bad-modifier", "`cap` needs a range", range.span, "this is not one");
-                return self.emit_error(found.help(help));
-            }
+            _ => return self.error_expr(span),
         };
         let [low, high] = [(low, i64::MIN), (high, i64::MAX)].map(|(end, open)| match end {
             Some(end) => self.lower_expr_as(end, &Type::Number, "each end of a cap"),

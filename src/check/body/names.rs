@@ -7,7 +7,7 @@ use crate::check::messages::{error, format_list};
 use crate::check::symbol_table::{DefId, ModuleScope, ScopeId};
 use crate::check::types::{join, list_of};
 use crate::program::{Expr, Type, Value};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::tree::{self, Definition, Expr as Ast};
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -167,7 +167,9 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let undeclared = names.iter().copied().filter(|name| self.is_undeclared(name));
         let message = format!("the words {} are not declared", format_list(undeclared, "and"));
-        let help = format!("Declare them first: `enum Outcome {{ {} }}`.", names.join(", "));
+        let fix = self.declare(values[0].span, &format!("enum Outcome {{ {} }}", names.join(", ")));
+        let help =
+            help!("Declare them: {}.", fix.only_if(!self.scope().types.contains_key("Outcome")));
         let label = "only the last `if` or `match` of a script may make up words";
         self.report(error("unknown-name", message, values[0].span, label).help(help));
         self.suppressed_names.extend(names);
@@ -193,28 +195,47 @@ impl<'a> BodyChecker<'_, 'a> {
         let warning = Diagnostic::warning("name-hides-word", message)
             .label(last.span, "this could be either")
             .label(self.locals[binding.0.0].span, "it is taken to be this")
-            .help(format!("For the word write `{word}`; otherwise give `{name}` another name."));
+            .help(match self.resolve_word(&local_type, name, last.span) {
+                Some(_) => help!(
+                    "For the word write {}; otherwise give `{name}` another name.",
+                    Fix::replace(last.span, &word)
+                ),
+                None => {
+                    help!("Give `{name}` another name, or say whose word it is, as in `{word}`.")
+                }
+            });
         self.report(warning);
     }
 
     /// The help for source in which a local shadows an enum word that `wanted` contains.
-    pub fn shadowed_word_help(&self, text: Span, wanted: &Type) -> Option<String> {
-        names_in_text(self.sources.text(text)).find_map(|name| {
+    pub fn shadowed_word_help(&self, text: Span, wanted: &Type) -> Option<Help> {
+        let source = self.sources.text(text);
+        names_in_text(source).find_map(|name| {
             self.names.get(name)?;
+            let start = text.start as usize + (name.as_ptr().addr() - source.as_ptr().addr());
+            let span = Span::new(text.file, start, start + name.len());
+            let (before, after) = self.surroundings(span);
+            let is_alone = !before.ends_with('.') && !after.starts_with([':', '.']);
             let owner = &self.symbols[*self.scope().words.get(name)?.first()?].name.text;
-            wanted.contains(&|part| self.resolve_word(part, name, text).is_some()).then(|| {
-                format!(
-                    "`{name}` alone is the name set earlier. For the word, write `{owner}.{name}`."
-                )
-            })
+            (is_alone && wanted.contains(&|part| self.resolve_word(part, name, text).is_some()))
+                .then(|| {
+                    help!(
+                        "`{name}` alone is the name set earlier. For the word, write {}.",
+                        Fix::replace(span, format!("{owner}.{name}"))
+                    )
+                })
         })
     }
 
     fn ambiguous_word_error(&self, name: &str, owners: &[DefId], span: Span) -> Diagnostic {
         let owners: Vec<_> = owners.iter().map(|&def| &*self.symbols[def].name.text).collect();
-        let spellings: Vec<_> = owners.iter().map(|owner| format!("{owner}.{name}")).collect();
+        // In `module.word`, the enum's name goes between the two.
+        let written = self.sources.text(span).rsplit_once('.');
+        let module = written.map_or(String::new(), |(module, _)| format!("{module}."));
+        let help = Help::write_one_of(
+            owners.iter().map(|owner| Fix::replace(span, format!("{module}{owner}.{name}"))),
+        );
         let message = format!("`{name}` is a word of {}", format_list(owners, "and"));
-        error("ambiguous-word", message, span, "nothing here says which")
-            .help(format!("Write {}.", format_list(spellings.iter().map(String::as_str), "or")))
+        error("ambiguous-word", message, span, "nothing here says which").help(help)
     }
 }

@@ -1,12 +1,13 @@
 //! Arithmetic, comparisons, `and`, `or`, `not` and `in`.
 
+use super::pool_info::ComparisonSite;
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{name_of, strip_brackets};
 use crate::check::ir_builders::{all, any, constant_value, op, sequence, sift, with_temporaries};
 use crate::check::messages::{error, format_list};
 use crate::check::types::{self, describe, is_coercible, item_type, join, list_of, without_bounds};
 use crate::program::{ComparisonOperator, Expr, Op, PatternOp, Type};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::tree::{
     BinaryOperator::{self, *},
     Expr as Ast, ExprKind, UnaryOperator,
@@ -38,7 +39,7 @@ impl<'a> BodyChecker<'_, 'a> {
         match operator {
             And => all(vec![self.lower_condition(left), self.lower_condition(right)], span),
             Or => self.lower_or(left, right, span),
-            Compare(comparison) => self.lower_comparison(left, comparison, right, span),
+            Compare(comparison) => self.lower_comparison(left, comparison, right, span, expected),
             In => self.lower_membership(left, right, span),
             NotIn => op(Op::Not, vec![self.lower_membership(left, right, span)], Type::Bool, span),
             _ => {
@@ -63,7 +64,10 @@ impl<'a> BodyChecker<'_, 'a> {
             let label = format!("this is {}", describe(&second.ty));
             let found =
                 error("wrong-type", "each side of `or` must be yes or no", right.span, label);
-            let help = format!("For either of them, write `{subject} in [{one}, {other}]`.");
+            let help = help!(
+                "For either of them, write {}.",
+                Fix::replace(span, format!("{subject} in [{one}, {other}]"))
+            );
             self.report(found.help(help));
             return self.poison(sequence(vec![first], second, span));
         }
@@ -95,9 +99,14 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn concat_lists(&mut self, left: Expr, right: Expr, span: Span) -> Expr {
         if !is_list(&right.ty) && right.ty != Type::Never {
-            let text = self.snippet(right.span);
             let label = format!("this is {}", describe(&right.ty));
-            let help = format!("To add one item write `[{text}]`; to add up the list, `.sum()`.");
+            let mut help = help!("To add one item, write {}.", self.wrap(right.span, "[", "]"));
+            if !self.surroundings(left.span).1.starts_with("+=")
+                && item_type(&left.ty).is_some_and(|item| is_coercible(item, &Type::Number))
+            {
+                help = help
+                    .then(help!("To add up the list, write {}.", self.append(left.span, ".sum()")));
+            }
             let diagnostic =
                 error("wrong-type", "`+` joins a list only to another list", right.span, label);
             return self.emit_error(diagnostic.help(help));
@@ -112,10 +121,14 @@ impl<'a> BodyChecker<'_, 'a> {
         comparison: ComparisonOperator,
         right: &'a Ast,
         span: Span,
+        expected: Expected,
     ) -> Expr {
+        let is_roll20 = is_roll20_count(left, comparison, right);
         let [left, right] = self.lower_operand_pair(left, right);
-        self.lint_total(&left, comparison, &right);
-        self.lint_total(&right, mirrored(comparison), &left);
+        let site =
+            ComparisonSite { span, is_roll20, is_condition: expected.ty() == Some(&Type::Bool) };
+        self.lint_total(&left, comparison, &right, site);
+        self.lint_total(&right, mirrored(comparison), &left, site);
         let (left, right) = (self.sum_pools(left), self.sum_pools(right));
         self.lint_bare_percentage(&left.ty, &right);
         self.lint_bare_percentage(&right.ty, &left);
@@ -138,8 +151,9 @@ impl<'a> BodyChecker<'_, 'a> {
             let message = "a whole number is compared with a percentage";
             let warning = Diagnostic::warning("bare-percentage", message)
                 .label(value.span, format!("this is just the fraction {digits}/100"));
-            self.report(warning.help(format!(
-                "For a share of something write `{text} * …`; for a score on `d%`, `{digits}`."
+            self.report(warning.help(help!(
+                "For a share of something write `{text} * …`; for a score on `d%`, {}.",
+                Fix::replace(value.span, digits)
             )));
         }
     }
@@ -176,13 +190,13 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn report_incomparable(&mut self, value: Expr, other: &Type, other_span: Span) -> Expr {
-        let (found, wanted) = (describe(&value.ty), describe(other));
+        let (found, wanted) = (self.describe(&value.ty), self.describe(other));
         let help = match (&value.ty, other) {
             (Type::Pool(_), _) | (_, Type::Pool(_)) => {
                 "Count the faces you want with `.count(…)`.".into()
             }
             (Type::List(item), one) | (one, Type::List(item)) if is_coercible(one, item) => {
-                "To look for an item in a list, write `item in list`.".into()
+                "To look for an item in a list, use `in`, as in `6 in faces`.".into()
             }
             (Type::Enum(words), _) => {
                 format!("Compare it with {}.", format_list(words.names(), "or"))
@@ -262,6 +276,16 @@ fn strip_bounds(ty: &Type) -> Type {
         Type::List(item) => list_of(strip_bounds(item)),
         _ => without_bounds(ty),
     }
+}
+
+/// `3d6>3`, written without spaces, which in Roll20 counts the dice that show 3 or more.
+fn is_roll20_count(left: &Ast, comparison: ComparisonOperator, right: &Ast) -> bool {
+    matches!(comparison, ComparisonOperator::Greater | ComparisonOperator::Less)
+        && matches!(
+            (&left.kind, &right.kind),
+            (ExprKind::Dice { count: Some(_), .. }, ExprKind::Int(_))
+        )
+        && left.span.end + 1 == right.span.start
 }
 
 fn is_list(ty: &Type) -> bool {

@@ -5,7 +5,7 @@ use crate::check::ir_builders::int;
 use crate::check::messages::error;
 use crate::check::types::bounds;
 use crate::program::{ComparisonOperator, Expr, PatternTest, Type};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, Help, help};
 use crate::syntax::tree::{Expr as Ast, ExprKind};
 use crate::syntax::{DashedPair, may_separate_thousands};
 
@@ -23,7 +23,7 @@ impl BodyChecker<'_, '_> {
         Some(vec![match dashed.to_range().filter(|_| is_integer) {
             Some((low, high)) => PatternTest::Between(int(low, key.span), int(high, key.span)),
             None if *subject == Type::Never => exactly(self.error_expr(key.span)),
-            None => exactly(self.report_ambiguous_dash(dashed)),
+            None => exactly(self.report_ambiguous_dash(dashed, subject)),
         }])
     }
 
@@ -41,40 +41,58 @@ impl BodyChecker<'_, '_> {
             };
             let span = first.span.to(second.span);
             let message = format!("`{}` can be read in two ways", self.snippet(span));
-            let help = format!(
-                "For one number write `{before}{mark}{after}`; for two keys, `{before}, {after}`."
-            );
+            let [one, two] =
+                [mark, ", "].map(|mark| Fix::replace(span, format!("{before}{mark}{after}")));
+            let help = match after.starts_with('0') {
+                true => help!("For one number, write {}.", one),
+                false => help!("For one number write {}; for two keys, {}.", one, two),
+            };
             Some(error("unclear-comma", message, span, "is the comma part of a number?").help(help))
         })
     }
 
     /// Rejects a dash that may mean a range or odds.
-    pub fn report_ambiguous_dash(&mut self, dashed: DashedPair) -> Expr {
-        self.emit_dash_error(dashed, self.dash_help(dashed))
+    pub fn report_ambiguous_dash(&mut self, dashed: DashedPair, subject: &Type) -> Expr {
+        self.emit_dash_error(dashed, self.dash_help(dashed, subject))
     }
 
-    pub fn dash_help(&self, dashed: DashedPair) -> String {
+    pub fn dash_help(&self, dashed: DashedPair, subject: &Type) -> Help {
+        let write = |text: String| Fix::replace(dashed.first.span.to(dashed.second.span), text);
         let [first, second] = [dashed.first, dashed.second].map(|end| self.snippet(end.span));
         let [low, high] = dashed.sorted_ends().map(|end| self.snippet(end.span));
         match dashed.first.kind {
             ExprKind::Unary(..) => {
-                format!("Write `{first} to {second}` or `{first} to -{second}`.")
+                help!(
+                    "Write {} or {}.",
+                    write(format!("{first} to {second}")),
+                    write(format!("{first} to -{second}"))
+                )
             }
-            _ => format!("For a range write `{low}..{high}`; for odds, `{first}:{second}`."),
+            _ if bounds(subject).is_some() => help!(
+                "For a range, write {}. Odds such as `{first}:{second}` need a `Number`.",
+                write(format!("{low}..{high}"))
+            ),
+            _ => help!(
+                "For a range write {}; for odds, {}.",
+                write(format!("{low}..{high}")),
+                write(format!("{first}:{second}"))
+            ),
         }
     }
 
     /// Rejects a result such as `1-3`, which nobody writes to mean -2.
     pub fn report_dashed_result(&mut self, dashed: DashedPair) -> Expr {
         let [first, second] = [dashed.first, dashed.second].map(|end| self.snippet(end.span));
-        let help = format!(
-            "Give a range's ends a column each. For odds write `{first}:{second}`, \
-             and to subtract, `({first} - {second})`."
+        let write = |text: String| Fix::replace(dashed.first.span.to(dashed.second.span), text);
+        let help = help!(
+            "Give a range's ends a column each. For odds write {}, and to subtract, {}.",
+            write(format!("{first}:{second}")),
+            write(format!("({first} - {second})"))
         );
         self.emit_dash_error(dashed, help)
     }
 
-    fn emit_dash_error(&mut self, dashed: DashedPair, help: String) -> Expr {
+    fn emit_dash_error(&mut self, dashed: DashedPair, help: Help) -> Expr {
         let span = dashed.first.span.to(dashed.second.span);
         let message = format!("`{}` can be read in more than one way", self.snippet(span));
         self.emit_error(

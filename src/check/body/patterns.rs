@@ -15,8 +15,9 @@ use crate::program::{
     PatternTest::{self, *},
     Type, Value,
 };
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, help};
 use crate::syntax::DashedPair;
+use crate::syntax::Precedence;
 use crate::syntax::tree::ComparisonOperator::*;
 use crate::syntax::tree::{self, Cell, CellKind, Expr as Ast, ExprKind};
 
@@ -55,9 +56,10 @@ impl<'a> BodyChecker<'_, 'a> {
                 let message = format!("nothing is in `{high}..{low}`");
                 let warning = Diagnostic::warning("backwards-range", message)
                     .label(first.span.to(last.span), "this range runs backwards");
-                self.report(
-                    warning.help(format!("Write the lower number first: `{low}..{high}`.")),
-                );
+                self.report(warning.help(help!(
+                    "Write the lower number first: {}.",
+                    Fix::replace(first.span.to(last.span), format!("{low}..{high}"))
+                )));
             }
         }
         pattern
@@ -138,7 +140,10 @@ impl<'a> BodyChecker<'_, 'a> {
                 if *subject != Type::Never =>
             {
                 let [first, second] = [first, second].map(|part| self.snippet(part.span));
-                let help = format!("Write `{}, {second}`.", first.replace(" or ", ", "));
+                let help = help!(
+                    "Write {}.",
+                    Fix::replace(ast.span, format!("{}, {second}", first.replace(" or ", ", ")))
+                );
                 let message = "alternatives are listed with commas here";
                 self.has_unlowered_code = true;
                 let found = error("bare-pattern", message, ast.span, "`or` joins conditions");
@@ -203,15 +208,20 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn bare_variable_error(&self, ast: &Ast, value: &Expr, subject: &Type) -> Diagnostic {
         let text = self.snippet(ast.span);
+        let compare = |sign| self.wrap_operand(ast.span, Precedence::Arithmetic, sign, "");
         let help = match &value.ty {
-            _ if let Some(dashed) = DashedPair::new(ast) => self.dash_help(dashed),
+            _ if let Some(dashed) = DashedPair::new(ast) => self.dash_help(dashed, subject),
             Type::List(_) if !is_coercible(&value.ty, subject) => {
                 "List the alternatives with commas, or name a `const` list of them.".into()
             }
             _ if matches!(subject, Type::Bool | Type::List(_) | Type::Record(_)) => {
-                format!("Write `== {text}`.")
+                help!("Write {}.", compare("== "))
             }
-            _ => format!("Write `== {text}` for exactly that, or `>= {text}` for that or more."),
+            _ => help!(
+                "Write {} for exactly that, or {} for that or more.",
+                compare("== "),
+                compare(">= ")
+            ),
         };
         let message = format!("`{text}` alone does not say what matches it");
         error("bare-pattern", message, ast.span, "this needs a comparison").help(help)

@@ -7,7 +7,9 @@ use crate::check::types::bounds;
 use crate::program::{
     Bounds, ComparisonOperator, Explosion, Expr, ExprKind, Op, Origin, PatternOp, Type, Value,
 };
-use crate::source::{Diagnostic, with_stack};
+use crate::source::{Diagnostic, Fix, Span, help, with_stack};
+
+use crate::syntax::Precedence;
 
 /// With fewer dice than this, a comparison usually does mean the total.
 const MANY_DICE: i64 = 4;
@@ -19,6 +21,16 @@ pub struct PoolInfo {
     pub is_exploded: bool,
     /// The range of one die, if the pool is large enough that other tools would count successes.
     pub die_range: Option<Bounds>,
+}
+
+/// Where and how a comparison is written.
+#[derive(Clone, Copy)]
+pub struct ComparisonSite {
+    pub span: Span,
+    /// Whether Roll20 would read it as a count, however few the dice.
+    pub is_roll20: bool,
+    /// Whether only yes or no may stand there.
+    pub is_condition: bool,
 }
 
 impl PoolInfo {
@@ -106,33 +118,48 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Warns where `pool` is compared with a target that one of its dice could meet.
-    pub fn lint_total(&mut self, pool: &Expr, comparison: ComparisonOperator, target: &Expr) {
-        let Some(die) = self.pool_info(pool).die_range else { return };
-        if bounds(&target.ty).is_none() || !die.covers(bounds_of(target)) {
+    pub fn lint_total(
+        &mut self,
+        pool: &Expr,
+        comparison: ComparisonOperator,
+        target: &Expr,
+        site: ComparisonSite,
+    ) {
+        use ComparisonOperator::{AtLeast, AtMost, Equal, Greater, Less};
+        let die = match &pool.ty {
+            Type::Pool(face) if site.is_roll20 => bounds(face),
+            _ => self.pool_info(pool).die_range,
+        };
+        if bounds(&target.ty).is_none() || !die.is_some_and(|die| die.covers(bounds_of(target))) {
             return;
         }
-        let (mut dice, wanted) = (self.snippet(pool.span).to_string(), self.snippet(target.span));
-        if matches!(pool.kind, ExprKind::Of { .. }) {
-            dice = format!("({dice})");
-        }
-        let compared = format!("{} {wanted}", comparison.symbol());
-        let pattern = match (comparison, target.origin) {
-            (ComparisonOperator::AtLeast, Origin::Literal) => format!("{wanted}+"),
-            (ComparisonOperator::Equal, Origin::Literal) => wanted.into(),
-            _ => compared.clone(),
+        let dice = self.operand(pool.span, Precedence::Postfix);
+        let wanted = self.operand(target.span, Precedence::Arithmetic);
+        let counted = match comparison {
+            Greater if site.is_roll20 => AtLeast,
+            Less if site.is_roll20 => AtMost,
+            same => same,
+        };
+        let pattern = match (counted, target.origin) {
+            (AtLeast, Origin::Literal) => format!("{wanted}+"),
+            (Equal, Origin::Literal) => wanted.clone(),
+            _ => format!("{} {wanted}", counted.symbol()),
+        };
+        let sign = comparison.symbol();
+        let (aim, test) = if site.is_condition {
+            ("For any success", " > 0")
+        } else {
+            ("To count successes", "")
         };
         let warning = Diagnostic::warning("sum-or-count", "this compares the total, not each die")
             .label(pool.span, "these are added up")
             .label(target.span, "but this fits on one die")
-            .help(format!(
-                "To count successes write `{dice}.count({pattern})`; for the total, \
-                 `{dice}.sum() {compared}`."
+            .help(help!(
+                "{aim} write {}; for the total, {}.",
+                Fix::replace(site.span, format!("{dice}.count({pattern}){test}")),
+                Fix::replace(site.span, format!("{dice}.sum() {sign} {wanted}"))
             ));
-        let is_roll20 =
-            matches!(comparison, ComparisonOperator::Greater | ComparisonOperator::Less)
-                && pool.span.end + 1 == target.span.start;
-        let sign = comparison.symbol();
-        self.report(match is_roll20 {
+        self.report(match site.is_roll20 {
             true => warning.note(format!("In Roll20, `{sign}{wanted}` counts `{sign}= {wanted}`.")),
             false => warning,
         });

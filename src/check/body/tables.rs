@@ -222,8 +222,8 @@ impl<'a> BodyChecker<'_, 'a> {
             match self.definitions.require_deterministic(&value, Fixed::COLUMN) {
                 Ok(()) => value,
                 Err(Some(diagnostic)) if !self.has_errors => self.emit_error(diagnostic.help(
-                    "Keep the number of sides here and roll `d(troop.sides)`, or put the dice in a \
-                     `table`, whose cells may roll.",
+                    "Put the dice in a `table`, whose cells may roll. Or keep the number of sides here, \
+                     and roll it as in `d(troop.sides)`.",
                 )),
                 Err(_) => self.error_expr(value.span),
             }

@@ -5,7 +5,7 @@ use crate::check::messages::{NO_EMPTY_VALUE, error, format_list, with_suggestion
 use crate::check::suggest::split_count_and_die;
 use crate::check::symbol_table::ModuleScope;
 use crate::program::{Expr, FunctionKind, Type};
-use crate::source::{Diagnostic, Remedy, Span};
+use crate::source::{Diagnostic, Remedy, Span, help};
 use crate::syntax::IGNORE_COLUMN_NOTE;
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -43,12 +43,12 @@ impl<'a> BodyChecker<'_, 'a> {
                     format!("Give {all}, or add `{name}` to its words.")
                 })
             }
-            _ => self.unknown_name_error(name, span),
+            _ => self.unknown_name_error(name, span, expected),
         };
         self.emit_error(diagnostic)
     }
 
-    fn unknown_name_error(&self, name: &str, span: Span) -> Diagnostic {
+    fn unknown_name_error(&self, name: &str, span: Span, expected: Expected) -> Diagnostic {
         let scope = self.scope();
         let not_a_value = |label, help: String| {
             error("unknown-name", format!("`{name}` is not a value"), span, label).help(help)
@@ -68,32 +68,41 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let message = format!("nothing is called `{name}`");
         let diagnostic = error("unknown-name", message, span, "not set or declared");
+        if let Some(help) = self.owner_help(name, span) {
+            return diagnostic.help(help);
+        }
         let suggestion = self.suggest_replacement(name);
         let mut remedy = None;
         let help = || match self.spec.kind {
-            _ if name == "none" => format!("{NO_EMPTY_VALUE} As a word, declare it in an `enum`."),
+            _ if name == "none" => help!("{NO_EMPTY_VALUE} As a word, declare it in an `enum`."),
             _ if self.spec.is_question
                 && self.names.get("result").is_some()
                 && self.spec.kind == FunctionKind::Synthetic =>
             {
-                format!(
+                help!(
                     "Only `result`, its fields and the inputs can be named here. To ask about \
                      anything else, make it part of the result: `({name}: {name}, …)`."
                 )
             }
             _ if name == "less" => "Outside a table, write `4 or less` as `..4` or `<= 4`.".into(),
             _ if name == "more" => "Outside a table, write `4 or more` as `4+` or `>= 4`.".into(),
-            _ if name == "explode" => "To explode a die, write `d6.explode(6)`.".into(),
+            _ if name == "explode" => "It follows a die, as in `d6.explode(6)`.".into(),
             _ if self.sources.rule_file_span(span) != span => {
-                format!(
-                    "If it is a word, declare it: `enum Kind {{ {name} }}`. {IGNORE_COLUMN_NOTE}"
+                help!(
+                    "If it is a word, declare it, as in `enum Kind {{ {name} }}`. {IGNORE_COLUMN_NOTE}"
                 )
             }
             FunctionKind::Script => {
                 remedy = Some(Remedy::SetName(name.into()));
-                format!("Set it first, as in `{name} = 1`, or add the setting `{name}=1`.")
+                help!("Set it first, as in `{name} = 1`, or add the setting `{name}=1`.")
             }
-            _ => format!("Set it first, or if it is a word, declare it: `enum Kind {{ {name} }}`."),
+            _ if let Some(help) = self.new_condition_help(name, span, expected) => help,
+            _ if expected.ty().is_some() => {
+                help!("Set it first, or add a parameter called `{name}`.")
+            }
+            _ => help!(
+                "Set it first, or if it is a word, declare it, as in `enum Kind {{ {name} }}`."
+            ),
         };
         let diagnostic = with_suggestion(diagnostic, span, suggestion.as_deref(), help);
         Diagnostic { remedy, ..diagnostic }

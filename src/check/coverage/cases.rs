@@ -7,7 +7,7 @@ use super::usefulness::compute_usefulness;
 use super::{CaseMatrix, CaseRow};
 use crate::program::{Pattern, PatternTest, Type, Value};
 use crate::source::limits::COVERAGE_STEPS;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Help, Span, help};
 
 /// The keys that a message names, each with its uncovered values.
 type Example = Vec<(usize, Vec<AxisInterval>)>;
@@ -136,10 +136,12 @@ impl CaseMatrix {
         match (0..axes.len()).find(|&key| group.iter().all(|case| misses(key, case))) {
             Some(key) => {
                 let (name, all) = (&self.keys[key].name, axes[key].describe(&axes[key].domain));
-                let backwards = group[0].patterns[key].as_ref().and_then(reversed_range_help);
+                let whole_key = Some(span).filter(|_| axes.len() == 1 && !group[0].has_guard);
+                let backwards =
+                    group[0].patterns[key].as_ref().and_then(|x| reversed_range_help(x, whole_key));
                 let help = format!("Take the {what} out, or change it: `{name}` can be {all}.");
                 let label = format!("`{name}` is never this");
-                warning.label(span, label).help(backwards.unwrap_or(help))
+                warning.label(span, label).help(backwards.unwrap_or(help.into()))
             }
             None => warning
                 .label(span, format!("earlier {what}s take every case that this one would"))
@@ -178,10 +180,15 @@ fn match_help(patterns: &[String]) -> String {
 }
 
 /// The help, if `pattern` contains an integer range that is written from high to low.
-pub(super) fn reversed_range_help(pattern: &Pattern<Value>) -> Option<String> {
+/// `span` is that of the pattern, if it is known.
+pub(super) fn reversed_range_help(pattern: &Pattern<Value>, span: Option<Span>) -> Option<Help> {
     pattern.0.iter().find_map(|test| match test {
         PatternTest::Between(Value::Int(high), Value::Int(low)) if high > low => {
-            Some(format!("Write the lower number first: `{low}..{high}`."))
+            let fix = Fix::replace(span.unwrap_or_default(), format!("{low}..{high}"));
+            Some(help!(
+                "Write the lower number first: {}.",
+                fix.only_if(span.is_some() && pattern.0.len() == 1)
+            ))
         }
         _ => None,
     })

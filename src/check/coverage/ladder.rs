@@ -7,7 +7,7 @@ use super::axis::{AxisInterval, KeyAxis};
 use super::cases::reversed_range_help;
 use super::{LadderCoverage, RungPattern};
 use crate::program::Type;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, Help, help};
 
 /// A rung, or one of its alternatives.
 struct Segment<'a> {
@@ -27,7 +27,7 @@ pub fn check_ladder(ladder: LadderCoverage) -> Vec<Diagnostic> {
         segments.extend(intervals.into_iter().map(|interval| Segment { interval, rung }));
     }
     // Fixing a reversed range is likely to close the gap that it left.
-    let is_reversed = |rung: &RungPattern| reversed_range_help(&rung.pattern).is_some();
+    let is_reversed = |rung: &RungPattern| reversed_range_help(&rung.pattern, None).is_some();
     if ladder.rungs.iter().any(is_reversed) && !diagnostics.is_empty() {
         return diagnostics;
     }
@@ -104,18 +104,18 @@ impl LadderCoverage {
         } else if !under.is_empty() && low.end == high.end {
             lower.change_help(axis, &under, "take the other rung out")
         } else {
-            format!("Leave {shared} on only one of the two rungs.")
+            help!("Leave {shared} on only one of the two rungs.")
         })
     }
 
     fn out_of_range_error(&self, axis: &KeyAxis, rung: &RungPattern) -> Diagnostic {
         let (name, key, ty) = (&self.name, &self.key.name, &self.key.ty);
         let message = format!("ladder `{name}` can never land on this rung for {}", rung.word);
-        let (label, help) = match reversed_range_help(&rung.pattern) {
+        let (label, help) = match reversed_range_help(&rung.pattern, Some(rung.span)) {
             Some(help) => ("this range runs backwards".into(), help),
             None => (
                 format!("`{key}` can only be {}", axis.describe(&axis.domain)),
-                format!("Take the rung out, or widen `{key}: {ty}` to reach it."),
+                help!("Take the rung out, or widen `{key}: {ty}` to reach it."),
             ),
         };
         Diagnostic::error("rung-outside", message).label(rung.span, label).help(help)
@@ -124,8 +124,9 @@ impl LadderCoverage {
 
 impl Segment<'_> {
     /// The help to replace this interval with `interval`.
-    fn change_help(&self, axis: &KeyAxis, interval: &AxisInterval, otherwise: &str) -> String {
+    fn change_help(&self, axis: &KeyAxis, interval: &AxisInterval, otherwise: &str) -> Help {
         let (old, new) = (axis.render_pattern(&self.interval), axis.render_pattern(interval));
-        format!("Change `{old}` to `{new}`, or {otherwise}.")
+        let fix = Fix::replace(self.rung.span, new).only_if(self.rung.pattern.0.len() == 1);
+        help!("Change `{old}` to {}, or {otherwise}.", fix)
     }
 }

@@ -11,6 +11,7 @@ use crate::check::rows::{TableRows, cell_name, key_column, word_column};
 use crate::check::symbol_table::{DefId, DefInfo};
 use crate::check::types::{bounds, describe};
 use crate::program::{Pattern, Type, Value};
+use crate::source::{Fix, help};
 use crate::syntax::tree::{Cell, Field, Row};
 
 impl<'a> Definitions<'a> {
@@ -58,7 +59,10 @@ impl<'a> Definitions<'a> {
         let DefInfo { name, scope, .. } = self.symbols[def];
         let key_error = |span, label| {
             let message = format!("ladder `{}` must take one whole number", name.text);
-            let help = format!("Write `{}(score: Int)`. For other keys, use a `table`.", name.text);
+            let help = format!(
+                "Give it one, as in `{}(score: Int)`. For other keys, use a `table`.",
+                name.text
+            );
             error("ladder-key", message, span, label).help(help)
         };
         let [param] = params else {
@@ -85,16 +89,20 @@ impl<'a> Definitions<'a> {
 
     fn check_ladder_header(&mut self, key: &KeyColumn, header: &Row, column: usize) -> Option<()> {
         let name = &key.name;
-        let help = format!("Start the header with `| {name} | result |`.");
+        let help = format!("Name the key and then the words, as in `| {name} | result |`.");
         let (message, span) = match &header.cells[column] {
             _ if header.cells.len() < 2 => {
                 ("this ladder has no column of words".into(), header.span)
             }
             cell if cell_name(cell) == Some(name) => return Some(()),
             cell if cell_name(cell).is_none() => {
-                let message = "this ladder has no header";
-                let found = error("bad-header", message, header.span, "this is a rung");
-                return self.reject(found.help(format!("Put `| {name} | result |` above it.")));
+                let diagnostic =
+                    error("bad-header", "this ladder has no header", header.span, "this is a rung");
+                let is_plain = header.cells.len() == 2
+                    && self.sources.rule_file_span(header.span) == header.span;
+                let fix =
+                    Fix::before(header.span, format!("| {name} | result |\n  ")).only_if(is_plain);
+                return self.reject(diagnostic.help(help!("Put {} above it.", fix)));
             }
             cell => (format!("this ladder has no column headed `{name}`"), cell.span),
         };

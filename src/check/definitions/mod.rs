@@ -29,7 +29,7 @@ use super::question::BoundSetting;
 use super::suggest::closest_match;
 use super::symbol_table::{DefId, DefInfo, SymbolTable};
 use crate::program::{Attribute, Program, Type};
-use crate::source::{Cancellation, Diagnostic, Sources, Span, with_stack};
+use crate::source::{Cancellation, Diagnostic, Fix, Sources, Span, help, with_stack};
 use crate::syntax::{self, tree::Definition};
 
 /// A suggestion scans every name, so the total is capped for files with very many errors.
@@ -182,7 +182,10 @@ impl<'a> Definitions<'a> {
         let DefInfo { entry, previous: before, .. } = self.symbols[def];
         let help = match before.filter(|_| entry.spans[0].contains(asked_at)) {
             Some(old) if self.symbols[old].name != name => {
-                format!("For the base's version, write `base.{}`.", name.text)
+                help!(
+                    "For the base's version, write {}.",
+                    Fix::before(asked_at, "base.").amid("", &name.text)
+                )
             }
             _ => "Break the circle: write one of the values out in full.".into(),
         };

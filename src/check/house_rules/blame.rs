@@ -12,7 +12,7 @@ use crate::check::modules::{ModuleId, ModuleSet};
 use crate::check::question::check_script;
 use crate::check::symbol_table::SymbolTable;
 use crate::source::{Diagnostic, Label, Sources, Span};
-use crate::syntax::tree::{Item, ItemKind, Name};
+use crate::syntax::tree::{ExprKind, Item, ItemKind, Name};
 
 /// Each trial is a full check. Past this many, the `extends` line is blamed instead.
 const MAX_TRIALS: usize = 64;
@@ -42,13 +42,17 @@ pub fn assign_blame(
     let mut bisector = Bisector::new(modules, sources, module);
     let rejected = diagnostics.iter().filter(|diagnostic| is_rejected_change(diagnostic));
     let rejected: Vec<_> = rejected.filter_map(Diagnostic::span).collect();
+    // A line that did not parse may be the change that would mend the base.
+    let has_lost_line =
+        modules[module].tree.script.iter().any(|x| matches!(x.kind, ExprKind::Error));
     diagnostics.retain_mut(|diagnostic| {
         let Some(cause) = bisector.find_cause(diagnostic) else {
             bisector.label_amended_definition(diagnostic);
             return true;
         };
         bisector.move_to_cause(cause, diagnostic);
-        !rejected.iter().any(|&span| cause.span.contains(sources.rule_file_span(span)))
+        !has_lost_line
+            && !rejected.iter().any(|&span| cause.span.contains(sources.rule_file_span(span)))
     });
 }
 
@@ -134,7 +138,7 @@ impl<'a> Bisector<'a> {
             None => Label { span: item_name(cause).span, message: "because of this change".into() },
         };
         diagnostic.labels.insert(0, label);
-        diagnostic.fix = diagnostic.fix.take().filter(|fix| fix.span.file == cause.span.file);
+        diagnostic.fixes.retain(|fix| fix.span().file == cause.span.file);
         let top = &self.modules[self.layers[self.layers.len() - 1]].rulebook;
         let in_rules = self.sources.rule_file_span(original_span);
         if let Some(owner) = top.entries.iter().find(|entry| entry.contains_span(in_rules)) {

@@ -220,7 +220,7 @@ impl RulebookBuilder<'_> {
                     .label(grid.header.span, "a new word needs every column")
             }
         };
-        let help = || "Give it a row under the same header as the base's.".into();
+        let help = || "Give it a row under the same header as the base's.";
         self.reject(with_suggestion(diagnostic, span, suggestion, help))
     }
 

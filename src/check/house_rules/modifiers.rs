@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::RulebookBuilder;
 use crate::check::messages::{error, format_list};
+use crate::source::{Fix, help};
 use crate::syntax::tree::{LineChange, ModifierKind, ModifierLine, Name};
 
 impl RulebookBuilder<'_> {
@@ -64,10 +65,10 @@ impl RulebookBuilder<'_> {
         let message = format!("`{}` has no line labelled \"{text}\"", list.text);
         let diagnostic = error("not-in-base", message, *span, "not one of its labels");
         self.diagnostics.push(match labels().find(|label| Some(&*label.text) == suggestion) {
-            Some(near) => diagnostic
-                .label(near.span, "it has this")
-                .help(format!("Did you mean \"{}\"?", near.text))
-                .fix(*span, format!("\"{}\"", near.text)),
+            Some(near) => diagnostic.label(near.span, "it has this").help(help!(
+                "Did you mean {}?",
+                Fix::replace(*span, format!("\"{}\"", near.text.replace('"', "\\\"")))
+            )),
             None => {
                 let all = format_list(texts(), "and").replace('`', "\"");
                 diagnostic.label(list.span, "declared here").help(format!("Its labels are {all}."))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{RulebookBuilder, RulebookEntry, change_syntax, describe_kind};
 use crate::check::messages::error;
 use crate::check::symbol_table::Namespace;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::tree::{self, Assumption, Definition, Item, Name};
 
 impl RulebookBuilder<'_> {
@@ -30,7 +30,7 @@ impl RulebookBuilder<'_> {
         let conflict = self.find(name, |old| shares_namespace(old, definition));
         match (conflict, definition) {
             (Some(_), Definition::Error) => None,
-            (Some(position), _) => self.replace(position, entry, overrides),
+            (Some(position), _) => self.replace(position, entry, item.span, overrides),
             (None, _) => {
                 if overrides && !matches!(definition, Definition::Error) {
                     self.report_nothing_to_override(name, definition);
@@ -41,10 +41,16 @@ impl RulebookBuilder<'_> {
         }
     }
 
-    fn replace(&mut self, position: usize, mut new: RulebookEntry, overrides: bool) -> Option<()> {
+    fn replace(
+        &mut self,
+        position: usize,
+        mut new: RulebookEntry,
+        line: Span,
+        overrides: bool,
+    ) -> Option<()> {
         let old = self.rulebook.entries[position].clone();
         if !overrides {
-            return self.reject(redeclaration_error(&new, &old));
+            return self.reject(redeclaration_error(&new, &old, line));
         }
         if !can_override(&old.definition, &new.definition) {
             return self.reject(invalid_override_error(&new.name, &new.definition, &old));
@@ -112,16 +118,18 @@ fn declared_type(definition: &mut Definition) -> Option<&mut Option<tree::Type>>
     }
 }
 
-fn redeclaration_error(new: &RulebookEntry, old: &RulebookEntry) -> Diagnostic {
+fn redeclaration_error(new: &RulebookEntry, old: &RulebookEntry, line: Span) -> Diagnostic {
     let Name { text, span } = &new.name;
     let message = format!("the base has a `{text}` already");
     let diagnostic = error("declared-again", message, *span, "declared again")
         .label(old.name.span, format!("there it is {}", describe_kind(&old.definition)));
     let advice = match can_override(&old.definition, &new.definition) {
-        true => "To replace the base's, start this line with `override`".into(),
-        false => format!("To change the base's, write {}", change_syntax(old)),
+        true => {
+            help!("To replace the base's, start this line with {}.", Fix::before(line, "override "))
+        }
+        false => format!("To change the base's, write {}.", change_syntax(old)).into(),
     };
-    diagnostic.help(format!("{advice}. For something new, choose another name."))
+    diagnostic.help(advice.then("For something new, choose another name."))
 }
 
 fn invalid_override_error(name: &Name, new: &Definition, old: &RulebookEntry) -> Diagnostic {

@@ -57,6 +57,6 @@ impl RulebookBuilder<'_> {
                 error("needs-default", message, new.span, "no default").label(record.span, label)
             }
         };
-        Some(with_suggestion(diagnostic, *span, suggestion, || "Add `= …` after its type.".into()))
+        Some(with_suggestion(diagnostic, *span, suggestion, || "Add `= …` after its type."))
     }
 }

@@ -10,7 +10,7 @@ use crate::check::messages::error;
 use crate::check::symbol_table::{DefId, SymbolTable};
 use crate::check::types::{describe, join, without_bounds};
 use crate::program::Type;
-use crate::source::{Diagnostic, Sources, Span};
+use crate::source::{Diagnostic, Fix, Sources, Span, help};
 use crate::syntax::tree::{Definition, ExprKind, Name};
 
 pub fn check_signatures(sources: &Sources, symbols: &SymbolTable) -> Vec<Diagnostic> {
@@ -67,7 +67,11 @@ fn check_callable(definitions: &mut Definitions, old: DefId, new: DefId) -> Opti
     let written: Vec<_> = written.map(|field| definitions.sources.text(field.span)).collect();
     let (name_text, written) = (&name.text, written.join(", "));
     let message = format!("`{name_text}` must keep the parameters that it has in the base");
-    let help = format!("Write `{name_text}({written})`. More may follow, if they have defaults.");
+    let own = symbols[new].definition.parameters()?.iter().map(|field| field.span).reduce(Span::to);
+    let fix = Fix::replace(own.unwrap_or(name.span), written)
+        .amid(&format!("{name_text}("), ")")
+        .only_if(own.is_some() && overriding.len() <= base.len());
+    let help = help!("Write {}. More may follow, if they have defaults.", fix);
     let diagnostic = error("changed-signature", message, span.unwrap_or(name.span), label);
     Some(diagnostic.label(base_span.unwrap_or(base_name.span), "the base has this").help(help))
 }

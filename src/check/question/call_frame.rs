@@ -158,7 +158,7 @@ impl<'a> SettingsFrame<'a> {
             _ => None,
         };
         let Some((position, ty)) = field else {
-            return body.report(body.unknown_field_error(&parameter.ty, root.span, name));
+            return body.report_unknown_field(&parameter.ty, root.span, name);
         };
         if setting.path.len() > 2 {
             let span = root.span.to(name.span);

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod call_frame;
+mod fixed_figures;
 mod parsing;
 mod settings;
 mod shadowing;
@@ -175,6 +176,8 @@ impl<'a> BoundQuestion<'a> {
         if (of.is_empty() && given.is_none()) || outcome.ty == Type::Never {
             return outcome;
         }
+        // A parameter's default may roll.
+        let inputs_are_fixed = statements.iter().all(|x| fixed_figures::is_deterministic(body, x));
         let result = body.new_temporary_for(&outcome);
         shadowing::warn_shadowed_inputs(body, self.parsed, &outcome.ty);
         bind_outcome_names(body, result, &outcome.ty);
@@ -184,6 +187,9 @@ impl<'a> BoundQuestion<'a> {
                 body.lower_script(given, Expected::Hint(&Type::Bool))
             });
             let holds = body.coerce(holds, &Type::Bool, &format!("the {given_name} condition"));
+            if inputs_are_fixed {
+                fixed_figures::warn_if_fixed(body, given, &holds, result);
+            }
             let at = holds.span;
             let discard = Expr::new(ExprKind::Discard, Type::Never, at);
             statements.push(choose(vec![(holds, nothing(at))], discard, Type::Nothing, at));
@@ -192,6 +198,9 @@ impl<'a> BoundQuestion<'a> {
         let mut lower =
             |of| body.in_value_context(of_name, |body| body.lower_script(of, Expected::Any));
         let mut fields: Vec<_> = of.iter().map(|(text, of)| (text.clone(), lower(of))).collect();
+        for ((_, script), (_, figure)) in of.iter().zip(&fields).filter(|_| inputs_are_fixed) {
+            fixed_figures::warn_if_fixed(body, script, figure, result);
+        }
         match fields.len() {
             0 => body.read_local(result, span),
             1 => fields.remove(0).1,

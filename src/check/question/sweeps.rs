@@ -113,7 +113,7 @@ fn entry_values<'a>(
         }
         _ if let Some(dashed) = DashedPair::new(entry) => match dashed.to_range() {
             Some(_) if kind != Some(Type::Number) => dashed.sorted_ends().map(Some),
-            _ => return body.report_ambiguous_dash(dashed),
+            _ => return body.report_ambiguous_dash(dashed, kind.as_ref().unwrap_or(&Type::Number)),
         },
         _ => {
             let one = match &kind {

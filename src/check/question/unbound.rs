@@ -3,13 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::{BoundQuestion, BoundSetting, ParsedQuery, QuestionKind, ScriptFunction, SettingSweep};
-use crate::check::ast_queries::names_in;
+use crate::check::ast_queries::{name_of, names_in, walk};
 use crate::check::body::BodyChecker;
 use crate::check::definitions::Definitions;
 use crate::check::messages::{duplicate, error, format_list, with_suggestion};
 use crate::check::suggest::split_count_and_die;
 use crate::check::symbol_table::DefInfo;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix, help};
 use crate::syntax::tree::{Definition, Name, TypeKind};
 
 impl<'a> BoundQuestion<'a> {
@@ -104,9 +104,13 @@ impl<'a> BoundQuestion<'a> {
                 let parameters = rule.definition.parameters().unwrap_or_default();
                 let known: Vec<_> = parameters.iter().map(|known| &*known.name.text).collect();
                 let help = match parameter_with_field(definitions, rule, text) {
-                    Some(owner) => format!("It is a field, so say whose: `{owner}.{text}=…`."),
+                    Some(owner) => help!(
+                        "It is a field, so say whose: {}.",
+                        Fix::wrap(*span, &format!("{owner}."), text, "").amid("", "=…")
+                    ),
                     None => {
                         format!("`{}` takes {}.", rule.name.text, format_list(known.clone(), "and"))
+                            .into()
                     }
                 };
                 ("not a parameter or a constant", known, help)
@@ -123,7 +127,17 @@ impl<'a> BoundQuestion<'a> {
             .filter_map(|name| split_count_and_die(name))
             .find(|(count, _)| count == text)
         {
-            let help = format!("`{count}{die}` is all one name. For dice, write `{count} {die}`.");
+            let (joined, mut place) = (format!("{count}{die}"), None);
+            if let QuestionKind::Script(script) = self.kind {
+                for statement in script {
+                    walk(statement, &mut |part| {
+                        place = place.or((name_of(part) == Some(&joined)).then_some(part.span))
+                    });
+                }
+            }
+            let fix = Fix::replace(place.unwrap_or(*span), format!("{count} {die}"))
+                .only_if(place.is_some());
+            let help = help!("`{joined}` is all one name. For dice, write {}.", fix);
             return error("unbound-setting", message, *span, label).help(help);
         }
         let suggestion = definitions

@@ -14,7 +14,7 @@ use crate::program::{
     ComparisonOperator, DecimalFormat, Expr, ExprKind, Op, Pattern, PatternOp, PatternTest, TestOp,
     Value,
 };
-use crate::source::{Diagnostic, Span, with_stack};
+use crate::source::{Diagnostic, Fix, Span, help, with_stack};
 use crate::study::marginal::is_number;
 
 pub struct Assertion<'c, 'e, 'p, 'd> {
@@ -42,9 +42,18 @@ impl<'c, 'e, 'p, 'd> Assertion<'c, 'e, 'p, 'd> {
             return Ok(None);
         }
         let mut unmet = Diagnostic::error("unmet-expectation", "this expectation is not met");
-        if let Some(literal) = self.rounded_literal.map(|span| self.run.sources.text(span)) {
-            unmet = unmet.help(format!(
-                "`==` is exact. To expect a number that rounds to this, write `… ~ {literal}`."
+        if let Some(span) = self.rounded_literal {
+            // `~` takes the place of `==` only in a whole expectation, before the figure.
+            let before = self.run.sources.text(Span { end: span.start, ..condition.span });
+            let rest = before.trim_end().strip_suffix("==");
+            let is_whole =
+                matches!(condition.kind, ExprKind::Op(Op::Compare(_), _)) && rest.is_some();
+            let start = condition.span.start + rest.map_or(0, str::len) as u32;
+            let fix =
+                Fix::replace(Span { start, ..span }, format!("~ {}", self.run.sources.text(span)));
+            unmet = unmet.help(help!(
+                "`==` is exact. To expect a number that rounds to this, write {}.",
+                fix.amid("… ", "").only_if(is_whole)
             ));
         }
         for (span, value) in self.evidence {
@@ -170,7 +179,12 @@ impl<'c, 'e, 'p, 'd> Assertion<'c, 'e, 'p, 'd> {
             let rounded = sides.iter().find(|side| self.agree_to_digits(side.span, &values));
             self.rounded_literal = rounded.map(|side| side.span).or(self.rounded_literal);
         }
-        let evidence = sides.iter().zip(&values).map(|(side, value)| (side.span, value.render()));
+        let is_percentage =
+            sides.iter().any(|side| self.run.sources.text(side.span).ends_with('%'));
+        let evidence = sides
+            .iter()
+            .zip(&values)
+            .map(|(side, value)| (side.span, value.render(is_percentage || is_chance(side))));
         Ok((holds, evidence.collect()))
     }
 
@@ -191,7 +205,7 @@ impl<'c, 'e, 'p, 'd> Assertion<'c, 'e, 'p, 'd> {
         let (subject, mut evidence) = (self.lazy_number(number)?, None);
         let mut meets = |comparison, limit| {
             let (holds, [value, _]) = compare_numbers(&subject, comparison, limit)?;
-            evidence = Some((number.span, value.render()));
+            evidence = Some((number.span, value.render(is_chance(number))));
             Ok(holds)
         };
         let (pattern, mut holds) = (pattern.try_map(|operand| self.lazy_number(operand))?, false);
@@ -227,6 +241,10 @@ impl<'c, 'e, 'p, 'd> Assertion<'c, 'e, 'p, 'd> {
             _ => LazyNumber::Constant(self.paused.eval(number)?),
         })
     }
+}
+
+fn is_chance(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::TestOp(TestOp::Chance, _))
 }
 
 fn evidence_for(expr: &Expr, value: &Value) -> (Span, String) {

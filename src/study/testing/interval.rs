@@ -11,6 +11,8 @@ use dashu_ratio::RBig;
 
 use crate::program::{DecimalFormat, Fault, Op, Rounding, Value};
 
+const MAX_FRACTION_LENGTH: usize = 40;
+
 #[derive(Clone)]
 pub struct RationalInterval {
     low: RBig,
@@ -105,17 +107,29 @@ impl RationalInterval {
         [&self.low, &self.high].map(|end| format_digits(end, digits))
     }
 
-    /// `3`, `721/1296 (about 0.556327)` or `about 4.200000`.
-    pub fn render(&self) -> String {
+    /// `3`, `721/1296 (about 0.556327)` or `about 4.200000`. As a percentage, `99%` or
+    /// `721/1296 (about 55.6327%)`. A fraction that is too long to read is left out.
+    pub fn render(&self, is_percentage: bool) -> String {
         let midpoint = (&self.low + &self.high) / RBig::from(2);
-        let about = match midpoint.to_f64().value() {
-            tiny if tiny != 0.0 && tiny.abs() < 1e-4 => format!("{tiny:.3e}"),
-            _ => format_digits(&midpoint, DecimalFormat { decimals: 6, is_percentage: false }),
+        let (scale, unit) = if is_percentage { (100, "%") } else { (1, "") };
+        let scaled = &midpoint * RBig::from(scale);
+        let shortfall = (RBig::from(scale) - &scaled).to_f64().value();
+        let digits = DecimalFormat { decimals: if is_percentage { 4 } else { 6 }, is_percentage };
+        let about = match scaled.to_f64().value() {
+            size if size != 0.0 && !(1e-4..1e30).contains(&size.abs()) => {
+                format!("{size:.3e}{unit}")
+            }
+            _ if is_percentage && midpoint < RBig::ONE && shortfall < 1e-4 => match shortfall {
+                0.0 => "100%, but less".into(),
+                _ => format!("100% less {shortfall:.3e}%"),
+            },
+            _ => format_digits(&midpoint, digits),
         };
-        match (self.is_exact(), midpoint.is_int()) {
-            (true, true) => midpoint.to_string(),
-            (true, false) => format!("{midpoint} (about {about})"),
-            (false, _) => format!("about {about}"),
+        let fraction = Some(&midpoint).filter(|_| self.is_exact()).map(RBig::to_string);
+        match fraction.filter(|fraction| fraction.len() <= MAX_FRACTION_LENGTH) {
+            Some(_) if scaled.is_int() => format!("{scaled}{unit}"),
+            Some(fraction) => format!("{fraction} (about {about})"),
+            None => format!("about {about}"),
         }
     }
 }

@@ -57,7 +57,7 @@ impl LazyNumber {
         exact.to_value().ok_or_else(|| {
             let message = "this fraction passes the limit of 64 bits for a value";
             let error = Diagnostic::error("overflow", message)
-                .label(span, format!("this is {}", exact.render()))
+                .label(span, format!("this is {}", exact.render(false)))
                 .help(
                     "Use it directly in `+`, `-`, `*`, `/` and comparisons, which take any size.",
                 );

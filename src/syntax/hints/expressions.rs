@@ -2,7 +2,8 @@
 
 use super::ErrorSite;
 use super::dice_tools::malformed_dice_help;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Help, Span, help};
+use crate::syntax::Precedence;
 use crate::syntax::lexical_errors::foreign_operator_error;
 use crate::syntax::recovery::LineKind::{Arm, Member, Modifier, Row, Statement};
 use crate::syntax::token::Token;
@@ -41,18 +42,37 @@ pub fn misplaced_equals(site: &ErrorSite) -> Option<Diagnostic> {
     let names_value = site.kind(-1) == Name && matches!(site.kind(-2), OpenParen | Comma);
     Some(match site.kind(0) {
         Equals if matches!(site.kind(-1), Star | Slash) => {
-            let name = site.text(-2);
+            let target = site.context.excerpt(site.line[0].span.to(site.token(-2).span));
+            let is_path = site.line[..site.index - 1].iter().all(|x| matches!(x.kind, Name | Dot));
+            let name = if is_path { target } else { site.text(-2) };
+            let last = (site.line.len() - site.index) as isize - 2;
+            let value = site.context.excerpt(site.span(1, last.max(1)));
+            let value = if Precedence::of(&value) < Precedence::Postfix {
+                format!("({value})")
+            } else {
+                value
+            };
+            let fix = Fix::replace(site.span(-1, last), format!("= {name} {before} {value}"))
+                .amid(&format!("{name} "), "");
             site.error(0, format!("there is no `{before}=`"), "only `+=` and `-=` change a name")
-                .help(format!("Write `{name} = {name} {before} …`."))
+                .help(help!("Write {}.", fix.only_if(is_path && last > 0)))
         }
         Equals if names_value && site.expects(":") => site
             .error(0, "a value in brackets is named with `:`", "`=` starts a statement")
-            .help(format!("Write `{before}: …` to name it, or `{before} == …` to compare.")),
+            .help(help!(
+                "Write {} to name it, or `{before} == …` to compare.",
+                Fix::replace(Span { start: site.token(-1).span.end, ..span }, ":")
+                    .amid(&before, " …")
+            )),
         Equals if may_compare => site.error_with_fix(span, "to compare, write `==`", "=="),
         Colon if site.index == 1 && site.kind(-1) == Name && site.is_in(Statement) => {
             let message = format!("`{before}` is given its value with `=`");
-            site.error(0, message, "only fields and inputs take `:`")
-                .help(format!("Write `{before} = …`. Its type follows from the value."))
+            site.error(0, message, "only fields and inputs take `:`").help(help!(
+                "Write {}. Its type follows from the value.",
+                Fix::replace(span, " =")
+                    .amid(&format!("{before} "), " …")
+                    .only_if(site.line.iter().all(|token| token.kind != Equals))
+            ))
         }
         _ => return None,
     })
@@ -60,7 +80,7 @@ pub fn misplaced_equals(site: &ErrorSite) -> Option<Diagnostic> {
 
 /// An `if` or `match` whose end would be ambiguous.
 pub fn branch_needs_brackets(site: &ErrorSite) -> Option<Diagnostic> {
-    let error = |message: String, span: Span, help: String| {
+    let error = |message: String, span: Span, help: Help| {
         let error = Diagnostic::error("needs-brackets", message);
         Some(error.label(span, "where does this end?").help(help))
     };
@@ -69,24 +89,31 @@ pub fn branch_needs_brackets(site: &ErrorSite) -> Option<Diagnostic> {
         let start = site.line[site.preceding_siblings().find(|&(_, kind)| is_branch(kind))?.0];
         let word = site.context.lexeme(start);
         let message = format!("`{word}` needs brackets before `{}`", site.text(0));
-        return error(message, start.span, format!("Write `({word} …) {} …`.", site.text(0)));
+        let fix = Fix::wrap(start.span.to(site.token(-1).span), "(", &format!("{word} …"), ")");
+        return error(
+            message,
+            start.span,
+            help!("Write {}.", fix.amid("", &format!(" {} …", site.text(0)))),
+        );
     }
     if !is_branch(site.kind(0)) || !site.expects("(") || !site.expects("NAME") {
         return None;
     }
-    let (word, before, whole) = (site.text(0), site.text(-1), branch_text(site));
-    let (span, mut help) = (site.token(0).span, format!("Write `{before} ({whole})`."));
+    let (word, before, branch) = (site.text(0), site.text(-1), branch_span(site));
+    let whole = site.context.excerpt(branch);
+    let fix = Fix::wrap(branch, "(", &whole, ")").amid(&format!("{before} "), "");
+    let (span, mut help) = (site.token(0).span, help!("Write {}.", fix));
     if !site.expects("match") {
         return error(format!("`{word}` needs brackets after `{before}`"), span, help);
     }
     if whole.contains(" else ") {
-        help += " If the `else` belongs to the outer `if`, close the bracket before it.";
+        help = help.then("If the `else` belongs to the outer `if`, close the bracket before it.");
     }
     error("an `if` inside a `then` needs brackets".into(), span, help)
 }
 
 /// The longest branch that starts at the unexpected token.
-fn branch_text(site: &ErrorSite) -> String {
+fn branch_span(site: &ErrorSite) -> Span {
     let (mut depth, mut open_ifs) = (0, 0);
     let within = site.line[site.index..].iter().take_while(|token| {
         if depth == 0 {
@@ -97,7 +124,7 @@ fn branch_text(site: &ErrorSite) -> String {
         !ends && depth >= 0 && open_ifs >= 0
     });
     let first = site.token(0).span;
-    site.context.excerpt(within.last().map_or(first, |last| first.to(last.span)))
+    within.last().map_or(first, |last| first.to(last.span))
 }
 
 /// A `5+` that is not a whole value or pattern, and a `need+`.
@@ -106,9 +133,15 @@ pub fn misplaced_or_more(site: &ErrorSite) -> Option<Diagnostic> {
         let least = site.text(-1);
         let help = match site.kind(-2) {
             _ if site.expects("..") && !site.expects("/") => {
-                format!("For a range from {least} up, write `{least}..`.")
+                help!(
+                    "For a range from {least} up, write {}.",
+                    Fix::replace(site.span(-1, 0), format!("{least}.."))
+                )
             }
-            Comparison(_) => format!("To test for {least} or more, write `>= {least}`."),
+            Comparison(_) => help!(
+                "To test for {least} or more, write {}.",
+                Fix::replace(site.span(-2, 0), format!(">= {least}"))
+            ),
             _ => {
                 "Remove the `+`. To carry a sum on to the next line, put a space before it.".into()
             }
@@ -136,7 +169,10 @@ pub fn missing_then(site: &ErrorSite) -> Option<Diagnostic> {
     let condition = site.line[keyword].span.to(site.token(-1).span);
     let error = Diagnostic::error("syntax", "this `if` has no `then`")
         .label(condition, "`then` should follow this");
-    Some(error.help(format!("Write `{} then …`.", site.context.excerpt(condition))))
+    Some(error.help(help!(
+        "Write {}.",
+        Fix::wrap(condition, "", &site.context.excerpt(condition), " then").amid("", " …")
+    )))
 }
 
 /// A value written in a way that wgr does not have.
@@ -147,13 +183,20 @@ pub fn unknown_notation(site: &ErrorSite) -> Option<Diagnostic> {
             let text = site.text(0).to_lowercase();
             let parts = text.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
             let word = parts.collect::<Vec<_>>().join("_");
-            ("a word needs no quotes", format!("Write `{word}`. Quotes are for labels and titles."))
+            (
+                "a word needs no quotes",
+                help!(
+                    "Write {}. Quotes are for labels and titles.",
+                    Fix::replace(site.span(0, 0), word)
+                ),
+            )
         }
-        (Number, Colon, Number) => {
-            ("odds are written without spaces", format!("Write `{before}:{after}`."))
-        }
+        (Number, Colon, Number) => (
+            "odds are written without spaces",
+            help!("Write {}.", Fix::replace(site.span(-1, 1), format!("{before}:{after}"))),
+        ),
         (_, Dot, Number) if site.expects("NUMBER") => {
-            ("a decimal starts with a digit", format!("Write `0.{after}`."))
+            ("a decimal starts with a digit", help!("Write {}.", site.wrap((0, 1), "0", "")))
         }
         _ => return None,
     };
@@ -174,7 +217,7 @@ pub fn stray_token(site: &ErrorSite) -> Option<Diagnostic> {
         ),
         DotDot if site.follows_value() && site.expects("in") => (
             "a range is not a value",
-            "Test it with `x in 1..3`, or make it a list with `[n for n in 1..3]`.",
+            "Test it as in `x in 1..3`, or make it a list as in `[n for n in 1..3]`.",
         ),
         Comma if site.enclosing_bracket() == Some(OpenParen) && site.expects(")") => (
             "values in round brackets need names",
@@ -182,7 +225,7 @@ pub fn stray_token(site: &ErrorSite) -> Option<Diagnostic> {
         ),
         OpenBrace if site.expects("[") && site.expects("NUMBER") && site.index > 0 => (
             "`{ }` does not make a value",
-            "Write a record as `(hits: 2)`, a list as `[2, 3]`, and a die as `d{2, 3}`.",
+            "A record is written like `(hits: 2)`, a list like `[2, 3]`, and a die like `d{2, 3}`.",
         ),
         If if is_statement && site.follows_value() => {
             ("an `if` comes before its results", "Write `if … then … else …`.")
@@ -213,18 +256,27 @@ pub fn missing_operator(site: &ErrorSite) -> Option<Diagnostic> {
     let help = match (site.kind(-1), site.kind(0)) {
         _ if let Some(help) = malformed_dice_help(site) => help,
         _ if right == "do" => "Put the loop's body between `{` and `}`, with no `do`.".into(),
-        _ if right == "x" && site.kind(1).starts_operand() => "To multiply, write `*`.".into(),
-        _ if left.ends_with('%') || right == "mod" => "For a remainder, write `mod(a, b)`.".into(),
+        _ if right == "x" && site.kind(1).starts_operand() => {
+            help!("To multiply, write {}.", Fix::replace(site.span(0, 0), "*"))
+        }
+        _ if left.ends_with('%') || right == "mod" => {
+            "A remainder is written like `mod(a, b)`.".into()
+        }
         (Name, Name) if site.is_in(Member) => {
-            format!(
-                "Write `{left}: {right}` for a field, `{left}_{right}` for one word, \
-                 or `{left}, {right}` for two."
-            )
+            let apart = |mark| Fix::replace(site.span(-1, 0), format!("{left}{mark} {right}"));
+            match right.starts_with(char::is_uppercase) && !left.starts_with(char::is_uppercase) {
+                true => help!("For a field, write {}.", apart(":")),
+                false => help!(
+                    "Write {} for one name, or {} for two.",
+                    site.join_words().0,
+                    apart(",").only_if(site.kind(1) != Name)
+                ),
+            }
         }
         (Name, Name) => {
-            format!("For one name, write `{left}_{right}`. Otherwise add {advice}.")
+            help!("For one name, write {}. Otherwise add {advice}.", site.join_words().0)
         }
-        _ => format!("Add {advice}."),
+        _ => help!("Add {advice}."),
     };
     let error =
         Diagnostic::error("syntax", format!("something is missing between `{left}` and `{right}`"));

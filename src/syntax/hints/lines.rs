@@ -1,7 +1,8 @@
 //! Hints for malformed rows, modifier lines, match arms and item headings.
 
 use super::ErrorSite;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Help, help};
+use crate::syntax::keywords::ITEM_KEYWORDS;
 use crate::syntax::recovery::LineKind::{Arm, Member, Modifier, Row};
 use crate::syntax::token::TokenKind::*;
 
@@ -11,14 +12,15 @@ pub fn row_delimiters(site: &ErrorSite) -> Option<Diagnostic> {
     }
     let here = site.token(0).span;
     Some(match (site.kind(-1), site.kind(0)) {
-        _ if site.index == 0 => site
-            .error(0, "this row has no opening `|`", "a row starts with `|`")
-            .help(format!("Put `|` before `{}`.", site.text(0)))
-            .fix(Span { end: here.start, ..here }, "| "),
+        _ if site.index == 0 => {
+            site.error(0, "this row has no opening `|`", "a row starts with `|`").help({
+                let first = site.text(0);
+                help!("Put {} before `{first}`.", Fix::before(here, "| "))
+            })
+        }
         (_, End) if site.expects("|") => site
             .error(-1, "this row has no closing `|`", "the row ends here")
-            .help("End the row with `|`.")
-            .fix(here, " |"),
+            .help(help!("End the row with {}.", Fix::before(here, " |"))),
         (Pipe, Pipe) => Diagnostic::error("syntax", "this cell is empty")
             .label(site.span(-1, 0), "every cell needs something")
             .help(
@@ -48,27 +50,62 @@ pub fn modifier_line(site: &ErrorSite) -> Option<Diagnostic> {
     }
     let (found, is_first) = (site.text(0), site.index == 0);
     let no_sign = || site.error(0, "this modifier has no sign", "is this added or taken away?");
+    // A first line cannot multiply, so `*` is left out.
+    let signs = || Help::write_one_of(["+", "-"].map(|sign| site.wrap((0, 0), sign, "")));
     let label = site.line.iter().position(|token| token.kind == Text);
     let sign = site.line.iter().position(|token| matches!(token.kind, Plus | Minus | Star));
     Some(match site.kind(0) {
         Name if is_first && matches!(&*found, "remove" | "delete") && site.expects("drop") => {
             site.foreign_spelling(site.token(0).span, "drop")
         }
-        Name if is_first && label.is_some() && sign.is_none_or(|sign| Some(sign) > label) => {
-            no_sign().help(format!("Put `+`, `-` or `*` before `{found}`."))
+        Name if is_first
+            && site.expects("drop")
+            && let Some(verb) = nearest_verb(&found) =>
+        {
+            site.error_with_fix(
+                site.token(0).span,
+                format!("a change cannot start with `{found}`"),
+                verb,
+            )
         }
-        Name if found == "unless" => site
-            .error(0, "wgr has no `unless`", "not a word of wgr")
-            .help("Write `if not (…)`, with the condition between the brackets."),
-        Name if site.kind(-2) == Per && site.kind(-1) == Number => site
-            .error(-1, "`per` takes a number of times", "this has to be divided out")
-            .help(format!("For each full {0}, write `per floor({found} / {0})`.", site.text(-1))),
+
+        Name if is_first && label.is_some() && sign.is_none_or(|sign| Some(sign) > label) => {
+            no_sign().help(signs())
+        }
+        Name if found == "unless" => {
+            site.error(0, "wgr has no `unless`", "not a word of wgr").help({
+                let last = (site.line.len() - site.index) as isize - 2;
+                let condition = site.context.excerpt(site.span(1, last.max(1)));
+                help!(
+                    "Write {}.",
+                    Fix::replace(site.span(0, last), format!("if not ({condition})"))
+                        .only_if(last > 0)
+                )
+            })
+        }
+        Name if site.kind(-2) == Per && site.kind(-1) == Number => {
+            site.error(-1, "`per` takes a number of times", "this has to be divided out").help({
+                let (each, last) =
+                    (site.text(-1), (0..).step_by(2).find(|&name| site.kind(name + 1) != Dot)?);
+                let counted = site.context.excerpt(site.span(0, last));
+                help!(
+                    "For each full {each}, write {}.",
+                    Fix::replace(site.span(-2, last), format!("per floor({counted} / {each})"))
+                )
+            })
+        }
         Name | If if matches!(&*found, "per" | "if") && label > Some(site.index) => site
             .error(0, format!("the label comes before `{found}`"), "out of order")
             .help(format!("Write the amount, then the label, then `{found} …`.")),
-        Number | Die if site.expects("*") && !site.expects("/") => {
-            no_sign().help(format!("Write `+{found}`, `-{found}` or `*{found}`."))
+        End if site.kind(-2) == Cap && site.kind(-1) == Number => {
+            let cap = |before, after| site.wrap((-1, -1), before, after).amid("cap ", "");
+            site.error(-1, "`cap` needs a range", "this is not one").help(help!(
+                "Write {} for at most that, or {} for at least.",
+                cap("..", ""),
+                cap("", "..")
+            ))
         }
+        Number | Die if site.expects("*") && !site.expects("/") => no_sign().help(signs()),
         Add | Change | Drop if is_first => site
             .error(0, format!("`{found}` belongs in an `amend`"), "this list is new")
             .help("A new list has only lines such as `+1 \"uphill\" if uphill`."),
@@ -80,10 +117,10 @@ pub fn modifier_line(site: &ErrorSite) -> Option<Diagnostic> {
         }
         kind if kind.is_binary_operator() => {
             let amount = site.line[sign? + 1].span.to(site.line[label?.checked_sub(1)?].span);
-            let correct = format!("({})", site.context.excerpt(amount));
+            let fix = Fix::wrap(amount, "(", &site.context.excerpt(amount), ")");
             Diagnostic::error("needs-brackets", "a modifier that is worked out needs brackets")
                 .label(amount, "more than one number or name")
-                .help(format!("Write `{correct}`."))
+                .help(help!("Write {}.", fix))
         }
         _ if label.is_none() => {
             let amount = site.context.excerpt(site.line[0].span.to(site.token(-1).span));
@@ -94,23 +131,62 @@ pub fn modifier_line(site: &ErrorSite) -> Option<Diagnostic> {
     })
 }
 
+/// The verb of a change that `word` is a slip for.
+fn nearest_verb(word: &str) -> Option<&'static str> {
+    let is_near =
+        |verb: &&str| *verb != word && strsim::osa_distance(verb, &word.to_lowercase()) <= 1;
+    ["add", "change", "drop"].into_iter().find(is_near)
+}
+
+/// `amend Combat Dice`, and `amend modifiers combat_dice`.
+pub fn spaced_heading(site: &ErrorSite) -> Option<Diagnostic> {
+    let keyword = site.kind(-2);
+    if !keyword.starts_item()
+        || matches!(keyword, Use | Override)
+        || [site.kind(-1), site.kind(0)] != [Name; 2]
+    {
+        return None;
+    }
+    let (first, (joined, end)) = (site.text(-1), site.join_words());
+    if keyword == Amend && ITEM_KEYWORDS.iter().any(|(word, _)| *word == first) {
+        return Some(site.error_with_fix(
+            site.span(-1, 0),
+            "`amend` needs only the name",
+            &site.text(0),
+        ));
+    }
+    let ends_name =
+        site.kind(end).closer().is_some() || matches!(site.kind(end), Equals | Colon | End);
+    let error = Diagnostic::error("syntax", "a name has no spaces in it")
+        .label(site.span(-1, end - 1), "these stand side by side");
+    ends_name.then(|| error.help(help!("Write {}.", joined)))
+}
+
 /// `rule f = …`, and an `amend` that sets a value.
 pub fn item_heading(site: &ErrorSite) -> Option<Diagnostic> {
     let (name, next) = (site.text(-1), site.text(1));
     let (message, help) = match (site.kind(-2), site.kind(0)) {
         (Rule, Equals | OpenBrace) => (
             "a rule's name is followed by brackets",
-            format!("Write `rule {name}()`, with any parameters between them."),
+            help!("Write {}, with any parameters between them.", site.wrap((-2, -1), "", "()")),
         ),
-        (Amend, Equals) => {
-            ("a constant is replaced, not amended", format!("Write `override const {name} = …`."))
-        }
-        (Amend, OpenParen) => {
-            ("a rule is replaced, not amended", format!("Write `override rule {name}(…)`."))
-        }
+        (Amend, Equals) => (
+            "a constant is replaced, not amended",
+            help!(
+                "Write {}.",
+                Fix::replace(site.span(-2, -1), format!("override const {name}")).amid("", " = …")
+            ),
+        ),
+        (Amend, OpenParen) => (
+            "a rule is replaced, not amended",
+            help!(
+                "Write {}.",
+                Fix::replace(site.span(-2, -1), format!("override rule {name}")).amid("", "(…)")
+            ),
+        ),
         (End, Dot) if site.is_in(Member) => (
             "a word's columns are given in rows",
-            format!(
+            help!(
                 "Write a header with the column of words and `{next}`, then the row `| {name} | … |`."
             ),
         ),

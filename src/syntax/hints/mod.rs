@@ -9,6 +9,7 @@ mod lines;
 mod natural_language;
 mod words;
 
+pub use dice_tools::ROLL_COMMANDS;
 pub use words::reserved_word_error;
 
 use super::context::ParseContext;
@@ -16,7 +17,7 @@ use super::recovery::LineKind;
 use super::token::TokenKind::*;
 use super::token::{Token, TokenKind};
 use crate::source::english::join_list;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Span, help};
 
 /// A syntax error and the line that contains it.
 pub struct ErrorSite<'a> {
@@ -35,6 +36,7 @@ type Hint = fn(&ErrorSite) -> Option<Diagnostic>;
 /// The first match wins, so the more specific come first.
 const HINTS: &[Hint] = &[
     words::misplaced_item,
+    natural_language::sentence,
     lines::row_delimiters,
     lines::match_arm,
     words::reserved_as_name,
@@ -45,6 +47,7 @@ const HINTS: &[Hint] = &[
     natural_language::counted_loop,
     natural_language::misplaced_comma,
     lines::item_heading,
+    lines::spaced_heading,
     words::foreign_keyword,
     words::capitalised_keyword,
     words::assertion_outside_test,
@@ -172,6 +175,20 @@ impl ErrorSite<'_> {
         self.preceding_siblings().map(|(_, kind)| kind).find(|kind| kind.closer().is_some())
     }
 
+    /// Puts text around the tokens from `first` to `last`.
+    fn wrap(&self, (first, last): (isize, isize), before: &str, after: &str) -> Fix {
+        let span = self.span(first, last);
+        Fix::wrap(span, before, &self.context.excerpt(span), after)
+    }
+
+    /// Joins the run of words that starts before the unexpected token, as in `light_horse`. Also
+    /// returns the offset of the token after the run.
+    fn join_words(&self) -> (Fix, isize) {
+        let end = (1..).find(|&offset| self.kind(offset) != Name).unwrap_or(1);
+        let words: Vec<_> = (-1..end).map(|offset| self.text(offset).to_lowercase()).collect();
+        (Fix::replace(self.span(-1, end - 1), words.join("_")), end)
+    }
+
     fn error(&self, offset: isize, message: impl Into<String>, label: &str) -> Diagnostic {
         Diagnostic::error("syntax", message).label(self.token(offset).span, label)
     }
@@ -184,10 +201,10 @@ impl ErrorSite<'_> {
 
     /// An error that is fixed by replacing `span` with `correct`.
     fn error_with_fix(&self, span: Span, message: impl Into<String>, correct: &str) -> Diagnostic {
+        let written = self.context.excerpt(span);
         Diagnostic::error("syntax", message)
             .label(span, format!("this should be `{correct}`"))
-            .help(format!("Change `{}` to `{correct}`.", self.context.excerpt(span)))
-            .fix(span, correct)
+            .help(help!("Change `{written}` to {}.", Fix::replace(span, correct)))
     }
 }
 

@@ -3,7 +3,7 @@
 use logos::Logos;
 
 use super::ErrorSite;
-use crate::source::{Diagnostic, Remedy};
+use crate::source::{Diagnostic, Fix, Remedy, help};
 use crate::syntax::context::ParseContext;
 use crate::syntax::keywords::ITEM_KEYWORDS;
 use crate::syntax::recovery::LineKind;
@@ -62,8 +62,10 @@ pub fn foreign_keyword(site: &ErrorSite) -> Option<Diagnostic> {
             return Some(
                 Diagnostic::error("foreign-spelling", format!("a name needs no `{word}`"))
                     .label(span, "not a word of wgr")
-                    .help(format!("Write just `{name} = …`."))
-                    .fix(site.span(-1, 0), name),
+                    .help(help!(
+                        "Write just {}.",
+                        Fix::replace(site.span(-1, 0), name).amid("", " = …")
+                    )),
             );
         }
         "def" | "fn" | "func" | "function" => "rule",

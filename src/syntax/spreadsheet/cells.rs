@@ -104,7 +104,7 @@ impl<'a> CellParser<'a> {
                 self.report(trailing_minus(text.trim_end_matches(['-', '−']), span))
             }
             // The usual advice is to start a comment, which would empty the cell.
-            Some(error) if error.code == "unknown-character" && error.fix.is_none() => {
+            Some(error) if error.code == "unknown-character" && error.fixes.is_empty() => {
                 let help = "Remove it. A cell holds a word, or a number or dice in plain figures.";
                 self.report(error.help(help).note(IGNORE_COLUMN_NOTE))
             }
