@@ -62,7 +62,7 @@ impl Odds {
         self.outcomes().iter().find(|outcome| outcome.value == *value).map_or(0.0, |o| o.chance)
     }
 
-    /// The mean, if the outcomes are numbers and play always ends.
+    /// The mean, if the outcomes are numbers, play always ends, and no tail that was cut could move it.
     pub fn mean(&self) -> Option<f64> {
         self.solution.mean().map(|mean| mean.p)
     }

@@ -58,7 +58,7 @@ impl ResolvedDie {
 pub fn check_draw_count(wanted: i64, left: usize) -> Result<usize, Fault> {
     match usize::try_from(wanted) {
         Ok(count) if count <= left => Ok(count),
-        Ok(_) => Err(Fault::DeckExhausted { wanted, left }),
-        Err(_) => Err(Fault::NegativeCount { count: wanted, action: "draw" }),
+        _ if wanted < 0 => Err(Fault::NegativeCount { count: wanted, action: "draw" }),
+        _ => Err(Fault::DeckExhausted { wanted, left }),
     }
 }

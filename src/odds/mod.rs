@@ -16,4 +16,6 @@ pub use plan::Plan;
 #[cfg(test)]
 pub use plan::Rewrite;
 pub use sampler::{BATCH_SIZE, Pilot, sample};
-pub use solution::{Method, Precision, Probability, Solution, SolveError, WeightedOutcome};
+pub use solution::{
+    MeanBound, Method, Precision, Probability, Solution, SolveError, WeightedOutcome,
+};

@@ -20,7 +20,7 @@ impl Statistic<Value> {
                     scratch.retain(|face| pattern.matches(&interner.decode(repr, *face)) == *keeps);
                 }
                 PoolView::Rank { count, from_top, keeps } => {
-                    let count = (count.as_int() as usize).min(scratch.len());
+                    let count = count.as_count().min(scratch.len());
                     let boundary = if *from_top { scratch.len() - count } else { count };
                     let dropped =
                         if from_top == keeps { 0..boundary } else { boundary..scratch.len() };

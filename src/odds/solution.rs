@@ -45,10 +45,21 @@ pub struct Solution {
     pub outcomes: Vec<WeightedOutcome>,
     /// The mass truncated from an infinite tail, if any.
     pub truncated: Option<f64>,
+    /// For each number in the result, if any mass is truncated and none is divergent.
+    pub mean_bounds: Vec<MeanBound>,
     /// The probability of non-termination, if that is possible.
     pub divergent: Option<Probability>,
     /// The probability of the `given` condition, on which everything else here is conditional.
     pub given: Option<Probability>,
+}
+
+/// What truncation can do to the mean of one number in a result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeanBound {
+    /// The fields that lead to the number.
+    pub path: Vec<usize>,
+    /// The most by which the true mean can differ; `None` if that is too much for it to be given.
+    pub error: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,10 +77,11 @@ pub enum SolveError {
 }
 
 impl Solution {
-    /// The mean of numeric outcomes. Undefined if the rules may not terminate.
+    /// The mean of numeric outcomes. `None` if the rules may not terminate, or if it is unknown.
     pub fn mean(&self) -> Option<Probability> {
         let is_number = |o: &WeightedOutcome| matches!(o.value, Value::Int(_) | Value::Fraction(_));
-        if self.divergent.is_some() || !self.outcomes.first().is_some_and(is_number) {
+        let is_numeric = self.outcomes.first().is_some_and(is_number);
+        if self.divergent.is_some() || self.is_mean_unknown() || !is_numeric {
             return None;
         }
         if let Some(fraction) = self.exact_mean() {
@@ -83,6 +95,16 @@ impl Solution {
             terms.fold((0.0_f64, 0.0), |(sum, magnitude), x: f64| (sum + x, magnitude + x.abs()));
         let p = if sum.abs() <= CANCELLATION_TOLERANCE * magnitude { 0.0 } else { sum };
         Some(Probability { p, fraction: None })
+    }
+
+    /// Whether the outcomes are numbers, whose mean the truncated tail could move.
+    pub fn is_mean_unknown(&self) -> bool {
+        self.mean_error().is_none()
+    }
+
+    /// The most that truncation can have moved the mean, unless the mean is unknown.
+    pub fn mean_error(&self) -> Option<f64> {
+        self.mean_bounds.iter().find(|bound| bound.path.is_empty()).map_or(Some(0.0), |x| x.error)
     }
 
     fn exact_mean(&self) -> Option<RBig> {

@@ -4,6 +4,9 @@ use super::{Type, Value};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Span};
 
+/// The message of a failure that the checker has proved no roll can reach.
+pub const UNREACHABLE: &str = "the rules give no result here";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// A `fail`, or a table's `-`.

@@ -13,10 +13,10 @@ mod types;
 mod value;
 
 pub use crate::syntax::tree::{ComparisonOperator, ModifierOperation};
-pub use fault::Fault;
+pub use fault::{Fault, UNREACHABLE};
 pub use house_override::HouseOverride;
 pub use ir::*;
-pub use op::{Op, Rounding, check_dice_count, check_die_sides};
+pub use op::{Op, Rounding, check_dice_count, check_die_sides, check_length};
 pub use origin::{Origin, SourceTag};
 pub use pattern::{Pattern, PatternOp, PatternTest};
 pub use types::{Attribute, Bounds, EnumType, FieldType, RecordType, Type, d66_faces};

@@ -197,7 +197,7 @@ fn narrow(number: Ratio<i128>) -> Result<Value, Fault> {
     }
 }
 
-fn check_length(length: i128) -> Result<(), Fault> {
+pub fn check_length(length: i128) -> Result<(), Fault> {
     let fits = length <= limits::LIST_LENGTH.max as i128;
     if fits { Ok(()) } else { Err(Fault::Limit(limits::LIST_LENGTH)) }
 }

@@ -43,6 +43,11 @@ impl Value {
         }
     }
 
+    /// A number of dice to keep or drop. It saturates alike at any word size, far above any pool's.
+    pub fn as_count(&self) -> usize {
+        self.as_int().clamp(0, i32::MAX.into()) as usize
+    }
+
     /// The number widened to 128 bits, so that one arithmetic operation cannot overflow.
     pub fn as_ratio(&self) -> Ratio<i128> {
         match self {

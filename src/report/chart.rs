@@ -5,7 +5,7 @@ use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{Theme, display_width, truncate_middle};
 use crate::odds::{Method, Solution};
 use crate::source::limits::format_thousands;
-use crate::study::{Number, ResultPart, ResultShape, format_decimal, leaf_parts};
+use crate::study::{Number, ResultPart, ResultShape, UNKNOWN_MEAN, format_decimal, leaf_parts};
 
 const MAX_BAR_WIDTH: usize = 40;
 const MIN_BAR_WIDTH: usize = 8;
@@ -34,8 +34,9 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
             add_bars(&mut table, relative_lengths(&bins[..bar_count]), max_bar_width, theme);
         }
         page.table(table);
-        let mean = Number::mean(&solution);
-        page.lines(TextStyle::Bold, mean.map(|mean| format!("mean {}", mean.format_mean())));
+        let unknown = solution.is_mean_unknown().then(|| UNKNOWN_MEAN.into());
+        let mean = Number::mean(&solution).map(|mean| mean.format_mean()).or(unknown);
+        page.lines(TextStyle::Bold, mean.map(|mean| format!("mean {mean}")));
         if is_grouped {
             let csv = shape.vocabulary.csv;
             let remark = format!("Some rows hold several results; `{csv}` lists every one.");

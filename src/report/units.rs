@@ -43,7 +43,7 @@ impl DisplayUnit {
         match (self, number.margin()) {
             (Self::Mean { decimals }, None) => format_rounded(number.value, decimals),
             (Self::Mean { decimals }, Some(margin)) => {
-                let margin = margin.max(0.1_f64.powi(decimals as i32));
+                let margin = margin.max(libm::pow(0.1, decimals as f64));
                 format!("{} ±{margin:.decimals$}", format_rounded(number.value, decimals))
             }
             (_, Some(margin)) => {

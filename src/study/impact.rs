@@ -6,7 +6,8 @@
 use super::diff::Delta;
 use super::marginal::is_number;
 use super::{
-    CompiledQuestion, Number, Progress, ProgressCallback, SolveOptions, leaf_parts, parallel,
+    CompiledQuestion, Number, Progress, ProgressCallback, SolveOptions, UNKNOWN_MEAN, leaf_parts,
+    parallel,
 };
 use crate::check::{Checker, Query};
 use crate::odds::{Method, Solution};
@@ -111,8 +112,11 @@ fn evaluate_metric(solution: &Solution, is_mean: bool) -> Result<Number, Diagnos
         return Ok(Number::probability_of(solution, successes));
     }
     Number::mean(solution).ok_or_else(|| {
-        Diagnostic::refused(Refusal::NoFigure, "play may never end, so there is no mean")
-            .remedy(Remedy::AskForChance)
+        let message = match solution.is_mean_unknown() {
+            true => format!("the mean is {UNKNOWN_MEAN}"),
+            false => "play may never end, so there is no mean".into(),
+        };
+        Diagnostic::refused(Refusal::NoFigure, message).remedy(Remedy::AskForChance)
     })
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::number::add_probability;
-use crate::odds::{Probability, Solution, WeightedOutcome};
+use crate::odds::{MeanBound, Probability, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
 use crate::source::with_stack;
 
@@ -71,7 +71,11 @@ impl ResultPart {
             entry.and_modify(|sum| add_probability(sum, chance)).or_insert_with(|| chance.clone());
         }
         let outcome = |(value, chance)| WeightedOutcome { value, probability: chance };
+        let own_bound = joint.mean_bounds.iter().filter(|bound| bound.path == self.path);
         Cow::Owned(Solution {
+            mean_bounds: own_bound
+                .map(|x| MeanBound { path: Vec::new(), error: x.error })
+                .collect(),
             outcomes: probabilities.into_iter().map(outcome).collect(),
             divergent: joint.divergent.clone(),
             given: joint.given.clone(),

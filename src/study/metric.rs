@@ -42,6 +42,8 @@ pub struct SweepGrid {
     pub unresolved: f64,
     /// Whether some cell may not terminate.
     pub may_diverge: bool,
+    /// The cells, in order, that have a mean that is not known.
+    pub unknown_means: Vec<usize>,
     parts: Vec<ResultPart>,
     /// Row-major: a row for each cell, and a column for each metric.
     numbers: Vec<Option<Number>>,
@@ -118,6 +120,7 @@ impl SweepGrid {
             failures: Vec::new(),
             unresolved: 0.0,
             may_diverge: false,
+            unknown_means: Vec::new(),
             parts,
             numbers: Vec::new(),
             statuses: Vec::new(),
@@ -139,6 +142,9 @@ impl SweepGrid {
             Some(part) => metric.evaluate(&marginals[part]),
             None => solution.given.as_ref().map(Number::from_probability),
         }));
+        if marginals.iter().any(|marginal| marginal.is_mean_unknown()) {
+            self.unknown_means.push(self.statuses.len());
+        }
         self.unresolved = self.unresolved.max(solution.unresolved_mass());
         self.may_diverge |= solution.divergent.is_some();
         solution.method

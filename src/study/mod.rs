@@ -20,7 +20,7 @@ mod testing;
 pub use impact::{Impact, LineImpact};
 pub use marginal::{RESULT, ResultPart, is_number, leaf_parts};
 pub use metric::{MeasureKind, SweepGrid};
-pub use number::{Number, decimals_for, format_decimal, format_rounded, to_f64};
+pub use number::{Number, UNKNOWN_MEAN, decimals_for, format_decimal, format_rounded, to_f64};
 #[cfg(feature = "cli")]
 pub use parallel::map_ordered;
 pub use question::{CompiledQuestion, ResultShape};

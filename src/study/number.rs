@@ -9,6 +9,9 @@ use crate::odds::{Method, Probability, Solution, WeightedOutcome};
 use crate::program::Value;
 use crate::source::limits::format_thousands;
 
+/// Follows "mean", where [`Solution::is_mean_unknown`].
+pub const UNKNOWN_MEAN: &str = "not known: the endless tail that was cut could move it";
+
 /// The z-score of a two-sided 95% confidence interval.
 const Z_95: f64 = 1.959_963_984_540_054;
 /// Makes a half round away from zero despite floating-point error.
@@ -59,8 +62,10 @@ impl Number {
         let interval = match solution.method {
             Method::Exact => None,
             Method::Sampled { trials, .. } => {
-                let square =
-                    |x: &WeightedOutcome| x.probability.p * (to_f64(&x.value) - mean).powi(2);
+                let square = |x: &WeightedOutcome| {
+                    let deviation = to_f64(&x.value) - mean;
+                    x.probability.p * (deviation * deviation)
+                };
                 let squares = solution.outcomes.iter().map(square);
                 let standard_error = (squares.sum::<f64>() / (trials as f64 - 1.0).max(1.0)).sqrt();
                 Some((mean - Z_95 * standard_error, mean + Z_95 * standard_error))
@@ -88,7 +93,7 @@ impl Number {
 
     /// `55.6%`, `<0.1%` or `>99.9%`.
     pub fn format_percent(&self, decimals: usize) -> String {
-        let resolution = 0.1_f64.powi(decimals as i32);
+        let resolution = libm::pow(0.1, decimals as f64);
         match self.value * 100.0 {
             _ if self.is_certain => "100%".into(),
             0.0 => "0%".into(),
@@ -151,7 +156,7 @@ pub fn decimals_for(number: f64) -> Option<usize> {
     match number.abs() {
         // Averages and differences that should cancel miss zero by about this much.
         magnitude if magnitude < 1e-13 => None,
-        magnitude if magnitude < 0.01 => Some(1 + (-magnitude.log10()).ceil() as usize),
+        magnitude if magnitude < 0.01 => Some(1 + (-libm::log10(magnitude)).ceil() as usize),
         _ => Some(2),
     }
 }

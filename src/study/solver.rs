@@ -69,14 +69,28 @@ impl<'a> Solver<'a> {
         Self { plan, options, exact: None }
     }
 
+    /// The answer does not depend on what was solved before.
     pub fn solve(&mut self, arguments: &[Value], on_progress: ProgressCallback) -> SolveResult {
         use SolveOptions::*;
-        let exact = match self.options {
+        let (plan, options) = (self.plan, self.options);
+        let exact = match options {
             Sample { trials, seed } => return self.sample(arguments, trials, seed, on_progress),
-            Fractions => self.solve_exact(arguments, Precision::Fractions),
-            Floats { .. } => self.solve_exact(arguments, Precision::Floats),
-            Budgeted { budget, .. } => self.solve_within(arguments, budget).0,
+            Fractions => self.exact(Precision::Fractions),
+            Floats { .. } => self.exact(Precision::Floats),
+            Budgeted { budget, .. } => {
+                let exact = self.exact(Precision::Floats);
+                exact.set_budget(budget);
+                exact
+            }
         };
+        // Spending the whole budget in vain is bearable only if a sample then gives an answer.
+        let exact = exact.solve_persisting(arguments, || {
+            let Floats { seed } = options else { return false };
+            let first_batch = || odds::sample(plan, arguments, BATCH_SIZE, seed, &|_| {});
+            check_fallback(plan, arguments).is_ok()
+                && !matches!(first_batch(), Err(SolveError::Faulted { .. }))
+        });
+        let exact = exact.map_err(|error| SolveFailure { error, is_sampled: false });
         let Err(SolveFailure { error: SolveError::OverBudget, .. }) = exact else { return exact };
         let failed = |error| SolveFailure { error, is_sampled: true };
         let (trials, seed) = match self.options {
@@ -96,29 +110,21 @@ impl<'a> Solver<'a> {
         self.sample(arguments, trials, seed, on_progress)
     }
 
-    /// Exact odds in floats, unless they exceed `budget`; and the work spent.
+    /// Exact odds in floats, unless they exceed `budget`; and the work spent. What earlier calls
+    /// have memoised is free, so the calls must come in a fixed order.
     pub fn solve_within(&mut self, arguments: &[Value], budget: u64) -> (SolveResult, u64) {
-        self.exact
-            .get_or_insert_with(|| ExactSolver::new(self.plan, Precision::Floats))
-            .set_budget(budget);
-        let result = self.solve_exact(arguments, Precision::Floats);
-        (result, self.exact.as_ref().map_or(budget, ExactSolver::spent))
-    }
-
-    fn solve_exact(&mut self, arguments: &[Value], precision: Precision) -> SolveResult {
-        let exact = self.exact.get_or_insert_with(|| ExactSolver::new(self.plan, precision));
-        // Spending the whole budget in vain is bearable only if a sample then gives an answer.
-        let result = exact.solve_persisting(arguments, || {
-            let SolveOptions::Floats { seed } = self.options else { return false };
-            let first_batch = || odds::sample(self.plan, arguments, BATCH_SIZE, seed, &|_| {});
-            check_fallback(self.plan, arguments).is_ok()
-                && !matches!(first_batch(), Err(SolveError::Faulted { .. }))
-        });
+        let exact = self.exact(Precision::Floats);
+        exact.set_budget(budget);
+        let (result, mut spent) = (exact.resume(arguments), exact.spent());
         if matches!(result, Err(SolveError::OverBudget)) {
             // An engine that ran over budget may hold its whole memory allowance.
-            self.exact = None;
+            (self.exact, spent) = (None, budget);
         }
-        result.map_err(|error| SolveFailure { error, is_sampled: false })
+        (result.map_err(|error| SolveFailure { error, is_sampled: false }), spent)
+    }
+
+    fn exact(&mut self, precision: Precision) -> &mut ExactSolver<'a> {
+        self.exact.get_or_insert_with(|| ExactSolver::new(self.plan, precision))
     }
 
     fn sample(

@@ -113,6 +113,49 @@ fn taking_turns_has_fractions() {
 }
 
 #[test]
+fn rules_that_call_each_other_have_fractions() {
+    // a = 1/2 + (1 - b) / 2, and b = 1/3 + 2/3 * (1 - a).
+    let pair = "rule a() -> Bool = if d2 == 1 then yes else not b()\n\
+                rule b() -> Bool = if d3 == 1 then yes else not a()\na()";
+    assert_eq!(fractions(pair), "no: 1/4, yes: 3/4");
+    // With m(b) the mean of w(b, d3), w(a, b) = 1 - (1 - a/6) * m(b). So the mean of m is 3/5, m(1)
+    // is 1/2, and w(1, 1) is 7/12.
+    let rule = "rule w(a: Int, b: Int) -> Bool = if d6 <= a then yes else not w(b, d3)\n";
+    assert_eq!(fractions(&format!("{rule}w(1, 1)")), "no: 5/12, yes: 7/12");
+    // With d6 for d3, the mean of m is 12/17, m(1) is 7/17, and w(1, 1) is 67/102.
+    assert_eq!(
+        fractions(&format!("{}w(1, 1)", rule.replace("d3", "d6"))),
+        "no: 35/102, yes: 67/102"
+    );
+    // Each side fails with p = 1/6 + p / 2.
+    let jams = "rule f(side: Bool) -> Bool = match d6 { 1 => fail \"jam\"; 2, 3 => side; \
+                _ => not f(d2 == 1) }\nf(yes)";
+    assert!(error_text(jams).contains("1/3"));
+}
+
+#[test]
+fn a_limit_holds_even_where_the_engine_need_not_meet_it() {
+    assert_eq!(fractions("[i for i in 1..(99999 + d1)].len()"), "100000: 1");
+    for source in
+        ["[i for i in 1..(100000 + d1)].len()", "[j for i in 1..400 for j in 1..(399 + d1)].sum()"]
+    {
+        assert!(error_text(source).contains("100,000 items in a list"), "{source}");
+    }
+    // The second call meets the first one's answer 800 calls down.
+    let deep =
+        "rule f(n: Int) -> Int = if n == 0 then d2 else 1 + f(n - 1)\nx = f(1500)\nx + f(x + 800)";
+    let error = Question::new("").module("a.wgr").file("a.wgr", deep).odds().unwrap_err();
+    assert!(error.to_string().contains("2,000 rules calling one another"), "{error}");
+}
+
+#[test]
+fn keeping_more_dice_than_a_word_can_count_keeps_them_all() {
+    for view in ["highest", "lowest"] {
+        assert_eq!(fractions(&format!("3d2.{view}(4294967297) == 6")), "no: 7/8, yes: 1/8");
+    }
+}
+
+#[test]
 fn a_failure_inside_a_circle_has_its_exact_chance() {
     let rule = "rule f() -> Bool = match d6 { 1 => fail \"jam\"; 2, 3 => yes; _ => not f() }\nf()";
     assert!(error_text(rule).contains("1/3"));

@@ -254,6 +254,12 @@ mod dice {
     #[test]
     fn exploded_dice_are_not_counted_wherever_they_go() {
         assert_codes("rule f() = 3d6!\np = f().highest(2); p.count(5+)", &["count-exploded"]);
+        let rules = "rule hits(p: Pool) = p.count(5+)\nrule best(p: Pool) = p.highest(2)\n\
+                     rule both(a: Pool, b: Pool) = a.sum() + hits(best(b))\n";
+        for script in ["hits(3d6!)", "best(3d6!).count(5+)", "both(3d6, b: 3d6!)"] {
+            assert_codes(&format!("{rules}{script}"), &["count-exploded"]);
+        }
+        assert_codes(&format!("{rules}both(3d6!, 3d6.extra(6)) + best(3d6!).sum()"), &[]);
     }
 }
 

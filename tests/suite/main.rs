@@ -43,5 +43,6 @@ mod starters;
 mod support;
 mod svg_reader;
 mod syntax_mistakes;
+mod tails;
 mod watching;
 mod writing;

@@ -134,6 +134,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let Some((steps, values)) = self.bind_arguments(target, given, span) else {
             return self.error_expr(span);
         };
+        self.check_counted_arguments(callee.id, &named.name.text, &values);
         let call = Expr::new(ExprKind::Call(callee.id, values), callee.result, span);
         with_temporaries(steps, call.with_origin(Origin::Call { callee: name }), span)
     }

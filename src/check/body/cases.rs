@@ -5,7 +5,7 @@ use crate::check::coverage::{CaseMatrix, CaseRow, KeyColumn, check_cases, narrow
 use crate::check::ir_builders::{all, annotated, any, choose, constant_pattern, sift};
 
 use crate::program::{
-    Expr, ExprKind, MessagePart, Pattern, PatternOp, PatternTest, SourceTag, Type,
+    Expr, ExprKind, MessagePart, Pattern, PatternOp, PatternTest, SourceTag, Type, UNREACHABLE,
 };
 use crate::source::{Diagnostic, Span};
 
@@ -133,6 +133,6 @@ pub fn lower_first_match(
 
 /// Terminates a path that cannot be reached at run time.
 pub fn unreachable_expr(span: Span) -> Expr {
-    let text = MessagePart::Text("the rules give no result here".into());
+    let text = MessagePart::Text(UNREACHABLE.into());
     Expr::new(ExprKind::Fail("refused", vec![text]), Type::Never, span)
 }

@@ -51,6 +51,8 @@ pub struct InferredTypes {
     pub summed_at: FxHashMap<Span, Span>,
     pub result: ValueInfo,
     pub first_result_at: Option<Span>,
+    /// The parameters whose dice are counted, as a bit set.
+    pub counted_parameters: u128,
 }
 
 /// A local, or the field at this position of the record in it.
@@ -92,7 +94,7 @@ impl InferredTypes {
     pub fn new(result: Type) -> Self {
         let (locals, summed_at) = Default::default();
         let result = ValueInfo::from_type(result);
-        Self { passes: 1, locals, summed_at, result, first_result_at: None }
+        Self { passes: 1, locals, summed_at, result, first_result_at: None, counted_parameters: 0 }
     }
 }
 
@@ -134,7 +136,8 @@ impl<'a> BodyChecker<'_, 'a> {
     pub fn declare_session_variable(&mut self, name: &'a Name, info: &ValueInfo) {
         self.declare_free_variable(name, info.ty.clone());
         if !self.inferred.locals.contains_key(&name.span) {
-            self.locals[self.parameter_count - 1].info.pool = info.pool;
+            self.locals[self.parameter_count - 1].info.pool =
+                PoolInfo { parameters: 0, ..info.pool };
         }
     }
 

@@ -168,16 +168,12 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn lower_count(&mut self, owner: Expr, args: &'a [Argument], span: Span) -> Expr {
         let pool_info = self.pool_info(&owner);
-        if pool_info.is_exploded {
-            let message = "an exploded die is one total, so counting would miss its later throws";
-            let help = help!(
+        if let Some(error) = self.exploded_count_error(&owner, "these dice add up") {
+            self.report(error.help(help!(
                 "To count each throw as a die of its own, use `.extra(…)` in place of \
                  `.explode(…)` or `!`. To count the totals, write {}.",
                 self.append(owner.span, ".sorted()")
-            );
-            self.report(
-                error("count-exploded", message, owner.span, "these dice add up").help(help),
-            );
+            )));
         }
         let (owner, item) = self.sum_list_items(owner);
         let pattern = match args {

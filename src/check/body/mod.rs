@@ -80,6 +80,8 @@ pub struct LoweredFunction {
     /// Whether it has an error, or depends on one, and so must not be run.
     pub has_errors: bool,
     pub result_pool: PoolInfo,
+    /// The parameters whose dice it counts, as a bit set.
+    pub counted_parameters: u128,
     /// For each parameter, whether its argument is read.
     pub parameters_read: Vec<bool>,
 }
@@ -232,6 +234,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
             diagnostics: self.diagnostics,
             has_errors: self.has_errors,
             result_pool: self.inferred.result.pool,
+            counted_parameters: self.inferred.counted_parameters,
             parameters_read: parameters.map(|x| x.is_read && !x.is_overwritten).collect(),
         }
     }

@@ -3,9 +3,11 @@
 use super::BodyChecker;
 use crate::check::coverage::{bounds_of, count_bounds, face_bounds, multiply_bounds};
 use crate::check::ir_builders::constant_value;
+use crate::check::messages::error;
 use crate::check::types::bounds;
 use crate::program::{
-    Bounds, ComparisonOperator, Explosion, Expr, ExprKind, Op, Origin, PatternOp, Type, Value,
+    Bounds, ComparisonOperator, Explosion, Expr, ExprKind, FunctionId, Op, Origin, PatternOp, Type,
+    Value,
 };
 use crate::source::{Diagnostic, Fix, Span, help, with_stack};
 
@@ -19,6 +21,8 @@ pub struct PoolInfo {
     pub count: Bounds,
     /// Whether a face may be several throws added up.
     pub is_exploded: bool,
+    /// The parameters of the current rule that it may come from, as a bit set.
+    pub parameters: u128,
     /// The range of one die, if the pool is large enough that other tools would count successes.
     pub die_range: Option<Bounds>,
 }
@@ -34,26 +38,73 @@ pub struct ComparisonSite {
 }
 
 impl PoolInfo {
-    pub const UNKNOWN: Self =
-        Self { count: Bounds { low: 0, high: i64::MAX }, is_exploded: false, die_range: None };
+    pub const UNKNOWN: Self = Self {
+        count: Bounds { low: 0, high: i64::MAX },
+        is_exploded: false,
+        parameters: 0,
+        die_range: None,
+    };
+
+    /// Adds another place that its dice may come from.
+    pub fn with_source(self, source: Self) -> Self {
+        Self { count: self.count, die_range: self.die_range, ..self.join(source) }
+    }
 
     pub fn join(self, other: Self) -> Self {
         Self {
             count: self.count.hull(other.count),
             is_exploded: self.is_exploded || other.is_exploded,
+            parameters: self.parameters | other.parameters,
             die_range: self.die_range.filter(|_| self.die_range == other.die_range),
         }
     }
 }
 
+/// Parameters past the 128th are not tracked.
+fn parameter_bit(position: usize) -> u128 {
+    if position < 128 { 1 << position } else { 0 }
+}
+
 impl BodyChecker<'_, '_> {
+    /// Records that `pool` is counted, so that callers are checked too. Exploded dice are an error.
+    pub fn exploded_count_error(&mut self, pool: &Expr, label: &str) -> Option<Diagnostic> {
+        let PoolInfo { is_exploded, parameters, .. } = self.pool_info(pool);
+        self.inferred.counted_parameters |= parameters;
+        let message = "an exploded die is one total, so counting would miss its later throws";
+        is_exploded.then(|| error("count-exploded", message, pool.span, label))
+    }
+
+    /// Checks the arguments that the rule `name` counts.
+    pub fn check_counted_arguments(&mut self, id: FunctionId, name: &str, given: &[(usize, Expr)]) {
+        let counted = self.definitions.counted_parameters(id);
+        for (_, pool) in given.iter().filter(|(at, _)| counted & parameter_bit(*at) != 0) {
+            let label = format!("these dice add up, and `{name}` counts them");
+            let help = "To count each throw as a die of its own, use `.extra(…)` in place of \
+                        `.explode(…)` or `!`. To count the totals, put `.sorted()` before the \
+                        rule's `.count(…)`.";
+            let error = self.exploded_count_error(pool, &label);
+            self.report_all(error.map(|error| error.help(help)));
+        }
+    }
+
     pub fn pool_info(&self, pool: &Expr) -> PoolInfo {
         if !matches!(pool.ty, Type::Pool(_)) {
             return PoolInfo::UNKNOWN;
         }
         with_stack(|| match &pool.kind {
-            ExprKind::Local(local) => self.locals[local.0].info.pool,
-            ExprKind::Call(function, _) => self.definitions.result_pool_info(*function),
+            ExprKind::Local(local) => {
+                let info = self.locals[local.0].info.pool;
+                let own = if local.0 < self.parameter_count { parameter_bit(local.0) } else { 0 };
+                PoolInfo { parameters: info.parameters | own, ..info }
+            }
+            ExprKind::Call(function, arguments) => {
+                let result = self.definitions.result_pool_info(*function);
+                let passed =
+                    arguments.iter().filter(|(at, _)| result.parameters & parameter_bit(*at) != 0);
+                passed.fold(PoolInfo { parameters: 0, ..result }, |all, (_, argument)| {
+                    all.with_source(self.pool_info(argument))
+                })
+            }
             ExprKind::Tagged(_, inner) => self.pool_info(inner),
             ExprKind::Block(statements) => {
                 statements.last().map_or(PoolInfo::UNKNOWN, |last| self.pool_info(last))
@@ -71,6 +122,7 @@ impl BodyChecker<'_, '_> {
                 PoolInfo {
                     count: count_bounds(pool),
                     is_exploded: matches!(roll.explosion, Some((Explosion::Add, _))),
+                    parameters: 0,
                     die_range: (!is_few).then(|| face_bounds(roll)),
                 }
             }
@@ -103,9 +155,9 @@ impl BodyChecker<'_, '_> {
 
     /// For a subset of `source`. `least` maps the source's minimum size to the subset's.
     fn subset_info(&self, source: &Expr, least: impl Fn(i64) -> i64, most: i64) -> PoolInfo {
-        let PoolInfo { count, is_exploded, .. } = self.pool_info(source);
+        let source @ PoolInfo { count, .. } = self.pool_info(source);
         let count = Bounds::new(least(count.low).max(0), count.high.min(most).max(0));
-        PoolInfo { count, is_exploded, die_range: None }
+        PoolInfo { count, die_range: None, ..source }
     }
 
     /// The pool must be of integers.

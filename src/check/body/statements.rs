@@ -38,8 +38,10 @@ impl<'a> BodyChecker<'_, 'a> {
         let value = if self.spec.sums_result { self.sum_pools(value) } else { value };
         let what = format!("the result of `{}`", self.spec.name);
         if let Some(declared) = &self.spec.declared_result {
-            self.inferred.result.pool.is_exploded |=
-                matches!(declared, Type::Pool(_)) && self.pool_info(&value).is_exploded;
+            if matches!(declared, Type::Pool(_)) {
+                let source = self.pool_info(&value);
+                self.inferred.result.pool = self.inferred.result.pool.with_source(source);
+            }
             return self.coerce(value, declared, &what);
         }
         let Some(joined) = self.inferred.result.join(&self.value_info(&value)) else {

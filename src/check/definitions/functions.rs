@@ -43,6 +43,7 @@ pub struct FinishedFunction {
     pub is_broken: bool,
     pub is_deterministic: bool,
     dice: PoolInfo,
+    counted_parameters: u128,
 }
 
 struct FunctionEntry {
@@ -116,6 +117,11 @@ impl<'a> Definitions<'a> {
         self.functions.finished[id.0].as_ref().map_or(PoolInfo::UNKNOWN, |finished| finished.dice)
     }
 
+    /// The parameters whose dice a function counts, as a bit set.
+    pub fn counted_parameters(&self, id: FunctionId) -> u128 {
+        self.functions.finished[id.0].as_ref().map_or(0, |finished| finished.counted_parameters)
+    }
+
     fn reserve(&mut self, span: Span) -> FunctionId {
         self.program.functions.push(Arc::new(Function {
             name: String::new(),
@@ -133,10 +139,16 @@ impl<'a> Definitions<'a> {
 
     fn finish_function(&mut self, id: FunctionId, mut lowered: LoweredFunction) {
         self.take_diagnostics(&mut lowered);
-        let LoweredFunction { function, has_errors: is_broken, result_pool: dice, .. } = lowered;
+        let LoweredFunction {
+            function,
+            has_errors: is_broken,
+            result_pool: dice,
+            counted_parameters,
+            ..
+        } = lowered;
         self.program.functions[id.0] = Arc::new(function);
         self.functions.finished[id.0] =
-            Some(FinishedFunction { is_broken, is_deterministic: false, dice });
+            Some(FinishedFunction { is_broken, is_deterministic: false, dice, counted_parameters });
     }
 
     fn check_function(&mut self, def: DefId, signature: &Signature<'a>) {

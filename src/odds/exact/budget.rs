@@ -4,6 +4,7 @@
 //! so that a hopeless one is refused at once. A job that is only likely to be hopeless raises a
 //! [doubt](Budget::doubt). Loops report their [`Budget::progress`], which polls for cancellation.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -46,6 +47,8 @@ pub struct Budget {
     checkpoint: u64,
     /// In a hasty budget, the spending past which a doubt is an error.
     gives_up_at: Option<u64>,
+    /// The most work that any doubt has looked ahead.
+    largest_doubt: Cell<Option<u64>>,
     cancellation: Cancellation,
 }
 
@@ -79,8 +82,14 @@ impl Budget {
     /// Reports that the job may never fit, before about `work` more of it.
     #[inline]
     pub fn doubt(&self, work: u64) -> Result {
+        self.largest_doubt.set(self.largest_doubt.get().max(Some(work)));
         let gives_up = self.gives_up_at.is_some_and(|at| self.spent.saturating_add(work) > at);
         if gives_up { Err(EngineError::Unpromising) } else { Ok(()) }
+    }
+
+    /// Whether an earlier doubt would stop the job if it came now.
+    pub fn has_late_doubt(&self) -> bool {
+        self.largest_doubt.get().is_some_and(|work| self.doubt(work).is_err())
     }
 
     /// Doubts a job if `left` more pieces would not fit, at the cost of the one that began when

@@ -25,6 +25,7 @@ impl<W: Weight> Engine<'_, W> {
 
     fn run_entry(&mut self, arguments: &[i64], limit: Option<(usize, Abort)>) -> Evaluated<W> {
         self.memo.start_run(limit);
+        self.machine.steps = 0;
         if self.code.used_inputs.iter().all(|is_used| *is_used) {
             return self.evaluate_kernel(&self.code.kernels[0], arguments);
         }

@@ -110,7 +110,7 @@ impl<W: Weight> Sink<W> for Distribution<W> {
 
     #[inline]
     fn bytes(&self) -> usize {
-        self.rows.bytes() + self.len() * (size_of::<W>() + 8 * self.scale().words())
+        self.rows.bytes() + self.len() * (W::BYTES + 8 * self.scale().words())
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Engine<'a, W> {
     pub budget: Budget,
     /// An infinite tail is truncated once its mass is below this.
     pub epsilon: f64,
+    /// If not 0, every tail is followed for this many throws or states, and kept whole.
+    pub reach: usize,
     pub memo: KernelMemo<W>,
 }
 
@@ -44,7 +46,14 @@ impl<'a, W: Weight> Engine<'a, W> {
 
     /// An engine for kernels that call no other kernel.
     pub fn without_memo(code: &'a Bytecode, machine: Machine, epsilon: f64) -> Self {
-        Self { code, machine, budget: Budget::default(), epsilon, memo: KernelMemo::new(&[]) }
+        Self {
+            code,
+            machine,
+            budget: Budget::default(),
+            epsilon,
+            reach: 0,
+            memo: KernelMemo::new(&[]),
+        }
     }
 
     pub fn evaluate_kernel(&mut self, kernel: &'a Kernel, arguments: &[i64]) -> Evaluated<W> {

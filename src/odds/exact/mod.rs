@@ -1,8 +1,8 @@
 //! Exact inference, in floats or in fractions.
 //!
 //! The [`engine`] propagates weighted states through a plan, with specialised algorithms for
-//! [`pools`], independent [`pair`]s and loops ([`markov`]). This file chooses where to truncate
-//! infinite tails, and normalises the weights into a solution.
+//! [`pools`], independent [`pair`]s and loops ([`markov`]). [`tails`] chooses where to truncate
+//! infinite tails. This file keeps engines between solves, and normalises weights into a solution.
 
 mod budget;
 mod deepening;
@@ -15,6 +15,7 @@ mod output;
 mod pair;
 mod polynomial;
 mod pools;
+mod tails;
 #[cfg(test)]
 mod tests;
 mod weight;
@@ -34,15 +35,13 @@ use dashu_int::UBig;
 
 use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine};
 use super::{Method, Plan, Precision, Solution, SolveError, WeightedOutcome};
-use crate::program::{Fault, Value};
+use crate::program::Value;
 use budget::MAX_WORK;
 use prelude::*;
+use tails::Tails;
 
-const MAX_TRUNCATED_MASS: f64 = 1e-12;
 /// The first truncation threshold. Truncated tails add up, and a rare condition magnifies them.
 const INITIAL_EPSILON: f64 = 1e-15;
-/// Below this, a float is too close to underflow to divide by.
-const MIN_DIVISOR: f64 = 1e-280;
 
 /// What a finished evaluation says about the question.
 type Verdict = Result<Solution, SolveError>;
@@ -51,8 +50,9 @@ type Verdict = Result<Solution, SolveError>;
 pub struct ExactSolver<'a> {
     plan: &'a Plan,
     precision: Precision,
-    /// The budget that each solve starts with.
+    /// The budget that each engine starts with.
     budget: Budget,
+    has_strict_means: bool,
     floats: Option<Engine<'a, f64>>,
     fractions: Option<Engine<'a, UBig>>,
 }
@@ -64,6 +64,7 @@ impl<'a> ExactSolver<'a> {
             plan,
             precision,
             budget: budget.hasty(budget::HASTY_WORK),
+            has_strict_means: false,
             floats: None,
             fractions: None,
         }
@@ -74,13 +75,18 @@ impl<'a> ExactSolver<'a> {
         self.budget = Budget::new(work, self.plan.cancellation.clone());
     }
 
-    /// The work of the last solve in floats, excluding retries with a smaller epsilon.
+    /// Follows tails until the whole bound on each mean's error is tiny, as a comparison needs.
+    pub fn with_strict_means(self) -> Self {
+        Self { has_strict_means: true, ..self }
+    }
+
+    /// The work of the last [`Self::resume`] in floats, excluding passes with a smaller epsilon.
     pub fn spent(&self) -> u64 {
         self.floats.as_ref().map_or(0, |x| x.budget.spent().saturating_sub(self.budget.spent()))
     }
 
     /// Gives up early on a question that shows no sign of fitting the budget.
-    pub fn solve(&mut self, inputs: &[Value]) -> Result<Solution, SolveError> {
+    pub fn solve(&mut self, inputs: &[Value]) -> Verdict {
         self.solve_persisting(inputs, || false)
     }
 
@@ -89,20 +95,43 @@ impl<'a> ExactSolver<'a> {
         &mut self,
         inputs: &[Value],
         persists: impl FnOnce() -> bool,
-    ) -> Result<Solution, SolveError> {
-        use EngineError::*;
-        let mut result = self.attempt(inputs);
-        if matches!(result, Err(Unpromising)) && persists() {
-            let hasty = self.budget.clone();
-            self.set_budget(budget::MAX_WORK);
-            result = self.attempt(inputs);
-            self.budget = hasty;
+    ) -> Verdict {
+        let result = self.attempt_as_new(inputs);
+        if matches!(result, Err(EngineError::Unpromising)) && persists() {
+            let budget = Budget::new(MAX_WORK, self.plan.cancellation.clone());
+            return into_verdict(
+                Self { budget, floats: None, fractions: None, ..*self }.attempt(inputs),
+            );
         }
-        result.unwrap_or_else(|error| match error {
-            Cancelled => Err(SolveError::Cancelled),
-            InfiniteSupport(span) | DepthExceeded(span) => Err(SolveError::InfiniteSupport(span)),
-            OverBudget | Unpromising | Underflow | CyclicDependency => Err(SolveError::OverBudget),
-        })
+        into_verdict(result)
+    }
+
+    /// Solves with a full budget, and whatever is memoised for free. The answer may depend on
+    /// earlier solves, so their order must be fixed.
+    pub fn resume(&mut self, inputs: &[Value]) -> Verdict {
+        self.floats.iter_mut().for_each(|engine| engine.budget = self.budget.clone());
+        self.fractions.iter_mut().for_each(|engine| engine.budget = self.budget.clone());
+        into_verdict(self.attempt(inputs))
+    }
+
+    /// Gives the answer or the error that a new solver would, whatever was solved before.
+    ///
+    /// An engine has one budget for all its solves. It paid for all that it has memoised, so what it
+    /// can finish a new engine could too. What it cannot finish is tried again on a new one.
+    fn attempt_as_new(&mut self, inputs: &[Value]) -> Result<Verdict> {
+        loop {
+            let is_new = self.floats.is_none() && self.fractions.is_none();
+            let result = self.attempt(inputs);
+            let is_order_dependent = self.floats.iter().any(Engine::is_order_dependent)
+                || self.fractions.iter().any(Engine::is_order_dependent);
+            if result.is_ok() && !is_order_dependent {
+                return result;
+            }
+            (self.floats, self.fractions) = (None, None);
+            if is_new || matches!(result, Err(EngineError::Cancelled)) {
+                return result;
+            }
+        }
     }
 
     fn attempt(&mut self, inputs: &[Value]) -> Result<Verdict> {
@@ -122,27 +151,9 @@ impl<'a> ExactSolver<'a> {
     }
 
     fn solve_floats(&mut self, inputs: &[Value]) -> Result<Verdict> {
-        let mut engine = Engine::prepare(&mut self.floats, self.plan, self.budget.clone());
-        let mut finer;
-        loop {
-            let distribution = truncate_rare_overflow(engine.evaluate_entry(self.plan, inputs)?);
-            let normaliser = if self.plan.is_conditional { distribution.total() } else { 1.0 };
-            let truncated = *distribution.abort_weight(Abort::Truncated).unwrap_or(&0.0);
-            let fails = distribution.abort_weight(Abort::Failed).is_some();
-            let is_final = fails || engine.epsilon <= MIN_DIVISOR;
-            if is_final || truncated <= MAX_TRUNCATED_MASS * normaliser {
-                if normaliser < MIN_DIVISOR && distribution.len() > 0 {
-                    return Err(EngineError::Underflow);
-                }
-                return to_solution(self.plan, engine, &distribution);
-            }
-            let allowed = MAX_TRUNCATED_MASS * normaliser / truncated;
-            let shrink = if normaliser > 0.0 { allowed / 100.0 } else { engine.epsilon };
-            let (epsilon, budget) = (engine.epsilon * shrink, engine.budget.clone());
-            finer = Engine::new(self.plan, epsilon.max(MIN_DIVISOR));
-            engine = &mut finer;
-            engine.budget = budget;
-        }
+        let (plan, budget, is_strict) = (self.plan, self.budget.clone(), self.has_strict_means);
+        let engine = Engine::prepare(&mut self.floats, plan, budget.clone());
+        Tails { plan, inputs, budget, is_strict }.solve(engine)
     }
 
     /// Solves in fractions a question whose floats underflow, and rounds the answer to floats.
@@ -158,6 +169,15 @@ impl<'a> ExactSolver<'a> {
             solution
         }))
     }
+}
+
+fn into_verdict(result: Result<Verdict>) -> Verdict {
+    use EngineError::*;
+    result.unwrap_or_else(|error| match error {
+        Cancelled => Err(SolveError::Cancelled),
+        InfiniteSupport(span) | DepthExceeded(span) => Err(SolveError::InfiniteSupport(span)),
+        OverBudget | Unpromising | Underflow | CyclicDependency => Err(SolveError::OverBudget),
+    })
 }
 
 /// The rows and probabilities of a pool of plain dice, if cheap to compute and free of aborts.
@@ -186,28 +206,17 @@ pub fn small_pool_distribution(
 }
 
 impl<'a, W: Weight> Engine<'a, W> {
-    /// The cached engine, or a new one, with a full budget.
+    /// Whether another order of calls might have given another result.
+    fn is_order_dependent(&self) -> bool {
+        self.memo.is_order_dependent || self.budget.has_late_doubt()
+    }
+
+    /// The cached engine, or a new one with this budget.
     fn prepare<'e>(cached: &'e mut Option<Self>, plan: &'a Plan, budget: Budget) -> &'e mut Self {
         // A large memo is dropped between solves, to free memory.
         cached.take_if(|old| old.memo.bytes + old.machine.interner.bytes() > MAX_BYTES / 8);
-        let engine = cached.get_or_insert_with(|| Engine::new(plan, INITIAL_EPSILON));
-        engine.budget = budget;
-        engine
+        cached.get_or_insert_with(|| Self { budget, ..Engine::new(plan, INITIAL_EPSILON) })
     }
-}
-
-/// A number that doubles each round eventually overflows, but only with negligible probability.
-fn truncate_rare_overflow(mut distribution: Distribution<f64>) -> Distribution<f64> {
-    if let Some(&failing) = distribution.abort_weight(Abort::Failed)
-        && distribution.error.as_ref().is_some_and(|error| error.fault == Fault::Overflow)
-        && failing < MAX_TRUNCATED_MASS / 10.0
-    {
-        distribution.has_abort[Abort::Failed as usize] = false;
-        distribution.record_abort(Abort::Truncated, None);
-        distribution.masses.values[Abort::Failed as usize] = 0.0;
-        distribution.masses.values[Abort::Truncated as usize] += failing;
-    }
-    distribution
 }
 
 fn to_solution<W: Weight>(
@@ -250,5 +259,12 @@ fn to_solution<W: Weight>(
         // A condition that can fail must not round up to probability 1.
         given.p = given.p.min(1.0_f64.next_down());
     }
-    Ok(Ok(Solution { method: Method::Exact, outcomes, truncated, divergent, given }))
+    Ok(Ok(Solution {
+        method: Method::Exact,
+        outcomes,
+        truncated,
+        mean_bounds: Vec::new(),
+        divergent,
+        given,
+    }))
 }

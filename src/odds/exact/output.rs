@@ -5,6 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::prelude::*;
+use crate::odds::plan::VALUE_BYTES;
 use crate::program::Value;
 
 /// An outcome in a solution, with what it takes to sort it.
@@ -14,7 +15,7 @@ const FRACTION_BYTES: usize = 2 * (8 + 20);
 
 pub fn charge_outcomes<W: Weight>(distribution: &Distribution<W>, budget: &mut Budget) -> Result {
     let (count, words) = (distribution.len(), distribution.scale().words());
-    let values = size_of::<Value>() * distribution.rows.width();
+    let values = VALUE_BYTES * distribution.rows.width();
     Budget::check_memory(count, OUTCOME_BYTES + values + FRACTION_BYTES * words)?;
     // Putting a fraction in its lowest terms takes quadratic time.
     budget.spend(count, words.saturating_mul(words))

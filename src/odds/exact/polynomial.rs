@@ -173,7 +173,7 @@ impl Polynomial for UBig {
 pub fn power_words<W: Weight>(base: &W, exponent: usize) -> usize {
     let bits = match base.words() {
         0 => return 0,
-        1 => base.to_float(&W::ONE).log2(),
+        1 => libm::log2(base.to_float(&W::ONE)),
         words => 64.0 * words as f64,
     };
     (bits * exponent as f64 / 64.0) as usize + 1

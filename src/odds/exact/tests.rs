@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, atomic::AtomicU64, atomic::Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::{budget::POLL_WORK, *};
-use crate::check::{Checker, Query};
+use crate::check::{Checker, Query, Setting};
 use crate::odds::{Precision::Floats, Precision::Fractions, row_set::RowSet, sample};
 use crate::source::{Cancellation, Loader};
 
@@ -104,6 +104,38 @@ fn a_long_table_costs_the_logarithm_of_its_length_to_look_up() {
         solver.spent()
     };
     assert!(work(3000) < 20 * work(300));
+}
+
+#[test]
+fn an_answer_does_not_depend_on_what_was_solved_before() {
+    let settings = vec![Setting { name: "n".into(), value: "1..40".into() }];
+    let text = Some("x = 0\nfor i in 1..n { x = max(x, (10 * i) d6) }\nx > 500".into());
+    let compiled = Checker::new(&NoFiles).compile(&Query { text, settings, ..Query::default() });
+    let compiled = compiled.unwrap();
+    let plan = Plan::new(&compiled.program, compiled.entry);
+    let new_solver = || {
+        let mut solver = ExactSolver::new(&plan, Floats);
+        solver.set_budget(1_000_000);
+        solver
+    };
+    let answer = |solver: &mut ExactSolver, n| solver.solve(&[Value::Int(n)]).ok();
+    let alone: Vec<_> = (1..12).map(|n| answer(&mut new_solver(), n)).collect();
+    assert!(alone[0].is_some() && alone[10].is_none(), "the budget must matter");
+    let mut shared = new_solver();
+    assert_eq!((1..12).map(|n| answer(&mut shared, n)).collect::<Vec<_>>(), alone);
+}
+
+#[test]
+fn a_tail_that_grows_steadily_needs_no_second_pass() {
+    let count = "n = 0\nwhile d6 > 2 { n += 1 }\nn";
+    let nested = "n = 0\nwhile d6 > 5 { while d6 > 5 { n += 1 } }\nn";
+    for text in ["d6!", "10d6! - d6!", "d6! / 2", "9d6.extra(6).count(5+)", count, nested] {
+        let plan = plan(text, || false);
+        let mut solver = ExactSolver::new(&plan, Floats);
+        let solution = solver.solve(&[]).unwrap();
+        assert!(solution.mean().is_some() && solution.truncated > Some(1e-17), "{text}");
+        assert!(!plan.exact_code().may_fail_in_tail, "{text}");
+    }
 }
 
 #[test]

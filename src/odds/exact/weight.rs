@@ -15,6 +15,8 @@ use crate::odds::Probability;
 
 pub trait Weight: Polynomial + Default + PartialEq + for<'a> AddAssign<&'a Self> + 'static {
     const IS_EXACT: bool;
+    /// Its size without its digits. It is fixed, so that budgets are the same on every platform.
+    const BYTES: usize = if Self::IS_EXACT { 24 } else { 8 };
     const ZERO: Self;
     const ONE: Self;
 
@@ -27,7 +29,7 @@ pub trait Weight: Polynomial + Default + PartialEq + for<'a> AddAssign<&'a Self>
     fn divide(&self, divisor: &Self) -> (Self, Self);
     /// Divides the weights and their scale by their greatest common divisor.
     fn reduce(masses: &mut Weights<Self>, budget: &mut Budget) -> Result;
-    /// Its size in machine words, for the cost model.
+    /// Its size in 64-bit words on any platform, for the cost model.
     fn words(&self) -> usize;
     fn to_float(&self, scale: &Self) -> f64;
     fn to_probability(&self, scale: &Self) -> Probability;
@@ -70,7 +72,13 @@ impl Weight for f64 {
     }
 
     fn power(&self, exponent: usize) -> Self {
-        self.powi(exponent.min(i32::MAX as usize) as i32)
+        // By squaring, since `powi` rounds differently on different platforms.
+        let (mut power, mut square) = (1.0, *self);
+        for bit in 0..usize::BITS - exponent.leading_zeros() {
+            power *= if exponent >> bit & 1 == 1 { square } else { 1.0 };
+            square *= square;
+        }
+        power
     }
 
     #[inline(always)]
@@ -154,17 +162,16 @@ impl Weight for UBig {
 
     #[inline]
     fn words(&self) -> usize {
-        self.as_words().len()
+        self.bit_len().div_ceil(64)
     }
 
     fn to_float(&self, scale: &Self) -> f64 {
         // Each is reduced to its leading bits, so that neither overflows a float.
         let [(numerator, up), (denominator, down)] = [self, scale].map(|number| {
             let shift = number.bit_len().saturating_sub(120);
-            ((number >> shift).to_f64().value(), shift as f64)
+            ((number >> shift).to_f64().value(), shift as i32)
         });
-        let half_shift = ((up - down) / 2.0).floor();
-        numerator / denominator * half_shift.exp2() * (up - down - half_shift).exp2()
+        libm::scalbn(numerator / denominator, up - down)
     }
 
     fn to_probability(&self, scale: &Self) -> Probability {

@@ -4,8 +4,9 @@
 
 use smallvec::SmallVec;
 
+use super::growth::Growth;
 use super::operation::ValueOp;
-use super::{PoolSpec, Primitive, ValueInterner, Var};
+use super::{PoolSpec, Primitive, Repr, ValueInterner, Var};
 use crate::program::{Bounds, ComparisonOperator, Fault, Value};
 use crate::source::Span;
 
@@ -26,6 +27,12 @@ pub struct Bytecode {
     pub initial_machine: Machine,
     /// Which of the flattened inputs the result depends on.
     pub used_inputs: Vec<bool>,
+    /// How each of the entry's parameters is represented.
+    pub input_reprs: Vec<Repr>,
+    /// For the exact engine, a bound on each of the entry's results.
+    pub result_growth: Vec<Growth>,
+    /// For the exact engine, whether a fault may lie in a truncated tail.
+    pub may_fail_in_tail: bool,
 }
 
 /// Operands are registers, destination first; `index` points into a table of [`Bytecode`].

@@ -7,6 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::program::{Type, Value};
 
+/// The size of a value. It is fixed, so that budgets are the same on every platform.
+pub const VALUE_BYTES: usize = 24;
+
 /// How a register's 64 bits represent a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Repr {
@@ -58,7 +61,7 @@ impl ValueInterner {
         }
         self.positions.insert_unique(hash, (hash, self.values.len() as u32), |&(hash, _)| hash);
         self.values.push(value.clone());
-        self.bytes += size_of::<Value>() * (4 + value.items().len());
+        self.bytes += VALUE_BYTES * (4 + value.items().len());
         self.values.len() as i64 - 1
     }
 

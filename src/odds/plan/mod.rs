@@ -8,11 +8,14 @@
 //!    delays rolls until their first use, and [`independence`] isolates independent values.
 //! 6. [`assemble`]: bytecode generation.
 //!
+//! [`growth`] and [`taint`] then tell the exact engine what a truncated tail may hide.
+//!
 //! Tests can switch off each optimisation: see [`Rewrite`].
 
 mod assemble;
 mod bytecode;
 mod flatten;
+mod growth;
 mod independence;
 mod interner;
 mod ir;
@@ -24,6 +27,7 @@ mod schedule;
 mod slice;
 mod statistics;
 mod tail_calls;
+mod taint;
 mod variables;
 
 use std::sync::OnceLock;
@@ -32,7 +36,8 @@ pub use bytecode::{
     Bytecode, CallSite, Computation, Instruction, Kernel, KernelBody, KernelKind, Machine,
     MergeStage, SlotRow, SpannedFault, Suspension,
 };
-pub use interner::{Repr, ValueInterner};
+pub use growth::MAX_MAGNITUDE;
+pub use interner::{Repr, VALUE_BYTES, ValueInterner};
 pub use operation::Primitive;
 pub use pool::{
     Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec, Statistic,
@@ -40,7 +45,7 @@ pub use pool::{
 pub use rewrite::Rewrite;
 pub use variables::Var;
 
-use crate::program::{ExprKind, FunctionId, Program, Value};
+use crate::program::{ExprKind, FunctionId, Program, Type, Value};
 use crate::source::Cancellation;
 use rewrite::{Backend, Options};
 use variables::Variables;
@@ -116,9 +121,15 @@ impl Plan {
                 independence::isolate_independent(&mut routine.body);
             }
         }
+        let mut code = assemble::assemble(&routines, options);
+        if backend == Backend::Exact {
+            code.input_reprs = routines[0].parameters.iter().map(|var| var.repr).collect();
+            code.result_growth = growth::result_growth(&routines, &variables);
+            code.may_fail_in_tail = taint::may_fail_in_tail(&routines, &variables);
+        }
         let registers = variables.initial_registers();
         let initial_machine = Machine { registers, interner: variables.interner, steps: 0 };
-        Bytecode { initial_machine, used_inputs, ..assemble::assemble(&routines, options) }
+        Bytecode { initial_machine, used_inputs, ..code }
     }
 
     pub(super) fn encode_inputs(
@@ -138,7 +149,22 @@ impl Plan {
         arguments
     }
 
+    /// The value of each of the entry's parameters, once these inputs are flattened and sliced.
+    pub(super) fn decode_arguments(
+        &self,
+        code: &Bytecode,
+        inputs: &[Value],
+        interner: &mut ValueInterner,
+    ) -> Vec<Value> {
+        let arguments = self.encode_inputs(code, inputs, interner).into_iter();
+        arguments.zip(&code.input_reprs).map(|(bits, repr)| interner.decode(*repr, bits)).collect()
+    }
+
+    pub(super) fn result_type(&self) -> &Type {
+        &self.program[self.entry].result_type
+    }
+
     pub(super) fn decode_outcome(&self, row: &[i64], interner: &ValueInterner) -> Value {
-        interner.decode_fields(&self.program[self.entry].result_type, &mut row.iter().copied())
+        interner.decode_fields(self.result_type(), &mut row.iter().copied())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::program::{
     Bounds, ComparisonOperator, Fault, Op, Pattern, PatternOp, Rounding, Type, Value,
-    check_dice_count,
+    check_dice_count, check_length,
 };
 use crate::source::limits;
 
@@ -90,6 +90,8 @@ pub enum ValueOp {
     CheckDiceCount,
     /// Checks a number of dice to keep or drop.
     CheckKeptCount,
+    /// Checks the number of items in a list.
+    CheckListLength,
     /// Always fails. Each type formats one operand, after the text paired with it.
     Fail(&'static str, Arc<[(String, Option<Type>)]>),
 }
@@ -118,6 +120,7 @@ impl ValueOp {
             Self::CheckKeptCount => {
                 Op::KeepHighest.apply(&[Value::pool(Vec::new()), first()]).map(|_| first())
             }
+            Self::CheckListLength => check_length(operands[0].as_int().into()).map(|()| first()),
             Self::Fail(code, pieces) => {
                 let mut operands = operands.iter();
                 let mut message = String::new();
@@ -139,6 +142,7 @@ impl ValueOp {
         match self {
             Self::Op(Op::CheckBounds(Type::Int(bounds), _)) => Some(*bounds),
             Self::CheckDiceCount => Some(Bounds::new(0, limits::DICE.max as i64)),
+            Self::CheckListLength => Some(Bounds::new(0, limits::LIST_LENGTH.max as i64)),
             Self::CheckKeptCount => Some(Bounds::new(0, i64::MAX)),
             _ => None,
         }

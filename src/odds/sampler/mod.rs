@@ -69,7 +69,14 @@ pub fn sample(
     }
     let method = Method::Sampled { trials: kept, seed };
     let given = plan.is_conditional.then(|| frequency(kept, trials));
-    Ok(Solution { method, outcomes, truncated: None, divergent: None, given })
+    Ok(Solution {
+        method,
+        outcomes,
+        truncated: None,
+        mean_bounds: Vec::new(),
+        divergent: None,
+        given,
+    })
 }
 
 #[cfg(feature = "parallel")]

@@ -90,6 +90,10 @@ fn comparison_table(diff: &Diff, parts: &[&PartDeltas]) -> TextTable {
             let row = is_named.then(TableCell::default).into_iter().chain([more]).collect();
             table.rows.insert(table.rows.len() - usize::from(part.mean.is_some()), row);
         }
+        if part.is_mean_unknown {
+            let field = is_named.then(|| truncate_label(name));
+            table.add_row(field.into_iter().chain([truncate_label("mean not known")]));
+        }
     }
     table
 }

@@ -101,6 +101,7 @@ pub fn format_number(number: &Number, unit: DisplayUnit) -> String {
 /// The text for a cell that has no value.
 pub fn placeholder(grid: &SweepGrid, cell: usize) -> String {
     match grid.status(cell) {
+        Ok(_) if grid.unknown_means.binary_search(&cell).is_ok() => "not known".into(),
         Ok(_) => "no mean".into(),
         Err(failure) if failure >= MAX_FAILURES => "fails".into(),
         Err(failure) => format!("fails ({})", failure + 1),

@@ -53,7 +53,7 @@ impl ColourMap {
             (from + (to - from) * (position - stop as f64)).round() as u8
         };
         let fill = format!("#{:02x}{:02x}{:02x}", interpolate(0), interpolate(1), interpolate(2));
-        let linear = |channel| (f64::from(interpolate(channel)) / 255.0).powf(2.2);
+        let linear = |channel| libm::pow(f64::from(interpolate(channel)) / 255.0, 2.2);
         let luminance = 0.2126 * linear(0) + 0.7152 * linear(1) + 0.0722 * linear(2);
         (fill, if luminance < DARK_LUMINANCE { BACKGROUND } else { BLACK })
     }

@@ -56,7 +56,7 @@ impl LinearScale {
         let high = if high - low > 1e-300 { high } else { low + low.abs().max(1.0) };
         let min_step = (high - low) / steps.max(1.0);
         let min_step = if format == TickFormat::Integer { min_step.max(1.0) } else { min_step };
-        let power = 10_f64.powf(min_step.log10().floor());
+        let power = libm::pow(10.0, libm::log10(min_step).floor());
         let mut nice_steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
         let step = nice_steps.find(|step| step * (1.0 + 1e-9) >= min_step).unwrap_or(10.0 * power);
         Self { low, high, step, format }
@@ -80,7 +80,7 @@ impl LinearScale {
             matches!(self.format, Percent | PercentagePoints | Change(Probability));
         let factor = if is_probability { 100.0 } else { 1.0 };
         let (size, step) = (factor * value.abs(), factor * self.step);
-        let digits = match (-step.log10() - 1e-9).ceil() {
+        let digits = match (-libm::log10(step) - 1e-9).ceil() {
             _ if size == 0.0 => "0".into(),
             ..=0.0 => format_thousands(size.round() as u64),
             decimals @ ..=5.0 => format!("{size:.*}", decimals as usize),

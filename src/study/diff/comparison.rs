@@ -32,6 +32,8 @@ pub struct PartDeltas {
     /// Each outcome's value, if they are numbers.
     pub numbers: Option<Vec<f64>>,
     pub mean: Option<Delta>,
+    /// Whether a truncated tail could move the mean on either side.
+    pub is_mean_unknown: bool,
     /// The union of both sides' supports. A boolean has only `yes`.
     pub outcomes: Vec<Delta>,
 }
@@ -94,7 +96,8 @@ impl OddsComparison {
 impl PartDeltas {
     fn new(kind: PartKind, name: &str, outcomes: Vec<(Value, Delta)>) -> Self {
         let outcomes = outcomes.into_iter().map(|(_, delta)| delta).collect();
-        Self { name: name.into(), kind, is_boolean: false, numbers: None, mean: None, outcomes }
+        let (is_boolean, is_mean_unknown, numbers, mean) = Default::default();
+        Self { name: name.into(), kind, is_boolean, numbers, mean, is_mean_unknown, outcomes }
     }
 
     fn from_marginals(pair: PerSide<&ResultPart>, whole: PerSide<&Solution>) -> Self {
@@ -119,8 +122,15 @@ impl PartDeltas {
         let means = Number::mean(&odds[0]).zip(Number::mean(&odds[1]));
         let mean = means.map(|(before, after)| Delta { label: "mean".into(), before, after });
         let numbers = is_number.then(|| outcomes.iter().map(|(value, _)| to_f64(value)).collect());
+        let is_mean_unknown = odds.iter().any(|odds| odds.is_mean_unknown());
         let kind = if pair[1].is_result() { PartKind::Result } else { PartKind::Field };
-        Self { is_boolean, numbers, mean, ..Self::new(kind, &pair[1].name, outcomes) }
+        Self {
+            is_boolean,
+            numbers,
+            mean,
+            is_mean_unknown,
+            ..Self::new(kind, &pair[1].name, outcomes)
+        }
     }
 
     /// The joint distribution may differ even when every marginal is unchanged.

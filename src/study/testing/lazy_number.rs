@@ -10,12 +10,10 @@ use crate::odds::{ExactSolver, Precision, Solution, SolveError};
 use crate::program::{Op, Value};
 use crate::source::{Diagnostic, Refusal, Remedy, Span, with_stack};
 use crate::study::solve_failure::SolveFailure;
-use crate::study::{CompiledQuestion, to_f64};
+use crate::study::{CompiledQuestion, UNKNOWN_MEAN, to_f64};
 
 /// The assumed upper bound on relative floating-point error.
 const RELATIVE_ERROR: f64 = 1e-11;
-/// The same for the mean of a truncated distribution, whose lost outcomes are the largest.
-const TRUNCATED_MEAN_ERROR: f64 = 1e-9;
 
 pub enum LazyNumber {
     Constant(Value),
@@ -32,15 +30,8 @@ impl LazyNumber {
                 Ok(probability_bounds(&solve_exact(question, precision)?, precision))
             }
             Self::Mean(question) => {
-                mean_bounds(&solve_exact(question, precision)?).ok_or_else(|| {
-                    let error =
-                        Diagnostic::error("no-mean", "play may never end, so it has no mean")
-                            .label(span_of(question), "this can go on for ever");
-                    to_eval_error(
-                        error.help("Ask for a `chance` instead, or let play always end."),
-                        false,
-                    )
-                })
+                let solution = solve_exact(question, precision)?;
+                mean_bounds(&solution).ok_or_else(|| no_mean_error(question, &solution))
             }
             Self::Op(op, operands, span) => {
                 let intervals =
@@ -71,14 +62,16 @@ pub fn solve_exact(
     question: &CompiledQuestion,
     precision: Precision,
 ) -> Result<Solution, EvalError> {
-    ExactSolver::new(&question.plan(), precision).solve(&[]).map_err(|solve_error| {
-        let rules_fail = matches!(solve_error, SolveError::Faulted { .. });
-        let mut error = diagnose(question, solve_error, precision);
-        if error.labels.iter().all(|label| label.span != span_of(question)) {
-            error = error.label(span_of(question), "in the odds of this");
-        }
-        to_eval_error(error, rules_fail)
-    })
+    ExactSolver::new(&question.plan(), precision).with_strict_means().solve(&[]).map_err(
+        |solve_error| {
+            let rules_fail = matches!(solve_error, SolveError::Faulted { .. });
+            let mut error = diagnose(question, solve_error, precision);
+            if error.labels.iter().all(|label| label.span != span_of(question)) {
+                error = error.label(span_of(question), "in the odds of this");
+            }
+            to_eval_error(error, rules_fail)
+        },
+    )
 }
 
 fn diagnose(
@@ -109,6 +102,18 @@ fn diagnose(
     }
 }
 
+fn no_mean_error(question: &CompiledQuestion, solution: &Solution) -> EvalError {
+    let error = match solution.is_mean_unknown() {
+        true => Diagnostic::error("no-mean", format!("the mean is {UNKNOWN_MEAN}"))
+            .label(span_of(question), "this has rare results that may be vast")
+            .help("Ask for a `chance` instead, or hold the number down with `min`."),
+        false => Diagnostic::error("no-mean", "play may never end, so it has no mean")
+            .label(span_of(question), "this can go on for ever")
+            .help("Ask for a `chance` instead, or let play always end."),
+    };
+    to_eval_error(error, false)
+}
+
 pub fn to_eval_error(error: Diagnostic, rules_fail: bool) -> EvalError {
     let span = error.span().unwrap_or_default();
     let (diagnostic, is_rule_fault) = (Box::new(error), rules_fail);
@@ -136,8 +141,7 @@ fn mean_bounds(solution: &Solution) -> Option<RationalInterval> {
     let mean = solution.mean()?;
     let magnitude: f64 =
         solution.outcomes.iter().map(|o| o.probability.p * to_f64(&o.value).abs()).sum();
-    let error_bound = magnitude
-        * if solution.truncated.is_some() { TRUNCATED_MEAN_ERROR } else { RELATIVE_ERROR };
+    let error_bound = magnitude * RELATIVE_ERROR + solution.mean_error()?;
     let approximate = || RationalInterval::from_bounds(mean.p - error_bound, mean.p + error_bound);
     Some(mean.fraction.clone().map_or_else(approximate, RationalInterval::exact))
 }

@@ -45,7 +45,7 @@ impl<W: Weight> TransitionMatrix<W> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.targets.len() * (4 + size_of::<W>()) + 8 * self.words
+        self.targets.len() * (4 + W::BYTES) + 8 * self.words
     }
 
     #[inline]

@@ -52,7 +52,7 @@ impl<W: Weight> Engine<'_, W> {
         let &ChainLoop { kernel, body, state, controls_exit } = chain;
         let registers = &kernel.parameters[..state.len()];
         let mut chain = ChainBuilder::new(&self.machine.row(registers), kernel.width);
-        let (mut next_check, spent_before) = (32, self.budget.spent());
+        let (mut next_check, spent_before) = (self.reach.max(32), self.unshared_work());
         // The cost of the last test for truncation, and the forecast for the next.
         let (mut is_growing, mut check_cost, mut next_cost) = (false, u64::MAX, 0);
         while chain.transitions.explored() < chain.states.len() {
@@ -69,7 +69,7 @@ impl<W: Weight> Engine<'_, W> {
             }
             next_check *= 2;
             let may_truncate = explored >= STATES_BEFORE_TRUNCATION
-                || self.budget.spent() - spent_before > WORK_BEFORE_TRUNCATION;
+                || self.unshared_work() - spent_before > WORK_BEFORE_TRUNCATION;
             let budget = &mut self.budget;
             is_growing = may_truncate && chain.is_growing(state, budget)?;
             if !is_growing {
@@ -98,7 +98,7 @@ impl<W: Weight> Engine<'_, W> {
     /// Truncates the least likely results of an already truncated loop, up to `epsilon` in total.
     fn trim(&mut self, distribution: Distribution<W>) -> Evaluated<W> {
         let (mut epsilon, budget) = (self.epsilon, &mut self.budget);
-        if distribution.abort_weight(Abort::Truncated).is_none() {
+        if distribution.abort_weight(Abort::Truncated).is_none() || self.reach > 0 {
             return Ok(distribution);
         }
         let (weights, scale) = (distribution.weights(), distribution.scale());

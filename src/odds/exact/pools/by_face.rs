@@ -6,7 +6,7 @@
 use super::multinomial::compositions;
 use super::{DieSplitter, Pool, decks};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Aggregate, Machine, PoolView, Repr, SlotRow, Statistic};
+use crate::odds::plan::{Aggregate, Machine, PoolView, Repr, SlotRow, Statistic, VALUE_BYTES};
 use crate::program::{Pattern, Value};
 
 /// The faces, from low to high.
@@ -55,7 +55,7 @@ impl<W: Weight> Engine<'_, W> {
         let is_whole = |x: &Statistic<_>| x.views.is_empty() && x.aggregate == Aggregate::Sorted;
         if matches!(face_set, FaceSet::Dice(_)) && statistics.iter().any(is_whole) {
             let hands = compositions(count, splitter.faces.len());
-            Budget::check_memory(hands, count * size_of::<Value>())?;
+            Budget::check_memory(hands, count * VALUE_BYTES)?;
         }
         let (mut states, mut finished) =
             (Distribution::<W>::point_mass(&start), Distribution::new(remaining_column));
@@ -75,7 +75,7 @@ impl<W: Weight> Engine<'_, W> {
                     Some(known) => known,
                     vacant => {
                         cached_splits += remaining + 1;
-                        Budget::check_memory(cached_splits, 8 * splitter.words + size_of::<W>())?;
+                        Budget::check_memory(cached_splits, 8 * splitter.words + W::BYTES)?;
                         vacant.insert(splitter.split(face, remaining, &mut self.budget)?)
                     }
                 };
@@ -119,7 +119,7 @@ impl<'a> Accumulator<'a> {
                 Some(DiceFilter::Pattern(pattern, *keeps))
             }
             PoolView::Rank { count, from_top, keeps } => {
-                let end = (count.as_int() as usize).min(size.unwrap_or(usize::MAX));
+                let end = count.as_count().min(size.unwrap_or(usize::MAX));
                 let boundary = if *from_top { end } else { size? - end };
                 let (from, to) =
                     if from_top == keeps { (0, Some(boundary)) } else { (boundary, None) };

@@ -173,7 +173,7 @@ impl<W: Weight> Engine<'_, W> {
     /// Lists the sorted pools of growing dice, keeping only the dice that the statistics can see.
     fn exploding_pool(&mut self, die: &ResolvedDie, pool: &Pool, span: Span) -> Evaluated<W> {
         let seen = pool.statistics.iter().map(|statistic| match statistic.views.first() {
-            Some(PoolView::Rank { count, from_top: true, keeps: true }) => count.as_int() as usize,
+            Some(PoolView::Rank { count, from_top: true, keeps: true }) => count.as_count(),
             _ => usize::MAX,
         });
         let kept = seen.max().unwrap_or_default();

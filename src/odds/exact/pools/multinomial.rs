@@ -53,7 +53,7 @@ impl<W: Weight> Multinomial<W> {
     }
 
     pub fn into_distribution(mut self, budget: &mut Budget) -> Evaluated<W> {
-        let row_bytes = 8 * (self.die.rows.width() + self.scale.words()) + size_of::<W>();
+        let row_bytes = 8 * (self.die.rows.width() + self.scale.words()) + W::BYTES;
         Budget::check_memory(self.compositions, row_bytes)?;
         self.take_rows(usize::MAX, budget)
     }

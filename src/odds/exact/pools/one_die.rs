@@ -43,7 +43,9 @@ impl<W: Weight> Engine<'_, W> {
             } else if rule.is_some_and(|rule| rule.limit.is_none()) {
                 if W::IS_EXACT {
                     return Err(EngineError::InfiniteSupport(span));
-                } else if next.total().to_float(next.scale()) < self.epsilon {
+                } else if next.total().to_float(next.scale()) < self.epsilon
+                    && further_throws >= self.reach as u64
+                {
                     let tail = next.total();
                     finished.abort(Abort::Truncated, None, Mass(&tail, &W::ONE, next.scale()));
                     break;
@@ -77,12 +79,13 @@ fn throw_weights<W: Weight>(
     let rerolled = die.faces().filter(is_rerolled).count();
     let (kept_weight, rerolled_weight, scale) = match reroll.and_then(|rule| rule.limit) {
         Some(limit) if rerolled > 0 => {
+            let throws = limit.min(i32::MAX as u64) as usize;
             let (per_face, one_throw) = W::ratio(1_u8, die.sides);
             let (repeat, _) = W::ratio(rerolled, die.sides);
-            Budget::check_memory(power_words(&one_throw, limit as usize), 8 * die.sides)?;
+            Budget::check_memory(power_words(&one_throw, throws), 8 * die.sides)?;
             let (tries, scale) =
                 geometric_sum(&repeat, &one_throw, limit.saturating_add(1), budget)?;
-            let last = repeat.power(limit as usize).times(&per_face);
+            let last = repeat.power(throws).times(&per_face);
             (tries.times(&per_face), Some(last), scale.times(&one_throw))
         }
         _ => {

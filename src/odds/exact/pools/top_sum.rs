@@ -16,7 +16,7 @@ pub fn top_sum<W: Weight>(
     let (count, statistics) = (pool.count, &pool.statistics[..]);
     let [Statistic { views, aggregate: Aggregate::Sum }] = statistics else { return Ok(None) };
     let [PoolView::Rank { count: end, from_top, keeps }] = &views[..] else { return Ok(None) };
-    let end = (end.as_int() as usize).min(count);
+    let end = end.as_count().min(count);
     let kept = if *keeps { end } else { count - end };
     let Some(lowest) = die.rows.iter().next().map(|row| row[0]).filter(|_| kept > 0) else {
         return Ok(None);
@@ -31,7 +31,7 @@ pub fn top_sum<W: Weight>(
         faces.reverse();
     }
     let words = power_words(die.scale(), count);
-    Budget::check_memory(kept * faces.len() + count, 8 * words + size_of::<W>())?;
+    Budget::check_memory(kept * faces.len() + count, 8 * words + W::BYTES)?;
     budget
         .spend(faces.len() * kept * (count + 10), 4 * multiply_cost(words, die.scale().words()))?;
     let mut sums = best_sums(DieSplitter::new(faces), count, kept, budget)?;

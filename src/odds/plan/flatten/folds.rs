@@ -3,12 +3,14 @@
 //! `[d6 > 3 for _ in 1..40].count()` has 2^40 lists but only 41 counts. When a rule reads only
 //! folds, the list itself is dead and slicing removes it.
 
+use std::mem::replace;
+
 use super::dice::item_repr;
 use super::{FlatValue, Flattener, Lowered};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Rewrite, Var};
 use crate::program::{Expr, ExprKind, Op, Pattern, PatternOp, Type, Value};
-use crate::source::Span;
+use crate::source::{Span, limits};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fold {
@@ -41,15 +43,24 @@ impl Flattener<'_> {
     pub fn lower_collect(&mut self, body: &Expr, expr: &Expr) -> Lowered {
         let folds = self.start_folds(&expr.ty);
         self.frame.accumulators.push(folds);
+        let outer = replace(&mut self.frame.iterations, [1, 0]);
         let finished = self.expr(body);
+        let [_, most_items] = replace(&mut self.frame.iterations, outer);
         let folds = self.frame.accumulators.pop()?;
         finished?;
+        if most_items > limits::LIST_LENGTH.max as u64 {
+            // The list itself may be sliced away, so the limit is checked on its running length.
+            let length = self.frame.get(folds[1].1)?.var()?;
+            self.emit_range_check(ValueOp::CheckListLength, length, expr.span);
+        }
         self.finish_folds(folds)
     }
 
     pub fn lower_yield(&mut self, item: &Expr) -> Lowered {
         let var = self.scalar(item)?;
         let folds = self.frame.accumulators.last()?.clone();
+        let [repeats, items] = &mut self.frame.iterations;
+        *items = items.saturating_add(*repeats);
         self.update_folds(&folds, var, item.span)
     }
 

@@ -8,7 +8,7 @@ use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Var};
 use crate::program::ComparisonOperator::{AtMost, Greater, Less};
 use crate::program::{Bounds, Expr, ExprKind, Iterable, Op, Type};
-use crate::source::Span;
+use crate::source::{Span, limits};
 
 impl Flattener<'_> {
     pub fn lower_while(&mut self, condition: &Expr, body: &Expr, expr: &Expr) -> Lowered {
@@ -38,6 +38,12 @@ impl Flattener<'_> {
             }
         };
         let bounds = self.variables.bounds(first).hull(self.variables.bounds(last));
+        let most = match list {
+            Some(_) => bounds.high.min(limits::LIST_LENGTH.max as i64).unsigned_abs(),
+            None => bounds.high.abs_diff(bounds.low).saturating_add(1),
+        };
+        let repeats = self.frame.iterations[0];
+        self.frame.iterations[0] = repeats.saturating_mul(most);
         let counter = self.frame.add_local(Type::Int(bounds), first);
         let iteration = |this: &mut Self| {
             let (position, ty) = (this.frame.get(counter)?.var()?, this.frame.types[slot].clone());
@@ -57,6 +63,7 @@ impl Flattener<'_> {
         let end = self
             .emit_when(starts, span, |this| this.emit_loop(expr, Some((counter, last)), iteration));
         self.frame.set(counter, None);
+        self.frame.iterations[0] = repeats;
         end
     }
 

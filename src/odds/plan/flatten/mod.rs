@@ -73,12 +73,20 @@ struct FlattenFrame<'a> {
     locals: Locals,
     /// For each list being collected, the locals that hold it and its running folds.
     accumulators: Vec<Vec<(folds::Fold, usize)>>,
+    /// In the list being collected: the most times that the current code runs, and the most items.
+    iterations: [u64; 2],
 }
 
 impl<'a> FlattenFrame<'a> {
     fn new(function: &'a Function) -> Self {
         let types = function.locals.iter().map(|local| local.ty.clone()).collect();
-        Self { function, types, locals: Locals::default(), accumulators: Vec::new() }
+        Self {
+            function,
+            types,
+            locals: Locals::default(),
+            accumulators: Vec::new(),
+            iterations: [1, 0],
+        }
     }
 
     fn get(&self, local: usize) -> Option<FlatValue> {

@@ -240,9 +240,16 @@ impl Flattener<'_> {
         match op {
             ValueOp::Op(Op::Divide | Op::Modulo) => self.variables.bounds(operands[1]).contains(0),
             ValueOp::Op(Op::Clamp | Op::CheckBounds(..) | Op::Index | Op::WithItem) => true,
+            ValueOp::Op(Op::Range) => {
+                let [first, last] = [0, 1].map(|end| self.variables.bounds(operands[end]));
+                last.high.saturating_sub(first.low) >= limits::LIST_LENGTH.max as i64
+            }
             ValueOp::Op(op) => matches!(op, Op::ListMin | Op::ListMax | Op::First),
             ValueOp::Sift(..) | ValueOp::Identity | ValueOp::Append => false,
-            ValueOp::CheckDiceCount | ValueOp::CheckKeptCount | ValueOp::Fail(..) => true,
+            ValueOp::CheckDiceCount
+            | ValueOp::CheckKeptCount
+            | ValueOp::CheckListLength
+            | ValueOp::Fail(..) => true,
         }
     }
 }
