@@ -125,6 +125,10 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         result.map_err(|error| error.with_replay(self.faces(), self.choices.clone()))
     }
 
+    pub fn steps_taken(&self) -> usize {
+        limits::ROLL_STEPS.max - self.steps_left
+    }
+
     pub fn faces(&self) -> Vec<Face> {
         self.thrown.iter().map(|(value, ty)| Face::new(value, ty)).collect()
     }

@@ -21,7 +21,6 @@ mod mechanisms;
 mod nodes;
 mod pools;
 mod quoted_line;
-
 mod records;
 mod statements;
 mod step;
@@ -45,8 +44,10 @@ pub struct RollResult {
     pub choices: Choices,
     /// The explanation, up to any error.
     pub steps: Vec<ExplanationStep>,
-    /// The final values of the script's locals.
+    /// The final values of the script's locals, if it was explained.
     pub script_locals: Vec<Value>,
+    /// The evaluator's steps.
+    pub work: usize,
 }
 
 /// Rolls a function and explains it. A replay with faces or choices left over fails.
@@ -61,8 +62,8 @@ pub fn roll(
 ) -> RollResult {
     let mut evaluator = Evaluator::new(program, dice, chooser, cancellation).with_trace();
     let result = evaluator.run(function, arguments);
-    let (faces, choices, script_locals) =
-        (evaluator.faces(), evaluator.choices, evaluator.script_locals);
+    let (faces, work) = (evaluator.faces(), evaluator.steps_taken());
+    let (choices, script_locals) = (evaluator.choices, evaluator.script_locals);
     let steps = match &result {
         Err(error) if *error.kind() == EvalErrorKind::Cancelled => Vec::new(),
         _ => explain_trace(evaluator.trace, program, sources),
@@ -70,7 +71,7 @@ pub fn roll(
     let mismatch = |why| EvalError::new(EvalErrorKind::ReplayMismatch(why), program[function].span);
     let finished = chooser.finish().and_then(|()| dice.finish()).map_err(mismatch);
     let result = result.and_then(|value| finished.map(|()| value));
-    RollResult { result, faces, choices, steps, script_locals }
+    RollResult { result, faces, choices, steps, script_locals, work }
 }
 
 /// Rolls a function without explaining it. The dice source may be reused for further rolls.
@@ -84,9 +85,15 @@ pub fn roll_untraced(
 ) -> RollResult {
     let mut evaluator = Evaluator::new(program, dice, chooser, cancellation);
     let result = evaluator.run(function, arguments);
-    let (faces, choices, script_locals) =
-        (evaluator.faces(), evaluator.choices, evaluator.script_locals);
-    RollResult { result, faces, choices, steps: Vec::new(), script_locals }
+    let (faces, work) = (evaluator.faces(), evaluator.steps_taken());
+    RollResult {
+        result,
+        faces,
+        choices: evaluator.choices,
+        steps: Vec::new(),
+        script_locals: Vec::new(),
+        work,
+    }
 }
 
 fn explain_trace(trace: Trace, program: &Program, sources: &Sources) -> Vec<ExplanationStep> {

@@ -28,34 +28,40 @@ pub fn publish_params(workspace: &Workspace, uri: Uri) -> PublishDiagnosticsPara
 
 pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Vec<CodeAction>> {
     let uri = params.text_document.uri;
-    let document = workspace.document(&uri)?;
+    let document = workspace.document(&uri).filter(|_| workspace.client.has_quick_fixes())?;
     let (index, line_index) = (workspace.index(document).ok()?, &document.line_index);
     let (start, end) = (line_index.offset(params.range.start), line_index.offset(params.range.end));
     let overlaps_range = |span: Span| {
         span.file == index.file && span.start as usize <= end && start <= span.end as usize
     };
-    let actions = index.diagnostics.iter().filter_map(|diagnostic| {
-        let fix = diagnostic.fix.as_ref().filter(|fix| fix.span.file == index.file)?;
-        diagnostic.span().into_iter().chain([fix.span]).find(|&span| overlaps_range(span))?;
-        let title = match (index.sources.text(fix.span).trim(), fix.replacement.trim()) {
-            (old, "") => format!("Remove `{old}`"),
-            ("", new) => format!("Add `{new}`"),
-            (old, new) => format!("Change `{old}` to `{new}`"),
-        };
-        let range = line_index.range(fix.span.range());
-        let edit = TextEdit { range, new_text: document.match_line_endings(&fix.replacement) };
-        let changes = Some([(uri.clone(), vec![edit])].into());
-        Some(CodeAction {
-            title,
-            kind: Some(CodeActionKind::QuickFix),
-            diagnostics: Some(
-                to_lsp_in_document(diagnostic, &index, document, workspace).into_iter().collect(),
-            ),
-            is_preferred: Some(true),
-            edit: Some(WorkspaceEdit { changes, ..WorkspaceEdit::default() }),
-            ..CodeAction::default()
-        })
-    });
+    let fixes = index.diagnostics.iter().flat_map(|x| x.fixes.iter().map(move |fix| (x, fix)));
+    let actions =
+        fixes.filter(|(_, fix)| fix.span().file == index.file).filter_map(|(diagnostic, fix)| {
+            diagnostic.span().into_iter().chain([fix.span()]).find(|&span| overlaps_range(span))?;
+            let title = match (index.sources.text(fix.span()).trim(), fix.spellings[0].as_str()) {
+                _ if fix.edits.len() > 1 => format!("Write {fix}"),
+                (old, "") => format!("Remove `{old}`"),
+                ("", _) => format!("Add `{}`", fix.edits[0].replacement.trim()),
+                (old, _) => format!("Change `{old}` to `{}`", fix.edits[0].replacement.trim()),
+            };
+            let edits = fix.edits.iter().map(|edit| TextEdit {
+                range: line_index.range(edit.span.range()),
+                new_text: document.match_line_endings(&edit.replacement),
+            });
+            let changes = Some([(uri.clone(), edits.collect())].into());
+            Some(CodeAction {
+                title,
+                kind: Some(CodeActionKind::QuickFix),
+                diagnostics: Some(
+                    to_lsp_in_document(diagnostic, &index, document, workspace)
+                        .into_iter()
+                        .collect(),
+                ),
+                is_preferred: Some(diagnostic.fixes.len() == 1),
+                edit: Some(WorkspaceEdit { changes, ..WorkspaceEdit::default() }),
+                ..CodeAction::default()
+            })
+        });
     Some(actions.take(MAX_DIAGNOSTICS).collect())
 }
 
@@ -82,8 +88,9 @@ fn to_lsp_in_document(
     };
     let others = diagnostic.labels.iter().filter(|label| Some(label.span) != span);
     let range = document.line_index.range(span.unwrap_or_default().range());
+    let is_supported = workspace.client.has_related_information();
     Some(lsp::Diagnostic {
-        related_information: Some(others.filter_map(related).collect()),
+        related_information: is_supported.then(|| others.filter_map(related).collect()),
         ..to_lsp(diagnostic, &file_prefix.unwrap_or_default(), range)
     })
 }

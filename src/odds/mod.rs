@@ -20,5 +20,7 @@ pub use game::{
 pub use plan::Plan;
 #[cfg(test)]
 pub use plan::Rewrite;
-pub use sampler::{estimate_trial_steps, sample};
-pub use solution::{Method, Precision, Probability, Solution, SolveError, WeightedOutcome};
+pub use sampler::{BATCH_SIZE, Pilot, sample};
+pub use solution::{
+    MeanBound, Method, Precision, Probability, Solution, SolveError, WeightedOutcome,
+};

@@ -1,5 +1,6 @@
 //! The result of solving a question: its outcomes' probabilities, or an error.
 
+use dashu_base::Gcd;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
@@ -44,10 +45,21 @@ pub struct Solution {
     pub outcomes: Vec<WeightedOutcome>,
     /// The mass truncated from an infinite tail, if any.
     pub truncated: Option<f64>,
+    /// For each number in the result, if any mass is truncated and none is divergent.
+    pub mean_bounds: Vec<MeanBound>,
     /// The probability of non-termination, if that is possible.
     pub divergent: Option<Probability>,
     /// The probability of the `given` condition, on which everything else here is conditional.
     pub given: Option<Probability>,
+}
+
+/// What truncation can do to the mean of one number in a result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeanBound {
+    /// The fields that lead to the number.
+    pub path: Vec<usize>,
+    /// The most by which the true mean can differ; `None` if that is too much for it to be given.
+    pub error: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,10 +79,11 @@ pub enum SolveError {
 }
 
 impl Solution {
-    /// The mean of numeric outcomes. Undefined if the rules may not terminate.
+    /// The mean of numeric outcomes. `None` if the rules may not terminate, or if it is unknown.
     pub fn mean(&self) -> Option<Probability> {
         let is_number = |o: &WeightedOutcome| matches!(o.value, Value::Int(_) | Value::Fraction(_));
-        if self.divergent.is_some() || !self.outcomes.first().is_some_and(is_number) {
+        let is_numeric = self.outcomes.first().is_some_and(is_number);
+        if self.divergent.is_some() || self.is_mean_unknown() || !is_numeric {
             return None;
         }
         if let Some(fraction) = self.exact_mean() {
@@ -86,13 +99,18 @@ impl Solution {
         Some(Probability { p, fraction: None })
     }
 
+    /// Whether the outcomes are numbers, whose mean the truncated tail could move.
+    pub fn is_mean_unknown(&self) -> bool {
+        self.mean_error().is_none()
+    }
+
+    /// The most that truncation can have moved the mean, unless the mean is unknown.
+    pub fn mean_error(&self) -> Option<f64> {
+        self.mean_bounds.iter().find(|bound| bound.path.is_empty()).map_or(Some(0.0), |x| x.error)
+    }
+
     fn exact_mean(&self) -> Option<RBig> {
-        self.outcomes.iter().try_fold(RBig::ZERO, |sum, outcome| {
-            let (numerator, denominator) = outcome.value.as_ratio().into_raw();
-            let value =
-                RBig::from_parts(IBig::from(numerator), UBig::from(denominator.unsigned_abs()));
-            Some(sum + outcome.probability.fraction.as_ref()? * value)
-        })
+        sum_of_terms(&self.outcomes).map(|(numerator, scale)| RBig::from_parts(numerator, scale))
     }
 
     /// The truncated mass plus the divergent mass.
@@ -109,4 +127,21 @@ impl SolveError {
             _ => matches!(self, Self::Faulted { .. }),
         }
     }
+}
+
+/// Each value times its exact probability, summed over a common denominator.
+///
+/// Reducing only at the end saves a quadratic step for each outcome. Summing by halves keeps most
+/// denominators short, when the values are fractions.
+fn sum_of_terms(outcomes: &[WeightedOutcome]) -> Option<(IBig, UBig)> {
+    if let [only] = outcomes {
+        let (fraction, value) = (only.probability.fraction.as_ref()?, only.value.as_ratio());
+        let scale = fraction.denominator() * value.denom().unsigned_abs();
+        return Some((fraction.numerator() * *value.numer(), scale));
+    }
+    let (first, second) = outcomes.split_at(outcomes.len().checked_sub(1)?.div_ceil(2));
+    let ((x, x_scale), (y, y_scale)) = (sum_of_terms(first)?, sum_of_terms(second)?);
+    let shared = (&x_scale).gcd(&y_scale);
+    let (x_factor, y_factor) = (y_scale / &shared, &x_scale / shared);
+    Some((x * &x_factor + y * y_factor, x_scale * x_factor))
 }

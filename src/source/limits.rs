@@ -26,6 +26,8 @@ pub const GAME_CALLS: Limit =
     Limit { max: 300, unit: "calls to rules with decisions in a game, counting each route to one" };
 pub const ROLL_STEPS: Limit =
     Limit { max: if cfg!(fuzzing) { 50_000 } else { 20_000_000 }, unit: "steps in one roll" };
+pub const ANSWER_VALUES: Limit =
+    Limit { max: 16_000_000, unit: "values in all the results together" };
 pub const COVERAGE_STEPS: Limit =
     Limit { max: 10_000_000, unit: "steps in checking one table or match" };
 

@@ -6,7 +6,8 @@
 use super::diff::Delta;
 use super::marginal::is_number;
 use super::{
-    CompiledQuestion, Number, Progress, ProgressCallback, SolveOptions, leaf_parts, parallel,
+    CompiledQuestion, Number, Progress, ProgressCallback, SolveOptions, UNKNOWN_MEAN, leaf_parts,
+    parallel,
 };
 use crate::check::{Checker, Query};
 use crate::odds::{Method, Solution};
@@ -15,6 +16,7 @@ use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Refusal, Remedy, Span};
 
 const MAX_LINES: Limit = Limit { max: 2_000, unit: "modifier lines to leave out in turn" };
+const BATCH_LINES: usize = 16;
 
 pub struct Impact {
     /// With every line.
@@ -53,28 +55,30 @@ impl Impact {
         let baseline = evaluate_metric(&solution, is_mean)?;
         let mut impact = Self { baseline, is_mean, method: solution.method, lines: Vec::new() };
         let lines = reachable_lines(question)?;
-        let uncancelled = lines.iter().take_while(|_| !question.cancellation.is_requested());
-        let ablations = uncancelled.map(|line| {
-            let query = Query {
-                omitted_modifier: Some(line.span),
-                allows_idle_plays: true,
-                ..query.clone()
+        for batch in lines.chunks(BATCH_LINES) {
+            let ablations = batch.iter().map(|line| {
+                let query = Query {
+                    omitted_modifier: Some(line.span),
+                    allows_idle_plays: true,
+                    ..query.clone()
+                };
+                let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
+                CompiledQuestion::new(checker, &query).map_err(error)
+            });
+            // Each is a whole program, so few are held at a time.
+            let ablations: Vec<_> = ablations.collect();
+            let solve = |job: usize| match &ablations[job] {
+                Ok(x) => x.solve(SolveOptions::DEFAULT, &|_| {}).map_err(|error| error.message),
+                Err(error) => Err(error.iter().map(|error| error.message.as_str()).collect()),
             };
-            let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
-            CompiledQuestion::new(checker, &query).map_err(error)
-        });
-        let ablations: Vec<_> = ablations.collect();
-        let solve = |job: usize| match &ablations[job] {
-            Ok(question) => question.solve(SolveOptions::DEFAULT, &|_| {}).map_err(|e| e.message),
-            Err(error) => Err(error.iter().map(|error| error.message.as_str()).collect()),
-        };
-        let record = |solution| {
-            impact.add(&lines[impact.lines.len()], solution);
-            let (done, total) = (impact.lines.len() as u64, lines.len() as u64);
-            on_progress(Progress { done, total, unit: "lines" });
-            question.cancellation.check()
-        };
-        parallel::map_ordered(ablations.len(), || &solve, record)?;
+            let record = |solution| {
+                impact.add(&lines[impact.lines.len()], solution);
+                let (done, total) = (impact.lines.len() as u64, lines.len() as u64);
+                on_progress(Progress { done, total, unit: "lines" });
+                question.cancellation.check()
+            };
+            parallel::map_ordered(ablations.len(), || &solve, record)?;
+        }
         let magnitude = |line: &LineImpact| line.delta.as_ref().map_or(-1.0, |s| s.change().abs());
         impact.lines.sort_by(|a, b| magnitude(b).total_cmp(&magnitude(a)));
         Ok(impact)
@@ -112,8 +116,11 @@ fn evaluate_metric(solution: &Solution, is_mean: bool) -> Result<Number, Diagnos
         return Ok(Number::probability_of(solution, successes));
     }
     Number::mean(solution).ok_or_else(|| {
-        Diagnostic::refused(Refusal::NoFigure, "play may never end, so there is no mean")
-            .remedy(Remedy::AskForChance)
+        let message = match solution.is_mean_unknown() {
+            true => format!("the mean is {UNKNOWN_MEAN}"),
+            false => "play may never end, so there is no mean".into(),
+        };
+        Diagnostic::refused(Refusal::NoFigure, message).remedy(Remedy::AskForChance)
     })
 }
 

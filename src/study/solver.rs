@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::solve_failure::SolveFailure;
-use crate::odds::{self, ExactSolver, Plan, Precision, Solution, SolveError};
+use crate::odds::{self, BATCH_SIZE, ExactSolver, Pilot, Plan, Precision, Solution, SolveError};
 use crate::program::Value;
 use crate::source::limits::Limit;
 
@@ -69,47 +69,62 @@ impl<'a> Solver<'a> {
         Self { plan, options, exact: None }
     }
 
+    /// The answer does not depend on what was solved before.
     pub fn solve(&mut self, arguments: &[Value], on_progress: ProgressCallback) -> SolveResult {
         use SolveOptions::*;
-        let exact = match self.options {
+        let (plan, options) = (self.plan, self.options);
+        let exact = match options {
             Sample { trials, seed } => return self.sample(arguments, trials, seed, on_progress),
-            Fractions => self.solve_exact(arguments, Precision::Fractions),
-            Floats { .. } => self.solve_exact(arguments, Precision::Floats),
-            Budgeted { budget, .. } => self.solve_within(arguments, budget).0,
-        };
-        let Err(SolveFailure { error: SolveError::OverBudget, .. }) = exact else { return exact };
-        let trial_steps = || odds::estimate_trial_steps(self.plan, arguments).max(1);
-        let (trials, seed) = match self.options {
-            Floats { .. } if trial_steps() > MAX_FALLBACK_STEPS.max as u64 => {
-                return Err(SolveFailure { error: SolveError::OverBudget, is_sampled: true });
+            Fractions => self.exact(Precision::Fractions),
+            Floats { .. } => self.exact(Precision::Floats),
+            Budgeted { budget, .. } => {
+                let exact = self.exact(Precision::Floats);
+                exact.set_budget(budget);
+                exact
             }
-            Floats { seed } => (FALLBACK_TRIALS, seed),
-            Budgeted { steps: steps @ 1.., .. } => match steps / trial_steps() {
-                ..MIN_TRIALS => return exact,
-                affordable => (FALLBACK_TRIALS.min(affordable), FALLBACK_SEED),
-            },
+        };
+        // Spending the whole budget in vain is bearable only if a sample then gives an answer.
+        let exact = exact.solve_persisting(arguments, || {
+            let Floats { seed } = options else { return false };
+            let first_batch = || odds::sample(plan, arguments, BATCH_SIZE, seed, &|_| {});
+            check_fallback(plan, arguments).is_ok()
+                && !matches!(first_batch(), Err(SolveError::Faulted { .. }))
+        });
+        let exact = exact.map_err(|error| SolveFailure { error, is_sampled: false });
+        let Err(SolveFailure { error: SolveError::OverBudget, .. }) = exact else { return exact };
+        let failed = |error| SolveFailure { error, is_sampled: true };
+        let (trials, seed) = match self.options {
+            Floats { seed } => {
+                check_fallback(self.plan, arguments).map_err(failed)?;
+                (FALLBACK_TRIALS, seed)
+            }
+            Budgeted { steps: steps @ 1.., .. } => {
+                let pilot = Pilot::run(self.plan, arguments);
+                match steps / pilot.steps {
+                    ..MIN_TRIALS => return pilot.fault.map_or(exact, |fault| Err(failed(fault))),
+                    affordable => (FALLBACK_TRIALS.min(affordable), FALLBACK_SEED),
+                }
+            }
             _ => return exact,
         };
         self.sample(arguments, trials, seed, on_progress)
     }
 
-    /// Exact odds in floats, unless they exceed `budget`; and the work spent.
+    /// Exact odds in floats, unless they exceed `budget`; and the work spent. What earlier calls
+    /// have memoised is free, so the calls must come in a fixed order.
     pub fn solve_within(&mut self, arguments: &[Value], budget: u64) -> (SolveResult, u64) {
-        self.exact
-            .get_or_insert_with(|| ExactSolver::new(self.plan, Precision::Floats))
-            .set_budget(budget);
-        let result = self.solve_exact(arguments, Precision::Floats);
-        (result, self.exact.as_ref().map_or(budget, ExactSolver::spent))
-    }
-
-    fn solve_exact(&mut self, arguments: &[Value], precision: Precision) -> SolveResult {
-        let exact = self.exact.get_or_insert_with(|| ExactSolver::new(self.plan, precision));
-        let result = exact.solve(arguments);
+        let exact = self.exact(Precision::Floats);
+        exact.set_budget(budget);
+        let (result, mut spent) = (exact.resume(arguments), exact.spent());
         if matches!(result, Err(SolveError::OverBudget)) {
             // An engine that ran over budget may hold its whole memory allowance.
-            self.exact = None;
+            (self.exact, spent) = (None, budget);
         }
-        result.map_err(|error| SolveFailure { error, is_sampled: false })
+        (result.map_err(|error| SolveFailure { error, is_sampled: false }), spent)
+    }
+
+    fn exact(&mut self, precision: Precision) -> &mut ExactSolver<'a> {
+        self.exact.get_or_insert_with(|| ExactSolver::new(self.plan, precision))
     }
 
     fn sample(
@@ -127,4 +142,13 @@ impl<'a> Solver<'a> {
         odds::sample(self.plan, arguments, total, seed, &report)
             .map_err(|error| SolveFailure { error, is_sampled: true })
     }
+}
+
+/// Refuses a sample that was not asked for, if it would be too slow.
+fn check_fallback(plan: &Plan, arguments: &[Value]) -> Result<(), SolveError> {
+    let pilot = Pilot::run(plan, arguments);
+    if pilot.steps <= MAX_FALLBACK_STEPS.max as u64 {
+        return Ok(());
+    }
+    Err(pilot.fault.unwrap_or(SolveError::OverBudget))
 }

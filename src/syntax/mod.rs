@@ -4,7 +4,7 @@
 //! error causes one diagnostic:
 //!
 //! 1. [`lexer`] tokenises, discarding only spaces.
-//! 2. [`brackets`] balances the brackets.
+//! 2. [`brackets`] balances the brackets, after [`dice_groups`] and [`missing_braces`].
 //! 3. [`layout`] inserts line terminators and resolves contextual [`keywords`].
 //! 4. The LR(1) parser, `grammar/wgr.lalrpop`, builds the AST through [`builder`]. It skips any
 //!    line that does not parse, and [`recovery`] reports it.
@@ -14,6 +14,7 @@ mod builder;
 
 mod context;
 mod dice;
+mod dice_groups;
 mod doc_text;
 mod docs;
 mod format;
@@ -27,7 +28,9 @@ mod layout;
 mod lexer;
 mod lexical_errors;
 mod literals;
+mod missing_braces;
 mod normalised;
+mod precedence;
 mod printed_numbers;
 mod recovery;
 mod spreadsheet;
@@ -42,17 +45,21 @@ lalrpop_util::lalrpop_mod!(
     "/wgr.rs"
 );
 
+pub use context::{DIAGNOSTIC_LIMIT, too_many_errors};
 pub use doc_text::DocText;
 pub use format::format;
 #[cfg(feature = "cli")]
 pub use keywords::ITEM_KEYWORDS;
 pub use printed_numbers::{DashedPair, may_separate_thousands};
-pub use spreadsheet::{IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, read_spreadsheet};
+pub use spreadsheet::{
+    IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, read_spreadsheet, translated_truth,
+};
 
 pub use highlight::highlight_lines;
 #[cfg(feature = "cli")]
 pub use incomplete::is_incomplete;
 pub use normalised::NormalisedText;
+pub use precedence::Precedence;
 
 use crate::source::{Diagnostic, FileId, limits, with_stack};
 use builder::Builder;
@@ -88,10 +95,12 @@ fn build_tree(context: &ParseContext, start_symbol: StartSymbol) -> Result<File,
         let fatal = limits::FILE_SIZE.exceeded().label(context.start, "this file");
         return Err(Box::new(fatal.help("Split it into files that `use` one another.")));
     }
-    let (comments, tokens): (Vec<_>, Vec<_>) =
-        lexer::lex(context).into_iter().partition(|token| token.kind == TokenKind::Comment);
-    let tokens =
-        layout::resolve_layout(context, &brackets::match_brackets(context, &tokens), start_symbol)?;
+    let mut tokens = lexer::lex(context);
+    let comments: Vec<_> = tokens.extract_if(.., |x| x.kind == TokenKind::Comment).collect();
+    tokens = dice_groups::reject_groups(context, tokens);
+    tokens = missing_braces::restore_braces(context, tokens);
+    tokens = brackets::match_brackets(context, &tokens);
+    tokens = layout::resolve_layout(context, &tokens, start_symbol)?;
 
     let mut builder = Builder::new(context, &tokens, &comments);
     let located =

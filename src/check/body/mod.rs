@@ -26,6 +26,7 @@ mod house_values;
 mod ladders;
 mod locals;
 mod methods;
+mod missing_fields;
 mod modifiers;
 mod names;
 mod operators;
@@ -34,6 +35,7 @@ mod patterns;
 mod pool_info;
 mod scripts;
 mod semantic_info;
+mod spelling;
 mod statements;
 mod tables;
 mod unresolved;
@@ -80,6 +82,8 @@ pub struct LoweredFunction {
     /// Whether it has an error, or depends on one, and so must not be run.
     pub has_errors: bool,
     pub result_pool: PoolInfo,
+    /// The parameters whose dice it counts, as a bit set.
+    pub counted_parameters: u128,
     /// For each parameter, whether its argument is read.
     pub parameters_read: Vec<bool>,
 }
@@ -236,6 +240,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
             diagnostics: self.diagnostics,
             has_errors: self.has_errors,
             result_pool: self.inferred.result.pool,
+            counted_parameters: self.inferred.counted_parameters,
             parameters_read: parameters.map(|x| x.is_read && !x.is_overwritten).collect(),
         }
     }

@@ -44,6 +44,7 @@ pub struct FinishedFunction {
     pub is_broken: bool,
     pub is_deterministic: bool,
     dice: PoolInfo,
+    counted_parameters: u128,
 }
 
 struct FunctionEntry {
@@ -131,6 +132,11 @@ impl<'a> Definitions<'a> {
         self.functions.finished[id.0].as_ref().map_or(PoolInfo::UNKNOWN, |finished| finished.dice)
     }
 
+    /// The parameters whose dice a function counts, as a bit set.
+    pub fn counted_parameters(&self, id: FunctionId) -> u128 {
+        self.functions.finished[id.0].as_ref().map_or(0, |finished| finished.counted_parameters)
+    }
+
     fn reserve(&mut self, span: Span) -> FunctionId {
         self.program.functions.push(Arc::new(Function {
             name: String::new(),
@@ -149,10 +155,16 @@ impl<'a> Definitions<'a> {
 
     fn finish_function(&mut self, id: FunctionId, mut lowered: LoweredFunction) {
         self.take_diagnostics(&mut lowered);
-        let LoweredFunction { function, has_errors: is_broken, result_pool: dice, .. } = lowered;
+        let LoweredFunction {
+            function,
+            has_errors: is_broken,
+            result_pool: dice,
+            counted_parameters,
+            ..
+        } = lowered;
         self.program.functions[id.0] = Arc::new(function);
         self.functions.finished[id.0] =
-            Some(FinishedFunction { is_broken, is_deterministic: false, dice });
+            Some(FinishedFunction { is_broken, is_deterministic: false, dice, counted_parameters });
     }
 
     fn check_function(&mut self, def: DefId, signature: &Signature<'a>) {
@@ -168,13 +180,10 @@ impl<'a> Definitions<'a> {
                 break;
             }
             members = self.functions.scc_stack.split_off(first);
-            let changed = members.iter().any(|member| self.functions.has_changed(member));
-            if lowlink.is_none() || !changed {
-                self.finish_component(&members);
-                break;
-            }
-            if iteration == limits::WIDENINGS.max {
-                self.diagnostics.push(self.widening_limit_error(def));
+            let is_stable =
+                lowlink.is_none() || !members.iter().any(|x| self.functions.has_changed(x));
+            if is_stable || iteration == limits::WIDENINGS.max {
+                self.diagnostics.extend((!is_stable).then(|| self.widening_limit_error(def)));
                 self.finish_component(&members);
                 break;
             }
@@ -203,9 +212,8 @@ impl<'a> Definitions<'a> {
 
     fn finish_component(&mut self, component: &[DefId]) {
         for &def in component {
-            if let Some(CheckState::Provisional(_, lowered, _)) =
-                self.functions.set_state(def, CheckState::Done)
-            {
+            let state = self.functions.set_state(def, CheckState::Done);
+            if let Some(CheckState::Provisional(_, lowered, _)) = state {
                 self.finish_function(self.functions.entries[&def].id, *lowered);
             }
         }

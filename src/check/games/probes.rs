@@ -112,7 +112,7 @@ fn reword_unknown_name(
         || site.names.keys().map(String::as_str).filter(|x| site.secret.as_deref() != Some(x));
     let qualified = visible().find(|known| known.rsplit('.').next() == name.rsplit('.').next());
     let suggestion = qualified.or_else(|| defs.suggest(name, visible()));
-    if suggestion.is_none() && found.fix.is_some() {
+    if suggestion.is_none() && !found.fixes.is_empty() {
         return found;
     }
     let message = format!("there is no `{name}` where \"{}\" is chosen", site.decision.label);

@@ -24,11 +24,9 @@ pub fn parse_question(text: &str) -> Option<Query> {
     let mut parts = vec![String::new()];
     for word in text.split_inclusive(char::is_whitespace) {
         let is_setting = parse_setting(word.trim_start_matches('\'')).is_some();
+        let starts_part = is_setting || matches!(word.trim(), "--of" | "--given" | "--play");
         match parts.last_mut() {
-            Some(_) if matches!(word.trim(), "--of" | "--given" | "--play") => {
-                parts.push(word.into())
-            }
-            Some(part) if !is_setting || is_unfinished_play(part) => *part += word,
+            Some(part) if !starts_part || is_setting && is_unfinished_play(part) => *part += word,
             _ => parts.push(word.into()),
         }
     }

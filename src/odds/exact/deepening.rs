@@ -25,6 +25,7 @@ impl<W: Weight> Engine<'_, W> {
 
     fn run_entry(&mut self, arguments: &[i64], limit: Option<(usize, Abort)>) -> Evaluated<W> {
         self.memo.start_run(limit);
+        self.machine.steps = 0;
         if self.code.used_inputs.iter().all(|is_used| *is_used) {
             return self.evaluate_kernel(&self.code.kernels[0], arguments);
         }
@@ -36,6 +37,7 @@ impl<W: Weight> Engine<'_, W> {
     fn deepen(&mut self, arguments: &[i64], residual: Abort) -> Evaluated<W> {
         let (mut depth, mut previous) = (INITIAL_DEPTH, f64::INFINITY);
         loop {
+            let start = self.budget.spent();
             let distribution = self.run_entry(arguments, Some((depth, Abort::Truncated)))?;
             let truncated = distribution.abort_weight(Abort::Truncated);
             let truncated = truncated.map_or(0.0, |weight| weight.to_float(distribution.scale()));
@@ -48,6 +50,7 @@ impl<W: Weight> Engine<'_, W> {
                 let abort = if has_converged { residual } else { Abort::Failed };
                 return self.run_entry(arguments, Some((depth, abort)));
             }
+            self.budget.doubt(2 * (self.budget.spent() - start))?;
             (depth, previous) = (CALL_DEPTH.max.min(2 * depth), truncated);
         }
     }

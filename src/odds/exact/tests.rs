@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, atomic::AtomicU64, atomic::Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::{budget::POLL_WORK, *};
-use crate::check::{Checker, Query};
+use crate::check::{Checker, Query, Setting};
 use crate::odds::{Precision::Floats, Precision::Fractions, row_set::RowSet, sample};
 use crate::source::{Cancellation, Loader};
 
@@ -51,6 +51,90 @@ fn every_method_polls_in_step_with_its_work_and_stops_at_any_poll() {
         assert!(matches!(solver.solve(&[]), Err(SolveError::Cancelled)), "{text}");
         assert_eq!(polls.load(Relaxed), count / 2 + 1, "{text}: it went on");
         assert_eq!(solver.solve(&[]).unwrap(), solution, "{text}: the memo was spoilt");
+    }
+}
+
+#[test]
+fn a_job_that_cannot_fit_is_refused_before_its_work() {
+    let questions = [
+        ("10000d6.sorted()", Floats),
+        ("100000d1000", Floats),
+        ("100000d{1, 1000, 1000000}", Floats),
+        ("1000d100.extra(2+)", Floats),
+        ("d50000 * d50000", Floats),
+        ("x = d50000\nx * x * d50000", Fractions),
+        ("20000d6", Fractions),
+    ];
+    for (text, precision) in questions {
+        let polls = Arc::new(AtomicU64::new(0));
+        let counted = Arc::clone(&polls);
+        let plan = plan(text, move || counted.fetch_add(1, Relaxed) > MAX_WORK / POLL_WORK / 50);
+        let result = ExactSolver::new(&plan, precision).solve(&[]);
+        assert!(matches!(result, Err(SolveError::OverBudget)), "{text}: {polls:?}");
+    }
+}
+
+#[test]
+fn a_hasty_budget_drops_only_what_shows_no_end_and_may_be_told_to_persist() {
+    let solve = |text: &str, persists: bool| {
+        let (plan, mut is_doubted) = (plan(text, || false), false);
+        let mut solver = ExactSolver::new(&plan, Floats);
+        solver.budget = Budget::default().hasty(100_000);
+        let result = solver.solve_persisting(&[], || {
+            is_doubted = true;
+            persists
+        });
+        (result.ok().map(|solution| solution.outcomes.len()), is_doubted)
+    };
+    assert_eq!(solve("x = 1\nwhile x > 0 { x += 3 * d2 - 4 }\nx", false), (None, true));
+    assert_eq!(solve("x = 0\nfor _ in 1..1000000 { x += d6 }\nx", false), (None, true));
+    // From 100 to 600.
+    assert_eq!(solve("x = 0\nfor _ in 1..100 { x += d6 }\nx", false), (Some(501), false));
+    // 9,000 or 9,001.
+    assert_eq!(solve("x = 0\nwhile x < 9000 { x += d2 }\nx", true), (Some(2), true));
+}
+
+#[test]
+fn a_long_table_costs_the_logarithm_of_its_length_to_look_up() {
+    let work = |rows: u64| {
+        let arms: String = (1..=rows).map(|row| format!("{row} => {}\n", row % 7)).collect();
+        let plan = plan(&format!("match d{rows} {{\n{arms}}}"), || false);
+        let mut solver = ExactSolver::new(&plan, Floats);
+        assert_eq!(solver.solve(&[]).unwrap().outcomes.len(), 7);
+        solver.spent()
+    };
+    assert!(work(3000) < 20 * work(300));
+}
+
+#[test]
+fn an_answer_does_not_depend_on_what_was_solved_before() {
+    let settings = vec![Setting { name: "n".into(), value: "1..40".into() }];
+    let text = Some("x = 0\nfor i in 1..n { x = max(x, (10 * i) d6) }\nx > 500".into());
+    let compiled = Checker::new(&NoFiles).compile(&Query { text, settings, ..Query::default() });
+    let compiled = compiled.unwrap();
+    let plan = Plan::new(&compiled.program, compiled.entry);
+    let new_solver = || {
+        let mut solver = ExactSolver::new(&plan, Floats);
+        solver.set_budget(1_000_000);
+        solver
+    };
+    let answer = |solver: &mut ExactSolver, n| solver.solve(&[Value::Int(n)]).ok();
+    let alone: Vec<_> = (1..12).map(|n| answer(&mut new_solver(), n)).collect();
+    assert!(alone[0].is_some() && alone[10].is_none(), "the budget must matter");
+    let mut shared = new_solver();
+    assert_eq!((1..12).map(|n| answer(&mut shared, n)).collect::<Vec<_>>(), alone);
+}
+
+#[test]
+fn a_tail_that_grows_steadily_needs_no_second_pass() {
+    let count = "n = 0\nwhile d6 > 2 { n += 1 }\nn";
+    let nested = "n = 0\nwhile d6 > 5 { while d6 > 5 { n += 1 } }\nn";
+    for text in ["d6!", "10d6! - d6!", "d6! / 2", "9d6.extra(6).count(5+)", count, nested] {
+        let plan = plan(text, || false);
+        let mut solver = ExactSolver::new(&plan, Floats);
+        let solution = solver.solve(&[]).unwrap();
+        assert!(solution.mean().is_some() && solution.truncated > Some(1e-17), "{text}");
+        assert!(!plan.exact_code().may_fail_in_tail, "{text}");
     }
 }
 

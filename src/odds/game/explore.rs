@@ -18,6 +18,8 @@ use crate::program::{GoalKind, Value};
 const MAX_HOPS: usize = 32;
 /// The work of finding an edge's target and storing it.
 const EDGE_COST: usize = 15;
+/// A game is never sampled, so one that is too large should be refused soon.
+const MAX_EXPLORATION_WORK: u64 = MAX_WORK / 3;
 
 /// The rows that runs of cuts have yielded and that are still to be followed, as a stack.
 pub struct Paths<F> {
@@ -58,7 +60,11 @@ impl<F: Field> Sink<F::Weight> for Paths<F> {
 impl<'a, F: Field> GameSolver<'a, F> {
     /// Expands every node that has been found, and all that they lead to.
     pub fn explore(&mut self) -> Result {
+        let limit = self.engine.budget.spent() + MAX_EXPLORATION_WORK;
         while self.graph.len() < self.states.len() {
+            if self.engine.budget.spent() > limit {
+                return Err(EngineError::OverBudget);
+            }
             self.expand(self.graph.len())?;
         }
         Ok(())

@@ -121,7 +121,9 @@ impl<'a, F: Field> GameSolver<'a, F> {
         let (first, node) = (self.graph.len(), self.states.intern(cut, &row) as usize);
         if node >= first {
             self.explore().and_then(|()| self.solve_from(first)).map_err(|error| match error {
-                EngineError::OverBudget | EngineError::Underflow => self.too_large().into(),
+                EngineError::OverBudget | EngineError::Unpromising | EngineError::Underflow => {
+                    self.too_large().into()
+                }
                 _ => error,
             })?;
         }

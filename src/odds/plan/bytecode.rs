@@ -7,8 +7,9 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::growth::Growth;
 use super::operation::ValueOp;
-use super::{PoolSpec, Primitive, ValueInterner, Var};
+use super::{PoolSpec, Primitive, Repr, ValueInterner, Var};
 use crate::program::{Bounds, ComparisonOperator, Fault, Value};
 use crate::source::Span;
 
@@ -29,6 +30,12 @@ pub struct Bytecode {
     pub initial_machine: Machine,
     /// Which of the flattened inputs the result depends on.
     pub used_inputs: Vec<bool>,
+    /// How each of the entry's parameters is represented.
+    pub input_reprs: Vec<Repr>,
+    /// For the exact engine, a bound on each of the entry's results.
+    pub result_growth: Vec<Growth>,
+    /// For the exact engine, whether a fault may lie in a truncated tail.
+    pub may_fail_in_tail: bool,
 }
 
 /// Operands are registers, destination first; `index` points into a table of [`Bytecode`].
@@ -87,10 +94,11 @@ pub struct Kernel {
 }
 
 /// A loop's first parameters are its state. `controls_exit` marks those that affect termination.
+/// In a `for`, the last of the state counts up to `last`.
 #[derive(Debug)]
 pub enum KernelKind {
     Block(KernelBody),
-    Loop { body: KernelBody, is_counted: bool, state: Vec<Var>, controls_exit: Vec<bool> },
+    Loop { body: KernelBody, last: Option<Var>, state: Vec<Var>, controls_exit: Vec<bool> },
     Pool(PoolSpec<CallSite>),
     Beats(Box<[PoolSpec<CallSite>; 2]>),
     Pair(Primitive, [CallSite; 2]),
@@ -115,7 +123,7 @@ pub struct MergeStage {
     pub start: usize,
     /// The registers that make up the state on entry.
     pub state: Vec<u32>,
-    /// The instruction count, which estimates the cost of one pass.
+    /// The cost of one pass: its instructions, less the long branches that it must skip.
     pub length: usize,
 }
 

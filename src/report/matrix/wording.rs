@@ -77,15 +77,11 @@ pub fn measure_heading(grid: &SweepGrid, measure: usize) -> String {
     match (&grid.metrics[measure].kind, named) {
         (Mean, Some(name)) => format!("mean {name}"),
         (Mean, None) => format!("mean of {}", topic.unwrap_or("the result")),
-        _ if part.ty == Type::Bool => {
-            format!("chance of {}", named.or(topic).unwrap_or("yes"))
+        _ if part.ty == Type::Bool => format!("chance of {}", named.or(topic).unwrap_or("yes")),
+        (ProbabilityOf(word), Some(name)) => {
+            format!("chance that {name} is {}", part.ty.show(word))
         }
-        (ProbabilityOf(variant), Some(name)) => {
-            format!("chance that {name} is {}", part.ty.show(variant))
-        }
-        (ProbabilityOf(variant), None) => {
-            format!("chance of {}", part.ty.show(variant))
-        }
+        (ProbabilityOf(word), None) => format!("chance of {}", part.ty.show(word)),
     }
 }
 
@@ -105,6 +101,7 @@ pub fn format_number(number: &Number, unit: DisplayUnit) -> String {
 /// The text for a cell that has no value.
 pub fn placeholder(grid: &SweepGrid, cell: usize) -> String {
     match grid.status(cell) {
+        Ok(_) if grid.unknown_means.binary_search(&cell).is_ok() => "not known".into(),
         Ok(_) => "no mean".into(),
         Err(failure) if failure >= MAX_FAILURES => "fails".into(),
         Err(failure) => format!("fails ({})", failure + 1),

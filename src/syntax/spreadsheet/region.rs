@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::fields::{CsvField, CsvRecord};
 use super::mangled::is_error_value;
 use super::names::{SpreadsheetVocabulary, to_identifier};
+use super::numbers::NumericCell;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
 
@@ -17,8 +18,8 @@ struct FilledRow<'a> {
     texts: Vec<&'a str>,
 }
 
-/// The cells of the header and then of each row: a non-empty rectangle with no empty cell.
-/// `None` means that an error has been reported.
+/// The cells of the header and then of each row: a non-empty rectangle, in which only the corner
+/// above an enum's words may be empty. `None` means that an error has been reported.
 pub fn find_table(
     context: &ParseContext,
     records: &[CsvRecord],
@@ -38,8 +39,23 @@ pub fn find_table(
     };
     let header = lines[first];
     let headings = header.fields.iter().filter(|field| field.is_filled());
-    let headings: Vec<_> =
+    let mut headings: Vec<_> =
         headings.filter(|field| !context.text[field.content.clone()].starts_with('#')).collect();
+    if let Some(corner) = lines.get(first + 1).and_then(|below| header.empty_corner(below)) {
+        let missing = vocabulary
+            .parameters
+            .iter()
+            .filter(|name| !header.texts.iter().any(|text| vocabulary.resolve(text) == **name));
+        let missing: Vec<_> = missing.map(String::as_str).collect();
+        if !missing.is_empty() {
+            context.report(empty_corner(context.span(corner.content.clone()), &missing));
+            return None;
+        }
+        let has_words = header.texts.iter().any(|text| vocabulary.is_item_name(text));
+        if vocabulary.parameters.is_empty() && !has_words {
+            headings.insert(0, corner);
+        }
+    }
     // A long sheet may repeat its header for each printed page.
     let rows = lines[first + 1..].iter().filter(|line| line.texts != header.texts);
     let rows = std::iter::once(&header).chain(rows).take_while(|_| !context.is_over_error_limit());
@@ -72,17 +88,45 @@ fn header_position(
         let first = lines.iter().position(is_heading)?;
         return Some(first + lines[first + 1..].iter().take_while(|line| is_heading(line)).count());
     }
-    let may_be_header = |line: &&FilledRow| line.texts.len() > 1 && !line.texts[0].ends_with(':');
+    let may_be_header = |line: &&FilledRow| {
+        let first = line.texts[0];
+        // A title in merged cells may be exported once for each of them.
+        let is_merged =
+            line.texts.iter().all(|text| *text == first) && !vocabulary.is_parameter(first);
+        line.texts.len() > 1 && !first.ends_with(':') && !is_merged
+    };
     let full = lines.iter().position(|line| may_be_header(line) && line.texts.len() >= width)?;
+    if let Some(titles) = count_full_titles(&lines[full..], vocabulary) {
+        return Some(full + titles);
+    }
     // The row above may be a header with a missing heading, which must not be skipped as a title.
     let is_header = |above: &&FilledRow| {
-        above.row() + 1 == lines[full].row()
-            && (may_be_header(above) && 2 * above.texts.len() > width
-                || vocabulary.is_item_name(above.texts[0]))
-            && !vocabulary.is_item_name(lines[full].texts[0])
-            && !lines[full].texts.iter().all(|text| text.starts_with(char::is_alphabetic))
+        let row = lines[full];
+        let lacks_a_heading = (may_be_header(above) && 2 * above.texts.len() > width
+            || vocabulary.is_item_name(above.texts[0]))
+            && !vocabulary.is_item_name(row.texts[0])
+            && !row.texts.iter().all(|text| text.starts_with(char::is_alphabetic));
+        let lacks_its_corner = above.texts.len() + 1 == width
+            && above.empty_corner(row).is_some()
+            && row.is_surely_data(vocabulary);
+        above.row() + 1 == row.row() && (lacks_a_heading || lacks_its_corner)
     };
     Some(full - usize::from(lines[..full].last().is_some_and(is_header)))
+}
+
+/// How many of the rows are titles, if the first fills every column and yet is not the header.
+fn count_full_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) -> Option<usize> {
+    let (first, rest) = lines.split_first().filter(|(first, _)| {
+        !first.names_subject(vocabulary) && !first.texts.iter().any(|text| text.starts_with('#'))
+    })?;
+    let is_title = |line: &&&FilledRow| !line.has_figure() && !line.names_subject(vocabulary);
+    let subtitles = rest.iter().take_while(is_title).count();
+    match rest[subtitles..] {
+        [header, below, ..] if header.is_surely_header(below, vocabulary) => Some(1 + subtitles),
+        // An enum's heading is never a figure.
+        _ if first.has_figure() && subtitles == 1 && vocabulary.parameters.is_empty() => Some(1),
+        _ => None,
+    }
 }
 
 impl<'a> FilledRow<'a> {
@@ -93,6 +137,58 @@ impl<'a> FilledRow<'a> {
 
     fn row(&self) -> u32 {
         self.fields[0].position.row
+    }
+
+    fn has_figure(&self) -> bool {
+        self.texts.iter().any(|text| is_figure(text))
+    }
+
+    fn has_grid_corner(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let mut halves = self.texts.iter().filter_map(|text| text.split_once('\\'));
+        halves
+            .any(|(down, across)| vocabulary.is_parameter(down) || vocabulary.is_parameter(across))
+    }
+
+    /// Whether a cell names the item, a parameter or a column of names.
+    fn names_subject(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        // A key's heading may be an expression, such as `unit.troop` or `range > 3`.
+        let has_parameter = |text: &str| {
+            let mut words = text.split(|x: char| !x.is_alphanumeric() && x != '_');
+            text.split(['.', '\\']).chain(words.next()).any(|part| vocabulary.is_parameter(part))
+        };
+        self.texts.iter().any(|text| {
+            vocabulary.is_item_name(text)
+                || has_parameter(text)
+                || text.eq_ignore_ascii_case("name")
+        })
+    }
+
+    /// Whether it reads as a header and could not be data: it has a corner, or a word over a figure.
+    fn is_surely_header(&self, below: &Self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let is_word = |text: &str| {
+            vocabulary.is_phrase(text)
+                && (vocabulary.is_parameter(text) || !vocabulary.is_variable(text))
+        };
+        let mut pairs = self.texts.iter().zip(&below.texts);
+        self.has_grid_corner(vocabulary)
+            || self.names_subject(vocabulary)
+                && !self.has_figure()
+                && pairs.any(|(text, under)| is_word(text) && is_figure(under))
+    }
+
+    /// A header names the parameters, if there are any, and holds no figure, yes or no.
+    fn is_surely_data(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let is_truth =
+            |text: &&str| matches!(&*to_identifier(text), "yes" | "no" | "true" | "false");
+        let has_value = self.has_figure() || self.texts[1..].iter().any(is_truth);
+        !self.names_subject(vocabulary) && (has_value || !vocabulary.parameters.is_empty())
+    }
+
+    /// The empty field just before this row's first text, if the row below starts under it.
+    fn empty_corner(&self, below: &Self) -> Option<&'a CsvField> {
+        let start = |row: &Self| row.fields.iter().position(CsvField::is_filled);
+        let corner = start(below)?;
+        (start(self)? == corner + 1).then(|| &self.fields[corner])
     }
 
     /// A `#` alone may head a column of row numbers, and `#1` may start a name.
@@ -112,13 +208,15 @@ impl<'a> FilledRow<'a> {
     ) -> Result<Vec<Span>, Box<Diagnostic>> {
         let span = |field: &CsvField| context.span(field.content.clone());
         let has_heading = |field: &CsvField| {
-            header.fields.get(field.position.column as usize).is_some_and(CsvField::is_filled)
+            let column = field.position.column;
+            header.fields.get(column as usize).is_some_and(CsvField::is_filled)
+                || headings.first().is_some_and(|first| first.position.column == column)
         };
         if let Some(stray) = self.fields.iter().find(|x| x.is_filled() && !has_heading(x)) {
             return Err(no_heading(span(stray), header.row()).into());
         }
         let cell = |heading: &&CsvField| match self.fields.get(heading.position.column as usize) {
-            Some(field) if field.is_filled() => Ok(span(field)),
+            Some(field) if field.is_filled() || self.row() == header.row() => Ok(span(field)),
             found => {
                 let end = self.fields[self.fields.len() - 1].content.end;
                 let cell_span = found.map_or(context.span(end..end), span);
@@ -133,12 +231,32 @@ impl<'a> FilledRow<'a> {
     fn empty_cell(&self, cell_span: Span, heading: &str) -> Diagnostic {
         let help = match self.texts.len() {
             1 => "Fill in the row. If it is only a note or a subheading, start it with `#`.",
+            _ if matches!(&*to_identifier(self.texts[0]), "total" | "totals" | "sum") => {
+                "If the row only adds up the others, start it with `#`."
+            }
             _ => "Fill it in, even if it is only `0` or `no`. In a key, `_` takes anything.",
         };
         Diagnostic::error("empty-cell", format!("row {} has nothing under `{heading}`", self.row()))
             .label(cell_span, "every cell needs something")
             .help(help)
     }
+}
+
+fn is_figure(text: &str) -> bool {
+    NumericCell::parse(text.trim_end_matches('+')).is_some()
+}
+
+/// `missing` are the parameters that head no column.
+fn empty_corner(corner: Span, missing: &[&str]) -> Diagnostic {
+    let help = match missing {
+        [.., down, across] => format!(
+            "Write `{down} \\ {across}` in it: first what runs down the side, then what runs along the top."
+        ),
+        _ => format!("Write `{}` in it.", missing.concat()),
+    };
+    Diagnostic::error("bad-header", "the corner of this chart is empty")
+        .label(corner, "it must say what is under it")
+        .help(help)
 }
 
 fn unclosed_quote(quote: Span) -> Diagnostic {

@@ -21,6 +21,8 @@ impl<W: Weight> Engine<'_, W> {
             throw_weights(die, die.reroll.as_ref(), &mut self.budget)?;
         let mut finished = Distribution::new(start.len());
         let mut active = Distribution::<W>::point_mass(start);
+        let exploding = explosion.map(|x| die.faces().filter(|y| x.pattern.matches(y)).count());
+        let explodes_with = exploding.unwrap_or(0) as f64 / die.sides as f64;
         for further_throws in 0.. {
             let rule = explosion.filter(|rule| rule.limit != Some(further_throws));
             let (mut next, scale) =
@@ -41,12 +43,25 @@ impl<W: Weight> Engine<'_, W> {
             } else if rule.is_some_and(|rule| rule.limit.is_none()) {
                 if W::IS_EXACT {
                     return Err(EngineError::InfiniteSupport(span));
-                } else if next.total().to_float(next.scale()) < self.epsilon {
+                } else if next.total().to_float(next.scale()) < self.epsilon
+                    && further_throws >= self.reach as u64
+                {
                     let tail = next.total();
                     finished.abort(Abort::Truncated, None, Mass(&tail, &W::ONE, next.scale()));
                     break;
                 }
             }
+            let throws_left = match rule.and_then(|rule| rule.limit) {
+                Some(limit) => usize::try_from(limit - further_throws).unwrap_or(usize::MAX),
+                None => {
+                    let mass = next.total().to_float(next.scale());
+                    // One less than it seems, in case of rounding.
+                    ((self.epsilon / mass).log(explodes_with) - 1.0) as usize
+                }
+            };
+            // A die that goes on has no fewer states after each throw.
+            let paths = throws_left.saturating_mul(next.len()).saturating_mul(die.sides);
+            self.budget.foresee(if explodes_with > 0.0 { paths } else { 0 }, 2 * LOOKUP_COST)?;
             (active, (faces, throw_scale)) = (next, throw_weights(die, None, &mut self.budget)?);
         }
         Ok(finished)
@@ -64,12 +79,13 @@ fn throw_weights<W: Weight>(
     let rerolled = die.faces().filter(is_rerolled).count();
     let (kept_weight, rerolled_weight, scale) = match reroll.and_then(|rule| rule.limit) {
         Some(limit) if rerolled > 0 => {
+            let throws = limit.min(i32::MAX as u64) as usize;
             let (per_face, one_throw) = W::ratio(1_u8, die.sides);
             let (repeat, _) = W::ratio(rerolled, die.sides);
-            Budget::check_memory(power_words(&one_throw, limit as usize), 8 * die.sides)?;
+            Budget::check_memory(power_words(&one_throw, throws), 8 * die.sides)?;
             let (tries, scale) =
                 geometric_sum(&repeat, &one_throw, limit.saturating_add(1), budget)?;
-            let last = repeat.power(limit as usize).times(&per_face);
+            let last = repeat.power(throws).times(&per_face);
             (tries.times(&per_face), Some(last), scale.times(&one_throw))
         }
         _ => {
