@@ -3,7 +3,7 @@
 //! [`modules`] parses the files, [`house_rules`] applies a house rule's changes to its base, and
 //! [`symbol_table`] lists what each module then declares. [`definitions`] checks each definition on
 //! demand, using [`body`] to type-check and lower expressions. A [`question`] is lowered to one
-//! more function, which calls the rest.
+//! more function, which calls the rest. Last, [`games`] checks decisions over the whole call graph.
 //!
 //! Constants, defaults and keys are evaluated during checking by the evaluator in `eval`, so they
 //! have the same semantics as at run time.

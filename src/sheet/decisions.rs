@@ -32,6 +32,7 @@ impl<'a> Writer<'a> {
             (GoalKind::Least, _) => {
                 format!("to make {} as low as possible, on average", self.term(objective))
             }
+            (_, Name(name)) if name == "result" => "for the best chance of a yes".into(),
             (_, Name(_)) => format!("for the best chance of a yes for {}", self.text(objective)),
             (_, Unary(UnaryOperator::Not, flag)) if name_of(flag).is_some() => {
                 format!("for the best chance of a no for {}", self.text(flag))

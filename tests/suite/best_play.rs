@@ -7,7 +7,7 @@ use crate::support::{fractions, fractions_of};
 const PLAYERS: &str = "enum Player { red, blue }\n";
 
 fn question(source: &str) -> Question {
-    Question::new("").module("a.wgr").file("a.wgr", format!("{PLAYERS}{source}"))
+    Question::new("").module("a.wgr").file("a.wgr", &format!("{PLAYERS}{source}"))
 }
 
 fn odds(source: &str) -> wgr::Odds {

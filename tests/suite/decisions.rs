@@ -121,6 +121,20 @@ fn a_rule_with_a_decision_recurses_only_as_its_last_step() {
 }
 
 #[test]
+fn a_last_step_may_have_a_result_with_bounds_which_still_hold() {
+    let climb = |top: u32| {
+        let text = format!(
+            "rule climb(rung: Int) -> 0..2 =\n\
+               if rung < {top} and you choose \"climb\" then climb(rung + 1) else rung\n\
+             you want most result\nclimb(0)"
+        );
+        wgr::Question::new("").module("a.wgr").file("a.wgr", &text)
+    };
+    assert_eq!(fractions_of(&climb(2)), "2: 1");
+    assert!(climb(3).odds().unwrap_err().to_string().contains("must be within `0..2`"));
+}
+
+#[test]
 fn subsets_come_by_size_and_then_from_low_to_high() {
     assert_eq!(fractions("[2, 1, 2].subsets()"), "[[], [1], [2], [1, 2], [2, 2], [1, 2, 2]]: 1");
     // Three d2 are all alike a quarter of the time, and then have one different pair.

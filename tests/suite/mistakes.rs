@@ -210,6 +210,7 @@ examples! {
     not_last_step: report("rule loot() -> Int = if you choose \"go on\" then d6 + loot() else 0");
     not_last_step_for_a_bound: report("rule a() -> 0..5 = if you choose \"go on\" then b() else 0\nrule b() -> Int = if d2 == 1 then a() else 1");
     bad_play: play(REROLL, &["re-roll"]);
+    extra_value: play(REROLL, &["re-roll=yes, no"]);
     unknown_decision: play(REROLL, &["reroll=yes"]);
     unknown_name_for_a_play: play(REROLL, &["re-roll=second > 3"]);
     no_habit: play(REROLL, &["you=usual"]);

@@ -52,10 +52,10 @@ mistakes! {
     slips_in_rows: "table save(armour: 1..3) {\n  | armour | save |\n  | 1      | 6+\n  \
         | 2      |      |\n    3      | 4+   |\n}",
     slips_in_modifiers: "modifiers fire() {\n  2 \"aimed\"\n  -1\n  *1/2 \"long range\"\n}",
-    slips_in_decisions: "a = you choose from 1..3\nb = choose \"b\"\nc = red picks \"c\"\n\
+    slips_in_decisions: "usually 3\na = you choose from 1..3\nb = choose \"b\"\nc = red picks \"c\"\n\
         d = you choose \"d\" among [1, 2]\ne = you choose \"e\" from 1, 2\n\
         f = 1 + you choose \"f\" from 1..2\ng = you choose \"g\" usually 1 from 1..2\n\
-        h = you choose \"h\" [1, 2]\nusually 3",
+        h = you choose \"h\" [1, 2]",
     slips_in_goals: "wants result\nyou want to win\nyou want fewest losses\nrule f() = you want result",
     no_known_slip: "rule attack() 2d6\n2d6 + * 3",
     a_broken_line_draws_no_echoes: "rule attack() = 2d6 +* 1\nroll = attack() 3\nroll + attack()",

@@ -30,8 +30,8 @@ pub fn check_games(defs: &mut Definitions) {
         return;
     }
     overrides::replace_goals(defs);
+    let mut found = recursion::check_recursion(&mut defs.program, defs.sources);
     let program = &defs.program;
-    let mut found = recursion::check_recursion(program, defs.sources);
     found.extend(effects::check_effects(program, &defs.defaults));
     found.extend(function_ids(program).filter_map(|game| check_players(program, game)));
     defs.diagnostics.extend(found);

@@ -208,3 +208,38 @@ fn install(expr: &mut Expr, new: &Decision) {
     }
     with_stack(|| expr.for_each_child_mut(&mut |child| install(child, new)));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::{Checker, Query};
+    use crate::source::Loader;
+
+    struct NoFiles;
+
+    impl Loader for NoFiles {
+        fn read(&self, _: &std::path::Path) -> std::io::Result<Vec<u8>> {
+            Err(std::io::ErrorKind::NotFound.into())
+        }
+    }
+
+    /// The labels of the decisions that get a filter, or the code of the first error.
+    fn filtered(condition: &str) -> Result<String, &'static str> {
+        let text = "you want result; x = d6; a = you choose \"a\"; y = d6; a and you choose \"b\"";
+        let query =
+            Query { text: Some(text.into()), at: Some(condition.into()), ..Query::default() };
+        let first_error = |all: Vec<Diagnostic>| all.iter().find(|x| x.is_error()).unwrap().code;
+        let program = Checker::new(&NoFiles).compile(&query).map_err(first_error)?.program;
+        let decisions = program.functions.iter().flat_map(|function| decisions_in(function));
+        Ok(decisions.filter(|x| x.filter.is_some()).map(|x| &*x.label).collect())
+    }
+
+    #[test]
+    fn a_condition_picks_among_the_decisions_that_have_its_names() {
+        assert_eq!(filtered("x > 3"), Ok("ab".into()));
+        assert_eq!(filtered("x > y"), Ok("b".into()));
+        assert_eq!(filtered("y > z"), Err("unknown-name"));
+        assert_eq!(filtered("x + y"), Err("wrong-type"));
+        assert_eq!(filtered("x > d6"), Err("rolls-dice"));
+    }
+}

@@ -1,14 +1,18 @@
 //! Recursion among rules with decisions: a game never calls itself, and any other such rule does
 //! so only in tail position. The engine compiles a recursive call to a jump.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::{call_cycles, calls_in, decisions_in, played_by};
+use crate::check::ir_builders::implicit;
 use crate::check::messages::{error, quote};
-use crate::program::{Expr, ExprId, ExprKind, FunctionId, Origin, Program};
+use crate::check::types::is_subtype;
+use crate::program::{Expr, ExprId, ExprKind, FunctionId, Op, Origin, Program, Type};
 use crate::source::{Diagnostic, Sources, Span, with_stack};
 
-pub fn check_recursion(program: &Program, sources: &Sources) -> Vec<Diagnostic> {
+pub fn check_recursion(program: &mut Program, sources: &Sources) -> Vec<Diagnostic> {
     let (deciding, mut found) = (program.deciding_functions(), Vec::new());
     for members in call_cycles(program) {
         let cycle = FxHashSet::from_iter(members.iter().copied());
@@ -16,7 +20,12 @@ pub fn check_recursion(program: &Program, sources: &Sources) -> Vec<Diagnostic> 
             let mut calls = members.iter().flat_map(|&id| calls_in(&program[id].body));
             let call = calls.find(|(callee, _)| *callee == game);
             found.extend(call.map(|(_, call)| game_calls_itself(program, game, call.span)));
-        } else if deciding[members[0].0] {
+        } else if deciding[members[0].0]
+            && program[members[0]].callees().iter().any(|x| cycle.contains(x))
+        {
+            for id in &members {
+                sink_bounds_checks(&mut Arc::make_mut(&mut program.functions[id.0]).body, true);
+            }
             found.extend(
                 members.iter().find_map(|&id| check_tail_calls(program, id, &cycle, sources)),
             );
@@ -82,6 +91,37 @@ fn check_tail_calls(
             .label(decision.span, format!("\"{}\" is chosen here", decision.label))
             .help(help),
     )
+}
+
+/// A result's bounds are checked around the whole of an `if`. This moves the check into the
+/// branches that need it, which a call that has the same result type does not.
+fn sink_bounds_checks(expr: &mut Expr, is_result: bool) {
+    if is_result
+        && let ExprKind::Op(check @ Op::CheckBounds(..), operand) = &mut expr.kind
+        && expr.ty != Type::Never
+    {
+        let (check, ty, value) = (check.clone(), expr.ty.clone(), operand.remove(0));
+        *expr = value;
+        check_tails(expr, &check, &ty);
+    }
+    let is_return = matches!(expr.kind, ExprKind::Return(_));
+    with_stack(|| expr.for_each_child_mut(&mut |child| sink_bounds_checks(child, is_return)));
+}
+
+fn check_tails(expr: &mut Expr, check: &Op, ty: &Type) {
+    if is_subtype(&expr.ty, ty) {
+        return;
+    }
+    let tails: Vec<&mut Expr> = match &mut expr.kind {
+        ExprKind::Block(statements) => statements.last_mut().into_iter().collect(),
+        ExprKind::If { branches, otherwise } => {
+            branches.iter_mut().map(|(_, body)| body).chain([&mut **otherwise]).collect()
+        }
+        ExprKind::Tagged(_, inner) => vec![inner],
+        _ => return *expr = implicit(check.clone(), expr.clone(), ty.clone()),
+    };
+    tails.into_iter().for_each(|tail| with_stack(|| check_tails(tail, check, ty)));
+    expr.ty = ty.clone();
 }
 
 /// Adds the expressions whose value is that of `expr`, unchanged.

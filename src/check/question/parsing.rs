@@ -139,7 +139,7 @@ fn parse_value(file: FileId, text: &str, start: usize, errors: &mut Vec<Diagnost
     errors.extend(parse_errors);
     if let Some(second) = values.get(1) {
         let found =
-            error("syntax", "only one value can stand here", second.span, "this is a second");
+            error("extra-value", "only one value can stand here", second.span, "this is a second");
         errors.push(found.help("For a list, put `[` and `]` around them."));
     }
     values.swap_remove(0)
