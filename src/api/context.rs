@@ -39,7 +39,7 @@ impl<'a> Context<'a> {
         Self { loader, on_progress: &|_| {}, cancellation, vocabulary, budget }
     }
 
-    /// Calls `hook`, from any thread, as trials, cells, rules or modifier lines are finished.
+    /// Calls `hook`, from any thread, as trials, cells, rules or the like are finished.
     pub fn on_progress(self, hook: &'a (dyn Fn(Progress) + Sync)) -> Self {
         Self { on_progress: hook, ..self }
     }

@@ -18,6 +18,7 @@
 //! ```
 
 mod answer;
+mod best;
 mod checking;
 mod comparison;
 mod context;
@@ -35,6 +36,7 @@ mod testing;
 mod value;
 
 pub use answer::{Answer, Format};
+pub use best::{Best, Decision};
 pub use checking::{Checked, Formatted};
 pub use comparison::{Diff, DiffRow, Impact};
 pub use context::{Context, MemoryLoader};
@@ -43,8 +45,8 @@ pub use modules::{Listing, Sheet, Shown};
 pub use outcome::{Odds, Outcome, Roll};
 pub use question::Rolls;
 pub use request::{
-    CheckRequest, Dice, DiffRequest, FmtRequest, ImpactRequest, ListRequest, Method, OddsRequest,
-    RollRequest, SheetRequest, ShowRequest, SweepRequest, TestRequest,
+    BestRequest, CheckRequest, Dice, DiffRequest, FmtRequest, ImpactRequest, ListRequest, Method,
+    OddsRequest, RollRequest, SheetRequest, ShowRequest, SweepRequest, TestRequest,
 };
 pub use sweep::{Cell, Sweep};
 pub use testing::{SnapshotUpdate, Tested};

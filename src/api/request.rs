@@ -202,6 +202,28 @@ impl ImpactRequest {
     }
 }
 
+/// Asks for best play in a game, and what each decision is worth.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct BestRequest {
+    /// It must be a game, and have no `of` or `given`.
+    pub query: Query,
+    /// A condition that picks the situations to list.
+    #[serde(default)]
+    pub at: Option<String>,
+    /// Whether to give the value as an exact fraction too.
+    #[serde(default)]
+    pub fractions: bool,
+}
+
+impl BestRequest {
+    /// In floats, listing the situations that are met most often.
+    pub fn new(query: Query) -> Self {
+        Self { query, at: None, fractions: false }
+    }
+}
+
 /// Asks for the mistakes and warnings in some modules.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

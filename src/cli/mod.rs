@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "a front end owns the disk, clock and terminal")]
 
 mod arguments;
+mod best;
 mod check;
 mod completions;
 mod console;
@@ -60,6 +61,7 @@ enum Command {
     Sweep(sweep::SweepArgs),
     Diff(diff::DiffArgs),
     Impact(impact::ImpactArgs),
+    Best(best::BestArgs),
     Check(check::CheckArgs),
     Test(test::TestArgs),
     Fmt(fmt::FmtArgs),
@@ -100,6 +102,7 @@ impl Command {
             Self::Sweep(command) => command.run(console),
             Self::Diff(command) => command.run(console),
             Self::Impact(command) => command.run(console),
+            Self::Best(command) => command.run(console),
             Self::New(command) => command.run(console),
             Self::Check(command) => command.run(console),
             Self::Test(command) => command.run(console),

@@ -1,6 +1,7 @@
-//! Analyses of a checked program: rolls, odds, sweeps, tests, and the effect of a house rule or a
+//! Analyses of a checked program: rolls, odds, sweeps, tests, best play, and the effect of a house rule or a
 //! modifier.
 
+pub mod best;
 pub mod diff;
 mod impact;
 mod marginal;

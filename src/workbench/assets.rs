@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = embedded![
     "settings.js",
     "values.js",
     "views.css",
+    "views/best.js",
     "views/chart.js",
     "views/heat.js",
     "views/house.js",

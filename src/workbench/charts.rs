@@ -1,4 +1,4 @@
-//! Handlers that return a chart: odds, sweep and diff.
+//! Handlers that return a chart: odds, sweep, diff and best play.
 
 use std::ops::ControlFlow;
 
@@ -6,7 +6,9 @@ use serde_json::json;
 
 use super::context::RequestContext;
 use super::reply::HandlerReply;
-use crate::api::{Answer, DiffRequest, Format, OddsRequest, Plot, Report, SweepRequest};
+use crate::api::{
+    Answer, BestRequest, DiffRequest, Format, OddsRequest, Plot, Report, SweepRequest,
+};
 use crate::report::Theme;
 use crate::report::plot::FigureSpec;
 use crate::source::limits::Limit;
@@ -42,6 +44,13 @@ pub fn diff(context: &RequestContext) -> HandlerReply {
     let diff = prepared.and_then(|_| api.diff_at_settings(&DiffRequest { base, variant, query }));
     let diff = diff.map_err(|error| context.to_error(error))?;
     chart_reply(context, &diff, Some("Before and after your house rule"), command)
+}
+
+pub fn best(context: &RequestContext) -> HandlerReply {
+    let request = BestRequest::new(context.query());
+    let best = context.api().best(&request).map_err(|error| context.to_error(error))?;
+    let command = context.command_line("best", &[context.subject()], &request.query);
+    chart_reply(context, &best, None, command)
 }
 
 fn chart_reply<T: Report + Plot>(

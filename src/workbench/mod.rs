@@ -21,7 +21,7 @@ pub use reply::{HandlerReply, WorkbenchError};
 pub type Handler = fn(&RequestContext) -> HandlerReply;
 
 /// Each with its route.
-pub const HANDLERS: [(&str, Handler); 9] = [
+pub const HANDLERS: [(&str, Handler); 10] = [
     ("/library", browse::library),
     ("/source", browse::source),
     ("/sheet", browse::sheet),
@@ -30,5 +30,6 @@ pub const HANDLERS: [(&str, Handler); 9] = [
     ("/odds", charts::odds),
     ("/sweep", charts::sweep),
     ("/diff", charts::diff),
+    ("/best", charts::best),
     ("/roll", roll::roll),
 ];

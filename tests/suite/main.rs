@@ -8,6 +8,7 @@ mod answers;
 mod any_text;
 mod api;
 mod architecture;
+mod best;
 mod best_play;
 mod commands;
 mod coverage;

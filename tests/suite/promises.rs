@@ -65,7 +65,8 @@ fn commands_keep_their_options() {
 }
 
 /// Keys that hold user-defined names and values.
-const FREE_FORM_KEYS: [&str; 5] = ["value", "inputs", "default", "dice", "in_place_of"];
+const FREE_FORM_KEYS: [&str; 8] =
+    ["value", "inputs", "default", "dice", "in_place_of", "names", "option", "never_best"];
 
 fn collect_schema(path: &str, json: &Value, lines: &mut Lines) {
     let kind = match json {
@@ -100,6 +101,7 @@ fn json_keeps_its_keys_and_their_types() {
         "roll variant.wgr volley --seed 7",
         "diff game.wgr variant.wgr",
         "impact game.wgr assault attacker.dp=1 --of 'outcome >= success'",
+        "best 'you want result; x = d6; x + (you choose \"add\" from 1..2 usually 1) > 3' --fractions",
         "list game.wgr",
         "list impetus",
         "check broken.wgr",

@@ -114,6 +114,8 @@ fn describe_rule(
     lexicon: &Lexicon,
     checker: &mut Checker,
 ) -> Value {
+    let body = snapshot.functions.get(name).and_then(|functions| functions.first());
+    let mut is_game = body.is_some_and(|id| snapshot.program[*id].goal.is_some());
     let (label, doc, inputs, ResultOptions { parts, figures }) = match snapshot.callable(name) {
         Some(rule) => {
             let form = FormBuilder { snapshot, rule, used: used_modules(module, checker), lexicon };
@@ -122,6 +124,9 @@ fn describe_rule(
         }
         None => {
             let compiled = checker.compile(&Query::new(name).module(module.clone()));
+            is_game = compiled.as_ref().is_ok_and(|x| {
+                x.program[x.entry].callees().iter().any(|script| x.program[*script].goal.is_some())
+            });
             let ty = compiled.map_or(Type::Never, |x| x.program[x.entry].result_type.clone());
             let label = if name.is_empty() { SCRIPT } else { name };
             (label.into(), String::new(), Vec::new(), ResultOptions::new(&ty, &[], lexicon))
@@ -129,6 +134,6 @@ fn describe_rule(
     };
     json!({
         "name": name, "label": label, "doc": doc, "inputs": inputs,
-        "parts": parts, "figures": figures,
+        "parts": parts, "figures": figures, "isGame": is_game,
     })
 }

@@ -3,8 +3,8 @@
 use crate::api::Query;
 use crate::cli::question::{is_script, parse_setting};
 
-pub const COMMANDS: [&str; 9] =
-    ["help", "list", "load", "odds", "quit", "reload", "seed", "show", "sweep"];
+pub const COMMANDS: [&str; 10] =
+    ["best", "help", "list", "load", "odds", "quit", "reload", "seed", "show", "sweep"];
 
 /// The command and its argument. The colon is optional, unless the word `is_bound` as a name.
 pub fn parse_command(entry: &str, is_bound: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
@@ -18,13 +18,18 @@ pub fn parse_command(entry: &str, is_bound: impl Fn(&str) -> bool) -> Option<(&s
 /// Parses `EXPR [name=value …] [--of EXPR] [--given COND] [--play WHAT=HOW]`. Quotes are
 /// optional: each part extends to the start of the next. `None` if it is just a script.
 pub fn parse_question(text: &str) -> Option<Query> {
+    parse_question_with_at(text).filter(|query| query.at.is_none())
+}
+
+/// As [`parse_question`], with `[--at COND]` too.
+pub fn parse_question_with_at(text: &str) -> Option<Query> {
     if text.contains('\n') || is_script(text) {
         return None;
     }
     let mut parts = vec![String::new()];
     for word in text.split_inclusive(char::is_whitespace) {
         let is_setting = parse_setting(word.trim_start_matches('\'')).is_some();
-        let starts_part = is_setting || matches!(word.trim(), "--of" | "--given" | "--play");
+        let starts_part = is_setting || matches!(word.trim(), "--of" | "--given" | "--play" | "--at");
         match parts.last_mut() {
             Some(part) if !starts_part || is_setting && is_unfinished_play(part) => *part += word,
             _ => parts.push(word.into()),
@@ -39,6 +44,8 @@ pub fn parse_question(text: &str) -> Option<Query> {
             query.of.push(unquote(of));
         } else if let Some(play) = part.strip_prefix("--play") {
             query.plays.push(unquote(play));
+        } else if let Some(at) = part.strip_prefix("--at") {
+            query.at = Some(unquote(at));
         } else if let Some(given) = part.strip_prefix("--given").map(unquote) {
             let earlier = query.given.take().map(|earlier| format!("({earlier}) and ({given})"));
             query.given = earlier.or(Some(given));

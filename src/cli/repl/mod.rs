@@ -33,6 +33,7 @@ Settings may follow a rule's name, as in `melee attacker.figures=4`.
 
   :odds EXPR    the chance of every outcome; --of, --given and --play may follow
   :sweep EXPR   the same over ranges of settings, as in `:sweep n d6 > 9 n=2..5`
+  :best EXPR    best play in a game; --at and --play may follow
   :list         the module's rules and their inputs, or the library's modules
   :show ITEM    the text of a rule or another item
   :load MODULE  start afresh with a .wgr file or a library module
@@ -113,6 +114,7 @@ impl<'a> ReplState<'a> {
             ("odds", script) => self.odds(script),
             ("sweep", "") => refuse("`:sweep` needs settings", "Try `:sweep n d6 n=1..3`."),
             ("sweep", words) => self.sweep(words),
+            ("best", words) => self.best(words),
             ("list", "") => self.print(&self.session.list(theme).to_text(theme)),
             ("list", _) => refuse("`:list` takes nothing", &format!("Try `:show {rest}`.")),
             ("show", "") => refuse("`:show` needs a name", "`:list` gives them."),

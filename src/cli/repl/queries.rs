@@ -1,9 +1,9 @@
-//! The REPL's queries: roll, `:odds`, `:sweep` and `:show`.
+//! The REPL's queries: roll, `:odds`, `:sweep`, `:best` and `:show`.
 
 use std::ops::ControlFlow;
 
 use super::{ReplState, entry};
-use crate::api::{Format, Method, Query, SweepRequest};
+use crate::api::{BestRequest, Format, Method, Query, SweepRequest};
 use crate::cli::console::CliError;
 use crate::cli::odds::warn_if_sampled;
 use crate::cli::progress::with_progress;
@@ -57,6 +57,22 @@ impl ReplState<'_> {
         })?;
         self.print(&sweep.render_body(Format::Text, self.console.theme))?;
         self.print_assumed(sweep.assumed())
+    }
+
+    pub(super) fn best(&mut self, words: &str) -> Result<(), CliError> {
+        if words.is_empty() {
+            let error = Diagnostic::error("bad-command", "`:best` needs a game");
+            return Err(error.help("Name a rule that starts with what a player `wants`.").into());
+        }
+        let query = entry::parse_question_with_at(words).unwrap_or_else(|| Query::new(words));
+        let (at, query) = (query.at.clone(), Query { module: self.session.subject(), ..query });
+        let (assesses, request) = (at.is_none(), BestRequest { at, ..BestRequest::new(query) });
+        let best = with_progress(&self.session.context(), |x| {
+            x.best_after(&request, assesses, |_| Ok(()))
+        })?;
+        self.warn(best.warnings().into());
+        self.print(&best.render_body(Format::Text, self.console.theme))?;
+        self.print_assumed(best.assumed())
     }
 
     pub(super) fn show_item(&self, name: &str) -> Result<(), CliError> {

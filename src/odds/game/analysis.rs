@@ -6,6 +6,7 @@ use dashu_ratio::RBig;
 
 use super::Game;
 use super::field::Field;
+use super::offer::Offered;
 use super::solver::{GameSolver, GameSolvers};
 use super::steps::Point;
 use crate::eval::Advice;
@@ -58,6 +59,9 @@ pub struct SolvedSituation<'a> {
     /// A list.
     pub options: Value,
     pub advice: Advice,
+    /// For a secret choice between opponents, the goal's value after each pair of options, with a
+    /// row for each of this player's. Otherwise empty.
+    pub payoffs: Vec<f64>,
     /// How often best play meets it, on average.
     pub visits: f64,
     /// Whether the decision has a filter, and that holds.
@@ -122,7 +126,8 @@ impl<F: Field> GameSolver<'_, F> {
             self.engine.budget.progress(200)?;
             let ((offered, advice), columns) =
                 (self.advise(node)?, &game.cuts.code.cuts[cut].columns);
-            for ((decision, side), advice) in decisions.iter().zip(&offered.sides).zip(advice) {
+            for (position, (decision, advice)) in decisions.iter().zip(advice).enumerate() {
+                let side = &offered.sides[position];
                 let value = |x: &SituationName| {
                     self.decode(columns[x.column].repr, self.states.get(node).1[x.column])
                 };
@@ -135,12 +140,27 @@ impl<F: Field> GameSolver<'_, F> {
                     values,
                     options,
                     advice,
+                    payoffs: self.payoffs(node, &offered, position),
                     visits,
                     is_picked,
                 });
             }
         }
         Ok(())
+    }
+
+    fn payoffs(&self, node: usize, offered: &Offered, side: usize) -> Vec<f64> {
+        if !offered.is_secret || offered.sides[0].has_goal == offered.sides[1].has_goal {
+            return Vec::new();
+        }
+        let (actions, replies) = (self.graph.actions_of(node), offered.sides[1 - side].count);
+        let mut payoffs = vec![0.0; actions.len()];
+        for (position, action) in actions.enumerate() {
+            let options = offered.options_of(position);
+            payoffs[options[side] * replies + options[1 - side]] =
+                self.signed(self.graph.worth(action)).to_float();
+        }
+        payoffs
     }
 }
 

@@ -4,7 +4,7 @@ use super::bars::{BarChart, MAX_ROWS};
 use super::colour_map::ColourMap;
 use super::data::{Datum, Dimension};
 use super::figure::{Figure, MAX_PANELS};
-use super::heat_map::HeatMap;
+use super::heat_map::{self, HeatMap};
 use super::lines::LineChart;
 use super::paired::{self, DatumPair};
 use super::scale::TickFormat;
@@ -46,10 +46,10 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
                 let outer = rows[0].inputs[..outer.len()].iter();
                 let settings: Vec<_> = outer.map(|x| format!("{}={}", x.name, x.text)).collect();
                 figure.add(settings.join(" "), HeatMap::new([y_axis, x_axis], &colour_map, cell));
-                *cells = cells.saturating_sub(HeatMap::cell_count([y_axis, x_axis]));
+                *cells = cells.saturating_sub(heat_map::cell_count([y_axis, x_axis]));
             }
             figure.add("", colour_map);
-            figure.notes.extend(dimensions.iter().filter_map(HeatMap::omission_note));
+            figure.notes.extend(dimensions.iter().filter_map(heat_map::omission_note));
         } else if dimensions[0].is_continuous() {
             let pairs = rule.rows.iter().map(|row| to_pair(&measure, row));
             let lines = paired::line_chart(dimensions[0].clone(), name, measure.unit, pairs);

@@ -20,20 +20,37 @@ const ROW_HEIGHT: f64 = 32.0;
 const MAX_ROTATED_WIDTH: f64 = 150.0;
 const PADDING: f64 = 8.0;
 
-pub struct HeatMap {
+/// How a map's cells are coloured and labelled.
+pub trait Palette: Clone {
+    type Cell;
+
+    fn text_width(&self, cell: &Self::Cell, font: Font) -> f64;
+
+    /// `place` names the cell, for its tooltip. There is no `font` if labels do not fit.
+    fn draw(
+        &self,
+        canvas: &mut Canvas,
+        cell: &Self::Cell,
+        place: &str,
+        area: Rect,
+        font: Option<Font>,
+    );
+}
+
+pub struct HeatMap<P: Palette> {
     y_axis: Dimension,
     x_axis: Dimension,
     /// In row-major order.
-    cells: Vec<Datum>,
-    colour_map: ColourMap,
+    cells: Vec<P::Cell>,
+    palette: P,
 }
 
-impl HeatMap {
+impl<P: Palette> HeatMap<P> {
     /// `cell` takes an index into `y_axis` and one into `x_axis`.
     pub fn new(
         [y_axis, x_axis]: [&Dimension; 2],
-        colour_map: &ColourMap,
-        cell: impl Fn(usize, usize) -> Datum,
+        palette: &P,
+        cell: impl Fn(usize, usize) -> P::Cell,
     ) -> Self {
         let rows = visible(y_axis).map(|row| visible(x_axis).zip(std::iter::repeat(row)));
         let cells = rows.flatten().map(|(column, row)| cell(row, column)).collect();
@@ -42,66 +59,21 @@ impl HeatMap {
             labels: axis.labels.iter().step_by(sample_stride(axis)).cloned().collect(),
             numbers: axis.numbers.iter().step_by(sample_stride(axis)).copied().collect(),
         });
-        Self { y_axis, x_axis, cells, colour_map: colour_map.clone() }
+        Self { y_axis, x_axis, cells, palette: palette.clone() }
     }
 
-    pub fn cell_count([y_axis, x_axis]: [&Dimension; 2]) -> usize {
-        visible(y_axis).count() * visible(x_axis).count()
-    }
-
-    /// A note for a dimension that is subsampled.
-    pub fn omission_note(dimension: &Dimension) -> Option<String> {
-        let (name, all) = (&dimension.name, format_thousands(dimension.labels.len() as u64));
-        let stride = sample_stride(dimension);
-        (stride > 1).then(|| format!("Of the {all} values of {name}, one in {stride} is shown."))
-    }
-
-    /// The cell width needed to show every number. An empty cell can show a cross instead of text.
+    /// The cell width needed to show every label.
     fn numbers_width(&self, font: Font) -> f64 {
-        let cells = self.cells.iter().filter(|cell| cell.number.is_some());
-        let width = |cell: &Datum| match cell.is_marked {
-            true => font.bold().width(&cell.text) + 6.0,
-            false => font.width(&cell.text),
-        };
-        cells.map(width).fold(0.0, f64::max) + 4.0
+        self.cells.iter().map(|cell| self.palette.text_width(cell, font)).fold(0.0, f64::max) + 4.0
     }
 
     fn draw_cell(&self, canvas: &mut Canvas, position: usize, area: Rect, font: Option<Font>) {
-        let (cell, columns) = (&self.cells[position], self.x_axis.labels.len());
+        let columns = self.x_axis.labels.len();
         let coordinates = [(&self.y_axis, position / columns), (&self.x_axis, position % columns)];
-        let [y_axis, x_axis] = coordinates
-            .map(|(dimension, index)| format!("{}={}", dimension.name, dimension.labels[index]));
-        let tooltip = Some(format!("{y_axis}, {x_axis}: {}", cell.text));
-        let middle = (area.x + area.width / 2.0, area.y + area.height / 2.0);
-        let Some(value) = cell.value() else {
-            canvas.rect(area, BACKGROUND, tooltip);
-            canvas.outline(area.inset(0.5), Stroke::solid(SILVER, 1.0));
-            if area.height >= 16.0 && SMALL.width(&cell.text) + 4.0 <= area.width {
-                canvas.text(middle, Middle, SMALL, &cell.text);
-            } else {
-                let half = (area.width.min(area.height) / 2.0 - 1.0).min(5.0);
-                let cross = Rect::from_corners(middle, middle).inset(-half);
-                canvas.cross(cross, Stroke::solid(SMALL.colour, 1.0));
-            }
-            return;
-        };
-        let (fill, colour) = self.colour_map.colours_for(value);
-        canvas.rect(area, &fill, tooltip);
-        match font.map(|font| Font { colour, is_bold: cell.is_marked, ..font }) {
-            Some(font) => canvas.text(middle, Middle, font, &cell.text),
-            // A minus sign, since in greyscale a loss would look like a gain.
-            None if self.colour_map.is_diverging && value < 0.0 => {
-                let ((x, y), half) = (middle, (area.width / 4.0).min(4.0));
-                canvas.line(&[(x - half, y), (x + half, y)], Stroke::solid(colour, 1.0));
-            }
-            None => {}
-        }
-        if cell.is_marked {
-            canvas.outline(area.inset(0.75), Stroke::solid(FOREGROUND, 1.5));
-            if colour == BACKGROUND && font.is_some() {
-                canvas.outline(area.inset(2.0), Stroke::solid(BACKGROUND, 1.0));
-            }
-        }
+        let named = coordinates.into_iter().filter(|(dimension, _)| !dimension.name.is_empty());
+        let place: Vec<_> =
+            named.map(|(x, index)| format!("{}={}", x.name, x.labels[index])).collect();
+        self.palette.draw(canvas, &self.cells[position], &place.join(", "), area, font);
     }
 
     /// The wrapped column labels, or `None` if they must be rotated to avoid splitting a word.
@@ -148,7 +120,7 @@ impl HeatMap {
     }
 }
 
-impl Chart for HeatMap {
+impl<P: Palette> Chart for HeatMap<P> {
     fn preferred_width(&self) -> f64 {
         let columns = self.x_axis.labels.len() as f64;
         let labels = NUMBER.max_width(&self.y_axis.labels) + PADDING;
@@ -202,6 +174,64 @@ impl Chart for HeatMap {
         self.draw_column_labels(&mut canvas, plot, width);
         canvas
     }
+}
+
+impl Palette for ColourMap {
+    type Cell = Datum;
+
+    /// An empty cell can show a cross instead of text.
+    fn text_width(&self, cell: &Datum, font: Font) -> f64 {
+        match cell.number {
+            None => 0.0,
+            Some(_) if cell.is_marked => font.bold().width(&cell.text) + 6.0,
+            Some(_) => font.width(&cell.text),
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas, cell: &Datum, place: &str, area: Rect, font: Option<Font>) {
+        let tooltip = Some(format!("{place}: {}", cell.text));
+        let middle = (area.x + area.width / 2.0, area.y + area.height / 2.0);
+        let Some(value) = cell.value() else {
+            canvas.rect(area, BACKGROUND, tooltip);
+            canvas.outline(area.inset(0.5), Stroke::solid(SILVER, 1.0));
+            if area.height >= 16.0 && SMALL.width(&cell.text) + 4.0 <= area.width {
+                canvas.text(middle, Middle, SMALL, &cell.text);
+            } else {
+                let half = (area.width.min(area.height) / 2.0 - 1.0).min(5.0);
+                let cross = Rect::from_corners(middle, middle).inset(-half);
+                canvas.cross(cross, Stroke::solid(SMALL.colour, 1.0));
+            }
+            return;
+        };
+        let (fill, colour) = self.colours_for(value);
+        canvas.rect(area, &fill, tooltip);
+        match font.map(|font| Font { colour, is_bold: cell.is_marked, ..font }) {
+            Some(font) => canvas.text(middle, Middle, font, &cell.text),
+            // A minus sign, since in greyscale a loss would look like a gain.
+            None if self.is_diverging && value < 0.0 => {
+                let ((x, y), half) = (middle, (area.width / 4.0).min(4.0));
+                canvas.line(&[(x - half, y), (x + half, y)], Stroke::solid(colour, 1.0));
+            }
+            None => {}
+        }
+        if cell.is_marked {
+            canvas.outline(area.inset(0.75), Stroke::solid(FOREGROUND, 1.5));
+            if colour == BACKGROUND && font.is_some() {
+                canvas.outline(area.inset(2.0), Stroke::solid(BACKGROUND, 1.0));
+            }
+        }
+    }
+}
+
+pub fn cell_count([y_axis, x_axis]: [&Dimension; 2]) -> usize {
+    visible(y_axis).count() * visible(x_axis).count()
+}
+
+/// A note for a dimension that is subsampled.
+pub fn omission_note(dimension: &Dimension) -> Option<String> {
+    let (name, all) = (&dimension.name, format_thousands(dimension.labels.len() as u64));
+    let stride = sample_stride(dimension);
+    (stride > 1).then(|| format!("Of the {all} values of {name}, one in {stride} is shown."))
 }
 
 fn visible(dimension: &Dimension) -> impl Iterator<Item = usize> + use<> {

@@ -1,6 +1,6 @@
 //! Renders results as SVG figures, for a file or for a page that inlines several.
 //!
-//! `odds`, `sweep`, `diff` and `impact` choose the data; `bars`, `histogram`, `lines` and
+//! `odds`, `sweep`, `diff`, `impact` and `best` choose the data; `bars`, `histogram`, `lines` and
 //! `heat_map` each lay out one kind of chart; `figure` arranges the charts under a title.
 //!
 //! Invariants: a plot has only presentation attributes, with no style, script or id, so it survives
@@ -8,6 +8,7 @@
 //! Colour is never the only encoding of a meaning.
 
 mod bars;
+mod best;
 mod canvas;
 mod colour_map;
 mod data;
@@ -28,6 +29,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
+pub use best::best;
 pub use diff::diff;
 pub use impact::impact;
 pub use odds::odds;

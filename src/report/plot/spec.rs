@@ -77,6 +77,14 @@ impl FigureSpec {
         Self::new(title, describe_context(query, &[]), width)
     }
 
+    /// `Best play in duel`
+    pub fn for_best(query: &Query, width: u32) -> Self {
+        let topic = query.text.as_deref().map(to_single_line).or(module_name(query));
+        let topic = topic.filter(|text| is_short(text)).map(|topic| format!(" in {topic}"));
+        let context = describe_context(&Query { plays: Vec::new(), ..query.clone() }, &[]);
+        Self::new(format!("Best play{}", topic.unwrap_or_default()), context, width)
+    }
+
     /// Adds a footnote on the assumed values that the result depends on, if any.
     pub fn with_assumptions(mut self, assumed: &[ModuleAssumptions]) -> Self {
         self.notes.extend(assumptions_note(assumed));

@@ -5,7 +5,7 @@ use super::bars::{BarChart, BarRow, MAX_ROWS};
 use super::colour_map::ColourMap;
 use super::data::{Datum, Dimension};
 use super::figure::{Figure, MAX_PANELS, Panel};
-use super::heat_map::{HeatMap, MAX_CELLS};
+use super::heat_map::{self, HeatMap, MAX_CELLS};
 use super::lines::{LINE_STYLES, LineChart, Series};
 use crate::check::SweepInput;
 use crate::report::matrix::wording::{
@@ -87,7 +87,7 @@ impl FigureBuilder<'_> {
                 false => HeatMap::new([input, &variants], &colour_map, datum),
             };
             self.figure.panels.extend([Panel::new(heading, heat_map), Panel::new("", colour_map)]);
-            let notes = [input, &variants].into_iter().filter_map(HeatMap::omission_note);
+            let notes = [input, &variants].into_iter().filter_map(heat_map::omission_note);
             self.figure.notes.extend(notes);
         } else {
             let labels = input.labels.iter().enumerate().take(MAX_ROWS);
@@ -116,12 +116,12 @@ impl FigureBuilder<'_> {
             let cell = |row, column| self.datum(choice * size + row * columns + column, measure);
             let heat_map = HeatMap::new(dimensions, &colour_map, cell);
             self.figure.add(heading, heat_map);
-            self.cells += HeatMap::cell_count(dimensions);
+            self.cells += heat_map::cell_count(dimensions);
         }
         if self.figure.panels.len() > drawn {
             self.figure.add("", colour_map);
         }
-        self.figure.notes.extend(dimensions.into_iter().filter_map(HeatMap::omission_note));
+        self.figure.notes.extend(dimensions.into_iter().filter_map(heat_map::omission_note));
     }
 
     fn datum(&self, cell: usize, measure: usize) -> Datum {

@@ -6,6 +6,7 @@ import { BLANK, link } from "./address.js";
 import { h, memo, labelled, options, prose, select } from "./dom.js";
 import { form } from "./form.js";
 import { hasError, diagnosticList } from "./mistakes.js";
+import { bestPlay } from "./views/best.js";
 import { axes, heatMap } from "./views/heat.js";
 import { houseRule } from "./views/house.js";
 import { odds } from "./views/odds.js";
@@ -17,6 +18,7 @@ import { source } from "./views/source.js";
 const VIEWS = [
   { name: "odds", label: "Odds", withForm: odds },
   { name: "roll", label: "Roll", withForm: roll },
+  { name: "best", label: "Best play", withForm: bestPlay },
   { name: "heat", label: "Heat map", withForm: heatMap },
   { name: "house", label: "House rule", withForm: houseRule },
   { name: "sheet", label: "Sheet", alone: sheet },
@@ -30,7 +32,8 @@ const VIEWS = [
 export function gamePage(app, loadErrors) {
   const { game, question } = app;
   const view = VIEWS.find(({ name }) => name === question.view) ?? VIEWS[0];
-  const tabs = VIEWS.map(({ name, label }) => {
+  const offered = VIEWS.filter((each) => each.name !== "best" || each === view || game?.rule?.isGame);
+  const tabs = offered.map(({ name, label }) => {
     const changes = {
       view: name === "odds" ? null : name,
       seed: name === "roll" ? randomSeed() : null,

@@ -58,6 +58,8 @@ export interface Rule {
   name: string;
   label: string;
   doc: string;
+  /** Whether it starts with what a player wants. */
+  isGame: boolean;
   inputs: Field[];
   /** The expressions offered for charts, and for heat maps. */
   parts: SelectOption[];

@@ -42,7 +42,7 @@ export function chart(app, route, body) {
  * The chart, and its description for a screen reader to announce.
  * @param {string | undefined} svg
  */
-function chartFigure(svg) {
+export function chartFigure(svg) {
   const drawing = svg
     ? new DOMParser().parseFromString(svg, "image/svg+xml").documentElement
     : null;

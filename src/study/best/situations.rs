@@ -1,0 +1,246 @@
+//! Every situation of one player's decision, in flat arrays of interned values: there may be
+//! millions.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::eval::OptionAdvice;
+use crate::odds::{DecisionInfo, SituationName, SolvedSituation};
+use crate::program::{GoalKind, Type, Value};
+use crate::source::Span;
+
+/// Those of one label and player, at however many places in the rules.
+pub struct SituationTable {
+    pub label: Arc<str>,
+    pub player: String,
+    /// Its first place in the source, then its player's position in their enum.
+    pub order: (Span, i64),
+    /// 1 if the player wants the goal's value high, and -1 if low.
+    pub direction: f64,
+    pub sites: Vec<Arc<DecisionInfo>>,
+    rows: Vec<Row>,
+    values: Vec<Value>,
+    ids: FxHashMap<Value, u32>,
+    cells: Vec<u32>,
+    advice: Vec<OptionAdvice>,
+    payoffs: Vec<f64>,
+}
+
+/// `cells`, `advice` and `payoffs` are where its entries start.
+struct Row {
+    site: u32,
+    options: u32,
+    cells: u32,
+    advice: u32,
+    payoffs: u32,
+    is_picked: bool,
+    visits: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Situation<'t> {
+    table: &'t SituationTable,
+    index: usize,
+}
+
+/// A name that every site has.
+pub struct SharedName {
+    /// As a formula would write it: `unit.hits`, or `game.blues` for a caller's.
+    pub text: String,
+    pub ty: Type,
+    pub is_own: bool,
+    /// The value that stands for itself and all greater ones, if any does.
+    pub saturates_at: Option<i64>,
+    /// By site.
+    positions: Vec<usize>,
+}
+
+/// Adds a situation to the table of its label and player.
+pub fn record(tables: &mut Vec<SituationTable>, solved: SolvedSituation) {
+    let site = solved.decision;
+    let is_its = |x: &SituationTable| x.order.1 == solved.player.as_int() && x.label == site.label;
+    let position = tables.iter().position(is_its).unwrap_or_else(|| {
+        tables.push(SituationTable::new(&solved));
+        tables.len() - 1
+    });
+    tables[position].push(solved);
+}
+
+/// `None` for a value that has no name.
+pub fn name_text(name: &SituationName) -> Option<String> {
+    let path = name.caller.iter().chain(&name.path).map(String::as_str);
+    let is_named = name.unnamed.is_none() && !name.path.is_empty();
+    is_named.then(|| path.collect::<Vec<_>>().join("."))
+}
+
+impl SituationTable {
+    fn new(SolvedSituation { decision, player, advice, .. }: &SolvedSituation) -> Self {
+        let wants_high = advice.has_goal != (advice.kind == GoalKind::Least);
+        Self {
+            label: decision.label.clone(),
+            player: decision.player_type.show(player),
+            order: (decision.span, player.as_int()),
+            direction: if wants_high { 1.0 } else { -1.0 },
+            sites: Vec::new(),
+            rows: Vec::new(),
+            values: Vec::new(),
+            ids: FxHashMap::default(),
+            cells: Vec::new(),
+            advice: Vec::new(),
+            payoffs: Vec::new(),
+        }
+    }
+
+    fn push(&mut self, solved: SolvedSituation) {
+        let known = self.sites.iter().position(|site| Arc::ptr_eq(site, solved.decision));
+        let site = known.unwrap_or_else(|| {
+            self.order.0 = self.order.0.min(solved.decision.span);
+            self.sites.push(solved.decision.clone());
+            self.sites.len() - 1
+        });
+        let row = Row {
+            site: site as u32,
+            options: self.intern(solved.options),
+            cells: self.cells.len() as u32,
+            advice: self.advice.len() as u32,
+            payoffs: self.payoffs.len() as u32,
+            is_picked: solved.is_picked,
+            visits: solved.visits,
+        };
+        self.rows.push(row);
+        for value in solved.values {
+            let id = self.intern(value);
+            self.cells.push(id);
+        }
+        self.advice.extend(solved.advice.options);
+        self.payoffs.extend(solved.payoffs);
+    }
+
+    fn intern(&mut self, value: Value) -> u32 {
+        *self.ids.entry(value).or_insert_with_key(|value| {
+            self.values.push(value.clone());
+            self.values.len() as u32 - 1
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn get(&self, index: usize) -> Situation<'_> {
+        Situation { table: self, index }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Situation<'_>> + Clone {
+        (0..self.rows.len()).map(|index| self.get(index))
+    }
+
+    pub fn shared_names(&self) -> Vec<SharedName> {
+        let share = |name: &SituationName| {
+            let text = name_text(name)?;
+            let is_same = |x: &SituationName| name_text(x).as_ref() == Some(&text);
+            let positions = self.sites.iter().map(|site| site.names.iter().position(is_same));
+            let positions: Vec<_> = positions.collect::<Option<_>>()?;
+            let each = || self.sites.iter().zip(&positions).map(|(site, at)| &site.names[*at]);
+            let saturates_at = each().filter_map(|x| x.saturates_at).min();
+            let (ty, is_own) = (name.ty.clone(), each().all(|x| x.caller.is_none()));
+            let agrees = each().all(|x| is_same_kind(&x.ty, &ty));
+            agrees.then_some(SharedName { text, ty, is_own, saturates_at, positions })
+        };
+        self.sites[0].names.iter().filter_map(share).collect()
+    }
+
+    /// The type of the options, unless the sites disagree.
+    pub fn option_type(&self) -> Option<&Type> {
+        let ty = &self.sites[0].option_type;
+        self.sites.iter().all(|site| is_same_kind(&site.option_type, ty)).then_some(ty)
+    }
+}
+
+/// Whether two types differ at most in their bounds.
+pub fn is_same_kind(x: &Type, y: &Type) -> bool {
+    match (x, y) {
+        (Type::Int(_) | Type::D66, Type::Int(_) | Type::D66) => true,
+        (Type::List(x), Type::List(y)) | (Type::Pool(x), Type::Pool(y)) => is_same_kind(x, y),
+        _ => x == y,
+    }
+}
+
+impl<'t> Situation<'t> {
+    fn row(self) -> &'t Row {
+        &self.table.rows[self.index]
+    }
+
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    pub fn site_index(self) -> usize {
+        self.row().site as usize
+    }
+
+    pub fn site(self) -> &'t DecisionInfo {
+        &self.table.sites[self.site_index()]
+    }
+
+    /// How often best play meets it, on average.
+    pub fn visits(self) -> f64 {
+        self.row().visits
+    }
+
+    pub fn is_picked(self) -> bool {
+        self.row().is_picked
+    }
+
+    /// The value of one of its site's names.
+    pub fn value(self, position: usize) -> &'t Value {
+        &self.table.values[self.table.cells[self.row().cells as usize + position] as usize]
+    }
+
+    pub fn read(self, name: &SharedName) -> &'t Value {
+        self.value(name.positions[self.site_index()])
+    }
+
+    /// The same for situations with the same options.
+    pub fn options_id(self) -> u32 {
+        self.row().options
+    }
+
+    pub fn options(self) -> &'t [Value] {
+        self.table.values[self.row().options as usize].items()
+    }
+
+    /// One for each option.
+    pub fn advice(self) -> &'t [OptionAdvice] {
+        &self.table.advice[self.row().advice as usize..][..self.options().len()]
+    }
+
+    pub fn has_choice(self) -> bool {
+        self.options().len() > 1
+    }
+
+    /// What the player loses by taking the options at these positions with these probabilities, if
+    /// best play follows. A secret choice is held to the other player's best reply.
+    pub fn regret(self, mixture: &[(usize, f64)]) -> f64 {
+        let (advice, direction) = (self.advice(), self.table.direction);
+        let value: f64 = advice.iter().filter_map(|x| Some(x.play * x.worth?)).sum();
+        let end = self.table.rows.get(self.index + 1).map(|next| next.payoffs as usize);
+        let payoffs = &self.table.payoffs[self.row().payoffs as usize..];
+        let replies =
+            end.map_or(payoffs.len(), |end| end - self.row().payoffs as usize) / advice.len();
+        let alone = |option: &OptionAdvice| match option.worth {
+            _ if option.is_best => 0.0,
+            Some(worth) => direction * (value - worth),
+            None => f64::INFINITY,
+        };
+        let against = |reply: usize| {
+            let worths = mixture.iter().map(|(at, share)| share * payoffs[at * replies + reply]);
+            direction * (value - worths.sum::<f64>())
+        };
+        match replies {
+            0 => mixture.iter().map(|(at, share)| share * alone(&advice[*at])).sum(),
+            _ => (0..replies).map(against).fold(0.0, f64::max),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! `wgr best`: its figures against arithmetic, its rules of thumb against `--play`, and its pages.
+
+use std::fs;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use wgr::api::{BestRequest, Context, Format, MemoryLoader, ModuleRef, Query, Refusal};
+
+use crate::serve_client::Server;
+use crate::support::{RunOutput, TestDir};
+use crate::svg_reader::Plot;
+
+const RULES: &str = r#"enum Player { red, blue }
+enum Way { wait, ford, bridge }
+enum Gate { north, south }
+record Unit { men: 0..9 = 2, armed: Bool = yes }
+
+rule gamble() {
+  you want most result
+  face = d6
+  if (you choose "re-roll" usually face == 1) then d6 else face
+}
+
+rule river() {
+  you want least result
+  repeat {
+    way = you choose "cross" from Way usually wait
+  } until way != wait
+  if way == ford then d6 else d4
+}
+
+rule raid() {
+  red wants result
+  secretly { attack = red chooses "gate" from Gate; guard = blue chooses "gate" from Gate }
+  attack != guard and (attack == north or d6 >= 4)
+}
+
+rule throw(player: Player, unit: Unit) = (if (player chooses "again") then d3 else 2) + unit.men
+
+rule contest(unit: Unit) {
+  red wants result
+  blues = throw(blue, Unit(men: 2))
+  throw(red, unit) > blues
+}
+
+rule forage(days: 1..3 = 2) {
+  you want most result
+  stores = 0
+  for _ in 1..days { stores += if (you choose "far") then d6 else 3 }
+  stores
+}
+
+rule plain() = d6 > 3
+"#;
+
+fn folder() -> TestDir {
+    TestDir::with(&[("rules.wgr", RULES)])
+}
+
+fn run(line: &str) -> RunOutput {
+    folder().run_line(&format!("best rules.wgr {line}"))
+}
+
+fn json_of(line: &str) -> Value {
+    run(&format!("{line} --format json")).json()
+}
+
+#[track_caller]
+fn assert_near(found: &Value, wanted: f64) {
+    assert!(found.as_f64().is_some_and(|x| (x - wanted).abs() < 1e-9), "{found} is not {wanted}");
+}
+
+#[test]
+fn each_way_to_choose_has_its_exact_value() {
+    let found = json_of("gamble --fractions");
+    let decision = &found["decisions"][0];
+    // Keep a 4 or more; keep all but a 1; keep half of all.
+    assert_eq!(found["value_fraction"], "17/4");
+    assert_near(&decision["if_usual"], (3.5 + 20.0) / 6.0);
+    assert_near(&decision["if_random"], 3.5);
+    assert_eq!(decision["rule_of_thumb"]["text"], "face <= 3");
+    assert_near(&decision["rule_of_thumb"]["value"], 4.25);
+    assert_eq!(decision["situations"].as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn a_way_that_never_ends_has_no_figure_and_a_rule_never_stalls() {
+    let run = run("river --format json");
+    let decision = &run.json()["decisions"][0];
+    assert_eq!(decision["if_usual"], Value::Null);
+    assert!(run.stderr.contains("by habit") && run.stderr.contains("never end"), "{run:?}");
+    assert_near(&decision["if_random"], (3.5 + 2.5) / 2.0);
+    assert_eq!(decision["never_best"], json!(["ford"]));
+    assert_eq!(decision["rule_of_thumb"]["text"], "bridge");
+}
+
+#[test]
+fn a_secret_choice_gets_a_mixture_that_cannot_be_outguessed() {
+    // North with chance p wins p against a guard in the south, and (1 - p)/2 against one in the north.
+    let found = json_of("raid");
+    assert_near(&found["value"], 1.0 / 3.0);
+    for (decision, north) in found["decisions"].as_array().unwrap().iter().zip([1.0, 2.0]) {
+        assert_near(&decision["situations"][0]["options"][0]["play"], north / 3.0);
+        assert_near(&decision["rule_of_thumb"]["value"], 1.0 / 3.0);
+    }
+    assert_near(&found["decisions"][0]["if_random"], 0.25);
+    assert_near(&found["decisions"][1]["if_random"], 0.5);
+}
+
+#[test]
+fn names_nest_by_caller_and_by_field() {
+    let found = json_of("contest --at 'player == red and contest.blues == 4'");
+    let situation = &found["decisions"][0]["situations"][0];
+    assert_eq!(situation["names"]["unit"], json!({ "men": 2 }));
+    assert_eq!(situation["names"]["contest"]["blues"], 4);
+    assert_near(&situation["options"][0]["value"], 0.0);
+    assert_near(&situation["options"][1]["value"], 1.0 / 3.0);
+    assert_eq!(found["decisions"][1]["situations"], json!([]));
+}
+
+#[test]
+fn a_game_may_be_called_with_its_inputs_and_some_play_held() {
+    assert_near(&json_of("'n = 1; forage(n + 2)'")["value"], 3.0 * 3.5);
+    let found = json_of("raid --play blue=north");
+    assert_near(&found["value"], 0.5);
+    assert_eq!(found["decisions"].as_array().unwrap().len(), 1);
+}
+
+/// Each has options that vary, or that no literal can name. `@` marks the place for a habit.
+const AWKWARD_GAMES: [&str; 8] = [
+    "you want most result\nhand = 3d4.sorted()\nkept = you choose \"keep\" from hand.subsets() @\n\
+     kept.sum() + (3 - kept.len()) d4",
+    "you want result\nmen = d6\nsent = you choose \"send\" from 1..min(4, men) @\n\
+     sent d4 > 4 and men - sent + d4 > 3",
+    "you want most result\nx = d6\nodd = [n for n in 1..x if mod(n, 2) == 1]\n\
+     pick = you choose \"pick\" from odd @\n-abs(pick - 3)",
+    "record Arm { size: Int, bonus: Int }\nconst axe = Arm(12, 0)\nconst club = Arm(4, 3)\n\
+     you want result\nneed = d8\narm = you choose \"arm\" from [axe, club] @\n\
+     d(arm.size) + arm.bonus >= need",
+    "you want result\nneed = d4 / 2\nstake = you choose \"stake\" from [1/2, 3/2, 2] @\n\
+     stake >= need and d4 > stake",
+    "enum Move { hold, rush, shoot }\nyou want result\nshots = d3 - 1\nrange = d3\n\
+     move = you choose \"move\" from [m for m in Move if m != shoot or shots > 0] @\n\
+     if move == shoot then d6 + shots > range else move == rush and d4 > range",
+    "you want result\nloot = [n for n in 1..d4 - 1]\nrisk = you choose \"risk\" @\n\
+     if risk then d6 > 3 else loot.sum() > 2",
+    "enum Side { a, b }\na wants most result\nmost = d3\nsecretly {\n\
+     x = a chooses \"x\" from 0..most @\ny = b chooses \"y\" from 0..most\n}\n\
+     if x == y then 0 else x + 1",
+];
+
+#[test]
+fn a_rule_of_thumb_can_be_pasted_and_is_worth_what_it_says() {
+    for game in AWKWARD_GAMES {
+        let folder = TestDir::with(&[("a.wgr", &game.replace('@', ""))]);
+        let found = folder.run_line("best a.wgr --format json").json();
+        let decision = &found["decisions"][0];
+        let (rule, best) = (&decision["rule_of_thumb"], found["value"].as_f64().unwrap());
+        let (value, random) =
+            (rule["value"].as_f64().unwrap(), decision["if_random"].as_f64().unwrap());
+        assert!(best - value <= 0.2 * (best - random), "{game}\n{rule}");
+
+        let page = folder.run_line("best a.wgr").stdout;
+        let printed = page.lines().skip_while(|line| !line.starts_with("  usually"));
+        let printed: String =
+            printed.take_while(|line| !line.is_empty()).map(|x| format!("\n{x}")).collect();
+        let habits = [format!("usually {}", rule["text"].as_str().unwrap()), printed];
+        for habit in habits.iter().filter(|habit| !habit.is_empty()) {
+            folder.write("b.wgr", game.replace('@', habit));
+            let run = folder.run_line("best b.wgr --format json");
+            assert_eq!(run.stderr, "", "{habit}");
+            assert_near(&run.json()["decisions"][0]["if_usual"], value);
+        }
+    }
+}
+
+#[test]
+fn a_label_with_unlike_options_in_two_places_is_no_failure() {
+    let game = "you want most result\n(you choose \"x\" from 1..2) + (if (you choose \"x\") then 1 else 0)";
+    let found = TestDir::with(&[("a.wgr", game)]).run_line("best a.wgr --format json").json();
+    assert_near(&found["value"], 3.0);
+    assert_near(&found["decisions"][0]["rule_of_thumb"]["value"], 2.0);
+}
+
+#[test]
+fn the_map_colours_each_situation_by_its_option() {
+    let folder = folder();
+    for rule in ["gamble", "raid"] {
+        assert_eq!(folder.run_line(&format!("best rules.wgr {rule} --plot {rule}.svg")).status, 0);
+    }
+    let read = |name: &str| Plot::parse(fs::read_to_string(folder.path().join(name)).unwrap());
+    let plot = read("gamble.svg");
+    let [low, three, four] = ["face=1: yes", "face=3: yes", "face=4: no"].map(|x| plot.mark(x));
+    assert!(low.fill == three.fill && three.fill != four.fill && three.x < four.x);
+    read("raid.svg").assert_text("33.3%");
+}
+
+#[test]
+fn the_api_the_prompt_and_the_workbench_give_the_same_page() {
+    let (folder, page) = (folder(), run("gamble").stdout);
+    let files = MemoryLoader::new().file("rules.wgr", RULES);
+    let request = BestRequest::new(Query::new("gamble").module(ModuleRef::file("rules.wgr")));
+    let best = Context::new(&files).best(&request).unwrap();
+    assert_eq!((best.render(Format::Text), best.fraction()), (page.clone(), None));
+    assert!((best.decisions()[0].if_rule_of_thumb.unwrap() - best.value()).abs() < 1e-12);
+    let cancelled = Context::new(&files).cancel_when(|| true).best(&request);
+    assert_eq!(cancelled.unwrap_err().refusal(), Some(Refusal::Cancelled));
+
+    folder.write("typed", ":best gamble\n:best gamble --at face == 2");
+    let input = fs::File::open(folder.path().join("typed")).unwrap();
+    let typed = RunOutput::capture(folder.command(&["repl", "rules.wgr"]).stdin(input)).stdout;
+    assert!(typed.ends_with(&(page.clone() + &run("gamble --at 'face == 2'").stdout)), "{typed}");
+
+    let server = Server::start(&folder, ".");
+    let ask = |route, rule| server.answer(route, json!({ "module": "rules.wgr", "rule": rule }));
+    assert_eq!(ask("best", "gamble")["text"], page);
+    assert_eq!(
+        ["gamble", "plain"].map(|x| ask("form", x)["rule"]["isGame"].clone()),
+        [true, false]
+    );
+}
+
+#[test]
+fn pages_and_mistakes() {
+    let lines = [
+        "river",
+        "contest",
+        "contest --format markdown",
+        "contest --format csv",
+        "raid --at yes",
+        "gamble --at 'face < 3' --format csv",
+        "gamble --at 'face > 6'",
+        "forage --at 'stores > 2'",
+        "gamble --play re-roll=no",
+        "plain",
+        "'gamble() + 1'",
+        "'forage(d3)'",
+    ];
+    assert_snapshot!(format!("{RULES}\n{}", lines.map(|line| run(line).transcript()).join("\n")));
+}
