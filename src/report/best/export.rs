@@ -8,7 +8,7 @@ use crate::eval::OptionAdvice;
 use crate::program::Value;
 use crate::report::json::{Array, TypedValue};
 use crate::report::spreadsheet::{CsvWriter, number};
-use crate::study::best::{Assessment, DecisionStudy, GameStudy, Situation, Variant, name_text};
+use crate::study::best::{Assessment, DecisionStudy, GameStudy, Situation, Variant, is_named};
 
 #[derive(Serialize)]
 struct StudyRecord<D> {
@@ -80,7 +80,7 @@ fn decision_record(decision: &DecisionStudy) -> impl Serialize {
 
 fn situation_record<'a>(situation: Situation<'a>) -> SituationRecord<'a> {
     let site = situation.site();
-    let named = site.names.iter().enumerate().filter(|(_, name)| name_text(name).is_some());
+    let named = site.names.iter().enumerate().filter(|(_, name)| is_named(name));
     let names = named.map(|(position, name)| {
         let path = name.caller.iter().chain(&name.path).map(String::as_str).collect();
         (path, TypedValue(situation.value(position), &name.ty))
@@ -140,8 +140,8 @@ fn decisions_csv(study: &GameStudy) -> String {
 fn situations_csv(study: &GameStudy) -> String {
     let mut names = Vec::<String>::new();
     let listing = study.decisions.iter().filter(|decision| !decision.listed.is_empty());
-    for name in listing.flat_map(|x| &x.table.sites).flat_map(|site| &site.names) {
-        names.extend(name_text(name).filter(|text| !names.contains(text)));
+    for title in listing.flat_map(|decision| &decision.table.titles).flatten() {
+        names.extend((!names.contains(title)).then(|| title.clone()));
     }
     let header = ["label", "player"].into_iter().chain(names.iter().map(String::as_str));
     let mut writer = CsvWriter::new(header.chain(["met", "option", "value", "play"]));

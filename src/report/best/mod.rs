@@ -136,7 +136,8 @@ fn add_decision(
     if choices().next().is_none() {
         return page.line(TextStyle::Error, "A false choice: there is only ever one option.");
     } else if is_always_best && loss(if_random) == Some(0.0) && is_all_alike() {
-        return page.line(TextStyle::Error, "A false choice: it never makes any difference.");
+        return page
+            .line(TextStyle::Error, "A false choice: its options are always worth the same.");
     } else if is_always_best {
         page.line(TextStyle::Error, format!("A false choice: `{}` is always best.", rule.text));
     } else {
@@ -144,7 +145,7 @@ fn add_decision(
     }
     let never_best: Vec<_> = decision.never_best().map(show_option).collect();
     if !never_best.is_empty() && (!is_always_best || decision.options.len() > 2) {
-        page.line(TextStyle::Error, format!("Never best: {}.", list_some(never_best, "more")));
+        page.line(TextStyle::Error, format!("Never best: {}.", list_some(never_best)));
     }
     if !rule.is_pasteable() {
         let reason = "No rule of thumb fits every place where this label is used.";
@@ -158,6 +159,15 @@ fn add_decision(
         page.line(TextStyle::Plain, verdict);
         let paint = |line: String| theme.paint(TextStyle::Bar.to_ansi(), &sanitise(&line)) + "\n";
         page.preformatted(rule_lines(rule).into_iter().map(paint).collect());
+        if loss(if_rule) != Some(0.0)
+            && let unseen @ [_, ..] = &decision.table.unseen_influences()[..]
+        {
+            let unseen = list_some(unseen.into());
+            page.line(
+                TextStyle::Dim,
+                format!("Best play also turns on {unseen}, which this rule cannot see."),
+            );
+        }
     }
 }
 
@@ -175,7 +185,7 @@ fn describe_play(decision: &DecisionStudy) -> String {
     match &taken[..] {
         [] => "Best play never comes to this choice.".into(),
         [only] => format!("Best play takes {} whenever it comes to this.", show_option(only)),
-        _ => format!("Best play takes {}.", list_some(taken.iter().map(share).collect(), "more")),
+        _ => format!("Best play takes {}.", list_some(taken.iter().map(share).collect())),
     }
 }
 
@@ -183,10 +193,10 @@ fn show_option(option: &OptionUse) -> String {
     truncate_middle(&option.ty.show(&option.option), MAX_OPTION_WIDTH).into_owned()
 }
 
-fn list_some(mut items: Vec<String>, more: &str) -> String {
+fn list_some(mut items: Vec<String>) -> String {
     if items.len() > MAX_OPTIONS_NAMED {
         let hidden = items.split_off(MAX_OPTIONS_NAMED - 2).len();
-        items.push(format!("{hidden} {more}"));
+        items.push(format!("{hidden} more"));
     }
     join_list(items, "and")
 }

@@ -9,7 +9,7 @@ use crate::report::page::{Align, Page, TableCell, TextStyle, TextTable};
 use crate::report::text::format_count;
 use crate::source::limits::format_thousands;
 use crate::study::Number;
-use crate::study::best::{DecisionStudy, GameStudy, Situation, name_text};
+use crate::study::best::{DecisionStudy, GameStudy, Situation};
 
 const MAX_ROWS: usize = 24;
 /// With more options than this, each has a row in place of a column.
@@ -18,7 +18,8 @@ const MAX_OPTION_COLUMNS: usize = 6;
 const MIN_OPTION_ROWS: usize = 3;
 
 pub fn add_listing(page: &mut Page, decision: &DecisionStudy, format: GoalFormat, query: &Query) {
-    let (count, condition) = (decision.listed.len(), query.at.as_deref().unwrap_or_default());
+    let (count, condition) =
+        (decision.listed.len(), query.at.as_deref().unwrap_or_default().trim());
     if count == 0 {
         return;
     }
@@ -65,11 +66,15 @@ pub fn add_listing(page: &mut Page, decision: &DecisionStudy, format: GoalFormat
         }
     }
     let situations = format_count(count, "situation");
-    page.heading(format!("{}, in {situations} where {}", title(decision), condition.trim()));
+    let condition = if condition == "yes" { String::new() } else { format!(" where {condition}") };
+    page.heading(format!("{}, in {situations}{condition}", title(decision)));
     page.table(table);
     let is_mixed = shown.iter().flat_map(|x| x.advice()).any(is_part_of_mixture);
-    let mixed = if is_mixed { ", (how often it is taken)" } else { "" };
-    page.line(TextStyle::Dim, format!("Key: * best play{mixed}; met, times a game on average"));
+    let mixed = if is_mixed { ", with how often in brackets" } else { "" };
+    page.line(
+        TextStyle::Dim,
+        format!("Key: * best play{mixed}; met: how many times a game, on average"),
+    );
     if is_cut || count > shown.len() {
         let what = match count - shown.len() {
             0 => "the worse options".into(),
@@ -94,25 +99,28 @@ pub fn emptiness_remark(study: &GameStudy, condition: &str) -> Option<String> {
     })
 }
 
-/// The text of each name and of its value.
+/// The title and the text of each value.
 pub fn named_values(situation: Situation<'_>) -> impl Iterator<Item = (String, String)> {
     let named = move |(position, name): (usize, &SituationName)| {
         let value = situation.value(position);
         let is_capped = name.saturates_at.is_some_and(|cap| *value == Value::Int(cap));
-        Some((name_text(name)?, name.ty.show(value) + if is_capped { "+" } else { "" }))
+        (
+            situation.titles()[position].clone(),
+            name.ty.show(value) + if is_capped { "+" } else { "" },
+        )
     };
-    situation.site().names.iter().enumerate().filter_map(named)
+    situation.site().names.iter().enumerate().map(named)
 }
 
 /// Those that are not the same in all of the decision's situations, as settings are.
 fn varying_names(decision: &DecisionStudy, shown: &[Situation]) -> Vec<String> {
     let mut names = Vec::new();
-    for (index, site) in decision.table.sites.iter().enumerate() {
+    for (index, titles) in decision.table.titles.iter().enumerate() {
         let Some(first) = shown.iter().find(|x| x.site_index() == index) else { continue };
-        for (position, name) in site.names.iter().enumerate() {
+        for (position, title) in titles.iter().enumerate() {
             let mut others = decision.table.iter().filter(|x| x.site_index() == index);
             let varies = others.any(|other| other.value(position) != first.value(position));
-            names.extend(name_text(name).filter(|text| varies && !names.contains(text)));
+            names.extend((varies && !names.contains(title)).then(|| title.clone()));
         }
     }
     names

@@ -133,6 +133,14 @@ pub fn summaries<'n>(name: &'n SharedName, sample: &Sample) -> Vec<Feature<'n>> 
         return features;
     }
     let is_pool = matches!(name.ty, Type::Pool(_));
+    // A lone die is used as a number.
+    if is_pool
+        && is_whole(item)
+        && sample.situations.iter().all(|x| x.read(name).items().len() == 1)
+    {
+        add("", &Type::INT, 1.0, Summary::Sum);
+        return features;
+    }
     if is_whole(item) {
         add(".sum()", &Type::INT, 1.1, Summary::Sum);
         if is_pool {

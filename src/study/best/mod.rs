@@ -14,7 +14,7 @@ mod variants;
 
 pub use map::{MAX_CATEGORIES, MapAxis, OptionMap};
 pub use options::OptionUse;
-pub use situations::{Situation, SituationTable, name_text};
+pub use situations::{Situation, SituationTable, is_named};
 pub use thumb::RuleOfThumb;
 pub use variants::{Assessment, Variant};
 
@@ -56,7 +56,9 @@ impl GameStudy {
         precision: Precision,
     ) -> Result<Self, Diagnostic> {
         let mut tables = Vec::new();
-        let visit = &mut |situation: SolvedSituation| situations::record(&mut tables, situation);
+        let visit = &mut |situation: SolvedSituation| {
+            situations::record(&mut tables, situation, &question.sources)
+        };
         let (game, analysis) = solve(question, precision, Some(visit))?;
         tables.sort_by_key(|table| table.order);
         let function = &question.compiled.program[game];

@@ -1,14 +1,18 @@
 //! Every situation of one player's decision, in flat arrays of interned values: there may be
 //! millions.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::eval::OptionAdvice;
 use crate::odds::{DecisionInfo, SituationName, SolvedSituation};
-use crate::program::{GoalKind, Type, Value};
-use crate::source::Span;
+use crate::program::{FramePart, GoalKind, Type, Value};
+use crate::source::{Sources, Span};
+
+const MAX_QUOTED: usize = 24;
 
 /// Those of one label and player, at however many places in the rules.
 pub struct SituationTable {
@@ -19,6 +23,8 @@ pub struct SituationTable {
     /// 1 if the player wants the goal's value high, and -1 if low.
     pub direction: f64,
     pub sites: Vec<Arc<DecisionInfo>>,
+    /// By site, what to call each of its values, with a name or without.
+    pub titles: Vec<Vec<String>>,
     rows: Vec<Row>,
     values: Vec<Value>,
     ids: FxHashMap<Value, u32>,
@@ -44,7 +50,7 @@ pub struct Situation<'t> {
     index: usize,
 }
 
-/// A name that every site has.
+/// A value that every site has.
 pub struct SharedName {
     /// As a formula would write it: `unit.hits`, or `game.blues` for a caller's.
     pub text: String,
@@ -57,21 +63,39 @@ pub struct SharedName {
 }
 
 /// Adds a situation to the table of its label and player.
-pub fn record(tables: &mut Vec<SituationTable>, solved: SolvedSituation) {
+pub fn record(tables: &mut Vec<SituationTable>, solved: SolvedSituation, sources: &Sources) {
     let site = solved.decision;
     let is_its = |x: &SituationTable| x.order.1 == solved.player.as_int() && x.label == site.label;
     let position = tables.iter().position(is_its).unwrap_or_else(|| {
         tables.push(SituationTable::new(&solved));
         tables.len() - 1
     });
-    tables[position].push(solved);
+    tables[position].push(solved, sources);
 }
 
-/// `None` for a value that has no name.
-pub fn name_text(name: &SituationName) -> Option<String> {
-    let path = name.caller.iter().chain(&name.path).map(String::as_str);
-    let is_named = name.unnamed.is_none() && !name.path.is_empty();
-    is_named.then(|| path.collect::<Vec<_>>().join("."))
+pub fn is_named(name: &SituationName) -> bool {
+    name.unnamed.is_none() && !name.path.is_empty()
+}
+
+fn is_own(name: &SituationName) -> bool {
+    is_named(name) && name.caller.is_none()
+}
+
+/// A name as a formula would write it. A value that has none is called after its source.
+fn title(name: &SituationName, sources: &Sources) -> String {
+    let root = name.unnamed.map(|(part, span)| {
+        let line = sources.file(span.file).position(span.start).line;
+        let text = sources.text(span);
+        match part {
+            FramePart::Position(_) => format!("round of line {line}"),
+            FramePart::Items(_) => format!("items of line {line}"),
+            _ if text.len() > MAX_QUOTED || text.contains('\n') => format!("value on line {line}"),
+            FramePart::Input(_) => format!("({text} at first)"),
+            _ => format!("({text})"),
+        }
+    });
+    let path = root.iter().chain(&name.caller).chain(&name.path).map(String::as_str);
+    path.collect::<Vec<_>>().join(".")
 }
 
 impl SituationTable {
@@ -83,6 +107,7 @@ impl SituationTable {
             order: (decision.span, player.as_int()),
             direction: if wants_high { 1.0 } else { -1.0 },
             sites: Vec::new(),
+            titles: Vec::new(),
             rows: Vec::new(),
             values: Vec::new(),
             ids: FxHashMap::default(),
@@ -92,11 +117,12 @@ impl SituationTable {
         }
     }
 
-    fn push(&mut self, solved: SolvedSituation) {
+    fn push(&mut self, solved: SolvedSituation, sources: &Sources) {
         let known = self.sites.iter().position(|site| Arc::ptr_eq(site, solved.decision));
         let site = known.unwrap_or_else(|| {
             self.order.0 = self.order.0.min(solved.decision.span);
             self.sites.push(solved.decision.clone());
+            self.titles.push(solved.decision.names.iter().map(|x| title(x, sources)).collect());
             self.sites.len() - 1
         });
         let row = Row {
@@ -137,18 +163,35 @@ impl SituationTable {
     }
 
     pub fn shared_names(&self) -> Vec<SharedName> {
-        let share = |name: &SituationName| {
-            let text = name_text(name)?;
-            let is_same = |x: &SituationName| name_text(x).as_ref() == Some(&text);
-            let positions = self.sites.iter().map(|site| site.names.iter().position(is_same));
+        let share = |(name, text): (&SituationName, &String)| {
+            let positions = self.titles.iter().map(|titles| titles.iter().position(|x| x == text));
             let positions: Vec<_> = positions.collect::<Option<_>>()?;
             let each = || self.sites.iter().zip(&positions).map(|(site, at)| &site.names[*at]);
             let saturates_at = each().filter_map(|x| x.saturates_at).min();
-            let (ty, is_own) = (name.ty.clone(), each().all(|x| x.caller.is_none()));
+            let (ty, is_own) = (name.ty.clone(), each().all(is_own));
             let agrees = each().all(|x| is_same_kind(&x.ty, &ty));
-            agrees.then_some(SharedName { text, ty, is_own, saturates_at, positions })
+            agrees.then_some(SharedName { text: text.clone(), ty, is_own, saturates_at, positions })
         };
-        self.sites[0].names.iter().filter_map(share).collect()
+        self.sites[0].names.iter().zip(&self.titles[0]).filter_map(share).collect()
+    }
+
+    /// The titles of values that the deciding rule cannot see, though best play turns on them. They
+    /// are those that differ between two situations which look alike, and need different options.
+    pub fn unseen_influences(&self) -> Vec<String> {
+        let (mut firsts, mut found) = (FxHashMap::default(), BTreeSet::new());
+        for situation in self.iter() {
+            let (row, names) = (situation.row(), &situation.site().names);
+            let cells = self.cells[row.cells as usize..].iter().zip(names);
+            let own = cells.filter(|(_, name)| is_own(name)).map(|(cell, _)| *cell);
+            let key: SmallVec<[u32; 8]> = [row.site, row.options].into_iter().chain(own).collect();
+            let first = *firsts.entry(key).or_insert(situation);
+            let mut pairs = first.advice().iter().zip(situation.advice());
+            if pairs.any(|(x, y)| (x.play > 0.0 && !y.is_best) || (y.play > 0.0 && !x.is_best)) {
+                let differ = (0..names.len()).filter(|at| first.value(*at) != situation.value(*at));
+                found.extend(differ.map(|at| &self.titles[situation.site_index()][at]));
+            }
+        }
+        found.into_iter().cloned().collect()
     }
 
     /// The type of the options, unless the sites disagree.
@@ -182,6 +225,10 @@ impl<'t> Situation<'t> {
 
     pub fn site(self) -> &'t DecisionInfo {
         &self.table.sites[self.site_index()]
+    }
+
+    pub fn titles(self) -> &'t [String] {
+        &self.table.titles[self.site_index()]
     }
 
     /// How often best play meets it, on average.

@@ -96,6 +96,13 @@ impl<'n> Conditions<'n> {
                 }
             }
             let is_inner = 0 < code && code < last && cap.is_none_or(|cap| value.as_int() < cap);
+            // `guards == 0` reads better than `guards <= 0`.
+            if code == 0
+                && *value == Value::Int(0)
+                && matches!(feature.kind, FeatureKind::Summary(..))
+            {
+                add(false, value, (0, 0), feature.cost - 0.01);
+            }
             if has_equalities && (is_inner || !is_ordered) {
                 let cost = feature.cost + if is_ordered { EQUALITY_COST } else { 0.0 };
                 add(false, value, (code, code), cost);
@@ -130,10 +137,13 @@ impl<'n> Conditions<'n> {
             _ if *ty == Type::Bool => format!("not {text}"),
             FeatureKind::Linear(terms) if is_difference(feature) => {
                 let [left, right] = [0, 1].map(|at| multiple_text((terms[at].0, &terms[at].1)));
-                let (operator, offset) = match (operator, number) {
-                    (">=", 1) => (">", 0),
-                    ("<", 1..) => ("<=", number - 1),
-                    _ => (operator, number),
+                let (left, operator, right, offset) = match (operator, number) {
+                    (">=", 1) => (left, ">", right, 0),
+                    ("<", 1..) => (left, "<=", right, number - 1),
+                    (">=", ..0) => (right, "<=", left, number.saturating_neg()),
+                    ("<", ..0) => (right, ">=", left, 1_i64.saturating_sub(number)),
+                    (_, ..0) => (right, operator, left, number.saturating_neg()),
+                    _ => (left, operator, right, number),
                 };
                 format!("{left} {operator} {}", offset_text(&right, offset))
             }

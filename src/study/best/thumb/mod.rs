@@ -26,10 +26,13 @@ use formulas::{Formula, formulas};
 use search::{DecisionList, Problem, Test};
 use spelling::{OptionSource, Spelling};
 
-/// One unit of complexity must save this much of what the best single action loses, and this much
-/// of what random play does.
-const PRICE_OF_SINGLE: f64 = 0.002;
+/// One unit of complexity must save these fractions of what is lost by random play, by the best
+/// single action, and by the fitted rule. The last keeps a rule short if it is rough at any length.
 const PRICE_OF_RANDOM: f64 = 0.0005;
+const PRICE_OF_SINGLE: f64 = 0.003;
+const PRICE_OF_FITTED: f64 = 0.02;
+/// A formula that costs less than this names an option, or an end of the options.
+const MAX_PLAIN_COST: f64 = 1.0;
 /// How often a rule is fitted again, with situations added in which it gives no option.
 const MAX_REPAIRS: usize = 6;
 const MAX_ADDED: usize = 300;
@@ -42,7 +45,7 @@ pub struct RuleOfThumb {
     /// Each condition with its action, to be tried in order.
     pub rows: Vec<(String, String)>,
     pub otherwise: String,
-    /// Whether it is one formula, which has no regret in any situation.
+    /// Whether it is one plain formula, which has no regret in any situation.
     pub is_always_best: bool,
     /// A first-order estimate of what it gives away.
     pub(super) regret: f64,
@@ -185,8 +188,13 @@ impl<'a> Learner<'a> {
         let single = losses.iter().map(|losses| losses.iter().sum()).fold(random, f64::min);
         let price = (PRICE_OF_SINGLE * single).max(PRICE_OF_RANDOM * random);
         let action_costs = actions.iter().map(|action| action.cost).collect();
-        let problem = Problem { columns, losses, action_costs, price };
-        let list = problem.fit(self.cancellation)?;
+        let mut problem = Problem { columns, losses, action_costs, price };
+        let mut list = problem.fit(self.cancellation)?;
+        let higher = PRICE_OF_FITTED * problem.loss(&list).min(single);
+        if higher > price {
+            problem.price = higher;
+            list = problem.fit(self.cancellation)?;
+        }
         Ok(Some(Fit { conditions, formulas, actions, problem, list, typical_regret }))
     }
 
@@ -213,7 +221,9 @@ impl<'a> Learner<'a> {
             situation.regret(&mixture) <= NEGLIGIBLE * fit.typical_regret
                 && situation.advice()[mixture[0].0].is_best
         };
-        let is_one_formula = list.rules.is_empty() && actions[list.default].is_pure();
+        let default = &actions[list.default];
+        let is_one_formula =
+            list.rules.is_empty() && default.is_pure() && default.cost < MAX_PLAIN_COST;
         RuleOfThumb {
             is_always_best: is_one_formula && self.decision.table.iter().all(is_best),
             regret: problem.loss(list),
