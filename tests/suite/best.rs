@@ -80,7 +80,8 @@ fn each_way_to_choose_has_its_exact_value() {
     assert_near(&decision["if_random"], 3.5);
     assert_eq!(decision["rule_of_thumb"]["text"], "face <= 3");
     assert_near(&decision["rule_of_thumb"]["value"], 4.25);
-    assert_eq!(decision["situations"].as_array().unwrap().len(), 6);
+    let situations = decision["situations"].as_array().unwrap();
+    assert_eq!(situations.iter().map(|x| x["names"]["face"].as_i64().unwrap()).sum::<i64>(), 21);
 }
 
 #[test]
@@ -131,7 +132,7 @@ const AWKWARD_GAMES: [&str; 8] = [
     "you want most result\nhand = 3d4.sorted()\nkept = you choose \"keep\" from hand.subsets() @\n\
      kept.sum() + (3 - kept.len()) d4",
     "you want result\nmen = d6\nsent = you choose \"send\" from 1..min(4, men) @\n\
-     sent d4 > 4 and men - sent + d4 > 3",
+     sent d4.sum() > 4 and men - sent + d4 > 3",
     "you want most result\nx = d6\nodd = [n for n in 1..x if mod(n, 2) == 1]\n\
      pick = you choose \"pick\" from odd @\n-abs(pick - 3)",
     "record Arm { size: Int, bonus: Int }\nconst axe = Arm(12, 0)\nconst club = Arm(4, 3)\n\

@@ -83,7 +83,8 @@ fn situation_record<'a>(situation: Situation<'a>) -> SituationRecord<'a> {
     let named = site.names.iter().enumerate().filter(|(_, name)| is_named(name));
     let names = named.map(|(position, name)| {
         let path = name.caller.iter().chain(&name.path).map(String::as_str).collect();
-        (path, TypedValue(situation.value(position), &name.ty))
+        let (value, ty) = situation.shown(position);
+        (path, TypedValue(value, ty))
     });
     let option = |(option, advice): (&'a Value, &OptionAdvice)| OptionRecord {
         option: TypedValue(option, &site.option_type),

@@ -102,12 +102,9 @@ pub fn emptiness_remark(study: &GameStudy, condition: &str) -> Option<String> {
 /// The title and the text of each value.
 pub fn named_values(situation: Situation<'_>) -> impl Iterator<Item = (String, String)> {
     let named = move |(position, name): (usize, &SituationName)| {
-        let value = situation.value(position);
+        let (value, ty) = situation.shown(position);
         let is_capped = name.saturates_at.is_some_and(|cap| *value == Value::Int(cap));
-        (
-            situation.titles()[position].clone(),
-            name.ty.show(value) + if is_capped { "+" } else { "" },
-        )
+        (situation.titles()[position].clone(), ty.show(value) + if is_capped { "+" } else { "" })
     };
     situation.site().names.iter().enumerate().map(named)
 }

@@ -29,6 +29,7 @@ const COLOURS: [(&str, &str); MAX_CATEGORIES] = [
 /// A smaller share of a cell is not drawn.
 const MIN_SHARE: f64 = 0.005;
 const MAX_CELL_LABEL: usize = 8;
+const MAX_LABELLED_CELLS: usize = 300;
 const SWATCH: f64 = 14.0;
 
 /// The options' names, and a short form of each that tells it from the others.
@@ -36,6 +37,8 @@ const SWATCH: f64 = 14.0;
 struct OptionPalette {
     names: Vec<String>,
     labels: Vec<String>,
+    /// Whether the cells have labels. A large map reads better as a picture.
+    labels_cells: bool,
 }
 
 /// A map under its key.
@@ -122,7 +125,11 @@ impl OptionPalette {
                 None => char::from(b'A' + position as u8).into(),
             }
         };
-        Self { labels: names.iter().enumerate().map(label).collect(), names }
+        Self {
+            labels: names.iter().enumerate().map(label).collect(),
+            names,
+            labels_cells: map.cells.len() <= MAX_LABELLED_CELLS,
+        }
     }
 }
 
@@ -131,7 +138,8 @@ impl Palette for OptionPalette {
     type Cell = Vec<f64>;
 
     fn text_width(&self, shares: &Vec<f64>, font: Font) -> f64 {
-        font.max_width(drawn(shares).map(|(category, _)| &self.labels[category]))
+        let labels = drawn(shares).map(|(category, _)| &self.labels[category]);
+        if self.labels_cells { font.max_width(labels) } else { f64::INFINITY }
     }
 
     fn draw(

@@ -88,7 +88,14 @@ impl<'n> Feature<'n> {
         if let FeatureKind::Summary(name, _) = self.kind { name.saturates_at } else { None }
     }
 
-    /// Whether it is an amount that makes sense in a sum, or as the axis of a chart.
+    pub fn is_of_same_name(&self, other: &Self) -> bool {
+        match (&self.kind, &other.kind) {
+            (FeatureKind::Summary(x, _), FeatureKind::Summary(y, _)) => x.text == y.text,
+            _ => false,
+        }
+    }
+
+    /// Whether it is an amount that makes sense in a sum.
     pub fn is_principal(&self) -> bool {
         !matches!(
             self.kind,
@@ -133,11 +140,7 @@ pub fn summaries<'n>(name: &'n SharedName, sample: &Sample) -> Vec<Feature<'n>> 
         return features;
     }
     let is_pool = matches!(name.ty, Type::Pool(_));
-    // A lone die is used as a number.
-    if is_pool
-        && is_whole(item)
-        && sample.situations.iter().all(|x| x.read(name).items().len() == 1)
-    {
+    if name.is_lone_die {
         add("", &Type::INT, 1.0, Summary::Sum);
         return features;
     }

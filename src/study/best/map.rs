@@ -11,7 +11,7 @@ use super::situations::Situation;
 use crate::program::{Type, Value};
 
 pub const MAX_CATEGORIES: usize = 8;
-const MAX_FEATURES: usize = 24;
+const MAX_FEATURES: usize = 40;
 /// Features are scored in this many bins, so that one with many values gains nothing by that.
 const BINS: usize = 12;
 const SMOOTHING: f64 = 0.3;
@@ -47,8 +47,9 @@ impl OptionMap {
         let (table, categories) = (&decision.table, Categories::new(decision));
         let (names, sample) = (table.shared_names(), Sample::new(table, SMOOTHING));
         let features = names.iter().flat_map(|name| summaries(name, &sample));
-        let features = features.filter(|x| x.is_principal() && !x.is_constant(&sample));
-        let features: Vec<_> = features.take(MAX_FEATURES).collect();
+        let mut features: Vec<_> = features.filter(|x| !x.is_constant(&sample)).collect();
+        features.sort_by(|x, y| x.cost.total_cmp(&y.cost));
+        features.truncate(MAX_FEATURES);
         let axis = |feature: &Feature| {
             let values: BTreeSet<_> = table.iter().filter_map(|x| feature.evaluate(x)).collect();
             let (name, ty) = (feature.text.clone(), feature.ty.clone());
@@ -123,7 +124,8 @@ impl Categories {
     }
 }
 
-/// The features, at most two, whose cells have the least Gini impurity.
+/// The features, at most two, whose cells have the least Gini impurity. They are of different
+/// names, unless only one name varies.
 fn choose_axes<'f, 'n>(
     features: &'f [Feature<'n>],
     sample: &Sample,
@@ -154,6 +156,8 @@ fn choose_axes<'f, 'n>(
     };
     let singles = (0..features.len()).map(|only| vec![only]);
     let pairs = (0..features.len()).flat_map(|second| (0..second).map(move |x| vec![x, second]));
+    let has_one_name = features.iter().all(|feature| feature.is_of_same_name(&features[0]));
+    let pairs = pairs.filter(|x| has_one_name || !features[x[0]].is_of_same_name(&features[x[1]]));
     let mut best = (purity(&[]), Vec::new());
     for axes in singles.chain(pairs) {
         let score = purity(&axes);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::features::is_whole;
 use crate::eval::OptionAdvice;
 use crate::odds::{DecisionInfo, SituationName, SolvedSituation};
 use crate::program::{FramePart, GoalKind, Type, Value};
@@ -25,6 +26,8 @@ pub struct SituationTable {
     pub sites: Vec<Arc<DecisionInfo>>,
     /// By site, what to call each of its values, with a name or without.
     pub titles: Vec<Vec<String>>,
+    /// By site and value: whether it is always a pool of one number.
+    is_lone_die: Vec<Vec<bool>>,
     rows: Vec<Row>,
     values: Vec<Value>,
     ids: FxHashMap<Value, u32>,
@@ -56,6 +59,7 @@ pub struct SharedName {
     pub text: String,
     pub ty: Type,
     pub is_own: bool,
+    pub is_lone_die: bool,
     /// The value that stands for itself and all greater ones, if any does.
     pub saturates_at: Option<i64>,
     /// By site.
@@ -108,6 +112,7 @@ impl SituationTable {
             direction: if wants_high { 1.0 } else { -1.0 },
             sites: Vec::new(),
             titles: Vec::new(),
+            is_lone_die: Vec::new(),
             rows: Vec::new(),
             values: Vec::new(),
             ids: FxHashMap::default(),
@@ -123,6 +128,8 @@ impl SituationTable {
             self.order.0 = self.order.0.min(solved.decision.span);
             self.sites.push(solved.decision.clone());
             self.titles.push(solved.decision.names.iter().map(|x| title(x, sources)).collect());
+            let is_dice = |x: &SituationName| matches!(&x.ty, Type::Pool(face) if is_whole(face));
+            self.is_lone_die.push(solved.decision.names.iter().map(is_dice).collect());
             self.sites.len() - 1
         });
         let row = Row {
@@ -135,7 +142,8 @@ impl SituationTable {
             visits: solved.visits,
         };
         self.rows.push(row);
-        for value in solved.values {
+        for (position, value) in solved.values.into_iter().enumerate() {
+            self.is_lone_die[site][position] &= value.items().len() == 1;
             let id = self.intern(value);
             self.cells.push(id);
         }
@@ -169,8 +177,16 @@ impl SituationTable {
             let each = || self.sites.iter().zip(&positions).map(|(site, at)| &site.names[*at]);
             let saturates_at = each().filter_map(|x| x.saturates_at).min();
             let (ty, is_own) = (name.ty.clone(), each().all(is_own));
+            let is_lone_die = self.is_lone_die.iter().zip(&positions).all(|(site, at)| site[*at]);
             let agrees = each().all(|x| is_same_kind(&x.ty, &ty));
-            agrees.then_some(SharedName { text: text.clone(), ty, is_own, saturates_at, positions })
+            agrees.then_some(SharedName {
+                text: text.clone(),
+                ty,
+                is_own,
+                is_lone_die,
+                saturates_at,
+                positions,
+            })
         };
         self.sites[0].names.iter().zip(&self.titles[0]).filter_map(share).collect()
     }
@@ -243,6 +259,15 @@ impl<'t> Situation<'t> {
     /// The value of one of its site's names.
     pub fn value(self, position: usize) -> &'t Value {
         &self.table.values[self.table.cells[self.row().cells as usize + position] as usize]
+    }
+
+    /// As a person would give it, with a lone die as its face.
+    pub fn shown(self, position: usize) -> (&'t Value, &'t Type) {
+        let (value, ty) = (self.value(position), &self.site().names[position].ty);
+        match self.table.is_lone_die[self.site_index()][position] {
+            true => (&value.items()[0], ty.item()),
+            false => (value, ty),
+        }
     }
 
     pub fn read(self, name: &SharedName) -> &'t Value {

@@ -140,9 +140,9 @@ impl<'n> Conditions<'n> {
                 let (left, operator, right, offset) = match (operator, number) {
                     (">=", 1) => (left, ">", right, 0),
                     ("<", 1..) => (left, "<=", right, number - 1),
-                    (">=", ..0) => (right, "<=", left, number.saturating_neg()),
-                    ("<", ..0) => (right, ">=", left, 1_i64.saturating_sub(number)),
-                    (_, ..0) => (right, operator, left, number.saturating_neg()),
+                    (">=", ..=-1) => (right, "<=", left, number.saturating_neg()),
+                    ("<", ..=-1) => (right, ">=", left, 1_i64.saturating_sub(number)),
+                    (_, ..=-1) => (right, operator, left, number.saturating_neg()),
                     _ => (left, operator, right, number),
                 };
                 format!("{left} {operator} {}", offset_text(&right, offset))
@@ -190,13 +190,9 @@ fn with_settings<'n>(varying: &[Feature<'n>], fixed: &[Feature<'n>]) -> Vec<Feat
 
 fn combinations<'n>(varying: &[Feature<'n>]) -> Vec<Feature<'n>> {
     let (amounts, mut features) = (amounts(varying, MAX_PAIRED), Vec::new());
-    let is_same_name = |x: &Feature, y: &Feature| match (&x.kind, &y.kind) {
-        (FeatureKind::Summary(x, _), FeatureKind::Summary(y, _)) => x.text == y.text,
-        _ => false,
-    };
     for (second, y) in amounts.iter().enumerate() {
         // Two summaries of one pool, such as its sum less its lowest, are too hard to picture.
-        for x in amounts[..second].iter().filter(|x| !is_same_name(x, y)) {
+        for x in amounts[..second].iter().filter(|x| !x.is_of_same_name(y)) {
             let ratios = [(1, -2), (2, -1), (2, -3), (3, -2)].into_iter();
             let ratios = ratios.filter(|_| second < MAX_IN_RATIOS && x.cost + y.cost == 2.0);
             let multiples = [(1, -1), (1, 1)].into_iter().chain(ratios);

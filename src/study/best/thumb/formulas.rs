@@ -14,6 +14,7 @@ use crate::study::best::situations::{SharedName, Situation, is_same_kind};
 const MAX_CONSTANTS: usize = 24;
 const MAX_POSITIONS: usize = 12;
 const MAX_FEATURES: usize = 16;
+const MAX_CAPS: usize = 6;
 const MAX_THRESHOLDS: usize = 12;
 
 pub struct Formula<'n> {
@@ -36,6 +37,8 @@ enum FormulaKind<'n> {
     Feature(Feature<'n>, i64),
     /// A number held to a range of options: from below, and from above.
     Clamped(Box<Self>, [bool; 2]),
+    /// The lesser of a feature and a number.
+    Capped(Feature<'n>, Value),
     /// Some items of a list, which may first be sorted.
     Kept(&'n SharedName, bool, Keep),
 }
@@ -79,6 +82,14 @@ pub fn formulas<'n>(
             let (text, kind) = (offset_text(&feature.text, offset), feature.clone());
             let cost = 1.5 * feature.cost - 1.0 + offset.abs() as f64;
             formulas.add_clamped(text, cost, FormulaKind::Feature(kind, offset), spelling);
+        }
+        for cap in options.iter().take(MAX_CAPS).filter(|_| is_whole(ty) && feature.cost < 1.2) {
+            let text = format!("min({}, {})", cap.as_int(), feature.text);
+            formulas.add(
+                text,
+                feature.cost - 0.3,
+                FormulaKind::Capped(feature.clone(), (*cap).clone()),
+            );
         }
     }
     if let Type::List(item) = ty {
@@ -129,9 +140,14 @@ impl<'n> Formulas<'_, 'n> {
     fn add_clamped(&mut self, text: String, cost: f64, kind: FormulaKind<'n>, spelling: &Spelling) {
         if let OptionSource::Range(low, high) = &spelling.source {
             let clamped = |ends| FormulaKind::Clamped(Box::new(kind.clone()), ends);
-            self.add(format!("min({text}, {high})"), cost + 0.5, clamped([false, true]));
-            self.add(format!("max({text}, {low})"), cost + 0.5, clamped([true, false]));
-            self.add(format!("clamp({text}, {low}, {high})"), cost + 0.7, clamped([true, true]));
+            let [lower, upper] = [low, high].map(|end| 0.4 + end.len() as f64 / 40.0);
+            self.add(format!("min({text}, {high})"), cost + upper, clamped([false, true]));
+            self.add(format!("max({text}, {low})"), cost + lower, clamped([true, false]));
+            self.add(
+                format!("clamp({text}, {low}, {high})"),
+                cost + lower + upper,
+                clamped([true, true]),
+            );
         }
         self.add(text, cost, kind);
     }
@@ -184,6 +200,7 @@ impl FormulaKind<'_> {
             Self::Feature(feature, offset) => {
                 feature.evaluate(situation)?.as_int().checked_add(*offset).map(Value::Int)
             }
+            Self::Capped(feature, cap) => Some(feature.evaluate(situation)?.min(cap.clone())),
             Self::Clamped(inner, [from_below, from_above]) => {
                 let value = &inner.evaluate(situation)?;
                 let value = if *from_below { value.max(options.first()?) } else { value };
