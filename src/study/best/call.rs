@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::eval::{EvalErrorKind, Evaluator, NoDice};
+use crate::eval::{EvalErrorKind, Evaluator, NoChoices, NoDice};
 use crate::program::{
     Expr, ExprKind, Function, FunctionId, FunctionKind, Op, Origin, Program, Type, Value,
 };
@@ -31,14 +31,17 @@ pub fn find_game(question: &CompiledQuestion) -> Result<(FunctionId, Vec<Value>)
         if let Some(span) = first_decision(&shortened, id) {
             return Err(unfixed_inputs_error(&program[current], span, "this is decided first"));
         }
-        let arguments = Evaluator::new(&shortened, &mut NoDice, &question.cancellation)
-            .run(id, &inputs)
-            .map_err(|error| match error.kind() {
-                EvalErrorKind::ReplayMismatch(_) => {
-                    unfixed_inputs_error(&program[current], error.span(), "this is rolled first")
-                }
-                _ => error.to_diagnostic(),
-            })?;
+        let arguments =
+            Evaluator::new(&shortened, &mut NoDice, &mut NoChoices, &question.cancellation)
+                .run(id, &inputs)
+                .map_err(|error| match error.kind() {
+                    EvalErrorKind::ReplayMismatch(_) => unfixed_inputs_error(
+                        &program[current],
+                        error.span(),
+                        "this is rolled first",
+                    ),
+                    _ => error.to_diagnostic(),
+                })?;
         inputs = arguments.items().to_vec();
     }
     Ok((current, inputs))
