@@ -60,6 +60,6 @@ impl BestArgs {
         }
         self.output.print(&best, console)?;
         self.output.finish(&best, console)?;
-        self.plot.write(&best)
+        self.plot.write(&best, disk)
     }
 }

@@ -29,7 +29,8 @@ pub fn parse_question_with_at(text: &str) -> Option<Query> {
     let mut parts = vec![String::new()];
     for word in text.split_inclusive(char::is_whitespace) {
         let is_setting = parse_setting(word.trim_start_matches('\'')).is_some();
-        let starts_part = is_setting || matches!(word.trim(), "--of" | "--given" | "--play" | "--at");
+        let starts_part =
+            is_setting || matches!(word.trim(), "--of" | "--given" | "--play" | "--at");
         match parts.last_mut() {
             Some(part) if !starts_part || is_setting && is_unfinished_play(part) => *part += word,
             _ => parts.push(word.into()),

@@ -31,6 +31,8 @@ use spelling::{OptionSource, Spelling};
 const PRICE_OF_RANDOM: f64 = 0.0005;
 const PRICE_OF_SINGLE: f64 = 0.003;
 const PRICE_OF_FITTED: f64 = 0.02;
+/// It replaces the last for a secret choice, where each row brings a table of faces to learn.
+const PRICE_OF_FITTED_SECRET: f64 = 0.05;
 /// A formula that costs less than this names an option, or an end of the options.
 const MAX_PLAIN_COST: f64 = 1.0;
 /// How often a rule is fitted again, with situations added in which it gives no option.
@@ -190,7 +192,9 @@ impl<'a> Learner<'a> {
         let action_costs = actions.iter().map(|action| action.cost).collect();
         let mut problem = Problem { columns, losses, action_costs, price };
         let mut list = problem.fit(self.cancellation)?;
-        let higher = PRICE_OF_FITTED * problem.loss(&list).min(single);
+        let is_secret = self.decision.table.sites.iter().any(|site| site.is_secret);
+        let fraction = if is_secret { PRICE_OF_FITTED_SECRET } else { PRICE_OF_FITTED };
+        let higher = fraction * problem.loss(&list).min(single);
         if higher > price {
             problem.price = higher;
             list = problem.fit(self.cancellation)?;
