@@ -103,15 +103,18 @@ fn add_worths(page: &mut Page, study: &GameStudy, format: GoalFormat) {
         };
         let changes: Vec<_> = rows().map(|(x, ways)| change(x, ways[position].1)).collect();
         let width = changes.iter().flatten().map(String::len).max().unwrap_or(0);
-        let cell = |((_, ways), change): ((_, [(_, Option<&Variant>); 3]), Option<String>)| {
-            TableCell::plain(match ways[position].1.zip(change) {
-                Some((Ok(value), change)) => format!("{} {change:>width$}", format.value(*value)),
-                _ if ways[position].1.is_some() => "no figure".into(),
-                _ => "-".into(),
+        let cell = |(variant, change): (Option<&Variant>, Option<String>)| {
+            TableCell::plain(match (variant, change) {
+                (Some(Ok(value)), Some(change)) => {
+                    format!("{} {change:>width$}", format.value(*value))
+                }
+                (Some(_), _) => "no figure".into(),
+                (None, _) => "-".into(),
             })
         };
-        if rows().any(|(_, ways)| ways[position].1.is_some()) {
-            table.fill_column(Align::Right, way, rows().zip(changes).map(cell).collect());
+        let variants = || rows().map(|(_, ways)| ways[position].1);
+        if variants().any(|variant| variant.is_some()) {
+            table.fill_column(Align::Right, way, variants().zip(changes).map(cell).collect());
         }
     }
     let points = if format.is_chance() { " (change in points)" } else { " (change)" };
@@ -149,7 +152,7 @@ fn add_decision(
     }
     if !rule.is_pasteable() {
         let reason = "No rule of thumb fits every place where this label is used.";
-        return page.line(TextStyle::Plain, reason);
+        page.line(TextStyle::Plain, reason);
     } else if !is_always_best {
         let verdict = match loss(if_rule) {
             None => "A rule of thumb:".into(),

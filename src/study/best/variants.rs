@@ -27,6 +27,8 @@ struct VariantSolver<'a, 'l> {
     query: &'a Query,
     question: &'a CompiledQuestion,
     on_progress: ProgressCallback<'a>,
+    /// Its last unit stands for all the second tries at a rule, whose number is not known at first.
+    progress: Progress,
 }
 
 /// One for each decision.
@@ -37,24 +39,27 @@ pub(super) fn assess(
     question: &CompiledQuestion,
     on_progress: ProgressCallback,
 ) -> Result<Vec<Assessment>, Diagnostic> {
-    let mut solver = VariantSolver { study, checker, query, question, on_progress };
-    let (mut rules, mut jobs) = (Vec::new(), Vec::new());
     let has_habit = |decision: &DecisionStudy| decision.table.sites.iter().any(|x| x.has_habit);
+    let mut jobs = Vec::new();
     for decision in &study.decisions {
-        let rule = solver.learn(decision, Objective::REGRET)?;
-        let plays =
-            ["random", &rule.text].into_iter().chain(has_habit(decision).then_some("usual"));
+        let plays = ["random"].into_iter().chain(has_habit(decision).then_some("usual"));
         jobs.extend(plays.map(|how| (decision, how.to_owned())));
-        rules.push(rule);
     }
-    let mut values = solver.solve_all(&jobs)?.into_iter();
+    let total = (jobs.len() + study.decisions.len() + 1) as u64;
+    let progress = Progress { done: 0, total, unit: "ways to play" };
+    let mut solver = VariantSolver { study, checker, query, question, on_progress, progress };
+    let (mut values, mut assessments) = (solver.solve_all(&jobs)?.into_iter(), Vec::new());
     let mut next = || values.next().expect("each job has a value");
-    let assessment = |(decision, rule)| {
-        let (if_random, if_rule) = (next(), next());
-        Assessment { if_random, if_usual: has_habit(decision).then(&mut next), rule, if_rule }
-    };
-    let mut assessments: Vec<_> = study.decisions.iter().zip(rules).map(assessment).collect();
+    for decision in &study.decisions {
+        let (if_random, if_usual) = (next(), has_habit(decision).then(&mut next));
+        let rule = solver.learn(decision, Objective::REGRET, &if_random)?;
+        assessments.push(Assessment { if_random, if_usual, rule, if_rule: Err(String::new()) });
+    }
+    let rules = assessments.iter().map(|assessment| assessment.rule.text.clone());
+    let values = solver.solve_all(&study.decisions.iter().zip(rules).collect::<Vec<_>>())?;
+    assessments.iter_mut().zip(values).for_each(|(known, value)| known.if_rule = value);
     solver.improve(&mut assessments)?;
+    on_progress(Progress { done: total, ..progress });
     Ok(assessments)
 }
 
@@ -63,14 +68,20 @@ impl VariantSolver<'_, '_> {
         Learner::new(decision, self.question, self.study.game)
     }
 
+    fn loss(&self, decision: &DecisionStudy, variant: &Variant) -> f64 {
+        variant.as_ref().map_or(f64::INFINITY, |value| self.study.loss(decision, *value))
+    }
+
     /// The first of the learner's rules that checks wherever the decision is written.
     fn learn(
         &mut self,
         decision: &DecisionStudy,
         objective: Objective,
+        if_random: &Variant,
     ) -> Result<RuleOfThumb, Diagnostic> {
+        let stake = self.loss(decision, if_random);
         for simplicity in 0..Learner::SIMPLICITIES {
-            let rule = self.learner(decision).learn(objective, simplicity)?;
+            let rule = self.learner(decision).learn(objective, stake, simplicity)?;
             if let Some(rule) = rule.filter(|rule| self.compile(decision, &rule.text).is_ok()) {
                 return Ok(rule);
             }
@@ -79,23 +90,22 @@ impl VariantSolver<'_, '_> {
     }
 
     /// Regret supposes that best play follows, so it misses what a rule loses by repeating a
-    /// mistake, or by stalling on a tie. Where that shows, a rule that imitates best play is tried,
-    /// and the habit too if it does better.
+    /// mistake, or by stalling on a tie. Where that shows, rules are tried that weigh the situations
+    /// more evenly and that imitate best play. So is the habit, if it does better.
     fn improve(&mut self, assessments: &mut [Assessment]) -> Result<(), Diagnostic> {
         let study = self.study;
-        let loss = |decision, variant: &Variant| {
-            variant.as_ref().map_or(f64::INFINITY, |value| study.loss(decision, *value))
-        };
         let (mut rivals, mut jobs) = (Vec::new(), Vec::new());
         for (position, decision) in study.decisions.iter().enumerate() {
-            let Assessment { if_usual, rule, if_rule, .. } = &assessments[position];
-            let (lost, mut found) = (loss(decision, if_rule), Vec::new());
+            let Assessment { if_random, if_usual, rule, if_rule } = &assessments[position];
+            let (lost, mut found) = (self.loss(decision, if_rule), Vec::new());
             if lost > 1.5 * rule.regret + rule.price {
-                found.push(self.learn(decision, Objective::IMITATION)?);
+                found.push(self.learn(decision, Objective::BROAD_REGRET, if_random)?);
+                found.push(self.learn(decision, Objective::IMITATION, if_random)?);
             }
-            if if_usual.as_ref().is_some_and(|usual| loss(decision, usual) < lost) {
+            if if_usual.as_ref().is_some_and(|usual| self.loss(decision, usual) < lost) {
                 found.extend(self.learner(decision).habit());
             }
+            found.dedup_by(|x, y| x.text == y.text);
             for rival in found.into_iter().filter(|rival| rival.text != rule.text) {
                 jobs.push((decision, rival.text.clone()));
                 rivals.push((position, rival));
@@ -104,7 +114,7 @@ impl VariantSolver<'_, '_> {
         for ((position, rival), value) in rivals.into_iter().zip(self.solve_all(&jobs)?) {
             let (decision, known) = (&study.decisions[position], &mut assessments[position]);
             let score = |rule: &RuleOfThumb, value| {
-                loss(decision, value) + known.rule.price * rule.complexity
+                self.loss(decision, value) + known.rule.price * rule.complexity
             };
             if score(&rival, &value) < score(&known.rule, &known.if_rule) {
                 (known.rule, known.if_rule) =
@@ -133,8 +143,8 @@ impl VariantSolver<'_, '_> {
             };
             let record = |value| {
                 values.push(value);
-                let (done, total) = (values.len() as u64, jobs.len() as u64);
-                (self.on_progress)(Progress { done, total, unit: "ways to play" });
+                self.progress.done = (self.progress.done + 1).min(self.progress.total - 1);
+                (self.on_progress)(self.progress);
                 self.question.cancellation.check()
             };
             parallel::map_ordered(batch.len(), || &value, record)?;

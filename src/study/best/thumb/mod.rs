@@ -81,6 +81,7 @@ struct Fit<'n> {
 
 impl Objective {
     pub const REGRET: Self = Self { smoothing: 0.05, imitation: 0.0002 };
+    pub const BROAD_REGRET: Self = Self { smoothing: 0.5, ..Self::REGRET };
     pub const IMITATION: Self = Self { smoothing: 0.3, imitation: 0.3 };
 }
 
@@ -130,10 +131,12 @@ impl<'a> Learner<'a> {
         Some(RuleOfThumb { complexity: 2.0, ..RuleOfThumb::new(Vec::new(), text) })
     }
 
-    /// `None` if no rule is found that always gives an option.
+    /// `stake` is exactly what random play loses. `None` if no rule is found that always gives an
+    /// option.
     pub fn learn(
         mut self,
         objective: Objective,
+        stake: f64,
         simplicity: usize,
     ) -> Result<Option<RuleOfThumb>, Diagnostic> {
         let table = &self.decision.table;
@@ -144,7 +147,7 @@ impl<'a> Learner<'a> {
             self.spelling.source = OptionSource::Unknown;
         }
         for _ in 0..=MAX_REPAIRS {
-            let Some(fit) = self.fit(&names, &sample, objective)? else { break };
+            let Some(fit) = self.fit(&names, &sample, objective, stake)? else { break };
             let mut mixture = Vec::new();
             let failures: Vec<_> =
                 table.iter().filter(|x| fit.play(*x, &mut mixture).is_none()).collect();
@@ -162,6 +165,7 @@ impl<'a> Learner<'a> {
         names: &'n [SharedName],
         sample: &Sample,
         objective: Objective,
+        stake: f64,
     ) -> Result<Option<Fit<'n>>, Diagnostic> {
         let mut options: Vec<_> = self.decision.options.iter().collect();
         options
@@ -174,9 +178,9 @@ impl<'a> Learner<'a> {
             return Ok(None);
         }
         let weight: f64 = sample.weights.iter().sum();
-        let stake: f64 =
+        let regret: f64 =
             sample.iter().map(|(situation, weight)| weight * mean_regret(situation)).sum();
-        let typical_regret = if stake > 0.0 { stake / weight } else { 1.0 };
+        let typical_regret = if regret > 0.0 { regret / weight } else { 1.0 };
         let mut losses = Vec::new();
         for action in &actions {
             self.cancellation.check()?;
@@ -186,7 +190,8 @@ impl<'a> Learner<'a> {
         let worst = losses.iter().flatten().filter(|x| x.is_finite()).fold(0.0, |x, y| y.max(x));
         let barred = (worst * sample.weights.len() as f64).max(typical_regret * weight);
         losses.iter_mut().flatten().for_each(|loss| *loss = loss.min(barred));
-        let random = typical_regret * weight;
+        // Summed regret overstates a large loss: a game can be thrown away only once.
+        let random = (typical_regret * weight).min(if stake > 0.0 { stake } else { f64::INFINITY });
         let single = losses.iter().map(|losses| losses.iter().sum()).fold(random, f64::min);
         let price = (PRICE_OF_SINGLE * single).max(PRICE_OF_RANDOM * random);
         let action_costs = actions.iter().map(|action| action.cost).collect();
