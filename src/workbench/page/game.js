@@ -32,7 +32,9 @@ const VIEWS = [
 export function gamePage(app, loadErrors) {
   const { game, question } = app;
   const view = VIEWS.find(({ name }) => name === question.view) ?? VIEWS[0];
-  const offered = VIEWS.filter((each) => each.name !== "best" || each === view || game?.rule?.isGame);
+  const offered = VIEWS.filter(
+    (each) => each.name !== "best" || each === view || game?.rule?.isGame,
+  );
   const tabs = offered.map(({ name, label }) => {
     const changes = {
       view: name === "odds" ? null : name,
