@@ -15,7 +15,8 @@ use crate::program::scc;
 
 pub use exact::ExactSolver;
 pub use game::{
-    BestPlay, DecisionInfo, GameAnalysis, GameError, SituationName, SolvedSituation, analyse_game,
+    BestPlay, DecisionInfo, Deviation, GameAnalysis, GameError, SituationName, SolvedSituation,
+    VisitsUnder, analyse_game, with_deviations,
 };
 pub use plan::Plan;
 #[cfg(test)]

@@ -176,6 +176,33 @@ fn a_rule_of_thumb_can_be_pasted_and_is_worth_what_it_says() {
 }
 
 #[test]
+fn a_rule_is_fitted_to_where_it_leads() {
+    // Best play stops where going on loses next to nothing, so never stopping looks harmless there.
+    let pig = "enum Player { red, blue }
+        rule turn(player: Player, score: Int) -> Int {
+          pot = 0
+          repeat {
+            face = d3
+            if face == 1 then return 0
+            pot += face
+          } until score + pot >= 20 or not (player chooses \"again\")
+          pot
+        }
+        red wants result
+        reds = 0; blues = 0
+        while reds < 20 and blues < 20 {
+          reds += turn(red, reds)
+          if reds < 20 then blues += turn(blue, blues)
+        }
+        reds >= 20";
+    let folder = TestDir::with(&[("a.wgr", pig)]);
+    let found = folder.run_line("best a.wgr --format json").json();
+    let held = folder.run_line("best a.wgr --play 'red=pot < 5' --format json").json();
+    let learnt = found["decisions"][0]["rule_of_thumb"]["value"].as_f64().unwrap();
+    assert!(learnt > held["value"].as_f64().unwrap(), "{learnt} against {}", held["value"]);
+}
+
+#[test]
 fn a_label_with_unlike_options_in_two_places_is_no_failure() {
     let game = "you want most result\n(you choose \"x\" from 1..2) + (if (you choose \"x\") then 1 else 0)";
     let found = TestDir::with(&[("a.wgr", game)]).run_line("best a.wgr --format json").json();

@@ -10,6 +10,7 @@ mod analysis;
 mod component;
 mod concurrent;
 mod cutting;
+mod deviation;
 mod error;
 mod evaluation;
 mod explore;
@@ -30,6 +31,7 @@ mod substitute;
 
 pub use advice::BestPlay;
 pub use analysis::{DecisionInfo, GameAnalysis, SituationName, SolvedSituation, analyse_game};
+pub use deviation::{Deviation, VisitsUnder, with_deviations};
 pub use error::GameError;
 pub use field::Field;
 pub use solver::GameSolvers;

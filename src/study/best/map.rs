@@ -45,7 +45,7 @@ struct Categories {
 impl OptionMap {
     pub fn new(decision: &DecisionStudy) -> Self {
         let (table, categories) = (&decision.table, Categories::new(decision));
-        let (names, sample) = (table.shared_names(), Sample::new(table, SMOOTHING));
+        let (names, sample) = (table.shared_names(), Sample::new(table, SMOOTHING, |x| x.visits()));
         let features = names.iter().flat_map(|name| summaries(name, &sample));
         let mut features: Vec<_> = features.filter(|x| !x.is_constant(&sample)).collect();
         features.sort_by(|x, y| x.cost.total_cmp(&y.cost));

@@ -37,6 +37,7 @@ pub struct GameStudy {
     /// Those that some play reaches and that are left to best play.
     pub decisions: Vec<DecisionStudy>,
     game: FunctionId,
+    precision: Precision,
 }
 
 pub struct DecisionStudy {
@@ -70,6 +71,7 @@ impl GameStudy {
             analysis,
             decisions: tables.into_iter().map(|x| DecisionStudy::new(x, is_filtered)).collect(),
             game,
+            precision,
         })
     }
 

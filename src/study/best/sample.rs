@@ -17,13 +17,17 @@ impl<'t> Sample<'t> {
     /// A situation weighs its visits, but the fraction `smoothing` of all the weight is spread
     /// evenly, so that those which best play never meets count too. Importance sampling keeps each
     /// with a probability that goes with the square root of its weight.
-    pub fn new(table: &'t SituationTable, smoothing: f64) -> Self {
+    pub fn new(
+        table: &'t SituationTable,
+        smoothing: f64,
+        visits_of: impl Fn(Situation) -> f64,
+    ) -> Self {
         let choices = table.iter().filter(|situation| situation.has_choice());
-        let visits: f64 = choices.clone().map(Situation::visits).sum();
+        let visits: f64 = choices.clone().map(&visits_of).sum();
         let even = smoothing * if visits > 0.0 { visits } else { 1.0 };
         let even = even / choices.clone().count().max(1) as f64;
         let weight = |x: Situation| match x.has_choice() {
-            true => (1.0 - smoothing) * x.visits() + even,
+            true => (1.0 - smoothing) * visits_of(x) + even,
             false => even,
         };
         let roots: f64 = table.iter().map(|situation| weight(situation).sqrt()).sum();

@@ -1,14 +1,20 @@
 //! Solves a game again with one decision held to random play, its habit, or a rule of thumb.
 
+use rustc_hash::FxHashSet;
+
+use super::call::find_game;
 use super::thumb::{Learner, Objective, RuleOfThumb};
 use super::{DecisionStudy, GameStudy, solve};
 use crate::check::{Checker, Query};
-use crate::odds::Precision;
+use crate::odds::{Deviation, Precision, VisitsUnder, with_deviations};
 use crate::source::Diagnostic;
 use crate::study::{CompiledQuestion, Progress, ProgressCallback, parallel};
 
 /// Games are solved side by side only while they have no more situations than this together.
 const MAX_SITUATIONS_AT_ONCE: usize = 2_000_000;
+/// With more situations, a rule that imitates best play is tried only for want of another.
+const MAX_QUICK: usize = 50_000;
+const REFITS: usize = 4;
 
 /// The goal's value, or why it has none.
 pub type Variant = Result<f64, String>;
@@ -89,28 +95,45 @@ impl VariantSolver<'_, '_> {
         Ok(RuleOfThumb::random())
     }
 
-    /// Regret supposes that best play follows, so it misses what a rule loses by repeating a
-    /// mistake, or by stalling on a tie. Where that shows, rules are tried that weigh the situations
-    /// more evenly and that imitate best play. So is the habit, if it does better.
+    /// Regret under best play's visits misses what a rule loses by straying where best play never
+    /// goes, or by stalling on a tie. Where that shows, other rules are tried: one fitted to its own
+    /// visits, one that imitates best play, and the habit if that does better.
     fn improve(&mut self, assessments: &mut [Assessment]) -> Result<(), Diagnostic> {
         let study = self.study;
-        let (mut rivals, mut jobs) = (Vec::new(), Vec::new());
-        for (position, decision) in study.decisions.iter().enumerate() {
-            let Assessment { if_random, if_usual, rule, if_rule } = &assessments[position];
-            let (lost, mut found) = (self.loss(decision, if_rule), Vec::new());
-            if lost > 1.5 * rule.regret + rule.price {
-                found.push(self.learn(decision, Objective::BROAD_REGRET, if_random)?);
-                found.push(self.learn(decision, Objective::IMITATION, if_random)?);
+        let disappoints = |position: &usize| {
+            let Assessment { rule, if_rule, .. } = &assessments[*position];
+            self.loss(&study.decisions[*position], if_rule) > 1.5 * rule.regret + rule.price
+        };
+        let doubted: Vec<_> = (0..assessments.len()).filter(disappoints).collect();
+        let mut rivals = self.refit_all(&doubted, assessments)?;
+        // An opponent who adapts is what one player's rule may miss, and another's allow for.
+        for (owner, rule) in rivals.clone() {
+            let label = |position: usize| &study.decisions[position].table.label;
+            let others = doubted.iter().filter(|x| **x != owner && label(**x) == label(owner));
+            rivals.extend(
+                others.map(|other| (*other, RuleOfThumb { is_always_best: false, ..rule.clone() })),
+            );
+        }
+        for (position, (decision, known)) in study.decisions.iter().zip(&*assessments).enumerate() {
+            let has_rival = rivals.iter().any(|(other, _)| *other == position);
+            if doubted.contains(&position) && (!has_rival || decision.table.count() <= MAX_QUICK) {
+                rivals.push((
+                    position,
+                    self.learn(decision, Objective::IMITATION, &known.if_random)?,
+                ));
             }
-            if if_usual.as_ref().is_some_and(|usual| self.loss(decision, usual) < lost) {
-                found.extend(self.learner(decision).habit());
-            }
-            found.dedup_by(|x, y| x.text == y.text);
-            for rival in found.into_iter().filter(|rival| rival.text != rule.text) {
-                jobs.push((decision, rival.text.clone()));
-                rivals.push((position, rival));
+            let lost = self.loss(decision, &known.if_rule);
+            if known.if_usual.as_ref().is_some_and(|usual| self.loss(decision, usual) < lost) {
+                rivals.extend(self.learner(decision).habit().map(|habit| (position, habit)));
             }
         }
+        let mut tried: FxHashSet<_> =
+            assessments.iter().map(|x| x.rule.text.clone()).enumerate().collect();
+        rivals.retain(|(position, rival)| tried.insert((*position, rival.text.clone())));
+        let job = |(position, rival): &(usize, RuleOfThumb)| {
+            (&study.decisions[*position], rival.text.clone())
+        };
+        let jobs: Vec<_> = rivals.iter().map(job).collect();
         for ((position, rival), value) in rivals.into_iter().zip(self.solve_all(&jobs)?) {
             let (decision, known) = (&study.decisions[position], &mut assessments[position]);
             let score = |rule: &RuleOfThumb, value| {
@@ -122,6 +145,68 @@ impl VariantSolver<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn refit_all(
+        &mut self,
+        positions: &[usize],
+        assessments: &[Assessment],
+    ) -> Result<Vec<(usize, RuleOfThumb)>, Diagnostic> {
+        let (study, question) = (self.study, self.question);
+        let is_open =
+            |x: &&usize| study.decisions[**x].table.sites.iter().all(|site| !site.is_secret);
+        if !positions.iter().any(|position| is_open(&position)) {
+            return Ok(Vec::new());
+        }
+        let (game, inputs) = find_game(question)?;
+        let refit = |visits_under: VisitsUnder| {
+            let mut rivals = Vec::new();
+            for &position in positions.iter().filter(is_open) {
+                let rule =
+                    self.refit(&study.decisions[position], &assessments[position], visits_under)?;
+                rivals.extend(rule.map(|rule| (position, rule)));
+            }
+            Ok(rivals)
+        };
+        let rivals = with_deviations(&question.plan(), game, &inputs, study.precision, refit);
+        rivals.unwrap_or_else(|_| question.cancellation.check().map(|()| Vec::new()))
+    }
+
+    /// Dataset aggregation (DAgger): each rule is fitted to the mean of the visits under best play
+    /// and under the rules before it. A rule's regrets times its own visits are exactly its loss
+    /// while all other play stays as it was, which picks the best new one.
+    fn refit(
+        &mut self,
+        decision: &DecisionStudy,
+        known: &Assessment,
+        visits_under: VisitsUnder,
+    ) -> Result<Option<RuleOfThumb>, Diagnostic> {
+        let (table, mut best) = (&decision.table, (f64::INFINITY, None));
+        let mut visits = |rule: &RuleOfThumb| {
+            visits_under(Deviation {
+                label: &table.label,
+                player: table.order.1,
+                picks: &rule.picks,
+            })
+        };
+        let Some(mut latest) = visits(&known.rule) else { return Ok(None) };
+        let mut mean: Vec<_> = table.iter().map(|situation| situation.visits()).collect();
+        for count in 2..2 + REFITS {
+            mean.iter_mut()
+                .zip(&latest)
+                .for_each(|(mean, new)| *mean += (new - *mean) / count as f64);
+            let rule = self.learn(decision, Objective::regret_with(&mean), &known.if_random)?;
+            let Some(own) = visits(&rule) else { break };
+            let met = table.iter().zip(&rule.picks).zip(&own).filter(|(_, visits)| **visits > 0.0);
+            let loss: f64 =
+                met.map(|((x, pick), visits)| visits * x.regret(&[(*pick as usize, 1.0)])).sum();
+            let score = loss + known.rule.price * rule.complexity;
+            if score < best.0 && rule.text != known.rule.text {
+                best = (score, Some(rule));
+            }
+            latest = own;
+        }
+        Ok(best.1)
     }
 
     fn compile(&mut self, decision: &DecisionStudy, how: &str) -> Result<CompiledQuestion, String> {

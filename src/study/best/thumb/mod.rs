@@ -32,7 +32,7 @@ const PRICE_OF_RANDOM: f64 = 0.0005;
 const PRICE_OF_SINGLE: f64 = 0.003;
 const PRICE_OF_FITTED: f64 = 0.02;
 /// It replaces the last for a secret choice, where each row brings a table of faces to learn.
-const PRICE_OF_FITTED_SECRET: f64 = 0.05;
+const PRICE_OF_FITTED_SECRET: f64 = 0.03;
 /// A formula that costs less than this names an option, or an end of the options.
 const MAX_PLAIN_COST: f64 = 1.0;
 /// How often a rule is fitted again, with situations added in which it gives no option.
@@ -41,6 +41,7 @@ const MAX_ADDED: usize = 300;
 /// A regret this small, beside a typical one, is rounding error.
 const NEGLIGIBLE: f64 = 1e-9;
 
+#[derive(Clone)]
 pub struct RuleOfThumb {
     /// On one line.
     pub text: String,
@@ -49,6 +50,8 @@ pub struct RuleOfThumb {
     pub otherwise: String,
     /// Whether it is one plain formula, which has no regret in any situation.
     pub is_always_best: bool,
+    /// The position of the option that it takes in each situation; of a mixture, the first.
+    pub(super) picks: Vec<u32>,
     /// A first-order estimate of what it gives away.
     pub(super) regret: f64,
     pub(super) complexity: f64,
@@ -57,7 +60,9 @@ pub struct RuleOfThumb {
 }
 
 #[derive(Clone, Copy)]
-pub struct Objective {
+pub struct Objective<'v> {
+    /// How often each situation is met, if not as under best play.
+    visits: Option<&'v [f64]>,
     /// The share of the weight that is spread evenly over the situations.
     smoothing: f64,
     /// The loss for differing from best play, as a fraction of a typical regret.
@@ -79,10 +84,13 @@ struct Fit<'n> {
     typical_regret: f64,
 }
 
-impl Objective {
-    pub const REGRET: Self = Self { smoothing: 0.05, imitation: 0.0002 };
-    pub const BROAD_REGRET: Self = Self { smoothing: 0.5, ..Self::REGRET };
-    pub const IMITATION: Self = Self { smoothing: 0.3, imitation: 0.3 };
+impl<'v> Objective<'v> {
+    pub const REGRET: Self = Self { visits: None, smoothing: 0.05, imitation: 0.0002 };
+    pub const IMITATION: Self = Self { visits: None, smoothing: 0.3, imitation: 0.3 };
+
+    pub fn regret_with(visits: &'v [f64]) -> Self {
+        Self { visits: Some(visits), ..Self::REGRET }
+    }
 }
 
 impl RuleOfThumb {
@@ -104,6 +112,7 @@ impl RuleOfThumb {
             rows,
             otherwise,
             is_always_best: false,
+            picks: Vec::new(),
             regret: 0.0,
             complexity: 0.0,
             price: 0.0,
@@ -140,8 +149,9 @@ impl<'a> Learner<'a> {
         simplicity: usize,
     ) -> Result<Option<RuleOfThumb>, Diagnostic> {
         let table = &self.decision.table;
+        let visits = |x: Situation| objective.visits.map_or(x.visits(), |all| all[x.index()]);
         let (mut names, mut sample) =
-            (table.shared_names(), Sample::new(table, objective.smoothing));
+            (table.shared_names(), Sample::new(table, objective.smoothing, visits));
         names.retain(|name| name.is_own && simplicity < 2);
         if simplicity == 1 {
             self.spelling.source = OptionSource::Unknown;
@@ -149,10 +159,15 @@ impl<'a> Learner<'a> {
         for _ in 0..=MAX_REPAIRS {
             let Some(fit) = self.fit(&names, &sample, objective, stake)? else { break };
             let mut mixture = Vec::new();
-            let failures: Vec<_> =
-                table.iter().filter(|x| fit.play(*x, &mut mixture).is_none()).collect();
+            let (mut picks, mut failures) = (Vec::new(), Vec::new());
+            for situation in table.iter() {
+                match fit.play(situation, &mut mixture) {
+                    Some(()) => picks.push(mixture[0].0 as u32),
+                    None => failures.push(situation),
+                }
+            }
             if failures.is_empty() {
-                return Ok(Some(self.write(&fit)));
+                return Ok(Some(RuleOfThumb { picks, ..self.write(&fit) }));
             }
             let stride = failures.len().div_ceil(MAX_ADDED);
             sample.include(failures.into_iter().step_by(stride).collect());
