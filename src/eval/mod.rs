@@ -16,6 +16,8 @@ pub mod trace;
 mod witness_search;
 
 pub use chooser::{Chooser, MixtureStream, NoChoices, StrategyChooser};
+#[cfg(test)]
+pub use decisions::Offer;
 pub use decisions::{Advice, OptionAdvice, Situation, Strategy};
 pub use dice::{DiceSource, DieRef, NoDice, SeededDice};
 pub use error::{EvalError, EvalErrorKind};

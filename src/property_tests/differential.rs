@@ -26,7 +26,7 @@ const UNSOLVED: &str = "skipped the full plan: over budget";
 const UNSOLVED_VARIANT: &str = "skipped a plan that lacks rewrites: over budget";
 const ENDLESS: &str = "skipped further samples: one failed, perhaps slowly at the step limit";
 
-type Answer = Result<Solution, SolveError>;
+pub type Answer = Result<Solution, SolveError>;
 
 #[test]
 fn every_plan_has_the_true_odds_and_few_programs_are_skipped() {
@@ -93,7 +93,7 @@ pub fn check_every_plan(case: &CompiledCase) -> TestCaseResult {
     Ok(())
 }
 
-fn with(context: &str) -> impl Fn(TestCaseError) -> TestCaseError {
+pub fn with(context: &str) -> impl Fn(TestCaseError) -> TestCaseError {
     move |error| TestCaseError::fail(format!("{context}: {error}"))
 }
 
@@ -111,14 +111,14 @@ fn check_agreement(first: &Answer, second: &Answer) -> TestCaseResult {
     Ok(())
 }
 
-struct Validator<'a> {
-    truth: &'a GroundTruth,
-    precision: Precision,
-    is_unbounded: bool,
+pub struct Validator<'a> {
+    pub truth: &'a GroundTruth,
+    pub precision: Precision,
+    pub is_unbounded: bool,
 }
 
 impl Validator<'_> {
-    fn check_answer(&self, answer: &Answer) -> TestCaseResult {
+    pub fn check_answer(&self, answer: &Answer) -> TestCaseResult {
         let (truth, is_incomplete) = (self.truth, !self.truth.unexplored_mass.is_zero());
         let is_allowed = match answer {
             Ok(odds) => return self.check_solution(odds),
@@ -190,7 +190,7 @@ impl Validator<'_> {
     }
 }
 
-fn check_sample(answer: &Answer, wanted: f64, truth: &GroundTruth) -> TestCaseResult {
+pub fn check_sample(answer: &Answer, wanted: f64, truth: &GroundTruth) -> TestCaseResult {
     let rest = to_f64(&truth.unexplored_mass);
     let is_plausible = |count: f64, least: &RBig| {
         // Six standard deviations plus a few trials: a false-positive rate of about 1e-9.
@@ -221,6 +221,6 @@ fn check_sample(answer: &Answer, wanted: f64, truth: &GroundTruth) -> TestCaseRe
     Ok(())
 }
 
-fn to_f64(chance: &RBig) -> f64 {
+pub fn to_f64(chance: &RBig) -> f64 {
     chance.to_f64().value()
 }

@@ -6,12 +6,14 @@
 //! They are not under `tests/` because they use the engines' internals.
 
 mod differential;
+mod games;
 mod oracle;
 mod programs;
 mod replays;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::Path;
@@ -30,7 +32,7 @@ struct CompiledCase<'a> {
     /// Each list of arguments that the question is asked with.
     arguments: Vec<[Value; 1]>,
     is_unbounded: bool,
-    labels: RefCell<BTreeSet<String>>,
+    labels: RefCell<Labels>,
 }
 
 impl CompiledCase<'_> {
@@ -54,6 +56,7 @@ impl Tally {
     }
 }
 
+type Labels = BTreeSet<String>;
 type Property = fn(&CompiledCase) -> TestCaseResult;
 
 const SEED: u64 = 1;
@@ -67,38 +70,40 @@ fn long_run() {
             for_each_program(seed, is_unbounded, differential::check_every_plan);
             for_each_program(seed, is_unbounded, replays::check_replays);
         }
+        games::check_generated_games(seed);
+        games::check_graphs(seed);
     }
 }
 
 /// Runs `test` on many programs. `is_unbounded` allows unbounded loops, recursion and dice.
 fn for_each_program(seed: u64, is_unbounded: bool, test: Property) -> Tally {
+    let (cost, generate) = (if is_unbounded { 8 } else { 4 }, GeneratedCase::new);
+    for_each(seed, cost, |tape| generate(tape, is_unbounded), |x| run(x, is_unbounded, test))
+}
+
+/// Runs `test` on cases that are made from random tapes. Each stands for `cost` usual cases.
+fn for_each<Case: Debug>(
+    seed: u64,
+    cost: u32,
+    generate: impl Fn(&[u8]) -> Case,
+    test: impl Fn(&Case) -> Result<Labels, TestCaseError>,
+) -> Tally {
     let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
     let seed = if let RngSeed::Fixed(given) = config.rng_seed { given } else { seed };
     // Printed first, so that it is known after a hang or a crash too.
     let cases = config.cases;
     println!("PROPTEST_RNG_SEED={seed} PROPTEST_CASES={cases} cargo test --lib property_tests");
-    // A program costs far more than the usual case, and an unbounded one more still.
-    config.cases = cases.div_ceil(if is_unbounded { 8 } else { 4 });
+    config.cases = cases.div_ceil(cost);
     config.rng_seed = RngSeed::Fixed(seed);
     (config.max_shrink_iters, config.max_shrink_time) = (10_000, 20_000);
     let tapes = proptest::collection::vec(any::<u8>(), 200..1200);
-    let cases = tapes.prop_map(|tape| GeneratedCase::new(&tape, is_unbounded));
+    let cases = tapes.prop_map(|tape| generate(&tape));
     let tally = RefCell::new(Tally::default());
     let outcome = TestRunner::new(config).run(&cases, |case| {
-        let mut checker = Checker::new(&case);
-        let compiled = &checker.compile(&query(&case)).map_err(|errors| {
-            let first = errors.iter().find(|error| error.is_error());
-            let summary =
-                first.map(|x| (&x.message, x.span().map(|at| checker.sources().text(at))));
-            TestCaseError::fail(format!("refused: {summary:?}"))
-        })?;
-        let arguments = compiled.inputs[0].values.iter().map(|n| [n.clone()]).collect();
-        let (sources, labels) = (checker.sources(), RefCell::default());
-        let case = CompiledCase { compiled, sources, arguments, is_unbounded, labels };
-        test(&case)?;
+        let labels = test(&case)?;
         let mut tally = tally.borrow_mut();
         tally.programs += 1;
-        case.labels.take().into_iter().for_each(|x| *tally.labels.entry(x).or_default() += 1);
+        labels.into_iter().for_each(|x| *tally.labels.entry(x).or_default() += 1);
         Ok(())
     });
     outcome.unwrap_or_else(|disagreement| panic!("with seed {seed}: {disagreement}"));
@@ -106,15 +111,34 @@ fn for_each_program(seed: u64, is_unbounded: bool, test: Property) -> Tally {
     tally.take()
 }
 
+/// Compiles a case, and gives the labels that `test` put on it.
+fn run(
+    case: &GeneratedCase,
+    is_unbounded: bool,
+    test: impl Fn(&CompiledCase) -> TestCaseResult,
+) -> Result<Labels, TestCaseError> {
+    let mut checker = Checker::new(case);
+    let compiled = &checker.compile(&query(case)).map_err(|errors| {
+        let first = errors.iter().find(|error| error.is_error());
+        let summary = first.map(|x| (&x.message, x.span().map(|at| checker.sources().text(at))));
+        TestCaseError::fail(format!("refused: {summary:?}"))
+    })?;
+    let arguments = compiled.inputs[0].values.iter().map(|n| [n.clone()]).collect();
+    let (sources, labels) = (checker.sources(), RefCell::default());
+    let case = CompiledCase { compiled, sources, arguments, is_unbounded, labels };
+    test(&case).map(|()| case.labels.take())
+}
+
 fn query(case: &GeneratedCase) -> Query {
-    Query {
+    let query = Query {
         module: Some(ModuleRef::File("generated.wgr".into())),
         text: Some("main".into()),
         settings: vec![Setting { name: "n".into(), value: "1..2".into() }],
         of: case.of.clone(),
         given: case.given.clone(),
         ..Query::default()
-    }
+    };
+    case.plays.iter().fold(query, |query, (what, how)| query.play(what, how))
 }
 
 impl Loader for GeneratedCase {

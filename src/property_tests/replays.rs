@@ -69,9 +69,9 @@ fn check_replay(case: &CompiledCase, seed: u64) -> TestCaseResult {
 }
 
 /// Dice that run out, so that a non-terminating program stops well before the step limit.
-struct LimitedDice {
-    seeded: SeededDice,
-    remaining: usize,
+pub struct LimitedDice {
+    pub seeded: SeededDice,
+    pub remaining: usize,
 }
 
 impl DiceSource for LimitedDice {
@@ -83,7 +83,7 @@ impl DiceSource for LimitedDice {
 }
 
 /// `None` if the explanation says that it leaves something out.
-fn count_shown_throws(steps: &[ExplanationStep]) -> Option<usize> {
+pub fn count_shown_throws(steps: &[ExplanationStep]) -> Option<usize> {
     let mut throws = 0;
     for step in steps {
         if step.kind == StepKind::Gap {

@@ -72,6 +72,10 @@ pub fn lower_probe<'a>(
             .collect());
     }
     lowered.function.result_type = ty;
+    // An explained roll shows the value of a name, and not of a temporary.
+    for (parameter, (name, _)) in lowered.function.locals.iter_mut().zip(&reads) {
+        parameter.name = Some(name.to_string());
+    }
     let function = defs.add_function(lowered);
     let reachable = defs.program.reachable_from(&[function]);
     if let Some(inner) = reachable.iter().flat_map(|&id| decisions_in(&defs.program[id])).next() {

@@ -59,6 +59,14 @@ impl Game {
         Self { function: id, kind: goal.kind, span: goal.span, form, cuts }
     }
 
+    #[cfg(test)]
+    pub fn listing(&self) -> String {
+        let columns = self.cuts.code.cuts.iter().flat_map(|cut| &cut.columns);
+        let roles: Vec<_> = columns.map(|column| column.role).collect();
+        let (code, keeps_result) = (&self.cuts.code.bytecode, self.cuts.keeps_result);
+        format!("{:?}", (roles, keeps_result, &code.instructions, &code.sites, &code.kernels))
+    }
+
     /// The decision that a cut stops at.
     fn point_at(&self, cut: usize) -> Option<&Point> {
         Some(&self.form.points[self.cuts.by_point.iter().position(|x| *x == Some(cut))?])

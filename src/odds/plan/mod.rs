@@ -100,6 +100,12 @@ impl Plan {
         [self.exact_code(), self.sampler_code()].map(list)
     }
 
+    /// What the rewrites of games have made of each, as text to compare.
+    #[cfg(test)]
+    pub fn game_listing(&self) -> String {
+        self.games().iter().map(Game::listing).collect()
+    }
+
     /// Solving this plan, by either backend, stops with `SolveError::Cancelled` once requested.
     pub fn with_cancellation(self, cancellation: Cancellation) -> Self {
         Self { cancellation, ..self }

@@ -3,6 +3,7 @@
 //! Every choice is read from a tape of bytes, on which 0 is the simplest, so that shrinking the
 //! tape shrinks the program. Dice have a budget, so that the oracle can enumerate their faces.
 
+use super::games::GameState;
 use super::templates::{self, FALLIBLE_INTS};
 
 #[derive(Default)]
@@ -20,6 +21,7 @@ pub struct ProgramGenerator<'a> {
     /// Whether unbounded loops, recursion and dice are allowed.
     pub is_unbounded: bool,
     pub allows_faults: bool,
+    pub game: GameState,
     name_count: usize,
 }
 
@@ -148,6 +150,7 @@ impl<'a> ProgramGenerator<'a> {
     pub fn hole(&mut self, hole: &str) -> String {
         match hole {
             "die" => self.die(),
+            "yes_or_no" => self.decision("bool").unwrap_or_else(|| self.hole("bool")),
             "dice" => self.dice(),
             "exploded" => self.exploded(),
             "hue_die" => self.fill_if_affordable(3.0, "d{red, red, blue}", "green"),
@@ -170,6 +173,12 @@ impl<'a> ProgramGenerator<'a> {
     }
 
     fn value(&mut self, kind: &str) -> String {
+        if self.game.may_decide
+            && self.flip(12)
+            && let Some(choice) = self.choice(kind)
+        {
+            return choice;
+        }
         let names: Vec<_> = self.variables.iter().filter(|x| x.kind == kind).cloned().collect();
         if !names.is_empty() && !self.flip(if self.depth == 0 { 25 } else { 65 }) {
             return names[names.len() - 1 - self.below(names.len())].text.clone();
@@ -205,7 +214,7 @@ impl<'a> ProgramGenerator<'a> {
         }
     }
 
-    fn call(&mut self, hole: &str) -> Option<String> {
+    pub fn call(&mut self, hole: &str) -> Option<String> {
         let rules: Vec<_> = self.callables.iter().filter(|x| x.hole == hole).cloned().collect();
         let rule = (!rules.is_empty()).then(|| self.pick(&rules))?;
         let call = self.try_spend(rule.sequences).then(|| self.pick(&rule.calls))?;

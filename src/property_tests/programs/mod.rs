@@ -1,11 +1,13 @@
 //! Generates a random rule file, and a question about it.
 
+mod games;
 mod generator;
 mod templates;
 
 use std::fmt;
 
-use generator::{Callable, ProgramGenerator};
+use generator::Callable;
+pub use generator::ProgramGenerator;
 
 /// The budget of sequences of faces for a file's last rule. It counts the dice of every branch and
 /// every possible iteration, so most rules have far fewer.
@@ -15,10 +17,13 @@ const BUDGET: f64 = 30_000.0;
 const UNBOUNDED_BUDGET: f64 = 12.0;
 
 /// A question about the rule `main`, whose parameter `n` takes several values in turn.
+#[derive(Default)]
 pub struct GeneratedCase {
     pub text: String,
     pub of: Vec<String>,
     pub given: Option<String>,
+    /// What is held fixed, and how.
+    pub plays: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +51,15 @@ impl GeneratedCase {
         generator.is_unbounded = is_unbounded;
         let (main, fields) = generator.main();
         items.push(main);
+        Self::asking_about(&items, fields, &mut generator)
+    }
 
+    /// `fields` are the names that the question can read, with their kinds.
+    fn asking_about(
+        items: &[String],
+        fields: Vec<(String, &'static str)>,
+        generator: &mut ProgramGenerator,
+    ) -> Self {
         generator.variables.clear();
         fields.into_iter().for_each(|(name, kind)| generator.declare(&name, kind, true));
         (generator.budget, generator.depth, generator.allows_faults) = (1.0, 1, false);
@@ -55,7 +68,7 @@ impl GeneratedCase {
             .map(|_| generator.result_expression(templates::MAPPINGS))
             .collect();
         of.dedup();
-        Self { text: items.join("\n"), of, given }
+        Self { text: items.join("\n"), of, given, plays: Vec::new() }
     }
 }
 
@@ -63,6 +76,7 @@ impl fmt::Debug for GeneratedCase {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "\n{}\n# main n=1..2", self.text)?;
         self.of.iter().try_for_each(|of| write!(out, " --of '{of}'"))?;
+        self.plays.iter().try_for_each(|(what, how)| write!(out, " --play '{what}={how}'"))?;
         self.given.iter().try_for_each(|given| write!(out, " --given '{given}'"))
     }
 }
@@ -283,6 +297,9 @@ impl ProgramGenerator<'_> {
     }
 
     fn statement(&mut self, context: Context) -> String {
+        if self.game.may_decide && self.flip(45) {
+            return self.game_statement(context);
+        }
         match self.below(if context.depth == 0 { 6 } else { 16 }) {
             0..3 => self.assignment(context),
             3..5 => self.declaration(),
