@@ -151,3 +151,11 @@ fn a_sample_plays_the_same_strategy() {
     let mean = question(source).sample(10_000.try_into().unwrap(), 1).unwrap().mean().unwrap();
     assert!((mean - 4.25).abs() < 5.0 * 1.42 / 100.0, "{mean}");
 }
+
+#[test]
+fn a_tie_never_leaves_the_opponent_free_to_stall() {
+    // Waiting is worth as much as striking only if red strikes later: blue could delay for ever.
+    let source = "red wants result\nrepeat {\n  if (red chooses \"strike\") then return yes\n\
+                  } until not (blue chooses \"delay\")\nyes";
+    assert_eq!(question(source).roll(1).unwrap().choices(), ["yes"]);
+}

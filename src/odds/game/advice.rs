@@ -109,7 +109,12 @@ impl<F: Field> GameSolver<'_, F> {
             }
         }
         let value = self.graph.values[node].to_float();
-        let scale = worths.iter().flatten().flatten().fold(0.0, |scale, x| x.abs().max(scale));
+        let magnitude = |action: usize| {
+            let term = |(target, p): (u32, &F)| p.times(&self.graph.values[target as usize]);
+            let terms = self.graph.edges_of(action).map(term);
+            terms.chain(self.graph.rewards.get(action).cloned()).map(|x| x.to_float().abs()).sum()
+        };
+        let scale = actions.clone().map(magnitude).fold(0.0, f64::max);
         // Mixtures in a cycle are only bounded, and a mean may be a difference of larger terms.
         let noise = match (self.graph.movers[node], self.game.kind) {
             (Mover::Both { .. }, _) => 1e-9 * scale,

@@ -267,6 +267,9 @@ impl<F: Field> StrategyIteration<F> {
         }
         let mut policy: Vec<_> = (0..game.len()).map(first).collect();
         if !is_sure_to_end {
+            if self.stalling == Stalling::Loses && game.movers.contains(&Mover::Min) {
+                self.force_progress(game, &mut policy);
+            }
             let ends = |action: usize| game.actions[action].leaves_to_end;
             let kept = game.attractor(|node, action| policy[node] == action, ends, |_| false);
             let is_allowed = |node: usize, action| {
@@ -291,6 +294,25 @@ impl<F: Field> StrategyIteration<F> {
             (self.policy, self.values) = optimum;
         }
         Ok(())
+    }
+
+    /// Changes the maximiser's ties wherever they would let the minimiser stall, and so win.
+    fn force_progress(&self, game: &Component<F>, policy: &mut [usize]) {
+        let is_min = |node: usize| game.movers[node] == Mover::Min;
+        let is_tied = |node: usize, action| self.is_tied(game, self.policy[node], action);
+        let scores = |action: usize| game.actions[action].constant != F::ZERO;
+        let is_first = |node, action| {
+            if is_min(node) { is_tied(node, action) } else { policy[node] == action }
+        };
+        let kept = game.attractor(is_first, scores, is_min);
+        let is_allowed = |node: usize, action| match kept[node] {
+            Some(_) => is_first(node, action),
+            None => is_tied(node, action),
+        };
+        let ways = game.attractor(is_allowed, scores, is_min);
+        for (node, way) in ways.into_iter().enumerate().filter(|(node, _)| !is_min(*node)) {
+            policy[node] = way.unwrap_or(policy[node]);
+        }
     }
 
     /// Fails if a player who stands to lose by ending can stall at no cost, or if play can stall
