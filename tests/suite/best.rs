@@ -128,7 +128,11 @@ fn a_game_may_be_called_with_its_inputs_and_some_play_held() {
 }
 
 /// Each has options that vary, or that no literal can name. `@` marks the place for a habit.
-const AWKWARD_GAMES: [&str; 8] = [
+const AWKWARD_GAMES: [&str; 9] = [
+    // Its rows are too wide for one line each.
+    "enum Plan { wait_behind_the_earthworks_until_the_relief_column_comes, sally_out_at_once }\n\
+     you want result\nmen_left_standing_on_the_walls = d6\nplan = you choose \"plan\" from Plan @\n\
+     if plan == sally_out_at_once then d6 > 3 else d6 <= men_left_standing_on_the_walls - 2",
     "you want most result\nhand = 3d4.sorted()\nkept = you choose \"keep\" from hand.subsets() @\n\
      kept.sum() + (3 - kept.len()) d4",
     "you want result\nmen = d6\nsent = you choose \"send\" from 1..min(4, men) @\n\

@@ -16,8 +16,8 @@ use crate::study::{Number, format_rounded};
 
 const MAX_OPTIONS_NAMED: usize = 7;
 const MAX_OPTION_WIDTH: usize = 40;
-/// A longer condition is not aligned with the others.
-const MAX_ALIGNED_WIDTH: usize = 56;
+/// For output that goes to no terminal.
+const MAX_RULE_WIDTH: usize = 100;
 
 /// Formats the values of one game's goal alike.
 #[derive(Clone, Copy)]
@@ -161,7 +161,7 @@ fn add_decision(
         };
         page.line(TextStyle::Plain, verdict);
         let paint = |line: String| theme.paint(TextStyle::Bar.to_ansi(), &sanitise(&line)) + "\n";
-        page.preformatted(rule_lines(rule).into_iter().map(paint).collect());
+        page.preformatted(rule_lines(rule, theme).into_iter().map(paint).collect());
         if loss(if_rule) != Some(0.0)
             && let unseen @ [_, ..] = &decision.table.unseen_influences()[..]
         {
@@ -204,18 +204,27 @@ fn list_some(mut items: Vec<String>) -> String {
     join_list(items, "and")
 }
 
-/// Lines that can be pasted under the decision.
-fn rule_lines(rule: &RuleOfThumb) -> Vec<String> {
-    let widths = rule.rows.iter().map(|(condition, _)| display_width(condition));
-    let width = widths.filter(|width| *width <= MAX_ALIGNED_WIDTH).max().unwrap_or(0);
-    let row = |(condition, action): &(String, String)| {
-        let padding = " ".repeat(width.saturating_sub(display_width(condition)));
-        format!("if {condition}{padding} then {action}")
+/// Lines that can be pasted under the decision. If a row is too wide, each takes two.
+fn rule_lines(rule: &RuleOfThumb, theme: Theme) -> Vec<String> {
+    let widest = |texts: &mut dyn Iterator<Item = &String>| {
+        texts.map(|x| display_width(x)).max().unwrap_or(0)
     };
-    let rows = rule.rows.iter().map(row).chain([rule.otherwise.clone()]);
-    let line =
-        |(position, row)| format!("  {} {row}", if position == 0 { "usually" } else { "   else" });
-    rows.enumerate().map(line).collect()
+    let width = widest(&mut rule.rows.iter().map(|(condition, _)| condition));
+    let whole = "  usually if  then ".len()
+        + width
+        + widest(&mut rule.rows.iter().map(|(_, action)| action));
+    let (fits, mut lines) = (whole <= theme.width.unwrap_or(MAX_RULE_WIDTH), Vec::new());
+    let start = |lines: &[String]| if lines.is_empty() { "  usually" } else { "     else" };
+    for (condition, action) in &rule.rows {
+        let (test, padding) =
+            (format!("{} if {condition}", start(&lines)), width - display_width(condition));
+        match fits {
+            true => lines.push(format!("{test}{} then {action}", " ".repeat(padding))),
+            false => lines.extend([test, format!("       then {action}")]),
+        }
+    }
+    lines.push(format!("{} {}", start(&lines), rule.otherwise));
+    lines
 }
 
 impl GoalFormat {

@@ -60,13 +60,20 @@ pub fn best(study: &GameStudy, headline: String, spec: &FigureSpec) -> String {
             dimensions.insert(0, Dimension { labels: vec![String::new()], ..Dimension::default() });
         }
         let (axes, palette) = ([&dimensions[0], &dimensions[1]], OptionPalette::new(&map));
-        let cell = |row, column| map.cells.get(&[row, column]).cloned().unwrap_or_default();
+        let is_detailed = palette.labels_cells;
+        let cell = |row, column| match map.cells.get(&[row, column]) {
+            Some(shares) if is_detailed => shares.clone(),
+            shares => shares.map(|shares| commonest_only(shares)).unwrap_or_default(),
+        };
         let heat_map = HeatMap::new(axes, &palette, cell);
         figure.add(title(decision), KeyedMap(palette, heat_map));
         cells += cell_count(axes);
         figure.notes.extend(dimensions.iter().filter_map(omission_note));
         if map.cells.values().any(|shares| drawn(shares).count() > 1) {
             figure.note(match decision.table.sites.iter().any(|site| site.is_secret) {
+                _ if !is_detailed => {
+                    "Where best play varies within a cell, its commonest option is shown."
+                }
                 true => "A cell of several colours shows how often best play takes each option.",
                 false => {
                     "In a cell of several colours, the best option turns on something else too."
@@ -103,6 +110,14 @@ fn shares_chart(map: &OptionMap) -> BarChart {
     };
     let rows = map.categories.iter().zip(map.cells.values().flatten()).map(row);
     BarChart::new("option", "how often best play takes it", TickFormat::Percent, rows.collect())
+}
+
+/// Keeps only the greatest share, since a small cell has no room for more.
+fn commonest_only(shares: &[f64]) -> Vec<f64> {
+    let greatest = drawn(shares).max_by(|x, y| x.1.total_cmp(&y.1)).map(|(category, _)| category);
+    let kept =
+        |(category, share): (usize, &f64)| if Some(category) == greatest { *share } else { 0.0 };
+    shares.iter().enumerate().map(kept).collect()
 }
 
 /// Each category's position and share.

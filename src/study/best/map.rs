@@ -15,7 +15,7 @@ const MAX_FEATURES: usize = 40;
 /// Features are scored in this many bins, so that one with many values gains nothing by that.
 const BINS: usize = 12;
 const SMOOTHING: f64 = 0.3;
-/// How much better a later or larger choice of axes must be, as a fraction of the score.
+/// How much better a later or larger choice of axes must be, as a fraction of all the weight.
 const MARGIN: f64 = 1e-6;
 /// What a situation that best play never meets counts for in its cell, beside the likeliest.
 const UNMET_WEIGHT: f64 = 1e-12;
@@ -131,29 +131,30 @@ fn choose_axes<'f, 'n>(
     sample: &Sample,
     categories: &Categories,
 ) -> Vec<&'f Feature<'n>> {
-    let play = |(situation, weight): (Situation, f64)| {
+    let rows: Vec<_> =
+        sample.iter().map(|(x, weight)| (x, if x.has_choice() { weight } else { 0.0 })).collect();
+    let play = |(situation, weight): &(Situation, f64)| {
         let mut sums = categories.zeros();
-        categories.add_play(
-            situation,
-            if situation.has_choice() { weight } else { 0.0 },
-            &mut sums,
-        );
+        categories.add_play(*situation, *weight, &mut sums);
         sums
     };
-    let plays: Vec<_> = sample.iter().map(play).collect();
+    let mut plays: Vec<_> = rows.iter().map(play).collect();
+    if rows.iter().any(|(situation, _)| situation.site().is_secret) {
+        centre_by_options(&rows, &mut plays);
+    }
     let bins: Vec<_> = features.iter().map(|feature| bins_of(feature, sample)).collect();
     let purity = |axes: &[usize]| {
-        let mut cells = vec![categories.zeros(); BINS * BINS];
+        let mut cells = vec![(f64::MIN_POSITIVE, categories.zeros()); BINS * BINS];
         for (row, play) in plays.iter().enumerate() {
             let cell = axes.iter().fold(0, |cell, axis| cell * BINS + bins[*axis][row]);
-            cells[cell].iter_mut().zip(play).for_each(|(sum, share)| *sum += share);
+            cells[cell].0 += rows[row].1;
+            cells[cell].1.iter_mut().zip(play).for_each(|(sum, share)| *sum += share);
         }
-        let score = |cell: &Vec<f64>| {
-            let total = cell.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            cell.iter().map(|sum| sum * sum).sum::<f64>() / total
-        };
+        let score =
+            |(weight, sums): &(f64, Vec<f64>)| sums.iter().map(|x| x * x).sum::<f64>() / weight;
         cells.iter().map(score).sum::<f64>()
     };
+    let margin = MARGIN * rows.iter().map(|(_, weight)| weight).sum::<f64>();
     let singles = (0..features.len()).map(|only| vec![only]);
     let pairs = (0..features.len()).flat_map(|second| (0..second).map(move |x| vec![x, second]));
     let has_one_name = features.iter().all(|feature| feature.is_of_same_name(&features[0]));
@@ -161,11 +162,27 @@ fn choose_axes<'f, 'n>(
     let mut best = (purity(&[]), Vec::new());
     for axes in singles.chain(pairs) {
         let score = purity(&axes);
-        if score > best.0 * (1.0 + MARGIN) {
+        if score > best.0 + margin {
             best = (score, axes);
         }
     }
     best.1.into_iter().map(|axis| &features[axis]).collect()
+}
+
+/// Takes from each play the mean of those with the same options. A mixture spreads over whatever is
+/// offered, so otherwise the axes would only tell what that is.
+fn centre_by_options(rows: &[(Situation, f64)], plays: &mut [Vec<f64>]) {
+    let mut totals = FxHashMap::default();
+    for ((situation, weight), play) in rows.iter().zip(&*plays) {
+        let new = || (f64::MIN_POSITIVE, vec![0.0; play.len()]);
+        let (total, sums) = totals.entry(situation.options_id()).or_insert_with(new);
+        *total += weight;
+        sums.iter_mut().zip(play).for_each(|(sum, share)| *sum += share);
+    }
+    for ((situation, weight), play) in rows.iter().zip(plays) {
+        let (total, sums) = &totals[&situation.options_id()];
+        play.iter_mut().zip(sums).for_each(|(share, sum)| *share -= weight * sum / total);
+    }
 }
 
 fn bins_of(feature: &Feature, sample: &Sample) -> Vec<usize> {

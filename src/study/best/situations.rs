@@ -91,9 +91,9 @@ fn title(name: &SituationName, sources: &Sources) -> String {
         let line = sources.file(span.file).position(span.start).line;
         let text = sources.text(span);
         match part {
-            FramePart::Position(_) => format!("round of line {line}"),
-            FramePart::Items(_) => format!("items of line {line}"),
-            _ if text.len() > MAX_QUOTED || text.contains('\n') => format!("value on line {line}"),
+            FramePart::Position(_) => format!("round (line {line})"),
+            FramePart::Items(_) => format!("items (line {line})"),
+            _ if text.len() > MAX_QUOTED || text.contains('\n') => format!("value (line {line})"),
             FramePart::Input(_) => format!("({text} at first)"),
             _ => format!("({text})"),
         }

@@ -9,7 +9,7 @@ use crate::study::best::situations::Situation;
 const MAX_ON_A_D6: usize = 5;
 /// The mixtures of this many situations, the most often met, are also rounded to each of the dice.
 const MAX_ROUNDED: usize = 6;
-const DICE: [(usize, f64); 6] = [(6, 0.0), (10, 0.8), (8, 1.0), (12, 1.2), (20, 2.0), (100, 6.0)];
+const DICE: [(usize, f64); 6] = [(6, 0.0), (10, 0.8), (8, 1.0), (12, 1.2), (20, 2.0), (100, 10.0)];
 const MAX_PARTS: usize = 8;
 /// What each formula after the first adds to the cost.
 const PART_COST: f64 = 0.6;
