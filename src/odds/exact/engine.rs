@@ -41,7 +41,11 @@ pub struct Engine<'a, W: Weight> {
 
 impl<'a, W: Weight> Engine<'a, W> {
     pub fn new(plan: &'a Plan, epsilon: f64) -> Self {
-        Self::for_code(plan.exact_code(), plan.games(), epsilon)
+        let mut engine = Self::for_code(plan.exact_code(), plan.games(), epsilon);
+        if !plan.games().is_empty() {
+            engine.machine.enable_cache();
+        }
+        engine
     }
 
     pub fn for_code(code: &'a Bytecode, games: &'a [Game], epsilon: f64) -> Self {

@@ -93,7 +93,7 @@ impl<'a> ControlFlow<'a> {
                 condition.clone(),
                 sides.each_ref().map(|x| self.link(x, next, return_to)),
             ),
-            Step::Loop { test, condition, body } => {
+            Step::Loop { test, condition, body, .. } => {
                 let head = self.add(Node::Unreachable);
                 let again = self.link(body, head, return_to);
                 let branch = self.add(Node::Branch(condition.clone(), [again, next]));

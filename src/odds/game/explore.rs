@@ -11,7 +11,9 @@ use super::field::Field;
 use super::graph::{DIVERGENT, TRUNCATED};
 use super::solver::GameSolver;
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Cut, CutKind, Repr, Role, SpannedFault, Suspension};
+use crate::odds::plan::{
+    CallSite, Cut, CutKind, KernelBody, Repr, Role, SlotRow, SpannedFault, Suspension,
+};
 use crate::program::{GoalKind, Value};
 
 /// After this many cuts an edge ends in a node, in case they go round for ever.
@@ -141,6 +143,10 @@ impl<'a, F: Field> GameSolver<'a, F> {
     #[inline]
     fn yield_rows(&mut self, cut: usize) -> Result {
         self.engine.run(self.game.cuts.code.body(cut), None, &mut self.paths)?;
+        self.check_fault()
+    }
+
+    fn check_fault(&mut self) -> Result {
         self.paths.error.take().map_or(Ok(()), |error| Err(self.faulted(&error).into()))
     }
 
@@ -164,18 +170,74 @@ impl<'a, F: Field> GameSolver<'a, F> {
     /// Runs a cut whose registers are loaded, and follows each path out of it.
     fn run(&mut self, cut: usize, probability: &F, hops: usize) -> Result {
         let (start, first) = (self.paths.cells.len(), self.paths.probabilities.len());
-        self.yield_rows(cut)?;
-        while let Some((abort, share)) = self.paths.aborts.pop() {
-            let target = if abort == Abort::Truncated { TRUNCATED } else { DIVERGENT };
-            self.graph.add_edge(target, probability.times(&share));
-        }
-        for path in 0..self.paths.probabilities.len() - first {
-            let probability = probability.times(&self.paths.probabilities[first + path]);
-            self.follow(start + path * self.game.cuts.code.width, probability, false, hops)?;
+        let code = &self.game.cuts.code;
+        if code.cuts[cut].has_one_roll {
+            self.paths.cells.resize(start + code.width, 0);
+            self.run_one_roll(code.body(cut), start, probability, hops)?;
+        } else {
+            self.yield_rows(cut)?;
+            self.add_aborts(probability);
+            for path in 0..self.paths.probabilities.len() - first {
+                let probability = probability.times(&self.paths.probabilities[first + path]);
+                self.follow(start + path * code.width, probability, false, hops)?;
+            }
         }
         self.paths.cells.truncate(start);
         self.paths.probabilities.truncate(first);
         Ok(())
+    }
+
+    fn add_aborts(&mut self, probability: &F) {
+        while let Some((abort, share)) = self.paths.aborts.pop() {
+            let target = if abort == Abort::Truncated { TRUNCATED } else { DIVERGENT };
+            self.graph.add_edge(target, probability.times(&share));
+        }
+    }
+
+    /// With one roll no states merge within the cut, so each path is followed as it is found.
+    #[inline(always)]
+    fn run_one_roll(
+        &mut self,
+        body: &KernelBody,
+        start: usize,
+        probability: &F,
+        hops: usize,
+    ) -> Result {
+        let (stage, one) = (&body.stages[0], &<F::Weight>::ONE);
+        let mut pc = stage.start;
+        let Some(site) = self.resume(&mut pc, start)? else {
+            return self.follow(start, probability.clone(), false, hops);
+        };
+        let results = self.engine.distribution(site, false)?;
+        self.engine.budget.spend(results.len() + 1, stage.length)?;
+        if results.may_abort() {
+            results.propagate_aborts(&mut self.paths, one, one);
+            self.check_fault()?;
+            self.add_aborts(probability);
+        }
+        for (row, weight) in results.iter() {
+            self.engine.machine.load(&site.outputs, row);
+            self.resume(&mut pc.clone(), start)?;
+            let share = F::from_weight(weight, results.scale());
+            self.follow(start, probability.times(&share), false, hops)?;
+        }
+        Ok(())
+    }
+
+    /// Runs to a roll, or else to the end of the cut, whose row it puts at `start`.
+    #[inline(always)]
+    fn resume(&mut self, pc: &mut usize, start: usize) -> Result<Option<&'a CallSite>> {
+        let machine = &mut self.engine.machine;
+        match machine.run(&self.game.cuts.code.bytecode, pc) {
+            Suspension::Yield { registers, .. } => {
+                let cells = self.paths.cells[start..].iter_mut().zip(registers);
+                cells.for_each(|(cell, register)| *cell = machine.get(*register));
+                Ok(None)
+            }
+            Suspension::Roll(site) => Ok(Some(site)),
+            Suspension::Failed(error) => Err(self.faulted(&error).into()),
+            Suspension::Discarded => unreachable!("only a question discards"),
+        }
     }
 
     /// Follows the row at `start` in `paths` to a node, or into a roll if it `is_unmerged`: if no
@@ -220,10 +282,15 @@ impl<'a, F: Field> GameSolver<'a, F> {
 
     /// Replaces the row at `start` by that of a deterministic cut. Returns whether the cut ends.
     fn advance(&mut self, cut: usize, start: usize) -> Result<bool> {
-        let (mut cells, mut next) = (std::mem::take(&mut self.paths.cells), start);
-        let ends = self.run_deterministic(cut, |cell| (cells[next], next) = (cell, next + 1));
-        self.paths.cells = cells;
-        self.engine.budget.spend(1, EDGE_COST).and(ends)
+        let body = self.game.cuts.code.body(cut);
+        self.engine.budget.spend(1, EDGE_COST)?;
+        if self.resume(&mut body.stages[0].start.clone(), start)?.is_none() {
+            return Ok(true);
+        }
+        let mut row = SlotRow::new();
+        let ends = self.run_deterministic(cut, |cell| row.push(cell))?;
+        self.paths.cells[start..][..row.len()].copy_from_slice(&row);
+        Ok(ends)
     }
 
     /// Moves a row's tallies into the action's reward, and saturates its counters.

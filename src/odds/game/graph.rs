@@ -5,8 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::component::Mover;
-use super::field::Field;
+use super::field::{Field, NOISE};
 use super::matrix::Equilibrium;
+use crate::odds::exact::prelude::Weight;
 
 /// The terminal node that takes the mass cut from an infinite tail of dice.
 pub const TRUNCATED: u32 = 0;
@@ -18,10 +19,14 @@ pub struct Graph<F> {
     /// Where each node's actions start, then where the last one's end. Likewise for edges.
     action_starts: Vec<u32>,
     edge_starts: Vec<u32>,
+    /// Where each action's probabilities start. The same dice give the same row, which is shared.
+    probability_starts: Vec<u32>,
+    /// By length, the start of the latest short row that was stored.
+    latest_rows: [u32; 16],
     /// Each action's mean gain from tallies. Empty if the game has none.
     pub rewards: Vec<F>,
     pub targets: Vec<u32>,
-    pub probabilities: Vec<F>,
+    probabilities: Vec<F>,
     /// What each solved node is worth to the player with the goal, less the tallies so far.
     pub values: Vec<F>,
     pub marks: Vec<Mark>,
@@ -62,10 +67,13 @@ impl<F: Field> Graph<F> {
     pub fn new() -> Self {
         let (movers, rewards, targets, probabilities, values, marks, mixtures) = Default::default();
         let (action_starts, edge_starts) = (vec![0], vec![0]);
+        let (probability_starts, latest_rows) = Default::default();
         let mut graph = Self {
             movers,
             action_starts,
             edge_starts,
+            probability_starts,
+            latest_rows,
             rewards,
             targets,
             probabilities,
@@ -86,8 +94,9 @@ impl<F: Field> Graph<F> {
     /// Approximate memory use, with what solving will add, for numbers of this size.
     pub fn bytes(&self, number_bytes: usize) -> usize {
         self.len() * (32 + number_bytes)
-            + 4 * self.edge_starts.len()
-            + self.targets.len() * (4 + number_bytes)
+            + 8 * self.edge_starts.len()
+            + 4 * self.targets.len()
+            + self.probabilities.len() * number_bytes
             + self.rewards.len() * number_bytes
     }
 
@@ -117,13 +126,26 @@ impl<F: Field> Graph<F> {
         if self.targets.len() - self.open_edges() >= MERGE_FROM {
             self.merge_open_edges();
         }
+        let count = self.targets.len() - self.open_edges();
+        let mut start = self.probabilities.len() - count;
+        normalise(&mut self.probabilities[start..]);
+        if let Some(latest) = self.latest_rows.get_mut(count) {
+            let (stored, row) = self.probabilities.split_at(start);
+            if stored.get(*latest as usize..*latest as usize + count) == Some(row) {
+                self.probabilities.truncate(start);
+                start = *latest as usize;
+            }
+            *latest = start as u32;
+        }
+        self.probability_starts.push(start as u32);
         self.edge_starts.push(self.targets.len() as u32);
     }
 
     fn merge_open_edges(&mut self) {
         let start = self.open_edges();
+        let first = self.probabilities.len() - (self.targets.len() - start);
         let mut edges: Vec<_> =
-            self.targets.drain(start..).zip(self.probabilities.drain(start..)).collect();
+            self.targets.drain(start..).zip(self.probabilities.drain(first..)).collect();
         edges.sort_by_key(|(target, _)| *target);
         edges.into_iter().for_each(|(target, probability)| self.add_edge(target, probability));
     }
@@ -150,7 +172,8 @@ impl<F: Field> Graph<F> {
     #[inline]
     pub fn edges_of(&self, action: usize) -> impl Iterator<Item = (u32, &F)> {
         let range = self.edge_starts[action] as usize..self.edge_starts[action + 1] as usize;
-        self.targets[range.clone()].iter().copied().zip(&self.probabilities[range])
+        let probabilities = &self.probabilities[self.probability_starts[action] as usize..];
+        self.targets[range].iter().copied().zip(probabilities)
     }
 
     /// The targets of all of a node's actions.
@@ -181,5 +204,16 @@ impl<F: Field> Graph<F> {
                 visit(action, &row.times(column));
             }
         }
+    }
+}
+
+/// A long sum of floats drifts, and a row that summed to more than 1 would seem to gain by a cycle.
+#[inline]
+fn normalise<F: Field>(row: &mut [F]) {
+    let total: f64 = row.iter().map(F::to_float).sum();
+    if !<F::Weight>::IS_EXACT && (total - 1.0).abs() > NOISE {
+        let mut total = F::ZERO;
+        row.iter().for_each(|probability| total.add(probability));
+        row.iter_mut().for_each(|probability| *probability = probability.over(&total));
     }
 }

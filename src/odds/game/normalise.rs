@@ -80,13 +80,18 @@ impl<'p> Normaliser<'p> {
             ExprKind::While { condition, body } => {
                 let mut test = Vec::new();
                 let condition = self.lower(condition, &mut test);
-                steps.push(Step::Loop { test, condition, body: self.lower_statement(body) });
+                steps.push(Step::Loop {
+                    test,
+                    condition,
+                    body: self.lower_statement(body),
+                    counter: None,
+                });
                 nothing(span)
             }
             ExprKind::Repeat { body, until } => {
                 let mut test = self.lower_statement(body);
                 let condition = op(Op::Not, vec![self.lower(until, &mut test)], Type::Bool, span);
-                steps.push(Step::Loop { test, condition, body: Vec::new() });
+                steps.push(Step::Loop { test, condition, body: Vec::new(), counter: None });
                 nothing(span)
             }
             ExprKind::For { local, iterable, body } => {
@@ -207,8 +212,12 @@ impl<'p> Normaliser<'p> {
         test.extend(self.lower_statement(body));
         let next = op(Op::Add, vec![counter.clone(), int(1, span)], Type::INT, span);
         let condition = compare(ComparisonOperator::Less, counter.clone(), last.clone());
-        let iterations =
-            Step::Loop { test, condition, body: vec![Step::Run(assign(position, next, span))] };
+        let iterations = Step::Loop {
+            test,
+            condition,
+            body: vec![Step::Run(assign(position, next, span))],
+            counter: Some((position, last.clone())),
+        };
         let starts = compare(ComparisonOperator::AtMost, counter, last);
         steps.push(Step::If(starts, [vec![iterations], Vec::new()]));
     }
@@ -231,7 +240,7 @@ impl<'p> Normaliser<'p> {
         body.push(Step::Run(assign(items, pool, span)));
         let done = op(Op::Len, vec![self.read(items)], Type::INT, span);
         let condition = compare(ComparisonOperator::Less, done, times);
-        steps.push(Step::Loop { test: Vec::new(), condition, body });
+        steps.push(Step::Loop { test: Vec::new(), condition, body, counter: None });
         self.read(items)
     }
 

@@ -28,6 +28,11 @@ impl<F: Field> GameSolver<'_, F> {
             if self.graph.marks[members[0] as usize].is_solved() {
                 continue;
             }
+            if let [node] = *members
+                && self.step_back(node as usize)?
+            {
+                continue;
+            }
             self.extract(members)?;
             self.solve_component(members).map_err(|error| match error {
                 Unsolved::Unbounded(at) => {
@@ -40,6 +45,29 @@ impl<F: Field> GameSolver<'_, F> {
             })?;
         }
         Ok(())
+    }
+
+    /// The commonest case, without a copy: a chance, at a node from which play moves on and ends.
+    /// Returns whether that is the case.
+    #[inline]
+    fn step_back(&mut self, node: usize) -> Result<bool> {
+        let (mover, graph) = (self.graph.movers[node], &mut self.graph);
+        let moves_on =
+            |target: &u32| *target as usize != node && !graph.marks[*target as usize].stalls();
+        let is_plain = self.game.kind == GoalKind::Chance && !matches!(mover, Mover::Both { .. });
+        if !is_plain || !graph.successors(node).iter().all(moves_on) {
+            return Ok(false);
+        }
+        let worths = &mut self.iteration.values;
+        worths.clear();
+        worths.extend(graph.actions_of(node).map(|action| graph.worth(action)));
+        let better = |x: &&F, y: &&F| if mover == Mover::Max { y > x } else { y < x };
+        let best = worths.iter().fold(&worths[0], |x, y| if better(&x, &y) { y } else { x });
+        let choice = worths.iter().position(|worth| worth.ties_with(best, 0.0)).unwrap_or(0);
+        (graph.values[node], graph.marks[node]) =
+            (worths[choice].clone(), Mark::solved(choice, true));
+        self.engine.budget.spend(2 * graph.successors(node).len(), best.cost())?;
+        Ok(true)
     }
 
     /// Copies a component out of the graph, and folds the values beyond it into its constants.

@@ -54,6 +54,8 @@ pub enum Step {
         test: Vec<Step>,
         condition: Expr,
         body: Vec<Step>,
+        /// For a `for`, its position's slot and its last position.
+        counter: Option<(LocalId, Expr)>,
     },
     /// Its arguments are already in their slots, as are a jump's.
     Call {

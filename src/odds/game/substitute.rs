@@ -13,7 +13,7 @@ use super::{Game, GameCall};
 use crate::check::ir_builders::{assign, choose, constant, nothing, op, sequence};
 use crate::odds::plan::{Intrinsic, Intrinsics, Rewrite};
 use crate::program::{
-    Expr, ExprKind, Function, FunctionId, Local, LocalId, MessagePart, Op, Program, Type,
+    Expr, ExprKind, Function, FunctionId, Iterable, Local, LocalId, MessagePart, Op, Program, Type,
 };
 use crate::source::{Span, limits, with_stack};
 
@@ -75,7 +75,14 @@ impl Substituted {
         let game = self.games.len();
         let lookup = |cut: usize| {
             let key = cuts.code.cuts[cut].columns.iter().filter(|column| !column.is_tally());
-            (GameCall { game, cut }, key.map(|column| column.leaf).collect())
+            let has_tally = key.clone().count() < cuts.code.cuts[cut].columns.len();
+            let mut points = form.points.iter().zip(&cuts.by_point);
+            let is_secret = points.any(|(point, at)| *at == Some(cut) && point.offers.len() > 1);
+            // The strategy is a table already, but a mixture is costly to read for every tally.
+            (
+                GameCall { game, cut, should_memoise: cut == 0 || has_tally && is_secret },
+                key.map(|column| column.leaf).collect(),
+            )
         };
         let mut choose_at = Vec::new();
         for (point, cut) in form.points.iter().zip(&cuts.by_point) {
@@ -144,7 +151,13 @@ fn block(
         Step::If(condition, [then, otherwise]) => {
             choose(vec![(condition.clone(), inner(then))], inner(otherwise), Type::Nothing, span)
         }
-        Step::Loop { test, condition, body } => {
+        Step::Loop { test, counter: Some((local, last)), .. } => {
+            let first = Expr::new(ExprKind::Local(*local), Type::INT, span);
+            let (iterable, body) =
+                (Iterable::Range(first, last.clone()).into(), inner(test).into());
+            Expr::new(ExprKind::For { local: *local, iterable, body }, Type::Nothing, span)
+        }
+        Step::Loop { test, condition, body, .. } => {
             let (span, continues) = (condition.span, condition.clone());
             let kind = if body.is_empty() {
                 let until = Box::new(op(Op::Not, vec![continues], Type::Bool, span));

@@ -304,8 +304,8 @@ impl<'a> Assembler<'a> {
                     outputs.len(),
                     step.span,
                 );
-                // The strategy is a table already. A whole game's outcome is not.
-                let (arguments, should_memoise) = (registers(&step.arguments), call.cut == 0);
+
+                let (arguments, should_memoise) = (registers(&step.arguments), call.should_memoise);
                 return Some(CallSite { kernel, arguments, outputs, should_memoise });
             }
             IrOp::Primitive(_) | IrOp::Value(_) | IrOp::If(_) | IrOp::Discard | IrOp::Offer => {

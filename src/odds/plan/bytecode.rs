@@ -110,6 +110,7 @@ pub enum KernelKind {
 pub struct GameCall {
     pub game: usize,
     pub cut: usize,
+    pub should_memoise: bool,
 }
 
 /// A sequence of stages, between which equal states merge.
@@ -248,7 +249,7 @@ impl Machine {
     }
 
     pub fn enable_cache(&mut self) {
-        self.cache = vec![[0; 4]; 1 << 14];
+        self.cache = vec![[0; 4]; 1 << 13];
     }
 
     #[inline(always)]

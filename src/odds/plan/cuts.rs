@@ -7,8 +7,8 @@ use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::tail_calls::tail_step;
 use super::tallies::{self, Role};
 use super::{
-    Backend, Bytecode, GameCall, KernelBody, KernelKind, Options, Repr, Rewrite, Var, Variables,
-    flatten, slice,
+    Backend, Bytecode, GameCall, Instruction, KernelBody, KernelKind, Options, Repr, Rewrite, Var,
+    Variables, flatten, slice,
 };
 use crate::program::{Bounds, FunctionId, Program};
 
@@ -55,6 +55,8 @@ pub struct Cut {
     pub kind: CutKind,
     /// Whether any column is more than a plain part of the situation.
     pub has_roles: bool,
+    /// Whether it has one stage, with one memoised call to a kernel.
+    pub has_one_roll: bool,
 }
 
 #[derive(Default)]
@@ -141,10 +143,29 @@ impl CutCode {
             };
             routine.is_recursive = false;
             let has_roles = columns.iter().any(|column| column.role != Role::State);
-            cuts.push(Cut { function: routine.function, columns, kind, has_roles });
+            cuts.push(Cut {
+                function: routine.function,
+                columns,
+                kind,
+                has_roles,
+                has_one_roll: false,
+            });
         }
         let exits = rewriter.exits;
-        Self { bytecode: super::optimise(routines, variables, options), cuts, exits, width }
+        let bytecode = super::optimise(routines, variables, options);
+        let mut code = Self { bytecode, cuts, exits, width };
+        (0..code.cuts.len()).for_each(|cut| code.cuts[cut].has_one_roll = code.has_one_roll(cut));
+        code
+    }
+
+    fn has_one_roll(&self, cut: usize) -> bool {
+        let ([stage], code) = (&self.body(cut).stages[..], &self.bytecode) else { return false };
+        let mut sites =
+            code.instructions[stage.start..][..stage.length].iter().filter_map(|x| match x {
+                Instruction::Roll { index } => Some(&code.sites[*index as usize]),
+                _ => None,
+            });
+        sites.next().is_some_and(|site| site.should_memoise) && sites.next().is_none()
     }
 }
 
