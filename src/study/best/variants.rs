@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::call::find_game;
 use super::thumb::{Learner, Objective, RuleOfThumb};
-use super::{DecisionStudy, GameStudy, solve};
+use super::{DecisionStudy, GameStudy, Situation, solve};
 use crate::check::{Checker, Query};
 use crate::odds::{Deviation, Precision, VisitsUnder, with_deviations};
 use crate::source::Diagnostic;
@@ -14,7 +14,13 @@ use crate::study::{CompiledQuestion, Progress, ProgressCallback, parallel};
 const MAX_SITUATIONS_AT_ONCE: usize = 2_000_000;
 /// With more situations, a rule that imitates best play is tried only for want of another.
 const MAX_QUICK: usize = 50_000;
-const REFITS: usize = 4;
+const REFITS: usize = 3;
+const BOOSTS: [(Objective, f64); 4] = [
+    (Objective::REGRET, 8.0),
+    (Objective::REGRET, 32.0),
+    (Objective::IMITATION, 2.0),
+    (Objective::IMITATION, 5.0),
+];
 
 /// The goal's value, or why it has none.
 pub type Variant = Result<f64, String>;
@@ -173,7 +179,9 @@ impl VariantSolver<'_, '_> {
     }
 
     /// Dataset aggregation (DAgger): each rule is fitted to the mean of the visits under best play
-    /// and under the rules before it. A rule's regrets times its own visits are exactly its loss
+    /// and under the rules before it. Others are fitted to [`boosted_visits`].
+    ///
+    /// A rule's regrets times its own visits are exactly its loss
     /// while all other play stays as it was, which picks the best new one.
     fn refit(
         &mut self,
@@ -190,13 +198,9 @@ impl VariantSolver<'_, '_> {
             })
         };
         let Some(mut latest) = visits(&known.rule) else { return Ok(None) };
-        let mut mean: Vec<_> = table.iter().map(|situation| situation.visits()).collect();
-        for count in 2..2 + REFITS {
-            mean.iter_mut()
-                .zip(&latest)
-                .for_each(|(mean, new)| *mean += (new - *mean) / count as f64);
-            let rule = self.learn(decision, Objective::regret_with(&mean), &known.if_random)?;
-            let Some(own) = visits(&rule) else { break };
+        let mut try_rule = |objective: Objective| {
+            let rule = self.learn(decision, objective, &known.if_random)?;
+            let Some(own) = visits(&rule) else { return Ok(None) };
             let met = table.iter().zip(&rule.picks).zip(&own).filter(|(_, visits)| **visits > 0.0);
             let loss: f64 =
                 met.map(|((x, pick), visits)| visits * x.regret(&[(*pick as usize, 1.0)])).sum();
@@ -204,7 +208,18 @@ impl VariantSolver<'_, '_> {
             if score < best.0 && rule.text != known.rule.text {
                 best = (score, Some(rule));
             }
+            Ok::<_, Diagnostic>(Some(own))
+        };
+        let mut mean: Vec<_> = table.iter().map(|situation| situation.visits()).collect();
+        for count in 2..2 + REFITS {
+            mean.iter_mut()
+                .zip(&latest)
+                .for_each(|(mean, new)| *mean += (new - *mean) / count as f64);
+            let Some(own) = try_rule(Objective::REGRET.with_visits(&mean))? else { break };
             latest = own;
+        }
+        for (objective, factor) in BOOSTS {
+            try_rule(objective.with_visits(&boosted_visits(decision, factor)))?;
         }
         Ok(best.1)
     }
@@ -236,4 +251,17 @@ impl VariantSolver<'_, '_> {
         }
         Ok(values)
     }
+}
+
+/// Visits, times `factor` where best play leaves its commonest option. To stop too soon is one
+/// mistake, but fixed visits count it again at each later step, so they favour going on.
+fn boosted_visits(decision: &DecisionStudy, factor: f64) -> Vec<f64> {
+    let commonest = decision.options.iter().max_by(|x, y| x.taken.total_cmp(&y.taken));
+    let boosted = |situation: Situation| {
+        let mut options = situation.options().iter().zip(situation.advice());
+        let is_common = options
+            .any(|(x, advice)| advice.play > 0.0 && commonest.is_some_and(|y| y.option == *x));
+        situation.visits() * if is_common { 1.0 } else { factor }
+    };
+    decision.table.iter().map(boosted).collect()
 }

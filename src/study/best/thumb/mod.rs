@@ -88,8 +88,8 @@ impl<'v> Objective<'v> {
     pub const REGRET: Self = Self { visits: None, smoothing: 0.05, imitation: 0.0002 };
     pub const IMITATION: Self = Self { visits: None, smoothing: 0.3, imitation: 0.3 };
 
-    pub fn regret_with(visits: &'v [f64]) -> Self {
-        Self { visits: Some(visits), ..Self::REGRET }
+    pub fn with_visits(self, visits: &'v [f64]) -> Self {
+        Self { visits: Some(visits), ..self }
     }
 }
 
