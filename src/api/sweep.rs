@@ -187,31 +187,59 @@ impl Serialize for Sweep {
     }
 }
 
+impl Cell<'_> {
+    fn odds_record(&self) -> OddsRecord<'_> {
+        let solved = self.cell.solution.as_ref().map(|solution| (solution, &self.sweep.shape));
+        OddsRecord(solved.map_err(|error| error.message.as_str()))
+    }
+}
+
 impl Serialize for Cell<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let solved = self.cell.solution.as_ref().map(|solution| (solution, &self.sweep.shape));
-        let odds = OddsRecord(solved.map_err(|error| error.message.as_str()));
-        CellRecord { inputs: Object(|| self.typed_inputs()), odds }.serialize(serializer)
+        CellRecord { inputs: Object(|| self.typed_inputs()), odds: self.odds_record() }
+            .serialize(serializer)
     }
 }
 
 /// A sweep's JSON, written a cell at a time. The caller may drain it between cells.
 #[derive(Default)]
-pub struct SweepJson(pub Vec<u8>);
+pub struct SweepJson {
+    pub bytes: Vec<u8>,
+    /// Each input's latest value, and its JSON as an object. Most are the same in the next cell.
+    inputs: Vec<(Option<crate::program::Value>, Vec<u8>)>,
+}
 
 impl SweepJson {
+    /// Writes what serialising the cell would.
     pub fn push(&mut self, cell: Cell) {
-        self.0.extend(if cell.cell.position == 0 { "{\"cells\":[\n" } else { ",\n" }.bytes());
-        json::write(&mut self.0, &cell, &[]);
+        let out = &mut self.bytes;
+        out.extend(if cell.cell.position == 0 { &b"{\"cells\":[\n"[..] } else { b",\n" });
+        out.extend(b"{\"inputs\":{");
+        self.inputs.resize(cell.sweep.inputs.len(), Default::default());
+        for (position, ((name, value), (latest, text))) in
+            cell.typed_inputs().zip(&mut self.inputs).enumerate()
+        {
+            if latest.as_ref() != Some(value.0) {
+                *latest = Some(value.0.clone());
+                text.clear();
+                json::write(text, &Object(|| std::iter::once((&name, &value))), &[]);
+            }
+            out.extend((position > 0).then_some(b','));
+            out.extend(&text[1..text.len() - 1]);
+        }
+        out.push(b'}');
+        let opening = out.len();
+        json::write(out, &cell.odds_record(), &[]);
+        out[opening] = b',';
     }
 
     pub fn finish(mut self, sweep: &Sweep) -> String {
-        self.0.extend(b"\n]");
+        self.bytes.extend(b"\n]");
         if let Some(target) = sweep.target_record() {
-            self.0.extend(b",\"target\":");
-            json::write(&mut self.0, &target, &[]);
+            self.bytes.extend(b",\"target\":");
+            json::write(&mut self.bytes, &target, &[]);
         }
-        String::from_utf8(self.0).unwrap_or_default() + "}\n"
+        String::from_utf8(self.bytes).unwrap_or_default() + "}\n"
     }
 }
 

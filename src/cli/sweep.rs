@@ -61,9 +61,9 @@ impl SweepArgs {
             if is_json {
                 json.push(cell);
             }
-            if json.0.len() >= CHUNK_BYTES {
-                written = console.stream(&json.0);
-                json.0.clear();
+            if json.bytes.len() >= CHUNK_BYTES {
+                written = console.stream(&json.bytes);
+                json.bytes.clear();
             }
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };

@@ -21,8 +21,16 @@ pub type LineBreaks = &'static [(usize, &'static str)];
 
 /// Appends compact JSON, in which every character that is unsafe in a terminal is escaped.
 pub fn write(out: &mut Vec<u8>, data: &impl Serialize, breaks: LineBreaks) {
-    let layout = Layout { breaks, ..Layout::default() };
+    let (start, layout) = (out.len(), Layout { breaks, ..Layout::default() });
     // Writing to memory cannot fail, and every key is a string.
+    if breaks.is_empty() {
+        // The plain formatter is much faster, and gives the same for printable ASCII.
+        _ = serde_json::to_writer(&mut *out, data);
+        if out[start..].iter().fold(0, |most, byte| *byte.max(&most)) < 0x7f {
+            return;
+        }
+        out.truncate(start);
+    }
     _ = data.serialize(&mut serde_json::Serializer::with_formatter(out, layout));
 }
 

@@ -159,3 +159,23 @@ fn a_tie_never_leaves_the_opponent_free_to_stall() {
                   } until not (blue chooses \"delay\")\nyes";
     assert_eq!(question(source).roll(1).unwrap().choices(), ["yes"]);
 }
+
+#[test]
+fn dice_too_low_to_be_compared_change_nothing() {
+    let throws = |count: u32| {
+        (0..4_u32.pow(count)).map(move |code| {
+            let mut dice: Vec<_> = (0..count).map(|die| code / 4_u32.pow(die) % 4).collect();
+            dice.sort_by(|x, y| y.cmp(x));
+            dice
+        })
+    };
+    let losses = |attack: &[u32], count: u32| {
+        let won = |defence: Vec<u32>| attack.iter().zip(&defence).filter(|(x, y)| x > y).count();
+        throws(count).map(won).sum::<usize>() as f64 / f64::from(4_u32.pow(count))
+            - 0.6 * f64::from(count)
+    };
+    let expected: f64 = throws(4).map(|x| losses(&x, 1).min(losses(&x, 2)) / 256.0).sum();
+    let source = "you want least result\nattack = 4d4\ncount = you choose \"dice\" from 1..2\n\
+                  attack.beats(count d4) - 0.6 * count + attack.len()";
+    assert_close(odds(source).mean().unwrap(), expected + 4.0);
+}

@@ -17,6 +17,8 @@ use crate::source::{limits, with_stack};
 
 /// The fixed cost of evaluating a kernel and memoising the result.
 const KERNEL_COST: usize = 250;
+/// In floats a path is so cheap that progress is reported only for this many together.
+const POLL_PATHS: usize = 256;
 
 /// More iterations would exceed a roll's step limit, which the sampler then reports.
 const MAX_ITERATIONS: usize = limits::ROLL_STEPS.max / 4;
@@ -179,7 +181,11 @@ impl<'a, W: Weight> Engine<'a, W> {
             let branches = engine.sure_branches(at, results.len())?;
             for (left, (row, weight)) in (1..=results.len()).rev().zip(results.iter()) {
                 engine.foresee_paths(left, branches, work, out)?;
-                engine.budget.progress(LOOKUP_COST + work)?;
+                if W::IS_EXACT || left % POLL_PATHS == 0 {
+                    engine.budget.progress(
+                        (LOOKUP_COST + work) * if W::IS_EXACT { 1 } else { POLL_PATHS },
+                    )?;
+                }
                 engine.machine.load(&site.outputs, row);
                 engine.run_path(at, Mass(&mass, weight, &scale), out)?;
                 if engine.machine.steps > 1 << 16 {

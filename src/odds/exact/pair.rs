@@ -68,12 +68,14 @@ impl<W: Weight> Engine<'_, W> {
     fn compare(&mut self, [first, second]: [&Distribution<W>; 2]) -> Result<[Option<W>; 2]> {
         let (mut greater, mut equal) = (None, None);
         let (mut cursor, mut cumulative) = (0, W::ZERO);
+        self.budget.progress(first.len() + second.len() * (1 + second.scale().words()))?;
         for (x, weight) in first.iter() {
-            self.budget.progress(multiply_cost(weight.words(), cumulative.words()))?;
+            if W::IS_EXACT {
+                self.budget.progress(multiply_cost(weight.words(), cumulative.words()))?;
+            }
             while cursor < second.len() && second.rows.get(cursor)[0] < x[0] {
                 cumulative += &second.weights()[cursor];
                 cursor += 1;
-                self.budget.progress(1 + cumulative.words())?;
             }
             if cursor > 0 {
                 greater.get_or_insert(W::ZERO).add_product(weight, &cumulative);

@@ -11,7 +11,7 @@ use super::solver::{GameSolver, GameSolvers};
 use super::steps::Point;
 use crate::eval::Advice;
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::Role;
+use crate::odds::plan::{Rewrite, Role};
 use crate::odds::{Plan, Precision, Probability, SolveError};
 use crate::program::{FramePart, FunctionId, GoalKind, Type, Value};
 use crate::source::Span;
@@ -78,7 +78,11 @@ pub fn analyse_game(
     precision: Precision,
     visit: Visitor,
 ) -> Result<GameAnalysis, SolveError> {
-    let games = plan.games();
+    let mut columns = plan.games().iter().flat_map(|x| &x.cuts.code.cuts).flat_map(|x| &x.columns);
+    // A listed situation shows its dice as they fell.
+    let hides_dice = visit.is_some() && columns.any(|x| matches!(x.role, Role::TopDice(_)));
+    let whole = hides_dice.then(|| plan.without(&[Rewrite::TopDice]));
+    let games = whole.as_ref().unwrap_or(plan).games();
     let index = games.iter().position(|x| x.function == game).ok_or(SolveError::OverBudget)?;
     let budget = &mut Budget::full(plan);
     Ok(match precision {

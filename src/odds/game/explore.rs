@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::component::Mover;
 use super::field::Field;
 use super::graph::{DIVERGENT, TRUNCATED};
+use super::situations::representative;
 use super::solver::GameSolver;
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{
@@ -306,8 +307,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
                     self.reward.0.add(&gain);
                     *cell = interner.encode(column.repr, &Value::Int(0));
                 }
-                Role::Counter(limit) => *cell = limit.min(*cell),
-                Role::State => {}
+                role => *cell = representative(role, *cell, interner, &mut self.top_dice),
             }
         }
     }

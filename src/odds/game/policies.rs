@@ -4,8 +4,8 @@ use super::normalise::{Normaliser, compare, widened};
 use super::steps::{Offer, Point, Step, VisibleName, tuple_type};
 use crate::check::ir_builders::{assign, choose, constant, int, op, sequence, when};
 use crate::program::{
-    ComparisonOperator, Decision, DecisionFault, Expr, ExprId, ExprKind, FramePart, Function,
-    FunctionId, Local, LocalId, MessagePart, Op, Policy, Probe, Program, Type, Value,
+    Bounds, ComparisonOperator, Decision, DecisionFault, Expr, ExprId, ExprKind, FramePart,
+    Function, FunctionId, Local, LocalId, MessagePart, Op, Policy, Probe, Program, Type, Value,
 };
 use crate::source::with_stack;
 
@@ -142,7 +142,31 @@ impl Normaliser<'_> {
 }
 
 fn choice_local(decision: &Decision) -> Local {
-    Local { name: None, ty: widened(decision.options.ty.item()), span: decision.span }
+    let ty = match &decision.options.kind {
+        ExprKind::Op(Op::Range, ends)
+            if let (ExprKind::Constant(low), high) = (&ends[0].kind, ceiling(&ends[1])) =>
+        {
+            Type::Int(Bounds::new(low.as_int().min(high), high))
+        }
+        ExprKind::Constant(list)
+            if let [Value::Int(first), ..] = list.items()
+                && decision.options.ty.item() != &Type::Number =>
+        {
+            let each = list.items().iter().map(|x| Bounds::new(x.as_int(), x.as_int()));
+            Type::Int(each.fold(Bounds::new(*first, *first), Bounds::hull))
+        }
+        _ => widened(decision.options.ty.item()),
+    };
+    Local { name: None, ty, span: decision.span }
+}
+
+/// An upper bound that a whole number is sure to keep to, unlike that of its type.
+fn ceiling(number: &Expr) -> i64 {
+    match &number.kind {
+        ExprKind::Constant(Value::Int(number)) => *number,
+        ExprKind::Op(Op::Min, operands) => operands.iter().map(ceiling).fold(i64::MAX, i64::min),
+        _ => i64::MAX,
+    }
 }
 
 /// The value of a `Decide`: its one choice, or the record of two.

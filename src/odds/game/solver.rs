@@ -8,10 +8,10 @@ use super::field::Field;
 use super::graph::Graph;
 use super::iteration::{Stalling, StrategyIteration};
 use super::offer::OptionLists;
-use super::situations::Situations;
+use super::situations::{Situations, TopDiceMemo, representative};
 use super::{Game, GameCall, GameError};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Column, CutKind, Role, SlotRow, ValueInterner};
+use crate::odds::plan::{Column, CutKind, SlotRow, ValueInterner};
 
 use crate::program::{GoalKind, Value};
 
@@ -36,6 +36,7 @@ pub struct GameSolver<'a, F: Field> {
     pub action: Option<usize>,
     pub reward: (F, f64),
     pub offers: OptionLists,
+    pub top_dice: TopDiceMemo,
     pub component: Component<F>,
     pub iteration: StrategyIteration<F>,
 }
@@ -103,6 +104,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
             action: None,
             reward: (F::ZERO, 0.0),
             offers: OptionLists::new(code.cuts.len()),
+            top_dice: TopDiceMemo::default(),
             component: Component::default(),
             iteration: StrategyIteration::new(Stalling::Loses),
         }
@@ -115,7 +117,12 @@ impl<'a, F: Field> GameSolver<'a, F> {
             let value = if column.is_tally() { None } else { key.next() };
             let bits =
                 self.engine.machine.interner.encode(column.repr, &value.unwrap_or(Value::Int(0)));
-            row.push(if let Role::Counter(limit) = column.role { limit.min(bits) } else { bits });
+            row.push(representative(
+                column.role,
+                bits,
+                &mut self.engine.machine.interner,
+                &mut self.top_dice,
+            ));
         }
 
         let (first, node) = (self.graph.len(), self.states.intern(cut, &row) as usize);

@@ -119,8 +119,13 @@ impl CutCode {
         let is_cut: Vec<_> = routines.iter().map(is_cut).collect();
         let last = routines.iter().position(|routine| routine.function == Some(source.last));
         let is_accumulator = |var: Var| source.is_accumulator[leaves[&var]];
-        let roles =
+        let mut roles =
             tallies::find_roles(&routines, &is_cut, last, &variables, &is_accumulator, options);
+        if options.applies(Rewrite::TopDice) {
+            let is_inner: Vec<_> =
+                (0..is_cut.len()).map(|x| is_cut[x] && Some(x) != last).collect();
+            super::top_dice::mark_roles(&routines, &is_inner, &variables, &mut roles);
+        }
 
         let arities = routines.iter().zip(&is_cut).filter(|(_, is_cut)| **is_cut);
         let width = 1 + arities.map(|(routine, _)| routine.parameters.len()).max().unwrap_or(0);

@@ -31,6 +31,7 @@ mod statistics;
 mod tail_calls;
 mod taint;
 mod tallies;
+mod top_dice;
 mod variables;
 
 use std::sync::OnceLock;
@@ -88,9 +89,12 @@ impl Plan {
         }
     }
 
-    #[cfg(test)]
     pub fn without(&self, disabled: &'static [Rewrite]) -> Self {
-        Self { disabled, ..Self::new(&self.program, self.entry) }
+        Self {
+            disabled,
+            cancellation: self.cancellation.clone(),
+            ..Self::new(&self.program, self.entry)
+        }
     }
 
     /// The exact engine's bytecode, then the sampler's, as text to compare.

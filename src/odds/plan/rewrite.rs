@@ -22,6 +22,8 @@ pub enum Rewrite {
     Tallies,
     /// Saturates a game's counters.
     Counters,
+    /// Merges a game's situations that differ only in low dice that nothing reads.
+    TopDice,
     /// Memoises a pool together with its reduction, in a game's cuts.
     Reductions,
     /// Yields from inside a cut's last branches, and so copies no results.
@@ -53,6 +55,7 @@ impl Rewrite {
     pub const OF_GAMES: &[Self] = &[
         Self::Tallies,
         Self::Counters,
+        Self::TopDice,
         Self::Reductions,
         Self::TailYields,
         Self::OutcomeFromGraph,

@@ -23,6 +23,8 @@ pub enum Role {
     Tally(Ratio<i128>),
     /// All values from this one up are alike.
     Counter(i64),
+    /// Only the size of this pool matters, and so many of its highest dice.
+    TopDice(usize),
 }
 
 /// A cut, and the position of a parameter.

@@ -1,0 +1,87 @@
+//! Finds the pools in a game's situations of which only the size and the highest few dice are read.
+//!
+//! Those are a sufficient statistic: a player who sees the other dice learns nothing from them, so
+//! situations that differ only there are one.
+
+use rustc_hash::FxHashMap;
+
+use super::ir::{IrOp, IrStep, Routine};
+use super::operation::ValueOp;
+use super::tallies::Role;
+use super::{FaceSource, Repr, Var, Variables};
+use crate::program::Op;
+
+/// A cut, and the position of a parameter.
+type Parameter = (usize, usize);
+
+/// `is_inner` marks the cuts other than the last.
+pub fn mark_roles(
+    routines: &[Routine],
+    is_inner: &[bool],
+    variables: &Variables,
+    roles: &mut [Vec<Role>],
+) {
+    let mut pools = FxHashMap::default();
+    for (cut, routine) in routines.iter().enumerate().filter(|(cut, _)| is_inner[*cut]) {
+        for (position, &var) in routine.parameters.iter().enumerate() {
+            pools.extend(reads(routine, var, variables).map(|reads| ((cut, position), reads)));
+        }
+    }
+    // The greatest fixed point: a pool needs as many dice as any that it is passed to.
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for (parameter, (before, passed_to)) in pools.clone() {
+            let mut needs = passed_to.iter().map(|next| Some(pools.get(next)?.0));
+            let needed = needs.try_fold(before, |most, need| Some(most.max(need?)));
+            has_changed |= needed != Some(before);
+            match needed {
+                Some(needed) => pools.insert(parameter, (needed, passed_to)),
+                None => pools.remove(&parameter),
+            };
+        }
+    }
+    for ((cut, position), (needed, _)) in pools.into_iter().filter(|(_, reads)| reads.0 > 0) {
+        roles[cut][position] = Role::TopDice(needed);
+    }
+}
+
+/// How many dice of a parameter its cut reads, and where it is passed on, if it has no other use.
+fn reads(routine: &Routine, pool: Var, variables: &Variables) -> Option<(usize, Vec<Parameter>)> {
+    let (mut needed, mut passed_to) = ((pool.repr == Repr::Interned).then_some(0), Vec::new());
+    routine.body.walk(&mut |step| {
+        let count = match (&step.op, &step.arguments[..]) {
+            _ if !step.free_vars.contains(&pool) => Some(0),
+            (IrOp::If(sides), _) if sides.iter().all(|x| !x.results.contains(&pool)) => Some(0),
+            (IrOp::Value(ValueOp::Op(Op::Len)), _) => Some(0),
+            (IrOp::Value(ValueOp::Op(Op::KeepHighest)), [_, count]) => {
+                Some(variables.bounds(*count).high)
+            }
+            (IrOp::Value(ValueOp::Op(Op::Beats)), &[x, y]) => {
+                most_dice(routine, if x == pool { y } else { x }, variables)
+            }
+            (&IrOp::Call(callee), arguments) => {
+                passed_to.extend(
+                    (0..arguments.len()).filter(|x| arguments[*x] == pool).map(|x| (callee, x)),
+                );
+                Some(0)
+            }
+            _ => None,
+        };
+        needed = needed.zip(count.and_then(|x| u8::try_from(x).ok())).map(|(x, y)| y.max(x));
+    });
+    Some((needed?.into(), passed_to))
+}
+
+/// The most dice in a pool that the cut itself rolls.
+fn most_dice(routine: &Routine, pool: Var, variables: &Variables) -> Option<i64> {
+    let mut most = None;
+    routine.body.walk(&mut |step: &IrStep| {
+        if let IrOp::Pool(spec) = &step.op
+            && step.outputs == [pool]
+            && !matches!(&spec.face_source, FaceSource::Dice(dice) if dice.can_grow())
+        {
+            most = Some(variables.bounds(spec.count).high);
+        }
+    });
+    most
+}
