@@ -248,6 +248,8 @@ impl ProgramGenerator<'_> {
             && let Some(secret) = self.secret_decisions()
         {
             return secret;
+        } else if self.flip(12) && self.try_spend(12.0) {
+            return self.answered_pool();
         }
         let deciders = self.game.deciders.iter().chain(&self.callables).map(|x| x.hole);
         let called: Vec<_> = deciders.filter(|hole| RESULT_KINDS.contains(hole)).collect();
@@ -263,6 +265,16 @@ impl ProgramGenerator<'_> {
         let stakes = if self.flip(65) { self.pick(STAKES) } else { "" };
         let score = self.pick(templates::scores(kind)).replace("IT", &name);
         format!("{name} = {value}\n{}", self.fill(&stakes.replace("IT", &score)))
+    }
+
+    /// A pool that is seen before a decision, and of which only the highest die is read after it.
+    fn answered_pool(&mut self) -> String {
+        let [pool, count] = [(); 2].map(|()| self.fresh_name());
+        let player = if self.game.is_duel { "who" } else { "you" };
+        format!(
+            "{pool} = 2d2\n{count} = {player} chooses \"{count}\" from 0..1 usually 1\n\
+             tally += 3 * {pool}.beats({count} d2) - {count} + {pool}.len()"
+        )
     }
 
     fn secret_decisions(&mut self) -> Option<String> {
