@@ -262,9 +262,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
                 CutKind::Decides { .. } | CutKind::Last => false,
             };
             if !goes_on {
-                if cut.has_roles {
-                    self.apply_roles(start, cut, &probability);
-                }
+                self.apply_roles(start, cut, &probability);
                 let target = self.states.intern(exit.cut, &self.paths.cells[start + 1..]);
                 self.graph.add_edge(target, probability);
                 return Ok(());
@@ -295,9 +293,12 @@ impl<'a, F: Field> GameSolver<'a, F> {
     }
 
     /// Moves a row's tallies into the action's reward, and saturates its counters.
+    #[inline(always)]
     fn apply_roles(&mut self, start: usize, cut: &Cut, probability: &F) {
         let interner = &mut self.engine.machine.interner;
-        for (column, cell) in cut.columns.iter().zip(&mut self.paths.cells[start + 1..]) {
+        for &position in &cut.with_roles {
+            let (column, cell) =
+                (&cut.columns[position], &mut self.paths.cells[start + 1 + position]);
             match column.role {
                 Role::Tally(_) if *cell == 0 && column.repr == Repr::Int => {}
                 Role::Tally(slope) => {

@@ -62,7 +62,9 @@ impl Field for f64 {
     const ONE: Self = 1.0;
 
     fn from_ratio(number: Ratio<i128>) -> Self {
-        *number.numer() as f64 / *number.denom() as f64
+        // Converting from 128 bits is slow, and is seldom needed.
+        let convert = |part: i128| i64::try_from(part).map_or_else(|_| part as f64, |x| x as f64);
+        convert(*number.numer()) / convert(*number.denom())
     }
 
     #[inline(always)]

@@ -53,8 +53,8 @@ pub struct Cut {
     /// Its live parameters.
     pub columns: Vec<Column>,
     pub kind: CutKind,
-    /// Whether any column is more than a plain part of the situation.
-    pub has_roles: bool,
+    /// The positions of the columns that are more than a plain part of the situation.
+    pub with_roles: Vec<usize>,
     /// Whether it has one stage, with one memoised call to a kernel.
     pub has_one_roll: bool,
 }
@@ -147,12 +147,13 @@ impl CutCode {
                 rewriter.rewrite_cut(&mut routine.body, &state.copied().collect::<Vec<_>>())
             };
             routine.is_recursive = false;
-            let has_roles = columns.iter().any(|column| column.role != Role::State);
+            let with_roles =
+                (0..columns.len()).filter(|x| columns[*x].role != Role::State).collect();
             cuts.push(Cut {
                 function: routine.function,
                 columns,
                 kind,
-                has_roles,
+                with_roles,
                 has_one_roll: false,
             });
         }

@@ -1,7 +1,7 @@
 //! Solves an unbounded loop as an absorbing Markov chain, whose absorbing states are its exits.
 //!
 //! States are explored breadth first. The chain may be infinite, as when a loop counts its rounds.
-//! So while its values keep growing it is solved each time the state count doubles, and truncated
+//! So while its values keep growing it is solved whenever the state count may suffice, and truncated
 //! once the probability of reaching the frontier is below epsilon.
 
 mod absorption;
@@ -55,6 +55,7 @@ impl<W: Weight> Engine<'_, W> {
         let (mut next_check, spent_before) = (self.reach.max(32), self.unshared_work());
         // The cost of the last test for truncation, and the forecast for the next.
         let (mut is_growing, mut check_cost, mut next_cost) = (false, u64::MAX, 0);
+        let mut last_check = None;
         while chain.transitions.explored() < chain.states.len() {
             if is_growing {
                 self.budget.doubt(0)?;
@@ -82,7 +83,11 @@ impl<W: Weight> Engine<'_, W> {
             let approximate = chain.transitions.to_floats(budget)?;
             let (masses, _) =
                 absorb(&approximate, &frontier, chain.exit_count(), budget, |_, _| {})?;
-            let is_negligible = masses.values[Abort::Truncated as usize] < self.epsilon;
+            let truncated = masses.values[Abort::Truncated as usize];
+            let is_negligible = truncated < self.epsilon;
+            if let Some(last) = last_check.replace((explored, truncated)).filter(|_| !W::IS_EXACT) {
+                next_check = states_needed(last, (explored, truncated), self.epsilon);
+            }
             *has_tail = W::IS_EXACT && is_negligible;
             if !frontier.contains(&Abort::Truncated) || !W::IS_EXACT && is_negligible {
                 return chain.solve(&frontier, budget).and_then(|exits| self.trim(exits));
@@ -118,6 +123,14 @@ impl<W: Weight> Engine<'_, W> {
         trimmed.abort(Abort::Truncated, None, Mass(&W::ONE, &dropped, scale));
         Ok(trimmed)
     }
+}
+
+/// When to test for truncation next, from the states explored and the mass cut at the last two
+/// tests: a little after a geometric tail would pass `epsilon`, but at the latest on doubling.
+fn states_needed(before: (usize, f64), (states, cut): (usize, f64), epsilon: f64) -> usize {
+    let strides = libm::log(epsilon / cut) / libm::log(cut / before.1);
+    let more = if strides > 0.0 { 1.1 * strides * (states - before.0) as f64 } else { f64::MAX };
+    states + (more as usize).clamp(states / 8, states)
 }
 
 struct ChainBuilder<W> {
