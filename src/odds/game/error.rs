@@ -151,7 +151,9 @@ impl<F: Field> GameSolver<'_, F> {
     #[cold]
     pub fn too_large(&self) -> GameError {
         let (game, mut seen) = (self.game, BTreeMap::<usize, FxHashSet<i64>>::new());
-        for node in (0..self.states.len()).step_by(self.states.len().div_ceil(MAX_SURVEYED)) {
+        // A stride alone could fall in step with the order in which the cuts come round.
+        let (count, latest) = (self.states.len(), self.states.len().saturating_sub(MAX_SURVEYED));
+        for node in (0..latest).step_by(count.div_ceil(MAX_SURVEYED)).chain(latest..count) {
             let (cut, cells) = self.states.get(node);
             let cut = game.cuts.code.cuts.get(cut).filter(|x| !matches!(x.kind, CutKind::Last));
             for (column, cell) in cut.iter().flat_map(|cut| &cut.columns).zip(cells) {
