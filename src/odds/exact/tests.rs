@@ -22,6 +22,17 @@ fn plan(text: &str, hook: impl Fn() -> bool + Send + Sync + 'static) -> Plan {
     Plan::new(&compiled.program, compiled.entry).with_cancellation(Cancellation::new(hook))
 }
 
+#[test]
+fn a_game_that_is_too_large_names_what_grows() {
+    let text = "you want most result\npot = 0\n\
+                while (you choose \"again\") { face = d6; if face == 1 then return 0; pot += face }\npot";
+    let plan = plan(text, || false);
+    let mut solver = ExactSolver::new(&plan, Floats);
+    solver.set_budget(1_000_000);
+    let Err(SolveError::Game(error)) = solver.solve(&[]) else { panic!("it was not refused") };
+    assert!(error.to_diagnostic().help.unwrap().contains("`pot`"));
+}
+
 /// Each spends most of its work in one job that is charged in advance.
 const QUESTIONS: [(&str, Precision); 7] = [
     ("1000d20", Floats),

@@ -3,13 +3,13 @@
 //! The exact engine runs each cut, and so sums the dice between two decisions. A decision is always
 //! a node. So is a cut that rolls, where paths can merge before it, so that they share its edges.
 
-use std::mem::replace;
+use std::mem::{replace, take};
 use std::rc::Rc;
 
 use super::component::Mover;
 use super::field::Field;
 use super::graph::{DIVERGENT, TRUNCATED};
-use super::situations::representative;
+
 use super::solver::GameSolver;
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{
@@ -21,6 +21,8 @@ use crate::program::{GoalKind, Value};
 const MAX_HOPS: usize = 32;
 /// The work of finding an edge's target and storing it.
 const EDGE_COST: usize = 15;
+/// So many edges are charged for together, and memory is checked then.
+const CHARGE_BATCH: usize = 128;
 /// A game is never sampled, so one that is too large should be refused soon.
 const MAX_EXPLORATION_WORK: u64 = MAX_WORK / 3;
 
@@ -126,8 +128,12 @@ impl<'a, F: Field> GameSolver<'a, F> {
             let reward = self.signed(reward.without_noise(magnitude));
             self.graph.rewards.push(reward);
         }
+        self.uncharged += edges + 2;
+        if self.uncharged < CHARGE_BATCH {
+            return Ok(());
+        }
         let bytes = self.graph.bytes(size_of::<F>()) + self.states.bytes();
-        self.engine.charge(edges + 2, EDGE_COST, bytes)
+        self.engine.charge(take(&mut self.uncharged), EDGE_COST, bytes)
     }
 
     /// An amount of the objective, as a gain to the player with the goal, or the other way about.
@@ -308,7 +314,8 @@ impl<'a, F: Field> GameSolver<'a, F> {
                     self.reward.0.add(&gain);
                     *cell = interner.encode(column.repr, &Value::Int(0));
                 }
-                role => *cell = representative(role, *cell, interner, &mut self.top_dice),
+                Role::Counter(limit) => *cell = limit.min(*cell),
+                Role::State | Role::TopDice(_) => {}
             }
         }
     }

@@ -4,11 +4,7 @@
 //! direct-address table over a box of values, which doubles as needed. A box too large gives way to
 //! hashing.
 
-use rustc_hash::FxHashMap;
-
-use crate::odds::plan::{Repr, Role, ValueInterner};
 use crate::odds::row_set::RowSet;
-use crate::program::Value;
 
 /// The most entries in the direct-address tables together. Untouched pages of them cost nothing.
 const MAX_VOLUME: usize = 1 << 24;
@@ -113,29 +109,6 @@ impl CutTable {
         for (row, node) in self.rows.iter().zip(&self.nodes) {
             self.direct[address(ranges, row).expect("the box only grows")] = *node;
         }
-    }
-}
-
-/// The representative of each interned pool, by the number of its dice that matter.
-pub type TopDiceMemo = FxHashMap<(i64, usize), i64>;
-
-/// The one value that stands for all those that a column of this role cannot tell apart.
-#[inline]
-pub fn representative(
-    role: Role,
-    bits: i64,
-    interner: &mut ValueInterner,
-    memo: &mut TopDiceMemo,
-) -> i64 {
-    match role {
-        Role::Counter(limit) => limit.min(bits),
-        Role::TopDice(count) => *memo.entry((bits, count)).or_insert_with(|| {
-            let pool = interner.decode(Repr::Interned, bits);
-            let (dice, lowest) = (pool.items(), pool.items().len().saturating_sub(count));
-            let raised = (0..dice.len()).map(|position| dice[position.max(lowest)].clone());
-            interner.encode(Repr::Interned, &Value::List(raised.collect()))
-        }),
-        Role::State | Role::Tally(_) => bits,
     }
 }
 

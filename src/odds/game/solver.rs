@@ -8,10 +8,10 @@ use super::field::Field;
 use super::graph::Graph;
 use super::iteration::{Stalling, StrategyIteration};
 use super::offer::OptionLists;
-use super::situations::{Situations, TopDiceMemo, representative};
+use super::situations::Situations;
 use super::{Game, GameCall, GameError};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Column, CutKind, SlotRow, ValueInterner};
+use crate::odds::plan::{Column, CutKind, Role, SlotRow, ValueInterner, raise_low_dice};
 
 use crate::program::{GoalKind, Value};
 
@@ -32,11 +32,13 @@ pub struct GameSolver<'a, F: Field> {
     /// Whether anyone but the player with the goal decides anything.
     pub has_opponent: bool,
     pub paths: Paths<F>,
+    /// The edges that have yet to be charged for.
+    pub uncharged: usize,
     /// The action being explored; and its reward so far, with the size of that sum's terms.
     pub action: Option<usize>,
     pub reward: (F, f64),
     pub offers: OptionLists,
-    pub top_dice: TopDiceMemo,
+
     pub component: Component<F>,
     pub iteration: StrategyIteration<F>,
 }
@@ -101,10 +103,11 @@ impl<'a, F: Field> GameSolver<'a, F> {
             has_tallies: code.cuts.iter().flat_map(|cut| &cut.columns).any(Column::is_tally),
             has_opponent: false,
             paths: Paths::default(),
+            uncharged: 0,
             action: None,
             reward: (F::ZERO, 0.0),
             offers: OptionLists::new(code.cuts.len()),
-            top_dice: TopDiceMemo::default(),
+
             component: Component::default(),
             iteration: StrategyIteration::new(Stalling::Loses),
         }
@@ -114,17 +117,13 @@ impl<'a, F: Field> GameSolver<'a, F> {
     pub fn node(&mut self, cut: usize, key: impl IntoIterator<Item = Value>) -> Result<usize> {
         let (mut key, mut row) = (key.into_iter(), SlotRow::new());
         for column in &self.game.cuts.code.cuts[cut].columns {
-            let value = if column.is_tally() { None } else { key.next() };
-            let bits =
-                self.engine.machine.interner.encode(column.repr, &value.unwrap_or(Value::Int(0)));
-            row.push(representative(
-                column.role,
-                bits,
-                &mut self.engine.machine.interner,
-                &mut self.top_dice,
-            ));
+            let value = match (column.role, if column.is_tally() { None } else { key.next() }) {
+                (Role::Counter(limit), Some(count)) => Value::Int(limit.min(count.as_int())),
+                (Role::TopDice(count), Some(pool)) => raise_low_dice(&pool, count),
+                (_, value) => value.unwrap_or(Value::Int(0)),
+            };
+            row.push(self.engine.machine.interner.encode(column.repr, &value));
         }
-
         let (first, node) = (self.graph.len(), self.states.intern(cut, &row) as usize);
         if node >= first {
             self.explore().and_then(|()| self.solve_from(first)).map_err(|error| match error {

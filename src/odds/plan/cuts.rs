@@ -53,7 +53,7 @@ pub struct Cut {
     /// Its live parameters.
     pub columns: Vec<Column>,
     pub kind: CutKind,
-    /// The positions of the columns that are more than a plain part of the situation.
+    /// The positions of its tallies and counters.
     pub with_roles: Vec<usize>,
     /// Whether it has one stage, with one memoised call to a kernel.
     pub has_one_roll: bool,
@@ -127,6 +127,10 @@ impl CutCode {
             super::top_dice::mark_roles(&routines, &is_inner, &variables, &mut roles);
         }
 
+        for routine in &mut routines {
+            super::top_dice::raise_arguments(routine, &roles, &mut variables);
+        }
+
         let arities = routines.iter().zip(&is_cut).filter(|(_, is_cut)| **is_cut);
         let width = 1 + arities.map(|(routine, _)| routine.parameters.len()).max().unwrap_or(0);
         let mut rewriter =
@@ -147,8 +151,9 @@ impl CutCode {
                 rewriter.rewrite_cut(&mut routine.body, &state.copied().collect::<Vec<_>>())
             };
             routine.is_recursive = false;
-            let with_roles =
-                (0..columns.len()).filter(|x| columns[*x].role != Role::State).collect();
+            let with_roles = (0..columns.len())
+                .filter(|x| matches!(columns[*x].role, Role::Tally(_) | Role::Counter(_)))
+                .collect();
             cuts.push(Cut {
                 function: routine.function,
                 columns,

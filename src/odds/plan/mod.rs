@@ -43,7 +43,7 @@ pub use bytecode::{
 pub use cuts::{Column, Cut, CutCode, CutKind, CutSource, Intrinsic, Intrinsics};
 pub use growth::MAX_MAGNITUDE;
 pub use interner::{Repr, VALUE_BYTES, ValueInterner};
-pub use operation::Primitive;
+pub use operation::{Primitive, raise_low_dice};
 pub use pool::{
     Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec, Statistic,
 };

@@ -86,6 +86,8 @@ pub enum ValueOp {
     Identity,
     /// List, item.
     Append,
+    /// Raises all but this many of a pool's highest dice to the lowest of those.
+    RaiseLowDice(usize),
     /// Checks a number of dice to roll.
     CheckDiceCount,
     /// Checks a number of dice to keep or drop.
@@ -114,6 +116,7 @@ impl ValueOp {
         match self {
             Self::Op(op) => op.apply(operands),
             Self::Sift(op, shape) => Ok(op.apply(&first(), &with_operands(shape, &operands[1..]))),
+            Self::RaiseLowDice(count) => Ok(raise_low_dice(&operands[0], *count)),
             Self::Identity => Ok(first()),
             Self::Append => Op::Concat.apply(&[first(), Value::List(operands[1..].into())]),
             Self::CheckDiceCount => check_dice_count(operands[0].as_int()).map(|_| first()),
@@ -156,4 +159,9 @@ pub fn with_operands<T: Clone>(shape: &Pattern<()>, operands: &[T]) -> Pattern<T
         taken += 1;
         operands[taken - 1].clone()
     })
+}
+
+pub fn raise_low_dice(pool: &Value, count: usize) -> Value {
+    let (dice, lowest) = (pool.items(), pool.items().len().saturating_sub(count));
+    Value::List((0..dice.len()).map(|position| dice[position.max(lowest)].clone()).collect())
 }

@@ -1,9 +1,10 @@
-//! Isolates a listed pool together with the one operation that reduces it to a number.
+//! Isolates a listed pool together with the one operation that reduces it to fewer values.
 //!
 //! In a game a pool that was seen before a decision is often compared with one rolled after it. The
 //! pair is then memoised on the first pool, and is not worked out again in every situation.
 
 use super::ir::{IrBlock, IrOp, IrStep};
+use super::operation::ValueOp;
 use super::{Repr, Var};
 
 pub fn isolate_reductions(block: &mut IrBlock) {
@@ -28,6 +29,10 @@ fn only_reduction(block: &IrBlock, roll: usize) -> Option<usize> {
     let mut readers = block.steps.iter().enumerate().filter(|(_, x)| x.free_vars.contains(pool));
     let (position, reader) = readers.next().filter(|_| readers.next().is_none())?;
     let is_number = |var: &Var| var.repr != Repr::Interned;
-    let reduces = matches!(reader.op, IrOp::Value(_)) && reader.outputs.iter().any(is_number);
+    let reduces = match reader.op {
+        IrOp::Value(ValueOp::RaiseLowDice(_)) => true,
+        IrOp::Value(_) => reader.outputs.iter().any(is_number),
+        _ => false,
+    };
     (reduces && !is_number(pool) && !block.results.contains(pool)).then_some(position)
 }

@@ -3,9 +3,11 @@
 //! Those are a sufficient statistic: a player who sees the other dice learns nothing from them, so
 //! situations that differ only there are one.
 
+use std::mem::replace;
+
 use rustc_hash::FxHashMap;
 
-use super::ir::{IrOp, IrStep, Routine};
+use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
 use super::tallies::Role;
 use super::{FaceSource, Repr, Var, Variables};
@@ -43,6 +45,30 @@ pub fn mark_roles(
     for ((cut, position), (needed, _)) in pools.into_iter().filter(|(_, reads)| reads.0 > 0) {
         roles[cut][position] = Role::TopDice(needed);
     }
+}
+
+/// Makes each new pool that is passed to such a parameter the one that stands for all its kind.
+pub fn raise_arguments(routine: &mut Routine, roles: &[Vec<Role>], variables: &mut Variables) {
+    fn raise(block: &mut IrBlock, given: &[Var], roles: &[Vec<Role>], variables: &mut Variables) {
+        let Some(mut last) = block.steps.pop() else { return };
+        last.update_blocks(|inner| raise(inner, given, roles, variables));
+        let callee = if let IrOp::Call(callee) = last.op { &roles[callee][..] } else { &[] };
+        for (pool, role) in last.arguments.iter_mut().zip(callee).filter(|x| !given.contains(x.0)) {
+            if let Role::TopDice(count) = *role {
+                let (op, raised) =
+                    (IrOp::Value(ValueOp::RaiseLowDice(count)), variables.fresh_like(*pool));
+                block.steps.push(IrStep::pure(
+                    op,
+                    vec![replace(pool, raised)],
+                    vec![raised],
+                    last.span,
+                ));
+            }
+        }
+        last.reanalyse();
+        block.steps.push(last);
+    }
+    raise(&mut routine.body, &routine.parameters, roles, variables);
 }
 
 /// How many dice of a parameter its cut reads, and where it is passed on, if it has no other use.

@@ -245,7 +245,9 @@ impl Flattener<'_> {
                 last.high.saturating_sub(first.low) >= limits::LIST_LENGTH.max as i64
             }
             ValueOp::Op(op) => matches!(op, Op::ListMin | Op::ListMax | Op::First),
-            ValueOp::Sift(..) | ValueOp::Identity | ValueOp::Append => false,
+            ValueOp::Sift(..) | ValueOp::Identity | ValueOp::Append | ValueOp::RaiseLowDice(_) => {
+                false
+            }
             ValueOp::CheckDiceCount
             | ValueOp::CheckKeptCount
             | ValueOp::CheckListLength
