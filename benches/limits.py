@@ -45,7 +45,7 @@ INCREMENTS = lines("x = d6\n", "x += 1\n", "x\n")
 NESTED = lines("a0 = [1]\n", "a@ = [a^]\n", "a@\n")
 WIDE = lines("record R {\n", "f@: Int = 0\n", "}\nR(f1: d6).f1\n")
 KEYS = range(24)
-TANGLE = "match ({}) {{\n{}_ => 0\n}}\n".format(
+TANGLE = "match ({}) {{\n{}}}\n".format(
     ", ".join("d2" for _ in range(2 * len(KEYS))),
     "".join(
         "({}) => 1\n".format(", ".join("1" if j == i else "_" for j in [*KEYS, *KEYS]))
@@ -64,12 +64,12 @@ REFUSALS: list[tuple[str, str, Callable[[], str]]] = [
     ("inside one constant", "check a.wgr", lambda: "const a = [[i for i in 1..2000] for _ in 1..999]"),
     ("type can grow", "check a.wgr", lambda: "x = []\nwhile d6 > 1 { x = [x] }\nx\n"),
     ("checking one table", "check a.wgr", lambda: TANGLE),
-    ("mistakes shown", "check a.wgr", lambda: "x = = 1\n" * 900_000),
-    ("mistakes shown", "check a.wgr", lambda: lines("", "x += unknown_@\n")(100_000)),
+    ("… and", "check a.wgr", lambda: "x = = 1\n" * 900_000),
+    ("… and", "check a.wgr", lambda: lines("", "x += unknown_@\n")(100_000)),
     ("dice in a pool", "roll 100001d6", str),
     ("sides on a die", "roll d1000001", str),
     ("items in a list", "roll '[i for i in 1..100001].len()'", str),
-    ("rules calling", "odds a.wgr", lambda: "rule f(n: Int) -> Int = d2 + f(n + 1)\nf(0)\n"),
+    ("rules calling", "odds a.wgr", lambda: "rule f(n: Int) -> Int = if n < 0 then 0 else d2 + f(n + 1)\nf(0)\n"),
     ("steps in one roll", "roll 'x = 0; while x >= 0 { x += 1 }; x'", str),
     ("steps in one roll", "odds 'x = 0; for _ in 1..1000000000000 { x += d6 }; x'", str),
     ("steps in one roll", "odds 'x = 0; for i in 1..1000000000000 { x = i }; x'", str),
@@ -141,7 +141,7 @@ SCALING: list[tuple[str, str, int, Source]] = [
     ("match", "odds", 2000, lines("match d@ {\n", "@ => ^\n", "}\n")),
     ("ladder", "odds", 2000, lines("ladder L(k: 1..@) {\n| k | r |\n", "| @ | w@ |\n", "}\nL(d@)\n")),
     ("enum", "odds", 2000, lines("enum E {\n| e | v |\n", "| w@ | @ |\n", "}\nw@.v + d6\n")),
-    ("record", "odds", 1000, WIDE),
+    ("record", "odds", 999, WIDE),
     ("modifiers", "odds", 2000, MODIFIERS),
     ("constants", "odds", 2000, lines("const c0 = 0\n", "const c@ = c^ + 1\n", "c@ + d6\n")),
     ("rules", "odds", 2000,

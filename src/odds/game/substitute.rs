@@ -31,7 +31,16 @@ pub fn substitute(
     disabled: &'static [Rewrite],
 ) -> Substituted {
     let mut result = Substituted { program: original.clone(), ..Substituted::default() };
-    let (reachable, deciding) = (original.reachable_from(&[entry]), original.deciding_functions());
+    let (reachable, mut decides) = (original.reachable_from(&[entry]), false);
+    for function in reachable.iter().map(|id| &original[*id]) {
+        decides |= function.goal.is_some();
+        function.body.walk(&mut |expr| decides |= matches!(expr.kind, ExprKind::Decide(_)));
+    }
+    // What follows reads the whole program, of which a test's question may reach very little.
+    if !decides {
+        return result;
+    }
+    let deciding = original.deciding_functions();
     let (mut games, rules): (Vec<_>, Vec<_>) =
         reachable.into_iter().partition(|id| original[*id].goal.is_some());
     for id in rules.into_iter().filter(|id| deciding[id.0]) {
