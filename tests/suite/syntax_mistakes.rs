@@ -57,8 +57,8 @@ mistakes! {
     slips_in_decisions: "usually 3\na = you choose from 1..3\nb = choose \"b\"\nc = red picks \"c\"\n\
         d = you choose \"d\" among [1, 2]\ne = you choose \"e\" from 1, 2\n\
         f = 1 + you choose \"f\" from 1..2\ng = you choose \"g\" usually 1 from 1..2\n\
-        h = you choose \"h\" [1, 2]",
-    slips_in_goals: "wants result\nyou want to win\nyou want fewest losses\nrule f() = you want result",
+        h = you choose \"h\" [1, 2]\nenum Player { red }",
+    slips_in_goals: "you want fewest result\nwants result\nyou want to win\nrule f() = you want result",
     no_known_slip: "rule attack() 2d6\n2d6 + * 3",
     a_broken_line_draws_no_echoes: "rule attack() = 2d6 +* 1\nroll = attack() 3\nroll + attack()",
 }

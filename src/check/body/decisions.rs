@@ -161,7 +161,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 .label(other.target, "which is shown only when the block ends")
                 .help(format!(
                     "To answer the other choice, take both out of `secretly`. For the last \
-                     round's, copy it first: `last_{name} = {name}`."
+                     round's, copy it first, as in `last_{name} = {name}`."
                 )),
         );
     }

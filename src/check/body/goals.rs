@@ -5,7 +5,7 @@ use crate::check::ast_queries::path_of;
 use crate::check::messages::error;
 use crate::check::types::{has_sum, is_number};
 use crate::program::{Expr, FunctionKind, Goal, GoalKind, Type};
-use crate::source::Span;
+use crate::source::{Fix, Help, Span, help};
 use crate::syntax::tree::{self, Expr as Ast, ExprKind};
 
 /// The name of each objective function. No rule can have it.
@@ -100,27 +100,29 @@ impl<'a> BodyChecker<'_, 'a> {
         let (who, text) = (self.snippet(goal.player.span), self.snippet(goal.objective.span));
         let wants = if who == "you" { "you want".into() } else { format!("{who} wants") };
         let is_count = is_number(&value.ty) || has_sum(&value.ty);
+        let aim = |word: &str| {
+            Fix::before(goal.objective.span, format!("{word} "))
+                .amid(&format!("{wants} "), &format!(" {text}"))
+        };
         let (message, help) = match (goal.kind, &value.ty) {
             (_, Type::Never) | (GoalKind::Chance, Type::Bool) => return value,
             (GoalKind::Most | GoalKind::Least, _) if is_count => return value,
             (GoalKind::Chance, _) if is_count => (
                 "a number is wanted high or low",
-                format!(
-                    "Write `{wants} most {text}`, `{wants} least {text}` or `{wants} {text} >= …`."
-                ),
+                help!("Write {}, {} or `{wants} {text} >= …`.", aim("most"), aim("least")),
             ),
             (_, Type::Bool) => (
                 "`most` and `least` take a number, and this is yes or no",
-                format!(
+                help!(
                     "For the greatest chance write `{wants} {text}`; for the least, `{wants} not (…)`."
                 ),
             ),
             (_, Type::Enum(words)) => (
                 "a goal is a condition or a number, and this is a word",
-                format!(
+                Help::from(format!(
                     "Compare it, as in `{wants} {text} == {}`.",
                     words.words.last().map_or("…", |x| x)
-                ),
+                )),
             ),
             (GoalKind::Chance, _) => return self.coerce(value, &Type::Bool, "a goal"),
             _ => return self.coerce(value, &Type::Number, "what a player wants most or least of"),

@@ -79,8 +79,8 @@ fn check_tail_calls(
             "Give `{name}` and `{other}` the same result, by writing the same `-> …` on both."
         ),
         false => format!(
-            "Write `return {}` with nothing around it, and pass any running total in as an \
-             input. Or use a `while` loop.",
+            "Leave nothing around the call, as in `return {}`, and pass any running total in \
+             as an input. Or use a `while` loop.",
             quote(sources, call.span)
         ),
     };
