@@ -15,13 +15,16 @@ const TARGET_GAP: f64 = 1e-14;
 const MAX_GAP: f64 = 1e-10;
 const MAX_ROUNDS: usize = 5000;
 
+/// For each node, its equilibrium if both players move there.
+type Mixtures<F> = Vec<Option<Equilibrium<F>>>;
+
 /// Returns the mixtures of the nodes that have them, and the turn-based game that they leave, whose
 /// solution is in `iteration`.
 pub fn solve<F: Field>(
     game: &Component<F>,
     iteration: &mut StrategyIteration<F>,
     budget: &mut Budget,
-) -> Result<(Vec<Option<Equilibrium<F>>>, Component<F>), Unsolved> {
+) -> Result<(Mixtures<F>, Component<F>), Unsolved> {
     let uniform = |count: usize| vec![F::from_ratio((1, count as i128).into()); count];
     let start = |node: usize| {
         let Mover::Both { width } = game.movers[node] else { return None };
