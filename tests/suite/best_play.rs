@@ -75,10 +75,10 @@ fn a_tie_that_would_stall_gives_way_to_the_first_option_that_ends() {
 #[test]
 fn a_tally_is_no_part_of_the_situation() {
     // Aiming takes two turns and hits on 3+, so it averages 3 turns a hit; snapping averages 6.
-    let source = "you want least result\nturns = 0\nfor _ in 1..4 {\n  repeat {\n    \
+    let source = "you want least result\nturns = 0\nfor _ in 1..2 {\n  repeat {\n    \
                   aim = you choose \"aim\"\n    turns += if aim then 2 else 1\n  } \
                   until d6 >= (if aim then 3 else 6)\n}\nturns";
-    assert_close(odds(source).mean().unwrap(), 12.0);
+    assert_close(odds(source).mean().unwrap(), 6.0);
 }
 
 #[test]

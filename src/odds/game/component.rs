@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use super::field::{Field, NOISE};
-use crate::odds::exact::prelude::Weight;
+use super::field::Field;
 
 /// Who picks a node's action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,21 +40,6 @@ impl<F: Field> Action<F> {
     pub fn empty() -> Self {
         let (leaves, leaves_to_end, leaves_to_stall, edges_end) = Default::default();
         Self { constant: F::ZERO, exit: F::ZERO, leaves, leaves_to_end, leaves_to_stall, edges_end }
-    }
-
-    /// Scales its probabilities to sum to 1, given its edges within the component. Policy evaluation
-    /// assumes that they do, so rounding error in a long sum would pass for a gain, round after round.
-    #[inline]
-    pub fn normalise(&mut self, edges: &mut [(u32, F)]) {
-        if <F::Weight as Weight>::IS_EXACT || edges.is_empty() {
-            return;
-        }
-        let mut total = self.exit.clone();
-        edges.iter().for_each(|(_, probability)| total.add(probability));
-        if (total.to_float() - 1.0).abs() > NOISE {
-            (self.constant, self.exit) = (self.constant.over(&total), self.exit.over(&total));
-            edges.iter_mut().for_each(|(_, probability)| *probability = probability.over(&total));
-        }
     }
 }
 

@@ -183,6 +183,22 @@ impl<F: Field> Graph<F> {
         &self.targets[self.edge_starts[start] as usize..self.edge_starts[end] as usize]
     }
 
+    /// Brings these nodes into the cache. They are scattered, and here the misses can overlap.
+    #[inline]
+    pub fn prefetch(&self, nodes: &[u32]) {
+        let touch = |node: &u32| {
+            let (node, targets) = (*node as usize, self.successors(*node as usize));
+            let row = self.probability_starts.get(self.action_starts[node] as usize);
+            let last = targets.last().map(|target| self.marks[*target as usize].0);
+            let cells = [targets.first().copied(), row.copied(), last];
+            cells
+                .into_iter()
+                .flatten()
+                .fold(u32::from(self.movers[node] == Mover::Max), u32::wrapping_add)
+        };
+        std::hint::black_box(nodes.iter().map(touch).fold(0, u32::wrapping_add));
+    }
+
     /// What an action of a solved node is worth, if best play follows.
     pub fn worth(&self, action: usize) -> F {
         let mut worth = self.rewards.get(action).cloned().unwrap_or(F::ZERO);

@@ -74,6 +74,7 @@ impl<F: Field> GameSolver<'_, F> {
     #[inline]
     fn extract(&mut self, members: &[u32]) -> Result {
         let (graph, component) = (&mut self.graph, &mut self.component);
+        graph.prefetch(members);
         members
             .iter()
             .enumerate()
@@ -106,7 +107,6 @@ impl<F: Field> GameSolver<'_, F> {
                     } = true;
                     work += 2 * value.cost();
                 }
-                folded.normalise(&mut component.edges[inner_before..]);
                 let inner = if component.edges.len() > inner_before { reward } else { 0.0 };
                 cancelled = cancelled.max(inner + magnitude - folded.constant.to_float().abs());
                 folded.constant = folded.constant.without_noise(magnitude);
