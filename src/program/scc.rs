@@ -15,59 +15,21 @@ pub struct Components {
 impl Components {
     /// `successors` may name nodes from `count` up, which are ignored.
     pub fn tarjan<'a>(count: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
-        let Ok(components) = Self::try_tarjan(0..count, successors, || Ok::<_, Infallible>(()));
+        let Ok(components) = Self::try_tarjan(count, successors, |_| Ok::<_, Infallible>(()));
         components
     }
 
-    /// As [`Self::tarjan`], for a range of nodes. It calls `poll` at every step, and stops at its
-    /// first error.
+    /// As [`Self::tarjan`], but stops at the first error from `poll`. See [`Tarjan::next`].
     pub fn try_tarjan<'a, E>(
-        range: Range<usize>,
+        count: usize,
         successors: impl Fn(usize) -> &'a [u32],
-        mut poll: impl FnMut() -> Result<(), E>,
+        mut poll: impl FnMut(usize) -> Result<(), E>,
     ) -> Result<Self, E> {
-        const FINISHED: u32 = u32::MAX;
-        let (base, count) = (range.start, range.len());
         let mut components = Self { nodes: Vec::with_capacity(count), ends: Vec::new() };
-        // Zero if unvisited; else the lowest height on the stack that the node is known to reach.
-        let mut lowlink = vec![0; count];
-        // The number of nodes on Tarjan's stack, and those of them that the search has left.
-        let (mut height, mut left) = (0, Vec::new());
-        let mut path: Vec<(usize, &[u32], u32)> = Vec::new();
-        for root in 0..count {
-            let mut entering = (lowlink[root] == 0).then_some(root);
-            loop {
-                poll()?;
-                if let Some(node) = entering.take() {
-                    height += 1;
-                    lowlink[node] = height;
-                    path.push((node, successors(base + node), height));
-                }
-                let Some((node, edges_left, own)) = path.last_mut() else { break };
-                if let Some((&next, rest)) = edges_left.split_first() {
-                    let next = (next as usize).wrapping_sub(base);
-                    match lowlink.get(next) {
-                        Some(0) => {
-                            entering = Some(next);
-                            continue;
-                        }
-                        Some(&reached) => lowlink[*node] = lowlink[*node].min(reached),
-                        None => {}
-                    }
-                    *edges_left = rest;
-                    continue;
-                }
-                left.push(*node as u32);
-                if lowlink[*node] == *own {
-                    for member in left.drain(left.len() - (height + 1 - *own) as usize..) {
-                        lowlink[member as usize] = FINISHED;
-                        components.nodes.push(base as u32 + member);
-                    }
-                    height = *own - 1;
-                    components.ends.push(components.nodes.len() as u32);
-                }
-                path.pop();
-            }
+        let mut search = Tarjan::new(0..count);
+        while let Some(members) = search.next(&successors, &mut poll)? {
+            components.nodes.extend_from_slice(members);
+            components.ends.push(components.nodes.len() as u32);
         }
         Ok(components)
     }
@@ -77,6 +39,85 @@ impl Components {
             let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
             &self.nodes[start as usize..self.ends[index] as usize]
         })
+    }
+}
+
+/// The search itself, which pauses after each component, while its nodes are still in the cache.
+pub struct Tarjan {
+    base: usize,
+    next_root: usize,
+    /// Zero if unvisited; else the lowest height on the stack that the node is known to reach.
+    lowlink: Vec<u32>,
+    /// The number of nodes on Tarjan's stack.
+    height: u32,
+    /// The nodes on the stack that the search has left, then the component last given.
+    left: Vec<u32>,
+    path: Vec<Frame>,
+}
+
+struct Frame {
+    node: u32,
+    height: u32,
+    next_edge: u32,
+}
+
+impl Tarjan {
+    /// Edges that leave the range are ignored.
+    pub fn new(nodes: Range<usize>) -> Self {
+        let (lowlink, left, path) = (vec![0; nodes.len()], Vec::new(), Vec::new());
+        Self { base: nodes.start, next_root: 0, lowlink, height: 0, left, path }
+    }
+
+    /// The next component, which leads only to those before it. `poll` is told of the work done.
+    #[inline]
+    pub fn next<'a, E>(
+        &mut self,
+        successors: impl Fn(usize) -> &'a [u32],
+        mut poll: impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<Option<&[u32]>, E> {
+        const FINISHED: u32 = u32::MAX;
+        self.left.truncate(self.height as usize - self.path.len());
+        loop {
+            let Some(frame) = self.path.last_mut() else {
+                let unvisited = |node: &usize| self.lowlink[*node] == 0;
+                let Some(root) = (self.next_root..self.lowlink.len()).find(unvisited) else {
+                    return Ok(None);
+                };
+                self.next_root = root + 1;
+                self.enter(root);
+                continue;
+            };
+            let (node, own, base) = (frame.node as usize, frame.height, self.base);
+            let edges = &successors(base + node)[frame.next_edge as usize..];
+            let mut lowest = self.lowlink[node];
+            let unvisited = edges.iter().position(|next| {
+                let reached = self.lowlink.get((*next as usize).wrapping_sub(base));
+                lowest = reached.filter(|x| **x != 0).map_or(lowest, |x| lowest.min(*x));
+                reached == Some(&0)
+            });
+            self.lowlink[node] = lowest;
+            poll(4 * unvisited.unwrap_or(edges.len()) + 4)?;
+            if let Some(position) = unvisited {
+                frame.next_edge += position as u32;
+                self.enter(edges[position] as usize - base);
+                continue;
+            }
+            self.path.pop();
+            self.left.push((base + node) as u32);
+            if lowest == own {
+                let members = &self.left[self.left.len() - (self.height + 1 - own) as usize..];
+                members.iter().for_each(|member| self.lowlink[*member as usize - base] = FINISHED);
+                self.height = own - 1;
+                return Ok(Some(members));
+            }
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, node: usize) {
+        self.height += 1;
+        self.lowlink[node] = self.height;
+        self.path.push(Frame { node: node as u32, height: self.height, next_edge: 0 });
     }
 }
 

@@ -76,7 +76,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
     }
 
     /// Loads a node's situation into its cut's registers.
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, node: usize) -> (usize, &'a Cut) {
         let ((cut, row), code) = (self.states.get(node), &self.game.cuts.code);
         self.engine.machine.load(&code.bytecode.kernels[cut].parameters, row);
@@ -119,7 +119,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish_action(&mut self) -> Result {
         let edges = self.graph.targets.len() - self.graph.open_edges();
         self.graph.finish_action();

@@ -19,6 +19,8 @@ pub struct Graph<F> {
     /// Where each node's actions start, then where the last one's end. Likewise for edges.
     action_starts: Vec<u32>,
     edge_starts: Vec<u32>,
+    /// Where each node's first edge is. The other two give it too, but at one more cache miss.
+    successor_starts: Vec<u32>,
     /// Where each action's probabilities start. The same dice give the same row, which is shared.
     probability_starts: Vec<u32>,
     /// By length, the start of the latest short row that was stored.
@@ -66,12 +68,13 @@ impl Mark {
 impl<F: Field> Graph<F> {
     pub fn new() -> Self {
         let (movers, rewards, targets, probabilities, values, marks, mixtures) = Default::default();
-        let (action_starts, edge_starts) = (vec![0], vec![0]);
+        let [action_starts, edge_starts, successor_starts] = [0; 3].map(|first| vec![first]);
         let (probability_starts, latest_rows) = Default::default();
         let mut graph = Self {
             movers,
             action_starts,
             edge_starts,
+            successor_starts,
             probability_starts,
             latest_rows,
             rewards,
@@ -119,7 +122,7 @@ impl<F: Field> Graph<F> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish_action(&mut self) {
         /// Among fewer edges, duplicates cost less than finding them.
         const MERGE_FROM: usize = 64;
@@ -141,6 +144,7 @@ impl<F: Field> Graph<F> {
         self.edge_starts.push(self.targets.len() as u32);
     }
 
+    #[inline(never)]
     fn merge_open_edges(&mut self) {
         let start = self.open_edges();
         let first = self.probabilities.len() - (self.targets.len() - start);
@@ -154,6 +158,7 @@ impl<F: Field> Graph<F> {
     pub fn finish_node(&mut self, mover: Mover) {
         self.movers.push(mover);
         self.action_starts.push(self.edge_starts.len() as u32 - 1);
+        self.successor_starts.push(self.targets.len() as u32);
         self.values.push(F::ZERO);
         self.marks.push(Mark::unsolved(0));
     }
@@ -169,7 +174,7 @@ impl<F: Field> Graph<F> {
         self.action_starts[node] as usize..self.action_starts[node + 1] as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn edges_of(&self, action: usize) -> impl Iterator<Item = (u32, &F)> {
         let range = self.edge_starts[action] as usize..self.edge_starts[action + 1] as usize;
         let probabilities = &self.probabilities[self.probability_starts[action] as usize..];
@@ -179,24 +184,8 @@ impl<F: Field> Graph<F> {
     /// The targets of all of a node's actions.
     #[inline]
     pub fn successors(&self, node: usize) -> &[u32] {
-        let Range { start, end } = self.actions_of(node);
-        &self.targets[self.edge_starts[start] as usize..self.edge_starts[end] as usize]
-    }
-
-    /// Brings these nodes into the cache. They are scattered, and here the misses can overlap.
-    #[inline]
-    pub fn prefetch(&self, nodes: &[u32]) {
-        let touch = |node: &u32| {
-            let (node, targets) = (*node as usize, self.successors(*node as usize));
-            let row = self.probability_starts.get(self.action_starts[node] as usize);
-            let last = targets.last().map(|target| self.marks[*target as usize].0);
-            let cells = [targets.first().copied(), row.copied(), last];
-            cells
-                .into_iter()
-                .flatten()
-                .fold(u32::from(self.movers[node] == Mover::Max), u32::wrapping_add)
-        };
-        std::hint::black_box(nodes.iter().map(touch).fold(0, u32::wrapping_add));
+        &self.targets
+            [self.successor_starts[node] as usize..self.successor_starts[node + 1] as usize]
     }
 
     /// What an action of a solved node is worth, if best play follows.

@@ -7,7 +7,7 @@ use super::component::Mover;
 use super::field::Field;
 use super::solver::GameSolver;
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Repr, SlotRow};
+use crate::odds::plan::Repr;
 use crate::program::DecisionFault;
 
 /// One player's side of a decision in one situation.
@@ -39,13 +39,17 @@ impl Offered {
     }
 
     /// The position of each side's option in an action.
+    #[inline(always)]
     pub fn options_of(&self, action: usize) -> [usize; 2] {
+        if !self.is_secret {
+            return [action, 0];
+        }
         let width = self.sides[1 - self.row_side()].count;
-        let mut options = if width == 1 { [action, 0] } else { [action / width, action % width] };
-        options.rotate_left(self.row_side());
-        options
+        let (row, column) = (action / width, action % width);
+        if self.row_side() == 0 { [row, column] } else { [column, row] }
     }
 
+    #[inline(always)]
     pub fn mover(&self) -> Mover {
         match self.sides.map(|side| side.has_goal) {
             [false, false] => Mover::Min,
@@ -62,11 +66,19 @@ pub struct OptionLists {
     /// By cut and side, then by interned list: its `count`, `start` and `width`.
     known: Vec<[FxHashMap<i64, [usize; 3]>; 2]>,
     cells: Vec<i64>,
+    /// By cut, the operands of its latest decision and what they offer. The next are mostly the same.
+    latest: Vec<(Operands, Offered)>,
 }
+
+/// Whether the decision is picked; then for each side its player, whether that has the goal, and its
+/// list. The second side of a lone decision is `UNSET`.
+type Operands = [i64; 7];
+const UNSET: i64 = i64::MIN;
 
 impl OptionLists {
     pub fn new(cuts: usize) -> Self {
-        Self { known: vec![Default::default(); cuts], cells: Vec::new() }
+        let latest = vec![([UNSET; 7], Offered::default()); cuts];
+        Self { known: vec![Default::default(); cuts], cells: Vec::new(), latest }
     }
 
     #[inline]
@@ -79,10 +91,22 @@ impl<F: Field> GameSolver<'_, F> {
     /// Runs a decision's cut, whose registers are loaded.
     #[inline(always)]
     pub fn offer(&mut self, cut: usize) -> Result<Offered> {
-        let mut operands = SlotRow::new();
-        if !self.run_deterministic(cut, |cell| operands.push(cell))? {
+        let (mut operands, mut count) = ([UNSET; 7], 0);
+        let push = |cell| {
+            operands[count] = cell;
+            count += 1;
+        };
+        if !self.run_deterministic(cut, push)? {
             return Err(GameError::Endless(self.game.span).into());
         }
+        // A plain loop beats a call to compare memory.
+        if self.offers.latest[cut].0.iter().zip(&operands).any(|(x, y)| x != y) {
+            self.offers.latest[cut] = (operands, self.read_offer(cut, &operands[..count])?);
+        }
+        Ok(self.offers.latest[cut].1)
+    }
+
+    fn read_offer(&mut self, cut: usize, operands: &[i64]) -> Result<Offered> {
         let (sides, is_secret) = ([Side { count: 1, ..Side::default() }; 2], operands.len() > 4);
         let mut offered = Offered { is_picked: operands[0] != 0, sides, is_secret };
         for (position, side) in operands[1..].chunks_exact(3).enumerate() {

@@ -7,7 +7,7 @@ use super::iteration::{Stalling, Unsolved};
 use super::solver::GameSolver;
 use super::{GameError, concurrent, matrix};
 use crate::odds::exact::prelude::*;
-use crate::odds::scc::Components;
+use crate::odds::scc::Tarjan;
 use crate::program::GoalKind;
 
 impl<F: Field> GameSolver<'_, F> {
@@ -18,13 +18,10 @@ impl<F: Field> GameSolver<'_, F> {
             _ if self.has_opponent => Stalling::Suspect,
             _ => Stalling::Barred,
         };
-        let (graph, budget) = (&self.graph, &mut self.engine.budget);
-        let components = Components::try_tarjan(
-            first..graph.len(),
-            |x| graph.successors(x),
-            || budget.progress(4),
-        )?;
-        for members in components.iter().rev() {
+        let mut search = Tarjan::new(first..self.graph.len());
+        while let Some(members) =
+            search.next(|x| self.graph.successors(x), |work| self.engine.budget.progress(work))?
+        {
             if self.graph.marks[members[0] as usize].is_solved() {
                 continue;
             }
@@ -74,7 +71,7 @@ impl<F: Field> GameSolver<'_, F> {
     #[inline]
     fn extract(&mut self, members: &[u32]) -> Result {
         let (graph, component) = (&mut self.graph, &mut self.component);
-        graph.prefetch(members);
+
         members
             .iter()
             .enumerate()

@@ -93,7 +93,7 @@ pub fn absorb<W: Weight>(
     let explored = transitions.explored();
     budget.spend(transitions.targets.len(), 10)?;
     let successors = |state| transitions.targets_of(state);
-    let components = Components::try_tarjan(0..explored, successors, || budget.progress(4))?;
+    let components = Components::try_tarjan(explored, successors, |work| budget.progress(work))?;
     let mut flow = MassFlow {
         transitions,
         frontier,

@@ -80,17 +80,25 @@ impl<W: Weight> Engine<'_, W> {
             budget.doubt(next_cost)?;
             budget.spend(chain.states.len(), STATE_CHECK_COST)?;
             let frontier = chain.classify_frontier(controls_exit, budget)?;
-            let approximate = chain.transitions.to_floats(budget)?;
-            let (masses, _) =
-                absorb(&approximate, &frontier, chain.exit_count(), budget, |_, _| {})?;
-            let truncated = masses.values[Abort::Truncated as usize];
+            // Fractions are worked out only once floats have shown that the chain is complete.
+            let absorbed = (!W::IS_EXACT).then(|| chain.absorb(&frontier, budget)).transpose()?;
+            let truncated = match &absorbed {
+                Some((masses, _)) => masses.values[Abort::Truncated as usize].to_float(&W::ONE),
+                None => {
+                    let (floats, exits) =
+                        (chain.transitions.to_floats(budget)?, chain.exit_count());
+                    let (masses, _) = absorb(&floats, &frontier, exits, budget, |_, _| {})?;
+                    masses.values[Abort::Truncated as usize]
+                }
+            };
             let is_negligible = truncated < self.epsilon;
             if let Some(last) = last_check.replace((explored, truncated)).filter(|_| !W::IS_EXACT) {
                 next_check = states_needed(last, (explored, truncated), self.epsilon);
             }
             *has_tail = W::IS_EXACT && is_negligible;
             if !frontier.contains(&Abort::Truncated) || !W::IS_EXACT && is_negligible {
-                return chain.solve(&frontier, budget).and_then(|exits| self.trim(exits));
+                let absorbed = absorbed.map_or_else(|| chain.absorb(&frontier, budget), Ok)?;
+                return self.trim(chain.into_distribution(&frontier, absorbed));
             } else if *has_tail && explored >= STATES_BEFORE_ERROR {
                 return Err(EngineError::InfiniteSupport(kernel.span));
             }
@@ -98,7 +106,9 @@ impl<W: Weight> Engine<'_, W> {
             (check_cost, next_cost) = (cost, cost * (cost / check_cost).clamp(2, 8));
         }
         *has_tail = false;
-        chain.solve(&[], &mut self.budget)
+        (chain.states, chain.last_transition) = Default::default();
+        let absorbed = chain.absorb(&[], &mut self.budget)?;
+        Ok(chain.into_distribution(&[], absorbed))
     }
 
     /// Truncates the least likely results of an already truncated loop, up to `epsilon` in total.
@@ -227,7 +237,7 @@ impl<W: Weight> ChainBuilder<W> {
         }
         let next = |class: usize| successors[class].as_deref().unwrap_or(&[EXIT_BASE]);
         let mut may_exit = vec![false; classes.len()];
-        let components = Components::try_tarjan(0..classes.len(), next, || budget.progress(4))?;
+        let components = Components::try_tarjan(classes.len(), next, |work| budget.progress(work))?;
         for component in components.iter().rev() {
             budget.progress(LOOKUP_COST * component.len())?;
             let mut targets = component.iter().flat_map(|class| next(*class as usize));
@@ -238,15 +248,20 @@ impl<W: Weight> ChainBuilder<W> {
         Ok(frontier.iter().map(|class| classify(may_exit[*class as usize])).collect())
     }
 
-    fn solve(self, frontier: &[Abort], budget: &mut Budget) -> Evaluated<W> {
-        let (count, mut distribution) = (self.exit_count(), self.exits);
-        drop((self.states, self.last_transition));
-        let (masses, has_closed_class) =
-            absorb(&self.transitions, frontier, count, budget, |_, _| {})?;
+    fn absorb(&self, frontier: &[Abort], budget: &mut Budget) -> Result<(Weights<W>, bool)> {
+        absorb(&self.transitions, frontier, self.exit_count(), budget, |_, _| {})
+    }
+
+    fn into_distribution(
+        self,
+        frontier: &[Abort],
+        (masses, has_closed_class): (Weights<W>, bool),
+    ) -> Distribution<W> {
+        let mut distribution = self.exits;
         frontier.iter().for_each(|abort| distribution.record_abort(*abort, None));
         if has_closed_class {
             distribution.record_abort(Abort::Divergent, None);
         }
-        Ok(Distribution { masses, ..distribution })
+        Distribution { masses, ..distribution }
     }
 }
