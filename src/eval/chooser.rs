@@ -43,15 +43,22 @@ impl MixtureStream {
 
     fn draw(&mut self, weights: &[f64]) -> usize {
         const GRAIN: usize = 1 << 30;
-        let mut left = weights.iter().sum::<f64>() * self.0.below(GRAIN) as f64 / GRAIN as f64;
-        let mut chosen = 0;
-        for (position, weight) in weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
-            if left >= 0.0 {
-                (chosen, left) = (position, left - weight);
-            }
-        }
-        chosen
+        let point = weights.iter().sum::<f64>() * self.0.below(GRAIN) as f64 / GRAIN as f64;
+        pick_weighted(weights.iter().copied().enumerate(), point).unwrap_or(0)
     }
+}
+
+/// The item that covers `point` when the weights are laid end to end from 0. If rounding leaves it
+/// past the end, the last that has any weight.
+pub fn pick_weighted<T>(items: impl Iterator<Item = (T, f64)>, mut point: f64) -> Option<T> {
+    let mut picked = None;
+    for (item, weight) in items.filter(|(_, weight)| *weight > 0.0) {
+        (picked, point) = (Some(item), point - weight);
+        if point < 0.0 {
+            break;
+        }
+    }
+    picked
 }
 
 /// Replays any choices that it is given, and then follows a strategy.

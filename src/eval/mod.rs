@@ -15,7 +15,7 @@ mod throws;
 pub mod trace;
 mod witness_search;
 
-pub use chooser::{Chooser, MixtureStream, NoChoices, StrategyChooser};
+pub use chooser::{Chooser, MixtureStream, NoChoices, StrategyChooser, pick_weighted};
 #[cfg(test)]
 pub use decisions::Offer;
 pub use decisions::{Advice, OptionAdvice, Situation, Strategy};

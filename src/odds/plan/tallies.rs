@@ -28,7 +28,7 @@ pub enum Role {
 }
 
 /// A cut, and the position of a parameter.
-type Parameter = (usize, usize);
+pub(super) type Parameter = (usize, usize);
 
 /// How a variable depends on the parameter being traced.
 #[derive(Clone, Copy, PartialEq)]

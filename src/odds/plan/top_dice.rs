@@ -9,12 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
-use super::tallies::Role;
+use super::tallies::{Parameter, Role};
 use super::{FaceSource, Repr, Var, Variables};
 use crate::program::Op;
-
-/// A cut, and the position of a parameter.
-type Parameter = (usize, usize);
 
 /// `is_inner` marks the cuts other than the last.
 pub fn mark_roles(

@@ -4,6 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::pools::AliasCache;
+use crate::eval::pick_weighted;
 use crate::odds::exact::prelude::Budget;
 use crate::odds::game::GameSolvers;
 use crate::odds::plan::{
@@ -124,13 +125,10 @@ impl<'a> TrialInterpreter<'a> {
         let (key, budget) = (self.machine.row(&site.arguments), &mut Budget::full(self.plan));
         let choices = self.games.play(call, &key, &mut self.machine.interner, budget);
         let choices = choices.map_err(|error| TrialAbort::Stopped(Box::new(error.into())))?;
-        let mut left =
+        let point =
             if choices.len() > 1 { self.rng.next_u64() as f64 / u64::MAX as f64 } else { 0.0 };
-        for (row, probability) in choices.iter() {
-            if left >= 0.0 {
-                self.machine.load(&site.outputs, row);
-                left -= probability;
-            }
+        if let Some(row) = pick_weighted(choices.iter().map(|(row, p)| (row, *p)), point) {
+            self.machine.load(&site.outputs, row);
         }
         Ok(())
     }
