@@ -6,6 +6,7 @@ use crate::check::messages::error;
 use crate::check::types::{has_sum, is_number};
 use crate::program::{Expr, FunctionKind, Goal, GoalKind, Type};
 use crate::source::{Fix, Help, Span, help};
+use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Expr as Ast, ExprKind};
 
 /// The name of each objective function. No rule can have it.
@@ -113,9 +114,7 @@ impl<'a> BodyChecker<'_, 'a> {
             ),
             (_, Type::Bool) => (
                 "`most` and `least` take a number, and this is yes or no",
-                help!(
-                    "For the greatest chance write `{wants} {text}`; for the least, `{wants} not (…)`."
-                ),
+                self.chance_goal_help(goal, &wants),
             ),
             (_, Type::Enum(words)) => (
                 "a goal is a condition or a number, and this is a word",
@@ -130,5 +129,18 @@ impl<'a> BodyChecker<'_, 'a> {
         self.emit_error(
             error("wrong-type", message, goal.objective.span, "in this goal").help(help),
         )
+    }
+
+    /// The goal on a condition that `most` or `least` of it stands for.
+    fn chance_goal_help(&self, goal: &tree::Goal, wants: &str) -> Help {
+        let (span, whole) = (goal.objective.span, goal.player.span.to(goal.objective.span));
+        let (extreme, condition) = match goal.kind {
+            GoalKind::Least => {
+                ("least", format!("not {}", self.operand(span, Precedence::Arithmetic)))
+            }
+            _ => ("greatest", self.snippet(span).into()),
+        };
+        let fix = Fix::replace(whole, format!("{wants} {condition}"));
+        help!("For the {extreme} chance of it, write {}.", fix)
     }
 }
