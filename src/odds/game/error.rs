@@ -10,13 +10,15 @@ use super::solver::GameSolver;
 use crate::odds::SolveError;
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{CutKind, SpannedFault};
-use crate::program::Fault;
+use crate::program::{Fault, Type};
 use crate::source::limits::format_thousands;
 use crate::source::{Diagnostic, Refusal, Span};
 
 /// How many of the situations found are looked at, to see what varies in them.
 const MAX_SURVEYED: usize = 200_000;
 const MAX_NAMED: usize = 3;
+/// If the budget runs out with fewer situations than this, it was spent on what lies between them.
+const FEW_SITUATIONS: usize = 50_000;
 
 #[derive(Clone, Debug)]
 pub enum GameError {
@@ -33,12 +35,21 @@ pub enum GameError {
     /// Fractions were requested, but secret choices repeat.
     Irrational(Place),
     Unsettled(Place),
-    /// `causes` are what varies most, each with its name, if it has one, and its count of values.
     TooLarge {
         span: Span,
         situations: usize,
-        causes: Vec<(Option<String>, Span, usize)>,
+        causes: Vec<Cause>,
     },
+}
+
+/// One of the parts of a situation that vary most.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    name: Option<String>,
+    span: Span,
+    /// How many values it was seen to take.
+    count: usize,
+    is_list: bool,
 }
 
 /// A decision's label and span.
@@ -85,12 +96,16 @@ impl GameError {
                 let name = |x: &Option<String>| x.as_ref().map_or("this".into(), |x| format!("`{x}`"));
                 let mut error = Diagnostic::refused(Refusal::OverBudget, "this game has too many situations to work out best play")
                     .label(*span, format!("{found} were found before the search stopped"));
-                for (cause, span, count) in causes {
+                for Cause { name: cause, span, count, .. } in causes {
                     let count = format_thousands(*count as u64);
                     error = error.label(*span, format!("{} takes at least {count} values", name(cause)));
                 }
-                error.help(match causes.iter().find_map(|(name, ..)| name.as_ref()) {
-                    Some(name) => format!("Keep `{name}` to fewer values, as with `min`, or start from smaller numbers."),
+                if (1..FEW_SITUATIONS).contains(situations) {
+                    error = error.note("Each has very many options, or very many ways for the dice to fall. Long runs of dice cost less in a rule of their own that gives only what is needed.");
+                }
+                error.help(match causes.iter().find_map(|x| Some((x.name.as_ref()?, x.is_list))) {
+                    Some((name, true)) => format!("Keep `{name}` sorted if its order does not matter, or keep only what the rules need of it, such as its total."),
+                    Some((name, false)) => format!("Keep `{name}` to fewer values, as with `min`, or start from smaller numbers."),
                     None => "Start from smaller numbers, or roll fewer dice between decisions.".into(),
                 })
             }
@@ -165,13 +180,18 @@ impl<F: Field> GameSolver<'_, F> {
             let local = &game.form.slots[leaf.slot.0].local;
             let name =
                 local.name.clone().map(|x| [vec![x], game.field_names(leaf)].concat().join("."));
-            (name, local.span, values.len())
+            Cause {
+                name,
+                span: local.span,
+                count: values.len(),
+                is_list: matches!(leaf.ty, Type::List(_)),
+            }
         };
         let mut causes: Vec<_> = seen.into_iter().map(cause).collect();
-        causes.sort_by_key(|(name, _, count)| (std::cmp::Reverse(*count), name.is_none()));
-        let greatest = causes.first().map_or(0, |cause| cause.2);
+        causes.sort_by_key(|cause| (std::cmp::Reverse(cause.count), cause.name.is_none()));
+        let greatest = causes.first().map_or(0, |cause| cause.count);
         let mut spans = Vec::new();
-        causes.retain(|(_, span, count)| {
+        causes.retain(|Cause { span, count, .. }| {
             count * count >= greatest.max(2) && !spans.contains(span) && {
                 spans.push(*span);
                 true
@@ -179,5 +199,22 @@ impl<F: Field> GameSolver<'_, F> {
         });
         causes.truncate(MAX_NAMED);
         GameError::TooLarge { span: game.span, situations: self.states.len(), causes }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_advice_for_a_large_game_fits_its_cause() {
+        let advice = |situations, is_list| {
+            let span = Span::default();
+            let causes = vec![Cause { name: Some("hand".into()), span, count: 500, is_list }];
+            format!("{:?}", GameError::TooLarge { span, situations, causes }.to_diagnostic())
+        };
+        let (of_list, of_number) = (advice(5_000, true), advice(5_000_000, false));
+        assert!(of_list.contains("`hand` sorted") && of_list.contains("a rule of their own"));
+        assert!(of_number.contains("`min`") && !of_number.contains("a rule of their own"));
     }
 }
