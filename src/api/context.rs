@@ -55,7 +55,16 @@ impl<'a> Context<'a> {
             }
             latch.load(Ordering::Relaxed)
         };
-        Self { cancellation: Cancellation::new(is_requested), ..self }
+        Self { cancellation: self.cancellation.when(is_requested), ..self }
+    }
+
+    /// Calls `hook`, from any thread, while a game is solved, and with `None` when that is over.
+    #[cfg(feature = "cli")]
+    pub(crate) fn on_game_progress(
+        self,
+        hook: impl Fn(Option<source::GameProgress>) + Send + Sync + 'static,
+    ) -> Self {
+        Self { cancellation: self.cancellation.observed_by(hook), ..self }
     }
 
     pub(crate) fn vocabulary(self, vocabulary: &'static Vocabulary) -> Self {

@@ -12,7 +12,7 @@ mod loader;
 pub mod paths;
 mod refusal;
 
-pub use cancellation::Cancellation;
+pub use cancellation::{Cancellation, GameProgress};
 pub use decode::{Decoded, decode};
 pub use diagnostic::{Diagnostic, Label};
 pub use files::{CellPosition, FileId, SourceFile, Sources, Span};

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::odds::{GameError, Plan};
-use crate::source::{Cancellation, Span};
+use crate::source::{Cancellation, GameProgress, Span};
 
 /// About ten seconds. One unit is a nanosecond or two: an addition in a tight loop is less.
 pub const MAX_WORK: u64 = if cfg!(fuzzing) { 3_000_000 } else { 6_000_000_000 };
@@ -116,6 +116,10 @@ impl Budget {
     pub fn progress(&mut self, work: usize) -> Result {
         self.checkpoint = self.checkpoint.saturating_sub(work as u64);
         if self.spent <= self.checkpoint { Ok(()) } else { self.check() }
+    }
+
+    pub fn report(&self, progress: Option<GameProgress>) {
+        self.cancellation.report(progress);
     }
 
     /// The positions in ascending order, by a stable merge sort that polls as it goes.

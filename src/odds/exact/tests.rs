@@ -19,7 +19,8 @@ impl Loader for NoFiles {
 fn plan(text: &str, hook: impl Fn() -> bool + Send + Sync + 'static) -> Plan {
     let query = Query { text: Some(text.into()), ..Query::default() };
     let compiled = Checker::new(&NoFiles).compile(&query).unwrap();
-    Plan::new(&compiled.program, compiled.entry).with_cancellation(Cancellation::new(hook))
+    Plan::new(&compiled.program, compiled.entry)
+        .with_cancellation(Cancellation::default().when(hook))
 }
 
 #[test]

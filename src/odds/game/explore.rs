@@ -16,6 +16,7 @@ use crate::odds::plan::{
     CallSite, Cut, CutKind, KernelBody, Repr, Role, SlotRow, SpannedFault, Suspension,
 };
 use crate::program::{GoalKind, Value};
+use crate::source::GameProgress;
 
 /// After this many cuts an edge ends in a node, in case they go round for ever.
 const MAX_HOPS: usize = 32;
@@ -70,6 +71,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
             if self.engine.budget.spent() > limit {
                 return Err(EngineError::OverBudget);
             }
+            self.reporter.advance(1, GameProgress::Found(self.states.len()), &self.engine.budget);
             self.expand(self.graph.len())?;
         }
         Ok(())

@@ -23,6 +23,7 @@ mod normalise;
 mod offer;
 mod outcome;
 mod policies;
+mod progress;
 mod situations;
 mod solve;
 mod solver;

@@ -9,6 +9,7 @@ use super::{GameError, concurrent, matrix};
 use crate::odds::exact::prelude::*;
 use crate::odds::scc::Tarjan;
 use crate::program::GoalKind;
+use crate::source::GameProgress;
 
 impl<F: Field> GameSolver<'_, F> {
     /// Solves the nodes from `first` on. They lead only to each other and to solved ones.
@@ -18,10 +19,14 @@ impl<F: Field> GameSolver<'_, F> {
             _ if self.has_opponent => Stalling::Suspect,
             _ => Stalling::Barred,
         };
+        let (mut done, total) = (first, self.graph.len());
         let mut search = Tarjan::new(first..self.graph.len());
         while let Some(members) =
             search.next(|x| self.graph.successors(x), |work| self.engine.budget.progress(work))?
         {
+            let progress = GameProgress::Solved { done, total };
+            self.reporter.advance(members.len(), progress, &self.engine.budget);
+            done += members.len();
             if self.graph.marks[members[0] as usize].is_solved() {
                 continue;
             }

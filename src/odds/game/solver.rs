@@ -8,6 +8,7 @@ use super::field::Field;
 use super::graph::Graph;
 use super::iteration::{Stalling, StrategyIteration};
 use super::offer::OptionLists;
+use super::progress::Reporter;
 use super::situations::Situations;
 use super::{Game, GameCall, GameError};
 use crate::odds::exact::prelude::*;
@@ -38,6 +39,7 @@ pub struct GameSolver<'a, F: Field> {
     pub action: Option<usize>,
     pub reward: (F, f64),
     pub offers: OptionLists,
+    pub reporter: Reporter,
 
     pub component: Component<F>,
     pub iteration: StrategyIteration<F>,
@@ -107,6 +109,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
             action: None,
             reward: (F::ZERO, 0.0),
             offers: OptionLists::new(code.cuts.len()),
+            reporter: Reporter::default(),
 
             component: Component::default(),
             iteration: StrategyIteration::new(Stalling::Loses),
@@ -126,7 +129,9 @@ impl<'a, F: Field> GameSolver<'a, F> {
         }
         let (first, node) = (self.graph.len(), self.states.intern(cut, &row) as usize);
         if node >= first {
-            self.explore().and_then(|()| self.solve_from(first)).map_err(|error| match error {
+            let solved = self.explore().and_then(|()| self.solve_from(first));
+            self.reporter.finish(&self.engine.budget);
+            solved.map_err(|error| match error {
                 EngineError::OverBudget | EngineError::Unpromising | EngineError::Underflow => {
                     self.too_large().into()
                 }

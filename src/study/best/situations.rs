@@ -103,6 +103,11 @@ fn title(name: &SituationName, sources: &Sources) -> String {
 }
 
 impl SituationTable {
+    /// Whether the decision is anywhere made in `secretly`.
+    pub fn is_secret(&self) -> bool {
+        self.sites.iter().any(|site| site.is_secret)
+    }
+
     fn new(SolvedSituation { decision, player, advice, .. }: &SolvedSituation) -> Self {
         let wants_high = advice.has_goal != (advice.kind == GoalKind::Least);
         Self {

@@ -59,6 +59,7 @@ pub(super) fn assess(
     }
     let total = (jobs.len() + study.decisions.len() + 1) as u64;
     let progress = Progress { done: 0, total, unit: "ways to play" };
+    on_progress(progress);
     let mut solver = VariantSolver { study, checker, query, question, on_progress, progress };
     let (mut values, mut assessments) = (solver.solve_all(&jobs)?.into_iter(), Vec::new());
     let mut next = || values.next().expect("each job has a value");
@@ -159,8 +160,7 @@ impl VariantSolver<'_, '_> {
         assessments: &[Assessment],
     ) -> Result<Vec<(usize, RuleOfThumb)>, Diagnostic> {
         let (study, question) = (self.study, self.question);
-        let is_open =
-            |x: &&usize| study.decisions[**x].table.sites.iter().all(|site| !site.is_secret);
+        let is_open = |x: &&usize| !study.decisions[**x].table.is_secret();
         if !positions.iter().any(|position| is_open(&position)) {
             return Ok(Vec::new());
         }
