@@ -109,6 +109,26 @@ fn a_secret_choice_gets_a_mixture_that_cannot_be_outguessed() {
 }
 
 #[test]
+fn a_secret_rule_that_is_little_better_than_random_play_is_not_offered() {
+    let rules = include_str!("../../benches/games/goofspiel.wgr");
+    let page = TestDir::with(&[("bids.wgr", rules)]).run_line("best bids.wgr game cards=4").stdout;
+    let blue = page.split_once("\"bid\" for blue, in").unwrap().1;
+    assert!(blue.contains("No short rule") && !blue.contains("usually"), "{page}");
+}
+
+#[test]
+fn a_rule_of_thumb_can_keep_one_of_each_face() {
+    // Only three different faces win, so a second die of one face is never worth keeping.
+    let rules = "you want result\nhand = 3d3.sorted()\nkept = you choose \"keep\" from hand.subsets()\n\
+                 (kept + (3 - kept.len()) d3.sorted()).sorted() == [1, 2, 3]";
+    let found = TestDir::with(&[("run.wgr", rules)]).run_line("best run.wgr --format json").json();
+    let rule = &found["decisions"][0]["rule_of_thumb"];
+    assert_eq!(rule["text"], "[x for x in 1..3 if x in hand]");
+    // Of 27 throws, 6 have three faces, 18 have two and 3 have one.
+    assert_near(&rule["value"], (6.0 + 18.0 / 3.0 + 3.0 * 2.0 / 9.0) / 27.0);
+}
+
+#[test]
 fn names_nest_by_caller_and_by_field() {
     let found = json_of("contest --at 'player == red and contest.blues == 4'");
     let situation = &found["decisions"][0]["situations"][0];

@@ -153,6 +153,18 @@ fn add_decision(
     if !rule.is_pasteable() {
         let reason = "No rule of thumb fits every place where this label is used.";
         page.line(TextStyle::Plain, reason);
+    } else if let (Some(lost), Some(at_random)) = (loss(if_rule), loss(if_random))
+        && decision.table.is_secret()
+        && lost > at_random / 2.0
+    {
+        page.line(
+            TextStyle::Plain,
+            "No short rule was found that saves half of what random play gives away.",
+        );
+        page.line(
+            TextStyle::Plain,
+            format!("The best gives away {} to a player who knows it.", format.amount(lost)),
+        );
     } else if !is_always_best {
         let verdict = match loss(if_rule) {
             None => "A rule of thumb:".into(),

@@ -48,6 +48,8 @@ enum Keep {
     All,
     AtLeast(Value),
     AtMost(Value),
+    /// One of each item in this range.
+    OneOfEach(i64, i64),
     /// The item that there are most of, and the highest of several such.
     Commonest,
 }
@@ -127,7 +129,9 @@ impl<'n> Formulas<'_, 'n> {
                 }
                 self.add(format!("{list}.first()"), cost, FormulaKind::Position(0));
                 self.add(format!("{list}.reversed().first()"), cost + 0.4, FormulaKind::Last);
-                for position in 1..MAX_POSITIONS {
+                // Nobody can find the tenth of a hand's selections at the table.
+                let positions = if matches!(ty, Type::List(_)) { 0 } else { MAX_POSITIONS };
+                for position in 1..positions {
                     let text = format!("{list}[{}]", position + 1);
                     self.add(text, cost + 0.5, FormulaKind::Position(position));
                 }
@@ -166,6 +170,17 @@ impl<'n> Formulas<'_, 'n> {
             let shown = item.show(value);
             self.add(kept(format!(">= {shown}")), 0.8, FormulaKind::Kept(name, sorts, above));
             self.add(kept(format!("<= {shown}")), 0.8, FormulaKind::Kept(name, sorts, below));
+        }
+        if let (Type::Int(_), 2..=MAX_THRESHOLDS) = (item, seen.len()) {
+            let high = seen[seen.len() - 1].as_int();
+            for low in seen
+                .iter()
+                .map(Value::as_int)
+                .filter(|low| high.abs_diff(*low) < MAX_THRESHOLDS as u64)
+            {
+                let text = format!("[{x} for {x} in {low}..{high} if {x} in {list}]");
+                self.add(text, 1.2, FormulaKind::Kept(name, true, Keep::OneOfEach(low, high)));
+            }
         }
         if is_whole(item) {
             let counts = format!("[(n: {}.count(== {y}), {y}: {y}) for {y} in {list}]", name.text);
@@ -215,6 +230,10 @@ impl FormulaKind<'_> {
                     Keep::All => {}
                     Keep::AtLeast(least) => items.retain(|item| item >= least),
                     Keep::AtMost(most) => items.retain(|item| item <= most),
+                    Keep::OneOfEach(low, high) => {
+                        items.retain(|item| (*low..=*high).contains(&item.as_int()));
+                        items.dedup();
+                    }
                     Keep::Commonest => {
                         let count = |x: &Value| items.iter().filter(|y| *y == x).count();
                         let commonest = items.iter().max_by_key(|x| (count(x), *x)).cloned();

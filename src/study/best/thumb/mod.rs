@@ -212,7 +212,7 @@ impl<'a> Learner<'a> {
         let action_costs = actions.iter().map(|action| action.cost).collect();
         let mut problem = Problem { columns, losses, action_costs, price };
         let mut list = problem.fit(self.cancellation)?;
-        let is_secret = self.decision.table.sites.iter().any(|site| site.is_secret);
+        let is_secret = self.decision.table.is_secret();
         let fraction = if is_secret { PRICE_OF_FITTED_SECRET } else { PRICE_OF_FITTED };
         let higher = fraction * problem.loss(&list).min(single);
         if higher > price {
