@@ -90,7 +90,9 @@ impl Context<'_> {
         method: Method,
     ) -> Result<Answer<Odds>, Error> {
         let PreparedQuestion { query, question } = prepared;
-        let solution = question.solve(self.solve_options(method, 1), self.on_progress);
+        // This context may have gained hooks since the question was prepared.
+        let plan = question.plan().with_cancellation(self.cancellation.clone());
+        let solution = question.solve_plan(&plan, self.solve_options(method, 1), self.on_progress);
         let solution = solution.map_err(|error| self.error([error], &question.sources))?;
         self.answer_to(question, Odds::new(solution, &question.shape, query))
     }

@@ -14,6 +14,7 @@ use crate::source::GameProgress;
 const SHOW_AFTER: Duration = Duration::from_millis(500);
 const TICK_INTERVAL: Duration = Duration::from_millis(100);
 const SPINNER: &str = "{spinner} {msg} ({elapsed})";
+const WORKING: &str = "working out the exact odds";
 const BAR: &str = "{bar:30.cyan} {human_pos} of {human_len} {msg}, {eta} left";
 /// indicatif pads its line to the screen's edge, where an echoed `^C` would wrap and leave the bar
 /// behind. Spaces followed by as many cursor-left moves shorten the padding.
@@ -48,7 +49,10 @@ fn draw(latest: &Mutex<Latest>, done: &Receiver<()>) {
     if !is_running_after(SHOW_AFTER) {
         return;
     }
-    let bar = ProgressBar::new_spinner().with_style(style(SPINNER)).with_elapsed(SHOW_AFTER);
+    let bar = ProgressBar::new_spinner()
+        .with_style(style(SPINNER))
+        .with_message(WORKING)
+        .with_elapsed(SHOW_AFTER);
     while is_running_after(TICK_INTERVAL) {
         let Latest { units, game } = latest.lock().map(|latest| *latest).unwrap_or_default();
         if let Some(Progress { done, total, unit }) = units {
@@ -63,7 +67,7 @@ fn draw(latest: &Mutex<Latest>, done: &Receiver<()>) {
         } else if let Some(game) = game {
             bar.set_message(format!("working out best play: {game}"));
         } else {
-            bar.set_message("working out the exact odds");
+            bar.set_message(WORKING);
         }
         bar.tick();
     }
@@ -78,7 +82,7 @@ fn style(template: &str) -> ProgressStyle {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::{MemoryLoader, OddsRequest, Query};
+    use crate::api::{MemoryLoader, Method, Query};
 
     #[test]
     fn a_game_reports_situations_found_then_solved_then_its_end() {
@@ -88,7 +92,9 @@ mod tests {
             .on_game_progress(move |game| shared.lock().unwrap().push(game.map(|x| x.to_string())))
             .cancel_when(|| false);
         let game = "you want result; x = d1000; if you choose \"again\" then d2 == 1 else x > 500";
-        context.odds(&OddsRequest::new(Query::new(game))).unwrap();
+        // As in the commands, the question is checked before anyone is watching.
+        let question = Context::new(&files).prepare(&Query::new(game)).unwrap();
+        context.solve(&question, Method::default()).unwrap();
         let heard = heard.lock().unwrap();
         let stage = |report: &Option<String>| {
             report.as_ref().and_then(|text| text.split_once("situations ")).map(|x| x.1.to_owned())

@@ -80,7 +80,17 @@ impl CompiledQuestion {
         options: SolveOptions,
         on_progress: ProgressCallback,
     ) -> Result<Solution, Diagnostic> {
-        let result = Solver::new(&self.plan(), options).solve(&[], on_progress);
+        self.solve_plan(&self.plan(), options, on_progress)
+    }
+
+    /// `plan` is this question's, perhaps with other hooks.
+    pub fn solve_plan(
+        &self,
+        plan: &Plan,
+        options: SolveOptions,
+        on_progress: ProgressCallback,
+    ) -> Result<Solution, Diagnostic> {
+        let result = Solver::new(plan, options).solve(&[], on_progress);
         result.map_err(|failure| self.diagnose(&failure))
     }
 
