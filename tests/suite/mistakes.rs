@@ -215,6 +215,7 @@ examples! {
     two_goals: report("you want result\nyou want not result\nd6 > 3");
     misplaced_goal: report("rule attack() {\n  roll = d6\n  you want result\n  roll > 3\n}");
     wrong_type_for_a_goal: report("you want result\nd6");
+    rolls_dice_for_a_choice_of_dice: report("you want result >= 7\nyou choose \"weapon\" from [2d6, d12]");
     wrong_type_for_most: report("you want most result\nd6 > 3");
     wrong_type_for_least: report("you want least result > 3 or result == 1\nd6");
     unknown_name_for_a_goal: report("you want most hits\nhits = d6\nhits > 3");

@@ -2,7 +2,7 @@
 
 use super::{calls_in, decisions_in, function_ids};
 use crate::check::messages::error;
-use crate::program::{Decision, Expr, ExprKind, FunctionId, Program};
+use crate::program::{Decision, Expr, ExprKind, FunctionId, Program, Type};
 use crate::source::{Diagnostic, Span};
 
 /// For one kind of effect, an expression that has it in each function or in one that it calls.
@@ -76,7 +76,16 @@ pub fn check_effects(program: &Program, defaults: &[FunctionId]) -> Vec<Diagnost
         }
         for Decision { label, player, options, habit, .. } in decisions_in(function) {
             let help = "Roll on an earlier line, give the roll a name, and use the name here.";
-            for (part, what) in [(player, "player"), (options, "options")] {
+            // To roll each of a list of dice first would let the player pick among their faces.
+            let help_for_options = match options.ty.item() {
+                Type::Pool(_) => {
+                    "To pick which dice to roll, choose from an enum's words, and roll in a `match` on the choice. To pick among rolls that are seen, name each on an earlier line."
+                }
+                _ => help,
+            };
+            for (part, what, help) in
+                [(player, "player", help), (options, "options", help_for_options)]
+            {
                 forbid(open.find(part), &format!("the {what} for \"{label}\""), part.span, help);
             }
             if let Some(habit) = habit {
