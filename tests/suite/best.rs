@@ -129,6 +129,15 @@ fn a_rule_of_thumb_can_keep_one_of_each_face() {
 }
 
 #[test]
+fn a_rule_of_thumb_can_keep_the_highest_die() {
+    let rules = "you want most result\nhand = 2d6.sorted()\n\
+                 kept = you choose \"keep\" from hand.subsets(1)\nkept.sum()";
+    let found = TestDir::with(&[("one.wgr", rules)]).run_line("best one.wgr --format json").json();
+    assert_eq!(found["decisions"][0]["rule_of_thumb"]["text"], "[hand.max()]");
+    assert_near(&found["decisions"][0]["rule_of_thumb"]["value"], 161.0 / 36.0);
+}
+
+#[test]
 fn names_nest_by_caller_and_by_field() {
     let found = json_of("contest --at 'player == red and contest.blues == 4'");
     let situation = &found["decisions"][0]["situations"][0];

@@ -48,6 +48,8 @@ enum Keep {
     All,
     AtLeast(Value),
     AtMost(Value),
+    Highest,
+    Lowest,
     /// One of each item in this range.
     OneOfEach(i64, i64),
     /// The item that there are most of, and the highest of several such.
@@ -183,6 +185,9 @@ impl<'n> Formulas<'_, 'n> {
             }
         }
         if is_whole(item) {
+            for (method, keep) in [("max", Keep::Highest), ("min", Keep::Lowest)] {
+                self.add(format!("[{list}.{method}()]"), 0.6, FormulaKind::Kept(name, sorts, keep));
+            }
             let counts = format!("[(n: {}.count(== {y}), {y}: {y}) for {y} in {list}]", name.text);
             let text = kept(format!("== {counts}.max().{y}"));
             self.add(text, 2.5, FormulaKind::Kept(name, sorts, Keep::Commonest));
@@ -230,6 +235,8 @@ impl FormulaKind<'_> {
                     Keep::All => {}
                     Keep::AtLeast(least) => items.retain(|item| item >= least),
                     Keep::AtMost(most) => items.retain(|item| item <= most),
+                    Keep::Highest => items = vec![items.into_iter().max()?],
+                    Keep::Lowest => items = vec![items.into_iter().min()?],
                     Keep::OneOfEach(low, high) => {
                         items.retain(|item| (*low..=*high).contains(&item.as_int()));
                         items.dedup();
