@@ -67,7 +67,7 @@ pub fn cell_name(cell: &Cell) -> Option<&str> {
 }
 
 pub fn single_entry(cell: &Cell) -> Option<&Expr> {
-    match &cell.kind {
+    match &cell.read().kind {
         CellKind::Entries(entries) if entries.len() == 1 => entries.first(),
         _ => None,
     }
@@ -75,7 +75,9 @@ pub fn single_entry(cell: &Cell) -> Option<&Expr> {
 
 /// The error for a cell with the wrong content. `None` if it already has a parse error.
 pub fn bad_cell(cell: &Cell, expected: &str, help: &str) -> Option<Diagnostic> {
-    let label = match &cell.kind {
+    let label = match &cell.read().kind {
+        CellKind::Missing(error) => return Some((**error).clone()),
+        CellKind::Deferred(..) => return None,
         CellKind::NotAllowed => "`-` stands only among a table's results",
         CellKind::Corner(..) => "`\\` stands only in a table's last key heading",
         CellKind::Entries(entries) => match &entries[..] {

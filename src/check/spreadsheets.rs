@@ -45,7 +45,8 @@ pub fn inline_rows(
         };
         let parameters = parameters.into_iter().flatten().map(|x| x.name.text.clone()).collect();
         let Some((name, rows)) = rows_mut(item) else { continue };
-        let RowSource::Spreadsheet(file) = rows else { continue };
+        let RowSource::Spreadsheet(source) = rows else { continue };
+        let file = &source.path;
         let vocabulary = SpreadsheetVocabulary {
             item_name: name.text.clone(),
             parameters,

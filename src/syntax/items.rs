@@ -109,6 +109,19 @@ impl Builder<'_> {
         RowSource::Inline(rows)
     }
 
+    pub fn spreadsheet(
+        &self,
+        range: TokenRange,
+        (path, sheet): (Name, Option<Name>),
+        by: Option<Vec<Name>>,
+        columns: Option<Vec<Field>>,
+    ) -> RowSource {
+        let (by, columns) =
+            (by.unwrap_or_default(), self.check_fields(columns.unwrap_or_default()));
+        let span = self.span(range);
+        RowSource::Spreadsheet(Box::new(SpreadsheetSource { path, sheet, by, columns, span }))
+    }
+
     pub fn row(&self, range: TokenRange, cells: Vec<Cell>) -> Row {
         Row { cells, doc: self.doc(range.clone()), span: self.span(range) }
     }

@@ -55,6 +55,8 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
     match context.lexeme(rest[0]) {
         "fail" if next == Text => Fail,
         "from" if next == Text && head.is_some_and(TokenKind::starts_item) => From,
+        "sheet" if previous == Text && head.is_some_and(TokenKind::starts_item) => Sheet,
+        "by" if previous == Text && matches!(head, Some(Enum | Amend)) => By,
         "as" if head == Some(Use) && previous != Use => As,
 
         "add" if starts_modifier => Add,

@@ -183,6 +183,8 @@ pub enum TokenKind {
     Most,
     Override,
     Per,
+    By,
+    Sheet,
     Record,
     Rule,
     Secretly,

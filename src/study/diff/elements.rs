@@ -143,8 +143,9 @@ impl ElementCollector<'_> {
 
     /// Uses the parsed form, so that a spreadsheet's `Light Horse` equals `light_horse`.
     fn cell_text(&self, cell: &Cell) -> NormalisedText {
-        let text = match &cell.kind {
+        let text = match &cell.read().kind {
             CellKind::NotAllowed => "-".into(),
+            CellKind::Missing(_) | CellKind::Deferred(..) => self.sources.text(cell.span).into(),
             CellKind::Corner(down, across) => {
                 format!("{} \\ {}", self.entry_text(down), self.entry_text(across))
             }

@@ -70,7 +70,7 @@ fn ranges_in_table(params: &[Field], rows: &[Row]) -> Vec<CellRange> {
                 names_integer(down)
             }
             CellKind::Entries(entries) => matches!(&entries[..], [only] if names_integer(only)),
-            CellKind::NotAllowed => false,
+            _ => false,
         });
     }
     for row in body {

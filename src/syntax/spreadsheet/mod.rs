@@ -6,11 +6,15 @@
 
 mod cells;
 mod fields;
+mod figures;
 mod mangled;
+mod misreadings;
 mod names;
 mod numbers;
 mod region;
 
+pub use figures::{split_figures, split_unit};
+pub use misreadings::{judge_dice_codes, judge_fractions};
 pub use names::{SpreadsheetVocabulary, translated_truth};
 
 use super::context::ParseContext;

@@ -43,8 +43,8 @@ fn rows_keep_their_cells_and_lose_markdown_rulings() {
 #[test]
 fn rows_may_come_from_a_spreadsheet() {
     let text = "enum T from \"t.csv\"";
-    let Definition::Enum(RowSource::Spreadsheet(path)) = definition(text) else { panic!() };
-    assert_eq!(path.text, "t.csv");
+    let Definition::Enum(RowSource::Spreadsheet(source)) = definition(text) else { panic!() };
+    assert_eq!(source.path.text, "t.csv");
 }
 
 #[test]

@@ -120,7 +120,7 @@ fn segment(segment: &TextSegment) -> String {
 pub fn row(row: &Row) -> String {
     let cell = |cell: &Cell| match &cell.kind {
         CellKind::Entries(entries) => list(entries),
-        CellKind::NotAllowed => "-".into(),
+        CellKind::NotAllowed | CellKind::Missing(_) | CellKind::Deferred(..) => "-".into(),
         CellKind::Corner(row, column) => format!("{} \\ {}", expr(row), expr(column)),
     };
     join(&row.cells, cell, " | ")

@@ -4,11 +4,15 @@
 //! no diagnostic for it.
 
 mod children;
+mod deferred;
 mod expressions;
 
+pub use deferred::{DeferredColumn, ParsedColumn};
 pub use expressions::*;
 
-use crate::source::Span;
+use std::sync::Arc;
+
+use crate::source::{Diagnostic, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct File {
@@ -226,8 +230,20 @@ impl ModifierOperation {
 pub enum RowSource {
     /// The header, then the rest. There is at least the header.
     Inline(Vec<Row>),
-    /// `from "troops.csv"`
-    Spreadsheet(Name),
+    Spreadsheet(Box<SpreadsheetSource>),
+}
+
+/// `from "army.xlsx" sheet "Weapons" by weapon, mode { bs = 7 }`
+#[derive(Clone, Debug)]
+pub struct SpreadsheetSource {
+    pub path: Name,
+    pub sheet: Option<Name>,
+    /// The columns that name an enum's rows.
+    pub by: Vec<Name>,
+    /// The types of an enum's columns, and the stand-ins for their missing cells.
+    pub columns: Vec<Field>,
+    /// From `from` to the end.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -252,4 +268,8 @@ pub enum CellKind {
     NotAllowed,
     /// `row \ column`
     Corner(Box<Expr>, Box<Expr>),
+    /// A spreadsheet's cell that is blank or does not fit its column, with the error for reading it.
+    Missing(Box<Diagnostic>),
+    /// The cell at this position of a column that is parsed on demand, by [`Cell::read`].
+    Deferred(Arc<DeferredColumn>, u32),
 }

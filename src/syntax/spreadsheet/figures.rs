@@ -1,0 +1,121 @@
+//! Finds the figures in a cell as stat sheets print them: `24"`, `$15`, `4+*` and `3/6/9`.
+
+use std::ops::Range;
+
+use logos::Logos;
+
+use super::fields::is_blank;
+use super::numbers::{NumericCell, parse_mixed_fraction};
+use crate::syntax::token::TokenKind;
+
+const FOOTNOTE_MARKS: &str = "*†‡§¹²³⁴⁵⁶⁷⁸⁹⁰";
+/// Marks that may stand on either side of a figure. `x2` is a multiplier of 2.
+const SIGNS: &str = "$£€¥₽xX×";
+const LENGTH_MARKS: &str = "\"”“″'’′°";
+/// After a figure, these may change its size (`5k`) or make it dice (`3D`), so they are no units.
+const NOT_UNITS: [&str; 7] = ["k", "K", "M", "d", "D", "bn", "mil"];
+
+/// Spellings of one unit, with the usual one first.
+const SYNONYMS: [&[&str]; 9] = [
+    &["\"", "\"\"", "”", "“", "″", "''", "’’", "in", "ins", "inch", "inche"],
+    &["ft", "'", "’", "′", "foot", "feet"],
+    &["pts", "pt", "point"],
+    &["m", "metre", "meter"],
+    &["hexes", "hex", "hexe"],
+    &["t", "ton", "tonne"],
+    &["km/h", "kph", "kmh"],
+    &["yd", "yard"],
+    &["x", "×"],
+];
+
+/// The bytes of the number or dice in `text`, and its unit, which is empty if there is only a
+/// footnote mark or nothing. `None` if the text is anything else. One unit has one spelling.
+pub fn split_unit(text: &str) -> Option<(Range<usize>, String)> {
+    let unmarked = strip_footnote(text);
+    let unsigned = unmarked.strip_prefix(|c| SIGNS.contains(c)).unwrap_or(unmarked);
+    let prefix = &unmarked[..unmarked.len() - unsigned.len()];
+    let unsigned = unsigned.trim_start_matches(is_blank);
+    let start = unmarked.len() - unsigned.len();
+    let digits_end = unsigned.rfind(|c: char| c.is_ascii_digit() || "%½¼¾".contains(c))?;
+    let after = unsigned[digits_end..].chars().skip(1).collect::<String>();
+    let suffix = after.strip_prefix('+').unwrap_or(&after);
+    let figure = &unsigned[..unsigned.len() - suffix.len()];
+    let suffix = suffix.trim_matches(is_blank);
+    let is_word = |word: &str| {
+        let letters = word.trim_end_matches('.');
+        letters.starts_with(char::is_alphabetic)
+            && letters.chars().all(|c| c.is_alphabetic() || c == '/')
+            && !NOT_UNITS.contains(&letters)
+    };
+    let is_mark = suffix.chars().all(|c| LENGTH_MARKS.contains(c) || SIGNS.contains(c));
+    let is_unit = suffix.is_empty() || prefix.is_empty() && (is_mark || is_word(suffix));
+    (is_unit && is_figure(figure))
+        .then(|| (start..start + figure.len(), usual_spelling(&[prefix, suffix].concat())))
+}
+
+/// `text` without a mark such as `*`, `†` or `[1]` at its end.
+pub fn strip_footnote(text: &str) -> &str {
+    let bracketed = text.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+    let is_note = |&(before, note): &(&str, &str)| {
+        !before.is_empty() && note.len() <= 2 && note.chars().all(char::is_alphanumeric)
+    };
+    let text = bracketed.filter(is_note).map_or(text, |(before, _)| before);
+    text.trim_end_matches(|c| FOOTNOTE_MARKS.contains(c) || is_blank(c))
+}
+
+fn usual_spelling(unit: &str) -> String {
+    let unit = unit.trim_end_matches('.').to_lowercase();
+    let is_plural = unit.len() > 2 && !unit.ends_with("/s");
+    let singular = unit.strip_suffix('s').filter(|_| is_plural).unwrap_or(&unit);
+    let known = SYNONYMS.iter().find(|all| all.contains(&singular));
+    known.map_or(singular, |all| all[0]).into()
+}
+
+/// Whether this is a number, a target such as `4+`, a fraction, odds, or a sum of dice and numbers.
+pub fn is_figure(text: &str) -> bool {
+    if NumericCell::parse(text.strip_suffix('+').unwrap_or(text)).is_some()
+        || parse_mixed_fraction(text).is_some()
+    {
+        return true;
+    }
+    let is_part = |part: &str| NumericCell::parse(part.trim_matches(is_blank)).is_some();
+    if text.split_once(['/', ':']).is_some_and(|(above, below)| is_part(above) && is_part(below)) {
+        return true;
+    }
+    use TokenKind::{Die, Minus, Number, Plus, Star};
+    let Ok(kinds) = TokenKind::lexer(text).collect::<Result<Vec<_>, _>>() else { return false };
+    kinds.contains(&Die)
+        && kinds.iter().all(|kind| matches!(kind, Die | Number | Plus | Minus | Star))
+        && matches!(kinds.last(), Some(Die | Number))
+}
+
+/// The bytes of each part of a cell such as `4/6`, `12-48` or `+1 / -2`, trimmed. A part may be
+/// empty, a dash, or have a unit. Slashes part a cell that has any; else dashes, commas or colons do.
+pub fn split_figures(text: &str) -> Vec<Range<usize>> {
+    // A dash at the start of a part is a sign, and in `D6-1` it subtracts.
+    let is_range_dash = |offset: usize| {
+        let before = text[..offset].trim_end_matches(is_blank);
+        before.ends_with(|c: char| c.is_alphanumeric() || LENGTH_MARKS.contains(c))
+            && !TokenKind::lexer(text).any(|kind| kind == Ok(TokenKind::Die))
+    };
+    let is_spaced = |offset: usize| text[offset + 1..].starts_with(is_blank);
+    let find = |is_separator: &dyn Fn(usize, char) -> bool| {
+        let marks = text.char_indices().filter(|&(offset, mark)| is_separator(offset, mark));
+        let marks: Vec<_> = marks.map(|(offset, mark)| offset..offset + mark.len_utf8()).collect();
+        (!marks.is_empty()).then_some(marks)
+    };
+    let separators = find(&|_, mark| matches!(mark, '/' | '|' | '\\' | ';'))
+        .or_else(|| find(&|offset, mark| mark == ',' && is_spaced(offset)))
+        .or_else(|| find(&|offset, mark| "-–—−".contains(mark) && is_range_dash(offset)))
+        .or_else(|| find(&|_, mark| mark == ':'))
+        .or_else(|| find(&|_, mark| mark == ',' && NumericCell::parse(text).is_none()));
+    let mut start = 0;
+    let ends = separators.into_iter().flatten().chain(std::iter::once(text.len()..text.len()));
+    let parts = ends.map(|separator| {
+        let part = &text[start..separator.start];
+        let first = separator.start - part.trim_start_matches(is_blank).len();
+        start = separator.end;
+        first..first + part.trim_matches(is_blank).len()
+    });
+    parts.collect()
+}
