@@ -58,7 +58,7 @@ impl Question {
         Self { files: self.files.file(path, text), ..self }
     }
 
-    /// Gives a value to a parameter, a field of one, a constant or a free name of the script.
+    /// Gives a value to a parameter, a field of one, a constant, a cell or a free name of the script.
     pub fn set(self, name: &str, value: &str) -> Self {
         Self { query: self.query.set(name, value), ..self }
     }

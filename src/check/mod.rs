@@ -55,6 +55,7 @@ pub use symbol_table::{DefId, ScopeId};
 pub use {
     body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS},
     definitions::BUILT_IN_TYPES,
+    query::is_name,
     rows::word_rows,
 };
 

@@ -66,10 +66,48 @@ pub struct Query {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setting {
-    /// A parameter, a field of one, a constant or a free name.
+    /// A parameter, a field of one, a constant, a cell such as `lasgun.range`, or a free name.
     pub name: String,
     /// An expression; for a sweep or a diff also a range, a list or `all`.
     pub value: String,
+}
+
+impl Setting {
+    /// The parts of its name. A row's spelling is one part, with or without its quotes, which a
+    /// shell takes off: `7.62mm MG.range` has two.
+    pub(crate) fn path(&self) -> Vec<&str> {
+        let name = &*self.name;
+        if let (Some(open), Some(close)) = (name.find('"'), name.rfind("\"."))
+            && open < close
+            && (open == 0 || name[..open].ends_with('.'))
+        {
+            let (before, after) =
+                (name[..open].split_terminator('.'), name[close + 2..].split('.'));
+            return before.chain([&name[open..=close]]).chain(after).collect();
+        }
+        let names = name.rsplit('.').take_while(|part| is_name(part)).count();
+        let mut path: Vec<_> = name.rsplitn(names + 1, '.').collect();
+        path.reverse();
+        path
+    }
+
+    /// Whether its name is a path, and not the start of a script.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_path(&self) -> bool {
+        let path = self.path();
+        let is_row = |part: &str| {
+            let is_quoted = part.len() > 2 && part.starts_with('"') && part.ends_with('"');
+            is_quoted || !(part.trim().is_empty() || part.contains(['"', '{', '[', '#', '\n']))
+        };
+        path.split_last()
+            .is_some_and(|(last, rest)| is_name(last) && rest.iter().all(|x| is_row(x)))
+    }
+}
+
+pub fn is_name(word: &str) -> bool {
+    let mut characters = word.chars();
+    characters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && characters.all(unicode_ident::is_xid_continue)
 }
 
 /// A setting that takes each of several values in turn.
@@ -78,7 +116,7 @@ pub struct SweepInput {
     pub name: String,
     pub ty: Type,
     pub values: Vec<Value>,
-    /// A constant affects compilation, so the program uses its first value and the entry ignores
+    /// A constant or a cell affects compilation, so the program uses its first value and the entry ignores
     /// its argument. Each other value needs a separate compilation.
     pub is_constant: bool,
     /// For records, each value's source text: `guards` is a better label than its fields.

@@ -3,6 +3,7 @@
 use clap::Args;
 
 use crate::api::{ModuleRef, Query, Setting};
+use crate::check::is_name;
 use crate::source::{Diagnostic, FileId, Loader, library};
 use crate::syntax::parse;
 use crate::syntax::tree::{ExprKind, ItemKind, ModuleName};
@@ -104,23 +105,17 @@ pub fn try_parse_module(word: &str) -> Option<ModuleRef> {
     library::find(word).map(|module| ModuleRef::Library(module.name.into()))
 }
 
-/// `name=value` or `name.field=value`, but not a comparison or a script of several statements.
+/// `name=value`, `name.field=value` or `row.column=value`, but not a comparison or a script of several statements.
 pub fn parse_setting(word: &str) -> Option<Setting> {
     let (name, value) = word.split_once('=')?;
-    let is_setting = name.split('.').all(is_name) && !value.starts_with('=') && !word.contains(';');
-    is_setting.then(|| Setting { name: name.into(), value: value.into() })
+    let setting = Setting { name: name.into(), value: value.into() };
+    (setting.has_path() && !value.starts_with('=') && !word.contains(';')).then_some(setting)
 }
 
 /// The name of an option whose `--` a word processor has made into a long dash.
 fn dash_mangled_option(word: &str) -> Option<&str> {
     let name = word.strip_prefix('—').or_else(|| word.strip_prefix("–-"))?;
     name.starts_with(char::is_alphabetic).then_some(name)
-}
-
-fn is_name(word: &str) -> bool {
-    let mut characters = word.chars();
-    characters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
-        && characters.all(unicode_ident::is_xid_continue)
 }
 
 /// A name, and not dice such as `d6`.

@@ -269,8 +269,11 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         };
         locals.resize(function.locals.len(), Value::Nothing);
         let is_user_defined = function.kind != FunctionKind::Synthetic;
-        let is_named =
-            is_user_defined && !matches!(function.kind, FunctionKind::Script | FunctionKind::Test);
+        let is_named = is_user_defined
+            && !matches!(
+                function.kind,
+                FunctionKind::Script | FunctionKind::Test | FunctionKind::Column
+            );
         let frame = CallFrame {
             function: Some(id),
             call: call.map(ExprId::of),

@@ -73,6 +73,9 @@ impl<'a> Explainer<'a> {
 
     /// The call and its result, with the callee's steps. `None` unless the source has a call here.
     pub fn explain_call(self, node: &Node) -> Option<ExplanationStep> {
+        if let Some(cell) = self.explain_column_read(node) {
+            return Some(cell);
+        }
         let (temporaries, call) = node.split_temporaries();
         if !node.is_call() || call.as_call().is_some_and(|(_, callee, _)| is_implicit(callee)) {
             return None;
@@ -128,7 +131,9 @@ impl<'a> Explainer<'a> {
             FunctionKind::Rule | FunctionKind::Script => return self.explain_rule_body(run),
             FunctionKind::Modifiers => self.explain_modifiers(run, &mut steps),
             FunctionKind::Table | FunctionKind::Ladder => self.explain_cell(run, &mut steps),
-            FunctionKind::Synthetic | FunctionKind::Test => self.explain_nested(run, &mut steps),
+            FunctionKind::Column | FunctionKind::Synthetic | FunctionKind::Test => {
+                self.explain_nested(run, &mut steps)
+            }
         }
         steps
     }

@@ -204,6 +204,9 @@ impl<'a> Interpolator<'a> {
 
     /// An informative call is abbreviated to its name here, and gets a step of its own.
     fn interpolate_call(&mut self, node: &'a Node<'a>, with_value: bool) {
+        if node.callee_kind() == Some(FunctionKind::Column) {
+            return self.interpolate_column_read(node, with_value);
+        }
         let Some(step) = self.explainer.explain_call(node) else {
             return self.explainer.explain_nested(node, &mut self.line.details);
         };

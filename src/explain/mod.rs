@@ -8,6 +8,7 @@
 
 mod annotations;
 mod calls;
+mod cells;
 mod conditionals;
 mod decisions;
 mod dice_notation;

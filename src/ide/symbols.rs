@@ -140,21 +140,28 @@ fn word_symbol(owner: &Declaration, name: &str, span: Span, doc: &[String]) -> S
 /// The words and the columns of an enum or a ladder.
 fn row_symbols(defs: &mut Definitions, of: &Declaration, ast: &Definition) -> Option<Vec<Symbol>> {
     let (words, header) = (defs.enum_of_type(&of.ty)?, word_rows(ast)?.first()?);
-    let (mut columns, mut attributes) = (Vec::new(), Vec::new());
-    for &(name, column) in &words.columns {
-        let span = header.cells.get(column)?.span;
-        let attribute = defs.attribute(&words, (name, column), span);
-        let ty = attribute.as_ref().map_or(&Type::Never, |(_, ty)| ty);
-        columns.push(Symbol::with_type(name, SymbolKind::Field, Some(span), ty));
-        attributes.extend(attribute);
-    }
+    let checked =
+        words.columns.iter().map(|&(name, at)| (name, at, defs.checked_column(&words, at)));
+    let checked: Vec<_> = checked.collect();
+    let columns = checked.iter().filter_map(|(name, at, column)| {
+        let ty = column.as_ref().map_or(&Type::Never, |column| &column.ty);
+        Some(Symbol::with_type(name, SymbolKind::Field, Some(header.cells.get(*at)?.span), ty))
+    });
     let listed = words.rows.iter().filter_map(|&(position, row)| {
         let (position, cell) = (position as usize, row.cells.get(word_column(ast, header))?);
         let mut symbol = word_symbol(of, words.declared.words.get(position)?, cell.span, &row.doc);
-        for (at, (attribute, ty)) in attributes.iter().enumerate() {
-            let value = ty.show(attribute.values.get(position)?);
-            let mark = if at == 0 { "  #" } else { "," };
-            symbol.heading += &format!("{mark} {}: {value}", attribute.name);
+        for (number, (name, at, column)) in checked.iter().enumerate() {
+            let typed = defs.sources.text(row.cells.get(*at)?.span).trim();
+            let value = match column.as_ref().map(|x| (x, x.cell(position as u32))) {
+                Some((column, Some(cell))) if let Some(value) = cell.plain() => {
+                    column.ty.show(value)
+                }
+                Some((_, None)) => "missing".into(),
+                _ if typed.is_empty() => continue,
+                _ => typed.replace('\n', " "),
+            };
+            let mark = if number == 0 { "  #" } else { "," };
+            symbol.heading += &format!("{mark} {name}: {value}");
         }
         Some(symbol)
     });

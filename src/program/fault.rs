@@ -1,8 +1,10 @@
 //! Run-time faults of a checked program, and their diagnostics.
 
+use std::sync::Arc;
+
 use super::{DecisionFault, Type, Value};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Label, Span};
 
 /// The message of a failure that the checker has proved no roll can reach.
 pub const UNREACHABLE: &str = "the rules give no result here";
@@ -14,6 +16,8 @@ pub enum Fault {
         code: &'static str,
         message: String,
     },
+    /// With the error that names the cell.
+    MissingCell(Arc<Diagnostic>),
     DivideByZero,
     Overflow,
     OutOfBounds {
@@ -59,6 +63,11 @@ impl Fault {
             }
             Self::ExplicitFail { code, message } => {
                 Diagnostic::error(code, message).label(span, "the rules refuse here")
+            }
+            Self::MissingCell(error) => {
+                let mut error = Diagnostic::clone(error);
+                error.labels.insert(0, Label { span, message: "it is read here".into() });
+                error
             }
             Self::DivideByZero => error(
                 "divide-by-zero",

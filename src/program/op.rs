@@ -126,7 +126,10 @@ impl Op {
             Self::MakeRecord => Value::Record(operands.into()),
             Self::Field(field) => items[*field].clone(),
             Self::WithField(field) => Value::Record(with_item(items, *field, y)),
-            Self::Attribute(attribute) => attribute.values[x.as_int() as usize].clone(),
+            Self::Attribute(attribute) => match attribute.missing.get(&(x.as_int() as u32)) {
+                Some(error) => return Err(Fault::MissingCell(error.clone())),
+                None => attribute.values[x.as_int() as usize].clone(),
+            },
             Self::CheckBounds(ty, _) if ty.admits(x) => x.clone(),
             Self::CheckBounds(ty, what) => {
                 let (what, value, allowed) = (what.to_string(), x.clone(), ty.clone());

@@ -1,9 +1,11 @@
 //! The types of values. A type carries its names, so it can show a value without a program.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use super::Value;
+use crate::source::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -42,10 +44,13 @@ pub struct EnumType {
 }
 
 /// An extra column of an enum or a ladder: a value for each word.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Attribute {
     pub name: String,
+    /// Where a cell is missing this repeats another's value, so that it widens no bounds.
     pub values: Vec<Value>,
+    /// By word, the error for reading its missing cell.
+    pub missing: BTreeMap<u32, Arc<Diagnostic>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -61,7 +61,7 @@ examples! {
     count_exploded_for_a_result: report("rule wild() -> Pool = 3d6!\nwild().count(6)");
     bare_percentage: report("d% <= 35%");
     mixed_types_for_a_hidden_word: report("enum Side { attacker, neither }\nrule melee(attacker: Int) {\n  if attacker > d6 then return (winner: attacker)\n  (winner: neither)\n}\nmelee(3).winner == neither");
-    rolls_dice_for_a_column: rows("enum Arm", &["arm | damage", "club | d6", "axe | d8"]);
+    rolls_dice_for_a_column: rows("const most = axe.damage\nenum Arm", &["arm | damage", "club | d6", "axe | d8"]);
     bad_cell_for_no_save: rows("enum Troop", &["troop | save", "levy | -", "knight | 4+"]);
     bad_header_for_a_grid: rows("enum Range { short, long }\ntable hit(guns: 1..2, range: Range)", &["guns | short | long", "_ | 4+ | 5+"]);
     bad_header_for_none_at_all: rows("const good = holds\nladder Morale(score: Int)", &["7+ | holds", "..6 | routs"]);
@@ -69,7 +69,7 @@ examples! {
     no_value_for_a_changed_copy: report("record Band { figures = 6 }\nrule hurt(band: Band) { band.figures -= 1 }");
     cannot_set_for_a_roll: report("3d6 = 10");
     unknown_name_for_a_scripts_own_name: run_with_files(&[], &["odds", "x = d6; x + d6", "--given", "x > 3"]);
-    bad_setting_for_a_cell: volley_with_setting("militia.grade=2");
+    bad_setting_for_a_cell: volley_with_setting("firer.troop.grade=2");
     unbound_setting_for_a_field: volley_with_setting("troop=militia");
     wrong_type_for_a_field: volley_with_setting("firer=militia");
     stale_name: run_in_repl("record Unit { dp = 1 }\nu = Unit()\nrecord Unit { dp = 1, lost = no }\nu");

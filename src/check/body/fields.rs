@@ -44,7 +44,19 @@ impl<'a> BodyChecker<'_, 'a> {
                 error("unknown-name", message, owner.span, "not set or declared").help(help),
             );
         }
-        let owner = self.lower_receiver(owner);
+        let (written, owner) = (owner, self.lower_receiver(owner));
+        if let Some(words) = self.definitions.enum_of_type(&owner.ty)
+            && let Some(&column) = words.columns.iter().find(|(column, _)| *column == name.text)
+        {
+            // A constant may be set to another row, so only a word names one outright.
+            let word = constant_value(&owner).map(|word| word.as_int() as u32);
+            let last = match &written.kind {
+                ExprKind::Field(_, last) => Some(&*last.text),
+                _ => name_of(written),
+            };
+            let is_named = last.is_some_and(|last| words.positions.get(last).copied() == word);
+            return self.lower_column_read(&words, column, (owner, is_named), span);
+        }
         self.project_field(owner, name, span, hint)
     }
 
@@ -93,7 +105,7 @@ impl<'a> BodyChecker<'_, 'a> {
         (!matches!(self.symbols[def].definition, Definition::Record(_))).then_some(def)
     }
 
-    fn lower_qualified_word(&mut self, def: DefId, name: &Name, span: Span) -> Expr {
+    pub fn lower_qualified_word(&mut self, def: DefId, name: &Name, span: Span) -> Expr {
         let Some(words) = self.definitions.enum_info(def, span) else {
             return self.error_expr(span);
         };
@@ -138,17 +150,14 @@ impl<'a> BodyChecker<'_, 'a> {
         let found = match &owner.ty {
             Type::Never => return owner,
             Type::Record(record) => field_named(record, &name.text)
-                .map(|(at, ty)| (*ty != Type::Never).then(|| (Op::Field(at), ty.clone()))),
-            ty => self.definitions.enum_of_type(ty).and_then(|words| {
-                let column = *words.columns.iter().find(|(column, _)| *column == name.text)?;
-                let attribute = self.definitions.attribute(&words, column, span);
-                Some(attribute.map(|(attribute, ty)| (Op::Attribute(attribute), ty)))
-            }),
+                .map(|(at, ty)| (*ty != Type::Never).then(|| (at, ty.clone()))),
+            _ => None,
         };
         match found {
-            Some(Some((projection, ty))) => {
-                self.record_house_field(&owner, &projection, &ty, span);
-                return op(projection, vec![owner], ty, span);
+            Some(Some((at, ty))) => {
+                self.record_house_default(&owner, at, &ty, span);
+                let from_column = self.try_read_column_field(&owner, at, span);
+                return from_column.unwrap_or_else(|| op(Op::Field(at), vec![owner], ty, span));
             }
             Some(None) => {}
             None if self.scope().suppresses(&name.text) => {}

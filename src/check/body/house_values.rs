@@ -1,10 +1,10 @@
 //! Records where base code reads a value that a house rule changed, for explanations to show.
 
 use super::BodyChecker;
-use crate::check::definitions::{ParameterDefault, TypedConstant};
+use crate::check::definitions::{Column, EnumInfo, ParameterDefault, TypedConstant};
 use crate::check::ir_builders::constant_value;
 use crate::check::symbol_table::{DefId, DefInfo};
-use crate::program::{Attribute, Expr, HouseOverride, Op, Type, Value};
+use crate::program::{Expr, HouseOverride, Type, Value};
 use crate::source::Span;
 use crate::syntax::tree::Definition;
 
@@ -27,41 +27,70 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    /// `op` reads a field or an attribute, of type `ty`.
-    pub fn record_house_field(&mut self, owner: &Expr, op: &Op, ty: &Type, read_at: Span) {
-        let known = constant_value(owner);
-        let (changes, known) = match op {
-            _ if !self.is_in_base(read_at) => return,
-            Op::Attribute(attribute) => (self.cell_changes(&owner.ty, attribute), known),
-            Op::Field(at) => {
-                (self.default_change(&owner.ty, *at), known.and_then(|x| x.items().get(*at)))
-            }
-            _ => return,
-        };
-        let applies = |(.., when): &HouseChange| known.is_none_or(|known| known == when);
-        for (name, value, defined_at, when) in changes.into_iter().flatten().filter(applies) {
-            let (ty, only_if) = (ty.clone(), known.is_none().then_some(when));
-            self.house_values.push(HouseOverride { name, value, ty, defined_at, read_at, only_if });
+    /// For a read of the field at `position`, of type `ty`.
+    pub fn record_house_default(
+        &mut self,
+        owner: &Expr,
+        position: usize,
+        ty: &Type,
+        read_at: Span,
+    ) {
+        if self.is_in_base(read_at)
+            && let Some(record) = self.definitions.record_of_type(&owner.ty)
+            && let field = &record.fields[position]
+            && let Some(ParameterDefault::Value(value)) = &field.default
+            && self.is_in_house_rule(field.span)
+        {
+            let name = format!("default {}.{}", owner.ty, field.name.text);
+            let known = constant_value(owner).and_then(|x| x.items().get(position));
+            self.record_change(
+                (name, value.clone(), field.span, value.clone()),
+                known,
+                ty,
+                read_at,
+            );
         }
     }
 
-    fn cell_changes(&self, owner: &Type, attribute: &Attribute) -> Option<Vec<HouseChange>> {
-        let words = self.definitions.enum_of_type(owner)?;
-        let (_, column) = words.columns.iter().find(|(name, _)| *name == attribute.name)?;
-        let cells = words.rows.iter().map(|(word, row)| (*word, row.cells[*column].span));
-        let changes = cells.filter(|(_, cell)| self.is_in_house_rule(*cell)).map(|(word, cell)| {
-            let name = format!("{}.{}", words.declared.words[word as usize], attribute.name);
-            (name, attribute.values[word as usize].clone(), cell, Value::Word(word))
-        });
-        Some(changes.collect())
+    /// For a read of the column at `position`. A cell with dice is marked where it is rolled.
+    pub fn record_house_cells(
+        &mut self,
+        owner: &Expr,
+        words: &EnumInfo,
+        position: usize,
+        column: &Column,
+        read_at: Span,
+    ) {
+        if !self.is_in_base(read_at) {
+            return;
+        }
+        for &(word, row) in &words.rows {
+            let span = row.cells[position].span;
+            // A setting may have overridden the house rule's cell.
+            if self.is_in_house_rule(span)
+                && let Some(cell) = column.cell(word).filter(|x| self.is_in_house_rule(x.span))
+                && let Some(value) = cell.plain()
+            {
+                let name = format!("{}.{}", owner.ty.show(&Value::Word(word)), column.name);
+                let change = (name, value.clone(), span, Value::Word(word));
+                self.record_change(change, constant_value(owner), &column.ty, read_at);
+            }
+        }
     }
 
-    fn default_change(&mut self, owner: &Type, field: usize) -> Option<Vec<HouseChange>> {
-        let field = &self.definitions.record_of_type(owner)?.fields[field];
-        let Some(ParameterDefault::Value(value)) = &field.default else { return None };
-        let name = format!("default {owner}.{}", field.name.text);
-        let change = (name, value.clone(), field.span, value.clone());
-        self.is_in_house_rule(field.span).then(|| vec![change])
+    /// `known` is the word or the field's value, if it is a constant.
+    fn record_change(
+        &mut self,
+        change: HouseChange,
+        known: Option<&Value>,
+        ty: &Type,
+        read_at: Span,
+    ) {
+        let (name, value, defined_at, when) = change;
+        if known.is_none_or(|known| *known == when) {
+            let (ty, only_if) = (ty.clone(), known.is_none().then_some(when));
+            self.house_values.push(HouseOverride { name, value, ty, defined_at, read_at, only_if });
+        }
     }
 
     /// Whether house rules apply and `span` is outside them. Their own lines are already marked.

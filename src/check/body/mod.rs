@@ -14,6 +14,7 @@ mod calls;
 mod cases;
 mod coercions;
 mod collections;
+mod columns;
 mod conditionals;
 mod decisions;
 mod dice;
@@ -45,6 +46,7 @@ use rustc_hash::FxHashSet;
 
 #[cfg(feature = "cli")]
 pub use calls::BUILT_INS;
+pub use columns::ColumnAccess;
 pub use locals::{TypeConstraint, ValueInfo};
 #[cfg(feature = "cli")]
 pub use methods::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
@@ -74,6 +76,8 @@ pub struct FunctionSpec {
     pub is_question: bool,
     /// Whether pools in the result are coerced to their sums.
     pub sums_result: bool,
+    /// The position of the setting whose value this is.
+    pub setting: Option<usize>,
 }
 
 pub struct LoweredFunction {
@@ -146,6 +150,7 @@ impl FunctionSpec {
             provisional_result: Type::Never,
             is_question: false,
             sums_result: false,
+            setting: None,
         }
     }
 }

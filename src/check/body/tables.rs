@@ -1,4 +1,4 @@
-//! Lowers tables and grids, and the cells of an enum's or a ladder's columns.
+//! Lowers tables and grids.
 
 use rustc_hash::FxHashMap;
 
@@ -141,7 +141,7 @@ impl<'a> BodyChecker<'_, 'a> {
         results.collect()
     }
 
-    fn lower_cell(&mut self, cell: &'a Cell, shared: &mut Option<Type>) -> Expr {
+    pub fn lower_cell(&mut self, cell: &'a Cell, shared: &mut Option<Type>) -> Expr {
         let Some(value) = single_entry(cell) else {
             let help = match cell.kind {
                 CellKind::NotAllowed => NO_EMPTY_VALUE,
@@ -211,24 +211,5 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         Expr::new(ExprKind::Fail("not-allowed", pieces), Type::Never, span)
             .with_origin(Origin::NotAllowed)
-    }
-
-    /// The list of the cells in one column of an enum or a ladder.
-    pub fn lower_attribute_column(&mut self, cells: &[&'a Cell]) -> Expr {
-        let mut shared =
-            self.branch_hint(cells.iter().copied().filter_map(single_entry), Expected::Any);
-        let values = cells.iter().map(|cell| {
-            let value = self.lower_cell(cell, &mut shared);
-            match self.definitions.require_deterministic(&value, Fixed::COLUMN) {
-                Ok(()) => value,
-                Err(Some(diagnostic)) if !self.has_errors => self.emit_error(diagnostic.help(
-                    "Put the dice in a `table`, whose cells may roll. Or keep the number of sides here, \
-                     and roll it as in `d(troop.sides)`.",
-                )),
-                Err(_) => self.error_expr(value.span),
-            }
-        });
-        let values = values.collect();
-        self.build_list(values, "cells", self.spec.span)
     }
 }

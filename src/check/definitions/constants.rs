@@ -100,7 +100,15 @@ impl<'a> Definitions<'a> {
         what: Fixed,
         build: impl FnMut(&mut BodyChecker<'_, 'a>) -> Expr,
     ) -> Option<TypedConstant> {
-        let mut lowered = BodyChecker::lower(self, spec, build);
+        let lowered = BodyChecker::lower(self, spec, build);
+        self.evaluate_lowered(lowered, what)
+    }
+
+    pub fn evaluate_lowered(
+        &mut self,
+        mut lowered: LoweredFunction,
+        what: Fixed,
+    ) -> Option<TypedConstant> {
         self.take_diagnostics(&mut lowered);
         let LoweredFunction { function, has_errors: is_broken, .. } = lowered;
         let (ty, span) = (function.result_type.clone(), function.span);
@@ -139,7 +147,19 @@ impl<'a> Definitions<'a> {
 
     /// Checks that `expr` neither rolls nor decides, directly or through the rules that it calls.
     pub fn require_deterministic(&mut self, expr: &Expr, what: Fixed) -> Evaluated<()> {
-        match self.find_blocker(expr) {
+        let blocker = self.find_blocker(expr, false);
+        self.reject_blocker(blocker, expr, what)
+    }
+
+    /// Whether `expr` rolls dice. It may not decide.
+    pub fn rolls_dice(&mut self, expr: &Expr, what: Fixed) -> Evaluated<bool> {
+        let blocker = self.find_blocker(expr, true);
+        self.reject_blocker(blocker, expr, what)?;
+        Ok(self.find_blocker(expr, false).is_some())
+    }
+
+    fn reject_blocker(&self, blocker: Option<Blocker>, expr: &Expr, what: Fixed) -> Evaluated<()> {
+        match blocker {
             None => Ok(()),
             Some(Blocker::Reported) => Err(None),
             Some(Blocker::Unfinished(id)) => {
@@ -164,14 +184,18 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    fn find_blocker(&mut self, start: &Expr) -> Option<Blocker> {
+    fn find_blocker(&mut self, start: &Expr, allows_dice: bool) -> Option<Blocker> {
         let mut visited = rustc_hash::FxHashSet::default();
         let (mut worklist, mut blocker) = (vec![start], None);
         while let Some(body) = worklist.pop().filter(|_| blocker.is_none()) {
             body.walk(&mut |expr| match expr.kind {
                 _ if blocker.is_some() => {}
                 Decide(ref all) => blocker = Some(Blocker::Decision(all[0].clone().into())),
-                Roll(_) | Draw { .. } => blocker = Some(Blocker::Dice(expr.span)),
+                Roll(_) | Draw { .. } if !allows_dice => blocker = Some(Blocker::Dice(expr.span)),
+                // Of a column's dice, only those of a row that is known can be rolled.
+                Call(..) if let Some(cell) = self.known_cell(expr).filter(|_| !allows_dice) => {
+                    blocker = Some(Blocker::Dice(cell))
+                }
                 Call(id, _) => match &self.functions.finished[id.0] {
                     None => blocker = Some(Blocker::Unfinished(id)),
                     Some(callee) if callee.is_broken => blocker = Some(Blocker::Reported),
@@ -181,7 +205,7 @@ impl<'a> Definitions<'a> {
                 _ => {}
             });
         }
-        for id in visited.into_iter().filter(|_| blocker.is_none()) {
+        for id in visited.into_iter().filter(|_| blocker.is_none() && !allows_dice) {
             self.functions.finished[id.0].iter_mut().for_each(|x| x.is_deterministic = true);
         }
         blocker

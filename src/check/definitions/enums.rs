@@ -1,17 +1,15 @@
-//! The words of enums and ladders, and their attributes.
+//! The words of enums and ladders, and the headings of their columns.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Definitions, Fixed};
-use crate::check::body::FunctionSpec;
-use crate::check::messages::{duplicate, error};
+use super::Definitions;
+use crate::check::messages::duplicate;
 use crate::check::rows::{TableRows, bad_cell, cell_name};
-use crate::check::symbol_table::{DefId, DefInfo};
-use crate::check::types::item_type;
-use crate::program::{Attribute, EnumType, Pattern, Type, Value};
+use crate::check::symbol_table::DefId;
+use crate::program::{EnumType, Pattern, Type, Value};
 use crate::source::Span;
 use crate::syntax::tree::{Definition, Row};
 
@@ -150,58 +148,5 @@ impl<'a> Definitions<'a> {
             }
         });
         columns.collect()
-    }
-
-    pub fn check_attributes(&mut self, def: DefId) {
-        let span = self.symbols[def].name.span;
-        let Some(words) = self.enum_info(def, span) else { return };
-        words.columns.iter().for_each(|&column| _ = self.attribute(&words, column, span));
-    }
-
-    /// Evaluates one of `words.columns`, and returns its type. A cell may read other columns.
-    pub fn attribute(
-        &mut self,
-        words: &EnumInfo<'a>,
-        (name, column): (&str, usize),
-        use_span: Span,
-    ) -> Option<(Arc<Attribute>, Type)> {
-        let def = DefId(words.declared.id as usize);
-        self.references.insert((use_span, def));
-        let DefInfo { name: owner, scope, .. } = self.symbols[def];
-        let compute = |defs: &mut Self| {
-            let cells: Vec<_> = words.rows.iter().map(|(_, row)| &row.cells[column]).collect();
-            let spec = FunctionSpec::hidden(scope, owner.span);
-            let constant = defs.lower_and_evaluate(spec, Fixed::COLUMN, |body| {
-                body.lower_attribute_column(&cells)
-            })?;
-            let values = defs.values_by_word(words, (name, column), &constant)?;
-            let attribute = Arc::new(Attribute { name: name.into(), values });
-            Some((attribute, item_type(&constant.ty)?.clone()))
-        };
-        self.memoise(|defs| &mut defs.attributes, (def, column), use_span, compute)
-    }
-
-    /// `cells` lists a column's values. A word on several rungs must have the same value on each.
-    fn values_by_word(
-        &mut self,
-        words: &EnumInfo,
-        (name, column): (&str, usize),
-        cells: &super::TypedConstant,
-    ) -> Option<Vec<Value>> {
-        let mut values: Vec<Option<(&Value, Span)>> = vec![None; words.positions.len()];
-        for (&(position, row), value) in words.rows.iter().zip(cells.value.items()) {
-            let span = row.cells[column].span;
-            let (first, first_span) = *values[position as usize].get_or_insert((value, span));
-            if first != value {
-                let (word, ty) = (&words.declared.words[position as usize], item_type(&cells.ty)?);
-                let message = format!("the rungs for `{word}` disagree about `{name}`");
-                let [here, there] = [value, first].map(|x| format!("here it is {}", ty.show(x)));
-                let help =
-                    format!("Give both the same `{name}`, or give one rung a word of its own.");
-                let clash = error("attribute-clash", message, span, here);
-                self.diagnostics.push(clash.label(first_span, there).help(help));
-            }
-        }
-        values.into_iter().map(|slot| Some(slot?.0.clone())).collect()
     }
 }

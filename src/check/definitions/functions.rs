@@ -113,6 +113,19 @@ impl<'a> Definitions<'a> {
         id
     }
 
+    /// Adds a function for a cell with dice, which was checked with its column.
+    pub fn add_cell_function(&mut self, function: Function, dice: PoolInfo) -> FunctionId {
+        self.program.functions.push(Arc::new(function));
+        let finished = FinishedFunction {
+            is_broken: false,
+            is_deterministic: false,
+            dice,
+            counted_parameters: 0,
+        };
+        self.functions.finished.push(Some(finished));
+        FunctionId(self.program.functions.len() - 1)
+    }
+
     /// The function of each definition that has been checked, in the order of their ids.
     pub fn checked_functions(&self) -> Vec<(FunctionId, DefId)> {
         let mut all: Vec<_> = self.functions.entries.iter().map(|(&def, x)| (x.id, def)).collect();

@@ -3,6 +3,7 @@
 //! Declaration order therefore never matters, and a question pays only for the library rules that
 //! it reaches. `None` for a definition means that an error in it has been reported.
 
+mod columns;
 mod constants;
 mod enums;
 mod functions;
@@ -12,10 +13,10 @@ mod signatures;
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use columns::{CellContent, CellValue, Column};
 pub use constants::{Fixed, TypedConstant};
 pub use enums::EnumInfo;
 #[cfg(feature = "cli")]
@@ -28,7 +29,7 @@ use super::messages::error;
 use super::question::BoundSetting;
 use super::suggest::closest_match;
 use super::symbol_table::{DefId, DefInfo, SymbolTable};
-use crate::program::{Attribute, FunctionId, Program, Type};
+use crate::program::{FunctionId, Program};
 use crate::source::{Cancellation, Diagnostic, Fix, Sources, Span, help, with_stack};
 use crate::syntax::{self, tree::Definition};
 
@@ -51,13 +52,18 @@ pub struct Definitions<'a> {
     pub cancellation: Cancellation,
     /// The functions that work out a parameter's default at each call.
     pub defaults: Vec<FunctionId>,
+    /// The columns with dice, by the function that rolls them.
+    pub rolled_columns: FxHashMap<FunctionId, Rc<Column>>,
     functions: functions::FunctionTable,
     signatures: DefMemo<Rc<Signature<'a>>>,
     records: DefMemo<Rc<RecordInfo<'a>>>,
     declared_enums: DefMemo<Rc<EnumInfo<'a>>>,
     /// By type id, including scripts' outcome enums.
     enums_by_id: FxHashMap<u32, Rc<EnumInfo<'a>>>,
-    attributes: DefMemo<(Arc<Attribute>, Type)>,
+    /// As declared, by position in the header.
+    columns: DefMemo<Rc<Column>>,
+    /// By the position of the last setting applied.
+    set_columns: DefMemo<Rc<Column>>,
     constants: DefMemo<TypedConstant>,
     names_compared: Cell<usize>,
     /// Once one evaluation hits a limit, no more are attempted: each might take as long.
@@ -96,7 +102,9 @@ impl<'a> Definitions<'a> {
             records: DefMemo::default(),
             declared_enums: DefMemo::default(),
             enums_by_id: FxHashMap::default(),
-            attributes: DefMemo::default(),
+            columns: DefMemo::default(),
+            set_columns: DefMemo::default(),
+            rolled_columns: FxHashMap::default(),
             constants: DefMemo::default(),
             names_compared: Cell::new(0),
             has_hit_limit: false,
@@ -109,9 +117,9 @@ impl<'a> Definitions<'a> {
         let span = self.symbols[def].name.span;
         match self.symbols[def].definition {
             _ if self.cancellation.is_requested() => {}
-            Definition::Words(_) | Definition::Enum(_) => self.check_attributes(def),
+            Definition::Words(_) | Definition::Enum(_) => self.check_columns(def),
             Definition::Ladder { .. } => {
-                self.check_attributes(def);
+                self.check_columns(def);
                 self.callee(def, span);
             }
             Definition::Record(_) => _ = self.record(def, span),
@@ -121,7 +129,7 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    fn take_diagnostics(&mut self, lowered: &mut LoweredFunction) {
+    pub fn take_diagnostics(&mut self, lowered: &mut LoweredFunction) {
         self.diagnostics.append(&mut lowered.diagnostics);
         self.first_broken =
             self.first_broken.or(lowered.has_errors.then_some(lowered.function.span));

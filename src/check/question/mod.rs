@@ -2,6 +2,7 @@
 
 mod bindings;
 mod call_frame;
+mod cell_settings;
 mod fixed_figures;
 mod parsing;
 mod settings;
@@ -12,6 +13,7 @@ mod unbound;
 use rustc_hash::FxHashSet;
 
 pub use bindings::{PendingBindings, ReplBinding};
+pub use cell_settings::apply_cell_setting;
 pub use parsing::{ParsedPlay, ParsedQuery, PlayReading, play_divisions};
 pub use settings::{BoundSetting, apply_constant_settings};
 
@@ -56,7 +58,9 @@ impl<'a> BoundQuestion<'a> {
             Some([only]) => resolve_rule_name(symbols, scope, only).map(|def| (def, only.span)),
             _ => None,
         };
-        let bind = |setting| BoundSetting::new(symbols, scope, rule.map(|(def, _)| def), setting);
+        let bind = |setting| {
+            BoundSetting::new(symbols, scope, rule.map(|(def, _)| def), setting, &parsed.settings)
+        };
         let kind =
             rule.map_or(QuestionKind::Script(script), |(def, span)| QuestionKind::Rule(def, span));
         Self { parsed, scope, kind, settings: parsed.settings.iter().map(bind).collect() }
@@ -75,7 +79,10 @@ impl<'a> BoundQuestion<'a> {
             }
             QuestionKind::Script(all @ [first, ..]) => first.span.to(all[all.len() - 1].span),
         };
-        let unbound = self.check_unbound_settings(definitions);
+        let mut unbound = self.check_unbound_settings(definitions);
+        for setting in &self.settings {
+            unbound.extend(cell_settings::check_column_of_input(definitions, setting));
+        }
         if !unbound.is_empty() {
             definitions.diagnostics.extend(unbound);
             return None;
@@ -119,6 +126,7 @@ impl<'a> BoundQuestion<'a> {
         for (setting, source) in self.settings.iter().zip(value_sources) {
             match setting.target {
                 SettingTarget::Constant(def) => _ = body.definitions.constant(def, setting.span()),
+                SettingTarget::Cell(cell) => cell_settings::check_cell_setting(body, setting, cell),
                 _ => frame.apply(body, setting, source),
             }
         }

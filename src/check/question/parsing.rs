@@ -156,10 +156,11 @@ fn parse_setting(
     let (values, parse_errors) = parse_values(file, &sources.file(file).text, name.len() + 1);
     errors.extend(parse_errors);
     let mut start = 0;
-    let path = name.split('.').map(|part| {
+    let path = setting.path().into_iter().map(|part| {
         let span = Span::new(file, start, start + part.len());
         start += part.len() + 1;
-        Name { text: part.nfc().collect(), span }
+        let unquoted = part.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        Name { text: unquoted.unwrap_or(part).nfc().collect(), span }
     });
     ParsedSetting { name: name.clone(), path: path.collect(), values }
 }

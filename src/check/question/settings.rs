@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::call_frame::{SettingsFrame, ValueSource};
+use super::cell_settings::CellTarget;
 use super::parsing::ParsedSetting;
 use super::question_spec;
 use super::sweeps::SettingSweep;
 use crate::check::ast_queries::names_in;
-use crate::check::body::{BodyChecker, TypeConstraint};
+use crate::check::body::{BodyChecker, FunctionSpec, LoweredFunction, TypeConstraint};
 use crate::check::definitions::{Definitions, Fixed, TypedConstant};
 use crate::check::ir_builders::{assign, constant, sequence};
 use crate::check::messages::error;
@@ -32,6 +33,7 @@ pub struct BoundSetting<'a> {
 pub enum SettingTarget {
     Parameter,
     Constant(DefId),
+    Cell(CellTarget),
     Free,
 }
 
@@ -41,13 +43,17 @@ impl<'a> BoundSetting<'a> {
         scope: ScopeId,
         rule: Option<DefId>,
         parsed: &'a ParsedSetting,
+        all: &[ParsedSetting],
     ) -> Self {
         let ParsedSetting { name, path, values } = parsed;
         let root = path[0].text.as_str();
         let target = match symbols[scope].constants.get(root) {
             _ if find_parameter(symbols, rule, root).is_some() => SettingTarget::Parameter,
             Some(&def) => SettingTarget::Constant(def),
-            None => SettingTarget::Free,
+            // A script's free name may be spelt like a word.
+            None if all.iter().any(|other| other.name == root) => SettingTarget::Free,
+            None => CellTarget::resolve(symbols, scope, path)
+                .map_or(SettingTarget::Free, SettingTarget::Cell),
         };
         Self { name, path, values, target, scope, rule }
     }
@@ -58,6 +64,16 @@ impl<'a> BoundSetting<'a> {
 
     pub fn span(&self) -> Span {
         self.values.iter().fold(self.root().span, |span, value| span.to(value.span))
+    }
+
+    /// Whether it sets a cell in this column of this enum or ladder.
+    pub fn sets(&self, def: DefId, column: &str) -> bool {
+        matches!(self.target, SettingTarget::Cell(cell) if cell.def == def && self.path[cell.row + 1].text == column)
+    }
+
+    /// Whether it changes a definition, and so is applied while checking.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.target, SettingTarget::Constant(_) | SettingTarget::Cell(_))
     }
 
     /// The target's declared type, if it has one.
@@ -74,6 +90,7 @@ impl<'a> BoundSetting<'a> {
                     .clone()
             }
             SettingTarget::Constant(def) => definitions.declared_constant(def, *span)?.ty,
+            SettingTarget::Cell(cell) => return cell.ty(definitions, self),
             SettingTarget::Free => return None,
         };
         // An unknown field is reported when the setting is applied.
@@ -132,8 +149,18 @@ pub fn apply_constant_settings(
 pub fn evaluate_setting<'a>(
     definitions: &mut Definitions<'a>,
     position: usize,
-    mut build: impl FnMut(&mut BodyChecker<'_, 'a>, &mut SettingsFrame<'a>) -> Expr,
+    build: impl FnMut(&mut BodyChecker<'_, 'a>, &mut SettingsFrame<'a>) -> Expr,
 ) -> Option<TypedConstant> {
+    let lowered = lower_setting(definitions, position, build)?;
+    definitions.evaluate_lowered(lowered, Fixed::Setting)
+}
+
+/// The function that [`evaluate_setting`] evaluates.
+pub fn lower_setting<'a>(
+    definitions: &mut Definitions<'a>,
+    position: usize,
+    mut build: impl FnMut(&mut BodyChecker<'_, 'a>, &mut SettingsFrame<'a>) -> Expr,
+) -> Option<LoweredFunction> {
     let (settings, setting) = (definitions.settings, &definitions.settings[position]);
     let needed = setting_dependencies(definitions, position);
     if let Some(&swept) =
@@ -146,17 +173,15 @@ pub fn evaluate_setting<'a>(
         return definitions
             .reject(diagnostic.help(format!("Give `{other}` one value, or write `{name}` out.")));
     }
-    definitions.lower_and_evaluate(
-        question_spec(setting.scope, setting.span()),
-        Fixed::Setting,
-        |body| {
-            let mut frame = SettingsFrame::default();
-            needed.iter().for_each(|&at| frame.apply(body, &settings[at], ValueSource::Ast));
-            frame.bind_dependencies(body, setting);
-            let value = build(body, &mut frame);
-            sequence(frame.statements, value, setting.span())
-        },
-    )
+    let spec =
+        FunctionSpec { setting: Some(position), ..question_spec(setting.scope, setting.span()) };
+    Some(BodyChecker::lower(definitions, spec, |body| {
+        let mut frame = SettingsFrame::default();
+        needed.iter().for_each(|&at| frame.apply(body, &settings[at], ValueSource::Ast));
+        frame.bind_dependencies(body, setting);
+        let value = build(body, &mut frame);
+        sequence(frame.statements, value, setting.span())
+    }))
 }
 
 /// The earlier settings that the one at `position` reads, transitively and through defaults.
@@ -174,9 +199,7 @@ fn setting_dependencies<'a>(definitions: &Definitions<'a>, position: usize) -> V
     };
     add_reads(&definitions.settings[position], &mut read);
     for (at, earlier) in definitions.settings[..position].iter().enumerate().rev() {
-        if !matches!(earlier.target, SettingTarget::Constant(_))
-            && read.contains(&*earlier.root().text)
-        {
+        if !earlier.is_constant() && read.contains(&*earlier.root().text) {
             add_reads(earlier, &mut read);
             needed.push(at);
         }

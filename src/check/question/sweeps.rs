@@ -1,6 +1,7 @@
 //! Settings that take several values in turn: a range, a comma list or `all`.
 
 use super::call_frame::ValueSource;
+use super::cell_settings::has_dice;
 use super::settings::{BoundSetting, SettingTarget, evaluate_setting};
 use crate::check::ast_queries::name_of;
 use crate::check::body::{BodyChecker, Expected};
@@ -10,7 +11,7 @@ use crate::check::messages::error;
 use crate::check::query::SweepInput;
 use crate::check::types::{self, describe, item_type, list_of, without_bounds};
 use crate::program::{
-    Bounds, ComparisonOperator, Expr, Op, Pattern, PatternOp, Type, Value, d66_faces,
+    Bounds, ComparisonOperator, EnumType, Expr, Op, Pattern, PatternOp, Type, Value, d66_faces,
 };
 use crate::source::{Sources, Span};
 use crate::syntax::DashedPair;
@@ -34,6 +35,10 @@ impl SettingSweep {
             return Self::Single;
         }
         let target = setting.target_type(definitions);
+        if sweeps_dice(setting) {
+            let texts = evaluate_as_texts(definitions, position, target.as_ref());
+            return texts.map_or(Self::Broken, Self::Values);
+        }
         let values = evaluate_setting(definitions, position, |body, _| {
             let lists = setting
                 .values
@@ -88,14 +93,45 @@ impl SettingSweep {
         let is_explicit_list = setting.values.len() == value.items().len()
             && matches!(item_type(&ty)?, Type::Record(_));
         let typed = setting.values.iter().filter(|_| is_explicit_list);
+        let source_texts = match item_type(&ty)? {
+            Type::Enum(texts) if sweeps_dice(setting) => texts.words.clone(),
+            _ => typed.map(|entry| sources.text(entry.span).into()).collect(),
+        };
         Some(SweepInput {
-            source_texts: typed.map(|entry| sources.text(entry.span).into()).collect(),
+            source_texts,
             name: setting.name.into(),
             ty: item_type(&ty)?.clone(),
             values: value.items().into(),
-            is_constant: matches!(setting.target, SettingTarget::Constant(_)),
+            is_constant: setting.is_constant(),
         })
     }
+}
+
+fn sweeps_dice(setting: &BoundSetting) -> bool {
+    matches!(setting.target, SettingTarget::Cell(_)) && setting.values.iter().any(has_dice)
+}
+
+/// Dice are not values, so the entries of `lasgun.d=1..2,d3` become the words of an enum.
+fn evaluate_as_texts(
+    definitions: &mut Definitions,
+    position: usize,
+    target: Option<&Type>,
+) -> Option<TypedConstant> {
+    let (setting, mut texts) = (&definitions.settings[position], Vec::new());
+    for entry in setting.values {
+        if has_dice(entry) {
+            texts.push(definitions.sources.text(entry.span).into());
+            continue;
+        }
+        let TypedConstant { value, ty } = evaluate_setting(definitions, position, |body, _| {
+            entry_values(body, entry, setting, target)
+        })?;
+        texts.extend(value.items().iter().map(|item| ty.item().show(item)));
+    }
+    let value = Value::List((0..texts.len() as u32).map(Value::Word).collect());
+    let texts =
+        EnumType { id: u32::MAX, name: setting.name.into(), words: texts, is_ranked: false };
+    Some(TypedConstant { value, ty: list_of(Type::Enum(texts.into())) })
 }
 
 /// The list that one entry of a comma list stands for.
@@ -119,6 +155,10 @@ fn entry_values<'a>(
             let one = match &kind {
                 // A constant that was whole may be given fractions.
                 Some(Type::Int(_)) if setting.target != SettingTarget::Parameter => {
+                    body.lower_expr(entry, Expected::Any)
+                }
+                // So may a column of dice.
+                Some(Type::Pool(_)) if matches!(setting.target, SettingTarget::Cell(_)) => {
                     body.lower_expr(entry, Expected::Any)
                 }
                 None => body.lower_expr(entry, Expected::Any),

@@ -27,34 +27,10 @@ impl<'a> BoundQuestion<'a> {
         let check = |setting: &BoundSetting| {
             let root = setting.root();
             let is_unbound = !mentioned.contains(&*root.text);
-            self.check_cell_setting(definitions, setting)
-                .or_else(|| is_unbound.then(|| self.unbound_setting_error(definitions, root)))
+            is_unbound
+                .then(|| self.unbound_setting_error(definitions, root, setting.path.len() > 1))
         };
         self.free_settings().filter_map(check).collect()
-    }
-
-    /// Rejects `militia.cost=5`.
-    fn check_cell_setting(
-        &self,
-        definitions: &Definitions,
-        setting: &BoundSetting,
-    ) -> Option<Diagnostic> {
-        let [word, column] = setting.path else { return None };
-        let is_set_whole = self.settings.iter().any(|other| other.name == word.text);
-        (definitions.symbols[self.scope].words.contains_key(&*word.text) && !is_set_whole).then(
-            || {
-                let name = format!("{}_{}", word.text, column.text);
-                error(
-                    "bad-setting",
-                    "a word's columns cannot be set",
-                    word.span.to(column.span),
-                    "a cell of an enum or a ladder",
-                )
-                .help(format!(
-                    "Write `{name}` in that cell, declare `const {name} = …`, and set that."
-                ))
-            },
-        )
     }
 
     /// Finds sweeps that have no effect because a later setting overwrites them.
@@ -84,7 +60,7 @@ impl<'a> BoundQuestion<'a> {
         for name in self.free_settings().map(BoundSetting::root) {
             let is_read_later = || self.is_read_by_a_setting(name) || body.is_name_read(&name.text);
             if !read.contains(&name.text) && !is_read_later() {
-                body.report(self.unbound_setting_error(body.definitions, name));
+                body.report(self.unbound_setting_error(body.definitions, name, false));
             }
         }
     }
@@ -95,7 +71,13 @@ impl<'a> BoundQuestion<'a> {
         names_in(later.flat_map(|setting| setting.values)).contains(&name.text.as_str())
     }
 
-    fn unbound_setting_error(&self, definitions: &Definitions<'a>, name: &Name) -> Diagnostic {
+    /// A name that `has_field` may be a misspelt row.
+    fn unbound_setting_error(
+        &self,
+        definitions: &Definitions<'a>,
+        name: &Name,
+        has_field: bool,
+    ) -> Diagnostic {
         let (Name { text, span }, scope) = (name, &definitions.symbols[self.scope]);
         let message = format!("the setting `{text}` has nothing to set");
         let (label, candidates, help) = match self.kind {
@@ -113,7 +95,12 @@ impl<'a> BoundQuestion<'a> {
                             .into()
                     }
                 };
-                ("not a parameter or a constant", known, help)
+                let label = if has_field {
+                    "not a parameter, a constant or a row"
+                } else {
+                    "not a parameter or a constant"
+                };
+                (label, known, help)
             }
             QuestionKind::Script(script) => {
                 let help = "A setting gives a value to a name that the script reads and never \
@@ -140,8 +127,9 @@ impl<'a> BoundQuestion<'a> {
             let help = help!("`{joined}` is all one name. For dice, write {}.", fix);
             return error("unbound-setting", message, *span, label).help(help);
         }
-        let suggestion = definitions
-            .suggest(text, candidates.into_iter().chain(scope.constants.keys().copied()));
+        let rows = scope.words.keys().filter(|_| has_field);
+        let others = scope.constants.keys().chain(rows).copied();
+        let suggestion = definitions.suggest(text, candidates.into_iter().chain(others));
         with_suggestion(error("unbound-setting", message, *span, label), *span, suggestion, || help)
     }
 }

@@ -27,7 +27,7 @@ pub fn parse_question_with_at(text: &str) -> Option<Query> {
         return None;
     }
     let mut parts = vec![String::new()];
-    for word in text.split_inclusive(char::is_whitespace) {
+    for word in words(text) {
         let is_setting = parse_setting(word.trim_start_matches('\'')).is_some();
         let starts_part =
             is_setting || matches!(word.trim(), "--of" | "--given" | "--play" | "--at");
@@ -55,6 +55,20 @@ pub fn parse_question_with_at(text: &str) -> Option<Query> {
         }
     }
     Some(query)
+}
+
+/// Each with the space after it. A word in double quotes may hold spaces.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let quoted =
+            rest.trim_start_matches('\'').strip_prefix('"').and_then(|x| x.split_once('"'));
+        let tail = quoted.map_or(rest, |(_, tail)| tail);
+        let end = tail.split_inclusive(char::is_whitespace).next().map_or(0, str::len);
+        let word;
+        (word, rest) = rest.split_at(rest.len() - tail.len() + end);
+        Some(word).filter(|word| !word.is_empty())
+    })
 }
 
 /// A play holds an `=` of its own, and its label may hold spaces.

@@ -100,7 +100,7 @@ impl Taint<'_> {
         step.effects.may_abort
             && match &step.op {
                 IrOp::Primitive(_) => true,
-                IrOp::Value(ValueOp::Op(Op::Divide | Op::Modulo)) => true,
+                IrOp::Value(ValueOp::Op(Op::Divide | Op::Modulo | Op::Attribute(_))) => true,
                 IrOp::Value(ValueOp::Fail(_, pieces)) => {
                     pieces.first().is_none_or(|(text, _)| text != UNREACHABLE)
                 }

@@ -146,7 +146,14 @@ fn is_same_instruction(old: &ExprKind, new: &ExprKind) -> bool {
 fn is_same_operation(old: &Op, new: &Op) -> bool {
     match (old, new) {
         (Op::CheckBounds(old, _), Op::CheckBounds(new, _)) => old.to_string() == new.to_string(),
-        (Op::Attribute(a), Op::Attribute(b)) => zip(&a.values, &b.values).all(|(a, b)| a == b),
+        (Op::Attribute(a), Op::Attribute(b)) => {
+            (0..).zip(zip(&a.values, &b.values)).all(|(word, (x, y))| {
+                match [a, b].map(|side| side.missing.contains_key(&word)) {
+                    [false, false] => x == y,
+                    [old, new] => old == new,
+                }
+            })
+        }
         _ => old == new,
     }
 }

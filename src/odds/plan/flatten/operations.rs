@@ -244,6 +244,7 @@ impl Flattener<'_> {
                 let [first, last] = [0, 1].map(|end| self.variables.bounds(operands[end]));
                 last.high.saturating_sub(first.low) >= limits::LIST_LENGTH.max as i64
             }
+            ValueOp::Op(Op::Attribute(attribute)) => !attribute.missing.is_empty(),
             ValueOp::Op(op) => matches!(op, Op::ListMin | Op::ListMax | Op::First),
             ValueOp::Sift(..) | ValueOp::Identity | ValueOp::Append | ValueOp::RaiseLowDice(_) => {
                 false
