@@ -28,6 +28,14 @@ pub fn name_of(expr: &Expr) -> Option<&str> {
     }
 }
 
+/// A bare name, or the key of a word that has a spelling.
+pub fn key_of(expr: &Expr) -> Option<&str> {
+    match &expr.kind {
+        ExprKind::Word(word) => Some(&word.key),
+        _ => name_of(expr),
+    }
+}
+
 /// `["unit", "troop", "grade"]` for `unit.troop.grade`.
 pub fn path_of(mut expr: &Expr) -> Option<Vec<&str>> {
     let mut path = Vec::new();

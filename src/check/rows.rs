@@ -1,9 +1,10 @@
 //! The rows and cells that enums, ladders and tables are written in.
 
-use super::ast_queries::name_of;
+use super::ast_queries::key_of;
 use super::messages::{error, format_count};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Sources};
 use crate::syntax::tree::{Cell, CellKind, Definition, Expr, ExprKind, Row, RowSource};
+use crate::syntax::words::{settle_keys, tidy_spelling};
 
 /// A header, and the rows whose width matches it.
 pub struct TableRows<'a> {
@@ -62,8 +63,47 @@ pub fn word_rows(definition: &Definition) -> Option<&[Row]> {
     if let RowSource::Inline(rows) = rows { Some(rows) } else { None }
 }
 
+/// Gives each word that the definition declares its final key.
+pub fn settle_words(definition: &mut Definition) {
+    let header = word_rows(definition).and_then(<[Row]>::first);
+    let column = header.map_or(0, |header| word_column(definition, header));
+    let mut words: Vec<_> = match definition {
+        Definition::Words(list) => {
+            list.iter_mut().map(|word| (&mut word.name.text, word.spelling.as_deref())).collect()
+        }
+        Definition::Enum(RowSource::Inline(rows))
+        | Definition::Ladder { rows: RowSource::Inline(rows), .. } => {
+            let cells = rows.iter_mut().skip(1).filter_map(|row| row.cells.get_mut(column));
+            cells.filter_map(key_and_spelling).collect()
+        }
+        _ => return,
+    };
+    settle_keys(&mut words);
+}
+
+fn key_and_spelling(cell: &mut Cell) -> Option<(&mut String, Option<&str>)> {
+    let CellKind::Entries(entries) = &mut cell.kind else { return None };
+    match &mut entries.first_mut()?.kind {
+        ExprKind::Name(name) => Some((name, None)),
+        ExprKind::Word(word) => Some((&mut word.key, Some(&word.spelling))),
+        _ => None,
+    }
+}
+
+/// The name in a cell, or the key of the word in it.
 pub fn cell_name(cell: &Cell) -> Option<&str> {
-    single_entry(cell).and_then(name_of)
+    single_entry(cell).and_then(key_of)
+}
+
+/// How the author spelt the word in a cell, unless as a name in a rule file.
+pub fn cell_spelling(cell: &Cell, sources: &Sources) -> Option<String> {
+    match &single_entry(cell)?.kind {
+        ExprKind::Word(word) => Some(word.spelling.clone()),
+        ExprKind::Name(_) if sources.rule_file_span(cell.span) != cell.span => {
+            Some(tidy_spelling(sources.text(cell.span)))
+        }
+        _ => None,
+    }
 }
 
 pub fn single_entry(cell: &Cell) -> Option<&Expr> {

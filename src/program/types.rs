@@ -32,13 +32,15 @@ pub struct Bounds {
     pub high: i64,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EnumType {
     /// Distinguishes structurally identical enums.
     pub id: u32,
     pub name: String,
-    /// From lowest to highest. A [`Value::Word`] is a position in this list.
+    /// The words' keys, from lowest to highest. A [`Value::Word`] is a position in this list.
     pub words: Vec<String>,
+    /// Each word as its author spelt it, which for a word declared as a name is its key.
+    pub spellings: Vec<String>,
     /// Whether the words are a ladder's rungs. Otherwise their order may be arbitrary.
     pub is_ranked: bool,
 }
@@ -72,6 +74,11 @@ pub fn d66_faces() -> impl Iterator<Item = i64> {
 }
 
 impl EnumType {
+    /// An enum whose words are spelt as their keys.
+    pub fn new(id: u32, name: &str, words: Vec<String>, is_ranked: bool) -> Self {
+        Self { id, name: name.into(), spellings: words.clone(), words, is_ranked }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.words.iter().map(String::as_str)
     }
@@ -181,7 +188,7 @@ impl Type {
         match self {
             Self::Enum(ty) => {
                 let words = ty.words.iter().map(|word| word.replace('_', " ")).collect();
-                Self::Enum(Arc::new(EnumType { name: ty.name.clone(), words, ..**ty }))
+                Self::Enum(Arc::new(EnumType { words, ..EnumType::clone(ty) }))
             }
             Self::List(item) => Self::List(Arc::new(item.to_prose())),
             Self::Pool(item) => Self::Pool(Arc::new(item.to_prose())),

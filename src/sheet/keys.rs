@@ -9,7 +9,7 @@ use crate::source::english::{capitalise, join_list};
 use crate::syntax::DashedPair;
 use crate::syntax::tree::ComparisonOperator::*;
 use crate::syntax::tree::{Expr, ExprKind::*};
-use KeyTest::*;
+use KeyTest::{Word, *};
 
 /// A key cell.
 #[derive(Clone)]

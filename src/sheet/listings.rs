@@ -110,7 +110,7 @@ impl<'a> Writer<'a> {
 
     /// An enum whose words have docs, and so need a row each.
     pub fn write_documented_words(&mut self, words: &[EnumWord]) {
-        let rows = words.iter().map(|EnumWord { name, doc }| {
+        let rows = words.iter().map(|EnumWord { name, doc, .. }| {
             let cell = SheetCell::new(self.lexicon.to_label(&name.text));
             self.make_row(name.text.clone(), vec![cell], doc)
         });

@@ -69,6 +69,7 @@ impl<'a> Writer<'a> {
                 Phrase::atomic(format!("{} number", possessive(side)))
             }
             Name(name) => Phrase::atomic(self.render_variable(name)),
+            Word(word) => Phrase::atomic(word.spelling.clone()),
             Field(owner, field) => Phrase::atomic(self.render_field(owner, &field.text)),
             OrMore(least) => Phrase::atomic(format!("{}+", self.operand(least))),
             Unary(UnaryOperator::Plus, x) => Phrase::atomic(format!("+{}", self.operand(x))),

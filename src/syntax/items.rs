@@ -37,7 +37,7 @@ impl Builder<'_> {
                          then `| {word} | … |`."
             )));
         }
-        EnumWord { name: member.name, doc: member.doc }
+        EnumWord { name: member.name, spelling: None, doc: member.doc }
     }
 
     pub fn record(&self, name: Name, members: Vec<Field>) -> (Name, Definition) {

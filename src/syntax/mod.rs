@@ -38,6 +38,7 @@ mod spreadsheet;
 mod tests;
 mod token;
 pub mod tree;
+pub mod words;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, reason = "generated code")]

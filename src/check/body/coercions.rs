@@ -299,7 +299,7 @@ impl<'a> BodyChecker<'_, 'a> {
         });
         match (ty, name) {
             (Type::Enum(words), Some(name)) => {
-                Type::Enum(Arc::new(EnumType { name, words: words.words.clone(), ..**words }))
+                Type::Enum(Arc::new(EnumType { name, ..EnumType::clone(words) }))
             }
             (Type::Record(record), Some(name)) => Type::Record(Arc::new(RecordType {
                 declared: record.declared.as_ref().map(|(id, _)| (*id, name)),

@@ -78,7 +78,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let holds_word = matches!(held, Some(Type::Enum(_)));
         if name == "you" && !holds_word && !self.is_word(name) {
             let words = vec![name.into()];
-            let you = EnumType { id: u32::MAX, name: name.into(), words, is_ranked: false };
+            let you = EnumType::new(u32::MAX, name, words, false);
             return constant(Value::Word(0), Type::Enum(you.into()), span)
                 .with_origin(Origin::Name);
         }

@@ -50,6 +50,7 @@ impl<'a> BodyChecker<'_, 'a> {
             Number(number) => constant(Value::number(*number), Type::Number, span),
             Bool(is_yes) => boolean(*is_yes, span),
             Name(name) => self.lower_name(name, span, expected),
+            Word(word) => self.lower_word(word, span, expected),
             Parenthesised(inner) => self.lower_expr(inner, expected),
             List(items) => self.lower_list(items, span, expected),
             Comprehension { item, generators, condition } => {

@@ -41,6 +41,7 @@ mod statements;
 mod tables;
 mod unresolved;
 mod value_sets;
+mod words;
 
 use rustc_hash::FxHashSet;
 

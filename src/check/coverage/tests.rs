@@ -26,8 +26,7 @@ fn domains() -> Vec<TestDomain> {
     let domain = |ty, values, operands| TestDomain { ty, values, operands };
     let whole = |numbers: &[i64]| numbers.iter().copied().map(Value::Int).collect();
     let words = ["a", "b", "c"].map(String::from).into();
-    let letters =
-        Type::Enum(Arc::new(EnumType { id: 0, name: "Letter".into(), words, is_ranked: false }));
+    let letters = Type::Enum(Arc::new(EnumType::new(0, "Letter", words, false)));
     let positions: Vec<_> = (0..3).map(Value::Word).collect();
     let booleans = vec![Value::Bool(false), Value::Bool(true)];
     vec![

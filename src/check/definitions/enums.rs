@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Definitions;
 use crate::check::messages::duplicate;
-use crate::check::rows::{TableRows, bad_cell, cell_name};
+use crate::check::rows::{TableRows, bad_cell, cell_name, cell_spelling, word_column, word_rows};
 use crate::check::symbol_table::DefId;
 use crate::program::{EnumType, Pattern, Type, Value};
 use crate::source::Span;
@@ -30,12 +30,22 @@ impl<'a> EnumInfo<'a> {
     pub fn new(id: u32, name: &str, words: &[&'a str], is_ranked: bool) -> Self {
         let owned = words.iter().map(|&word| word.into()).collect();
         Self {
-            declared: Arc::new(EnumType { id, name: name.into(), words: owned, is_ranked }),
+            declared: Arc::new(EnumType::new(id, name, owned, is_ranked)),
             positions: words.iter().copied().zip(0..).collect(),
             columns: Vec::new(),
             rows: Vec::new(),
             rungs: Vec::new(),
             noncontiguous_word: None,
+        }
+    }
+
+    /// Records how the author spelt these keys. The first spelling of a key stands.
+    pub fn spell<'k>(&mut self, spellings: impl DoubleEndedIterator<Item = (&'k str, String)>) {
+        let declared = Arc::make_mut(&mut self.declared);
+        for (key, spelling) in spellings.rev() {
+            if let Some(&position) = self.positions.get(key) {
+                declared.spellings[position as usize] = spelling;
+            }
         }
     }
 
@@ -57,10 +67,14 @@ impl<'a> Definitions<'a> {
             self.references.insert((use_span, def));
         }
         let compute = |defs: &mut Self| {
-            let words = match definition {
+            let mut words = match definition {
                 Definition::Words(list) => {
-                    let list = list.iter().map(|word| (&*word.name.text, word.name.span));
-                    defs.enum_from_words(def, list.collect())
+                    let keys = list.iter().map(|word| (&*word.name.text, word.name.span));
+                    let mut words = defs.enum_from_words(def, keys.collect());
+                    words.spell(
+                        list.iter().filter_map(|x| Some((&*x.name.text, x.spelling.clone()?))),
+                    );
+                    words
                 }
                 Definition::Enum(rows) => {
                     let table = TableRows::from_ast(rows, &mut defs.diagnostics)?;
@@ -72,6 +86,13 @@ impl<'a> Definitions<'a> {
                 }
                 _ => return None,
             };
+            if let Some([header, rows @ ..]) = word_rows(definition) {
+                let column = word_column(definition, header);
+                let cells = rows.iter().filter_map(|row| row.cells.get(column));
+                let sources = defs.sources;
+                words
+                    .spell(cells.filter_map(|x| Some((cell_name(x)?, cell_spelling(x, sources)?))));
+            }
             Some(defs.register_enum(words))
         };
         self.memoise(|defs| &mut defs.declared_enums, (def, 0), use_span, compute)

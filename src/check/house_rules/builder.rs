@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Rulebook, RulebookEntry, change_syntax, describe_kind};
 use crate::check::ast_queries::names_in_text;
 use crate::check::messages::{duplicate, error, format_list, with_suggestion};
+use crate::check::rows::settle_words;
 use crate::check::suggest::closest_match;
 use crate::source::{Diagnostic, FileId, Sources, Span, limits};
 use crate::syntax::DocText;
@@ -68,6 +69,10 @@ impl<'a> RulebookBuilder<'a> {
                 _ => continue,
             };
             self.rulebook.rejected.extend(applied.is_none().then_some(item.span));
+        }
+        // An entry that is shared is the base's, whose words are settled.
+        for entry in self.rulebook.entries.iter_mut().filter_map(Arc::get_mut) {
+            settle_words(&mut entry.definition);
         }
         (self.rulebook, self.diagnostics)
     }

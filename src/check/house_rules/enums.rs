@@ -7,7 +7,7 @@ use crate::check::messages::{duplicate, error, format_list, with_suggestion};
 use crate::check::rows::{TableRows, bad_cell, cell_name, key_column, word_column};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{
-    Cell, CellKind, Definition, EnumWord, Expr, ExprKind, Name, Row, RowSource,
+    Cell, CellKind, Definition, EnumWord, Expr, ExprKind, Name, Row, RowSource, Word,
 };
 
 /// The rows of an enum or a ladder, being amended.
@@ -278,8 +278,12 @@ impl<'g> EnumGrid<'g> {
 
 /// A list of words, as a single column.
 fn words_to_rows(header: Row, words: &[EnumWord]) -> RowSource {
-    let rows = words.iter().map(|EnumWord { name: Name { text, span }, doc }| {
-        let entry = Expr { kind: ExprKind::Name(text.clone()), span: *span };
+    let rows = words.iter().map(|EnumWord { name: Name { text, span }, spelling, doc }| {
+        let kind = match spelling.clone() {
+            Some(spelling) => ExprKind::Word(Box::new(Word { key: text.clone(), spelling })),
+            None => ExprKind::Name(text.clone()),
+        };
+        let entry = Expr { kind, span: *span };
         let cell = Cell { kind: CellKind::Entries(vec![entry]), span: *span };
         Row { cells: vec![cell], doc: doc.clone(), span: *span }
     });

@@ -129,8 +129,7 @@ fn evaluate_as_texts(
         texts.extend(value.items().iter().map(|item| ty.item().show(item)));
     }
     let value = Value::List((0..texts.len() as u32).map(Value::Word).collect());
-    let texts =
-        EnumType { id: u32::MAX, name: setting.name.into(), words: texts, is_ranked: false };
+    let texts = EnumType::new(u32::MAX, setting.name, texts, false);
     Some(TypedConstant { value, ty: list_of(Type::Enum(texts.into())) })
 }
 

@@ -15,7 +15,7 @@ mod region;
 
 pub use figures::{split_figures, split_unit};
 pub use misreadings::{judge_dice_codes, judge_fractions};
-pub use names::{SpreadsheetVocabulary, translated_truth};
+pub use names::{SpreadsheetVocabulary, to_identifier, translated_truth};
 
 use super::context::ParseContext;
 use super::tree::{Cell, Row};

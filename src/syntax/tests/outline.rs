@@ -25,6 +25,7 @@ pub fn expr(node: &Expr) -> String {
         Number(value) => format!("<{value}>"),
         Bool(value) => value.to_string(),
         Name(name) => name.clone(),
+        Word(word) => format!("{:?}", word.spelling),
         Wildcard => "_".into(),
         Error => "?".into(),
         Parenthesised(inner) => format!("(brackets {})", expr(inner)),

@@ -9,7 +9,7 @@ impl Expr {
         let mut visit_all =
             |children: &mut dyn Iterator<Item = &'a Expr>| children.for_each(&mut *visit);
         match &self.kind {
-            Int(_) | Number(_) | Bool(_) | Name(_) | Wildcard | Error => {}
+            Int(_) | Number(_) | Bool(_) | Name(_) | Word(_) | Wildcard | Error => {}
             Parenthesised(child)
             | Field(child, _)
             | Unary(_, child)

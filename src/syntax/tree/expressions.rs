@@ -22,6 +22,8 @@ pub enum ExprKind {
     Number(Rational64),
     Bool(bool),
     Name(String),
+    /// `"88mm Flak"`, or a spreadsheet's cell that can only be a word.
+    Word(Box<Word>),
     /// Kept in the AST because parentheses disambiguate forms that are otherwise rejected.
     Parenthesised(Box<Expr>),
     List(Vec<Expr>),
@@ -100,6 +102,14 @@ pub enum ExprKind {
     Snapshot(Box<Expr>),
 
     Error,
+}
+
+/// A word with its author's spelling. It is never a variable.
+#[derive(Clone, Debug)]
+pub struct Word {
+    /// Its plain name if it has one, or else its spelling.
+    pub key: String,
+    pub spelling: String,
 }
 
 /// `player chooses "label" from options usually habit`

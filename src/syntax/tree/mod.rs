@@ -147,7 +147,10 @@ pub enum LineChange {
 
 #[derive(Clone, Debug)]
 pub struct EnumWord {
+    /// Its text is the word's key.
     pub name: Name,
+    /// `None` for a word that is declared as a name.
+    pub spelling: Option<String>,
     pub doc: Doc,
 }
 
