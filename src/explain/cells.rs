@@ -6,7 +6,7 @@ use super::interpolation::Interpolator;
 use super::statements::Sink;
 use super::step::{ExplanationStep, StepKind, StepPart};
 use crate::eval::trace::Node;
-use crate::program::FunctionKind;
+use crate::program::{FunctionKind, Type, Value};
 use crate::source::with_stack;
 
 impl Explainer<'_> {
@@ -24,7 +24,9 @@ impl Explainer<'_> {
         }
         let path = self.access_path(lookup);
         let mut step = match &steps[..] {
-            [_] => steps.remove(0).with_prefix(&format!("{path}: ")),
+            [_] if !matches!(column.result_type, Type::Record(_)) => {
+                steps.remove(0).with_prefix(&format!("{path}: "))
+            }
             _ => {
                 let mut step =
                     ExplanationStep::new(StepKind::Line, vec![StepPart::Text(path)], read.span());
@@ -35,6 +37,7 @@ impl Explainer<'_> {
         // A pool's total, where the column is not one of pools.
         if let ([roll], Some(total)) = (&rolls[..], &run.value)
             && roll.value != run.value
+            && !matches!(total, Value::Record(_))
             && roll.throw_count > 1
             && !matches!(step.parts.last(), Some(StepPart::Result(_)))
         {

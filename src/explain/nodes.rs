@@ -111,7 +111,13 @@ impl<'p> Node<'p> {
     }
 
     pub fn has_call(&self) -> bool {
-        self.as_call().is_some() || with_stack(|| self.children.iter().any(Self::has_call))
+        let is_call = self.as_call().is_some() && !self.is_plain_cell();
+        is_call || with_stack(|| self.children.iter().any(Self::has_call))
+    }
+
+    /// Whether this reads a column that has dice, and threw none.
+    pub fn is_plain_cell(&self) -> bool {
+        self.throw_count == 0 && self.callee_kind() == Some(FunctionKind::Column)
     }
 
     pub fn callee_kind(&self) -> Option<FunctionKind> {

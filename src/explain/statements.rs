@@ -68,7 +68,7 @@ impl Explainer<'_> {
     pub fn explain_expr(self, node: &Node, sink: Sink) -> ExplanationStep {
         let core = node.core();
         let step = match sink {
-            Sink::Assign(_) | Sink::AssignTotal(_) if core.is_access() => {
+            Sink::Assign(_) | Sink::AssignTotal(_) if core.is_access() || core.is_plain_cell() => {
                 self.quote(core.span(), [core]).into_step()
             }
             _ if core.is_decision() => self.explain_choice(core, 0),

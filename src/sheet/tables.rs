@@ -107,22 +107,41 @@ impl<'a> Writer<'a> {
         let (numbers, words) = (key_column(definition, header), word_column(definition, header));
         let rest = (0..header.cells.len()).filter(|&at| Some(at) != numbers);
         let order: Vec<_> = numbers.into_iter().chain(rest).collect();
-        let headings = order.iter().map(|&at| entries(&header.cells[at]).first());
-        let headings: Vec<_> = headings.collect::<Option<_>>()?;
+        let key_heading = numbers.and_then(|at| entries(&header.cells[at]).first());
         let rows = rows.iter().map(|row| {
-            let cells = order.iter().map(|&at| match Some(at) == numbers {
-                true => SheetCell::new(self.key(entries(&row.cells[at]), headings[0]).text),
-                false if at == words => SheetCell::new(self.word_cell(&row.cells[at])),
-                false => self.render_cell(&row.cells[at]),
+            let cells = order.iter().map(|&at| match (&row.cells[at], key_heading) {
+                (cell, Some(key)) if Some(at) == numbers => {
+                    SheetCell::new(self.key(entries(cell), key).text)
+                }
+                (cell, _) if at == words => SheetCell::new(self.word_cell(cell)),
+                (cell, _) => self
+                    .typed_text(cell)
+                    .map_or_else(|| self.render_cell(cell.read()), SheetCell::new),
             });
             let cells = cells.collect();
             let id = self.word_cell(&row.cells[words]);
             self.make_row(id, cells, &row.doc)
         });
         let rows = rows.collect();
-        let header = headings.iter().map(|heading| SheetCell::new(self.heading(heading))).collect();
+        let headings = order.iter().map(|&at| &header.cells[at]);
+        let header = headings
+            .map(|cell| self.typed_text(cell).unwrap_or_else(|| self.word_cell(cell)))
+            .map(SheetCell::new)
+            .collect();
         self.block.tables.push(SheetTable { header, key_count: 1, rows, ..SheetTable::default() });
         Some(())
+    }
+
+    /// A spreadsheet's cell as it was typed, unless that is a name such as `light_horse`.
+    fn typed_text(&self, cell: &tree::Cell) -> Option<String> {
+        let sources = self.modules.model.sources;
+        let text = sources.text(cell.span);
+        let is_code = || match entries(cell.read()) {
+            [only] => name_of(only) == Some(text) && !text.contains(char::is_uppercase),
+            _ => false,
+        };
+        let is_typed = sources.rule_file_span(cell.span) != cell.span && !is_code();
+        is_typed.then(|| text.replace("\"\"", "\""))
     }
 
     fn word_cell(&mut self, cell: &'a tree::Cell) -> String {

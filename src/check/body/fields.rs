@@ -54,7 +54,8 @@ impl<'a> BodyChecker<'_, 'a> {
                 ExprKind::Field(_, last) => Some(&*last.text),
                 _ => name_of(written),
             };
-            let is_named = last.is_some_and(|last| words.positions.get(last).copied() == word);
+            let is_named = matches!(written.kind, ExprKind::Word(_))
+                || last.is_some_and(|last| words.positions.get(last).copied() == word);
             return self.lower_column_read(&words, column, (owner, is_named), span);
         }
         self.project_field(owner, name, span, hint)

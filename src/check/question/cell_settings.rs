@@ -4,8 +4,10 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::call_frame::ValueSource;
-use super::settings::{BoundSetting, SettingTarget, lower_setting};
+use super::settings::{BoundSetting, SettingTarget, find_parameter, lower_setting};
 use super::sweeps::SettingSweep;
 use crate::check::ast_queries::walk;
 use crate::check::body::{BodyChecker, Expected};
@@ -14,9 +16,10 @@ use crate::check::messages::{error, format_list};
 use crate::check::rows::{cell_name, word_rows};
 use crate::check::symbol_table::{DefId, ScopeId, SymbolTable};
 use crate::check::types::{field_named, has_sum, is_number, without_bounds};
-use crate::program::{Type, Value};
+use crate::program::Type;
 use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::tree::{self, ExprKind, Name};
+use crate::syntax::words::word_source;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct CellTarget {
@@ -42,7 +45,7 @@ impl CellTarget {
             {
                 return Some(Self { def, row: start + 1, rival: None });
             }
-            let owners = scope.words.get(&*first.text)?;
+            let owners = find_row(&scope.words, first)?;
             let mut with_column = owners.iter().copied().filter(|&def| {
                 let header = word_rows(symbols[def].definition).and_then(<[_]>::first);
                 header.is_some_and(|x| x.cells.iter().any(|x| cell_name(x) == Some(&second.text)))
@@ -72,6 +75,12 @@ impl CellTarget {
     }
 }
 
+/// A row is named by its key or by its spelling.
+fn find_row<T: Clone>(by_key: &FxHashMap<&str, T>, name: &Name) -> Option<T> {
+    let tree::Word { key, spelling } = tree::Word::new(&name.text);
+    by_key.get(&*spelling).or(by_key.get(&*key)).cloned()
+}
+
 fn find_column<'a>(words: &EnumInfo<'a>, name: &Name) -> Option<(&'a str, usize)> {
     words.columns.iter().copied().find(|(column, _)| *column == name.text)
 }
@@ -89,7 +98,9 @@ pub fn check_cell_setting(body: &mut BodyChecker, setting: &BoundSetting, target
         let ambiguous = error("ambiguous-word", message, word.span, "nothing here says which");
         return body.report(ambiguous.help(Help::write_one_of(fixes.into_iter())));
     }
-    if body.lower_qualified_word(target.def, word, word.span).ty == Type::Never {
+    if find_row(&words.positions, word).is_none() {
+        let key = Name { text: tree::Word::new(&word.text).key, span: word.span };
+        body.lower_qualified_word(target.def, &key, word.span);
         return;
     }
     let Some(heading) = find_column(&words, name) else {
@@ -117,7 +128,7 @@ pub fn apply_cell_setting<'a>(
 ) -> Option<Rc<Column>> {
     let setting = &definitions.settings[position];
     let SettingTarget::Cell(target) = setting.target else { return None };
-    let word = *words.positions.get(&*setting.path[target.row].text)?;
+    let word = find_row(&words.positions, &setting.path[target.row])?;
     let (fields, ty) = (&setting.path[target.row + 2..], target.ty(definitions, setting));
     if ty == Some(Type::Never) {
         return None;
@@ -220,11 +231,21 @@ pub fn check_column_of_input(
     let exact = find_column(&words, column).map(|(name, _)| name);
     let name = exact.or_else(|| definitions.suggest(&column.text, names))?;
     let given = settings.iter().rfind(|other| other.name == input);
-    let given = given.and_then(|other| words.positions.get(sources.text(other.values[0].span)));
-    let word = given.map(|&word| Value::Word(word)).or(value).unwrap_or(Value::Word(0));
+    let typed = |other: &BoundSetting| {
+        let text = sources.text(other.values[0].span).trim_matches('"').into();
+        find_row(&words.positions, &Name { text, span: owner })
+    };
+    let word = given.and_then(typed).or(value.map(|word| word.as_int() as u32)).unwrap_or(0);
+    let key = &*words.declared.words[word as usize];
+    let symbols = definitions.symbols;
+    let scope = &symbols[setting.scope];
+    let is_clear = scope.words.get(key).is_some_and(|owners| owners.len() == 1)
+        && !scope.constants.contains_key(key)
+        && find_parameter(symbols, setting.rule, key).is_none();
+    let qualifier = if is_clear { String::new() } else { format!("{ty}.") };
     let span = Span { end: setting.span().end, ..owner };
     let rest = sources.text(Span { start: column.span.end, ..span });
-    let fix = Fix::replace(span, format!("{}.{name}{rest}", ty.show(&word)));
+    let fix = Fix::replace(span, format!("{qualifier}{}.{name}{rest}", word_source(key)));
     let message = format!("`{name}` belongs to a row of `{ty}`, and not to `{input}`");
     let diagnostic = error("bad-setting", message, owner, "this only picks the row");
     Some(diagnostic.help(help!("Name the row whose cell is to change, as in {}.", fix)))

@@ -47,13 +47,17 @@ impl<'a> BoundSetting<'a> {
     ) -> Self {
         let ParsedSetting { name, path, values } = parsed;
         let root = path[0].text.as_str();
+        let cell = || {
+            CellTarget::resolve(symbols, scope, path)
+                .map_or(SettingTarget::Free, SettingTarget::Cell)
+        };
         let target = match symbols[scope].constants.get(root) {
+            _ if name.starts_with('"') => cell(),
             _ if find_parameter(symbols, rule, root).is_some() => SettingTarget::Parameter,
             Some(&def) => SettingTarget::Constant(def),
             // A script's free name may be spelt like a word.
             None if all.iter().any(|other| other.name == root) => SettingTarget::Free,
-            None => CellTarget::resolve(symbols, scope, path)
-                .map_or(SettingTarget::Free, SettingTarget::Cell),
+            None => cell(),
         };
         Self { name, path, values, target, scope, rule }
     }

@@ -10,7 +10,7 @@ use crate::check::messages::{duplicate, error, format_list, with_suggestion};
 use crate::check::suggest::split_count_and_die;
 use crate::check::symbol_table::DefInfo;
 use crate::source::{Diagnostic, Fix, help};
-use crate::syntax::tree::{Definition, Name, TypeKind};
+use crate::syntax::tree::{Definition, Name, TypeKind, Word};
 
 impl<'a> BoundQuestion<'a> {
     /// Finds settings that the question never mentions. Checking their values would only add noise.
@@ -129,7 +129,8 @@ impl<'a> BoundQuestion<'a> {
         }
         let rows = scope.words.keys().filter(|_| has_field);
         let others = scope.constants.keys().chain(rows).copied();
-        let suggestion = definitions.suggest(text, candidates.into_iter().chain(others));
+        let key = if has_field { Word::new(text).key } else { text.clone() };
+        let suggestion = definitions.suggest(&key, candidates.into_iter().chain(others));
         with_suggestion(error("unbound-setting", message, *span, label), *span, suggestion, || help)
     }
 }

@@ -72,8 +72,11 @@ pub(super) fn compare(
 
 fn sweeps(checker: &mut Checker, sides: &Sides, target: &DiffTarget, query: &Query) -> Sweeps {
     let mut queries = [0, 1].map(|own| {
-        let has = |side: usize, name: &str| setting_type(&sides[side], target, name).is_some();
-        let kept = query.settings.iter().filter(|s| has(own, &s.name) || !has(1 - own, &s.name));
+        let has = |side: usize, setting: &Setting| {
+            setting_type(&sides[side], target, &setting.name).is_some()
+                || has_cell(&sides[side], setting)
+        };
+        let kept = query.settings.iter().filter(|s| has(own, s) || !has(1 - own, s));
         sides[own].query(target, query, kept.cloned().collect())
     });
     let mut sweeps = queries.each_ref().map(|query| Sweep::new(checker, query));
@@ -99,6 +102,18 @@ fn setting_type<'a>(side: &'a DiffSide, target: &DiffTarget, name: &str) -> Opti
     path.try_fold(roots.find(|(name, _)| *name == root)?.1, |ty, name| match ty {
         Type::Record(record) => Some(&record.fields.iter().find(|field| field.name == name)?.ty),
         _ => None,
+    })
+}
+
+/// Whether one of this side's enums has the row and the column that a setting names.
+fn has_cell(side: &DiffSide, setting: &Setting) -> bool {
+    let path = setting.path();
+    side.snapshot.description.declarations.iter().any(|declared| {
+        let Type::Enum(rows) = &declared.ty else { return false };
+        path.array_windows().any(|[row, column]| {
+            declared.columns.iter().any(|known| known == column)
+                && rows.words.iter().chain(&rows.spellings).any(|x| x == row.trim_matches('"'))
+        })
     })
 }
 
