@@ -26,6 +26,7 @@ mod query;
 mod question;
 mod rows;
 mod semantic_model;
+mod sheet_files;
 mod spreadsheets;
 mod suggest;
 mod suite;

@@ -208,14 +208,17 @@ impl<'a> ModuleSet<'a> {
 }
 
 pub fn read_text(loader: &dyn Loader, path: &Path) -> Result<Decoded, Diagnostic> {
-    let bytes = loader.read(path).map_err(|error| {
+    decode(&path.display().to_string(), &read_bytes(loader, path)?)
+}
+
+pub fn read_bytes(loader: &dyn Loader, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    loader.read(path).map_err(|error| {
         let diagnostic = read_error(&ModuleRef::File(path.into()), &error);
         match find_similar_file(loader, path).filter(|_| error.kind() == io::ErrorKind::NotFound) {
             Some(near) => diagnostic.help(format!("Did you mean `{}`?", near.display())),
             None => diagnostic,
         }
-    })?;
-    decode(&path.display().to_string(), &bytes)
+    })
 }
 
 /// A file whose name differs only in case, or by the `.txt` that Notepad adds.

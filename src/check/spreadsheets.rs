@@ -7,8 +7,9 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::house_rules::Rulebook;
-use super::modules::{read_text, resolve_relative};
+use super::modules::resolve_relative;
 use super::rows::{cell_name, single_entry, word_column, word_rows};
+use super::sheet_files::read_sheet;
 use crate::source::{Diagnostic, Loader, Sources};
 use crate::syntax::tree::{
     Amendment, Cell, CellKind, Definition, ExprKind, Item, ItemKind, Name, Row, RowSource,
@@ -54,7 +55,8 @@ pub fn inline_rows(
             declared: &declared,
         };
         let (path, path_span) = (resolve_relative(importer, &file.text), file.span);
-        let text = read_text(loader, &path).map_err(|x| vec![x.label(path_span, "asked for here")]);
+        let text =
+            read_sheet(loader, (&path, path_span), source.sheet.as_ref()).map_err(|x| vec![x]);
         let read = text.and_then(|text| {
             let file = text.add_to(sources, diagnostics);
             read_spreadsheet(sources, file, path_span, &vocabulary)

@@ -87,6 +87,9 @@ impl<'a> Excerpt<'a> {
         let position = self.file.position(label.span.start);
         let cell = self.file.cell_reference(label.span.start).map(|cell| format!(" (cell {cell})"));
         let (name, cell) = (sanitise(&self.file.name), cell.unwrap_or_default());
+        if self.file.sheet.is_some() && !cell.is_empty() {
+            return format!("{name}{}", sanitise(&cell));
+        }
         format!("{name}:{}:{}{cell}", position.line, position.column)
     }
 }

@@ -54,6 +54,7 @@ fn with_spreadsheets(text: Span, sources: &Sources) -> String {
     let mut output = sources.text(text).trim_end().to_owned();
     for file in sources.spreadsheets_referenced_in(text) {
         output += &format!("\n\n# Rows in {}", file.name);
+        output.extend(file.sheet.iter().map(|sheet| format!(", sheet {sheet:?}")));
         output.extend(file.text.lines().flat_map(|line| ["\n#   ", line]));
     }
     output

@@ -11,12 +11,14 @@ use std::{fs, io};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::api::normalise_path;
-use crate::source::Loader;
 use crate::source::limits::Limit;
 use crate::source::paths::{has_extension, is_hidden, is_rule_file};
+use crate::source::{Loader, decode};
 
 const ENTRIES: Limit = Limit { max: 20_000, unit: "files and folders that the workbench lists" };
-const EXTENSIONS: [&str; 4] = ["wgr", "csv", "tsv", "tab"];
+const EXTENSIONS: [&str; 7] = ["wgr", "csv", "tsv", "tab", "xlsx", "xlsm", "ods"];
+/// Such a file may be anybody's notes, so it is read only once a rule file has named it.
+const PROSE_EXTENSIONS: [&str; 2] = ["txt", "md"];
 
 pub struct ServedRoot {
     disk: &'static dyn Loader,
@@ -27,6 +29,8 @@ pub struct ServedRoot {
     pub folder_as_given: PathBuf,
     /// Files that have been read. They are watched even if the listing omits them.
     read: Mutex<BTreeSet<PathBuf>>,
+    /// The files with one of `PROSE_EXTENSIONS` that rule files have named.
+    named: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl ServedRoot {
@@ -39,7 +43,14 @@ impl ServedRoot {
             false if path.is_symlink() => (root.with_file_name(""), root.with_file_name("")),
             false => (root.with_file_name(""), path.with_file_name("")),
         };
-        Ok(Self { disk, root, folder, folder_as_given, read: Mutex::default() })
+        Ok(Self {
+            disk,
+            root,
+            folder,
+            folder_as_given,
+            read: Mutex::default(),
+            named: Mutex::default(),
+        })
     }
 
     /// The rule files, for the page. Hidden ones are left out, and links to folders not followed.
@@ -51,7 +62,7 @@ impl ServedRoot {
             BTreeSet::<PathBuf>::from_iter(walk.by_ref().take(ENTRIES.max).filter_map(relative));
 
         let (mut rule_files, mut fingerprint) = (Vec::new(), DefaultHasher::new());
-        let read = self.files_read().clone();
+        let read = lock(&self.read).clone();
         for name in found.union(&read) {
             let file = self.resolve(name).and_then(fs::metadata);
             if let Some(file) = file.ok().filter(fs::Metadata::is_file) {
@@ -67,7 +78,8 @@ impl ServedRoot {
     fn resolve(&self, name: &Path) -> io::Result<PathBuf> {
         let is_allowed = |path: &Path| {
             path.starts_with(&self.root)
-                && EXTENSIONS.iter().any(|extension| has_extension(path, extension))
+                && (EXTENSIONS.iter().any(|extension| has_extension(path, extension))
+                    || lock(&self.named).contains(path))
         };
         // Reject a path that is lexically outside before touching the disk.
         let path = normalise_path(&self.folder.join(name));
@@ -82,19 +94,34 @@ impl ServedRoot {
         }
     }
 
-    fn files_read(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner)
+    fn note_files_named_in(&self, rule_file: &Path, bytes: &[u8]) {
+        let Ok(decoded) = decode("", bytes) else { return };
+        let pieces: Vec<_> = decoded.text.split(['"', '“', '”', '„']).collect();
+        let paths =
+            pieces.array_windows().filter(|[before, _]| before.trim_end().ends_with("from"));
+        let folder = self.folder.join(rule_file).with_file_name("");
+        let paths = paths.map(|[_, path]| normalise_path(&folder.join(path.replace('\\', "/"))));
+        let is_prose = |path: &PathBuf| PROSE_EXTENSIONS.iter().any(|x| has_extension(path, x));
+        lock(&self.named).extend(paths.filter(is_prose));
     }
+}
+
+fn lock(paths: &Mutex<BTreeSet<PathBuf>>) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+    paths.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Loader for ServedRoot {
     fn read(&self, name: &Path) -> io::Result<Vec<u8>> {
         let real = self.resolve(name)?;
-        let mut read = self.files_read();
+        let mut read = lock(&self.read);
         if read.len() < ENTRIES.max {
             read.insert(name.into());
         }
         drop(read);
-        self.disk.read(&real)
+        let bytes = self.disk.read(&real)?;
+        if is_rule_file(name) {
+            self.note_files_named_in(name, &bytes);
+        }
+        Ok(bytes)
     }
 }

@@ -2,6 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use super::file_kind::ForeignKind;
 use super::{Diagnostic, FileId, Sources, Span, limits};
 
 /// Used by word processors and old systems. Unless normalised, a comment would run past them.
@@ -15,6 +16,8 @@ const DOCUMENT_SIGNATURES: [&str; 2] = ["{\\rtf", "%PDF-"];
 pub struct Decoded {
     name: String,
     pub text: String,
+    /// The sheet that the text was made from, if the file is a workbook.
+    pub sheet: Option<String>,
     /// Whether it was decoded as Windows-1252, which cannot be detected with certainty.
     is_guessed: bool,
 }
@@ -33,12 +36,33 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
         return Err(Diagnostic::error("not-text", format!("`{name}` is not a plain text file"))
             .help("Save it again in UTF-8: rules as plain text, and a spreadsheet as CSV."));
     };
-    let text =
-        text.trim_end_matches(END_OF_FILE).replace("\r\n", "\n").replace(LINE_TERMINATORS, "\n");
-    Ok(Decoded { name: name.into(), text, is_guessed: encoding == WINDOWS_1252 })
+    let text = normalise_line_ends(text.trim_end_matches(END_OF_FILE));
+    Ok(Decoded { name: name.into(), text, sheet: None, is_guessed: encoding == WINDOWS_1252 })
+}
+
+/// Decodes a spreadsheet's export, or says what else the file is.
+pub fn decode_export(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
+    if let Some(kind) = ForeignKind::of_bytes(bytes) {
+        return Err(kind.error(name));
+    }
+    if bytes.len() > limits::FILE_SIZE.max {
+        let help = format!("Delete what the rules have no use for from `{name}`.");
+        return Err(limits::FILE_SIZE.exceeded().help(help));
+    }
+    let decoded = decode(name, bytes)?;
+    ForeignKind::of_text(&decoded.text).map_or(Ok(decoded), |kind| Err(kind.error(name)))
+}
+
+fn normalise_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(LINE_TERMINATORS, "\n")
 }
 
 impl Decoded {
+    pub(super) fn of_sheet(name: &str, sheet: &str, text: &str) -> Self {
+        let (text, sheet) = (normalise_line_ends(text), Some(sheet.into()));
+        Self { name: name.into(), text, sheet, is_guessed: false }
+    }
+
     /// Refuses to have the text written back if its encoding was guessed, as that could garble it.
     pub fn check_rewritable(&self) -> Result<(), Diagnostic> {
         let Some(offset) = self.text.find(|x: char| self.is_guessed && !x.is_ascii()) else {
@@ -57,6 +81,7 @@ impl Decoded {
             self.text.char_indices().find(|(_, x)| self.is_guessed && !x.is_ascii());
         let message = format!("`{}` is not in UTF-8, so it is read as Windows-1252", self.name);
         let file = sources.add(self.name, self.text);
+        sources.mark_sheet(file, self.sheet);
         diagnostics.extend(first_guessed.map(|(offset, letter)| {
             let span = Span::new(file, offset, offset + letter.len_utf8());
             Diagnostic::warning("guessed-encoding", message)

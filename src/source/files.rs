@@ -49,6 +49,8 @@ pub struct SourceFile {
     pub text: String,
     /// Whether it is the script of a query, rather than a file.
     pub is_question: bool,
+    /// For a workbook, the sheet that the text was made from.
+    pub sheet: Option<String>,
     line_starts: Vec<usize>,
     /// For a spreadsheet, the span in the rule file that refers to it.
     referenced_at: Option<Span>,
@@ -67,12 +69,19 @@ pub struct CellPosition {
 }
 
 impl SourceFile {
-    /// The A1-style reference of the cell at `offset`: `B3`.
+    /// The A1-style reference of the cell at `offset`: `B3`, or in a workbook `Guns!B3`.
     pub fn cell_reference(&self, offset: u32) -> Option<String> {
         let cell = self.cells[..self.cells.partition_point(|cell| cell.start <= offset)].last()?;
         let columns = std::iter::successors(Some(cell.column), |rest| (rest / 26).checked_sub(1));
         let letters: Vec<_> = columns.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect();
-        Some(format!("{}{}", letters.iter().rev().collect::<String>(), cell.row))
+        let reference = format!("{}{}", letters.iter().rev().collect::<String>(), cell.row);
+        Some(match &self.sheet {
+            None => reference,
+            Some(sheet) if sheet.chars().all(char::is_alphanumeric) => {
+                format!("{sheet}!{reference}")
+            }
+            Some(sheet) => format!("'{sheet}'!{reference}"),
+        })
     }
 
     pub fn position(&self, offset: u32) -> Position {
@@ -101,6 +110,10 @@ impl Sources {
 
     pub fn mark_question(&mut self, id: FileId) {
         Arc::make_mut(&mut self.files[id.0 as usize]).is_question = true;
+    }
+
+    pub(super) fn mark_sheet(&mut self, id: FileId, sheet: Option<String>) {
+        Arc::make_mut(&mut self.files[id.0 as usize]).sheet = sheet;
     }
 
     /// Records that a file is an exported spreadsheet.

@@ -4,6 +4,7 @@ mod cancellation;
 mod decode;
 mod diagnostic;
 pub mod english;
+mod file_kind;
 mod files;
 mod fix;
 pub mod library;
@@ -11,15 +12,17 @@ pub mod limits;
 mod loader;
 pub mod paths;
 mod refusal;
+mod workbook;
 
 pub use cancellation::{Cancellation, GameProgress};
-pub use decode::{Decoded, decode};
+pub use decode::{Decoded, decode, decode_export};
 pub use diagnostic::{Diagnostic, Label};
 pub use files::{CellPosition, FileId, SourceFile, Sources, Span};
 pub(crate) use fix::help;
 pub use fix::{Fix, Help};
 pub use loader::Loader;
 pub use refusal::{Refusal, Remedy, Vocabulary};
+pub use workbook::{UNCALCULATED, Workbook};
 
 /// Runs `work`, on a fresh stack if this one is nearly full.
 ///

@@ -53,8 +53,8 @@ pub use format::format;
 pub use keywords::ITEM_KEYWORDS;
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{
-    IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, judge_dice_codes, judge_fractions, read_spreadsheet,
-    split_figures, split_unit, translated_truth,
+    IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, judge_dice_codes, judge_fractions, pad_short_rows,
+    read_spreadsheet, split_figures, split_unit, translated_truth,
 };
 
 pub use highlight::highlight_lines;

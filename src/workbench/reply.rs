@@ -26,6 +26,8 @@ pub struct PageDiagnostic {
     notes: Vec<String>,
     /// The text of its source line.
     excerpt: Option<String>,
+    /// In a spreadsheet, the cell: `B3`.
+    cell: Option<String>,
     /// Its line number in the house rule editor, if it points there.
     typed_line: Option<usize>,
 }
@@ -42,7 +44,8 @@ impl PageDiagnostic {
                 given. Serve a folder that holds them all, and see that you may open them.";
             placed.help = Some(help.into());
         }
-        Self { placed, notes: diagnostic.notes.clone(), excerpt, typed_line }
+        let cell = diagnostic.span().and_then(|x| sources.file(x.file).cell_reference(x.start));
+        Self { placed, notes: diagnostic.notes.clone(), cell, excerpt, typed_line }
     }
 }
 

@@ -249,7 +249,7 @@ refusals! {
 
     unclosed_cell: "troop,cost\n\"bows,4\npikes,5",
     no_header: "bows\npikes",
-    no_heading: "troop,,cost\nbows,1,4\npikes,2,5",
+    no_heading: "troop,cost\nbows,1,5\npikes,2\nlevy,1",
     no_rows: "",
     a_unit_after_a_number: "troop,range\nbows,12 cm",
     a_column_of_notes: "troop,notes\nbows,Rarely used",

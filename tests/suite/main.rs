@@ -16,6 +16,7 @@ mod decisions;
 mod diff;
 mod engine;
 mod examples;
+mod file_kinds;
 mod fixed_play;
 mod fixes;
 mod formatting;

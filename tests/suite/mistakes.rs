@@ -43,6 +43,8 @@ examples! {
     unknown_module_for_own_file: run_with_files(&[("a.wgr", "use morale"), ("morale.wgr", "")], &["check", "a.wgr"]);
     unreadable_file: run_with_files(&[("a.wgr", "use \"club\""), ("club/b.wgr", "")], &["check", "a.wgr"]);
     not_text: TestDir::with(&[("a.wgr", "PK\u{3}\u{4}\0\0")]).run(&["check", "a.wgr"]).transcript();
+    not_a_spreadsheet: run_with_files(&[("a.wgr", "enum Gun from \"guns.cat\""), ("guns.cat", "<guns><gun/></guns>")], &["check", "a.wgr"]);
+    missing_sheet: run_with_files(&[("a.wgr", "enum Gun from \"guns.csv\" sheet \"Guns\""), ("guns.csv", "Gun,Range\nSaker,8")], &["check", "a.wgr"]);
     module_cycle: run_with_files(&[("a.wgr", "use \"b.wgr\""), ("b.wgr", "use \"a.wgr\"")], &["check", "a.wgr"]);
     guessed_encoding: { let folder = TestDir::with(&[]); folder.write("a.wgr", b"enum Ground { for\xeat }"); folder.run(&["check", "a.wgr"]).transcript() };
     total_row: run_with_files(&[("a.wgr", "enum Troop from \"a.csv\""), ("a.csv", "troop,cost\nbows,4\npikes,5\nTotal,9")], &["check", "a.wgr"]);

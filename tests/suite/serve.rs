@@ -62,6 +62,20 @@ fn files_inside_the_folder_are_read_through_use_and_from() {
 }
 
 #[test]
+fn workbooks_are_read_and_so_is_a_text_file_that_the_rules_name() {
+    let (folder, server) = club();
+    folder.write("club/deep/guns.txt", "Gun\tRange\nSaker\t8");
+    folder
+        .write("club/deep/foot.xlsx", crate::file_kinds::xlsx(&[("Foot", "Troop,Cost\nPikes,3")]));
+    let rules =
+        "enum Gun from \"guns.txt\"\nenum Troop from \"foot.xlsx\"\nsaker.range + pikes.cost";
+    folder.write("club/deep/both.wgr", rules);
+    let rolled = server.answer("roll", json!({ "module": "deep/both.wgr", "seed": "1" }));
+    assert_eq!(rolled["outcome"][0]["text"], "11");
+    replies_for_path(&server, "notes.txt");
+}
+
+#[test]
 fn a_file_outside_is_refused_just_as_one_that_does_not_exist() {
     let (folder, server) = club();
     let whole = format!("{}/NAME.wgr", folder.path().display()).replace('\\', "/");

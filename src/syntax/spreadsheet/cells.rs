@@ -29,9 +29,17 @@ impl<'a> CellParser<'a> {
             return None;
         }
         let single = |kind| Some(CellKind::Entries(vec![Expr { kind, span }]));
-        // Only the corner above an enum's words can be empty.
+        if text.is_empty() && !is_heading {
+            let error = Diagnostic::error("empty-cell", "this cell is empty");
+            return self
+                .report(error.label(span, "every cell needs something").help("Fill it in."));
+        }
+        // An empty corner stands for an enum's words, or for the only parameter.
         if text.is_empty() {
-            return single(ExprKind::Name(to_identifier(&self.vocabulary.item_name)));
+            let words = || to_identifier(&self.vocabulary.item_name);
+            return single(ExprKind::Name(
+                self.vocabulary.parameters.first().cloned().unwrap_or_else(words),
+            ));
         }
         if let Some(number) = parse_mixed_fraction(text) {
             return single(ExprKind::Number(number));
@@ -90,6 +98,8 @@ impl<'a> CellParser<'a> {
         let (text, start) = (self.context.slice(span), span.start as usize);
         // A quoted cell doubles its own quotes. The spare ones become spaces outside the text.
         let plain = text.replace('\n', " ").replacen("\"\"", " \"", 1).replace("\"\"", "\" ");
+        // A header of two rows is not in source order.
+        self.parser_input.truncate(start);
         self.parser_input
             .extend(std::iter::repeat_n('\n', start.saturating_sub(self.parser_input.len())));
         self.parser_input += &self.vocabulary.resolve_names(&plain, is_heading);

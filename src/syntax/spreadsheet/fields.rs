@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use super::notes::{is_prose, opens_note};
 use crate::source::CellPosition;
+use crate::source::limits::SHEET_CELLS;
 
 /// Commas come last, since they also occur in decimals and lists.
 const SEPARATORS: [u8; 3] = [b';', b'\t', b','];
+const PIPE: u8 = b'|';
 /// How many rows are used to detect the separator.
 const SAMPLE_ROWS: usize = 200;
 
@@ -24,14 +27,115 @@ impl CsvField {
     }
 }
 
-pub fn parse_csv(text: &str) -> (u8, Vec<CsvRecord>) {
+/// `is_workbook` says that the text was made from a sheet, with commas.
+pub fn parse_csv(text: &str, is_workbook: bool) -> (u8, Vec<CsvRecord>) {
+    if is_workbook {
+        return (b',', read_records(text, b',').collect());
+    }
+    let declared = declared_separator(text);
+    let separator = declared.unwrap_or_else(|| detect_separator(text));
+    let mut records: Vec<_> = read_records(text, separator).collect();
+    if declared.is_some() {
+        // Excel hides that line, and numbers the rows from the next.
+        records.remove(0);
+        records.iter_mut().flatten().for_each(|field| field.position.row -= 1);
+    }
+    if separator == PIPE {
+        strip_markdown(text, &mut records);
+    }
+    (separator, records)
+}
+
+/// The text with its short rows made as long as the rows above, so that each missing cell has a
+/// place of its own for messages. `None` if that changes nothing, or makes too many cells.
+pub fn pad_short_rows(text: &str, is_workbook: bool) -> Option<String> {
+    let (separator, records) = parse_csv(text, is_workbook);
+    // A workbook's rows are aligned, so there a cell past the header is no sign of a stray comma.
+    let aligned = records.iter().take(if is_workbook { SAMPLE_ROWS } else { 0 });
+    let mut width = aligned.map(Vec::len).max().unwrap_or_default();
+    let (mut padded, mut copied, mut cells) = (String::new(), 0, 0);
+    for record in &records {
+        let (first, last) = (record.first()?, record.last()?);
+        if text[first.content.clone()].starts_with("# ") {
+            continue;
+        }
+        width = width.max(record.len());
+        cells += width;
+        if cells > SHEET_CELLS.max || last.lacks_closing_quote {
+            return None;
+        }
+        if record.len() < width {
+            let end =
+                text[last.content.end..].find('\n').map_or(text.len(), |x| last.content.end + x);
+            padded += text.get(copied..end)?;
+            padded.extend(std::iter::repeat_n(char::from(separator), width - record.len()));
+            copied = end;
+        }
+    }
+    (!padded.is_empty()).then(|| padded + &text[copied..])
+}
+
+/// The separator in a first line of `sep=;`, if the rows do use it.
+fn declared_separator(text: &str) -> Option<u8> {
+    let (first, rest) = text.split_once('\n')?;
+    let (key, value) = first.trim_matches(['\u{feff}', '"']).split_once('=')?;
+    let separator = value.bytes().next().filter(|x| x.is_ascii_punctuation() || *x == b'\t')?;
+    (key.eq_ignore_ascii_case("sep") && separator_score(rest, separator) > 0).then_some(separator)
+}
+
+fn detect_separator(text: &str) -> u8 {
     let scores = SEPARATORS.map(|separator| (separator, separator_score(text, separator)));
+    if is_piped(text, scores.iter().map(|&(_, rows)| rows).max().unwrap_or_default()) {
+        return PIPE;
+    }
     let mut scoring = [2, 1].into_iter().flat_map(|least| {
         scores.into_iter().filter(move |&(_, rows)| rows >= least).map(|(separator, _)| separator)
     });
     let with_header = scoring.clone().find(|&separator| may_have_header(text, separator));
-    let separator = with_header.or_else(|| scoring.next()).unwrap_or(b',');
-    (separator, read_records(text, separator).collect())
+    with_header.or_else(|| scoring.next()).unwrap_or(b',')
+}
+
+/// Whether pipes part the columns, given how many rows the best other separator splits. They may
+/// instead part a list within a cell, but then the header has none.
+fn is_piped(text: &str, rival: usize) -> bool {
+    let mut piped = text.lines().take(SAMPLE_ROWS).filter(|line| line.contains('|'));
+    let Some(header) = piped.find(|line| !line.starts_with("# ")) else { return false };
+    let is_plain = !header.bytes().any(|byte| SEPARATORS.contains(&byte));
+    piped.next().is_some_and(is_ruling)
+        || separator_score(text, PIPE) >= (rival + usize::from(!is_plain)).max(2)
+}
+
+/// `|---|:--:|`, as under a Markdown table's header.
+fn is_ruling(line: &str) -> bool {
+    line.chars().all(|x| "|-:+= \t".contains(x))
+        && ["--", ":-", "-:", "==", "|-|"].iter().any(|x| line.contains(x))
+}
+
+/// Drops the rulings, the bar that opens each row, and the marks of bold and code.
+fn strip_markdown(text: &str, records: &mut Vec<CsvRecord>) {
+    let line = |x: &CsvRecord| &text[x[0].position.start as usize..x[x.len() - 1].content.end];
+    let is_barred = records.iter().filter(|x| x.len() > 1).all(|x| !x[0].is_filled());
+    let mut rulings = 0;
+    records.retain_mut(|record| {
+        if is_ruling(line(record)) {
+            rulings += 1;
+            return false;
+        }
+        let opening = usize::from(is_barred && record.len() > 1);
+        record.drain(..opening);
+        for field in record {
+            field.position.row -= rulings;
+            field.position.column -= opening as u32;
+            for mark in ["**", "`"] {
+                let inside = text[field.content.clone()].strip_prefix(mark);
+                if inside.and_then(|x| x.strip_suffix(mark)).is_some_and(|x| !x.is_empty()) {
+                    field.content =
+                        field.content.start + mark.len()..field.content.end - mark.len();
+                }
+            }
+        }
+        true
+    });
 }
 
 /// False for a mark that only occurs in notes: each row that it splits then starts with several
@@ -51,6 +155,13 @@ fn may_have_header(text: &str, separator: u8) -> bool {
 fn separator_score(text: &str, separator: u8) -> usize {
     let rows =
         read_records(text, separator).filter(|record| record.iter().any(CsvField::is_filled));
+    // A footnote is split by nothing, unlike a row that is split by another mark.
+    let is_footnote = |record: &CsvRecord| {
+        let first = &text[record[0].content.clone()];
+        record.len() == 1
+            && (opens_note(first) || is_prose(first) && !first.contains([',', ';', '\t', '|']))
+    };
+    let rows = rows.filter(|record| !is_footnote(record));
     let is_split = |record: CsvRecord| {
         // Tabs may only be padding between comma-separated fields.
         let is_padding = text[record[0].content.clone()].ends_with(',');

@@ -2,7 +2,7 @@
 
 use super::names::SpreadsheetVocabulary;
 use super::numbers::{NumericCell, is_digits};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, UNCALCULATED};
 
 /// As spreadsheets shorten them in English, French, German, Spanish, Italian, Dutch and Portuguese.
 const MONTHS: &str = "jan feb mar apr may jun jul aug sep sept oct nov dec \
@@ -30,6 +30,10 @@ pub fn diagnose(text: &str, span: Span, vocabulary: &SpreadsheetVocabulary) -> O
         turned_into("date", "A range written like `2..3` is never taken for one.")
     } else if is_time(text) {
         turned_into("time", "Odds written like `>= 3:1` are never taken for one.")
+    } else if text == UNCALCULATED {
+        Diagnostic::error("spreadsheet-error", "this cell's formula was saved without its value")
+            .label(span, "wgr does not work out a spreadsheet's formulas")
+            .help("Open the workbook in a spreadsheet program, and save it again.")
     } else if is_error_value(text) {
         Diagnostic::error("spreadsheet-error", format!("the spreadsheet gave `{text}` here"))
             .label(span, "a formula that failed, or a column that is too narrow")

@@ -7,12 +7,16 @@
 mod cells;
 mod fields;
 mod figures;
+mod header;
+mod lines;
 mod mangled;
 mod misreadings;
 mod names;
+mod notes;
 mod numbers;
 mod region;
 
+pub use fields::pad_short_rows;
 pub use figures::{split_figures, split_unit};
 pub use misreadings::{judge_dice_codes, judge_fractions};
 pub use names::{SpreadsheetVocabulary, to_identifier, translated_truth};
@@ -34,7 +38,8 @@ pub fn read_spreadsheet(
     referenced_at: Span,
     vocabulary: &SpreadsheetVocabulary,
 ) -> Result<Vec<Row>, Vec<Diagnostic>> {
-    let (separator, records) = fields::parse_csv(&sources.file(file).text);
+    let (separator, records) =
+        fields::parse_csv(&sources.file(file).text, sources.file(file).sheet.is_some());
     let positions = records.iter().flatten().map(|field| field.position).collect();
     sources.mark_spreadsheet(file, referenced_at, positions);
     let context = ParseContext::new(file, &sources.file(file).text);

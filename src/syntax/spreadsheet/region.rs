@@ -1,25 +1,20 @@
-//! Finds the header and the rows, among an export's titles, notes and blank rows and columns.
-
-use rustc_hash::FxHashMap;
+//! Cuts the table out of a spreadsheet, from among its titles, notes and blank rows and columns.
 
 use super::fields::{CsvField, CsvRecord};
-use super::mangled::is_error_value;
+use super::header::{Header, modal_width};
+use super::lines::FilledRow;
 use super::names::{SpreadsheetVocabulary, to_identifier};
-use super::numbers::NumericCell;
+use super::notes::without_notes;
+use crate::source::limits::SHEET_CELLS;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
 
 /// How many words of a heading a message quotes.
 const MAX_HEADING_WORDS: usize = 8;
 
-struct FilledRow<'a> {
-    fields: &'a [CsvField],
-    /// The texts of the fields that are not empty.
-    texts: Vec<&'a str>,
-}
-
-/// The cells of the header and then of each row: a non-empty rectangle, in which only the corner
-/// above an enum's words may be empty. `None` means that an error has been reported.
+/// The cells of the header and then of each row: a non-empty rectangle. Of the headings only the
+/// corner may be empty, and of the other cells only an enum's. `None` means that an error has been
+/// reported.
 pub fn find_table(
     context: &ParseContext,
     records: &[CsvRecord],
@@ -29,221 +24,128 @@ pub fn find_table(
         context.report(unclosed_quote(context.span(open.content.start..open.content.start + 1)));
         return None;
     }
-    let lines = records.iter().map(|fields| FilledRow::new(context, fields));
+    let lines = records.iter().map(|fields| FilledRow::new(context.text, fields));
     let lines: Vec<_> = lines.filter(|line| !line.texts.is_empty()).collect();
     let width = modal_width(&lines);
     let lines: Vec<_> = lines.iter().filter(|line| !line.is_comment(width)).collect();
-    let Some(first) = header_position(&lines, width, vocabulary) else {
+    let Some(header) = Header::find(&lines, width, vocabulary) else {
         context.report(no_header(context, lines.first().copied(), &vocabulary.item_name));
         return None;
     };
-    let header = lines[first];
-    let headings = header.fields.iter().filter(|field| field.is_filled());
-    let mut headings: Vec<_> =
-        headings.filter(|field| !context.text[field.content.clone()].starts_with('#')).collect();
-    if let Some(corner) = lines.get(first + 1).and_then(|below| header.empty_corner(below)) {
-        let missing = vocabulary
-            .parameters
-            .iter()
-            .filter(|name| !header.texts.iter().any(|text| vocabulary.resolve(text) == **name));
-        let missing: Vec<_> = missing.map(String::as_str).collect();
-        if !missing.is_empty() {
-            context.report(empty_corner(context.span(corner.content.clone()), &missing));
-            return None;
-        }
-        let has_words = header.texts.iter().any(|text| vocabulary.is_item_name(text));
-        if vocabulary.parameters.is_empty() && !has_words {
-            headings.insert(0, corner);
-        }
-    }
+    let table = Table::new(context, &header, vocabulary).map_err(|x| context.report(*x)).ok()?;
+
     // A long sheet may repeat its header for each printed page.
-    let rows = lines[first + 1..].iter().filter(|line| line.texts != header.texts);
-    let rows = std::iter::once(&header).chain(rows).take_while(|_| !context.is_over_error_limit());
-    let rows = rows.filter_map(|line| {
-        line.cells(context, header, &headings).map_err(|error| context.report(*error)).ok()
-    });
-    let rows: Vec<_> = rows.collect();
-    if headings.is_empty() {
-        context.report(no_header(context, Some(header), &vocabulary.item_name));
-    }
-    (!headings.is_empty() && !rows.is_empty()).then_some(rows)
-}
-
-/// The commonest number of filled cells, among rows that have several.
-fn modal_width(lines: &[FilledRow]) -> usize {
-    let mut counts = FxHashMap::<usize, usize>::default();
-    let widths = lines.iter().map(|line| line.texts.len()).filter(|&width| width > 1);
-    widths.for_each(|width| *counts.entry(width).or_default() += 1);
-    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(1, |(width, _)| width)
-}
-
-fn header_position(
-    lines: &[&FilledRow],
-    width: usize,
-    vocabulary: &SpreadsheetVocabulary,
-) -> Option<usize> {
-    if width == 1 {
-        // Only its name distinguishes a single column's heading from a title or its first value.
-        let is_heading = |line: &&FilledRow| vocabulary.is_item_name(line.texts[0]);
-        let first = lines.iter().position(is_heading)?;
-        return Some(first + lines[first + 1..].iter().take_while(|line| is_heading(line)).count());
-    }
-    let may_be_header = |line: &&FilledRow| {
-        let first = line.texts[0];
-        // A title in merged cells may be exported once for each of them.
-        let is_merged =
-            line.texts.iter().all(|text| *text == first) && !vocabulary.is_parameter(first);
-        line.texts.len() > 1 && !first.ends_with(':') && !is_merged
+    let is_repeat = |line: &FilledRow| {
+        line.texts == header.line.texts || header.upper.is_some_and(|x| line.texts == x.texts)
     };
-    let full = lines.iter().position(|line| may_be_header(line) && line.texts.len() >= width)?;
-    if let Some(titles) = count_full_titles(&lines[full..], vocabulary) {
-        return Some(full + titles);
+    let rows: Vec<_> = header.body.iter().copied().filter(|line| !is_repeat(line)).collect();
+    let rows = without_notes(&rows, header.line, table.headings.len());
+    let headings: Vec<_> = table.headings.iter().map(|(_, field)| table.span(field)).collect();
+    if headings.len().saturating_mul(rows.len()) > SHEET_CELLS.max {
+        let help = "Delete the rows and columns that the rules have no use for.";
+        context.report(SHEET_CELLS.exceeded().label(headings[0], "in this table").help(help));
+        return None;
     }
-    // The row above may be a header with a missing heading, which must not be skipped as a title.
-    let is_header = |above: &&FilledRow| {
-        let row = lines[full];
-        let lacks_a_heading = (may_be_header(above) && 2 * above.texts.len() > width
-            || vocabulary.is_item_name(above.texts[0]))
-            && !vocabulary.is_item_name(row.texts[0])
-            && !row.texts.iter().all(|text| text.starts_with(char::is_alphabetic));
-        let lacks_its_corner = above.texts.len() + 1 == width
-            && above.empty_corner(row).is_some()
-            && row.is_surely_data(vocabulary);
-        above.row() + 1 == row.row() && (lacks_a_heading || lacks_its_corner)
+    let rows = rows.iter().take_while(|_| !context.is_over_error_limit());
+    let rows = rows.filter_map(|line| table.cells(line).map_err(|x| context.report(*x)).ok()?);
+    Some(std::iter::once(headings).chain(rows).collect())
+}
+
+struct Table<'a> {
+    context: &'a ParseContext<'a>,
+    header: &'a Header<'a>,
+    /// The columns that are read, with their headings.
+    headings: Vec<(usize, &'a CsvField)>,
+    is_enum: bool,
+}
+
+impl<'a> Table<'a> {
+    fn new(
+        context: &'a ParseContext<'a>,
+        header: &'a Header<'a>,
+        vocabulary: &SpreadsheetVocabulary,
+    ) -> Result<Self, Box<Diagnostic>> {
+        let text = |field: &CsvField| &context.text[field.content.clone()];
+        let headed = header.fields.iter().copied().enumerate().filter(|(_, x)| x.is_filled());
+        let first_headed = headed.clone().next().map(|(column, _)| column);
+        let mut headings: Vec<_> = headed.filter(|(_, x)| !text(x).starts_with('#')).collect();
+        let is_enum = vocabulary.parameters.is_empty();
+        let below = header.body.iter().find(|line| line.texts.len() > 1).or(header.body.first());
+        if let Some(column) = below.map(|line| line.first_column())
+            && first_headed == Some(column + 1)
+        {
+            let corner = header.fields[column];
+            let texts = || header.fields.iter().map(|field| text(field));
+            let missing = vocabulary.parameters.iter().map(String::as_str);
+            let missing: Vec<_> =
+                missing.filter(|name| !texts().any(|x| vocabulary.resolve(x) == *name)).collect();
+            if !missing.is_empty() && vocabulary.parameters.len() > 1 {
+                return Err(empty_corner(context.span(corner.content.clone()), &missing).into());
+            }
+            if !missing.is_empty() || is_enum && !texts().any(|x| vocabulary.is_item_name(x)) {
+                headings.insert(0, (column, corner));
+            }
+        }
+        if headings.is_empty() {
+            return Err(no_header(context, Some(header.line), &vocabulary.item_name).into());
+        }
+        Ok(Self { context, header, headings, is_enum })
+    }
+
+    fn span(&self, field: &CsvField) -> Span {
+        self.context.span(field.content.clone())
+    }
+
+    /// `None` if the line has nothing in the table's columns.
+    fn cells(&self, line: &FilledRow) -> Result<Option<Vec<Span>>, Box<Diagnostic>> {
+        let mut fields = line.fields.iter().enumerate();
+        if let Some((_, stray)) = fields.find(|(at, x)| x.is_filled() && self.is_stray(line, *at)) {
+            return Err(no_heading(self.span(stray), self.header.line.row()).into());
+        }
+        if self.headings.iter().all(|&(column, _)| line.text(column).is_empty()) {
+            return Ok(None);
+        }
+        let end = line.fields[line.fields.len() - 1].content.end;
+        let cell = |&(column, heading): &(usize, &CsvField)| {
+            let span =
+                line.fields.get(column).map_or(self.context.span(end..end), |x| self.span(x));
+            if self.is_enum || span.start < span.end {
+                return Ok(span);
+            }
+            let words = self.context.slice(self.span(heading)).split_whitespace();
+            let words: Vec<_> = words.take(MAX_HEADING_WORDS).collect();
+            Err(empty_cell(line, span, &words.join(" ")).into())
+        };
+        self.headings.iter().map(cell).collect::<Result<_, _>>().map(Some)
+    }
+
+    /// Whether a cell has no heading, and is more than a remark beside the table.
+    ///
+    /// A row that runs past the header may have been split at a comma of its own, which moves its
+    /// other cells. A table reads every column, so only a gap sets a remark apart from it.
+    fn is_stray(&self, line: &FilledRow, column: usize) -> bool {
+        let is_headed = |at: usize| {
+            self.header.fields.get(at).is_some_and(|x| x.is_filled()) || at == self.headings[0].0
+        };
+        let last = self.headings[self.headings.len() - 1].0;
+        let is_beyond_gap =
+            || (last + 1..column).any(|at| !is_headed(at) && line.text(at).is_empty());
+        let is_in_line = self.is_enum && line.fields.len() <= self.header.fields.len();
+        !is_headed(column) && !is_in_line && !is_beyond_gap()
+    }
+}
+
+fn empty_cell(line: &FilledRow, cell: Span, heading: &str) -> Diagnostic {
+    let help = match line.texts.len() {
+        1 => "Fill in the row. If it is only a note or a subheading, start it with `#`.",
+        _ if matches!(&*to_identifier(line.texts[0]), "total" | "totals" | "sum") => {
+            "If the row only adds up the others, start it with `#`."
+        }
+        _ => "Fill it in, even if it is only `0` or `no`. In a key, `_` takes anything.",
     };
-    Some(full - usize::from(lines[..full].last().is_some_and(is_header)))
-}
-
-/// How many of the rows are titles, if the first fills every column and yet is not the header.
-fn count_full_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) -> Option<usize> {
-    let (first, rest) = lines.split_first().filter(|(first, _)| {
-        !first.names_subject(vocabulary) && !first.texts.iter().any(|text| text.starts_with('#'))
-    })?;
-    let is_title = |line: &&&FilledRow| !line.has_figure() && !line.names_subject(vocabulary);
-    let subtitles = rest.iter().take_while(is_title).count();
-    match rest[subtitles..] {
-        [header, below, ..] if header.is_surely_header(below, vocabulary) => Some(1 + subtitles),
-        // An enum's heading is never a figure.
-        _ if first.has_figure() && subtitles == 1 && vocabulary.parameters.is_empty() => Some(1),
-        _ => None,
-    }
-}
-
-impl<'a> FilledRow<'a> {
-    fn new(context: &'a ParseContext, fields: &'a [CsvField]) -> Self {
-        let filled = fields.iter().filter(|field| field.is_filled());
-        Self { fields, texts: filled.map(|field| &context.text[field.content.clone()]).collect() }
-    }
-
-    fn row(&self) -> u32 {
-        self.fields[0].position.row
-    }
-
-    fn has_figure(&self) -> bool {
-        self.texts.iter().any(|text| is_figure(text))
-    }
-
-    fn has_grid_corner(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
-        let mut halves = self.texts.iter().filter_map(|text| text.split_once('\\'));
-        halves
-            .any(|(down, across)| vocabulary.is_parameter(down) || vocabulary.is_parameter(across))
-    }
-
-    /// Whether a cell names the item, a parameter or a column of names.
-    fn names_subject(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
-        // A key's heading may be an expression, such as `unit.troop` or `range > 3`.
-        let has_parameter = |text: &str| {
-            let mut words = text.split(|x: char| !x.is_alphanumeric() && x != '_');
-            text.split(['.', '\\']).chain(words.next()).any(|part| vocabulary.is_parameter(part))
-        };
-        self.texts.iter().any(|text| {
-            vocabulary.is_item_name(text)
-                || has_parameter(text)
-                || text.eq_ignore_ascii_case("name")
-        })
-    }
-
-    /// Whether it reads as a header and could not be data: it has a corner, or a word over a figure.
-    fn is_surely_header(&self, below: &Self, vocabulary: &SpreadsheetVocabulary) -> bool {
-        let is_word = |text: &str| {
-            vocabulary.is_phrase(text)
-                && (vocabulary.is_parameter(text) || !vocabulary.is_variable(text))
-        };
-        let mut pairs = self.texts.iter().zip(&below.texts);
-        self.has_grid_corner(vocabulary)
-            || self.names_subject(vocabulary)
-                && !self.has_figure()
-                && pairs.any(|(text, under)| is_word(text) && is_figure(under))
-    }
-
-    /// A header names the parameters, if there are any, and holds no figure, yes or no.
-    fn is_surely_data(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
-        let is_truth =
-            |text: &&str| matches!(&*to_identifier(text), "yes" | "no" | "true" | "false");
-        let has_value = self.has_figure() || self.texts[1..].iter().any(is_truth);
-        !self.names_subject(vocabulary) && (has_value || !vocabulary.parameters.is_empty())
-    }
-
-    /// The empty field just before this row's first text, if the row below starts under it.
-    fn empty_corner(&self, below: &Self) -> Option<&'a CsvField> {
-        let start = |row: &Self| row.fields.iter().position(CsvField::is_filled);
-        let corner = start(below)?;
-        (start(self)? == corner + 1).then(|| &self.fields[corner])
-    }
-
-    /// A `#` alone may head a column of row numbers, and `#1` may start a name.
-    fn is_comment(&self, width: usize) -> bool {
-        match self.texts[0].strip_prefix('#') {
-            Some("") => self.texts.len() < width.max(2),
-            Some(rest) => !rest.starts_with(char::is_numeric) && !is_error_value(self.texts[0]),
-            None => false,
-        }
-    }
-
-    fn cells(
-        &self,
-        context: &ParseContext,
-        header: &FilledRow,
-        headings: &[&CsvField],
-    ) -> Result<Vec<Span>, Box<Diagnostic>> {
-        let span = |field: &CsvField| context.span(field.content.clone());
-        let has_heading = |field: &CsvField| {
-            let column = field.position.column;
-            header.fields.get(column as usize).is_some_and(CsvField::is_filled)
-                || headings.first().is_some_and(|first| first.position.column == column)
-        };
-        if let Some(stray) = self.fields.iter().find(|x| x.is_filled() && !has_heading(x)) {
-            return Err(no_heading(span(stray), header.row()).into());
-        }
-        let cell = |heading: &&CsvField| match self.fields.get(heading.position.column as usize) {
-            Some(field) if field.is_filled() || self.row() == header.row() => Ok(span(field)),
-            found => {
-                let end = self.fields[self.fields.len() - 1].content.end;
-                let cell_span = found.map_or(context.span(end..end), span);
-                let words = context.slice(span(heading)).split_whitespace();
-                let words: Vec<_> = words.take(MAX_HEADING_WORDS).collect();
-                Err(self.empty_cell(cell_span, &words.join(" ")).into())
-            }
-        };
-        headings.iter().map(cell).collect()
-    }
-
-    fn empty_cell(&self, cell_span: Span, heading: &str) -> Diagnostic {
-        let help = match self.texts.len() {
-            1 => "Fill in the row. If it is only a note or a subheading, start it with `#`.",
-            _ if matches!(&*to_identifier(self.texts[0]), "total" | "totals" | "sum") => {
-                "If the row only adds up the others, start it with `#`."
-            }
-            _ => "Fill it in, even if it is only `0` or `no`. In a key, `_` takes anything.",
-        };
-        Diagnostic::error("empty-cell", format!("row {} has nothing under `{heading}`", self.row()))
-            .label(cell_span, "every cell needs something")
-            .help(help)
-    }
-}
-
-fn is_figure(text: &str) -> bool {
-    NumericCell::parse(text.trim_end_matches('+')).is_some()
+    Diagnostic::error("empty-cell", format!("row {} has nothing under `{heading}`", line.row()))
+        .label(cell, "every cell needs something")
+        .help(help)
 }
 
 /// `missing` are the parameters that head no column.
@@ -270,12 +172,12 @@ fn no_header(context: &ParseContext, first: Option<&FilledRow>, item_name: &str)
     let Some(first) = first else {
         return Diagnostic::error("no-rows", "this spreadsheet is empty")
             .label(context.span(0..0), "a header and rows belong here")
-            .help("Export the sheet that holds the rows, as CSV.");
+            .help("Export the sheet that holds the rows, or name it after the workbook.");
     };
     Diagnostic::error("bad-header", "this spreadsheet has no header")
         .label(context.span(first.fields[0].content.clone()), "it starts here")
         .help(format!("Put a row of headings on top. A single column is headed `{name}`."))
-        .note("Columns are parted by commas, semicolons or tabs.")
+        .note("Columns are parted by commas, semicolons, tabs or `|` marks.")
 }
 
 fn no_heading(cell: Span, header: u32) -> Diagnostic {

@@ -28,9 +28,10 @@ export function diagnosticList(all, renderLocation = fileLocation) {
 }
 
 /** @param {Diagnostic} mistake */
-export function fileLocation({ file, line, excerpt }) {
+export function fileLocation({ file, line, cell, excerpt }) {
   // A setting or an expression is a virtual file, whose name would mean nothing to the user.
-  const where = /\.(wgr|csv|tsv|tab)$/i.test(file ?? "") && h("span", {}, `${file}, line ${line}`);
+  const isFile = /\.(wgr|csv|tsv|tab|txt|md|xlsx|xlsm|ods)$/i.test(file ?? "");
+  const where = isFile && h("span", {}, `${file}, ${cell ? `cell ${cell}` : `line ${line}`}`);
   return excerpt !== null && h("p.place", {}, where, h("code", {}, excerpt));
 }
 

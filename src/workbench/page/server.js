@@ -82,7 +82,7 @@ function networkErrorReply() {
     "the workbench did not answer",
     "See whether `wgr serve` is still running.",
   ];
-  const nowhere = { file: null, line: null, excerpt: null, typedLine: null };
+  const nowhere = { file: null, line: null, cell: null, excerpt: null, typedLine: null };
   return { mistakes: [{ severity: "error", message, help, notes: [], ...nowhere }] };
 }
 

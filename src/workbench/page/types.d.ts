@@ -73,6 +73,7 @@ export interface Diagnostic {
   notes: string[];
   file: string | null;
   line: number | null;
+  cell: string | null;
   excerpt: string | null;
   /** The line of the house rule as it was typed, if the diagnostic points there. */
   typedLine: number | null;

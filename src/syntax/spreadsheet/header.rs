@@ -1,0 +1,216 @@
+//! Finds a spreadsheet's header, which may lie under titles and take two rows.
+
+use rustc_hash::FxHashMap;
+
+use super::fields::CsvField;
+use super::lines::{FilledRow, is_quantity};
+use super::names::{SpreadsheetVocabulary, to_identifier};
+
+/// How many rows are used to judge what a column holds.
+const SAMPLE_ROWS: usize = 200;
+/// Words that stand among figures, and so are no sign of a header.
+const WORDS_AMONG_FIGURES: &str = "melee close contact touch self template special varies \
+    variable none no nil na n_a auto user any all unlimited x";
+
+pub struct Header<'a> {
+    /// The row of headings, or the lower of two.
+    pub line: &'a FilledRow<'a>,
+    /// The row just above it, if that supplies a heading.
+    pub upper: Option<&'a FilledRow<'a>>,
+    /// Each column's heading, which may be empty.
+    pub fields: Vec<&'a CsvField>,
+    /// The lines below it.
+    pub body: &'a [&'a FilledRow<'a>],
+}
+
+impl<'a> Header<'a> {
+    /// `width` is the usual number of filled cells in a row.
+    pub fn find(
+        lines: &'a [&'a FilledRow<'a>],
+        width: usize,
+        vocabulary: &SpreadsheetVocabulary,
+    ) -> Option<Self> {
+        let found = header_position(lines, width, vocabulary)?;
+        let is_data = lines[found].has_quantity() && !lines[found].names_subject(vocabulary);
+        let mut pairs = found.saturating_sub(if is_data { 2 } else { 1 })..=found;
+        let upper = pairs.find(|&at| width > 1 && starts_two_row_header(&lines[at..], vocabulary));
+        let position = upper.map_or(found, |upper| upper + 1);
+        let (line, body) = (lines[position], &lines[position + 1..]);
+        let mut header = Self { line, upper: None, fields: line.fields.iter().collect(), body };
+        let above = lines[..position].last().filter(|above| width > 1 && line.follows(above));
+        if let Some(above) = above {
+            header.take_headings_from(above, upper.is_some(), vocabulary);
+        }
+        Some(header)
+    }
+
+    /// Takes the headings that the lower row lacks. Only in a two-row header may it hold units.
+    fn take_headings_from(
+        &mut self,
+        above: &'a FilledRow<'a>,
+        is_upper_row: bool,
+        vocabulary: &SpreadsheetVocabulary,
+    ) {
+        for (column, field) in above.fields.iter().enumerate().filter(|(_, x)| x.is_filled()) {
+            let (heading, lower) = (above.text(column), self.line.text(column));
+            let is_title = column <= self.line.first_column()
+                || !vocabulary.parameters.is_empty()
+                || above.has_quantity();
+            let is_heading = is_upper_row || !is_title || is_subject(heading, vocabulary);
+            let has_data = || sample(self.body, column).next().is_some();
+            if is_heading && (lower.is_empty() || is_upper_row && is_unit(lower)) && has_data() {
+                // The lower row may stop short.
+                self.fields.extend(above.fields.iter().take(column + 1).skip(self.fields.len()));
+                (self.fields[column], self.upper) = (field, Some(above));
+            }
+        }
+    }
+}
+
+/// Whether the first line heads the first column and groups the others, which the second heads.
+fn starts_two_row_header(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) -> bool {
+    let [upper, lower, data, ..] = lines else { return false };
+    let first = upper.first_column();
+    let (corner, under_corner) = (upper.text(first), lower.text(first));
+    let is_merged_down = under_corner == corner;
+    let is_subheading = |column: usize| {
+        let (above, text) = (upper.text(column), lower.text(column));
+        let is_grouped = above.is_empty() || above == upper.text(column - 1) && above != text;
+        !text.is_empty() && (is_grouped || is_unit(text))
+    };
+    let may_be_headings = match vocabulary.parameters.is_empty() {
+        true => !lower.texts.iter().any(|text| is_quantity(text)) || is_merged_down,
+        false => upper.names_subject(vocabulary),
+    };
+    lower.follows(upper)
+        && upper.texts.len() > 1
+        && !upper.has_quantity()
+        && lower.first_column() >= first
+        && (under_corner.is_empty() || is_merged_down)
+        && !data.text(first).is_empty()
+        && may_be_headings
+        && (first + 1..lower.fields.len()).any(is_subheading)
+}
+
+/// The commonest number of filled cells, among rows that have several.
+pub fn modal_width(lines: &[FilledRow]) -> usize {
+    let mut counts = FxHashMap::<usize, usize>::default();
+    let widths = lines.iter().map(|line| line.texts.len()).filter(|&width| width > 1);
+    widths.for_each(|width| *counts.entry(width).or_default() += 1);
+    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(1, |(width, _)| width)
+}
+
+fn header_position(
+    lines: &[&FilledRow],
+    width: usize,
+    vocabulary: &SpreadsheetVocabulary,
+) -> Option<usize> {
+    if width == 1 {
+        // Only its name distinguishes a single column's heading from a title or its first value.
+        let is_heading = |line: &&FilledRow| vocabulary.is_item_name(line.texts[0]);
+        let first = lines.iter().position(is_heading)?;
+        return Some(first + lines[first + 1..].iter().take_while(|line| is_heading(line)).count());
+    }
+    let may_be_header = |line: &&FilledRow| {
+        let first = line.texts[0];
+        // A title in merged cells may be exported once for each of them.
+        let is_merged =
+            line.texts.iter().all(|text| *text == first) && !vocabulary.is_parameter(first);
+        line.texts.len() > 1 && !first.ends_with(':') && !is_merged
+    };
+    let full = lines.iter().position(|line| may_be_header(line) && line.texts.len() >= width)?;
+    if let Some(titles) = count_full_titles(&lines[full..], vocabulary) {
+        return Some(full + titles);
+    }
+    // The row above may be a header with a missing heading, which must not be skipped as a title.
+    let is_header = |above: &&FilledRow| {
+        let row = lines[full];
+        let lacks_a_heading = (may_be_header(above) && 2 * above.texts.len() > width
+            || vocabulary.is_item_name(above.texts[0]))
+            && !vocabulary.is_item_name(row.texts[0])
+            && !row.texts.iter().all(|text| text.starts_with(char::is_alphabetic));
+        let lacks_its_corner = above.texts.len() + 1 == width
+            && above.empty_corner(row).is_some()
+            && row.is_surely_data(vocabulary);
+        row.follows(above) && (lacks_a_heading || lacks_its_corner)
+    };
+    Some(full - usize::from(lines[..full].last().is_some_and(is_header)))
+}
+
+/// How many of the rows are titles, if the first fills every column and yet is not the header.
+fn count_full_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) -> Option<usize> {
+    let (first, rest) = lines.split_first().filter(|(first, _)| {
+        !first.names_subject(vocabulary) && !first.texts.iter().any(|text| text.starts_with('#'))
+    })?;
+    let is_title = |line: &&&FilledRow| !line.has_figure() && !line.names_subject(vocabulary);
+    let subtitles = rest.iter().take_while(is_title).count();
+    match rest[subtitles..] {
+        [header, below, ..] if header.is_surely_header(below, vocabulary) => Some(1 + subtitles),
+        // An enum's heading is never a figure.
+        _ if first.has_figure() && subtitles == 1 && vocabulary.parameters.is_empty() => Some(1),
+        [header, ..] if !first.has_quantity() && heads_with_parameter(header, vocabulary) => {
+            Some(1 + subtitles)
+        }
+        _ if !vocabulary.parameters.is_empty() => None,
+        _ => count_wordy_titles(lines, vocabulary),
+    }
+}
+
+/// The same for an enum's titles that are only words. The header is then the last row of words,
+/// unless that could as well be a first row such as `Sword, Melee`.
+fn count_wordy_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) -> Option<usize> {
+    let wordy = lines.iter().take_while(|line| !line.has_quantity()).count();
+    let named = |line: &&FilledRow| mentions_subject(line.texts[0], vocabulary);
+    let at = lines[..wordy].iter().skip(1).position(named).map_or(wordy.checked_sub(1)?, |x| x + 1);
+    let (title, header, body) = (lines[0], lines[at], &lines[at + 1..]);
+    let holds_figures = |&column: &usize| {
+        2 * sample(body, column).filter(|x| is_quantity(x)).count() > sample(body, column).count()
+    };
+    let is_heading = |&column: &usize| {
+        let text = header.text(column);
+        vocabulary.is_phrase(text)
+            && !vocabulary.is_variable(text)
+            && !WORDS_AMONG_FIGURES.split(' ').any(|word| word == to_identifier(text))
+            && !sample(body, column).any(|other| other == text)
+    };
+    let figures: Vec<_> = (0..header.fields.len()).filter(holds_figures).collect();
+    let is_long = |line: &FilledRow| line.texts[0].contains(' ');
+    let signs = [
+        !figures.is_empty(),
+        figures.len() > 1,
+        named(&header),
+        is_long(title) && !named(&title) && (!is_long(header) || named(&header)),
+    ];
+    let is_header = header.texts.len() >= title.texts.len() && figures.iter().all(is_heading);
+    (at > 0 && is_header && signs.into_iter().filter(|&sign| sign).count() > 1).then_some(at)
+}
+
+/// The first filled cells of a column.
+fn sample<'a>(lines: &[&FilledRow<'a>], column: usize) -> impl Iterator<Item = &'a str> {
+    lines.iter().take(SAMPLE_ROWS).map(move |line| line.text(column)).filter(|x| !x.is_empty())
+}
+
+fn heads_with_parameter(line: &FilledRow, vocabulary: &SpreadsheetVocabulary) -> bool {
+    line.texts.len() > 1 && vocabulary.is_parameter(line.texts[0])
+}
+
+fn is_subject(text: &str, vocabulary: &SpreadsheetVocabulary) -> bool {
+    match vocabulary.parameters.is_empty() {
+        true => vocabulary.is_item_name(text) || text.eq_ignore_ascii_case("name"),
+        false => text.split('\\').any(|half| vocabulary.is_parameter(half)),
+    }
+}
+
+/// `Unit Name` or `Troop type`, as well as the bare name.
+fn mentions_subject(text: &str, vocabulary: &SpreadsheetVocabulary) -> bool {
+    text.split(' ').chain([text]).any(|word| is_subject(word, vocabulary))
+}
+
+/// `(cm)`, `[pts]` or `inches`, under the heading that it belongs to.
+fn is_unit(text: &str) -> bool {
+    text.starts_with(['(', '[']) && text.ends_with([')', ']'])
+        || matches!(
+            text,
+            "mm" | "cm" | "km" | "in" | "inches" | "hexes" | "yards" | "pts" | "kg" | "%"
+        )
+}

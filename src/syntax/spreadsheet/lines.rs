@@ -1,0 +1,111 @@
+//! A spreadsheet's filled rows, and the signs that one is a header, data or a note.
+
+use super::fields::CsvField;
+use super::mangled::is_error_value;
+use super::names::{SpreadsheetVocabulary, to_identifier};
+use super::numbers::NumericCell;
+
+pub struct FilledRow<'a> {
+    source: &'a str,
+    pub fields: &'a [CsvField],
+    /// The texts of the fields that are not empty.
+    pub texts: Vec<&'a str>,
+}
+
+impl<'a> FilledRow<'a> {
+    pub fn new(source: &'a str, fields: &'a [CsvField]) -> Self {
+        let filled = fields.iter().filter(|field| field.is_filled());
+        Self { source, fields, texts: filled.map(|field| &source[field.content.clone()]).collect() }
+    }
+
+    /// The text in a column, which is empty past the row's end.
+    pub fn text(&self, column: usize) -> &'a str {
+        self.fields.get(column).map_or("", |field| &self.source[field.content.clone()])
+    }
+
+    pub fn first_column(&self) -> usize {
+        self.fields.iter().position(CsvField::is_filled).unwrap_or_default()
+    }
+
+    pub fn follows(&self, above: &Self) -> bool {
+        above.row() + 1 == self.row()
+    }
+
+    pub fn has_quantity(&self) -> bool {
+        self.texts.iter().any(|text| is_quantity(text))
+    }
+
+    pub fn row(&self) -> u32 {
+        self.fields[0].position.row
+    }
+
+    pub fn has_figure(&self) -> bool {
+        self.texts.iter().any(|text| is_figure(text))
+    }
+
+    fn has_grid_corner(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let mut halves = self.texts.iter().filter_map(|text| text.split_once('\\'));
+        halves
+            .any(|(down, across)| vocabulary.is_parameter(down) || vocabulary.is_parameter(across))
+    }
+
+    /// Whether a cell names the item, a parameter or a column of names.
+    pub fn names_subject(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        // A key's heading may be an expression, such as `unit.troop` or `range > 3`.
+        let has_parameter = |text: &str| {
+            let mut words = text.split(|x: char| !x.is_alphanumeric() && x != '_');
+            text.split(['.', '\\']).chain(words.next()).any(|part| vocabulary.is_parameter(part))
+        };
+        self.texts.iter().any(|text| {
+            vocabulary.is_item_name(text)
+                || has_parameter(text)
+                || text.eq_ignore_ascii_case("name")
+        })
+    }
+
+    /// Whether it reads as a header and could not be data: it has a corner, or a word over a figure.
+    pub fn is_surely_header(&self, below: &Self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let is_word = |text: &str| {
+            vocabulary.is_phrase(text)
+                && (vocabulary.is_parameter(text) || !vocabulary.is_variable(text))
+        };
+        let mut pairs = self.texts.iter().zip(&below.texts);
+        self.has_grid_corner(vocabulary)
+            || self.names_subject(vocabulary)
+                && !self.has_figure()
+                && pairs.any(|(text, under)| is_word(text) && is_figure(under))
+    }
+
+    /// A header names the parameters, if there are any, and holds no figure, yes or no.
+    pub fn is_surely_data(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
+        let is_truth =
+            |text: &&str| matches!(&*to_identifier(text), "yes" | "no" | "true" | "false");
+        let has_value = self.has_figure() || self.texts[1..].iter().any(is_truth);
+        !self.names_subject(vocabulary) && (has_value || !vocabulary.parameters.is_empty())
+    }
+
+    /// The empty field just before this row's first text, if the row below starts under it.
+    pub fn empty_corner(&self, below: &Self) -> Option<&'a CsvField> {
+        let corner = below.first_column();
+        (self.first_column() == corner + 1).then(|| &self.fields[corner])
+    }
+
+    /// A `#` alone may head a column of row numbers, and `#1` may start a name.
+    pub fn is_comment(&self, width: usize) -> bool {
+        match self.texts[0].strip_prefix('#') {
+            Some("") => self.texts.len() < width.max(2),
+            Some(rest) => !rest.starts_with(char::is_numeric) && !is_error_value(self.texts[0]),
+            None => false,
+        }
+    }
+}
+
+fn is_figure(text: &str) -> bool {
+    NumericCell::parse(text.trim_end_matches('+')).is_some()
+}
+
+/// A figure in any dress: `24"`, `-1`, `4+*`, `1:2` or `D6`.
+pub fn is_quantity(text: &str) -> bool {
+    text.trim_start_matches(['+', '-', '−', '–', '.', '<', '>', '=', ' ', 'd', 'D'])
+        .starts_with(|x: char| x.is_ascii_digit())
+}
