@@ -200,7 +200,11 @@ fn field_infos(defs: &Definitions, ast_fields: &[Field], checked: &[Parameter]) 
         let field = ast_fields.find(|field| field.span == parameter.span)?;
         let type_text = field.ty.as_ref().map_or(parameter.ty.to_string(), |ty| text(ty.span));
         let default = parameter.default.as_ref().map(|default| DefaultValue {
-            text: field.default.as_ref().map_or(format!("{type_text}()"), |value| text(value.span)),
+            text: match (&field.default, default.value()) {
+                (_, Some(value)) if field.is_implicit() => parameter.ty.show(value),
+                (Some(written), _) => text(written.span),
+                (None, _) => format!("{type_text}()"),
+            },
             value: default.value().cloned(),
         });
         let (name, doc) = (field.name.text.clone(), DocText::new(&field.doc));

@@ -22,6 +22,7 @@ mod layers;
 mod messages;
 mod module_snapshot;
 mod modules;
+mod printed_tables;
 mod query;
 mod question;
 mod rows;
@@ -55,7 +56,6 @@ pub use symbol_table::{DefId, ScopeId};
 #[cfg(feature = "cli")]
 pub use {
     body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS},
-    definitions::BUILT_IN_TYPES,
     query::is_name,
     rows::word_rows,
 };

@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::ModuleRef;
 use super::house_rules::{Rulebook, RulebookBuilder};
-use super::spreadsheets;
 use super::suggest::closest_match;
+use super::{printed_tables, spreadsheets};
 use crate::source::{
     Decoded, Diagnostic, FileId, Fix, Loader, Sources, Span, decode, help, library, with_stack,
 };
@@ -133,6 +133,7 @@ impl<'a> ModuleSet<'a> {
         let loaded: Vec<_> = self.parsed.iter().map(|module| &*module.rulebook).collect();
         let context = (importer, base, &loaded[..]);
         spreadsheets::inline_rows(items, context, self.loader, sources, diagnostics);
+        printed_tables::rewrite(items, (base, &loaded), sources, diagnostics);
         let (rulebook, errors) =
             RulebookBuilder::new(base, file, &parsed.tree, sources).build(parsed.tree.items.iter());
         parsed.rulebook = Arc::new(rulebook);

@@ -118,6 +118,7 @@ pub fn bad_cell(cell: &Cell, expected: &str, help: &str) -> Option<Diagnostic> {
     let label = match &cell.read().kind {
         CellKind::Missing(error) => return Some((**error).clone()),
         CellKind::Deferred(..) => return None,
+        CellKind::Odds(_) => "these are odds, and the table's own keys here are not",
         CellKind::NotAllowed => "`-` stands only among a table's results",
         CellKind::Corner(..) => "`\\` stands only in a table's last key heading",
         CellKind::Entries(entries) => match &entries[..] {

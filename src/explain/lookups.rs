@@ -8,11 +8,13 @@ use crate::eval::trace::Node;
 use crate::program::ExprKind::{self, Tagged};
 use crate::program::{FunctionKind, ModifierOperation, Op, Origin, SourceTag, Type, Value};
 use crate::source::{Span, with_stack};
+use crate::syntax::PrintedOdds;
 
 impl Explainer<'_> {
     /// Ends the line of a call with `: victory (4+)`, or for a table `: 5+ (for militia | hedge)`.
     pub fn append_row(self, run: &Node, call: &mut ExplanationStep) {
-        let Some((row, keys)) = run.selected_arm(&mut Vec::new()) else { return };
+        let mut tests = Vec::new();
+        let Some((row, keys)) = run.selected_arm(&mut tests) else { return };
         let cell = self.text(row);
         let value = run.value.as_ref().map(|x| format_value(x, &self.function.result_type));
         let result = match value {
@@ -26,11 +28,16 @@ impl Explainer<'_> {
         if let Some(result) = result {
             call.append([StepPart::text(": "), StepPart::Result(result)]);
         }
-        if !keys_are_shown {
+        let unshifted =
+            tests.into_iter().find_map(odds_column).map(|heading| self.excerpt(heading));
+        let unshifted =
+            unshifted.filter(|heading| !keys.iter().any(|key| is_same_odds(key, heading)));
+        if !keys_are_shown || unshifted.is_some() {
             let keys: Vec<_> =
                 keys.iter().map(|key| if key == "_" { "any" } else { key }).collect();
             let prefix = if self.function.kind == FunctionKind::Table { "for " } else { "" };
-            let keys = format!("{prefix}{}", keys.join(" | "));
+            let shift = unshifted.map(|heading| format!(", shifted from {heading}"));
+            let keys = format!("{prefix}{}{}", keys.join(" | "), shift.unwrap_or_default());
             call.append([StepPart::text(" "), StepPart::Aside(keys)]);
         }
         (call.kind, call.span) = (StepKind::Row, row.span());
@@ -110,6 +117,21 @@ impl Explainer<'_> {
         let parts = vec![StepPart::Text(text), StepPart::Value(format_signed(capped))];
         (total != capped).then(|| self.attributed(StepKind::Modifier, parts, line))
     }
+}
+
+/// The heading of the column that a table's own odds were rounded down to.
+fn odds_column(node: &Node) -> Option<Span> {
+    match node.kind() {
+        Some(Tagged(SourceTag::OddsColumn { heading }, _)) => Some(*heading),
+        _ if node.as_call().is_some() => None,
+        _ => with_stack(|| node.children.iter().find_map(odds_column)),
+    }
+}
+
+/// A house rule's rows may spell a column otherwise than the table does.
+fn is_same_odds(key: &str, heading: &str) -> bool {
+    let rank = |text| PrintedOdds::parse(text).map(|odds| odds.key.rank());
+    key == heading || rank(key) == rank(heading)
 }
 
 fn format_adjustment(operation: ModifierOperation, amount: &Value) -> String {

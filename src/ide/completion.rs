@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::resolve::{Symbols, built_in_symbols};
 use super::{Cursor, FileIndex, Symbol, SymbolKind};
+use crate::check::BUILT_INS;
 use crate::check::DeclarationKind::{self, Const, Rule};
-use crate::check::{BUILT_IN_TYPES, BUILT_INS};
 use crate::source::library;
+use crate::syntax::BUILT_IN_TYPES;
 use crate::syntax::ITEM_KEYWORDS;
 
 const STATEMENT_KEYWORDS: &str = "and choose chooses else expect fail for from if in least match \

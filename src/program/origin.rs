@@ -58,4 +58,6 @@ pub enum SourceTag {
     Cap { line: Span },
     /// The selected table cell, rung or `match` arm, with the spans of its keys.
     Selected { keys: Vec<Span> },
+    /// The column that a table's odds were rounded down to, before any shift.
+    OddsColumn { heading: Span },
 }

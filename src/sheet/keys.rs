@@ -8,7 +8,7 @@ use crate::program::{Bounds, Type, Value};
 use crate::source::english::{capitalise, join_list};
 use crate::syntax::DashedPair;
 use crate::syntax::tree::ComparisonOperator::*;
-use crate::syntax::tree::{Expr, ExprKind::*};
+use crate::syntax::tree::{Expr, ExprKind::*, OddsKey};
 use KeyTest::{Word, *};
 
 /// A key cell.
@@ -42,6 +42,16 @@ impl TableKey {
     /// The heading of a result column, which is identified by its text.
     pub fn named(text: String) -> Self {
         Self { tests: vec![Word(text.clone())], text }
+    }
+
+    /// A column of odds, as its author typed it.
+    pub fn odds(text: String, odds: OddsKey) -> Self {
+        let (low, high) = match odds.open_end {
+            None => (odds.rank(), odds.rank()),
+            Some(AtLeast | Greater) => (odds.rank(), HIGHEST),
+            Some(_) => (LOWEST, odds.rank()),
+        };
+        Self { text, tests: vec![Between(low, high)] }
     }
 
     pub fn is_anything(&self) -> bool {

@@ -5,7 +5,8 @@ use super::writer::Writer;
 use super::{NOT_ALLOWED, SheetCell, SheetRow, SheetTable};
 use crate::check::{key_column, left_spine, name_of, path_of, word_column};
 use crate::source::english::capitalise;
-use crate::syntax::tree::{self, CellKind, Definition, Expr, RowSource};
+use crate::syntax::parse_whole_key;
+use crate::syntax::tree::{self, CellKind, Definition, Expr, ExprKind, OddsKey, RowSource};
 
 /// A table whose keys are still structured, so that they can be compared.
 #[derive(Clone)]
@@ -40,12 +41,43 @@ impl<'a> Writer<'a> {
             let table = self.finish_table(lookup);
             self.block.tables.push(SheetTable { caption: caption.into(), ..table });
         }
+        self.explain_odds(rows);
         if self.block.rows().flat_map(|row| &row.cells).any(|cell| cell.text == NOT_ALLOWED) {
             self.add_remark(&format!("A dash ({NOT_ALLOWED}) means not allowed."));
         }
     }
 
+    /// Says how a key of odds is read.
+    fn explain_odds(&mut self, rows: &RowSource) -> Option<()> {
+        let (cell, worst) = odds_cells(rows).min_by_key(|(_, odds)| odds.rank())?;
+        self.add_remark("Round the odds down. A shift stops at either end of the table.");
+        if !worst.is_open_below() {
+            self.add_remark(&format!("Odds worse than {} are not allowed.", self.typed(cell)));
+        }
+        Some(())
+    }
+
+    fn typed(&self, cell: &tree::Cell) -> String {
+        let text = self.modules.model.sources.text(cell.span);
+        // The formatter puts spaces around what it takes for operators.
+        text.replace("\"\"", "\"").replace(" - ", "-").replace(" / ", "/")
+    }
+
+    /// In a table of odds, which `is_printed` marks, a spreadsheet's figures stay as they were typed.
+    fn key_cell(&mut self, cell: &'a tree::Cell, subject: &Expr, is_printed: bool) -> TableKey {
+        if let CellKind::Odds(odds) = cell.kind {
+            return TableKey::odds(self.typed(cell), odds);
+        }
+        let (mut key, sources) = (self.key(entries(cell), subject), self.modules.model.sources);
+        let is_figure = parse_whole_key(sources.text(cell.span), cell.span).is_some();
+        if is_printed && is_figure && sources.rule_file_span(cell.span) != cell.span {
+            key.text = self.typed(cell);
+        }
+        key
+    }
+
     fn build_lookup(&mut self, rows: &'a RowSource) -> Option<LookupTable> {
+        let is_printed = odds_cells(rows).next().is_some();
         let (header, rows) = split_header(rows)?;
         let (mut keys, mut results, mut column_variable) = (Vec::new(), Vec::new(), None);
         for (position, cell) in header.cells.iter().enumerate() {
@@ -61,12 +93,14 @@ impl<'a> Writer<'a> {
             }
         }
         let columns = results.iter().map(|&at| match column_variable {
-            Some(subject) => Some(self.key(entries(&header.cells[at]), subject)),
+            Some(subject) => Some(self.key_cell(&header.cells[at], subject, is_printed)),
             None => Some(TableKey::named(self.heading(entries(&header.cells[at]).first()?))),
         });
         let columns = columns.collect::<Option<_>>()?;
         let rows = rows.iter().map(|row| {
-            let own = keys.iter().map(|&(at, subject)| self.key(entries(&row.cells[at]), subject));
+            let own = keys
+                .iter()
+                .map(|&(at, subject)| self.key_cell(&row.cells[at], subject, is_printed));
             let own = own.collect();
             let cells = results.iter().map(|&at| self.render_cell(&row.cells[at])).collect();
             (own, self.make_row(String::new(), cells, &row.doc))
@@ -167,10 +201,32 @@ impl<'a> Writer<'a> {
 
     fn render_cell(&mut self, cell: &'a tree::Cell) -> SheetCell {
         match entries(cell) {
+            // Figures such as `2/1`, which all have the span of their cell.
+            [Expr { kind: ExprKind::Record(fields), .. }]
+                if fields.iter().all(|(_, x)| x.span == cell.span) =>
+            {
+                let names: Vec<_> =
+                    fields.iter().map(|(name, _)| self.lexicon.to_words(&name.text)).collect();
+                self.add_remark(&format!("The figures are {}.", names.join(" / ")));
+                SheetCell::new(self.typed(cell))
+            }
+            [Expr { kind: ExprKind::List(items), .. }]
+                if items.first().is_some_and(|x| x.span == cell.span) =>
+            {
+                SheetCell::new(self.typed(cell))
+            }
             [value] => SheetCell::new(capitalise(&self.text(value))),
             _ => SheetCell::new(NOT_ALLOWED),
         }
     }
+}
+
+fn odds_cells(rows: &RowSource) -> impl Iterator<Item = (&tree::Cell, OddsKey)> {
+    let rows = if let RowSource::Inline(rows) = rows { &rows[..] } else { &[] };
+    rows.iter().flat_map(|row| &row.cells).filter_map(|cell| match cell.kind {
+        CellKind::Odds(odds) => Some((cell, odds)),
+        _ => None,
+    })
 }
 
 fn split_header(rows: &RowSource) -> Option<(&tree::Row, &[tree::Row])> {

@@ -65,6 +65,10 @@ impl<'text> ParseContext<'text> {
         }
     }
 
+    pub fn take_last_error(&self) -> Option<Diagnostic> {
+        if self.is_over_error_limit() { None } else { self.diagnostics.borrow_mut().pop() }
+    }
+
     pub fn is_over_error_limit(&self) -> bool {
         self.diagnostics.borrow().len() > DIAGNOSTIC_LIMIT.max
     }

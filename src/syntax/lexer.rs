@@ -4,16 +4,26 @@ use logos::Logos;
 
 use super::context::ParseContext;
 use super::token::{Token, TokenKind, first_line};
-use super::{dice, lexical_errors};
+use super::{dice, lexical_errors, verbatim_cells};
 use crate::source::Diagnostic;
 
 /// Every token of the text, in order. Only spaces lie between them.
 pub fn lex(context: &ParseContext) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut start = context.start.start as usize;
+    let mut verbatim = verbatim_cells::find(context.text, start).into_iter().peekable();
     while let Some(token) = next_token(context, start, tokens.last().copied()) {
         start = token.span.end as usize;
         tokens.push(token);
+        while verbatim.next_if(|cell| cell.start < start).is_some() {}
+        if token.kind == TokenKind::Pipe
+            && let Some(cell) = verbatim.next_if(|cell| {
+                cell.start == context.text.len() - context.text[start..].trim_start().len()
+            })
+        {
+            start = cell.end;
+            tokens.push(Token { kind: TokenKind::Name, span: context.span(cell) });
+        }
     }
     tokens
 }

@@ -31,6 +31,7 @@ mod literals;
 mod missing_braces;
 mod normalised;
 mod precedence;
+mod printed_keys;
 mod printed_numbers;
 mod recovery;
 mod spreadsheet;
@@ -38,6 +39,7 @@ mod spreadsheet;
 mod tests;
 mod token;
 pub mod tree;
+mod verbatim_cells;
 pub mod words;
 
 lalrpop_util::lalrpop_mod!(
@@ -51,6 +53,7 @@ pub use doc_text::DocText;
 pub use format::format;
 #[cfg(feature = "cli")]
 pub use keywords::ITEM_KEYWORDS;
+pub use printed_keys::{OddsNotation, PrintedOdds, parse_whole_key};
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{
     IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, judge_dice_codes, judge_fractions, pad_short_rows,
@@ -62,6 +65,7 @@ pub use highlight::highlight_lines;
 pub use incomplete::is_incomplete;
 pub use normalised::NormalisedText;
 pub use precedence::Precedence;
+pub use verbatim_cells::BUILT_IN_TYPES;
 
 use crate::source::{Diagnostic, FileId, limits, with_stack};
 use builder::Builder;

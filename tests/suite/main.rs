@@ -34,6 +34,7 @@ mod misleading;
 mod mistakes;
 mod modules;
 mod plots;
+mod printed_tables;
 mod promises;
 mod prompt;
 mod rolled_games;

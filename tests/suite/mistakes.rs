@@ -50,6 +50,10 @@ examples! {
     total_row: run_with_files(&[("a.wgr", "enum Troop from \"a.csv\""), ("a.csv", "troop,cost\nbows,4\npikes,5\nTotal,9")], &["check", "a.wgr"]);
     unclear_dash: report("table losses(odds: Int) {\n  | odds | lost |\n  | 3-1  | 0    |\n  | _    | 1    |\n}");
     unclear_dash_for_fractions: report("table losses(odds: Number) {\n  | odds | lost |\n  | 1–2  | 2    |\n  | _    | 1    |\n}");
+    unclear_dash_for_columns: report("table losses(odds: Number) {\n  | odds | lost |\n  | 1-2  | 2    |\n  | 3-4  | 1    |\n}");
+    unclear_slash_for_a_table: run_with_files(&[("a.wgr", "table crt(die: 1..2) from \"a.csv\""), ("a.csv", "Die,Losses\n1,2/1\n2,2/2")], &["check", "a.wgr"]);
+    unclear_dice_for_a_table: run_with_files(&[("a.wgr", "table crt(die: 1..2) from \"a.csv\""), ("a.csv", "Die,Result\n1,D1\n2,D2")], &["check", "a.wgr"]);
+    mixed_units_for_a_table: run_with_files(&[("a.wgr", "table march(die: 1..2) from \"a.csv\""), ("a.csv", "Die,Move\n1,4 cm\n2,60 mm")], &["check", "a.wgr"]);
     unclear_dash_for_a_result: report("enum Gun {\n  | gun   | range |\n  | light | 1-3   |\n}");
     unclear_comma: report("table bonus(points: 0..) {\n  | points | cards |\n  | 1,000+ | 2     |\n  | _      | 1     |\n}");
     unclear_comma_for_a_decimal: run_with_files(&[("a.wgr", "table lost(odds: Number) from \"a.csv\""), ("a.csv", "odds;lost\n>= 1,5;0\n_;1")], &["check", "a.wgr"]);

@@ -55,6 +55,10 @@ impl<'a> BodyChecker<'_, 'a> {
                     header.keys.push((position, heading))
                 }
                 (_, Some(Ast { kind: tree::ExprKind::Error, .. })) => return None,
+                (CellKind::Missing(error), _) => {
+                    self.report((**error).clone());
+                    return None;
+                }
                 _ if cell_name(cell).is_some() => header.results.push((position, cell)),
                 _ => {
                     let message = "this heading is neither a key nor a result's name";

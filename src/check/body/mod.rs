@@ -30,6 +30,7 @@ mod methods;
 mod missing_fields;
 mod modifiers;
 mod names;
+mod odds_keys;
 mod operators;
 mod pasted_cells;
 mod patterns;

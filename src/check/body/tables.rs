@@ -11,7 +11,7 @@ use crate::check::definitions::Fixed;
 use crate::check::ir_builders::sequence;
 use crate::check::messages::{NO_EMPTY_VALUE, duplicate};
 use crate::check::rows::{TableRows, bad_cell, cell_name, single_entry};
-use crate::program::{Expr, ExprKind, MessagePart, Origin, Type};
+use crate::program::{Expr, ExprKind, MessagePart, Origin, Pattern, Type};
 use crate::source::Span;
 use crate::syntax::DashedPair;
 use crate::syntax::tree::{Cell, CellKind, Expr as Ast, Row, RowSource};
@@ -39,13 +39,28 @@ impl<'a> BodyChecker<'_, 'a> {
         };
         let (headings, key_indices) = self.merge_headings(&groups);
         let mut statements = Vec::new();
-        let subjects: Vec<_> =
+        let mut subjects: Vec<_> =
             headings.iter().map(|x| self.lower_heading(x, &mut statements)).collect();
+        let scales: Vec<_> = (0..subjects.len())
+            .map(|key| self.odds_scale(&key_cells(&groups, &key_indices, key)))
+            .collect();
+        let mut shift =
+            scales.iter().any(Option::is_some).then(|| self.column_shift(rows)).flatten();
+        // Of several keys of odds, the last is the one that shifts.
+        for (subject, scale) in subjects.iter_mut().zip(&scales).rev() {
+            if let Some(scale) = scale {
+                *subject =
+                    self.lower_odds_column(subject.clone(), scale, shift.take(), &mut statements);
+            }
+        }
         let mut keys = Vec::new();
         for (position, (group, key_indices)) in groups.iter().zip(&key_indices).enumerate().rev() {
-            let group_subjects: Vec<_> =
-                key_indices.iter().map(|&at| subjects[at].clone()).collect();
-            let rows = self.row_keys(&group.header, &group.rows, &group_subjects).into_iter();
+            let lower =
+                |this: &mut Self, cell: &'a Cell, key: usize| match &scales[key_indices[key]] {
+                    Some(scale) => this.lower_odds_key(cell, scale, position),
+                    None => this.lower_key(cell, &subjects[key_indices[key]].ty),
+                };
+            let rows = self.row_keys(group, lower).into_iter();
             keys.extend(rows.map(|row| match position {
                 0 if groups.len() == 1 => row,
                 _ => pad_keys(row, key_indices, subjects.len(), position == 0),
@@ -106,17 +121,21 @@ impl<'a> BodyChecker<'_, 'a> {
         self.spill_unless_local(subject, statements)
     }
 
-    /// The keys of each row, or in a grid of each cell.
-    fn row_keys(&mut self, header: &Header<'a>, rows: &[&'a Row], tested: &[Expr]) -> Vec<RowKeys> {
-        let column_patterns = tested.get(header.keys.len()).map(|subject| {
+    /// The keys of each row, or in a grid of each cell. `lower` takes the key's place in the header.
+    fn row_keys(
+        &mut self,
+        RowGroup { header, rows, .. }: &RowGroup<'a>,
+        lower: impl Fn(&mut Self, &'a Cell, usize) -> Pattern<Expr>,
+    ) -> Vec<RowKeys> {
+        let column_patterns = header.column_key.map(|_| {
             let headings =
-                header.results.iter().map(|(_, x)| (self.lower_key(x, &subject.ty), x.span));
+                header.results.iter().map(|(_, x)| (lower(self, x, header.keys.len()), x.span));
             headings.collect::<Vec<_>>()
         });
         let mut all = Vec::new();
         for row in rows {
             let cells = header.keys.iter().map(|(position, _)| &row.cells[*position]);
-            let each = cells.zip(tested).map(|(cell, x)| (self.lower_key(cell, &x.ty), cell.span));
+            let each = cells.enumerate().map(|(key, cell)| (lower(self, cell, key), cell.span));
             let (patterns, display_spans): (Vec<_>, Vec<_>) = each.unzip();
             let span = display_spans.iter().copied().reduce(Span::to).unwrap_or(row.span);
             let Some(column_patterns) = &column_patterns else {
@@ -136,6 +155,9 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut shared = self.branch_hint(cells.iter().copied().filter_map(single_entry), hint);
         let results = cells.iter().map(|cell| match cell.kind {
             CellKind::NotAllowed => self.not_allowed_failure(subjects, cell.span),
+            CellKind::Missing(_) if matches!(self.sources.text(cell.span), "" | "N/A" | "n/a") => {
+                self.missing_cell_failure(cell.span)
+            }
             _ => self.lower_cell(cell, &mut shared),
         });
         results.collect()
@@ -212,4 +234,37 @@ impl<'a> BodyChecker<'_, 'a> {
         Expr::new(ExprKind::Fail("not-allowed", pieces), Type::Never, span)
             .with_origin(Origin::NotAllowed)
     }
+
+    /// A blank in a spreadsheet is a mistake only when it is looked up.
+    fn missing_cell_failure(&self, span: Span) -> Expr {
+        let (table, file) = (&self.spec.name, self.sources.file(span.file));
+        let cell = file.cell_reference(span.start).unwrap_or_default();
+        let text = format!(
+            "table `{table}` has no result in cell {cell} of `{}`: fill it in, even if only with `0`",
+            file.name
+        );
+        Expr::new(ExprKind::Fail("empty-cell", vec![MessagePart::Text(text)]), Type::Never, span)
+            .with_origin(Origin::NotAllowed)
+    }
+}
+
+/// The cells that test one of the merged keys, in each group of rows.
+fn key_cells<'a>(
+    groups: &[RowGroup<'a>],
+    key_indices: &[Vec<usize>],
+    key: usize,
+) -> Vec<Vec<&'a Cell>> {
+    let each =
+        groups.iter().zip(key_indices).map(
+            |(RowGroup { header, rows, .. }, indices)| match indices
+                .iter()
+                .position(|&index| index == key)
+                .map(|own| header.keys.get(own))
+            {
+                Some(Some(&(column, _))) => rows.iter().map(|row| &row.cells[column]).collect(),
+                Some(None) => header.results.iter().map(|&(_, heading)| heading).collect(),
+                None => Vec::new(),
+            },
+        );
+    each.collect()
 }

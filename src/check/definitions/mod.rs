@@ -19,8 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use columns::{CellContent, CellValue, Column};
 pub use constants::{Fixed, TypedConstant};
 pub use enums::EnumInfo;
-#[cfg(feature = "cli")]
-pub use records::BUILT_IN_TYPES;
+
 pub use records::RecordInfo;
 pub use signatures::{Parameter, ParameterDefault, Signature};
 

@@ -11,9 +11,8 @@ use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::types::{exceeded_limit, list_of, pool_of, record_of};
 use crate::program::{Bounds, FieldType, RecordType, Type, Value};
 use crate::source::{Span, with_stack};
+use crate::syntax::BUILT_IN_TYPES;
 use crate::syntax::tree::{self, Definition, Name, TypeKind};
-
-pub const BUILT_IN_TYPES: [&str; 4] = ["Int", "Number", "Bool", "Pool"];
 
 type RangeEnds<'a> = [&'a Option<Box<tree::Expr>>; 2];
 

@@ -64,7 +64,11 @@ fn check_callable(definitions: &mut Definitions, old: DefId, new: DefId) -> Opti
         return check_type(symbols, types, before.signature.result.is_some(), "gives");
     };
     let written = symbols[old].definition.parameters()?.iter();
-    let written: Vec<_> = written.map(|field| definitions.sources.text(field.span)).collect();
+    let written = written.map(|field| match field.is_implicit() {
+        true => format!("{} = 0", field.name.text),
+        false => definitions.sources.text(field.span).into(),
+    });
+    let written: Vec<_> = written.collect();
     let (name_text, written) = (&name.text, written.join(", "));
     let message = format!("`{name_text}` must keep the parameters that it has in the base");
     let own = symbols[new].definition.parameters()?.iter().map(|field| field.span).reduce(Span::to);

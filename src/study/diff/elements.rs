@@ -145,6 +145,7 @@ impl ElementCollector<'_> {
     fn cell_text(&self, cell: &Cell) -> NormalisedText {
         let text = match &cell.read().kind {
             CellKind::NotAllowed => "-".into(),
+            CellKind::Odds(_) => self.sources.text(cell.span).into(),
             CellKind::Missing(_) | CellKind::Deferred(..) => self.sources.text(cell.span).into(),
             CellKind::Corner(down, across) => {
                 format!("{} \\ {}", self.entry_text(down), self.entry_text(across))
@@ -176,7 +177,7 @@ impl ElementCollector<'_> {
     }
 
     fn add_fields(&mut self, kind: Kind, fields: &[Field]) {
-        for field in fields {
+        for field in fields.iter().filter(|field| !field.is_implicit()) {
             let ty = field.ty.iter().map(|ty| self.text_at(ty.span));
             let text = NormalisedText::join(ty.chain(self.clause("=", field.default.as_ref())));
             self.add(kind, self.text_at(field.name.span), text);

@@ -17,12 +17,12 @@ mod numbers;
 mod region;
 
 pub use fields::pad_short_rows;
-pub use figures::{split_figures, split_unit};
+pub use figures::{split_figures, split_unit, strip_footnote};
 pub use misreadings::{judge_dice_codes, judge_fractions};
 pub use names::{SpreadsheetVocabulary, to_identifier, translated_truth};
 
 use super::context::ParseContext;
-use super::tree::{Cell, Row};
+use super::tree::{Cell, CellKind, Row};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use cells::CellParser;
 use numbers::DecimalStyle;
@@ -68,7 +68,11 @@ pub fn read_spreadsheet(
     let rows = grid.iter().enumerate().map(|(position, spans)| {
         let each = spans.iter().zip(&styles);
         let parsed = each.filter_map(|(&span, &style)| {
-            Some(Cell { kind: parser.parse(span, style, position == 0)?, span })
+            // What a table's cell means depends on its type, which the checker knows.
+            let missing =
+                || (!vocabulary.parameters.is_empty()).then(|| context.take_last_error())?;
+            let kind = parser.parse(span, style, position == 0);
+            Some(Cell { kind: kind.or_else(|| Some(CellKind::Missing(missing()?.into())))?, span })
         });
         Row { cells: parsed.collect(), doc: Vec::new(), span: spans[0].to(spans[spans.len() - 1]) }
     });

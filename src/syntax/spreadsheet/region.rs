@@ -7,14 +7,11 @@ use super::names::{SpreadsheetVocabulary, to_identifier};
 use super::notes::without_notes;
 use crate::source::limits::SHEET_CELLS;
 use crate::source::{Diagnostic, Span};
+use crate::syntax::PrintedOdds;
 use crate::syntax::context::ParseContext;
 
-/// How many words of a heading a message quotes.
-const MAX_HEADING_WORDS: usize = 8;
-
 /// The cells of the header and then of each row: a non-empty rectangle. Of the headings only the
-/// corner may be empty, and of the other cells only an enum's. `None` means that an error has been
-/// reported.
+/// corner may be empty. `None` means that an error has been reported.
 pub fn find_table(
     context: &ParseContext,
     records: &[CsvRecord],
@@ -79,7 +76,10 @@ impl<'a> Table<'a> {
             let missing = vocabulary.parameters.iter().map(String::as_str);
             let missing: Vec<_> =
                 missing.filter(|name| !texts().any(|x| vocabulary.resolve(x) == *name)).collect();
-            if !missing.is_empty() && vocabulary.parameters.len() > 1 {
+            // Odds along the top show which key is which.
+            let has_odds = texts()
+                .any(|text| PrintedOdds::parse(text).is_some_and(|x| x.figures[0] >= x.figures[1]));
+            if !missing.is_empty() && vocabulary.parameters.len() > 1 && !has_odds {
                 return Err(empty_corner(context.span(corner.content.clone()), &missing).into());
             }
             if !missing.is_empty() || is_enum && !texts().any(|x| vocabulary.is_item_name(x)) {
@@ -106,17 +106,10 @@ impl<'a> Table<'a> {
             return Ok(None);
         }
         let end = line.fields[line.fields.len() - 1].content.end;
-        let cell = |&(column, heading): &(usize, &CsvField)| {
-            let span =
-                line.fields.get(column).map_or(self.context.span(end..end), |x| self.span(x));
-            if self.is_enum || span.start < span.end {
-                return Ok(span);
-            }
-            let words = self.context.slice(self.span(heading)).split_whitespace();
-            let words: Vec<_> = words.take(MAX_HEADING_WORDS).collect();
-            Err(empty_cell(line, span, &words.join(" ")).into())
+        let cell = |&(column, _): &(usize, &CsvField)| {
+            line.fields.get(column).map_or(self.context.span(end..end), |x| self.span(x))
         };
-        self.headings.iter().map(cell).collect::<Result<_, _>>().map(Some)
+        Ok(Some(self.headings.iter().map(cell).collect()))
     }
 
     /// Whether a cell has no heading, and is more than a remark beside the table.
@@ -133,19 +126,6 @@ impl<'a> Table<'a> {
         let is_in_line = self.is_enum && line.fields.len() <= self.header.fields.len();
         !is_headed(column) && !is_in_line && !is_beyond_gap()
     }
-}
-
-fn empty_cell(line: &FilledRow, cell: Span, heading: &str) -> Diagnostic {
-    let help = match line.texts.len() {
-        1 => "Fill in the row. If it is only a note or a subheading, start it with `#`.",
-        _ if matches!(&*to_identifier(line.texts[0]), "total" | "totals" | "sum") => {
-            "If the row only adds up the others, start it with `#`."
-        }
-        _ => "Fill it in, even if it is only `0` or `no`. In a key, `_` takes anything.",
-    };
-    Diagnostic::error("empty-cell", format!("row {} has nothing under `{heading}`", line.row()))
-        .label(cell, "every cell needs something")
-        .help(help)
 }
 
 /// `missing` are the parameters that head no column.

@@ -122,6 +122,7 @@ pub fn row(row: &Row) -> String {
     let cell = |cell: &Cell| match &cell.kind {
         CellKind::Entries(entries) => list(entries),
         CellKind::NotAllowed | CellKind::Missing(_) | CellKind::Deferred(..) => "-".into(),
+        CellKind::Odds(odds) => odds.ratio.to_string(),
         CellKind::Corner(row, column) => format!("{} \\ {}", expr(row), expr(column)),
     };
     join(&row.cells, cell, " | ")

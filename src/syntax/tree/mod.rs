@@ -12,6 +12,8 @@ pub use expressions::*;
 
 use std::sync::Arc;
 
+use num_rational::Rational64;
+
 use crate::source::{Diagnostic, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -165,6 +167,11 @@ pub struct Field {
 }
 
 impl Field {
+    /// Whether it is a table's `shift`, which has no text of its own.
+    pub fn is_implicit(&self) -> bool {
+        self.span.range().is_empty()
+    }
+
     /// Whether only its name was parsed.
     pub fn is_error(&self) -> bool {
         matches!(self.default, Some(Expr { kind: ExprKind::Error, .. }))
@@ -271,8 +278,29 @@ pub enum CellKind {
     NotAllowed,
     /// `row \ column`
     Corner(Box<Expr>, Box<Expr>),
+    /// A cell of a key whose cells are all odds. The checker marks it; the parser never does.
+    Odds(OddsKey),
     /// A spreadsheet's cell that is blank or does not fit its column, with the error for reading it.
     Missing(Box<Diagnostic>),
     /// The cell at this position of a column that is parsed on demand, by [`Cell::read`].
     Deferred(Arc<DeferredColumn>, u32),
+}
+
+/// `3:2`, `6:1+` or `< 1:2`, as the heading of a column that odds are rounded down to.
+#[derive(Clone, Copy, Debug)]
+pub struct OddsKey {
+    pub ratio: Rational64,
+    pub open_end: Option<ComparisonOperator>,
+}
+
+impl OddsKey {
+    /// Orders the columns: `< 1:2` lies just below `1:2`, and `> 1:2` just above it.
+    pub fn rank(self) -> (Rational64, i8) {
+        let is = |sign| i8::from(self.open_end == Some(sign));
+        (self.ratio, is(ComparisonOperator::Greater) - is(ComparisonOperator::Less))
+    }
+
+    pub fn is_open_below(self) -> bool {
+        matches!(self.open_end, Some(ComparisonOperator::Less | ComparisonOperator::AtMost))
+    }
 }

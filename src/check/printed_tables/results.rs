@@ -1,0 +1,258 @@
+//! Reads result cells by the type that they must have: as words, as several figures, or as numbers.
+
+use super::keys::Coordinates;
+
+use super::{PrintedTable, set_entry};
+use crate::check::messages::{error, format_count, format_list};
+use crate::check::rows::{cell_name, single_entry};
+use crate::source::{Fix, Span, help};
+use crate::syntax::tree::{Cell, CellKind, Definition, Expr, ExprKind, Name, Type, TypeKind};
+use crate::syntax::{
+    BUILT_IN_TYPES, judge_dice_codes, judge_fractions, parse_values, split_figures, split_unit,
+};
+
+/// What a written type asks of its cells.
+pub enum Wanted<'a> {
+    /// The words of an enum that cells declare.
+    NewWords(&'a Name),
+    Words(&'a Definition),
+    /// Each field, with its type if that is written.
+    Record(Vec<(&'a Name, Option<&'a Type>)>),
+    List,
+    Scalar,
+    /// A type from another module, or one with an error.
+    Unknown,
+}
+
+impl<'a> PrintedTable<'a> {
+    fn wanted(&self, ty: &'a Type) -> Wanted<'a> {
+        let name = match &ty.kind {
+            TypeKind::Named(path) if let [name] = &path[..] => name,
+            TypeKind::Named(_) => return Wanted::Unknown,
+            TypeKind::Record(fields) => {
+                return Wanted::Record(fields.iter().map(|(name, ty)| (name, Some(ty))).collect());
+            }
+            TypeKind::List(_) => return Wanted::List,
+            TypeKind::Range(..) | TypeKind::D66 => return Wanted::Scalar,
+        };
+        match self.scope.find_type(&name.text) {
+            Some(Definition::Record(fields)) => {
+                Wanted::Record(fields.iter().map(|x| (&x.name, x.ty.as_ref())).collect())
+            }
+            Some(Definition::Error) => Wanted::Unknown,
+            Some(_) if self.inherited_cell_enum(&name.text).is_some() => Wanted::NewWords(name),
+            Some(definition) => Wanted::Words(definition),
+            None if BUILT_IN_TYPES.contains(&&*name.text) => Wanted::Scalar,
+            None if self.scope.is_partial() || !name.text.starts_with(char::is_uppercase) => {
+                Wanted::Unknown
+            }
+            None => Wanted::NewWords(name),
+        }
+    }
+
+    /// Whether its cells are as a rulebook prints them, rather than in wgr's own syntax.
+    pub(super) fn is_printed(&self) -> bool {
+        self.is_spreadsheet
+            || matches!(self.result.map(|x| self.wanted(x)), Some(Wanted::NewWords(_)))
+    }
+
+    /// Whether the result is declared as something other than a record.
+    pub(super) fn has_one_result(&self) -> bool {
+        self.result.is_some_and(|x| !matches!(self.wanted(x), Wanted::Record(_) | Wanted::Unknown))
+    }
+
+    /// The columns that are headed by a field of the declared result, or else by its name.
+    pub(super) fn named_result_columns(&self) -> Vec<usize> {
+        let names: Vec<&str> = match self.result.map(|ty| (ty, self.wanted(ty))) {
+            Some((_, Wanted::Record(fields))) => fields.iter().map(|x| &*x.0.text).collect(),
+            None | Some((_, Wanted::Unknown)) => Vec::new(),
+            Some((ty, _)) => vec![self.sources.text(ty.span), &self.name.text, "result"],
+        };
+        let is_named = |at: &usize| {
+            let heading = cell_name(&self.header()[*at]).unwrap_or_default();
+            names.iter().any(|name| name.eq_ignore_ascii_case(heading))
+        };
+        self.result_columns().into_iter().filter(is_named).collect()
+    }
+
+    pub(super) fn read_results(&mut self) {
+        let (columns, named, height) =
+            (self.result_columns(), self.named_result_columns(), self.rows.len());
+        let cells_of = |columns: &[usize]| -> Vec<Coordinates> {
+            (1..height).flat_map(|row| columns.iter().map(move |&at| (row, at))).collect()
+        };
+        let is_grid = self.corner().is_some();
+        match self.result.map(|ty| self.wanted(ty)) {
+            Some(Wanted::Record(fields)) if !is_grid && !named.is_empty() => {
+                for at in named {
+                    let heading = cell_name(&self.header()[at]);
+                    let field = fields.iter().find(|(name, _)| Some(&*name.text) == heading);
+                    let wanted = field.and_then(|x| x.1).map_or(Wanted::Scalar, |x| self.wanted(x));
+                    self.read_cells(&cells_of(&[at]), wanted, field.and_then(|x| x.1));
+                }
+            }
+            Some(wanted) => self.read_cells(&cells_of(&columns), wanted, self.result),
+            None if !self.is_spreadsheet => {}
+            None if is_grid => self.read_untyped(&cells_of(&columns), None),
+            None => columns.iter().for_each(|&at| self.read_untyped(&cells_of(&[at]), Some(at))),
+        }
+    }
+
+    fn read_cells(&mut self, cells: &[Coordinates], wanted: Wanted<'a>, ty: Option<&Type>) {
+        match wanted {
+            Wanted::NewWords(name) => self.declare_words(name, cells),
+            Wanted::Words(definition) if self.is_spreadsheet => self.match_words(definition, cells),
+            Wanted::Record(fields) => {
+                let names: Vec<_> = fields.iter().map(|(name, _)| *name).collect();
+                self.part_cells(cells, Some(&names));
+            }
+            Wanted::List => self.part_cells(cells, None),
+            Wanted::Scalar if self.is_spreadsheet => {
+                self.drop_units(cells);
+                if ty.is_none_or(|ty| self.sources.text(ty.span) != "Number") {
+                    self.judge_figures(cells, false);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// With no type to go by, a column or a grid of text supplies its own words.
+    fn read_untyped(&mut self, cells: &[Coordinates], column: Option<usize>) {
+        self.drop_units(cells);
+        let filled = || cells.iter().map(|&at| self.cell(at)).filter(|x| !self.text(x).is_empty());
+        let is_prose = |cell: &&Cell| {
+            let text = self.text(cell);
+            self.is_text(cell)
+                && !text.starts_with(|c: char| c.is_ascii_digit() || "#(".contains(c))
+        };
+        let has_known = filled().any(|cell| cell_name(cell).is_some_and(|x| !self.is_unknown(x)));
+        let has_truth =
+            filled().filter_map(single_entry).any(|x| matches!(x.kind, ExprKind::Bool(_)));
+        if has_known || has_truth || 2 * filled().filter(is_prose).count() <= filled().count() {
+            return self.judge_figures(cells, self.result_columns().len() == 1 || column.is_none());
+        }
+        let name = self.implicit_enum_name(column);
+        self.declare_words(&name, cells);
+    }
+
+    /// Reports `2/1` and `D1`, which parse as a division and a die. `is_whole_result` says whether
+    /// the fix is a type for the table.
+    fn judge_figures(&mut self, cells: &[Coordinates], is_whole_result: bool) {
+        let texts = || cells.iter().map(|&at| (self.cell(at).span, self.text(self.cell(at))));
+        let end = self.signature_end.filter(|_| is_whole_result);
+        let give =
+            |ty| Fix::after(end.unwrap_or_default(), format!(" -> {ty}")).only_if(end.is_some());
+        let found = match (judge_dice_codes(texts()), judge_fractions(texts())) {
+            (Some(error), _) => error.help(match is_whole_result {
+                true => help!("For results, give the table the type {}. As a die, `D1` is plain `1`.", give("Result")),
+                false => "For results, give this column a new type, such as `Result`, in the table's own type. As a die, `D1` is plain `1`.".into(),
+            }),
+            (_, Some(found)) => found.help(match is_whole_result {
+                true => help!(
+                    "For fractions, give the table the type {}; for two figures, {} or {}.",
+                    give("Number"), give("[Int]"), give("(ours: Int, theirs: Int)")
+                ),
+                false => "In the table's type, make this a `Number` for fractions, or `[Int]` for several figures.".into(),
+            }),
+            (None, None) => return,
+        };
+        if found.is_error() {
+            cells
+                .iter()
+                .for_each(|&(row, at)| set_entry(&mut self.rows[row].cells[at], ExprKind::Error));
+        }
+        self.diagnostics.push(found);
+    }
+
+    /// Reads `6 cm` as 6, and `4+*` as `4+`.
+    fn drop_units(&mut self, cells: &[Coordinates]) {
+        let mut units = Vec::new();
+        for &(row, at) in cells {
+            let cell = self.cell((row, at));
+            if matches!(cell.kind, CellKind::Missing(_))
+                && !is_conversion(cell)
+                && let Some((figure, unit)) = self.parse_figure(self.text(cell), cell.span)
+            {
+                units.extend((!unit.is_empty()).then_some((unit, cell.span)));
+                self.rows[row].cells[at].kind = CellKind::Entries(vec![figure]);
+            }
+        }
+        self.check_units(&units);
+    }
+
+    /// The number or dice in `text`, which starts at `span`, and its unit.
+    fn parse_figure(&self, text: &str, span: Span) -> Option<(Expr, String)> {
+        let (bytes, unit) = split_unit(text)?;
+        let figure = &text[bytes.clone()];
+        if let Ok(whole) = figure.replace('−', "-").parse() {
+            return Some((Expr { kind: ExprKind::Int(whole), span }, unit));
+        }
+        // Parsed in place, so that its spans point into the file.
+        let start = span.start as usize + bytes.start;
+        let source = self.sources.file(span.file).text.get(..start + figure.len())?;
+        match parse_values(span.file, source, start) {
+            (mut values, errors) if errors.is_empty() && values.len() == 1 => {
+                Some((values.pop()?, unit))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn check_units(&mut self, units: &[(String, Span)]) {
+        let Some((first, first_span)) = units.first() else { return };
+        if let Some((other, span)) = units.iter().find(|(unit, _)| unit != first) {
+            let message = format!("these cells mix the units `{first}` and `{other}`");
+            let diagnostic = error("mixed-units", message, *span, format!("this is in `{other}`"));
+            let diagnostic = diagnostic.label(*first_span, format!("this is in `{first}`"));
+            self.diagnostics.push(diagnostic.help("Give them all in one unit."));
+        }
+    }
+
+    /// Reads `2/1` as a record with these fields, or else as a list. A dash is 0, as in `-/1`.
+    fn part_cells(&mut self, cells: &[Coordinates], fields: Option<&[&Name]>) {
+        let mut has_reported = false;
+        for &(row, at) in cells {
+            let (cell, span) = (self.cell((row, at)), self.cell((row, at)).span);
+            let text = self.text(cell);
+            let figures = split_figures(text).into_iter().map(|bytes| match &text[bytes.clone()] {
+                "-" | "–" | "—" | "−" => Some(Expr { kind: ExprKind::Int(0), span }),
+                part => {
+                    let start = span.start + bytes.start as u32;
+                    Some(Expr { span, ..self.parse_figure(part, Span { start, ..span })?.0 })
+                }
+            });
+            let is_open = !matches!(cell.kind, CellKind::NotAllowed) && !is_conversion(cell);
+            let figures = figures.collect::<Option<Vec<_>>>();
+            let Some(figures) = figures.filter(|x| is_open && (self.is_spreadsheet || x.len() > 1))
+            else {
+                continue;
+            };
+            let kind = match fields {
+                None => ExprKind::List(figures),
+                Some(fields) if fields.len() == figures.len() => {
+                    let names = fields.iter().map(|name| Name { text: name.text.clone(), span });
+                    ExprKind::Record(names.zip(figures).collect())
+                }
+                Some(fields) => {
+                    let (found, needed) = (format_count(figures.len(), "figure"), fields.len());
+                    let message = format!("`{text}` has {found}, but the result has {needed}");
+                    let names = format_list(fields.iter().map(|name| &*name.text), "and");
+                    let help =
+                        format!("Give a figure for each of {names}, with a slash between them.");
+                    let diagnostic = error("bad-cell", message, span, found).help(help);
+                    self.diagnostics.extend(
+                        (!std::mem::replace(&mut has_reported, true)).then_some(diagnostic),
+                    );
+                    ExprKind::Error
+                }
+            };
+            set_entry(&mut self.rows[row].cells[at], kind);
+        }
+    }
+}
+
+/// Whether a spreadsheet has turned the cell into a date, a time or an error value.
+pub fn is_conversion(cell: &Cell) -> bool {
+    matches!(&cell.kind, CellKind::Missing(error) if matches!(error.code, "spreadsheet-date" | "spreadsheet-error"))
+}

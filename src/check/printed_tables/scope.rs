@@ -1,0 +1,101 @@
+//! What a file declares and inherits, as far as its AST shows before names are resolved.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use crate::check::house_rules::{Rulebook, RulebookEntry};
+use crate::check::rows::{cell_name, word_column, word_rows};
+use crate::check::symbol_table::Namespace;
+use crate::syntax::tree::{Amendment, Definition, Item, ItemKind, Name, RowSource};
+
+pub struct Scope<'a> {
+    pub items: &'a [Item],
+    pub base: Option<&'a Rulebook>,
+    pub loaded: &'a [&'a Rulebook],
+    /// The name of every definition and word in any loaded module. Few tables need it.
+    pub known: &'a OnceCell<FxHashSet<String>>,
+}
+
+impl<'a> Scope<'a> {
+    /// What an item defines or amends.
+    pub fn definition_of(&self, item: &'a Item) -> Option<(&'a Name, &'a Definition)> {
+        match &item.kind {
+            ItemKind::Define { name, definition, .. } => Some((name, definition)),
+            ItemKind::Amend { name, .. } => Some((name, self.inherited_callable(&name.text)?)),
+            _ => None,
+        }
+    }
+
+    pub fn inherited_callable(&self, name: &str) -> Option<&'a Definition> {
+        self.inherited(name, Namespace::Callables).map(|entry| &entry.definition)
+    }
+
+    pub fn inherited(&self, name: &str, namespace: Namespace) -> Option<&'a RulebookEntry> {
+        let mut entries = self.base?.entries.iter().map(|entry| &**entry);
+        entries.find(|x| x.name.text == name && Namespace::of(&x.definition).contains(&namespace))
+    }
+
+    /// Whether a name may be missing only because the base failed to load.
+    pub fn is_partial(&self) -> bool {
+        let extends = || self.items.iter().any(|item| matches!(item.kind, ItemKind::Extends(_)));
+        self.base.map_or_else(extends, |base| base.is_base_missing)
+    }
+
+    pub fn find_type(&self, name: &str) -> Option<&'a Definition> {
+        let own = self.own().find(|&(own, definition)| own.text == name && is_type(definition));
+        let inherited = || Some(&self.inherited(name, Namespace::Types)?.definition);
+        own.map(|(_, definition)| definition).or_else(inherited)
+    }
+
+    /// The types of every loaded module.
+    pub fn type_names(&self) -> impl Iterator<Item = &'a str> {
+        self.everything().filter(|(_, definition)| is_type(definition)).map(|(name, _)| &*name.text)
+    }
+
+    pub fn knows(&self, name: &str) -> bool {
+        let collect = || {
+            let defined = self.everything().flat_map(|(name, definition)| {
+                words_of(definition).into_iter().chain([&*name.text])
+            });
+            let added = self.items.iter().flat_map(|item| match &item.kind {
+                ItemKind::Amend { amendment: Amendment::Words(words), .. } => {
+                    words.iter().map(|word| &*word.name.text).collect()
+                }
+                ItemKind::Amend { amendment: Amendment::Rows(RowSource::Inline(rows)), name }
+                    if self.find_type(&name.text).is_some() =>
+                {
+                    rows.iter().flat_map(|row| &row.cells).filter_map(cell_name).collect()
+                }
+                _ => Vec::new(),
+            });
+            defined.chain(added).map(String::from).collect()
+        };
+        self.known.get_or_init(collect).contains(name)
+    }
+
+    fn own(&self) -> impl Iterator<Item = (&'a Name, &'a Definition)> {
+        self.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Define { name, definition, .. } => Some((name, definition)),
+            _ => None,
+        })
+    }
+
+    fn everything(&self) -> impl Iterator<Item = (&'a Name, &'a Definition)> {
+        let entries = self.loaded.iter().flat_map(|rulebook| &rulebook.entries);
+        self.own().chain(entries.map(|entry| (&entry.name, &entry.definition)))
+    }
+}
+
+fn is_type(definition: &Definition) -> bool {
+    Namespace::of(definition).contains(&Namespace::Types)
+}
+
+fn words_of(definition: &Definition) -> Vec<&str> {
+    if let Definition::Words(list) = definition {
+        return list.iter().map(|word| &*word.name.text).collect();
+    }
+    let Some([header, rows @ ..]) = word_rows(definition) else { return Vec::new() };
+    let column = word_column(definition, header);
+    rows.iter().filter_map(|row| cell_name(row.cells.get(column)?)).collect()
+}

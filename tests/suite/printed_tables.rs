@@ -1,0 +1,223 @@
+//! Tables and ladders as rulebooks print them: odds, shifts, result codes, figures and notes.
+
+use crate::support::{TestDir, fractions, fractions_of};
+
+const CRT: &str = "table crt(die: 1..2, odds: Number) -> Result from \"a.csv\"\n";
+const CHART: &str = "Die,1:2,1:1,3:2,2:1\n1,AE,AR,1/2 DE,D1\n2,AR,EX,D2,DE\n";
+
+fn question(rules: &str, csv: &str) -> wgr::Question {
+    wgr::Question::new("").module("a.wgr").file("a.wgr", rules).file("a.csv", csv)
+}
+
+/// Asserts that the rules check without a warning, and that the condition is certain.
+#[track_caller]
+fn assert_holds(rules: &str, csv: &str, condition: &str) {
+    let rules = format!("{rules}\n{condition}\n");
+    assert_eq!(messages(&rules, csv), "", "{csv}");
+    assert_eq!(fractions_of(&question(&rules, csv)), "yes: 1", "{condition} in\n{csv}");
+}
+
+fn messages(rules: &str, csv: &str) -> String {
+    TestDir::with(&[("a.wgr", rules), ("a.csv", csv)]).run(&["check", "a.wgr"]).stderr
+}
+
+#[track_caller]
+fn assert_one_message(rules: &str, csv: &str, parts: &[&str]) {
+    let shown = messages(rules, csv);
+    assert_eq!(shown.matches("Help:").count(), 1, "{shown}");
+    parts.iter().for_each(|part| assert!(shown.contains(part), "no {part} in {shown}"));
+}
+
+#[test]
+fn every_spelling_of_odds_rounds_down_and_shifts_as_counting_columns_does() {
+    // In halves, the least odds of the second and later columns.
+    let thresholds = [2, 3, 4];
+    for headings in [
+        "1:2 or less,1:1,3:2,2:1",
+        "≤ 1:2,1:1,1.5:1,2:1+",
+        "<1:1,1/1,3/2,2/1",
+        "1-2 or worse,1-1,3-2,2-1 or more",
+        "1 to 2 or less,1 to 1,3 to 2,≥ 2 to 1",
+        "1–2-,1–1*,1½–1,2–1+",
+    ] {
+        let across = format!("Die,{headings}\n1,1,2,3,4\n");
+        let rows = headings.split(',').zip(1..).map(|(odds, n)| format!("{odds},{n}\n"));
+        let down = format!("Odds,1\n{}", rows.collect::<String>());
+        let cases = (0..=6).flat_map(|halves| (-4..=4).map(move |shift| (halves, shift)));
+        let cases = cases.map(|(halves, shift): (i32, i32)| {
+            let column = 1 + thresholds.iter().filter(|&&least| halves >= least).count() as i32;
+            format!("t(1, {halves} / 2, shift: {shift}) == {}", (column + shift).clamp(1, 4))
+        });
+        let all = format!("[{}].count(no) == 0", cases.collect::<Vec<_>>().join(", "));
+        for csv in [across, down] {
+            assert_holds("table t(die: 1..1, odds: Number) from \"a.csv\"", &csv, &all);
+        }
+    }
+}
+
+#[test]
+fn rolled_odds_and_shifts_have_exact_chances() {
+    // Odds of 1:2, 1:1 and 3:2, each shifted by 0 or 1, reach the four columns 1, 2, 2 and 1 ways.
+    let rules = format!("{CRT}crt(1, d3 / 2, shift: d2 - 1)");
+    let odds = fractions_of(&question(&rules, CHART)).to_lowercase();
+    assert_eq!(odds, "ae: 1/6, ar: 1/3, 1/2 de: 1/3, d1: 1/6");
+}
+
+#[test]
+fn no_shift_rescues_odds_worse_than_the_first_column() {
+    let error =
+        question(&format!("{CRT}crt(1, 1 / 3, shift: 2)"), CHART).fractions().err().unwrap();
+    assert!(error.to_string().contains("odds worse than 1:2, and `odds` is 1/3"), "{error}");
+}
+
+#[test]
+fn dashes_that_may_be_ranges_or_odds_draw_one_message() {
+    let rules = "table t(odds: Number) from \"a.csv\"";
+    assert_one_message(rules, "Odds,Lost\n1-2,0\n3-4,1\n5-6,2\n", &["`1..2`", "`1:2`", "A2"]);
+    assert_holds(rules, "Odds,Lost\n1-4,0\n1-3,1\n1-2,2\n", "t(2 / 5) == 1");
+}
+
+#[test]
+fn any_usual_corner_makes_a_grid() {
+    for corner in [
+        "Die",
+        "Die Roll",
+        "DR",
+        "Die \\ Odds",
+        "Die Roll \\ Ratio",
+        "Roll/Odds",
+        "1d6",
+        "Odds",
+        "",
+    ] {
+        assert_holds(CRT, &CHART.replace("Die", corner), "crt(2, 7 / 4) == \"D2\"");
+    }
+    let rules = "table fire(strength: 1..2, die_roll: 1..2) from \"a.csv\"";
+    assert_holds(rules, "DR,1,2\n1,0,1\n2,2,3\n", "fire(strength: 1, die_roll: 2) == 2");
+    let rules =
+        "enum Ground { clear, woods }\ntable t(die: 1..2, ground: Ground) -> Result from \"a.csv\"";
+    assert_holds(rules, "Die,Clear,Woods\n1,DE,NE\n2,DE,AE\n", "t(2, woods) == ae");
+}
+
+#[test]
+fn result_codes_are_words_as_they_are_spelt() {
+    let codes = ["AE", "Dr2", "DR2", "1/2R", "E/-", "-/1", "NE", "•", "*", "-", "D1", "2", "No"];
+    let rows = codes.iter().zip(1..).map(|(code, n)| format!("{n},{code}\n"));
+    let csv = format!("Roll,Result\n{}14,\n", rows.collect::<String>());
+    let rows = codes.iter().chain(&["-"]).zip(1..).map(|(code, n)| format!("  | {n} | {code} |\n"));
+    let inline = format!("{{\n  | roll | result |\n{}}}", rows.collect::<String>());
+    for rows in ["from \"a.csv\"", &inline] {
+        let rules = format!("table t(roll: 1..14) -> Result {rows}\n");
+        let each = codes.iter().zip(1..).map(|(code, n)| format!("t({n}) == \"{code}\""));
+        let all = each.collect::<Vec<_>>().join(" and ");
+        assert_holds(&rules, &csv, &format!("{all} and t(14) == t(10) and t(2) != t(3)"));
+        let folder = TestDir::with(&[("a.wgr", &rules), ("a.csv", &csv)]);
+        assert_eq!(folder.run(&["fmt", "a.wgr"]).status, 0);
+        let formatted = std::fs::read_to_string(folder.path().join("a.wgr")).unwrap();
+        assert_holds(&formatted, &csv, &all);
+    }
+}
+
+#[test]
+fn a_misspelt_type_is_not_declared_by_the_cells() {
+    assert_one_message(
+        "table t(n: 1..2) -> Numbr {\n  | n | x |\n  | 1 | 1.5 |\n  | 2 | d6 |\n}",
+        "",
+        &["`Number`"],
+    );
+}
+
+#[test]
+fn die_rows_notes_and_legends_are_read_as_printed() {
+    let csv = "DR,1-1,2-1,DR,Notes\n≤0,AE,AR,≤0,\"See 9.1, para 2\"\n1-6,AR,EX,1-6,\n\
+               7 or higher,EX,DE,7 or higher,Rout!\n,,,,\nAE = Attacker eliminated,,,,\n";
+    let rules = "table crt(die: Int, odds: Number) -> Result from \"a.csv\"";
+    assert_holds(rules, csv, "crt(-3, 1) == ae and crt(6, 2) == ex and crt(9, 5) == de");
+    let sheet = TestDir::with(&[("a.wgr", rules), ("a.csv", csv)]).run(&["sheet", "a.wgr"]).stdout;
+    for typed in ["≤0", "1-1", "2-1", "AE", "See 9.1, para 2", "worse than 1-1"] {
+        assert!(sheet.contains(typed), "no {typed} in {sheet}");
+    }
+}
+
+#[test]
+fn a_random_table_has_percentile_ranges_and_sentences() {
+    let rows = "01-04,\"2d6 wolves, hungry.\"\n05–95,Nothing happens\n96-99,It rains (see p. 4)\n00,A dragon!\n";
+    for (rules, header) in [
+        ("ladder Event(roll: 1..100) from \"a.csv\"\nEvent(d100)", ""),
+        ("ladder Event(roll: 1..100) from \"a.csv\"\nEvent(d100)", "d100,Event\n"),
+        ("table event(roll: 1..100) -> Event from \"a.csv\"\nevent(d100)", "D%,What happens\n"),
+        ("table event(roll: 1..100) from \"a.csv\"\nevent(d100)", ""),
+    ] {
+        let odds = question(rules, &format!("{header}{rows}")).fractions().unwrap();
+        let chances: Vec<_> =
+            odds.outcomes().iter().map(|x| x.fraction.clone().unwrap().to_string()).collect();
+        assert_eq!(chances, ["1/25", "91/100", "1/25", "1/100"]);
+    }
+    let rules = "ladder Luck(roll: 1..100) from \"a.csv\"";
+    assert_holds(rules, "01-95,Dull\n96-00,Lucky\n", "Luck(100) == lucky and Luck(95) == dull");
+}
+
+#[test]
+fn figures_are_parted_only_when_the_type_says_so() {
+    let csv = "Die,Losses\n1,2/1\n2,-/3\n3,1/2\n";
+    let table = |ty: &str| format!("table t(die: 1..3){ty} from \"a.csv\"");
+    assert_holds(&table(" -> (ours: Int, theirs: Int)"), csv, "t(2) == (ours: 0, theirs: 3)");
+    assert_holds(&table(" -> [Int]"), csv, "t(1) == [2, 1]");
+    assert_holds(&table(" -> Number"), &csv.replace("-/", "1/"), "t(3) == 0.5");
+    assert_one_message(&table(""), csv, &["Error", "`2/1`", "B2", "-> Number", "-> [Int]"]);
+    assert_one_message(&table(""), "Die,Share\n1,1/2\n2,1/3\n3,1\n", &["Warning", "`1/2`"]);
+    assert_one_message(&table(""), "Die,Result\n1,D1\n2,D2\n3,AE\n", &["`D1`", "-> Result"]);
+    assert_holds(&table(""), "Die,Hits\n1,1\n2,D2\n3,D3\n", "t(3) <= 3");
+}
+
+#[test]
+fn units_and_footnote_marks_are_dropped_and_a_blank_fails_when_looked_up() {
+    let rules = "table t(range: 0..24) from \"a.csv\"";
+    let csv = "Range,Move\n\"0-6\"\"\",4 cm\n\"7-12\"\"\",2 cm*\n\"over 12\"\"\",\n";
+    assert_holds(rules, csv, "t(6) == 4 and t(7) == 2");
+    let error = question(&format!("{rules}\nt(13)"), csv).fractions().err().unwrap();
+    assert!(error.to_string().contains("cell B4 of `a.csv`"), "{error}");
+    assert_one_message(rules, &csv.replace("4 cm", "4 mm"), &["`mm`", "`cm`"]);
+}
+
+#[test]
+fn a_house_rule_amends_the_column_that_is_reached_and_may_add_one() {
+    let house = "extends \"a.wgr\"\namend crt {\n  | die | odds | result |\n  \
+                 | 1   | 1:1  | \"D/R\"  |\n  | 2   | 4:1  | ae     |\n}\n";
+    let holds = |condition: &str| {
+        let asked =
+            question(CRT, CHART).file("h.wgr", &format!("{house}{condition}")).module("h.wgr");
+        assert_eq!(fractions_of(&asked), "yes: 1", "{condition}");
+    };
+    holds("crt(1, 1.4) == \"D/R\" and crt(1, 2, shift: -2) == \"D/R\" and crt(2, 1) == ex");
+    holds(
+        "crt(2, 5) == ae and crt(2, 3) == de and crt(1, 5) == \"D1\" and crt(2, 2, shift: 1) == ae",
+    );
+    let folder = TestDir::with(&[("a.wgr", CRT), ("a.csv", CHART), ("h.wgr", house)]);
+    let diff = folder.run_line("diff a.wgr h.wgr crt die=1 odds=2 shift=-2");
+    assert!(diff.status == 0 && diff.stdout.contains("D/R"), "{}", diff.transcript());
+}
+
+#[test]
+fn a_roll_shows_the_column_reached_and_shift_is_a_setting() {
+    let folder = TestDir::with(&[("a.wgr", CRT), ("a.csv", CHART)]);
+    let roll = folder.run_line("roll a.wgr crt die=2 odds=7/5 shift=1");
+    assert!(roll.stdout.contains("D2 (for 2 | 3:2, shifted from 1:1)"), "{}", roll.transcript());
+}
+
+#[test]
+fn tables_that_are_not_all_odds_keep_their_meaning() {
+    let exact =
+        "table t(odds: Number) {\n| odds | x |\n| 1:1 | 1 |\n| 2:1 | 2 |\n| _ | 0 |\n}\nt(3 / 2)";
+    assert_eq!(fractions(exact), "0: 1");
+    let named = "table t(odds: 1..2) {\n| odds | shift |\n| 1:1 | 5 |\n| 2:1 | 7 |\n}\nt(2)";
+    assert_eq!(fractions(named), "7: 1");
+    let unkeyed = "table t(a: 1..1, b: Int) {\n| a | x | y |\n| 1 | b | 2 |\n}\nt(1, 4).x";
+    assert_eq!(fractions(unkeyed), "4: 1");
+}
+
+#[test]
+fn a_spreadsheet_that_cannot_be_read_draws_one_message() {
+    assert_one_message(&format!("{CRT}crt(1, 1) == ae"), "", &["a.csv"]);
+    assert_one_message(CRT, "Die,01-Feb,01-Jan\n1,AE,AR\n2,AR,EX\n", &["date"]);
+}
