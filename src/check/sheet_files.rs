@@ -6,8 +6,8 @@ use super::modules::read_bytes;
 use super::suggest::closest_match;
 use crate::source::english::join_list;
 use crate::source::{Decoded, Diagnostic, Fix, Help, Loader, Span, Workbook, decode_export, help};
-use crate::syntax::pad_short_rows;
 use crate::syntax::tree::Name;
+use crate::syntax::{SpreadsheetVocabulary, complete_cells};
 
 /// How many of a workbook's sheets a message names.
 const MAX_SHEETS_LISTED: usize = 30;
@@ -17,11 +17,10 @@ pub fn read_sheet(
     loader: &dyn Loader,
     path: (&Path, Span),
     sheet: Option<&Name>,
+    vocabulary: &SpreadsheetVocabulary,
 ) -> Result<Decoded, Diagnostic> {
     let mut decoded = decode_sheet(loader, path, sheet)?;
-    if let Some(padded) = pad_short_rows(&decoded.text, decoded.sheet.is_some()) {
-        decoded.text = padded;
-    }
+    complete_cells(&mut decoded, vocabulary);
     Ok(decoded)
 }
 

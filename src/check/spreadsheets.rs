@@ -55,8 +55,8 @@ pub fn inline_rows(
             declared: &declared,
         };
         let (path, path_span) = (resolve_relative(importer, &file.text), file.span);
-        let text =
-            read_sheet(loader, (&path, path_span), source.sheet.as_ref()).map_err(|x| vec![x]);
+        let text = read_sheet(loader, (&path, path_span), source.sheet.as_ref(), &vocabulary)
+            .map_err(|x| vec![x]);
         let read = text.and_then(|text| {
             let file = text.add_to(sources, diagnostics);
             read_spreadsheet(sources, file, path_span, &vocabulary)

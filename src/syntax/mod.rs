@@ -56,7 +56,7 @@ pub use keywords::ITEM_KEYWORDS;
 pub use printed_keys::{OddsNotation, PrintedOdds, parse_whole_key};
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{
-    IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, judge_dice_codes, judge_fractions, pad_short_rows,
+    IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, complete_cells, judge_dice_codes, judge_fractions,
     read_spreadsheet, split_figures, split_unit, translated_truth,
 };
 

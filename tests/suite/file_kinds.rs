@@ -229,6 +229,8 @@ fn a_list_is_found_whatever_parts_its_columns_and_lies_around_it() {
         "Troop,Move,,Cost\n,Speed,Charge,\nPikes,3,4,1\nLancers,5,8,2",
         "Troop,Cost,,Speed\n,Foot,Horse\nPikes,1,1,3\nLancers,2,2,5",
         ",Cost,,Speed\nTroop,Foot,Horse,\nPikes,1,1,3\nLancers,2,2,5",
+        "```csv\nTroop,Speed\nPikes,3\nLancers,5\n```",
+        "Troop,Speed,Cost\n,-,$\nPikes,3,1\nLancers,5,2",
         "Troop,Speed,Cost\n,(cm),(points)\nPikes,3,1\nLancers,5,2",
         "Troop,Speed,,\nPikes,3,,\nLancers,5,,too fast?\n,,,ask Ann",
         "Troop,Speed\nPikes,3,,\nLancers,5,",
@@ -261,4 +263,22 @@ fn a_chart_is_found_among_its_titles_and_legend() {
 fn a_short_row_s_missing_cell_is_named_by_its_own_column() {
     let csv = "Troop,Cost,Speed\nPikes,1,3\nLevy,1,2\nLancers,2";
     assert_refused(TROOPS, csv, "lancers.speed", &["C4"]);
+}
+
+#[test]
+fn headings_that_repeat_take_their_group_s_name() {
+    for header in
+        ["Troop,Ranged,,Melee,\n,A,Reach,A,D", ",Ranged,Ranged,Melee,Melee\nTroop,A,Reach,A,D"]
+    {
+        let csv = format!("{header}\nBows,1,2,3,4\nSlings,5,6,7,8");
+        let claim = "[bows.ranged_a, bows.reach, bows.melee_a, bows.d] == [1, 2, 3, 4]";
+        assert_eq!(outcome(TROOPS, csv, claim), Ok(true), "{header}");
+    }
+}
+
+#[test]
+fn a_stray_comma_is_noticed_under_a_long_title() {
+    let csv =
+        "French army, 1805, second draft, by Ann\n\nTroop,Speed\nPikes,3\nLevy,2\nLancers,5,5";
+    assert_refused(TROOPS, csv, "lancers.speed", &["C6", "no heading"]);
 }

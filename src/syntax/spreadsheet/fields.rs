@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::notes::{is_prose, opens_note};
 use crate::source::CellPosition;
-use crate::source::limits::SHEET_CELLS;
 
 /// Commas come last, since they also occur in decimals and lists.
 const SEPARATORS: [u8; 3] = [b';', b'\t', b','];
@@ -44,35 +43,6 @@ pub fn parse_csv(text: &str, is_workbook: bool) -> (u8, Vec<CsvRecord>) {
         strip_markdown(text, &mut records);
     }
     (separator, records)
-}
-
-/// The text with its short rows made as long as the rows above, so that each missing cell has a
-/// place of its own for messages. `None` if that changes nothing, or makes too many cells.
-pub fn pad_short_rows(text: &str, is_workbook: bool) -> Option<String> {
-    let (separator, records) = parse_csv(text, is_workbook);
-    // A workbook's rows are aligned, so there a cell past the header is no sign of a stray comma.
-    let aligned = records.iter().take(if is_workbook { SAMPLE_ROWS } else { 0 });
-    let mut width = aligned.map(Vec::len).max().unwrap_or_default();
-    let (mut padded, mut copied, mut cells) = (String::new(), 0, 0);
-    for record in &records {
-        let (first, last) = (record.first()?, record.last()?);
-        if text[first.content.clone()].starts_with("# ") {
-            continue;
-        }
-        width = width.max(record.len());
-        cells += width;
-        if cells > SHEET_CELLS.max || last.lacks_closing_quote {
-            return None;
-        }
-        if record.len() < width {
-            let end =
-                text[last.content.end..].find('\n').map_or(text.len(), |x| last.content.end + x);
-            padded += text.get(copied..end)?;
-            padded.extend(std::iter::repeat_n(char::from(separator), width - record.len()));
-            copied = end;
-        }
-    }
-    (!padded.is_empty()).then(|| padded + &text[copied..])
 }
 
 /// The separator in a first line of `sep=;`, if the rows do use it.

@@ -206,11 +206,9 @@ fn mentions_subject(text: &str, vocabulary: &SpreadsheetVocabulary) -> bool {
     text.split(' ').chain([text]).any(|word| is_subject(word, vocabulary))
 }
 
-/// `(cm)`, `[pts]` or `inches`, under the heading that it belongs to.
+/// `(cm)`, `[pts]`, `$` or `inches`, under the heading that it belongs to.
 fn is_unit(text: &str) -> bool {
     text.starts_with(['(', '[']) && text.ends_with([')', ']'])
-        || matches!(
-            text,
-            "mm" | "cm" | "km" | "in" | "inches" | "hexes" | "yards" | "pts" | "kg" | "%"
-        )
+        || !text.contains(char::is_alphanumeric)
+        || matches!(text, "mm" | "cm" | "km" | "in" | "inches" | "hexes" | "yards" | "pts" | "kg")
 }

@@ -1,6 +1,6 @@
 //! A spreadsheet's filled rows, and the signs that one is a header, data or a note.
 
-use super::fields::CsvField;
+use super::fields::{CsvField, CsvRecord};
 use super::mangled::is_error_value;
 use super::names::{SpreadsheetVocabulary, to_identifier};
 use super::numbers::NumericCell;
@@ -13,7 +13,13 @@ pub struct FilledRow<'a> {
 }
 
 impl<'a> FilledRow<'a> {
-    pub fn new(source: &'a str, fields: &'a [CsvField]) -> Self {
+    /// The records that are not blank.
+    pub fn all(source: &'a str, records: &'a [CsvRecord]) -> Vec<Self> {
+        let lines = records.iter().map(|fields| Self::new(source, fields));
+        lines.filter(|line| !line.texts.is_empty()).collect()
+    }
+
+    fn new(source: &'a str, fields: &'a [CsvField]) -> Self {
         let filled = fields.iter().filter(|field| field.is_filled());
         Self { source, fields, texts: filled.map(|field| &source[field.content.clone()]).collect() }
     }
@@ -95,7 +101,8 @@ impl<'a> FilledRow<'a> {
         match self.texts[0].strip_prefix('#') {
             Some("") => self.texts.len() < width.max(2),
             Some(rest) => !rest.starts_with(char::is_numeric) && !is_error_value(self.texts[0]),
-            None => false,
+            // The fence of a block of code, as when the rows were copied from a chat or a page.
+            None => self.texts.len() == 1 && self.texts[0].starts_with("```"),
         }
     }
 }

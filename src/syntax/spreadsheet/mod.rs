@@ -15,11 +15,12 @@ mod names;
 mod notes;
 mod numbers;
 mod region;
+mod tidy;
 
-pub use fields::pad_short_rows;
 pub use figures::{split_figures, split_unit, strip_footnote};
 pub use misreadings::{judge_dice_codes, judge_fractions};
 pub use names::{SpreadsheetVocabulary, to_identifier, translated_truth};
+pub use tidy::complete_cells;
 
 use super::context::ParseContext;
 use super::tree::{Cell, CellKind, Row};

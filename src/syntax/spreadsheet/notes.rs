@@ -47,7 +47,13 @@ fn count_before_footnotes(lines: &[&FilledRow], header: &FilledRow, width: usize
         is_marked(lines[at])
             || at > 0 && !lines[at].follows(above) && above.texts.len() > lines[at].texts.len()
     };
-    (lines.len() - tail..lines.len()).find(starts_notes).unwrap_or(lines.len())
+    // `Lancers, Melee` is more likely a row that is not yet filled in.
+    let is_explained =
+        |at: usize| lines[at..].iter().any(|x| x.texts[x.texts.len() - 1].contains(' '));
+    let start = (lines.len() - tail..lines.len()).find(starts_notes);
+    start
+        .filter(|&at| lines[at].texts.len() == 1 || is_marked(lines[at]) || is_explained(at))
+        .unwrap_or(lines.len())
 }
 
 /// `* Only on foot`, `(1) At night` or `Source: the rulebook`.

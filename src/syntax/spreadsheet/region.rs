@@ -21,8 +21,7 @@ pub fn find_table(
         context.report(unclosed_quote(context.span(open.content.start..open.content.start + 1)));
         return None;
     }
-    let lines = records.iter().map(|fields| FilledRow::new(context.text, fields));
-    let lines: Vec<_> = lines.filter(|line| !line.texts.is_empty()).collect();
+    let lines = FilledRow::all(context.text, records);
     let width = modal_width(&lines);
     let lines: Vec<_> = lines.iter().filter(|line| !line.is_comment(width)).collect();
     let Some(header) = Header::find(&lines, width, vocabulary) else {
@@ -41,6 +40,11 @@ pub fn find_table(
     if headings.len().saturating_mul(rows.len()) > SHEET_CELLS.max {
         let help = "Delete the rows and columns that the rules have no use for.";
         context.report(SHEET_CELLS.exceeded().label(headings[0], "in this table").help(help));
+        return None;
+    }
+    // One missing heading strands a cell in every row, and is reported once.
+    if let Some(stray) = rows.iter().find_map(|line| table.stray_cell(line)) {
+        context.report(no_heading(stray, header.line.row()));
         return None;
     }
     let rows = rows.iter().take_while(|_| !context.is_over_error_limit());
@@ -98,10 +102,6 @@ impl<'a> Table<'a> {
 
     /// `None` if the line has nothing in the table's columns.
     fn cells(&self, line: &FilledRow) -> Result<Option<Vec<Span>>, Box<Diagnostic>> {
-        let mut fields = line.fields.iter().enumerate();
-        if let Some((_, stray)) = fields.find(|(at, x)| x.is_filled() && self.is_stray(line, *at)) {
-            return Err(no_heading(self.span(stray), self.header.line.row()).into());
-        }
         if self.headings.iter().all(|&(column, _)| line.text(column).is_empty()) {
             return Ok(None);
         }
@@ -112,19 +112,21 @@ impl<'a> Table<'a> {
         Ok(Some(self.headings.iter().map(cell).collect()))
     }
 
-    /// Whether a cell has no heading, and is more than a remark beside the table.
+    /// A cell that has no heading, and is more than a remark beside the table.
     ///
     /// A row that runs past the header may have been split at a comma of its own, which moves its
     /// other cells. A table reads every column, so only a gap sets a remark apart from it.
-    fn is_stray(&self, line: &FilledRow, column: usize) -> bool {
+    fn stray_cell(&self, line: &FilledRow) -> Option<Span> {
+        if self.is_enum && line.fields.len() <= self.header.fields.len() {
+            return None;
+        }
         let is_headed = |at: usize| {
             self.header.fields.get(at).is_some_and(|x| x.is_filled()) || at == self.headings[0].0
         };
         let last = self.headings[self.headings.len() - 1].0;
-        let is_beyond_gap =
-            || (last + 1..column).any(|at| !is_headed(at) && line.text(at).is_empty());
-        let is_in_line = self.is_enum && line.fields.len() <= self.header.fields.len();
-        !is_headed(column) && !is_in_line && !is_beyond_gap()
+        let unheaded = line.fields.iter().enumerate().filter(|&(at, _)| !is_headed(at));
+        let mut before_gap = unheaded.take_while(|(at, field)| *at < last || field.is_filled());
+        before_gap.find(|(_, field)| field.is_filled()).map(|(_, field)| self.span(field))
     }
 }
 
