@@ -116,7 +116,7 @@ impl Roll {
         let page = rolls::page(std::slice::from_ref(rolled), seed, shape, Theme::PLAIN);
         Some(Self {
             value: Value::from_outcome(rolled.result.as_ref().ok()?, shape),
-            dice: rolled.faces.iter().map(ToString::to_string).collect(),
+            dice: rolled.faces.iter().map(|face| face.to_source()).collect(),
             choices: rolled.choices.made.iter().map(ToString::to_string).collect(),
             text: page.to_text(Theme::PLAIN),
         })

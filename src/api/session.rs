@@ -204,7 +204,7 @@ impl<'a> Session<'a> {
                 (Some(bound), _) if is_item && error.code == "unknown-name" => format!(
                     "An item cannot read what was rolled. Make it a parameter, or type \
                      `const {text} = {}`.",
-                    bound.ty().show(&bound.value)
+                    bound.ty().show_source(&bound.value)
                 ),
                 (_, Some(Remedy::SetName(name))) => {
                     format!("Set it first, as in `{name} = 1`. `:help` lists the commands.")
@@ -246,7 +246,8 @@ impl<'a> Session<'a> {
         let mut names = BTreeMap::new();
         for item in self.describe().into_iter().flat_map(|(module, _)| module.declarations) {
             let inputs = item.inputs.into_iter().map(|input| input.name);
-            let words = if let Type::Enum(ty) = &item.ty { ty.words.clone() } else { Vec::new() };
+            let words =
+                if let Type::Enum(ty) = &item.ty { ty.sources().collect() } else { Vec::new() };
             inputs.chain(words).for_each(|name| _ = names.entry(name).or_insert(Type::Never));
             names.insert(item.name, item.ty);
         }

@@ -48,7 +48,7 @@ impl Value {
                     fields.map(|(f, value)| (f.name.clone(), Self::new(value, &f.ty))).collect(),
                 )
             }
-            _ => Self::Word(ty.show(value)),
+            _ => Self::Word(ty.show_key(value)),
         })
     }
 }

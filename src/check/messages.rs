@@ -1,5 +1,7 @@
 //! Shared helpers for building diagnostics.
 
+use std::fmt::Display;
+
 use crate::source::english::join_list;
 pub use crate::source::limits::format_count;
 use crate::source::{Diagnostic, Fix, Help, Sources, Span, help};
@@ -27,7 +29,7 @@ pub fn quote(sources: &Sources, span: Span) -> &str {
 }
 
 /// "`a`, `b` and `c`"
-pub fn format_list<'n>(names: impl IntoIterator<Item = &'n str>, conjunction: &str) -> String {
+pub fn format_list(names: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let quoted = names.into_iter().take(MAX_LISTED + 1).map(|name| format!("`{name}`"));
     let mut quoted: Vec<_> = quoted.collect();
     if let Some(surplus) = quoted.get_mut(MAX_LISTED) {

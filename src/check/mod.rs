@@ -48,7 +48,7 @@ pub use module_snapshot::ModuleSnapshot;
 pub use modules::{ModuleId, ModuleSet, normalise_path, read_error};
 pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};
 pub use question::{PendingBindings, ReplBinding};
-pub use rows::{key_column, word_column};
+pub use rows::{cell_name, cell_spelling, key_column, word_column};
 pub use semantic_model::SemanticModel;
 pub use suite::TestSuite;
 pub use symbol_table::{DefId, ScopeId};
@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
             }
             None => None,
         };
-        let parsed = ParsedQuery::parse(query, &mut self.sources, &mut diagnostics);
+        let mut parsed = ParsedQuery::parse(query, &mut self.sources, &mut diagnostics);
         let inherited = bindings.into_iter().flatten();
         let names = inherited.clone().map(|x| (x.to_source_name(&mut self.sources), x));
         let names: Vec<_> = names.collect();
@@ -185,6 +185,17 @@ impl<'a> Checker<'a> {
         for (name, library) in libraries {
             let library = symbols.add(&self.modules, library);
             symbols.libraries.insert(name, library);
+        }
+        let unquoted = {
+            // Only the settings' types are wanted of these definitions.
+            let question = BoundQuestion::new(&symbols, scope, &parsed);
+            question.unquoted_words(&mut self.new_definitions(&symbols, &[], Vec::new()))
+        };
+        for (setting, words) in parsed.settings.iter_mut().zip(unquoted) {
+            match words {
+                Some(values) => setting.values = values,
+                None => diagnostics.append(&mut setting.errors),
+            }
         }
         let question = BoundQuestion::new(&symbols, scope, &parsed);
         let mut defs = self.new_definitions(&symbols, &question.settings, diagnostics);

@@ -124,12 +124,20 @@ pub struct SweepInput {
 }
 
 impl SweepInput {
+    /// What people read for the value at `position`.
+    pub fn label(&self, position: usize) -> String {
+        self.source_texts
+            .get(position)
+            .cloned()
+            .unwrap_or_else(|| self.ty.show(&self.values[position]))
+    }
+
     /// The setting text that selects the value at `position`.
     pub fn text(&self, position: usize) -> String {
         self.source_texts
             .get(position)
             .cloned()
-            .unwrap_or_else(|| self.ty.show(&self.values[position]))
+            .unwrap_or_else(|| self.ty.show_source(&self.values[position]))
     }
 }
 

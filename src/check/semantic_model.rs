@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::body::WrittenWords;
 use super::module_snapshot::entry_functions;
 use super::question::check_script;
 use super::symbol_table::{ModuleScope, SymbolTable};
@@ -21,6 +22,7 @@ pub struct SemanticModel<'a> {
     /// The current version of each definition, with the functions that a call of it enters.
     pub declarations: FxHashMap<DefId, (Declaration, Vec<FunctionId>)>,
     pub resolutions: FxHashMap<(ScopeId, Span), Resolution>,
+    pub words: WrittenWords,
     /// The type of each instruction that gives a word, a record or a list, outside the script.
     pub types: FxHashMap<Span, Type>,
     /// Those of the root module and of the definitions that it reaches.
@@ -53,7 +55,7 @@ impl Checker<'_> {
                 });
             }
             check_script(&mut defs, symbols.module_scopes[&root]);
-            let resolutions = defs.semantic_info.unwrap_or_default().resolutions;
+            let SemanticInfo { resolutions, words, .. } = defs.semantic_info.unwrap_or_default();
             let (modules, program) = (&checker.modules, defs.program);
             Ok(read(SemanticModel {
                 sources,
@@ -63,6 +65,7 @@ impl Checker<'_> {
                 program,
                 declarations,
                 resolutions,
+                words,
                 types,
                 warnings,
             }))

@@ -18,6 +18,7 @@ use super::modules::{ModuleId, ModuleSet};
 use super::rows::{cell_name, word_column};
 use crate::source::{Diagnostic, FileId, Sources, Span, with_stack};
 use crate::syntax::tree::{Assumption, Definition, Expr, ExprKind, ItemKind, Name, RowSource};
+use crate::syntax::words::to_identifier;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefId(pub usize);
@@ -113,6 +114,20 @@ impl<'a> Index<ScopeId> for SymbolTable<'a> {
 }
 
 impl ModuleScope<'_> {
+    /// The enums and ladders that may have a word of this spelling. Only their words can tell.
+    pub fn possible_owners(&self, spelling: &str) -> Vec<DefId> {
+        let name = to_identifier(spelling);
+        let known = [spelling, &name].into_iter().filter_map(|key| self.words.get(key));
+        let mut owners: Vec<_> = known.flatten().copied().collect();
+        if owners.is_empty() {
+            let alike = self.words.iter().filter(|(key, _)| to_identifier(key) == name);
+            owners.extend(alike.flat_map(|(_, owners)| owners));
+        }
+        owners.sort_by_key(|def| def.0);
+        owners.dedup();
+        owners
+    }
+
     pub fn definitions(&self) -> impl Iterator<Item = DefId> + use<> {
         self.def_range.clone().map(DefId)
     }

@@ -3,7 +3,7 @@
 use super::decisions::{Advice, Offer, Situation, Strategy};
 use super::dice::{SeededDice, Thrown};
 use super::error::EvalErrorKind;
-use super::replay::{format_faces, normalise_face, split_faces};
+use super::replay::{find_face, format_faces, split_faces};
 use crate::program::{Goal, Value};
 use crate::source::Diagnostic;
 use crate::source::limits::format_count;
@@ -98,9 +98,9 @@ impl Chooser for StrategyChooser<'_> {
     fn take_given(&mut self, offer: &Offer) -> Thrown<Option<usize>> {
         let Some(text) = self.given.get(self.used) else { return Ok(None) };
         self.used += 1;
-        let (decision, wanted) = (offer.decision, normalise_face(text));
-        let options = || offer.options.items().iter().map(|x| decision.options.ty.item().show(x));
-        if let Some(position) = options().position(|option| normalise_face(&option) == wanted) {
+        let (decision, ty) = (offer.decision, offer.decision.options.ty.item());
+        let options = || offer.options.items().iter().map(|option| ty.show_source(option));
+        if let Some(position) = find_face(offer.options.items(), ty, text) {
             return Ok(Some(position));
         }
         let message = format!("`{text}` is not an option for \"{}\"", decision.label);

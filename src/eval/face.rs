@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::trace::Manner;
 use crate::program::{Type, Value};
+use crate::syntax::words::word_source;
 
 /// What a die showed, the item that was drawn, or the option that was chosen.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -13,8 +14,17 @@ use crate::program::{Type, Value};
 pub enum Face {
     Number(i64),
     YesNo(bool),
-    /// A word, or a drawn item of any other kind as it is written.
+    #[serde(serialize_with = "serialize_key")]
+    Word {
+        key: String,
+        spelling: String,
+    },
+    /// A drawn item of any other kind, as it is written.
     Text(String),
+}
+
+fn serialize_key<S: Serializer>(key: &str, _: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(key)
 }
 
 /// The options that a roll's decisions took.
@@ -51,7 +61,16 @@ impl Face {
         match *value {
             Value::Int(number) => Self::Number(number),
             Value::Bool(answer) => Self::YesNo(answer),
-            _ => Self::Text(ty.show(value)),
+            Value::Word(_) => Self::Word { key: ty.show_key(value), spelling: ty.show(value) },
+            _ => Self::Text(ty.show_source(value)),
+        }
+    }
+
+    /// The text that replays it.
+    pub fn to_source(&self) -> String {
+        match self {
+            Self::Word { key, .. } => word_source(key),
+            other => other.to_string(),
         }
     }
 }
@@ -61,13 +80,13 @@ impl fmt::Display for Face {
         match self {
             Self::Number(number) => number.fmt(out),
             Self::YesNo(answer) => out.write_str(if *answer { "yes" } else { "no" }),
-            Self::Text(text) => out.write_str(text),
+            Self::Word { spelling: text, .. } | Self::Text(text) => out.write_str(text),
         }
     }
 }
 
-/// The faces as one shell word that replays them: `6,1`, quoted if they contain brackets.
+/// The faces as one shell word that replays them: `6,1`, quoted if they contain brackets or quotes.
 pub fn to_dice_argument(faces: &[Face]) -> String {
-    let text = faces.iter().map(Face::to_string).collect::<Vec<_>>().join(",");
-    if text.contains(['(', '[']) { format!("'{text}'") } else { text }
+    let text = faces.iter().map(Face::to_source).collect::<Vec<_>>().join(",");
+    if text.contains(['(', '[', '"']) { format!("'{}'", text.replace('\'', r"'\''")) } else { text }
 }

@@ -5,8 +5,10 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use super::dice::{DiceSource, DieFaces, DieRef, Thrown};
+use crate::program::{Type, Value};
 use crate::source::Diagnostic;
 use crate::source::limits::format_count;
+use crate::syntax::words::{split_outside_quotes, tidy_spelling, unquote_word};
 
 const MAX_FACES_LISTED: usize = 12;
 
@@ -118,7 +120,7 @@ impl ReplayDice {
                 let mut faces = faces.to_vec();
                 faces.sort();
                 faces.dedup();
-                format_faces(faces.iter().map(|face| die.ty.show(face)))
+                format_faces(faces.iter().map(|face| die.ty.show_source(face)))
             }
         };
         let (verb, holds) = match die.faces {
@@ -159,7 +161,7 @@ impl DiceSource for ReplayDice {
                 wanted.parse().ok().filter(|face| (1..=sides).contains(face)).map(|face| face - 1)
             }
             DieFaces::Listed(faces) | DieFaces::Deck(faces) => {
-                faces.iter().position(|face| normalise_face(&die.ty.show(face)) == wanted)
+                find_face(faces, die.ty, &given.text)
             }
         };
         position.ok_or_else(|| self.impossible_face_error(die, &given.text))
@@ -184,22 +186,26 @@ impl DiceSource for ReplayDice {
     }
 }
 
-/// Splits faces at commas or spaces. A record or a list keeps its brackets.
+/// Splits faces at commas or spaces. A record or a list keeps its brackets, and a word its quotes.
 pub(super) fn split_faces(input: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0_usize;
-    let faces = input.split(move |character: char| {
-        match character {
-            '(' | '[' => depth += 1,
-            ')' | ']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0 && (character == ',' || character.is_whitespace())
-    });
+    let faces =
+        split_outside_quotes(input, |character| character == ',' || character.is_whitespace());
     faces.filter(|face| !face.is_empty())
 }
 
+/// The position of the face that the text stands for.
+pub(super) fn find_face(faces: &[Value], ty: &Type, text: &str) -> Option<usize> {
+    if let Type::Enum(words) = ty {
+        let word =
+            Value::Word(words.find(&unquote_word(text).unwrap_or_else(|| tidy_spelling(text)))?);
+        return faces.iter().position(|face| *face == word);
+    }
+    let wanted = normalise_face(text);
+    faces.iter().position(|face| normalise_face(&ty.show_source(face)) == wanted)
+}
+
 /// The canonical spelling of a face: `1` for `+1`, `yes` for `true`.
-pub(super) fn normalise_face(text: &str) -> String {
+fn normalise_face(text: &str) -> String {
     let characters = text.nfc().filter(|character| !character.is_whitespace());
     let text: String = characters.map(|c| if matches!(c, '−' | '–') { '-' } else { c }).collect();
     match (text.parse::<i64>(), text.as_str()) {
@@ -219,7 +225,6 @@ pub(super) fn format_faces(faces: impl ExactSizeIterator<Item = String>) -> Stri
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::program::Type;
     use crate::source::Span;
 
     /// Throws batches of d6, where a negative count means a wave of re-rolls.

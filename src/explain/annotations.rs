@@ -8,7 +8,7 @@ use super::interpolation::Interpolator;
 use super::pools::PoolUsage;
 use super::step::StepPart;
 use crate::eval::trace::Node;
-use crate::program::{ExprKind, FunctionKind, Op, Value};
+use crate::program::{ExprKind, FunctionKind, Op, Type, Value};
 
 impl Explainer<'_> {
     /// The text of an access, with an attribute's receiver replaced by its word: `militia.grade`.
@@ -73,6 +73,12 @@ impl Interpolator<'_> {
         self.line.replace(node.span(), parts);
     }
 
+    /// Whether a node's text ends in the word that is its value.
+    fn is_written_out(&self, node: &Node, ty: &Type, word: &Value) -> bool {
+        let text = self.explainer.text(node);
+        text.ends_with(['"', '”']) || text.rsplit('.').next() == Some(&ty.show_key(word))
+    }
+
     /// The value to follow a node's text. Empty for a record (too long) or a literal word.
     fn annotation(&self, node: &Node) -> Vec<StepPart> {
         let (Some(value), Some(expr)) = (&node.value, node.expr()) else { return Vec::new() };
@@ -86,6 +92,7 @@ impl Interpolator<'_> {
             Value::Record(_) | Value::Nothing => Vec::new(),
             Value::List(items) if !items.first().is_none_or(is_scalar) => Vec::new(),
             _ if text.starts_with('[') => vec![StepPart::text(" "), StepPart::Value(text)],
+            Value::Word(_) if self.is_written_out(node, &expr.ty, value) => Vec::new(),
             _ if self.explainer.text(node).rsplit('.').next() == Some(&text) => Vec::new(),
             _ => vec![StepPart::text(" ("), StepPart::Value(text), StepPart::text(")")],
         }

@@ -22,7 +22,7 @@ impl FileIndex {
         let mut completions = match (cursor.line_prefix(), cursor.receiver_end()) {
             _ if cursor.in_comment => Vec::new(),
             (line, _) if starts_label(line, cursor) => self.amendable(cursor, &[SymbolKind::Label]),
-            _ if cursor.is_quoted => Vec::new(),
+            _ if cursor.is_quoted => self.quotable_words(cursor),
             (_, Some(end)) => self.members_after_dot(end),
             ("use" | "extends", _) => library_modules(),
             ("amend", _) => self.base_symbols_where(|kind| !matches!(kind, Rule | Const)),

@@ -59,6 +59,14 @@ impl<'t> Cursor<'t> {
         self.prefix().rsplit('\n').next().unwrap_or_default().trim()
     }
 
+    /// Whether quoted text stands where a value could, and so is no label, title or path.
+    pub(super) fn may_be_word(&self) -> bool {
+        let before = self.line_prefix().trim_end_matches(QUOTES).trim_end();
+        let last = &before[name_start(before, before.len())..];
+        before.ends_with(['=', '<', '>', '(', '[', '{', ',', ':', '|', '.'])
+            || matches!(last, "then" | "else" | "if" | "in" | "or" | "and" | "return" | "usually")
+    }
+
     pub fn is_followed_by(&self, mark: char) -> bool {
         self.text[self.word.end..].trim_start_matches(' ').starts_with(mark)
     }

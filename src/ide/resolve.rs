@@ -19,6 +19,9 @@ impl FileIndex {
         if let Some((_, module)) = self.module_links.iter().find(|x| x.0.contains(name_span)) {
             return Some(module.clone());
         }
+        if let Some(word) = self.quoted_word(cursor) {
+            return Some(word);
+        }
         let declared_at = match self.info.resolutions.get(&(self.scope, name_span)) {
             Some(Resolution::Definition(def)) => return Some(self.definitions[def.0].clone()),
             Some(Resolution::Local(declared_at)) => *declared_at,
@@ -38,6 +41,45 @@ impl FileIndex {
             let is_call = cursor.is_followed_by('(') || cursor.line_prefix() == "amend";
             matches.iter().find(|x| x.is_callable() == is_call).or(matches.first()).cloned()
         })
+    }
+
+    /// The word in quotes at the cursor, where it is used or declared.
+    fn quoted_word(&self, cursor: &Cursor) -> Option<Rc<Symbol>> {
+        let span = Some(self.quoted_span(cursor)).filter(|_| cursor.is_quoted)?;
+        let mut written = self.info.words.iter();
+        match written.find(|((scope, at), _)| {
+            *scope == self.scope && at.contains(span) && at.end == span.end
+        }) {
+            Some((_, (ty, position))) => {
+                let words = self.words_of(&Type::Enum(ty.clone()));
+                words.into_iter().find(|word| word.name == ty.words[*position as usize])
+            }
+            None => with_words(&self.globals)
+                .into_iter()
+                .find(|word| word.span == Some(span) && word.kind == SymbolKind::Word),
+        }
+    }
+
+    /// The text that the cursor is in, with its quotes.
+    pub(super) fn quoted_span(&self, cursor: &Cursor) -> Span {
+        let width = |quote: Option<char>| quote.map_or(0, char::len_utf8);
+        let opening = width(cursor.prefix().chars().next_back());
+        let closing = width(self.text()[cursor.word.end..].chars().next().filter(|&x| x != '\n'));
+        Span::new(self.file, cursor.word.start - opening, cursor.word.end + closing)
+    }
+
+    /// The words that could stand between the quotes at the cursor.
+    pub(super) fn quotable_words(&self, cursor: &Cursor) -> Symbols {
+        let span = self.quoted_span(cursor);
+        match self.info.expected_types.get(&span) {
+            Some(ty @ Type::Enum(_)) => self.words_of(ty),
+            _ if cursor.may_be_word() => {
+                let mut words = with_words(&self.globals);
+                words.retain(|symbol| symbol.kind == SymbolKind::Word && symbol.span != Some(span));
+                words
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Everything that the word could resolve to in its context, likeliest first.

@@ -11,6 +11,7 @@ use crate::check::{
 use crate::program::{Program, Type};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::tree::{Definition, EnumWord, File, ItemKind, ModifierKind, ModifierLine};
+use crate::syntax::words::{is_name, word_source};
 use crate::syntax::{DocText, NormalisedText};
 
 #[derive(Clone)]
@@ -25,6 +26,8 @@ pub struct Symbol {
     pub heading: String,
     pub doc: DocText,
     pub ty: Type,
+    /// For a word, how its author spelt it.
+    pub spelling: Option<String>,
     /// Its parameters, fields, words, columns and labels, or a module's definitions.
     pub members: Vec<Rc<Symbol>>,
     /// Whether it can be called with no arguments.
@@ -56,6 +59,7 @@ impl Symbol {
             heading: name.into(),
             doc: DocText::default(),
             ty: Type::Never,
+            spelling: None,
             members: Vec::new(),
             has_all_defaults: false,
         }
@@ -64,6 +68,11 @@ impl Symbol {
     pub(super) fn with_type(name: &str, kind: SymbolKind, span: Option<Span>, ty: &Type) -> Self {
         let heading = if *ty == Type::Never { name.into() } else { format!("{name}: {ty}") };
         Self { heading, ty: ty.clone(), ..Self::new(name, kind, span) }
+    }
+
+    /// Whether it is a label, or a word that has no plain name.
+    pub fn needs_quotes(&self) -> bool {
+        self.kind == SymbolKind::Label || self.kind == SymbolKind::Word && !is_name(&self.name)
     }
 
     pub(super) fn is_callable(&self) -> bool {
@@ -81,7 +90,14 @@ pub fn definition_symbol(defs: &mut Definitions, def: DefId) -> Symbol {
         |kind| Symbol::new(&info.name.text, SymbolKind::Declared(kind), Some(info.name.span));
     let Some(decl) = describe_definition(defs, def) else { return symbol(Rule) };
     let mut members = input_symbols(&decl, info.definition);
-    let word = |x: &EnumWord| word_symbol(&decl, &x.name.text, x.name.span, &x.doc);
+    let word = |x: &EnumWord| {
+        word_symbol(
+            &decl,
+            [&x.name.text, x.spelling.as_ref().unwrap_or(&x.name.text)],
+            x.name.span,
+            &x.doc,
+        )
+    };
     let label = |line| label_symbol(line, defs.sources);
     match info.definition {
         Definition::Words(list) => members.extend(list.iter().map(word)),
@@ -102,8 +118,10 @@ pub fn definition_symbol(defs: &mut Definitions, def: DefId) -> Symbol {
 fn format_heading(decl: &Declaration) -> String {
     let inputs = decl.inputs.iter().map(format_field).collect::<Vec<_>>().join(", ");
     let rest = match (decl.kind, &decl.ty, &decl.value) {
-        (_, ty, Some(value)) => format!(" = {}", ty.show(value)),
-        (Enum, Type::Enum(ty), _) => format!(" {{ {} }}", ty.words.join(", ")),
+        (_, ty, Some(value)) => format!(" = {}", ty.show_source(value)),
+        (Enum, Type::Enum(ty), _) => {
+            format!(" {{ {} }}", ty.sources().collect::<Vec<_>>().join(", "))
+        }
         (Enum | Const, ..) => String::new(),
         (Record, ..) => format!(" {{ {inputs} }}"),
         (Ladder | Modifiers, ..) | (_, Type::Never, _) => format!("({inputs})"),
@@ -132,9 +150,19 @@ fn input_symbols(decl: &Declaration, definition: &Definition) -> Vec<Symbol> {
     inputs.collect()
 }
 
-fn word_symbol(owner: &Declaration, name: &str, span: Span, doc: &[String]) -> Symbol {
-    let (heading, doc) = (format!("{}.{name}", owner.name), DocText::new(doc));
-    Symbol { heading, doc, ..Symbol::with_type(name, SymbolKind::Word, Some(span), &owner.ty) }
+fn word_symbol(
+    owner: &Declaration,
+    [name, spelling]: [&str; 2],
+    span: Span,
+    doc: &[String],
+) -> Symbol {
+    let (heading, doc) = (format!("{}.{}", owner.name, word_source(name)), DocText::new(doc));
+    Symbol {
+        heading,
+        doc,
+        spelling: Some(spelling.into()),
+        ..Symbol::with_type(name, SymbolKind::Word, Some(span), &owner.ty)
+    }
 }
 
 /// The words and the columns of an enum or a ladder.
@@ -149,12 +177,17 @@ fn row_symbols(defs: &mut Definitions, of: &Declaration, ast: &Definition) -> Op
     });
     let listed = words.rows.iter().filter_map(|&(position, row)| {
         let (position, cell) = (position as usize, row.cells.get(word_column(ast, header))?);
-        let mut symbol = word_symbol(of, words.declared.words.get(position)?, cell.span, &row.doc);
+        let mut symbol = word_symbol(
+            of,
+            [words.declared.words.get(position)?, &words.declared.spellings[position]],
+            cell.span,
+            &row.doc,
+        );
         for (number, (name, at, column)) in checked.iter().enumerate() {
             let typed = defs.sources.text(row.cells.get(*at)?.span).trim();
             let value = match column.as_ref().map(|x| (x, x.cell(position as u32))) {
                 Some((column, Some(cell))) if let Some(value) = cell.plain() => {
-                    column.ty.show(value)
+                    column.ty.show_source(value)
                 }
                 Some((_, None)) => "missing".into(),
                 _ if typed.is_empty() => continue,

@@ -35,13 +35,15 @@ pub fn complete(
     let end = if is_closed { cursor.word.end } else { cursor.offset };
     let range = document.line_index.range(cursor.word.start..end);
     let items = choices.iter().enumerate().map(|(rank, choice)| {
-        let quote =
-            |is_present| if is_present || choice.kind != SymbolKind::Label { "" } else { "\"" };
-        let name = choice.name.replace('"', "\\\"");
+        let spelling =
+            choice.spelling.as_ref().filter(|_| cursor.is_quoted).unwrap_or(&choice.name);
+        let needs_quotes = cursor.is_quoted || choice.needs_quotes();
+        let quote = |is_present| if is_present || !needs_quotes { "" } else { "\"" };
+        let name = spelling.replace('"', "\\\"");
         let new_text = [quote(cursor.is_quoted), &name, quote(is_closed)].concat();
         let doc = Some(choice.doc.text()).filter(|doc| !doc.is_empty());
         CompletionItem {
-            label: choice.name.clone(),
+            label: spelling.clone(),
             kind: Some(completion_kind(choice.kind)),
             detail: Some(truncate_middle(&choice.heading, MAX_HEADING_LEN).to_string()),
             documentation: doc

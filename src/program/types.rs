@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Value;
 use crate::source::Diagnostic;
+use crate::syntax::words::{find_word, is_name, word_source};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -81,6 +82,23 @@ impl EnumType {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.words.iter().map(String::as_str)
+    }
+
+    /// Each word as a rule writes it.
+    pub fn sources(&self) -> impl Iterator<Item = String> {
+        self.names().map(word_source)
+    }
+
+    /// The word's spelling, unless that is just a name, which prose may reword.
+    pub fn spelling(&self, position: u32) -> Option<&str> {
+        let spelling = self.spellings.get(position as usize)?;
+        (*spelling != self.words[position as usize] || !is_name(spelling)).then_some(spelling)
+    }
+
+    /// The position of the word that a spelling stands for.
+    pub fn find(&self, typed: &str) -> Option<u32> {
+        let all = (0..).zip(self.names()).zip(&self.spellings);
+        find_word(typed, all.map(|((at, key), spelling)| (at, key, &**spelling)))
     }
 }
 
@@ -187,8 +205,11 @@ impl Type {
     pub fn to_prose(&self) -> Self {
         match self {
             Self::Enum(ty) => {
-                let words = ty.words.iter().map(|word| word.replace('_', " ")).collect();
-                Self::Enum(Arc::new(EnumType { words, ..EnumType::clone(ty) }))
+                let prose = |(at, key): (u32, &str)| {
+                    ty.spelling(at).map_or_else(|| key.replace('_', " "), String::from)
+                };
+                let spellings = (0..).zip(ty.names()).map(prose).collect();
+                Self::Enum(Arc::new(EnumType { spellings, ..EnumType::clone(ty) }))
             }
             Self::List(item) => Self::List(Arc::new(item.to_prose())),
             Self::Pool(item) => Self::Pool(Arc::new(item.to_prose())),
@@ -196,21 +217,37 @@ impl Type {
         }
     }
 
-    /// Formats a value of this type in source syntax.
+    /// Formats a value of this type for people, with words as their author spelt them.
     pub fn show(&self, value: &Value) -> String {
+        self.format(value, |ty, at| ty.spellings[at].clone())
+    }
+
+    /// Formats a value for programs, with words as their keys.
+    pub fn show_key(&self, value: &Value) -> String {
+        self.format(value, |ty, at| ty.words[at].clone())
+    }
+
+    /// Formats a value in source syntax.
+    pub fn show_source(&self, value: &Value) -> String {
+        self.format(value, |ty, at| word_source(&ty.words[at]))
+    }
+
+    fn format(&self, value: &Value, show_word: fn(&EnumType, usize) -> String) -> String {
         match (self, value) {
             (_, Value::Int(number)) => number.to_string(),
             (_, Value::Fraction(number)) => number.to_string(),
             (_, Value::Bool(true)) => "yes".into(),
             (_, Value::Bool(false)) => "no".into(),
-            (Self::Enum(ty), Value::Word(word)) => ty.words[*word as usize].clone(),
+            (Self::Enum(ty), Value::Word(word)) => show_word(ty, *word as usize),
             (Self::List(ty) | Self::Pool(ty), Value::List(items)) => {
-                let items: Vec<_> = items.iter().map(|item| ty.show(item)).collect();
+                let items: Vec<_> = items.iter().map(|item| ty.format(item, show_word)).collect();
                 format!("[{}]", items.join(", "))
             }
             (Self::Record(record), Value::Record(values)) => {
                 let fields: Vec<_> = (record.fields.iter().zip(values.iter()))
-                    .map(|(field, value)| format!("{}: {}", field.name, field.ty.show(value)))
+                    .map(|(field, value)| {
+                        format!("{}: {}", field.name, field.ty.format(value, show_word))
+                    })
                     .collect();
                 format!("({})", fields.join(", "))
             }

@@ -112,7 +112,7 @@ impl Serialize for TypedValue<'_> {
         match (self.0, self.1) {
             (Value::Int(number), _) => serializer.serialize_i64(*number),
             (Value::Bool(answer), _) => serializer.serialize_bool(*answer),
-            (Value::Fraction(_) | Value::Word(_), ty) => ty.show(self.0).serialize(serializer),
+            (Value::Fraction(_) | Value::Word(_), ty) => ty.show_key(self.0).serialize(serializer),
             (Value::List(items), Type::List(ty) | Type::Pool(ty)) => {
                 with_stack(|| serializer.collect_seq(items.iter().map(|item| Self(item, ty))))
             }

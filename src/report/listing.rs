@@ -74,7 +74,7 @@ fn render_declaration(item: &Declaration, theme: Theme) -> String {
     let inputs = item.inputs.iter().map(|input| (format_input(input), input.doc.summary()));
     let mut rows = match (item.kind, &item.ty) {
         (Rule | Record, _) => inputs.collect(),
-        (Enum | Ladder, Type::Enum(ty)) => vec![(ty.words.join(", "), "")],
+        (Enum | Ladder, Type::Enum(ty)) => vec![(ty.spellings.join(", "), "")],
         _ => Vec::new(),
     };
     rows.extend(item.goal.iter().map(|goal| (goal.clone(), "")));

@@ -82,7 +82,7 @@ pub fn rolls(rolls: &[RollResult], seed: Option<u64>, ty: &Type) -> String {
     for (number, rolled) in (1_usize..).zip(rolls) {
         let Ok(value) = &rolled.result else { continue };
         // Spaces between the faces, since a spreadsheet would read `3,4` as one number.
-        let join = |all: &[Face]| all.iter().map(Face::to_string).collect::<Vec<_>>().join(" ");
+        let join = |all: &[Face]| all.iter().map(Face::to_source).collect::<Vec<_>>().join(" ");
         let choices = has_choices.then(|| join(&rolled.choices.made));
         let start = [number.to_string()].into_iter().chain(part_fields(&parts, value));
         writer.write_row(start.chain([join(&rolled.faces), seed.clone()]).chain(choices));
@@ -111,7 +111,7 @@ fn input_field(input: &SweepInput, choice: usize) -> String {
 
 /// A fraction is written as a decimal, since a spreadsheet would read `3/2` as a date.
 fn format_field(value: &Value, ty: &Type) -> String {
-    if let Value::Fraction(_) = value { number(to_f64(value)) } else { ty.show(value) }
+    if let Value::Fraction(_) = value { number(to_f64(value)) } else { ty.show_key(value) }
 }
 
 pub(super) fn number(number: f64) -> String {

@@ -48,8 +48,10 @@ impl<'a> Writer<'a> {
         let ranked = ranked.filter(|_| is_ranking);
         if let Some(words) = ranked.and_then(|ranked| self.matching_words(how, with, ranked))
             && (1..=MAX_WORDS_LISTED).contains(&words.len())
+            && let Some(ty) = ranked.and_then(|ranked| self.enum_of(ranked))
         {
-            let words = words.iter().map(|word| self.lexicon.to_words(word));
+            let words =
+                words.iter().filter_map(|word| Some(self.lexicon.word_text(ty, ty.find(word)?)));
             return join_list(words, "or");
         }
         if let Some(def) = ranked.and_then(|ranked| self.type_entry(ranked)) {

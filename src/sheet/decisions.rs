@@ -95,7 +95,7 @@ impl<'a> Writer<'a> {
             }
             (List(items), _) => join_list(items.iter().map(|item| self.term(item)), "or"),
             (_, Some((_, Type::Enum(ty)))) if ty.words.len() <= MAX_WORDS_LISTED => {
-                join_list(ty.names().map(|word| self.lexicon.to_words(word)), "or")
+                join_list((0..ty.words.len() as u32).map(|at| self.lexicon.word_text(ty, at)), "or")
             }
             (_, Some((def, _))) => format!("any {}", self.title(def)),
             _ => self.text(options),

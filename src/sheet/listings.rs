@@ -16,7 +16,7 @@ impl<'a> Writer<'a> {
     /// For a record, renders only the fields that differ from their defaults.
     pub fn value_text(&self, ty: &Type, value: &Value) -> String {
         match (ty, value) {
-            (Type::Enum(_), _) => self.lexicon.to_words(&ty.show(value)),
+            (Type::Enum(ty), &Value::Word(position)) => self.lexicon.word_text(ty, position),
             (Type::List(ty) | Type::Pool(ty), Value::List(items)) => {
                 let each = items.iter().map(|item| self.value_text(ty, item));
                 match (&**ty, items.len()) {
@@ -99,8 +99,12 @@ impl<'a> Writer<'a> {
     pub fn write_glossary(&mut self, enums: &[EntryId], is_ordered: impl Fn(EntryId) -> bool) {
         let rows = enums.iter().filter_map(|&def| {
             let Definition::Words(words) = &self.modules.entry(def).definition else { return None };
-            let all: Vec<_> =
-                words.iter().map(|word| self.lexicon.to_words(&word.name.text)).collect();
+            let all: Vec<_> = words
+                .iter()
+                .map(|word| {
+                    word.spelling.clone().unwrap_or_else(|| self.lexicon.to_words(&word.name.text))
+                })
+                .collect();
             let order = if is_ordered(def) { "lowest first: " } else { "" };
             Some(self.definition_row(def, vec![format!("{order}{}", all.join(", "))]))
         });
@@ -110,8 +114,10 @@ impl<'a> Writer<'a> {
 
     /// An enum whose words have docs, and so need a row each.
     pub fn write_documented_words(&mut self, words: &[EnumWord]) {
-        let rows = words.iter().map(|EnumWord { name, doc, .. }| {
-            let cell = SheetCell::new(self.lexicon.to_label(&name.text));
+        let rows = words.iter().map(|EnumWord { name, doc, spelling }| {
+            let cell = SheetCell::new(
+                spelling.clone().unwrap_or_else(|| self.lexicon.to_label(&name.text)),
+            );
             self.make_row(name.text.clone(), vec![cell], doc)
         });
         let (rows, header) = (rows.collect(), vec![SheetCell::new(self.block.title.clone())]);

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::program::EnumType;
 use crate::source::english::capitalise;
 
 /// These stay in lower case inside a title.
@@ -56,6 +57,18 @@ impl Lexicon {
     /// Sentence case, for the start of a cell.
     pub fn to_label(&self, name: &str) -> String {
         capitalise(&self.to_words(name))
+    }
+
+    /// An enum's word inside a sentence: as its author spelt it, unless that was as a name.
+    pub fn word_text(&self, ty: &EnumType, position: u32) -> String {
+        ty.spelling(position)
+            .map_or_else(|| self.to_words(&ty.words[position as usize]), String::from)
+    }
+
+    /// An enum's word at the start of a cell.
+    pub fn word_label(&self, ty: &EnumType, position: u32) -> String {
+        ty.spelling(position)
+            .map_or_else(|| self.to_label(&ty.words[position as usize]), String::from)
     }
 
     /// Title case, which tells the reader that the definition is on the sheet.

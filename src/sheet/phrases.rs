@@ -58,6 +58,9 @@ impl<'a> Writer<'a> {
         if let Some(def) = self.definition_of(expr) {
             return Phrase::atomic(self.render_named_constant(def));
         }
+        if let Some(spelling) = self.spelling_of(expr) {
+            return Phrase::atomic(spelling);
+        }
         if let Some(word) = self.word_of(expr) {
             return Phrase::atomic(self.lexicon.to_words(word));
         }

@@ -3,10 +3,13 @@
 use super::keys::{TableKey, resolve_row_order};
 use super::writer::Writer;
 use super::{NOT_ALLOWED, SheetCell, SheetRow, SheetTable};
-use crate::check::{key_column, left_spine, name_of, path_of, word_column};
+use crate::check::{
+    cell_name, cell_spelling, key_column, left_spine, name_of, path_of, word_column,
+};
 use crate::source::english::capitalise;
 use crate::syntax::parse_whole_key;
 use crate::syntax::tree::{self, CellKind, Definition, Expr, ExprKind, OddsKey, RowSource};
+use crate::syntax::words::is_name;
 
 /// A table whose keys are still structured, so that they can be compared.
 #[derive(Clone)]
@@ -179,7 +182,11 @@ impl<'a> Writer<'a> {
     }
 
     fn word_cell(&mut self, cell: &'a tree::Cell) -> String {
-        entries(cell).iter().map(|word| self.heading(word)).collect()
+        let spelling = cell_spelling(cell, self.modules.model.sources);
+        let is_name = |text: &String| Some(&**text) == cell_name(cell) && is_name(text);
+        spelling
+            .filter(|text| !is_name(text))
+            .unwrap_or_else(|| entries(cell).iter().map(|word| self.heading(word)).collect())
     }
 
     fn starts_with_parameter(&self, heading: &Expr) -> bool {
@@ -214,6 +221,9 @@ impl<'a> Writer<'a> {
                 if items.first().is_some_and(|x| x.span == cell.span) =>
             {
                 SheetCell::new(self.typed(cell))
+            }
+            [value] if let Some(spelling) = self.spelling_of(value) => {
+                SheetCell::new(spelling.to_owned())
             }
             [value] => SheetCell::new(capitalise(&self.text(value))),
             _ => SheetCell::new(NOT_ALLOWED),

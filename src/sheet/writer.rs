@@ -153,8 +153,28 @@ impl<'a> Writer<'a> {
         self.modules.id(def)
     }
 
+    fn written_word(&self, expr: &Expr) -> Option<(&'a EnumType, u32)> {
+        let is_word = match (&expr.kind, self.resolution(expr)) {
+            (ExprKind::Name(_) | ExprKind::Word(_), None) => true,
+            (_, resolution) => matches!(resolution, Some(Resolution::Word)),
+        };
+        let (ty, position) = self.modules.model.words.get(&(self.scope(), expr.span))?;
+        is_word.then_some((ty, *position))
+    }
+
+    /// How the word in `expr` was spelt where it was declared, unless as a name.
+    pub fn spelling_of(&self, expr: &Expr) -> Option<&'a str> {
+        self.written_word(expr).and_then(|(ty, position)| ty.spelling(position))
+    }
+
     /// The word in `word`, `Enum.word` or `module.word`. A script's settings read as words too.
-    pub fn word_of<'e>(&self, expr: &'e Expr) -> Option<&'e str> {
+    pub fn word_of<'e>(&self, expr: &'e Expr) -> Option<&'e str>
+    where
+        'a: 'e,
+    {
+        if let Some((ty, position)) = self.written_word(expr) {
+            return Some(&ty.words[position as usize]);
+        }
         match (&expr.kind, self.resolution(expr)) {
             (_, Some(Resolution::Definition(_))) => None,
             (ExprKind::Name(name), _) if !self.locals.contains(&**name) => Some(name),

@@ -90,7 +90,7 @@ impl Impact {
                 self.method = solution.method;
             }
             let after = evaluate_metric(&solution, self.is_mean).map_err(|error| error.message)?;
-            Ok(Delta { label: line.label.clone(), before: self.baseline.clone(), after })
+            Ok(Delta { label: line.label.clone(), key: None, before: self.baseline.clone(), after })
         });
         self.lines.push(LineImpact { list: line.list.clone(), label: line.label.clone(), delta });
     }
@@ -102,7 +102,7 @@ fn is_mean_metric(ty: &Type) -> Result<bool, Diagnostic> {
         return Ok(*ty != Type::Bool);
     }
     let example = leaf_parts(ty).into_iter().find_map(|part| match &part.ty {
-        Type::Enum(ty) => Some(format!("{} == {}", part.name, ty.words.last()?)),
+        Type::Enum(ty) => Some(format!("{} == {}", part.name, ty.sources().last()?)),
         ty => (*ty == Type::Bool || is_number(ty)).then_some(part.name),
     });
     let example = example.unwrap_or_else(|| "result.len()".into());

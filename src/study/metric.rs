@@ -20,6 +20,8 @@ const MAX_NUMBERS: Limit = Limit { max: 4_000_000, unit: "figures in a sweep's t
 pub struct Metric {
     /// `chance`, `mean losses` or `outcome: victory`.
     pub name: String,
+    /// The name, with a word as its author spelt it.
+    pub label: String,
     pub kind: MeasureKind,
     /// The part of the result that it reads; `None` for the `given` condition.
     part: Option<usize>,
@@ -63,8 +65,15 @@ impl Metric {
         let mut metrics = Vec::new();
         for (position, part) in parts.iter().enumerate() {
             let mut add = |short_name: &str, qualified_name: String, kind| {
-                let name = if part.is_result() { short_name.into() } else { qualified_name };
-                metrics.push(Self { name, kind, part: Some(position) });
+                let name: String =
+                    if part.is_result() { short_name.into() } else { qualified_name };
+                let label = match &kind {
+                    MeasureKind::ProbabilityOf(word @ Value::Word(_)) => {
+                        name[..name.len() - short_name.len()].to_owned() + &part.ty.show(word)
+                    }
+                    _ => name.clone(),
+                };
+                metrics.push(Self { name, label, kind, part: Some(position) });
             };
             match &part.ty {
                 Type::Bool => {
@@ -108,7 +117,8 @@ impl SweepGrid {
         }
         if let Some(condition) = &sweep.shape.given {
             let kind = MeasureKind::ProbabilityOf(Value::Bool(true));
-            metrics.push(Metric { name: format!("given {condition}"), kind, part: None });
+            let name = format!("given {condition}");
+            metrics.push(Metric { label: name.clone(), name, kind, part: None });
         }
         if metrics.len().saturating_mul(sweep.size()) > MAX_NUMBERS.max {
             return Err(MAX_NUMBERS.exceeded().remedy(Remedy::FewerFigures));

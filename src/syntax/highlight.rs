@@ -25,6 +25,10 @@ pub fn highlight_lines(text: &str) -> Vec<Vec<(&'static str, &str)>> {
             TokenKind::Newline => "",
             TokenKind::Comment if lexeme.starts_with("##") => "doc",
             TokenKind::Comment => "comment",
+            // A word looks the same with quotes as without.
+            TokenKind::Text if resolved_kinds.get(&token.span) == Some(&TokenKind::QuotedWord) => {
+                continue;
+            }
             TokenKind::Text => "label",
             TokenKind::Number | TokenKind::Bool(_) => "number",
             TokenKind::Die | TokenKind::Shorthand => "thrown",

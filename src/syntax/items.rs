@@ -1,7 +1,9 @@
 //! Builds items and their parts for the grammar's actions.
 
 use super::builder::{Builder, TokenRange};
+use super::hints::quoted_name_error;
 use super::tree::*;
+use super::words::{plain_name, unquote_word};
 use crate::source::{Diagnostic, Fix, help};
 
 impl Builder<'_> {
@@ -37,7 +39,12 @@ impl Builder<'_> {
                          then `| {word} | … |`."
             )));
         }
-        EnumWord { name: member.name, spelling: None, doc: member.doc }
+        match unquote_word(&member.name.text) {
+            Some(spelling) => {
+                EnumWord { doc: member.doc, ..EnumWord::spelt(&spelling, member.name.span) }
+            }
+            None => EnumWord { name: member.name, spelling: None, doc: member.doc },
+        }
     }
 
     pub fn record(&self, name: Name, members: Vec<Field>) -> (Name, Definition) {
@@ -46,6 +53,12 @@ impl Builder<'_> {
 
     /// Requires a type or a default of each field or parameter.
     pub fn check_fields(&self, mut members: Vec<Field>) -> Vec<Field> {
+        for Field { name, .. } in &mut members {
+            if let Some(spelling) = unquote_word(&name.text) {
+                self.context.report(quoted_name_error(&spelling, name.span));
+                name.text = plain_name(&spelling).unwrap_or(spelling);
+            }
+        }
         for member in members.iter_mut().filter(|member| is_bare(member)) {
             let name = &member.name.text;
             let line = self.context.line_before(member.span).trim_start();

@@ -49,9 +49,9 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
     let starts_statement =
         head.is_none() && enclosing == OpenBrace || matches!(previous, Then | Else | FatArrow);
     let starts_test_statement =
-        in_test && starts_statement && (next.starts_operand() || next.is_reserved());
+        in_test && starts_statement && (next.may_start_operand() || next.is_reserved());
     let is_called = next == OpenParen && rest[0].is_adjacent_to(rest[1]);
-    let follows_player = matches!(previous, Name | CloseParen | CloseBracket);
+    let follows_player = matches!(previous, Name | QuotedWord | CloseParen | CloseBracket);
     match context.lexeme(rest[0]) {
         "fail" if next == Text => Fail,
         "from" if next == Text && head.is_some_and(TokenKind::starts_item) => From,
@@ -70,7 +70,11 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
         "chooses" | "choose" if next == Text && follows_player => Chooses,
         "from" if in_decision && previous == Text => From,
         "usually" if in_decision && (previous == Text || previous.ends_operand()) => Usually,
-        "wants" | "want" if previous == Name && is_path && enclosing == OpenBrace => Wants,
+        "wants" | "want"
+            if matches!(previous, Name | QuotedWord) && is_path && enclosing == OpenBrace =>
+        {
+            Wants
+        }
         "most" if previous == Wants && starts_value(&rest[1..]) => Most,
         "least" if previous == Wants && starts_value(&rest[1..]) => Least,
         "secretly" if starts_statement && next == OpenBrace => Secretly,
@@ -78,7 +82,7 @@ pub fn classify(context: &ParseContext, rest: &[Token], position: &KeywordContex
         "expect" if starts_test_statement => Expect,
         "snapshot" if starts_test_statement => Snapshot,
         "dice" if starts_test_statement && !follows_dice_count(next) => Dice,
-        "fails" if previous == Expect && next.starts_operand() && !is_called => Fails,
+        "fails" if previous == Expect && next.may_start_operand() && !is_called => Fails,
         _ => Name,
     }
 }
@@ -92,7 +96,7 @@ pub fn starts_habit(context: &ParseContext, rest: &[Token]) -> bool {
 fn starts_value(rest: &[Token]) -> bool {
     match kind_at(rest, 0) {
         Not => kind_at(rest, 1) != In,
-        first => first.starts_operand() || matches!(first, If | Match),
+        first => first.may_start_operand() || matches!(first, If | Match),
     }
 }
 

@@ -67,6 +67,8 @@ struct BracketLevel {
     /// As in [`KeywordContext`].
     is_path: bool,
     in_decision: bool,
+    /// Whether the current line has had a label, a title or a path.
+    has_text: bool,
 }
 
 impl BracketLevel {
@@ -79,6 +81,7 @@ impl BracketLevel {
             nesting,
             is_path: true,
             in_decision: false,
+            has_text: false,
         }
     }
 
@@ -98,6 +101,7 @@ impl LayoutPass<'_> {
         }
         let kind = match token.kind {
             Name => keywords::classify(self.context, self.rest, &self.keyword_context()),
+            Text if self.is_word() => QuotedWord,
             Plus if self.is_or_more(token) => OrMore,
             OpenBrace => self.body_kind(),
             CloseBrace if self.level.opener == OpenDieBrace => CloseDieBrace,
@@ -127,7 +131,8 @@ impl LayoutPass<'_> {
         if matches!(self.level.head, None | Some(Override)) {
             self.level.head = Some(token.kind);
         }
-        self.level.is_path &= matches!(token.kind, Name | Dot);
+        self.level.is_path &= matches!(token.kind, Name | QuotedWord | Dot);
+        self.level.has_text |= token.kind == Text;
         self.level.in_decision = match token.kind {
             Chooses => true,
             Usually | Then | Else | OpenBrace | OpenArms | Comma | Pipe | FatArrow => false,
@@ -169,12 +174,27 @@ impl LayoutPass<'_> {
         }
     }
 
+    /// Whether the quoted text that is next is a word, and not a label, a title or a path.
+    fn is_word(&self) -> bool {
+        match self.previous() {
+            Dot => true,
+            From => self.level.in_decision,
+            Fail | Sheet | By | Chooses | Test | Use | Extends | Change | Drop | Text => false,
+            previous if previous.ends_operand() => false,
+            // Before a modifier's label, a word can only start its amount: `+"88mm Flak".ap`.
+            _ if self.level.opener.opens_modifiers() && !self.level.has_text => {
+                kind_at(self.rest, 1) == Dot
+            }
+            _ => true,
+        }
+    }
+
     /// Whether the `+` is adjacent to a number and has no right operand.
     fn is_or_more(&self, plus: Token) -> bool {
         let rest = &self.rest[1..];
         let after = if self.level.has_lines() { rest } else { skip_newlines(rest) };
         let is_count = |last: &Token| last.kind == Number && last.is_adjacent_to(plus);
-        self.output.last().is_some_and(is_count) && !kind_at(after, 0).starts_operand()
+        self.output.last().is_some_and(is_count) && !kind_at(after, 0).may_start_operand()
     }
 
     /// Classifies the next `{` by its contents.

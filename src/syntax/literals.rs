@@ -8,6 +8,7 @@ use super::builder::Builder;
 use super::context::FatalError;
 use super::token::TokenKind;
 use super::tree::{ExprKind, Name, TextSegment};
+use super::words::{quote_word, tidy_spelling};
 use crate::source::limits::format_thousands;
 use crate::source::{Diagnostic, Span};
 
@@ -40,6 +41,30 @@ impl Builder<'_> {
     pub fn text(&self, index: usize) -> Name {
         let text = unescape(self.context.slice(self.inside_quotes(index)));
         Name { text, span: self.tokens[index].span }
+    }
+
+    pub fn word(&self, index: usize) -> ExprKind {
+        self.spelling(index).map_or(ExprKind::Error, |spelling| ExprKind::word(&spelling))
+    }
+
+    /// A word where a name could stand. It keeps its quotes, so that it equals no name.
+    pub fn quoted_name(&self, index: usize) -> Name {
+        let text = quote_word(&self.spelling(index).unwrap_or_default());
+        Name { text, span: self.tokens[index].span }
+    }
+
+    fn spelling(&self, index: usize) -> Option<String> {
+        let Name { text, span } = self.text(index);
+        if text.trim().is_empty() {
+            let error = Diagnostic::error("syntax", "there is no word between these quotes");
+            self.context.report(
+                error
+                    .label(span, "this is empty")
+                    .help("Give every word a spelling, even one that stands for nothing."),
+            );
+            return None;
+        }
+        Some(tidy_spelling(&text))
     }
 
     fn inside_quotes(&self, index: usize) -> Span {

@@ -147,6 +147,8 @@ pub enum TokenKind {
     Invalid,
 
     // The layout pass produces the rest.
+    /// Quoted text where a value belongs, so not a label, a title or a path.
+    QuotedWord,
     /// The first token when parsing a list of values rather than a file.
     StartValues,
     /// The end of a statement, row or other line.
@@ -242,12 +244,18 @@ impl TokenKind {
     }
 
     pub fn starts_operand(self) -> bool {
-        matches!(self, Name | Number | Die | Bool(_) | Plus | Minus | Invalid)
+        matches!(self, Name | QuotedWord | Number | Die | Bool(_) | Plus | Minus | Invalid)
             || matches!(self, OpenParen | OpenBracket | OpenDieParen | OpenDieBrace)
     }
 
+    /// For a token that the layout pass has not reached, when quoted text may yet be a word.
+    pub fn may_start_operand(self) -> bool {
+        self.starts_operand() || self == Text
+    }
+
     pub fn ends_operand(self) -> bool {
-        self.is_closer() || matches!(self, Name | Number | Die | Shorthand | Bool(_) | OrMore)
+        self.is_closer()
+            || matches!(self, Name | QuotedWord | Number | Die | Shorthand | Bool(_) | OrMore)
     }
 
     /// Whether this is a word that can never be a name.

@@ -7,10 +7,12 @@ use logos::Logos;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::spreadsheet::to_identifier;
+pub use super::spreadsheet::to_identifier;
 use super::token::TokenKind;
 use super::tree::{EnumWord, ExprKind, Name, Word};
 use crate::source::Span;
+
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 impl Word {
     /// Its key is provisional until [`settle_keys`] has seen the rest of its enum.
@@ -87,4 +89,54 @@ pub fn settle_keys(words: &mut [(&mut String, Option<&str>)]) {
             **key = (*spelling).into();
         }
     }
+}
+
+/// The spelling between the quotes, if the text has them.
+pub fn unquote_word(text: &str) -> Option<String> {
+    let inside = text.trim().strip_prefix(QUOTES)?.strip_suffix(QUOTES)?;
+    Some(tidy_spelling(&inside.replace("\\\"", "\"")))
+}
+
+/// The position of the word that `typed` stands for, among `words`, each with its key and spelling.
+///
+/// That is the one spelt so, or else the only one that differs in letter case, or that was declared
+/// by the plain name of `typed`.
+pub fn find_word<'w>(
+    typed: &str,
+    words: impl Iterator<Item = (u32, &'w str, &'w str)>,
+) -> Option<u32> {
+    let (lowercase, name) = (typed.to_lowercase(), to_identifier(typed));
+    // A mark at either end changes the meaning: `A+` is not `a`.
+    let is_prose = typed.starts_with(char::is_alphanumeric)
+        && typed.trim_end_matches([')', '.', '!', '?']).ends_with(char::is_alphanumeric);
+    let mut near = Vec::new();
+    for (position, key, spelling) in words {
+        if typed == spelling || typed == key {
+            return Some(position);
+        }
+        let folded = spelling.to_lowercase();
+        if folded == lowercase || is_prose && folded == name {
+            near.push(position);
+        }
+    }
+    near.pop().filter(|_| near.is_empty())
+}
+
+/// Splits at each separator that is outside brackets and quotes.
+pub fn split_outside_quotes(
+    text: &str,
+    is_separator: impl Fn(char) -> bool,
+) -> impl Iterator<Item = &str> {
+    let (mut depth, mut is_quoted, mut previous) = (0_usize, false, ' ');
+    text.split(move |character: char| {
+        match character {
+            // After a letter or a figure, an opening quote is an inch mark.
+            '"' if previous != '\\' => is_quoted = !is_quoted && !previous.is_alphanumeric(),
+            '(' | '[' | '{' if !is_quoted => depth += 1,
+            ')' | ']' | '}' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        previous = character;
+        depth == 0 && !is_quoted && is_separator(character)
+    })
 }

@@ -274,6 +274,17 @@ fn hover_shows_what_a_name_is() {
 }
 
 #[test]
+fn a_quoted_word_is_known_to_hover_definition_and_completion() {
+    let mut editor = LspClient::start();
+    let text =
+        |line| format!("enum Gun {{ \"88mm Flak\", \"T-34\" }}\nrule f(gun: Gun) = 1\n{line}");
+    assert!(editor.hover(&text("f(\"88mm F‸lak\")")).contains("Gun.\"88mm Flak\""));
+    assert!(editor.definition(&text("f(\"t-‸34\")")).ends_with(": \"T-34\" }"));
+    assert_eq!(editor.completions(&text("f(\"T‸\")")), ["88mm Flak", "T-34"]);
+    assert_eq!(editor.completions(&text("f(\"‸\")")), ["88mm Flak", "T-34"]);
+}
+
+#[test]
 fn hover_gives_the_odds_of_dice_and_of_rules_with_defaults() {
     let mut editor = LspClient::start();
     for (text, question, figure) in [

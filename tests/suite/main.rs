@@ -46,6 +46,7 @@ mod serve_answers;
 mod serve_client;
 mod sheet_wording;
 mod sheets;
+mod spelt_words;
 mod starters;
 mod support;
 mod svg_reader;

@@ -100,11 +100,15 @@ impl FormBuilder<'_> {
                 // Qualify a variant named `all` (a sweep keyword) or shadowed by a parameter.
                 let is_shadowed =
                     |word: &str| self.rule.inputs.iter().any(|x| x.name == word && x.ty == *ty);
-                let word = |word: &String| match word == "all" || is_shadowed(word) {
-                    true => SelectOption { text: format!("{ty}.{word}"), ..choice(word.clone()) },
-                    false => choice(word.clone()),
+                let word = |(at, word): (u32, String)| SelectOption {
+                    label: self.lexicon.word_label(declared, at),
+                    text: if word == "all" || is_shadowed(&word) {
+                        format!("{ty}.{word}")
+                    } else {
+                        word
+                    },
                 };
-                let choices = declared.words.iter().map(word).collect();
+                let choices = (0..).zip(declared.sources()).map(word).collect();
                 FieldKind::Choice { name: ty.to_string(), choices }
             }
             Type::Record(record) => {
@@ -150,7 +154,7 @@ impl FormBuilder<'_> {
 }
 
 fn show_if_small(ty: &Type, value: &Value) -> Option<String> {
-    (value.size(FIELDS.max) <= FIELDS.max).then(|| ty.show(value))
+    (value.size(FIELDS.max) <= FIELDS.max).then(|| ty.show_source(value))
 }
 
 fn item_name(ty: &Type) -> &str {

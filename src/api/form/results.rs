@@ -2,9 +2,10 @@
 
 use super::SelectOption;
 use crate::check::FieldInfo;
-use crate::program::Type;
+use crate::program::{Type, Value};
 use crate::sheet::{Lexicon, humanise};
 use crate::study::{RESULT, is_number};
+use crate::syntax::words::word_source;
 
 /// A longer list would be no help. Anything else can still be typed.
 const MAX_OPTIONS: usize = 200;
@@ -77,14 +78,16 @@ impl ResultLeaf {
         match ty {
             Type::Bool => vec![choice(label_for("chance of yes"), text)],
             Type::Enum(declared) => {
-                let chance = |word: &String| {
-                    let label = label_for(&format!("chance of {}", word.replace('_', " ")));
-                    match names.contains(&(word, ty)) {
+                let prose = ty.to_prose();
+                let chance = |(at, key): (u32, &String)| {
+                    let label = label_for(&format!("chance of {}", prose.show(&Value::Word(at))));
+                    let word = word_source(key);
+                    match names.contains(&(key, ty)) {
                         true => choice(label, &format!("{text} == {ty}.{word}")),
                         false => choice(label, &format!("{text} == {word}")),
                     }
                 };
-                declared.words.iter().map(chance).collect()
+                (0..).zip(&declared.words).map(chance).collect()
             }
             _ if is_number(ty) => vec![
                 choice(label_for("average"), text),

@@ -222,7 +222,9 @@ impl<'a> BodyChecker<'_, 'a> {
                     ),
                 }
             }
-            (_, Type::Enum(words)) => format!("Give {}.", format_list(words.names(), "or")).into(),
+            (_, Type::Enum(words)) => {
+                format!("Give {}.", format_list(words.sources(), "or")).into()
+            }
             _ => {
                 self.suggest_field_access(value, to).unwrap_or_else(|| help!("Give {wanted} here."))
             }

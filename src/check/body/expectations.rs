@@ -32,9 +32,13 @@ impl<'a> BodyChecker<'_, 'a> {
     /// A face is matched by its spelling, so a word may belong to any enum in any module.
     fn lower_loaded_face(&mut self, face: &'a Ast) -> Expr {
         let word = name_of(face).filter(|name| !self.is_variable(name));
-        let mut scopes = self.symbols.scopes.iter();
-        let owner = word.and_then(|word| scopes.find_map(|scope| scope.words.get(word)?.first()));
-        let ty = owner.map(|&def| self.definitions.named_type(def, face.span));
+        let owner = self.symbols.scopes.iter().find_map(|scope| match &face.kind {
+            crate::syntax::tree::ExprKind::Word(word) => {
+                self.spelling_owners(scope, &word.spelling, face.span).first().copied()
+            }
+            _ => scope.words.get(word?)?.first().copied(),
+        });
+        let ty = owner.map(|def| self.definitions.named_type(def, face.span));
         let value = self.lower_expr(face, Expected::of(ty.as_ref()));
         self.require_no_dice(value, Fixed::Named("a `dice` line"))
     }

@@ -120,7 +120,9 @@ impl<'a> BodyChecker<'_, 'a> {
             Unary(_, unsigned) if is_int(unsigned) => Origin::Literal,
             // `yes` and `no` are shown as words are, and `true` and `false` as numbers are.
             Bool(_) if matches!(self.snippet(ast.span), "yes" | "no") => Origin::Name,
+            Word(_) => Origin::Name,
             _ if path_of(ast).is_some() => Origin::Name,
+            Field(owner, _) if matches!(owner.kind, Word(_)) => Origin::Name,
             _ => Origin::Plain,
         }
     }

@@ -11,6 +11,7 @@ use crate::program::{Expr, Op, Type};
 use crate::source::{Diagnostic, Help, Span, help, library};
 use crate::syntax::Precedence;
 use crate::syntax::tree::{Definition, Expr as Ast, ExprKind, Name};
+use crate::syntax::words::{unquote_word, word_source};
 
 impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_field(&mut self, owner: &'a Ast, name: &Name, span: Span, hint: Expected) -> Expr {
@@ -118,9 +119,12 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let message = format!("`{}` has no word `{}`", words.declared.name, name.text);
         let diagnostic = error("unknown-name", message, name.span, "not one of its words");
-        let suggestion = self.definitions.suggest(&name.text, words.names());
-        let all = || format!("Its words are {}.", format_list(words.names(), "and"));
-        self.emit_error(with_suggestion(diagnostic, name.span, suggestion, all))
+        let suggestion = match unquote_word(&name.text) {
+            Some(spelling) => self.similar_spelling(&words.declared, &spelling),
+            None => self.definitions.suggest(&name.text, words.names()).map(word_source),
+        };
+        let all = || format!("Its words are {}.", format_list(words.sources(), "and"));
+        self.emit_error(with_suggestion(diagnostic, name.span, suggestion.as_deref(), all))
     }
 
     pub fn report_not_in_module(&mut self, scope: &ModuleScope, name: &Name, span: Span) -> Expr {

@@ -53,7 +53,7 @@ pub use locals::{TypeConstraint, ValueInfo};
 #[cfg(feature = "cli")]
 pub use methods::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
 pub use pool_info::PoolInfo;
-pub use semantic_info::{Resolution, SemanticInfo};
+pub use semantic_info::{Resolution, SemanticInfo, WrittenWords};
 
 use super::ast_queries::{name_of, names_in_text, walk};
 use super::definitions::Definitions;

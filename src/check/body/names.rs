@@ -9,6 +9,7 @@ use crate::check::types::{join, list_of};
 use crate::program::{Expr, Type, Value};
 use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::tree::{self, Definition, Expr as Ast};
+use crate::syntax::words::unquote_word;
 
 impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_name(&mut self, name: &'a str, span: Span, expected: Expected) -> Expr {
@@ -39,6 +40,9 @@ impl<'a> BodyChecker<'_, 'a> {
         span: Span,
         expected: Expected,
     ) -> Option<Expr> {
+        if let Some(spelling) = unquote_word(name) {
+            return self.find_spelt_word(scope, &spelling, span, expected);
+        }
         let word = expected.ty().and_then(|ty| self.resolve_word(ty, name, span));
         if let Some(&def) = scope.constants.get(name) {
             if let Some(word) = word.as_ref().filter(|_| !self.may_be_word(def)) {
@@ -74,8 +78,10 @@ impl<'a> BodyChecker<'_, 'a> {
         let Definition::Const { value, .. } = self.symbols[def].definition else {
             return true;
         };
-        matches!(value.kind, tree::ExprKind::Name(_) | tree::ExprKind::Field(..))
-            && name_of(value) != Some(&self.symbols[def].name.text)
+        matches!(
+            value.kind,
+            tree::ExprKind::Name(_) | tree::ExprKind::Word(_) | tree::ExprKind::Field(..)
+        ) && name_of(value) != Some(&self.symbols[def].name.text)
     }
 
     fn enum_as_list(&mut self, def: DefId, span: Span) -> Option<Expr> {
@@ -89,7 +95,11 @@ impl<'a> BodyChecker<'_, 'a> {
         Some(constant(Value::List(all), list_of(words.ty()), span))
     }
 
+    /// `name` is a key, or a spelling in quotes.
     pub fn resolve_word(&self, ty: &Type, name: &str, span: Span) -> Option<Expr> {
+        if let Some(spelling) = unquote_word(name) {
+            return self.resolve_spelling(ty, &spelling, span);
+        }
         let position = *self.definitions.enum_of_type(ty)?.positions.get(name)?;
         Some(constant(Value::Word(position), ty.clone(), span))
     }
@@ -109,9 +119,11 @@ impl<'a> BodyChecker<'_, 'a> {
         !self.is_variable(name) && !self.is_word(name) && !self.scope().types.contains_key(name)
     }
 
-    /// Whether this is a bare name that a sibling's type may resolve.
+    /// Whether this is a word or a bare name that a sibling's type may resolve.
     pub fn may_need_hint(&self, expr: &Ast) -> bool {
-        name_of(expr).is_some_and(|name| !self.is_variable(name) || self.symbols.has_word(name))
+        matches!(expr.kind, tree::ExprKind::Word(_))
+            || name_of(expr)
+                .is_some_and(|name| !self.is_variable(name) || self.symbols.has_word(name))
     }
 
     /// `Some(None)` if the module could not be loaded.
@@ -126,12 +138,19 @@ impl<'a> BodyChecker<'_, 'a> {
         if let Expected::Hint(ty) = expected {
             return Some(ty.clone());
         }
-        let names = values.iter().filter_map(|value| Some((name_of(value)?, value.span)));
-        let words = names.filter(|(name, _)| !self.is_variable(name));
-        let mut owners =
-            words.filter_map(|(name, span)| Some((self.scope().words.get(name)?, span)));
-        let (first, span) = owners.next()?;
-        let mut shared = first.clone();
+        let scope = self.scope();
+        let mut owners = values.iter().filter_map(|value| {
+            let owners = match &value.kind {
+                tree::ExprKind::Word(word) => {
+                    self.spelling_owners(scope, &word.spelling, value.span)
+                }
+                _ => {
+                    scope.words.get(name_of(value).filter(|name| !self.is_variable(name))?)?.clone()
+                }
+            };
+            (!owners.is_empty()).then_some((owners, value.span))
+        });
+        let (mut shared, span) = owners.next()?;
         owners.for_each(|(others, _)| shared.retain(|def| others.contains(def)));
         let [def] = shared[..] else { return None };
         Some(self.definitions.named_type(def, span))
@@ -227,10 +246,11 @@ impl<'a> BodyChecker<'_, 'a> {
         })
     }
 
-    fn ambiguous_word_error(&self, name: &str, owners: &[DefId], span: Span) -> Diagnostic {
+    pub fn ambiguous_word_error(&self, name: &str, owners: &[DefId], span: Span) -> Diagnostic {
         let owners: Vec<_> = owners.iter().map(|&def| &*self.symbols[def].name.text).collect();
         // In `module.word`, the enum's name goes between the two.
-        let written = self.sources.text(span).rsplit_once('.');
+        let unquoted = self.sources.text(span).split(['"', '“', '„']).next().unwrap_or_default();
+        let written = unquoted.rsplit_once('.');
         let module = written.map_or(String::new(), |(module, _)| format!("{module}."));
         let help = Help::write_one_of(
             owners.iter().map(|owner| Fix::replace(span, format!("{module}{owner}.{name}"))),

@@ -51,7 +51,8 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             is_same
         });
-        let words: Vec<_> = columns.iter().map(|column| self.sources.text(column.span)).collect();
+        let words: Vec<_> =
+            columns.iter().map(|column| self.sources.text(column.span)).map(|x| (x, x)).collect();
         Some(OddsScale { ty: self.definitions.outcome_enum(&words), columns })
     }
 

@@ -199,7 +199,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 "To look for an item in a list, use `in`, as in `6 in faces`.".into()
             }
             (Type::Enum(words), _) => {
-                format!("Compare it with {}.", format_list(words.names(), "or"))
+                format!("Compare it with {}.", format_list(words.sources(), "or"))
             }
             _ => format!("Compare it with {found}."),
         };

@@ -177,6 +177,7 @@ impl<'a> BodyChecker<'_, 'a> {
     fn lower_bare_pattern(&mut self, ast: &'a Ast, subject: &Type) -> Vec<Expr> {
         let span = ast.span;
         if let Some(word) = name_of(ast).and_then(|name| self.resolve_word(subject, name, span)) {
+            self.record_word(&word);
             return vec![word];
         }
         let value = self.lower_expr(ast, Expected::Hint(subject));
@@ -184,8 +185,8 @@ impl<'a> BodyChecker<'_, 'a> {
             ExprKind::Field(_, name) => Some(name.text.as_str()),
             _ => name_of(ast),
         };
-        let is_word =
-            last_name.is_some_and(|name| self.resolve_word(&value.ty, name, span).is_some());
+        let is_word = matches!(ast.kind, ExprKind::Word(_))
+            || last_name.is_some_and(|name| self.resolve_word(&value.ty, name, span).is_some());
         match (constant_value(&value), item_type(&value.ty)) {
             _ if *subject == Type::Never || value.ty == Type::Never => vec![value],
             (Some(Value::List(members)), Some(ty))

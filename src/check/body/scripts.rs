@@ -8,6 +8,7 @@ use crate::check::ir_builders::{nothing, sequence};
 use crate::program::{Expr, FunctionKind, Type};
 use crate::source::Span;
 use crate::syntax::tree::{Expr as Ast, ExprKind};
+use crate::syntax::words::settle_keys;
 
 impl<'a> BodyChecker<'_, 'a> {
     /// The last statement is the result.
@@ -54,16 +55,36 @@ impl<'a> BodyChecker<'_, 'a> {
             return None;
         }
         let TailExprs { values, missing_else } = TailExprs::of([last]);
-        let mut words: Vec<_> = values.into_iter().map(name_of).collect::<Option<_>>()?;
-        // A missing `else` yields `none`, even if other enums also have that word.
-        let is_free =
-            |word: &&str| self.is_undeclared(word) || (*word == "none" && !self.is_variable(word));
-        if !words.iter().all(is_free) || !words.iter().any(|word| self.is_undeclared(word)) {
-            return None;
+        let mut words = Vec::new();
+        let mut has_new = false;
+        for value in values {
+            let (key, spelling, is_new) = match &value.kind {
+                ExprKind::Name(name) => (&**name, &**name, self.is_undeclared(name)),
+                ExprKind::Word(word) => {
+                    let owners = self.spelling_owners(self.scope(), &word.spelling, value.span);
+                    (&*word.key, &*word.spelling, owners.is_empty())
+                }
+                _ => return None,
+            };
+            // A missing `else` yields `none`, even if other enums also have that word.
+            if !is_new && (key != "none" || self.is_variable(key)) {
+                return None;
+            }
+            has_new |= is_new;
+            words.push((key, spelling));
         }
-        words.extend(missing_else.map(|_| "none"));
+        let has_none = words.iter().any(|(_, spelling)| spelling.eq_ignore_ascii_case("none"));
+        words.extend(missing_else.filter(|_| !has_none).map(|_| ("none", "none")));
         let mut seen = FxHashSet::default();
-        words.retain(|word| seen.insert(*word));
-        Some(self.definitions.outcome_enum(&words))
+        words.retain(|&(_, spelling)| seen.insert(spelling));
+        let mut keys: Vec<String> = words.iter().map(|&(key, _)| key.into()).collect();
+        let spellings = words.iter().map(|&(_, spelling)| Some(spelling));
+        settle_keys(&mut keys.iter_mut().zip(spellings).collect::<Vec<_>>());
+        for ((key, spelling), _) in
+            words.iter_mut().zip(&keys).filter(|(word, key)| word.0 != **key)
+        {
+            *key = spelling;
+        }
+        has_new.then(|| self.definitions.outcome_enum(&words))
     }
 }

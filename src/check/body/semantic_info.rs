@@ -1,11 +1,13 @@
 //! Records what each name resolves to and each expression's type, for the editor and the sheet.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{left_spine, name_of, names_in};
 use crate::check::symbol_table::{DefId, ScopeId};
-use crate::program::{Expr, ExprKind, Type};
+use crate::program::{EnumType, Expr, ExprKind, Type, Value};
 use crate::source::{FileId, Span};
 use crate::syntax::tree::{self, Expr as Ast};
 
@@ -14,6 +16,8 @@ use crate::syntax::tree::{self, Expr as Ast};
 pub struct SemanticInfo {
     /// In every file. A house rule resolves its base's text anew, so the key includes the scope.
     pub resolutions: FxHashMap<(ScopeId, Span), Resolution>,
+    /// In every file, the enum and the position of each word that is written out.
+    pub words: WrittenWords,
     /// The file that the other maps describe.
     pub file: Option<FileId>,
     pub types: FxHashMap<Span, Type>,
@@ -22,6 +26,8 @@ pub struct SemanticInfo {
     /// Dice expressions, with any methods, that read no local; true if they use any other name.
     pub rolls: FxHashMap<Span, bool>,
 }
+
+pub type WrittenWords = FxHashMap<(ScopeId, Span), (Arc<EnumType>, u32)>;
 
 #[derive(Clone, Copy)]
 pub enum Resolution {
@@ -40,8 +46,21 @@ impl BodyChecker<'_, '_> {
         }
     }
 
+    pub fn record_word(&mut self, word: &Expr) {
+        if let Some(info) = &mut self.definitions.semantic_info
+            && let (ExprKind::Constant(Value::Word(at)), Type::Enum(ty)) = (&word.kind, &word.ty)
+        {
+            info.words.insert((self.spec.scope, word.span), (ty.clone(), *at));
+        }
+    }
+
     pub fn record_semantic_info(&mut self, ast: &Ast, value: &Expr, expected: Expected) {
         let span = ast.span;
+        if let tree::ExprKind::Name(_) | tree::ExprKind::Word(_) | tree::ExprKind::Field(..) =
+            ast.kind
+        {
+            self.record_word(value);
+        }
         if let (Some(_), ExprKind::Local(local)) = (name_of(ast), &value.kind) {
             self.record_resolution(span, Resolution::Local(self.locals[local.0].span));
         }

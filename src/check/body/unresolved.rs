@@ -8,6 +8,7 @@ use crate::check::symbol_table::ModuleScope;
 use crate::program::{Expr, FunctionKind, Type};
 use crate::source::{Diagnostic, Remedy, Span, help};
 use crate::syntax::IGNORE_COLUMN_NOTE;
+use crate::syntax::words::word_source;
 
 impl<'a> BodyChecker<'_, 'a> {
     pub fn is_suppressed(&self, name: &str) -> bool {
@@ -39,8 +40,9 @@ impl<'a> BodyChecker<'_, 'a> {
                 let near = self.definitions.suggest(name, words.names());
                 let message = format!("`{}` has no word `{name}`", words.declared.name);
                 let found = error("unknown-name", message, span, "not declared");
-                with_suggestion(found, span, near.or_else(|| self.similar_name(name)), || {
-                    let all = format_list(words.names(), "or");
+                let near = near.or_else(|| self.similar_name(name)).map(word_source);
+                with_suggestion(found, span, near.as_deref(), || {
+                    let all = format_list(words.sources(), "or");
                     format!("Give {all}, or add `{name}` to its words.")
                 })
             }
@@ -125,7 +127,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let rules = self.scope().callables.keys().copied();
         self.qualified_name(name)
-            .or_else(|| self.similar_name(name).map(String::from))
+            .or_else(|| self.similar_name(name).map(word_source))
             .or_else(|| Some(format!("{}()", self.definitions.suggest(name, rules)?)))
     }
 

@@ -96,7 +96,7 @@ impl<'a> KeyAxis<'a> {
         match self.ty {
             Type::Int(_) => position.to_string(),
             Type::Bool => self.ty.show(&Value::Bool(position == 1)),
-            Type::Enum(ty) => ty.words[position as usize].clone(),
+            Type::Enum(_) => self.ty.show_source(&Value::Word(position as u32)),
             Type::D66 => self.ty.show(&self.breakpoints[position as usize]),
             _ => self.ty.show(&self.breakpoints[position as usize / 2]),
         }

@@ -1,5 +1,6 @@
 //! The words of enums and ladders, and the headings of their columns.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::check::symbol_table::DefId;
 use crate::program::{EnumType, Pattern, Type, Value};
 use crate::source::Span;
 use crate::syntax::tree::{Definition, Row};
+use crate::syntax::words::{find_word, to_identifier};
 
 pub struct EnumInfo<'a> {
     pub declared: Arc<EnumType>,
@@ -24,6 +26,8 @@ pub struct EnumInfo<'a> {
     pub rungs: Vec<(Pattern<Value>, [Span; 2])>,
     /// A word whose rungs are not adjacent, which makes the enum unordered.
     pub noncontiguous_word: Option<&'a str>,
+    /// The positions of the words whose spellings have the same letters and figures.
+    by_letters: OnceCell<FxHashMap<String, Vec<u32>>>,
 }
 
 impl<'a> EnumInfo<'a> {
@@ -36,6 +40,7 @@ impl<'a> EnumInfo<'a> {
             rows: Vec::new(),
             rungs: Vec::new(),
             noncontiguous_word: None,
+            by_letters: OnceCell::new(),
         }
     }
 
@@ -47,6 +52,26 @@ impl<'a> EnumInfo<'a> {
                 declared.spellings[position as usize] = spelling;
             }
         }
+    }
+
+    /// As [`EnumType::find`], but indexed, since every cell of a table may ask.
+    pub fn find(&self, typed: &str) -> Option<u32> {
+        let EnumType { words, spellings, .. } = &*self.declared;
+        self.positions.get(typed).copied().or_else(|| {
+            let index = self.by_letters.get_or_init(|| {
+                let mut index = FxHashMap::<_, Vec<_>>::default();
+                (0..)
+                    .zip(spellings)
+                    .for_each(|(at, x)| index.entry(to_identifier(x)).or_default().push(at));
+                index
+            });
+            let alike = index.get(&to_identifier(typed))?.iter();
+            find_word(typed, alike.map(|&at| (at, &*words[at as usize], &*spellings[at as usize])))
+        })
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = String> {
+        self.declared.sources()
     }
 
     pub fn ty(&self) -> Type {
@@ -98,22 +123,32 @@ impl<'a> Definitions<'a> {
         self.memoise(|defs| &mut defs.declared_enums, (def, 0), use_span, compute)
     }
 
+    /// As [`Self::enum_info`], if that has been asked for.
+    pub fn checked_enum(&self, def: DefId) -> Option<&EnumInfo<'a>> {
+        self.enums_by_id.get(&(def.0 as u32)).map(|words| &**words)
+    }
+
     pub fn enum_of_type(&self, ty: &Type) -> Option<Rc<EnumInfo<'a>>> {
         let Type::Enum(declared) = ty else { return None };
         self.enums_by_id.get(&declared.id).cloned()
     }
 
-    /// A script's implicit enum, interned: the same words give the same type.
-    pub fn outcome_enum(&mut self, words: &[&'a str]) -> Type {
+    /// A script's implicit enum, interned: the same keys and spellings give the same type.
+    pub fn outcome_enum(&mut self, words: &[(&'a str, &'a str)]) -> Type {
         let first_id = self.symbols.definitions.len() as u32;
         let is_same = |existing: &&Rc<EnumInfo>| {
-            existing.declared.id >= first_id && existing.names().eq(words.iter().copied())
+            let spellings = existing.declared.spellings.iter().map(String::as_str);
+            existing.declared.id >= first_id
+                && existing.names().zip(spellings).eq(words.iter().copied())
         };
         if let Some(existing) = self.enums_by_id.values().find(is_same) {
             return existing.ty();
         }
         let id = first_id + self.enums_by_id.len() as u32;
-        self.register_enum(EnumInfo::new(id, "outcome", words, false)).ty()
+        let keys: Vec<_> = words.iter().map(|&(key, _)| key).collect();
+        let mut outcomes = EnumInfo::new(id, "outcome", &keys, false);
+        outcomes.spell(words.iter().map(|&(key, spelling)| (key, spelling.into())));
+        self.register_enum(outcomes).ty()
     }
 
     fn register_enum(&mut self, words: EnumInfo<'a>) -> Rc<EnumInfo<'a>> {
@@ -145,7 +180,7 @@ impl<'a> Definitions<'a> {
     }
 
     pub fn word_rows(&mut self, table: &TableRows<'a>, at: usize) -> Vec<(&'a str, &'a Row)> {
-        let help = "Write a single name, with `_` for its spaces, as in `light_horse`.";
+        let help = "Write a single name, as in `light_horse`, or put the word in quotes.";
         let rows = table.rows.iter().filter_map(|&row| match cell_name(&row.cells[at]) {
             Some(word) => Some((word, row)),
             None => self.reject(bad_cell(&row.cells[at], "a word", help)?),

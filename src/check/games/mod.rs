@@ -60,7 +60,7 @@ pub fn check_playable(program: &Program, entry: FunctionId) -> Option<Diagnostic
     let decision = functions.iter().flat_map(|&id| decisions_in(&program[id])).find(is_unplayed)?;
     let asked =
         functions.iter().map(|&id| &program[id]).find(|x| x.kind != FunctionKind::Synthetic);
-    let player = decision.player.ty.show(&possible_players(decision)[0]);
+    let player = decision.player.ty.show_source(&possible_players(decision)[0]);
     let wants = if player == "you" { "you want".into() } else { format!("{player} wants") };
     let goal = match asked.map(|asked| &asked.result_type) {
         Some(Type::Bool) => "result",

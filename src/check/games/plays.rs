@@ -16,6 +16,7 @@ use crate::check::symbol_table::ScopeId;
 use crate::program::{Decision, DecisionFault, Expr, ExprKind, FunctionId, Policy, Program, Value};
 use crate::source::{Diagnostic, with_stack};
 use crate::syntax::tree::Expr as Ast;
+use crate::syntax::words::unquote_word;
 
 /// What a play is about. The narrower sort later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,9 +71,12 @@ pub fn apply_plays<'a>(
 
 /// How narrowly `what` names this player's making of this decision, if it does.
 fn breadth(what: &str, decision: &Decision, player: &Value) -> Option<Breadth> {
-    let (word, label) =
-        (decision.player.ty.show(player), String::from_iter(decision.label.trim().nfc()));
-    let is_player = |text: &str| text == word || text == format!("{}.{word}", decision.player.ty);
+    let (ty, label) = (&decision.player.ty, String::from_iter(decision.label.trim().nfc()));
+    let is_player = |text: &str| {
+        let bare = text.strip_prefix(&format!("{ty}.")).unwrap_or(text);
+        let word = unquote_word(bare).unwrap_or_else(|| bare.into());
+        word == ty.show_key(player) || word == ty.show(player)
+    };
     let is_label = |text: &str| text == label || text == format!("\"{label}\"");
     match what.split_once(':') {
         Some((who, which)) if is_player(who.trim()) && is_label(which.trim()) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::spellings::align_words;
 use super::{Rulebook, RulebookEntry, change_syntax, describe_kind};
 use crate::check::ast_queries::names_in_text;
 use crate::check::messages::{duplicate, error, format_list, with_suggestion};
@@ -21,6 +22,7 @@ pub struct RulebookBuilder<'a> {
     pub(super) rulebook: Rulebook,
     pub(super) tree: &'a tree::File,
     text: &'a str,
+    sources: &'a Sources,
     /// The positions of the base's entries, by name.
     inherited: FxHashMap<&'a str, Vec<usize>>,
     /// Where this file first changed an entry, and whether it overrode it.
@@ -44,6 +46,7 @@ impl<'a> RulebookBuilder<'a> {
             rulebook: Rulebook::default(),
             tree,
             text: &sources.file(file).text,
+            sources,
             inherited: FxHashMap::default(),
             changed: FxHashMap::default(),
             mentions: OnceCell::new(),
@@ -122,7 +125,8 @@ impl<'a> RulebookBuilder<'a> {
         amendment: &Amendment,
     ) -> Option<()> {
         let RulebookEntry { name: owner, definition, amendment_rows: first_rows, .. } = entry;
-        match (&mut *definition, amendment) {
+        let aligned = align_words(definition, amendment, self.sources);
+        match (&mut *definition, aligned.as_ref().unwrap_or(amendment)) {
             (Definition::Error, _) => return None,
             (_, Amendment::Fields(fields)) if fields.is_empty() => {}
             (Definition::Record(old), Amendment::Fields(new)) => self.amend_fields(owner, old, new),

@@ -17,6 +17,7 @@ mod modifiers;
 mod overrides;
 mod records;
 mod signatures;
+mod spellings;
 
 use std::sync::Arc;
 

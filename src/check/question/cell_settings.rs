@@ -4,8 +4,6 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::call_frame::ValueSource;
 use super::settings::{BoundSetting, SettingTarget, find_parameter, lower_setting};
 use super::sweeps::SettingSweep;
@@ -19,7 +17,7 @@ use crate::check::types::{field_named, has_sum, is_number, without_bounds};
 use crate::program::Type;
 use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::tree::{self, ExprKind, Name};
-use crate::syntax::words::word_source;
+use crate::syntax::words::{is_name, quote_word, word_source};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct CellTarget {
@@ -45,7 +43,7 @@ impl CellTarget {
             {
                 return Some(Self { def, row: start + 1, rival: None });
             }
-            let owners = find_row(&scope.words, first)?;
+            let owners = scope.possible_owners(&first.text);
             let mut with_column = owners.iter().copied().filter(|&def| {
                 let header = word_rows(symbols[def].definition).and_then(<[_]>::first);
                 header.is_some_and(|x| x.cells.iter().any(|x| cell_name(x) == Some(&second.text)))
@@ -75,12 +73,6 @@ impl CellTarget {
     }
 }
 
-/// A row is named by its key or by its spelling.
-fn find_row<T: Clone>(by_key: &FxHashMap<&str, T>, name: &Name) -> Option<T> {
-    let tree::Word { key, spelling } = tree::Word::new(&name.text);
-    by_key.get(&*spelling).or(by_key.get(&*key)).cloned()
-}
-
 fn find_column<'a>(words: &EnumInfo<'a>, name: &Name) -> Option<(&'a str, usize)> {
     words.columns.iter().copied().find(|(column, _)| *column == name.text)
 }
@@ -98,9 +90,9 @@ pub fn check_cell_setting(body: &mut BodyChecker, setting: &BoundSetting, target
         let ambiguous = error("ambiguous-word", message, word.span, "nothing here says which");
         return body.report(ambiguous.help(Help::write_one_of(fixes.into_iter())));
     }
-    if find_row(&words.positions, word).is_none() {
-        let key = Name { text: tree::Word::new(&word.text).key, span: word.span };
-        body.lower_qualified_word(target.def, &key, word.span);
+    if words.find(&word.text).is_none() {
+        let text = if is_name(&word.text) { word.text.clone() } else { quote_word(&word.text) };
+        body.lower_qualified_word(target.def, &Name { text, span: word.span }, word.span);
         return;
     }
     let Some(heading) = find_column(&words, name) else {
@@ -128,7 +120,7 @@ pub fn apply_cell_setting<'a>(
 ) -> Option<Rc<Column>> {
     let setting = &definitions.settings[position];
     let SettingTarget::Cell(target) = setting.target else { return None };
-    let word = find_row(&words.positions, &setting.path[target.row])?;
+    let word = words.find(&setting.path[target.row].text)?;
     let (fields, ty) = (&setting.path[target.row + 2..], target.ty(definitions, setting));
     if ty == Some(Type::Never) {
         return None;
@@ -231,10 +223,8 @@ pub fn check_column_of_input(
     let exact = find_column(&words, column).map(|(name, _)| name);
     let name = exact.or_else(|| definitions.suggest(&column.text, names))?;
     let given = settings.iter().rfind(|other| other.name == input);
-    let typed = |other: &BoundSetting| {
-        let text = sources.text(other.values[0].span).trim_matches('"').into();
-        find_row(&words.positions, &Name { text, span: owner })
-    };
+    let typed =
+        |other: &BoundSetting| words.find(sources.text(other.values[0].span).trim_matches('"'));
     let word = given.and_then(typed).or(value.map(|word| word.as_int() as u32)).unwrap_or(0);
     let key = &*words.declared.words[word as usize];
     let symbols = definitions.symbols;

@@ -9,6 +9,7 @@ mod settings;
 mod shadowing;
 mod sweeps;
 mod unbound;
+mod unquoted;
 
 use rustc_hash::FxHashSet;
 
@@ -64,6 +65,11 @@ impl<'a> BoundQuestion<'a> {
         let kind =
             rule.map_or(QuestionKind::Script(script), |(def, span)| QuestionKind::Rule(def, span));
         Self { parsed, scope, kind, settings: parsed.settings.iter().map(bind).collect() }
+    }
+
+    /// For each setting, its values if any is a word without its quotes.
+    pub fn unquoted_words(&self, definitions: &mut Definitions) -> Vec<Option<Vec<tree::Expr>>> {
+        unquoted::read_unquoted_words(definitions, &self.settings, &self.parsed.settings)
     }
 
     /// Adds the question's entry function, and returns it with its swept inputs.

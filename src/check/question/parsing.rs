@@ -46,6 +46,9 @@ pub struct ParsedSetting {
     pub path: Vec<Name>,
     /// At least one.
     pub values: Vec<Expr>,
+    pub value_span: Span,
+    /// Those in `values`. They wait until it is known that the text is not a word without quotes.
+    pub errors: Vec<Diagnostic>,
 }
 
 impl ParsedQuery {
@@ -56,7 +59,7 @@ impl ParsedQuery {
             sources.mark_question(file);
             parse_script(file, text, errors)
         });
-        let settings = query.settings.iter().map(|s| parse_setting(s, sources, errors)).collect();
+        let settings = query.settings.iter().map(|s| parse_setting(s, sources)).collect();
         let mut parse = |label, text: &String| parse_script(sources.add(label, text), text, errors);
         let of = query.of.iter().map(|of| (of.trim().into(), parse(vocabulary.of, of))).collect();
         let given = query.given.as_ref().map(|text| parse(vocabulary.given, text));
@@ -145,16 +148,13 @@ fn parse_value(file: FileId, text: &str, start: usize, errors: &mut Vec<Diagnost
     values.swap_remove(0)
 }
 
-fn parse_setting(
-    setting: &Setting,
-    sources: &mut Sources,
-    errors: &mut Vec<Diagnostic>,
-) -> ParsedSetting {
+fn parse_setting(setting: &Setting, sources: &mut Sources) -> ParsedSetting {
     let Setting { name, value } = setting;
     let file = sources.add("setting", format!("{name}={value}"));
     // Diagnostics show the whole setting, so the value is parsed at its offset in it.
-    let (values, parse_errors) = parse_values(file, &sources.file(file).text, name.len() + 1);
-    errors.extend(parse_errors);
+    let text = &sources.file(file).text;
+    let (values, errors) = parse_values(file, text, name.len() + 1);
+    let value_span = Span::new(file, name.len() + 1, text.len());
     let mut start = 0;
     let path = setting.path().into_iter().map(|part| {
         let span = Span::new(file, start, start + part.len());
@@ -162,5 +162,5 @@ fn parse_setting(
         let unquoted = part.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         Name { text: unquoted.unwrap_or(part).nfc().collect(), span }
     });
-    ParsedSetting { name: name.clone(), path: path.collect(), values }
+    ParsedSetting { name: name.clone(), path: path.collect(), values, value_span, errors }
 }

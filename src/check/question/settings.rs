@@ -45,7 +45,7 @@ impl<'a> BoundSetting<'a> {
         parsed: &'a ParsedSetting,
         all: &[ParsedSetting],
     ) -> Self {
-        let ParsedSetting { name, path, values } = parsed;
+        let ParsedSetting { name, path, values, .. } = parsed;
         let root = path[0].text.as_str();
         let cell = || {
             CellTarget::resolve(symbols, scope, path)

@@ -131,7 +131,7 @@ fn decisions_csv(study: &GameStudy) -> String {
         let start = [table.label.to_string(), table.player.clone(), number(study.analysis.value.p)];
         let figures = [Some(if_random), if_usual.as_ref(), Some(if_rule)]
             .map(|variant| figure(variant).map(number).unwrap_or_default());
-        let never_best: Vec<_> = decision.never_best().map(|x| x.ty.show(&x.option)).collect();
+        let never_best: Vec<_> = decision.never_best().map(|x| x.ty.show_key(&x.option)).collect();
         let fields = start.into_iter().chain(fraction.clone()).chain(figures);
         writer.write_row(fields.chain([rule.text.clone(), never_best.join("; ")]));
     }
@@ -155,7 +155,7 @@ fn situations_csv(study: &GameStudy) -> String {
             for (option, advice) in situation.options().iter().zip(situation.advice()) {
                 let rest = [
                     number(situation.visits()),
-                    situation.site().option_type.show(option),
+                    situation.site().option_type.show_key(option),
                     advice.worth.map(number).unwrap_or_default(),
                     number(advice.play),
                 ];

@@ -77,7 +77,7 @@ pub fn remarks(study: &GameStudy, query: &Query, has_figures: bool) -> Vec<Strin
 
 /// `"re-roll" for red`, or with one player just `"re-roll"`.
 pub fn title(decision: &DecisionStudy) -> String {
-    match (&decision.table.label, decision.table.player.as_str()) {
+    match (&decision.table.label, decision.table.player_spelling.as_str()) {
         (label, "you") => format!("\"{label}\""),
         (label, player) => format!("\"{label}\" for {player}"),
     }

@@ -62,7 +62,8 @@ pub fn csv(diff: &Diff) -> String {
         for part in row.comparison.iter().flat_map(|comparison| &comparison.parts) {
             for shift in part.outcomes.iter().chain(&part.mean) {
                 let numbers = [shift.before.value, shift.after.value, shift.change()].map(number);
-                let names = start.iter().chain([&part.name, &shift.label]);
+                let names =
+                    start.iter().chain([&part.name, shift.key.as_ref().unwrap_or(&shift.label)]);
                 writer.write_row(names.chain(&numbers).map(String::as_str).chain([""]));
             }
         }

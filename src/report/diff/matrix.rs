@@ -155,7 +155,7 @@ fn list_table(rows: &[DiffRow], measure: &DiffMeasure) -> TextTable {
     table.add_columns(Align::Left, rows[0].inputs.iter().map(|choice| &choice.name));
     table.add_columns(Align::Right, ["before", "after", "change"]);
     for row in rows {
-        let keys = row.inputs.iter().map(|choice| truncate_label(&choice.text));
+        let keys = row.inputs.iter().map(|choice| truncate_label(&choice.label()));
         table.add_row(keys.chain(measure.format_cells(row)));
     }
     table
@@ -165,7 +165,10 @@ fn matrix_table(rows: &[DiffRow], measure: &DiffMeasure, axes: [&SettingAxis; 2]
     let [down, across] = axes;
     let mut table = TextTable { key_columns: 1, ..TextTable::default() };
     table.column(Align::Left, format!("{} \\ {}", down.name, across.name));
-    table.add_columns(Align::Left, across.values.iter().map(|choice| truncate_label(&choice.text)));
+    table.add_columns(
+        Align::Left,
+        across.values.iter().map(|choice| truncate_label(&choice.label())),
+    );
     for (choice, rows) in down.values.iter().zip(rows.chunks(across.values.len())) {
         let cells = rows.iter().map(|row| match measure.format_cells(row) {
             [old, new, change] if old == new && change.len() <= 1 => TableCell::new(Dim, old),
@@ -174,7 +177,7 @@ fn matrix_table(rows: &[DiffRow], measure: &DiffMeasure, axes: [&SettingAxis; 2]
             }
             [old, new, change] => TableCell::plain(format!("{old} → {new} ({change})")),
         });
-        let key = TableCell::plain(truncate_label(&choice.text));
+        let key = TableCell::plain(truncate_label(&choice.label()));
         table.rows.push([key].into_iter().chain(cells).collect());
     }
     table

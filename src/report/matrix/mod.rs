@@ -55,7 +55,7 @@ impl SweepTableBuilder<'_> {
         grid.inputs.iter().for_each(|input| table.column(Align::Left, &input.name));
         // Variants are adjacent columns, so repeating the `of` text in each is redundant.
         let name = |m| match is_variant_measure(grid, m) {
-            true => grid.metrics[m].name.clone(),
+            true => grid.metrics[m].label.clone(),
             false => measure_name(grid, m),
         };
         measures.iter().for_each(|&measure| table.column(Align::Right, name(measure)));

@@ -55,7 +55,7 @@ pub fn is_variant_measure(grid: &SweepGrid, measure: usize) -> bool {
 
 /// A measure's name, short enough for a column: `chance of hits >= 3`, or `loser: defender`.
 pub fn measure_name(grid: &SweepGrid, measure: usize) -> String {
-    let name = &grid.metrics[measure].name;
+    let name = &grid.metrics[measure].label;
     let Some(part) = grid.part(measure) else {
         return format!("chance that {}", grid.shape.given.as_deref().unwrap_or_default());
     };
@@ -151,7 +151,7 @@ fn format_misses(grid: &SweepGrid, target: &SweepTarget, misses: &[&TargetMiss])
 }
 
 pub fn input_label(input: &SweepInput, choice: usize) -> String {
-    truncate_middle(&input.text(choice), MAX_LABEL_WIDTH).into_owned()
+    truncate_middle(&input.label(choice), MAX_LABEL_WIDTH).into_owned()
 }
 
 /// One message per distinct error, numbered as in the cells' placeholders.

@@ -44,7 +44,7 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
                 let cell =
                     |row, column| change_datum(&measure, &rows[row * x_axis.labels.len() + column]);
                 let outer = rows[0].inputs[..outer.len()].iter();
-                let settings: Vec<_> = outer.map(|x| format!("{}={}", x.name, x.text)).collect();
+                let settings: Vec<_> = outer.map(|x| format!("{}={}", x.name, x.label())).collect();
                 figure.add(settings.join(" "), HeatMap::new([y_axis, x_axis], &colour_map, cell));
                 *cells = cells.saturating_sub(heat_map::cell_count([y_axis, x_axis]));
             }
@@ -82,14 +82,14 @@ fn change_datum(measure: &DiffMeasure, row: &DiffRow) -> Datum {
         let reason = placeholder(row, 1).or(placeholder(row, 0));
         return Datum::new(None, reason.unwrap_or("-").into());
     };
-    Datum::from_change(&Delta { label: String::new(), before, after }, measure.unit)
+    Datum::from_change(&Delta { label: String::new(), key: None, before, after }, measure.unit)
 }
 
 fn to_dimension(axis: &SettingAxis) -> Dimension {
     let is_numeric = axis.values.iter().all(|choice| is_number(&choice.ty));
     Dimension {
         name: axis.name.clone(),
-        labels: axis.values.iter().map(|choice| choice.text.clone()).collect(),
+        labels: axis.values.iter().map(|choice| choice.label()).collect(),
         numbers: axis.values.iter().filter(|_| is_numeric).map(|x| to_f64(&x.value)).collect(),
     }
 }

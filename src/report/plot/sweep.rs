@@ -180,7 +180,7 @@ impl FigureBuilder<'_> {
 fn to_dimension(input: &SweepInput) -> Dimension {
     Dimension {
         name: input.name.clone(),
-        labels: (0..input.values.len()).map(|position| input.text(position)).collect(),
+        labels: (0..input.values.len()).map(|position| input.label(position)).collect(),
         numbers: input.values.iter().filter(|_| is_number(&input.ty)).map(to_f64).collect(),
     }
 }

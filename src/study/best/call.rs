@@ -129,7 +129,7 @@ fn not_a_game_error(question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
 fn example_goal(result: &Type) -> String {
     let goal = leaf_parts(result).into_iter().find_map(|part| match &part.ty {
         Type::Bool => Some(part.name),
-        Type::Enum(ty) => Some(format!("{} == {}", part.name, ty.words.last()?)),
+        Type::Enum(ty) => Some(format!("{} == {}", part.name, ty.sources().last()?)),
         ty => is_number(ty).then(|| format!("most {}", part.name)),
     });
     goal.unwrap_or_else(|| "most result".into())

@@ -162,7 +162,7 @@ pub fn summaries<'n>(name: &'n SharedName, sample: &Sample) -> Vec<Feature<'n>> 
         }
         let seen = distinct_items(name, sample);
         for value in seen.iter().take(if seen.len() <= MAX_COUNTED { MAX_COUNTED } else { 0 }) {
-            let shown = item.show(value);
+            let shown = item.show_source(value);
             if is_whole(item) && value.as_int() >= 0 {
                 let summary = Summary::CountAtLeast(value.as_int());
                 add(&format!(".count({shown}+)"), &Type::INT, 1.3, summary);

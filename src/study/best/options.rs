@@ -43,7 +43,7 @@ pub fn option_uses(table: &SituationTable) -> Vec<OptionUse> {
                 taken: 0.0,
             };
             // The text tells apart options of different types, at sites that share a label.
-            let known = uses.entry((option, ty.show(option))).or_insert_with(new);
+            let known = uses.entry((option, ty.show_key(option))).or_insert_with(new);
             known.is_ever_best |= is_best;
             known.taken += taken;
         }

@@ -19,6 +19,7 @@ const MAX_QUOTED: usize = 24;
 pub struct SituationTable {
     pub label: Arc<str>,
     pub player: String,
+    pub player_spelling: String,
     /// Its first place in the source, then its player's position in their enum.
     pub order: (Span, i64),
     /// 1 if the player wants the goal's value high, and -1 if low.
@@ -112,7 +113,8 @@ impl SituationTable {
         let wants_high = advice.has_goal != (advice.kind == GoalKind::Least);
         Self {
             label: decision.label.clone(),
-            player: decision.player_type.show(player),
+            player: decision.player_type.show_key(player),
+            player_spelling: decision.player_type.show(player),
             order: (decision.span, player.as_int()),
             direction: if wants_high { 1.0 } else { -1.0 },
             sites: Vec::new(),

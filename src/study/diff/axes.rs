@@ -119,7 +119,8 @@ impl SearchAxis {
             |choice: &InputValue| sides.iter().flatten().all(|x| x.translate(choice).is_some());
         let (choices, mut added_words): (Vec<_>, Vec<_>) = choices.partition(is_common);
         let first = choices.first()?;
-        let default = sides[0].as_ref().and_then(|old| Some(old.ty.show(old.default.as_ref()?)));
+        let default =
+            sides[0].as_ref().and_then(|old| Some(old.ty.show_source(old.default.as_ref()?)));
         let default_text = default.unwrap_or_else(|| first.text.clone());
         added_words.retain(|choice| matches!(choice.ty, Type::Enum(_)));
         added_words.truncate(MAX_ADDED_WORDS);
@@ -179,7 +180,7 @@ impl ScalarInput {
     fn translate(&self, choice: &InputValue) -> Option<Value> {
         match (&self.ty, &choice.value) {
             (Type::Enum(ty), Value::Word(_)) => {
-                ty.words.iter().position(|w| *w == choice.text).map(|at| Value::Word(at as u32))
+                ty.sources().position(|word| word == choice.text).map(|at| Value::Word(at as u32))
             }
             (Type::Bool, Value::Bool(_)) | (Type::Int(_) | Type::D66, Value::Int(_)) => {
                 self.ty.admits(&choice.value).then(|| choice.value.clone())

@@ -12,6 +12,7 @@ use crate::study::{Number, RESULT, ResultPart, ResultShape, leaf_parts, to_f64};
 const RELATIVE_TOLERANCE: f64 = 1e-11;
 const TRUNCATION_TOLERANCE: f64 = 2e-12;
 
+type Show = fn(&Type, &Value) -> String;
 type EventSides<'a> = PerSide<&'a Option<Probability>>;
 
 #[derive(Clone)]
@@ -55,6 +56,8 @@ pub enum PartKind {
 #[derive(Clone, Default)]
 pub struct Delta {
     pub label: String,
+    /// For an outcome, the label with words as their keys, by which the two sides are matched.
+    pub key: Option<String>,
     pub before: Number,
     pub after: Number,
 }
@@ -75,7 +78,7 @@ impl OddsComparison {
         let mut parts: Vec<_> =
             common.iter().map(|&pair| PartDeltas::from_marginals(pair, odds)).collect();
         if common.is_empty() {
-            let label = |side: usize, value: &Value| sides[side].1.ty.show(value);
+            let label = |side: usize, value: &Value, show: Show| show(&sides[side].1.ty, value);
             parts.push(PartDeltas::new(PartKind::Result, RESULT, group_by_label(odds, label)));
         } else if common.len() > 1 && parts.iter().all(|part| part.max_change() == 0.0) {
             parts.extend(PartDeltas::from_joint(&common, odds));
@@ -103,7 +106,7 @@ impl PartDeltas {
     fn from_marginals(pair: PerSide<&ResultPart>, whole: PerSide<&Solution>) -> Self {
         let odds = [pair[0].marginal(whole[0]), pair[1].marginal(whole[1])];
         let mut outcomes =
-            group_by_label([&odds[0], &odds[1]], |side, value| pair[side].ty.show(value));
+            group_by_label([&odds[0], &odds[1]], |side, value, show| show(&pair[side].ty, value));
         let is_number = pair.iter().all(|part| part.is_number());
         let is_boolean = pair.iter().all(|part| part.ty == Type::Bool);
         match &pair[1].ty {
@@ -115,12 +118,14 @@ impl PartDeltas {
                     outcomes.push((Value::Bool(true), never));
                 }
             }
-            Type::Enum(ty) => outcomes
-                .sort_by_cached_key(|(_, delta)| ty.words.iter().position(|w| *w == delta.label)),
+            Type::Enum(ty) => outcomes.sort_by_cached_key(|(_, delta)| {
+                ty.words.iter().position(|w| Some(w) == delta.key.as_ref())
+            }),
             _ => {}
         }
         let means = Number::mean(&odds[0]).zip(Number::mean(&odds[1]));
-        let mean = means.map(|(before, after)| Delta { label: "mean".into(), before, after });
+        let mean =
+            means.map(|(before, after)| Delta { label: "mean".into(), key: None, before, after });
         let numbers = is_number.then(|| outcomes.iter().map(|(value, _)| to_f64(value)).collect());
         let is_mean_unknown = odds.iter().any(|odds| odds.is_mean_unknown());
         let kind = if pair[1].is_result() { PartKind::Result } else { PartKind::Field };
@@ -138,8 +143,8 @@ impl PartDeltas {
         if odds[0].outcomes == odds[1].outcomes {
             return None;
         }
-        let label = |side: usize, whole: &Value| {
-            let show = |part: &ResultPart| part.ty.show(&part.project(whole));
+        let label = |side: usize, whole: &Value, show: Show| {
+            let show = |part: &ResultPart| show(&part.ty, &part.project(whole));
             let fields =
                 common.iter().map(|pair| format!("{}: {}", pair[side].name, show(pair[side])));
             fields.collect::<Vec<_>>().join(", ")
@@ -152,7 +157,7 @@ impl PartDeltas {
     fn from_event(kind: PartKind, name: &str, label: &str, sides: EventSides) -> Option<Self> {
         let [before, after] =
             sides.map(|p| p.as_ref().map(Number::from_probability).unwrap_or_default());
-        let delta = Delta { label: label.into(), before, after };
+        let delta = Delta { label: label.into(), key: None, before, after };
         let is_present = sides.iter().any(|side| side.is_some());
         is_present.then(|| Self::new(kind, name, vec![(Value::Nothing, delta)]))
     }
@@ -174,23 +179,26 @@ impl Delta {
 /// Each side's total probability for each label, with a representative value.
 fn group_by_label(
     odds: PerSide<&Solution>,
-    label: impl Fn(usize, &Value) -> String,
+    label: impl Fn(usize, &Value, Show) -> String,
 ) -> Vec<(Value, Delta)> {
     let mut indices = FxHashMap::default();
-    let mut groups: Vec<(&Value, String, PerSide<Vec<&WeightedOutcome>>)> = Vec::new();
+    let mut groups: Vec<(&Value, [String; 2], PerSide<Vec<&WeightedOutcome>>)> = Vec::new();
     for (side, odds) in odds.iter().enumerate() {
         for outcome in &odds.outcomes {
-            let index = *indices.entry(label(side, &outcome.value)).or_insert_with_key(|label| {
-                groups.push((&outcome.value, label.clone(), Default::default()));
-                groups.len() - 1
-            });
+            let index = *indices
+                .entry(label(side, &outcome.value, Type::show_key))
+                .or_insert_with_key(|key| {
+                    let texts = [key.clone(), label(side, &outcome.value, Type::show)];
+                    groups.push((&outcome.value, texts, Default::default()));
+                    groups.len() - 1
+                });
             groups[index].2[side].push(outcome);
         }
     }
-    let deltas = groups.into_iter().map(|(value, label, [old, new])| {
+    let deltas = groups.into_iter().map(|(value, [key, label], [old, new])| {
         let before = Number::probability_of(odds[0], old);
         let after = Number::probability_of(odds[1], new);
-        (value.clone(), Delta { label, before, after })
+        (value.clone(), Delta { label, key: Some(key), before, after })
     });
     deltas.collect()
 }

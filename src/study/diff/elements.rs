@@ -8,6 +8,7 @@ use crate::syntax::tree::{
     Cell, CellKind, Definition, Expr, ExprKind, Field, ModifierKind, ModifierLine, Row, RowSource,
     Type,
 };
+use crate::syntax::words::word_source;
 use crate::syntax::{DashedPair, NormalisedText};
 use ElementKind as Kind;
 
@@ -88,7 +89,8 @@ impl ElementCollector<'_> {
         let definition = &entry.definition;
         match definition {
             Definition::Words(words) => {
-                words.iter().for_each(|word| self.add_word(self.text_at(word.name.span)));
+                let keys = words.iter().map(|word| word_source(&word.name.text));
+                keys.for_each(|key| self.add_word(NormalisedText::new(&key)));
                 "enum"
             }
             Definition::Enum(rows) => {
@@ -161,6 +163,7 @@ impl ElementCollector<'_> {
         let text = self.sources.text(entry.span);
         match &entry.kind {
             ExprKind::Name(name) => name.clone(),
+            ExprKind::Word(word) => word_source(&word.key),
             ExprKind::Field(owner, field) => format!("{}.{}", self.entry_text(owner), field.text),
             ExprKind::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
             ExprKind::Int(whole) => whole.to_string(),

@@ -129,8 +129,14 @@ impl DiffRow {
 }
 
 impl InputValue {
+    /// What people read for it.
+    pub fn label(&self) -> String {
+        let is_literal = self.text == self.ty.show_source(&self.value);
+        if is_literal { self.ty.show(&self.value) } else { self.text.clone() }
+    }
+
     pub(super) fn new(name: &str, value: Value, ty: &Type) -> Self {
-        let text = ty.show(&value);
+        let text = ty.show_source(&value);
         Self { name: name.into(), text, value, ty: ty.clone(), baseline_value: None }
     }
 }

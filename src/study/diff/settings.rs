@@ -15,6 +15,7 @@ use crate::program::Type;
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
 use crate::study::{ProgressCallback, SolveOptions, Sweep, mixed_radix_digits};
+use crate::syntax::words::unquote_word;
 
 const MAX_CELLS: Limit = Limit { max: 100_000, unit: "cells in a diff" };
 
@@ -121,7 +122,12 @@ fn has_cell(side: &DiffSide, setting: &Setting) -> bool {
 fn is_added_value(sides: &Sides, target: &DiffTarget, name: &str, value: &str) -> bool {
     let [old, new] = sides.each_ref().map(|side| {
         let is_word = |ty: &Type| match ty {
-            Type::Enum(ty) => ty.words.iter().any(|word| value.rsplit('.').next() == Some(word)),
+            Type::Enum(ty) => {
+                let bare = value.rsplit('.').next().unwrap_or(value);
+                [value, bare]
+                    .iter()
+                    .any(|&x| ty.find(&unquote_word(x).unwrap_or_else(|| x.into())).is_some())
+            }
             _ => false,
         };
         setting_type(side, target, name).is_some_and(is_word)
@@ -135,7 +141,7 @@ fn restrict_to_side(setting: &mut Setting, side: &DiffSide, target: &DiffTarget,
     let Some(swept) = other.inputs.iter().find(|input| input.name == setting.name) else { return };
     let Some(Type::Enum(own)) = setting_type(side, target, &setting.name) else { return };
     let words = (0..swept.values.len()).map(|at| swept.text(at));
-    match &words.filter(|word| own.words.contains(word)).collect::<Vec<_>>()[..] {
+    match &words.filter(|word| own.sources().any(|known| known == *word)).collect::<Vec<_>>()[..] {
         [] => {}
         // A one-word range is still swept, so the lookup of any other word fails.
         [only] => setting.value = format!("{only}..{only}"),

@@ -69,9 +69,10 @@ fn modal_outcome_test(checker: &mut Checker, base: &ModuleRef, rule: &str) -> Op
     let solution = solution.filter(|solution| solution.method == Method::Exact)?;
     let mode =
         solution.outcomes.iter().max_by(|a, b| a.probability.p.total_cmp(&b.probability.p))?;
-    let value = field.ty.show(&mode.value);
+    let value = field.ty.show_source(&mode.value);
+    let title = field.ty.show(&mode.value).replace('"', "\\\"");
     let prefix = if field.is_root() { String::new() } else { format!("{}: ", field.name) };
     Some(format!(
-        "test \"{rule} can still give {prefix}{value}\" {{\n  expect chance({access} == {value}) > 0\n}}\n"
+        "test \"{rule} can still give {prefix}{title}\" {{\n  expect chance({access} == {value}) > 0\n}}\n"
     ))
 }

@@ -196,10 +196,10 @@ impl<'p> TestRun<'p> {
             let value = paused.eval(operand)?;
             match &operand.ty {
                 Type::List(face) | Type::Pool(face) if probe == TestOp::LoadFaces => {
-                    faces.extend(value.items().iter().map(|item| face.show(item)));
+                    faces.extend(value.items().iter().map(|item| face.show_source(item)));
                     is_one_roll = true;
                 }
-                face => faces.push(face.show(&value)),
+                face => faces.push(face.show_source(&value)),
             }
         }
         let mut dice = self.dice.borrow_mut();

@@ -23,7 +23,7 @@ use super::lazy_number::to_eval_error;
 use super::{TestResult, label_with_test};
 use crate::eval::EvalError;
 use crate::odds::Solution;
-use crate::program::Type;
+use crate::program::{Type, Value};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Remedy, Sources, Span};
 use crate::syntax::NormalisedText;
@@ -75,7 +75,9 @@ impl Snapshot {
         let mut has_rarer = solution.truncated.is_some();
         for outcome in &solution.outcomes {
             match format_percentage(outcome.probability.p) {
-                Some(chance) => lines.push(format_row(&chance, &ty.show(&outcome.value))),
+                Some(chance) => {
+                    lines.push(format_row(&chance, &format_outcome(ty, &outcome.value)))
+                }
                 None => has_rarer = true,
             }
         }
@@ -99,6 +101,12 @@ impl Snapshot {
 fn format_percentage(chance: f64) -> Option<String> {
     let units = ((chance + ROUNDING_BIAS) * (100 * UNITS_PER_POINT) as f64).round() as u64;
     (units > 0).then(|| format!("{}.{:06}%", units / UNITS_PER_POINT, units % UNITS_PER_POINT))
+}
+
+/// Words are given by their keys, and in quotes only where a `#` would start a comment.
+fn format_outcome(ty: &Type, value: &Value) -> String {
+    let keys = ty.show_key(value);
+    if keys.contains('#') { ty.show_source(value) } else { keys }
 }
 
 fn format_row(chance: &str, outcome: &str) -> String {

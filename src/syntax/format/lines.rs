@@ -95,7 +95,7 @@ fn canonical_text(kind: TokenKind, written: &str) -> Cow<'_, str> {
         TokenKind::Star => "*".into(),
         TokenKind::OrMore => "+".into(),
         TokenKind::Name if !written.is_ascii() => written.nfc().collect::<String>().into(),
-        TokenKind::Text => straighten_quotes(written),
+        TokenKind::Text | TokenKind::QuotedWord => straighten_quotes(written),
         _ => written.into(),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::ErrorSite;
 use super::dice_tools::malformed_dice_help;
+use super::words::quoted_name_error;
 use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::Precedence;
 use crate::syntax::lexical_errors::foreign_operator_error;
@@ -9,6 +10,7 @@ use crate::syntax::recovery::LineKind::{Arm, Member, Modifier, Row, Statement};
 use crate::syntax::token::Token;
 use crate::syntax::token::TokenKind::*;
 use crate::syntax::tree::ComparisonOperator::NotEqual;
+use crate::syntax::words::unquote_word;
 
 /// What may stand between two values, if the terminal is expected.
 pub const SEPARATORS: [(&str, &str); 3] = [
@@ -179,17 +181,17 @@ pub fn missing_then(site: &ErrorSite) -> Option<Diagnostic> {
 pub fn unknown_notation(site: &ErrorSite) -> Option<Diagnostic> {
     let (before, after) = (site.text(-1), site.text(1));
     let (message, help) = match (site.kind(-1), site.kind(0), site.kind(1)) {
-        (_, Text, _) if site.expects("NAME") && !site.is_in(Modifier) => {
-            let text = site.text(0).to_lowercase();
-            let parts = text.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
-            let word = parts.collect::<Vec<_>>().join("_");
-            (
-                "a word needs no quotes",
-                help!(
-                    "Write {}. Quotes are for labels and titles.",
-                    Fix::replace(site.span(0, 0), word)
-                ),
-            )
+        (_, Text | QuotedWord, _) if site.expects("NAME") && !site.is_in(Modifier) => {
+            return Some(quoted_name_error(
+                &unquote_word(&site.text(0)).unwrap_or_default(),
+                site.span(0, 0),
+            ));
+        }
+        (QuotedWord, Colon, _) => {
+            return Some(quoted_name_error(
+                &unquote_word(&before).unwrap_or_default(),
+                site.span(-1, -1),
+            ));
         }
         (Number, Colon, Number) => (
             "odds are written without spaces",

@@ -11,7 +11,7 @@ mod natural_language;
 mod words;
 
 pub use dice_tools::ROLL_COMMANDS;
-pub use words::reserved_word_error;
+pub use words::{quoted_name_error, reserved_word_error};
 
 use super::context::ParseContext;
 use super::recovery::LineKind;
@@ -137,7 +137,10 @@ impl ErrorSite<'_> {
 
     fn follows_value(&self) -> bool {
         let kind = self.kind(-1);
-        matches!(kind, Name | Number | Bool(_) | Die | Shorthand | CloseParen | CloseBracket)
+        matches!(
+            kind,
+            Name | QuotedWord | Number | Bool(_) | Die | Shorthand | CloseParen | CloseBracket
+        )
     }
 
     fn expects(&self, name: &str) -> bool {

@@ -3,12 +3,13 @@
 use logos::Logos;
 
 use super::ErrorSite;
-use crate::source::{Diagnostic, Fix, Remedy, help};
+use crate::source::{Diagnostic, Fix, Remedy, Span, help};
 use crate::syntax::context::ParseContext;
 use crate::syntax::keywords::ITEM_KEYWORDS;
 use crate::syntax::recovery::LineKind;
 use crate::syntax::token::TokenKind::*;
 use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::words::{is_name, plain_name};
 
 pub fn reserved_word_error(context: &ParseContext, word: Token) -> Diagnostic {
     let lexeme = context.excerpt(word.span);
@@ -104,5 +105,18 @@ pub fn assertion_outside_test(site: &ErrorSite) -> Option<Diagnostic> {
         site.error(-1, format!("`{word}` belongs in a test"), "this is outside any test")
             .help(format!("Put it in one: `test \"what it shows\" {{ {word} … }}`."))
             .remedy(Remedy::MoveToTestFile)
+    })
+}
+
+/// For text in quotes where only a name can stand.
+pub fn quoted_name_error(spelling: &str, span: Span) -> Diagnostic {
+    let name = if is_name(spelling) { Some(spelling.into()) } else { plain_name(spelling) };
+    let error =
+        Diagnostic::error("syntax", "a name has no quotes").label(span, "a name belongs here");
+    error.help(match name {
+        Some(name) => {
+            help!("Write {}. Quotes are for words, labels and titles.", Fix::replace(span, name))
+        }
+        None => "Write a name that starts with a letter, and has no spaces.".into(),
     })
 }

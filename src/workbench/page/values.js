@@ -50,7 +50,9 @@ function parseLiteral(shape, text) {
       const found = shape.choices.find((known) =>
         [text, `${shape.name}.${text}`, text.replace(`${shape.name}.`, "")].includes(known.text),
       );
-      return plainIf(Boolean(found), found?.text);
+      const spelling = text.replace(/^"(.*)"$/s, "$1").replaceAll('\\"', '"');
+      const chosen = found ?? shape.choices.find((known) => known.label === spelling);
+      return plainIf(Boolean(chosen), chosen?.text);
     }
     case "list": {
       const items = splitTopLevel(/^\[(.*)\]$/s.exec(text)?.[1]);
@@ -94,7 +96,8 @@ function splitTopLevel(text) {
   if (text === undefined) return null;
   const found = [""];
   let depth = 0;
-  for (const letter of text) {
+  // A word in quotes is taken whole, whatever marks it holds.
+  for (const [letter] of text.matchAll(/"(?:\\"|[^"])*"|./gsu)) {
     depth += Number("([{".includes(letter)) - Number(")]}".includes(letter));
     if (depth < 0) return null;
     if (letter === "," && depth === 0) found.push("");

@@ -169,7 +169,7 @@ impl<'n> Formulas<'_, 'n> {
         self.add(list.clone(), 0.2, FormulaKind::Kept(name, sorts, Keep::All));
         for value in seen.iter().step_by(seen.len().div_ceil(MAX_THRESHOLDS).max(1)) {
             let (above, below) = (Keep::AtLeast(value.clone()), Keep::AtMost(value.clone()));
-            let shown = item.show(value);
+            let shown = item.show_source(value);
             self.add(kept(format!(">= {shown}")), 0.8, FormulaKind::Kept(name, sorts, above));
             self.add(kept(format!("<= {shown}")), 0.8, FormulaKind::Kept(name, sorts, below));
         }

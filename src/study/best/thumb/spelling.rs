@@ -57,7 +57,8 @@ impl<'a> Spelling<'a> {
 
     /// A word is given with its enum if a name of the same type would hide it.
     pub fn value(&self, ty: &Type, value: &Value) -> String {
-        let (text, mut locals) = (ty.show(value), self.rules.iter().flat_map(|rule| &rule.locals));
+        let (text, mut locals) =
+            (ty.show_source(value), self.rules.iter().flat_map(|rule| &rule.locals));
         match ty {
             Type::Enum(words) if locals.any(|x| x.name.as_ref() == Some(&text) && x.ty == *ty) => {
                 format!("{}.{text}", words.name)
@@ -83,7 +84,7 @@ impl OptionSource {
             ExprKind::Op(Op::Range, ends) => Self::Range(operand(&ends[0]), operand(&ends[1])),
             ExprKind::Op(Op::MakeList, items) => Self::Items(items.iter().map(operand).collect()),
             ExprKind::Constant(list) if has_literals(&options.ty) => {
-                Self::List(options.ty.show(list))
+                Self::List(options.ty.show_source(list))
             }
             _ if is_one_term(&text(options)) => Self::List(text(options)),
             _ => Self::List(format!("({})", text(options))),
