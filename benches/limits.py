@@ -162,6 +162,26 @@ SCALING: list[tuple[str, str, int, Source]] = [
     ("warnings", "check", 2000, lines("", "x@ = d6\n", "1\n")),
 ]
 
+# A question about one row of a stat sheet: its rows, and the seconds and megabytes that it may take.
+SHEET_GOALS = [(10_000, 0.5, 200), (100_000, 5.0, 2000)]
+SHEET_QUESTION = """enum Unit from "a.csv" { save = 7, traits: Tags }
+u = unit_77
+(u.shots d6).count(>= u.save) + u.range + u.traits.rapid + (if u.side == side_2 then u.c1 else 0)
+"""
+
+
+def stat_sheet(rows: int) -> str:
+    """Twenty columns, of the kinds that a designer keeps."""
+    plain = range(1, 14)
+    header = "Side,Unit,Range,Shots,Save,Traits,Notes," + ",".join(f"C{c}" for c in plain)
+    body = (
+        f"Side {i % 5},Unit {i},{i % 48} cm,D6+{i % 3},{f'{2 + i % 5}+' if i % 9 else '-'},"
+        f'"Trait {chr(65 + i % 26)}, Rapid {i % 4}",See page {i},'
+        + ",".join(str(i * c % 997) for c in plain)
+        for i in range(1, rows + 1)
+    )
+    return "\n".join([header, *body])
+
 
 @dataclass
 class Run:
@@ -191,8 +211,8 @@ def run(wgr: Path, folder: Path, command: str, source: str) -> Run:
         return Run(child.returncode, seconds, usage.ru_maxrss >> 10, output.read(1 << 20))
 
 
-def report(holds: bool, result: Run, what: str) -> bool:
-    holds = holds and result.megabytes <= MEGABYTES
+def report(holds: bool, result: Run, what: str, megabytes: int = MEGABYTES) -> bool:
+    holds = holds and result.megabytes <= megabytes
     print(f"{'ok  ' if holds else 'MISS'} {result}  {what}", flush=True)
     if not holds:
         print(f"     exit {result.status}: {result.output.partition(chr(10))[0][:100]}")
@@ -218,6 +238,12 @@ def main(wgr: Path, word: str, folder: Path) -> bool:
             usual, large = (run(wgr, folder, f"{command} a.wgr", source(n)) for n in (size, 10 * size))
             is_linear = large.seconds <= max(GROWTH * usual.seconds, TOO_QUICK_SECONDS)
             held.append(report(large.status == 0 and is_linear, large, f"{what}, from{usual}"))
+    for rows, seconds, megabytes in SHEET_GOALS:
+        if word in (what := f"spreadsheet: {rows} rows"):
+            (folder / "a.csv").write_text(stat_sheet(rows))
+            result = run(wgr, folder, "odds a.wgr", SHEET_QUESTION)
+            is_quick = result.status == 0 and result.seconds <= seconds
+            held.append(report(is_quick, result, what, megabytes))
     return all(held)
 
 

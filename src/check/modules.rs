@@ -128,11 +128,14 @@ impl<'a> ModuleSet<'a> {
         self.load_dependencies(&mut parsed, sources, diagnostics);
         self.loading.pop();
         let base = parsed.extends.map(|base| &*self[base].rulebook);
+        let layers = std::iter::successors(Some(&parsed), |layer| Some(&self[layer.extends?]));
+        let aliases = layers.flat_map(|layer| &layer.uses).map(|(alias, _)| alias.text.clone());
+        let aliases = aliases.chain(base.map(|_| "base".into())).collect();
         let (items, importer) =
             (&mut Arc::make_mut(&mut parsed.tree).items, file_path(&parsed.module_ref));
         let loaded: Vec<_> = self.parsed.iter().map(|module| &*module.rulebook).collect();
         let context = (importer, base, &loaded[..]);
-        spreadsheets::inline_rows(items, context, self.loader, sources, diagnostics);
+        spreadsheets::inline_rows(items, context, aliases, self.loader, sources, diagnostics);
         printed_tables::rewrite(items, (base, &loaded), sources, diagnostics);
         let (rulebook, errors) =
             RulebookBuilder::new(base, file, &parsed.tree, sources).build(parsed.tree.items.iter());

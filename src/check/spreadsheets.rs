@@ -3,6 +3,7 @@
 //! An unreadable spreadsheet is reported, and its node is left unchanged.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,14 +14,19 @@ use super::sheet_files::read_sheet;
 use crate::source::{Diagnostic, Loader, Sources};
 use crate::syntax::tree::{
     Amendment, Cell, CellKind, Definition, ExprKind, Item, ItemKind, Name, Row, RowSource,
+    SpreadsheetSource,
 };
-use crate::syntax::{SpreadsheetVocabulary, read_spreadsheet, translated_truth};
+use crate::syntax::{
+    EnumSheetRequest, RuleNames, SpreadsheetVocabulary, read_enum_sheet, read_spreadsheet,
+    translated_truth,
+};
 
 /// `importer` is the path of the file containing `items`, `base` is what that file extends, and
-/// `loaded` includes all that it uses.
+/// `loaded` includes all that it uses, under the names in `modules`.
 pub fn inline_rows(
     items: &mut [Item],
     (importer, base, loaded): (&Path, Option<&Rulebook>, &[&Rulebook]),
+    modules: FxHashSet<String>,
     loader: &dyn Loader,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
@@ -34,7 +40,7 @@ pub fn inline_rows(
     let declared = words_by_lowercase(inherited.clone().map(|entry| &entry.definition).chain(own));
     let names = inherited.clone().map(|entry| &entry.name).chain(definitions(items).map(|x| x.0));
     let names: FxHashSet<_> = names.map(|name| name.text.clone()).collect();
-    let mut inlined = Vec::new();
+    let (mut inlined, mut enums, rule_names) = (Vec::new(), Vec::new(), Arc::new(OnceLock::new()));
     for (position, item) in items.iter_mut().enumerate() {
         let parameters = match &item.kind {
             ItemKind::Define { definition, .. } => definition.parameters(),
@@ -45,6 +51,15 @@ pub fn inline_rows(
             _ => None,
         };
         let parameters = parameters.into_iter().flatten().map(|x| x.name.text.clone()).collect();
+        let amended = match &item.kind {
+            ItemKind::Amend { name, .. } => inherited.clone().find(|x| {
+                x.name.text == name.text
+                    && matches!(x.definition, Definition::Words(_) | Definition::Enum(_))
+            }),
+            _ => None,
+        };
+        let is_enum = amended.is_some()
+            || matches!(item.kind, ItemKind::Define { definition: Definition::Enum(_), .. });
         let Some((name, rows)) = rows_mut(item) else { continue };
         let RowSource::Spreadsheet(source) = rows else { continue };
         let file = &source.path;
@@ -57,6 +72,21 @@ pub fn inline_rows(
         let (path, path_span) = (resolve_relative(importer, &file.text), file.span);
         let text = read_sheet(loader, (&path, path_span), source.sheet.as_ref(), &vocabulary)
             .map_err(|x| vec![x]);
+        if is_enum {
+            let base = amended.and_then(|entry| word_rows(&entry.definition));
+            let request =
+                EnumSheetRequest { source, vocabulary: &vocabulary, base, names: &rule_names };
+            let file = text.map(|text| text.add_to(sources, diagnostics));
+            let file = file.map_err(|errors| diagnostics.extend(errors)).ok();
+            if let Some(read) =
+                file.and_then(|x| read_enum_sheet(sources, x, &request, diagnostics))
+            {
+                *rows = RowSource::Inline(read);
+                enums.push(position);
+            }
+            continue;
+        }
+        diagnostics.extend(reject_enum_clauses(source));
         let read = text.and_then(|text| {
             let file = text.add_to(sources, diagnostics);
             read_spreadsheet(sources, file, path_span, &vocabulary)
@@ -70,6 +100,24 @@ pub fn inline_rows(
             }
             Err(errors) => diagnostics.extend(errors),
         }
+    }
+
+    if !enums.is_empty() {
+        let others = loaded.iter().filter(|x| base.is_none_or(|base| !std::ptr::eq(base, **x)));
+        let foreign = others.flat_map(|rulebook| &rulebook.entries);
+        let foreign_words =
+            foreign.flat_map(|x| keys_of(&x.definition)).map(String::from).collect();
+        let known = collect_names(items, base);
+        let known = RuleNames { items: names.clone(), declared, foreign_words, modules, ..known };
+        rule_names.get_or_init(|| known);
+    }
+    for position in enums {
+        if let Some((_, RowSource::Inline(rows))) = rows_mut(&mut items[position]) {
+            diagnostics.extend(check_total_row(rows));
+        }
+    }
+    if inlined.is_empty() {
+        return;
     }
 
     // Only with every spreadsheet read is it known whether `WAHR` is a word of the rules.
@@ -90,6 +138,64 @@ pub fn inline_rows(
             translate_truth_columns(rows, sources, is_known);
         }
     }
+}
+
+/// The constants, words, records and modules that a cell of this file may name.
+fn collect_names(items: &[Item], base: Option<&Rulebook>) -> RuleNames {
+    let mut names = RuleNames::default();
+    let inherited = base.iter().flat_map(|base| &base.entries).map(|x| (&x.name, &x.definition));
+    for (name, definition) in inherited.chain(definitions(items)) {
+        let name = name.text.clone();
+        match definition {
+            Definition::Const { .. } => _ = names.constants.insert(name),
+            Definition::Record(fields) => {
+                names.records.insert(name, fields.iter().map(|x| x.name.text.clone()).collect());
+            }
+            Definition::Words(_) | Definition::Enum(_) | Definition::Ladder { .. } => {
+                names
+                    .enums
+                    .insert(name, keys_of(definition).into_iter().map(String::from).collect());
+            }
+            _ => {}
+        }
+    }
+    for item in items {
+        let (name, added): (_, Vec<_>) = match &item.kind {
+            ItemKind::Amend { name, amendment: Amendment::Words(added) } => {
+                (name, added.iter().map(|word| &*word.name.text).collect())
+            }
+            // Which column holds the words is the base's to say, so any may.
+            ItemKind::Amend { name, amendment: Amendment::Rows(RowSource::Inline(rows)) } => {
+                let cells = rows[1..].iter().flat_map(|row| &row.cells);
+                (
+                    name,
+                    cells.filter(|x| x.deferred_column().is_none()).filter_map(cell_name).collect(),
+                )
+            }
+            _ => continue,
+        };
+        if let Some(words) = names.enums.get_mut(&name.text) {
+            words.extend(added.into_iter().map(String::from));
+        }
+    }
+    names
+}
+
+/// The keys of the words that the definition declares.
+fn keys_of(definition: &Definition) -> Vec<&str> {
+    if let Definition::Words(list) = definition {
+        return list.iter().map(|word| &*word.name.text).collect();
+    }
+    let Some([header, rows @ ..]) = word_rows(definition) else { return Vec::new() };
+    let column = word_column(definition, header);
+    rows.iter().filter_map(|row| cell_name(row.cells.get(column)?)).collect()
+}
+
+/// The error for a `by` or a block in the amendment of a table or a ladder.
+fn reject_enum_clauses(source: &SpreadsheetSource) -> Option<Diagnostic> {
+    let span = source.by.first().map(|x| x.span).or(source.columns.first().map(|x| x.span))?;
+    let error = Diagnostic::error("not-an-enum", "only an enum's columns can be named here");
+    Some(error.label(span, "this amends something else").help("End the line at the file's name."))
 }
 
 fn definitions(items: &[Item]) -> impl Iterator<Item = (&Name, &Definition)> {
@@ -145,7 +251,10 @@ fn move_word_column_first(item: &mut Item, vocabulary: &SpreadsheetVocabulary) {
 /// Warns about a last row that sums the others, since it would be read as data.
 fn check_total_row(rows: &[Row]) -> Option<Diagnostic> {
     let [_, others @ .., last] = rows else { return None };
-    let is_total = |cell: &&Cell| matches!(cell_name(cell), Some("total" | "totals" | "sum"));
+    let is_total = |cell: &&Cell| {
+        cell.deferred_column().is_none()
+            && matches!(cell_name(cell), Some("total" | "totals" | "sum"))
+    };
     let word = last.cells.iter().find(is_total).filter(|_| others.len() > 1)?;
     let number = |row: &Row, at: usize| match single_entry(&row.cells[at])?.kind {
         ExprKind::Int(number) => Some(i128::from(number)),
@@ -175,15 +284,7 @@ fn rows_mut(item: &mut Item) -> Option<(&Name, &mut RowSource)> {
 
 /// Maps the lower-case form of each declared word to its spelling. A lower-case spelling wins ties.
 fn words_by_lowercase<'a>(defs: impl Iterator<Item = &'a Definition>) -> FxHashMap<String, String> {
-    let mut words = Vec::new();
-    for definition in defs {
-        if let Definition::Words(list) = definition {
-            words.extend(list.iter().map(|word| &*word.name.text));
-        } else if let Some(rows) = word_rows(definition) {
-            let column = word_column(definition, &rows[0]);
-            words.extend(rows[1..].iter().filter_map(|row| cell_name(row.cells.get(column)?)));
-        }
-    }
+    let mut words: Vec<_> = defs.flat_map(keys_of).collect();
     words.sort_by_key(|word| !word.contains(char::is_uppercase));
     words.into_iter().map(|word| (word.to_lowercase(), word.into())).collect()
 }

@@ -21,9 +21,9 @@ impl Loader for DiskLoader {
             metadata if !metadata.is_file() => return Err(io::ErrorKind::Unsupported.into()),
             _ => {}
         }
-        // One byte past the limit is enough for the decoder to reject the file.
+        // One byte past the largest limit is enough for the decoder to reject the file.
         let mut bytes = Vec::new();
-        File::open(path)?.take(limits::FILE_SIZE.max as u64 + 1).read_to_end(&mut bytes)?;
+        File::open(path)?.take(limits::SHEET_SIZE.max as u64 + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }

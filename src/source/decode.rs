@@ -28,6 +28,10 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
         let help = format!("Split `{name}` into several files that `use` one another.");
         return Err(limits::FILE_SIZE.exceeded().help(help));
     }
+    decode_text(name, bytes)
+}
+
+fn decode_text(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
     let (encoding, bom_length) =
         Encoding::for_bom(bytes).unwrap_or_else(|| (detect_encoding(bytes), 0));
     let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[bom_length..]);
@@ -45,11 +49,11 @@ pub fn decode_export(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
     if let Some(kind) = ForeignKind::of_bytes(bytes) {
         return Err(kind.error(name));
     }
-    if bytes.len() > limits::FILE_SIZE.max {
+    if bytes.len() > limits::SHEET_SIZE.max {
         let help = format!("Delete what the rules have no use for from `{name}`.");
-        return Err(limits::FILE_SIZE.exceeded().help(help));
+        return Err(limits::SHEET_SIZE.exceeded().help(help));
     }
-    let decoded = decode(name, bytes)?;
+    let decoded = decode_text(name, bytes)?;
     ForeignKind::of_text(&decoded.text).map_or(Ok(decoded), |kind| Err(kind.error(name)))
 }
 

@@ -136,6 +136,10 @@ impl Sources {
         &self.files[id.0 as usize]
     }
 
+    pub fn shared_file(&self, id: FileId) -> Arc<SourceFile> {
+        self.files[id.0 as usize].clone()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.file(span.file).text.get(span.range()).unwrap_or_default()
     }

@@ -26,7 +26,7 @@ pub struct Fix {
 }
 
 /// Advice, with a fix for each alternative that can be applied as it stands.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Help {
     pub text: String,
     pub fixes: Vec<Fix>,

@@ -12,6 +12,7 @@ pub struct Limit {
 }
 
 pub const FILE_SIZE: Limit = Limit { max: 8_000_000, unit: "bytes in a file" };
+pub const SHEET_SIZE: Limit = Limit { max: 32_000_000, unit: "bytes in a spreadsheet's export" };
 pub const UNPACKED_SIZE: Limit = Limit { max: 128_000_000, unit: "bytes of markup in a workbook" };
 pub const SHEET_CELLS: Limit = Limit { max: 4_000_000, unit: "cells in a spreadsheet" };
 pub const HOUSE_RULES: Limit = Limit { max: 1_000, unit: "house rules on top of one another" };

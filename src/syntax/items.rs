@@ -129,8 +129,14 @@ impl Builder<'_> {
         by: Option<Vec<Name>>,
         columns: Option<Vec<Field>>,
     ) -> RowSource {
-        let (by, columns) =
-            (by.unwrap_or_default(), self.check_fields(columns.unwrap_or_default()));
+        let (mut by, mut columns) = (by.unwrap_or_default(), columns.unwrap_or_default());
+        // A heading may need quotes, as a word may.
+        for name in by.iter_mut().chain(columns.iter_mut().map(|column| &mut column.name)) {
+            if let Some(spelling) = unquote_word(&name.text) {
+                name.text = spelling;
+            }
+        }
+        let columns = self.check_fields(columns);
         let span = self.span(range);
         RowSource::Spreadsheet(Box::new(SpreadsheetSource { path, sheet, by, columns, span }))
     }

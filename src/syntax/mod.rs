@@ -56,8 +56,9 @@ pub use keywords::ITEM_KEYWORDS;
 pub use printed_keys::{OddsNotation, PrintedOdds, parse_whole_key};
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{
-    IGNORE_COLUMN_NOTE, SpreadsheetVocabulary, complete_cells, judge_dice_codes, judge_fractions,
-    read_spreadsheet, split_figures, split_unit, translated_truth,
+    EnumSheetRequest, IGNORE_COLUMN_NOTE, RuleNames, SpreadsheetVocabulary, complete_cells,
+    judge_dice_codes, judge_fractions, read_enum_sheet, read_spreadsheet, split_figures,
+    split_unit, to_identifier, to_type_name, translated_truth,
 };
 
 pub use highlight::highlight_lines;
@@ -97,7 +98,7 @@ fn parse_as(context: ParseContext, start_symbol: StartSymbol) -> (File, Vec<Diag
 }
 
 fn build_tree(context: &ParseContext, start_symbol: StartSymbol) -> Result<File, FatalError> {
-    if context.text.len() > limits::FILE_SIZE.max {
+    if context.text.len() - context.start.range().start > limits::FILE_SIZE.max {
         let fatal = limits::FILE_SIZE.exceeded().label(context.start, "this file");
         return Err(Box::new(fatal.help("Split it into files that `use` one another.")));
     }

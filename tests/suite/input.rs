@@ -19,6 +19,10 @@ fn value(rules: &str, csv: &str, script: &str) -> String {
     odds.strip_suffix(": 1").unwrap_or(&odds).into()
 }
 
+fn reading(cells: &str) -> String {
+    format!("{TROOPS}\n{cells}")
+}
+
 fn csv_report(rules: &str, csv: &str) -> String {
     let run = TestDir::with(&[("a.wgr", rules), ("rows.csv", csv)]).run(&["check", "a.wgr"]);
     format!("{}\n\n{}", csv.trim_end(), run.transcript())
@@ -153,7 +157,7 @@ fn what_a_spreadsheet_makes_of_a_range_or_of_odds_is_named() {
     let dates = ["2-Mar", "Mar-02", "02. Mrz", "2-févr.", "3/2/2024", "02.03.24", "2024-03-02"];
     let dates = dates.into_iter().chain(["02-maj", "2.фев", "2.3.", "2. 3. 2024"]);
     for cell in dates.chain(["03:01:00", "3:01 AM"]) {
-        let shown = csv_report(TROOPS, &format!("troop,range\nbows,{cell}"));
+        let shown = csv_report(&reading("bows.range"), &format!("troop,range\nbows,{cell}"));
         assert!(shown.contains("[spreadsheet-date]"), "{shown}");
     }
 }
@@ -221,38 +225,36 @@ fn true_and_false_are_read_in_other_languages_unless_they_are_words() {
 
 #[test]
 fn advice_on_a_cell_suits_a_spreadsheet() {
-    for (row, advice) in [
-        ("bows,$12,1", "Remove it. A cell holds"),
-        ("bows,2-,1", "Write `-2`"),
-        ("bows,2,1\nTotal,2,", "start it with `#`"),
-    ] {
-        let shown = csv_report(TROOPS, &format!("troop,cost,speed\n{row}"));
+    for (row, advice) in
+        [("bows,2-,1", "Write `-2`"), ("bows,2,1\npikes,3,1\nTotal,5,", "start it with `#`")]
+    {
+        let shown = csv_report(&reading("bows.cost"), &format!("troop,cost,speed\n{row}"));
         assert!(shown.contains(advice), "{shown}");
     }
 }
 
 /// A test for each name, whose snapshot shows a troop list and its diagnostics.
 macro_rules! refusals {
-    ($($name:ident: $csv:expr,)*) => {$(
+    ($($name:ident $(($read:expr))?: $csv:expr,)*) => {$(
         #[test]
         fn $name() {
-            assert_snapshot!(stringify!($name), csv_report(TROOPS, $csv), "");
+            assert_snapshot!(stringify!($name), csv_report(&reading(concat!($($read)?)), $csv), "");
         }
     )*};
 }
 
 refusals! {
-    empty_cell: "My army\n\nTroop,\"Vs\nFoot\",Speed\nBlades,,1\nCavalry",
-    spreadsheet_date: "troop,range\nbows,2-Mar",
-    spreadsheet_error: "troop,cost\nbows,#DIV/0!",
-    unclear_number: "troop;cost;bonus\nbows;1.250;(1)",
+    empty_cell("blades.vs_foot + cavalry.speed"): "My army\n\nTroop,\"Vs\nFoot\",Speed\nBlades,,1\nCavalry",
+    spreadsheet_date("bows.range"): "troop,range\nbows,2-Mar",
+    spreadsheet_error("bows.cost"): "troop,cost\nbows,#DIV/0!",
+    unclear_number("bows.cost + bows.bonus"): "troop;cost;bonus\nbows;1.250;(1)",
 
     unclosed_cell: "troop,cost\n\"bows,4\npikes,5",
     no_header: "bows\npikes",
     no_heading: "troop,cost\nbows,1,5\npikes,2\nlevy,1",
     no_rows: "",
-    a_unit_after_a_number: "troop,range\nbows,12 cm",
-    a_column_of_notes: "troop,notes\nbows,Rarely used",
+    two_units("bows.range"): "troop,range\nbows,12 cm\nslings,4 in",
+    shared_name("bows.range"): "troop,era,range\nbows,early,1\nbows,late,2",
 }
 
 #[test]

@@ -223,7 +223,7 @@ fn a_mended_spreadsheet_loses_its_error() {
     let mut editor =
         LspClient::with_capabilities(json!({ "workspace": { "didChangeWatchedFiles": watching } }));
     editor.folder.write("lists/army.txt", "troop,cost\npikes,2-Mar");
-    editor.open("mine.wgr", "use \"rules.wgr\"\nenum Troop from \"lists/army.txt\"");
+    editor.open("mine.wgr", "use \"rules.wgr\"\nenum Troop from \"lists/army.txt\"\npikes.cost");
     assert_eq!(editor.diagnostics_for("mine.wgr")[0]["code"], "spreadsheet-date");
 
     editor.folder.write("lists/army.txt", "troop,cost\npikes,2");

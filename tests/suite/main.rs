@@ -15,6 +15,7 @@ mod coverage;
 mod decisions;
 mod diff;
 mod engine;
+mod enum_sheets;
 mod examples;
 mod file_kinds;
 mod fixed_play;

@@ -214,8 +214,8 @@ fn rows_come_from_spreadsheets_too() {
     assert_contains_all(
         &TestDir::with(&files).run(&["sheet", "ours.wgr"]).stdout,
         &[
-            "| Troop | Top speed | Mounted |",
-            "| Light horse | 12 | Yes |",
+            "| Troop | Top Speed | Mounted |",
+            "| Light Horse | 12 | TRUE |",
             "| 2 or less | 0 |\n| 3–4 | 1 |",
             "| 2D6 |",
         ],

@@ -32,8 +32,27 @@ impl<'a> BodyChecker<'_, 'a> {
         &mut self,
         cells: &[&'a Cell],
         name: &str,
-        declared: Option<&Type>,
+        (declared, has_tags): (Option<&Type>, bool),
     ) -> (Vec<(Expr, PoolInfo)>, Expr) {
+        let values = match has_tags {
+            true => self.lower_tag_cells(cells),
+            false => self.lower_plain_cells(cells, name, declared),
+        };
+        let (values, _) = self.unify(values, "cells");
+        // Flow analysis looks only at the body.
+        let computed = values.iter().filter(|value| constant_value(value).is_none()).cloned();
+        let statements = computed.chain([nothing(self.spec.span)]).collect();
+        let pools: Vec<_> = values.iter().map(|value| self.pool_info(value)).collect();
+        let values = values.into_iter().zip(pools).collect();
+        (values, Expr::new(ExprKind::Block(statements), Type::Nothing, self.spec.span))
+    }
+
+    fn lower_plain_cells(
+        &mut self,
+        cells: &[&'a Cell],
+        name: &str,
+        declared: Option<&Type>,
+    ) -> Vec<Expr> {
         let entries = cells.iter().copied().filter_map(single_entry);
         let mut shared = self.branch_hint(entries, Expected::of(declared));
         let values = cells.iter().map(|cell| {
@@ -43,14 +62,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 None => value,
             }
         });
-        let values = values.collect();
-        let (values, _) = self.unify(values, "cells");
-        // Flow analysis looks only at the body.
-        let computed = values.iter().filter(|value| constant_value(value).is_none()).cloned();
-        let statements = computed.chain([nothing(self.spec.span)]).collect();
-        let pools: Vec<_> = values.iter().map(|value| self.pool_info(value)).collect();
-        let values = values.into_iter().zip(pools).collect();
-        (values, Expr::new(ExprKind::Block(statements), Type::Nothing, self.spec.span))
+        values.collect()
     }
 
     /// `word.column`. A missing cell is an error at once if its row `is_named` outright.

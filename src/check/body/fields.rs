@@ -47,7 +47,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let (written, owner) = (owner, self.lower_receiver(owner));
         if let Some(words) = self.definitions.enum_of_type(&owner.ty)
-            && let Some(&column) = words.columns.iter().find(|(column, _)| *column == name.text)
+            && let Some(column) = words.column_called(&name.text)
         {
             // A constant may be set to another row, so only a word names one outright.
             let word = constant_value(&owner).map(|word| word.as_int() as u32);

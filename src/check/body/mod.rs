@@ -40,6 +40,7 @@ mod semantic_info;
 mod spelling;
 mod statements;
 mod tables;
+mod tags;
 mod unresolved;
 mod value_sets;
 mod words;

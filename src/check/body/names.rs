@@ -68,7 +68,41 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             Some(_) if expected.ty() == Some(&Type::Never) => Some(self.error_expr(span)),
             Some(owners) => Some(self.emit_error(self.ambiguous_word_error(name, owners, span))),
-            None => self.enum_as_list(*scope.types.get(name)?, span),
+            None => match scope.types.get(name) {
+                Some(&def) => self.enum_as_list(def, span),
+                None => self.resolve_column_value(scope, name, span),
+            },
+        }
+    }
+
+    /// A word that a spreadsheet's column supplies, or the list of such a column's words.
+    fn resolve_column_value(
+        &mut self,
+        scope: &ModuleScope,
+        name: &str,
+        span: Span,
+    ) -> Option<Expr> {
+        let scope = self.symbols[scope.definitions().next()?].scope;
+        if let Some(ty) = self.definitions.column_words_called(scope, name) {
+            let count = self.definitions.enum_of_type(&ty)?.names().count() as u32;
+            return Some(constant(
+                Value::List((0..count).map(Value::Word).collect()),
+                list_of(ty),
+                span,
+            ));
+        }
+        match &self.definitions.column_words_with(scope, name)[..] {
+            [] => None,
+            [ty] => self.resolve_word(ty, name, span),
+            several => {
+                let names: Vec<_> = several.iter().map(Type::to_string).collect();
+                let owners = format_list(names.iter().map(String::as_str), "and");
+                let message = format!("`{name}` is a word of {owners}");
+                let help = "Compare it with a column, or give it to a parameter that has a type.";
+                Some(self.emit_error(
+                    error("ambiguous-word", message, span, "nothing here says which").help(help),
+                ))
+            }
         }
     }
 
@@ -163,11 +197,20 @@ impl<'a> BodyChecker<'_, 'a> {
         expected: Expected,
     ) -> Option<Type> {
         let values = TailExprs::of(branches).values;
-        let shared = self.sibling_hint(&values, expected);
+        let shared = self.sibling_hint(&values, expected).or_else(|| self.column_hint(&values));
         if shared.is_none() {
             self.report_undeclared_words(&values);
         }
         shared
+    }
+
+    /// The enum of a spreadsheet's column, if it has all these undeclared names as words.
+    fn column_hint(&mut self, values: &[&'a Ast]) -> Option<Type> {
+        let names = values.iter().filter_map(|value| name_of(value));
+        let names: Vec<_> = names.filter(|name| self.is_undeclared(name)).collect();
+        let mut types = self.definitions.column_words_with(self.spec.scope, names.first()?);
+        types.retain(|ty| names.iter().all(|x| self.resolve_word(ty, x, self.spec.span).is_some()));
+        types.pop().filter(|_| types.is_empty())
     }
 
     /// If every branch is a name and several are unknown, reports one error: a missing `enum`.

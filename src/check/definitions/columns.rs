@@ -197,7 +197,7 @@ impl<'a> Definitions<'a> {
         (name, column): (&str, usize),
     ) -> Option<Rc<Column>> {
         let DefInfo { name: owner, scope, .. } = self.symbols[DefId(words.declared.id as usize)];
-        let (mut declared, mut is_sound) = (None, true);
+        let (mut declared, mut is_sound, mut has_tags) = (None, true, false);
         let mut sheets: Vec<_> = deferred_columns(words, column).collect();
         sheets.dedup_by(|one, other| std::ptr::eq(*one, *other));
         for sheet in sheets {
@@ -205,14 +205,17 @@ impl<'a> Definitions<'a> {
             is_sound &= !found.iter().any(Diagnostic::is_error);
             self.diagnostics.extend(found.iter().cloned());
             let written = sheet.declaration.as_ref().and_then(|field| field.ty.as_ref());
-            declared = declared.or_else(|| self.column_type(scope, written?));
+            has_tags |= written.is_some_and(|ty| self.is_tags(scope, ty));
+            declared = declared
+                .or_else(|| self.column_words(scope, sheet))
+                .or_else(|| Some(self.resolve_type(scope, written.filter(|_| !has_tags)?)));
         }
         if !is_sound || declared == Some(Type::Never) {
             return None;
         }
         let (distinct, by_row) = self.distinct_cells(words, column);
         let spec = FunctionSpec::hidden(scope, owner.span);
-        let checked = self.check_cells(spec, &distinct, name, declared.as_ref())?;
+        let checked = self.check_cells(spec, &distinct, name, (declared.as_ref(), has_tags))?;
         let mut values = Vec::new();
         let positions = checked.into_iter().map(|cell| {
             values.push(cell?);
@@ -224,12 +227,11 @@ impl<'a> Definitions<'a> {
         Some(Column::new((name.into(), owner.span), declared, values, cells))
     }
 
-    /// `None` for `Tags`, whose fields the cells decide.
-    fn column_type(&mut self, scope: ScopeId, written: &'a tree::Type) -> Option<Type> {
-        let is_tags = matches!(&written.kind, TypeKind::Named(path)
-            if matches!(&path[..], [only] if only.text == "Tags"));
-        let is_tags = is_tags && !self.symbols[scope].types.contains_key("Tags");
-        (!is_tags).then(|| self.resolve_type(scope, written))
+    /// Whether the type is `Tags`, whose fields the cells decide.
+    fn is_tags(&self, scope: ScopeId, written: &tree::Type) -> bool {
+        matches!(&written.kind, TypeKind::Named(path)
+            if matches!(&path[..], [only] if only.text == "Tags"))
+            && !self.symbols[scope].types.contains_key("Tags")
     }
 
     /// The cells that differ, and each row's position among them.
@@ -266,7 +268,7 @@ impl<'a> Definitions<'a> {
         spec: FunctionSpec,
         cells: &[&'a Cell],
         name: &str,
-        declared: Option<&Type>,
+        declared: (Option<&Type>, bool),
     ) -> Option<Vec<Result<CellValue, Arc<Diagnostic>>>> {
         let mut lowered_cells = Vec::new();
         let mut lowered = BodyChecker::lower(self, spec, |body| {

@@ -13,7 +13,7 @@ use crate::check::symbol_table::DefId;
 use crate::program::{EnumType, Pattern, Type, Value};
 use crate::source::Span;
 use crate::syntax::tree::{Definition, Row};
-use crate::syntax::words::{find_word, to_identifier};
+use crate::syntax::words::{find_word, plain_name, to_identifier, unquote_word};
 
 pub struct EnumInfo<'a> {
     pub declared: Arc<EnumType>,
@@ -72,6 +72,13 @@ impl<'a> EnumInfo<'a> {
 
     pub fn sources(&self) -> impl Iterator<Item = String> {
         self.declared.sources()
+    }
+
+    /// The column that a rule names, perhaps by its heading in quotes.
+    pub fn column_called(&self, name: &str) -> Option<(&'a str, usize)> {
+        let find = |key: &str| self.columns.iter().copied().find(|(column, _)| *column == key);
+        let Some(spelling) = unquote_word(name) else { return find(name) };
+        find(&spelling).or_else(|| find(&plain_name(&spelling)?))
     }
 
     pub fn ty(&self) -> Type {
@@ -139,19 +146,24 @@ impl<'a> Definitions<'a> {
         let is_same = |existing: &&Rc<EnumInfo>| {
             let spellings = existing.declared.spellings.iter().map(String::as_str);
             existing.declared.id >= first_id
+                && existing.declared.name == "outcome"
                 && existing.names().zip(spellings).eq(words.iter().copied())
         };
         if let Some(existing) = self.enums_by_id.values().find(is_same) {
             return existing.ty();
         }
-        let id = first_id + self.enums_by_id.len() as u32;
+        let id = self.next_implicit_enum_id();
         let keys: Vec<_> = words.iter().map(|&(key, _)| key).collect();
         let mut outcomes = EnumInfo::new(id, "outcome", &keys, false);
         outcomes.spell(words.iter().map(|&(key, spelling)| (key, spelling.into())));
         self.register_enum(outcomes).ty()
     }
 
-    fn register_enum(&mut self, words: EnumInfo<'a>) -> Rc<EnumInfo<'a>> {
+    pub(super) fn next_implicit_enum_id(&self) -> u32 {
+        (self.symbols.definitions.len() + self.enums_by_id.len()) as u32
+    }
+
+    pub(super) fn register_enum(&mut self, words: EnumInfo<'a>) -> Rc<EnumInfo<'a>> {
         let words = Rc::new(words);
         self.enums_by_id.insert(words.declared.id, words.clone());
         words
@@ -161,6 +173,8 @@ impl<'a> Definitions<'a> {
         let (mut seen, mut words) = (FxHashMap::default(), Vec::new());
         for (word, span) in written {
             match seen.insert(word, span) {
+                // The spreadsheet's reader has warned of it.
+                Some(_) if self.sources.rule_file_span(span) != span => {}
                 Some(first) => self.diagnostics.push(duplicate("word", word, span, first)),
                 None => words.push(word),
             }

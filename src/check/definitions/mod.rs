@@ -3,6 +3,7 @@
 //! Declaration order therefore never matters, and a question pays only for the library rules that
 //! it reaches. `None` for a definition means that an error in it has been reported.
 
+mod column_words;
 mod columns;
 mod constants;
 mod enums;
@@ -63,6 +64,7 @@ pub struct Definitions<'a> {
     columns: DefMemo<Rc<Column>>,
     /// By the position of the last setting applied.
     set_columns: DefMemo<Rc<Column>>,
+    column_enums: column_words::ColumnEnums<'a>,
     constants: DefMemo<TypedConstant>,
     names_compared: Cell<usize>,
     /// Once one evaluation hits a limit, no more are attempted: each might take as long.
@@ -104,6 +106,7 @@ impl<'a> Definitions<'a> {
             columns: DefMemo::default(),
             set_columns: DefMemo::default(),
             rolled_columns: FxHashMap::default(),
+            column_enums: column_words::ColumnEnums::default(),
             constants: DefMemo::default(),
             names_compared: Cell::new(0),
             has_hit_limit: false,

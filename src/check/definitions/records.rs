@@ -141,7 +141,9 @@ impl<'a> Definitions<'a> {
             (None, "Number") => Some(Type::Number),
             (None, "Bool") => Some(Type::Bool),
             (None, "Pool") => Some(pool_of(Type::INT)),
-            _ => self.unknown_type(scope, name, false),
+            _ => self
+                .column_words_called(scope, &name.text)
+                .or_else(|| self.unknown_type(scope, name, false)),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Amends an enum or a ladder, whose rows are keyed by word and columns by heading.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::RulebookBuilder;
@@ -7,7 +9,8 @@ use crate::check::messages::{duplicate, error, format_list, with_suggestion};
 use crate::check::rows::{TableRows, bad_cell, cell_name, key_column, word_column};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{
-    Cell, CellKind, Definition, EnumWord, Expr, ExprKind, Name, Row, RowSource, Word,
+    Cell, CellKind, DeferredColumn, Definition, EnumWord, Expr, ExprKind, Name, Row, RowSource,
+    Word,
 };
 
 /// The rows of an enum or a ladder, being amended.
@@ -21,6 +24,8 @@ struct EnumGrid<'g> {
     word_column: usize,
     /// A ladder's column of numbers.
     key_column: Option<usize>,
+    /// For each column, its source if that is a spreadsheet.
+    sheet_columns: Vec<Option<Arc<DeferredColumn>>>,
 }
 
 /// For each of the grid's columns, new ones included, its position in the amendment.
@@ -67,6 +72,7 @@ impl RulebookBuilder<'_> {
             self.amend_row(&mut grid, row, &columns, &mut seen_words);
         }
         if grid.header.cells.len() > inherited {
+            grid.fill_new_columns();
             self.require_full_columns(&grid, inherited)?;
         }
         let rows = std::iter::once(grid.header).chain(grid.slots.into_iter().flatten()).collect();
@@ -98,6 +104,7 @@ impl RulebookBuilder<'_> {
                 }
                 None => {
                     grid.header.cells.push(heading.clone());
+                    grid.sheet_columns.push(sheet_column(table, position));
                     columns.push(Some(position));
                 }
             }
@@ -132,12 +139,25 @@ impl RulebookBuilder<'_> {
             return self.reject(duplicate("word", word, cell.span, first));
         }
         let overlay = |old: &Row| {
-            let cells = (0..columns.len()).map(|at| new_cell(at).or(old.cells.get(at)).cloned());
+            // A spreadsheet's empty cell changes nothing.
+            let is_given = |cell: &&Cell| !cell.span.range().is_empty();
+            let cells = (0..columns.len()).map(|at| {
+                new_cell(at).filter(is_given).or(old.cells.get(at)).or(new_cell(at)).cloned()
+            });
             let doc = if row.doc.is_empty() { &old.doc } else { &row.doc };
             Some(Row { cells: cells.collect::<Option<_>>()?, doc: doc.clone(), span: row.span })
         };
         let Some(slots) = grid.words.get(word) else {
-            let Some(new) = overlay(&Row { cells: Vec::new(), ..row.clone() }) else {
+            let mut is_typo =
+                || self.likely_typo_of(word, grid.known_words().map(|x| x.0)).is_some();
+            let filled = || {
+                let cells = (0..columns.len())
+                    .map(|at| new_cell(at).cloned().or_else(|| grid.absent_cell(at, cell)));
+                Some(Row { cells: cells.collect::<Option<_>>()?, ..row.clone() })
+                    .filter(|_| !is_typo())
+            };
+            let Some(new) = overlay(&Row { cells: Vec::new(), ..row.clone() }).or_else(filled)
+            else {
                 return self.reject_unknown_word(grid, word, cell.span, columns);
             };
             self.warn_if_typo(word, cell.span, grid.known_words());
@@ -267,13 +287,52 @@ impl<'g> EnumGrid<'g> {
             words,
             word_column: column,
             key_column: key_column(definition, table.header),
+            sheet_columns: (0..table.header.cells.len())
+                .map(|at| sheet_column(&table, at))
+                .collect(),
         })
+    }
+
+    /// The cell of the word in `name` for a column that its own rows lack: the column's stand-in, or a
+    /// missing cell. `None` unless the column comes from a spreadsheet.
+    fn absent_cell(&self, column: usize, name: &Cell) -> Option<Cell> {
+        let sheet = self.sheet_columns.get(column)?.as_ref()?;
+        let span = Span { start: name.span.end, ..name.span };
+        let kind = match sheet.declaration.as_ref().and_then(|field| field.default.clone()) {
+            Some(stand_in) => CellKind::Entries(vec![stand_in]),
+            None => {
+                let heading = &self.header.cells[column];
+                let message = format!("`{}` has no `{}`", cell_name(name)?, cell_name(heading)?);
+                let missing = error("missing-cell", message, name.span, "its row lacks the column")
+                    .label(heading.span, "the column is here");
+                CellKind::Missing(missing.help("Give it a cell under that heading.").into())
+            }
+        };
+        Some(Cell { kind, span })
+    }
+
+    /// Lengthens the rows that a spreadsheet's new columns leave out.
+    fn fill_new_columns(&mut self) {
+        let mut slots = std::mem::take(&mut self.slots);
+        for row in slots.iter_mut().flatten() {
+            let absent = (row.cells.len()..self.header.cells.len())
+                .map(|column| self.absent_cell(column, &row.cells[self.word_column]));
+            row.cells.extend(absent.collect::<Option<Vec<_>>>().into_iter().flatten());
+        }
+        self.slots = slots;
     }
 
     fn known_words(&self) -> impl Iterator<Item = (&str, Span)> + Clone {
         let cells = self.slots.iter().flatten().map(|row| &row.cells[self.word_column]);
         cells.filter_map(|cell| Some((cell_name(cell)?, cell.span)))
     }
+}
+
+fn sheet_column(table: &TableRows, column: usize) -> Option<Arc<DeferredColumn>> {
+    table.rows.iter().find_map(|row| match &row.cells[column].kind {
+        CellKind::Deferred(sheet, _) => Some(sheet.clone()),
+        _ => None,
+    })
 }
 
 /// A list of words, as a single column.

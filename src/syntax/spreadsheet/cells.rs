@@ -22,7 +22,7 @@ impl<'a> CellParser<'a> {
         Self { context, vocabulary, parser_input: String::new() }
     }
 
-    /// Cells must be parsed in source order. `None` means that an error has been reported.
+    /// It takes linear time if the cells come in source order. `None` means that an error has been reported.
     pub fn parse(&mut self, span: Span, style: DecimalStyle, is_heading: bool) -> Option<CellKind> {
         let text = self.context.slice(span);
         if self.context.is_over_error_limit() {
@@ -100,6 +100,7 @@ impl<'a> CellParser<'a> {
         let plain = text.replace('\n', " ").replacen("\"\"", " \"", 1).replace("\"\"", "\" ");
         // A header of two rows is not in source order.
         self.parser_input.truncate(start);
+        self.parser_input.truncate(self.parser_input.floor_char_boundary(start));
         self.parser_input
             .extend(std::iter::repeat_n('\n', start.saturating_sub(self.parser_input.len())));
         self.parser_input += &self.vocabulary.resolve_names(&plain, is_heading);

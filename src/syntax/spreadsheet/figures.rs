@@ -5,7 +5,7 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::fields::is_blank;
-use super::numbers::{NumericCell, parse_mixed_fraction};
+use super::numbers::{NumericCell, is_digits, parse_mixed_fraction};
 use crate::syntax::token::TokenKind;
 
 const FOOTNOTE_MARKS: &str = "*†‡§¹²³⁴⁵⁶⁷⁸⁹⁰";
@@ -31,16 +31,20 @@ const SYNONYMS: [&[&str]; 9] = [
 /// The bytes of the number or dice in `text`, and its unit, which is empty if there is only a
 /// footnote mark or nothing. `None` if the text is anything else. One unit has one spelling.
 pub fn split_unit(text: &str) -> Option<(Range<usize>, String)> {
+    if is_digits(text) {
+        return Some((0..text.len(), String::new()));
+    }
     let unmarked = strip_footnote(text);
     let unsigned = unmarked.strip_prefix(|c| SIGNS.contains(c)).unwrap_or(unmarked);
     let prefix = &unmarked[..unmarked.len() - unsigned.len()];
     let unsigned = unsigned.trim_start_matches(is_blank);
     let start = unmarked.len() - unsigned.len();
-    let digits_end = unsigned.rfind(|c: char| c.is_ascii_digit() || "%½¼¾".contains(c))?;
+    let digits_end = unsigned.rfind(|c: char| c.is_ascii_digit() || c == '%')?;
     let after = unsigned[digits_end..].chars().skip(1).collect::<String>();
     let suffix = after.strip_prefix('+').unwrap_or(&after);
     let figure = &unsigned[..unsigned.len() - suffix.len()];
-    let suffix = suffix.trim_matches(is_blank);
+    // The second plus of `4++` only marks a kind of save.
+    let suffix = suffix.trim_start_matches('+').trim_matches(is_blank);
     let is_word = |word: &str| {
         let letters = word.trim_end_matches('.');
         letters.starts_with(char::is_alphabetic)

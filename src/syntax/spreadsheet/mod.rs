@@ -5,6 +5,7 @@
 //! points into the export.
 
 mod cells;
+mod enum_sheet;
 mod fields;
 mod figures;
 mod header;
@@ -17,9 +18,10 @@ mod numbers;
 mod region;
 mod tidy;
 
+pub use enum_sheet::{EnumSheetRequest, RuleNames, read_enum_sheet};
 pub use figures::{split_figures, split_unit, strip_footnote};
 pub use misreadings::{judge_dice_codes, judge_fractions};
-pub use names::{SpreadsheetVocabulary, to_identifier, translated_truth};
+pub use names::{SpreadsheetVocabulary, to_identifier, to_type_name, translated_truth};
 pub use tidy::complete_cells;
 
 use super::context::ParseContext;

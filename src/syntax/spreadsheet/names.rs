@@ -105,6 +105,15 @@ pub fn to_identifier(text: &str) -> String {
     split_words(&text).collect::<Vec<_>>().join("_").nfc().collect()
 }
 
+/// `vs_foot` as `VsFoot`.
+pub fn to_type_name(heading: &str) -> String {
+    let capitalised = heading.split('_').flat_map(|word| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
+    });
+    capitalised.collect()
+}
+
 fn split_words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character| !is_xid_continue(character)).filter(|word| !word.is_empty())
 }

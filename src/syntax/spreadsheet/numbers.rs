@@ -14,6 +14,8 @@ pub enum DecimalStyle {
     Observed(char),
     /// The file is comma-separated, so `.` is a decimal point, while `,` is still ambiguous.
     CommaSeparated,
+    /// The column is declared to hold whole numbers.
+    Whole,
     Unknown,
 }
 
@@ -72,6 +74,7 @@ impl<'a> NumericCell<'a> {
     pub fn value(&self, style: DecimalStyle) -> Result<Option<Rational64>, [String; 2]> {
         let decimal_mark = match (self.ambiguous_mark(), style) {
             (None, _) => self.decimal_mark(),
+            (Some(_), DecimalStyle::Whole) => None,
             (Some(_), DecimalStyle::Observed(mark))
             | (Some(mark @ '.'), DecimalStyle::CommaSeparated) => Some(mark),
             (Some(mark), _) => {

@@ -22,6 +22,8 @@ pub struct ParsedColumn {
     pub cells: Vec<Cell>,
     /// About the column as a whole, to be reported when a rule reads it.
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether its cells are words that no enum declares.
+    pub supplies_words: bool,
 }
 
 impl DeferredColumn {

@@ -1,0 +1,404 @@
+//! Parses one column of an enum's sheet: decides what it holds, and which cells do not fit.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::advice::Advisor;
+use super::reading::{CellReader, Reading};
+use super::{EnumSheet, RuleNames, tags};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::context::ParseContext;
+use crate::syntax::spreadsheet::numbers::DecimalStyle;
+use crate::syntax::spreadsheet::{
+    SpreadsheetVocabulary, judge_dice_codes, judge_fractions, to_identifier, translated_truth,
+};
+use crate::syntax::tree::ExprKind::{Bool, Dice, Int, Number, OrMore, Unary};
+use crate::syntax::tree::{
+    Argument, Cell, CellKind, Expr, ExprKind, Name, ParsedColumn, Type, TypeKind, Word,
+};
+use crate::syntax::words::{is_name, word_source};
+
+const TICKS: [&str; 12] = ["✓", "✔", "✔️", "☑", "✅", "√", "•", "●", "■", "+", "y", "x"];
+const CROSSES: [&str; 7] = ["✗", "✘", "×", "☐", "❌", "○", "n"];
+
+/// What a column holds.
+#[derive(Clone, Copy)]
+enum Content<'a> {
+    Figures {
+        are_whole: bool,
+    },
+    /// With only ticks, a blank is `no`.
+    Truths {
+        has_only_ticks: bool,
+        has_real_tick: bool,
+    },
+    /// Words that are declared. With their enum, any other is missing.
+    Words(Option<(&'a str, &'a FxHashSet<String>)>),
+    OwnWords,
+    Tags,
+    List,
+    Record(&'a Type),
+}
+
+/// Why a cell gives no value.
+enum Gap {
+    /// A stand-in may replace it.
+    Missing(Option<Box<Diagnostic>>),
+    Unclear(Box<Diagnostic>),
+}
+
+struct ColumnParser<'a> {
+    reader: CellReader<'a>,
+    advisor: Advisor<'a>,
+    names: &'a RuleNames,
+    /// The first unit at each position within a cell.
+    units: FxHashMap<usize, (Span, String)>,
+    /// The first spelling of each word, by its lower case.
+    spellings: FxHashMap<String, Word>,
+    /// Whether some figure is not a multiplier, so that `x2` does not fit.
+    has_plain_figure: bool,
+    mixed_units: Option<Diagnostic>,
+}
+
+pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
+    let (heading, names) = (&sheet.headings[column], sheet.names());
+    let declaration = heading.declaration.as_ref();
+    let ty = declaration.and_then(|field| field.ty.as_ref());
+    let stand_in = declaration.and_then(|field| field.default.as_ref());
+    let context = ParseContext::new(heading.span.file, &sheet.file.text);
+    let vocabulary = SpreadsheetVocabulary {
+        item_name: String::new(),
+        parameters: Vec::new(),
+        items: &names.items,
+        declared: &names.declared,
+    };
+    let declared = ty.map(|ty| declared_content(ty, names));
+    let style = decimal_style(sheet, column, declared);
+    let mut reader = CellReader::new(&context, (&vocabulary, names), style);
+    let readings: Vec<_> = sheet.cells(column).map(|(span, _)| reader.read(span)).collect();
+    let mut parser = ColumnParser {
+        reader,
+        advisor: Advisor { sheet, column, context: &context },
+        names,
+        units: FxHashMap::default(),
+        spellings: FxHashMap::default(),
+        has_plain_figure: readings.iter().any(|x| matches!(x, Reading::Figure(_, u) if u != "x")),
+        mixed_units: None,
+    };
+    let content = match declared {
+        Some(Content::Truths { .. }) => parser.truths(&readings),
+        Some(declared) => declared,
+        None => parser.infer(&readings, stand_in),
+    };
+    let example = parser.example(content, &readings);
+    let each = sheet.cells(column).zip(readings).enumerate();
+    let cells = each.map(|(row, ((span, _), reading))| {
+        let shared = parser.advisor.shared_name(row).map(|error| Gap::Unclear(error.into()));
+        let is_replaced = stand_in.is_some() && matches!(reading, Reading::Blank);
+        let gap = shared.or(is_replaced.then_some(Gap::Missing(None)));
+        let kind = match (gap.map_or_else(|| parser.fit(content, reading, span), Err), stand_in) {
+            (Ok(value), _) => CellKind::Entries(vec![value]),
+            (Err(Gap::Missing(_)), Some(value)) => CellKind::Entries(vec![value.clone()]),
+            (Err(Gap::Unclear(error) | Gap::Missing(Some(error))), _) => CellKind::Missing(error),
+            (Err(Gap::Missing(None)), None) => {
+                let error = parser.advisor.missing(row, &content.wanted(), example.as_deref());
+                CellKind::Missing(error.into())
+            }
+        };
+        Cell { kind, span }
+    });
+    let mut cells: Vec<_> = cells.collect();
+    let supplies_words = matches!(content, Content::OwnWords);
+    if supplies_words {
+        add_stand_in_word(&mut cells, names);
+    }
+    let mut diagnostics = Vec::from_iter(parser.advisor.shared_heading().or(parser.mixed_units));
+    if diagnostics.is_empty() && declared.is_none() && matches!(content, Content::Figures { .. }) {
+        let advisor = parser.advisor;
+        let fractions = judge_fractions(sheet.cells(column));
+        diagnostics.extend(fractions.map(|found| advisor.with_fraction_help(found)));
+        let codes = judge_dice_codes(sheet.cells(column));
+        diagnostics.extend(codes.map(|found| advisor.with_dice_help(found)));
+    }
+    ParsedColumn { cells, diagnostics, supplies_words }
+}
+
+/// A stand-in such as `none` is one more of the column's own words.
+fn add_stand_in_word(cells: &mut [Cell], names: &RuleNames) {
+    for cell in cells {
+        if let CellKind::Entries(entries) = &mut cell.kind
+            && let [Expr { kind, .. }] = &mut entries[..]
+            && let ExprKind::Name(name) = kind
+            && !names.constants.contains(name)
+        {
+            *kind = ExprKind::Word(Word { key: name.clone(), spelling: name.clone() }.into());
+        }
+    }
+}
+
+fn declared_content<'a>(ty: &'a Type, names: &'a RuleNames) -> Content<'a> {
+    let name = match &ty.kind {
+        TypeKind::Range(..) | TypeKind::D66 => return Content::Figures { are_whole: true },
+        TypeKind::List(_) => return Content::List,
+        TypeKind::Record(_) => return Content::Record(ty),
+        TypeKind::Named(path) => match &path[..] {
+            [only] => only.text.as_str(),
+            _ => return Content::Words(None),
+        },
+    };
+    match name {
+        _ if names.records.contains_key(name) => Content::Record(ty),
+        _ if let Some(words) = names.enums.get(name) => Content::Words(Some((name, words))),
+        "Int" | "Pool" => Content::Figures { are_whole: true },
+        "Number" => Content::Figures { are_whole: false },
+        "Bool" => Content::Truths { has_only_ticks: false, has_real_tick: false },
+        "Tags" => Content::Tags,
+        _ => Content::OwnWords,
+    }
+}
+
+/// The column's own notation. Only a doubtful number makes the rest of the sheet worth a look.
+fn decimal_style(sheet: &EnumSheet, column: usize, declared: Option<Content>) -> DecimalStyle {
+    let doubtful = |(_, text): (Span, &str)| {
+        text.split([',', '.'])
+            .skip(1)
+            .any(|x| x.bytes().take_while(u8::is_ascii_digit).count() == 3)
+    };
+    if !sheet.cells(column).any(doubtful) {
+        return DecimalStyle::Unknown;
+    }
+    if matches!(declared, Some(Content::Figures { are_whole: true })) {
+        return DecimalStyle::Whole;
+    }
+    let figures = sheet.figures(column);
+    // A spreadsheet that shows `950` would not show a decimal as `1,250`, with a spare nought.
+    let has_bare_number = figures.clone().any(|x| x.bytes().all(|byte| byte.is_ascii_digit()));
+    let has_spare_nought = figures.clone().any(|x| x.contains(',') && x.ends_with('0'));
+    let otherwise = match sheet.decimal_style() {
+        DecimalStyle::CommaSeparated if has_bare_number && has_spare_nought => {
+            DecimalStyle::Observed('.')
+        }
+        style => style,
+    };
+    DecimalStyle::infer(figures, otherwise)
+}
+
+impl Content<'_> {
+    fn wanted(self) -> String {
+        match self {
+            Self::Figures { are_whole: true } => "a whole number or dice".into(),
+            Self::Figures { .. } => "a number or dice".into(),
+            Self::Truths { .. } => "yes or no".into(),
+            Self::Words(Some((name, _))) => format!("a word of `{name}`"),
+            Self::Words(None) | Self::OwnWords => "a word".into(),
+            Self::Tags => "a list of tags".into(),
+            Self::List => "a row of figures such as `4/6`".into(),
+            Self::Record(_) => "a figure for each field".into(),
+        }
+    }
+}
+
+impl<'a> ColumnParser<'a> {
+    fn texts<'r>(
+        &self,
+        readings: &'r [Reading],
+    ) -> impl Iterator<Item = &'r Word> + Clone + use<'r> {
+        readings.iter().filter_map(|x| if let Reading::Text(word) = x { Some(word) } else { None })
+    }
+
+    fn infer(&self, readings: &[Reading], stand_in: Option<&Expr>) -> Content<'a> {
+        let count = |test: fn(&Reading) -> bool| readings.iter().filter(|x| test(x)).count();
+        let stands_in = |test: fn(&ExprKind) -> bool| stand_in.is_some_and(|x| test(&x.kind));
+        let texts = self.texts(readings);
+        let heading = &self.advisor.sheet.headings[self.advisor.column].word.key;
+        let is_headed =
+            |name: &str| to_identifier(name).replace('_', "") == heading.replace('_', "");
+        let headed =
+            self.names.enums.iter().filter(|(name, _)| is_headed(name)).min_by_key(|x| x.0);
+        // `6 pdr` is a word of the enum that heads its column, but `6` is a number.
+        let is_of_headed = |(span, _): (Span, &str)| {
+            headed.is_some_and(|(_, words)| words.contains(&self.reader.word(span).key))
+        };
+        let cells = self.advisor.sheet.cells(self.advisor.column).zip(readings);
+        let has_figures = cells.clone().any(|(cell, reading)| match reading {
+            Reading::Figure(_, unit) => unit.is_empty() || !is_of_headed(cell),
+            Reading::Figures => !is_of_headed(cell),
+            _ => false,
+        });
+
+        let is_figure =
+            |x: &ExprKind| matches!(x, Int(_) | Number(_) | OrMore(_) | Dice { .. } | Unary(..));
+        if has_figures || stands_in(is_figure) {
+            return Content::Figures { are_whole: false };
+        }
+        let marks = texts.clone().filter(|word| self.mark(word, false).is_some()).count();
+        let truths = marks + count(|x| matches!(x, Reading::Truth(_)));
+        let others = texts.clone().count() - marks;
+        let has_literal = truths > marks;
+        if truths > others && (has_literal || others == 0) || stands_in(|x| matches!(x, Bool(_))) {
+            return self.truths(readings);
+        }
+        let has_all = |words: &FxHashSet<String>| texts.clone().all(|x| words.contains(&x.key));
+        let has_expression = count(|x| matches!(x, Reading::Expression(_))) > 0;
+        let has_other_enum = self.names.enums.values().any(has_all);
+        // A stray word is missing from a column that an enum heads, unless another enum has them all.
+        let is_its_column = |(_, words): &(&String, &FxHashSet<String>)| {
+            cells.clone().any(|(cell, _)| is_of_headed(cell)) && (has_all(words) || !has_other_enum)
+        };
+        match headed.filter(is_its_column) {
+            Some((name, words)) => Content::Words(Some((name, words))),
+            _ if has_expression && texts.clone().all(|x| self.reader.is_word(&x.key)) => {
+                Content::Words(None)
+            }
+            _ if others > 0 && !has_literal && has_other_enum => Content::Words(None),
+            _ if others == 0 && stand_in.is_none() => Content::Figures { are_whole: false },
+            _ => Content::OwnWords,
+        }
+    }
+
+    fn truths(&self, readings: &[Reading]) -> Content<'a> {
+        let has_real_tick = self
+            .texts(readings)
+            .any(|word| !word.spelling.is_ascii() && TICKS.contains(&word.spelling.as_str()));
+        let has_only_ticks = readings.iter().all(|reading| match reading {
+            Reading::Text(word) => self.mark(word, has_real_tick) != Some(false),
+            Reading::Truth(_) => false,
+            _ => true,
+        });
+        Content::Truths { has_only_ticks, has_real_tick }
+    }
+
+    /// The truth of a tick, a cross or `WAHR`. Beside a real tick, `x` is a cross.
+    fn mark(&self, word: &Word, has_real_tick: bool) -> Option<bool> {
+        match &*word.spelling.to_lowercase() {
+            _ if self.reader.is_word(&word.key) || self.names.items.contains(&word.key) => None,
+            "x" if has_real_tick => Some(false),
+            mark if TICKS.contains(&mark) => Some(true),
+            mark if CROSSES.contains(&mark) => Some(false),
+            _ => translated_truth(&word.spelling),
+        }
+    }
+
+    /// A stand-in that would suit the column.
+    fn example(&self, content: Content, readings: &[Reading]) -> Option<String> {
+        match content {
+            Content::Figures { .. } => Some("0".into()),
+            Content::Truths { .. } => Some("no".into()),
+            Content::OwnWords => Some("none".into()),
+            Content::Words(_) => {
+                let declared = self.texts(readings).find(|word| self.reader.is_word(&word.key));
+                declared.map(|word| word_source(&word.key))
+            }
+            Content::List => Some("[0]".into()),
+            Content::Tags | Content::Record(_) => None,
+        }
+    }
+
+    fn fit(&mut self, content: Content, reading: Reading, span: Span) -> Result<Expr, Gap> {
+        let value = |kind| Ok(Expr { kind, span });
+        match (content, reading) {
+            (_, Reading::Failed(error)) => Err(Gap::Missing(Some(error))),
+            (Content::Tags, _) => value(tags::read(&mut self.reader, span).map_err(Gap::Unclear)?),
+            (Content::Truths { has_only_ticks: true, .. }, Reading::Blank) => {
+                value(ExprKind::Bool(false))
+            }
+            (_, Reading::Blank) => Err(Gap::Missing(None)),
+            (Content::OwnWords, _) => {
+                let word = self.reader.word(span);
+                let first = self.spellings.entry(word.spelling.to_lowercase()).or_insert(word);
+                value(ExprKind::Word(first.clone().into()))
+            }
+            (_, Reading::Expression(expression)) => Ok(expression),
+            (Content::Words(known), _) => {
+                let word = self.reader.word(span);
+                match known {
+                    Some((_, words))
+                        if !words.contains(&word.key) && !words.contains(&word.spelling) =>
+                    {
+                        Err(Gap::Missing(None))
+                    }
+                    _ if is_name(&word.key) && known.is_none() => value(ExprKind::Name(word.key)),
+                    _ => value(ExprKind::Word(word.into())),
+                }
+            }
+            (Content::List, reading) => value(ExprKind::List(self.parts(reading, span)?)),
+            (Content::Record(ty), reading) => {
+                let parts = self.parts(reading, span)?;
+                value(self.record(ty, parts).ok_or(Gap::Missing(None))?)
+            }
+            (_, Reading::Unclear(error)) => Err(Gap::Unclear(error)),
+            (Content::Truths { .. }, Reading::Truth(truth)) => value(ExprKind::Bool(truth)),
+            (Content::Truths { has_real_tick, .. }, Reading::Text(word)) => {
+                value(ExprKind::Bool(self.mark(&word, has_real_tick).ok_or(Gap::Missing(None))?))
+            }
+            (
+                Content::Truths { .. },
+                Reading::Figure(Expr { kind: ExprKind::Int(n @ 0..=1), .. }, _),
+            ) => value(ExprKind::Bool(n == 1)),
+            (Content::Figures { are_whole }, Reading::Figure(figure, unit)) => match figure.kind {
+                _ if unit == "x" && self.has_plain_figure => Err(Gap::Missing(None)),
+                ExprKind::Number(_) if are_whole => Err(Gap::Missing(None)),
+                _ if are_whole && self.reader.text(figure.span).contains('/') => {
+                    Err(Gap::Unclear(self.advisor.several_figures(span).into()))
+                }
+                _ => Ok(self.with_unit(0, figure, unit)),
+            },
+            (Content::Figures { .. }, Reading::Figures) => {
+                Err(Gap::Unclear(self.advisor.several_figures(span).into()))
+            }
+            _ => Err(Gap::Missing(None)),
+        }
+    }
+
+    /// Notes the unit of the figure at this position in its cell.
+    fn with_unit(&mut self, position: usize, figure: Expr, unit: String) -> Expr {
+        if !unit.is_empty() && self.mixed_units.is_none() {
+            let first = self.units.entry(position).or_insert_with(|| (figure.span, unit.clone()));
+            if first.1 != unit {
+                let both = [(first.0, &*first.1), (figure.span, &*unit)];
+                self.mixed_units = Some(self.advisor.mixed_units(both));
+            }
+        }
+        figure
+    }
+
+    fn parts(&mut self, whole: Reading, cell: Span) -> Result<Vec<Expr>, Gap> {
+        let parts = self.reader.parts(cell).ok_or(Gap::Missing(None)).and_then(|parts| {
+            let each = parts.into_iter().enumerate();
+            each.map(|(position, span)| match self.reader.read(span) {
+                Reading::Figure(figure, unit) => Ok(self.with_unit(position, figure, unit)),
+                Reading::Expression(expression) => Ok(expression),
+                Reading::Text(word) if self.reader.is_word(&word.key) => {
+                    Ok(Expr { kind: ExprKind::Word(word.into()), span })
+                }
+                Reading::Unclear(error) => Err(Gap::Unclear(error)),
+                _ => Err(Gap::Missing(None)),
+            })
+            .collect()
+        });
+        match (parts, whole) {
+            (Err(_), Reading::Unclear(error)) => Err(Gap::Unclear(error)),
+            (parts, _) => parts,
+        }
+    }
+
+    /// `None` unless there is a value for each field.
+    fn record(&self, ty: &Type, values: Vec<Expr>) -> Option<ExprKind> {
+        match &ty.kind {
+            TypeKind::Record(fields) if fields.len() == values.len() => {
+                let names = fields.iter().map(|(name, _)| name.clone());
+                Some(ExprKind::Record(names.zip(values).collect()))
+            }
+            TypeKind::Named(path) => {
+                let Name { text, span } = path.first()?.clone();
+                let fields = self.names.records.get(&text).filter(|x| x.len() == values.len())?;
+                let arguments = fields.iter().zip(values).map(|(field, value)| Argument {
+                    name: Some(Name { text: field.clone(), span: value.span }),
+                    value,
+                });
+                let arguments = arguments.collect();
+                Some(ExprKind::Call(Expr { kind: ExprKind::Name(text), span }.into(), arguments))
+            }
+            _ => None,
+        }
+    }
+}
