@@ -29,7 +29,9 @@ pub fn render_definition(
 
 fn has_member(item: &Declaration, name: &str) -> bool {
     match (item.kind, &item.ty) {
-        (Enum | Ladder, Type::Enum(ty)) => ty.words.iter().chain(&item.columns).any(|x| x == name),
+        (Enum | Ladder, Type::Enum(ty)) => {
+            ty.find(name).is_some() || item.columns.iter().any(|x| x == name)
+        }
         (kind, _) => kind == Record && item.inputs.iter().any(|field| field.name == name),
     }
 }

@@ -194,7 +194,7 @@ fn fixes_keep_brackets_and_meaning() {
         ("(hits = 2)", "(hits: 2)"),
         ("if d6 > 3 { 1 } else { 2 } + 1", "(if d6 > 3 { 1 } else { 2 }) + 1"),
         ("d6 > 3 : 2", "d6 > 3:2"),
-        ("enum Arm { \"Light Horse\" }", "enum Arm { light_horse }"),
+        ("record Arm { \"Light Horse\" = no }", "record Arm { light_horse = no }"),
         ("n = 2\nnd6", "n = 2\nn d6"),
         ("(hits: d6) + 1", "(hits: d6).hits + 1"),
         ("d6 > .5", "d6 > 0.5"),

@@ -94,6 +94,7 @@ fn a_misspelt_word_and_stray_quotes_get_their_fix() {
         (r#""Heavy Boltr".need"#, r#"Did you mean `"Heavy Bolter"`?"#),
         (r#"fight() == "DR+""#, "has no word"),
         (r#"x = 1; "x" + 1"#, "Take them off: `x`."),
+        (r#"rule f() = if d6 > 3 then "Hit" else "Near miss""#, r#"{ "Hit", "Near miss" }"#),
         (r#""2d6""#, "Take them off: `2d6`."),
         (r#"record R { "Hit points": Int }"#, "Write `hit_points`."),
         (r#"rule "my rule"() = 1"#, "Write `my_rule`."),
@@ -148,6 +149,8 @@ fn a_house_rule_finds_a_row_by_either_spelling_and_takes_no_name_from_it() {
     assert_eq!(needs["outcomes"][0]["value"], json!([6, 1, 4, 5, 6, 2, 4]));
     let shown = folder.run(&["odds", "h.wgr", "heavy_bolter"]);
     assert!(shown.stdout.contains("Heavy Bolter"), "{}", shown.transcript());
+    let diff = folder.run(&["diff", "a.wgr", "h.wgr"]);
+    assert!(diff.stdout.contains("cell Heavy Bolter | need: 3 → 1"), "{}", diff.transcript());
 }
 
 #[test]
@@ -157,4 +160,26 @@ fn formatting_keeps_quoted_words() {
     folder.run(&["fmt", "a.wgr"]);
     let formatted = std::fs::read_to_string(folder.path().join("a.wgr")).unwrap();
     assert_eq!(formatted, "enum R { \"A b\", \"1/2\" }\n[R.\"1/2\"] == [\"A b\"]\n");
+}
+
+#[test]
+fn players_and_options_may_be_quoted_and_a_rule_of_thumb_pastes() {
+    let game = r#"enum Side { "Red <b>", "Blue" }
+enum Shot { "6-pdr", "A&B" }
+rule game() {
+  "Red <b>" wants result
+  r = d6
+  s = "Red <b>" chooses "shot" from Shot usually "6-pdr"
+  if s == "6-pdr" then r > 4 else d6 > 3
+}"#;
+    let folder = TestDir::with(&[("g.wgr", game)]);
+    let best = folder.run(&["best", "g.wgr", "game", "--fractions", "--format=json"]).json();
+    // A third of the time the gun is sure, and otherwise the chance is a half.
+    assert_eq!(best["value_fraction"], json!("2/3"));
+    let rule = best["decisions"][0]["rule_of_thumb"]["text"].as_str().unwrap();
+    let play = format!("Red <b>={}", rule.trim_start_matches("usually "));
+    let odds = folder
+        .run(&["odds", "g.wgr", "game", "--play", &play, "--fractions", "--format=json"])
+        .json();
+    assert_eq!(odds["outcomes"][1]["fraction"], json!("2/3"), "{play}");
 }

@@ -86,7 +86,7 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// The engine reads the player from the inputs alone, so it may need no temporary.
     fn lower_goal_player(&mut self, player: &'a Ast) -> Expr {
-        if path_of(player).is_some() {
+        if path_of(player).is_some() || matches!(player.kind, tree::ExprKind::Word(_)) {
             return self.lower_player(player);
         }
         let diagnostic =
@@ -120,7 +120,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 "a goal is a condition or a number, and this is a word",
                 Help::from(format!(
                     "Compare it, as in `{wants} {text} == {}`.",
-                    words.words.last().map_or("…", |x| x)
+                    words.sources().last().unwrap_or_default()
                 )),
             ),
             (GoalKind::Chance, _) => return self.coerce(value, &Type::Bool, "a goal"),

@@ -200,6 +200,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let shared = self.sibling_hint(&values, expected).or_else(|| self.column_hint(&values));
         if shared.is_none() {
             self.report_undeclared_words(&values);
+            self.report_undeclared_spellings(&values);
         }
         shared
     }
@@ -227,14 +228,21 @@ impl<'a> BodyChecker<'_, 'a> {
         if names.iter().copied().filter(|name| is_new(name)).count() < 2 {
             return;
         }
-        let undeclared = names.iter().copied().filter(|name| self.is_undeclared(name));
+        let all: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
+        let undeclared: Vec<_> =
+            all.iter().filter(|name| self.is_undeclared(name)).cloned().collect();
+        self.report_missing_enum(&undeclared, &all, values[0].span);
+        self.suppressed_names.extend(names);
+    }
+
+    /// `all` are the words of some branches, as written, and `span` is the first of them.
+    pub fn report_missing_enum(&mut self, undeclared: &[String], all: &[String], span: Span) {
         let message = format!("the words {} are not declared", format_list(undeclared, "and"));
-        let fix = self.declare(values[0].span, &format!("enum Outcome {{ {} }}", names.join(", ")));
+        let fix = self.declare(span, &format!("enum Outcome {{ {} }}", all.join(", ")));
         let help =
             help!("Declare them: {}.", fix.only_if(!self.scope().types.contains_key("Outcome")));
         let label = "only the last `if` or `match` of a script may make up words";
-        self.report(error("unknown-name", message, values[0].span, label).help(help));
-        self.suppressed_names.extend(names);
+        self.report(error("unknown-name", message, span, label).help(help));
     }
 
     /// Warns of a branch that could be an enum word or a local, when no type disambiguates it.

@@ -1,5 +1,7 @@
 //! Resolves a word that is written with its spelling, as in `"88mm Flak"`.
 
+use rustc_hash::FxHashSet;
+
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::walk;
 use crate::check::ir_builders::constant;
@@ -9,7 +11,7 @@ use crate::check::types::describe;
 use crate::program::{EnumType, Expr, Type, Value};
 use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::parse_values;
-use crate::syntax::tree::{ExprKind, Word};
+use crate::syntax::tree::{Expr as Ast, ExprKind, Word};
 use crate::syntax::words::quote_word;
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -63,6 +65,26 @@ impl<'a> BodyChecker<'_, 'a> {
             self.definitions.enum_info(def, at).is_some_and(|words| words.find(spelling).is_some())
         });
         owners
+    }
+
+    /// If every branch is a word in quotes that no enum has, reports one error: a missing `enum`.
+    pub fn report_undeclared_spellings(&mut self, values: &[&'a Ast]) {
+        let (mut words, mut seen) = (Vec::new(), FxHashSet::default());
+        for value in values {
+            let ExprKind::Word(word) = &value.kind else { return };
+            if self.is_suppressed(&word.key)
+                || !self.scope().possible_owners(&word.spelling).is_empty()
+            {
+                return;
+            }
+            words.extend(seen.insert(&word.spelling).then_some(word));
+        }
+        if words.len() < 2 {
+            return;
+        }
+        let quoted: Vec<_> = words.iter().map(|word| quote_word(&word.spelling)).collect();
+        self.report_missing_enum(&quoted, &quoted, values[0].span);
+        self.suppressed_names.extend(words.iter().map(|word| &*word.key));
     }
 
     /// The word nearest to a misspelling, in quotes.

@@ -10,7 +10,7 @@ use crate::check::definitions::{Definitions, EnumInfo};
 use crate::check::symbol_table::ModuleScope;
 use crate::source::{Sources, Span};
 use crate::syntax::parse_values;
-use crate::syntax::tree::{Expr, ExprKind};
+use crate::syntax::tree::{Expr, ExprKind, FaceSpec};
 use crate::syntax::words::{split_outside_quotes, tidy_spelling, unquote_word};
 
 /// For each of the question's settings, its values if they hold words without quotes.
@@ -120,6 +120,7 @@ impl WordReader<'_> {
             // With no type to go by, what is sound without quotes keeps its meaning.
             Some(_) if !self.needs_word => self.is_word(text) && self.has_unknown_name(value),
             Some(Binary(..)) => self.is_word(text) || self.has_unknown_name(value),
+            Some(Dice { die, .. }) if matches!(die.faces, FaceSpec::Sides(_)) => true,
             Some(_) => self.is_word(text),
         }
     }

@@ -71,7 +71,8 @@ fn render_piece(change: &SourceChange) -> Vec<String> {
         return render_multiline(change, "  ");
     }
     let kind = change.element.map_or("", Into::into);
-    render_inline(format!("  {:7} {kind} {}", verb(change), change.label).trim_end().into(), change)
+    let label = change.spelt_label.as_ref().unwrap_or(&change.label);
+    render_inline(format!("  {:7} {kind} {label}", verb(change)).trim_end().into(), change)
 }
 
 /// `prefix: before → after`, or several lines if that is too wide.

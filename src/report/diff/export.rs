@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::wording::{failure_messages, format_settings};
+use super::wording::{failure_messages, format_settings_by_key};
 use crate::report::json::{Object, OddsRecord, TypedValue};
 use crate::report::spreadsheet::{CsvWriter, number};
 use crate::study::diff::{Diff, DiffRow, RowOrigin, RuleDiff, SourceChange};
@@ -58,7 +58,7 @@ pub fn csv(diff: &Diff) -> String {
     let header = ["rule", "settings", "field", "outcome", "before", "after", "change", "error"];
     let mut writer = CsvWriter::new(header);
     for (rule, row) in all_rows(diff) {
-        let start = [rule.name.clone(), format_settings(rule, &row.inputs)];
+        let start = [rule.name.clone(), format_settings_by_key(rule, &row.inputs)];
         for part in row.comparison.iter().flat_map(|comparison| &comparison.parts) {
             for shift in part.outcomes.iter().chain(&part.mean) {
                 let numbers = [shift.before.value, shift.after.value, shift.change()].map(number);

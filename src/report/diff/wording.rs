@@ -1,9 +1,11 @@
 //! Labels and messages shared by the sections of a diff report.
 
+use crate::program::Type;
 use crate::report::page::TextStyle;
 use crate::report::text::truncate_middle;
 use crate::study::RESULT;
 use crate::study::diff::{Diff, DiffRow, InputValue, PartDeltas, PartKind, RuleDiff};
+use crate::syntax::words::word_source;
 
 const MAX_LABEL_WIDTH: usize = 48;
 
@@ -43,13 +45,32 @@ pub fn single_projection(diff: &Diff) -> Option<&str> {
 
 /// The rule's fixed settings and then `choices`, in command-line syntax.
 pub fn format_settings(rule: &RuleDiff, choices: &[InputValue]) -> String {
+    join_settings(rule, choices.iter().map(format_setting))
+}
+
+/// As [`format_settings`], with words as their keys.
+pub fn format_settings_by_key(rule: &RuleDiff, choices: &[InputValue]) -> String {
+    join_settings(rule, choices.iter().map(|x| setting_text(x, &x.text, x.baseline_value.clone())))
+}
+
+fn join_settings(rule: &RuleDiff, choices: impl Iterator<Item = String>) -> String {
     let fixed = rule.fixed.iter().map(|setting| format!("{}={}", setting.name, setting.value));
-    fixed.chain(choices.iter().map(format_setting)).collect::<Vec<_>>().join(" ")
+    fixed.chain(choices).collect::<Vec<_>>().join(" ")
+}
+
+fn setting_text(choice: &InputValue, value: &str, replaced: Option<String>) -> String {
+    let replaced = replaced.map(|old| format!(" in place of {old}"));
+    format!("{}={value}{}", choice.name, replaced.unwrap_or_default())
 }
 
 pub fn format_setting(choice: &InputValue) -> String {
-    let replaced = choice.baseline_value.as_ref().map(|old| format!(" in place of {old}"));
-    format!("{}={}{}", choice.name, choice.text, replaced.unwrap_or_default())
+    let Type::Enum(words) = &choice.ty else {
+        return setting_text(choice, &choice.text, choice.baseline_value.clone());
+    };
+    let spelt = |key: &String| {
+        word_source(words.find(key).and_then(|at| words.spelling(at)).unwrap_or(key))
+    };
+    setting_text(choice, &word_source(&choice.label()), choice.baseline_value.as_ref().map(spelt))
 }
 
 /// An error message for each side that has no solution.

@@ -120,8 +120,8 @@ impl SearchAxis {
         let (choices, mut added_words): (Vec<_>, Vec<_>) = choices.partition(is_common);
         let first = choices.first()?;
         let default =
-            sides[0].as_ref().and_then(|old| Some(old.ty.show_source(old.default.as_ref()?)));
-        let default_text = default.unwrap_or_else(|| first.text.clone());
+            sides[0].as_ref().and_then(|old| Some(old.ty.show_key(old.default.as_ref()?)));
+        let default_text = default.unwrap_or_else(|| first.ty.show_key(&first.value));
         added_words.retain(|choice| matches!(choice.ty, Type::Enum(_)));
         added_words.truncate(MAX_ADDED_WORDS);
         added_words.iter_mut().for_each(|word| word.baseline_value = Some(default_text.clone()));

@@ -23,6 +23,9 @@ pub struct SourceChange {
     pub element: Option<ElementKind>,
     /// Identifies the element among those of its kind. It may be empty, as may the texts.
     pub label: String,
+    /// The label with a word as its author spelt it, where that differs.
+    #[serde(skip)]
+    pub spelt_label: Option<String>,
     /// `None` if it was added.
     pub before: Option<String>,
     /// `None` if it was dropped.
@@ -138,7 +141,9 @@ fn diff_elements<'a>(old: &'a Outline, new: &'a Outline) -> impl Iterator<Item =
         let shown = texts.map(|text| text.map(|text| text.display.clone()));
         let change = new.change(Some(element.kind), shown);
         let (label, attribute) = (element.label.display.clone(), element.attribute.clone());
-        (texts[0] != texts[1]).then_some(SourceChange { label, attribute, ..change })
+        let spelt_label =
+            element.spelling.as_ref().map(|(key, spelt)| label.replacen(key, spelt, 1));
+        (texts[0] != texts[1]).then_some(SourceChange { label, spelt_label, attribute, ..change })
     })
 }
 

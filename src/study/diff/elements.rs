@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::check::{RulebookEntry, key_column, word_column};
+use crate::check::{RulebookEntry, cell_spelling, key_column, word_column};
 use crate::source::{Sources, Span};
 use crate::syntax::tree::{
     Cell, CellKind, Definition, Expr, ExprKind, Field, ModifierKind, ModifierLine, Row, RowSource,
@@ -61,11 +61,13 @@ pub struct Element {
     pub text: NormalisedText,
     /// The word and the column, for an attribute.
     pub attribute: Option<(String, String)>,
+    /// The key that its label starts with, and how the author spelt that word.
+    pub spelling: Option<(String, String)>,
 }
 
 impl Element {
     pub fn new(kind: ElementKind, label: NormalisedText, text: NormalisedText) -> Self {
-        Self { kind, label, text, attribute: None }
+        Self { kind, label, text, attribute: None, spelling: None }
     }
 }
 
@@ -89,8 +91,11 @@ impl ElementCollector<'_> {
         let definition = &entry.definition;
         match definition {
             Definition::Words(words) => {
-                let keys = words.iter().map(|word| word_source(&word.name.text));
-                keys.for_each(|key| self.add_word(NormalisedText::new(&key)));
+                for word in words {
+                    let key = word_source(&word.name.text);
+                    self.add_word(NormalisedText::new(&key));
+                    self.spell_from(self.elements.len() - 1, &key, word.spelling.clone());
+                }
                 "enum"
             }
             Definition::Enum(rows) => {
@@ -133,6 +138,14 @@ impl ElementCollector<'_> {
 
     fn add_word(&mut self, word: NormalisedText) {
         self.add(Kind::Word, word, NormalisedText::default());
+    }
+
+    /// Records a word's spelling in the elements from `first` on.
+    fn spell_from(&mut self, first: usize, key: &str, spelling: Option<String>) {
+        let spelling = spelling.map(|spelling| (key.to_owned(), spelling));
+        self.elements[first..]
+            .iter_mut()
+            .for_each(|element| element.spelling.clone_from(&spelling));
     }
 
     fn add_unlabelled(&mut self, kind: Kind, span: Span) {
@@ -216,6 +229,7 @@ impl ElementCollector<'_> {
         let (key, own) = (key_column(definition, header), word_column(definition, header));
         for row in rows {
             let Some(word) = row.cells.get(own).map(|cell| self.cell_text(cell)) else { continue };
+            let first = self.elements.len();
             match key.and_then(|key| row.cells.get(key)) {
                 Some(numbers) => _ = self.add(Kind::Rung, word.clone(), self.cell_text(numbers)),
                 None => self.add_word(word.clone()),
@@ -227,6 +241,7 @@ impl ElementCollector<'_> {
                 let label = cell_label([word.clone(), column]);
                 self.add(Kind::Attribute, label, self.cell_text(cell)).attribute = attribute;
             }
+            self.spell_from(first, &word.display, cell_spelling(&row.cells[own], self.sources));
         }
     }
 
