@@ -282,3 +282,15 @@ fn a_stray_comma_is_noticed_under_a_long_title() {
         "French army, 1805, second draft, by Ann\n\nTroop,Speed\nPikes,3\nLevy,2\nLancers,5,5";
     assert_refused(TROOPS, csv, "lancers.speed", &["C6", "no heading"]);
 }
+
+#[test]
+fn a_first_row_of_words_is_not_taken_for_the_header() {
+    for csv in [
+        "Kind of unit,Arm\nTroop,foot\nLevy,foot",
+        "Kind of unit,Range\nTroop,Melee\nLevy,12",
+        "Kind,Range\nHeavy troop,Grapple\nLevy,12",
+        "My army,Draft\nTroop,Arm\nPikes,foot\nLevy,foot",
+    ] {
+        assert_eq!(outcome(TROOPS, csv, "[t for t in Troop].len() == 2"), Ok(true), "{csv}");
+    }
+}

@@ -10,7 +10,7 @@ use super::names::{SpreadsheetVocabulary, to_identifier};
 const SAMPLE_ROWS: usize = 200;
 /// Words that stand among figures, and so are no sign of a header.
 const WORDS_AMONG_FIGURES: &str = "melee close contact touch self template special varies \
-    variable none no nil na n_a auto user any all unlimited x";
+    variable none yes no true false nil na n_a auto user any all unlimited x";
 
 pub struct Header<'a> {
     /// The row of headings, or the lower of two.
@@ -170,6 +170,7 @@ fn count_wordy_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) 
         let text = header.text(column);
         vocabulary.is_phrase(text)
             && !vocabulary.is_variable(text)
+            && !vocabulary.declared.contains_key(&to_identifier(text))
             && !WORDS_AMONG_FIGURES.split(' ').any(|word| word == to_identifier(text))
             && !sample(body, column).any(|other| other == text)
     };
@@ -181,7 +182,12 @@ fn count_wordy_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) 
         named(&header),
         is_long(title) && !named(&title) && (!is_long(header) || named(&header)),
     ];
-    let is_header = header.texts.len() >= title.texts.len() && figures.iter().all(is_heading);
+    // With no figures to go by, no cell may look like its column's values.
+    let others =
+        || (header.first_column() + 1..header.fields.len()).filter(|&x| !header.text(x).is_empty());
+    let is_header = header.texts.len() >= title.texts.len()
+        && figures.iter().all(is_heading)
+        && (!figures.is_empty() || others().all(|column| is_heading(&column)));
     (at > 0 && is_header && signs.into_iter().filter(|&sign| sign).count() > 1).then_some(at)
 }
 
@@ -203,7 +209,11 @@ fn is_subject(text: &str, vocabulary: &SpreadsheetVocabulary) -> bool {
 
 /// `Unit Name` or `Troop type`, as well as the bare name.
 fn mentions_subject(text: &str, vocabulary: &SpreadsheetVocabulary) -> bool {
-    text.split(' ').chain([text]).any(|word| is_subject(word, vocabulary))
+    let is_qualified = |(first, last): (&str, &str)| {
+        last.eq_ignore_ascii_case("name")
+            || last.eq_ignore_ascii_case("type") && is_subject(first, vocabulary)
+    };
+    is_subject(text, vocabulary) || text.rsplit_once(' ').is_some_and(is_qualified)
 }
 
 /// `(cm)`, `[pts]`, `$` or `inches`, under the heading that it belongs to.
