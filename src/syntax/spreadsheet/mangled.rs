@@ -28,6 +28,7 @@ pub fn diagnose(text: &str, span: Span, vocabulary: &SpreadsheetVocabulary) -> O
     let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     Some(if is_date(text, vocabulary) {
         turned_into("date", "A range written like `2..3` is never taken for one.")
+            .note("Spreadsheets take `2-3` and `1/2` for dates as they are typed.")
     } else if is_time(text) {
         turned_into("time", "Odds written like `>= 3:1` are never taken for one.")
     } else if text == UNCALCULATED {
