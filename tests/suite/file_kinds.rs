@@ -287,7 +287,7 @@ fn a_stray_comma_is_noticed_under_a_long_title() {
 fn a_first_row_of_words_is_not_taken_for_the_header() {
     for csv in [
         "Kind of unit,Arm\nTroop,foot\nLevy,foot",
-        "Kind of unit,Range\nTroop,Melee\nLevy,12",
+        "Kind of unit,Range\nSword,Melee\nLevy,12",
         "Kind,Range\nHeavy troop,Grapple\nLevy,12",
         "My army,Draft\nTroop,Arm\nPikes,foot\nLevy,foot",
     ] {
