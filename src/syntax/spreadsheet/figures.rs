@@ -13,7 +13,7 @@ const FOOTNOTE_MARKS: &str = "*†‡§¹²³⁴⁵⁶⁷⁸⁹⁰";
 const SIGNS: &str = "$£€¥₽xX×";
 const LENGTH_MARKS: &str = "\"”“″'’′°";
 /// After a figure, these may change its size (`5k`) or make it dice (`3D`), so they are no units.
-const NOT_UNITS: [&str; 7] = ["k", "K", "M", "d", "D", "bn", "mil"];
+const NOT_UNITS: [&str; 9] = ["k", "K", "M", "d", "D", "bn", "mil", "AM", "PM"];
 
 /// Spellings of one unit, with the usual one first.
 const SYNONYMS: [&[&str]; 9] = [
