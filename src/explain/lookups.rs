@@ -8,7 +8,6 @@ use crate::eval::trace::Node;
 use crate::program::ExprKind::{self, Tagged};
 use crate::program::{FunctionKind, ModifierOperation, Op, Origin, SourceTag, Type, Value};
 use crate::source::{Span, with_stack};
-use crate::syntax::PrintedOdds;
 
 impl Explainer<'_> {
     /// Ends the line of a call with `: victory (4+)`, or for a table `: 5+ (for militia | hedge)`.
@@ -28,10 +27,8 @@ impl Explainer<'_> {
         if let Some(result) = result {
             call.append([StepPart::text(": "), StepPart::Result(result)]);
         }
-        let unshifted =
-            tests.into_iter().find_map(odds_column).map(|heading| self.excerpt(heading));
-        let unshifted =
-            unshifted.filter(|heading| !keys.iter().any(|key| is_same_odds(key, heading)));
+        let unshifted = tests.into_iter().find_map(|test| shifted_from(test, None));
+        let unshifted = unshifted.map(|heading| self.excerpt(heading));
         if !keys_are_shown || unshifted.is_some() {
             let keys: Vec<_> =
                 keys.iter().map(|key| if key == "_" { "any" } else { key }).collect();
@@ -119,19 +116,18 @@ impl Explainer<'_> {
     }
 }
 
-/// The heading of the column that a table's own odds were rounded down to.
-fn odds_column(node: &Node) -> Option<Span> {
-    match node.kind() {
-        Some(Tagged(SourceTag::OddsColumn { heading }, _)) => Some(*heading),
-        _ if node.as_call().is_some() => None,
-        _ => with_stack(|| node.children.iter().find_map(odds_column)),
-    }
-}
-
-/// A house rule's rows may spell a column otherwise than the table does.
-fn is_same_odds(key: &str, heading: &str) -> bool {
-    let rank = |text| PrintedOdds::parse(text).map(|odds| odds.key.rank());
-    key == heading || rank(key) == rank(heading)
+/// The column that a table's odds were rounded down to, if a shift moved them off it. `reached` is
+/// the position after the shift, once the search has passed the clamp that gives it.
+fn shifted_from<'n>(node: &'n Node, reached: Option<&'n Value>) -> Option<Span> {
+    let reached = match node.kind() {
+        Some(Tagged(SourceTag::OddsColumn { heading }, _)) => {
+            return (reached? != node.value.as_ref()?).then_some(*heading);
+        }
+        Some(ExprKind::Op(Op::Clamp, _)) => node.value.as_ref(),
+        _ if node.as_call().is_some() => return None,
+        _ => reached,
+    };
+    with_stack(|| node.children.iter().find_map(|child| shifted_from(child, reached)))
 }
 
 fn format_adjustment(operation: ModifierOperation, amount: &Value) -> String {

@@ -240,7 +240,7 @@ pub fn goal_symbols(program: &Program, file: FileId) -> Vec<(Span, Vec<Rc<Symbol
 /// A file's definitions, amendments and tests, each with only the members inside its own span.
 pub fn item_symbols(tree: &File, defs: &[Rc<Symbol>], sources: &Sources) -> Vec<Rc<Symbol>> {
     let by_span: FxHashMap<_, _> = defs.iter().map(|existing| (existing.span, existing)).collect();
-    let items = tree.items.iter().filter_map(|item| {
+    let items = tree.items.iter().filter(|item| !item.is_implicit()).filter_map(|item| {
         let (name, role) = match &item.kind {
             ItemKind::Define { name, .. } => (name, SymbolKind::Declared(Rule)),
             ItemKind::Amend { name, .. } => (name, SymbolKind::Amendment),

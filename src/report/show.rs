@@ -5,6 +5,7 @@ use crate::check::{Declaration, DeclarationKind::*, ModuleDescription};
 use crate::program::Type;
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::syntax::tree::Assumption;
+use crate::syntax::words::quote_word;
 
 /// Renders the whole module, or the items named `item`, or else those with such a variant or field.
 pub fn render_definition(
@@ -38,6 +39,14 @@ fn has_member(item: &Declaration, name: &str) -> bool {
 
 /// For an item that a house rule amends: its definition and each amendment, under their file names.
 fn item_source(item: &Declaration, module: &ModuleDescription, sources: &Sources) -> String {
+    if let (Enum, Type::Enum(ty)) = (item.kind, &item.ty)
+        && item.spans.first().is_some_and(|&span| !sources.text(span).contains("enum"))
+    {
+        let words: Vec<_> = ty.spellings.iter().map(|word| quote_word(word)).collect();
+        let text =
+            format!("# Declared by a table's cells\nenum {} {{ {} }}", item.name, words.join(", "));
+        return with_assumptions(&text, &[], module.file, sources);
+    }
     let is_local = item.spans.iter().all(|text| text.file == module.file);
     let texts = item.spans.iter().map(|&span| {
         let (file, text) = (&sources.file(span.file).name, with_spreadsheets(span, sources));

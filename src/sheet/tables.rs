@@ -45,7 +45,11 @@ impl<'a> Writer<'a> {
             self.block.tables.push(SheetTable { caption: caption.into(), ..table });
         }
         self.explain_odds(rows);
-        if self.block.rows().flat_map(|row| &row.cells).any(|cell| cell.text == NOT_ALLOWED) {
+        // A result that the cells declare may be spelt as a dash too.
+        let mut written = amendments.iter().chain([rows]).flat_map(all_cells);
+        if written.any(|cell| matches!(cell.kind, CellKind::NotAllowed | CellKind::Missing(_)))
+            && self.block.rows().flat_map(|row| &row.cells).any(|cell| cell.text == NOT_ALLOWED)
+        {
             self.add_remark(&format!("A dash ({NOT_ALLOWED}) means not allowed."));
         }
     }
@@ -231,9 +235,13 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn odds_cells(rows: &RowSource) -> impl Iterator<Item = (&tree::Cell, OddsKey)> {
+fn all_cells(rows: &RowSource) -> impl Iterator<Item = &tree::Cell> {
     let rows = if let RowSource::Inline(rows) = rows { &rows[..] } else { &[] };
-    rows.iter().flat_map(|row| &row.cells).filter_map(|cell| match cell.kind {
+    rows.iter().flat_map(|row| &row.cells)
+}
+
+fn odds_cells(rows: &RowSource) -> impl Iterator<Item = (&tree::Cell, OddsKey)> {
+    all_cells(rows).filter_map(|cell| match cell.kind {
         CellKind::Odds(odds) => Some((cell, odds)),
         _ => None,
     })

@@ -4,7 +4,10 @@
 //! other cells that do not parse. In any other table they are only odds that do not parse. The scan
 //! goes by lines, since these cells need not consist of tokens. The checker reads their text.
 
+use std::cell::LazyCell;
 use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 use super::{PrintedOdds, parse_values};
 use crate::source::FileId;
@@ -15,6 +18,7 @@ pub const BUILT_IN_TYPES: [&str; 4] = ["Int", "Number", "Bool", "Pool"];
 pub fn find(text: &str, start: usize) -> Vec<Range<usize>> {
     let text_offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
     let (mut found, mut lines) = (Vec::new(), text[start..].lines().map(str::trim).peekable());
+    let declared = LazyCell::new(|| declared_types(text));
     while let Some(line) = lines.next() {
         if !line.strip_prefix("override ").unwrap_or(line).starts_with("table ") {
             continue;
@@ -25,7 +29,10 @@ pub fn find(text: &str, start: usize) -> Vec<Range<usize>> {
         {
             heading += code(line);
         }
-        let is_printed = result_name(&heading).is_some_and(|name| is_undeclared(name, text));
+        let is_printed = result_name(&heading).is_some_and(|name| {
+            !BUILT_IN_TYPES.contains(&name)
+                && declared.as_ref().is_some_and(|all| !all.contains(name))
+        });
         let mut is_key: Option<Vec<bool>> = None;
         while let Some(line) = lines.next_if(|line| line.starts_with('|') || code(line).is_empty())
         {
@@ -68,15 +75,20 @@ fn result_name(heading: &str) -> Option<&str> {
         .then_some(name)
 }
 
-/// A house rule's base may declare any name.
-fn is_undeclared(name: &str, text: &str) -> bool {
-    let declares = |line| {
-        let mut pairs = words(line).zip(words(line).skip(1));
-        pairs.any(|pair| {
-            pair.0 == "extends" || matches!(pair.0, "enum" | "record" | "ladder") && pair.1 == name
-        })
-    };
-    !BUILT_IN_TYPES.contains(&name) && !text.lines().map(code).any(declares)
+/// `None` for a house rule, whose base may declare any name.
+fn declared_types(text: &str) -> Option<FxHashSet<&str>> {
+    let mut types = FxHashSet::default();
+    for line in text.lines().map(code).filter(|line| !line.trim_start().starts_with('|')) {
+        let mut words = words(line).peekable();
+        while let Some(keyword) = words.next() {
+            match keyword {
+                "extends" => return None,
+                "enum" | "record" | "ladder" => types.extend(words.peek().copied()),
+                _ => {}
+            }
+        }
+    }
+    Some(types)
 }
 
 /// The trimmed cells, up to any comment. Markdown's `|---|` has none.

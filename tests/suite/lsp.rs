@@ -455,3 +455,14 @@ fn a_goal_and_a_decision_know_their_names() {
     assert!(in_habit.contains(&"secretly".into()) && !in_habit.contains(&"result".into()));
     assert!(editor.completions("[1, 2].‸").contains(&"subsets".into()));
 }
+
+#[test]
+fn a_table_of_odds_offers_its_shift_and_the_words_of_its_cells() {
+    let table = "table crt(die: 1..1, odds: Number) -> Result {\n  | die | 1:1 | 2:1 |\n  | 1 | AE | 1/2R |\n}\n";
+    let mut editor = LspClient::start();
+    assert!(editor.hover(&format!("{table}c‸rt(1, 2)")).contains("shift: Int = 0) -> Result"));
+    for (line, offered) in [("crt(1, 2, ‸", "shift"), ("rule f(r: Result) = r == ‸", "ae")] {
+        let choices = editor.completions(&format!("{table}{line}\n"));
+        assert!(choices.contains(&offered.into()), "{line}\n{choices:?}");
+    }
+}

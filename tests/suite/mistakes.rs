@@ -54,6 +54,7 @@ examples! {
     unclear_slash_for_a_table: run_with_files(&[("a.wgr", "table crt(die: 1..2) from \"a.csv\""), ("a.csv", "Die,Losses\n1,2/1\n2,2/2")], &["check", "a.wgr"]);
     unclear_dice_for_a_table: run_with_files(&[("a.wgr", "table crt(die: 1..2) from \"a.csv\""), ("a.csv", "Die,Result\n1,D1\n2,D2")], &["check", "a.wgr"]);
     mixed_units_for_a_table: run_with_files(&[("a.wgr", "table march(die: 1..2) from \"a.csv\""), ("a.csv", "Die,Move\n1,4 cm\n2,60 mm")], &["check", "a.wgr"]);
+    empty_cell_for_a_table: run_with_files(&[("a.wgr", "table march(die: 1..2) from \"a.csv\"\nmarch(2)"), ("a.csv", "Die,Move\n1,4\n2,")], &["odds", "a.wgr"]);
     unclear_dash_for_a_result: report("enum Gun {\n  | gun   | range |\n  | light | 1-3   |\n}");
     unclear_comma: report("table bonus(points: 0..) {\n  | points | cards |\n  | 1,000+ | 2     |\n  | _      | 1     |\n}");
     unclear_comma_for_a_decimal: run_with_files(&[("a.wgr", "table lost(odds: Number) from \"a.csv\""), ("a.csv", "odds;lost\n>= 1,5;0\n_;1")], &["check", "a.wgr"]);
@@ -330,7 +331,7 @@ fn codes_shown(shown: &str) -> Vec<&str> {
 fn every_code_has_an_example() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut raised = BTreeSet::new();
-    for folder in ["source", "program", "check"] {
+    for folder in ["source", "program", "check", "syntax/spreadsheet/misreadings.rs"] {
         collect_codes(&source.join(folder), &mut raised);
     }
     // A refusal is no mistake in the rules, except for passing a limit.

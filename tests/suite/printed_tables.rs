@@ -221,3 +221,11 @@ fn a_spreadsheet_that_cannot_be_read_draws_one_message() {
     assert_one_message(&format!("{CRT}crt(1, 1) == ae"), "", &["a.csv"]);
     assert_one_message(CRT, "Die,01-Feb,01-Jan\n1,AE,AR\n2,AR,EX\n", &["date"]);
 }
+
+#[test]
+fn a_letter_after_a_figure_is_not_dropped_as_a_unit() {
+    for (ty, cell) in [("", "2R"), (" -> Int", "2r"), (" -> [Int]", "1/2R")] {
+        let rules = format!("table t(die: 1..2){ty} from \"a.csv\"");
+        assert_one_message(&rules, &format!("Die,Losses\n1,1\n2,{cell}\n"), &["Error", "B3"]);
+    }
+}

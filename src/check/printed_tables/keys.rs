@@ -105,6 +105,9 @@ impl PrintedTable<'_> {
             let odds = PrintedOdds::parse(self.text(self.cell(at)))?;
             (takes_fractions || odds.notation == OddsNotation::Colon).then_some((at, odds))
         };
+        if !self.is_amendment && cells.first().and_then(parse).is_none() {
+            return false;
+        }
         let found: Vec<_> = cells.iter().filter_map(parse).collect();
         let is_scale = match self.is_amendment {
             true => self.amends_odds(),

@@ -51,12 +51,12 @@ pub fn rewrite(
     sources: &Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
-    let mut enums = Vec::new();
+    let (mut enums, types) = (Vec::new(), &scope::type_positions(items));
     // Ladders go first, since tables may use their words.
     for wants_ladders in [true, false] {
         let known = OnceCell::new();
         for position in 0..items.len() {
-            let scope = Scope { items, base, loaded, known: &known };
+            let scope = Scope { items, types, base, loaded, known: &known };
             let (name, is_ladder) = match scope.definition_of(&items[position]) {
                 Some((name, Definition::Ladder { .. })) => (name.clone(), true),
                 Some((name, Definition::Table { .. })) => (name.clone(), false),
@@ -67,7 +67,7 @@ pub fn rewrite(
             let width = rows[0].cells.len();
             let (rows, malformed): (Vec<_>, Vec<_>) =
                 std::mem::take(rows).into_iter().partition(|row| row.cells.len() == width);
-            let scope = Scope { items, base, loaded, known: &known };
+            let scope = Scope { items, types, base, loaded, known: &known };
             let mut table = PrintedTable::new(
                 (&name, &items[position]),
                 rows,
@@ -92,7 +92,7 @@ pub fn rewrite(
             }
         }
     }
-    let scope = Scope { items, base, loaded, known: &OnceCell::new() };
+    let scope = Scope { items, types, base, loaded, known: &OnceCell::new() };
     let stand_ins: Vec<_> =
         items.iter().filter_map(|item| unread_result(item, &scope, &enums)).collect();
     items.extend(stand_ins);

@@ -119,17 +119,18 @@ impl<'a> PrintedTable<'a> {
 
     /// With no type to go by, a column or a grid of text supplies its own words.
     fn read_untyped(&mut self, cells: &[Coordinates], column: Option<usize>) {
-        self.drop_units(cells);
         let filled = || cells.iter().map(|&at| self.cell(at)).filter(|x| !self.text(x).is_empty());
         let is_prose = |cell: &&Cell| {
             let text = self.text(cell);
-            self.is_text(cell)
-                && !text.starts_with(|c: char| c.is_ascii_digit() || "#(".contains(c))
+            let is_figure = text.starts_with(|c: char| c.is_ascii_digit())
+                && (!text.contains(' ') || split_unit(text).is_some());
+            self.is_text(cell) && !is_figure && !cell.is_mangled()
         };
         let has_known = filled().any(|cell| cell_name(cell).is_some_and(|x| !self.is_unknown(x)));
         let has_truth =
             filled().filter_map(single_entry).any(|x| matches!(x.kind, ExprKind::Bool(_)));
         if has_known || has_truth || 2 * filled().filter(is_prose).count() <= filled().count() {
+            self.drop_units(cells);
             return self.judge_figures(cells, self.result_columns().len() == 1 || column.is_none());
         }
         let name = self.implicit_enum_name(column);
@@ -171,7 +172,7 @@ impl<'a> PrintedTable<'a> {
         for &(row, at) in cells {
             let cell = self.cell((row, at));
             if matches!(cell.kind, CellKind::Missing(_))
-                && !is_conversion(cell)
+                && !cell.is_mangled()
                 && let Some((figure, unit)) = self.parse_figure(self.text(cell), cell.span)
             {
                 units.extend((!unit.is_empty()).then_some((unit, cell.span)));
@@ -184,7 +185,13 @@ impl<'a> PrintedTable<'a> {
     /// The number or dice in `text`, which starts at `span`, and its unit.
     fn parse_figure(&self, text: &str, span: Span) -> Option<(Expr, String)> {
         let (bytes, unit) = split_unit(text)?;
-        let figure = &text[bytes.clone()];
+        let (figure, suffix) = (&text[bytes.clone()], &text[bytes.end..]);
+        // In `1R` and `2r` the letter is a result of its own.
+        let is_letter =
+            unit.len() == 1 && unit.starts_with(char::is_alphabetic) && !"mx".contains(&unit);
+        if is_letter || suffix.contains(char::is_uppercase) {
+            return None;
+        }
         if let Ok(whole) = figure.replace('−', "-").parse() {
             return Some((Expr { kind: ExprKind::Int(whole), span }, unit));
         }
@@ -222,7 +229,7 @@ impl<'a> PrintedTable<'a> {
                     Some(Expr { span, ..self.parse_figure(part, Span { start, ..span })?.0 })
                 }
             });
-            let is_open = !matches!(cell.kind, CellKind::NotAllowed) && !is_conversion(cell);
+            let is_open = !matches!(cell.kind, CellKind::NotAllowed) && !cell.is_mangled();
             let figures = figures.collect::<Option<Vec<_>>>();
             let Some(figures) = figures.filter(|x| is_open && (self.is_spreadsheet || x.len() > 1))
             else {
@@ -250,9 +257,4 @@ impl<'a> PrintedTable<'a> {
             set_entry(&mut self.rows[row].cells[at], kind);
         }
     }
-}
-
-/// Whether a spreadsheet has turned the cell into a date, a time or an error value.
-pub fn is_conversion(cell: &Cell) -> bool {
-    matches!(&cell.kind, CellKind::Missing(error) if matches!(error.code, "spreadsheet-date" | "spreadsheet-error"))
 }

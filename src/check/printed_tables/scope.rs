@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::house_rules::{Rulebook, RulebookEntry};
 use crate::check::rows::{cell_name, word_column, word_rows};
@@ -11,6 +11,8 @@ use crate::syntax::tree::{Amendment, Definition, Item, ItemKind, Name, RowSource
 
 pub struct Scope<'a> {
     pub items: &'a [Item],
+    /// The position among `items` of each type.
+    pub types: &'a FxHashMap<String, usize>,
     pub base: Option<&'a Rulebook>,
     pub loaded: &'a [&'a Rulebook],
     /// The name of every definition and word in any loaded module. Few tables need it.
@@ -43,7 +45,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn find_type(&self, name: &str) -> Option<&'a Definition> {
-        let own = self.own().find(|&(own, definition)| own.text == name && is_type(definition));
+        let own = self.types.get(name).and_then(|&at| self.definition_of(&self.items[at]));
         let inherited = || Some(&self.inherited(name, Namespace::Types)?.definition);
         own.map(|(_, definition)| definition).or_else(inherited)
     }
@@ -85,6 +87,16 @@ impl<'a> Scope<'a> {
         let entries = self.loaded.iter().flat_map(|rulebook| &rulebook.entries);
         self.own().chain(entries.map(|entry| (&entry.name, &entry.definition)))
     }
+}
+
+pub fn type_positions(items: &[Item]) -> FxHashMap<String, usize> {
+    let types = items.iter().enumerate().rev().filter_map(|(at, item)| match &item.kind {
+        ItemKind::Define { name, definition, .. } if is_type(definition) => {
+            Some((name.text.clone(), at))
+        }
+        _ => None,
+    });
+    types.collect()
 }
 
 fn is_type(definition: &Definition) -> bool {

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::keys::Coordinates;
-use super::results::is_conversion;
 use super::scope::Scope;
 use super::{PrintedTable, set_entry};
 use crate::check::ast_queries::names_in;
@@ -11,13 +10,13 @@ use crate::check::rows::{cell_name, cell_spelling, single_entry, word_column, wo
 use crate::check::suggest::closest_match;
 use crate::check::symbol_table::Namespace;
 use crate::source::Span;
-use crate::source::english::capitalise;
+
 use crate::syntax::tree::{
     Amendment, Cell, CellKind, Definition, EnumWord, Expr, ExprKind, Item, ItemKind, Name,
     RowSource, TypeKind,
 };
 use crate::syntax::words::tidy_spelling;
-use crate::syntax::{BUILT_IN_TYPES, parse_values};
+use crate::syntax::{BUILT_IN_TYPES, parse_values, to_type_name};
 
 /// The word that a blank stands for. Printed tables use either for "no effect".
 const BLANK: &str = "-";
@@ -136,7 +135,7 @@ impl<'a> PrintedTable<'a> {
                             | ExprKind::Error
                     )
             };
-            if is_conversion(cell) || single_entry(cell).is_some_and(is_code) {
+            if cell.is_mangled() || single_entry(cell).is_some_and(is_code) {
                 continue;
             }
             let spelling = self.word_spelling(cell);
@@ -170,7 +169,7 @@ impl<'a> PrintedTable<'a> {
         let heading = column.map(|at| &self.header()[at]);
         let parts = [Some(&*self.name.text), heading.and_then(cell_name)].into_iter().flatten();
         let parts = parts.chain(column.is_none().then_some("result"));
-        let mut text: String = parts.flat_map(|part| part.split('_')).map(capitalise).collect();
+        let mut text: String = parts.map(to_type_name).collect();
         while self.scope.find_type(&text).is_some() && self.inherited_cell_enum(&text).is_none() {
             text += "Word";
         }
@@ -205,9 +204,7 @@ impl<'a> PrintedTable<'a> {
         match single_entry(cell).map(|entry| &entry.kind) {
             Some(ExprKind::Dice { .. } | ExprKind::Binary(..)) => !text.contains(['{', '(']),
             _ => {
-                matches!(cell.kind, CellKind::Missing(_))
-                    && !text.is_empty()
-                    && !is_conversion(cell)
+                matches!(cell.kind, CellKind::Missing(_)) && !text.is_empty() && !cell.is_mangled()
             }
         }
     }
@@ -218,7 +215,7 @@ impl<'a> PrintedTable<'a> {
         for row in 1..self.rows.len() {
             let cell = self.cell((row, at));
             let spelling = self.word_spelling(cell);
-            if cell_name(cell).is_none() && !is_conversion(cell) {
+            if cell_name(cell).is_none() && !cell.is_mangled() {
                 set_entry(&mut self.rows[row].cells[at], ExprKind::word(&spelling));
             }
         }

@@ -3,6 +3,7 @@
 use super::names::SpreadsheetVocabulary;
 use super::numbers::{NumericCell, is_digits};
 use crate::source::{Diagnostic, Span, UNCALCULATED};
+use crate::syntax::tree::{Cell, CellKind};
 
 /// As spreadsheets shorten them in English, French, German, Spanish, Italian, Dutch and Portuguese.
 const MONTHS: &str = "jan feb mar apr may jun jul aug sep sept oct nov dec \
@@ -47,6 +48,13 @@ pub fn diagnose(text: &str, span: Span, vocabulary: &SpreadsheetVocabulary) -> O
     } else {
         return None;
     })
+}
+
+impl Cell {
+    /// Whether a spreadsheet has turned it into a date, a time or an error value.
+    pub fn is_mangled(&self) -> bool {
+        matches!(&self.kind, CellKind::Missing(x) if matches!(x.code, "spreadsheet-date" | "spreadsheet-error"))
+    }
 }
 
 /// `#N/A`, `#DIV/0!`, `#NAME?`, `#####` or `Err:502`.

@@ -64,6 +64,13 @@ pub struct Item {
     pub extent: Span,
 }
 
+impl Item {
+    /// Whether it is an enum that a table's cells declare, which has only a name for its text.
+    pub fn is_implicit(&self) -> bool {
+        matches!(&self.kind, ItemKind::Define { name, .. } | ItemKind::Amend { name, .. } if name.span == self.span)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ItemKind {
     Use { module: ModuleName, alias: Option<Name> },
