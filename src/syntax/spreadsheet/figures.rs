@@ -12,7 +12,7 @@ const FOOTNOTE_MARKS: &str = "*†‡§¹²³⁴⁵⁶⁷⁸⁹⁰";
 /// Marks that may stand on either side of a figure. `x2` is a multiplier of 2.
 const SIGNS: &str = "$£€¥₽xX×";
 const LENGTH_MARKS: &str = "\"”“″'’′°";
-/// After a figure, these may change its size (`5k`) or make it dice (`3D`), so they are no units.
+/// After a figure, these may change its size (`5k`) or make it dice (`3D`) or a time.
 const NOT_UNITS: [&str; 9] = ["k", "K", "M", "d", "D", "bn", "mil", "AM", "PM"];
 
 /// Spellings of one unit, with the usual one first.

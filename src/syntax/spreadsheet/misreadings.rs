@@ -12,7 +12,7 @@ use crate::source::{Diagnostic, Span};
 /// For cells such as `4/6`, given with their texts: an error if one is a fraction that nobody would
 /// write, else a warning.
 pub fn judge_fractions<'t>(cells: impl Iterator<Item = (Span, &'t str)>) -> Option<Diagnostic> {
-    let fractions = cells.filter_map(|(span, text)| {
+    let fractions = cells.filter(|(_, text)| text.contains('/')).filter_map(|(span, text)| {
         let figure = split_unit(text).map_or(text, |(bytes, _)| &text[bytes]);
         let (above, below) = figure.split_once('/')?;
         let [above, below] =

@@ -52,6 +52,8 @@ struct ColumnParser<'a> {
     names: &'a RuleNames,
     /// The first unit at each position within a cell.
     units: FxHashMap<usize, (Span, String)>,
+    /// Memoised by the cell's text.
+    values: FxHashMap<&'a str, Expr>,
     /// The first spelling of each word, by its lower case.
     spellings: FxHashMap<String, Word>,
     /// Whether some figure is not a multiplier, so that `x2` does not fit.
@@ -80,6 +82,7 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         advisor: Advisor { sheet, column, context: &context },
         names,
         units: FxHashMap::default(),
+        values: FxHashMap::default(),
         spellings: FxHashMap::default(),
         has_plain_figure: readings.iter().any(|x| matches!(x, Reading::Figure(_, u) if u != "x")),
         mixed_units: None,
@@ -95,7 +98,7 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         let shared = parser.advisor.shared_name(row).map(|error| Gap::Unclear(error.into()));
         let is_replaced = stand_in.is_some() && matches!(reading, Reading::Blank);
         let gap = shared.or(is_replaced.then_some(Gap::Missing(None)));
-        let kind = match (gap.map_or_else(|| parser.fit(content, reading, span), Err), stand_in) {
+        let kind = match (gap.map_or_else(|| parser.value(content, reading, span), Err), stand_in) {
             (Ok(value), _) => CellKind::Entries(vec![value]),
             (Err(Gap::Missing(_)), Some(value)) => CellKind::Entries(vec![value.clone()]),
             (Err(Gap::Unclear(error) | Gap::Missing(Some(error))), _) => CellKind::Missing(error),
@@ -291,6 +294,16 @@ impl<'a> ColumnParser<'a> {
             Content::List => Some("[0]".into()),
             Content::Tags | Content::Record(_) => None,
         }
+    }
+
+    fn value(&mut self, content: Content, reading: Reading, span: Span) -> Result<Expr, Gap> {
+        let text = self.reader.text(span);
+        if let Some(known) = self.values.get(text) {
+            return Ok(known.clone());
+        }
+        let value = self.fit(content, reading, span)?;
+        self.values.insert(text, value.clone());
+        Ok(value)
     }
 
     fn fit(&mut self, content: Content, reading: Reading, span: Span) -> Result<Expr, Gap> {

@@ -8,7 +8,7 @@ use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::context::ParseContext;
 use crate::syntax::spreadsheet::to_identifier;
 use crate::syntax::tree::{Cell, CellKind, Expr, ExprKind, Field, Name, Word};
-use crate::syntax::words::{is_name, settle_keys, word_source};
+use crate::syntax::words::{is_name, plain_name, settle_keys, word_source};
 
 /// Between the headings of columns that together name the rows.
 pub const JOINER: &str = ", ";
@@ -53,7 +53,7 @@ pub fn read(
     let heading = |&span: &Span| {
         let text = Some(context.slice(span)).filter(|text| !text.is_empty());
         let mut word = spelling_of(text.unwrap_or(&request.vocabulary.item_name));
-        if is_name(&word.key) {
+        if plain_name(&word.spelling).is_some() {
             word.key = request.vocabulary.resolve(&word.key);
         }
         Heading { word, span, twin: None, declaration: None }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::{RuleNames, spelling_of};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
@@ -13,6 +15,7 @@ use crate::syntax::spreadsheet::{
 use crate::syntax::tree::{CellKind, Expr, ExprKind, Word};
 use crate::syntax::words::is_name;
 
+#[derive(Clone)]
 pub enum Reading {
     /// Nothing, or a mark for nothing such as `-`.
     Blank,
@@ -36,6 +39,8 @@ pub struct CellReader<'a> {
     names: &'a RuleNames,
     parser: CellParser<'a>,
     style: DecimalStyle,
+    /// Memoised by text, apart from errors, which point at their own cells.
+    readings: FxHashMap<&'a str, Reading>,
 }
 
 impl<'a> CellReader<'a> {
@@ -44,7 +49,8 @@ impl<'a> CellReader<'a> {
         (vocabulary, names): (&'a SpreadsheetVocabulary<'a>, &'a RuleNames),
         style: DecimalStyle,
     ) -> Self {
-        Self { context, vocabulary, names, parser: CellParser::new(context, vocabulary), style }
+        let parser = CellParser::new(context, vocabulary);
+        Self { context, vocabulary, names, parser, style, readings: FxHashMap::default() }
     }
 
     pub fn text(&self, span: Span) -> &'a str {
@@ -52,6 +58,18 @@ impl<'a> CellReader<'a> {
     }
 
     pub fn read(&mut self, span: Span) -> Reading {
+        let text = self.text(span);
+        if let Some(known) = self.readings.get(text) {
+            return known.clone();
+        }
+        let reading = self.classify(span);
+        if !matches!(reading, Reading::Failed(_) | Reading::Unclear(_)) {
+            self.readings.insert(text, reading.clone());
+        }
+        reading
+    }
+
+    fn classify(&mut self, span: Span) -> Reading {
         let text = self.text(span);
         let is_phrase = text.starts_with(char::is_alphabetic) && self.vocabulary.is_phrase(text);
         if is_phrase || is_name(text) {
