@@ -12,7 +12,7 @@ const QUESTION: &str = "\
 [MODULE] [EXPR] [name=value …]
 MODULE      a .wgr file or a library module
 EXPR        a rule's name or a script; without it, the module's own
-name=value  sets a parameter, a field of one, a constant or a free name";
+name=value  sets a parameter, a field of one, a constant, a cell or a free name";
 
 #[derive(Args)]
 pub struct QuestionArgs {

@@ -11,7 +11,7 @@ use crate::check::{
 use crate::program::{Program, Type};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::tree::{Definition, EnumWord, File, ItemKind, ModifierKind, ModifierLine};
-use crate::syntax::words::{is_name, word_source};
+use crate::syntax::words::{is_name, tidy_spelling, word_source};
 use crate::syntax::{DocText, NormalisedText};
 
 #[derive(Clone)]
@@ -183,18 +183,20 @@ fn row_symbols(defs: &mut Definitions, of: &Declaration, ast: &Definition) -> Op
             cell.span,
             &row.doc,
         );
-        for (number, (name, at, column)) in checked.iter().enumerate() {
-            let typed = defs.sources.text(row.cells.get(*at)?.span).trim();
+        let cells = checked.iter().filter_map(|(name, at, column)| {
+            let typed = tidy_spelling(defs.sources.text(row.cells.get(*at)?.span));
             let value = match column.as_ref().map(|x| (x, x.cell(position as u32))) {
                 Some((column, Some(cell))) if let Some(value) = cell.plain() => {
                     column.ty.show_source(value)
                 }
                 Some((_, None)) => "missing".into(),
-                _ if typed.is_empty() => continue,
-                _ => typed.replace('\n', " "),
+                _ if typed.is_empty() => return None,
+                _ => typed.replace("\"\"", "\""),
             };
-            let mark = if number == 0 { "  #" } else { "," };
-            symbol.heading += &format!("{mark} {name}: {value}");
+            Some(format!("{name}: {value}"))
+        });
+        for (number, cell) in cells.enumerate() {
+            symbol.heading += &format!("{} {cell}", if number == 0 { "  #" } else { "," });
         }
         Some(symbol)
     });

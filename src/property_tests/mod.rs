@@ -142,7 +142,7 @@ fn query(case: &GeneratedCase) -> Query {
 }
 
 impl Loader for GeneratedCase {
-    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
-        Ok(self.text.clone().into_bytes())
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        Ok(if path.ends_with("guns.csv") { programs::GUNS } else { &self.text }.into())
     }
 }

@@ -144,12 +144,12 @@ impl<'a> Writer<'a> {
 
     /// A ladder, or an enum with attributes. Each row is identified by its word.
     pub fn write_word_table(&mut self, definition: &Definition, rows: &'a RowSource) -> Option<()> {
-        let (header, rows) = split_header(rows)?;
+        let (header, all) = split_header(rows)?;
         let (numbers, words) = (key_column(definition, header), word_column(definition, header));
         let rest = (0..header.cells.len()).filter(|&at| Some(at) != numbers);
         let order: Vec<_> = numbers.into_iter().chain(rest).collect();
         let key_heading = numbers.and_then(|at| entries(&header.cells[at]).first());
-        let rows = rows.iter().map(|row| {
+        let rows = all.iter().map(|row| {
             let cells = order.iter().map(|&at| match (&row.cells[at], key_heading) {
                 (cell, Some(key)) if Some(at) == numbers => {
                     SheetCell::new(self.key(entries(cell), key).text)
@@ -165,10 +165,16 @@ impl<'a> Writer<'a> {
         });
         let rows = rows.collect();
         let headings = order.iter().map(|&at| &header.cells[at]);
-        let header = headings
+        let header: Vec<_> = headings
             .map(|cell| self.typed_text(cell).unwrap_or_else(|| self.word_cell(cell)))
             .map(SheetCell::new)
             .collect();
+        for (&at, heading) in order.iter().zip(&header) {
+            if let Some(value) = all.iter().find_map(|row| stand_in(&row.cells[at])) {
+                let value = self.text(value);
+                self.add_remark(&format!("Where {} gives no value, use {value}.", heading.text));
+            }
+        }
         self.block.tables.push(SheetTable { header, key_count: 1, rows, ..SheetTable::default() });
         Some(())
     }
@@ -245,6 +251,11 @@ fn odds_cells(rows: &RowSource) -> impl Iterator<Item = (&tree::Cell, OddsKey)> 
         CellKind::Odds(odds) => Some((cell, odds)),
         _ => None,
     })
+}
+
+/// What the block after `from` puts in place of this cell, if it is missing.
+fn stand_in(cell: &tree::Cell) -> Option<&Expr> {
+    entries(cell.read()).first().filter(|value| value.span.file != cell.span.file)
 }
 
 fn split_header(rows: &RowSource) -> Option<(&tree::Row, &[tree::Row])> {

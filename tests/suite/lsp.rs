@@ -466,3 +466,12 @@ fn a_table_of_odds_offers_its_shift_and_the_words_of_its_cells() {
         assert!(choices.contains(&offered.into()), "{line}\n{choices:?}");
     }
 }
+
+#[test]
+fn hover_shows_a_rows_dice_and_missing_cells() {
+    let mut editor = LspClient::start();
+    editor.folder.write("guns.csv", "Gun,Range,D,Notes\nPike,Melee,D6+1,Too cheap?\nBow,24,1,\n");
+    let rules = "enum Gun from \"guns.csv\"\nrule f(gun: Gun) = gun.range + gun.d\nf(pi‸ke)";
+    let hover = editor.hover(rules);
+    assert!(hover.contains("range: missing, d: D6+1, notes: Too cheap?"), "{hover}");
+}

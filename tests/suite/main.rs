@@ -10,6 +10,7 @@ mod api;
 mod architecture;
 mod best;
 mod best_play;
+mod cells;
 mod commands;
 mod coverage;
 mod decisions;

@@ -285,7 +285,9 @@ impl<'a> Definitions<'a> {
             let span = cell.0.span;
             checked.push(match self.cell_value(&list, cell) {
                 Ok(value) => Ok(value),
-                Err(Some(error)) if self.is_in_spreadsheet(span) => Err(Arc::new(error)),
+                Err(Some(error)) if self.is_in_spreadsheet(span) && !self.has_hit_limit => {
+                    Err(Arc::new(error))
+                }
                 Err(error) => return self.reject(error?),
             });
             let plain = checked.last().and_then(|cell| cell.as_ref().ok()?.plain());

@@ -126,7 +126,7 @@ fn evaluate_as_texts(
         let TypedConstant { value, ty } = evaluate_setting(definitions, position, |body, _| {
             entry_values(body, entry, setting, target)
         })?;
-        texts.extend(value.items().iter().map(|item| ty.item().show(item)));
+        texts.extend(value.items().iter().map(|item| ty.item().show_source(item)));
     }
     let value = Value::List((0..texts.len() as u32).map(Value::Word).collect());
     let texts = EnumType::new(u32::MAX, setting.name, texts, false);

@@ -154,6 +154,15 @@ impl<'a> ProgramGenerator<'a> {
             "dice" => self.dice(),
             "exploded" => self.exploded(),
             "hue_die" => self.fill_if_affordable(3.0, "d{red, red, blue}", "green"),
+            "rolled_cell" => {
+                let read = self.pick(&["$hue.swing", "$hue.traits.edge", "blue.swing"]);
+                self.fill_if_affordable(2.0, read, "green.swing")
+            }
+            "fallible_cell" => self.fill_if_affordable(
+                2.0,
+                "[sling, musket, bombard][clamp($int, 1, 3)].damage",
+                "1",
+            ),
             "hue_dice" => self.fill_if_affordable(9.0, "2d{red, green, blue}", "(2 of green)"),
             "ints_of" => self.pool_of("$int"),
             "hues_of" => self.pool_of("$hue"),

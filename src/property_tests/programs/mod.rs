@@ -4,6 +4,8 @@ mod games;
 mod generator;
 mod templates;
 
+pub use templates::GUNS;
+
 use std::fmt;
 
 use generator::Callable;

@@ -6,15 +6,19 @@
 /// What every program may use. Its own modifiers, tables, ladder and rules follow.
 pub const PRELUDE: &str = "\
 enum Hue {
-  | hue | worth | warm |
-  | red | 2 | yes |
-  | green | 0 | no |
-  | blue | -1 | no |
+  | hue | worth | warm | swing | traits |
+  | red | 2 | yes | d2 | (edge: d2 - 1, keen: yes) |
+  | green | 0 | no | 1 | (edge: 0, keen: no) |
+  | blue | -1 | no | d2 | (edge: 2, keen: yes) |
 }
+enum Gun from \"guns.csv\"
 record Unit { hp: 0..3 = 2; hue: Hue = red; fresh: Bool = yes }
 record Army { van: Unit; losses: Int = 0; marks: [Int] = [0, 1] }
 const odd = [1, 3]
 ";
+
+/// The prelude's spreadsheet. Each column has a missing cell.
+pub const GUNS: &str = "gun,reach,damage\nsling,2,D2+1\nmusket,N/A,1\nbombard,0,\n";
 
 /// The kinds of value that a variable may hold. Common ones are repeated to weight them.
 pub const KINDS: &[&str] = &[
@@ -224,6 +228,7 @@ const INT: &[&str] = &[
     "$cards.count($hue_pattern)",
     "$draw",
     "$hue.worth",
+    "$rolled_cell",
     "$rung.cost",
     "$unit.hp",
     "$army.losses",
@@ -252,6 +257,7 @@ const BOOL: &[&str] = &[
     "($list == $list)",
     "($unit == $unit)",
     "$hue.warm",
+    "$hue.traits.keen",
     "$unit.fresh",
     "$pair.won",
     "[$bool, $bool].all()",
@@ -299,6 +305,8 @@ pub const FALLIBLE_INTS: &[&str] = &[
     "$list[$int]",
     "$list.first()",
     "$list.max()",
+    "[sling, bombard, musket][clamp($int, 1, 3)].reach",
+    "$fallible_cell",
     "Unit(hp: $die + $int).hp",
     "clamp($int, $int, 2)",
     "$pool.highest($die - $int).sum()",

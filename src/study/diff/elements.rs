@@ -161,6 +161,7 @@ impl ElementCollector<'_> {
         let text = match &cell.read().kind {
             CellKind::NotAllowed => "-".into(),
             CellKind::Odds(_) => self.sources.text(cell.span).into(),
+            CellKind::Missing(_) if self.sources.text(cell.span).is_empty() => "blank".into(),
             CellKind::Missing(_) | CellKind::Deferred(..) => self.sources.text(cell.span).into(),
             CellKind::Corner(down, across) => {
                 format!("{} \\ {}", self.entry_text(down), self.entry_text(across))
