@@ -56,7 +56,6 @@ pub use symbol_table::{DefId, ScopeId};
 #[cfg(feature = "cli")]
 pub use {
     body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS},
-    query::is_name,
     rows::word_rows,
 };
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::ModuleAssumptions;
 use crate::program::{FunctionId, Program, Type, Value};
 use crate::source::{Diagnostic, Span, Vocabulary};
+use crate::syntax::words::is_identifier;
 
 /// Where a module's text comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -85,7 +86,7 @@ impl Setting {
                 (name[..open].split_terminator('.'), name[close + 2..].split('.'));
             return before.chain([&name[open..=close]]).chain(after).collect();
         }
-        let names = name.rsplit('.').take_while(|part| is_name(part)).count();
+        let names = name.rsplit('.').take_while(|part| is_identifier(part)).count();
         let mut path: Vec<_> = name.rsplitn(names + 1, '.').collect();
         path.reverse();
         path
@@ -100,14 +101,8 @@ impl Setting {
             is_quoted || !(part.trim().is_empty() || part.contains(['"', '{', '[', '#', '\n']))
         };
         path.split_last()
-            .is_some_and(|(last, rest)| is_name(last) && rest.iter().all(|x| is_row(x)))
+            .is_some_and(|(last, rest)| is_identifier(last) && rest.iter().all(|x| is_row(x)))
     }
-}
-
-pub fn is_name(word: &str) -> bool {
-    let mut characters = word.chars();
-    characters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
-        && characters.all(unicode_ident::is_xid_continue)
 }
 
 /// A setting that takes each of several values in turn.

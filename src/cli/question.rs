@@ -3,16 +3,16 @@
 use clap::Args;
 
 use crate::api::{ModuleRef, Query, Setting};
-use crate::check::is_name;
 use crate::source::{Diagnostic, FileId, Loader, library};
 use crate::syntax::parse;
 use crate::syntax::tree::{ExprKind, ItemKind, ModuleName};
+use crate::syntax::words::is_identifier;
 
 const QUESTION: &str = "\
 [MODULE] [EXPR] [name=value …]
 MODULE      a .wgr file or a library module
 EXPR        a rule's name or a script; without it, the module's own
-name=value  sets a parameter, a field of one, a constant, a cell or a free name";
+name=value  sets a parameter, a field, a constant, a cell or a free name";
 
 #[derive(Args)]
 pub struct QuestionArgs {
@@ -121,7 +121,8 @@ fn dash_mangled_option(word: &str) -> Option<&str> {
 /// A name, and not dice such as `d6`.
 pub fn is_bare_name(word: &str) -> bool {
     let script = parse(FileId::default(), word).0.script;
-    is_name(word) && script.iter().all(|x| matches!(x.kind, ExprKind::Name(_) | ExprKind::Error))
+    is_identifier(word)
+        && script.iter().all(|x| matches!(x.kind, ExprKind::Name(_) | ExprKind::Error))
 }
 
 /// Whether the text parses. Names are not resolved.

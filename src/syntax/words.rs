@@ -140,3 +140,10 @@ pub fn split_outside_quotes(
         depth == 0 && !is_quoted && is_separator(character)
     })
 }
+
+/// Whether the text has only a name's characters, as `d6` and `if` do too.
+pub fn is_identifier(word: &str) -> bool {
+    let mut characters = word.chars();
+    characters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && characters.all(unicode_ident::is_xid_continue)
+}
