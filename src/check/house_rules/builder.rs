@@ -9,6 +9,7 @@ use super::spellings::align_words;
 use super::{Rulebook, RulebookEntry, change_syntax, describe_kind};
 use crate::check::ast_queries::names_in_text;
 use crate::check::messages::{duplicate, error, format_list, with_suggestion};
+use crate::check::printed_tables::mentions_shift;
 use crate::check::rows::settle_words;
 use crate::check::suggest::closest_match;
 use crate::source::{Diagnostic, FileId, Sources, Span, limits};
@@ -133,7 +134,13 @@ impl<'a> RulebookBuilder<'a> {
             (Definition::Modifiers { lines, .. }, Amendment::Lines(changes)) => {
                 self.amend_lines(owner, lines, changes)
             }
-            (Definition::Table { .. }, Amendment::Rows(rows)) => first_rows.push(rows.clone()),
+            (Definition::Table { params, .. }, Amendment::Rows(rows)) => {
+                // An implicit `shift` would hide the author's own name.
+                if matches!(rows, tree::RowSource::Inline(rows) if mentions_shift(rows)) {
+                    params.retain(|param| !param.is_implicit());
+                }
+                first_rows.push(rows.clone())
+            }
             (Definition::Words(_) | Definition::Enum(_), Amendment::Words(words)) => {
                 self.add_words(owner, definition, words)?
             }

@@ -56,19 +56,17 @@ fn check_callable(definitions: &mut Definitions, old: DefId, new: DefId) -> Opti
     {
         return Some(definitions.cycle_error(new, call));
     }
+    // A table's implicit `shift` comes last, and an override need not repeat it.
+    let written = symbols[old].definition.parameters()?.iter().filter(|field| !field.is_implicit());
+    let written: Vec<_> = written.map(|field| definitions.sources.text(field.span)).collect();
     let (base, overriding) = (&before.signature.parameters, &after.signature.parameters);
+    let base = base.get(..written.len()).unwrap_or(base);
     let mut positions = 0..base.len().max(overriding.len());
     let mismatch = positions.find_map(|at| parameter_mismatch(base.get(at), overriding.get(at)));
     let Some((span, label, base_span)) = mismatch else {
         let types = [(new, &after.result), (old, &before.result)];
         return check_type(symbols, types, before.signature.result.is_some(), "gives");
     };
-    let written = symbols[old].definition.parameters()?.iter();
-    let written = written.map(|field| match field.is_implicit() {
-        true => format!("{} = 0", field.name.text),
-        false => definitions.sources.text(field.span).into(),
-    });
-    let written: Vec<_> = written.collect();
     let (name_text, written) = (&name.text, written.join(", "));
     let message = format!("`{name_text}` must keep the parameters that it has in the base");
     let own = symbols[new].definition.parameters()?.iter().map(|field| field.span).reduce(Span::to);
