@@ -26,6 +26,9 @@ impl<'a> Writer<'a> {
         self.needs.definitions.extend(type_def.filter(|_| is_attribute));
         self.is_too_complex |= self.is_intermediate_record(owner);
         let (subject, words) = (self.operand(owner), self.lexicon.to_words(field));
+        if self.is_parted_cell(owner) {
+            return format!("{words} is {}in {subject}", if holds { "" } else { "not " });
+        }
         let fields = type_def.filter(|_| !is_attribute && !is_predicate(&words));
         let fields = fields.map_or(&[][..], |def| parameters(&self.modules.entry(def).definition));
         let doc_clause =

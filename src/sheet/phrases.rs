@@ -151,6 +151,7 @@ impl<'a> Writer<'a> {
         self.is_too_complex |= self.is_intermediate_record(owner);
         let (owner_text, field) = (self.operand(owner), self.lexicon.to_words(field));
         match owner.kind {
+            _ if self.is_parted_cell(owner) => format!("{field} in {owner_text}"),
             Field(..) if self.definition_of(owner).is_none() => format!("{owner_text} {field}"),
             Name(_) | Field(..) => format!("{} {field}", possessive(&owner_text)),
             _ => format!("{field} from {owner_text}"),

@@ -34,6 +34,10 @@ impl<'a> Writer<'a> {
                 None => lookups.insert(0, amendment),
             }
         }
+        // Only after merging, which matches the headings by their parameters.
+        if let (Some(own), Some((header, _))) = (lookups.last_mut(), split_header(rows)) {
+            self.restore_typed_headings(own, header);
+        }
         let count = lookups.len();
         for (position, lookup) in lookups.into_iter().enumerate() {
             let caption = match position {
@@ -51,6 +55,34 @@ impl<'a> Writer<'a> {
             && self.block.rows().flat_map(|row| &row.cells).any(|cell| cell.text == NOT_ALLOWED)
         {
             self.add_remark(&format!("A dash ({NOT_ALLOWED}) means not allowed."));
+        }
+    }
+
+    /// Heads the keys as they were typed, where the checker put a parameter in a heading's place.
+    fn restore_typed_headings(&self, lookup: &mut LookupTable, header: &tree::Row) {
+        let keys = header.cells.iter().filter_map(|cell| match (&cell.kind, entries(cell)) {
+            (CellKind::Corner(down, _), _) => Some((cell, &**down)),
+            (_, [key]) if self.starts_with_parameter(key) => Some((cell, key)),
+            _ => None,
+        });
+        for ((cell, key), heading) in keys.zip(&mut lookup.headings) {
+            let is_replaced = self.params.iter().any(|param| param.name.span == key.span);
+            let Some(typed) = Some(self.typed(cell)).filter(|_| is_replaced) else { continue };
+            let is_corner = matches!(cell.kind, CellKind::Corner(..));
+            let halves = typed.split_once(['\\', '/']).filter(|_| is_corner);
+            let (down, across) = halves.map_or((&*typed, ""), |(a, b)| (a.trim(), b.trim()));
+            let is_as_printed = |text: &str| !text.is_empty() && !text.contains('_');
+            // A corner may name the key along the top instead.
+            let names_top = |top: &String| top.eq_ignore_ascii_case(down);
+            if is_corner && lookup.column_variable.as_ref().is_some_and(names_top) {
+                continue;
+            }
+            if is_as_printed(down) {
+                *heading = capitalise(down);
+            }
+            if is_as_printed(across) {
+                lookup.column_variable = Some(capitalise(across));
+            }
         }
     }
 

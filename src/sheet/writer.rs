@@ -205,6 +205,13 @@ impl<'a> Writer<'a> {
         if let Type::Enum(ty) = self.type_of(expr)? { Some(ty) } else { None }
     }
 
+    /// Whether the expression reads an enum's cell of tags, or of figures such as `2/1`.
+    pub fn is_parted_cell(&self, expr: &Expr) -> bool {
+        matches!(&expr.kind, ExprKind::Field(row, _) if self.enum_of(row).is_some())
+            && matches!(self.type_of(expr), Some(Type::Record(_)))
+            && self.type_entry(expr).is_none()
+    }
+
     /// The definition of an expression's enum, ladder or record.
     pub fn type_entry(&self, expr: &Expr) -> Option<EntryId> {
         self.modules.type_definition(self.type_of(expr)?)

@@ -229,3 +229,58 @@ fn a_letter_after_a_figure_is_not_dropped_as_a_unit() {
         assert_one_message(&rules, &format!("Die,Losses\n1,1\n2,{cell}\n"), &["Error", "B3"]);
     }
 }
+
+#[test]
+fn a_house_rule_need_not_know_of_a_tables_implicit_shift() {
+    let base = "table t(n: 1..3) {\n| n | r |\n| 1:1 | 5 |\n| 2:1 | 6 |\n| 3:1 | 7 |\n}\n";
+    for (change, expected) in [
+        ("override rule t(n: 1..3) = base.t(n) + 1", 7),
+        ("override rule t(n: 1..3, bonus = 2) = n + bonus", 4),
+        ("override rule t(n: 1..3, shift = yes) = if shift then n else 0", 2),
+        ("override table t(n: 1..3) {\n| n | r |\n| 1 | 1 |\n| 2+ | 9 |\n}", 9),
+        ("const shift = 40\namend t {\n| n | r |\n| 2 | shift |\n}", 40),
+    ] {
+        let house = format!("extends \"base.wgr\"\n{change}\nt(2)\n");
+        let question = question(&house, "").file("base.wgr", base);
+        assert_eq!(fractions_of(&question), format!("{expected}: 1"), "{change}");
+    }
+}
+
+const LADDER: &str = "ladder Nerve(score: 1..6) from \"a.csv\"\n";
+
+#[test]
+fn a_ladders_remarks_are_no_part_of_its_rungs() {
+    for csv in [
+        "Score,Result,Move,Remarks\n1-3,Rout,6,\"Runs, and is lost\"\n4-6,Stand,0,\n",
+        "Score,Result,Effect,Move\n1-3,Rout,Runs for the edge,6\n4-6,Stand,Nothing,0\n",
+        "Score,Notes,Result,Move\n1-3,,Rout,6\n4-6,See p. 4,Stand,0\n",
+    ] {
+        assert_holds(LADDER, csv, "Nerve(3) == rout and Nerve(4) == stand and rout.move == 6");
+    }
+}
+
+#[test]
+fn a_ladder_with_no_results_is_refused() {
+    assert_one_message(LADDER, "Score,Result,Move\n1-3,,6\n4-6,,0\n", &["has no results", "B1"]);
+    assert_one_message(LADDER, "Score,Result\n1-3,\n4-6,\n", &["has no results", "B1"]);
+}
+
+#[test]
+fn a_sheet_and_a_diff_show_a_table_as_it_was_typed() {
+    let house = "extends \"a.wgr\"\namend crt {\n| die \\ odds | 1:1 |\n| 2 | DE |\n}\n";
+    let chart = CHART.replace("Die", "Die Roll (d2)");
+    let folder = TestDir::with(&[("a.wgr", CRT), ("a.csv", &chart), ("house.wgr", house)]);
+    for file in ["a.wgr", "house.wgr"] {
+        let sheet = folder.run(&["sheet", file]).stdout;
+        assert!(sheet.contains("Die Roll (d2)") && !sheet.contains("Look here first"), "{sheet}");
+    }
+    let diff = folder.run(&["diff", "a.wgr", "house.wgr"]).stdout;
+    assert!(diff.contains("2 | 1:1: EX → DE"), "{diff}");
+
+    let base = "enum Gun { \"Long Tom\", \"6-pdr\" }\n\
+        table need(gun: Gun) {\n| gun | score |\n| \"Long Tom\" | 3 |\n| \"6-pdr\" | 5 |\n}\n";
+    let house = "extends \"a.wgr\"\namend need {\n| gun | score |\n| long_tom | 2 |\n}\n";
+    let folder = TestDir::with(&[("a.wgr", base), ("house.wgr", house)]);
+    let diff = folder.run(&["diff", "a.wgr", "house.wgr"]).stdout;
+    assert!(diff.contains("Long Tom | score: 3 → 2"), "{diff}");
+}

@@ -120,7 +120,7 @@ impl<'a> PrintedTable<'a> {
         for at in self.result_columns().into_iter().rev() {
             let heading = &self.header()[at];
             let title = self.text(heading).to_lowercase();
-            let is_titled = NOTE_HEADINGS.contains(&title.trim_end_matches('s'));
+            let is_titled = self.heads_notes(at);
             let is_notes = match across {
                 Some(KeyKind::Words) => is_titled && self.is_text(heading),
                 Some(_) => self.is_text(heading) && !title.contains(char::is_numeric),
@@ -135,15 +135,47 @@ impl<'a> PrintedTable<'a> {
                     || self.is_key_heading(heading)
                     || self.text(heading) == self.text(&self.header()[0]))
                 && self.column(at).zip(self.column(0)).all(|(a, b)| self.text(a) == self.text(b));
-            if !(is_notes || is_repeat) || self.result_columns().len() == 1 {
-                continue;
+            if (is_notes || is_repeat) && self.result_columns().len() > 1 {
+                self.remove_column(at, !is_repeat);
             }
-            for position in 0..self.rows.len() {
-                let cell = self.rows[position].cells.remove(at);
-                let note =
-                    Some(escape_markdown(&self.spelling(&cell))).filter(|note| !note.is_empty());
-                self.rows[position].doc.splice(..0, note.filter(|_| position > 0 && !is_repeat));
+        }
+    }
+
+    /// Does the same for a ladder, whose words are in the first column that is not headed as notes.
+    pub(super) fn drop_ladder_notes(&mut self) {
+        let columns = self.result_columns();
+        let is_all_text = |at: usize| self.column(at).all(|cell| self.is_text(cell));
+        let is_result = |at: usize| cell_name(&self.header()[at]) == Some("result");
+        let words = match columns[..] {
+            [first, second, ..]
+                if self.heads_notes(first)
+                    && is_result(second)
+                    && self.column(first).any(|x| cell_name(x).is_none()) =>
+            {
+                second
             }
+            [first, ..] => first,
+            [] => return,
+        };
+        let is_notes = |&at: &usize| {
+            at != words
+                && (at < words
+                    || is_all_text(at) && self.kind_of_cells(self.column(at)) == KeyKind::Words
+                    || self.heads_notes(at) && self.column(at).any(|cell| self.is_text(cell)))
+        };
+        let notes: Vec<_> = columns.into_iter().filter(is_notes).collect();
+        notes.into_iter().rev().for_each(|at| self.remove_column(at, true));
+    }
+
+    fn heads_notes(&self, at: usize) -> bool {
+        NOTE_HEADINGS.contains(&self.text(&self.header()[at]).to_lowercase().trim_end_matches('s'))
+    }
+
+    fn remove_column(&mut self, at: usize, describes_rows: bool) {
+        for position in 0..self.rows.len() {
+            let cell = self.rows[position].cells.remove(at);
+            let note = Some(escape_markdown(&self.spelling(&cell))).filter(|note| !note.is_empty());
+            self.rows[position].doc.splice(..0, note.filter(|_| position > 0 && describes_rows));
         }
     }
 }

@@ -143,7 +143,7 @@ impl<'a> PrintedTable<'a> {
         if self.is_spreadsheet && self.params.len() == 1 {
             self.supply_header();
             self.name_key_columns();
-
+            self.drop_ladder_notes();
             self.read_keys();
             self.read_rungs();
         }
@@ -153,7 +153,6 @@ impl<'a> PrintedTable<'a> {
         self.supply_header();
         self.name_corner();
         self.name_key_columns();
-
         self.drop_notes();
         self.read_keys();
         self.read_results();

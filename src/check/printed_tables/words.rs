@@ -6,6 +6,7 @@ use super::keys::Coordinates;
 use super::scope::Scope;
 use super::{PrintedTable, set_entry};
 use crate::check::ast_queries::names_in;
+use crate::check::messages::error;
 use crate::check::rows::{cell_name, cell_spelling, single_entry, word_column, word_rows};
 use crate::check::suggest::closest_match;
 use crate::check::symbol_table::Namespace;
@@ -212,6 +213,19 @@ impl<'a> PrintedTable<'a> {
     /// A ladder's words may be whole sentences.
     pub(super) fn read_rungs(&mut self) {
         let Some(&at) = self.result_columns().first() else { return };
+        if self.rows.len() > 1
+            && !self.is_amendment
+            && self.column(at).all(|cell| self.text(cell).is_empty())
+        {
+            let message = format!("ladder `{}` has no results", self.name.text);
+            let label = "every cell under this heading is blank";
+            let diagnostic = error("bad-cell", message, self.header()[at].span, label);
+            self.diagnostics
+                .push(diagnostic.help("Give each row its result, or delete this column."));
+            return self.rows[1..]
+                .iter_mut()
+                .for_each(|row| set_entry(&mut row.cells[at], ExprKind::Error));
+        }
         for row in 1..self.rows.len() {
             let cell = self.cell((row, at));
             let spelling = self.word_spelling(cell);

@@ -77,7 +77,9 @@ fn render_piece(change: &SourceChange) -> Vec<String> {
 
 /// `prefix: before → after`, or several lines if that is too wide.
 fn render_inline(prefix: String, change: &SourceChange) -> Vec<String> {
-    let texts: Vec<_> = change.before.iter().chain(&change.after).map(String::as_str).collect();
+    let texts = change.spelt_texts.iter().zip([&change.before, &change.after]);
+    let texts: Vec<_> =
+        texts.filter_map(|(spelt, key)| spelt.as_deref().or(key.as_deref())).collect();
     let line = format!("{prefix}: {}", texts.join(" → "));
     let is_wide = line.chars().count() > MAX_LINE_WIDTH;
     match texts[..] {

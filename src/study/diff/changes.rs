@@ -26,6 +26,9 @@ pub struct SourceChange {
     /// The label with a word as its author spelt it, where that differs.
     #[serde(skip)]
     pub spelt_label: Option<String>,
+    /// Likewise `before` and `after`.
+    #[serde(skip)]
+    pub spelt_texts: [Option<String>; 2],
     /// `None` if it was added.
     pub before: Option<String>,
     /// `None` if it was dropped.
@@ -141,9 +144,15 @@ fn diff_elements<'a>(old: &'a Outline, new: &'a Outline) -> impl Iterator<Item =
         let shown = texts.map(|text| text.map(|text| text.display.clone()));
         let change = new.change(Some(element.kind), shown);
         let (label, attribute) = (element.label.display.clone(), element.attribute.clone());
-        let spelt_label =
-            element.spelling.as_ref().map(|(key, spelt)| label.replacen(key, spelt, 1));
-        (texts[0] != texts[1]).then_some(SourceChange { label, spelt_label, attribute, ..change })
+        let spelt_label = element.spelt_label.clone();
+        let spelt_texts = [before, after].map(|element| element?.spelt_text.clone());
+        (texts[0] != texts[1]).then_some(SourceChange {
+            label,
+            spelt_label,
+            spelt_texts,
+            attribute,
+            ..change
+        })
     })
 }
 

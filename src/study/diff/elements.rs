@@ -61,13 +61,15 @@ pub struct Element {
     pub text: NormalisedText,
     /// The word and the column, for an attribute.
     pub attribute: Option<(String, String)>,
-    /// The key that its label starts with, and how the author spelt that word.
-    pub spelling: Option<(String, String)>,
+    /// The label, with its words as the author spelt them.
+    pub spelt_label: Option<String>,
+    /// The text as the author spelt it, if it is a word in a table's cell.
+    pub spelt_text: Option<String>,
 }
 
 impl Element {
     pub fn new(kind: ElementKind, label: NormalisedText, text: NormalisedText) -> Self {
-        Self { kind, label, text, attribute: None, spelling: None }
+        Self { kind, label, text, attribute: None, spelt_label: None, spelt_text: None }
     }
 }
 
@@ -142,10 +144,10 @@ impl ElementCollector<'_> {
 
     /// Records a word's spelling in the elements from `first` on.
     fn spell_from(&mut self, first: usize, key: &str, spelling: Option<String>) {
-        let spelling = spelling.map(|spelling| (key.to_owned(), spelling));
-        self.elements[first..]
-            .iter_mut()
-            .for_each(|element| element.spelling.clone_from(&spelling));
+        let Some(spelling) = spelling else { return };
+        for element in &mut self.elements[first..] {
+            element.spelt_label = Some(element.label.display.replacen(key, &spelling, 1));
+        }
     }
 
     fn add_unlabelled(&mut self, kind: Kind, span: Span) {
@@ -258,6 +260,8 @@ impl ElementCollector<'_> {
                 if own_keys != keys {
                     let under = NormalisedText::new("under");
                     cell.label = NormalisedText::join([cell.label, under, own_keys.clone()]);
+                    cell.spelt_label =
+                        cell.spelt_label.map(|label| format!("{label} under {}", own_keys.display));
                 }
                 match indices.remove(&cell.label.tokens) {
                     Some(at) => cells[at] = cell,
@@ -280,12 +284,21 @@ impl ElementCollector<'_> {
             Some(corner) => at <= corner,
             None => headings[at].tokens.first().is_some_and(is_parameter),
         });
+        let spelt = |cell: &Cell| {
+            cell_spelling(cell, self.sources).unwrap_or_else(|| self.cell_text(cell).display)
+        };
+        let spelt_headings: Vec<_> = header.cells.iter().map(spelt).collect();
         let mut cells = Vec::new();
         for row in rows.iter().filter(|row| row.cells.len() == headings.len()) {
+            let spelt_keys: String = keys.iter().map(|&at| spelt(&row.cells[at]) + " | ").collect();
             let keys: Vec<_> = keys.iter().map(|&at| self.cell_text(&row.cells[at])).collect();
             for &at in &results {
                 let label = cell_label(keys.iter().chain([&headings[at]]).cloned());
-                cells.push(Element::new(Kind::Cell, label, self.cell_text(&row.cells[at])));
+                cells.push(Element {
+                    spelt_label: Some(format!("{spelt_keys}{}", spelt_headings[at])),
+                    spelt_text: cell_spelling(&row.cells[at], self.sources),
+                    ..Element::new(Kind::Cell, label, self.cell_text(&row.cells[at]))
+                });
             }
         }
         Some((cell_label(keys.iter().map(|&at| headings[at].clone())), cells))
