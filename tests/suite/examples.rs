@@ -80,3 +80,11 @@ fn run_in_examples(arguments: &str) -> RunOutput {
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     RunOutput::capture(TestDir::with(&[]).command(&words).current_dir(EXAMPLES))
 }
+
+#[test]
+fn the_shooting_games_sheet_says_where_to_find_a_tag() {
+    let sheet = run_in_examples("sheet rustbelt.wgr").stdout;
+    for phrase in ["scatter is not in weapon’s traits", "+ piercing in weapon’s traits"] {
+        assert!(sheet.contains(phrase), "{sheet}");
+    }
+}
