@@ -57,8 +57,8 @@ pub use printed_keys::{OddsNotation, PrintedOdds, parse_whole_key};
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{
     EnumSheetRequest, IGNORE_COLUMN_NOTE, RuleNames, SpreadsheetVocabulary, complete_cells,
-    judge_dice_codes, judge_fractions, read_enum_sheet, read_spreadsheet, split_figures,
-    split_unit, to_identifier, to_type_name, translated_truth,
+    judge_dice_codes, judge_fractions, parse_mixed_fraction, read_enum_sheet, read_spreadsheet,
+    split_figures, split_unit, to_identifier, to_type_name, translated_truth,
 };
 
 pub use highlight::highlight_lines;

@@ -37,7 +37,7 @@ pub struct PrintedOdds {
 pub enum OddsNotation {
     /// `3:2`, which can be nothing else.
     Colon,
-    /// `3/2`, which has the same value as a fraction.
+    /// `3/2` or `150%`, which has the same value as a fraction.
     Slash,
     /// `2-3`, which may be a range.
     Dash,
@@ -52,6 +52,9 @@ impl PrintedOdds {
             Some(rest) => (Some(AtMost), rest),
             None => split_open_end(&text),
         };
+        if let Some(percentage) = rest.strip_suffix('%') {
+            return Self::parse_percentage(percentage, open_end);
+        }
         let (notation, (attack, defence)) = [
             (OddsNotation::Colon, rest.split_once(':')),
             (OddsNotation::Slash, rest.split_once('/')),
@@ -72,6 +75,21 @@ impl PrintedOdds {
         let figures = [parse_ratio(&attack, "1")?, parse_ratio(&defence, "1")?];
         let key = OddsKey { ratio: parse_ratio(&attack, &defence)?, open_end };
         Some(Self { key, figures, notation })
+    }
+
+    /// `150%`, or a band such as `50-99%`, which is rounded down to its start.
+    fn parse_percentage(text: &str, open_end: Option<ComparisonOperator>) -> Option<Self> {
+        let whole = |text: &str| text.trim_matches([' ', '%']).parse::<u32>().ok().map(i64::from);
+        let (percent, open_end) = match text.split_once(DASHES) {
+            None => (whole(text)?, open_end),
+            Some((low, high)) => match (whole(low)?, whole(high)?) {
+                (0, high) => (high, Some(AtMost)),
+                (low, _) => (low, open_end),
+            },
+        };
+        let key = OddsKey { ratio: Rational64::new(percent, 100), open_end };
+        let figures = [percent, 100].map(Rational64::from);
+        (percent > 0).then_some(Self { key, figures, notation: OddsNotation::Slash })
     }
 }
 
@@ -120,8 +138,9 @@ fn split_open_end(text: &str) -> (Option<ComparisonOperator>, &str) {
         Some((*sign, marks.iter().find_map(|mark| text.strip_prefix(mark))?))
     });
     let after = || {
-        let (rest, last) = text.rsplit_once(' ')?;
-        let rest = [" or", " and", " &"].iter().find_map(|word| rest.strip_suffix(word))?;
+        let (rest, last) = text.trim_end_matches(')').rsplit_once(' ')?;
+        let rest =
+            [" or", "(or", " and", "(and", " &"].iter().find_map(|word| rest.strip_suffix(word))?;
         Some((SUFFIXES.iter().find(|(_, words)| words.contains(&last))?.0, rest))
     };
     let found = before.or_else(after).or_else(|| Some((AtLeast, text.strip_suffix('+')?)));

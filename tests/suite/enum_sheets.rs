@@ -188,3 +188,45 @@ fn an_amendment_reads_its_sheet_as_the_base_does() {
     assert_eq!(question("[w.keywords.melta for w in Weapon]"), "[2, 0, 0, 0]: 1");
     assert_eq!(question("[w.keywords.heavy for w in Weapon]"), "[no, no, yes, no]: 1");
 }
+
+#[test]
+fn typeset_figures_have_their_values() {
+    let csv = "Weapon,Weight,Speed\nA,½,31 kn\nB,1½ lb.,30 kts\nC,2 ¾ pounds,9 knots\nD,-⅛,1\nE,‑2,1\nF,±0,1";
+    let script = "[8 * w.weight + w.speed - 1 for w in Weapon] == [34, 41, 30, -1, -16, 0]";
+    assert_eq!(value(&from(""), csv, script), "yes");
+}
+
+#[test]
+fn a_figure_in_brackets_is_a_second_figure() {
+    let csv = "Weapon,Hp,Save,Sum\nA,7 (2d6 + 1),5+ (4+),2*(3)\nB,8,6+,2+(3)\nC,9 (2 if wet),6+,1";
+    assert_eq!(value(&from(""), csv, "[b.hp, a.sum, b.sum]"), "[8, 6, 5]");
+    assert_says(&check(&from(""), csv, "a.hp"), &["[several-figures]"]);
+    assert_says(&check(&from(""), csv, "a.save"), &["[several-figures]"]);
+    assert_eq!(value(&from("{ hp: [Int], save: [Int] }"), csv, "[a.hp[1], a.save[2]]"), "[7, 4]");
+}
+
+#[test]
+fn a_dash_among_figures_takes_its_part_of_the_stand_in() {
+    let csv = "Weapon,Fire\nA,-/4/6\nB,3/2/-";
+    let list = from("{ fire: [Int] = [7] }");
+    assert_eq!(value(&list, csv, "[a.fire, b.fire]"), "[[7, 4, 6], [3, 2, 7]]");
+    for column in ["(s: Int, m: Int, l: Int) = (s: 1, m: 8, l: 9)", "Fire = Fire(1, l: 9, m: 8)"] {
+        let rules =
+            from(&format!("{{ fire: {column} }}")) + "record Fire { s: Int, m: Int, l: Int }\n";
+        assert_eq!(value(&rules, csv, "[a.fire.s, a.fire.m, b.fire.l]"), "[1, 4, 9]");
+    }
+    let record = from("{ fire: (s: Int, m: Int, l: Int) }");
+    assert_says(&check(&record, csv, "a.fire.m"), &["fire = (s: 0, m: 0, l: 0)"]);
+}
+
+#[test]
+fn a_stand_in_hides_neither_a_figure_nor_a_subheading() {
+    let rules = from("{ crew = 0 }");
+    let rough = check(&rules, "Weapon,Crew\nA,~14\nB,3", "b.crew");
+    assert_says(&rough, &["Warning: the stand-in takes the place of `~14`"]);
+    let sheet = |lone: &str| format!("Weapon,Crew,Cost\nBow,1,1\n{lone},,\nGun,3,1");
+    assert_says(&check(&rules, &sheet("Cannon"), "gun.crew"), &["`Cannon` is read as a row"]);
+    for subheading in ["ARTILLERY", "-- Cannon --"] {
+        assert_eq!(value(&rules, &sheet(subheading), "[w.crew for w in Weapon]"), "[1, 3]");
+    }
+}

@@ -187,7 +187,7 @@ fn a_small_workbook_cannot_unpack_past_the_limits() {
     for book in [
         sheet(&(4..1000).map(far).collect::<String>(), ""),
         sheet(&"<row><c t='s'><v>0</v></c></row>".repeat(1000), &"x".repeat(30_000)),
-        sheet("", &"x".repeat(8_000_001)),
+        sheet("", &"x".repeat(32_000_001)),
         repeated(1_000_000, ods_text("x", across)),
         repeated(1_000_000, ods_text(&"x".repeat(30_000), "")),
         repeated(1_000_000, ods_text("<text:s text:c='30000'/>", "")),

@@ -36,6 +36,7 @@ fn every_spelling_of_odds_rounds_down_and_shifts_as_counting_columns_does() {
         "1:2 or less,1:1,3:2,2:1",
         "≤ 1:2,1:1,1.5:1,2:1+",
         "<1:1,1/1,3/2,2/1",
+        "1:2 (or less),1:1,3:2,2:1 (or more)",
         "1-2 or worse,1-1,3-2,2-1 or more",
         "1 to 2 or less,1 to 1,3 to 2,≥ 2 to 1",
         "1–2-,1–1*,1½–1,2–1+",
@@ -283,4 +284,41 @@ fn a_sheet_and_a_diff_show_a_table_as_it_was_typed() {
     let folder = TestDir::with(&[("a.wgr", base), ("house.wgr", house)]);
     let diff = folder.run(&["diff", "a.wgr", "house.wgr"]).stdout;
     assert!(diff.contains("Long Tom | score: 3 → 2"), "{diff}");
+}
+
+#[test]
+fn percentages_are_odds() {
+    for first in ["≤49%", "0-49%"] {
+        let csv = format!("Die,{first},50-99%,100%+\n1,AE,AR,EX\n2,AR,EX,DE\n");
+        let results = "[crt(1, 1 / 9), crt(1, 199 / 200), crt(1, 5), crt(2, 1 / 2, shift: 1)]";
+        assert_holds(CRT, &csv, &format!("{results} == [ae, ar, ex, de]"));
+    }
+}
+
+#[test]
+fn results_may_be_typeset_fractions_or_not_applicable() {
+    let rules = "table loss(die: 1..2, men: 1..2) -> Number from \"a.csv\"";
+    let condition = "[loss(1, 1), loss(1, 2), loss(2, 1)] == [0.5, 1.5, 2.25]";
+    assert_holds(rules, "Die,1,2\n1,½,1½*\n2,2¼,N/A\n", condition);
+}
+
+#[test]
+fn a_ladder_s_whole_odds_are_plain_numbers() {
+    let rules = "ladder Push(ratio: 1..2) from \"a.csv\"";
+    assert_holds(rules, "Ratio,Push\n1:1,Held\n2:1,Broken\n", "Push(2) == broken");
+}
+
+#[test]
+fn a_ladder_s_other_columns_are_read_as_printed() {
+    let rules = "ladder Morale(score: 1..3) from \"a.csv\"\n";
+    let csv = "Score,Morale,Retreat\n1,Rout,12 cm\n2,Shaken,1½*\n3,Hold,-\n";
+    assert_holds(rules, csv, "rout.retreat + shaken.retreat == 13.5");
+    assert_one_message(&format!("{rules}hold.retreat"), csv, &["[missing-cell]"]);
+    assert_one_message(rules, &csv.replace("12 cm", "4/6"), &["Error", "[unclear-slash]"]);
+}
+
+#[test]
+fn codes_among_figures_ask_once_for_a_result_type() {
+    let rules = CRT.replace(" -> Result", "");
+    assert_one_message(&rules, "Die,1:1,2:1\n1,A1,D1\n2,1R,2R\n", &["`A1`", "-> Result"]);
 }

@@ -78,7 +78,7 @@ impl PrintedTable<'_> {
         &self.rows[row].cells[column]
     }
 
-    pub(super) fn read_keys(&mut self) {
+    pub(super) fn read_keys(&mut self, may_be_odds: bool) {
         let (results, mut keys) = (self.result_columns(), Vec::new());
         for (at, cell) in self.header().iter().enumerate().filter(|(at, _)| !results.contains(at)) {
             let under: Vec<_> = (1..self.rows.len()).map(|row| (row, at)).collect();
@@ -93,7 +93,8 @@ impl PrintedTable<'_> {
             let param = name_of(&heading).and_then(|_| self.parameter_of(&heading));
             let takes_fractions = param.map(kind_of_parameter) == Some(KeyKind::Odds)
                 || matches!(heading.kind, ExprKind::Binary(_, BinaryOperator::Divide, _));
-            if !self.read_odds(&cells, takes_fractions) && self.is_printed() {
+            let are_odds = may_be_odds && self.read_odds(&cells, takes_fractions);
+            if !are_odds && self.is_printed() {
                 self.read_ranges(&cells, param, takes_fractions);
             }
         }

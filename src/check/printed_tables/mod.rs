@@ -144,8 +144,9 @@ impl<'a> PrintedTable<'a> {
             self.supply_header();
             self.name_key_columns();
             self.drop_ladder_notes();
-            self.read_keys();
+            self.read_keys(false);
             self.read_rungs();
+            self.read_rung_figures();
         }
     }
 
@@ -154,7 +155,7 @@ impl<'a> PrintedTable<'a> {
         self.name_corner();
         self.name_key_columns();
         self.drop_notes();
-        self.read_keys();
+        self.read_keys(true);
         self.read_results();
     }
 

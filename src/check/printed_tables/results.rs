@@ -3,12 +3,13 @@
 use super::keys::Coordinates;
 
 use super::{PrintedTable, set_entry};
-use crate::check::messages::{error, format_count, format_list};
+use crate::check::messages::{NO_EMPTY_VALUE, error, format_count, format_list};
 use crate::check::rows::{cell_name, single_entry};
 use crate::source::{Fix, Span, help};
 use crate::syntax::tree::{Cell, CellKind, Definition, Expr, ExprKind, Name, Type, TypeKind};
 use crate::syntax::{
-    BUILT_IN_TYPES, judge_dice_codes, judge_fractions, parse_values, split_figures, split_unit,
+    BUILT_IN_TYPES, judge_dice_codes, judge_fractions, parse_mixed_fraction, parse_values,
+    split_figures, split_unit,
 };
 
 /// What a written type asks of its cells.
@@ -131,10 +132,66 @@ impl<'a> PrintedTable<'a> {
             filled().filter_map(single_entry).any(|x| matches!(x.kind, ExprKind::Bool(_)));
         if has_known || has_truth || 2 * filled().filter(is_prose).count() <= filled().count() {
             self.drop_units(cells);
-            return self.judge_figures(cells, self.result_columns().len() == 1 || column.is_none());
+            let is_whole_result = self.result_columns().len() == 1 || column.is_none();
+            if is_whole_result && !has_known && !has_truth && self.reject_codes(cells) {
+                return;
+            }
+            return self.judge_figures(cells, is_whole_result);
         }
         let name = self.implicit_enum_name(column);
         self.declare_words(&name, cells);
+    }
+
+    /// Reports once that several results, such as `A1` and `1R`, are codes among figures. Returns
+    /// whether it did.
+    fn reject_codes(&mut self, cells: &[Coordinates]) -> bool {
+        let is_code = |cell: &&Cell| {
+            let text = self.text(cell);
+            text.contains(char::is_uppercase) && self.is_text(cell) && !cell.is_mangled()
+        };
+        let mut codes = cells.iter().map(|&at| self.cell(at)).filter(is_code);
+        let (Some(first), Some(_), Some(end)) = (codes.next(), codes.next(), self.signature_end)
+        else {
+            return false;
+        };
+        let message = format!("`{}` is neither a number nor a declared word", self.text(first));
+        let help = help!(
+            "To read each cell as a result, as it is spelt, give the table the type {}.",
+            Fix::after(end, " -> Result")
+        );
+        let diagnostic = error("bad-cell", message, first.span, "it stands among figures");
+        self.diagnostics.push(diagnostic.help(help));
+        cells
+            .iter()
+            .for_each(|&(row, at)| set_entry(&mut self.rows[row].cells[at], ExprKind::Error));
+        true
+    }
+
+    /// Reads the figures in a ladder's other columns. A dash among them is missing.
+    pub(super) fn read_rung_figures(&mut self) {
+        for at in self.result_columns().into_iter().skip(1) {
+            let cells: Vec<_> = (1..self.rows.len()).map(|row| (row, at)).collect();
+            if !self.column(at).any(|cell| split_unit(self.text(cell)).is_some()) {
+                continue;
+            }
+            self.drop_units(&cells);
+            let texts = || self.column(at).map(|cell| (cell.span, self.text(cell)));
+            let code = judge_dice_codes(texts()).map(|x| {
+                x.help("As a die, `D1` is plain `1`. For a result, make it the rung's word.")
+            });
+            let fraction = judge_fractions(texts()).map(|x| {
+                x.help("Write a fraction like `(2/3)`, and several figures like `[4, 6]`.")
+            });
+            self.diagnostics.extend(code.or(fraction));
+            for (row, at) in cells {
+                let cell = &mut self.rows[row].cells[at];
+                if matches!(cell.kind, CellKind::NotAllowed) {
+                    let label = "a number or dice belongs here";
+                    let missing = error("missing-cell", "this cell has no value", cell.span, label);
+                    cell.kind = CellKind::Missing(missing.help(NO_EMPTY_VALUE).into());
+                }
+            }
+        }
     }
 
     /// Reports `2/1` and `D1`, which parse as a division and a die. `is_whole_result` says whether
@@ -166,12 +223,14 @@ impl<'a> PrintedTable<'a> {
         self.diagnostics.push(found);
     }
 
-    /// Reads `6 cm` as 6, and `4+*` as `4+`.
+    /// Reads `6 cm` as 6, `4+*` as `4+`, and `N/A` as `-`.
     fn drop_units(&mut self, cells: &[Coordinates]) {
         let mut units = Vec::new();
         for &(row, at) in cells {
             let cell = self.cell((row, at));
-            if matches!(cell.kind, CellKind::Missing(_))
+            if self.text(cell).eq_ignore_ascii_case("n/a") && self.is_text(cell) {
+                self.rows[row].cells[at].kind = CellKind::NotAllowed;
+            } else if matches!(cell.kind, CellKind::Missing(_))
                 && !cell.is_mangled()
                 && let Some((figure, unit)) = self.parse_figure(self.text(cell), cell.span)
             {
@@ -194,6 +253,9 @@ impl<'a> PrintedTable<'a> {
         }
         if let Ok(whole) = figure.replace('−', "-").parse() {
             return Some((Expr { kind: ExprKind::Int(whole), span }, unit));
+        }
+        if let Some(number) = parse_mixed_fraction(figure) {
+            return Some((Expr { kind: ExprKind::Number(number), span }, unit));
         }
         // Parsed in place, so that its spans point into the file.
         let start = span.start as usize + bytes.start;

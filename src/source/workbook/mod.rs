@@ -14,7 +14,7 @@ use calamine::{Data, DataRef, Ods, Reader, Sheet, SheetType, SheetVisible, Xlsx}
 use zip::ZipArchive;
 
 use super::file_kind::ForeignKind;
-use super::limits::{FILE_SIZE, Limit, UNPACKED_SIZE};
+use super::limits::{Limit, SHEET_SIZE, UNPACKED_SIZE};
 use super::{Decoded, Diagnostic};
 use grid::Grid;
 pub use values::UNCALCULATED;
@@ -73,7 +73,7 @@ impl<'a> Workbook<'a> {
 
 impl<'a> Format<'a> {
     fn open(bytes: &'a [u8]) -> Result<Self, ReadError> {
-        within(FILE_SIZE, bytes.len())?;
+        within(SHEET_SIZE, bytes.len())?;
         let mut archive = ZipArchive::new(Cursor::new(bytes))?;
         let is_ods = ods::is_spreadsheet(&mut archive);
         let has_entry = |name: &str| archive.index_for_name(name).is_some();
@@ -131,10 +131,10 @@ fn check_unpacked_size(archive: &mut ZipArchive<Bytes>) -> Result<(), ReadError>
         // calamine streams the sheets, but keeps these in memory.
         let name = String::from_utf8_lossy(entry.name_raw()).to_lowercase();
         let is_kept = name.ends_with("sharedstrings.xml") || name.ends_with("styles.xml");
-        let room = if is_kept { FILE_SIZE.max } else { UNPACKED_SIZE.max - total };
+        let room = if is_kept { SHEET_SIZE.max } else { UNPACKED_SIZE.max - total };
         let size = io::copy(&mut entry.take(room as u64 + 1), &mut io::sink())? as usize;
         total += size;
-        within(if is_kept { FILE_SIZE } else { UNPACKED_SIZE }, size)?;
+        within(if is_kept { SHEET_SIZE } else { UNPACKED_SIZE }, size)?;
         within(UNPACKED_SIZE, total)?;
     }
     Ok(())

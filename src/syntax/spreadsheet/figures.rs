@@ -5,7 +5,7 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::fields::is_blank;
-use super::numbers::{NumericCell, is_digits, parse_mixed_fraction};
+use super::numbers::{NumericCell, is_digits, is_vulgar_fraction, parse_mixed_fraction};
 use crate::syntax::token::TokenKind;
 
 const FOOTNOTE_MARKS: &str = "*†‡§¹²³⁴⁵⁶⁷⁸⁹⁰";
@@ -16,7 +16,7 @@ const LENGTH_MARKS: &str = "\"”“″'’′°";
 const NOT_UNITS: [&str; 9] = ["k", "K", "M", "d", "D", "bn", "mil", "AM", "PM"];
 
 /// Spellings of one unit, with the usual one first.
-const SYNONYMS: [&[&str]; 9] = [
+const SYNONYMS: [&[&str]; 15] = [
     &["\"", "\"\"", "”", "“", "″", "''", "’’", "in", "ins", "inch", "inche"],
     &["ft", "'", "’", "′", "foot", "feet"],
     &["pts", "pt", "point"],
@@ -25,6 +25,12 @@ const SYNONYMS: [&[&str]; 9] = [
     &["t", "ton", "tonne"],
     &["km/h", "kph", "kmh"],
     &["yd", "yard"],
+    &["kn", "kt", "knot"],
+    &["lb", "pound"],
+    &["cm", "centimetre", "centimeter"],
+    &["km", "kilometre", "kilometer"],
+    &["mi", "mile"],
+    &["sq", "square"],
     &["x", "×"],
 ];
 
@@ -39,7 +45,8 @@ pub fn split_unit(text: &str) -> Option<(Range<usize>, String)> {
     let prefix = &unmarked[..unmarked.len() - unsigned.len()];
     let unsigned = unsigned.trim_start_matches(is_blank);
     let start = unmarked.len() - unsigned.len();
-    let digits_end = unsigned.rfind(|c: char| c.is_ascii_digit() || c == '%')?;
+    let digits_end =
+        unsigned.rfind(|c: char| c.is_ascii_digit() || c == '%' || is_vulgar_fraction(c))?;
     let after = unsigned[digits_end..].chars().skip(1).collect::<String>();
     let suffix = after.strip_prefix('+').unwrap_or(&after);
     let figure = &unsigned[..unsigned.len() - suffix.len()];
@@ -95,7 +102,11 @@ pub fn is_figure(text: &str) -> bool {
 
 /// The bytes of each part of a cell such as `4/6`, `12-48` or `+1 / -2`, trimmed. A part may be
 /// empty, a dash, or have a unit. Slashes part a cell that has any; else dashes, commas or colons do.
+/// A figure in brackets after another, as in `8 (9)`, is a second part.
 pub fn split_figures(text: &str) -> Vec<Range<usize>> {
+    if let Some(pair) = split_bracketed(text) {
+        return pair.into();
+    }
     // A dash at the start of a part is a sign, and in `D6-1` it subtracts.
     let is_range_dash = |offset: usize| {
         let before = text[..offset].trim_end_matches(is_blank);
@@ -122,4 +133,13 @@ pub fn split_figures(text: &str) -> Vec<Range<usize>> {
         first..first + part.trim_matches(is_blank).len()
     });
     parts.collect()
+}
+
+fn split_bracketed(text: &str) -> Option<[Range<usize>; 2]> {
+    let (before, inside) = text.strip_suffix(')')?.split_once('(')?;
+    let first = before.trim_end_matches(is_blank);
+    // `2*(3)` and `2+(3)` are arithmetic, but `5+ (4+)` is two targets.
+    let is_arithmetic = first.ends_with('*') || first.ends_with('+') && !inside.ends_with('+');
+    (!is_arithmetic && split_unit(first).is_some() && split_unit(inside).is_some())
+        .then(|| [0..first.len(), before.len() + 1..text.len() - 1])
 }

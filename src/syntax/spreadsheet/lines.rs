@@ -3,7 +3,7 @@
 use super::fields::{CsvField, CsvRecord};
 use super::mangled::is_error_value;
 use super::names::{SpreadsheetVocabulary, to_identifier};
-use super::numbers::NumericCell;
+use super::numbers::{NumericCell, is_vulgar_fraction};
 
 pub struct FilledRow<'a> {
     source: &'a str,
@@ -114,5 +114,5 @@ fn is_figure(text: &str) -> bool {
 /// A figure in any dress: `24"`, `-1`, `4+*`, `1:2` or `D6`.
 pub fn is_quantity(text: &str) -> bool {
     text.trim_start_matches(['+', '-', '−', '–', '.', '<', '>', '=', ' ', 'd', 'D'])
-        .starts_with(|x: char| x.is_ascii_digit())
+        .starts_with(|x: char| x.is_ascii_digit() || is_vulgar_fraction(x))
 }

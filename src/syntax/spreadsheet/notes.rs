@@ -20,10 +20,21 @@ pub fn without_notes<'a>(
     let has_sections = !lines.is_empty() && heads_rows(0) && (1..lines.len()).any(heads_rows);
     let is_note = |at: usize| {
         let is_set_apart = !lines[at].follows(at.checked_sub(1).map_or(header, |x| lines[x]));
-        heads_rows(at) && (has_sections || is_set_apart)
+        let stands_out = || {
+            is_emphasised(lines[at].texts[0])
+                && !is_emphasised(lines[at + 1].text(lines[at].first_column()))
+        };
+        heads_rows(at) && (has_sections || is_set_apart || stands_out())
             || width > 1 && lines[at].texts.len() == 1 && is_prose(lines[at].texts[0])
     };
     (0..lines.len()).filter(|&at| !is_note(at)).map(|at| lines[at]).collect()
+}
+
+/// `CAVALRY` or `-- Cavalry --`. An acronym such as `PIAT` is shorter.
+fn is_emphasised(text: &str) -> bool {
+    let is_rule = |mark| "-–—=~_".contains(mark);
+    text.starts_with(is_rule) && text.ends_with(is_rule)
+        || text.chars().count() > 5 && text.chars().all(|x| x.is_uppercase() || " &".contains(x))
 }
 
 /// Footnotes start at a marked line or after a blank one, and no row comes after them.

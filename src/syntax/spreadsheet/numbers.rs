@@ -1,11 +1,13 @@
 //! Parses locale-formatted numbers: `1,5`, `2.00`, `12,5 %`, `1 200` and `1E+03`.
 
 use num_rational::Rational64;
+use unicode_normalization::UnicodeNormalization;
 
 use super::fields::is_blank;
 use crate::syntax::literals::parse_ratio;
 
 const DECIMAL_MARKS: [char; 2] = ['.', ','];
+const MINUS_SIGNS: [char; 5] = ['-', '−', '–', '‐', '‑'];
 
 /// How a column or a sheet writes its decimals.
 #[derive(Clone, Copy)]
@@ -43,8 +45,9 @@ impl DecimalStyle {
 
 impl<'a> NumericCell<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let negative = text.strip_prefix(['-', '−', '–']);
-        let unsigned = negative.or(text.strip_prefix('+')).unwrap_or(text);
+        let negative = text.strip_prefix(MINUS_SIGNS);
+        let zero = || text.strip_prefix('±').filter(|rest| *rest == "0");
+        let unsigned = negative.or(text.strip_prefix('+')).or_else(zero).unwrap_or(text);
         let (digits, exponent) = match unsigned.split_once(['E', 'e']) {
             Some((digits, power)) => (digits, power.parse::<i8>().ok()?.into()),
             None => unsigned.strip_suffix('%').map_or((unsigned, 0), |digits| (digits, -2)),
@@ -94,9 +97,15 @@ impl<'a> NumericCell<'a> {
     }
 }
 
-/// `1 1/2`, as a spreadsheet shows a number that is formatted as a fraction.
+/// `½`, `1½`, or `1 1/2` as a spreadsheet shows a number that is formatted as a fraction.
 pub fn parse_mixed_fraction(text: &str) -> Option<Rational64> {
-    let negative = text.strip_prefix(['-', '−', '–']);
+    if let Some(whole) = text.strip_suffix(is_vulgar_fraction) {
+        let fraction: String = text[whole.len()..].nfkd().collect();
+        let whole = whole.strip_prefix('+').unwrap_or(whole).trim_end_matches(is_blank);
+        let zero = if whole.trim_start_matches(MINUS_SIGNS).is_empty() { "0" } else { "" };
+        return parse_mixed_fraction(&format!("{whole}{zero} {}", fraction.replace('⁄', "/")));
+    }
+    let negative = text.strip_prefix(MINUS_SIGNS);
     let (whole, fraction) = negative.unwrap_or(text).split_once(is_blank)?;
     let (above, below) = fraction.trim_start_matches(is_blank).split_once('/')?;
     let number = |x: &str| x.parse::<i32>().ok().filter(|_| is_digits(x)).map(i64::from);
@@ -104,6 +113,10 @@ pub fn parse_mixed_fraction(text: &str) -> Option<Rational64> {
     let (whole, above) = (number(whole)?, number(above).filter(|_| above.len() < 3)?);
     let magnitude = Rational64::new(above, number(below).filter(|&below| above < below)?) + whole;
     Some(if negative.is_some() { -magnitude } else { magnitude })
+}
+
+pub fn is_vulgar_fraction(character: char) -> bool {
+    matches!(character, '¼'..='¾' | '⅐'..='⅞')
 }
 
 pub fn is_digits(text: &str) -> bool {

@@ -36,7 +36,7 @@ impl Advisor<'_> {
             name.word.spelling, heading.word.key, self.sheet.file.name
         );
         let mut error = Diagnostic::error("missing-cell", message);
-        if cells.len() > 2 && cells.iter().filter(|cell| !cell.range().is_empty()).count() == 1 {
+        if self.has_only_name(row) {
             error = error.note("If this row is only a subheading, start it with `#`.");
         }
         error.label(span, format!("{wanted} belongs here")).help(match stand_in {
@@ -45,6 +45,31 @@ impl Advisor<'_> {
                 self.declare(None, Some(value))
             ),
             None => "Fill in the cell.".into(),
+        })
+    }
+
+    fn has_only_name(&self, row: usize) -> bool {
+        let cells = &self.sheet.rows[row].1;
+        cells.len() > 2 && cells.iter().filter(|cell| !cell.range().is_empty()).count() == 1
+    }
+
+    /// The warning for a stand-in that hides a figure, as in `~1400`, or fills in a subheading.
+    pub fn doubtful_stand_in(&self, row: usize, wanted: &str) -> Option<Diagnostic> {
+        let (name, cells) = &self.sheet.rows[row];
+        let span = cells[self.column];
+        if self.has_only_name(row) && row + 1 < self.sheet.rows.len() {
+            let message = format!("`{}` is read as a row", name.word.spelling);
+            let warning = Diagnostic::warning("missing-cell", message);
+            return Some(warning.label(name.span, "it has only stand-ins").help(
+                "If it is a subheading, start it with `#`. If it is a row, put `-` in a cell.",
+            ));
+        }
+        self.sheet.text(span).contains(char::is_numeric).then(|| {
+            let message =
+                format!("the stand-in takes the place of `{}`", self.context.excerpt(span));
+            Diagnostic::warning("missing-cell", message)
+                .label(span, format!("this is not {wanted}"))
+                .help("Write the value that it stands for or, to use the stand-in, `-`.")
         })
     }
 

@@ -50,6 +50,7 @@ struct ColumnParser<'a> {
     reader: CellReader<'a>,
     advisor: Advisor<'a>,
     names: &'a RuleNames,
+    stand_in: Option<&'a Expr>,
     /// The first unit at each position within a cell.
     units: FxHashMap<usize, (Span, String)>,
     /// Memoised by the cell's text.
@@ -81,6 +82,7 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         reader,
         advisor: Advisor { sheet, column, context: &context },
         names,
+        stand_in,
         units: FxHashMap::default(),
         values: FxHashMap::default(),
         spellings: FxHashMap::default(),
@@ -93,6 +95,7 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         None => parser.infer(&readings, stand_in),
     };
     let example = parser.example(content, &readings);
+    let mut doubt = None;
     let each = sheet.cells(column).zip(readings).enumerate();
     let cells = each.map(|(row, ((span, _), reading))| {
         let shared = parser.advisor.shared_name(row).map(|error| Gap::Unclear(error.into()));
@@ -100,7 +103,12 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         let gap = shared.or(is_replaced.then_some(Gap::Missing(None)));
         let kind = match (gap.map_or_else(|| parser.value(content, reading, span), Err), stand_in) {
             (Ok(value), _) => CellKind::Entries(vec![value]),
-            (Err(Gap::Missing(_)), Some(value)) => CellKind::Entries(vec![value.clone()]),
+            (Err(Gap::Missing(cause)), Some(value)) => {
+                if doubt.is_none() && cause.is_none() {
+                    doubt = parser.advisor.doubtful_stand_in(row, &content.wanted());
+                }
+                CellKind::Entries(vec![value.clone()])
+            }
             (Err(Gap::Unclear(error) | Gap::Missing(Some(error))), _) => CellKind::Missing(error),
             (Err(Gap::Missing(None)), None) => {
                 let error = parser.advisor.missing(row, &content.wanted(), example.as_deref());
@@ -122,6 +130,7 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         let codes = judge_dice_codes(sheet.cells(column));
         diagnostics.extend(codes.map(|found| advisor.with_dice_help(found)));
     }
+    diagnostics.extend(doubt);
     ParsedColumn { cells, diagnostics, supplies_words }
 }
 
@@ -136,6 +145,28 @@ fn add_stand_in_word(cells: &mut [Cell], names: &RuleNames) {
             *kind = ExprKind::Word(Word { key: name.clone(), spelling: name.clone() }.into());
         }
     }
+}
+
+/// What takes the place of the dash in `-/4/6`. A list that is too short repeats its last item.
+fn part_of_stand_in<'e>(
+    stand_in: &'e Expr,
+    position: usize,
+    fields: &[String],
+) -> Option<&'e Expr> {
+    let is_wanted = |name: &Name| fields.get(position) == Some(&name.text);
+    match &stand_in.kind {
+        ExprKind::List(items) => items.get(position).or(items.last()),
+        ExprKind::Record(values) => values.iter().find(|x| is_wanted(&x.0)).map(|x| &x.1),
+        ExprKind::Call(_, arguments) if !fields.is_empty() => {
+            let named = arguments.iter().find(|x| x.name.as_ref().is_some_and(is_wanted));
+            named.or(arguments.get(position).filter(|x| x.name.is_none())).map(|x| &x.value)
+        }
+        _ => None,
+    }
+}
+
+fn record_name(ty: &Type) -> Option<&str> {
+    if let TypeKind::Named(path) = &ty.kind { Some(&path.first()?.text) } else { None }
 }
 
 fn declared_content<'a>(ty: &'a Type, names: &'a RuleNames) -> Content<'a> {
@@ -292,7 +323,11 @@ impl<'a> ColumnParser<'a> {
                 declared.map(|word| word_source(&word.key))
             }
             Content::List => Some("[0]".into()),
-            Content::Tags | Content::Record(_) => None,
+            Content::Record(ty) => {
+                let fields: Vec<_> = self.fields(ty).iter().map(|x| format!("{x}: 0")).collect();
+                Some(format!("{}({})", record_name(ty).unwrap_or_default(), fields.join(", ")))
+            }
+            Content::Tags => None,
         }
     }
 
@@ -333,9 +368,9 @@ impl<'a> ColumnParser<'a> {
                     _ => value(ExprKind::Word(word.into())),
                 }
             }
-            (Content::List, reading) => value(ExprKind::List(self.parts(reading, span)?)),
+            (Content::List, reading) => value(ExprKind::List(self.parts(reading, span, &[])?)),
             (Content::Record(ty), reading) => {
-                let parts = self.parts(reading, span)?;
+                let parts = self.parts(reading, span, &self.fields(ty))?;
                 value(self.record(ty, parts).ok_or(Gap::Missing(None))?)
             }
             (_, Reading::Unclear(error)) => Err(Gap::Unclear(error)),
@@ -374,12 +409,16 @@ impl<'a> ColumnParser<'a> {
         figure
     }
 
-    fn parts(&mut self, whole: Reading, cell: Span) -> Result<Vec<Expr>, Gap> {
+    fn parts(&mut self, whole: Reading, cell: Span, fields: &[String]) -> Result<Vec<Expr>, Gap> {
         let parts = self.reader.parts(cell).ok_or(Gap::Missing(None)).and_then(|parts| {
             let each = parts.into_iter().enumerate();
             each.map(|(position, span)| match self.reader.read(span) {
                 Reading::Figure(figure, unit) => Ok(self.with_unit(position, figure, unit)),
                 Reading::Expression(expression) => Ok(expression),
+                Reading::Blank => {
+                    let part = self.stand_in.and_then(|x| part_of_stand_in(x, position, fields));
+                    part.cloned().ok_or(Gap::Missing(None))
+                }
                 Reading::Text(word) if self.reader.is_word(&word.key) => {
                     Ok(Expr { kind: ExprKind::Word(word.into()), span })
                 }
@@ -391,6 +430,16 @@ impl<'a> ColumnParser<'a> {
         match (parts, whole) {
             (Err(_), Reading::Unclear(error)) => Err(Gap::Unclear(error)),
             (parts, _) => parts,
+        }
+    }
+
+    fn fields(&self, record: &Type) -> Vec<String> {
+        match &record.kind {
+            TypeKind::Record(fields) => fields.iter().map(|(name, _)| name.text.clone()).collect(),
+            _ => record_name(record)
+                .and_then(|x| self.names.records.get(x))
+                .cloned()
+                .unwrap_or_default(),
         }
     }
 

@@ -151,8 +151,10 @@ impl<'a> CellReader<'a> {
         let parts = self.parts(span).unwrap_or_default();
         let texts = parts.iter().map(|&part| self.text(part));
         let mut filled = texts.filter(|text| !text.is_empty());
-        let is_figure =
-            |text: &str| !text.contains(char::is_whitespace) && split_unit(text).is_some();
+        let is_bracketed = self.text(span).ends_with(')');
+        let is_figure = |text: &str| {
+            (is_bracketed || !text.contains(char::is_whitespace)) && split_unit(text).is_some()
+        };
         filled.clone().count() > 1
             && filled.clone().any(is_figure)
             && filled.all(|text| is_figure(text) || is_placeholder(text))
@@ -188,6 +190,12 @@ impl<'a> CellReader<'a> {
                     pending.extend(arguments.iter().map(|argument| &argument.value));
                 }
 
+                // `15 (leather)` parses as a call.
+                ExprKind::Call(callee, _)
+                    if !matches!(callee.kind, ExprKind::Name(_) | ExprKind::Field(..)) =>
+                {
+                    return false;
+                }
                 // These bring in names of their own.
                 ExprKind::Comprehension { .. } | ExprKind::Block(_) => {}
                 _ => next.for_each_child(&mut |child| pending.push(child)),
