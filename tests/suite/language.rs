@@ -332,7 +332,7 @@ mod rules {
         for fixed in [
             "const c = f()",
             "record R { x = f() }",
-            "enum E {\n| e | x |\n| a | f() |\n}",
+            "enum E {\n| e | x |\n| a | f() |\n}\nconst c = a.x",
             "table t(n: Int) {\n| n | x |\n| >= f() | 1 |\n| _ | 0 |\n}",
         ] {
             assert_codes(&format!("{rolls}{fixed}"), &["rolls-dice"]);

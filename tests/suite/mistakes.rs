@@ -48,6 +48,9 @@ examples! {
     module_cycle: run_with_files(&[("a.wgr", "use \"b.wgr\""), ("b.wgr", "use \"a.wgr\"")], &["check", "a.wgr"]);
     guessed_encoding: { let folder = TestDir::with(&[]); folder.write("a.wgr", b"enum Ground { for\xeat }"); folder.run(&["check", "a.wgr"]).transcript() };
     total_row: run_with_files(&[("a.wgr", "enum Troop from \"a.csv\""), ("a.csv", "troop,cost\nbows,4\npikes,5\nTotal,9")], &["check", "a.wgr"]);
+    bare_tag: run_with_files(&[("a.wgr", "enum Gun from \"a.csv\" { traits: Tags }\nsaker.traits.blast"), ("a.csv", "Gun,Traits\nSaker,Blast\nMortar,Blast 3")], &["check", "a.wgr"]);
+    missing_cell: run_with_files(&[("a.wgr", "enum Gun from \"a.csv\"\nsaker.range"), ("a.csv", "Gun,Range\nSaker,N/A\nMortar,12")], &["check", "a.wgr"]);
+    not_an_enum: run_with_files(&[("a.wgr", "extends \"b.wgr\"\namend march from \"a.csv\" by die"), ("b.wgr", "table march(die: 1..2) {\n| die | move |\n| _ | 4 |\n}"), ("a.csv", "Die,Move\n1,5")], &["check", "a.wgr"]);
     unclear_dash: report("table losses(odds: Int) {\n  | odds | lost |\n  | 3-1  | 0    |\n  | _    | 1    |\n}");
     unclear_dash_for_fractions: report("table losses(odds: Number) {\n  | odds | lost |\n  | 1–2  | 2    |\n  | _    | 1    |\n}");
     unclear_dash_for_columns: report("table losses(odds: Number) {\n  | odds | lost |\n  | 1-2  | 2    |\n  | 3-4  | 1    |\n}");

@@ -88,7 +88,7 @@ pub fn check_cell_setting(body: &mut BodyChecker, setting: &BoundSetting, target
         let typed = body.definitions.sources.text(word.span);
         let fixes = owners.map(|owner| Fix::replace(word.span, format!("{owner}.{typed}")));
         let ambiguous = error("ambiguous-word", message, word.span, "nothing here says which");
-        return body.report(ambiguous.help(Help::write_one_of(fixes.into_iter())));
+        return body.report(ambiguous.help(Help::write_one_of(fixes)));
     }
     if words.find(&word.text).is_none() {
         let text = if is_name(&word.text) { word.text.clone() } else { quote_word(&word.text) };

@@ -182,7 +182,7 @@ fn group_by_label(
     label: impl Fn(usize, &Value, Show) -> String,
 ) -> Vec<(Value, Delta)> {
     let mut indices = FxHashMap::default();
-    let mut groups: Vec<(&Value, [String; 2], PerSide<Vec<&WeightedOutcome>>)> = Vec::new();
+    let mut groups: Vec<(_, _, PerSide<Vec<&WeightedOutcome>>)> = Vec::new();
     for (side, odds) in odds.iter().enumerate() {
         for outcome in &odds.outcomes {
             let index = *indices
