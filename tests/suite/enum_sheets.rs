@@ -224,6 +224,8 @@ fn a_stand_in_hides_neither_a_figure_nor_a_subheading() {
     let rules = from("{ crew = 0 }");
     let rough = check(&rules, "Weapon,Crew\nA,~14\nB,3", "b.crew");
     assert_says(&rough, &["Warning: the stand-in takes the place of `~14`"]);
+    let inches = check(&rules, "Weapon,Crew\nA,\"8 x 15\"\"\"\nB,3", "b.crew");
+    assert_says(&inches, &["the place of `8 x 15\"`"]);
     let sheet = |lone: &str| format!("Weapon,Crew,Cost\nBow,1,1\n{lone},,\nGun,3,1");
     assert_says(&check(&rules, &sheet("Cannon"), "gun.crew"), &["`Cannon` is read as a row"]);
     for subheading in ["ARTILLERY", "-- Cannon --"] {

@@ -18,11 +18,16 @@ impl Advisor<'_> {
         &self.sheet.headings[self.column]
     }
 
+    /// Without the doubled quotes of CSV.
+    fn excerpt(&self, cell: Span) -> String {
+        self.context.excerpt(cell).replace("\"\"", "\"")
+    }
+
     /// The error for reading a cell that is blank, or is not `wanted`: "a number or dice".
     pub fn missing(&self, row: usize, wanted: &str, stand_in: Option<&str>) -> Diagnostic {
         let ((name, cells), heading) = (&self.sheet.rows[row], self.heading());
         let span = cells[self.column];
-        let found = match self.context.excerpt(span) {
+        let found = match self.excerpt(span) {
             text if text.is_empty() => "is empty".into(),
             text => format!("holds `{text}`"),
         };
@@ -65,8 +70,7 @@ impl Advisor<'_> {
             ));
         }
         self.sheet.text(span).contains(char::is_numeric).then(|| {
-            let message =
-                format!("the stand-in takes the place of `{}`", self.context.excerpt(span));
+            let message = format!("the stand-in takes the place of `{}`", self.excerpt(span));
             Diagnostic::warning("missing-cell", message)
                 .label(span, format!("this is not {wanted}"))
                 .help("Write the value that it stands for or, to use the stand-in, `-`.")
@@ -89,7 +93,7 @@ impl Advisor<'_> {
     }
 
     pub fn several_figures(&self, cell: Span) -> Diagnostic {
-        let message = format!("`{}` is more than one figure", self.context.excerpt(cell));
+        let message = format!("`{}` is more than one figure", self.excerpt(cell));
         let help = help!(
             "To read the figures in order, give the column a type after the file's name: {}.",
             self.declare(Some("[Int]"), None)
