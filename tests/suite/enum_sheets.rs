@@ -232,3 +232,9 @@ fn a_stand_in_hides_neither_a_figure_nor_a_subheading() {
         assert_eq!(value(&rules, &sheet(subheading), "[w.crew for w in Weapon]"), "[1, 3]");
     }
 }
+
+#[test]
+fn a_column_of_ranges_holds_lists() {
+    let csv = "Weapon,Hits,Crew\nA,1..3,2..4\nB,5..6,2";
+    assert_eq!(value(&from(""), csv, "[a.hits, b.hits, [b.crew]]"), "[[1, 2, 3], [5, 6], [2]]");
+}

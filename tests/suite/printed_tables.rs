@@ -322,3 +322,13 @@ fn codes_among_figures_ask_once_for_a_result_type() {
     let rules = CRT.replace(" -> Result", "");
     assert_one_message(&rules, "Die,1:1,2:1\n1,A1,D1\n2,1R,2R\n", &["`A1`", "-> Result"]);
 }
+
+#[test]
+fn a_ladder_s_words_are_no_remarks() {
+    let csv = "Score,Result,Rallied\n1-3,Rout,Shaken\n4-6,Shaken,Shaken\n";
+    assert_holds(LADDER, csv, "rout.rallied == shaken");
+    let rules = format!("{LADDER}ladder Fire(hits: 0..1) from \"b.csv\"\nFire(1).causes\n");
+    let both =
+        question(&rules, csv).file("b.csv", "Hits,Fire,Causes\n0,Light,Shaken\n1,Heavy,Rout");
+    assert_eq!(fractions_of(&both).to_lowercase(), "rout: 1");
+}

@@ -1,5 +1,7 @@
 //! Finds which parameter each printed heading stands for, and sets notes aside.
 
+use rustc_hash::FxHashSet;
+
 use super::keys::KeyKind;
 use super::{PrintedTable, SHIFT};
 use crate::check::ast_queries::{name_of, names_in_text};
@@ -144,7 +146,7 @@ impl<'a> PrintedTable<'a> {
     /// Does the same for a ladder, whose words are in the first column that is not headed as notes.
     pub(super) fn drop_ladder_notes(&mut self) {
         let columns = self.result_columns();
-        let is_all_text = |at: usize| self.column(at).all(|cell| self.is_text(cell));
+
         let is_result = |at: usize| cell_name(&self.header()[at]) == Some("result");
         let words = match columns[..] {
             [first, second, ..]
@@ -157,11 +159,16 @@ impl<'a> PrintedTable<'a> {
             [first, ..] => first,
             [] => return,
         };
+        // The scope lacks the ladder's own words, which its other columns may hold.
+        let own: FxHashSet<_> = self.column(words).filter_map(cell_name).collect();
+        let is_text =
+            |cell: &Cell| self.is_text(cell) && cell_name(cell).is_none_or(|x| !own.contains(x));
+        let is_all_text = |at: usize| self.column(at).all(is_text);
         let is_notes = |&at: &usize| {
             at != words
                 && (at < words
                     || is_all_text(at) && self.kind_of_cells(self.column(at)) == KeyKind::Words
-                    || self.heads_notes(at) && self.column(at).any(|cell| self.is_text(cell)))
+                    || self.heads_notes(at) && self.column(at).any(is_text))
         };
         let notes: Vec<_> = columns.into_iter().filter(is_notes).collect();
         notes.into_iter().rev().for_each(|at| self.remove_column(at, true));

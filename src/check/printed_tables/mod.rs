@@ -54,7 +54,7 @@ pub fn rewrite(
     let (mut enums, types) = (Vec::new(), &scope::type_positions(items));
     // Ladders go first, since tables may use their words.
     for wants_ladders in [true, false] {
-        let known = OnceCell::new();
+        let mut known = OnceCell::new();
         for position in 0..items.len() {
             let scope = Scope { items, types, base, loaded, known: &known };
             let (name, is_ladder) = match scope.definition_of(&items[position]) {
@@ -87,6 +87,10 @@ pub fn rewrite(
             inline_rows(&mut items[position])
                 .into_iter()
                 .for_each(|own| std::mem::swap(own, &mut rows));
+            if is_ladder {
+                // It was gathered without this ladder's words.
+                known.take();
+            }
             if takes_shift {
                 add_shift(&mut items[position]);
             }

@@ -355,6 +355,10 @@ impl<'a> ColumnParser<'a> {
                 let first = self.spellings.entry(word.spelling.to_lowercase()).or_insert(word);
                 value(ExprKind::Word(first.clone().into()))
             }
+            (
+                Content::Figures { .. } | Content::Record(_),
+                Reading::Expression(Expr { kind: ExprKind::Range(..), .. }),
+            ) => Err(Gap::Missing(None)),
             (_, Reading::Expression(expression)) => Ok(expression),
             (Content::Words(known), _) => {
                 let word = self.reader.word(span);

@@ -130,7 +130,10 @@ impl<'a> CellReader<'a> {
     pub fn expression(&mut self, span: Span) -> Option<Reading> {
         use ExprKind::{ComparisonPattern, Range, Wildcard};
         match self.parse(span) {
-            Ok(Some(Expr { kind: Range(..) | ComparisonPattern(..) | Wildcard, .. })) => None,
+            Ok(Some(Expr {
+                kind: Range(None, _) | Range(_, None) | ComparisonPattern(..) | Wildcard,
+                ..
+            })) => None,
             Ok(Some(Expr { kind: ExprKind::Word(word), .. })) => Some(Reading::Text(*word)),
             Ok(value) => value.filter(|x| self.is_declared(x)).map(Reading::Expression),
             Err(error) => (error.code == "unclear-number").then_some(Reading::Unclear(error)),
