@@ -67,6 +67,8 @@ pub enum Op {
     DropHighest,
     DropLowest,
     Beats,
+    /// One pool of all the dice of its operands, which are pools.
+    Merge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -165,6 +167,10 @@ impl Op {
             Self::KeepLowest => Value::List(items[..clamp_count(items, y)?].into()),
             Self::DropHighest => Value::List(items[..items.len() - clamp_count(items, y)?].into()),
             Self::DropLowest => Value::List(items[clamp_count(items, y)?..].into()),
+            Self::Merge => {
+                check_dice_count(operands.iter().map(|pool| pool.items().len() as i64).sum())?;
+                Value::pool(operands.iter().flat_map(Value::items).cloned().collect())
+            }
             Self::Beats => {
                 let pairs = items.iter().rev().zip(y.items().iter().rev());
                 Value::Int(pairs.filter(|(ours, theirs)| ours > theirs).count() as i64)
