@@ -294,7 +294,7 @@ impl Analysis<'_> {
             }
             Modulo | Negate | Abs | Min | Max | Clamp | MakeRecord | Field(_) | WithField(_)
             | CheckBounds(..) | MakeList | Range | Concat | WithItem | ListMin | ListMax
-            | First | Rest | Reversed | Sorted => join_all(operands),
+            | First | Rest | Reversed | Sorted | Merge => join_all(operands),
         }
     }
 
