@@ -37,7 +37,7 @@ use std::mem::{replace, take};
 use dashu_int::UBig;
 
 use super::game::GameSolvers;
-use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine};
+use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine, PoolSpec};
 use super::{Method, Plan, Precision, Solution, SolveError, WeightedOutcome};
 use crate::program::Value;
 pub(super) use markov::{EXIT_BASE, TransitionMatrix, absorb};
@@ -199,7 +199,7 @@ pub fn small_pool_distribution(
         KernelKind::Beats(pools) => &pools[..],
         _ => return None,
     };
-    if !pools.iter().all(|pool| matches!(pool.face_source, FaceSource::Dice(_))) {
+    if !pools.iter().flat_map(PoolSpec::face_sources).all(|x| matches!(x, FaceSource::Dice(_))) {
         return None;
     }
     let (arguments, steps) = (machine.row(&kernel.parameters), take(&mut machine.steps));

@@ -283,9 +283,9 @@ impl<'a> Assembler<'a> {
             }
             IrOp::Isolated(block) => return Some(CallSite { outputs, ..part(block) }),
             IrOp::Pair(primitive, pair) => KernelKind::Pair(*primitive, pair.each_ref().map(part)),
-            IrOp::Pool(pool) => KernelKind::Pool(pool.map_item(part)),
+            IrOp::Pool(pool) => KernelKind::Pool(pool.map_items(part)),
             IrOp::Beats(pools) => {
-                KernelKind::Beats(Box::new(pools.each_ref().map(|pool| pool.map_item(&mut part))))
+                KernelKind::Beats(Box::new(pools.each_ref().map(|pool| pool.map_items(&mut part))))
             }
             IrOp::Loop(loop_op) => {
                 let mut captured = loop_op.body.free_vars();

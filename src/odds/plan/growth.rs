@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::ir::{IrBlock, IrOp, IrStep, Loop, Routine};
 use super::operation::ValueOp;
-use super::{Aggregate, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, Var, Variables};
+use super::{
+    Aggregate, DiceGroup, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, Var, Variables,
+};
 use crate::program::{Op, PatternOp, Value};
 use crate::source::{limits, with_stack};
 
@@ -247,8 +249,16 @@ impl Analysis<'_> {
     }
 
     fn pool(&mut self, pool: &PoolSpec<IrBlock>) -> Vec<Growth> {
-        let count = self.of(pool.count).as_fixed().unwrap_or(MAX_ITEMS).min(MAX_ITEMS);
-        let (face, explodes) = match &pool.face_source {
+        let groups = pool.groups.iter().map(|group| self.group(group, pool));
+        let add =
+            |x: Vec<Growth>, y: Vec<Growth>| x.iter().zip(y).map(|(x, y)| x.plus(y)).collect();
+        groups.reduce(add).unwrap_or_default()
+    }
+
+    /// The growth of each of the pool's statistics, if it held only this group.
+    fn group(&mut self, group: &DiceGroup<IrBlock>, pool: &PoolSpec<IrBlock>) -> Vec<Growth> {
+        let count = self.of(group.count).as_fixed().unwrap_or(MAX_ITEMS).min(MAX_ITEMS);
+        let (face, explodes) = match &group.face_source {
             FaceSource::Dice(dice) => {
                 let face = match &dice.faces {
                     DieFaceSet::Sides(sides) => {

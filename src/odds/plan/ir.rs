@@ -150,7 +150,7 @@ impl IrOp {
             Self::If(blocks) | Self::Pair(_, blocks) => blocks.iter().collect(),
             Self::Loop(loop_op) => vec![&loop_op.body],
             Self::Isolated(block) => vec![block],
-            _ => self.pools().iter().filter_map(PoolSpec::item).collect(),
+            _ => self.pools().iter().flat_map(PoolSpec::items).collect(),
         }
     }
 
@@ -163,7 +163,7 @@ impl IrOp {
             Self::Beats(pools) => &mut pools[..],
             _ => &mut [],
         };
-        pools.iter_mut().filter_map(PoolSpec::item_mut).collect()
+        pools.iter_mut().flat_map(PoolSpec::items_mut).collect()
     }
 }
 

@@ -45,7 +45,8 @@ pub use growth::MAX_MAGNITUDE;
 pub use interner::{Repr, VALUE_BYTES, ValueInterner};
 pub use operation::{Primitive, raise_low_dice};
 pub use pool::{
-    Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec, Statistic,
+    Aggregate, DiceGroup, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec,
+    Statistic,
 };
 pub use rewrite::Rewrite;
 pub use tallies::Role;

@@ -7,11 +7,18 @@ use crate::program::{Explosion, Pattern};
 
 #[derive(Clone, Debug)]
 pub struct PoolSpec<Item> {
-    pub count: Var,
-    pub face_source: FaceSource<Item>,
+    /// One for each kind of die, in the order thrown. There is at least one, and a deck is alone.
+    pub groups: Vec<DiceGroup<Item>>,
     pub face_repr: Repr,
     /// One for each result.
     pub statistics: Vec<Statistic<Var>>,
+}
+
+/// Some dice of one kind.
+#[derive(Clone, Debug)]
+pub struct DiceGroup<Item> {
+    pub count: Var,
+    pub face_source: FaceSource<Item>,
 }
 
 #[derive(Clone, Debug)]
@@ -117,21 +124,49 @@ impl<T> DiceSpec<T> {
 }
 
 impl<Item> PoolSpec<Item> {
-    pub fn item(&self) -> Option<&Item> {
-        if let FaceSource::Repeats(item) = &self.face_source { Some(item) } else { None }
+    /// Its one group, unless its dice are unlike.
+    pub fn only_group(&self) -> Option<&DiceGroup<Item>> {
+        if let [only] = &self.groups[..] { Some(only) } else { None }
     }
 
-    pub fn item_mut(&mut self) -> Option<&mut Item> {
-        if let FaceSource::Repeats(item) = &mut self.face_source { Some(item) } else { None }
+    pub fn face_sources(&self) -> impl Iterator<Item = &FaceSource<Item>> {
+        self.groups.iter().map(|group| &group.face_source)
     }
 
-    /// Its operands, excluding the free variables of a repeated item.
+    pub fn is_drawn(&self) -> bool {
+        self.face_sources().any(|source| matches!(source, FaceSource::Deck(_)))
+    }
+
+    /// Whether it may end with more dice than were rolled.
+    pub fn can_grow(&self) -> bool {
+        self.face_sources().any(|x| matches!(x, FaceSource::Dice(dice) if dice.can_grow()))
+    }
+
+    /// What its `of` groups repeat.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.face_sources().filter_map(|source| match source {
+            FaceSource::Repeats(item) => Some(item),
+            _ => None,
+        })
+    }
+
+    pub fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.groups.iter_mut().filter_map(|group| match &mut group.face_source {
+            FaceSource::Repeats(item) => Some(item),
+            _ => None,
+        })
+    }
+
+    /// Its operands, excluding the free variables of repeated items.
     pub fn operands(&self) -> Vec<Var> {
-        let mut operands = vec![self.count];
-        match &self.face_source {
-            FaceSource::Dice(dice) => drop(dice.map(|var| operands.push(*var))),
-            FaceSource::Repeats(_) => {}
-            FaceSource::Deck(deck) => operands.push(*deck),
+        let mut operands = Vec::new();
+        for group in &self.groups {
+            operands.push(group.count);
+            match &group.face_source {
+                FaceSource::Dice(dice) => drop(dice.map(|var| operands.push(*var))),
+                FaceSource::Repeats(_) => {}
+                FaceSource::Deck(deck) => operands.push(*deck),
+            }
         }
         for statistic in &self.statistics {
             statistic.map(|var| operands.push(*var));
@@ -139,13 +174,16 @@ impl<Item> PoolSpec<Item> {
         operands
     }
 
-    pub fn map_item<'a, New>(&'a self, convert: impl FnOnce(&'a Item) -> New) -> PoolSpec<New> {
-        let face_source = match &self.face_source {
-            FaceSource::Dice(dice) => FaceSource::Dice(dice.clone()),
-            FaceSource::Repeats(item) => FaceSource::Repeats(convert(item)),
-            FaceSource::Deck(deck) => FaceSource::Deck(*deck),
-        };
-        let (count, face_repr) = (self.count, self.face_repr);
-        PoolSpec { count, face_source, face_repr, statistics: self.statistics.clone() }
+    pub fn map_items<'a, New>(&'a self, mut convert: impl FnMut(&'a Item) -> New) -> PoolSpec<New> {
+        let groups = self.groups.iter().map(|group| {
+            let face_source = match &group.face_source {
+                FaceSource::Dice(dice) => FaceSource::Dice(dice.clone()),
+                FaceSource::Repeats(item) => FaceSource::Repeats(convert(item)),
+                FaceSource::Deck(deck) => FaceSource::Deck(*deck),
+            };
+            DiceGroup { count: group.count, face_source }
+        });
+        let (face_repr, statistics) = (self.face_repr, self.statistics.clone());
+        PoolSpec { groups: groups.collect(), face_repr, statistics }
     }
 }

@@ -22,7 +22,7 @@ pub fn limit_explosions(block: &mut IrBlock, variables: &mut Variables) {
             |var| points.get_or_init(|| saturation_points(block, variables)).get(&var).copied();
         if let Some(throws) = throws_to_saturate(&block.steps[position], point, variables)
             && let IrOp::Pool(pool) = &mut block.steps[position].op
-            && let FaceSource::Dice(dice) = &mut pool.face_source
+            && let FaceSource::Dice(dice) = &mut pool.groups[0].face_source
             && let Some((_, rethrow)) = &mut dice.explosion
         {
             rethrow.limit = Some(variables.int(throws));
@@ -48,7 +48,7 @@ fn throws_to_saturate(
 /// For each statistic, the least that an exploding throw adds. `None` unless the explosion is
 /// unbounded, every exploding throw adds something, and no throw subtracts.
 fn min_increments(pool: &PoolSpec<IrBlock>, variables: &Variables) -> Option<Vec<i64>> {
-    let FaceSource::Dice(dice) = &pool.face_source else { return None };
+    let FaceSource::Dice(dice) = &pool.only_group()?.face_source else { return None };
     dice.explosion.as_ref().filter(|(_, rethrow)| rethrow.limit.is_none())?;
     // The first operand is the number of dice, which may vary.
     pool.operands()[1..].iter().all(|var| var.is_constant).then_some(())?;

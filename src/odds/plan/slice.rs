@@ -92,10 +92,10 @@ impl Slicer<'_> {
                 (IrOp::Call(slice), select(&step.arguments, &used))
             }
             IrOp::Pool(pool) => {
-                let mut pool = pool.map_item(|item| self.slice_block(item, &wanted, live));
+                let mut pool = pool.map_items(|item| self.slice_block(item, &wanted, live));
                 pool.statistics = select(&pool.statistics, &wanted);
-                if let Some(item) = pool.item_mut().filter(|_| outputs.is_empty()) {
-                    item.results.clear();
+                if outputs.is_empty() {
+                    pool.items_mut().for_each(|item| item.results.clear());
                 }
                 (IrOp::Pool(Box::new(pool)), Vec::new())
             }

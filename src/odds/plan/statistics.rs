@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Effects, IrBlock, IrOp, IrStep};
 use super::operation::{ValueOp, with_operands};
-use super::{Aggregate, FaceSource, PoolSpec, PoolView, Repr, Statistic, Var, Variables};
+use super::{Aggregate, PoolSpec, PoolView, Repr, Statistic, Var, Variables};
 use crate::program::Op::{self, All, Any, Contains, ListMax, ListMin, Without};
 use crate::program::PatternOp;
 use crate::source::with_stack;
@@ -220,7 +220,7 @@ impl Uses {
 }
 
 fn draws_cards(step: &IrStep) -> bool {
-    step.op.pools().iter().any(|pool| matches!(pool.face_source, FaceSource::Deck(_)))
+    step.op.pools().iter().any(PoolSpec::is_drawn)
 }
 
 /// Removes the later steps that compute the operands, unless those depend on the roll.
@@ -303,10 +303,7 @@ fn fuse_beats(block: &mut IrBlock) {
         let single_use_pool = |var: &Var| {
             let producer = &block.steps[*producers.get(var)?];
             let IrOp::Pool(pool) = &producer.op else { return None };
-            let is_plain = match &pool.face_source {
-                FaceSource::Dice(dice) => !dice.can_grow(),
-                face_source => matches!(face_source, FaceSource::Repeats(_)),
-            };
+            let is_plain = !pool.can_grow() && !pool.is_drawn();
             let may_fuse = is_plain && readers[var] == 1 && !producer.effects.may_abort;
             (may_fuse && pool.face_repr != Repr::Interned)
                 .then(|| PoolSpec { statistics: Vec::new(), ..(**pool).clone() })

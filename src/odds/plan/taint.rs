@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::ir::{IrBlock, IrOp, IrStep, Loop, Routine};
 use super::operation::ValueOp;
-use super::{FaceSource, Primitive, Repr, Var, Variables};
+use super::{FaceSource, PoolSpec, Primitive, Repr, Var, Variables};
 use crate::program::{Op, UNREACHABLE};
 use crate::source::with_stack;
 
@@ -69,8 +69,8 @@ impl Taint<'_> {
                     is_tainted |= self.any(&block.results);
                 }
                 self.found |= self.may_fail(step) && (is_tainted || is_guarded);
-                is_tainted |= op.pools().iter().any(|pool| {
-                    let FaceSource::Dice(dice) = &pool.face_source else { return false };
+                is_tainted |= op.pools().iter().flat_map(PoolSpec::face_sources).any(|source| {
+                    let FaceSource::Dice(dice) = source else { return false };
                     dice.explosion.as_ref().is_some_and(|(_, rethrow)| rethrow.limit.is_none())
                 });
                 self.flow(&step.outputs, &step.outputs, is_tainted);
@@ -111,7 +111,7 @@ impl Taint<'_> {
                     self.variables.bounds(step.arguments[0]).low < 0
                 }
                 IrOp::Value(_) => true,
-                IrOp::Pool(pool) => pool.item().is_none(),
+                IrOp::Pool(pool) => pool.items().count() < pool.groups.len(),
                 _ => false,
             }
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
 use super::tallies::{Parameter, Role};
-use super::{FaceSource, Repr, Var, Variables};
+use super::{Repr, Var, Variables};
 use crate::program::Op;
 
 /// `is_inner` marks the cuts other than the last.
@@ -101,9 +101,10 @@ fn most_dice(routine: &Routine, pool: Var, variables: &Variables) -> Option<i64>
     routine.body.walk(&mut |step: &IrStep| {
         if let IrOp::Pool(spec) = &step.op
             && step.outputs == [pool]
-            && !matches!(&spec.face_source, FaceSource::Dice(dice) if dice.can_grow())
+            && !spec.can_grow()
         {
-            most = Some(variables.bounds(spec.count).high);
+            let each = spec.groups.iter().map(|group| variables.bounds(group.count).high);
+            most = each.reduce(i64::saturating_add);
         }
     });
     most

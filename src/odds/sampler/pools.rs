@@ -10,8 +10,8 @@ use super::interpreter::{TrialInterpreter, TrialResult, fail_at};
 use crate::odds::die::{ResolvedDie, RethrowRule, check_draw_count};
 use crate::odds::exact::small_pool_distribution;
 use crate::odds::plan::{
-    Aggregate, CallSite, DiceSpec, FaceSource, Kernel, KernelKind, PoolSpec, SlotRow, Statistic,
-    Var,
+    Aggregate, CallSite, DiceGroup, DiceSpec, FaceSource, Kernel, KernelKind, PoolSpec, Repr,
+    SlotRow, Statistic, Var,
 };
 use crate::odds::row_set::RowSet;
 use crate::program::{Explosion, Fault, Value};
@@ -111,10 +111,13 @@ impl TrialInterpreter<'_> {
 
     /// Additive statistics of more plain dice than sides, computed from a histogram of faces.
     fn histogram(&mut self, pool: &PoolSpec<CallSite>, span: Span) -> TrialResult<Option<SlotRow>> {
-        let FaceSource::Dice(dice) = &pool.face_source else { return Ok(None) };
+        let Some(DiceGroup { count, face_source: FaceSource::Dice(dice) }) = pool.only_group()
+        else {
+            return Ok(None);
+        };
         let DiceSpec { reroll: None, explosion: None, .. } = dice else { return Ok(None) };
         let die = self.resolve(dice, span)?;
-        let count = self.machine.get(pool.count.register) as usize;
+        let count = self.machine.get(count.register) as usize;
         if count < die.sides || !pool.statistics.iter().all(Statistic::is_additive) {
             return Ok(None);
         }
@@ -150,8 +153,21 @@ impl TrialInterpreter<'_> {
 
     /// Appends a pool's faces to `self.faces`, and returns where they start.
     fn throw(&mut self, pool: &PoolSpec<CallSite>, span: Span) -> TrialResult<usize> {
-        let (first, count) = (self.faces.len(), self.machine.get(pool.count.register));
-        match &pool.face_source {
+        let first = self.faces.len();
+        for group in &pool.groups {
+            self.throw_group(group, pool.face_repr, span)?;
+        }
+        Ok(first)
+    }
+
+    fn throw_group(
+        &mut self,
+        group: &DiceGroup<CallSite>,
+        repr: Repr,
+        span: Span,
+    ) -> TrialResult<()> {
+        let (first, count) = (self.faces.len(), self.machine.get(group.count.register));
+        match &group.face_source {
             FaceSource::Dice(dice) => {
                 let die = self.resolve(dice, span)?;
                 self.charge_steps(count as usize, span)?;
@@ -172,11 +188,11 @@ impl TrialInterpreter<'_> {
                 for _ in 0..count {
                     let drawn = self.rng.random_range(0..self.scratch.len() as u32) as usize;
                     let card = &deck.items()[self.scratch.swap_remove(drawn) as usize];
-                    self.faces.push(self.machine.interner.encode(pool.face_repr, card));
+                    self.faces.push(self.machine.interner.encode(repr, card));
                 }
             }
         }
-        Ok(first)
+        Ok(())
     }
 
     #[inline]

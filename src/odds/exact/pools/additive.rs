@@ -47,24 +47,36 @@ impl<W: Weight> Engine<'_, W> {
         let mut distribution = Distribution::<W>::point_mass(start);
         for left in (1..=count).rev() {
             let start = self.budget.spent();
-            self.budget.foresee(distribution.len().saturating_mul(die.len()), 3 * LOOKUP_COST)?;
-            let scale = distribution.scale().times(die.scale());
-            let mut next = Distribution::with_scale(distribution.rows.width(), scale.clone());
-            distribution.propagate_aborts(&mut next, &W::ONE, &W::ONE);
-            die.propagate_aborts(&mut next, &distribution.total(), distribution.scale());
-            for (accumulator, mass) in distribution.iter() {
-                let work = 3 * LOOKUP_COST + multiply_cost(mass.words(), die.scale().words());
-                self.charge(die.len(), work, next.bytes())?;
-                for (row, weight) in die.iter() {
-                    self.budget.progress(work)?;
-                    let row = combine(&mut self.machine, accumulator, row)?;
-                    next.add(&row, Mass(mass, weight, &scale));
-                }
-            }
+            distribution = self.product(&distribution, die, &mut combine)?;
             self.budget.extrapolate(start, left - 1)?;
-            distribution = next;
         }
         Ok(distribution)
+    }
+
+    /// The distribution of `combine` over two independent rolls, of which `first` aborts first.
+    pub(super) fn product(
+        &mut self,
+        first: &Distribution<W>,
+        second: &Distribution<W>,
+        mut combine: impl FnMut(&mut Machine, &[i64], &[i64]) -> Result<SlotRow>,
+    ) -> Evaluated<W> {
+        self.budget.foresee(first.len().saturating_mul(second.len()), 3 * LOOKUP_COST)?;
+        let scale = first.scale().times(second.scale());
+        let mut product = Distribution::with_scale(first.rows.width(), scale.clone());
+        first.propagate_aborts(&mut product, &W::ONE, &W::ONE);
+        if first.len() > 0 {
+            second.propagate_aborts(&mut product, &first.total(), first.scale());
+        }
+        for (accumulator, mass) in first.iter() {
+            let work = 3 * LOOKUP_COST + multiply_cost(mass.words(), second.scale().words());
+            self.charge(second.len(), work, product.bytes())?;
+            for (row, weight) in second.iter() {
+                self.budget.progress(work)?;
+                let row = combine(&mut self.machine, accumulator, row)?;
+                product.add(&row, Mass(mass, weight, &scale));
+            }
+        }
+        Ok(product)
     }
 }
 

@@ -10,13 +10,16 @@ use crate::source::Span;
 
 impl<W: Weight> Engine<'_, W> {
     pub fn beats(&mut self, pools: &[PoolSpec<CallSite>; 2], span: Span) -> Evaluated<W> {
-        let [ours, theirs] =
-            pools.each_ref().map(|pool| self.machine.get(pool.count.register) as usize);
+        let [Some(first), Some(second)] = pools.each_ref().map(PoolSpec::only_group) else {
+            return Err(EngineError::OverBudget);
+        };
+        let [ours, theirs] = [first, second].map(|x| self.machine.get(x.count.register) as usize);
+        let repr = pools[0].face_repr;
         if ours == 0 || theirs == 0 {
             return Ok(Distribution::point_mass(&[0]));
         }
         let (PoolDie::Fixed(our_die), PoolDie::Fixed(their_die)) =
-            (self.die_of(&pools[0], 1, span)?, self.die_of(&pools[1], 1, span)?)
+            (self.die_of(first, repr, 1, span)?, self.die_of(second, repr, 1, span)?)
         else {
             return Err(EngineError::OverBudget);
         };

@@ -14,7 +14,8 @@ mod top_sum;
 use super::prelude::*;
 use crate::odds::die::{ResolvedDie, check_draw_count};
 use crate::odds::plan::{
-    Aggregate, CallSite, FaceSource, KernelKind, PoolSpec, PoolView, Repr, SlotRow, Statistic,
+    Aggregate, CallSite, DiceGroup, FaceSource, KernelKind, PoolSpec, PoolView, Repr, SlotRow,
+    Statistic,
 };
 use crate::program::{Explosion, Value};
 use crate::source::Span;
@@ -22,6 +23,7 @@ use by_face::{FaceSet, insert_faces};
 use multinomial::Multinomial;
 
 type Spec = PoolSpec<CallSite>;
+type Group = DiceGroup<CallSite>;
 
 /// One of a pool's dice.
 enum PoolDie<W> {
@@ -41,15 +43,42 @@ struct Pool {
 impl<W: Weight> Engine<'_, W> {
     pub fn pool(&mut self, spec: &Spec, span: Span) -> Evaluated<W> {
         let pool = self.resolve_pool(spec);
-        if let FaceSource::Deck(deck) = spec.face_source {
-            let (wanted, deck) = (self.machine.get(spec.count.register), self.machine.value(deck));
+        if let Some(group) = spec.only_group() {
+            return self.like_dice(group, pool, span);
+        }
+        let (is_additive, repr) = (pool.is_additive(), pool.repr);
+        let whole = vec![Statistic::unfiltered(Aggregate::Sorted)];
+        let statistics = if is_additive { &pool.statistics } else { &whole };
+        let mut merged: Option<Distribution<W>> = None;
+        for group in &spec.groups {
+            let count = self.machine.get(group.count.register) as usize;
+            let part =
+                self.like_dice(group, Pool { count, repr, statistics: statistics.clone() }, span)?;
+            merged = Some(match merged {
+                None => part,
+                Some(merged) if is_additive => {
+                    self.product(&merged, &part, |_, x, y| additive::add_rows(x, y))?
+                }
+                Some(merged) => self.product(&merged, &part, |machine, hand, more| {
+                    let more = machine.interner.decode(Repr::Interned, more[0]);
+                    Ok(insert_faces(machine, hand[0], more.items(), usize::MAX))
+                })?,
+            });
+        }
+        let merged = merged.unwrap_or_else(|| Distribution::point_mass(&[]));
+        if is_additive { Ok(merged) } else { self.statistics_of(&merged, &pool) }
+    }
+
+    fn like_dice(&mut self, group: &Group, pool: Pool, span: Span) -> Evaluated<W> {
+        if let FaceSource::Deck(deck) = group.face_source {
+            let (wanted, deck) = (self.machine.get(group.count.register), self.machine.value(deck));
             return match check_draw_count(wanted, deck.items().len()) {
                 Ok(_) => self.draw(&pool, deck.items()),
                 Err(fault) => Ok(Distribution::failed(pool.statistics.len(), fault, span)),
             };
         }
         let (width, is_additive) = (pool.statistics.len(), pool.is_additive());
-        let die = match self.die_of(spec, width, span)? {
+        let die = match self.die_of(group, pool.repr, width, span)? {
             PoolDie::Fixed(die) if is_additive => self.contributions(&die, &pool)?,
             PoolDie::Fixed(die) => die,
             PoolDie::Growing(die) if is_additive => {
@@ -72,13 +101,14 @@ impl<W: Weight> Engine<'_, W> {
         let min_dice = if site.should_memoise { 2000 } else { 64 };
         let kernel = &self.code.kernels[site.kernel];
         let KernelKind::Pool(spec) = &kernel.kind else { return Ok(None) };
-        if self.machine.get(spec.count.register) < min_dice || spec.statistics.len() < 2 {
+        let Some(group) = spec.only_group() else { return Ok(None) };
+        if self.machine.get(group.count.register) < min_dice || spec.statistics.len() < 2 {
             return Ok(None);
         }
         let pool = self.resolve_pool(spec);
-        if matches!(spec.face_source, FaceSource::Dice(_))
+        if matches!(group.face_source, FaceSource::Dice(_))
             && pool.is_additive()
-            && let PoolDie::Fixed(die) = self.die_of(spec, kernel.width, kernel.span)?
+            && let PoolDie::Fixed(die) = self.die_of(group, pool.repr, kernel.width, kernel.span)?
         {
             let die = self.contributions(&die, &pool)?;
             additive::check_overflow(&die, pool.count)?;
@@ -91,7 +121,7 @@ impl<W: Weight> Engine<'_, W> {
 
     fn resolve_pool(&self, spec: &Spec) -> Pool {
         let statistics = spec.statistics.iter().map(|x| x.map(|var| self.machine.value(*var)));
-        let count = self.machine.get(spec.count.register) as usize;
+        let count = spec.groups.iter().map(|x| self.machine.get(x.count.register) as usize).sum();
         Pool { count, repr: spec.face_repr, statistics: statistics.collect() }
     }
 
@@ -104,13 +134,18 @@ impl<W: Weight> Engine<'_, W> {
     }
 
     /// `width` is the number of statistics; with none, only failure matters.
-    fn die_of(&mut self, pool: &Spec, width: usize, span: Span) -> Result<PoolDie<W>> {
-        let is_unused = self.machine.get(pool.count.register) == 0;
-        let die = match &pool.face_source {
+    fn die_of(
+        &mut self,
+        group: &Group,
+        repr: Repr,
+        width: usize,
+        span: Span,
+    ) -> Result<PoolDie<W>> {
+        let is_unused = self.machine.get(group.count.register) == 0;
+        let die = match &group.face_source {
             FaceSource::Repeats(item) if !is_unused => {
                 let (faces, interner) = (self.distribution(item, false)?, &self.machine.interner);
-                let face =
-                    |x| faces.rows.get(x).first().map(|x| interner.decode(pool.face_repr, *x));
+                let face = |x| faces.rows.get(x).first().map(|x| interner.decode(repr, *x));
                 let order = self.budget.argsort(0..faces.len(), &|x, y| face(x).cmp(&face(y)))?;
                 return Ok(PoolDie::Fixed(faces.select_rows(order, &mut self.budget)?));
             }

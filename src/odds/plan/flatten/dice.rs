@@ -7,8 +7,8 @@ use crate::odds::die::ResolvedDie;
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{
-    Aggregate, DiceSpec, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, RethrowSpec, Statistic,
-    Var,
+    Aggregate, DiceGroup, DiceSpec, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, RethrowSpec,
+    Statistic, Var,
 };
 use crate::program::{Bounds, Expr, RethrowClause, RollExpr, RollFaces, Type, Value};
 use crate::source::{Span, limits};
@@ -66,7 +66,8 @@ impl Flattener<'_> {
         });
         let (face_source, face_repr) = (FaceSource::Deck(cards), item_repr(&deck.ty));
         let statistics = vec![Statistic::unfiltered(aggregate)];
-        let pool = Pool { count: wanted, face_source, face_repr, statistics };
+        let pool =
+            Pool { groups: vec![DiceGroup { count: wanted, face_source }], face_repr, statistics };
         let drawn = self.emit_pool(pool, Repr::of(&expr.ty), !has_enough, expr.span);
         Some(self.unpack(drawn, &expr.ty, expr.span))
     }
@@ -139,7 +140,7 @@ impl Flattener<'_> {
 
 fn sorted_pool(count: Var, face_source: FaceSource<IrBlock>, face_repr: Repr) -> Pool {
     let statistics = vec![Statistic::unfiltered(Aggregate::Sorted)];
-    Pool { count, face_source, face_repr, statistics }
+    Pool { groups: vec![DiceGroup { count, face_source }], face_repr, statistics }
 }
 
 pub fn item_repr(ty: &Type) -> Repr {
