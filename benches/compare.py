@@ -40,6 +40,9 @@ WORKLOADS = {
     "attrition": Workload("a_alone", 60, 4),
     "tug": Workload("p", 1500, 150),
     "sweep": Workload("sum", 12, 5),
+    "faces": Workload("p", 10, 10),
+    "cancel": Workload("p", 10, 10),
+    "top": Workload("p", 10, 10),
 }
 
 

@@ -18,9 +18,10 @@ import time
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, partial
+from typing import Any
 
 import icepool
-from icepool import Die, Reroll, Vector, d, d6
+from icepool import Die, MultisetEvaluator, Order, Pool, Reroll, Vector, d, d6
 
 Answer = dict[str, Fraction]
 
@@ -155,7 +156,59 @@ def sweep(max_dice: int) -> Answer:
     return {"sum": sum(cells, Fraction(0))}
 
 
-# Sized so that icepool takes between 0.2 s and 30 s.
+class BestFace(MultisetEvaluator[int, int]):
+    """The highest face that the first pool shows more often than the second, or 0."""
+
+    def initial_state(self, *_: object, **__: object) -> int:
+        return 0
+
+    def next_state(self, state: Any, order: Order, outcome: int, /, *counts: int) -> int:
+        ours, theirs = counts
+        return max(int(state), outcome) if ours > theirs else int(state)
+
+
+def faces(dice: int, at_least: int) -> Answer:
+    """Two pools compared face by face."""
+    best = BestFace().evaluate(d6.pool(dice), d6.pool(dice))
+    return {"p": best.probability(">=", at_least)}
+
+
+class Lead(MultisetEvaluator[int, int]):
+    """Which pool has the highest die once equal dice have cancelled: 1, -1 or 0."""
+
+    def initial_state(self, *_: object, **__: object) -> int:
+        return 0
+
+    def next_state(self, state: Any, order: Order, outcome: int, /, *counts: int) -> int:
+        # Either order is allowed, so that icepool can take the faster.
+        ours, theirs = counts
+        lead = (ours > theirs) - (ours < theirs)
+        return (lead or int(state)) if order == Order.Ascending else (int(state) or lead)
+
+
+def cancel(ours: dict[int, int], theirs: dict[int, int]) -> Answer:
+    """Pools of unlike dice, each given as a count for each number of sides."""
+    pools = (Pool({d(sides): dice for sides, dice in side.items()}) for side in (ours, theirs))
+    return {"p": Lead().evaluate(*pools).probability(1)}
+
+
+class TopScore(MultisetEvaluator[int, int]):
+    """The sum of the dice that show the highest face thrown."""
+
+    def initial_state(self, *_: object, **__: object) -> int:
+        return 0
+
+    def next_state(self, state: Any, order: Order, outcome: int, /, *counts: int) -> int:
+        score = outcome * counts[0]
+        return (score or int(state)) if order == Order.Ascending else (int(state) or score)
+
+
+def top(dice: int, at_least: int) -> Answer:
+    """The top-scoring dice of many d10."""
+    return {"p": TopScore().evaluate(d(10).pool(dice)).probability(">=", at_least)}
+
+
+# The first nine are sized so that icepool takes between 0.2 s and 30 s, and the rest as on a table.
 WORKLOADS: dict[str, Callable[[], Answer]] = {
     "sum": partial(sum_, dice=500, at_least=5300),
     "keep": partial(keep, dice=200, kept=50, at_least=450),
@@ -166,6 +219,9 @@ WORKLOADS: dict[str, Callable[[], Answer]] = {
     "attrition": partial(attrition, bases_a=20, bases_b=20),
     "tug": partial(tug, win=15, lose=-10),
     "sweep": partial(sweep, max_dice=24),
+    "faces": partial(faces, dice=11, at_least=5),
+    "cancel": partial(cancel, ours={6: 4, 8: 3, 10: 2, 12: 1}, theirs={6: 3, 8: 3, 10: 2, 12: 2}),
+    "top": partial(top, dice=40, at_least=50),
 }
 
 
