@@ -8,6 +8,10 @@ pub enum Rewrite {
     RangeAnalysis,
     Inlining,
     Deforestation,
+    /// Unrolls loops of known length, and specialises rules for arguments that give the length.
+    Unrolling,
+    /// Keeps the items of a short list in variables of their own.
+    ListItems,
     Slicing,
     TailCalls,
     /// Fuses statistics into the roll of their pool.
@@ -41,6 +45,8 @@ impl Rewrite {
             RangeAnalysis,
             Inlining,
             Deforestation,
+            Unrolling,
+            ListItems,
             Slicing,
             TailCalls,
             Fusion,
@@ -80,7 +86,10 @@ pub struct Options {
 impl Options {
     pub fn applies(self, rewrite: Rewrite) -> bool {
         use Rewrite::*;
-        let is_exact_only = matches!(rewrite, Saturation | Scheduling | Independence | Staging);
+        let is_exact_only = matches!(
+            rewrite,
+            Unrolling | ListItems | Saturation | Scheduling | Independence | Staging
+        );
         let is_game_only = matches!(rewrite, Reductions | TailYields);
         !self.disabled.contains(&rewrite)
             && (self.backend != Backend::Sampler || !is_exact_only)

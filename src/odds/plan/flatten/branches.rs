@@ -7,6 +7,7 @@ use std::mem::{replace, take};
 
 use super::{FlatValue, Flattener, Locals, Lowered};
 use crate::odds::plan::ir::{IrBlock, IrOp, IrStep};
+use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Rewrite, Var};
 use crate::program::Expr;
 use crate::source::{Span, with_stack};
@@ -33,6 +34,14 @@ struct BranchPoint {
     /// Variables below this register were defined before the conditional.
     first_inner: u32,
     span: Span,
+}
+
+#[derive(Default)]
+struct Joined {
+    /// Each as `[then, otherwise, merged]`.
+    phis: Vec<[Var; 3]>,
+    /// The steps that build lists again from their merged items.
+    rebuilt: Vec<IrStep>,
 }
 
 #[derive(Default)]
@@ -155,9 +164,9 @@ impl Flattener<'_> {
     }
 
     fn join(&mut self, point: BranchPoint, [then, otherwise]: [FlatBranch; 2]) -> ExitState {
-        let (mut phis, outer_locals) = (Vec::new(), self.frame.locals.clone());
+        let (mut joined, outer_locals) = (Joined::default(), self.frame.locals.clone());
         let mut merge = |x: Option<&FlatValue>, y: Option<&FlatValue>| {
-            (x.is_some() || y.is_some()).then(|| self.merge(point, [x, y], &mut phis))
+            (x.is_some() || y.is_some()).then(|| self.merge(point, [x, y], &mut joined))
         };
         let (x, y) = (&then.exit, &otherwise.exit);
         let exit = ExitState {
@@ -166,39 +175,52 @@ impl Flattener<'_> {
             has_returned: merge(x.has_returned.as_ref(), y.has_returned.as_ref()),
             result: merge(x.result.as_ref(), y.result.as_ref()),
         };
-        let column = |side: usize| phis.iter().map(|vars| vars[side]).collect();
+        let column = |side: usize| joined.phis.iter().map(|vars| vars[side]).collect();
         let blocks = Box::new([
             IrBlock { steps: then.steps, results: column(0) },
             IrBlock { steps: otherwise.steps, results: column(1) },
         ]);
         self.emit(IrStep::pure(IrOp::If(blocks), vec![point.condition], column(2), point.span));
+        self.builder.steps.extend(joined.rebuilt);
         exit
     }
 
-    /// The value at the join. Records each phi as `[then, otherwise, merged]`.
+    /// The value at the join.
     fn merge(
         &mut self,
         point: BranchPoint,
         sides: [Option<&FlatValue>; 2],
-        phis: &mut Vec<[Var; 3]>,
+        joined: &mut Joined,
     ) -> FlatValue {
         let Some(some) = sides[0].or(sides[1]) else { return FlatValue::unit() };
         if sides[0] == sides[1] {
             return some.clone();
         }
         let FlatValue::Scalar(var) = *some else {
-            let fields = (0..some.fields().len())
-                .map(|field| self.merge(point, sides.map(|side| side?.fields().get(field)), phis));
+            let fields = (0..some.fields().len()).map(|field| {
+                self.merge(point, sides.map(|side| side?.fields().get(field)), joined)
+            });
             return FlatValue::Record(fields.collect());
         };
         let vars = sides.map(|side| side?.var());
         if vars.contains(&None) && (var.is_constant || var.register < point.first_inner) {
             return var.into();
         }
+        if let Some((constructor, pairs)) = self.matching_parts(vars) {
+            let parts = pairs.into_iter().flat_map(|pair| {
+                let pair = pair.map(|side| side.map(FlatValue::Scalar));
+                self.merge(point, pair.each_ref().map(Option::as_ref), joined).var()
+            });
+            let (op, parts): (_, Vec<_>) = (ValueOp::Op(constructor), parts.collect());
+            let whole = self.variables.fresh_like(var);
+            self.record_parts(&op, &parts, whole);
+            joined.rebuilt.push(IrStep::pure(IrOp::Value(op), parts, vec![whole], point.span));
+            return whole.into();
+        }
         let [x, y] = vars.map(|side| self.variables.bounds(side.unwrap_or(var)));
         let merged = self.variables.fresh(var.repr, x.hull(y));
         let [x, y] = vars.map(|side| side.unwrap_or_else(|| self.variables.placeholder(var.repr)));
-        phis.push([x, y, merged]);
+        joined.phis.push([x, y, merged]);
         merged.into()
     }
 }

@@ -3,8 +3,13 @@
 //! A call that remains is memoised on its arguments, which suits rules that roll. Inlining suits
 //! small deterministic rules, and exposes a pool's statistics to fusion. The sampler has no memo,
 //! so for it every rule is inlined and constant-folded.
+//!
+//! A rule is also inlined to keep a list's items apart, and specialised for constant arguments that
+//! let its loops unroll.
 
-use std::mem::replace;
+use std::mem::{replace, take};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches::FlatBranch;
 use super::{FlatValue, FlattenFrame, Flattener, Lowered};
@@ -18,30 +23,45 @@ const INLINE_THRESHOLD: usize = 150;
 /// Inlining stops after this many expressions in all, since nested inlining can be exponential.
 const INLINE_BUDGET: usize = 300_000;
 
-#[derive(Clone, Copy)]
+/// A shorter list costs less as one value than a rule would without its memo.
+const MIN_ITEMS_TO_INLINE: usize = 4;
+
+/// Constants for some of a rule's flattened parameters, by position.
+pub type FixedArguments = Vec<(usize, Var)>;
+
+#[derive(Clone, Default)]
 pub struct Summary {
     routine: usize,
     effects: Effects,
     size: usize,
     /// Whether it reaches a recursive rule.
     is_recursive: bool,
+    returns_items: bool,
+    /// The positions of the flattened parameters that set the lengths of loops worth unrolling.
+    pub static_parameters: Vec<usize>,
 }
 
 impl<'a> Flattener<'a> {
-    pub fn summarise(&mut self, id: FunctionId) -> Summary {
-        if let Some(summary) = self.summaries.get(&id) {
-            return *summary;
+    pub fn summarise(&mut self, id: FunctionId, fixed: FixedArguments) -> Summary {
+        let key = (id, fixed);
+        if let Some(summary) = self.summaries.get(&key) {
+            return summary.clone();
         }
         let routine = self.routines.len();
         self.routines.push(Routine::default());
         // A conservative summary, for recursive calls met while the rule is being lowered.
         let effects = Effects { rolls: true, may_abort: true };
-        self.summaries.insert(id, Summary { routine, effects, size: 0, is_recursive: true });
+        let assumed = Summary { routine, effects, is_recursive: true, ..Summary::default() };
+        self.summaries.insert(key.clone(), assumed);
 
         let function = &self.program[id];
         let declared = &function.locals[..function.parameter_count];
         let arguments: Vec<_> = declared.iter().map(|local| self.fresh(&local.ty, true)).collect();
-        let parameters = arguments.iter().flat_map(FlatValue::vars).collect();
+        let parameters: Vec<_> = arguments.iter().flat_map(FlatValue::vars).collect();
+        let fixed: FxHashMap<_, _> = key.1.iter().map(|&(at, var)| (parameters[at], var)).collect();
+        let mut substitute = |var| fixed.get(&var).copied().unwrap_or(var);
+        let arguments = arguments.iter().map(|argument| argument.map(&mut substitute)).collect();
+        let outer_wanted = take(&mut self.wanted_constants);
         let (outer_recursion, start) = (replace(&mut self.saw_recursion, false), self.visited);
         let FlatBranch { steps, exit } = self.inline_body(function, arguments);
         let result = exit.result.unwrap_or_else(|| {
@@ -51,10 +71,14 @@ impl<'a> Flattener<'a> {
         let body = IrBlock { steps, results: result.vars() };
         let is_recursive = replace(&mut self.saw_recursion, outer_recursion);
         let size = self.visited - start;
-        let summary = Summary { routine, effects: body.effects(), size, is_recursive };
+        let wanted = replace(&mut self.wanted_constants, outer_wanted);
+        let static_parameters = determining_parameters(&wanted, &body, &parameters);
+        let (effects, returns_items) = (body.effects(), self.has_many_items(&body.results));
+        let summary =
+            Summary { routine, effects, size, is_recursive, returns_items, static_parameters };
         self.routines[routine] =
             Routine { parameters, body, is_recursive, span: function.span, function: Some(id) };
-        self.summaries.insert(id, summary);
+        self.summaries.insert(key, summary.clone());
         summary
     }
 
@@ -78,7 +102,13 @@ impl<'a> Flattener<'a> {
             ));
             return Some(result);
         }
-        let summary = self.summarise(id);
+        let mut summary = self.summarise(id, Vec::new());
+        if !summary.is_recursive && intrinsic.is_none() && self.visited < INLINE_BUDGET {
+            let arguments = summary.static_parameters.iter().map(|&at| (at, vars[at]));
+            let (fixed, unknown): (Vec<_>, Vec<_>) = arguments.partition(|x| x.1.is_constant);
+            self.wanted_constants.extend(unknown.into_iter().map(|(_, var)| var));
+            summary = self.summarise(id, fixed);
+        }
         self.saw_recursion |= summary.is_recursive;
 
         let is_constant = vars.iter().all(|var| var.is_constant);
@@ -87,7 +117,9 @@ impl<'a> Flattener<'a> {
         let may_inline = self.options.applies(Rewrite::Inlining) && self.visited < INLINE_BUDGET;
         let mut types = function.locals[..function.parameter_count].iter().map(|local| &local.ty);
         let passes_pool = contains_pool(&function.result_type) || types.any(contains_pool);
-        if (is_cheap || passes_pool) && !summary.is_recursive && may_inline && intrinsic.is_none() {
+        let passes_items = summary.returns_items || self.has_many_items(&vars);
+        let gains = is_cheap || passes_pool || passes_items;
+        if gains && !summary.is_recursive && may_inline && intrinsic.is_none() {
             let FlatBranch { steps, exit } = self.inline_body(function, arguments);
             self.builder.steps.extend(steps);
             return exit.result;
@@ -96,6 +128,11 @@ impl<'a> Flattener<'a> {
         let op = IrOp::Call(summary.routine);
         self.emit(IrStep::new(op, vars, result.vars(), summary.effects, span));
         Some(result)
+    }
+
+    fn has_many_items(&self, vars: &[Var]) -> bool {
+        let is_long = |list| self.known_parts[list].vars.len() >= MIN_ITEMS_TO_INLINE;
+        vars.iter().any(|var| self.has_separate_items(*var) && is_long(var))
     }
 
     /// The step that stands for a call, and its operands, unless the function's body does.
@@ -117,6 +154,27 @@ impl<'a> Flattener<'a> {
         self.frame = caller;
         branch
     }
+}
+
+/// The positions of the parameters from which any of `wanted` is computed without a roll.
+fn determining_parameters(wanted: &[Var], body: &IrBlock, parameters: &[Var]) -> Vec<usize> {
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    let (mut determined, mut steps) = (FxHashSet::from_iter(parameters), Vec::new());
+    body.walk(&mut |step| {
+        if !step.effects.rolls && step.free_vars.iter().all(|var| determined.contains(var)) {
+            determined.extend(&step.outputs);
+            steps.push(step);
+        }
+    });
+    let mut needed: FxHashSet<_> = wanted.iter().filter(|var| determined.contains(var)).collect();
+    for step in steps.into_iter().rev() {
+        if step.outputs.iter().any(|out| needed.contains(out)) {
+            needed.extend(&step.free_vars);
+        }
+    }
+    (0..parameters.len()).filter(|&at| needed.contains(&parameters[at])).collect()
 }
 
 fn contains_pool(ty: &Type) -> bool {

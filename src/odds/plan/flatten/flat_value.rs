@@ -122,6 +122,12 @@ impl Flattener<'_> {
     /// The inverse of [`Self::pack`].
     pub fn unpack(&mut self, whole: Var, ty: &Type, span: Span) -> FlatValue {
         let Type::Record(record) = ty else { return whole.into() };
+        if let Some(parts) = self.known_parts.get(&whole).cloned() {
+            let fields = parts.vars.into_iter().zip(&record.fields);
+            return FlatValue::Record(
+                fields.map(|(x, field)| self.unpack_as(x, &field.ty, span)).collect(),
+            );
+        }
         let fields = record.fields.iter().enumerate().map(|(position, field)| {
             let bounds = if record.declared.is_some() { bounds_of(&field.ty) } else { Bounds::ANY };
             let read = ValueOp::Op(Op::Field(position));

@@ -3,6 +3,7 @@
 //! `[d6 > 3 for _ in 1..40].count()` has 2^40 lists but only 41 counts. When a rule reads only
 //! folds, the list itself is dead and slicing removes it.
 
+use std::collections::BTreeSet;
 use std::mem::replace;
 
 use super::dice::item_repr;
@@ -64,18 +65,40 @@ impl Flattener<'_> {
         self.update_folds(&folds, var, item.span)
     }
 
-    /// Lowers a list literal.
-    pub fn lower_list(&mut self, items: Vec<Var>, expr: &Expr) -> Lowered {
-        let list = self.emit_interned(ValueOp::Op(Op::MakeList), items.clone(), expr.span);
+    /// Builds a list of these items, with its folds.
+    pub fn lower_list(&mut self, items: Vec<Var>, ty: &Type, span: Span) -> Lowered {
+        let list = self.emit_interned(ValueOp::Op(Op::MakeList), items.clone(), span);
         if list.is_constant {
             return Some(list.into());
         }
-        let folds = self.start_folds(&expr.ty);
+        let folds = self.start_folds(ty);
         for item in items {
-            self.update_folds(&folds[1..], item, expr.span)?;
+            self.update_folds(&folds[1..], item, span)?;
         }
         self.frame.set(folds[0].1, Some(list.into()));
         self.finish_folds(folds)
+    }
+
+    /// Takes the folds of the lists that an unrolled loop has assigned. Taken later, inside a
+    /// branch or a loop, they would keep every item live until then.
+    pub fn fold_changed_lists(&mut self, body: &Expr) {
+        let mut changed = BTreeSet::new();
+        body.walk(&mut |expr| {
+            if let ExprKind::Assign { local, .. } = expr.kind {
+                changed.insert(local.0);
+            }
+        });
+        for local in changed {
+            if let ty @ Type::List(_) = self.frame.types[local].clone()
+                && let Some(FlatValue::Scalar(list)) = self.frame.get(local)
+                && self.has_separate_items(list)
+                && !self.known_folds.contains_key(&list)
+                && let Some(items) = self.parts(list)
+            {
+                let list = self.lower_list(items, &ty, body.span);
+                self.frame.set(local, list);
+            }
+        }
     }
 
     pub fn known_fold(&self, list: Var, wanted: &Fold) -> Option<Var> {

@@ -27,15 +27,21 @@ impl Flattener<'_> {
 
     pub fn lower_for(&mut self, slot: usize, over: &Iterable, body: &Expr, expr: &Expr) -> Lowered {
         let span = expr.span;
-        let (first, last, list) = match over {
-            Iterable::Range(first, last) => (self.scalar(first)?, self.scalar(last)?, None),
-            Iterable::List(list) => {
-                let list = self.scalar(list)?;
+        let over = match over {
+            Iterable::Range(first, last) => vec![self.scalar(first)?, self.scalar(last)?],
+            Iterable::List(list) => vec![self.scalar(list)?],
+        };
+        if let Some(items) = self.unrolled_items(slot, &over, body) {
+            return self.lower_unrolled(slot, &items, body);
+        }
+        let (first, last, list) = match over[..] {
+            [list] => {
                 let length = self.known_fold(list, &Fold::Len).unwrap_or_else(|| {
                     self.emit_op(ValueOp::Op(Op::Len), vec![list], Repr::Int, Bounds::ANY, span)
                 });
                 (self.variables.int(1), length, Some(list))
             }
+            _ => (over[0], over[1], None),
         };
         let bounds = self.variables.bounds(first).hull(self.variables.bounds(last));
         let most = match list {

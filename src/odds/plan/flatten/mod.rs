@@ -8,10 +8,14 @@ mod calls;
 mod dice;
 mod flat_value;
 mod folds;
+mod lists;
 mod locals;
 mod loops;
 mod operations;
 mod search;
+mod unroll;
+
+use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
@@ -43,6 +47,8 @@ pub fn flatten(
         routines: Vec::new(),
         summaries: FxHashMap::default(),
         known_folds: FxHashMap::default(),
+        known_parts: FxHashMap::default(),
+        wanted_constants: Vec::new(),
         visited: 0,
         folded_items: 0,
         saw_recursion: false,
@@ -50,7 +56,7 @@ pub fn flatten(
         builder: branches::BlockBuilder::default(),
     };
     flattener.variables.ignores_ranges = !options.applies(Rewrite::RangeAnalysis);
-    flattener.summarise(id);
+    flattener.summarise(id, Vec::new());
     (flattener.routines, flattener.variables)
 }
 
@@ -60,9 +66,12 @@ struct Flattener<'a> {
     options: Options,
     variables: Variables,
     routines: Vec<Routine>,
-    summaries: FxHashMap<FunctionId, calls::Summary>,
+    summaries: FxHashMap<(FunctionId, calls::FixedArguments), calls::Summary>,
     /// The aggregates of each list or pool that are known without reading its items.
     known_folds: FxHashMap<Var, Vec<(folds::Fold, Var)>>,
+    known_parts: FxHashMap<Var, lists::Parts>,
+    /// The variables of the current routine which, if they were constants, would let a loop unroll.
+    wanted_constants: Vec<Var>,
     /// The number of expressions lowered, which bounds inlining.
     visited: usize,
     /// The number of list items processed by constant folding.
@@ -82,6 +91,7 @@ struct FlattenFrame<'a> {
     accumulators: Vec<Vec<(folds::Fold, usize)>>,
     /// In the list being collected: the most times that the current code runs, and the most items.
     iterations: [u64; 2],
+    takes_lists_apart: OnceCell<bool>,
 }
 
 impl<'a> FlattenFrame<'a> {
@@ -93,7 +103,12 @@ impl<'a> FlattenFrame<'a> {
             locals: Locals::default(),
             accumulators: Vec::new(),
             iterations: [1, 0],
+            takes_lists_apart: OnceCell::new(),
         }
+    }
+
+    fn takes_lists_apart(&self) -> bool {
+        *self.takes_lists_apart.get_or_init(|| unroll::takes_lists_apart(self.function))
     }
 
     fn get(&self, local: usize) -> Option<FlatValue> {
@@ -189,10 +204,10 @@ impl Flattener<'_> {
             (Some((PathStep::Index(_), rest)), Type::List(item_type)) => {
                 let (index, span) = indexes[0];
                 let list = self.pack(&whole, span);
-                let old = self.emit_typed_op(Op::Index, vec![list, index], item_type, span);
+                let old = self.emit_list_op(Op::Index, vec![list, index], item_type, span);
                 let item = self.replace_at_path(old, item_type, rest, &indexes[1..], new)?;
                 let item = self.pack(&item, span);
-                Some(self.emit_typed_op(Op::WithItem, vec![list, index, item], ty, span))
+                Some(self.emit_list_op(Op::WithItem, vec![list, index, item], ty, span))
             }
             _ => Some(self.coerce(new.0, ty, new.1)),
         }

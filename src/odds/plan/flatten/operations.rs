@@ -36,7 +36,7 @@ impl Flattener<'_> {
         }
         let mut vars: Vec<_> = flats.iter().map(|flat| self.pack(flat, span)).collect();
         match op {
-            Op::MakeList => return self.lower_list(vars, expr),
+            Op::MakeList => return self.lower_list(vars, &expr.ty, span),
             Op::KeepHighest | Op::KeepLowest | Op::DropHighest | Op::DropLowest => {
                 vars[1] = self.emit_range_check(ValueOp::CheckKeptCount, vars[1], span);
             }
@@ -45,6 +45,9 @@ impl Flattener<'_> {
         let scalar = self.try_primitive(op, &vars, span);
         if let Some(var) = scalar.or_else(|| self.fold_for_op(op, *vars.first()?, expr)) {
             return Some(var.into());
+        }
+        if let Some(var) = self.op_on_items(op, &vars, &expr.ty, span) {
+            return Some(self.unpack_as(var, &expr.ty, span));
         }
         let is_aggregate = matches!(op, Op::Sum | Op::Len | Op::Beats | Op::Attribute(_));
         let var = if matches!(op, Op::CheckBounds(Type::Int(_), _)) {
@@ -120,6 +123,9 @@ impl Flattener<'_> {
             PatternOp::Matches if is_inline => return self.emit_match(of, pattern, span),
             PatternOp::Matches => (Repr::Bool, Bounds::ANY),
             PatternOp::Count if let Some(count) = folded => return count,
+            PatternOp::Count if let Some(count) = self.count_items(of, pattern, span) => {
+                return count;
+            }
             PatternOp::Count => (Repr::Int, self.count_bounds(of)),
             PatternOp::Keep | PatternOp::Drop => (Repr::Interned, Bounds::ANY),
         };
@@ -228,10 +234,13 @@ impl Flattener<'_> {
         let outcome = known.map(|values| op.apply(&values));
         if let Some(Ok((value, items))) = &outcome {
             self.folded_items += items;
-            return self.variables.constant_from(repr, value);
+            let out = self.variables.constant_from(repr, value);
+            self.record_parts(&op, &operands, out);
+            return out;
         }
         let effects = Effects::aborting_if(outcome.is_some() || self.may_fail(&op, &operands));
         let out = self.variables.fresh(repr, bounds);
+        self.record_parts(&op, &operands, out);
         self.emit(IrStep::new(IrOp::Value(op), operands, vec![out], effects, span));
         out
     }
