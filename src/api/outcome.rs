@@ -67,6 +67,16 @@ impl Odds {
         self.solution.mean().map(|mean| mean.p)
     }
 
+    /// The standard deviation, if there is a [mean](Self::mean).
+    pub fn sd(&self) -> Option<f64> {
+        self.solution.standard_deviation()
+    }
+
+    /// The least outcome with half the chance at or below it, if there is a [mean](Self::mean).
+    pub fn median(&self) -> Option<Value> {
+        self.solution.median().map(|median| Value::new(median, &crate::program::Type::Number))
+    }
+
     /// The chance that is in no outcome: an endless tail that was cut, or play that never ends.
     pub fn unresolved(&self) -> f64 {
         self.solution.unresolved_mass()

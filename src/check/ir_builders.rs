@@ -35,13 +35,14 @@ pub fn constant_pattern(pattern: &Pattern<Expr>) -> Option<Pattern<Value>> {
 }
 
 /// Builds an operation, constant-folding it if possible. A failing operation is left to fail at
-/// run time. Ranges, joins and subsets are not folded, since they can be very long.
+/// run time. Ranges, joins, repeats and subsets are not folded, since they can be very long.
 pub fn op(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
     if operands.iter().any(|operand| operand.ty == Type::Never) {
         return Expr::new(ExprKind::Op(op, operands), Type::Never, span);
     }
     let values: Option<Vec<Value>> = operands.iter().map(|x| constant_value(x).cloned()).collect();
-    let values = values.filter(|_| !matches!(op, Op::Range | Op::Concat | Op::Subsets));
+    let values =
+        values.filter(|_| !matches!(op, Op::Range | Op::Concat | Op::Repeat | Op::Subsets));
     match values.and_then(|values| op.apply(&values).ok()) {
         Some(value) => {
             // A coercion keeps the span of its operand, and so its origin.

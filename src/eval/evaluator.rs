@@ -21,6 +21,7 @@ pub struct Evaluator<'p, 'd> {
     pub(super) program: &'p Program,
     pub(super) dice: &'d mut dyn DiceSource,
     pub(super) thrown: Vec<(Value, &'p Type)>,
+    pub(super) tracks_dice: bool,
     pub trace: Trace<'p>,
     pub(super) steps_left: usize,
     pub(super) hook: Option<&'d dyn TestHook<'p>>,
@@ -96,6 +97,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             program,
             dice,
             thrown: Vec::new(),
+            tracks_dice: program.tracks_dice,
             trace: Trace::disabled(),
             steps_left: limits::ROLL_STEPS.max,
             hook: None,
@@ -113,7 +115,9 @@ impl<'p, 'd> Evaluator<'p, 'd> {
     }
 
     pub fn with_trace(self) -> Self {
-        Self { trace: Trace::enabled(), ..self }
+        // A later line at the prompt may re-roll a pool. But a game's pools must match its strategy's.
+        let has_no_game = self.program.functions.iter().all(|function| function.goal.is_none());
+        Self { trace: Trace::enabled(), tracks_dice: self.tracks_dice || has_no_game, ..self }
     }
 
     pub fn run(&mut self, id: FunctionId, arguments: &[Value]) -> Result<Value, EvalError> {
@@ -173,6 +177,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             ExprKind::Call(function, arguments) => self.eval_call(*function, arguments, expr),
 
             ExprKind::Roll(roll) => self.eval_roll(roll, expr),
+            ExprKind::Alter(alteration) => self.eval_alteration(alteration, expr),
             ExprKind::Of { count, item } => self.eval_of(count, item, expr),
             ExprKind::Decide(decisions) => self.eval_decisions(decisions, expr),
             ExprKind::Draw { deck, count } => self.draw(deck, count.as_deref(), span),
@@ -236,7 +241,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             operands.iter().try_for_each(|operand| self.charge(value_size(operand), span))?;
         }
         let value = op.apply(operands).map_err(fault_at(span))?;
-        if matches!(op, Op::Range | Op::Subsets) {
+        if matches!(op, Op::Range | Op::Repeat | Op::Subsets) {
             self.charge(value_size(&value), span)?;
         }
         Ok(value)

@@ -3,6 +3,7 @@
 //! It is a tree-walking interpreter that asks a [`DiceSource`] for each face and a [`Chooser`]
 //! for each decision. Faster engines, such as the exact one, are correct only if they agree with it.
 
+mod alterations;
 mod chooser;
 mod decisions;
 mod dice;

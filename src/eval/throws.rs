@@ -8,7 +8,7 @@ use super::error::{EvalError, EvalErrorKind};
 use super::evaluator::{Evaluator, Flow, Unwind, fault_at, value_size};
 use super::trace::{ThrowKind, TracedThrow};
 use crate::program::{
-    Explosion, Expr, Fault, Op, Pattern, RethrowClause, RollExpr, RollFaces, Type, Value,
+    DieKind, Explosion, Expr, Fault, Op, Pattern, RethrowClause, RollExpr, RollFaces, Type, Value,
     check_dice_count, check_die_sides,
 };
 use crate::source::{Diagnostic, Span, limits};
@@ -27,9 +27,9 @@ impl<'p> Evaluator<'p, '_> {
     pub(super) fn eval_roll(&mut self, roll: &'p RollExpr, expr: &'p Expr) -> Flow {
         let (span, ty) = (expr.span, expr.ty.item());
         let count = self.eval(&roll.count)?.as_int();
-        let faces = match &roll.faces {
-            RollFaces::Sides(sides) => vec![self.eval(sides)?],
-            RollFaces::Listed(faces) => self.eval_all(faces)?,
+        let kind = match &roll.faces {
+            RollFaces::Sides(die) | RollFaces::Items(die) => self.eval(die)?,
+            RollFaces::Listed(faces) => Value::List(self.eval_all(faces)?.into()),
         };
         let mut rethrows = Vec::new();
         if let Some(reroll) = &roll.reroll {
@@ -40,11 +40,12 @@ impl<'p> Evaluator<'p, '_> {
         }
 
         let count = check_dice_count(count).map_err(fault_at(span))?;
-        let faces = match roll.faces {
-            RollFaces::Sides(_) => {
-                DieFaces::Numbered(check_die_sides(faces[0].as_int()).map_err(fault_at(span))?)
+        let faces = match &kind {
+            Value::Int(sides) => {
+                DieFaces::Numbered(check_die_sides(*sides).map_err(fault_at(span))?)
             }
-            RollFaces::Listed(_) => DieFaces::Listed(&faces),
+            list if list.items().is_empty() => return Err(fault_at(span)(Fault::NoFaces)),
+            list => DieFaces::Listed(list.items()),
         };
         let die = DieRef { faces, ty, span };
         let patterns = rethrows.iter().map(|rethrow| self.finite_pattern(rethrow, &die));
@@ -58,7 +59,8 @@ impl<'p> Evaluator<'p, '_> {
         for (rethrow, pattern) in rethrows.iter().zip(&patterns) {
             self.run_rethrows(&die, ty, rethrow, pattern, &mut pool)?;
         }
-        Ok(Value::pool(pool))
+        let (pool, is_tracked) = (Value::pool(pool), self.tracks_dice && roll.has_single_throws());
+        Ok(if is_tracked { pool.tracked(&DieKind::new(&kind)) } else { pool })
     }
 
     pub(super) fn draw(&mut self, deck: &'p Expr, count: Option<&'p Expr>, span: Span) -> Flow {
@@ -138,7 +140,12 @@ impl<'p> Evaluator<'p, '_> {
         Ok(())
     }
 
-    fn begin_throws(&mut self, die: &DieRef, count: usize, is_rethrow: bool) -> Flow<()> {
+    pub(super) fn begin_throws(
+        &mut self,
+        die: &DieRef,
+        count: usize,
+        is_rethrow: bool,
+    ) -> Flow<()> {
         self.charge(count * STEPS_PER_THROW, die.span)?;
         if count == 0 {
             return Ok(());
@@ -147,7 +154,7 @@ impl<'p> Evaluator<'p, '_> {
     }
 
     /// Returns the face's position on the die, and the face. `die_index` is within the roll.
-    fn throw(
+    pub(super) fn throw(
         &mut self,
         die: &DieRef,
         ty: &'p Type,
@@ -164,7 +171,7 @@ impl<'p> Evaluator<'p, '_> {
 
 fn add_throw(pool: &mut Vec<Value>, die: usize, face: Value, kind: ThrowKind) -> Result<(), Fault> {
     match kind {
-        ThrowKind::First | ThrowKind::Reroll => pool[die] = face,
+        ThrowKind::First | ThrowKind::Reroll | ThrowKind::Change => pool[die] = face,
         ThrowKind::Explosion(Explosion::Add) => {
             pool[die] = Op::Add.apply(&[pool[die].clone(), face])?;
         }

@@ -50,6 +50,7 @@ pub enum Event<'p> {
     Iteration(Option<Value>),
 }
 
+#[derive(Clone)]
 pub struct TracedThrow {
     /// The index of the original die that this throw belongs to.
     pub die: usize,
@@ -62,6 +63,8 @@ pub enum ThrowKind {
     First,
     Reroll,
     Explosion(Explosion),
+    /// The die was turned to this face, and not thrown.
+    Change,
 }
 
 pub struct TracedChoice {
@@ -121,7 +124,7 @@ impl<'p> Trace<'p> {
 
     pub fn record_throw(&mut self, throw: TracedThrow) {
         let Some(node) = self.stack.last_mut() else { return };
-        node.throw_count += 1;
+        node.throw_count += usize::from(throw.kind != ThrowKind::Change);
         if self.unrecorded_depth == 0 {
             node.throws.push(throw);
         }

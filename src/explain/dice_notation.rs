@@ -27,6 +27,12 @@ impl<'a> Interpolator<'a> {
         {
             operands.remove(1);
         }
+        // A named list of faces is the die's name.
+        if sides.is_access()
+            && matches!(roll.kind(), Some(ExprKind::Roll(dice)) if matches!(dice.faces, RollFaces::Items(_)))
+        {
+            operands.remove(1);
+        }
         if self.try_interpolate_count(count, Span { end: die.start, ..written }, roll.span()) {
             operands.remove(0);
         }

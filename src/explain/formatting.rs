@@ -67,7 +67,7 @@ fn format_bounded(value: &Value, ty: &Type, budget: &mut usize) -> String {
         });
     }
     match value {
-        Value::List(_) => format!("[{}]", items.join(", ")),
+        Value::List(_) | Value::Tracked(_) => format!("[{}]", items.join(", ")),
         Value::Record(_) => format!("({})", items.join(", ")),
         _ => ty.show(value),
     }
@@ -86,7 +86,7 @@ pub fn format_signed(value: &Value) -> String {
 }
 
 pub fn is_scalar(value: &Value) -> bool {
-    !matches!(value, Value::List(_) | Value::Record(_) | Value::Nothing)
+    !matches!(value, Value::List(_) | Value::Tracked(_) | Value::Record(_) | Value::Nothing)
 }
 
 pub fn is_identifier_char(character: char) -> bool {

@@ -133,6 +133,13 @@ impl<'a> Interpolator<'a> {
             (ExprKind::Decide(_), _) => self.interpolate_decision(node),
             (ExprKind::Roll(_), _) => self.interpolate_dice(node, expr.ty.item(), &usage),
             (ExprKind::Draw { deck, .. }, _) => self.interpolate_dice(node, deck.ty.item(), &usage),
+            (ExprKind::Alter(_), _) => self.interpolate_alteration(node, expr.ty.item(), &usage),
+            (ExprKind::Op(Op::Merge, _), _) => {
+                self.interpolate_operands(node, PoolUsage::default());
+                if usage.has_marks() {
+                    self.annotate_pool(node, &usage);
+                }
+            }
             (ExprKind::Of { .. }, _) => self.interpolate_of(node, &usage),
             (ExprKind::Collect(_), _) => self.interpolate_comprehension(node),
             _ if node.is_loop() || node.is_assignment() || node.secret_decisions().is_some() => {
@@ -178,6 +185,20 @@ impl<'a> Interpolator<'a> {
         self.interpolate_each(node, &others, PoolUsage::default());
         if node.value.is_some() || !node.throws.is_empty() {
             let dice = StepPart::Dice(usage.display_throws(&node.throws, face));
+            self.line.insert_after(node.span(), vec![StepPart::text(" "), dice]);
+        }
+    }
+
+    fn interpolate_alteration(&mut self, node: &'a Node<'a>, face: &Type, usage: &PoolUsage) {
+        let Some(pool) = node.children.first() else { return };
+        // The altered dice show what a named pool held.
+        let is_repeated = pool.core().is_access() && node.value.is_some();
+        let operands: Vec<_> = node.children.iter().skip(is_repeated.into()).collect();
+        self.interpolate_each(node, &operands, PoolUsage::default());
+        if let Some(before) = &pool.value
+            && (node.value.is_some() || !node.throws.is_empty())
+        {
+            let dice = StepPart::Pool(usage.display_altered(before, &node.throws, face));
             self.line.insert_after(node.span(), vec![StepPart::text(" "), dice]);
         }
     }

@@ -50,7 +50,8 @@ impl<'p> Node<'p> {
     }
 
     pub fn is_dice(&self) -> bool {
-        matches!(self.kind(), Some(ExprKind::Roll(_) | ExprKind::Draw { .. } | ExprKind::Of { .. }))
+        use ExprKind::{Alter, Draw, Of, Roll};
+        matches!(self.kind(), Some(Roll(_) | Alter(_) | Draw { .. } | Of { .. }))
     }
 
     pub fn is_decision(&self) -> bool {

@@ -52,6 +52,17 @@ impl PoolUsage {
         })
     }
 
+    pub fn has_marks(&self) -> bool {
+        self.kept.is_some() || self.counted.is_some()
+    }
+
+    /// A finished pool, with its re-rolls or changes.
+    pub fn display_altered(&self, pool: &Value, throws: &[TracedThrow], ty: &Type) -> DisplayPool {
+        let first = pool.dice().into_owned().into_iter().enumerate();
+        let first = first.map(|(die, x)| TracedThrow { die, kind: ThrowKind::First, face: x.face });
+        self.display_throws(&first.chain(throws.iter().cloned()).collect::<Vec<_>>(), ty)
+    }
+
     /// The dice of one roll, in the order that they were first thrown.
     pub fn display_throws(&self, throws: &[TracedThrow], ty: &Type) -> DisplayPool {
         let mut dice: Vec<(DisplayDie, Value)> = Vec::new();
@@ -66,6 +77,12 @@ impl PoolUsage {
                 ThrowKind::Reroll => {
                     let (shown, value) = &mut dice[*die];
                     shown.rerolled.push(std::mem::replace(&mut shown.face, Face::new(face, ty)));
+                    *value = face.clone();
+                }
+                ThrowKind::Change => {
+                    let (shown, value) = &mut dice[*die];
+                    shown.changed_from =
+                        Some(std::mem::replace(&mut shown.face, Face::new(face, ty)));
                     *value = face.clone();
                 }
                 ThrowKind::Explosion(Explosion::Add) => {
@@ -87,7 +104,7 @@ impl PoolUsage {
 
     /// Among equal faces the earlier are kept. Empty if no method kept, dropped or counted.
     fn statuses<'v>(&self, faces: impl Iterator<Item = &'v Value>) -> Vec<DieStatus> {
-        if self.kept.is_none() && self.counted.is_none() {
+        if !self.has_marks() {
             return Vec::new();
         }
         let (mut kept, mut counted) = (take_from(&self.kept), take_from(&self.counted));
@@ -111,7 +128,14 @@ fn take_from(pool: &Option<Value>) -> impl FnMut(&Value) -> bool {
 
 fn plain_die(face: &Value, ty: &Type) -> DisplayDie {
     let (rerolled, added, face) = (Vec::new(), Vec::new(), Face::new(face, ty));
-    DisplayDie { rerolled, face, added, brought_extra: false, fate: DieStatus::Kept }
+    DisplayDie {
+        rerolled,
+        changed_from: None,
+        face,
+        added,
+        brought_extra: false,
+        fate: DieStatus::Kept,
+    }
 }
 
 fn elide_middle(count: usize, die: impl Fn(usize) -> DisplayDie) -> DisplayPool {

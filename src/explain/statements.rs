@@ -156,6 +156,7 @@ fn append_result(step: &mut ExplanationStep, node: &Node, sink: Sink) {
     let is_shown = match core.kind() {
         Some(ExprKind::Draw { .. }) => true,
         Some(ExprKind::Roll(_) | ExprKind::Of { .. }) => is_shown_pool || core.throws.len() == 1,
+        Some(ExprKind::Alter(_) | ExprKind::Op(Op::Merge, _)) => is_shown_pool,
         Some(ExprKind::Constant(_)) => !is_scalar(value),
         // A mechanism's `+ 0` is left out, which may leave a lone die.
         Some(ExprKind::Op(Op::Add, _)) => {

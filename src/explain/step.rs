@@ -93,7 +93,7 @@ pub enum StepPart {
     Text(String),
     /// Dice that were thrown here, or items that were drawn.
     Dice(DisplayPool),
-    /// Dice that were thrown earlier and stored in a variable.
+    /// Dice that were thrown earlier, with any that are re-rolled or changed here.
     Pool(DisplayPool),
     /// The value of a name or a call.
     Value(String),
@@ -122,6 +122,9 @@ pub struct DisplayDie {
     /// The faces that were re-rolled before the final `face`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rerolled: Vec<Face>,
+    /// The face that a `.change` turned it from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_from: Option<Face>,
     pub face: Face,
     /// The throws that an explosion added to `face`.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -21,6 +21,9 @@ impl ResolvedDie {
     pub fn new(dice: &DiceSpec<Value>) -> Result<Self, Fault> {
         let (sides, listed) = match &dice.faces {
             DieFaceSet::Sides(sides) => (check_die_sides(sides.as_int())?, Vec::new()),
+            DieFaceSet::Computed(Value::Int(sides)) => (check_die_sides(*sides)?, Vec::new()),
+            DieFaceSet::Computed(list) if list.items().is_empty() => return Err(Fault::NoFaces),
+            DieFaceSet::Computed(list) => (list.items().len(), list.items().to_vec()),
             DieFaceSet::Listed(faces) => (faces.len(), faces.clone()),
         };
         let plain = Self { sides, listed, reroll: None, explosion: None };

@@ -10,6 +10,7 @@ mod pool_eval;
 mod row_set;
 mod sampler;
 mod solution;
+mod spread;
 
 use crate::program::scc;
 

@@ -81,9 +81,7 @@ pub enum SolveError {
 impl Solution {
     /// The mean of numeric outcomes. `None` if the rules may not terminate, or if it is unknown.
     pub fn mean(&self) -> Option<Probability> {
-        let is_number = |o: &WeightedOutcome| matches!(o.value, Value::Int(_) | Value::Fraction(_));
-        let is_numeric = self.outcomes.first().is_some_and(is_number);
-        if self.divergent.is_some() || self.is_mean_unknown() || !is_numeric {
+        if !self.has_mean() {
             return None;
         }
         if let Some(fraction) = self.exact_mean() {
@@ -97,6 +95,12 @@ impl Solution {
             terms.fold((0.0_f64, 0.0), |(sum, magnitude), x: f64| (sum + x, magnitude + x.abs()));
         let p = if sum.abs() <= CANCELLATION_TOLERANCE * magnitude { 0.0 } else { sum };
         Some(Probability { p, fraction: None })
+    }
+
+    pub(super) fn has_mean(&self) -> bool {
+        let is_number = |o: &WeightedOutcome| matches!(o.value, Value::Int(_) | Value::Fraction(_));
+        let is_numeric = self.outcomes.first().is_some_and(is_number);
+        is_numeric && self.divergent.is_none() && !self.is_mean_unknown()
     }
 
     /// Whether the outcomes are numbers, whose mean the truncated tail could move.

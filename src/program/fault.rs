@@ -35,12 +35,15 @@ pub enum Fault {
     },
     /// The "first", "lowest" or "highest" item of an empty list.
     EmptyList(&'static str),
-    /// A negative count to "roll", "keep or drop", "draw", "pick" or "throw again".
+    /// A negative count for an action such as "roll" or "draw".
     NegativeCount {
         count: i64,
         action: &'static str,
     },
     InvalidSides(i64),
+    NoFaces,
+    /// A face to be re-rolled is not one throw of a die.
+    UnknownDie,
     DeckExhausted {
         wanted: i64,
         left: usize,
@@ -116,6 +119,19 @@ impl Fault {
                 format!("a die cannot have {sides} sides"),
                 &format!("the sides came to {sides}"),
                 "Keep at least one side with `max(1, …)`.",
+            ),
+            Self::NoFaces => error(
+                "no-sides",
+                "a die must have at least one face".into(),
+                "its list was empty",
+                "Put a face in the list.",
+            ),
+            Self::UnknownDie => error(
+                "unknown-die",
+                "there is no telling which die to throw again".into(),
+                "not every face here is one throw of a die",
+                "Only rolled dice can be re-rolled: not an exploded total, what `of` gives, or a \
+                 plain value. Re-roll first, and explode or add to the pool afterwards.",
             ),
             Self::DeckExhausted { wanted, left } => error(
                 "short-deck",

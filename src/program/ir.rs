@@ -25,6 +25,8 @@ pub struct Program {
     pub house_rules: Vec<FileId>,
     /// The library's mechanisms. An explanation shows only their dice.
     pub mechanisms: Vec<FileId>,
+    /// Whether pools must remember their dice, because some finished pool is re-rolled.
+    pub tracks_dice: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -73,10 +75,7 @@ impl Program {
         let mut rolls = false;
         for function in self.reachable_from(roots) {
             self[function].body.walk(&mut |expr| {
-                rolls |= matches!(
-                    expr.kind,
-                    ExprKind::Roll(_) | ExprKind::Draw { .. } | ExprKind::Decide(_)
-                );
+                rolls |= expr.throws() || matches!(expr.kind, ExprKind::Decide(_));
             });
         }
         rolls
@@ -165,6 +164,8 @@ pub enum ExprKind {
 
     /// Evaluates to a pool.
     Roll(Box<RollExpr>),
+    /// Evaluates to a pool with some of its dice changed or thrown again.
+    Alter(Box<Alteration>),
     /// A pool of `count` independent evaluations of `item`, which assigns no local that is read
     /// outside it and contains no `Return`.
     Of {
@@ -291,6 +292,18 @@ pub enum RollFaces {
     Sides(Expr),
     /// At least one face: integers, words or booleans.
     Listed(Vec<Expr>),
+    /// The items of a list.
+    Items(Expr),
+}
+
+/// Picks the lowest matching dice of a finished pool, and among equals the first thrown.
+#[derive(Clone, Debug)]
+pub struct Alteration {
+    pub pool: Expr,
+    pub pattern: Pattern<Expr>,
+    /// Their new face. Without one they are thrown again.
+    pub to: Option<Expr>,
+    pub most: Option<Expr>,
 }
 
 /// Which dice are thrown again, and how often.
@@ -310,9 +323,24 @@ pub enum Explosion {
     Extra,
 }
 
+impl RollExpr {
+    /// Whether each face of its pool is one throw of its die.
+    pub fn has_single_throws(&self) -> bool {
+        !matches!(self.explosion, Some((Explosion::Add, _)))
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
         Self { kind, ty, span, origin: Origin::Plain }
+    }
+
+    /// Whether this instruction itself throws dice or draws cards.
+    pub fn throws(&self) -> bool {
+        match &self.kind {
+            ExprKind::Alter(alteration) => alteration.to.is_none(),
+            kind => matches!(kind, ExprKind::Roll(_) | ExprKind::Draw { .. }),
+        }
     }
 
     pub fn with_origin(self, origin: Origin) -> Self {

@@ -12,6 +12,7 @@ mod origin;
 mod pattern;
 pub mod scc;
 mod subsets;
+mod tracked;
 mod traversal;
 mod types;
 mod value;
@@ -21,8 +22,9 @@ pub use decision::{Decision, DecisionFault, ExprId, FramePart, Goal, Policy, Pro
 pub use fault::{Fault, UNREACHABLE};
 pub use house_override::HouseOverride;
 pub use ir::*;
-pub use op::{Op, Rounding, check_dice_count, check_die_sides, check_length};
+pub use op::{Op, Rounding, check_dice_count, check_die_sides, check_length, check_most};
 pub use origin::{Origin, SourceTag};
 pub use pattern::{Pattern, PatternOp, PatternTest};
+pub use tracked::{Die, DieKind, pick_dice};
 pub use types::{Attribute, Bounds, EnumType, FieldType, RecordType, Type, d66_faces};
 pub use value::Value;

@@ -40,6 +40,8 @@ pub enum Op {
     /// The list of whole numbers from one operand to the other.
     Range,
     Concat,
+    /// A list and a number of copies, in either order.
+    Repeat,
     /// List, position from 1.
     Index,
     /// List, position from 1, new value.
@@ -69,6 +71,8 @@ pub enum Op {
     Beats,
     /// One pool of all the dice of its operands, which are pools.
     Merge,
+    /// Forgets which dice showed the faces of the pools in a value.
+    Untracked,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,6 +81,7 @@ pub enum Rounding {
     Ceil,
     /// Halves go up.
     Nearest,
+    TowardsZero,
 }
 
 impl Rounding {
@@ -86,6 +91,7 @@ impl Rounding {
         match self {
             Self::Floor => numer.div_euclid(denom),
             Self::Ceil => -(-numer).div_euclid(denom),
+            Self::TowardsZero => numer / denom,
             Self::Nearest => (2 * numer + denom).div_euclid(2 * denom),
         }
     }
@@ -147,6 +153,8 @@ impl Op {
                 check_length((items.len() + y.items().len()) as i128)?;
                 Value::List(items.iter().chain(y.items()).cloned().collect())
             }
+            Self::Repeat if matches!(x, Value::Int(_)) => repeat(y.items(), x.as_int())?,
+            Self::Repeat => repeat(items, y.as_int())?,
             Self::Index => items[resolve_index(items, y)?].clone(),
             Self::WithItem => Value::List(with_item(items, resolve_index(items, y)?, operand(2))),
             Self::Contains => Value::Bool(items.contains(y)),
@@ -163,14 +171,15 @@ impl Op {
             Self::Without => without(items, y.items()),
             Self::Subsets => subsets(items, operands.get(1).map(Value::as_int))?,
 
-            Self::KeepHighest => Value::List(items[items.len() - clamp_count(items, y)?..].into()),
-            Self::KeepLowest => Value::List(items[..clamp_count(items, y)?].into()),
-            Self::DropHighest => Value::List(items[..items.len() - clamp_count(items, y)?].into()),
-            Self::DropLowest => Value::List(items[clamp_count(items, y)?..].into()),
+            Self::KeepHighest => x.subset(items[items.len() - clamp_count(items, y)?..].into()),
+            Self::KeepLowest => x.subset(items[..clamp_count(items, y)?].into()),
+            Self::DropHighest => x.subset(items[..items.len() - clamp_count(items, y)?].into()),
+            Self::DropLowest => x.subset(items[clamp_count(items, y)?..].into()),
             Self::Merge => {
                 check_dice_count(operands.iter().map(|pool| pool.items().len() as i64).sum())?;
-                Value::pool(operands.iter().flat_map(Value::items).cloned().collect())
+                Value::from_dice(operands.iter().flat_map(|x| x.dice().into_owned()).collect())
             }
+            Self::Untracked => x.untracked(),
             Self::Beats => {
                 let pairs = items.iter().rev().zip(y.items().iter().rev());
                 Value::Int(pairs.filter(|(ours, theirs)| ours > theirs).count() as i64)
@@ -193,6 +202,23 @@ pub fn check_die_sides(sides: i64) -> Result<usize, Fault> {
         Ok(sides) if sides <= limits::SIDES.max => Ok(sides),
         _ => Err(Fault::Limit(limits::SIDES)),
     }
+}
+
+/// The `most:` of a re-roll or a change.
+pub fn check_most(most: &Value) -> Result<usize, Fault> {
+    match most.as_int() {
+        count @ ..0 => Err(Fault::NegativeCount { count, action: "re-roll or change" }),
+        _ => Ok(most.as_count()),
+    }
+}
+
+fn repeat(items: &[Value], count: i64) -> Result<Value, Fault> {
+    if count < 0 {
+        return Err(Fault::NegativeCount { count, action: "repeat a list by" });
+    }
+    let length = items.len() as i128 * i128::from(count);
+    check_length(length)?;
+    Ok(Value::List(items.iter().cycle().take(length as usize).cloned().collect()))
 }
 
 fn add(x: &Value, y: &Value) -> Result<Value, Fault> {

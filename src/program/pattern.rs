@@ -92,8 +92,8 @@ impl PatternOp {
         match self {
             Self::Matches => Value::Bool(pattern.matches(subject)),
             Self::Count => Value::Int(select(true).count() as i64),
-            Self::Keep => Value::List(select(true).cloned().collect()),
-            Self::Drop => Value::List(select(false).cloned().collect()),
+            Self::Keep => subject.subset(select(true).cloned().collect()),
+            Self::Drop => subject.subset(select(false).cloned().collect()),
         }
     }
 }

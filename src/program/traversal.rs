@@ -1,7 +1,8 @@
 //! Traversals of the expression tree.
 
 use super::{
-    Decision, Expr, ExprKind, Iterable, MessagePart, PathStep, Pattern, RollExpr, RollFaces,
+    Alteration, Decision, Expr, ExprKind, Iterable, MessagePart, PathStep, Pattern, RollExpr,
+    RollFaces,
 };
 use crate::source::with_stack;
 
@@ -19,6 +20,10 @@ impl Expr {
             }
             ExprKind::Call(_, arguments) => arguments.iter().for_each(|(_, value)| visit(value)),
             ExprKind::Roll(roll) => roll.for_each_operand(visit),
+            ExprKind::Alter(alteration) => {
+                let Alteration { pool, pattern, to, most } = &**alteration;
+                [pool].into_iter().chain(pattern.operands()).chain(to).chain(most).for_each(visit);
+            }
             ExprKind::Draw { deck, count } => {
                 visit(deck);
                 count.iter().for_each(|count| visit(count));
@@ -85,6 +90,11 @@ impl Expr {
                 arguments.iter_mut().for_each(|(_, value)| visit(value))
             }
             ExprKind::Roll(roll) => roll.for_each_operand_mut(visit),
+            ExprKind::Alter(alteration) => {
+                let Alteration { pool, pattern, to, most } = &mut **alteration;
+                let operands = [pool].into_iter().chain(pattern.operands_mut());
+                operands.chain(to).chain(most).for_each(visit);
+            }
             ExprKind::Draw { deck, count } => {
                 visit(deck);
                 count.iter_mut().for_each(|count| visit(count));
@@ -147,7 +157,7 @@ impl RollExpr {
     fn for_each_operand<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         visit(&self.count);
         match &self.faces {
-            RollFaces::Sides(sides) => visit(sides),
+            RollFaces::Sides(die) | RollFaces::Items(die) => visit(die),
             RollFaces::Listed(faces) => faces.iter().for_each(&mut *visit),
         }
         let explosion = self.explosion.iter().map(|(_, rethrow)| rethrow);
@@ -160,7 +170,7 @@ impl RollExpr {
     fn for_each_operand_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         visit(&mut self.count);
         match &mut self.faces {
-            RollFaces::Sides(sides) => visit(sides),
+            RollFaces::Sides(die) | RollFaces::Items(die) => visit(die),
             RollFaces::Listed(faces) => faces.iter_mut().for_each(&mut *visit),
         }
         let explosion = self.explosion.iter_mut().map(|(_, rethrow)| rethrow);

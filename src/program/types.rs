@@ -188,7 +188,8 @@ impl Type {
             (Self::Number, Value::Int(_) | Value::Fraction(_)) => true,
             (Self::Bool, Value::Bool(_)) | (Self::Nothing, _) => true,
             (Self::Enum(ty), Value::Word(word)) => (*word as usize) < ty.words.len(),
-            (Self::List(ty) | Self::Pool(ty), Value::List(items)) => {
+            (Self::List(ty) | Self::Pool(ty), Value::List(_) | Value::Tracked(_)) => {
+                let items = value.items();
                 let last = items.iter().skip(1).next_back();
                 items.first().into_iter().chain(last).all(|item| ty.is_type_of(item))
             }
@@ -239,8 +240,9 @@ impl Type {
             (_, Value::Bool(true)) => "yes".into(),
             (_, Value::Bool(false)) => "no".into(),
             (Self::Enum(ty), Value::Word(word)) => show_word(ty, *word as usize),
-            (Self::List(ty) | Self::Pool(ty), Value::List(items)) => {
-                let items: Vec<_> = items.iter().map(|item| ty.format(item, show_word)).collect();
+            (Self::List(ty) | Self::Pool(ty), Value::List(_) | Value::Tracked(_)) => {
+                let items: Vec<_> =
+                    value.items().iter().map(|item| ty.format(item, show_word)).collect();
                 format!("[{}]", items.join(", "))
             }
             (Self::Record(record), Value::Record(values)) => {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use num_rational::{Ratio, Rational64};
 
+use super::tracked::TrackedPool;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     /// An `Int`, or a `Number` that is whole, so widening one to the other changes nothing.
@@ -17,6 +19,8 @@ pub enum Value {
     Record(Arc<[Value]>),
     /// A list, or a pool with its faces from low to high.
     List(Arc<[Value]>),
+    /// A pool that remembers its dice.
+    Tracked(Arc<TrackedPool>),
     Nothing,
 }
 
@@ -72,6 +76,7 @@ impl Value {
     pub fn items(&self) -> &[Self] {
         match self {
             Self::List(items) | Self::Record(items) => items,
+            Self::Tracked(pool) => &pool.faces,
             _ => &[],
         }
     }
@@ -82,6 +87,9 @@ impl Ord for Value {
         match (self, other) {
             (Self::Fraction(_), _) | (_, Self::Fraction(_)) => {
                 self.as_ratio().cmp(&other.as_ratio())
+            }
+            (Self::Tracked(_), _) | (_, Self::Tracked(_)) => {
+                self.items().cmp(other.items()).then_with(|| self.dice().cmp(&other.dice()))
             }
             (Self::List(_) | Self::Record(_), _) => self.items().cmp(other.items()),
             _ => self.as_int().cmp(&other.as_int()),

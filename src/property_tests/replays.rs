@@ -90,8 +90,9 @@ pub fn count_shown_throws(steps: &[ExplanationStep]) -> Option<usize> {
             return None;
         }
         for part in &step.parts {
-            let StepPart::Dice(pool) = part else { continue };
-            let each = pool.dice.iter().map(|die| 1 + die.rerolled.len() + die.added.len());
+            let (StepPart::Dice(pool) | StepPart::Pool(pool)) = part else { continue };
+            let first = usize::from(matches!(part, StepPart::Dice(_)));
+            let each = pool.dice.iter().map(|die| first + die.rerolled.len() + die.added.len());
             throws += (pool.left_out == 0).then(|| each.sum::<usize>())?;
         }
         throws += count_shown_throws(&step.steps)?;

@@ -34,9 +34,13 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
             add_bars(&mut table, relative_lengths(&bins[..bar_count]), max_bar_width, theme);
         }
         page.table(table);
+        let spread = solution.standard_deviation().zip(solution.median());
+        let spread = spread.map_or(String::new(), |(sd, median)| {
+            format!(", sd {}, median {}", format_decimal(sd), part.ty.show(median))
+        });
         let unknown = solution.is_mean_unknown().then(|| UNKNOWN_MEAN.into());
         let mean = Number::mean(&solution).map(|mean| mean.format_mean()).or(unknown);
-        page.lines(TextStyle::Bold, mean.map(|mean| format!("mean {mean}")));
+        page.lines(TextStyle::Bold, mean.map(|mean| format!("mean {mean}{spread}")));
         if is_grouped {
             let csv = shape.vocabulary.csv;
             let remark = format!("Some rows hold several results; `{csv}` lists every one.");

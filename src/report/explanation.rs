@@ -75,6 +75,7 @@ enum DieMark {
     Counted,
     Dropped,
     Rerolled,
+    Changed,
     Exploded,
     Extra,
 }
@@ -85,6 +86,7 @@ impl DieMark {
             Self::Counted => "* counted",
             Self::Dropped => "( ) dropped",
             Self::Rerolled => "→ re-rolled",
+            Self::Changed => "⇒ changed",
             Self::Exploded => "+ exploded",
             Self::Extra => "! added a die",
         }
@@ -138,6 +140,9 @@ impl ExplanationWriter {
 
     fn die(&mut self, die: &DisplayDie) {
         let rerolled = self.throws(&die.rerolled, DieMark::Rerolled, |face| format!("{face}→"));
+        let changed =
+            self.throws(die.changed_from.as_slice(), DieMark::Changed, |x| format!("{x}⇒"));
+        let rerolled = rerolled + &changed;
         let added = self.throws(&die.added, DieMark::Exploded, |face| format!("+{face}"));
         let mut faces = format!("{}{added}", die.face);
         if die.brought_extra {

@@ -113,7 +113,8 @@ impl Serialize for TypedValue<'_> {
             (Value::Int(number), _) => serializer.serialize_i64(*number),
             (Value::Bool(answer), _) => serializer.serialize_bool(*answer),
             (Value::Fraction(_) | Value::Word(_), ty) => ty.show_key(self.0).serialize(serializer),
-            (Value::List(items), Type::List(ty) | Type::Pool(ty)) => {
+            (list, Type::List(ty) | Type::Pool(ty)) => {
+                let items = list.items();
                 with_stack(|| serializer.collect_seq(items.iter().map(|item| Self(item, ty))))
             }
             (Value::Record(values), Type::Record(record)) => {
@@ -149,6 +150,10 @@ impl Serialize for OddsRecord<'_> {
             if let Some(fraction) = &figure.fraction {
                 map.serialize_entry(&format!("{key}_fraction"), &fraction.to_string())?;
             }
+        }
+        if let Some((sd, median)) = solution.standard_deviation().zip(solution.median()) {
+            map.serialize_entry("sd", &sd)?;
+            map.serialize_entry("median", &TypedValue(median, &Type::Number))?;
         }
         map.serialize_entry("unresolved", &solution.unresolved_mass())?;
         map.end()

@@ -3,6 +3,7 @@
 use super::phrases::Phrase;
 use super::writer::Writer;
 use crate::check::{name_of, strip_brackets};
+use crate::program::Type;
 use crate::syntax::tree::{DieTerm, Expr, FaceSpec, Shorthand};
 
 impl<'a> Writer<'a> {
@@ -49,6 +50,9 @@ impl<'a> Writer<'a> {
             FaceSpec::Sides(sides) => named(sides.to_string()),
             FaceSpec::D66 => named("66".into()),
             FaceSpec::Fudge => named("F".into()),
+            FaceSpec::Computed(list) if matches!(self.type_of(list), Some(Type::List(_))) => {
+                described(format!("marked as {}", self.operand(list)))
+            }
             FaceSpec::Computed(sides) => match self.constant_int(sides) {
                 Some(sides) if sides != 66 => named(sides.to_string()),
                 _ => {

@@ -34,6 +34,11 @@ impl<'a> Writer<'a> {
             }
             ("floor", [value]) => format!("{}, rounded down", self.term(value)),
             ("ceil", [value]) => format!("{}, rounded up", self.term(value)),
+            ("trunc", [value]) => format!("{}, rounded towards zero", self.term(value)),
+            ("pool", _) => {
+                let parts = join_list(values.iter().map(|value| self.operand(value)), "and");
+                format!("{parts} together")
+            }
             ("round", [x]) => format!("{}, rounded to the nearest, halves up", self.term(x)),
             ("abs", [Expr { kind: ExprKind::Binary(a, Subtract, b), .. }]) => {
                 format!("the difference between {} and {}", self.operand(a), self.operand(b))

@@ -8,7 +8,8 @@ use crate::source::english::join_list;
 use crate::syntax::tree::{Argument, Expr, ExprKind::*};
 
 /// These are rendered after the dice, so they chain without brackets.
-const POSTFIX_METHODS: [&str; 6] = ["reroll", "reroll_all", "explode", "extra", "keep", "drop"];
+const POSTFIX_METHODS: [&str; 7] =
+    ["reroll", "change", "reroll_all", "explode", "extra", "keep", "drop"];
 
 impl<'a> Writer<'a> {
     pub fn method(&mut self, owner: &'a Expr, name: &str, args: &'a [Argument]) -> Phrase {
@@ -16,7 +17,11 @@ impl<'a> Writer<'a> {
             return Phrase::compound(format!("yes if {}", self.quantifier(owner, name)));
         }
         self.is_too_complex |= matches!(name, "first" | "rest" | "sorted" | "reversed" | "without");
-        let (limit, positional): (Vec<_>, Vec<_>) = args.iter().partition(|x| x.name.is_some());
+        let positional: Vec<_> = args.iter().filter(|given| given.name.is_none()).collect();
+        let named = |name: &str| {
+            let given = args.iter().find(|x| x.name.as_ref().is_some_and(|x| x.text == name));
+            given.map(|given| &given.value)
+        };
         let is_roll_count = name == "count" && !args.is_empty() && is_direct_roll(owner);
         let is_list = matches!(self.type_of(owner), Some(Type::List(_)));
         let items = match &owner.kind {
@@ -49,6 +54,10 @@ impl<'a> Writer<'a> {
                 format!("the pairs that {items} wins outright against {operands}, highest first")
             }
             ("reroll", _) => format!("{items}, re-rolling once each that shows {operands}"),
+            ("change", _) => {
+                let to = named("to").map(|face| self.operand(face)).unwrap_or_default();
+                format!("{items}, turning each that shows {operands} to {to}")
+            }
             ("reroll_all", _) => format!("{items}, re-rolling each as long as it shows {operands}"),
             ("explode", _) => {
                 format!("{items}, rolling again and adding whenever one shows {operands}")
@@ -62,11 +71,14 @@ impl<'a> Writer<'a> {
             ("reversed", _) => format!("{items} in reverse order"),
             _ => format!("{items} {name} {operands}"),
         };
-        for given in limit {
-            let times = match self.constant_int(&given.value) {
+        if let Some(most) = named("most") {
+            text += &format!(" (no more than {} of them, lowest first)", self.operand(most));
+        }
+        if let Some(limit) = named("limit") {
+            let times = match self.constant_int(limit) {
                 Some(1) => "once".into(),
                 Some(2) => "twice".into(),
-                _ => format!("{} times", self.operand(&given.value)),
+                _ => format!("{} times", self.operand(limit)),
             };
             text += &format!(" (at most {times} for each die)");
         }

@@ -88,7 +88,7 @@ impl<'a> Writer<'a> {
             Range(..) | ComparisonPattern(..) | Wildcard => {
                 Phrase::atomic(self.pattern(expr, None))
             }
-            List(items) => match &items[..] {
+            List(items) | Names(items) => match &items[..] {
                 [] => Phrase::atomic("none"),
                 [only] => self.phrase(strip_brackets(only)),
                 _ => Phrase::compound(join_list(items.iter().map(|item| self.term(item)), "and")),

@@ -12,6 +12,11 @@ use crate::syntax::tree::{BinaryOperator, Expr, ExprKind::*};
 impl<'a> StepWriter<'_, 'a> {
     pub fn assignment(&mut self, assignment: &'a Expr) -> Vec<Clause> {
         let Assign { target, operator, value } = &assignment.kind else { return Vec::new() };
+        if let Names(_) = target.kind {
+            self.defined.extend(target.assigned_names());
+            let (record, names) = (self.writer.text(value), self.writer.text(target));
+            return leaf(format!("work out {record}, and call its results {names}"));
+        }
         let name = self.writer.text(target);
         let is_new = name_of(target).is_some_and(|name| self.defined.insert(name));
         let usage = if is_new { Usage::Assigned(&name) } else { Usage::Reassigned(&name) };

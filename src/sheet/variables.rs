@@ -10,8 +10,8 @@ impl<'a> Writer<'a> {
     pub fn collect_locals(&mut self, expr: &'a Expr) {
         walk(expr, &mut |part| match &part.kind {
             Assign { target, .. } => {
-                self.locals.extend(name_of(target));
-                self.assigned.extend(name_of(target));
+                self.locals.extend(target.assigned_names());
+                self.assigned.extend(target.assigned_names());
             }
             For { name, .. } => _ = self.locals.insert(&name.text),
             Comprehension { generators, .. } => {

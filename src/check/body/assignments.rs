@@ -32,6 +32,9 @@ impl<'a> BodyChecker<'_, 'a> {
         value: &'a Ast,
         span: Span,
     ) -> Expr {
+        if let tree::ExprKind::Names(names) = &target.kind {
+            return self.lower_unpacking(names, target.span, value, span);
+        }
         let origin = Origin::Assign { target: target.span, is_compound: operator.is_some() };
         if let (Some(name), None) = (name_of(target), operator)
             && self.names.get(name).is_none()

@@ -7,7 +7,7 @@ use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::name_of;
 use crate::check::ir_builders::{op, with_temporaries};
 use crate::check::messages::{error, with_suggestion};
-use crate::check::symbol_table::DefId;
+use crate::check::symbol_table::{DefId, ScopeId};
 use crate::check::types::{self, list_of};
 use crate::program::{Expr, ExprKind, FunctionKind, Op, Origin, Rounding, Type};
 use crate::source::{Fix, Span, help};
@@ -15,7 +15,7 @@ use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Argument, Definition, Expr as Ast};
 
 /// Each built-in function's name, minimum and maximum arity, and usage.
-pub const BUILT_INS: [(&str, usize, usize, &str); 9] = [
+pub const BUILT_INS: [(&str, usize, usize, &str); 11] = [
     ("min", 1, usize::MAX, "min(a, b)"),
     ("max", 1, usize::MAX, "max(a, b)"),
     ("abs", 1, 1, "abs(x)"),
@@ -23,8 +23,10 @@ pub const BUILT_INS: [(&str, usize, usize, &str); 9] = [
     ("floor", 1, 1, "floor(x)"),
     ("ceil", 1, 1, "ceil(x)"),
     ("round", 1, 1, "round(x)"),
+    ("trunc", 1, 1, "trunc(x)"),
     ("mod", 2, 2, "mod(x, divisor)"),
     ("draw", 1, 2, "draw(deck)` or `draw(deck, n)"),
+    ("pool", 1, usize::MAX, "pool(2d6, 3d8)"),
 ];
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -51,11 +53,18 @@ impl<'a> BodyChecker<'_, 'a> {
                 },
             },
             tree::ExprKind::Field(owner, name) => {
-                let is_module =
-                    |owner: &&str| !(self.is_value_in_scope(owner) && is_method(&name.text));
+                // A module's own `change` wins over the method, even where a value has the module's name.
+                let is_method = is_method(&name.text) && name.text != "change";
+                let is_module = |owner: &&str| !(self.is_value_in_scope(owner) && is_method);
                 let module =
                     name_of(owner).filter(is_module).and_then(|o| self.resolve_module(o, span));
-                let Some(module) = module else {
+                let lacks_change = |module: &Option<_>| {
+                    let scope = module.map(|module: ScopeId| &self.symbols[module]);
+                    name.text == "change"
+                        && name_of(owner).is_some_and(|owner| self.is_value_in_scope(owner))
+                        && scope.is_none_or(|scope| !scope.callables.contains_key("change"))
+                };
+                let Some(module) = module.filter(|module| !lacks_change(module)) else {
                     return self.lower_method_call(owner, name, args, span, expected);
                 };
                 if let Some(scope) = module.map(|module| &self.symbols[module]) {
@@ -177,12 +186,14 @@ impl<'a> BodyChecker<'_, 'a> {
     fn built_in(&mut self, name: &str, args: &'a [Argument], span: Span, hint: Expected) -> Expr {
         let (operation, ty) = match name {
             "draw" => return self.lower_draw(args, span, hint),
+            "pool" => return self.lower_pool(args, span, hint),
             "min" => return self.lower_min_max_clamp(Op::Min, name, args, span, hint),
             "max" => return self.lower_min_max_clamp(Op::Max, name, args, span, hint),
             "clamp" => return self.lower_min_max_clamp(Op::Clamp, name, args, span, hint),
             "floor" => (Op::Round(Rounding::Floor), Some(Type::INT)),
             "ceil" => (Op::Round(Rounding::Ceil), Some(Type::INT)),
             "round" => (Op::Round(Rounding::Nearest), Some(Type::INT)),
+            "trunc" => (Op::Round(Rounding::TowardsZero), Some(Type::INT)),
             "abs" => (Op::Abs, None),
             _ => (Op::Modulo, None),
         };

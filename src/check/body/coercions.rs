@@ -40,10 +40,14 @@ impl<'a> BodyChecker<'_, 'a> {
         sequence(vec![value], self.error_expr(span), span)
     }
 
-    /// Replaces each numeric pool in the value, at any depth, with its sum.
+    /// Replaces each numeric pool in the value, at any depth, with its sum, and any other with its
+    /// faces alone.
     pub fn sum_pools(&mut self, value: Expr) -> Expr {
         let to = types::with_pools_summed(&value.ty);
-        self.convert(value, &to, "the total")
+        let value = self.convert(value, &to, "the total");
+        let has_pool = to.contains(&|part| matches!(part, Type::Pool(_)));
+        let ty = value.ty.clone();
+        if has_pool { implicit(Op::Untracked, value, ty) } else { value }
     }
 
     /// Inserts the conversion to `to`, which `value` must be coercible to.

@@ -1,16 +1,19 @@
 //! Dice expressions: counts, faces, shorthand, re-rolls and explosions, and `n of …`.
 
+use super::pools::is_face;
 use super::{BodyChecker, Expected};
+use crate::check::ast_queries::walk;
 use crate::check::coverage::{bounds_of, narrowest_type};
 use crate::check::ir_builders::{constant_pattern, constant_value, implicit, int, op};
 
 use crate::check::messages::error;
-use crate::check::types::{bounds, describe, item_type, pool_of, without_bounds};
+use crate::check::types::{bounds, describe, has_sum, item_type, list_of, pool_of, without_bounds};
 use crate::program::{
     Bounds, Explosion, Expr, ExprKind, Fault, Op, Origin, Pattern, RethrowClause, RollExpr,
     RollFaces, Type, Value, check_dice_count, check_die_sides, d66_faces,
 };
-use crate::source::Span;
+use crate::source::{Diagnostic, Fix, Help, Span, help};
+use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Argument, DieTerm, Expr as Ast, Name, Shorthand};
 
 impl<'a> BodyChecker<'_, 'a> {
@@ -52,7 +55,15 @@ impl<'a> BodyChecker<'_, 'a> {
                 Ok(_) => int(*sides, span),
                 Err(fault) => self.emit_error(fault.to_diagnostic(span)),
             },
-            tree::FaceSpec::Computed(sides) => self.lower_int(sides, "a number of sides"),
+            tree::FaceSpec::Computed(die) => {
+                let words = expected_face(expected).ty().filter(|ty| matches!(ty, Type::Enum(_)));
+                let hint = words.cloned().map_or(Type::INT, list_of);
+                let die = self.lower_expr(die, Expected::Hint(&hint));
+                if matches!(die.ty, Type::List(_)) {
+                    return self.faces_from_list(die);
+                }
+                self.coerce(die, &Type::INT, "a number of sides")
+            }
             tree::FaceSpec::D66 => {
                 let faces = d66_faces().map(|face| int(face, span));
                 return (RollFaces::Listed(faces.collect()), Type::D66);
@@ -63,7 +74,17 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             tree::FaceSpec::Listed(faces) => {
                 let shared = self.branch_hint(faces, expected_face(expected));
+                let weights = self.weighted_faces_help(faces, span);
                 let faces = self.lower_siblings(faces, Expected::of(shared.as_ref()));
+                if let Some((first, help)) = weights {
+                    let is_legal = faces.iter().all(|x| has_sum(&x.ty) || is_face(&x.ty));
+                    let new = if is_legal { Diagnostic::warning } else { Diagnostic::error };
+                    let found = new("weighted-faces", "`of` does not repeat a face");
+                    self.report(found.label(first, "this is one face, not several").help(help));
+                    if !is_legal {
+                        return (RollFaces::Listed(faces), Type::Never);
+                    }
+                }
                 let faces = faces.into_iter().map(|x| self.coerce_to_face(x, "a die's face"));
                 let faces = faces.collect();
                 let (faces, ty) = self.unify(faces, "faces");
@@ -75,11 +96,53 @@ impl<'a> BodyChecker<'_, 'a> {
         (RollFaces::Sides(sides), face)
     }
 
+    fn faces_from_list(&mut self, list: Expr) -> (RollFaces, Type) {
+        let list = self.sum_pools(list);
+        let face = list.ty.item().clone();
+        let diagnostic = match face {
+            Type::Never => Fault::NoFaces.to_diagnostic(list.span),
+            _ if is_face(&face) => return (RollFaces::Items(list), face),
+            _ => {
+                let message = "a die's face must be a whole number, a word, or yes or no";
+                error("wrong-type", message, list.span, format!("this is {}", describe(&list.ty)))
+                    .help("To pick any other kind of item, use `draw` in place of `d`.")
+            }
+        };
+        (RollFaces::Items(self.emit_error(diagnostic)), Type::Never)
+    }
+
+    /// For `d{5 of 0, 3 of 1}`: the first such face, and the die that was probably meant.
+    fn weighted_faces_help(&self, faces: &[Ast], die: Span) -> Option<(Span, Help)> {
+        let weighted = |face: &Ast| {
+            let tree::ExprKind::Of(count, item) = &face.kind else { return None };
+            let mut is_fixed = true;
+            walk(item, &mut |part| {
+                is_fixed &=
+                    !matches!(part.kind, tree::ExprKind::Dice { .. } | tree::ExprKind::Call(..));
+            });
+            is_fixed.then(|| {
+                format!(
+                    "[{}] * {}",
+                    self.snippet(item.span),
+                    self.operand(count.span, Precedence::Postfix)
+                )
+            })
+        };
+        let first = faces.iter().find(|face| weighted(face).is_some())?;
+        let lists = faces
+            .iter()
+            .map(|face| weighted(face).unwrap_or_else(|| format!("[{}]", self.snippet(face.span))));
+        let list = lists.collect::<Vec<_>>().join(" + ");
+        let shorthand = self.snippet(die).rsplit('}').next().unwrap_or_default();
+        let fix = Fix::replace(die, format!("d({list}){shorthand}"));
+        Some((first.span, help!("For a die with repeated faces, write {}.", fix)))
+    }
+
     /// A face is an integer, an enum word or a boolean.
     fn coerce_to_face(&mut self, value: Expr, what: &str) -> Expr {
         let value = self.sum_pools(value);
         match value.ty {
-            Type::Int(_) | Type::D66 | Type::Enum(_) | Type::Bool | Type::Never => value,
+            _ if is_face(&value.ty) => value,
             Type::Number => self.coerce(value, &Type::INT, what),
             _ => {
                 let message = format!("{what} must be a whole number, a word, or yes or no");
@@ -130,26 +193,16 @@ impl<'a> BodyChecker<'_, 'a> {
     pub fn rethrow(&mut self, dice: Expr, name: &Name, args: &'a [Argument], span: Span) -> Expr {
         let method = name.text.as_str();
         let (patterns, limit) = match args.split_last() {
-            Some((Argument { name: Some(last), value }, rest))
-                if last.text == "limit" && method != "reroll" =>
-            {
+            Some((Argument { name: Some(last), value }, rest)) if last.text == "limit" => {
                 (rest, Some(value))
             }
             _ => (args, None),
         };
-        let usage = match method {
-            "reroll" => ".reroll(1)`, or for more throws `.reroll_all(1, limit: 2)".into(),
-            _ => format!(".{method}(6)` or `.{method}(6, limit: 2)"),
-        };
+        let usage = format!(".{method}(6)` or `.{method}(6, limit: 2)");
         if !self.check_arity(method, patterns, 1..=usize::MAX, &usage, span) {
             return self.recover_call(args, span);
         }
-        let (pool, is_single_die) = match dice.kind {
-            ExprKind::Op(Op::First, mut pool) if matches!(pool[0].ty, Type::Pool(_)) => {
-                (pool.remove(0), true)
-            }
-            _ => (dice, false),
-        };
+        let (pool, is_single_die) = as_pool(dice);
         let face = item_type(&pool.ty).cloned().unwrap_or(Type::Never);
         let pattern = Some(self.lower_filter(patterns.iter().map(|given| &given.value), &face));
         let limit = limit.map(|limit| self.lower_int(limit, "`limit`"));
@@ -182,9 +235,9 @@ impl<'a> BodyChecker<'_, 'a> {
             ExprKind::Roll(roll) => roll,
             _ => {
                 return self.emit_error(misplaced(
-                    "dice are thrown again only as they are rolled",
+                    "only a single re-roll can wait until the dice have been rolled",
                     "this does not follow the dice directly",
-                    "Put it straight after them, as in `4d6.reroll(1).highest(3)`.",
+                    "Put it straight after them, as in `4d6.explode(6).highest(3)`.",
                 ));
             }
         };
@@ -219,15 +272,40 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 }
 
+/// The pool of a single non-numeric die, and `true`; or any other value as it is.
+pub fn as_pool(dice: Expr) -> (Expr, bool) {
+    match dice.kind {
+        ExprKind::Op(Op::First, mut pool) if matches!(pool[0].ty, Type::Pool(_)) => {
+            (pool.remove(0), true)
+        }
+        _ => (dice, false),
+    }
+}
+
+fn pool_in(dice: &Expr) -> &Expr {
+    if let ExprKind::Op(Op::First, pool) = &dice.kind { &pool[0] } else { dice }
+}
+
+pub fn is_dice(value: &Expr) -> bool {
+    matches!(pool_in(value).ty, Type::Pool(_))
+}
+
+/// Whether a `.reroll` with these arguments is a clause of the roll that it follows.
+pub fn joins_roll(dice: &Expr, args: &[Argument]) -> bool {
+    let ExprKind::Roll(roll) = &pool_in(dice).kind else { return false };
+    let is_plain = !args.is_empty() && args.iter().all(|given| given.name.is_none());
+    is_plain && (roll.reroll.is_none() || roll.explosion.is_some())
+}
+
 /// A single non-numeric die is its face. A numeric one stays a pool, which coerces to its sum.
-fn unwrap_single_die(pool: Expr) -> Expr {
+pub fn unwrap_single_die(pool: Expr) -> Expr {
     match item_type(&pool.ty).filter(|face| bounds(face).is_none()).cloned() {
         Some(face) => implicit(Op::First, pool, face),
         None => pool,
     }
 }
 
-fn expected_face(expected: Expected) -> Expected {
+pub fn expected_face(expected: Expected) -> Expected {
     Expected::of(expected.ty().map(|ty| item_type(ty).unwrap_or(ty)))
 }
 
@@ -240,6 +318,7 @@ fn always_rethrows(faces: &RollFaces, rethrow: &RethrowClause) -> bool {
         (RollFaces::Listed(faces), _) => {
             faces.iter().map(|face| constant_value(face).cloned()).collect()
         }
+        (RollFaces::Items(list), _) => constant_value(list).map(|list| list.items().to_vec()),
         (RollFaces::Sides(sides), _) => constant_value(sides).map(|sides| {
             // Whether a pattern matches can change only next to one of its operands.
             let operands = pattern.iter().flatten().flat_map(Pattern::operands);

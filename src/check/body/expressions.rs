@@ -52,7 +52,7 @@ impl<'a> BodyChecker<'_, 'a> {
             Name(name) => self.lower_name(name, span, expected),
             Word(word) => self.lower_word(word, span, expected),
             Parenthesised(inner) => self.lower_expr(inner, expected),
-            List(items) => self.lower_list(items, span, expected),
+            List(items) | Names(items) => self.lower_list(items, span, expected),
             Comprehension { item, generators, condition } => {
                 self.lower_comprehension(item, generators, condition.as_deref(), span, expected)
             }

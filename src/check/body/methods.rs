@@ -1,6 +1,7 @@
 //! The methods of pools and lists.
 
 use super::calls::BUILT_INS;
+use super::dice::{is_dice, joins_roll};
 use super::{BodyChecker, Expected};
 use crate::check::ir_builders::{boolean, int, op, sift};
 use crate::check::messages::{error, format_list, with_suggestion};
@@ -13,13 +14,16 @@ use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Argument, Expr as Ast, Name};
 
-pub const POOL_METHODS: [&str; 9] =
-    ["sum", "len", "count", "keep", "drop", "highest", "lowest", "sorted", "beats"];
+pub const POOL_METHODS: [&str; 11] = [
+    "sum", "len", "count", "keep", "drop", "highest", "lowest", "sorted", "beats", "reroll",
+    "change",
+];
 pub const LIST_METHODS: [&str; 13] = [
     "len", "sum", "min", "max", "any", "all", "count", "first", "rest", "reversed", "sorted",
     "without", "subsets",
 ];
-pub const RETHROW_METHODS: [&str; 4] = ["reroll", "reroll_all", "explode", "extra"];
+/// Those that only follow the dice directly.
+pub const RETHROW_METHODS: [&str; 3] = ["reroll_all", "explode", "extra"];
 
 pub fn is_method(name: &str) -> bool {
     [&POOL_METHODS[..], &LIST_METHODS, &RETHROW_METHODS].iter().any(|all| all.contains(&name))
@@ -36,7 +40,7 @@ impl<'a> BodyChecker<'_, 'a> {
     ) -> Expr {
         let (method, counted) = (name.text.as_str(), Origin::Count { receiver: owner.span });
         let keeps_type = RETHROW_METHODS.contains(&method)
-            || matches!(method, "sorted" | "reversed" | "without");
+            || matches!(method, "sorted" | "reversed" | "without" | "reroll" | "change");
         let owner = match &owner.kind {
             tree::ExprKind::Name(_) => self.lower_receiver(owner),
             _ => self.lower_expr(owner, Expected::of(expected.ty().filter(|_| keeps_type))),
@@ -47,7 +51,12 @@ impl<'a> BodyChecker<'_, 'a> {
                 self.lower_pattern(args.iter().map(|x| &x.value), &Type::Never);
                 return owner;
             }
-            _ if RETHROW_METHODS.contains(&method) => {
+            _ if method == "change" && is_dice(&owner)
+                || method == "reroll" && !joins_roll(&owner, args) =>
+            {
+                return self.lower_alteration(owner, method, args, span);
+            }
+            _ if RETHROW_METHODS.contains(&method) || method == "reroll" => {
                 return self.rethrow(owner, name, args, span);
             }
             Type::Pool(_) => &POOL_METHODS[..],
@@ -183,6 +192,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 self.append(owner.span, ".sorted()")
             )));
         }
+        let summed_dice = self.summed_dice(&owner);
         let (owner, item) = self.sum_list_items(owner);
         let pattern = match args {
             [] if matches!(item, Type::Bool | Type::Never) => {
@@ -198,6 +208,9 @@ impl<'a> BodyChecker<'_, 'a> {
             }
             _ => self.lower_filter(args.iter().map(|given| &given.value), &item),
         };
+        if let Some(face) = summed_dice {
+            self.lint_counted_totals(owner.span, &face, &pattern);
+        }
         let ty = Type::Int(Bounds::new(0, pool_info.count.high));
         sift(PatternOp::Count, owner, pattern, ty, span)
     }
@@ -288,8 +301,8 @@ impl<'a> BodyChecker<'_, 'a> {
                 )
             }
             _ if matches!(owner.kind, ExprKind::Op(Op::Add, _)) && is_method(method) => {
-                "`+` adds dice up. For unlike dice side by side, use a list, as in \
-                 `[d6, d8].max()` or `[d6, d8].count(5+)`."
+                "`+` adds dice up. For unlike dice side by side, make one pool, as in \
+                 `pool(2d6, d8).highest()` or `pool(2d6, d8).count(5+)`."
                     .into()
             }
             _ if available.is_empty() && is_method(method) => {

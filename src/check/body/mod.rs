@@ -35,12 +35,14 @@ mod operators;
 mod pasted_cells;
 mod patterns;
 mod pool_info;
+mod pools;
 mod scripts;
 mod semantic_info;
 mod spelling;
 mod statements;
 mod tables;
 mod tags;
+mod unpacking;
 mod unresolved;
 mod value_sets;
 mod words;
@@ -56,7 +58,7 @@ pub use methods::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
 pub use pool_info::PoolInfo;
 pub use semantic_info::{Resolution, SemanticInfo, WrittenWords};
 
-use super::ast_queries::{name_of, names_in_text, walk};
+use super::ast_queries::{names_in_text, walk};
 use super::definitions::Definitions;
 use super::flow::check_flow;
 use super::ir_builders::{constant, constant_value};
@@ -280,7 +282,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
             ExprKind::Assign { target, operator, .. } => {
                 let is_reassignment =
                     |name: &&'a str| operator.is_some() || !self.assigned.insert(name);
-                self.reassigned.extend(name_of(target).filter(is_reassignment));
+                self.reassigned.extend(target.assigned_names().filter(is_reassignment));
             }
             ExprKind::Return(value) => self.return_values.push(value),
             ExprKind::Error => self.suppressed_names.extend(names_in_text(sources.text(expr.span))),

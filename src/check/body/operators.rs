@@ -87,6 +87,9 @@ impl<'a> BodyChecker<'_, 'a> {
             Add if is_list(&left.ty) || (left.ty == Type::Never && is_list(&right.ty)) => {
                 return self.concat_lists(left, right, span);
             }
+            Multiply if is_list(&left.ty) || is_list(&right.ty) => {
+                return self.repeat_list([left, right], span);
+            }
             Add => (Op::Add, "+"),
             Subtract => (Op::Subtract, "-"),
             Multiply => (Op::Multiply, "*"),
@@ -95,6 +98,14 @@ impl<'a> BodyChecker<'_, 'a> {
         let what = format!("each side of `{symbol}`");
         let left = self.coerce(left, &Type::Number, &what);
         build_arithmetic(operation, vec![left, self.coerce(right, &Type::Number, &what)], span)
+    }
+
+    fn repeat_list(&mut self, sides: [Expr; 2], span: Span) -> Expr {
+        let list = usize::from(!is_list(&sides[0].ty));
+        let (ty, mut operands) = (sides[list].ty.clone(), Vec::from(sides));
+        let count = self.coerce(operands.remove(1 - list), &Type::INT, "the number of copies");
+        operands.insert(1 - list, count);
+        op(Op::Repeat, operands, ty, span)
     }
 
     fn concat_lists(&mut self, left: Expr, right: Expr, span: Span) -> Expr {

@@ -50,6 +50,12 @@ impl PoolInfo {
         Self { count: self.count, die_range: self.die_range, ..self.join(source) }
     }
 
+    fn merge(self, other: Self) -> Self {
+        let low = self.count.low.saturating_add(other.count.low);
+        let count = Bounds::new(low, self.count.high.saturating_add(other.count.high));
+        Self { count, ..self.join(other) }
+    }
+
     pub fn join(self, other: Self) -> Self {
         Self {
             count: self.count.hull(other.count),
@@ -133,6 +139,12 @@ impl BodyChecker<'_, '_> {
             },
             ExprKind::PatternOp(PatternOp::Keep | PatternOp::Drop, source, _) => {
                 self.subset_info(source, |_| 0, i64::MAX)
+            }
+            ExprKind::Alter(alteration) => self.pool_info(&alteration.pool),
+            ExprKind::Op(Op::Untracked, pool) => self.pool_info(&pool[0]),
+            ExprKind::Op(Op::Merge, parts) => {
+                let each = parts.iter().map(|part| self.pool_info(part));
+                each.reduce(PoolInfo::merge).unwrap_or(PoolInfo::UNKNOWN)
             }
             ExprKind::Op(op, operands) => self.pool_info_of_op(op, operands),
             _ => PoolInfo::UNKNOWN,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{BodyChecker, Expected};
-use crate::check::ast_queries::{TailExprs, name_of, strip_brackets};
+use crate::check::ast_queries::{TailExprs, strip_brackets};
 use crate::check::ir_builders::{nothing, sequence};
 use crate::program::{Expr, FunctionKind, Type};
 use crate::source::Span;
@@ -40,11 +40,14 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn lower_line(&mut self, statement: &'a Ast) -> Expr {
         let lowered = self.lower_expr(statement, Expected::Statement);
-        if let ExprKind::Assign { target, operator: None, .. } = &statement.kind
-            && let Some(local) = name_of(target).and_then(|name| self.lookup_local(name))
-        {
-            let slot = &mut self.locals[local.0];
-            slot.is_overwritten |= !slot.is_read;
+        let ExprKind::Assign { target, operator: None, .. } = &statement.kind else {
+            return lowered;
+        };
+        for name in target.assigned_names() {
+            if let Some(local) = self.lookup_local(name) {
+                let slot = &mut self.locals[local.0];
+                slot.is_overwritten |= !slot.is_read;
+            }
         }
         lowered
     }

@@ -66,8 +66,13 @@ impl BodyChecker<'_, '_> {
 
 /// For a constant number of dice with listed faces. A re-roll adds no new face.
 fn roll_totals(roll: &RollExpr) -> Option<ValueSet> {
-    let (RollFaces::Listed(faces), None) = (&roll.faces, &roll.explosion) else { return None };
-    let faces = collect_ints(faces.iter().map(constant_value))?;
+    let faces = match (&roll.faces, &roll.explosion) {
+        (RollFaces::Listed(faces), None) => collect_ints(faces.iter().map(constant_value))?,
+        (RollFaces::Items(list), None) => {
+            collect_ints(constant_value(list)?.items().iter().map(Some))?
+        }
+        _ => return None,
+    };
     let count =
         Some(constant_value(&roll.count)?.as_int()).filter(|&n| n <= MAX_SET_SIZE as i64)?;
     (0..count).try_fold(ValueSet::from([0]), |sums, _| combine(&sums, &faces, i64::checked_add))

@@ -40,6 +40,7 @@ pub fn count_bounds(list: &Expr) -> Bounds {
 pub fn face_bounds(roll: &RollExpr) -> Bounds {
     match &roll.faces {
         RollFaces::Sides(sides) => Bounds::new(1, bounds_of(sides).high.max(1)),
+        RollFaces::Items(list) => intersect(list_bounds(list).item, type_bounds(list.ty.item())),
         RollFaces::Listed(faces) => hull(faces.iter().map(bounds_of)),
     }
 }
@@ -136,6 +137,9 @@ fn list_bounds(list: &Expr) -> ListBounds {
             let ListBounds { count, item } = list_bounds(pool);
             ListBounds { count: zero_to(count), item }
         }
+        ExprKind::Alter(alteration) => {
+            ListBounds { count: count_bounds(&alteration.pool), item: type_bounds(list.ty.item()) }
+        }
         ExprKind::Tagged(_, inner) => list_bounds(inner),
         _ => ListBounds::UNKNOWN,
     })
@@ -144,6 +148,13 @@ fn list_bounds(list: &Expr) -> ListBounds {
 fn list_op_bounds(op: &Op, operands: &[Expr]) -> ListBounds {
     match (op, operands) {
         (Op::Sorted | Op::Reversed, [list]) => list_bounds(list),
+        (Op::Merge, parts) => {
+            let each = parts.iter().map(list_bounds).reduce(|x, y| ListBounds {
+                count: corner_hull(x.count, y.count, |x, y| x + y),
+                item: x.item.hull(y.item),
+            });
+            each.unwrap_or(ListBounds::UNKNOWN)
+        }
         (Op::Range, [first, last]) => {
             ListBounds { item: bounds_of(first).hull(bounds_of(last)), ..ListBounds::UNKNOWN }
         }

@@ -41,9 +41,7 @@ impl<'p> Effect<'p> {
 }
 
 pub fn check_effects(program: &Program, defaults: &[FunctionId]) -> Vec<Diagnostic> {
-    let is_open = |x: &Expr| {
-        matches!(x.kind, ExprKind::Roll(_) | ExprKind::Draw { .. } | ExprKind::Decide(_))
-    };
+    let is_open = |x: &Expr| x.throws() || matches!(x.kind, ExprKind::Decide(_));
     let open = Effect::new(program, is_open, true);
     // To its caller a game is only dice, which a habit and a default may roll.
     let decides = Effect::new(program, |x| matches!(x.kind, ExprKind::Decide(_)), false);

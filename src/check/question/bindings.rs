@@ -226,7 +226,7 @@ fn is_assigned_before_use(script: &[tree::Expr], name: &str) -> bool {
     let mentions = |expr: &tree::Expr| names_in([expr]).contains(&name);
     match script.iter().find(|statement| mentions(statement)).map(|first| &first.kind) {
         Some(tree::ExprKind::Assign { target, operator: None, value, .. }) => {
-            name_of(target) == Some(name) && !mentions(value)
+            target.assigned_names().any(|x| x == name) && !mentions(value)
         }
         _ => false,
     }

@@ -261,7 +261,7 @@ impl Sizer<'_> {
         let mut size = 0;
         expr.walk(&mut |expr| {
             size += match expr.kind {
-                ExprKind::Roll(_) | ExprKind::Draw { .. } => MAX_COPIED_SIZE,
+                _ if expr.throws() => MAX_COPIED_SIZE,
                 ExprKind::Call(callee, _) if self.program.rolls_dice(&[callee]) => MAX_COPIED_SIZE,
                 _ => 1,
             }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::ir::{IrBlock, IrOp, IrStep, Loop, Routine};
 use super::operation::ValueOp;
+use super::tracking::TrackingOp;
 use super::{
     Aggregate, DiceGroup, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, Var, Variables,
 };
@@ -265,6 +266,7 @@ impl Analysis<'_> {
                         let most = limits::SIDES.max as f64;
                         Growth::fixed(self.of(*sides).as_fixed().unwrap_or(most).min(most))
                     }
+                    DieFaceSet::Computed(_) => Growth::fixed(i64::MAX as f64),
                     DieFaceSet::Listed(faces) => join_all(&self.of_each(faces)),
                 };
                 (face, dice.explosion.is_some())
@@ -285,7 +287,10 @@ impl Analysis<'_> {
         use Op::*;
         let op = match op {
             ValueOp::Op(op) => op,
-            ValueOp::Sift(PatternOp::Count, _) => return Growth::fixed(MAX_ITEMS),
+            ValueOp::Sift(PatternOp::Count, _)
+            | ValueOp::Tracking(TrackingOp::Runs | TrackingOp::RunLength) => {
+                return Growth::fixed(MAX_ITEMS);
+            }
             _ => return join_all(operands),
         };
         match op {
@@ -304,7 +309,7 @@ impl Analysis<'_> {
             }
             Modulo | Negate | Abs | Min | Max | Clamp | MakeRecord | Field(_) | WithField(_)
             | CheckBounds(..) | MakeList | Range | Concat | WithItem | ListMin | ListMax
-            | First | Rest | Reversed | Sorted | Merge => join_all(operands),
+            | First | Rest | Reversed | Sorted | Merge | Repeat | Untracked => join_all(operands),
         }
     }
 

@@ -32,6 +32,7 @@ mod tail_calls;
 mod taint;
 mod tallies;
 mod top_dice;
+mod tracking;
 mod variables;
 
 use std::sync::OnceLock;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::tracking::TrackingOp;
 use crate::program::{
     Bounds, ComparisonOperator, Fault, Op, Pattern, PatternOp, Rounding, Type, Value,
     check_dice_count, check_length,
@@ -82,6 +83,7 @@ pub enum ValueOp {
     Op(Op),
     /// The operands are the subject, then those of the pattern.
     Sift(PatternOp, Pattern<()>),
+    Tracking(TrackingOp),
     /// Copies its operand, possibly into another representation.
     Identity,
     /// List, item.
@@ -117,6 +119,7 @@ impl ValueOp {
             Self::Op(op) => op.apply(operands),
             Self::Sift(op, shape) => Ok(op.apply(&first(), &with_operands(shape, &operands[1..]))),
             Self::RaiseLowDice(count) => Ok(raise_low_dice(&operands[0], *count)),
+            Self::Tracking(op) => op.apply(operands),
             Self::Identity => Ok(first()),
             Self::Append => Op::Concat.apply(&[first(), Value::List(operands[1..].into())]),
             Self::CheckDiceCount => check_dice_count(operands[0].as_int()).map(|_| first()),
@@ -146,7 +149,9 @@ impl ValueOp {
             Self::Op(Op::CheckBounds(Type::Int(bounds), _)) => Some(*bounds),
             Self::CheckDiceCount => Some(Bounds::new(0, limits::DICE.max as i64)),
             Self::CheckListLength => Some(Bounds::new(0, limits::LIST_LENGTH.max as i64)),
-            Self::CheckKeptCount => Some(Bounds::new(0, i64::MAX)),
+            Self::CheckKeptCount | Self::Tracking(TrackingOp::CheckMost) => {
+                Some(Bounds::new(0, i64::MAX))
+            }
             _ => None,
         }
     }

@@ -41,6 +41,8 @@ pub struct DiceSpec<T> {
 pub enum DieFaceSet<T> {
     Sides(T),
     Listed(Vec<T>),
+    /// An interned list of faces, or number of sides.
+    Computed(T),
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +108,7 @@ impl<T> DiceSpec<T> {
         use DieFaceSet::*;
         let faces = match &self.faces {
             Sides(sides) => Sides(convert(sides)),
+            Computed(die) => Computed(convert(die)),
             Listed(faces) => Listed(faces.iter().map(&mut convert).collect()),
         };
         let mut rethrow = |rethrow: &RethrowSpec<T>| RethrowSpec {

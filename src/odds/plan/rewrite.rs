@@ -8,6 +8,8 @@ pub enum Rewrite {
     RangeAnalysis,
     Inlining,
     Deforestation,
+    /// Counts and sums a merged, re-rolled or changed pool from its parts.
+    PoolTerms,
     /// Unrolls loops of known length, and specialises rules for arguments that give the length.
     Unrolling,
     /// Keeps the items of a short list in variables of their own.
@@ -45,6 +47,7 @@ impl Rewrite {
             RangeAnalysis,
             Inlining,
             Deforestation,
+            PoolTerms,
             Unrolling,
             ListItems,
             Slicing,

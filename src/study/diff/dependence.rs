@@ -12,8 +12,7 @@ use rustc_hash::FxHashSet;
 use super::PerSide;
 use crate::check::{FieldInfo, ModuleSnapshot};
 use crate::program::{
-    Expr, ExprKind, FunctionId, Goal, Op, PathStep, Program, RethrowClause, RollExpr, RollFaces,
-    Type, Value,
+    Expr, ExprKind, FunctionId, Goal, Op, PathStep, Program, RethrowClause, RollExpr, Type, Value,
 };
 use crate::source::with_stack;
 
@@ -132,6 +131,10 @@ fn is_same_instruction(old: &ExprKind, new: &ExprKind) -> bool {
         }
         (Call(_, old), Call(_, new)) => old.iter().map(|a| a.0).eq(new.iter().map(|a| a.0)),
         (ExprKind::Roll(old), ExprKind::Roll(new)) => roll_signature(old) == roll_signature(new),
+        (ExprKind::Alter(old), ExprKind::Alter(new)) => {
+            old.pattern.map(|_| ()) == new.pattern.map(|_| ())
+                && old.to.is_some() == new.to.is_some()
+        }
         (Assign { local: old, path: old_path, .. }, Assign { local: new, path: new_path, .. }) => {
             old == new && old_path.iter().map(field).eq(new_path.iter().map(field))
         }
@@ -164,5 +167,5 @@ fn roll_signature(roll: &RollExpr) -> impl PartialEq {
         (rethrow.pattern.as_ref().map(|pattern| pattern.map(|_| ())), rethrow.limit.is_some())
     };
     let explosion = roll.explosion.as_ref().map(|(kind, again)| (*kind, rethrow(again)));
-    (matches!(roll.faces, RollFaces::Sides(_)), roll.reroll.as_ref().map(rethrow), explosion)
+    (discriminant(&roll.faces), roll.reroll.as_ref().map(rethrow), explosion)
 }

@@ -137,6 +137,7 @@ impl RationalInterval {
 fn round(number: &RBig, rounding: Rounding) -> IBig {
     match rounding {
         Rounding::Floor => number.floor(),
+        Rounding::TowardsZero => number.trunc(),
         Rounding::Ceil => number.ceil(),
         Rounding::Nearest => (number + RBig::from_parts(IBig::ONE, 2_u8.into())).floor(),
     }

@@ -61,6 +61,7 @@ pub fn expr(node: &Expr) -> String {
         Match { subjects, arms, .. } => {
             format!("(match {}: {})", list(subjects), join(arms, arm, "; "))
         }
+        Names(names) => format!("({})", list(names)),
         Block(statements) => format!("{{{}}}", join(statements, expr, "; ")),
         Assign { target, operator, value } => {
             let operator = operator.map(|operator| format!("{operator:?}")).unwrap_or_default();

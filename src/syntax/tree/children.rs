@@ -4,6 +4,12 @@ use super::ExprKind::*;
 use super::{Expectation, Expr, FaceSpec, TextSegment};
 
 impl Expr {
+    /// The names that an assignment to this target sets as a whole.
+    pub fn assigned_names(&self) -> impl Iterator<Item = &str> {
+        let all = if let Names(names) = &self.kind { names } else { std::slice::from_ref(self) };
+        all.iter().filter_map(|x| if let Name(name) = &x.kind { Some(&**name) } else { None })
+    }
+
     /// Visits them in source order.
     pub fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         let mut visit_all =
@@ -29,7 +35,7 @@ impl Expr {
             | Expect(Expectation::Approximate { value: first, expected: second }) => {
                 visit_all(&mut [&**first, second].into_iter());
             }
-            List(all) | Block(all) | LoadDice(all) => visit_all(&mut all.iter()),
+            List(all) | Names(all) | Block(all) | LoadDice(all) => visit_all(&mut all.iter()),
             Comprehension { item, generators, condition } => {
                 let lists = generators.iter().map(|(_, iterable)| iterable);
                 visit_all(&mut [&**item].into_iter().chain(lists).chain(condition.as_deref()));

@@ -74,6 +74,8 @@ pub enum ExprKind {
         operator: Option<BinaryOperator>,
         value: Box<Expr>,
     },
+    /// `(a, b)`, only as the target of `=`. Each is a name or `_`.
+    Names(Vec<Expr>),
     /// The name may be `_`.
     For {
         name: Name,

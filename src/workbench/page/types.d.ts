@@ -117,6 +117,7 @@ export type Face = number | string | boolean;
 export interface Die {
   face: Face;
   rerolled?: Face[];
+  changed_from?: Face;
   added?: Face[];
   brought_extra?: boolean;
   fate: "kept" | "dropped" | "counted";

@@ -219,6 +219,14 @@ impl Flattener<'_> {
         }
         let [x, y] = vars.map(|side| self.variables.bounds(side.unwrap_or(var)));
         let merged = self.variables.fresh(var.repr, x.hull(y));
+        self.join_terms(vars, merged, point.first_inner, &mut |this, [x, y]| {
+            if x == y {
+                return x;
+            }
+            let bounds = this.variables.bounds(x).hull(this.variables.bounds(y));
+            joined.phis.push([x, y, this.variables.fresh(x.repr, bounds)]);
+            joined.phis[joined.phis.len() - 1][2]
+        });
         let [x, y] = vars.map(|side| side.unwrap_or_else(|| self.variables.placeholder(var.repr)));
         joined.phis.push([x, y, merged]);
         merged.into()

@@ -10,8 +10,11 @@ use crate::odds::plan::{
     Aggregate, DiceGroup, DiceSpec, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, RethrowSpec,
     Statistic, Var,
 };
-use crate::program::{Bounds, Expr, RethrowClause, RollExpr, RollFaces, Type, Value};
+use crate::program::{Bounds, Expr, Op, RethrowClause, RollExpr, RollFaces, Type, Value};
 use crate::source::{Span, limits};
+
+/// A constant list with more faces than this stays one operand.
+const MAX_LISTED_FACES: usize = 256;
 
 type Pool = PoolSpec<IrBlock>;
 
@@ -20,6 +23,10 @@ impl Flattener<'_> {
         let count = self.scalar(&roll.count)?;
         let faces = match &roll.faces {
             RollFaces::Sides(sides) => DieFaceSet::Sides(self.scalar(sides)?),
+            RollFaces::Items(list) => {
+                let list = self.scalar(list)?;
+                self.face_set(list, item_repr(&expr.ty))
+            }
             RollFaces::Listed(faces) => DieFaceSet::Listed(
                 faces.iter().map(|face| self.scalar(face)).collect::<Option<_>>()?,
             ),
@@ -32,6 +39,13 @@ impl Flattener<'_> {
             dice.explosion = Some((*mode, self.lower_rethrow(spec)?));
         }
         let count = self.emit_range_check(ValueOp::CheckDiceCount, count, roll.count.span);
+        let is_tracked = self.program.tracks_dice && roll.has_single_throws();
+        let die = is_tracked.then(|| match &dice.faces {
+            DieFaceSet::Sides(die) | DieFaceSet::Computed(die) => *die,
+            DieFaceSet::Listed(faces) => {
+                self.emit_interned(ValueOp::Op(Op::MakeList), faces.clone(), expr.span)
+            }
+        });
         let may_abort = !self.is_always_valid(&dice);
         let faces = (!dice.can_grow()).then(|| self.face_bounds(&dice));
         let spec = sorted_pool(count, FaceSource::Dice(dice), item_repr(&expr.ty));
@@ -39,7 +53,38 @@ impl Flattener<'_> {
         if let Some(faces) = faces {
             self.record_size(pool, count, faces);
         }
-        Some(pool.into())
+        Some(die.map_or(pool, |die| self.track(pool, die, expr.span)).into())
+    }
+
+    /// The faces of a die that is given as a number of sides or a list.
+    fn face_set(&mut self, die: Var, repr: Repr) -> DieFaceSet<Var> {
+        match self.variables.constant_value(die) {
+            _ if die.repr == Repr::Int => DieFaceSet::Sides(die),
+            Some(list) if (1..=MAX_LISTED_FACES).contains(&list.items().len()) => {
+                DieFaceSet::Listed(
+                    list.items().iter().map(|x| self.variables.constant_from(repr, x)).collect(),
+                )
+            }
+            _ => DieFaceSet::Computed(die),
+        }
+    }
+
+    pub fn is_valid_die(&self, die: Var) -> bool {
+        self.is_always_valid(&DiceSpec {
+            faces: DieFaceSet::Computed(die),
+            reroll: None,
+            explosion: None,
+        })
+    }
+
+    /// A pool of a die that has been thrown before, and so is valid.
+    pub fn throw_again(&mut self, count: Var, die: Var, repr: Repr, span: Span) -> Var {
+        let dice = DiceSpec { faces: self.face_set(die, repr), reroll: None, explosion: None };
+        let faces = self.face_bounds(&dice);
+        let spec = sorted_pool(count, FaceSource::Dice(dice), repr);
+        let pool = self.emit_pool(spec, Repr::Interned, false, span);
+        self.record_size(pool, count, faces);
+        pool
     }
 
     pub fn lower_of(&mut self, count: &Expr, item: &Expr, expr: &Expr) -> Lowered {
@@ -109,6 +154,7 @@ impl Flattener<'_> {
     fn face_bounds(&self, dice: &DiceSpec<Var>) -> Bounds {
         match &dice.faces {
             DieFaceSet::Sides(_) if dice.explosion.is_some() => Bounds::new(1, i64::MAX),
+            DieFaceSet::Computed(_) => Bounds::ANY,
             DieFaceSet::Listed(_) if dice.explosion.is_some() => Bounds::ANY,
             DieFaceSet::Sides(sides) => Bounds::new(1, self.variables.bounds(*sides).high.max(1)),
             DieFaceSet::Listed(faces) => {
@@ -132,6 +178,7 @@ impl Flattener<'_> {
         let has_sides = match dice.faces {
             DieFaceSet::Sides(sides) => within(sides, 1, limits::SIDES.max as i64),
             DieFaceSet::Listed(_) => true,
+            DieFaceSet::Computed(_) => false,
         };
         let mut rethrows = dice.reroll.iter().chain(dice.explosion.iter().map(|(_, spec)| spec));
         has_sides && rethrows.all(|x| x.limit.is_some_and(|limit| within(limit, 0, i64::MAX)))

@@ -3,6 +3,7 @@
 //! Records are split into fields (scalar replacement), so an unused field costs nothing. Constants
 //! are folded, and interval analysis removes checks that cannot fail.
 
+mod alterations;
 mod branches;
 mod calls;
 mod dice;
@@ -12,6 +13,7 @@ mod lists;
 mod locals;
 mod loops;
 mod operations;
+mod pool_terms;
 mod search;
 mod unroll;
 
@@ -27,6 +29,7 @@ use crate::program::{
 };
 use crate::source::{Span, with_stack};
 use flat_value::FlatValue;
+use folds::Fold;
 use locals::Locals;
 
 /// An expression's value, or `None` when the code after it is unreachable.
@@ -49,6 +52,7 @@ pub fn flatten(
         known_folds: FxHashMap::default(),
         known_parts: FxHashMap::default(),
         wanted_constants: Vec::new(),
+        pool_terms: FxHashMap::default(),
         visited: 0,
         folded_items: 0,
         saw_recursion: false,
@@ -68,10 +72,11 @@ struct Flattener<'a> {
     routines: Vec<Routine>,
     summaries: FxHashMap<(FunctionId, calls::FixedArguments), calls::Summary>,
     /// The aggregates of each list or pool that are known without reading its items.
-    known_folds: FxHashMap<Var, Vec<(folds::Fold, Var)>>,
+    known_folds: FxHashMap<Var, Vec<(Fold, Var)>>,
     known_parts: FxHashMap<Var, lists::Parts>,
     /// The variables of the current routine which, if they were constants, would let a loop unroll.
     wanted_constants: Vec<Var>,
+    pool_terms: FxHashMap<Var, pool_terms::PoolTerms>,
     /// The number of expressions lowered, which bounds inlining.
     visited: usize,
     /// The number of list items processed by constant folding.
@@ -88,7 +93,7 @@ struct FlattenFrame<'a> {
     types: Vec<Type>,
     locals: Locals,
     /// For each list being collected, the locals that hold it and its running folds.
-    accumulators: Vec<Vec<(folds::Fold, usize)>>,
+    accumulators: Vec<Vec<(Fold, usize)>>,
     /// In the list being collected: the most times that the current code runs, and the most items.
     iterations: [u64; 2],
     takes_lists_apart: OnceCell<bool>,
@@ -145,6 +150,7 @@ impl Flattener<'_> {
             }
             Call(function, arguments) => self.lower_call(*function, arguments, span),
             Roll(roll) => self.lower_roll(roll, expr),
+            Alter(alteration) => self.lower_alteration(alteration, expr),
             Of { count, item } => self.lower_of(count, item, expr),
             Draw { deck, count } => self.lower_draw(deck, count.as_deref(), expr),
             Block(body) => body.iter().try_fold(FlatValue::unit(), |_, x| self.expr(x)),

@@ -5,6 +5,7 @@ use super::folds::Fold;
 use super::{FlatValue, Flattener, Lowered};
 use crate::odds::plan::ir::{Effects, IrOp, IrStep};
 use crate::odds::plan::operation::{ValueOp, with_operands};
+use crate::odds::plan::tracking::TrackingOp;
 use crate::odds::plan::{Primitive, Repr, Rewrite, Var};
 use crate::program::ComparisonOperator::{self, AtLeast, AtMost, Equal, NotEqual};
 use crate::program::{Bounds, Expr, ExprKind, Op, Pattern, PatternOp, PatternTest, Type, Value};
@@ -29,6 +30,7 @@ impl Flattener<'_> {
             Op::MakeRecord => return Some(FlatValue::Record(flats.into())),
             Op::Field(field) => return Some(flats[0].fields()[*field].clone()),
             Op::WithField(field) => return Some(flats[0].with_field(*field, flats[1].clone())),
+            Op::Untracked => return Some(self.untrack(&flats[0], &expr.ty, span)),
             Op::CheckBounds(ty, _) if self.is_within(&flats[0], ty) => {
                 return flats.first().cloned();
             }
@@ -42,7 +44,13 @@ impl Flattener<'_> {
             }
             _ => {}
         }
-        let scalar = self.try_primitive(op, &vars, span);
+        match op {
+            Op::Merge => return Some(self.lower_merge(&vars, span).into()),
+            Op::Sorted | Op::First | Op::Beats => vars.iter_mut().for_each(|x| *x = self.plain(*x)),
+            _ => {}
+        }
+        let scalar =
+            self.op_on_terms(op, &vars, span).or_else(|| self.try_primitive(op, &vars, span));
         if let Some(var) = scalar.or_else(|| self.fold_for_op(op, *vars.first()?, expr)) {
             return Some(var.into());
         }
@@ -109,12 +117,15 @@ impl Flattener<'_> {
         }
     }
 
-    fn count_bounds(&self, subject: Var) -> Bounds {
+    pub fn count_bounds(&self, subject: Var) -> Bounds {
         let most = self.known_fold(subject, &Fold::Len).map(|len| self.variables.bounds(len).high);
         Bounds::new(0, most.unwrap_or(limits::DICE.max as i64))
     }
 
     pub fn emit_sift(&mut self, op: PatternOp, of: Var, pattern: &Pattern<Var>, span: Span) -> Var {
+        if let Some(result) = self.sift_terms(op, of, pattern, span) {
+            return result;
+        }
         let operands: Vec<_> = [of].into_iter().chain(pattern.operands().copied()).collect();
         let is_inline = operands.iter().all(|var| var.repr != Repr::Interned);
         let known = pattern.try_map(|var| self.variables.constant_value(*var).ok_or(()));
@@ -254,7 +265,8 @@ impl Flattener<'_> {
                 last.high.saturating_sub(first.low) >= limits::LIST_LENGTH.max as i64
             }
             ValueOp::Op(Op::Attribute(attribute)) => !attribute.missing.is_empty(),
-            ValueOp::Op(op) => matches!(op, Op::ListMin | Op::ListMax | Op::First),
+            ValueOp::Op(op) => matches!(op, Op::ListMin | Op::ListMax | Op::First | Op::Repeat),
+            ValueOp::Tracking(op) => matches!(op, TrackingOp::CheckMost | TrackingOp::Lift(_)),
             ValueOp::Sift(..) | ValueOp::Identity | ValueOp::Append | ValueOp::RaiseLowDice(_) => {
                 false
             }

@@ -96,7 +96,7 @@ function renderPool({ shown, left_out }) {
 }
 
 /** @param {Die} thrown */
-function die({ face, rerolled = [], added = [], brought_extra, fate }) {
+function die({ face, rerolled = [], changed_from, added = [], brought_extra, fate }) {
   const remark = [fate !== "kept" && fate, brought_extra && "added a die"]
     .filter(Boolean)
     .join(", ");
@@ -105,6 +105,9 @@ function die({ face, rerolled = [], added = [], brought_extra, fate }) {
       renderFace(old, "dropped", "re-rolled"),
       h("span.aside", {}, "→"),
     ]),
+    ...(changed_from === undefined
+      ? []
+      : [renderFace(changed_from, "dropped", "changed"), h("span.aside", {}, "⇒")]),
     renderFace(face, fate, remark),
     ...added.flatMap((more) => [h("span.aside", {}, "+"), renderFace(more, fate, "exploded")]),
     ...(brought_extra ? [h("span.aside", {}, "!")] : []),
