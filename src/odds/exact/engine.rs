@@ -86,7 +86,7 @@ impl<'a, W: Weight> Engine<'a, W> {
                 self.solve_chain(&ChainLoop { kernel, body, state, controls_exit })?
             }
             KernelKind::Pool(pool) => self.pool(pool, kernel.span)?,
-            KernelKind::Beats(pools) => self.beats(pools, kernel.span)?,
+            KernelKind::Beats(contest) => self.beats(contest, kernel.span)?,
             KernelKind::Pair(op, sides) => self.pair(*op, sides, kernel.span)?,
             KernelKind::Play(call) => {
                 self.games.play(*call, arguments, &mut self.machine.interner, &mut self.budget)?

@@ -196,7 +196,7 @@ pub fn small_pool_distribution(
     let work = if kernel.parameters.is_empty() { 2_000_000 } else { 50_000 };
     let pools = match &kernel.kind {
         KernelKind::Pool(pool) => std::slice::from_ref(pool),
-        KernelKind::Beats(pools) => &pools[..],
+        KernelKind::Beats(contest) => &contest.pools,
         _ => return None,
     };
     if !pools.iter().flat_map(PoolSpec::face_sources).all(|x| matches!(x, FaceSource::Dice(_))) {

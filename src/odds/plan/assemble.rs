@@ -6,7 +6,9 @@ use super::bytecode::{Computation, Instruction, MergeStage};
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
 use super::tail_calls::tail_step;
-use super::{Bytecode, CallSite, Kernel, KernelBody, KernelKind, Options, Primitive, Rewrite, Var};
+use super::{
+    Bytecode, CallSite, Contest, Kernel, KernelBody, KernelKind, Options, Primitive, Rewrite, Var,
+};
 use crate::program::{Bounds, ComparisonOperator};
 use crate::source::{Span, with_stack};
 
@@ -284,8 +286,9 @@ impl<'a> Assembler<'a> {
             IrOp::Isolated(block) => return Some(CallSite { outputs, ..part(block) }),
             IrOp::Pair(primitive, pair) => KernelKind::Pair(*primitive, pair.each_ref().map(part)),
             IrOp::Pool(pool) => KernelKind::Pool(pool.map_items(part)),
-            IrOp::Beats(pools) => {
-                KernelKind::Beats(Box::new(pools.each_ref().map(|pool| pool.map_items(&mut part))))
+            IrOp::Beats(contest) => {
+                let pools = contest.pools.each_ref().map(|pool| pool.map_items(&mut part));
+                KernelKind::Beats(Box::new(Contest { pools, winners: contest.winners.clone() }))
             }
             IrOp::Loop(loop_op) => {
                 let mut captured = loop_op.body.free_vars();

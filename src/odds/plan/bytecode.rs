@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::growth::Growth;
 use super::operation::ValueOp;
-use super::{PoolSpec, Primitive, Repr, ValueInterner, Var};
+use super::{Contest, PoolSpec, Primitive, Repr, ValueInterner, Var};
 use crate::program::{Bounds, ComparisonOperator, Fault, Value};
 use crate::source::Span;
 
@@ -100,7 +100,7 @@ pub enum KernelKind {
     Block(KernelBody),
     Loop { body: KernelBody, last: Option<Var>, state: Vec<Var>, controls_exit: Vec<bool> },
     Pool(PoolSpec<CallSite>),
-    Beats(Box<[PoolSpec<CallSite>; 2]>),
+    Beats(Box<Contest<CallSite>>),
     Pair(Primitive, [CallSite; 2]),
     Play(GameCall),
 }

@@ -209,6 +209,11 @@ impl Analysis<'_> {
             IrOp::Loop(loop_op) => self.iterate(loop_op, &step.free_vars, arguments),
             IrOp::Call(callee) => self.call(*callee, &arguments, step.outputs.len()),
             IrOp::Pool(pool) => self.pool(pool),
+            IrOp::Beats(contest) => {
+                let compared = contest.winners.len();
+                let others = contest.pools.iter().flat_map(|x| self.pool(x).split_off(compared));
+                std::iter::repeat_n(Growth::fixed(MAX_ITEMS), compared).chain(others).collect()
+            }
             _ => Vec::new(),
         }
     }

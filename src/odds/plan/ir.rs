@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operation::ValueOp;
-use super::{GameCall, PoolSpec, Primitive, Var};
+use super::{Contest, GameCall, PoolSpec, Primitive, Var};
 use crate::program::FunctionId;
 use crate::source::{Span, with_stack};
 
@@ -50,8 +50,7 @@ pub enum IrOp {
     /// Holds the index of a routine.
     Call(usize),
     Pool(Box<PoolSpec<IrBlock>>),
-    /// The pairs that the first pool wins. Neither has statistics.
-    Beats(Box<[PoolSpec<IrBlock>; 2]>),
+    Beats(Box<Contest<IrBlock>>),
     /// Takes a situation, and gives what best play makes of it.
     Play(GameCall),
     /// A decision in a game's cut. It is taken out before the cut is optimised.
@@ -140,7 +139,7 @@ impl IrOp {
     pub fn pools(&self) -> &[PoolSpec<IrBlock>] {
         match self {
             Self::Pool(pool) => std::slice::from_ref(pool),
-            Self::Beats(pools) => &pools[..],
+            Self::Beats(contest) => &contest.pools,
             _ => &[],
         }
     }
@@ -160,7 +159,7 @@ impl IrOp {
             Self::Loop(loop_op) => return vec![&mut loop_op.body],
             Self::Isolated(block) => return vec![block],
             Self::Pool(pool) => std::slice::from_mut(&mut **pool),
-            Self::Beats(pools) => &mut pools[..],
+            Self::Beats(contest) => &mut contest.pools,
             _ => &mut [],
         };
         pools.iter_mut().flat_map(PoolSpec::items_mut).collect()

@@ -3,7 +3,8 @@
 //! 1. [`flatten`]: lowering to SSA, with scalar replacement, inlining and constant folding.
 //! 2. [`slice`]: backward slicing from the result.
 //! 3. [`tail_calls`]: tail-call elimination.
-//! 4. [`statistics`]: fusion of counts and sums into the roll of their pool.
+//! 4. [`statistics`]: fusion of counts and sums into the roll of their pool. Before it,
+//!    [`sorted_reads`] makes statistics of a sorted list's items, and [`contests`] fuses `beats`.
 //! 5. For the exact engine only: [`saturation`] bounds explosions under a `min`, [`schedule`]
 //!    delays rolls until their first use, and [`independence`] isolates independent values.
 //! 6. [`assemble`]: bytecode generation.
@@ -14,6 +15,7 @@
 
 mod assemble;
 mod bytecode;
+mod contests;
 mod cuts;
 mod flatten;
 mod growth;
@@ -27,6 +29,7 @@ mod rewrite;
 mod saturation;
 mod schedule;
 mod slice;
+mod sorted_reads;
 mod statistics;
 mod tail_calls;
 mod taint;
@@ -46,8 +49,8 @@ pub use growth::MAX_MAGNITUDE;
 pub use interner::{Repr, VALUE_BYTES, ValueInterner};
 pub use operation::{Primitive, raise_low_dice};
 pub use pool::{
-    Aggregate, DiceGroup, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView, RethrowSpec,
-    Statistic,
+    Aggregate, Contest, DiceGroup, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView,
+    RethrowSpec, Statistic,
 };
 pub use rewrite::Rewrite;
 pub use tallies::Role;
@@ -193,6 +196,12 @@ fn optimise(
 ) -> Bytecode {
     for routine in &mut routines {
         if options.applies(Rewrite::Fusion) {
+            if options.applies(Rewrite::SortedReads) {
+                sorted_reads::read_from_pools(&mut routine.body, &mut variables);
+            }
+            if options.applies(Rewrite::Contests) {
+                contests::fuse_contests(&mut routine.body, options.backend == Backend::Sampler);
+            }
             statistics::fuse(&mut routine.body, &mut variables);
         }
         if options.applies(Rewrite::Saturation) {

@@ -14,6 +14,16 @@ pub struct PoolSpec<Item> {
     pub statistics: Vec<Statistic<Var>>,
 }
 
+/// Two pools that `beats` compares. Its results are the pairs won in each comparison, then each
+/// pool's other statistics.
+#[derive(Clone, Debug)]
+pub struct Contest<Item> {
+    /// Each begins with one statistic for each comparison, whose views select the dice compared.
+    pub pools: [PoolSpec<Item>; 2],
+    /// For each comparison, the pool whose wins it counts. The first is 0.
+    pub winners: Vec<usize>,
+}
+
 /// Some dice of one kind.
 #[derive(Clone, Debug)]
 pub struct DiceGroup<Item> {
@@ -98,6 +108,12 @@ impl<T> Statistic<T> {
         !self.depends_on_rank() && matches!(self.aggregate, Aggregate::Sum | Aggregate::Count)
     }
 
+    /// Whether it counts from this end of only the dice that a pattern has let through.
+    pub fn ranks_matches(&self, top: bool) -> bool {
+        let mut later = self.views.iter().skip_while(|view| matches!(view, PoolView::Rank { .. }));
+        later.any(|view| matches!(view, PoolView::Rank { from_top, .. } if *from_top == top))
+    }
+
     pub fn depends_on_rank(&self) -> bool {
         self.views.iter().any(|view| matches!(view, PoolView::Rank { .. }))
     }
@@ -123,6 +139,14 @@ impl<T> DiceSpec<T> {
     /// Whether the pool may end with more dice than were rolled.
     pub fn can_grow(&self) -> bool {
         matches!(self.explosion, Some((Explosion::Extra, _)))
+    }
+}
+
+impl<Item> Contest<Item> {
+    /// Whether it is one `beats` between whole pools of fixed size, and nothing else.
+    pub fn is_lone(&self) -> bool {
+        let whole = [Statistic::unfiltered(Aggregate::Sorted)];
+        self.pools.iter().all(|pool| pool.statistics == whole && !pool.can_grow())
     }
 }
 

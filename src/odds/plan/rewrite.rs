@@ -16,6 +16,10 @@ pub enum Rewrite {
     ListItems,
     Slicing,
     TailCalls,
+    /// Reads the items of a pool's `.sorted()` from the pool.
+    SortedReads,
+    /// Rolls two pools together with the `beats` between them.
+    Contests,
     /// Fuses statistics into the roll of their pool.
     Fusion,
     Saturation,
@@ -52,6 +56,8 @@ impl Rewrite {
             ListItems,
             Slicing,
             TailCalls,
+            SortedReads,
+            Contests,
             Fusion,
             Saturation,
             Scheduling,
@@ -91,7 +97,7 @@ impl Options {
         use Rewrite::*;
         let is_exact_only = matches!(
             rewrite,
-            Unrolling | ListItems | Saturation | Scheduling | Independence | Staging
+            Unrolling | ListItems | SortedReads | Saturation | Scheduling | Independence | Staging
         );
         let is_game_only = matches!(rewrite, Reductions | TailYields);
         !self.disabled.contains(&rewrite)

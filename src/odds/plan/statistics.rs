@@ -8,7 +8,7 @@ use std::mem::take;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ir::{Effects, IrBlock, IrOp, IrStep};
+use super::ir::{IrBlock, IrOp, IrStep};
 use super::operation::{ValueOp, with_operands};
 use super::{Aggregate, PoolSpec, PoolView, Repr, Statistic, Var, Variables};
 use crate::program::Op::{self, All, Any, Contains, ListMax, ListMin, Without};
@@ -16,7 +16,6 @@ use crate::program::PatternOp;
 use crate::source::with_stack;
 
 pub fn fuse(block: &mut IrBlock, variables: &mut Variables) {
-    fuse_beats(block);
     // Backwards, since sinking statistics into a branch gives earlier pools new uses.
     let mut visited = VisitedSteps::default();
     visited.last_use.extend(block.results.iter().map(|var| (*var, 0)));
@@ -100,7 +99,7 @@ fn produces_pool(step: &IrStep, out: Var) -> bool {
 }
 
 /// The view and the aggregate that a step applies to its first argument.
-fn as_pool_op(step: &IrStep) -> Option<(Option<PoolView<Var>>, Option<Aggregate>)> {
+pub fn as_pool_op(step: &IrStep) -> Option<(Option<PoolView<Var>>, Option<Aggregate>)> {
     let IrOp::Value(general) = &step.op else { return None };
     let end = |from_top, keeps| Some(PoolView::Rank { count: step.arguments[1], from_top, keeps });
     let reads = |aggregate| (step.outputs[0].repr == Repr::Int).then_some((None, Some(aggregate)));
@@ -247,7 +246,7 @@ fn take_operand_steps(uses: &Uses, roll: &IrStep, rest: &mut IrBlock) -> Option<
     Some(operand_steps.chain(uses.hoisted.iter().cloned()).collect())
 }
 
-fn remove_steps(block: &mut IrBlock, outputs: &FxHashSet<Var>) {
+pub fn remove_steps(block: &mut IrBlock, outputs: &FxHashSet<Var>) {
     block.steps.retain(|step| !step.outputs.first().is_some_and(|out| outputs.contains(out)));
     for step in &mut block.steps {
         step.update_blocks(|inner| remove_steps(inner, outputs));
@@ -287,36 +286,4 @@ fn fuse_into(roll: &mut IrStep, pool: Var, uses: Uses, variables: &mut Variables
         block.results.extend(outputs.iter().map(|out| renamed[out]));
     });
     copies
-}
-
-/// Fuses two pools into one step when their only use is a `beats` between them.
-fn fuse_beats(block: &mut IrBlock) {
-    let is_beats = |step: &IrStep| matches!(step.op, IrOp::Value(ValueOp::Op(Op::Beats)));
-    if !block.steps.iter().any(is_beats) {
-        return;
-    }
-    let readers = block.reader_counts();
-    let (mut producers, mut fused) = (FxHashMap::<Var, usize>::default(), FxHashSet::default());
-    for position in 0..block.steps.len() {
-        let step = &block.steps[position];
-        producers.extend(step.outputs.iter().map(|out| (*out, position)));
-        let single_use_pool = |var: &Var| {
-            let producer = &block.steps[*producers.get(var)?];
-            let IrOp::Pool(pool) = &producer.op else { return None };
-            let is_plain = !pool.can_grow() && !pool.is_drawn();
-            let may_fuse = is_plain && readers[var] == 1 && !producer.effects.may_abort;
-            (may_fuse && pool.face_repr != Repr::Interned)
-                .then(|| PoolSpec { statistics: Vec::new(), ..(**pool).clone() })
-        };
-        if is_beats(step)
-            && let [ours, theirs] = step.free_vars[..]
-            && let (Some(first), Some(second)) = (single_use_pool(&ours), single_use_pool(&theirs))
-        {
-            let (op, outputs) = (IrOp::Beats(Box::new([first, second])), step.outputs.clone());
-            let effects = Effects { rolls: true, may_abort: false };
-            block.steps[position] = IrStep::new(op, Vec::new(), outputs, effects, step.span);
-            fused.extend([ours, theirs]);
-        }
-    }
-    block.steps.retain(|step| !matches!(&step.outputs[..], [only] if fused.contains(only)));
 }

@@ -78,7 +78,7 @@ impl TrialInterpreter<'_> {
         let first = self.faces.len();
         let results = match &kernel.kind {
             KernelKind::Pool(pool) => self.throw_pool(pool, kernel.span)?,
-            KernelKind::Beats(pools) => self.throw_beats(pools, kernel.span)?,
+            KernelKind::Beats(contest) => self.throw_beats(&contest.pools, kernel.span)?,
             _ => SlotRow::new(),
         };
         self.faces.truncate(first);
@@ -138,6 +138,7 @@ impl TrialInterpreter<'_> {
         totals.map(Some).ok_or(Fault::Overflow).map_err(fail_at(span))
     }
 
+    /// The sampler's only contest is a lone `beats`.
     fn throw_beats(&mut self, pools: &[PoolSpec<CallSite>; 2], span: Span) -> TrialResult<SlotRow> {
         let (first, second) = (self.throw(&pools[0], span)?, self.throw(&pools[1], span)?);
         let (ours, theirs) = self.faces[first..].split_at_mut(second - first);

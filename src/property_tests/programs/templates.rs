@@ -15,6 +15,7 @@ enum Gun from \"guns.csv\"
 record Unit { hp: 0..3 = 2; hue: Hue = red; fresh: Bool = yes }
 record Army { van: Unit; losses: Int = 0; marks: [Int] = [0, 1] }
 const odd = [1, 3]
+rule clash(a: Pool, b: Pool) = 3 * a.beats(b) - b.highest(2).beats(a) + a.count(2+) * b.sum()
 ";
 
 /// The prelude's spreadsheet. Each column has a missing cell.
@@ -74,6 +75,9 @@ pub const POOL_STATISTICS: &[&str] = &[
     "IT.beats($pool)",
     "IT.highest(2).beats(IT.lowest(3))",
     "(IT.sorted() + [0, 0])[2]",
+    "IT.sorted()[$position]",
+    "IT.sorted().reversed().rest().first()",
+    "IT.keep($pattern).lowest($some).sum()",
 ];
 
 /// Integer summaries of the variable `IT`, by its kind.
@@ -214,6 +218,8 @@ const INT: &[&str] = &[
     "$pool.lowest($some).sum()",
     "$pool.beats($pool)",
     "$pool.beats($pool)",
+    "clash($pool, $pool)",
+    "$pool.sorted().rest().count($pattern)",
     "$exploded",
     "$exploded",
     "$hues.count($hue_pattern)",
@@ -305,6 +311,7 @@ pub const FALLIBLE_INTS: &[&str] = &[
     "$list[$int]",
     "$list.first()",
     "$list.max()",
+    "$pool.sorted().reversed()[$int]",
     "[sling, bombard, musket][clamp($int, 1, 3)].reach",
     "$fallible_cell",
     "Unit(hp: $die + $int).hp",

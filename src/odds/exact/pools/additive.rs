@@ -7,7 +7,7 @@ use dashu_base::Gcd;
 
 use super::Multinomial;
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Machine, SlotRow};
+use crate::odds::plan::SlotRow;
 
 const MAX_DENSE_CELLS: usize = 1 << 24;
 
@@ -34,23 +34,13 @@ impl<W: Weight> Engine<'_, W> {
         // Each die adds at least one total for each of its faces but the first.
         let states = (count.saturating_mul(count - 1) / 2).saturating_mul(die.len() - 1);
         self.budget.foresee(states.saturating_mul(die.len()), 3 * LOOKUP_COST)?;
-        self.fold_dice(&zeros, &faces, count, |_, sums, row| add_rows(sums, row))
-    }
-
-    pub(super) fn fold_dice(
-        &mut self,
-        start: &[i64],
-        die: &Distribution<W>,
-        count: usize,
-        mut combine: impl FnMut(&mut Machine, &[i64], &[i64]) -> Result<SlotRow>,
-    ) -> Evaluated<W> {
-        let mut distribution = Distribution::<W>::point_mass(start);
-        for left in (1..=count).rev() {
+        let mut totals = Distribution::point_mass(&zeros);
+        for left in (0..count).rev() {
             let start = self.budget.spent();
-            distribution = self.product(&distribution, die, &mut combine)?;
-            self.budget.extrapolate(start, left - 1)?;
+            totals = self.product(&totals, &faces, width, add_rows)?;
+            self.budget.extrapolate(start, left)?;
         }
-        Ok(distribution)
+        Ok(totals)
     }
 
     /// The distribution of `combine` over two independent rolls, of which `first` aborts first.
@@ -58,11 +48,12 @@ impl<W: Weight> Engine<'_, W> {
         &mut self,
         first: &Distribution<W>,
         second: &Distribution<W>,
-        mut combine: impl FnMut(&mut Machine, &[i64], &[i64]) -> Result<SlotRow>,
+        width: usize,
+        combine: impl Fn(&[i64], &[i64]) -> Result<SlotRow>,
     ) -> Evaluated<W> {
         self.budget.foresee(first.len().saturating_mul(second.len()), 3 * LOOKUP_COST)?;
         let scale = first.scale().times(second.scale());
-        let mut product = Distribution::with_scale(first.rows.width(), scale.clone());
+        let mut product = Distribution::with_scale(width, scale.clone());
         first.propagate_aborts(&mut product, &W::ONE, &W::ONE);
         if first.len() > 0 {
             second.propagate_aborts(&mut product, &first.total(), first.scale());
@@ -72,7 +63,7 @@ impl<W: Weight> Engine<'_, W> {
             self.charge(second.len(), work, product.bytes())?;
             for (row, weight) in second.iter() {
                 self.budget.progress(work)?;
-                let row = combine(&mut self.machine, accumulator, row)?;
+                let row = combine(accumulator, row)?;
                 product.add(&row, Mass(mass, weight, &scale));
             }
         }

@@ -1,20 +1,34 @@
 //! The pairs that one sorted pool wins against another, by dynamic programming over the faces.
 //!
 //! Going down the faces, the other side places its dice first. Each that pairs with one of ours
-//! already placed, and so higher, is a win. For n dice a side this costs O(faces × n⁴).
+//! already placed, and so higher, is a win. For n dice a side this costs O(faces × n⁴). A lone
+//! `beats` between like dice has a dense table here, and any other contest goes to `by_face`.
 
-use super::{DieSplitter, PoolDie};
+use super::{DieSplitter, Group, PoolDie};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{CallSite, PoolSpec};
+use crate::odds::plan::{CallSite, Contest, PoolSpec, Repr};
 use crate::source::Span;
 
 impl<W: Weight> Engine<'_, W> {
-    pub fn beats(&mut self, pools: &[PoolSpec<CallSite>; 2], span: Span) -> Evaluated<W> {
-        let [Some(first), Some(second)] = pools.each_ref().map(PoolSpec::only_group) else {
-            return Err(EngineError::OverBudget);
-        };
+    pub fn beats(&mut self, contest: &Contest<CallSite>, span: Span) -> Evaluated<W> {
+        let Contest { pools: specs, winners } = contest;
+        if contest.is_lone()
+            && let [Some(first), Some(second)] = specs.each_ref().map(PoolSpec::only_group)
+        {
+            return self.lone_beats([first, second], specs[0].face_repr, span);
+        }
+        let (pools, mut makeups) =
+            (specs.each_ref().map(|spec| self.resolve_pool(spec)), Vec::new());
+        for (spec, pool) in specs.iter().zip(&pools) {
+            let dice = self.dice_of(spec, span)?;
+            makeups.push(self.makeup(dice, pool, span)?);
+        }
+        self.deal_pools(&[(&makeups[0], &pools[0]), (&makeups[1], &pools[1])], winners, true)
+    }
+
+    fn lone_beats(&mut self, [first, second]: [&Group; 2], repr: Repr, span: Span) -> Evaluated<W> {
         let [ours, theirs] = [first, second].map(|x| self.machine.get(x.count.register) as usize);
-        let repr = pools[0].face_repr;
+
         if ours == 0 || theirs == 0 {
             return Ok(Distribution::point_mass(&[0]));
         }

@@ -1,227 +1,283 @@
-//! Any statistics of a pool, by dynamic programming over the faces from the highest down.
+//! Any statistics of one pool or two, by dynamic programming over the faces in order.
 //!
-//! A state is the number of dice remaining and each statistic's partial value. It branches on how
-//! many dice show the current face, so the cost is O(faces × states × dice).
+//! A state is the number of dice remaining of each kind, and each statistic's partial value. It
+//! branches on how many dice of one kind show the current face, so the cost is
+//! O(faces × states × dice). Two kinds become one once their remaining faces are alike.
 
+use std::ops::Range;
+
+use super::Pool;
+use super::accumulators::{Accumulator, Pairing, Target};
+use super::face_stack::FaceStack;
+use super::makeup::{FaceSet, Makeup};
 use super::multinomial::compositions;
-use super::{DieSplitter, Pool, decks};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Aggregate, Machine, PoolView, Repr, SlotRow, Statistic, VALUE_BYTES};
-use crate::program::{Pattern, Value};
+use crate::odds::plan::{Aggregate, SlotRow, Statistic, VALUE_BYTES};
+use crate::program::Value;
 
-/// The faces, from low to high.
-pub enum FaceSet<'a, W> {
-    Dice(&'a Distribution<W>),
-    /// Each card, and how many copies there are.
-    Cards(&'a [(i64, usize)]),
+/// The layout of a state: the results, the dice remaining of each kind, then working columns.
+struct Deal<'a, W> {
+    results: usize,
+    width: usize,
+    kinds: Vec<FaceStack<W>>,
+    sides: Vec<Side<'a>>,
+    pairings: Vec<Pairing>,
 }
 
-/// A statistic, accumulated from the highest die down.
-struct Accumulator<'a> {
-    column: usize,
-    filters: Vec<DiceFilter<'a>>,
-    aggregate: Aggregate,
-}
-
-enum DiceFilter<'a> {
-    /// Passes the dice that match, or else those that do not.
-    Pattern(&'a Pattern<Value>, bool),
-    /// Passes the incoming dice whose rank is in `from..to`. The state's `column` counts the dice
-    /// seen so far.
-    Window { from: usize, to: Option<usize>, column: usize },
+/// One pool of a deal.
+struct Side<'a> {
+    kinds: Range<usize>,
+    accumulators: Vec<Accumulator<'a>>,
 }
 
 impl<W: Weight> Engine<'_, W> {
-    pub(super) fn by_face(&mut self, face_set: &FaceSet<W>, pool: &Pool) -> Evaluated<W> {
-        let Pool { count, repr, ref statistics } = *pool;
-        // The columns are the statistics, the dice remaining, then the windows' counts.
-        let (remaining_column, mut width) = (statistics.len(), statistics.len() + 1);
-        let accumulators = (0..statistics.len()).map(|x| Accumulator::new(pool, x, &mut width));
-        let Some(accumulators) = accumulators.collect::<Option<Vec<_>>>() else {
+    pub(super) fn by_face(&mut self, makeup: &Makeup<W>, pool: &Pool) -> Evaluated<W> {
+        let statistics = &pool.statistics;
+        // A rank among the dice that match a pattern is known only from the end that is met first.
+        let suits = |descends: &bool| !statistics.iter().any(|x| x.ranks_matches(!descends));
+        let Some(descends) = [true, false].into_iter().find(suits) else {
             let statistics = vec![Statistic::unfiltered(Aggregate::Sorted)];
-            let hands = self.by_face(face_set, &Pool { count, repr, statistics })?;
+            let hands = self.by_face(makeup, &Pool { statistics, ..*pool })?;
             return self.statistics_of(&hands, pool);
         };
-        let mut start = SlotRow::from_elem(0, width);
-        start[remaining_column] = count as i64;
-        let is_list = |column: &usize| statistics[*column].aggregate == Aggregate::Sorted;
-        for column in (0..remaining_column).filter(is_list) {
-            start[column] = self.machine.interner.encode(Repr::Interned, &Value::pool(Vec::new()));
+        if statistics.contains(&Statistic::unfiltered(Aggregate::Sorted)) {
+            check_hands_fit(makeup)?;
         }
-        if count == 0 {
-            return Ok(Distribution::point_mass(&start[..remaining_column]));
+        self.deal_pools(&[(makeup, pool)], &[], descends)
+    }
+
+    /// The pairs won by each of `winners`, then each pool's other statistics. Each pool's first
+    /// statistics select the dice that are paired.
+    pub(super) fn deal_pools(
+        &mut self,
+        pools: &[(&Makeup<W>, &Pool)],
+        winners: &[usize],
+        descends: bool,
+    ) -> Evaluated<W> {
+        let mut deal = self.lay_out(pools, winners, descends)?;
+        let mut counts = pools[0].0.counts.clone();
+        for (makeup, _) in &pools[1..] {
+            counts = self.joint(&counts, &makeup.counts)?;
         }
-        let mut splitter = FaceSplitter::new(face_set, count)?;
-        let is_whole = |x: &Statistic<_>| x.views.is_empty() && x.aggregate == Aggregate::Sorted;
-        if matches!(face_set, FaceSet::Dice(_)) && statistics.iter().any(is_whole) {
-            let hands = compositions(count, splitter.faces.len());
-            Budget::check_memory(hands, count * VALUE_BYTES)?;
-        }
-        let (mut states, mut finished) =
-            (Distribution::<W>::point_mass(&start), Distribution::new(remaining_column));
-        for face in (0..splitter.faces.len()).rev() {
-            self.budget.progress(LOOKUP_COST + count)?;
-            let branches = states.rows.iter().map(|state| state[remaining_column] as usize + 1);
-            self.budget.foresee(branches.fold(0, usize::saturating_add), 4 * LOOKUP_COST)?;
-            let start = self.budget.spent();
-            let value = self.machine.interner.decode(repr, splitter.faces[face]);
-            let mut next = Distribution::new(width);
-            let (mut splits, mut cached_splits) = (vec![None; count + 1], 0);
-            for (state, mass) in states.iter() {
-                let remaining = state[remaining_column] as usize;
-                let work = 4 * LOOKUP_COST + multiply_cost(mass.words(), splitter.words);
-                self.charge(remaining + 1, work, next.bytes() + finished.bytes())?;
-                let (fewest, splits) = match &mut splits[remaining] {
-                    Some(known) => known,
-                    vacant => {
-                        cached_splits += remaining + 1;
-                        Budget::check_memory(cached_splits, 8 * splitter.words + W::BYTES)?;
-                        vacant.insert(splitter.split(face, remaining, &mut self.budget)?)
-                    }
-                };
-                let scale = states.scale().times(&splits.scale);
-                for (dice, weight) in (*fewest..).zip(&splits.values) {
-                    self.budget.progress(work + dice)?;
-                    let mut state = SlotRow::from_slice(state);
-                    state[remaining_column] -= dice as i64;
-                    let machine = &mut self.machine;
-                    accumulators
-                        .iter()
-                        .try_for_each(|x| x.add(&mut state, &value, dice, machine))?;
-                    if self.machine.steps > 1 << 16 {
-                        self.charge(0, 0, next.bytes() + finished.bytes())?;
-                    }
-                    if dice == remaining || accumulators.iter().all(|x| x.is_saturated(&state)) {
-                        let rest = splitter.below(face, remaining - dice, &mut self.budget)?;
-                        let weight = weight.times(rest);
-                        finished.add(&state[..remaining_column], Mass(mass, &weight, &scale));
-                    } else {
-                        next.add(&state, Mass(mass, weight, &scale));
-                    }
+        let (mut states, mut finished) = self.first_states(&mut deal, &counts)?;
+        let alike = deal.alike_kinds(&mut self.budget)?;
+        while states.len() > 0
+            && let Some(face) = deal.next_face(descends)
+        {
+            for &(from, into, shared) in &alike {
+                let [left, other] = [from, into].map(|kind| deal.kinds[kind].faces().len());
+                if left == other && (1..=shared).contains(&left) {
+                    states = self.merge_kinds(&mut deal, &states, from, into)?;
                 }
             }
-            if next.len() >= states.len() {
-                self.budget.extrapolate(start, face)?;
+            let shows_face = |kind: &usize| deal.kinds[*kind].faces().last() == Some(&face);
+            let kinds: Vec<_> = (0..deal.kinds.len()).filter(shows_face).collect();
+            for &kind in &kinds {
+                let (start, ends_face) = (self.budget.spent(), kinds.last() == Some(&kind));
+                let next =
+                    self.deal_face(&mut deal, (kind, &face, ends_face), &states, &mut finished)?;
+                if next.len() >= states.len() {
+                    self.budget.extrapolate(start, deal.kinds[kind].faces().len())?;
+                }
+                states = next;
             }
-            states = next;
         }
+        counts.propagate_aborts(&mut finished, &W::ONE, &W::ONE);
         Ok(finished)
     }
-}
 
-impl<'a> Accumulator<'a> {
-    /// `None` if it takes the lowest of an unknown number of dice, whose rank is then unknown.
-    fn new(pool: &'a Pool, column: usize, width: &mut usize) -> Option<Self> {
-        let (statistic, mut size) = (&pool.statistics[column], Some(pool.count));
-        let filters = statistic.views.iter().map(|view| match view {
-            PoolView::Filter { pattern, keeps } => {
-                size = None;
-                Some(DiceFilter::Pattern(pattern, *keeps))
+    fn lay_out<'p>(
+        &self,
+        pools: &[(&Makeup<W>, &'p Pool)],
+        winners: &[usize],
+        descends: bool,
+    ) -> Result<Deal<'p, W>> {
+        let paired = winners.len();
+        let results = paired + pools.iter().map(|x| x.1.statistics.len() - paired).sum::<usize>();
+        let mut width = results + pools.iter().map(|x| x.0.kinds.len()).sum::<usize>();
+        let pairings: Vec<_> = (0..paired).map(|wins| Pairing::new(wins, &mut width)).collect();
+        let (mut kinds, mut sides, mut column) = (Vec::new(), Vec::new(), paired);
+        for (side, &(makeup, pool)) in pools.iter().enumerate() {
+            let (first, mut accumulators) = (kinds.len(), Vec::new());
+            for (kind, set) in makeup.kinds.iter().enumerate() {
+                let most = makeup.counts.rows.iter().map(|row| row[kind]).max().unwrap_or_default();
+                let decode = |face| self.machine.interner.decode(pool.repr, face);
+                kinds.push(FaceStack::new(set, most as usize, descends, decode)?);
             }
-            PoolView::Rank { count, from_top, keeps } => {
-                let end = count.as_count().min(size.unwrap_or(usize::MAX));
-                let boundary = if *from_top { end } else { size? - end };
-                let (from, to) =
-                    if from_top == keeps { (0, Some(boundary)) } else { (boundary, None) };
-                size = size.map(|size| to.unwrap_or(size) - from);
-                *width += 1;
-                Some(DiceFilter::Window { from, to, column: *width - 1 })
+            for (position, Statistic { views, aggregate }) in pool.statistics.iter().enumerate() {
+                let target = match winners.get(position) {
+                    Some(winner) if *winner == side => Target::Ours(pairings[position]),
+                    Some(_) => Target::Theirs(pairings[position]),
+                    None => {
+                        column += 1;
+                        Target::Statistic { column: column - 1, aggregate: *aggregate }
+                    }
+                };
+                accumulators.push(Accumulator::new(views, target, descends, &mut width));
             }
-        });
-        let filters = filters.collect::<Option<_>>()?;
-        Some(Self { column, filters, aggregate: statistic.aggregate })
+            sides.push(Side { kinds: first..kinds.len(), accumulators });
+        }
+        Ok(Deal { results, width, kinds, sides, pairings })
     }
 
-    /// Adds `dice` dice that show this face.
-    fn add(&self, state: &mut [i64], face: &Value, dice: usize, machine: &mut Machine) -> Result {
-        let (column, mut dice) = (self.column, dice);
-        for filter in &self.filters {
-            match *filter {
-                DiceFilter::Pattern(pattern, keeps) if pattern.matches(face) != keeps => dice = 0,
-                DiceFilter::Pattern(..) => {}
-                DiceFilter::Window { from, to, column } => {
-                    let (before, after) = (state[column] as usize, state[column] as usize + dice);
-                    state[column] = after.min(to.unwrap_or(from)) as i64;
-                    dice = after.min(to.unwrap_or(usize::MAX)).saturating_sub(before.max(from));
+    /// The states before any face is dealt, and the results of those that have no dice.
+    fn first_states(
+        &mut self,
+        deal: &mut Deal<W>,
+        counts: &Distribution<W>,
+    ) -> Result<(Distribution<W>, Distribution<W>)> {
+        let (mut states, mut finished) =
+            (Distribution::new(deal.width), Distribution::new(deal.results));
+        for (row, mass) in counts.iter() {
+            self.budget
+                .spend(row.len(), LOOKUP_COST + multiply_cost(mass.words(), mass.words()))?;
+            let mut state = SlotRow::from_elem(0, deal.width);
+            state[deal.remaining()].copy_from_slice(row);
+            for side in &deal.sides {
+                let size = row[side.kinds.clone()].iter().sum::<i64>() as usize;
+                side.accumulators.iter().for_each(|x| x.start(&mut state, size, &mut self.machine));
+            }
+            // Dealing multiplies each die's weight in, so it is first taken out.
+            let mut deferred = W::ONE;
+            for (kind, dice) in deal.kinds.iter_mut().zip(row) {
+                deferred = deferred.times(kind.deferred(*dice as usize, &mut self.budget)?);
+            }
+            let (weight, factor) = mass.divide(&deferred);
+            let scale = counts.scale().times(&factor);
+            deal.file(&state, Mass(&weight, &W::ONE, &scale), &mut states, &mut finished);
+        }
+        Ok((states, finished))
+    }
+
+    fn merge_kinds(
+        &mut self,
+        deal: &mut Deal<W>,
+        states: &Distribution<W>,
+        from: usize,
+        into: usize,
+    ) -> Evaluated<W> {
+        deal.kinds[from].truncate(0);
+        deal.kinds[into].words += deal.kinds[from].words;
+        self.budget.spend(states.len(), 2 * LOOKUP_COST)?;
+        states.map_rows(deal.width, &mut self.budget, |state, _| {
+            let mut state = SlotRow::from_slice(state);
+            let moved = std::mem::take(&mut state[deal.results + from]);
+            state[deal.results + into] += moved;
+            Ok(state)
+        })
+    }
+
+    /// Branches each state on how many dice of one kind show its next face.
+    fn deal_face(
+        &mut self,
+        deal: &mut Deal<W>,
+        (kind, face, ends_face): (usize, &Value, bool),
+        states: &Distribution<W>,
+        finished: &mut Distribution<W>,
+    ) -> Evaluated<W> {
+        let (column, words) = (deal.results + kind, deal.kinds[kind].words);
+        let faces_left = deal.kinds[kind].faces().len() - 1;
+        deal.kinds[kind].truncate(faces_left);
+        let side = &deal.sides[deal.sides.partition_point(|side| side.kinds.end <= kind)];
+        let branches = || states.rows.iter().map(|state| state[column] as usize + 1);
+        let most_branches = branches().max().unwrap_or_default();
+        self.budget.progress(LOOKUP_COST + most_branches)?;
+        self.budget.foresee(branches().fold(0, usize::saturating_add), 4 * LOOKUP_COST)?;
+        let mut next = Distribution::new(deal.width);
+        let (mut splits, mut cached_splits) = (vec![None; most_branches], 0);
+        let mut state = vec![0; deal.width];
+        for (before, mass) in states.iter() {
+            let remaining = before[column] as usize;
+            let work = 4 * LOOKUP_COST + multiply_cost(mass.words(), words);
+            self.charge(remaining + 1, work, next.bytes() + finished.bytes())?;
+            let (fewest, splits) = match &mut splits[remaining] {
+                Some(known) => known,
+                vacant => {
+                    cached_splits += remaining + 1;
+                    Budget::check_memory(cached_splits, 8 * words + W::BYTES)?;
+                    vacant.insert(deal.kinds[kind].split(remaining, &mut self.budget)?)
+                }
+            };
+            let scale = states.scale().times(&splits.scale);
+            for (dice, weight) in (*fewest..).zip(&splits.values) {
+                self.budget.progress(work + dice)?;
+                state.copy_from_slice(before);
+                state[column] -= dice as i64;
+                for accumulator in &side.accumulators {
+                    accumulator.add(&mut state, face, dice, &mut self.machine)?;
+                }
+                if self.machine.steps > 1 << 16 {
+                    self.charge(0, 0, next.bytes() + finished.bytes())?;
+                }
+                if ends_face {
+                    deal.pairings.iter().for_each(|pairing| pairing.end_face(&mut state));
+                }
+                let mut settled = None;
+                if side.accumulators.iter().all(|x| x.is_saturated(&state)) {
+                    // Nothing reads this pool's other dice, so they may show any remaining face.
+                    for other in side.kinds.clone() {
+                        let unread = std::mem::take(&mut state[deal.results + other]) as usize;
+                        let rest = deal.kinds[other].deferred(unread, &mut self.budget)?;
+                        settled = Some(settled.as_ref().unwrap_or(weight).times(rest));
+                    }
+                }
+                let weight = settled.as_ref().unwrap_or(weight);
+                deal.file(&state, Mass(mass, weight, &scale), &mut next, finished);
+            }
+        }
+        Ok(next)
+    }
+}
+
+impl<W: Weight> Deal<'_, W> {
+    fn remaining(&self) -> Range<usize> {
+        self.results..self.results + self.kinds.len()
+    }
+
+    fn next_face(&self, descends: bool) -> Option<Value> {
+        let faces = self.kinds.iter().filter_map(|kind| kind.faces().last());
+        if descends { faces.max() } else { faces.min() }.cloned()
+    }
+
+    /// Each two kinds of one pool, and how many faces can remain for them to be the same.
+    fn alike_kinds(&self, budget: &mut Budget) -> Result<Vec<(usize, usize, usize)>> {
+        let mut alike = Vec::new();
+        for Side { kinds, .. } in &self.sides {
+            for from in kinds.clone() {
+                for into in kinds.start..from {
+                    let shared = self.kinds[from].shared_faces(&self.kinds[into]);
+                    budget.spend(1 + shared, LOOKUP_COST)?;
+                    alike.extend((shared > 0).then_some((from, into, shared)));
                 }
             }
         }
-        state[column] = match self.aggregate {
-            _ if dice == 0 => state[column],
-            Aggregate::Count => state[column] + dice as i64,
-            Aggregate::Sum => {
-                let added = face.as_int().checked_mul(dice as i64);
-                added.and_then(|x| x.checked_add(state[column])).ok_or(EngineError::OverBudget)?
-            }
-            _ => insert_faces(machine, state[column], &vec![face.clone(); dice], usize::MAX)[0],
-        };
-        Ok(())
+        Ok(alike)
     }
 
-    /// Whether no lower die can change it.
-    fn is_saturated(&self, state: &[i64]) -> bool {
-        self.filters.iter().any(|filter| match *filter {
-            DiceFilter::Window { to, column, .. } => to == Some(state[column] as usize),
-            DiceFilter::Pattern(..) => false,
-        })
+    /// Adds a state to `open`, or its results to `finished` if it has no dice left.
+    #[inline]
+    fn file(
+        &self,
+        state: &[i64],
+        mass: Mass<W>,
+        open: &mut Distribution<W>,
+        finished: &mut Distribution<W>,
+    ) {
+        if state[self.remaining()].iter().all(|dice| *dice == 0) {
+            finished.add(&state[..self.results], mass);
+        } else {
+            open.add(state, mass);
+        }
     }
 }
 
-/// Adds faces to an interned pool, and keeps only the `kept` highest.
-pub fn insert_faces(machine: &mut Machine, pool: i64, faces: &[Value], kept: usize) -> SlotRow {
-    let mut faces = [faces, machine.interner.decode(Repr::Interned, pool).items()].concat();
-    machine.steps += 10 + 2 * faces.len() as u64;
-    faces.sort();
-    let pool = Value::List(faces[faces.len().saturating_sub(kept)..].into());
-    SlotRow::from_elem(machine.interner.encode(Repr::Interned, &pool), 1)
-}
-
-/// Splits the remaining dice between one face and those below it.
-struct FaceSplitter<'a, W> {
-    face_set: &'a FaceSet<'a, W>,
-    faces: Vec<i64>,
-    /// Empty for cards.
-    die: DieSplitter<W>,
-    /// A face, and the cached powers of the weight below it.
-    powers: (usize, Vec<W>),
-    /// The most words in a split's weight.
-    words: usize,
-}
-
-impl<'a, W: Weight> FaceSplitter<'a, W> {
-    fn new(face_set: &'a FaceSet<W>, count: usize) -> Result<Self> {
-        let (faces, weights, words) = match face_set {
-            FaceSet::Dice(die) => {
-                let faces = die.rows.iter().map(|row| row[0]).collect();
-                (faces, die.weights().to_vec(), power_words(die.scale(), count))
-            }
-            FaceSet::Cards(cards) => (cards.iter().map(|x| x.0).collect(), vec![], count / 8 + 1),
-        };
-        Budget::check_memory(count, 8 * words)?;
-        let die = DieSplitter::new(weights);
-        Ok(Self { face_set, faces, die, powers: (usize::MAX, Vec::new()), words })
+/// Refuses to list a pool if the hands of one kind of its dice would not fit.
+fn check_hands_fit<W: Weight>(makeup: &Makeup<W>) -> Result {
+    for (kind, set) in makeup.kinds.iter().enumerate() {
+        let FaceSet::Dice(die) = set else { continue };
+        let most =
+            makeup.counts.rows.iter().map(|row| row[kind] as usize).max().unwrap_or_default();
+        Budget::check_memory(compositions(most, die.len()), most * VALUE_BYTES)?;
     }
-
-    /// The fewest remaining dice that can show this face, and the weights from that number up.
-    fn split(&self, face: usize, dice: usize, budget: &mut Budget) -> Result<(usize, Weights<W>)> {
-        if let FaceSet::Cards(cards) = self.face_set {
-            return decks::hypergeometric(&cards[..=face], dice, budget);
-        }
-        let (fewest, weights) = self.die.split(face, dice, budget)?;
-        Ok((fewest, Weights::new(weights, W::ONE)))
-    }
-
-    /// The factor that a split deferred, for this many dice on any lower faces.
-    fn below(&mut self, face: usize, dice: usize, budget: &mut Budget) -> Result<&W> {
-        if self.powers.0 != face {
-            self.powers = (face, vec![W::ONE]);
-        }
-        let base = self.die.below.get(face).map_or(W::ONE, |x| x.deferred_power(1));
-        let powers = &mut self.powers.1;
-        while powers.len() <= dice {
-            budget.progress(multiply_cost(self.words, base.words()))?;
-            powers.push(powers[powers.len() - 1].times(&base));
-        }
-        Ok(&powers[dice])
-    }
+    Ok(())
 }

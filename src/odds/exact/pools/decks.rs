@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dashu_int::UBig;
 
 use super::Pool;
-use super::by_face::FaceSet;
+use super::makeup::{FaceSet, Makeup};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Aggregate, Repr};
 use crate::program::Value;
@@ -28,7 +28,10 @@ impl<W: Weight> Engine<'_, W> {
                 Ok(distribution)
             }
             Some(Aggregate::AsDrawn) => self.ordered_draws(&copies, pool.count),
-            Some(_) => self.by_face(&FaceSet::Cards(&cards), pool),
+            Some(_) => {
+                let counts = Distribution::point_mass(&[pool.count as i64]);
+                self.by_face(&Makeup { kinds: vec![FaceSet::Cards(cards)], counts }, pool)
+            }
         }
     }
 

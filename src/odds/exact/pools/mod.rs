@@ -1,12 +1,15 @@
 //! The joint distribution of a pool's statistics: selects an algorithm that avoids enumeration.
 //!
-//! Each algorithm takes one die's distribution. With fractions it returns weights over that die's
-//! scale to the power of the number of dice; with floats they need only be proportional.
+//! An algorithm for like dice takes one die's distribution. With fractions it returns weights over
+//! that die's scale to the power of the number of dice; with floats they need only be proportional.
 
+mod accumulators;
 mod additive;
 mod beats;
 mod by_face;
 mod decks;
+mod face_stack;
+mod makeup;
 mod multinomial;
 mod one_die;
 mod top_sum;
@@ -14,12 +17,11 @@ mod top_sum;
 use super::prelude::*;
 use crate::odds::die::{ResolvedDie, check_draw_count};
 use crate::odds::plan::{
-    Aggregate, CallSite, DiceGroup, FaceSource, KernelKind, PoolSpec, PoolView, Repr, SlotRow,
-    Statistic,
+    CallSite, DiceGroup, FaceSource, KernelKind, PoolSpec, Repr, SlotRow, Statistic,
 };
 use crate::program::{Explosion, Value};
 use crate::source::Span;
-use by_face::{FaceSet, insert_faces};
+
 use multinomial::Multinomial;
 
 type Spec = PoolSpec<CallSite>;
@@ -43,55 +45,36 @@ struct Pool {
 impl<W: Weight> Engine<'_, W> {
     pub fn pool(&mut self, spec: &Spec, span: Span) -> Evaluated<W> {
         let pool = self.resolve_pool(spec);
-        if let Some(group) = spec.only_group() {
-            return self.like_dice(group, pool, span);
-        }
-        let (is_additive, repr) = (pool.is_additive(), pool.repr);
-        let whole = vec![Statistic::unfiltered(Aggregate::Sorted)];
-        let statistics = if is_additive { &pool.statistics } else { &whole };
-        let mut merged: Option<Distribution<W>> = None;
-        for group in &spec.groups {
-            let count = self.machine.get(group.count.register) as usize;
-            let part =
-                self.like_dice(group, Pool { count, repr, statistics: statistics.clone() }, span)?;
-            merged = Some(match merged {
-                None => part,
-                Some(merged) if is_additive => {
-                    self.product(&merged, &part, |_, x, y| additive::add_rows(x, y))?
-                }
-                Some(merged) => self.product(&merged, &part, |machine, hand, more| {
-                    let more = machine.interner.decode(Repr::Interned, more[0]);
-                    Ok(insert_faces(machine, hand[0], more.items(), usize::MAX))
-                })?,
-            });
-        }
-        let merged = merged.unwrap_or_else(|| Distribution::point_mass(&[]));
-        if is_additive { Ok(merged) } else { self.statistics_of(&merged, &pool) }
-    }
-
-    fn like_dice(&mut self, group: &Group, pool: Pool, span: Span) -> Evaluated<W> {
-        if let FaceSource::Deck(deck) = group.face_source {
-            let (wanted, deck) = (self.machine.get(group.count.register), self.machine.value(deck));
+        if let Some(&DiceGroup { count, face_source: FaceSource::Deck(deck) }) = spec.only_group() {
+            let (wanted, deck) = (self.machine.get(count.register), self.machine.value(deck));
             return match check_draw_count(wanted, deck.items().len()) {
                 Ok(_) => self.draw(&pool, deck.items()),
                 Err(fault) => Ok(Distribution::failed(pool.statistics.len(), fault, span)),
             };
+        } else if !pool.is_additive() {
+            return self.order_statistics(spec, &pool, span);
         }
-        let (width, is_additive) = (pool.statistics.len(), pool.is_additive());
+        let mut totals = self.group_totals(&spec.groups[0], &pool, span)?;
+        for group in &spec.groups[1..] {
+            let more = self.group_totals(group, &pool, span)?;
+            totals = self.product(&totals, &more, pool.statistics.len(), additive::add_rows)?;
+        }
+        Ok(totals)
+    }
+
+    /// What one group of dice adds to a pool's additive statistics.
+    fn group_totals(&mut self, group: &Group, pool: &Pool, span: Span) -> Evaluated<W> {
+        let (count, width) =
+            (self.machine.get(group.count.register) as usize, pool.statistics.len());
         let die = match self.die_of(group, pool.repr, width, span)? {
-            PoolDie::Fixed(die) if is_additive => self.contributions(&die, &pool)?,
-            PoolDie::Fixed(die) => die,
-            PoolDie::Growing(die) if is_additive => {
-                self.fold_throws(&die, &SlotRow::from_elem(0, width), span, |_, sums, face| {
+            PoolDie::Fixed(die) => self.contributions(&die, pool)?,
+            PoolDie::Growing(die) => {
+                self.fold_throws(&die, &SlotRow::from_elem(0, width), span, |sums, face| {
                     additive::add_rows(sums, &pool.contribution(face))
                 })?
             }
-            PoolDie::Growing(die) => return self.exploding_pool(&die, &pool, span),
         };
-        self.repeat_die(&die, pool.count, width, |engine| match is_additive {
-            true => engine.totals(&die, pool.count),
-            false => engine.order_statistics(&die, &pool),
-        })
+        self.repeat_die(&die, count, width, |engine| engine.totals(&die, count))
     }
 
     /// A call's distribution in chunks, if it is several counts of many plain dice.
@@ -161,7 +144,7 @@ impl<W: Weight> Engine<'_, W> {
                 return Ok(PoolDie::Growing(die));
             }
             Ok(die) => {
-                let add = |_: &mut _, sum: &_, x: &Value| additive::add_rows(sum, &[x.as_int()]);
+                let add = |sum: &_, x: &Value| additive::add_rows(sum, &[x.as_int()]);
                 self.fold_throws(&die, &[0], span, add)?.into_sorted(&mut self.budget)?
             }
         }))
@@ -194,33 +177,6 @@ impl<W: Weight> Engine<'_, W> {
             die.propagate_aborts(&mut distribution, &tries, &scale);
         }
         Ok(distribution)
-    }
-
-    /// Statistics that depend on which dice are highest, or that list the dice.
-    fn order_statistics(&mut self, die: &Distribution<W>, pool: &Pool) -> Evaluated<W> {
-        if pool.statistics.iter().any(|statistic| statistic.aggregate == Aggregate::Sum) {
-            additive::check_overflow(die, pool.count)?;
-        }
-        let shortcut = top_sum::top_sum(die, pool, &mut self.budget)?;
-        shortcut.map_or_else(|| self.by_face(&FaceSet::Dice(die), pool), Ok)
-    }
-
-    /// Lists the sorted pools of growing dice, keeping only the dice that the statistics can see.
-    fn exploding_pool(&mut self, die: &ResolvedDie, pool: &Pool, span: Span) -> Evaluated<W> {
-        let seen = pool.statistics.iter().map(|statistic| match statistic.views.first() {
-            Some(PoolView::Rank { count, from_top: true, keeps: true }) => count.as_count(),
-            _ => usize::MAX,
-        });
-        let kept = seen.max().unwrap_or_default();
-        let empty = [self.machine.interner.encode(Repr::Interned, &Value::pool(Vec::new()))];
-        let one = self.fold_throws(die, &empty, span, |machine, hand, face| {
-            Ok(insert_faces(machine, hand[0], std::slice::from_ref(face), kept))
-        })?;
-        let hands = self.fold_dice(&empty, &one, pool.count, |machine, hand, more| {
-            let more = machine.interner.decode(Repr::Interned, more[0]);
-            Ok(insert_faces(machine, hand[0], more.items(), kept))
-        })?;
-        self.statistics_of(&hands, pool)
     }
 
     /// Maps a distribution of whole pools to that of their statistics.

@@ -3,7 +3,7 @@
 use super::geometric_sum;
 use crate::odds::die::{ResolvedDie, RethrowRule};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Machine, SlotRow};
+use crate::odds::plan::SlotRow;
 use crate::program::Value;
 use crate::source::Span;
 
@@ -14,7 +14,7 @@ impl<W: Weight> Engine<'_, W> {
         die: &ResolvedDie,
         start: &[i64],
         span: Span,
-        mut combine: impl FnMut(&mut Machine, &[i64], &Value) -> Result<SlotRow>,
+        mut combine: impl FnMut(&[i64], &Value) -> Result<SlotRow>,
     ) -> Evaluated<W> {
         let explosion = die.explosion.as_ref().map(|(_, rule)| rule);
         let (mut faces, mut throw_scale) =
@@ -33,7 +33,7 @@ impl<W: Weight> Engine<'_, W> {
                 for (face, weight) in &faces {
                     self.budget.progress(work)?;
                     let explodes = rule.is_some_and(|rule| rule.pattern.matches(face));
-                    let row = combine(&mut self.machine, accumulator, face)?;
+                    let row = combine(accumulator, face)?;
                     let target = if explodes { &mut next } else { &mut finished };
                     target.add(&row, Mass(mass, weight, &scale));
                 }
@@ -69,7 +69,7 @@ impl<W: Weight> Engine<'_, W> {
 }
 
 /// The faces that a throw can end on after re-rolls, with their weights, and the scale.
-fn throw_weights<W: Weight>(
+pub fn throw_weights<W: Weight>(
     die: &ResolvedDie,
     reroll: Option<&RethrowRule>,
     budget: &mut Budget,
