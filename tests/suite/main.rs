@@ -36,6 +36,7 @@ mod misleading;
 mod mistakes;
 mod modules;
 mod plots;
+mod pool_ranks;
 mod printed_tables;
 mod promises;
 mod prompt;

@@ -24,6 +24,8 @@ pub enum Target {
 /// The columns of one `beats`, whose dice are met from the highest down.
 #[derive(Clone, Copy)]
 pub struct Pairing {
+    /// Which pool is ours.
+    pub winner: usize,
     wins: usize,
     /// Our dice so far, less theirs.
     lead: usize,
@@ -113,7 +115,7 @@ impl<'a> Accumulator<'a> {
                 state[column] = machine.interner.encode(Repr::Interned, &Value::pool(faces));
             }
             Target::Ours(pairing) => state[pairing.lead] += dice,
-            Target::Theirs(Pairing { wins, lead, above }) => {
+            Target::Theirs(Pairing { wins, lead, above, .. }) => {
                 let won = dice.min(state[above]);
                 state[wins] += won;
                 state[above] -= won;
@@ -133,13 +135,19 @@ impl<'a> Accumulator<'a> {
 }
 
 impl Pairing {
-    pub fn new(wins: usize, width: &mut usize) -> Self {
+    pub fn new(winner: usize, wins: usize, width: &mut usize) -> Self {
         *width += 2;
-        Self { wins, lead: *width - 2, above: *width - 1 }
+        Self { winner, wins, lead: *width - 2, above: *width - 1 }
     }
 
-    /// Moves on to a lower face.
-    pub fn end_face(self, state: &mut [i64]) {
+    /// Forgets what only their dice on the current face could read, so that states merge.
+    pub fn end_their_face(self, state: &mut [i64]) {
+        state[self.above] = 0;
+    }
+
+    /// Moves on to a lower face. A lead counts only as far as the dice left in each pool can use it.
+    pub fn end_face(self, state: &mut [i64], left: [i64; 2]) {
+        state[self.lead] = state[self.lead].clamp(-left[self.winner], left[1 - self.winner]);
         state[self.above] = state[self.lead].max(0);
     }
 }

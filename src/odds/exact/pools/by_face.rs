@@ -71,11 +71,12 @@ impl<W: Weight> Engine<'_, W> {
                 }
             }
             let shows_face = |kind: &usize| deal.kinds[*kind].faces().last() == Some(&face);
-            let kinds: Vec<_> = (0..deal.kinds.len()).filter(shows_face).collect();
-            for &kind in &kinds {
-                let (start, ends_face) = (self.budget.spent(), kinds.last() == Some(&kind));
+            // The second pool goes first, since a loser dealt before its winner makes fewer states.
+            let mut kinds: Vec<_> = (0..deal.kinds.len()).filter(shows_face).collect();
+            while let Some(kind) = kinds.pop() {
+                let (start, following) = (self.budget.spent(), kinds.last().copied());
                 let next =
-                    self.deal_face(&mut deal, (kind, &face, ends_face), &states, &mut finished)?;
+                    self.deal_face(&mut deal, (kind, &face, following), &states, &mut finished)?;
                 if next.len() >= states.len() {
                     self.budget.extrapolate(start, deal.kinds[kind].faces().len())?;
                 }
@@ -95,7 +96,8 @@ impl<W: Weight> Engine<'_, W> {
         let paired = winners.len();
         let results = paired + pools.iter().map(|x| x.1.statistics.len() - paired).sum::<usize>();
         let mut width = results + pools.iter().map(|x| x.0.kinds.len()).sum::<usize>();
-        let pairings: Vec<_> = (0..paired).map(|wins| Pairing::new(wins, &mut width)).collect();
+        let pairings: Vec<_> =
+            (0..paired).map(|wins| Pairing::new(winners[wins], wins, &mut width)).collect();
         let (mut kinds, mut sides, mut column) = (Vec::new(), Vec::new(), paired);
         for (side, &(makeup, pool)) in pools.iter().enumerate() {
             let (first, mut accumulators) = (kinds.len(), Vec::new());
@@ -167,18 +169,20 @@ impl<W: Weight> Engine<'_, W> {
         })
     }
 
-    /// Branches each state on how many dice of one kind show its next face.
+    /// Branches each state on how many dice of one kind show its next face. `following` is the
+    /// next kind that has that face.
     fn deal_face(
         &mut self,
         deal: &mut Deal<W>,
-        (kind, face, ends_face): (usize, &Value, bool),
+        (kind, face, following): (usize, &Value, Option<usize>),
         states: &Distribution<W>,
         finished: &mut Distribution<W>,
     ) -> Evaluated<W> {
         let (column, words) = (deal.results + kind, deal.kinds[kind].words);
         let faces_left = deal.kinds[kind].faces().len() - 1;
         deal.kinds[kind].truncate(faces_left);
-        let side = &deal.sides[deal.sides.partition_point(|side| side.kinds.end <= kind)];
+        let pool = deal.sides.partition_point(|side| side.kinds.end <= kind);
+        let side = &deal.sides[pool];
         let branches = || states.rows.iter().map(|state| state[column] as usize + 1);
         let most_branches = branches().max().unwrap_or_default();
         self.budget.progress(LOOKUP_COST + most_branches)?;
@@ -209,9 +213,7 @@ impl<W: Weight> Engine<'_, W> {
                 if self.machine.steps > 1 << 16 {
                     self.charge(0, 0, next.bytes() + finished.bytes())?;
                 }
-                if ends_face {
-                    deal.pairings.iter().for_each(|pairing| pairing.end_face(&mut state));
-                }
+
                 let mut settled = None;
                 if side.accumulators.iter().all(|x| x.is_saturated(&state)) {
                     // Nothing reads this pool's other dice, so they may show any remaining face.
@@ -219,6 +221,18 @@ impl<W: Weight> Engine<'_, W> {
                         let unread = std::mem::take(&mut state[deal.results + other]) as usize;
                         let rest = deal.kinds[other].deferred(unread, &mut self.budget)?;
                         settled = Some(settled.as_ref().unwrap_or(weight).times(rest));
+                    }
+                }
+                for pairing in &deal.pairings {
+                    match following {
+                        None => {
+                            let left = [0, 1].map(|pool| deal.dice_left(&state, pool));
+                            pairing.end_face(&mut state, left);
+                        }
+                        Some(next) if pairing.winner != pool && !side.kinds.contains(&next) => {
+                            pairing.end_their_face(&mut state)
+                        }
+                        Some(_) => {}
                     }
                 }
                 let weight = settled.as_ref().unwrap_or(weight);
@@ -232,6 +246,10 @@ impl<W: Weight> Engine<'_, W> {
 impl<W: Weight> Deal<'_, W> {
     fn remaining(&self) -> Range<usize> {
         self.results..self.results + self.kinds.len()
+    }
+
+    fn dice_left(&self, state: &[i64], pool: usize) -> i64 {
+        state[self.results..][self.sides[pool].kinds.clone()].iter().sum()
     }
 
     fn next_face(&self, descends: bool) -> Option<Value> {
