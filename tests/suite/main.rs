@@ -13,6 +13,7 @@ mod best_play;
 mod cells;
 mod commands;
 mod coverage;
+mod dealing;
 mod decisions;
 mod diff;
 mod engine;

@@ -88,6 +88,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             KernelKind::Pool(pool) => self.pool(pool, kernel.span)?,
             KernelKind::Beats(contest) => self.beats(contest, kernel.span)?,
             KernelKind::Pair(op, sides) => self.pair(*op, sides, kernel.span)?,
+            KernelKind::Conditioned(site) => self.conditioned(site, kernel.width)?,
             KernelKind::Play(call) => {
                 self.games.play(*call, arguments, &mut self.machine.interner, &mut self.budget)?
             }

@@ -5,6 +5,7 @@
 //! infinite tails. This file keeps engines between solves, and normalises weights into a solution.
 
 mod budget;
+mod conditioned;
 mod deepening;
 mod distribution;
 mod engine;

@@ -284,6 +284,7 @@ impl<'a> Assembler<'a> {
                 });
             }
             IrOp::Isolated(block) => return Some(CallSite { outputs, ..part(block) }),
+            IrOp::Conditioned(block) => KernelKind::Conditioned(part(block)),
             IrOp::Pair(primitive, pair) => KernelKind::Pair(*primitive, pair.each_ref().map(part)),
             IrOp::Pool(pool) => KernelKind::Pool(pool.map_items(part)),
             IrOp::Beats(contest) => {

@@ -102,6 +102,7 @@ pub enum KernelKind {
     Pool(PoolSpec<CallSite>),
     Beats(Box<Contest<CallSite>>),
     Pair(Primitive, [CallSite; 2]),
+    Conditioned(CallSite),
     Play(GameCall),
 }
 

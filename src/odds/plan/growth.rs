@@ -202,6 +202,7 @@ impl Analysis<'_> {
                 then.into_iter().zip(otherwise).map(|(x, y)| x.join(y)).collect()
             }
             IrOp::Isolated(block) => self.block(block),
+            IrOp::Conditioned(block) => self.block(block).split_off(1),
             IrOp::Pair(primitive, blocks) => {
                 let [x, y] = blocks.each_ref().map(|block| self.block(block)[0]);
                 vec![apply(*primitive, x, y)]

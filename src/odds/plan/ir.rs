@@ -57,6 +57,8 @@ pub enum IrOp {
     Offer,
     /// A block whose distribution is computed separately, and memoised.
     Isolated(Box<IrBlock>),
+    /// A block's other results, given that its first holds and that it does not abort.
+    Conditioned(Box<IrBlock>),
     /// The sum, difference or comparison of two independent numbers.
     Pair(Primitive, Box<[IrBlock; 2]>),
 }
@@ -148,7 +150,7 @@ impl IrOp {
         match self {
             Self::If(blocks) | Self::Pair(_, blocks) => blocks.iter().collect(),
             Self::Loop(loop_op) => vec![&loop_op.body],
-            Self::Isolated(block) => vec![block],
+            Self::Isolated(block) | Self::Conditioned(block) => vec![block],
             _ => self.pools().iter().flat_map(PoolSpec::items).collect(),
         }
     }
@@ -157,7 +159,7 @@ impl IrOp {
         let pools = match self {
             Self::If(blocks) | Self::Pair(_, blocks) => return blocks.iter_mut().collect(),
             Self::Loop(loop_op) => return vec![&mut loop_op.body],
-            Self::Isolated(block) => return vec![block],
+            Self::Isolated(block) | Self::Conditioned(block) => return vec![block],
             Self::Pool(pool) => std::slice::from_mut(&mut **pool),
             Self::Beats(contest) => &mut contest.pools,
             _ => &mut [],

@@ -5,8 +5,9 @@
 //! 3. [`tail_calls`]: tail-call elimination.
 //! 4. [`statistics`]: fusion of counts and sums into the roll of their pool. Before it,
 //!    [`sorted_reads`] makes statistics of a sorted list's items, and [`contests`] fuses `beats`.
-//! 5. For the exact engine only: [`saturation`] bounds explosions under a `min`, [`schedule`]
-//!    delays rolls until their first use, and [`independence`] isolates independent values.
+//! 5. For the exact engine only: [`dealing`] draws a pool in parts, [`saturation`] bounds
+//!    explosions under a `min`, [`schedule`] delays rolls until their first use, and
+//!    [`independence`] isolates independent values.
 //! 6. [`assemble`]: bytecode generation.
 //!
 //! [`growth`] and [`taint`] then tell the exact engine what a truncated tail may hide.
@@ -17,6 +18,7 @@ mod assemble;
 mod bytecode;
 mod contests;
 mod cuts;
+mod dealing;
 mod flatten;
 mod growth;
 mod independence;
@@ -203,6 +205,9 @@ fn optimise(
                 contests::fuse_contests(&mut routine.body, options.backend == Backend::Sampler);
             }
             statistics::fuse(&mut routine.body, &mut variables);
+        }
+        if options.applies(Rewrite::Dealing) {
+            dealing::deal_lazily(&mut routine.body, &mut variables);
         }
         if options.applies(Rewrite::Saturation) {
             saturation::limit_explosions(&mut routine.body, &mut variables);

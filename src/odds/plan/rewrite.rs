@@ -22,6 +22,8 @@ pub enum Rewrite {
     Contests,
     /// Fuses statistics into the roll of their pool.
     Fusion,
+    /// Draws each part of a pool when it is first read.
+    Dealing,
     Saturation,
     Scheduling,
     Independence,
@@ -59,6 +61,7 @@ impl Rewrite {
             SortedReads,
             Contests,
             Fusion,
+            Dealing,
             Saturation,
             Scheduling,
             Independence,
@@ -97,7 +100,14 @@ impl Options {
         use Rewrite::*;
         let is_exact_only = matches!(
             rewrite,
-            Unrolling | ListItems | SortedReads | Saturation | Scheduling | Independence | Staging
+            Unrolling
+                | ListItems
+                | SortedReads
+                | Dealing
+                | Saturation
+                | Scheduling
+                | Independence
+                | Staging
         );
         let is_game_only = matches!(rewrite, Reductions | TailYields);
         !self.disabled.contains(&rewrite)

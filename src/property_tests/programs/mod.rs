@@ -1,5 +1,6 @@
 //! Generates a random rule file, and a question about it.
 
+mod dealing;
 mod games;
 mod generator;
 mod templates;
@@ -44,6 +45,7 @@ impl GeneratedCase {
         let mut generator = ProgramGenerator::new(tape);
         generator.allows_faults = generator.flip(15);
         let mut items = vec![templates::PRELUDE.to_string(), generator.ladder()];
+        items.push(dealing::RULES.to_string());
         for number in 0..generator.below(5) {
             items.push(generator.item(&format!("item{number}")));
         }
@@ -255,8 +257,10 @@ impl ProgramGenerator<'_> {
         self.budget = 3.0;
         self.declare(&name, "pool", false);
         let mut lines = format!("{name} = {pool}");
-        for _ in 0..=self.below(3) {
-            let statistic = self.declare_one(templates::POOL_STATISTICS, "int");
+        let is_dealt = self.flip(40);
+        for _ in 0..=if is_dealt { 0 } else { self.below(3) } {
+            let statistics = if is_dealt { dealing::READINGS } else { templates::POOL_STATISTICS };
+            let statistic = self.declare_one(statistics, "int");
             lines += &format!("\n{}", statistic.replace("IT", &name));
         }
         // Once the pool itself is read no more, only its statistics are needed.
