@@ -32,6 +32,7 @@ mod spreadsheets;
 mod suggest;
 mod suite;
 mod symbol_table;
+mod transposed;
 mod types;
 
 pub use assumptions::ModuleAssumptions;
@@ -286,6 +287,11 @@ impl<'a> Checker<'a> {
     fn finish(&self, defs: &mut Definitions) {
         if self.cancellation.is_requested() {
             return defs.diagnostics = vec![Cancellation::diagnostic()];
+        }
+        if defs.diagnostics.iter().any(|x| x.code == "unknown-field") {
+            for entry in self.modules.entries() {
+                transposed::merge_errors(&entry.definition, &self.sources, &mut defs.diagnostics);
+            }
         }
         defs.finish();
         games::check_games(defs);

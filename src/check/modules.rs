@@ -148,6 +148,11 @@ impl<'a> ModuleSet<'a> {
         id
     }
 
+    /// What each loaded module defines or inherits.
+    pub fn entries(&self) -> impl Iterator<Item = &super::RulebookEntry> {
+        self.parsed.iter().flat_map(|module| &module.rulebook.entries).map(|entry| &**entry)
+    }
+
     fn load_dependencies(
         &mut self,
         parsed: &mut ParsedModule,

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::house_rules::Rulebook;
 use super::modules::resolve_relative;
-use super::rows::{cell_name, single_entry, word_column, word_rows};
+use super::rows::{cell_name, key_column, single_entry, word_column, word_rows};
 use super::sheet_files::read_sheet;
 use crate::source::{Diagnostic, Loader, Sources};
 use crate::syntax::tree::{
@@ -17,8 +17,8 @@ use crate::syntax::tree::{
     SpreadsheetSource,
 };
 use crate::syntax::{
-    EnumSheetRequest, RuleNames, SpreadsheetVocabulary, read_enum_sheet, read_spreadsheet,
-    translated_truth,
+    EnumSheetRequest, RuleNames, SpreadsheetVocabulary, defer_ladder_columns, read_enum_sheet,
+    read_spreadsheet, translated_truth,
 };
 
 /// `importer` is the path of the file containing `items`, `base` is what that file extends, and
@@ -41,6 +41,7 @@ pub fn inline_rows(
     let names = inherited.clone().map(|entry| &entry.name).chain(definitions(items).map(|x| x.0));
     let names: FxHashSet<_> = names.map(|name| name.text.clone()).collect();
     let (mut inlined, mut enums, rule_names) = (Vec::new(), Vec::new(), Arc::new(OnceLock::new()));
+    let mut has_deferred = false;
     for (position, item) in items.iter_mut().enumerate() {
         let parameters = match &item.kind {
             ItemKind::Define { definition, .. } => definition.parameters(),
@@ -60,6 +61,16 @@ pub fn inline_rows(
         };
         let is_enum = amended.is_some()
             || matches!(item.kind, ItemKind::Define { definition: Definition::Enum(_), .. });
+        let is_ladder = |x: &&Definition| matches!(x, Definition::Ladder { .. });
+        let base_ladder = match &item.kind {
+            ItemKind::Amend { name, .. } => {
+                let namesakes = inherited.clone().filter(|x| x.name.text == name.text);
+                namesakes.map(|x| &x.definition).find(is_ladder)
+            }
+            _ => None,
+        };
+        let takes_block = base_ladder.is_some()
+            || matches!(&item.kind, ItemKind::Define { definition, .. } if is_ladder(&definition));
         let Some((name, rows)) = rows_mut(item) else { continue };
         let RowSource::Spreadsheet(source) = rows else { continue };
         let file = &source.path;
@@ -86,7 +97,8 @@ pub fn inline_rows(
             }
             continue;
         }
-        diagnostics.extend(reject_enum_clauses(source));
+        diagnostics.extend(reject_enum_clauses(source, takes_block));
+        let source = source.clone();
         let read = text.and_then(|text| {
             let file = text.add_to(sources, diagnostics);
             read_spreadsheet(sources, file, path_span, &vocabulary)
@@ -96,13 +108,31 @@ pub fn inline_rows(
                 diagnostics.extend(check_total_row(&read));
                 *rows = RowSource::Inline(read);
                 move_word_column_first(item, &vocabulary);
+                let base = base_ladder.and_then(word_rows);
+                let mut cells = base.into_iter().flatten().flat_map(|row| &row.cells);
+                if takes_block
+                    && (!source.columns.is_empty() || cells.any(|x| x.deferred_column().is_some()))
+                {
+                    let request = EnumSheetRequest {
+                        source: &source,
+                        vocabulary: &vocabulary,
+                        base,
+                        names: &rule_names,
+                    };
+                    diagnostics.extend(
+                        apply_ladder_block(item, base_ladder, &request, sources)
+                            .into_iter()
+                            .flatten(),
+                    );
+                    has_deferred = true;
+                }
                 inlined.push((position, vocabulary.parameters));
             }
             Err(errors) => diagnostics.extend(errors),
         }
     }
 
-    if !enums.is_empty() {
+    if has_deferred || !enums.is_empty() {
         let others = loaded.iter().filter(|x| base.is_none_or(|base| !std::ptr::eq(base, **x)));
         let foreign = others.flat_map(|rulebook| &rulebook.entries);
         let foreign_words =
@@ -191,11 +221,47 @@ fn keys_of(definition: &Definition) -> Vec<&str> {
     rows.iter().filter_map(|row| cell_name(row.cells.get(column)?)).collect()
 }
 
-/// The error for a `by` or a block in the amendment of a table or a ladder.
-fn reject_enum_clauses(source: &SpreadsheetSource) -> Option<Diagnostic> {
-    let span = source.by.first().map(|x| x.span).or(source.columns.first().map(|x| x.span))?;
+/// `base` is the ladder that `item` amends, if it does.
+fn apply_ladder_block(
+    item: &mut Item,
+    base: Option<&Definition>,
+    request: &EnumSheetRequest,
+    sources: &Sources,
+) -> Option<Vec<Diagnostic>> {
+    let (ladder, rows) = match &item.kind {
+        ItemKind::Define { definition, .. } => (definition, word_rows(definition)?),
+        ItemKind::Amend { amendment: Amendment::Rows(RowSource::Inline(rows)), .. } => {
+            (base?, &rows[..])
+        }
+        _ => return None,
+    };
+    let mut columns = [key_column(ladder, &rows[0])?, word_column(ladder, &rows[0])];
+    // An amendment may leave out the key, and heads the words as its base does.
+    if let Some([header, ..]) = request.base {
+        let words = cell_name(header.cells.get(word_column(ladder, header))?);
+        columns[1] = rows[0].cells.iter().position(|cell| cell_name(cell) == words)?;
+        let is_key = |x: &String| cell_name(&rows[0].cells[columns[0]]) == Some(x);
+        if !request.vocabulary.parameters.iter().any(is_key) {
+            columns[0] = columns[1];
+        }
+    }
+    let (_, RowSource::Inline(rows)) = rows_mut(item)? else { return None };
+    Some(defer_ladder_columns(sources, rows, columns, request))
+}
+
+/// The error for a `by` in anything but an enum, or a block in the amendment of a table.
+fn reject_enum_clauses(source: &SpreadsheetSource, takes_block: bool) -> Option<Diagnostic> {
+    let block = source.columns.first().filter(|_| !takes_block);
+    let span = source.by.first().map(|x| x.span).or(block.map(|x| x.span))?;
     let error = Diagnostic::error("not-an-enum", "only an enum's columns can be named here");
-    Some(error.label(span, "this amends something else").help("End the line at the file's name."))
+    Some(match takes_block {
+        true => {
+            error.label(span, "a ladder's rungs are named by its words").help("Leave out the `by`.")
+        }
+        false => {
+            error.label(span, "this amends something else").help("End the line at the file's name.")
+        }
+    })
 }
 
 fn definitions(items: &[Item]) -> impl Iterator<Item = (&Name, &Definition)> {

@@ -202,6 +202,7 @@ impl LayoutPass<'_> {
         let body = skip_newlines(&self.rest[1..]);
         match self.level.head {
             _ if self.level.expects_arms => OpenArms,
+            Some(Ladder) if self.output.last().is_some_and(|x| x.kind == Text) => OpenMembers,
             Some(Table | Ladder) => OpenRows,
             Some(Modifiers) => OpenModifiers,
             Some(Enum | Amend) if kind_at(body, 0) == Pipe => OpenRows,

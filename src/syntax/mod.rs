@@ -53,12 +53,13 @@ pub use doc_text::DocText;
 pub use format::format;
 #[cfg(feature = "cli")]
 pub use keywords::ITEM_KEYWORDS;
-pub use printed_keys::{OddsNotation, PrintedOdds, parse_whole_key};
+pub use printed_keys::{OddsNotation, PrintedOdds, is_half_open, parse_whole_key};
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{
-    EnumSheetRequest, IGNORE_COLUMN_NOTE, RuleNames, SpreadsheetVocabulary, complete_cells,
-    judge_dice_codes, judge_fractions, parse_mixed_fraction, read_enum_sheet, read_spreadsheet,
-    split_figures, split_unit, to_identifier, to_type_name, translated_truth,
+    EnumSheetRequest, IGNORE_COLUMN_NOTE, RuleNames, SpreadsheetVocabulary, bare_figure,
+    complete_cells, defer_ladder_columns, judge_dice_codes, judge_fractions, parse_mixed_fraction,
+    read_enum_sheet, read_spreadsheet, split_figures, split_unit, to_identifier, to_type_name,
+    translated_truth,
 };
 
 pub use highlight::highlight_lines;

@@ -110,6 +110,10 @@ pub fn parse_whole_key(text: &str, span: Span) -> Option<(Vec<Expr>, String)> {
     let kinds = match split_open_end(&text) {
         (Some(AtLeast), rest) => vec![ExprKind::OrMore(int(number(rest)?).into())],
         (Some(AtMost), rest) => vec![range(None, Some(int(number(rest)?)))],
+        (Some(Greater), rest) if let Some((low, high)) = split_band(rest) => {
+            let (low, high) = (number(low)?, number(high)?);
+            (low < high).then(|| vec![range(Some(int(low + 1)), Some(int(high)))])?
+        }
         (Some(sign), rest) => vec![ExprKind::ComparisonPattern(sign, int(number(rest)?).into())],
         (None, _) if let Some((from, to)) = text.split_once(" to ") => {
             vec![unordered_range(int(number(from)?), int(number(to)?))]
@@ -126,6 +130,16 @@ pub fn parse_whole_key(text: &str, span: Span) -> Option<(Vec<Expr>, String)> {
         }
     };
     Some((kinds.into_iter().map(|kind| Expr { kind, span }).collect(), unit))
+}
+
+/// Whether the key is like `over 6 to 12`, which starts at 7 only among whole numbers.
+pub fn is_half_open(text: &str) -> bool {
+    matches!(split_open_end(&plain(text)), (Some(Greater), rest) if split_band(rest).is_some())
+}
+
+fn split_band(text: &str) -> Option<(&str, &str)> {
+    let dashed = || text.split_once(DASHES).filter(|(low, _)| !low.is_empty());
+    [" and up to ", " up to ", " to "].iter().find_map(|to| text.split_once(to)).or_else(dashed)
 }
 
 /// In lower case, with single spaces and no footnote mark.

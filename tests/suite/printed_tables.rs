@@ -332,3 +332,114 @@ fn a_ladder_s_words_are_no_remarks() {
         question(&rules, csv).file("b.csv", "Hits,Fire,Causes\n0,Light,Shaken\n1,Heavy,Rout");
     assert_eq!(fractions_of(&both).to_lowercase(), "rout: 1");
 }
+
+#[test]
+fn a_ladder_takes_a_block_for_its_other_columns() {
+    let csv = "d100,Encounter,Number,Mood\n01-15,Scouts,3,wary\n16-99,Nothing happens.,—,\n00,Dragon,1,Very cross\n";
+    let ladder = |block| format!("ladder Meet(roll: 1..100) from \"a.csv\" {block}\n");
+    let rules = ladder("{\n  number = 0\n  mood = calm\n}");
+    assert_holds(&rules, csv, "[Meet(r).number for r in [1, 50, 100]] == [3, 0, 1]");
+    assert_holds(&rules, csv, "Meet(50).mood == calm and Meet(100).mood == very_cross");
+    let amended = question(&rules, csv)
+        .file("b.csv", "Encounter,Number\nScouts,-\nDragon,2 (a pair)\n")
+        .file(
+            "b.wgr",
+            "extends \"a.wgr\"\namend Meet from \"b.csv\"\n[scouts.number, dragon.number]\n",
+        );
+    assert_eq!(fractions_of(&amended.module("b.wgr")), "[0, 2]: 1");
+    assert_one_message(
+        &(ladder("") + "Meet(50).number + nothing_happens.number"),
+        csv,
+        &["`{ number = 0 }`"],
+    );
+    assert_one_message(&ladder("{ numbr = 0 }"), csv, &["Did you mean `number`"]);
+    assert_one_message(&ladder("{ encounter = 0 }"), csv, &["takes no type or stand-in"]);
+    assert_one_message(&ladder("by mood"), csv, &["Leave out the `by`"]);
+}
+
+#[test]
+fn a_figure_is_read_through_its_spacing_sign_and_remark() {
+    let doubled = "2: 1/3, 4: 1/3, 6: 1/3";
+    for (cell, odds) in [
+        ("3 +", "3: 1"),
+        ("≥4", "4: 1"),
+        (">= 4", "4: 1"),
+        ("15 (Leather armor)", "15: 1"),
+        ("4+ (in cover)", "4: 1"),
+        ("D2 + 1 (fire)", "2: 1/2, 3: 1/2"),
+        ("2 x D3", doubled),
+        ("2xD3", doubled),
+        ("D3 X 2", doubled),
+    ] {
+        let rows = format!("Unit,A\nknight,{cell}\nsquire,1\n");
+        assert_eq!(
+            fractions_of(&question("enum Unit from \"a.csv\"\nknight.a", &rows)),
+            odds,
+            "{cell}"
+        );
+        let table = "table t(die: 1..2) -> Int from \"a.csv\"\nt(1)";
+        assert_eq!(
+            fractions_of(&question(table, &format!("Die,Result\n1,{cell}\n2,1\n"))),
+            odds,
+            "{cell}"
+        );
+    }
+    for cell in
+        ["15 (17 with shield)", "2 + (might)", "2 x (level)", "3 (+might)", "2/1 (long)", "≤4"]
+    {
+        let rows = format!("Unit,A\nknight,{cell}\nsquire,1\n");
+        assert_one_message("enum Unit from \"a.csv\"\nknight.a", &rows, &["Error"]);
+    }
+}
+
+#[test]
+fn a_band_may_start_over_a_figure() {
+    let table = |ty| format!("table t(range: {ty}) -> Int from \"a.csv\"\n");
+    let csv = "Range,Result\nup to 6 cm,1\nover 6 to 12 cm,2\nover 12 cm,3\n";
+    assert_holds(&table("Int"), csv, "[t(r) for r in [6, 7, 12, 13]] == [1, 2, 2, 3]");
+    assert_holds(&table("Number"), csv, "[t(r) for r in [6, 6.5, 12, 12.5]] == [1, 2, 2, 3]");
+    let descending = "Range,Result\nover 12 cm,3\nover 6 to 12 cm,2\nup to 6 cm,1\n";
+    assert_holds(&table("Int"), descending, "t(6) == 1");
+    assert_one_message(&table("Number"), descending, &["cannot leave out 6"]);
+    assert_one_message(
+        &table("Int"),
+        "Range,Result\n0-,1\n1+,2\n",
+        &["`0 or less` or `0 or more`"],
+    );
+}
+
+#[test]
+fn the_labels_of_a_grid_may_have_rows_and_columns_of_their_own() {
+    for csv in [
+        ",,Combat odds,,\n,,1:2,1:1,2:1\nDie roll,1,AE,AR,DE\n,2,AR,EX,DE\n",
+        ",,Combat odds,,\n,,1:2,1:1,2:1\nDie roll,1,AE,AR,DE\nDie roll,2,AR,EX,DE\n",
+        ",,Combat odds,,\n,,1:2,1:1,2:1\n,1,AE,AR,DE\nDie roll,2,AR,EX,DE\n",
+        ",Combat odds,,\n,1:2,1:1,2:1\nDie roll,,,\n1,AE,AR,DE\n2,AR,EX,DE\n",
+    ] {
+        assert_holds(CRT, csv, "crt(1, 1 / 2) == \"AE\" and crt(2, 1) == \"EX\"");
+    }
+    let csv = ",,Strength,\n,,1,2\nDie roll,1,10,20\n,2,30,40\n";
+    assert_holds("table t(strength: 1..2, die: 1..2) from \"a.csv\"", csv, "t(2, 1) == 20");
+}
+
+#[test]
+fn a_transposed_stat_sheet_draws_one_message() {
+    let rules =
+        "enum Unit from \"a.csv\"\nrule r(u: Unit = knight) = u.move + u.attack\narcher.move";
+    let csv = "Unit,Archer,Knight\nMove,6,12\nAttack,2,5\n";
+    assert_one_message(rules, csv, &["names along the top", "Transpose"]);
+}
+
+#[test]
+fn a_house_rule_may_test_whole_odds_against_a_parameter_or_within_a_column() {
+    let base = "table t(odds: 1..5, n: Int) {\n| odds | result |\n| 1:1 | 1 |\n| 2:1+ | 2 |\n}\n";
+    for (key, results) in
+        [(">= n", "[1, 2, 2, 9, 9]"), ("< n", "[9, 9, 9, 2, 2]"), ("3..4", "[1, 2, 9, 9, 2]")]
+    {
+        let house = format!(
+            "extends \"a.wgr\"\namend t {{\n| odds | result |\n| {key} | 9 |\n}}\n[t(odds, 4) for odds in 1..5]\n"
+        );
+        let question = question(base, "").file("b.wgr", &house).module("b.wgr");
+        assert_eq!(fractions_of(&question), format!("{results}: 1"));
+    }
+}

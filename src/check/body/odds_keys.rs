@@ -5,7 +5,7 @@
 
 use super::BodyChecker;
 use crate::check::ir_builders::{annotated, choose, constant, constant_pattern, int, op, sift};
-use crate::check::messages::error;
+
 use crate::check::printed_tables::{SHIFT, mentions_shift};
 use crate::check::types::list_of;
 use crate::program::ComparisonOperator::{AtLeast, AtMost, Equal, Greater, Less};
@@ -20,6 +20,8 @@ use crate::syntax::tree::{Cell, CellKind, OddsKey, RowSource};
 pub struct OddsScale {
     columns: Vec<OddsColumn>,
     ty: Type,
+    /// The key before it is rounded or shifted.
+    odds: Expr,
 }
 
 struct OddsColumn {
@@ -31,7 +33,7 @@ struct OddsColumn {
 
 impl<'a> BodyChecker<'_, 'a> {
     /// The scale of a key, given its cells in each group of rows, if the table's own are odds.
-    pub fn odds_scale(&mut self, groups: &[Vec<&'a Cell>]) -> Option<OddsScale> {
+    pub fn odds_scale(&mut self, groups: &[Vec<&'a Cell>], odds: &Expr) -> Option<OddsScale> {
         odds_of(groups.first()?.first()?)?;
         let mut columns = Vec::new();
         for (group, cells) in groups.iter().enumerate() {
@@ -53,7 +55,7 @@ impl<'a> BodyChecker<'_, 'a> {
         });
         let words: Vec<_> =
             columns.iter().map(|column| self.sources.text(column.span)).map(|x| (x, x)).collect();
-        Some(OddsScale { ty: self.definitions.outcome_enum(&words), columns })
+        Some(OddsScale { ty: self.definitions.outcome_enum(&words), columns, odds: odds.clone() })
     }
 
     /// The table's `shift`, unless its rows use that name for something else.
@@ -121,13 +123,17 @@ impl<'a> BodyChecker<'_, 'a> {
     ) -> Pattern<Expr> {
         let pattern = match odds_of(cell) {
             Some(_) => None,
-            None => match constant_pattern(&self.lower_key(cell, &Type::Number)) {
-                Some(pattern) if pattern.0 == [PatternTest::Wildcard] => {
-                    return Pattern(vec![PatternTest::Wildcard]);
+            None => {
+                let key = self.lower_key(cell, &Type::Number);
+                // Over `2:1+`, a whole number's `4..5` is part of a column.
+                let may_split_column = matches!(scale.odds.ty, Type::Int(_))
+                    && scale.columns.iter().any(|column| column.key.open_end.is_some());
+                match constant_pattern(&key) {
+                    Some(pattern) if pattern.0 == [PatternTest::Wildcard] => return key,
+                    Some(pattern) if !may_split_column => Some(pattern),
+                    _ => return self.test_unrounded(key, scale, cell.span),
                 }
-                None => return Pattern::equal_to(self.report_variable_odds(cell.span)),
-                constant => constant,
-            },
+            }
         };
         let is_named = |column: OddsKey| match odds_of(cell) {
             Some(key) => match key.open_end {
@@ -147,13 +153,21 @@ impl<'a> BodyChecker<'_, 'a> {
         Pattern(tests.collect())
     }
 
-    fn report_variable_odds(&mut self, span: Span) -> Expr {
-        if self.has_errors {
-            return self.error_expr(span);
-        }
-        let message = format!("this key must name columns of `{}`", self.spec.name);
-        let diagnostic = error("bad-cell", message, span, "this depends on a parameter");
-        self.emit_error(diagnostic.help("Give odds in figures, as the table's own keys do."))
+    /// Every column if the odds themselves fit `key`, and otherwise none.
+    fn test_unrounded(
+        &mut self,
+        key: Pattern<Expr>,
+        scale: &OddsScale,
+        span: Span,
+    ) -> Pattern<Expr> {
+        let odds = self.coerce(scale.odds.clone(), &Type::Number, "a key of odds");
+        let fits = sift(PatternOp::Matches, odds, key, Type::Bool, span);
+        let [first, last] = [0, scale.columns.len() as u32 - 1]
+            .map(|word| constant(Value::Word(word), scale.ty.clone(), span));
+        let either = |yes: &Expr, no: &Expr| {
+            choose(vec![(fits.clone(), yes.clone())], no.clone(), scale.ty.clone(), span)
+        };
+        Pattern(vec![PatternTest::Between(either(&first, &last), either(&last, &first))])
     }
 }
 

@@ -42,7 +42,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut subjects: Vec<_> =
             headings.iter().map(|x| self.lower_heading(x, &mut statements)).collect();
         let scales: Vec<_> = (0..subjects.len())
-            .map(|key| self.odds_scale(&key_cells(&groups, &key_indices, key)))
+            .map(|key| self.odds_scale(&key_cells(&groups, &key_indices, key), &subjects[key]))
             .collect();
         let mut shift =
             scales.iter().any(Option::is_some).then(|| self.column_shift(rows)).flatten();

@@ -166,6 +166,7 @@ impl<'a> PrintedTable<'a> {
         let is_all_text = |at: usize| self.column(at).all(is_text);
         let is_notes = |&at: &usize| {
             at != words
+                && !self.is_declared(at)
                 && (at < words
                     || is_all_text(at) && self.kind_of_cells(self.column(at)) == KeyKind::Words
                     || self.heads_notes(at) && self.column(at).any(is_text))

@@ -7,11 +7,11 @@ use crate::check::ast_queries::name_of;
 use crate::check::messages::error;
 use crate::check::rows::single_entry;
 use crate::source::{Fix, help};
-use crate::syntax::tree::ComparisonOperator::{AtLeast, Greater};
+use crate::syntax::tree::ComparisonOperator::{AtLeast, AtMost, Greater};
 use crate::syntax::tree::{
     BinaryOperator, Cell, CellKind, Definition, ExprKind, Field, RowSource, TypeKind,
 };
-use crate::syntax::{DashedPair, OddsNotation, PrintedOdds, parse_whole_key};
+use crate::syntax::{DashedPair, OddsNotation, PrintedOdds, is_half_open, parse_whole_key};
 
 /// A cell's row and column.
 pub type Coordinates = (usize, usize);
@@ -159,8 +159,9 @@ impl PrintedTable<'_> {
             Some(TypeKind::Range(Some(low), _)) if matches!(low.kind, ExprKind::Int(1..)));
         let takes_words =
             param.is_some_and(|x| x.ty.is_some() && kind_of_parameter(x) == KeyKind::Words);
+        let is_whole = param.map(kind_of_parameter) == Some(KeyKind::Numbers);
         let mut units = Vec::new();
-        for &(row, at) in cells {
+        for (position, &(row, at)) in cells.iter().enumerate() {
             let (cell, text) = (self.cell((row, at)), self.text(self.cell((row, at))));
             let entry = single_entry(cell);
             let is_foreign = self.is_text(cell)
@@ -176,9 +177,39 @@ impl PrintedTable<'_> {
             } else if is_foreign && let Some((entries, unit)) = parse_whole_key(text, cell.span) {
                 units.extend((!unit.is_empty()).then_some((unit, cell.span)));
                 self.rows[row].cells[at].kind = CellKind::Entries(entries);
+                if !is_whole && is_half_open(text) {
+                    self.close_band((row, at), cells[..position].last().copied());
+                }
             }
         }
         self.check_units(&units);
+    }
+
+    /// Among fractions, `over 6 to 12` is `6..12`, provided that the key before it takes the 6.
+    fn close_band(&mut self, (row, at): Coordinates, before: Option<Coordinates>) {
+        let has_one_key_column = self.result_columns().len() + 1 == self.header().len();
+        let before = before.filter(|_| has_one_key_column).and_then(|x| single_entry(self.cell(x)));
+        let end = match before.map(|x| &x.kind) {
+            Some(ExprKind::Range(_, Some(end)) | ExprKind::ComparisonPattern(AtMost, end))
+                if let ExprKind::Int(end) = end.kind =>
+            {
+                Some(end)
+            }
+            _ => None,
+        };
+        let cell = &mut self.rows[row].cells[at];
+        let CellKind::Entries(entries) = &mut cell.kind else { return };
+        let ExprKind::Range(Some(start), _) = &mut entries[0].kind else { return };
+        let ExprKind::Int(start) = &mut start.kind else { return };
+        *start -= 1;
+        if end != Some(*start) {
+            let help = format!(
+                "The first row that fits is used, so put the one that ends at {start} first, and start this `{start} to`."
+            );
+            let message = format!("this key cannot leave out {start}");
+            self.diagnostics
+                .push(error("bad-cell", message, cell.span, "it takes fractions").help(help));
+        }
     }
 }
 

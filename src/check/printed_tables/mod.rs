@@ -176,6 +176,11 @@ impl<'a> PrintedTable<'a> {
         self.rows[1..].iter().map(move |row| &row.cells[at])
     }
 
+    /// Whether the block after a ladder's `from` says how to read the column.
+    fn is_declared(&self, at: usize) -> bool {
+        self.column(at).any(|cell| cell.deferred_column().is_some())
+    }
+
     fn corner(&self) -> Option<usize> {
         self.header().iter().position(|cell| matches!(cell.kind, CellKind::Corner(..)))
     }

@@ -3,13 +3,13 @@
 use super::keys::Coordinates;
 
 use super::{PrintedTable, set_entry};
-use crate::check::messages::{NO_EMPTY_VALUE, error, format_count, format_list};
+use crate::check::messages::{error, format_count, format_list};
 use crate::check::rows::{cell_name, single_entry};
 use crate::source::{Fix, Span, help};
 use crate::syntax::tree::{Cell, CellKind, Definition, Expr, ExprKind, Name, Type, TypeKind};
 use crate::syntax::{
-    BUILT_IN_TYPES, judge_dice_codes, judge_fractions, parse_mixed_fraction, parse_values,
-    split_figures, split_unit,
+    BUILT_IN_TYPES, bare_figure, judge_dice_codes, judge_fractions, parse_mixed_fraction,
+    parse_values, split_figures, split_unit,
 };
 
 /// What a written type asks of its cells.
@@ -171,7 +171,9 @@ impl<'a> PrintedTable<'a> {
     pub(super) fn read_rung_figures(&mut self) {
         for at in self.result_columns().into_iter().skip(1) {
             let cells: Vec<_> = (1..self.rows.len()).map(|row| (row, at)).collect();
-            if !self.column(at).any(|cell| split_unit(self.text(cell)).is_some()) {
+            if self.is_declared(at)
+                || !self.column(at).any(|cell| split_unit(self.text(cell)).is_some())
+            {
                 continue;
             }
             self.drop_units(&cells);
@@ -183,12 +185,16 @@ impl<'a> PrintedTable<'a> {
                 x.help("Write a fraction like `(2/3)`, and several figures like `[4, 6]`.")
             });
             self.diagnostics.extend(code.or(fraction));
+            let help = format!(
+                "Fill in the cell, or give a stand-in for all such cells after the file's name: `{{ {} = 0 }}`.",
+                cell_name(&self.header()[at]).unwrap_or("column")
+            );
             for (row, at) in cells {
                 let cell = &mut self.rows[row].cells[at];
                 if matches!(cell.kind, CellKind::NotAllowed) {
                     let label = "a number or dice belongs here";
                     let missing = error("missing-cell", "this cell has no value", cell.span, label);
-                    cell.kind = CellKind::Missing(missing.help(NO_EMPTY_VALUE).into());
+                    cell.kind = CellKind::Missing(missing.help(&*help).into());
                 }
             }
         }
@@ -228,11 +234,15 @@ impl<'a> PrintedTable<'a> {
         let mut units = Vec::new();
         for &(row, at) in cells {
             let cell = self.cell((row, at));
-            if self.text(cell).eq_ignore_ascii_case("n/a") && self.is_text(cell) {
+            let (text, bare) = (self.text(cell), bare_figure(self.text(cell)));
+            let bytes = bare.clone().unwrap_or(0..text.len());
+            let span = Span { start: cell.span.start + bytes.start as u32, ..cell.span };
+            if text.eq_ignore_ascii_case("n/a") && self.is_text(cell) {
                 self.rows[row].cells[at].kind = CellKind::NotAllowed;
-            } else if matches!(cell.kind, CellKind::Missing(_))
+            } else if (matches!(cell.kind, CellKind::Missing(_))
+                || bare.is_some() && split_unit(text).is_none())
                 && !cell.is_mangled()
-                && let Some((figure, unit)) = self.parse_figure(self.text(cell), cell.span)
+                && let Some((figure, unit)) = self.parse_figure(&text[bytes], span)
             {
                 units.extend((!unit.is_empty()).then_some((unit, cell.span)));
                 self.rows[row].cells[at].kind = CellKind::Entries(vec![figure]);

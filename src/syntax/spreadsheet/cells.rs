@@ -1,6 +1,7 @@
 //! Parses one cell: a number or a name as spreadsheets write them, or else ordinary cell syntax.
 
 use super::fields::is_blank;
+use super::figures::with_times_sign;
 use super::names::{SpreadsheetVocabulary, to_identifier};
 use super::numbers::{DecimalStyle, NumericCell, parse_mixed_fraction};
 use super::{IGNORE_COLUMN_NOTE, mangled};
@@ -97,7 +98,10 @@ impl<'a> CellParser<'a> {
     fn parse_expression(&mut self, span: Span, is_heading: bool) -> Option<Expr> {
         let (text, start) = (self.context.slice(span), span.start as usize);
         // A quoted cell doubles its own quotes. The spare ones become spaces outside the text.
-        let plain = text.replace('\n', " ").replacen("\"\"", " \"", 1).replace("\"\"", "\" ");
+        let plain = with_times_sign(text)
+            .replace('\n', " ")
+            .replacen("\"\"", " \"", 1)
+            .replace("\"\"", "\" ");
         // A header of two rows is not in source order.
         self.parser_input.truncate(start);
         self.parser_input.truncate(self.parser_input.floor_char_boundary(start));
@@ -160,7 +164,8 @@ fn digit_before_letters(span: Span) -> Diagnostic {
 }
 
 fn trailing_minus(number: &str, span: Span) -> Diagnostic {
+    let below = if number == "0" { String::new() } else { format!(" Below zero is `-{number}`.") };
     Diagnostic::error("unclear-number", "this number has a minus after it")
-        .label(span, "below zero, or an open range?")
-        .help(format!("Write `-{number}`, or in a key `{number} or less`."))
+        .label(span, "does it run down from here, or up?")
+        .help(format!("In a key, write `{number} or less` or `{number} or more`.{below}"))
 }

@@ -1,5 +1,6 @@
 //! Finds the figures in a cell as stat sheets print them: `24"`, `$15`, `4+*` and `3/6/9`.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use logos::Logos;
@@ -7,6 +8,7 @@ use logos::Logos;
 use super::fields::is_blank;
 use super::numbers::{NumericCell, is_digits, is_vulgar_fraction, parse_mixed_fraction};
 use crate::syntax::token::TokenKind;
+use crate::syntax::words::is_name;
 
 const FOOTNOTE_MARKS: &str = "*†‡§¹²³⁴⁵⁶⁷⁸⁹⁰";
 /// Marks that may stand on either side of a figure. `x2` is a multiplier of 2.
@@ -64,6 +66,39 @@ pub fn split_unit(text: &str) -> Option<(Range<usize>, String)> {
         .then(|| (start..start + figure.len(), usual_spelling(&[prefix, suffix].concat())))
 }
 
+/// The bytes of the one figure in `3 +`, `≥4` or `15 (leather armor)`, for a cell that must be a figure.
+pub fn bare_figure(text: &str) -> Option<Range<usize>> {
+    let whole = strip_footnote(text);
+    let is_remarked = |&(before, remark): &(&str, &str)| {
+        // `2*(bonus)` and `2 + (bonus)` are arithmetic.
+        let ends = ["*", "* ", "+", " + ", "x", "x ", "×", "× "];
+        remark.starts_with(char::is_alphabetic)
+            && !remark.contains(|c: char| c.is_numeric() || c == ')')
+            && !ends.iter().any(|end| before.ends_with(end))
+    };
+    let remarked = whole.strip_suffix(')').and_then(|x| x.split_once('(')).filter(is_remarked);
+    let rest = remarked.map_or(whole, |(before, _)| before).trim_end_matches(is_blank);
+    let after_sign = ["≥", ">="].iter().find_map(|sign| rest.strip_prefix(sign));
+    let bytes = match (after_sign.map(|x| x.trim_start_matches(is_blank)), rest.strip_suffix('+')) {
+        (Some(digits), _) if is_digits(digits) => rest.len() - digits.len()..rest.len(),
+        (_, Some(digits)) if is_digits(digits.trim_end_matches(is_blank)) => {
+            0..digits.trim_end_matches(is_blank).len()
+        }
+        _ => remarked.map(|_| 0..rest.len())?,
+    };
+    // `2/1` and `D1` have two readings.
+    let figure = &text[bytes.clone()];
+    (!figure.contains(['/', ':']) && figure != "D1" && split_unit(figure).is_some())
+        .then_some(bytes)
+}
+
+/// `2 x D6` as `2 * D6`, and anything else as it is.
+pub fn with_times_sign(text: &str) -> Cow<'_, str> {
+    let product =
+        (text.contains(['x', 'X']) && !is_name(text)).then(|| text.replace(['x', 'X'], "*"));
+    product.filter(|x| is_dice_sum(x)).map_or(text.into(), Cow::Owned)
+}
+
 /// `text` without a mark such as `*`, `†` or `[1]` at its end.
 pub fn strip_footnote(text: &str) -> &str {
     let bracketed = text.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
@@ -93,11 +128,16 @@ pub fn is_figure(text: &str) -> bool {
     if text.split_once(['/', ':']).is_some_and(|(above, below)| is_part(above) && is_part(below)) {
         return true;
     }
+    is_dice_sum(&with_times_sign(text))
+}
+
+fn is_dice_sum(text: &str) -> bool {
     use TokenKind::{Die, Minus, Number, Plus, Star};
     let Ok(kinds) = TokenKind::lexer(text).collect::<Result<Vec<_>, _>>() else { return false };
     kinds.contains(&Die)
         && kinds.iter().all(|kind| matches!(kind, Die | Number | Plus | Minus | Star))
         && matches!(kinds.last(), Some(Die | Number))
+        && kinds[0] != Star
 }
 
 /// The bytes of each part of a cell such as `4/6`, `12-48` or `+1 / -2`, trimmed. A part may be

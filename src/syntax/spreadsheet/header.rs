@@ -122,6 +122,18 @@ fn header_position(
     if let Some(titles) = count_full_titles(&lines[full..], vocabulary) {
         return Some(full + titles);
     }
+    // The label of a grid's side may have a row of its own, under the keys along the top.
+    if let [.., top, label] = lines[..full]
+        && vocabulary.parameters.len() > 1
+        && label.texts.len() == 1
+        && label.first_column() == lines[full].first_column()
+        && top.texts.len() + 1 == width
+        && top.has_quantity()
+        && top.empty_corner(label).is_some()
+        && is_quantity(lines[full].texts[0])
+    {
+        return Some(full - 2);
+    }
     // The row above may be a header with a missing heading, which must not be skipped as a title.
     let is_header = |above: &&FilledRow| {
         let row = lines[full];

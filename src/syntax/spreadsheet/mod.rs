@@ -18,8 +18,8 @@ mod numbers;
 mod region;
 mod tidy;
 
-pub use enum_sheet::{EnumSheetRequest, RuleNames, read_enum_sheet};
-pub use figures::{split_figures, split_unit, strip_footnote};
+pub use enum_sheet::{EnumSheetRequest, RuleNames, defer_ladder_columns, read_enum_sheet};
+pub use figures::{bare_figure, split_figures, split_unit, strip_footnote};
 pub use misreadings::{judge_dice_codes, judge_fractions};
 pub use names::{SpreadsheetVocabulary, to_identifier, to_type_name, translated_truth};
 pub use numbers::parse_mixed_fraction;

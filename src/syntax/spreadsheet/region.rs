@@ -2,7 +2,7 @@
 
 use super::fields::{CsvField, CsvRecord};
 use super::header::{Header, modal_width};
-use super::lines::FilledRow;
+use super::lines::{FilledRow, is_quantity};
 use super::names::{SpreadsheetVocabulary, to_identifier};
 use super::notes::without_notes;
 use crate::source::limits::SHEET_CELLS;
@@ -34,7 +34,12 @@ pub fn find_table(
     let is_repeat = |line: &FilledRow| {
         line.texts == header.line.texts || header.upper.is_some_and(|x| line.texts == x.texts)
     };
-    let rows: Vec<_> = header.body.iter().copied().filter(|line| !is_repeat(line)).collect();
+    let rows: Vec<_> = header
+        .body
+        .iter()
+        .copied()
+        .filter(|line| !is_repeat(line) && !table.is_label(line))
+        .collect();
     let rows = without_notes(&rows, header.line, table.headings.len());
     let headings: Vec<_> = table.headings.iter().map(|(_, field)| table.span(field)).collect();
     if headings.len().saturating_mul(rows.len()) > SHEET_CELLS.max {
@@ -58,6 +63,8 @@ struct Table<'a> {
     /// The columns that are read, with their headings.
     headings: Vec<(usize, &'a CsvField)>,
     is_enum: bool,
+    /// The label of a grid's side, such as `Die roll`, with its column.
+    side_label: Option<(usize, &'a CsvField)>,
 }
 
 impl<'a> Table<'a> {
@@ -72,7 +79,11 @@ impl<'a> Table<'a> {
         let mut headings: Vec<_> = headed.filter(|(_, x)| !text(x).starts_with('#')).collect();
         let is_enum = vocabulary.parameters.is_empty();
         let below = header.body.iter().find(|line| line.texts.len() > 1).or(header.body.first());
-        if let Some(column) = below.map(|line| line.first_column())
+        let side_label = first_headed.filter(|_| vocabulary.parameters.len() > 1);
+        let side_label = side_label.and_then(|first| find_side_label(header.body, first));
+        if let Some((_, label)) = side_label {
+            headings.insert(0, (first_headed.unwrap_or(1) - 1, label));
+        } else if let Some(column) = below.map(|line| line.first_column())
             && first_headed == Some(column + 1)
         {
             let corner = header.fields[column];
@@ -93,7 +104,11 @@ impl<'a> Table<'a> {
         if headings.is_empty() {
             return Err(no_header(context, Some(header.line), &vocabulary.item_name).into());
         }
-        Ok(Self { context, header, headings, is_enum })
+        Ok(Self { context, header, headings, is_enum, side_label })
+    }
+
+    fn is_label(&self, line: &FilledRow) -> bool {
+        line.texts.len() == 1 && self.side_label.is_some_and(|(_, x)| x.position.row == line.row())
     }
 
     fn span(&self, field: &CsvField) -> Span {
@@ -121,13 +136,41 @@ impl<'a> Table<'a> {
             return None;
         }
         let is_headed = |at: usize| {
-            self.header.fields.get(at).is_some_and(|x| x.is_filled()) || at == self.headings[0].0
+            self.header.fields.get(at).is_some_and(|x| x.is_filled())
+                || at == self.headings[0].0
+                || self.side_label.is_some_and(|(column, _)| at == column)
         };
         let last = self.headings[self.headings.len() - 1].0;
         let unheaded = line.fields.iter().enumerate().filter(|&(at, _)| !is_headed(at));
         let mut before_gap = unheaded.take_while(|(at, field)| *at < last || field.is_filled());
         before_gap.find(|(_, field)| field.is_filled()).map(|(_, field)| self.span(field))
     }
+}
+
+/// A label with a column of its own beside a grid's keys, or a row of its own above them. The keys
+/// have no heading, and lie just before the column `first_headed`.
+fn find_side_label<'a>(
+    body: &[&FilledRow<'a>],
+    first_headed: usize,
+) -> Option<(usize, &'a CsvField)> {
+    let keys = first_headed.checked_sub(1)?;
+    let is_label = |text: &str| text.starts_with(char::is_alphabetic) && !is_quantity(text);
+    if let [label, row, ..] = body
+        && label.texts.len() == 1
+        && is_label(label.text(keys))
+        && !label.texts[0].contains(char::is_numeric)
+        && is_quantity(row.text(keys))
+    {
+        return Some((keys, &label.fields[keys]));
+    }
+    let column = keys.checked_sub(1)?;
+    let mut beside =
+        body.iter().filter(|line| line.texts.len() > 1 && !line.text(column).is_empty());
+    let first =
+        beside.next().filter(|line| is_label(line.text(column)) && !line.text(keys).is_empty())?;
+    beside
+        .all(|line| line.text(column) == first.text(column))
+        .then_some((column, &first.fields[column]))
 }
 
 /// `missing` are the parameters that head no column.

@@ -257,7 +257,7 @@ pub struct SpreadsheetSource {
     pub sheet: Option<Name>,
     /// The columns that name an enum's rows.
     pub by: Vec<Name>,
-    /// The types of an enum's columns, and the stand-ins for their missing cells.
+    /// The types of an enum's or a ladder's columns, and the stand-ins for their missing cells.
     pub columns: Vec<Field>,
     /// From `from` to the end.
     pub span: Span,

@@ -3,13 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice::Advisor;
-use super::reading::{CellReader, Reading};
+use super::reading::{CellReader, Reading, part_of};
 use super::{EnumSheet, RuleNames, tags};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
 use crate::syntax::spreadsheet::numbers::DecimalStyle;
 use crate::syntax::spreadsheet::{
-    SpreadsheetVocabulary, judge_dice_codes, judge_fractions, to_identifier, translated_truth,
+    SpreadsheetVocabulary, bare_figure, judge_dice_codes, judge_fractions, to_identifier,
+    translated_truth,
 };
 use crate::syntax::tree::ExprKind::{Bool, Dice, Int, Number, OrMore, Unary};
 use crate::syntax::tree::{
@@ -394,6 +395,11 @@ impl<'a> ColumnParser<'a> {
                 }
                 _ => Ok(self.with_unit(0, figure, unit)),
             },
+            (Content::Figures { .. }, Reading::Text(_)) => {
+                let bare = bare_figure(self.reader.text(span)).map(|bytes| part_of(span, bytes));
+                let figure = bare.and_then(|bare| self.reader.figure(bare));
+                self.fit(content, figure.ok_or(Gap::Missing(None))?, span)
+            }
             (Content::Figures { .. }, Reading::Figures) => {
                 Err(Gap::Unclear(self.advisor.several_figures(span).into()))
             }

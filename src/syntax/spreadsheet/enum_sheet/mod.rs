@@ -90,16 +90,7 @@ pub fn read_enum_sheet(
     });
     diagnostics.extend(context.into_diagnostics());
     let (headings, name_columns, rows) = layout?;
-    let sheet = Arc::new(EnumSheet {
-        file: sources.shared_file(file),
-        source: request.source.clone(),
-        has_block: sources.text(request.source.span).ends_with('}'),
-        names: request.names.clone(),
-        headings,
-        rows,
-        is_comma_separated: separator == b',',
-        decimal_style: OnceLock::new(),
-    });
+    let sheet = EnumSheet::new(sources, (file, separator), request, headings, rows);
     let mut rows = sheet.to_rows(&name_columns);
     // An amendment's names are the base's, however it heads them.
     if let Some(heading) = request.base.and_then(|base| base.first()?.cells.first()) {
@@ -108,16 +99,75 @@ pub fn read_enum_sheet(
     Some(rows)
 }
 
+/// Has the columns of a ladder's `rows` that a block declares read as an enum's are.
+pub fn defer_ladder_columns(
+    sources: &Sources,
+    rows: &mut [Row],
+    [key, words]: [usize; 2],
+    request: &EnumSheetRequest,
+) -> Vec<Diagnostic> {
+    let [header, rungs @ ..] = rows else { return Vec::new() };
+    let (id, file) = (header.span.file, sources.file(header.span.file));
+    let context = ParseContext::new(id, &file.text);
+    let spans = |row: &Row| row.cells.iter().map(|cell| cell.span).collect::<Vec<_>>();
+    let headings = headings::read(&context, &spans(header), request);
+    let Some(headings) = headings.filter(|x| x.len() > 1) else {
+        return context.into_diagnostics();
+    };
+    let named = rungs.iter().map(|rung| {
+        let (mut cells, span) = (spans(rung), rung.cells[words].span);
+        // A key's `2,3` must say nothing of the sheet's decimals.
+        cells[key] = span;
+        (RowName { word: spelling_of(context.slice(span)), span, twin: None }, cells)
+    });
+    let separator = fields::parse_csv(&file.text, file.sheet.is_some()).0;
+    let sheet = EnumSheet::new(sources, (id, separator), request, headings, named.collect());
+    for (at, heading) in sheet.headings.iter().enumerate() {
+        let Some(field) = &heading.declaration else { continue };
+        if at == key || at == words {
+            let error = Diagnostic::error("bad-header", "this column takes no type or stand-in")
+                .label(field.span, "it holds the ladder's numbers or its words");
+            context.report(error.help("Name only the ladder's other columns here."));
+            continue;
+        }
+        header.cells[at] = heading.to_cell();
+        let column = sheet.defer(at);
+        for (rung, position) in rungs.iter_mut().zip(0..) {
+            rung.cells[at].kind = CellKind::Deferred(column.clone(), position);
+        }
+    }
+    context.into_diagnostics()
+}
+
 impl EnumSheet {
+    fn new(
+        sources: &Sources,
+        (file, separator): (FileId, u8),
+        request: &EnumSheetRequest,
+        headings: Vec<Heading>,
+        rows: Vec<(RowName, Vec<Span>)>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            file: sources.shared_file(file),
+            source: request.source.clone(),
+            has_block: sources.text(request.source.span).ends_with('}'),
+            names: request.names.clone(),
+            headings,
+            rows,
+            is_comma_separated: separator == b',',
+            decimal_style: OnceLock::new(),
+        })
+    }
+
+    fn defer(self: &Arc<Self>, at: usize) -> Arc<DeferredColumn> {
+        let (sheet, declaration) = (self.clone(), self.headings[at].declaration.clone());
+        Arc::new(DeferredColumn::new(declaration, Box::new(move || column::parse(&sheet, at))))
+    }
+
     /// Columns that are joined into names can also be read on their own.
     fn to_rows(self: &Arc<Self>, name_columns: &[usize]) -> Vec<Row> {
         let others: Vec<_> = (0..self.headings.len()).filter(|&at| name_columns != [at]).collect();
-        let defer = |&at: &usize| {
-            let (sheet, declaration) = (self.clone(), self.headings[at].declaration.clone());
-            let parser = Box::new(move || column::parse(&sheet, at));
-            Arc::new(DeferredColumn::new(declaration, parser))
-        };
-        let deferred: Vec<_> = others.iter().map(defer).collect();
+        let deferred: Vec<_> = others.iter().map(|&at| self.defer(at)).collect();
         let make_row = |cells: Vec<Cell>| {
             let spans = cells.iter().map(|cell| cell.span);
             let (first, last) = (spans.clone().min().unwrap_or(cells[0].span), spans.max());
