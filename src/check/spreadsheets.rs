@@ -249,19 +249,12 @@ fn apply_ladder_block(
     Some(defer_ladder_columns(sources, rows, columns, request))
 }
 
-/// The error for a `by` in anything but an enum, or a block in the amendment of a table.
+/// The error for a `by` in a table's or a ladder's amendment, or a block in a table's.
 fn reject_enum_clauses(source: &SpreadsheetSource, takes_block: bool) -> Option<Diagnostic> {
     let block = source.columns.first().filter(|_| !takes_block);
     let span = source.by.first().map(|x| x.span).or(block.map(|x| x.span))?;
     let error = Diagnostic::error("not-an-enum", "only an enum's columns can be named here");
-    Some(match takes_block {
-        true => {
-            error.label(span, "a ladder's rungs are named by its words").help("Leave out the `by`.")
-        }
-        false => {
-            error.label(span, "this amends something else").help("End the line at the file's name.")
-        }
-    })
+    Some(error.label(span, "this amends something else").help("End the line at the file's name."))
 }
 
 fn definitions(items: &[Item]) -> impl Iterator<Item = (&Name, &Definition)> {

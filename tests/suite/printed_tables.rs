@@ -354,7 +354,7 @@ fn a_ladder_takes_a_block_for_its_other_columns() {
     );
     assert_one_message(&ladder("{ numbr = 0 }"), csv, &["Did you mean `number`"]);
     assert_one_message(&ladder("{ encounter = 0 }"), csv, &["takes no type or stand-in"]);
-    assert_one_message(&ladder("by mood"), csv, &["Leave out the `by`"]);
+    assert_one_message(&ladder("by mood"), csv, &["`by` cannot follow"]);
 }
 
 #[test]
@@ -413,11 +413,12 @@ fn the_labels_of_a_grid_may_have_rows_and_columns_of_their_own() {
     for csv in [
         ",,Combat odds,,\n,,1:2,1:1,2:1\nDie roll,1,AE,AR,DE\n,2,AR,EX,DE\n",
         ",,Combat odds,,\n,,1:2,1:1,2:1\nDie roll,1,AE,AR,DE\nDie roll,2,AR,EX,DE\n",
-        ",,Combat odds,,\n,,1:2,1:1,2:1\n,1,AE,AR,DE\nDie roll,2,AR,EX,DE\n",
         ",Combat odds,,\n,1:2,1:1,2:1\nDie roll,,,\n1,AE,AR,DE\n2,AR,EX,DE\n",
     ] {
         assert_holds(CRT, csv, "crt(1, 1 / 2) == \"AE\" and crt(2, 1) == \"EX\"");
     }
+    let centred = ",,Combat odds,,\n,,1:2,1:1,2:1\n,1,AE,AR,DE\nDie roll,2,AR,EX,DE\n,3,AR,EX,DE\n";
+    assert_holds(&CRT.replace("1..2", "1..3"), centred, "crt(2, 1) == \"EX\"");
     let csv = ",,Strength,\n,,1,2\nDie roll,1,10,20\n,2,30,40\n";
     assert_holds("table t(strength: 1..2, die: 1..2) from \"a.csv\"", csv, "t(2, 1) == 20");
 }

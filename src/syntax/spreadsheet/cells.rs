@@ -164,7 +164,8 @@ fn digit_before_letters(span: Span) -> Diagnostic {
 }
 
 fn trailing_minus(number: &str, span: Span) -> Diagnostic {
-    let below = if number == "0" { String::new() } else { format!(" Below zero is `-{number}`.") };
+    let below =
+        if number == "0" { String::new() } else { format!(" Write `-{number}` for below zero.") };
     Diagnostic::error("unclear-number", "this number has a minus after it")
         .label(span, "does it run down from here, or up?")
         .help(format!("In a key, write `{number} or less` or `{number} or more`.{below}"))
