@@ -23,6 +23,7 @@ mod file_kinds;
 mod fixed_play;
 mod fixes;
 mod formatting;
+mod handfuls;
 mod help;
 mod house_rules;
 mod impact;

@@ -134,7 +134,10 @@ examples! {
     unclear_count: report("rule melee(vbu: Int) = vbu + 2 d6");
     sum_or_count: report("8d6 >= 5");
     count_exploded: report("8d6.explode(6).count(5+)");
-    misplaced_rethrow: report("4d6.highest(3).reroll(1)");
+    misplaced_rethrow: report("4d6.highest(3).explode(6)");
+    unknown_die: report("roll = 3d6!\nroll.reroll(1)");
+    counted_totals: report("[2d6, 3d8].count(5+)");
+    weighted_faces: report("d{5 of 0, 3 of 1}");
     endless_die: report("d6.explode(1+)");
     pool_not_list: report("max(3d6)");
     bare_pattern: report("rule hits(need: Int) = 8d6.count(need)");

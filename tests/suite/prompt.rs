@@ -123,7 +123,7 @@ fn reloading_reads_the_files_again_and_keeps_the_names() {
 #[test]
 fn a_command_needs_no_colon_unless_its_word_is_a_name() {
     assert_eq!(last_result("7\nquit\n8"), "7");
-    assert_eq!(last_result("odds 2d6"), "mean 7.00");
+    assert_eq!(last_result("odds 2d6"), "mean 7.00, sd 2.42, median 7");
     assert!(run_repl("help").stdout.contains(":sweep"));
     assert_eq!(last_result("seed = 3\nseed + 1"), "4");
     assert_eq!(last_result("rule help() = 5\nhelp"), "5");
@@ -133,7 +133,10 @@ fn a_command_needs_no_colon_unless_its_word_is_a_name() {
 fn settings_and_sweeps_see_the_typed_items() {
     let sure = "override const need = 1\n";
     assert_eq!(last_result(&format!("{sure}hits unit.figures=2 * 2")), "4");
-    assert_eq!(last_result(":odds hits unit.figures=3 --of result * 2"), "mean 2.00");
+    assert_eq!(
+        last_result(":odds hits unit.figures=3 --of result * 2"),
+        "mean 2.00, sd 1.63, median 2"
+    );
     assert_eq!(
         last_result(":odds d6 --given result > 2 --given result < 6").matches("50.00%").count(),
         1

@@ -24,6 +24,7 @@ mod growth;
 mod independence;
 mod interner;
 mod ir;
+mod merges;
 mod operation;
 mod pool;
 mod reductions;
@@ -198,6 +199,7 @@ fn optimise(
 ) -> Bytecode {
     for routine in &mut routines {
         if options.applies(Rewrite::Fusion) {
+            merges::fuse_merges(&mut routine.body);
             if options.applies(Rewrite::SortedReads) {
                 sorted_reads::read_from_pools(&mut routine.body, &mut variables);
             }

@@ -132,6 +132,13 @@ pub fn leaves(hole: &str) -> &'static [&'static str] {
         "hue" => &["red", "green", "blue", "$hue_die", "$hue_die"],
         "rung" => &["Grade($int)"],
         "pool" => &["$dice"],
+        "altered" => &[
+            "pool($pool).reroll($pattern)",
+            "pool($pool, d2).reroll($pattern, most: $bounded)",
+            "pool(d3, d2).reroll($pattern, most: 1)",
+            "$pool.change($pattern, to: $int)",
+            "$pool.change($pattern, to: $digit, most: $bounded)",
+        ],
         "hues" => &["$hue_dice"],
         "flags" => &["$flags_of"],
         "list" => &["[1, 2]", "[1, 1, 2]", "[3, 0, 2]", "[$int, $int]", "[$die]"],
@@ -149,7 +156,7 @@ pub fn leaves(hole: &str) -> &'static [&'static str] {
         "fixed_pattern" => &["1", "2", "2+", "..1", "1, 3", "2..3", "odd", "!= 2", "3+", "0..2"],
         "pattern" => &["$fixed_pattern", "$fixed_pattern", "$compare $int", ">= $int"],
         "hue_pattern" => &["red", "green, blue", "!= green", "== $hue", ">= green"],
-        "rounding" => &["floor", "ceil", "round"],
+        "rounding" => &["floor", "ceil", "round", "trunc"],
         _ => panic!("there is no form for ${hole}"),
     }
 }
@@ -173,7 +180,13 @@ pub fn compounds(hole: &str) -> &'static [&'static str] {
             "clamp($number, 1/2, 2)",
         ],
         "hue" => &["$unit.hue", "max($hue, $hue)", "$draw_card", "([red] + $cards).reversed()[1]"],
-        "hues" => &["$hues.keep($hue_pattern)", "$hues.drop($hue_pattern)", "$hues_of"],
+        "hues" => &[
+            "$hues.keep($hue_pattern)",
+            "$hues.drop($hue_pattern)",
+            "$hues.change($hue_pattern, to: $hue, most: 1)",
+            "pool($hues, $hue_die).reroll($hue_pattern, most: $bounded)",
+            "$hues_of",
+        ],
         "cards" => &["($cards + $cards)", "$cards.without([$hue])", "$cards.rest()", "$hand"],
         "unit" => &[
             "($unit with (hp: $bounded))",
@@ -279,6 +292,11 @@ const POOL: &[&str] = &[
     "$pool.keep($pattern)",
     "$pool.drop($pattern)",
     "$ints_of",
+    "pool($dice, $dice)",
+    "pool($pool, $pool)",
+    "$altered",
+    "$altered",
+    "(2 d([0] * $digit + $list + [1]))",
 ];
 
 const LIST: &[&str] = &[

@@ -136,7 +136,7 @@ impl Flattener<'_> {
     }
 
     /// Records a pool's size, and a dummy variable that carries the bounds of its faces.
-    fn record_size(&mut self, pool: Var, count: Var, faces: Bounds) {
+    pub fn record_size(&mut self, pool: Var, count: Var, faces: Bounds) {
         let face = self.variables.fresh(Repr::Int, faces);
         if !self.variables.ignores_ranges {
             self.known_folds.insert(pool, vec![(Fold::Len, count), (Fold::Items, face)]);

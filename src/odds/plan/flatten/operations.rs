@@ -45,7 +45,10 @@ impl Flattener<'_> {
             _ => {}
         }
         match op {
-            Op::Merge => return Some(self.lower_merge(&vars, span).into()),
+            Op::Merge => {
+                let is_fresh = |x: &Expr| matches!(x.kind, ExprKind::Roll(_) | ExprKind::Of { .. });
+                return Some(self.lower_merge(&vars, operands.iter().all(is_fresh), span).into());
+            }
             Op::Sorted | Op::First | Op::Beats => vars.iter_mut().for_each(|x| *x = self.plain(*x)),
             _ => {}
         }

@@ -80,7 +80,8 @@ impl Flattener<'_> {
         self.pool_terms.get(&pool).map_or(pool, |terms| terms.plain)
     }
 
-    pub fn lower_merge(&mut self, parts: &[Var], span: Span) -> Var {
+    /// `is_fresh` says that every part is rolled on the spot, so that they can be one roll.
+    pub fn lower_merge(&mut self, parts: &[Var], is_fresh: bool, span: Span) -> Var {
         let mut length = self.variables.int(0);
         for &part in parts {
             let own = self.known_fold(part, &Fold::Len);
@@ -96,10 +97,12 @@ impl Flattener<'_> {
             true => plain,
             false => self.emit_interned(ValueOp::Op(Op::Merge), parts.to_vec(), span),
         };
-        let groups = each.into_iter().flat_map(|terms| terms.groups).collect();
-        self.record_terms(pool, PoolTerms { plain, groups, faces });
+        if !is_fresh || pool != plain {
+            let groups = each.into_iter().flat_map(|terms| terms.groups).collect();
+            self.record_terms(pool, PoolTerms { plain, groups, faces });
+        }
         if !pool.is_constant {
-            self.known_folds.insert(pool, vec![(Fold::Len, length)]);
+            self.record_size(pool, length, faces);
         }
         pool
     }
