@@ -28,7 +28,11 @@ impl<'a> Writer<'a> {
             Comprehension { .. } => self.comprehension(owner),
             _ if is_roll_count => self.text(owner),
             Dice { die, .. } if die.shorthand.is_empty() => self.text(owner),
-            _ if POSTFIX_METHODS.contains(&name) && is_direct_roll(owner) => self.text(owner),
+            _ if POSTFIX_METHODS.contains(&name)
+                && (is_direct_roll(owner) || self.is_variable(without_postfix_methods(owner))) =>
+            {
+                self.text(owner)
+            }
             _ => self.operand(owner),
         };
         let each = positional.iter().map(|given| match name {
@@ -41,7 +45,7 @@ impl<'a> Writer<'a> {
             ("len", _) => format!("the number of {items}"),
             ("count", true) => format!("the number of yeses in {items}"),
             ("count", false) if is_list => format!("the number of {items} that are {operands}"),
-            ("count", false) if self.is_variable(owner) => {
+            ("count", false) if self.is_variable(without_postfix_methods(owner)) => {
                 format!("the number of dice showing {operands} in {items}")
             }
             ("count", false) => format!("the number of dice showing {operands}, rolling {items}"),
@@ -105,12 +109,16 @@ impl<'a> Writer<'a> {
 }
 
 /// Whether it is a dice expression followed only by postfix methods.
-fn is_direct_roll(mut expr: &Expr) -> bool {
+fn is_direct_roll(expr: &Expr) -> bool {
+    matches!(strip_brackets(without_postfix_methods(expr)).kind, Dice { .. })
+}
+
+fn without_postfix_methods(mut expr: &Expr) -> &Expr {
     while let Call(callee, _) = &strip_brackets(expr).kind
         && let Field(owner, method) = &callee.kind
         && POSTFIX_METHODS.contains(&&*method.text)
     {
         expr = owner;
     }
-    matches!(strip_brackets(expr).kind, Dice { .. })
+    expr
 }

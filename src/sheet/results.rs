@@ -12,9 +12,14 @@ use crate::syntax::tree::{BinaryOperator, Expr, ExprKind::*};
 impl<'a> StepWriter<'_, 'a> {
     pub fn assignment(&mut self, assignment: &'a Expr) -> Vec<Clause> {
         let Assign { target, operator, value } = &assignment.kind else { return Vec::new() };
-        if let Names(_) = target.kind {
+        if let Names(names) = &target.kind {
             self.defined.extend(target.assigned_names());
-            let (record, names) = (self.writer.text(value), self.writer.text(target));
+            let record = self.writer.text(value);
+            let each = names.iter().map(|name| match name.kind {
+                Wildcard => "(unused)".into(),
+                _ => self.writer.text(name),
+            });
+            let names = join_list(each.collect::<Vec<_>>(), "and");
             return leaf(format!("work out {record}, and call its results {names}"));
         }
         let name = self.writer.text(target);

@@ -60,7 +60,7 @@ fn group_error(context: &ParseContext, inside: &[Token], suffix: &str, span: Spa
     let help = match spelling(&parts, suffix) {
         Some(spelling) => help!("Write {}.", Fix::replace(span, spelling)),
         None => "Pick from like dice as in `4d6.highest(3)`, and from unlike ones as in \
-                 `max(d6, d8)` or `(2d6.sorted() + 3d8.sorted()).max()`."
+                 `max(d6, d8)` or `pool(2d6, 3d8).highest(3)`."
             .into(),
     };
     Diagnostic::error("foreign-spelling", "wgr does not group rolls with `{ }`")
@@ -71,8 +71,16 @@ fn group_error(context: &ParseContext, inside: &[Token], suffix: &str, span: Spa
 /// `None` for a group of one, in which Roll20 picks among the dice and not among the totals.
 fn spelling(parts: &[String], suffix: &str) -> Option<String> {
     let (count, all) = (Some(parts.len()).filter(|&count| count > 1)?, parts.join(", "));
+    // Roll20 takes the total of each roll in the group.
+    let total = |part: &String| {
+        let is_handful = part.starts_with(|x: char| x.is_ascii_digit())
+            && part.contains(['d', 'D'])
+            && part.chars().all(char::is_alphanumeric);
+        if is_handful { format!("{part}.sum()") } else { part.clone() }
+    };
+    let totals = parts.iter().map(total).collect::<Vec<_>>().join(", ");
     if suffix.starts_with(['<', '>']) {
-        return Some(format!("[{all}].count({})", target_to_pattern(suffix)));
+        return Some(format!("pool({totals}).count({})", target_to_pattern(suffix)));
     }
     let (operator, number, _) = split_operator(suffix).filter(|(.., rest)| rest.is_empty())?;
     let number = if number.is_empty() { 1 } else { number.parse().ok()? };
@@ -81,9 +89,9 @@ fn spelling(parts: &[String], suffix: &str) -> Option<String> {
         "d" | "dl" | "dh" => (operator != "dh", count.checked_sub(number)?),
         _ => return None,
     };
-    let (best, order) = if keeps_highest { ("max", "") } else { ("min", ".reversed()") };
+    let (best, end) = if keeps_highest { ("max", "highest") } else { ("min", "lowest") };
     Some(match kept {
         1 => format!("{best}({all})"),
-        _ => format!("[{all}].sorted(){order}{}.sum()", ".rest()".repeat(count.checked_sub(kept)?)),
+        _ => format!("pool({totals}).{end}({kept})"),
     })
 }

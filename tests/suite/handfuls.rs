@@ -82,6 +82,8 @@ fn large_pools_stay_exact() {
     }
     hits(40, d2 == 1)";
     assert_mean(optional, 20.0 * (0.5 + 7.0 / 12.0));
+    // A die is thrown up to three times for a six.
+    assert_mean("p = 30d6\nfor _ in 1..2 { p = p.reroll(..5) }\np.count(6)", 30.0 * 91.0 / 216.0);
     let any_miss = 1.0 - 0.5_f64.powi(40);
     assert_mean("40d6.reroll(..3, most: 1).count(4+)", 20.0 + any_miss / 2.0);
     assert_mean("pool(20d6, 20d8).change(..3, to: 6).count(4+)", 40.0);
@@ -124,6 +126,8 @@ fn a_record_is_unpacked_in_order() {
     assert_eq!(fractions("(_, b) = (x: d6, y: d2)\nb"), "1: 1/2, 2: 1/2");
     assert!(report("(a, b) = (x: 1, y: 2, z: 3)\na + b").contains("2 names here for 3 fields"));
     assert!(report("(a, b) = 2d6\na + b").contains("only a record"));
+    assert!(report("(a.hp, b) = (x: 1, y: 2)\nb").contains("only into plain names"));
+    assert!(report("a = d6\n(a, a + 1)").contains("need names"));
 }
 
 #[test]

@@ -235,7 +235,7 @@ impl<'a> BodyChecker<'_, 'a> {
             ExprKind::Roll(roll) => roll,
             _ => {
                 return self.emit_error(misplaced(
-                    "only a single re-roll can wait until the dice have been rolled",
+                    "this applies to dice only as they are rolled",
                     "this does not follow the dice directly",
                     "Put it straight after them, as in `4d6.explode(6).highest(3)`.",
                 ));

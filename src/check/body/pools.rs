@@ -49,14 +49,14 @@ impl<'a> BodyChecker<'_, 'a> {
         span: Span,
     ) -> Expr {
         let is_change = method == "change";
-        let (patterns, mut named) = args.split_at(args.partition_point(|x| x.name.is_none()));
-        let find = |name| {
-            let mut all = named.iter();
-            all.find(|x| x.name.as_ref().is_some_and(|x| x.text == name)).map(|x| &x.value)
-        };
-        let (to, most) = (find("to").filter(|_| is_change), find("most"));
-        if named.len() == to.iter().chain(&most).count() {
-            named = &[];
+        let (patterns, named) = args.split_at(args.iter().take_while(|x| x.name.is_none()).count());
+        let (mut to, mut most, mut stray) = (None, None, None);
+        for given in named {
+            match given.name.as_ref().map(|name| (&*name.text, name.span)) {
+                Some(("to", _)) if is_change && to.is_none() => to = Some(&given.value),
+                Some(("most", _)) if most.is_none() => most = Some(&given.value),
+                name => stray = stray.or(Some(name.map_or(given.value.span, |(_, span)| span))),
+            }
         }
         let usage = match is_change {
             true => ".change(1, to: 6)` or `.change(1, to: 6, most: 2)",
@@ -65,14 +65,13 @@ impl<'a> BodyChecker<'_, 'a> {
                       `.reroll_all(1, limit: 2)"
             }
         };
-        if !(self.check_arity(method, named, 0..=0, usage, span)
-            && self.check_arity(method, patterns, 1..=usize::MAX, usage, span))
-        {
+        if !self.check_arity(method, patterns, 1..=usize::MAX, usage, span) {
             return self.recover_call(args, span);
         }
-        if is_change && to.is_none() {
-            let message = "`change` is not written like this";
-            let diagnostic = error("wrong-arguments", message, span, "it has no `to:`");
+        let missing = (is_change && to.is_none()).then_some((span, "it has no `to:`"));
+        if let Some((place, label)) = stray.map(|stray| (stray, "out of place")).or(missing) {
+            let message = format!("`{method}` is not written like this");
+            let diagnostic = error("wrong-arguments", message, place, label);
             self.report(diagnostic.help(format!("It is written like `{usage}`.")));
             return self.recover_call(args, span);
         }

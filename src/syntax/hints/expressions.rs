@@ -12,6 +12,11 @@ use crate::syntax::token::TokenKind::*;
 use crate::syntax::tree::ComparisonOperator::NotEqual;
 use crate::syntax::words::unquote_word;
 
+const UNNAMED_VALUES: (&str, &str) = (
+    "values in round brackets need names",
+    "Write a record such as `(hits: 2, lost: no)`, or a list such as `[2, 3]`.",
+);
+
 /// What may stand between two values, if the terminal is expected.
 pub const SEPARATORS: [(&str, &str); 3] = [
     ("|", "an operator, a comma or `|`"),
@@ -205,6 +210,33 @@ pub fn unknown_notation(site: &ErrorSite) -> Option<Diagnostic> {
     Some(site.error(0, message, "written this way here").help(help))
 }
 
+/// `(a, b)` at the start of a statement, which the parser takes for names to be set.
+pub fn names_in_brackets(site: &ErrorSite) -> Option<Diagnostic> {
+    let starts_statement = |at: usize| match at.checked_sub(1) {
+        Some(before) => matches!(site.line[before].kind, Then | Else | FatArrow),
+        None => site.is_in(Statement),
+    };
+    let open = (0..site.index.saturating_sub(2)).rfind(|&at| {
+        let kinds = [0, 1, 2].map(|offset| site.line[at + offset].kind);
+        kinds == [OpenParen, Name, Comma] && starts_statement(at)
+    })?;
+    let mut depth = 0;
+    let close = (open..site.line.len())
+        .find(|&at| {
+            depth += site.line[at].kind.depth_change();
+            depth == 0
+        })
+        .filter(|close| site.index <= close + 1)?;
+    Some(match site.line.get(close + 1)?.kind {
+        Equals | PlusEquals | MinusEquals => site
+            .error(0, "a record is unpacked only into plain names", "out of place")
+            .help("Write it as in `(ours, theirs) = exchange(…)`, and set any field afterwards."),
+        _ => site
+            .error((open + 2) as isize - site.index as isize, UNNAMED_VALUES.0, "out of place")
+            .help(UNNAMED_VALUES.1),
+    })
+}
+
 pub fn stray_token(site: &ErrorSite) -> Option<Diagnostic> {
     let is_statement = site.is_in(Statement);
     let (message, help) = match site.kind(0) {
@@ -221,10 +253,7 @@ pub fn stray_token(site: &ErrorSite) -> Option<Diagnostic> {
             "a range is not a value",
             "Test it as in `x in 1..3`, or make it a list as in `[n for n in 1..3]`.",
         ),
-        Comma if site.enclosing_bracket() == Some(OpenParen) && site.expects(")") => (
-            "values in round brackets need names",
-            "Write a record such as `(hits: 2, lost: no)`, or a list such as `[2, 3]`.",
-        ),
+        Comma if site.enclosing_bracket() == Some(OpenParen) && site.expects(")") => UNNAMED_VALUES,
         OpenBrace if site.expects("[") && site.expects("NUMBER") && site.index > 0 => (
             "`{ }` does not make a value",
             "A record is written like `(hits: 2)`, a list like `[2, 3]`, and a die like `d{2, 3}`.",

@@ -16,6 +16,7 @@ use crate::source::{Span, limits};
 
 /// The most faces that a `most:` goes through one by one.
 const MAX_FACES: u64 = 24;
+const FEW_FACES: usize = 3;
 
 /// Which dice are altered.
 struct Choice<'c> {
@@ -99,25 +100,28 @@ impl Flattener<'_> {
             });
             return Some(each.collect());
         };
+        let candidates = self.candidate_faces(pool.faces, face, pattern, span);
         let faces = match (&pattern.0[..], &pool.groups[..]) {
             ([PatternTest::Compare(Equal, only)], _) if only.repr != Repr::Interned => {
                 vec![(*only, false)]
             }
+            // Many faces are cheaper to rank than to count one by one.
             (_, [group])
                 if let [(Term::Pool(..), weight)] = &group.terms[..]
-                    && self.variables.constant_bits(*weight) == Some(1) =>
+                    && self.variables.constant_bits(*weight) == Some(1)
+                    && candidates.as_ref().is_none_or(|faces| faces.len() > FEW_FACES) =>
             {
-                let mut spared = self.filter(group, pattern, true, span);
-                if let Term::Pool(_, views) = &mut spared.terms[0].0 {
-                    views.push(PoolView::Rank { count: allowance, from_top: false, keeps: false });
+                let mut lowest = self.filter(group, pattern, true, span);
+                if let (Term::Pool(_, views), weight) = &mut lowest.terms[0] {
+                    views.push(PoolView::Rank { count: allowance, from_top: false, keeps: true });
+                    *weight = self.variables.int(-1);
                 }
-                let mut rest = self.filter(group, pattern, false, span);
-                rest.terms.append(&mut spared.terms);
+                let rest = Group { terms: [&group.terms[..], &lowest.terms].concat(), ..lowest };
                 let matching = count_matching(self, group, pattern);
                 let count = self.emit_primitive(Primitive::Min, matching, allowance, span);
                 return Some(vec![(rest, count)]);
             }
-            _ => self.candidate_faces(pool.faces, face, pattern, span)?,
+            _ => candidates?,
         };
 
         let zero = self.variables.int(0);

@@ -10,8 +10,8 @@ use crate::odds::plan::{PoolView, Primitive, Repr, Rewrite, Var};
 use crate::program::{Bounds, Op, Pattern, PatternOp, Type, Value};
 use crate::source::{Span, limits};
 
-/// A pool with more terms than this is left whole, so that compiling stays linear.
-const MAX_TERMS: usize = 96;
+/// A pool with more terms and views than this is left whole, so that compiling stays linear.
+const MAX_TERMS: usize = 128;
 
 #[derive(Clone)]
 pub struct PoolTerms {
@@ -43,7 +43,11 @@ pub type Phi<'p> = &'p mut dyn FnMut(&mut Flattener, [Var; 2]) -> Var;
 
 impl Flattener<'_> {
     pub fn record_terms(&mut self, pool: Var, terms: PoolTerms) {
-        let size: usize = terms.groups.iter().map(|group| group.terms.len()).sum();
+        let size = terms.groups.iter().flat_map(|group| &group.terms).map(|(term, _)| match term {
+            Term::Pool(_, views) => 1 + views.len(),
+            Term::Face(_) => 1,
+        });
+        let size: usize = size.sum();
         if !pool.is_constant && size <= MAX_TERMS && self.options.applies(Rewrite::PoolTerms) {
             self.pool_terms.insert(pool, terms);
         }

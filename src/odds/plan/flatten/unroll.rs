@@ -58,14 +58,18 @@ impl Flattener<'_> {
         let is_variable = |expr: &Expr| !matches!(expr.kind, ExprKind::Constant(_));
         let (mut reads_counter, mut selects, mut builds, mut updates) =
             (false, false, false, false);
+        let (mut alters, mut sets_pool, mut rolls) = (false, false, false);
         body.walk(&mut |expr| match &expr.kind {
+            ExprKind::Roll(_) => rolls = true,
             ExprKind::Local(local) => reads_counter |= local.0 == slot,
             ExprKind::Assign { local, path, .. } => {
                 updates |= path.iter().any(|step| matches!(step, PathStep::Index(_)))
                     || holds_separate_items(local.0);
+                sets_pool |= matches!(self.frame.types[local.0], Type::Pool(_));
                 builds |= contains_list(&self.frame.types[local.0]);
             }
             ExprKind::Yield(_) => builds = true,
+            ExprKind::Alter(_) => alters = true,
             ExprKind::PatternOp(op, subject, pattern) if *op != PatternOp::Matches => {
                 selects |= is_variable(subject) && pattern.operands().any(is_variable);
             }
@@ -74,11 +78,16 @@ impl Flattener<'_> {
             }
             ExprKind::Call(_, arguments) => {
                 let is_collection = |x: &Expr| matches!(x.ty, Type::List(_) | Type::Pool(_));
+                alters |= arguments.iter().any(|(_, x)| matches!(x.ty, Type::Pool(_)));
                 selects |= arguments.iter().any(|(_, x)| is_collection(x) && is_variable(x));
             }
             _ => {}
         });
-        updates || reads_counter && selects || builds && self.frame.takes_lists_apart()
+        // A pool from before the loop keeps its terms only in copies of the body.
+        updates
+            || alters && sets_pool && !rolls
+            || reads_counter && selects
+            || builds && self.frame.takes_lists_apart()
     }
 }
 
