@@ -126,7 +126,7 @@ fn a_record_is_unpacked_in_order() {
     assert_eq!(fractions("(_, b) = (x: d6, y: d2)\nb"), "1: 1/2, 2: 1/2");
     assert!(report("(a, b) = (x: 1, y: 2, z: 3)\na + b").contains("2 names here for 3 fields"));
     assert!(report("(a, b) = 2d6\na + b").contains("only a record"));
-    assert!(report("(a.hp, b) = (x: 1, y: 2)\nb").contains("only into plain names"));
+    assert!(report("(b, a.hp) = (x: 1, y: 2)\nb").contains("only into plain names"));
     assert!(report("a = d6\n(a, a + 1)").contains("need names"));
 }
 

@@ -16,7 +16,6 @@ use crate::source::{Span, limits};
 
 /// The most faces that a `most:` goes through one by one.
 const MAX_FACES: u64 = 24;
-const FEW_FACES: usize = 3;
 
 /// Which dice are altered.
 struct Choice<'c> {
@@ -105,11 +104,11 @@ impl Flattener<'_> {
             ([PatternTest::Compare(Equal, only)], _) if only.repr != Repr::Interned => {
                 vec![(*only, false)]
             }
-            // Many faces are cheaper to rank than to count one by one.
+            // Faces that cannot be listed are ranked instead.
             (_, [group])
                 if let [(Term::Pool(..), weight)] = &group.terms[..]
                     && self.variables.constant_bits(*weight) == Some(1)
-                    && candidates.as_ref().is_none_or(|faces| faces.len() > FEW_FACES) =>
+                    && candidates.is_none() =>
             {
                 let mut lowest = self.filter(group, pattern, true, span);
                 if let (Term::Pool(_, views), weight) = &mut lowest.terms[0] {
