@@ -164,6 +164,18 @@ impl<'a> ProgramGenerator<'a> {
                 "1",
             ),
             "hue_dice" => self.fill_if_affordable(9.0, "2d{red, green, blue}", "(2 of green)"),
+            "altered" => {
+                let (template, otherwise) = (self.pick(templates::ALTERED), self.constant_pool());
+                self.fill_if_affordable(18.0, template, &otherwise)
+            }
+            "rerolled_hues" => self.fill_if_affordable(
+                9.0,
+                "pool($hues, d{red, blue}).reroll($hue_pattern, most: $bounded)",
+                "(2 of green)",
+            ),
+            "list_dice" => {
+                self.fill_if_affordable(16.0, "(2 d([0] * $digit + $list + [1]))", "(2 of 1)")
+            }
             "ints_of" => self.pool_of("$int"),
             "hues_of" => self.pool_of("$hue"),
             "flags_of" => self.pool_of("$bool"),

@@ -59,6 +59,15 @@ pub const LARGE_POOLS: &[&str] = &[
     "5d3dl2",
 ];
 
+/// Pools with some dice re-rolled or changed.
+pub const ALTERED: &[&str] = &[
+    "pool($pool).reroll($pattern)",
+    "pool($pool, d2).reroll($pattern, most: $bounded)",
+    "pool(d3, d2).reroll($pattern, most: 1)",
+    "$pool.change($pattern, to: $int)",
+    "$pool.change($pattern, to: $digit, most: $bounded)",
+];
+
 /// Integer statistics of the pool `IT`.
 pub const POOL_STATISTICS: &[&str] = &[
     "IT.count($pattern)",
@@ -132,13 +141,6 @@ pub fn leaves(hole: &str) -> &'static [&'static str] {
         "hue" => &["red", "green", "blue", "$hue_die", "$hue_die"],
         "rung" => &["Grade($int)"],
         "pool" => &["$dice"],
-        "altered" => &[
-            "pool($pool).reroll($pattern)",
-            "pool($pool, d2).reroll($pattern, most: $bounded)",
-            "pool(d3, d2).reroll($pattern, most: 1)",
-            "$pool.change($pattern, to: $int)",
-            "$pool.change($pattern, to: $digit, most: $bounded)",
-        ],
         "hues" => &["$hue_dice"],
         "flags" => &["$flags_of"],
         "list" => &["[1, 2]", "[1, 1, 2]", "[3, 0, 2]", "[$int, $int]", "[$die]"],
@@ -184,7 +186,7 @@ pub fn compounds(hole: &str) -> &'static [&'static str] {
             "$hues.keep($hue_pattern)",
             "$hues.drop($hue_pattern)",
             "$hues.change($hue_pattern, to: $hue, most: 1)",
-            "pool($hues, $hue_die).reroll($hue_pattern, most: $bounded)",
+            "$rerolled_hues",
             "$hues_of",
         ],
         "cards" => &["($cards + $cards)", "$cards.without([$hue])", "$cards.rest()", "$hand"],
@@ -296,7 +298,7 @@ const POOL: &[&str] = &[
     "pool($pool, $pool)",
     "$altered",
     "$altered",
-    "(2 d([0] * $digit + $list + [1]))",
+    "$list_dice",
 ];
 
 const LIST: &[&str] = &[
