@@ -28,6 +28,11 @@ fn schedule_within(block: &mut IrBlock, depth_left: usize) {
 
 /// Code sinking: moves a step into the only branch that uses its outputs. Says whether any moved.
 fn sink_into_branches(block: &mut IrBlock) -> bool {
+    // The draws of a dealt pool stay in their chain, so a branch that sank would keep its count live.
+    let is_dealt = block.steps.iter().any(super::dealing::is_later_draw);
+    let stays = |step: &IrStep| {
+        step.effects.may_abort || is_dealt && !step.effects.rolls && matches!(step.op, IrOp::If(_))
+    };
     let mut readers = FxHashMap::<Var, Option<usize>>::default();
     readers.extend(block.results.iter().map(|var| (*var, None)));
     let mut targets = FxHashMap::<usize, Option<SinkTarget>>::default();
@@ -37,7 +42,7 @@ fn sink_into_branches(block: &mut IrBlock) -> bool {
         let mut read_by = step.outputs.iter().filter_map(|out| readers.get(out).copied());
         let only_reader =
             read_by.next().flatten().filter(|&first| read_by.all(|x| x == Some(first)));
-        let branch = only_reader.filter(|_| !step.effects.may_abort).and_then(|reader| {
+        let branch = only_reader.filter(|_| !stays(&step)).and_then(|reader| {
             let target = || SinkTarget::new(steps[reader].as_ref()?);
             targets.entry(reader).or_insert_with(target).as_mut()?.only_reading(&step.outputs)
         });

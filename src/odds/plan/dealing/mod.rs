@@ -20,8 +20,9 @@ mod phases;
 mod reads;
 
 use super::ir::{IrBlock, IrOp, IrStep};
+use super::operation::ValueOp;
 use super::{Aggregate, DiceGroup, DieFaceSet, FaceSource, Repr, Var, Variables};
-use crate::program::Bounds;
+use crate::program::{Bounds, Op};
 use crate::source::Span;
 
 /// A pool with fewer distinct hands is as cheap to list.
@@ -55,6 +56,15 @@ pub fn deal_lazily(block: &mut IrBlock, variables: &mut Variables) {
         }
     }
     classes::deal_by_class(block, variables);
+}
+
+/// Whether a step draws from what is left of a pool, as dice or as cards.
+pub fn is_later_draw(step: &IrStep) -> bool {
+    let restricts = |step: &IrStep| {
+        matches!(step.op, IrOp::Conditioned(_) | IrOp::Value(ValueOp::Op(Op::Without)))
+    };
+    matches!(step.op, IrOp::Pool(_) | IrOp::Isolated(_))
+        && step.op.blocks().iter().any(|block| block.steps.iter().any(restricts))
 }
 
 /// A step's output, if that is all the dice or cards of a pool.
