@@ -35,6 +35,7 @@ mod sweep;
 mod testing;
 mod value;
 
+pub(crate) use crate::study::Reads;
 pub use answer::{Answer, Format};
 pub use best::{Best, Decision};
 pub use checking::{Checked, Formatted};

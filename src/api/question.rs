@@ -15,7 +15,7 @@ use crate::report::plot::{self, FigureSpec};
 use crate::report::rolls::{self, MAX_EXPLAINED};
 use crate::report::{self, Theme, spreadsheet};
 use crate::source::limits::{ANSWER_VALUES, Limit, ROLL_STEPS};
-use crate::study::{CompiledQuestion, ResultShape};
+use crate::study::{CompiledQuestion, Reads, ResultShape};
 
 const ROLLS: Limit = Limit { max: 100_000, unit: "rolls at a time" };
 const FACES: Limit = Limit { max: 20_000_000, unit: "dice in all the rolls together" };
@@ -61,7 +61,7 @@ impl RollUsage {
 impl Context<'_> {
     /// The chance of every outcome.
     pub fn odds(&self, request: &OddsRequest) -> Result<Answer<Odds>, Error> {
-        self.solve(&self.prepare(&request.query)?, request.method)
+        self.solve(&self.prepare(&request.query)?, request.method, Reads::Joint)
     }
 
     /// Rolls the dice. A roll on which the rules fail is an error.
@@ -88,11 +88,13 @@ impl Context<'_> {
         &self,
         prepared: &PreparedQuestion,
         method: Method,
+        reads: Reads,
     ) -> Result<Answer<Odds>, Error> {
         let PreparedQuestion { query, question } = prepared;
         // This context may have gained hooks since the question was prepared.
         let plan = question.plan().with_cancellation(self.cancellation.clone());
-        let solution = question.solve_plan(&plan, self.solve_options(method, 1), self.on_progress);
+        let solution =
+            question.solve_plan(&plan, self.solve_options(method, 1), reads, self.on_progress);
         let solution = solution.map_err(|error| self.error([error], &question.sources))?;
         self.answer_to(question, Odds::new(solution, &question.shape, query))
     }

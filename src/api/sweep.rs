@@ -11,7 +11,7 @@ use crate::report::page::Page;
 use crate::report::plot::{self, FigureSpec};
 use crate::report::{Theme, matrix, spreadsheet};
 use crate::source::{Cancellation, Sources};
-use crate::study::{self, SweepCell, SweepGrid, SweepTarget, value_indices};
+use crate::study::{self, Reads, SweepCell, SweepGrid, SweepTarget, value_indices};
 
 /// The odds at every combination of a sweep's settings.
 pub struct Sweep {
@@ -43,7 +43,7 @@ impl Context<'_> {
             cells.push(cell.cell.clone());
             ControlFlow::Continue(())
         };
-        self.run_sweep(&mut answer, request.method, keep)?;
+        self.run_sweep(&mut answer, request.method, Reads::Joint, keep)?;
         answer.body.cells = cells;
         answer.unless_failed()
     }
@@ -56,7 +56,7 @@ impl Context<'_> {
         on_cell: impl FnMut(Cell) -> ControlFlow<()>,
     ) -> Result<Answer<()>, Error> {
         let mut answer = self.prepare_sweep(&request.query)?;
-        self.run_sweep(&mut answer, request.method, on_cell)?;
+        self.run_sweep(&mut answer, request.method, Reads::Joint, on_cell)?;
         let Answer { warnings, assumed, .. } = answer.unless_failed()?;
         Ok(Answer::new((), warnings).assuming(&assumed))
     }
@@ -90,6 +90,7 @@ impl Context<'_> {
         &self,
         answer: &mut Answer<Sweep>,
         method: Method,
+        reads: Reads,
         mut on_cell: impl FnMut(Cell) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let Sweep { query, sweep, sources, grid, sampled_count, .. } = &mut answer.body;
@@ -106,7 +107,8 @@ impl Context<'_> {
             }
             flow.continue_value().ok_or_else(Cancellation::diagnostic)
         };
-        let result = sweep.run(self.solve_options(method, sweep.size()), self.on_progress, consume);
+        let result =
+            sweep.run(self.solve_options(method, sweep.size()), reads, self.on_progress, consume);
         result.map_err(|error| self.error([error], sources))?;
         let error = first_error.filter(|_| !is_any_solved);
         answer.failure = error.map(|error| self.error([error.note("Every cell fails.")], sources));

@@ -7,7 +7,7 @@ use super::options::{OutputArgs, SolveArgs};
 use super::plot::PlotArgs;
 use super::progress::with_progress;
 use super::watch::{TrackingLoader, WatchArgs};
-use crate::api::{self, Method};
+use crate::api::{self, Method, Reads};
 use crate::source::Diagnostic;
 
 const EXAMPLES: &str = "\
@@ -40,7 +40,8 @@ impl OddsArgs {
         let question = context.prepare(&self.options.query()?)?;
         console.print_diagnostics(&question.warnings());
         self.plot.check_path(disk)?;
-        let odds = with_progress(&context, |context| context.solve(&question, method))?;
+        let reads = if self.output.is_for_programs() { Reads::Joint } else { Reads::Marginals };
+        let odds = with_progress(&context, |context| context.solve(&question, method, reads))?;
         if odds.trials().is_some() {
             warn_if_sampled(method, "these are", console);
         }

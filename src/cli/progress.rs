@@ -94,7 +94,7 @@ mod tests {
         let game = "you want result; x = d1000; if you choose \"again\" then d2 == 1 else x > 500";
         // As in the commands, the question is checked before anyone is watching.
         let question = Context::new(&files).prepare(&Query::new(game)).unwrap();
-        context.solve(&question, Method::default()).unwrap();
+        context.solve(&question, Method::default(), crate::api::Reads::Joint).unwrap();
         let heard = heard.lock().unwrap();
         let stage = |report: &Option<String>| {
             report.as_ref().and_then(|text| text.split_once("situations ")).map(|x| x.1.to_owned())

@@ -10,7 +10,7 @@ use super::options::{Format, OutputArgs, SolveArgs};
 use super::plot::PlotArgs;
 use super::progress::with_progress;
 use super::watch::{TrackingLoader, WatchArgs};
-use crate::api::{Cell, Context, SweepJson, SweepRequest, TargetValue};
+use crate::api::{Cell, Context, Reads, SweepJson, SweepRequest, TargetValue};
 use crate::report::text::format_count;
 
 /// Streamed JSON is flushed at this size.
@@ -67,7 +67,8 @@ impl SweepArgs {
             }
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let work = |context: &Context| context.run_sweep(&mut sweep, method, on_cell);
+        let reads = if is_json { Reads::Joint } else { Reads::Marginals };
+        let work = |context: &Context| context.run_sweep(&mut sweep, method, reads, on_cell);
         // A progress bar would interleave with JSON streamed to the same terminal.
         let is_streamed = is_json && console.is_terminal();
         let result = if is_streamed { work(&context) } else { with_progress(&context, work) };

@@ -19,9 +19,9 @@ pub use game::{
     BestPlay, DecisionInfo, Deviation, GameAnalysis, GameError, SituationName, SolvedSituation,
     VisitsUnder, analyse_game, with_deviations,
 };
-pub use plan::Plan;
 #[cfg(test)]
 pub use plan::Rewrite;
+pub use plan::{Plan, leaves};
 pub use sampler::{BATCH_SIZE, Pilot, sample};
 pub use solution::{
     MeanBound, Method, Precision, Probability, Solution, SolveError, WeightedOutcome,

@@ -51,6 +51,9 @@ pub struct Solution {
     pub divergent: Option<Probability>,
     /// The probability of the `given` condition, on which everything else here is conditional.
     pub given: Option<Probability>,
+    /// If the fields of a record were solved apart, the path and the odds of each. There are then no
+    /// `outcomes`.
+    pub fields: Vec<(Vec<usize>, Self)>,
 }
 
 /// What truncation can do to the mean of one number in a result.
@@ -115,6 +118,11 @@ impl Solution {
 
     fn exact_mean(&self) -> Option<RBig> {
         sum_of_terms(&self.outcomes).map(|(numerator, scale)| RBig::from_parts(numerator, scale))
+    }
+
+    /// Whether the rules can end with a result.
+    pub fn has_outcomes(&self) -> bool {
+        !self.outcomes.is_empty() || self.fields.iter().any(|(_, field)| field.has_outcomes())
     }
 
     /// The truncated mass plus the divergent mass.

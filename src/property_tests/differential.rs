@@ -9,7 +9,8 @@ use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
 use super::oracle::{GroundTruth, enumerate_outcomes};
-use super::{CompiledCase, SEED, for_each_program};
+use super::programs::GeneratedCase;
+use super::{CompiledCase, SEED, for_each, for_each_program, run};
 use crate::odds::SolveError::{self, *};
 use crate::odds::{ExactSolver, Method, Plan, Precision, Probability, Rewrite, Solution, sample};
 
@@ -35,8 +36,11 @@ fn every_plan_has_the_true_odds_and_few_programs_are_skipped() {
     assert!(bounded.percent(INCOMPLETE) <= 20.0 && unbounded.percent(LOOSE) <= 35.0);
     let skips = [(UNSOLVED, 5.0), (UNSOLVED_VARIANT, 25.0), (ENDLESS, 25.0)];
     assert!(tallies.iter().all(|x| skips.iter().all(|(label, most)| x.percent(label) <= *most)));
+    let lists = for_each(SEED, 6, GeneratedCase::with_list, |x| run(x, false, check_every_plan));
     for rewrite in Rewrite::ALL {
-        let fires = tallies.iter().any(|x| x.percent(&format!("changed by {rewrite:?}")) > 0.0);
+        let fires = [bounded, unbounded, &lists]
+            .iter()
+            .any(|x| x.percent(&format!("changed by {rewrite:?}")) > 0.0);
         assert!(fires, "{rewrite:?} changed no program");
     }
 }

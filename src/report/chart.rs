@@ -18,7 +18,7 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
     let mut page = Page::default();
     let parts = leaf_parts(&shape.ty);
     let max_bar_width = if parts.len() > 1 { MAX_BAR_WIDTH * 3 / 5 } else { MAX_BAR_WIDTH };
-    for part in parts.iter().filter(|_| !solution.outcomes.is_empty()) {
+    for part in parts.iter().filter(|_| solution.has_outcomes()) {
         let solution = part.marginal(solution);
         if let Some(remark) = constant_remark(&solution, part).filter(|_| parts.len() > 1) {
             page.line(TextStyle::Plain, remark);
@@ -78,7 +78,7 @@ pub fn remarks(solution: &Solution, shape: &ResultShape) -> Vec<String> {
         remarks.push(format!("Given `{condition}`, which has a chance of {about}{probability}."));
     }
     if let Some(probability) = solution.divergent.as_ref().map(Number::from_probability) {
-        let probability = Number { is_certain: solution.outcomes.is_empty(), ..probability }
+        let probability = Number { is_certain: !solution.has_outcomes(), ..probability }
             .format_exact_probability();
         remarks.push(format!("Unresolved: play never ends, with a chance of {probability}."));
     }

@@ -65,6 +65,9 @@ impl ResultPart {
         if self.path.is_empty() {
             return Cow::Borrowed(joint);
         }
+        if let Some((path, field)) = joint.fields.iter().find(|x| self.path.starts_with(&x.0)) {
+            return Self { path: self.path[path.len()..].into(), ..self.clone() }.marginal(field);
+        }
         let mut probabilities = BTreeMap::<Value, Probability>::new();
         for WeightedOutcome { value, probability: chance } in &joint.outcomes {
             let entry = probabilities.entry(self.project(value));
@@ -79,6 +82,7 @@ impl ResultPart {
             outcomes: probabilities.into_iter().map(outcome).collect(),
             divergent: joint.divergent.clone(),
             given: joint.given.clone(),
+            fields: Vec::new(),
             ..*joint
         })
     }

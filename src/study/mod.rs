@@ -2,6 +2,7 @@
 //! modifier.
 
 pub mod best;
+mod by_field;
 pub mod diff;
 mod impact;
 mod marginal;
@@ -27,7 +28,7 @@ pub use parallel::map_ordered;
 pub use question::{CompiledQuestion, ResultShape};
 pub use scaffold::{Scaffold, main_rules};
 
-pub use solver::{FALLBACK_SEED, Progress, ProgressCallback, SolveOptions};
+pub use solver::{FALLBACK_SEED, Progress, ProgressCallback, Reads, SolveOptions};
 pub use sweep::{Sweep, SweepCell, mixed_radix_digits, value_indices};
 pub use target::{SweepTarget, TargetMiss, TargetValue};
 pub use testing::{SnapshotFile, TestResult, run_tests};

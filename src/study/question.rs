@@ -1,8 +1,9 @@
 //! A checked query with no swept inputs, ready to roll or solve.
 
+use super::by_field::gains_from_fields;
 use super::solve_failure::SolveFailure;
 use super::solver::Solver;
-use super::{ProgressCallback, SolveOptions};
+use super::{ProgressCallback, Reads, SolveOptions};
 use crate::check::{Checker, CompiledQuery, Query, SweepInput};
 use crate::eval::{self, Chooser, DiceSource};
 use crate::explain::{self, RollResult};
@@ -80,7 +81,7 @@ impl CompiledQuestion {
         options: SolveOptions,
         on_progress: ProgressCallback,
     ) -> Result<Solution, Diagnostic> {
-        self.solve_plan(&self.plan(), options, on_progress)
+        self.solve_plan(&self.plan(), options, Reads::Joint, on_progress)
     }
 
     /// `plan` is this question's, perhaps with other hooks.
@@ -88,9 +89,14 @@ impl CompiledQuestion {
         &self,
         plan: &Plan,
         options: SolveOptions,
+        reads: Reads,
         on_progress: ProgressCallback,
     ) -> Result<Solution, Diagnostic> {
-        let result = Solver::new(plan, options).solve(&[], on_progress);
+        let mut solver = Solver::new(plan, options);
+        if reads == Reads::Marginals && gains_from_fields(plan, &[], options) {
+            solver = solver.by_field();
+        }
+        let result = solver.solve(&[], on_progress);
         result.map_err(|failure| self.diagnose(&failure))
     }
 

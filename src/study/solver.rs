@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::by_field::FieldSolver;
 use super::solve_failure::SolveFailure;
 use crate::odds::{self, BATCH_SIZE, ExactSolver, Pilot, Plan, Precision, Solution, SolveError};
 use crate::program::Value;
@@ -36,6 +37,13 @@ pub enum SolveOptions {
     },
 }
 
+/// What a report reads of a record's odds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reads {
+    Joint,
+    Marginals,
+}
+
 /// How far a long piece of work has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -58,6 +66,7 @@ pub struct Solver<'a> {
     plan: &'a Plan,
     options: SolveOptions,
     exact: Option<ExactSolver<'a>>,
+    fields: Option<FieldSolver<'a>>,
 }
 
 impl SolveOptions {
@@ -66,12 +75,26 @@ impl SolveOptions {
 
 impl<'a> Solver<'a> {
     pub fn new(plan: &'a Plan, options: SolveOptions) -> Self {
-        Self { plan, options, exact: None }
+        Self { plan, options, exact: None, fields: None }
+    }
+
+    /// Makes exact answers hold each field's odds, and no joint outcomes.
+    pub fn by_field(self) -> Self {
+        let (precision, budget) = match self.options {
+            SolveOptions::Sample { .. } => return self,
+            SolveOptions::Fractions => (Precision::Fractions, None),
+            SolveOptions::Floats { .. } => (Precision::Floats, None),
+            SolveOptions::Budgeted { budget, .. } => (Precision::Floats, Some(budget)),
+        };
+        Self { fields: Some(FieldSolver::new(self.plan, precision, budget)), ..self }
     }
 
     /// The answer does not depend on what was solved before.
     pub fn solve(&mut self, arguments: &[Value], on_progress: ProgressCallback) -> SolveResult {
         use SolveOptions::*;
+        if let Some(solution) = self.fields.as_mut().and_then(|fields| fields.solve(arguments)) {
+            return Ok(solution);
+        }
         let (plan, options) = (self.plan, self.options);
         let exact = match options {
             Sample { trials, seed } => return self.sample(arguments, trials, seed, on_progress),
@@ -145,7 +168,7 @@ impl<'a> Solver<'a> {
 }
 
 /// Refuses a sample that was not asked for, if it would be too slow.
-fn check_fallback(plan: &Plan, arguments: &[Value]) -> Result<(), SolveError> {
+pub fn check_fallback(plan: &Plan, arguments: &[Value]) -> Result<(), SolveError> {
     let pilot = Pilot::run(plan, arguments);
     if pilot.steps <= MAX_FALLBACK_STEPS.max as u64 {
         return Ok(());

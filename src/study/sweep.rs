@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::by_field::gains_from_fields;
 use super::solver::Solver;
 use super::specialise::specialise;
-use super::{Progress, ProgressCallback, ResultShape, SolveOptions, parallel};
+use super::{Progress, ProgressCallback, Reads, ResultShape, SolveOptions, parallel};
 use crate::check::{Checker, CompiledQuery, ModuleAssumptions, Query, SweepInput};
 use crate::odds::{Plan, Solution};
 use crate::program::Value;
@@ -82,18 +83,39 @@ impl Sweep {
         count_combinations(&self.inputs)
     }
 
+    /// Sets a cell's arguments, and returns the index of its plan.
+    fn locate(&self, position: usize, arguments: &mut Vec<Value>) -> usize {
+        let mut plan_index = 0;
+        arguments.clear();
+        for (input, index) in self.inputs.iter().zip(value_indices(&self.inputs, position)) {
+            match input.is_constant {
+                true => plan_index = plan_index * input.values.len() + index,
+                false => arguments.push(input.values[index].clone()),
+            }
+        }
+        plan_index
+    }
+
     /// Passes each cell to `consume` in order, stopping at its first error. It stops too when it
     /// is cancelled, or when a budget that the caller set runs out.
     pub fn run(
         &self,
         options: SolveOptions,
+        reads: Reads,
         on_progress: ProgressCallback,
         mut consume: impl FnMut(SweepCell) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let is_budgeted = matches!(options, SolveOptions::Budgeted { .. });
+        let gains_at = |position| {
+            let mut arguments = Vec::new();
+            let plan = &self.plans[self.locate(position, &mut arguments)];
+            plan.as_ref().is_ok_and(|plan| gains_from_fields(plan, &arguments, options))
+        };
+        let is_by_field = reads == Reads::Marginals
+            && (0..self.size()).next_back().is_some_and(|last| gains_at(last) || gains_at(0));
         let make_worker = || {
             let (solvers, arguments) = Default::default();
-            let mut worker = SweepWorker { sweep: self, options, solvers, arguments };
+            let mut worker = SweepWorker { sweep: self, options, is_by_field, solvers, arguments };
             move |position| SweepCell { position, solution: worker.solve(position) }
         };
         let total = self.size() as u64;
@@ -123,28 +145,24 @@ fn check_size(inputs: &[SweepInput], limit: Limit) -> Result<(), Diagnostic> {
 struct SweepWorker<'a> {
     sweep: &'a Sweep,
     options: SolveOptions,
+    is_by_field: bool,
     solvers: FxHashMap<usize, Solver<'a>>,
     arguments: Vec<Value>,
 }
 
 impl SweepWorker<'_> {
     fn solve(&mut self, position: usize) -> Result<Solution, Box<Diagnostic>> {
-        let Sweep { inputs, plans: versions, shape, .. } = self.sweep;
+        let Sweep { plans: versions, shape, .. } = self.sweep;
         self.sweep.cancellation.check()?;
-        let mut plan_index = 0;
-        self.arguments.clear();
-        for (input, index) in inputs.iter().zip(value_indices(inputs, position)) {
-            match input.is_constant {
-                true => plan_index = plan_index * input.values.len() + index,
-                false => self.arguments.push(input.values[index].clone()),
-            }
-        }
+        let plan_index = self.sweep.locate(position, &mut self.arguments);
         let plan = versions[plan_index].as_ref().map_err(Diagnostic::clone)?;
         if self.solvers.len() > MAX_CACHED_SOLVERS {
             self.solvers.clear();
         }
-        let solver =
-            self.solvers.entry(plan_index).or_insert_with(|| Solver::new(plan, self.options));
+        let solver = self.solvers.entry(plan_index).or_insert_with(|| {
+            let solver = Solver::new(plan, self.options);
+            if self.is_by_field { solver.by_field() } else { solver }
+        });
         solver.solve(&self.arguments, &|_| {}).map_err(|failure| {
             let mut diagnostic = failure.to_diagnostic(shape);
             if let Some(chance) = failure.format_probability() {

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::context::RequestContext;
 use super::reply::HandlerReply;
 use crate::api::{
-    Answer, BestRequest, DiffRequest, Format, OddsRequest, Plot, Report, SweepRequest,
+    Answer, BestRequest, DiffRequest, Format, OddsRequest, Plot, Reads, Report, SweepRequest,
 };
 use crate::report::Theme;
 use crate::report::plot::FigureSpec;
@@ -17,7 +17,10 @@ const CELLS: Limit = Limit { max: 2_500, unit: "cells in a heat map in the workb
 
 pub fn odds(context: &RequestContext) -> HandlerReply {
     let request = OddsRequest::new(context.query());
-    let odds = context.api().odds(&request).map_err(|error| context.to_error(error))?;
+    let api = context.api();
+    let odds =
+        api.prepare(&request.query).and_then(|x| api.solve(&x, request.method, Reads::Marginals));
+    let odds = odds.map_err(|error| context.to_error(error))?;
     let command = context.command_line("odds", &[context.subject()], &request.query);
     chart_reply(context, &odds, None, command)
 }
@@ -30,7 +33,8 @@ pub fn sweep(context: &RequestContext) -> HandlerReply {
         return Err(CELLS.exceeded().help("Give the rows or the columns fewer values.").into());
     }
     api.gather_figures(&mut sweep, &request).map_err(to_error)?;
-    api.run_sweep(&mut sweep, request.method, |_| ControlFlow::Continue(())).map_err(to_error)?;
+    api.run_sweep(&mut sweep, request.method, Reads::Marginals, |_| ControlFlow::Continue(()))
+        .map_err(to_error)?;
     let command = context.command_line("sweep", &[context.subject()], &request.query);
     chart_reply(context, &sweep.unless_failed().map_err(to_error)?, None, command)
 }

@@ -27,6 +27,7 @@ mod handfuls;
 mod help;
 mod house_rules;
 mod impact;
+mod independent;
 mod input;
 mod language;
 mod library;

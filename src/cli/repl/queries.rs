@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::{ReplState, entry};
-use crate::api::{BestRequest, Format, Method, Query, SweepRequest};
+use crate::api::{BestRequest, Format, Method, Query, Reads, SweepRequest};
 use crate::cli::console::CliError;
 use crate::cli::odds::warn_if_sampled;
 use crate::cli::progress::with_progress;
@@ -38,7 +38,9 @@ impl ReplState<'_> {
                 .into());
         }
         self.warn(question.warnings());
-        let odds = with_progress(&self.session.context(), |x| x.solve(&question, method))?;
+        let odds = with_progress(&self.session.context(), |x| {
+            x.solve(&question, method, Reads::Marginals)
+        })?;
         if odds.trials().is_some() {
             warn_if_sampled(method, "these are", self.console);
         }
@@ -53,7 +55,9 @@ impl ReplState<'_> {
         self.warn(sweep.warnings().into());
         with_progress(&self.session.context(), |context| {
             context.gather_figures(&mut sweep, &request)?;
-            context.run_sweep(&mut sweep, request.method, |_| ControlFlow::Continue(()))
+            context.run_sweep(&mut sweep, request.method, Reads::Marginals, |_| {
+                ControlFlow::Continue(())
+            })
         })?;
         self.print(&sweep.render_body(Format::Text, self.console.theme))?;
         self.print_assumed(sweep.assumed())

@@ -113,6 +113,9 @@ impl<'a> ExactSolver<'a> {
         inputs: &[Value],
         persists: impl FnOnce() -> bool,
     ) -> Verdict {
+        if let Some(plan) = self.plan.specialised(inputs) {
+            return self.for_plan(&plan).solve_persisting(inputs, persists);
+        }
         let result = self.attempt_as_new(inputs);
         if matches!(result, Err(EngineError::Unpromising)) && persists() {
             let budget = Budget::full(self.plan);
@@ -149,7 +152,27 @@ impl<'a> ExactSolver<'a> {
         }
     }
 
+    fn for_plan<'p>(&self, plan: &'p Plan) -> ExactSolver<'p> {
+        let (budget, has_strict_means) = (self.budget.clone(), self.has_strict_means);
+        ExactSolver { budget, has_strict_means, ..ExactSolver::new(plan, self.precision) }
+    }
+
     fn attempt(&mut self, inputs: &[Value]) -> Result<Verdict> {
+        let result = self.attempt_once(inputs);
+        let aborts = match &result {
+            Ok(Ok(solution)) => solution.divergent.is_some(),
+            Ok(Err(_)) | Err(EngineError::InfiniteSupport(_) | EngineError::DepthExceeded(_)) => {
+                true
+            }
+            Err(_) => false,
+        };
+        match aborts.then(|| self.plan.with_aborts_in_order()).flatten() {
+            Some(plan) => self.for_plan(&plan).attempt_once(inputs),
+            None => result,
+        }
+    }
+
+    fn attempt_once(&mut self, inputs: &[Value]) -> Result<Verdict> {
         match self.precision {
             Precision::Fractions => self.solve_fractions(inputs),
             Precision::Floats => match self.solve_floats(inputs) {
@@ -275,6 +298,7 @@ fn to_solution<W: Weight>(
         outcomes,
         truncated,
         mean_bounds: Vec::new(),
+        fields: Vec::new(),
         divergent,
         given,
     }))

@@ -9,7 +9,7 @@ use std::mem::swap;
 use super::prelude::*;
 use super::{Verdict, to_solution};
 use crate::odds::game::GameSolvers;
-use crate::odds::plan::MAX_MAGNITUDE;
+use crate::odds::plan::{MAX_MAGNITUDE, leaves};
 use crate::odds::{MeanBound, Plan, SolveError};
 use crate::program::{Fault, Type, Value};
 use crate::source::limits::ROLL_STEPS;
@@ -208,17 +208,5 @@ impl Pass {
             Err(SolveError::Faulted { probability, .. }) => Some(probability.p),
             _ => None,
         }
-    }
-}
-
-/// The path to each leaf field and its type, in the order of a result's columns.
-fn leaves(ty: &Type, path: Vec<usize>) -> Vec<(Vec<usize>, &Type)> {
-    match ty {
-        Type::Record(record) => {
-            let fields = record.fields.iter().enumerate();
-            fields.flat_map(|(at, field)| leaves(&field.ty, [&path[..], &[at]].concat())).collect()
-        }
-        Type::Nothing | Type::Never => Vec::new(),
-        _ => vec![(path, ty)],
     }
 }

@@ -30,6 +30,10 @@ pub struct Bytecode {
     pub initial_machine: Machine,
     /// Which of the flattened inputs the result depends on.
     pub used_inputs: Vec<bool>,
+    /// The flattened inputs that would let a loop unroll, if they were constants.
+    pub static_inputs: Vec<usize>,
+    /// Whether it may abort in another way than the rules do, when they abort.
+    pub reorders_aborts: bool,
     /// How each of the entry's parameters is represented.
     pub input_reprs: Vec<Repr>,
     /// For the exact engine, a bound on each of the entry's results.

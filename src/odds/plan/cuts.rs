@@ -103,9 +103,9 @@ impl CutCode {
     }
 
     pub fn compile(source: &CutSource, disabled: &'static [Rewrite]) -> Self {
-        let options = Options { backend: Backend::Game, disabled };
-        let (whole, mut variables) =
-            flatten::flatten(source.program, source.intrinsics, source.entry, options);
+        let options = Options { backend: Backend::Game, disabled, keeps_aborts_in_order: true };
+        let (whole, mut variables, _) =
+            flatten::flatten(source.program, source.intrinsics, source.entry, &[], options);
         let leaves: FxHashMap<Var, usize> =
             whole.iter().flat_map(|routine| routine.parameters.iter().copied().zip(0..)).collect();
         // Liveness is what keeps a situation finite, so slicing is not optional here.

@@ -78,7 +78,8 @@ pub struct Loop {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effects {
     pub rolls: bool,
-    /// It may fail, discard the outcome or diverge. Such steps are never removed or reordered.
+    /// It may fail, discard the outcome or diverge. Such steps are never removed, and
+    /// only `Rewrite::AbortOrder` reorders them.
     /// Overflow does not count, or no dead counter could be removed.
     pub may_abort: bool,
 }

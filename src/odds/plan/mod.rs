@@ -19,6 +19,7 @@ mod bytecode;
 mod contests;
 mod cuts;
 mod dealing;
+mod fission;
 mod flatten;
 mod growth;
 mod independence;
@@ -26,6 +27,7 @@ mod interner;
 mod ir;
 mod merges;
 mod operation;
+mod ordering;
 mod pool;
 mod reductions;
 mod rewrite;
@@ -40,6 +42,7 @@ mod tallies;
 mod top_dice;
 mod tracking;
 mod variables;
+mod variants;
 
 use std::sync::OnceLock;
 
@@ -58,12 +61,14 @@ pub use pool::{
 pub use rewrite::Rewrite;
 pub use tallies::Role;
 pub use variables::Var;
+pub use variants::leaves;
 
 use super::game::{Game, Substituted, substitute};
 use crate::program::{ExprKind, FunctionId, Program, Type, Value};
 use crate::source::Cancellation;
 use rewrite::{Backend, Options};
 use variables::Variables;
+use variants::Variant;
 
 /// A question's bytecode for any inputs, compiled lazily for each backend.
 pub struct Plan {
@@ -72,7 +77,8 @@ pub struct Plan {
     /// Whether the question has a `given` condition.
     pub(super) is_conditional: bool,
     pub(super) cancellation: Cancellation,
-    disabled: &'static [Rewrite],
+    variant: Variant,
+    fields: OnceLock<Vec<(Vec<usize>, Self)>>,
     substituted: OnceLock<Substituted>,
     exact_code: OnceLock<Bytecode>,
     sampler_code: OnceLock<Bytecode>,
@@ -83,14 +89,16 @@ impl Plan {
         let mut is_conditional = false;
         let body = &program[entry].body;
         body.walk(&mut |expr| is_conditional |= matches!(expr.kind, ExprKind::Discard));
-        let (cancellation, disabled, substituted, exact_code, sampler_code) = Default::default();
+        let (cancellation, variant, fields, substituted, exact_code, sampler_code) =
+            Default::default();
         let program = program.clone();
         Self {
             program,
             entry,
             is_conditional,
             cancellation,
-            disabled,
+            variant,
+            fields,
             substituted,
             exact_code,
             sampler_code,
@@ -98,11 +106,7 @@ impl Plan {
     }
 
     pub fn without(&self, disabled: &'static [Rewrite]) -> Self {
-        Self {
-            disabled,
-            cancellation: self.cancellation.clone(),
-            ..Self::new(&self.program, self.entry)
-        }
+        self.derive(Variant { disabled, ..self.variant.clone() })
     }
 
     /// The exact engine's bytecode, then the sampler's, as text to compare.
@@ -124,7 +128,12 @@ impl Plan {
     }
 
     fn substituted(&self) -> &Substituted {
-        self.substituted.get_or_init(|| substitute(&self.program, self.entry, self.disabled))
+        self.substituted
+            .get_or_init(|| substitute(&self.program, self.entry, self.variant.disabled))
+    }
+
+    pub fn has_games(&self) -> bool {
+        !self.games().is_empty()
     }
 
     pub(super) fn games(&self) -> &[Game] {
@@ -140,10 +149,15 @@ impl Plan {
     }
 
     fn compile(&self, backend: Backend) -> Bytecode {
-        let options = Options { backend, disabled: self.disabled };
+        let Variant { disabled, keeps_aborts_in_order, ref fixed_inputs, ref column } =
+            self.variant;
+        let options = Options { backend, disabled, keeps_aborts_in_order };
         let Substituted { program, intrinsics, .. } = self.substituted();
-        let (mut routines, mut variables) =
-            flatten::flatten(program, intrinsics, self.entry, options);
+        let (mut routines, mut variables, static_inputs) =
+            flatten::flatten(program, intrinsics, self.entry, fixed_inputs, options);
+        if let Some((column, _)) = column {
+            routines[0].body.results = vec![routines[0].body.results[*column]];
+        }
         let mut used_inputs = vec![true; routines[0].parameters.len()];
         if options.applies(Rewrite::Slicing) {
             (routines, used_inputs) = slice::slice(&routines);
@@ -151,7 +165,7 @@ impl Plan {
         if options.applies(Rewrite::TailCalls) {
             tail_calls::eliminate_tail_calls(&mut routines, &mut variables);
         }
-        Bytecode { used_inputs, ..optimise(routines, variables, options) }
+        Bytecode { used_inputs, static_inputs, ..optimise(routines, variables, options) }
     }
 
     pub(super) fn encode_inputs(
@@ -182,8 +196,8 @@ impl Plan {
         arguments.zip(&code.input_reprs).map(|(bits, repr)| interner.decode(*repr, bits)).collect()
     }
 
-    pub(super) fn result_type(&self) -> &Type {
-        &self.program[self.entry].result_type
+    pub fn result_type(&self) -> &Type {
+        self.variant.column.as_ref().map_or(&self.program[self.entry].result_type, |(_, ty)| ty)
     }
 
     pub(super) fn decode_outcome(&self, row: &[i64], interner: &ValueInterner) -> Value {
@@ -197,6 +211,7 @@ fn optimise(
     mut variables: Variables,
     options: Options,
 ) -> Bytecode {
+    let mut reorders_aborts = false;
     for routine in &mut routines {
         if options.applies(Rewrite::Fusion) {
             merges::fuse_merges(&mut routine.body);
@@ -218,7 +233,7 @@ fn optimise(
             reductions::isolate_reductions(&mut routine.body);
         }
         if options.applies(Rewrite::Scheduling) {
-            schedule::schedule(&mut routine.body);
+            reorders_aborts |= schedule::schedule(&mut routine.body, &mut variables, options);
         }
         if options.applies(Rewrite::Independence) {
             independence::isolate_independent(&mut routine.body);
@@ -232,5 +247,5 @@ fn optimise(
     }
     let registers = variables.initial_registers();
     let initial_machine = Machine { registers, interner: variables.interner, ..Machine::default() };
-    Bytecode { initial_machine, ..code }
+    Bytecode { initial_machine, reorders_aborts, ..code }
 }

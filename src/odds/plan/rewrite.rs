@@ -14,6 +14,8 @@ pub enum Rewrite {
     Unrolling,
     /// Keeps the items of a short list in variables of their own.
     ListItems,
+    /// Runs a loop over a comprehension inside the comprehension.
+    LoopFusion,
     Slicing,
     TailCalls,
     /// Reads the items of a pool's `.sorted()` from the pool.
@@ -26,6 +28,10 @@ pub enum Rewrite {
     Dealing,
     Saturation,
     Scheduling,
+    /// Splits an `if` over many random values into one for each step.
+    Fission,
+    /// Swaps steps that may abort. If any does, the question is solved again without this.
+    AbortOrder,
     Independence,
     /// Merges equal states part-way through a block.
     Staging,
@@ -56,6 +62,7 @@ impl Rewrite {
             PoolTerms,
             Unrolling,
             ListItems,
+            LoopFusion,
             Slicing,
             TailCalls,
             SortedReads,
@@ -64,6 +71,8 @@ impl Rewrite {
             Dealing,
             Saturation,
             Scheduling,
+            Fission,
+            AbortOrder,
             Independence,
             Staging,
             IfConversion,
@@ -93,6 +102,7 @@ pub enum Backend {
 pub struct Options {
     pub backend: Backend,
     pub disabled: &'static [Rewrite],
+    pub keeps_aborts_in_order: bool,
 }
 
 impl Options {
@@ -110,7 +120,10 @@ impl Options {
                 | Staging
         );
         let is_game_only = matches!(rewrite, Reductions | TailYields);
+        let is_outside_games = matches!(rewrite, LoopFusion | Fission | AbortOrder);
         !self.disabled.contains(&rewrite)
+            && (self.backend == Backend::Exact || !is_outside_games)
+            && !(rewrite == AbortOrder && self.keeps_aborts_in_order)
             && (self.backend != Backend::Sampler || !is_exact_only)
             && (self.backend == Backend::Game || !is_game_only)
     }

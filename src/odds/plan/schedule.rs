@@ -1,33 +1,78 @@
-//! List scheduling: orders a block's steps to keep few random values live at once.
-//!
-//! Rolls are scheduled as late as possible, and deterministic steps as early as possible, since
-//! that ends their operands' live ranges. Steps that may abort keep their order.
+//! Moves steps into, out of and within blocks, to keep few random values live at once.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Var;
+use super::fission::split_wide_branches;
 use super::ir::{IrBlock, IrOp, IrStep};
+use super::ordering::{LOW_PRESSURE, Order, best_order};
+use super::{Options, Rewrite, Var, Variables};
 
-/// A step sinks through at most this many branches. In a long run of `if c then x = …`, each would
-/// otherwise sink into all the later ones, in quadratic time.
-const MAX_SINKING_DEPTH: usize = 32;
+/// Splitting a branch or reordering aborts has a cost, so it must lower the pressure by this much.
+const MIN_GAIN: usize = 6;
+/// A step may always sink through this many branches, and further until the routine's steps have
+/// moved this many times. In a long run of `if c then x = …`, each would otherwise sink into all the
+/// later ones, in quadratic time.
+const FREE_SINKING_DEPTH: usize = 32;
+const SINKING_ALLOWANCE: usize = 100_000;
 
-pub fn schedule(block: &mut IrBlock) {
-    schedule_within(block, MAX_SINKING_DEPTH);
+/// Returns whether steps that may abort have changed places.
+pub fn schedule(block: &mut IrBlock, variables: &mut Variables, options: Options) -> bool {
+    let mut scheduler = Scheduler { variables, options, sunk: 0, reorders_aborts: false };
+    scheduler.schedule(block, 0);
+    scheduler.reorders_aborts
 }
 
-fn schedule_within(block: &mut IrBlock, depth_left: usize) {
-    let has_sunk = depth_left > 0 && sink_into_branches(block);
-    for step in &mut block.steps {
-        step.update_blocks(|inner| schedule_within(inner, depth_left - usize::from(has_sunk)));
+struct Scheduler<'a> {
+    variables: &'a mut Variables,
+    options: Options,
+    sunk: usize,
+    reorders_aborts: bool,
+}
+
+impl Scheduler<'_> {
+    fn schedule(&mut self, block: &mut IrBlock, depth: usize) {
+        let may_sink = depth < FREE_SINKING_DEPTH || self.sunk < SINKING_ALLOWANCE;
+        let sunk = if may_sink { sink_into_branches(block) } else { 0 };
+        self.sunk += sunk;
+        for step in &mut block.steps {
+            step.update_blocks(|inner| self.schedule(inner, depth + usize::from(sunk > 0)));
+        }
+        let (mut order, mut reorders_aborts) = self.order(block);
+        if order.pressure > LOW_PRESSURE
+            && self.options.applies(Rewrite::Fission)
+            && let Some(split) = split_wide_branches(block, self.variables)
+            && let better = self.order(&split)
+            && better.0.pressure + MIN_GAIN <= order.pressure
+        {
+            (*block, (order, reorders_aborts)) = (split, better);
+        }
+        self.reorders_aborts |= reorders_aborts;
+        let mut steps: Vec<_> = block.steps.drain(..).map(Some).collect();
+        block.steps = order.steps.into_iter().filter_map(|index| steps[index].take()).collect();
     }
-    let order = ListScheduler::new(&block.steps).run();
-    let mut steps: Vec<_> = block.steps.drain(..).map(Some).collect();
-    block.steps = order.into_iter().filter_map(|index| steps[index].take()).collect();
+
+    /// An order, and whether it may swap steps that abort. Those seldom do abort, and if none does
+    /// then their order is immaterial. A `given` does, and must not hide a fault.
+    fn order(&self, block: &IrBlock) -> (Order, bool) {
+        let strict = best_order(block, true);
+        let aborts = block.steps.iter().filter(|step| step.effects.may_abort);
+        if strict.pressure <= LOW_PRESSURE
+            || !self.options.applies(Rewrite::AbortOrder)
+            || aborts.count() < 2
+        {
+            return (strict, false);
+        }
+        let (free, mut discards) = (best_order(block, false), false);
+        let gains = free.pressure + MIN_GAIN <= strict.pressure;
+        if gains {
+            block.walk(&mut |step| discards |= matches!(step.op, IrOp::Discard));
+        }
+        if gains && !discards { (free, true) } else { (strict, false) }
+    }
 }
 
-/// Code sinking: moves a step into the only branch that uses its outputs. Says whether any moved.
-fn sink_into_branches(block: &mut IrBlock) -> bool {
+/// Code sinking: moves a step into the only branch that uses its outputs. Says how many moved.
+fn sink_into_branches(block: &mut IrBlock) -> usize {
     // The draws of a dealt pool stay in their chain, so a branch that sank would keep its count live.
     let is_dealt = block.steps.iter().any(super::dealing::is_later_draw);
     let stays = |step: &IrStep| {
@@ -59,7 +104,7 @@ fn sink_into_branches(block: &mut IrBlock) -> bool {
             None => steps[index] = Some(step),
         }
     }
-    let has_sunk = steps.iter().any(Option::is_none);
+    let moved = steps.iter().filter(|step| step.is_none()).count();
     for (reader, target) in targets {
         let (Some(step), Some(target)) = (&mut steps[reader], target) else { continue };
         for (branch, (_, sunk)) in step.op.blocks_mut().into_iter().zip(target.branches) {
@@ -67,7 +112,7 @@ fn sink_into_branches(block: &mut IrBlock) -> bool {
         }
     }
     block.steps = steps.into_iter().flatten().collect();
-    has_sunk
+    moved
 }
 
 /// What a branch reads, and the steps that sink into it, the last first.
@@ -92,76 +137,6 @@ impl SinkTarget {
             (false, true, false) => Some(then),
             (false, false, true) => Some(otherwise),
             _ => None,
-        }
-    }
-}
-
-struct ListScheduler<'a> {
-    steps: &'a [IrStep],
-    /// Those still to visit, the first of them last.
-    predecessors: Vec<Vec<usize>>,
-    successors: Vec<Vec<usize>>,
-    /// Each step's number of unscheduled predecessors.
-    pending: Vec<usize>,
-    is_scheduled: Vec<bool>,
-    order: Vec<usize>,
-}
-
-impl<'a> ListScheduler<'a> {
-    fn new(steps: &'a [IrStep]) -> Self {
-        let (mut predecessors, mut successors) = (Vec::new(), vec![Vec::new(); steps.len()]);
-        let (mut definitions, mut last_abort) = (FxHashMap::default(), None);
-        for (index, step) in steps.iter().enumerate() {
-            let abort = if step.effects.may_abort { last_abort.replace(index) } else { None };
-            let operands = step.free_vars.iter().filter_map(|var| definitions.get(var).copied());
-            predecessors.push(abort.into_iter().chain(operands).collect::<Vec<usize>>());
-            predecessors[index].iter().for_each(|&earlier| successors[earlier].push(index));
-            definitions.extend(step.outputs.iter().map(|out| (out, index)));
-        }
-        predecessors.iter_mut().for_each(|earlier: &mut Vec<usize>| earlier.reverse());
-        let pending = predecessors.iter().map(Vec::len).collect();
-        let is_scheduled = vec![false; steps.len()];
-        Self { steps, predecessors, successors, pending, is_scheduled, order: Vec::new() }
-    }
-
-    /// The steps' indexes, in their new order.
-    fn run(mut self) -> Vec<usize> {
-        let is_source =
-            |&x: &usize| !self.steps[x].effects.rolls && self.predecessors[x].is_empty();
-        let sinks = (0..self.steps.len()).filter(|&x| self.successors[x].is_empty());
-        let roots: Vec<_> = (0..self.steps.len()).filter(is_source).chain(sinks).collect();
-        roots.into_iter().for_each(|root| self.schedule_with_dependencies(root));
-        self.order
-    }
-
-    fn schedule_with_dependencies(&mut self, wanted: usize) {
-        let mut stack = vec![wanted];
-        while let Some(&index) = stack.last() {
-            match self.predecessors[index].pop() {
-                Some(earlier) if self.is_scheduled[earlier] => {}
-                Some(earlier) => stack.push(earlier),
-                None => {
-                    stack.pop();
-                    self.schedule_ready(index);
-                }
-            }
-        }
-    }
-
-    /// Schedules a step, then the deterministic steps that become ready.
-    fn schedule_ready(&mut self, first: usize) {
-        let mut ready = std::collections::VecDeque::from([first]);
-        while let Some(index) = ready.pop_front() {
-            if std::mem::replace(&mut self.is_scheduled[index], true) {
-                continue;
-            }
-            self.order.push(index);
-            for &later in &self.successors[index] {
-                self.pending[later] -= 1;
-                if self.pending[later] == 0 && !self.steps[later].effects.rolls {
-                    ready.push_back(later);
-                }
-            }
         }
     }
 }

@@ -61,6 +61,17 @@ impl Variables {
         self.constant(repr, bits)
     }
 
+    /// A constant in the narrowest representation that holds it.
+    pub fn constant_of(&mut self, value: &Value) -> Var {
+        let repr = match value {
+            Value::Int(_) => Repr::Int,
+            Value::Bool(_) => Repr::Bool,
+            Value::Word(_) => Repr::Enum,
+            _ => Repr::Interned,
+        };
+        self.constant_from(repr, value)
+    }
+
     pub fn count(&self) -> u32 {
         self.bounds.len() as u32
     }

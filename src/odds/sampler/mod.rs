@@ -76,6 +76,7 @@ pub fn sample(
         outcomes,
         truncated: None,
         mean_bounds: Vec::new(),
+        fields: Vec::new(),
         divergent: None,
         given,
     })

@@ -3,6 +3,7 @@
 mod dealing;
 mod games;
 mod generator;
+mod lists;
 mod templates;
 
 pub use templates::GUNS;

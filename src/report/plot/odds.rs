@@ -14,7 +14,7 @@ use crate::study::{Number, ResultPart, ResultShape, leaf_parts};
 pub fn odds(odds: &Solution, shape: &ResultShape, spec: &FigureSpec) -> String {
     let (mut figure, parts) = (Figure::default(), leaf_parts(&shape.ty));
     let mut omitted = 0;
-    for part in parts.iter().filter(|_| !odds.outcomes.is_empty()) {
+    for part in parts.iter().filter(|_| odds.has_outcomes()) {
         let solution = part.marginal(odds);
         match constant_remark(&solution, part).filter(|_| parts.len() > 1) {
             Some(remark) => figure.findings.push(remark),

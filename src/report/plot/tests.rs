@@ -120,7 +120,7 @@ fn sweeps_are_legible() {
             grid.push(&cell);
             Ok(())
         };
-        swept.run(SolveOptions::DEFAULT, &|_| {}, keep).unwrap();
+        swept.run(SolveOptions::DEFAULT, crate::study::Reads::Joint, &|_| {}, keep).unwrap();
         let target = grid.resolve_target(TargetValue::Probability(0.25)).unwrap();
         assert_legible(|width| {
             sweep(&grid, Some(&target), &FigureSpec::for_sweep(&query, &swept, width))

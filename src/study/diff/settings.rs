@@ -14,7 +14,7 @@ use crate::check::{Checker, Query, Setting, SweepInput};
 use crate::program::Type;
 use crate::source::Diagnostic;
 use crate::source::limits::Limit;
-use crate::study::{ProgressCallback, SolveOptions, Sweep, mixed_radix_digits};
+use crate::study::{ProgressCallback, Reads, SolveOptions, Sweep, mixed_radix_digits};
 use crate::syntax::words::unquote_word;
 
 const MAX_CELLS: Limit = Limit { max: 100_000, unit: "cells in a diff" };
@@ -183,7 +183,7 @@ impl<'a> SolvedSweep<'a> {
         on_progress: ProgressCallback,
     ) -> Result<Self, Diagnostic> {
         let mut cells = Vec::new();
-        sweep.run(options, on_progress, |cell| {
+        sweep.run(options, Reads::Joint, on_progress, |cell| {
             let result = cell.solution.map(|solution| (solution, sweep.shape.clone()));
             cells.push(result.map_err(|error| error.message));
             Ok(())

@@ -59,7 +59,11 @@ impl<'a> Flattener<'a> {
         let arguments: Vec<_> = declared.iter().map(|local| self.fresh(&local.ty, true)).collect();
         let parameters: Vec<_> = arguments.iter().flat_map(FlatValue::vars).collect();
         let fixed: FxHashMap<_, _> = key.1.iter().map(|&(at, var)| (parameters[at], var)).collect();
-        let mut substitute = |var| fixed.get(&var).copied().unwrap_or(var);
+        let mut substitute = |var: Var| {
+            let value =
+                fixed.get(&var).and_then(|constant| self.variables.constant_value(*constant));
+            value.map_or(var, |value| self.variables.constant_from(var.repr, &value))
+        };
         let arguments = arguments.iter().map(|argument| argument.map(&mut substitute)).collect();
         let outer_wanted = take(&mut self.wanted_constants);
         let (outer_recursion, start) = (replace(&mut self.saw_recursion, false), self.visited);
@@ -132,7 +136,9 @@ impl<'a> Flattener<'a> {
 
     fn has_many_items(&self, vars: &[Var]) -> bool {
         let is_long = |list| self.known_parts[list].vars.len() >= MIN_ITEMS_TO_INLINE;
-        vars.iter().any(|var| self.has_separate_items(*var) && is_long(var))
+        vars.iter().any(|var| {
+            self.has_separate_items(*var) && is_long(var) || self.producers.contains_key(var)
+        })
     }
 
     /// The step that stands for a call, and its operands, unless the function's body does.

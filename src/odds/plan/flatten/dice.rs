@@ -90,7 +90,8 @@ impl Flattener<'_> {
     pub fn lower_of(&mut self, count: &Expr, item: &Expr, expr: &Expr) -> Lowered {
         let times = self.scalar(count)?;
         let times = self.emit_range_check(ValueOp::CheckDiceCount, times, count.span);
-        let FlatBranch { steps, exit } = self.in_new_block(|this| Some(this.scalar(item)?.into()));
+        let FlatBranch { steps, exit } =
+            self.in_new_block(|this| Some(this.repeatedly(|x| x.scalar(item))?.into()));
         let face = exit.value.and_then(|face| face.var());
         let face = face.unwrap_or_else(|| self.variables.placeholder(item_repr(&expr.ty)));
         let face_source = FaceSource::Repeats(IrBlock { steps, results: vec![face] });

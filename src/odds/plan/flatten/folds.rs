@@ -42,6 +42,7 @@ impl Fold {
 
 impl Flattener<'_> {
     pub fn lower_collect(&mut self, body: &Expr, expr: &Expr) -> Lowered {
+        let (producer, first_step) = (self.capture_producer(body), self.builder.steps.len());
         let folds = self.start_folds(&expr.ty);
         self.frame.accumulators.push(folds);
         let outer = replace(&mut self.frame.iterations, [1, 0]);
@@ -49,12 +50,18 @@ impl Flattener<'_> {
         let [_, most_items] = replace(&mut self.frame.iterations, outer);
         let folds = self.frame.accumulators.pop()?;
         finished?;
+        let producer =
+            producer.and_then(|x| self.judge_producer(x, &self.builder.steps[first_step..]));
         if most_items > limits::LIST_LENGTH.max as u64 {
             // The list itself may be sliced away, so the limit is checked on its running length.
             let length = self.frame.get(folds[1].1)?.var()?;
             self.emit_range_check(ValueOp::CheckListLength, length, expr.span);
         }
-        self.finish_folds(folds)
+        let list = self.finish_folds(folds)?.var()?;
+        if !list.is_constant && !self.has_separate_items(list) {
+            self.producers.extend(producer.map(|producer| (list, producer)));
+        }
+        Some(list.into())
     }
 
     pub fn lower_yield(&mut self, item: &Expr) -> Lowered {

@@ -8,7 +8,7 @@ use super::{FlatValue, Flattener};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Rewrite, Var};
 use crate::program::ComparisonOperator::Equal;
-use crate::program::{Bounds, Op, Pattern, PatternOp, Type, Value};
+use crate::program::{Bounds, Op, Pattern, PatternOp, Type};
 use crate::source::Span;
 
 /// The items of a list or the fields of a record. They are in scope wherever the whole is.
@@ -27,16 +27,8 @@ impl Flattener<'_> {
         }
         let value = self.variables.constant_value(whole)?;
         let is_short = value.items().len() <= MAX_LENGTH;
-        let constant = |item: &Value| {
-            let repr = match item {
-                Value::Int(_) => Repr::Int,
-                Value::Bool(_) => Repr::Bool,
-                Value::Word(_) => Repr::Enum,
-                _ => Repr::Interned,
-            };
-            self.variables.constant_from(repr, item)
-        };
-        is_short.then(|| value.items().iter().map(constant).collect())
+        is_short
+            .then(|| value.items().iter().map(|item| self.variables.constant_of(item)).collect())
     }
 
     /// Whether this is a list of known items that are not all constants.
@@ -56,6 +48,8 @@ impl Flattener<'_> {
             _ => return None,
         };
         (vars.len() <= MAX_LENGTH).then_some(())?;
+        // A part can be read any number of times.
+        vars.iter().for_each(|part| drop(self.producers.remove(part)));
         self.known_parts.insert(whole, Parts { constructor, vars });
         Some(())
     }

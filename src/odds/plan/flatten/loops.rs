@@ -34,6 +34,11 @@ impl Flattener<'_> {
         if let Some(items) = self.unrolled_items(slot, &over, body) {
             return self.lower_unrolled(slot, &items, body);
         }
+        if let [list] = over[..]
+            && let Some(fused) = self.fused_loop(list, slot, body)
+        {
+            return self.expr(&fused).map(|_| FlatValue::unit());
+        }
         let (first, last, list) = match over[..] {
             [list] => {
                 let length = self.known_fold(list, &Fold::Len).unwrap_or_else(|| {
@@ -108,7 +113,8 @@ impl Flattener<'_> {
             self.frame.set(local, Some(state.clone()));
             carried.push((local, state));
         }
-        let FlatBranch { steps, exit } = self.in_new_block(|this| Some(iteration(this)?.into()));
+        let FlatBranch { steps, exit } =
+            self.in_new_block(|this| Some(this.repeatedly(iteration)?.into()));
 
         let outer_steps = std::mem::replace(&mut self.builder.steps, steps);
         let mut results = vec![self.continue_condition(&exit, span)];

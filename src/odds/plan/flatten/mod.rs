@@ -9,6 +9,7 @@ mod calls;
 mod dice;
 mod flat_value;
 mod folds;
+mod fusion;
 mod lists;
 mod locals;
 mod loops;
@@ -25,7 +26,7 @@ use super::ir::{Effects, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
 use super::{Intrinsics, Options, Rewrite, Var, Variables};
 use crate::program::{
-    Expr, ExprKind, Function, FunctionId, MessagePart, Op, PathStep, Program, Type,
+    Expr, ExprKind, Function, FunctionId, MessagePart, Op, PathStep, Program, Type, Value,
 };
 use crate::source::{Span, with_stack};
 use flat_value::FlatValue;
@@ -35,13 +36,15 @@ use locals::Locals;
 /// An expression's value, or `None` when the code after it is unreachable.
 type Lowered = Option<FlatValue>;
 
-/// The routines, of which the first is the rule `id`, and their variables.
+/// The routines, of which the first is the rule `id` with some flattened parameters `fixed`; their
+/// variables; and the other parameters that would let a loop unroll, unless any are fixed.
 pub fn flatten(
     program: &Program,
     intrinsics: &Intrinsics,
     id: FunctionId,
+    fixed: &[(usize, Value)],
     options: Options,
-) -> (Vec<Routine>, Variables) {
+) -> (Vec<Routine>, Variables, Vec<usize>) {
     let mut flattener = Flattener {
         program,
         intrinsics,
@@ -52,6 +55,9 @@ pub fn flatten(
         known_folds: FxHashMap::default(),
         known_parts: FxHashMap::default(),
         wanted_constants: Vec::new(),
+        producers: FxHashMap::default(),
+        repetition: 0,
+        repetitions: 0,
         pool_terms: FxHashMap::default(),
         visited: 0,
         folded_items: 0,
@@ -60,8 +66,11 @@ pub fn flatten(
         builder: branches::BlockBuilder::default(),
     };
     flattener.variables.ignores_ranges = !options.applies(Rewrite::RangeAnalysis);
-    flattener.summarise(id, Vec::new());
-    (flattener.routines, flattener.variables)
+    let constants =
+        fixed.iter().map(|(at, value)| (*at, flattener.variables.constant_of(value))).collect();
+    let summary = flattener.summarise(id, constants);
+    let static_inputs = if fixed.is_empty() { summary.static_parameters } else { Vec::new() };
+    (flattener.routines, flattener.variables, static_inputs)
 }
 
 struct Flattener<'a> {
@@ -76,6 +85,11 @@ struct Flattener<'a> {
     known_parts: FxHashMap<Var, lists::Parts>,
     /// The variables of the current routine which, if they were constants, would let a loop unroll.
     wanted_constants: Vec<Var>,
+    /// The comprehension that built each list, if a loop over the list may run it again.
+    producers: FxHashMap<Var, fusion::Producer>,
+    /// Identifies the innermost code that repeats; `repetitions` is the last number given out.
+    repetition: usize,
+    repetitions: usize,
     pool_terms: FxHashMap<Var, pool_terms::PoolTerms>,
     /// The number of expressions lowered, which bounds inlining.
     visited: usize,
@@ -97,6 +111,7 @@ struct FlattenFrame<'a> {
     /// In the list being collected: the most times that the current code runs, and the most items.
     iterations: [u64; 2],
     takes_lists_apart: OnceCell<bool>,
+    linear_locals: fusion::LinearLocals,
 }
 
 impl<'a> FlattenFrame<'a> {
@@ -109,6 +124,7 @@ impl<'a> FlattenFrame<'a> {
             accumulators: Vec::new(),
             iterations: [1, 0],
             takes_lists_apart: OnceCell::new(),
+            linear_locals: Default::default(),
         }
     }
 
@@ -142,7 +158,7 @@ impl Flattener<'_> {
         use ExprKind::*;
         match &expr.kind {
             Constant(value) => Some(self.constant(value, &expr.ty)),
-            Local(local) => self.frame.get(local.0),
+            Local(local) => self.read_local(local.0),
             Op(op, operands) => self.lower_op(op, operands, expr),
             PatternOp(sift, subject, pattern) => {
                 let (subject, pattern) = (self.scalar(subject)?, self.lower_pattern(pattern)?);
@@ -157,7 +173,9 @@ impl Flattener<'_> {
             Assign { local, path, value } => self.lower_assignment(local.0, path, value),
             If { branches, otherwise } => self.lower_if(branches, otherwise, expr),
             For { local, iterable: over, body } => self.lower_for(local.0, over, body, expr),
-            While { condition, body } => self.lower_while(condition, body, expr),
+            While { condition, body } => {
+                self.repeatedly(|this| this.lower_while(condition, body, expr))
+            }
             Repeat { body, until } => self.lower_repeat(body, until, expr),
             Collect(body) => self.lower_collect(body, expr),
             Yield(item) => self.lower_yield(item),

@@ -220,6 +220,11 @@ impl Flattener<'_> {
             (FlatValue::Record(fields), Type::Record(record)) => {
                 fields.iter().zip(&record.fields).all(|(x, field)| self.is_within(x, &field.ty))
             }
+            (FlatValue::Scalar(list), Type::List(item))
+                if let Some(parts) = self.known_parts.get(list) =>
+            {
+                parts.vars.iter().all(|var| self.is_within(&(*var).into(), item))
+            }
             _ => is_unbounded(ty),
         }
     }

@@ -44,7 +44,7 @@ impl Flattener<'_> {
         for item in items {
             let item = self.unpack_as(*item, &ty, body.span);
             self.frame.set(slot, Some(item));
-            self.expr(body)?;
+            self.repeatedly(|this| this.expr(body))?;
         }
         self.fold_changed_lists(body);
         Some(FlatValue::unit())

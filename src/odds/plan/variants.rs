@@ -1,0 +1,65 @@
+//! Plans derived from a question's own: for some of its inputs, for one field of its result, or with
+//! its faults in their written order.
+
+use super::{Plan, Rewrite};
+use crate::program::{Type, Value};
+
+#[derive(Clone, Default)]
+pub struct Variant {
+    pub disabled: &'static [Rewrite],
+    /// Constants for some of the entry's flattened parameters, by position.
+    pub fixed_inputs: Vec<(usize, Value)>,
+    /// The only column of the result that is wanted, and its type.
+    pub column: Option<(usize, Type)>,
+    pub keeps_aborts_in_order: bool,
+}
+
+impl Plan {
+    pub(super) fn derive(&self, variant: Variant) -> Self {
+        let cancellation = self.cancellation.clone();
+        Self { variant, cancellation, ..Self::new(&self.program, self.entry) }
+    }
+
+    /// A plan for these inputs alone, if they give the length of a loop that is worth unrolling.
+    pub(in crate::odds) fn specialised(&self, inputs: &[Value]) -> Option<Self> {
+        let wanted = &self.exact_code().static_inputs;
+        (!wanted.is_empty() && !self.has_games()).then_some(())?;
+        let parameters = self.program[self.entry].locals.iter().zip(inputs);
+        let values = parameters.flat_map(|(parameter, input)| {
+            let leaves = leaves(&parameter.ty, Vec::new()).into_iter();
+            leaves.map(move |(path, _)| path.iter().fold(input, |x, field| &x.items()[*field]))
+        });
+        let fixed_inputs = values.cloned().enumerate().filter(|x| wanted.contains(&x.0)).collect();
+        Some(self.derive(Variant { fixed_inputs, ..self.variant.clone() }))
+    }
+
+    /// The plan that says how the rules abort, if this one says only whether they can.
+    pub(in crate::odds) fn with_aborts_in_order(&self) -> Option<Self> {
+        let variant = || Variant { keeps_aborts_in_order: true, ..self.variant.clone() };
+        self.exact_code().reorders_aborts.then(|| self.derive(variant()))
+    }
+
+    /// The path to each leaf field of the result, and a plan for that field alone.
+    pub fn fields(&self) -> &[(Vec<usize>, Self)] {
+        self.fields.get_or_init(|| {
+            let leaves = leaves(self.result_type(), Vec::new()).into_iter().enumerate();
+            let plan = |(column, (path, ty)): (usize, (_, &Type))| {
+                let column = Some((column, ty.clone()));
+                (path, self.derive(Variant { column, ..self.variant.clone() }))
+            };
+            leaves.map(plan).collect()
+        })
+    }
+}
+
+/// The path to each leaf field and its type, in the order of a row's columns.
+pub fn leaves(ty: &Type, path: Vec<usize>) -> Vec<(Vec<usize>, &Type)> {
+    match ty {
+        Type::Record(record) => {
+            let fields = record.fields.iter().enumerate();
+            fields.flat_map(|(at, field)| leaves(&field.ty, [&path[..], &[at]].concat())).collect()
+        }
+        Type::Nothing | Type::Never => Vec::new(),
+        _ => vec![(path, ty)],
+    }
+}
