@@ -24,16 +24,24 @@ pub struct Order {
     pub pressure: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Walk {
+    DepthFirst,
+    TakingTurns,
+    /// Keeps the rolls in the block's order, which suits pools that are dealt side by side.
+    AsWritten,
+}
+
 /// The best order found. If `keeps_aborts_in_order`, steps that may abort are not swapped.
 pub fn best_order(block: &IrBlock, keeps_aborts_in_order: bool) -> Order {
     let mut graph = DependenceGraph::new(block, keeps_aborts_in_order);
-    let mut best = graph.order(false);
-    for takes_turns in [false, true] {
+    let mut best = graph.order(Walk::DepthFirst);
+    for walk in [Walk::DepthFirst, Walk::TakingTurns, Walk::AsWritten] {
         if best.pressure <= LOW_PRESSURE {
             break;
         }
         graph.sort_by_need();
-        let order = graph.order(takes_turns);
+        let order = graph.order(walk);
         if order.pressure < best.pressure {
             best = order;
         }
@@ -87,19 +95,20 @@ impl<'a> DependenceGraph<'a> {
     }
 
     /// Schedules each sink after what it depends on, depth first.
-    fn order(&self, takes_turns: bool) -> Order {
+    fn order(&self, walk: Walk) -> Order {
         let count = self.block.steps.len();
         let mut scheduler = ListScheduler {
             graph: self,
             pending: self.predecessors.iter().map(Vec::len).collect(),
             is_scheduled: vec![false; count],
             next_successor: vec![0; count],
-            waiting: takes_turns.then(VecDeque::new),
+            waiting: (walk == Walk::TakingTurns).then(VecDeque::new),
             order: Vec::new(),
         };
         let is_source =
             |&x: &usize| !self.block.steps[x].effects.rolls && self.predecessors[x].is_empty();
-        let sinks = (0..count).filter(|&x| self.successors[x].is_empty());
+        let sinks =
+            (0..count).filter(|&x| walk == Walk::AsWritten || self.successors[x].is_empty());
         for root in (0..count).filter(is_source).chain(sinks) {
             scheduler.schedule_with_dependencies(root);
         }
