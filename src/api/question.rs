@@ -162,6 +162,16 @@ impl PreparedQuestion {
         super::Diagnostic::all(compiled.warnings.clone(), sources, self.query.vocabulary)
     }
 
+    /// A warning that the odds are sampled, with the values that make the question large.
+    pub fn with_causes(
+        &self,
+        odds: &Odds,
+        warning: crate::source::Diagnostic,
+    ) -> Vec<super::Diagnostic> {
+        let warning = crate::odds::Cause::explain(&odds.solution.causes, warning);
+        super::Diagnostic::all(vec![warning], &self.question.sources, self.query.vocabulary)
+    }
+
     /// At the prompt, a script may only bind names.
     pub fn has_value(&self) -> bool {
         self.question.shape.ty != crate::program::Type::Nothing

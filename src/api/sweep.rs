@@ -24,6 +24,8 @@ pub struct Sweep {
     /// Empty if they were streamed.
     cells: Vec<SweepCell>,
     pub(crate) sampled_count: usize,
+    /// What made the last sampled cell too large.
+    causes: Vec<odds::Cause>,
 }
 
 /// One combination of a sweep's settings, with its odds.
@@ -67,8 +69,8 @@ impl Context<'_> {
         let (sweep, sources) = (study::Sweep::new(&mut checker, &query), checker.sources().clone());
         let sweep = sweep.map_err(|errors| self.error(errors, &sources))?;
         let (warnings, assumed) = (sweep.warnings.clone(), sweep.assumed.clone());
-        let (grid, target, cells, sampled_count) = Default::default();
-        let body = Sweep { query, sweep, sources, grid, target, cells, sampled_count };
+        let (grid, target, cells, sampled_count, causes) = Default::default();
+        let body = Sweep { query, sweep, sources, grid, target, cells, sampled_count, causes };
         Ok(self.answer(body, &warnings, checker.sources())?.assuming(&assumed))
     }
 
@@ -93,7 +95,7 @@ impl Context<'_> {
         reads: Reads,
         mut on_cell: impl FnMut(Cell) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let Sweep { query, sweep, sources, grid, sampled_count, .. } = &mut answer.body;
+        let Sweep { query, sweep, sources, grid, sampled_count, causes, .. } = &mut answer.body;
         let (mut first_error, mut is_any_solved) = (None, false);
         let consume = |cell: SweepCell| {
             grid.iter_mut().for_each(|grid| grid.push(&cell));
@@ -101,7 +103,9 @@ impl Context<'_> {
             match cell.solution {
                 Ok(solution) => {
                     is_any_solved = true;
-                    *sampled_count += usize::from(solution.method != odds::Method::Exact);
+                    if solution.method != odds::Method::Exact {
+                        (*sampled_count, *causes) = (*sampled_count + 1, solution.causes);
+                    }
                 }
                 Err(error) => _ = first_error.get_or_insert(error),
             }
@@ -128,6 +132,13 @@ impl Sweep {
             return Vec::new();
         };
         (0..grid.size()).filter(|&cell| grid.has_crossing(cell, target)).collect()
+    }
+
+    /// A warning that cells are sampled, with the values that make them large.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_causes(&self, warning: crate::source::Diagnostic) -> Vec<super::Diagnostic> {
+        let warning = odds::Cause::explain(&self.causes, warning);
+        super::Diagnostic::all(vec![warning], &self.sources, self.query.vocabulary)
     }
 
     pub(crate) fn size(&self) -> usize {

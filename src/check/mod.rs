@@ -32,6 +32,7 @@ mod spreadsheets;
 mod suggest;
 mod suite;
 mod symbol_table;
+mod template;
 mod transposed;
 mod types;
 
@@ -53,6 +54,7 @@ pub use rows::{cell_name, cell_spelling, key_column, word_column};
 pub use semantic_model::SemanticModel;
 pub use suite::TestSuite;
 pub use symbol_table::{DefId, ScopeId};
+pub use template::Template;
 // For the editor.
 #[cfg(feature = "cli")]
 pub use {
@@ -67,6 +69,7 @@ use house_rules::{assign_blame, check_signatures};
 use question::{BoundQuestion, ParsedQuery, check_script};
 use suite::check_tests;
 use symbol_table::{ModuleScope, SymbolTable};
+use template::Holes;
 
 /// Checks modules and questions, reading each file once.
 pub struct Checker<'a> {
@@ -162,6 +165,22 @@ impl<'a> Checker<'a> {
         query: &Query,
         bindings: Option<&[ReplBinding]>,
     ) -> Result<(CompiledQuery, PendingBindings), Vec<Diagnostic>> {
+        self.compile_with_holes(query, bindings, &mut None)
+    }
+
+    /// Checks a sweep once for all the values of its constants, if they only feed other values.
+    pub fn compile_template(&mut self, query: &Query) -> Option<Template> {
+        let mut holes = Some(Holes::default());
+        let (compiled, _) = self.compile_with_holes(query, None, &mut holes).ok()?;
+        Template::new(compiled, holes?)
+    }
+
+    fn compile_with_holes(
+        &mut self,
+        query: &Query,
+        bindings: Option<&[ReplBinding]>,
+        holes: &mut Option<Holes>,
+    ) -> Result<(CompiledQuery, PendingBindings), Vec<Diagnostic>> {
         let mut diagnostics = Vec::new();
         let module = match &query.module {
             Some(module_ref) => {
@@ -199,7 +218,7 @@ impl<'a> Checker<'a> {
         }
         let question = BoundQuestion::new(&symbols, scope, &parsed);
         let mut defs = self.new_definitions(&symbols, &question.settings, diagnostics);
-        defs.omitted_modifier = query.omitted_modifier;
+        (defs.omitted_modifier, defs.holes) = (query.omitted_modifier, holes.take());
         let user_scopes = symbols.scopes.iter().filter(|scope| !scope.is_library);
         user_scopes.flat_map(ModuleScope::definitions).for_each(|def| defs.check(def));
         let lowered = match bindings.and_then(|_| question.resumable_script(&names)) {
@@ -219,6 +238,7 @@ impl<'a> Checker<'a> {
         }
         let lowered = lowered.filter(|_| !defs.has_errors());
         let assumed = question.assumptions(&defs);
+        *holes = defs.holes.take();
 
         let (program, diagnostics) = (defs.program, sorted_unique(defs.diagnostics));
         let Some((entry, inputs, pending)) = lowered else { return Err(diagnostics) };

@@ -112,7 +112,7 @@ pub struct SweepInput {
     pub ty: Type,
     pub values: Vec<Value>,
     /// A constant or a cell affects compilation, so the program uses its first value and the entry ignores
-    /// its argument. Each other value needs a separate compilation.
+    /// its argument. Each other value needs a [`Template`](super::Template), or a compilation of its own.
     pub is_constant: bool,
     /// For records, each value's source text: `guards` is a better label than its fields.
     pub source_texts: Vec<String>,

@@ -43,7 +43,7 @@ impl OddsArgs {
         let reads = if self.output.is_for_programs() { Reads::Joint } else { Reads::Marginals };
         let odds = with_progress(&context, |context| context.solve(&question, method, reads))?;
         if odds.trials().is_some() {
-            warn_if_sampled(method, "these are", console);
+            warn_if_sampled(method, "these are", |x| question.with_causes(&odds, x), console);
         }
         self.output.print(&odds, console)?;
         self.output.finish(&odds, console)?;
@@ -52,11 +52,17 @@ impl OddsArgs {
 }
 
 /// Warns of a fallback to sampling, unless sampling was requested. `what` is like "these are".
-pub fn warn_if_sampled(method: Method, what: &str, console: &Console) {
+/// `with_causes` adds the values that make the question large.
+pub fn warn_if_sampled(
+    method: Method,
+    what: &str,
+    with_causes: impl FnOnce(Diagnostic) -> Vec<api::Diagnostic>,
+    console: &Console,
+) {
     if let Method::Auto { .. } = method {
         let message = format!("exact odds would take too much work, so {what} sampled");
         let warning = Diagnostic::warning("sampled", message)
             .help("Give `--trials N` to sample at once, and more trials for a narrower margin.");
-        console.print_diagnostics(&[api::Diagnostic::unplaced(warning)]);
+        console.print_diagnostics(&with_causes(warning));
     }
 }

@@ -77,7 +77,8 @@ impl SweepArgs {
 
         if let count @ 1.. = sweep.sampled_count {
             let verb = if count == 1 { "is" } else { "are" };
-            warn_if_sampled(method, &format!("{} {verb}", format_count(count, "cell")), console);
+            let what = format!("{} {verb}", format_count(count, "cell"));
+            warn_if_sampled(method, &what, |warning| sweep.with_causes(warning), console);
         }
         match is_json {
             true => console.print(&json.finish(&sweep))?,

@@ -2,6 +2,7 @@
 //!
 //! Both run the same [`Plan`], so they differ only in how they treat a roll.
 
+mod causes;
 mod die;
 mod exact;
 mod game;
@@ -14,6 +15,7 @@ mod spread;
 
 use crate::program::scc;
 
+pub use causes::Cause;
 pub use exact::ExactSolver;
 pub use game::{
     BestPlay, DecisionInfo, Deviation, GameAnalysis, GameError, SituationName, SolvedSituation,

@@ -54,6 +54,8 @@ pub struct Solution {
     /// If the fields of a record were solved apart, the path and the odds of each. There are then no
     /// `outcomes`.
     pub fields: Vec<(Vec<usize>, Self)>,
+    /// What made exact odds too much work, if they were tried and these are sampled instead.
+    pub causes: Vec<super::Cause>,
 }
 
 /// What truncation can do to the mean of one number in a result.

@@ -66,6 +66,7 @@ impl<'a> FieldSolver<'a> {
             outcomes: Vec::new(),
             truncated: fields.iter().filter_map(|(_, field)| field.truncated).reduce(f64::max),
             mean_bounds: Vec::new(),
+            causes: Vec::new(),
             divergent: divergent.clone(),
             given: given.clone(),
             fields,

@@ -76,6 +76,7 @@ impl ResultPart {
         let outcome = |(value, chance)| WeightedOutcome { value, probability: chance };
         let own_bound = joint.mean_bounds.iter().filter(|bound| bound.path == self.path);
         Cow::Owned(Solution {
+            causes: Vec::new(),
             mean_bounds: own_bound
                 .map(|x| MeanBound { path: Vec::new(), error: x.error })
                 .collect(),

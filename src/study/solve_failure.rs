@@ -2,16 +2,26 @@
 
 use super::solver::MAX_FALLBACK_STEPS;
 use super::{Number, ResultShape};
-use crate::odds::SolveError;
+use crate::odds::{Cause, SolveError};
 use crate::source::{Cancellation, Diagnostic, Refusal, Remedy};
 
 /// A solver error, and whether it came from the sampler.
 pub struct SolveFailure {
     pub error: SolveError,
     pub is_sampled: bool,
+    /// What made exact odds too much work, if they were.
+    pub causes: Vec<Cause>,
 }
 
 impl SolveFailure {
+    pub fn exact(error: SolveError) -> Self {
+        Self { error, is_sampled: false, causes: Vec::new() }
+    }
+
+    pub fn sampled(error: SolveError) -> Self {
+        Self { is_sampled: true, ..Self::exact(error) }
+    }
+
     pub fn to_diagnostic(&self, shape: &ResultShape) -> Diagnostic {
         let condition = shape.given.as_deref().unwrap_or(shape.vocabulary.given);
         match (&self.error, self.is_sampled) {
@@ -33,12 +43,14 @@ impl SolveFailure {
             (SolveError::Cancelled, _) => Cancellation::diagnostic(),
             (SolveError::OverBudget, false) => {
                 let message = "exact fractions would pass the limit on work";
-                Diagnostic::refused(Refusal::OverBudget, message).remedy(Remedy::SampleInstead)
+                let error = Diagnostic::refused(Refusal::OverBudget, message);
+                Cause::explain(&self.causes, error.remedy(Remedy::SampleInstead))
             }
-            (SolveError::OverBudget, true) => MAX_FALLBACK_STEPS
-                .exceeded()
-                .note("Exact odds would take too much work, and so would the usual sample.")
-                .remedy(Remedy::SmallerSample),
+            (SolveError::OverBudget, true) => {
+                let note = "Exact odds would take too much work, and so would the usual sample.";
+                let error = MAX_FALLBACK_STEPS.exceeded().note(note);
+                Cause::explain(&self.causes, error.remedy(Remedy::SmallerSample))
+            }
         }
     }
 

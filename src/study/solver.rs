@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::by_field::FieldSolver;
 use super::solve_failure::SolveFailure;
-use crate::odds::{self, BATCH_SIZE, ExactSolver, Pilot, Plan, Precision, Solution, SolveError};
+use crate::odds::{
+    self, BATCH_SIZE, ExactSolver, Method, Pilot, Plan, Precision, Solution, SolveError,
+};
 use crate::program::Value;
 use crate::source::limits::Limit;
 
@@ -91,6 +93,20 @@ impl<'a> Solver<'a> {
 
     /// The answer does not depend on what was solved before.
     pub fn solve(&mut self, arguments: &[Value], on_progress: ProgressCallback) -> SolveResult {
+        let result = self.solve_or_sample(arguments, on_progress);
+        let causes = self.exact.as_mut().map(|x| std::mem::take(&mut x.causes)).unwrap_or_default();
+        match result {
+            Ok(solution) if solution.method == Method::Exact => Ok(solution),
+            Ok(solution) => Ok(Solution { causes, ..solution }),
+            Err(failure) => Err(SolveFailure { causes, ..failure }),
+        }
+    }
+
+    fn solve_or_sample(
+        &mut self,
+        arguments: &[Value],
+        on_progress: ProgressCallback,
+    ) -> SolveResult {
         use SolveOptions::*;
         if let Some(solution) = self.fields.as_mut().and_then(|fields| fields.solve(arguments)) {
             return Ok(solution);
@@ -113,9 +129,9 @@ impl<'a> Solver<'a> {
             check_fallback(plan, arguments).is_ok()
                 && !matches!(first_batch(), Err(SolveError::Faulted { .. }))
         });
-        let exact = exact.map_err(|error| SolveFailure { error, is_sampled: false });
+        let exact = exact.map_err(SolveFailure::exact);
         let Err(SolveFailure { error: SolveError::OverBudget, .. }) = exact else { return exact };
-        let failed = |error| SolveFailure { error, is_sampled: true };
+        let failed = SolveFailure::sampled;
         let (trials, seed) = match self.options {
             Floats { seed } => {
                 check_fallback(self.plan, arguments).map_err(failed)?;
@@ -143,7 +159,7 @@ impl<'a> Solver<'a> {
             // An engine that ran over budget may hold its whole memory allowance.
             (self.exact, spent) = (None, budget);
         }
-        (result.map_err(|error| SolveFailure { error, is_sampled: false }), spent)
+        (result.map_err(SolveFailure::exact), spent)
     }
 
     fn exact(&mut self, precision: Precision) -> &mut ExactSolver<'a> {
@@ -162,8 +178,7 @@ impl<'a> Solver<'a> {
             let done = completed.fetch_add(more, Ordering::Relaxed) + more;
             on_progress(Progress { done, total, unit: "trials" });
         };
-        odds::sample(self.plan, arguments, total, seed, &report)
-            .map_err(|error| SolveFailure { error, is_sampled: true })
+        odds::sample(self.plan, arguments, total, seed, &report).map_err(SolveFailure::sampled)
     }
 }
 

@@ -92,7 +92,7 @@ fn build_plan(
 }
 
 /// Whether a value of one type means the same when it is read as the other.
-fn is_compatible(one: &Type, other: &Type) -> bool {
+pub fn is_compatible(one: &Type, other: &Type) -> bool {
     with_stack(|| match (one, other) {
         (Type::Enum(one), Type::Enum(other)) => one.words == other.words,
         (Type::List(one), Type::List(other)) | (Type::Pool(one), Type::Pool(other)) => {

@@ -1,15 +1,17 @@
 //! Solves one question over the Cartesian product of its inputs.
 //!
-//! Most inputs are arguments of one compiled function, so that cells share the engine's memo. A
-//! constant may change the program itself, so each of its values is compiled separately.
+//! Most inputs are arguments of one compiled function, so that cells share the engine's memo. Each
+//! value of a constant has a plan of its own. They share one check, unless the constant shapes it.
+
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
 use super::by_field::gains_from_fields;
-use super::solver::Solver;
-use super::specialise::specialise;
+use super::solver::{SolveResult, Solver};
+use super::specialise::{is_compatible, specialise};
 use super::{Progress, ProgressCallback, Reads, ResultShape, SolveOptions, parallel};
-use crate::check::{Checker, CompiledQuery, ModuleAssumptions, Query, SweepInput};
+use crate::check::{Checker, CompiledQuery, ModuleAssumptions, Query, SweepInput, Template};
 use crate::odds::{Plan, Solution};
 use crate::program::Value;
 use crate::source::limits::Limit;
@@ -17,7 +19,8 @@ use crate::source::{Cancellation, Diagnostic, Refusal};
 
 const MAX_CELLS: Limit = Limit { max: 1_000_000, unit: "cells in a sweep" };
 const MAX_SPECIALISATIONS: Limit =
-    Limit { max: 5_000, unit: "combinations of constants in a sweep" };
+    Limit { max: 5_000, unit: "combinations of constants that are checked one by one" };
+const SHAPING_NOTE: &str = "Each needs a check of its own if a constant is not a plain number, or is read by a type, a key, a default or another constant.";
 const MAX_CACHED_SOLVERS: usize = 32;
 
 pub struct Sweep {
@@ -25,9 +28,15 @@ pub struct Sweep {
     pub shape: ResultShape,
     pub warnings: Vec<Diagnostic>,
     pub assumed: Vec<ModuleAssumptions>,
-    /// One plan for each combination of the swept constants.
-    plans: Vec<Result<Plan, Diagnostic>>,
+    plans: Plans,
     cancellation: Cancellation,
+}
+
+/// One plan for each combination of the swept constants.
+enum Plans {
+    Checked(Vec<Result<Plan, Diagnostic>>),
+    /// Each is made when it is needed, and kept if they are few and each has several cells.
+    Filled(Template, Vec<OnceLock<Plan>>),
 }
 
 #[derive(Clone)]
@@ -63,17 +72,28 @@ impl Sweep {
         let compiled = checker.compile(query)?;
         let shape = ResultShape::new(query, &compiled);
         let constants: Vec<_> = compiled.inputs.iter().filter(|i| i.is_constant).cloned().collect();
-        check_size(&compiled.inputs, MAX_CELLS)
-            .and(check_size(&constants, MAX_SPECIALISATIONS))
-            .map_err(|e| [e])?;
-        let plans = match constants.is_empty() {
-            true => vec![Ok(Plan::new(&compiled.program, compiled.entry))],
-            false => {
-                specialise(checker, query, &compiled.inputs, &constants, &shape).map_err(|e| [e])?
+        check_size(&compiled.inputs, MAX_CELLS).map_err(|e| [e])?;
+        let combinations = count_combinations(&constants);
+        let template = (combinations > 2).then(|| checker.compile_template(query)).flatten();
+        let plans = match template.filter(|x| is_compatible(x.result_type(), &shape.ty)) {
+            Some(template) => {
+                let are_kept = combinations <= MAX_SPECIALISATIONS.max
+                    && combinations < count_combinations(&compiled.inputs);
+                let kept = (0..if are_kept { combinations } else { 0 }).map(|_| OnceLock::new());
+                Plans::Filled(template, kept.collect())
+            }
+            None => {
+                check_size(&constants, MAX_SPECIALISATIONS).map_err(|e| [e.note(SHAPING_NOTE)])?;
+                let plans = match constants.is_empty() {
+                    true => vec![Ok(Plan::new(&compiled.program, compiled.entry))],
+                    false => specialise(checker, query, &compiled.inputs, &constants, &shape)
+                        .map_err(|e| [e])?,
+                };
+                let cancellable =
+                    |plan: Plan| plan.with_cancellation(checker.cancellation().clone());
+                Plans::Checked(plans.into_iter().map(|plan| plan.map(cancellable)).collect())
             }
         };
-        let cancellable = |plan: Plan| plan.with_cancellation(checker.cancellation().clone());
-        let plans = plans.into_iter().map(|plan| plan.map(cancellable)).collect();
         let cancellation = checker.cancellation().clone();
         let CompiledQuery { inputs, warnings, assumed, .. } = compiled;
         Ok(Self { inputs, shape, warnings, assumed, plans, cancellation })
@@ -88,12 +108,24 @@ impl Sweep {
         let mut plan_index = 0;
         arguments.clear();
         for (input, index) in self.inputs.iter().zip(value_indices(&self.inputs, position)) {
-            match input.is_constant {
-                true => plan_index = plan_index * input.values.len() + index,
-                false => arguments.push(input.values[index].clone()),
+            if input.is_constant {
+                plan_index = plan_index * input.values.len() + index;
+            }
+            // A template's entry takes an argument for each constant too, and ignores it.
+            if !input.is_constant || matches!(self.plans, Plans::Filled(..)) {
+                arguments.push(input.values[index].clone());
             }
         }
         plan_index
+    }
+
+    /// The plan for the constants of the cell at `position`.
+    fn fill(&self, template: &Template, position: usize) -> Plan {
+        let chosen = self.inputs.iter().zip(value_indices(&self.inputs, position));
+        let settings: Vec<_> =
+            chosen.map(|(input, at)| (&*input.name, &input.values[at])).collect();
+        Plan::new(&template.fill(&settings), template.entry)
+            .with_cancellation(self.cancellation.clone())
     }
 
     /// Passes each cell to `consume` in order, stopping at its first error. It stops too when it
@@ -108,8 +140,12 @@ impl Sweep {
         let is_budgeted = matches!(options, SolveOptions::Budgeted { .. });
         let gains_at = |position| {
             let mut arguments = Vec::new();
-            let plan = &self.plans[self.locate(position, &mut arguments)];
-            plan.as_ref().is_ok_and(|plan| gains_from_fields(plan, &arguments, options))
+            let index = self.locate(position, &mut arguments);
+            let gains = |plan: &Plan| gains_from_fields(plan, &arguments, options);
+            match &self.plans {
+                Plans::Checked(plans) => plans[index].as_ref().is_ok_and(gains),
+                Plans::Filled(template, _) => gains(&self.fill(template, position)),
+            }
         };
         let is_by_field = reads == Reads::Marginals
             && (0..self.size()).next_back().is_some_and(|last| gains_at(last) || gains_at(0));
@@ -150,20 +186,24 @@ struct SweepWorker<'a> {
     arguments: Vec<Value>,
 }
 
-impl SweepWorker<'_> {
+impl<'a> SweepWorker<'a> {
     fn solve(&mut self, position: usize) -> Result<Solution, Box<Diagnostic>> {
-        let Sweep { plans: versions, shape, .. } = self.sweep;
-        self.sweep.cancellation.check()?;
-        let plan_index = self.sweep.locate(position, &mut self.arguments);
-        let plan = versions[plan_index].as_ref().map_err(Diagnostic::clone)?;
-        if self.solvers.len() > MAX_CACHED_SOLVERS {
-            self.solvers.clear();
-        }
-        let solver = self.solvers.entry(plan_index).or_insert_with(|| {
-            let solver = Solver::new(plan, self.options);
-            if self.is_by_field { solver.by_field() } else { solver }
-        });
-        solver.solve(&self.arguments, &|_| {}).map_err(|failure| {
+        let Sweep { plans, shape, cancellation, .. } = self.sweep;
+        cancellation.check()?;
+        let index = self.sweep.locate(position, &mut self.arguments);
+        let sweep = self.sweep;
+        let fill = |template| sweep.fill(template, position);
+        let result = match plans {
+            Plans::Checked(plans) => {
+                self.solve_kept(index, plans[index].as_ref().map_err(Diagnostic::clone)?)
+            }
+            Plans::Filled(template, kept) => match kept.get(index) {
+                Some(plan) => self.solve_kept(index, plan.get_or_init(|| fill(template))),
+                None => new_solver(&fill(template), self.options, self.is_by_field)
+                    .solve(&self.arguments, &|_| {}),
+            },
+        };
+        result.map_err(|failure| {
             let mut diagnostic = failure.to_diagnostic(shape);
             if let Some(chance) = failure.format_probability() {
                 diagnostic.message += &format!("; the rules fail with a chance of {chance}");
@@ -171,4 +211,20 @@ impl SweepWorker<'_> {
             Box::new(diagnostic)
         })
     }
+
+    fn solve_kept(&mut self, index: usize, plan: &'a Plan) -> SolveResult {
+        if self.solvers.len() > MAX_CACHED_SOLVERS {
+            self.solvers.clear();
+        }
+        let solver = self
+            .solvers
+            .entry(index)
+            .or_insert_with(|| new_solver(plan, self.options, self.is_by_field));
+        solver.solve(&self.arguments, &|_| {})
+    }
+}
+
+fn new_solver(plan: &Plan, options: SolveOptions, is_by_field: bool) -> Solver<'_> {
+    let solver = Solver::new(plan, options);
+    if is_by_field { solver.by_field() } else { solver }
 }

@@ -85,6 +85,16 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.emit_error(Fault::MissingCell(missing.clone()).to_diagnostic(span));
         }
         self.record_house_cells(&word, words, heading.1, &column, span);
+        if self.definitions.holes.is_some() && word.ty != Type::Never {
+            let access = column.access.get_or_init(|| self.build_access(&column));
+            // A setting's own view of the column is not the one that a cell fills in.
+            let is_plain = access.roller.is_none() && own.is_none();
+            let source = (&*column, is_plain.then(|| access.attribute.clone()));
+            if let Some(hole) = self.definitions.column_hole((def, heading.1), source, &word, span)
+            {
+                return hole;
+            }
+        }
         self.read_column(&column, word, span)
     }
 

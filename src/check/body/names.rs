@@ -53,7 +53,8 @@ impl<'a> BodyChecker<'_, 'a> {
                 (Some(found), _) => {
                     self.record_resolution(span, Resolution::Definition(def));
                     self.record_house_constant(def, &found, span);
-                    constant(found.value, found.ty, span)
+                    let hole = self.definitions.constant_hole(def, &found, span);
+                    hole.unwrap_or_else(|| constant(found.value, found.ty, span))
                 }
                 (None, _) => self.error_expr(span),
             });

@@ -7,6 +7,7 @@ use crate::check::ir_builders::constant_value;
 use crate::check::messages::error;
 use crate::check::question::apply_constant_settings;
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
+use crate::check::template::HOLE_FAULT;
 use crate::check::types::without_bounds;
 use crate::eval::{EvalErrorKind, Evaluator, NoChoices, NoDice};
 use crate::program::ExprKind::{Call, Decide, Draw, Roll};
@@ -138,6 +139,9 @@ impl<'a> Definitions<'a> {
         let kind = value.as_ref().err().map(|error| error.kind());
         self.has_hit_limit = matches!(kind, Some(EvalErrorKind::Fault(Fault::Limit(_))));
         let value = value.map_err(|error| error.to_diagnostic());
+        if let (Some(holes), Err(error)) = (&mut self.holes, &value) {
+            holes.is_spoilt |= error.code == HOLE_FAULT;
+        }
         let is_inside = |at: Span| span.file == at.file && span.range().contains(&at.range().start);
         value.map_err(|diagnostic| match diagnostic.span() {
             Some(at) if is_inside(at) => Some(diagnostic),

@@ -29,6 +29,7 @@ use super::messages::error;
 use super::question::BoundSetting;
 use super::suggest::closest_match;
 use super::symbol_table::{DefId, DefInfo, SymbolTable};
+use super::template::Holes;
 use crate::program::{FunctionId, Program};
 use crate::source::{Cancellation, Diagnostic, Fix, Sources, Span, help, with_stack};
 use crate::syntax::{self, tree::Definition};
@@ -43,6 +44,8 @@ pub struct Definitions<'a> {
     pub settings: &'a [BoundSetting<'a>],
     /// The modifier line that the question omits.
     pub omitted_modifier: Option<Span>,
+    /// Only while a sweep's template is being checked.
+    pub holes: Option<Holes>,
     pub program: Program,
     pub diagnostics: Vec<Diagnostic>,
     /// Each reference to a definition's values.
@@ -92,6 +95,7 @@ impl<'a> Definitions<'a> {
             symbols,
             settings,
             omitted_modifier: None,
+            holes: None,
             program: Program::default(),
             diagnostics: symbols.diagnostics.clone(),
             references: FxHashSet::default(),

@@ -115,6 +115,29 @@ pub fn find_parameter<'a>(
     symbols[rule?].definition.parameters()?.iter().find(|parameter| parameter.name.text == name)
 }
 
+/// The swept settings on a constant, or on an enum's column: each one's name, and its path from
+/// there. `None` if a fixed setting follows one, since it may read it.
+pub fn swept_paths<'a>(
+    definitions: &mut Definitions<'a>,
+    def: DefId,
+    column: Option<&str>,
+) -> Option<Vec<(&'a str, Vec<&'a str>)>> {
+    let mut swept = Vec::new();
+    for setting in definitions.settings {
+        let start = match (setting.target, column) {
+            (SettingTarget::Constant(target), None) if target == def => 1,
+            (SettingTarget::Cell(cell), Some(column)) if setting.sets(def, column) => cell.row,
+            _ => continue,
+        };
+        if SettingSweep::is_sweep(definitions, setting) {
+            swept.push((setting.name, setting.path[start..].iter().map(|x| &*x.text).collect()));
+        } else if !swept.is_empty() {
+            return None;
+        }
+    }
+    Some(swept)
+}
+
 /// Applies each setting on a constant in order. A sweep contributes its first value.
 pub fn apply_constant_settings(
     definitions: &mut Definitions,

@@ -42,7 +42,7 @@ impl ReplState<'_> {
             x.solve(&question, method, Reads::Marginals)
         })?;
         if odds.trials().is_some() {
-            warn_if_sampled(method, "these are", self.console);
+            warn_if_sampled(method, "these are", |x| question.with_causes(&odds, x), self.console);
         }
         self.print(&odds.render_body(Format::Text, self.console.theme))?;
         self.print_assumed(odds.assumed())

@@ -40,6 +40,12 @@ pub enum EngineError {
     Underflow,
 }
 
+impl EngineError {
+    pub fn is_too_much_work(&self) -> bool {
+        matches!(self, Self::OverBudget | Self::Unpromising)
+    }
+}
+
 pub type Result<T = (), E = EngineError> = std::result::Result<T, E>;
 
 #[derive(Clone, Default)]

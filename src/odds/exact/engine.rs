@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::markov::ChainLoop;
 use super::memo::KernelMemo;
 use super::prelude::*;
+use crate::odds::Cause;
 use crate::odds::game::{Game, GameSolvers};
 use crate::odds::plan::{
     Bytecode, CallSite, Instruction, Kernel, KernelBody, KernelKind, Machine, MergeStage, Plan,
@@ -39,6 +40,8 @@ pub struct Engine<'a, W: Weight> {
     pub reach: usize,
     pub memo: KernelMemo<W>,
     pub games: GameSolvers<'a, W::Field>,
+    /// What varied, where the budget ran out.
+    pub causes: Vec<Cause>,
 }
 
 impl<'a, W: Weight> Engine<'a, W> {
@@ -65,6 +68,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             reach: 0,
             memo: KernelMemo::new(&[]),
             games: GameSolvers::new(&[]),
+            causes: Vec::new(),
         }
     }
 
@@ -82,8 +86,8 @@ impl<'a, W: Weight> Engine<'a, W> {
             KernelKind::Loop { body, last: Some(last), state, .. } => {
                 self.counted_loop(body, &arguments[..state.len()], *last, kernel.width)?
             }
-            KernelKind::Loop { body, state, controls_exit, .. } => {
-                self.solve_chain(&ChainLoop { kernel, body, state, controls_exit })?
+            KernelKind::Loop { body, state, controls_exit, tallies, .. } => {
+                self.solve_chain(&ChainLoop { kernel, body, state, controls_exit, tallies })?
             }
             KernelKind::Pool(pool) => self.pool(pool, kernel.span)?,
             KernelKind::Beats(contest) => self.beats(contest, kernel.span)?,
@@ -147,7 +151,18 @@ impl<'a, W: Weight> Engine<'a, W> {
             self.charge_paths(1, stage.length + 1, out)?;
             return self.run_path(start, Mass(&W::ONE, &W::ONE, &W::ONE), out);
         };
-        let branches = self.sure_branches(start, states.len())?;
+        let result = self.run_states(start, &states, out);
+        result.map_err(|error| self.survey(error, &stage.state, &states.rows, None))
+    }
+
+    #[inline]
+    fn run_states(
+        &mut self,
+        start: Cursor,
+        states: &Distribution<W>,
+        out: &mut impl Sink<W>,
+    ) -> Result {
+        let (stage, branches) = (start.stage, self.sure_branches(start, states.len())?);
         for (left, (state, mass)) in (1..=states.len()).rev().zip(states.iter()) {
             self.foresee_paths(left, branches, stage.length + multiply_cost(mass.words(), 0), out)?;
             self.charge_paths(1, stage.length + multiply_cost(mass.words(), 0), out)?;
@@ -174,7 +189,7 @@ impl<'a, W: Weight> Engine<'a, W> {
     fn roll(&mut self, at: Cursor, site: &CallSite, p: Mass<W>, out: &mut impl Sink<W>) -> Result {
         let Mass(x, y, scale) = p;
         let mass = x.times(y);
-        let mut branch = |engine: &mut Self, results: &Distribution<W>| {
+        let mut follow = |engine: &mut Self, results: &Distribution<W>| {
             results.propagate_aborts(out, &mass, scale);
             let work = at.stage.length + multiply_cost(scale.words(), results.scale().words());
             let scale = scale.times(results.scale());
@@ -195,18 +210,25 @@ impl<'a, W: Weight> Engine<'a, W> {
             }
             Ok(())
         };
-        if let Some(mut chunks) = self.chunked_multinomial(site)? {
+        let (kernel, start) = (&self.code.kernels[site.kernel], self.budget.spent());
+        let mut branch = |engine: &mut Self, results: &Distribution<W>| {
+            let span = Some(kernel.span).filter(|_| matches!(kernel.kind, KernelKind::Pool(_)));
+            follow(engine, results)
+                .map_err(|x| engine.survey(x, &site.outputs, &results.rows, span))
+        };
+        let blame = |engine: &mut Self, error| engine.blame_pool(error, site, start);
+        if let Some(mut chunks) = self.chunked_multinomial(site).map_err(|x| blame(self, x))? {
             while let Some(results) = chunks.next_chunk(&mut self.budget)? {
                 branch(self, &results)?;
             }
             return Ok(());
         } else if site.should_memoise {
-            let results = self.distribution(site, false)?;
+            let results = self.distribution(site, false).map_err(|x| blame(self, x))?;
             return branch(self, &results);
         }
-        let (kernel, arguments) =
-            (&self.code.kernels[site.kernel], self.machine.row(&site.arguments));
-        let results = with_stack(|| self.evaluate_kernel(kernel, &arguments))?;
+        let arguments = self.machine.row(&site.arguments);
+        let results = with_stack(|| self.evaluate_kernel(kernel, &arguments));
+        let results = results.map_err(|x| blame(self, x))?;
         branch(self, &results)
     }
 

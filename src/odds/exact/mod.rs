@@ -16,6 +16,7 @@ mod output;
 mod pair;
 mod polynomial;
 mod pools;
+mod survey;
 mod tails;
 #[cfg(test)]
 mod tests;
@@ -39,7 +40,7 @@ use dashu_int::UBig;
 
 use super::game::GameSolvers;
 use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine, PoolSpec};
-use super::{Method, Plan, Precision, Solution, SolveError, WeightedOutcome};
+use super::{Cause, Method, Plan, Precision, Solution, SolveError, WeightedOutcome};
 use crate::program::Value;
 pub(super) use markov::{EXIT_BASE, TransitionMatrix, absorb};
 use prelude::*;
@@ -60,6 +61,8 @@ pub struct ExactSolver<'a> {
     has_strict_means: bool,
     floats: Option<Engine<'a, f64>>,
     fractions: Option<Engine<'a, UBig>>,
+    /// What made the last solve too large, if it was.
+    pub causes: Vec<Cause>,
 }
 
 impl From<EngineError> for SolveError {
@@ -84,6 +87,7 @@ impl<'a> ExactSolver<'a> {
             has_strict_means: false,
             floats: None,
             fractions: None,
+            causes: Vec::new(),
         }
     }
 
@@ -119,7 +123,11 @@ impl<'a> ExactSolver<'a> {
         let result = self.attempt_as_new(inputs);
         if matches!(result, Err(EngineError::Unpromising)) && persists() {
             let budget = Budget::full(self.plan);
-            return Self { budget, floats: None, fractions: None, ..*self }.attempt(inputs)?;
+            let (floats, fractions, causes) = Default::default();
+            let mut patient = Self { budget, floats, fractions, causes, ..*self };
+            let result = patient.attempt(inputs);
+            self.causes = patient.causes;
+            return result?;
         }
         result?
     }
@@ -173,13 +181,17 @@ impl<'a> ExactSolver<'a> {
     }
 
     fn attempt_once(&mut self, inputs: &[Value]) -> Result<Verdict> {
-        match self.precision {
+        let result = match self.precision {
             Precision::Fractions => self.solve_fractions(inputs),
             Precision::Floats => match self.solve_floats(inputs) {
                 Err(EngineError::Underflow) => self.solve_underflow(inputs),
                 result => result,
             },
-        }
+        };
+        let floats = self.floats.iter_mut().flat_map(|engine| take(&mut engine.causes));
+        let fractions = self.fractions.iter_mut().flat_map(|engine| take(&mut engine.causes));
+        self.causes = Cause::greatest(floats.chain(fractions).collect());
+        result
     }
 
     fn solve_fractions(&mut self, inputs: &[Value]) -> Result<Verdict> {
@@ -299,6 +311,7 @@ fn to_solution<W: Weight>(
         truncated,
         mean_bounds: Vec::new(),
         fields: Vec::new(),
+        causes: Vec::new(),
         divergent,
         given,
     }))

@@ -7,16 +7,16 @@ use rustc_hash::FxHashSet;
 
 use super::field::Field;
 use super::solver::GameSolver;
-use crate::odds::SolveError;
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{CutKind, SpannedFault};
+use crate::odds::{Cause, SolveError};
 use crate::program::{Fault, Type};
 use crate::source::limits::format_thousands;
 use crate::source::{Diagnostic, Refusal, Span};
 
 /// How many of the situations found are looked at, to see what varies in them.
 const MAX_SURVEYED: usize = 200_000;
-const MAX_NAMED: usize = 3;
+
 /// If the budget runs out with fewer situations than this, it was spent on what lies between them.
 const FEW_SITUATIONS: usize = 50_000;
 
@@ -40,16 +40,6 @@ pub enum GameError {
         situations: usize,
         causes: Vec<Cause>,
     },
-}
-
-/// One of the parts of a situation that vary most.
-#[derive(Clone, Debug)]
-pub struct Cause {
-    name: Option<String>,
-    span: Span,
-    /// How many values it was seen to take.
-    count: usize,
-    is_list: bool,
 }
 
 /// A decision's label and span.
@@ -93,21 +83,14 @@ impl GameError {
             }
             Self::TooLarge { span, situations, causes } => {
                 let found = format_thousands(*situations as u64);
-                let name = |x: &Option<String>| x.as_ref().map_or("this".into(), |x| format!("`{x}`"));
                 let mut error = Diagnostic::refused(Refusal::OverBudget, "this game has too many situations to work out best play")
                     .label(*span, format!("{found} were found before the search stopped"));
-                for Cause { name: cause, span, count, .. } in causes {
-                    let count = format_thousands(*count as u64);
-                    error = error.label(*span, format!("{} takes at least {count} values", name(cause)));
-                }
+                error = Cause::label_each(causes, error);
                 if (1..FEW_SITUATIONS).contains(situations) {
                     error = error.note("Each has very many options, or very many ways for the dice to fall. Long runs of dice cost less in a rule of their own that gives only what is needed.");
                 }
-                error.help(match causes.iter().find_map(|x| Some((x.name.as_ref()?, x.is_list))) {
-                    Some((name, true)) => format!("Keep `{name}` sorted if its order does not matter, or keep only what the rules need of it, such as its total."),
-                    Some((name, false)) => format!("Keep `{name}` to fewer values, as with `min`, or start from smaller numbers."),
-                    None => "Start from smaller numbers, or roll fewer dice between decisions.".into(),
-                })
+                let otherwise = "Start from smaller numbers, or roll fewer dice between decisions.";
+                error.help(Cause::advice(causes).unwrap_or(otherwise.into()))
             }
         }
     }
@@ -187,17 +170,7 @@ impl<F: Field> GameSolver<'_, F> {
                 is_list: matches!(leaf.ty, Type::List(_)),
             }
         };
-        let mut causes: Vec<_> = seen.into_iter().map(cause).collect();
-        causes.sort_by_key(|cause| (std::cmp::Reverse(cause.count), cause.name.is_none()));
-        let greatest = causes.first().map_or(0, |cause| cause.count);
-        let mut spans = Vec::new();
-        causes.retain(|Cause { span, count, .. }| {
-            count * count >= greatest.max(2) && !spans.contains(span) && {
-                spans.push(*span);
-                true
-            }
-        });
-        causes.truncate(MAX_NAMED);
+        let causes = Cause::greatest(seen.into_iter().map(cause).collect());
         GameError::TooLarge { span: game.span, situations: self.states.len(), causes }
     }
 }

@@ -4,10 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bytecode::{Computation, Instruction, MergeStage};
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
+use super::loop_tallies::find_tallies;
 use super::operation::ValueOp;
 use super::tail_calls::tail_step;
 use super::{
     Bytecode, CallSite, Contest, Kernel, KernelBody, KernelKind, Options, Primitive, Rewrite, Var,
+    Variables,
 };
 use crate::program::{Bounds, ComparisonOperator};
 use crate::source::{Span, with_stack};
@@ -18,9 +20,9 @@ const MAX_ROLLS_PER_STAGE: usize = 12;
 const LONG_BRANCH: usize = 32;
 
 /// For the exact engine, a new stage starts at the first roll after a random value dies.
-pub fn assemble(routines: &[Routine], options: Options) -> Bytecode {
+pub fn assemble(routines: &[Routine], variables: &Variables, options: Options) -> Bytecode {
     let ((code, worklist), call_counts) = (Default::default(), count_calls(routines));
-    let mut assembler = Assembler { code, options, call_counts, worklist, length: 0 };
+    let mut assembler = Assembler { code, variables, options, call_counts, worklist, length: 0 };
     for routine in routines {
         let kernel = assembler.block_kernel(&routine.body, &routine.parameters, routine.span);
         assembler.code.kernels[kernel].saved_registers =
@@ -82,6 +84,7 @@ fn registers(vars: &[Var]) -> Vec<u32> {
 
 struct Assembler<'a> {
     code: Bytecode,
+    variables: &'a Variables,
     options: Options,
     call_counts: Vec<usize>,
     /// Kernels whose bodies are still to be emitted, each with its state if it is a loop.
@@ -299,7 +302,17 @@ impl<'a> Assembler<'a> {
                 self.worklist.push((self.code.kernels.len(), &loop_op.body, Some(&loop_op.state)));
                 let (state, controls_exit) = (loop_op.state.clone(), loop_op.controls_exit.clone());
                 let last = loop_op.last;
-                KernelKind::Loop { body: KernelBody::default(), last, state, controls_exit }
+                let tallies = match last.is_none() && self.options.applies(Rewrite::LoopTallies) {
+                    true => find_tallies(loop_op, self.variables),
+                    false => Vec::new(),
+                };
+                KernelKind::Loop {
+                    body: KernelBody::default(),
+                    last,
+                    state,
+                    controls_exit,
+                    tallies,
+                }
             }
             IrOp::Play(call) => {
                 let kernel = self.add_kernel(

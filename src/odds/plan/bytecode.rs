@@ -4,12 +4,13 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::growth::Growth;
 use super::operation::ValueOp;
-use super::{Contest, PoolSpec, Primitive, Repr, ValueInterner, Var};
+use super::{Contest, LoopTally, PoolSpec, Primitive, Repr, ValueInterner, Var};
+use crate::odds::Cause;
 use crate::program::{Bounds, ComparisonOperator, Fault, Value};
 use crate::source::Span;
 
@@ -40,6 +41,8 @@ pub struct Bytecode {
     pub result_growth: Vec<Growth>,
     /// For the exact engine, whether a fault may lie in a truncated tail.
     pub may_fail_in_tail: bool,
+    /// For the exact engine, what the rules call each register that has a name.
+    pub names: FxHashMap<u32, Cause>,
 }
 
 /// Operands are registers, destination first; `index` points into a table of [`Bytecode`].
@@ -102,7 +105,13 @@ pub struct Kernel {
 #[derive(Debug)]
 pub enum KernelKind {
     Block(KernelBody),
-    Loop { body: KernelBody, last: Option<Var>, state: Vec<Var>, controls_exit: Vec<bool> },
+    Loop {
+        body: KernelBody,
+        last: Option<Var>,
+        state: Vec<Var>,
+        controls_exit: Vec<bool>,
+        tallies: Vec<LoopTally>,
+    },
     Pool(PoolSpec<CallSite>),
     Beats(Box<Contest<CallSite>>),
     Pair(Primitive, [CallSite; 2]),

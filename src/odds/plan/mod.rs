@@ -1,6 +1,7 @@
 //! The optimising compiler from a checked program to bytecode. Its passes are:
 //!
 //! 1. [`flatten`]: lowering to SSA, with scalar replacement, inlining and constant folding.
+//!    For the exact engine it merges the [`cards`] that are alike.
 //! 2. [`slice`]: backward slicing from the result.
 //! 3. [`tail_calls`]: tail-call elimination.
 //! 4. [`statistics`]: fusion of counts and sums into the roll of their pool. Before it,
@@ -16,6 +17,7 @@
 
 mod assemble;
 mod bytecode;
+mod cards;
 mod contests;
 mod cuts;
 mod dealing;
@@ -25,6 +27,7 @@ mod growth;
 mod independence;
 mod interner;
 mod ir;
+mod loop_tallies;
 mod merges;
 mod operation;
 mod ordering;
@@ -53,6 +56,7 @@ pub use bytecode::{
 pub use cuts::{Column, Cut, CutCode, CutKind, CutSource, Intrinsic, Intrinsics};
 pub use growth::MAX_MAGNITUDE;
 pub use interner::{Repr, VALUE_BYTES, ValueInterner};
+pub use loop_tallies::LoopTally;
 pub use operation::{Primitive, raise_low_dice};
 pub use pool::{
     Aggregate, Contest, DiceGroup, DiceSpec, DieFaceSet, FaceSource, PoolSpec, PoolView,
@@ -239,7 +243,7 @@ fn optimise(
             independence::isolate_independent(&mut routine.body);
         }
     }
-    let mut code = assemble::assemble(&routines, options);
+    let mut code = assemble::assemble(&routines, &variables, options);
     if options.backend == Backend::Exact {
         code.input_reprs = routines[0].parameters.iter().map(|var| var.repr).collect();
         code.result_growth = growth::result_growth(&routines, &variables);
@@ -247,5 +251,5 @@ fn optimise(
     }
     let registers = variables.initial_registers();
     let initial_machine = Machine { registers, interner: variables.interner, ..Machine::default() };
-    Bytecode { initial_machine, reorders_aborts, ..code }
+    Bytecode { initial_machine, reorders_aborts, names: variables.names, ..code }
 }

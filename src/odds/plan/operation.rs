@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::cards::CardClasses;
 use super::tracking::TrackingOp;
 use crate::program::{
     Bounds, ComparisonOperator, Fault, Op, Pattern, PatternOp, Rounding, Type, Value,
@@ -90,6 +91,8 @@ pub enum ValueOp {
     Append,
     /// Raises all but this many of a pool's highest dice to the lowest of those.
     RaiseLowDice(usize),
+    /// A list of cards, then the inputs that their classes depend on.
+    Represent(Arc<CardClasses>),
     /// Checks a number of dice to roll.
     CheckDiceCount,
     /// Checks a number of dice to keep or drop.
@@ -120,6 +123,7 @@ impl ValueOp {
             Self::Sift(op, shape) => Ok(op.apply(&first(), &with_operands(shape, &operands[1..]))),
             Self::RaiseLowDice(count) => Ok(raise_low_dice(&operands[0], *count)),
             Self::Tracking(op) => op.apply(operands),
+            Self::Represent(classes) => Ok(classes.represent(operands[0].items(), &operands[1..])),
             Self::Identity => Ok(first()),
             Self::Append => Op::Concat.apply(&[first(), Value::List(operands[1..].into())]),
             Self::CheckDiceCount => check_dice_count(operands[0].as_int()).map(|_| first()),

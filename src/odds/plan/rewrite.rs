@@ -36,6 +36,10 @@ pub enum Rewrite {
     /// Merges equal states part-way through a block.
     Staging,
     IfConversion,
+    /// Merges the cards, and the orders of a hand, that a program cannot tell apart.
+    Lumping,
+    /// Keeps the tallies of a long loop out of its states.
+    LoopTallies,
     /// Moves a game's tallies out of its situations.
     Tallies,
     /// Saturates a game's counters.
@@ -76,6 +80,8 @@ impl Rewrite {
             Independence,
             Staging,
             IfConversion,
+            Lumping,
+            LoopTallies,
         ]
     };
     /// Those that only a game meets.
@@ -120,7 +126,8 @@ impl Options {
                 | Staging
         );
         let is_game_only = matches!(rewrite, Reductions | TailYields);
-        let is_outside_games = matches!(rewrite, LoopFusion | Fission | AbortOrder);
+        let is_outside_games =
+            matches!(rewrite, LoopFusion | Fission | AbortOrder | Lumping | LoopTallies);
         !self.disabled.contains(&rewrite)
             && (self.backend == Backend::Exact || !is_outside_games)
             && !(rewrite == AbortOrder && self.keeps_aborts_in_order)

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Repr, ValueInterner};
+use crate::odds::Cause;
 use crate::program::{Bounds, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +18,10 @@ pub struct Variables {
     /// Each variable's interval, used only to remove checks. A constant's is its value.
     bounds: Vec<Bounds>,
     constants: FxHashMap<(Repr, i64), Var>,
+    /// Apart from the constants of equal value, so that a pass can tell that they are dead.
+    placeholders: FxHashMap<Repr, Var>,
+    /// What the rules call each register that has a name.
+    pub names: FxHashMap<u32, Cause>,
     pub interner: ValueInterner,
     /// Whether only constants have known intervals.
     pub ignores_ranges: bool,
@@ -53,7 +58,15 @@ impl Variables {
 
     /// A fixed value for a variable that is dead on some path, so that such paths merge.
     pub fn placeholder(&mut self, repr: Repr) -> Var {
-        self.constant_from(repr, &Value::Nothing)
+        let bits = self.interner.encode(repr, &Value::Nothing);
+        *self.placeholders.entry(repr).or_insert_with(|| {
+            self.bounds.push(Bounds::new(bits, bits));
+            Var { register: self.bounds.len() as u32 - 1, repr, is_constant: true }
+        })
+    }
+
+    pub fn is_placeholder(&self, var: Var) -> bool {
+        self.placeholders.get(&var.repr) == Some(&var)
     }
 
     pub fn constant_from(&mut self, repr: Repr, value: &Value) -> Var {

@@ -72,6 +72,7 @@ pub fn sample(
     let method = Method::Sampled { trials: kept, seed };
     let given = plan.is_conditional.then(|| frequency(kept, trials));
     Ok(Solution {
+        causes: Vec::new(),
         method,
         outcomes,
         truncated: None,

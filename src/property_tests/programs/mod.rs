@@ -1,5 +1,6 @@
 //! Generates a random rule file, and a question about it.
 
+mod cards;
 mod dealing;
 mod games;
 mod generator;
@@ -213,7 +214,7 @@ impl ProgramGenerator<'_> {
         let rolls = if self.is_unbounded { 1 } else { self.pick(&[1, 2, 2, 3, 3, 4, 0, 0]) };
         let mut lines: Vec<_> = (0..rolls).map(|_| self.initial_roll()).collect();
         if rolls == 0 {
-            lines.push(self.large_pool());
+            lines.push(if self.flip(35) { self.deal_cards() } else { self.large_pool() });
         }
         self.depth = 2;
         lines.push(self.with_budget_cap(9.0, Self::declaration));

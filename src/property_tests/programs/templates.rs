@@ -372,6 +372,7 @@ pub const UNBOUNDED_LOOPS: &[&str] = &[
     "repeat {\n$body\n$it = d3\n} until $it != 1",
     "$it = 0\nwhile d3 == 1 {\n$it += 1\n$body\n}",
     "$it = 0\nrepeat {\n$body\n$it += d2\n} until d4 > 1",
+    "$it = 0\n$it_left = 3\nwhile $it_left > 0 {\n$it -= d{0, 7, 100}\n$it_left -= d{0, 1, 2}\n}",
     "repeat {\n$it = d2 - d2\n$body\n} until $it != 0",
     "$it = 2\nwhile $it > 0 and $it < 4 {\n$it += d{-1, -1, 1}\n$body\n}",
     "$it = 2\nwhile $it > 0 {\n$it -= d3 - 1\n$body\n}",

@@ -128,7 +128,6 @@ fn solve(
 ) -> Result<(FunctionId, GameAnalysis), Diagnostic> {
     let (game, inputs) = call::find_game(question)?;
     let analysis = analyse_game(&question.plan(), game, &inputs, precision, visit);
-    let analysis =
-        analysis.map_err(|error| question.diagnose(&SolveFailure { error, is_sampled: false }))?;
+    let analysis = analysis.map_err(|error| question.diagnose(&SolveFailure::exact(error)))?;
     Ok((game, analysis))
 }

@@ -98,7 +98,7 @@ fn diagnose(
                 Precision::Floats => error.remedy(Remedy::SmallerTest),
             }
         }
-        solve_error => question.diagnose(&SolveFailure { error: solve_error, is_sampled: false }),
+        solve_error => question.diagnose(&SolveFailure::exact(solve_error)),
     }
 }
 

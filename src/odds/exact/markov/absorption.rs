@@ -49,7 +49,7 @@ impl<W: Weight> TransitionMatrix<W> {
     }
 
     #[inline]
-    fn range(&self, state: usize) -> std::ops::Range<usize> {
+    pub fn range(&self, state: usize) -> std::ops::Range<usize> {
         self.row_starts[state] as usize..self.row_starts[state + 1] as usize
     }
 

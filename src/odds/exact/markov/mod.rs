@@ -2,11 +2,13 @@
 //!
 //! States are explored breadth first. The chain may be infinite, as when a loop counts its rounds.
 //! So while its values keep growing it is solved whenever the state count may suffice, and truncated
-//! once the probability of reaching the frontier is below epsilon.
+//! once the probability of reaching the frontier is below epsilon. If that is not soon, and the
+//! values that grow are tallies, floats solve it as a [`tallied`] chain instead.
 
 mod absorption;
 mod dixon;
 mod elimination;
+mod tallied;
 
 use std::rc::Rc;
 
@@ -14,7 +16,7 @@ pub use dixon::solve_exact;
 pub use elimination::{ChainComponent, Visits, solve_floats};
 
 use super::prelude::*;
-use crate::odds::plan::{Kernel, KernelBody, Repr, SlotRow, SpannedFault, Var};
+use crate::odds::plan::{Kernel, KernelBody, LoopTally, Repr, SlotRow, SpannedFault, Var};
 use crate::odds::row_set::RowSet;
 use crate::odds::scc::Components;
 pub use absorption::{EXIT_BASE, TransitionMatrix, absorb};
@@ -35,12 +37,16 @@ pub struct ChainLoop<'a> {
     pub body: &'a KernelBody,
     pub state: &'a [Var],
     pub controls_exit: &'a [bool],
+    pub tallies: &'a [LoopTally],
 }
 
 impl<W: Weight> Engine<'_, W> {
     pub fn solve_chain(&mut self, chain: &ChainLoop) -> Evaluated<W> {
         let (mut has_tail, span) = (false, chain.kernel.span);
-        match self.explore(chain, &mut has_tail) {
+        let registers = &chain.kernel.parameters[..chain.state.len()];
+        let mut builder = ChainBuilder::new(&self.machine.row(registers), chain.kernel.width);
+        let explored = self.explore(chain, &mut builder, &mut has_tail);
+        match explored.map_err(|error| self.survey(error, registers, &builder.states, None)) {
             Err(EngineError::OverBudget | EngineError::Unpromising) if has_tail => {
                 Err(EngineError::InfiniteSupport(span))
             }
@@ -48,10 +54,17 @@ impl<W: Weight> Engine<'_, W> {
         }
     }
 
-    fn explore(&mut self, chain: &ChainLoop, has_tail: &mut bool) -> Evaluated<W> {
-        let &ChainLoop { kernel, body, state, controls_exit } = chain;
+    fn explore(
+        &mut self,
+        source: &ChainLoop,
+        chain: &mut ChainBuilder<W>,
+        has_tail: &mut bool,
+    ) -> Evaluated<W> {
+        let &ChainLoop { kernel, body, state, controls_exit, tallies } = source;
+        // A search for faults follows every state, however unlikely.
+        let mut may_tally = !W::IS_EXACT && !tallies.is_empty() && self.reach == 0;
         let registers = &kernel.parameters[..state.len()];
-        let mut chain = ChainBuilder::new(&self.machine.row(registers), kernel.width);
+
         let (mut next_check, spent_before) = (self.reach.max(32), self.unshared_work());
         // The cost of the last test for truncation, and the forecast for the next.
         let (mut is_growing, mut check_cost, mut next_cost) = (false, u64::MAX, 0);
@@ -61,7 +74,7 @@ impl<W: Weight> Engine<'_, W> {
                 self.budget.doubt(0)?;
             }
             self.machine.load(registers, chain.states.get(chain.transitions.explored()));
-            self.run(body, None, &mut chain)?;
+            self.run(body, None, chain)?;
             chain.transitions.finish_state(chain.current_row.drain());
 
             let explored = chain.transitions.explored();
@@ -74,6 +87,13 @@ impl<W: Weight> Engine<'_, W> {
             let budget = &mut self.budget;
             is_growing = may_truncate && chain.is_growing(state, budget)?;
             if !is_growing {
+                if may_tally
+                    && may_truncate
+                    && chain.counts_down(tallies)
+                    && let Some(distribution) = self.try_tallied(source, chain, &mut may_tally)?
+                {
+                    return Ok(distribution);
+                }
                 continue;
             }
             let start = budget.spent();
@@ -98,17 +118,33 @@ impl<W: Weight> Engine<'_, W> {
             *has_tail = W::IS_EXACT && is_negligible;
             if !frontier.contains(&Abort::Truncated) || !W::IS_EXACT && is_negligible {
                 let absorbed = absorbed.map_or_else(|| chain.absorb(&frontier, budget), Ok)?;
-                return self.trim(chain.into_distribution(&frontier, absorbed));
+                return self.trim(chain.take_distribution(&frontier, absorbed));
             } else if *has_tail && explored >= STATES_BEFORE_ERROR {
                 return Err(EngineError::InfiniteSupport(kernel.span));
             }
             let cost = budget.spent() - start;
             (check_cost, next_cost) = (cost, cost * (cost / check_cost).clamp(2, 8));
+            if let Some(distribution) = self.try_tallied(source, chain, &mut may_tally)? {
+                return Ok(distribution);
+            }
         }
         *has_tail = false;
         (chain.states, chain.last_transition) = Default::default();
         let absorbed = chain.absorb(&[], &mut self.budget)?;
-        Ok(chain.into_distribution(&[], absorbed))
+        Ok(chain.take_distribution(&[], absorbed))
+    }
+
+    /// Tries at most once to solve the loop with its tallies apart.
+    fn try_tallied(
+        &mut self,
+        source: &ChainLoop,
+        chain: &ChainBuilder<W>,
+        may_tally: &mut bool,
+    ) -> Result<Option<Distribution<W>>> {
+        if !std::mem::take(may_tally) {
+            return Ok(None);
+        }
+        self.solve_tallied(source, chain.states.get(0))?.map(|x| self.trim(x)).transpose()
     }
 
     /// Truncates the least likely results of an already truncated loop, up to `epsilon` in total.
@@ -216,52 +252,70 @@ impl<W: Weight> ChainBuilder<W> {
         Ok(false)
     }
 
+    /// Whether some tally has fallen from its first value, as a store of ammunition does.
+    fn counts_down(&self, tallies: &[LoopTally]) -> bool {
+        let [first, latest] = [0, self.states.len() - 1].map(|state| self.states.get(state));
+        tallies.iter().any(|tally| latest[tally.column] < first[tally.column])
+    }
+
     /// Classifies each unexplored state as certainly divergent, or else as truncated.
-    ///
-    /// States equal in the variables that control exit behave alike, so reachability is by class.
     fn classify_frontier(&self, controls_exit: &[bool], budget: &mut Budget) -> Result<Vec<Abort>> {
-        let columns: Vec<_> = (0..controls_exit.len()).filter(|x| controls_exit[*x]).collect();
-        let (mut classes, mut class_of) = (RowSet::new(columns.len()), Vec::new());
-        for row in self.states.iter() {
-            budget.progress(LOOKUP_COST + columns.len())?;
-            let projected: SlotRow = columns.iter().map(|column| row[*column]).collect();
-            class_of.push(classes.intern(&projected) as u32);
-        }
-        let (explored, frontier) = class_of.split_at(self.transitions.explored());
-        let mut successors: Vec<Option<Vec<u32>>> = vec![None; classes.len()];
-        for (state, class) in explored.iter().enumerate() {
-            let targets = self.transitions.targets_of(state).iter();
-            budget.progress(LOOKUP_COST + targets.len())?;
-            let classes = targets.map(|x| class_of.get(*x as usize).copied().unwrap_or(EXIT_BASE));
-            successors[*class as usize].get_or_insert_with(|| classes.collect());
-        }
-        let next = |class: usize| successors[class].as_deref().unwrap_or(&[EXIT_BASE]);
-        let mut may_exit = vec![false; classes.len()];
-        let components = Components::try_tarjan(classes.len(), next, |work| budget.progress(work))?;
-        for component in components.iter().rev() {
-            budget.progress(LOOKUP_COST * component.len())?;
-            let mut targets = component.iter().flat_map(|class| next(*class as usize));
-            let ends = targets.any(|target| *may_exit.get(*target as usize).unwrap_or(&true));
-            component.iter().for_each(|class| may_exit[*class as usize] = ends);
-        }
-        let classify = |may_exit| if may_exit { Abort::Truncated } else { Abort::Divergent };
-        Ok(frontier.iter().map(|class| classify(may_exit[*class as usize])).collect())
+        let may_exit = may_exit(&self.states, &self.transitions, controls_exit, budget)?;
+        let classify =
+            |may_exit: &bool| if *may_exit { Abort::Truncated } else { Abort::Divergent };
+        Ok(may_exit[self.transitions.explored()..].iter().map(classify).collect())
     }
 
     fn absorb(&self, frontier: &[Abort], budget: &mut Budget) -> Result<(Weights<W>, bool)> {
         absorb(&self.transitions, frontier, self.exit_count(), budget, |_, _| {})
     }
 
-    fn into_distribution(
-        self,
+    fn take_distribution(
+        &mut self,
         frontier: &[Abort],
         (masses, has_closed_class): (Weights<W>, bool),
     ) -> Distribution<W> {
-        let mut distribution = self.exits;
+        let mut distribution = std::mem::replace(&mut self.exits, Distribution::new(0));
         frontier.iter().for_each(|abort| distribution.record_abort(*abort, None));
         if has_closed_class {
             distribution.record_abort(Abort::Divergent, None);
         }
         Distribution { masses, ..distribution }
     }
+}
+
+/// Whether each state may reach an exit, as far as the chain is explored.
+///
+/// States equal in the variables that control exit behave alike, so reachability is by class.
+fn may_exit<W: Weight>(
+    states: &RowSet,
+    transitions: &TransitionMatrix<W>,
+    controls_exit: &[bool],
+    budget: &mut Budget,
+) -> Result<Vec<bool>> {
+    let columns: Vec<_> = (0..controls_exit.len()).filter(|x| controls_exit[*x]).collect();
+    let (mut classes, mut class_of) = (RowSet::new(columns.len()), Vec::new());
+    for row in states.iter() {
+        budget.progress(LOOKUP_COST + columns.len())?;
+        let projected: SlotRow = columns.iter().map(|column| row[*column]).collect();
+        class_of.push(classes.intern(&projected) as u32);
+    }
+    let explored = &class_of[..transitions.explored()];
+    let mut successors: Vec<Option<Vec<u32>>> = vec![None; classes.len()];
+    for (state, class) in explored.iter().enumerate() {
+        let targets = transitions.targets_of(state).iter();
+        budget.progress(LOOKUP_COST + targets.len())?;
+        let classes = targets.map(|x| class_of.get(*x as usize).copied().unwrap_or(EXIT_BASE));
+        successors[*class as usize].get_or_insert_with(|| classes.collect());
+    }
+    let next = |class: usize| successors[class].as_deref().unwrap_or(&[EXIT_BASE]);
+    let mut may_exit = vec![false; classes.len()];
+    let components = Components::try_tarjan(classes.len(), next, |work| budget.progress(work))?;
+    for component in components.iter().rev() {
+        budget.progress(LOOKUP_COST * component.len())?;
+        let mut targets = component.iter().flat_map(|class| next(*class as usize));
+        let ends = targets.any(|target| *may_exit.get(*target as usize).unwrap_or(&true));
+        component.iter().for_each(|class| may_exit[*class as usize] = ends);
+    }
+    Ok(class_of.iter().map(|class| may_exit[*class as usize]).collect())
 }

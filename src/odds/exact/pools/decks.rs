@@ -27,7 +27,13 @@ impl<W: Weight> Engine<'_, W> {
                 }
                 Ok(distribution)
             }
-            Some(Aggregate::AsDrawn) => self.ordered_draws(&copies, pool.count),
+            Some(Aggregate::AsDrawn) => {
+                self.draw_in_turn(&copies, pool.count, |x| Value::List(x.into()))
+            }
+            // Interned cards are not numbered in their order, so they cannot be dealt by face.
+            Some(Aggregate::Sorted) if pool.repr == Repr::Interned => {
+                self.draw_in_turn(&copies, pool.count, Value::pool)
+            }
             Some(_) => {
                 let counts = Distribution::point_mass(&[pool.count as i64]);
                 self.by_face(&Makeup { kinds: vec![FaceSet::Cards(cards)], counts }, pool)
@@ -35,7 +41,12 @@ impl<W: Weight> Engine<'_, W> {
         }
     }
 
-    fn ordered_draws(&mut self, deck: &BTreeMap<&Value, usize>, count: usize) -> Evaluated<W> {
+    fn draw_in_turn(
+        &mut self,
+        deck: &BTreeMap<&Value, usize>,
+        count: usize,
+        arrange: fn(Vec<Value>) -> Value,
+    ) -> Evaluated<W> {
         let size: usize = deck.values().sum();
         let interner = &mut self.machine.interner;
         let empty = interner.encode(Repr::Interned, &Value::pool(Vec::new()));
@@ -52,8 +63,7 @@ impl<W: Weight> Engine<'_, W> {
                     self.budget.progress((drawn + 16) * LOOKUP_COST)?;
                     let left = copies - hand.items().iter().filter(|held| *held == card).count();
                     if left > 0 {
-                        let cards =
-                            Value::List(hand.items().iter().chain([card]).cloned().collect());
+                        let cards = arrange(hand.items().iter().chain([card]).cloned().collect());
                         let (weight, scale) = W::ratio(left, size - drawn);
                         let row = [interner.encode(Repr::Interned, &cards)];
                         longer.add(&row, Mass(mass, &weight, &scale.times(hands.scale())));

@@ -104,6 +104,7 @@ impl Flattener<'_> {
     pub fn lower_draw(&mut self, deck: &Expr, count: Option<&Expr>, expr: &Expr) -> Lowered {
         let cards = self.scalar(deck)?;
         let (wanted, aggregate) = match count {
+            Some(count) if self.is_unordered(expr) => (self.scalar(count)?, Aggregate::Sorted),
             Some(count) => (self.scalar(count)?, Aggregate::AsDrawn),
             None => (self.variables.int(1), Aggregate::Card),
         };

@@ -72,6 +72,7 @@ impl Flattener<'_> {
 
     pub fn read_local(&mut self, local: usize) -> Lowered {
         let flat = self.frame.get(local)?;
+        self.name_after(local, &flat);
         if !self.producers.is_empty() {
             for var in flat.vars() {
                 if let Some(repetition) = self.producers.get(&var).and_then(|x| x.only_in)
@@ -87,7 +88,7 @@ impl Flattener<'_> {
 
     /// Closes over a comprehension that is about to be lowered, unless it affects the code around it.
     pub fn capture_producer(&self, body: &Expr) -> Option<Producer> {
-        self.options.applies(Rewrite::LoopFusion).then_some(())?;
+        (self.options.applies(Rewrite::LoopFusion) && !self.has_lumping(body)).then_some(())?;
         let (mut named, mut is_closed) = (Vec::new(), true);
         body.walk(&mut |expr| match expr.kind {
             ExprKind::Local(local) | ExprKind::For { local, .. } => named.push(local),
@@ -124,7 +125,10 @@ impl Flattener<'_> {
 
     /// The loops that build `list`, changed to run `body` with each item in `slot`.
     pub fn fused_loop(&mut self, list: Var, slot: usize, body: &Expr) -> Option<Expr> {
-        let producer = self.producers.get(&list).filter(|_| self.visited < FUSION_BUDGET)?;
+        let producer = self
+            .producers
+            .get(&list)
+            .filter(|_| self.visited < FUSION_BUDGET && !self.has_lumping(body))?;
         let Producer { body: mut fused, locals, .. } = producer.clone();
         let mut copies = FxHashMap::default();
         for Capture { local, ty, value, is_linear } in locals {

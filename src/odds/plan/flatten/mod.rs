@@ -6,6 +6,7 @@
 mod alterations;
 mod branches;
 mod calls;
+mod cards;
 mod dice;
 mod flat_value;
 mod folds;
@@ -13,6 +14,7 @@ mod fusion;
 mod lists;
 mod locals;
 mod loops;
+mod names;
 mod operations;
 mod pool_terms;
 mod search;
@@ -22,6 +24,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use super::cards::{Lumpings, find_lumpings};
 use super::ir::{Effects, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
 use super::{Intrinsics, Options, Rewrite, Var, Variables};
@@ -45,8 +48,11 @@ pub fn flatten(
     fixed: &[(usize, Value)],
     options: Options,
 ) -> (Vec<Routine>, Variables, Vec<usize>) {
+    // A player sees every card, so those of a game are all told apart.
+    let lumps = options.applies(Rewrite::Lumping) && intrinsics.is_empty();
     let mut flattener = Flattener {
         program,
+        lumpings: if lumps { find_lumpings(program, id) } else { Lumpings::default() },
         intrinsics,
         options,
         variables: Variables::default(),
@@ -75,6 +81,7 @@ pub fn flatten(
 
 struct Flattener<'a> {
     program: &'a Program,
+    lumpings: Lumpings,
     intrinsics: &'a Intrinsics,
     options: Options,
     variables: Variables,
@@ -150,7 +157,9 @@ impl<'a> FlattenFrame<'a> {
 impl Flattener<'_> {
     fn expr(&mut self, expr: &Expr) -> Lowered {
         self.visited += 1;
-        with_stack(|| self.lower_kind(expr)).filter(|_| expr.ty != Type::Never)
+        let value = with_stack(|| self.lower_kind(expr)).filter(|_| expr.ty != Type::Never)?;
+        self.name_total(expr, &value);
+        self.lump(expr, value)
     }
 
     fn lower_kind(&mut self, expr: &Expr) -> Lowered {

@@ -275,9 +275,11 @@ impl Flattener<'_> {
             ValueOp::Op(Op::Attribute(attribute)) => !attribute.missing.is_empty(),
             ValueOp::Op(op) => matches!(op, Op::ListMin | Op::ListMax | Op::First | Op::Repeat),
             ValueOp::Tracking(op) => matches!(op, TrackingOp::CheckMost | TrackingOp::Lift(_)),
-            ValueOp::Sift(..) | ValueOp::Identity | ValueOp::Append | ValueOp::RaiseLowDice(_) => {
-                false
-            }
+            ValueOp::Sift(..)
+            | ValueOp::Identity
+            | ValueOp::Append
+            | ValueOp::RaiseLowDice(_)
+            | ValueOp::Represent(_) => false,
             ValueOp::CheckDiceCount
             | ValueOp::CheckKeptCount
             | ValueOp::CheckListLength
