@@ -10,9 +10,10 @@ use proptest::test_runner::TestCaseResult;
 
 use super::oracle::{GroundTruth, enumerate_outcomes};
 use super::programs::GeneratedCase;
-use super::{CompiledCase, SEED, for_each, for_each_program, run};
+use super::{CompiledCase, SEED, Tally, for_each, for_each_program, run};
+use crate::odds::Rewrite::{self, *};
 use crate::odds::SolveError::{self, *};
-use crate::odds::{ExactSolver, Method, Plan, Precision, Probability, Rewrite, Solution, sample};
+use crate::odds::{ExactSolver, Method, Plan, Precision, Probability, Solution, sample};
 
 /// How many sequences of faces the oracle follows.
 const ORACLE_ROLLS: usize = 3_000;
@@ -27,21 +28,59 @@ const UNSOLVED: &str = "skipped the full plan: over budget";
 const UNSOLVED_VARIANT: &str = "skipped a plan that lacks rewrites: over budget";
 const ENDLESS: &str = "skipped further samples: one failed, perhaps slowly at the step limit";
 
+/// The rewrites that few programs meet by chance, by the generator that is written for them.
+const OF_UNBOUNDED: &[Rewrite] = &[Saturation, LoopTallies];
+const OF_LISTS: &[Rewrite] = &[Unrolling, ListItems, LoopFusion, Fission, AbortOrder];
+const OF_POOLS: &[Rewrite] = &[Dealing, Contests, SortedReads, PoolTerms];
+const OF_CARDS: &[Rewrite] = &[Lumping];
+
 pub type Answer = Result<Solution, SolveError>;
 
 #[test]
-fn every_plan_has_the_true_odds_and_few_programs_are_skipped() {
-    let tallies = [false, true].map(|x| for_each_program(SEED, x, check_every_plan));
-    let [bounded, unbounded] = &tallies;
-    assert!(bounded.percent(INCOMPLETE) <= 20.0 && unbounded.percent(LOOSE) <= 35.0);
-    let skips = [(UNSOLVED, 5.0), (UNSOLVED_VARIANT, 25.0), (ENDLESS, 25.0)];
-    assert!(tallies.iter().all(|x| skips.iter().all(|(label, most)| x.percent(label) <= *most)));
-    let lists = for_each(SEED, 6, GeneratedCase::with_list, |x| run(x, false, check_every_plan));
-    for rewrite in Rewrite::ALL {
-        let fires = [bounded, unbounded, &lists]
-            .iter()
-            .any(|x| x.percent(&format!("changed by {rewrite:?}")) > 0.0);
-        assert!(fires, "{rewrite:?} changed no program");
+fn bounded_rules_have_the_true_odds() {
+    let tally = for_each_program(SEED, false, check_every_plan);
+    assert!(tally.percent(INCOMPLETE) <= 20.0);
+    let others = [OF_UNBOUNDED, OF_LISTS, OF_POOLS, OF_CARDS].concat();
+    check_coverage(&tally, Rewrite::ALL.iter().filter(|rewrite| !others.contains(rewrite)), 0.0);
+}
+
+#[test]
+fn unbounded_rules_have_the_true_odds() {
+    let tally = for_each_program(SEED, true, check_every_plan);
+    assert!(tally.percent(LOOSE) <= 35.0);
+    check_coverage(&tally, OF_UNBOUNDED, 0.0);
+}
+
+#[test]
+fn rules_with_lists_have_the_true_odds() {
+    check_focused(GeneratedCase::with_list, 6, OF_LISTS);
+}
+
+#[test]
+fn rules_with_pools_have_the_true_odds() {
+    check_focused(GeneratedCase::with_pool, 3, OF_POOLS);
+}
+
+#[test]
+fn rules_with_cards_have_the_true_odds() {
+    check_focused(GeneratedCase::with_cards, 12, OF_CARDS);
+}
+
+/// Checks programs that are written for these rewrites, and that each rewrite changes several.
+fn check_focused(generate: fn(&[u8]) -> GeneratedCase, cost: u32, rewrites: &[Rewrite]) {
+    let tally = for_each(SEED, cost, generate, |case| run(case, false, check_every_plan));
+    assert!(tally.percent(INCOMPLETE) <= 20.0);
+    check_coverage(&tally, rewrites, 4.0);
+}
+
+/// Checks that few programs were skipped, and that each rewrite changed over `least` percent.
+fn check_coverage<'a>(tally: &Tally, rewrites: impl IntoIterator<Item = &'a Rewrite>, least: f64) {
+    for (label, most) in [(UNSOLVED, 5.0), (UNSOLVED_VARIANT, 25.0), (ENDLESS, 25.0)] {
+        assert!(tally.percent(label) <= most, "{}% {label}", tally.percent(label));
+    }
+    for rewrite in rewrites {
+        let percent = tally.percent(&format!("changed by {rewrite:?}"));
+        assert!(percent > least, "{rewrite:?} changed {percent}% of the programs");
     }
 }
 

@@ -101,6 +101,9 @@ fn for_each<Case: Debug>(
     let tally = RefCell::new(Tally::default());
     let outcome = TestRunner::new(config).run(&cases, |case| {
         let labels = test(&case)?;
+        for skip in labels.iter().filter(|label| label.starts_with("skipped")) {
+            println!("{skip}, in {case:?}");
+        }
         let mut tally = tally.borrow_mut();
         tally.programs += 1;
         labels.into_iter().for_each(|x| *tally.labels.entry(x).or_default() += 1);

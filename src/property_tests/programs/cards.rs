@@ -1,6 +1,6 @@
 //! Deals from a small deck, of which the rule reads only a little.
 
-use super::ProgramGenerator;
+use super::{GeneratedCase, ProgramGenerator, templates};
 
 /// Each deck, with the numbers that may be read of its `CARD`.
 const DECKS: &[(&str, &[&str])] = &[
@@ -27,6 +27,18 @@ const DEALS: &[&str] = &[
     "ONE = draw(DECK)\nDECK = DECK.without([ONE])\nSCORE += DECK.without([ONE]).len()",
     "ONE = draw(DECK)\nDECK = DECK + [ONE]\nSCORE += READ(ONE)",
 ];
+
+impl GeneratedCase {
+    /// A rule that only deals cards, and scores them.
+    pub fn with_cards(tape: &[u8]) -> Self {
+        let mut generator = ProgramGenerator::new(tape);
+        let (prelude, body) = (templates::PRELUDE, generator.deal_cards());
+        let score = &generator.variables[0].text;
+        let text = format!("{prelude}rule main(n: Int) {{\n{body}\n(score: {score})\n}}");
+        let given = generator.flip(25).then(|| "score != 2".into());
+        Self { text, given, ..Self::default() }
+    }
+}
 
 impl ProgramGenerator<'_> {
     pub(super) fn deal_cards(&mut self) -> String {

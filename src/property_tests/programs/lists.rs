@@ -24,6 +24,15 @@ const ROWS: &[&str] = &[
      row = [one.hp for one in squad]",
 ];
 
+/// Each makes two passes that may fail, so that it pays to swap their steps. When `n` is 2, a swap
+/// could hide the first pass's fault behind the second's.
+const FALLIBLE_ROWS: &[&str] = &[
+    "row = [floor(4 / (d2 * (8 - at - n))) for at in 1..6]\n\
+     for at in 1..6 { row[at] = mod(7, (row[at] + 1) * (2 - n)) }",
+    "row = [mod(5, d2 + 7 - at - n) for at in 1..6]\n\
+     for at in 1..6 { row[at] = floor(6 / (row[at] + 2 - n)) }",
+];
+
 /// Statements that read `row`, and add to `tally`.
 const READERS: &[&str] = &[
     "tally += [item * 2 for item in row].sum()",
@@ -43,7 +52,8 @@ impl GeneratedCase {
     /// A rule that builds a list, and uses it once or twice.
     pub fn with_list(tape: &[u8]) -> Self {
         let mut generator = ProgramGenerator::new(tape);
-        let mut lines = vec![generator.fill_one(ROWS), "tally = 0".into()];
+        let rows = if generator.flip(15) { FALLIBLE_ROWS } else { ROWS };
+        let mut lines = vec![generator.fill_one(rows), "tally = 0".into()];
         for _ in 0..=generator.below(2) {
             lines.push(generator.fill_one(READERS));
         }

@@ -5,6 +5,7 @@ mod dealing;
 mod games;
 mod generator;
 mod lists;
+mod pools;
 mod templates;
 
 pub use templates::GUNS;
