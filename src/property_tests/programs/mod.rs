@@ -71,6 +71,9 @@ impl GeneratedCase {
         fields.into_iter().for_each(|(name, kind)| generator.declare(&name, kind, true));
         (generator.budget, generator.depth, generator.allows_faults) = (1.0, 1, false);
         let given = generator.flip(25).then(|| generator.result_expression(templates::CONDITIONS));
+        // No search of an endless tail can show that a condition is impossible, so these can be met.
+        let given =
+            given.map(|x| if generator.is_unbounded { format!("{x} or d2 == 1") } else { x });
         let mut of: Vec<_> = (0..generator.pick(&[0, 0, 0, 0, 0, 1, 1, 2]))
             .map(|_| generator.result_expression(templates::MAPPINGS))
             .collect();
