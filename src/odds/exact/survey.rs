@@ -35,7 +35,9 @@ impl<W: Weight> Engine<'_, W> {
             let latest = rows.len().saturating_sub(MAX_SURVEYED)..rows.len();
             let positions = (0..latest.start).step_by(stride).chain(latest);
             let values: FxHashSet<_> = positions.map(|row| rows.get(row)[column]).collect();
-            self.causes.extend((values.len() > 1).then(|| Cause { count: values.len(), ..cause }));
+            if values.len() > 1 {
+                self.causes.push(Cause { count: values.len(), ..cause });
+            }
         }
         error
     }

@@ -128,10 +128,12 @@ impl Options {
         let is_game_only = matches!(rewrite, Reductions | TailYields);
         let is_outside_games =
             matches!(rewrite, LoopFusion | Fission | AbortOrder | Lumping | LoopTallies);
-        !self.disabled.contains(&rewrite)
-            && (self.backend == Backend::Exact || !is_outside_games)
-            && !(rewrite == AbortOrder && self.keeps_aborts_in_order)
-            && (self.backend != Backend::Sampler || !is_exact_only)
-            && (self.backend == Backend::Game || !is_game_only)
+        let is_unsuited = match self.backend {
+            Backend::Exact => is_game_only,
+            Backend::Game => is_outside_games,
+            Backend::Sampler => is_game_only || is_outside_games || is_exact_only,
+        };
+        let is_barred = rewrite == AbortOrder && self.keeps_aborts_in_order;
+        !(self.disabled.contains(&rewrite) || is_unsuited || is_barred)
     }
 }
