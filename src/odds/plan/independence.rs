@@ -17,11 +17,12 @@ const MAX_ISOLATED_ROLLS: usize = 32;
 /// Isolation is optional, and a long chain would otherwise be searched from each of its steps.
 const SEARCH_ALLOWANCE: (usize, usize) = (100_000, 100);
 
-pub fn isolate_independent(block: &mut IrBlock) {
+pub fn isolate_independent(block: &mut IrBlock, is_in_loop: bool) {
     for step in &mut block.steps {
         let (is_branch, span) = (matches!(step.op, IrOp::If(_)), step.span);
+        let is_in_loop = is_in_loop || matches!(step.op, IrOp::Loop(_));
         step.update_blocks(|inner| {
-            isolate_independent(inner);
+            isolate_independent(inner, is_in_loop);
             // States merge only between a kernel's top-level steps, never inside a branch.
             if is_branch && inner.steps.iter().filter(|step| step.effects.rolls).count() > 1 {
                 let results = inner.results.clone();
@@ -30,6 +31,28 @@ pub fn isolate_independent(block: &mut IrBlock) {
         });
     }
     isolate_steps(block);
+    if is_in_loop {
+        isolate_tests(block);
+    }
+}
+
+/// Isolates a fixed roll that is only compared with a constant. Every state then branches two ways
+/// at `d20 >= 10`, and not twenty.
+fn isolate_tests(block: &mut IrBlock) {
+    let readers = block.reader_counts();
+    for step in std::mem::take(&mut block.steps) {
+        let is_tested = |roll: &mut IrStep| {
+            matches!((&roll.op, &step.op), (IrOp::Pool(_), IrOp::Primitive(Primitive::Compare(_))))
+                && roll.free_vars.is_empty()
+                && matches!(&roll.outputs[..], [out] if step.free_vars == [*out] && readers[out] == 1)
+        };
+        let (results, span) = (step.outputs.clone(), step.span);
+        let step = match block.steps.pop_if(is_tested) {
+            Some(roll) => isolate(IrBlock { steps: vec![roll, step], results }, span),
+            None => step,
+        };
+        block.steps.push(step);
+    }
 }
 
 /// A step that evaluates a block as its own kernel, and defines the same variables.

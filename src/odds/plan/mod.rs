@@ -240,7 +240,7 @@ fn optimise(
             reorders_aborts |= schedule::schedule(&mut routine.body, &mut variables, options);
         }
         if options.applies(Rewrite::Independence) {
-            independence::isolate_independent(&mut routine.body);
+            independence::isolate_independent(&mut routine.body, false);
         }
     }
     let mut code = assemble::assemble(&routines, &variables, options);

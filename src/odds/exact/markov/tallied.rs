@@ -5,7 +5,10 @@
 //! flows over the same matrix from each layer to later ones. Negligible masses are truncated.
 
 use std::collections::BTreeMap;
+use std::hash::Hasher;
 use std::mem::{replace, take};
+
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::{ChainBuilder, ChainLoop, EXIT_BASE, may_exit};
 use crate::odds::exact::prelude::*;
@@ -41,6 +44,11 @@ struct TalliedChain<W> {
     signs: SlotRow,
     /// For each explored state, the weight of its transitions without a self-loop that adds nothing.
     outflows: Vec<W>,
+    /// For each explored state, one with the same weights and steps. Every layer reads the whole
+    /// matrix, which is bound by memory unless rows are shared.
+    alike: Vec<u32>,
+    /// The first state with each hash of its weights.
+    first_with: FxHashMap<u64, u32>,
 }
 
 impl<W: Weight> Engine<'_, W> {
@@ -118,28 +126,31 @@ impl<W: Weight> Engine<'_, W> {
                 let range = transitions.range(state);
                 self.budget.spend(range.len() + LOOKUP_COST, 1)?;
                 sweep.open.resize(tallied.steps.len(), Vec::new());
+                let shared = transitions.range(tallied.alike[state] as usize);
                 let (targets, weights) =
-                    (&transitions.targets[range.clone()], &transitions.weights[range.clone()]);
-                let (steps, open) = (&tallied.step_of[range], &mut sweep.open[..]);
-                for (at, &target) in targets.iter().enumerate() {
-                    let (target, step) = (target as usize, steps[at] as usize);
+                    (&transitions.targets[range], &transitions.weights[shared.clone()]);
+                let (steps, open) = (&tallied.step_of[shared], &mut sweep.open[..]);
+                for ((&target, &step), weight) in targets.iter().zip(steps).zip(weights) {
+                    let (target, step) = (target as usize, step as usize);
+                    if let Some(mass) = open[step].get_mut(target) {
+                        mass.add_product(&visits, weight);
+                        continue;
+                    }
                     if target >= EXIT_BASE as usize {
                         let exit = grown(&mut sweep.exits, target - EXIT_BASE as usize);
-                        exit.add_product(&visits, &weights[at]);
+                        exit.add_product(&visits, weight);
                         continue;
                     }
                     let layer = &mut open[step];
-                    if target >= layer.len() {
-                        if layer.is_empty() {
-                            *layer = layers
-                                .remove(&tallied.after(&sweep.distances, step))
-                                .unwrap_or_default();
-                            *held -= layer.len();
-                        }
-                        self.budget.spend(target.saturating_sub(layer.len()) + LAYER_COST, 1)?;
-                        grown(layer, target);
+                    if layer.is_empty() {
+                        let later = tallied.after(&sweep.distances, step);
+                        *layer = layers.remove(&later).unwrap_or_default();
+                        *held -= layer.len();
                     }
-                    layer[target].add_product(&visits, &weights[at]);
+                    if target >= layer.len() {
+                        self.budget.spend(target - layer.len() + LAYER_COST, 1)?;
+                    }
+                    grown(layer, target).add_product(&visits, weight);
                 }
                 // Only a self-loop can have added to it.
                 sweep.open[0][state] = W::ZERO;
@@ -154,7 +165,7 @@ impl<W: Weight> Engine<'_, W> {
 
     /// Adds the transitions from the first unexplored state. Returns whether they suit this method.
     fn explore_next(&mut self, chain: &ChainLoop, tallied: &mut TalliedChain<W>) -> Result<bool> {
-        let (state, TalliedChain { builder, states, steps, moves, step_of, signs, outflows }) =
+        let (state, TalliedChain { builder, states, steps, moves, step_of, signs, outflows, .. }) =
             (tallied.outflows.len(), &mut *tallied);
         self.machine.load(&chain.kernel.parameters, states.get(state));
         self.run(chain.body, None, builder)?;
@@ -186,6 +197,7 @@ impl<W: Weight> Engine<'_, W> {
         let overflows = builder.exits.error.as_ref().is_some_and(|x| x.fault == Fault::Overflow);
         let can_leave = outflow.to_float(&W::ONE).is_normal();
         outflows.push(outflow);
+        tallied.find_alike(state);
         Ok(can_leave && !overflows)
     }
 }
@@ -208,7 +220,21 @@ impl<W: Weight> TalliedChain<W> {
         states.push(&first);
         steps.push(&signs);
         let (builder, moves) = (ChainBuilder::new(&first, chain.kernel.width), vec![(0, NO_STEP)]);
-        Self { builder, states, steps, moves, step_of: Vec::new(), signs, outflows: Vec::new() }
+        let (step_of, outflows, alike, first_with) = Default::default();
+        Self { builder, states, steps, moves, step_of, signs, outflows, alike, first_with }
+    }
+
+    fn find_alike(&mut self, state: usize) {
+        let (transitions, mut hasher) = (&self.builder.transitions, FxHasher::default());
+        let row = |state: usize| {
+            (
+                &transitions.weights[transitions.range(state)],
+                &self.step_of[transitions.range(state)],
+            )
+        };
+        row(state).0.iter().for_each(|weight| hasher.write_u64(weight.to_float(&W::ONE).to_bits()));
+        let first = *self.first_with.entry(hasher.finish()).or_insert(state as u32);
+        self.alike.push(if row(first as usize) == row(state) { first } else { state as u32 });
     }
 
     /// The layer that a step leads to. Steps are below 2³², so no budget lasts until an overflow.
