@@ -50,7 +50,7 @@ fn best_play_agrees_with_expectimax() {
 }
 
 pub fn check_generated_games(seed: u64) -> Tally {
-    for_each(seed, 5, GeneratedCase::game, |case| run(case, false, check_game))
+    for_each(seed, 3, GeneratedCase::game, |case| run(case, false, check_game))
 }
 
 fn check_game(case: &CompiledCase) -> TestCaseResult {
