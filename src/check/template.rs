@@ -19,8 +19,8 @@ use crate::program::{
 };
 use crate::source::{Span, with_stack};
 
-/// The code of the fault that a hole raises.
-pub const HOLE_FAULT: &str = "swept-constant";
+/// The code of the fault that a hole raises. It spoils the template, so no user sees it.
+pub const HOLE_FAULT: &str = "hole";
 
 #[derive(Default)]
 pub struct Holes {

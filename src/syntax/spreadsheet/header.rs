@@ -144,7 +144,13 @@ fn header_position(
         let lacks_its_corner = above.texts.len() + 1 == width
             && above.empty_corner(row).is_some()
             && row.is_surely_data(vocabulary);
-        row.follows(above) && (lacks_a_heading || lacks_its_corner)
+        // A grid's first row may start with the label of its side, and then its key.
+        let is_over_a_label = vocabulary.parameters.len() > 1
+            && above.has_quantity()
+            && above.first_column() == row.first_column() + 2
+            && above.texts.len() + 2 == row.texts.len()
+            && is_quantity(row.texts[1]);
+        row.follows(above) && (lacks_a_heading || lacks_its_corner || is_over_a_label)
     };
     Some(full - usize::from(lines[..full].last().is_some_and(is_header)))
 }
