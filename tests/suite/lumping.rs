@@ -88,3 +88,51 @@ fn a_long_fight_that_may_never_end_says_so() {
     let unresolved = wgr(&["odds", script, "--format=json"]).json()["unresolved"].as_f64().unwrap();
     assert!((unresolved - 0.25).abs() < 1e-12, "{unresolved}");
 }
+
+#[test]
+fn a_sorted_list_of_like_rolls_is_a_pool() {
+    // The mean of the least is the sum, over each total, of the chance that all reach it.
+    let reaching = |total| (0..36).filter(|x| x / 6 + x % 6 + 2 >= total).count() as f64 / 36.0;
+    let least: f64 = (1..=12).map(|total| reaching(total).powi(12)).sum();
+    let units = "units = [d6 + d6 for _ in 1..12]\n";
+    assert_mean(&format!("{units}units.sorted()[1]"), least);
+    // By symmetry the greatest is 14 less the least.
+    assert_mean(&format!("{units}units.sorted()[12] - units.sorted()[1]"), 14.0 - 2.0 * least);
+    assert_mean(&format!("{units}units.sorted()[1] + units.max() + units.sum()"), 14.0 + 84.0);
+    assert_mean("[d6 + d6 for _ in 3..14].sorted()[1]", least);
+    assert_mean("[d6 for _ in 2..d3].sorted().len()", 1.0);
+}
+
+#[test]
+fn rolls_stay_a_list_if_they_differ_or_their_order_is_read() {
+    assert_eq!(fractions("x = [d2 for _ in 1..2]\nx[1] - x.sorted()[1]"), "0: 3/4, 1: 1/4");
+    assert_eq!(fractions("[d2 * at for at in 1..2].sorted()[2]"), "2: 1/2, 4: 1/2");
+}
+
+#[test]
+fn two_hands_are_read_by_their_highest_cards() {
+    // They tie if both hold the highest rank among the ten cards, and otherwise win equally often.
+    let tie_at = |rank: u32| -> f64 {
+        let lower = 4 * (rank - 1);
+        let splits = (1..=3).flat_map(|a| (1..=4 - a).map(move |b| (a, b)));
+        let ways = splits.filter(|(a, b)| lower >= 10 - a - b).map(|(a, b)| {
+            choose(4, a) * choose(4 - a, b) * choose(lower, 5 - a) * choose(lower - 5 + a, 5 - b)
+        });
+        ways.sum::<f64>() / choose(32, 5) / choose(27, 5)
+    };
+    let hands = "deck = [r for r in 1..8 for _ in 1..4]\na = draw(deck, 5)\n\
+                 b = draw(deck.without(a), 5)\nif a.max() > b.max() then 1 else 0";
+    assert_mean(hands, (1.0 - (1..=8).map(tie_at).sum::<f64>()) / 2.0);
+}
+
+#[test]
+fn only_the_positions_that_are_read_are_drawn() {
+    let hand = "deck = [r for r in 1..10 for _ in 1..4]\nhand = draw(deck, 30)\n";
+    // The 40 cards add up to 220, and their squares to 1,540.
+    let product = (220.0 * 220.0 - 1540.0) / (40.0 * 39.0);
+    assert_mean(&format!("{hand}hand[30] * hand[7] + hand.first() - hand[7]"), product);
+    let pair = "hand = draw(deck, 20)\nif hand[3].rank == hand[20].rank then 1 else 0";
+    assert_mean(&format!("{PACK}{pair}"), 3.0 / 51.0);
+    let varying = "hand = draw([r for r in 1..d2 + 2], 3)\nif hand[3] == hand[1] + 1 then 1 else 0";
+    assert_mean(varying, (2.0 / 6.0 + 3.0 / 12.0) / 2.0);
+}

@@ -36,7 +36,7 @@ pub enum Rewrite {
     /// Merges equal states part-way through a block.
     Staging,
     IfConversion,
-    /// Merges the cards, and the orders of a hand, that a program cannot tell apart.
+    /// Merges the cards, and the orders of a hand or of like rolls, that a program cannot tell apart.
     Lumping,
     /// Keeps the tallies of a long loop out of its states.
     LoopTallies,

@@ -1,7 +1,8 @@
 //! Turns reads of a pool's `.sorted()` into views and statistics of the pool, ready for fusion.
 //!
 //! `sorted()[k]` is the highest of the lowest k. A list is rewritten only if none of its uses needs
-//! it whole, since it would otherwise be materialised anyway.
+//! it whole, since it would otherwise be materialised anyway. The least and the greatest of an
+//! unordered hand are read in the same way.
 
 use rustc_hash::FxHashMap;
 
@@ -17,7 +18,7 @@ const MAX_POSITIONS: usize = 6;
 pub fn read_from_pools(body: &mut IrBlock, variables: &mut Variables) {
     let mut lists = SortedLists::default();
     lists.trace(body, 0, variables);
-    if !lists.lists.is_empty() {
+    if !lists.min_sizes.is_empty() {
         lists.rewrite(body, variables);
     }
 }
@@ -136,12 +137,20 @@ impl SortedLists {
             .then_some(*list)
     }
 
+    /// The pool as a sorted list, if the step takes its least or greatest directly.
+    fn as_extreme(&self, step: &IrStep) -> Option<SortedList> {
+        let is_extreme = matches!(step.op, IrOp::Value(ValueOp::Op(Op::ListMin | Op::ListMax)));
+        let &pool =
+            step.arguments.first().filter(|x| is_extreme && self.min_sizes.contains_key(x))?;
+        Some(SortedList { root: pool, pool, is_reversed: false, depth: 0 })
+    }
+
     fn rewrite(&self, block: &mut IrBlock, variables: &mut Variables) {
         for mut step in std::mem::take(&mut block.steps) {
             step.update_blocks(|inner| self.rewrite(inner, variables));
             let is_alias =
                 self.rewritten(step.outputs.first()).is_some_and(|x| x.pool != step.outputs[0]);
-            match self.rewritten(step.arguments.first()) {
+            match self.rewritten(step.arguments.first()).or_else(|| self.as_extreme(&step)) {
                 _ if is_alias => {}
                 Some(list) => {
                     let min_size = self.min_sizes.get(&list.pool).copied().unwrap_or_default();

@@ -2,13 +2,15 @@
 //!
 //! A flow analysis of the checked tree finds what is observed of each deck's items. Wherever a deck
 //! is made, [`flatten`](super::flatten) then maps its cards to representatives of their classes.
-//! It also sorts each hand whose order is not observed.
+//! It also sorts each hand whose order is not observed, and makes a pool of each such comprehension
+//! of [like rolls](like_rolls) that is sorted.
 //!
 //! `without` compares whole cards. It observes nothing only if the cards were drawn from that very
 //! deck, since the deck then holds as many of their class.
 
 mod classes;
 mod flows;
+mod like_rolls;
 mod order;
 mod tracer;
 mod unary;
@@ -20,31 +22,50 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use classes::CardClasses;
 use classes::View;
 use flows::{Flow, Test};
+pub use like_rolls::as_simple_comprehension;
 use tracer::Tracer;
 
 use crate::program::{Expr, ExprKind, FunctionId, Op, Program, Type};
 
-/// What to do to the value of an expression, by its address in the program.
-pub type Lumpings = FxHashMap<*const Expr, Arc<CardClasses>>;
+/// Expressions are known by their addresses in the program.
+#[derive(Default)]
+pub struct Lumpings {
+    /// What to do to the value of an expression.
+    pub classes: FxHashMap<*const Expr, Arc<CardClasses>>,
+    /// The comprehensions to roll as pools.
+    pub pools: FxHashSet<*const Expr>,
+}
 
 pub fn find_lumpings(program: &Program, entry: FunctionId) -> Lumpings {
-    let (functions, mut draws) = (program.reachable_from(&[entry]), false);
+    let functions = program.reachable_from(&[entry]);
+    let (mut draws, mut sorts, mut collects) = (false, false, false);
     for &id in &functions {
-        program[id].body.walk(&mut |expr| draws |= matches!(expr.kind, ExprKind::Draw { .. }));
+        program[id].body.walk(&mut |expr| match expr.kind {
+            ExprKind::Draw { .. } => draws = true,
+            ExprKind::Op(Op::Sorted, _) => sorts = true,
+            ExprKind::Collect(_) => collects = true,
+            _ => {}
+        });
     }
-    if !draws {
+    if !(draws || sorts && collects) {
         return Lumpings::default();
     }
     let mut tracer = Tracer::new(program, entry);
     functions.into_iter().for_each(|id| tracer.trace_function(id));
-    let Tracer { mut flows, lists, decks, locals, .. } = tracer;
+    let Tracer { mut flows, lists, decks, locals, sorted, like_rolls, .. } = tracer;
     let cards: Vec<_> = decks.iter().map(|deck| flows.item(*deck)).collect();
     let items: Vec<_> = lists.iter().map(|(_, _, list)| flows.item(*list)).collect();
     flows.settle();
-    let [decks, cards] =
-        [decks, cards].map(|all| all.into_iter().map(|x| flows.root(x)).collect::<FxHashSet<_>>());
+    let [decks, cards, sorted] = [decks, cards, sorted]
+        .map(|all| all.into_iter().map(|x| flows.root(x)).collect::<FxHashSet<_>>());
 
     let (mut lumpings, mut inherited) = (Lumpings::default(), FxHashMap::default());
+    // A list that is never sorted is served as well by its running folds.
+    for (expr, list) in like_rolls {
+        if sorted.contains(&flows.root(list)) && !flows.is_ordered(list) {
+            lumpings.pools.insert(expr);
+        }
+    }
     for ((function, expr, list), item) in lists.into_iter().zip(items) {
         let Type::List(ty) = &expr.ty else { continue };
         if !cards.contains(&flows.root(item)) {
@@ -74,7 +95,7 @@ pub fn find_lumpings(program: &Program, entry: FunctionId) -> Lumpings {
         let sorts = !flows.is_ordered(list);
         let is_shuffled = is_hand || matches!(expr.kind, ExprKind::Op(Op::Concat, _));
         if !view.is_whole() || sorts && is_shuffled {
-            lumpings.insert(expr, Arc::new(CardClasses { view, inputs, sorts }));
+            lumpings.classes.insert(expr, Arc::new(CardClasses { view, inputs, sorts }));
         }
     }
     lumpings

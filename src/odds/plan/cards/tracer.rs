@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flows::Observed::{Order, Whole};
 use super::flows::{Flow, Flows, Test};
+use super::like_rolls::has_like_rolls;
 use super::order::{Endings, Mentions, commutes, mentions};
 use super::unary::{SUBJECT, as_unary, is_same, is_scalar};
 use crate::program::{
@@ -25,6 +26,10 @@ pub struct Tracer<'a> {
     pub lists: Vec<(FunctionId, &'a Expr, Flow)>,
     /// The lists that are drawn from.
     pub decks: Vec<Flow>,
+    /// The lists that `.sorted()` is taken of.
+    pub sorted: Vec<Flow>,
+    /// The comprehensions of like, independent rolls.
+    pub like_rolls: Vec<(&'a Expr, Flow)>,
     endings: Endings<'a>,
     function: FunctionId,
     mentions: Mentions,
@@ -45,6 +50,8 @@ impl<'a> Tracer<'a> {
             locals,
             lists,
             decks,
+            sorted: Vec::new(),
+            like_rolls: Vec::new(),
             endings: Endings { program, known: FxHashMap::default() },
             function: entry,
             mentions,
@@ -189,6 +196,9 @@ impl<'a> Tracer<'a> {
                 self.collected.push(out);
                 self.trace(body);
                 self.collected.pop();
+                if has_like_rolls(expr, &self.mentions, self.program) {
+                    self.like_rolls.push((expr, out));
+                }
                 self.lists.push((self.function, expr, out));
             }
             ExprKind::Yield(item) if let Some(&list) = self.collected.last() => {
@@ -309,6 +319,7 @@ impl<'a> Tracer<'a> {
             }
             (Op::Sorted, [list]) => {
                 let list = self.trace(list);
+                self.sorted.push(list);
                 let [item, sorted] = [list, out].map(|list| self.flows.item(list));
                 self.flows.unify(item, sorted);
                 self.flows.observe_if_ordered(out, Whole(item));

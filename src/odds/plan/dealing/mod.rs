@@ -2,11 +2,12 @@
 //!
 //! The pool becomes a chain of ordinary steps, so a count that has been used is dead, and states
 //! merge. Between the steps, the undealt dice are described by their number and by the faces that
-//! they cannot show. There are three forms:
+//! they cannot show. There are four forms:
 //!
 //! - [`classes`]: many statistics with constant operands, as from an unrolled loop over faces.
 //! - [`loops`]: a loop that goes through the faces, or through the sorted dice.
 //! - [`phases`]: statistics whose operands depend on other statistics of the same pool.
+//! - [`positions`]: an ordered hand that is read at constant positions.
 //!
 //! Invariant: a group's first draw is unconditional, and so accounts for any truncated tail. A pool
 //! that passes a decision is an argument of the next cut, and so is never dealt.
@@ -17,6 +18,7 @@ mod induction;
 mod loops;
 mod merging;
 mod phases;
+mod positions;
 mod reads;
 
 use super::ir::{IrBlock, IrOp, IrStep};
@@ -40,6 +42,13 @@ pub fn deal_lazily(block: &mut IrBlock, variables: &mut Variables) {
     let mut traced = 0;
     // Backwards, since only the steps from a pool onwards are replaced.
     for position in (0..block.steps.len()).rev() {
+        let step = &block.steps[position];
+        if traced < MAX_TRACED_POOLS && positions::as_ordered_draw(step).is_some() {
+            traced += 1;
+            if positions::deal_by_position(block, position, variables).is_some() {
+                continue;
+            }
+        }
         let step = &block.steps[position];
         if traced < MAX_TRACED_POOLS
             && let Some(whole) = whole_pool(step)

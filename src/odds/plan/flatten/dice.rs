@@ -90,6 +90,11 @@ impl Flattener<'_> {
     pub fn lower_of(&mut self, count: &Expr, item: &Expr, expr: &Expr) -> Lowered {
         let times = self.scalar(count)?;
         let times = self.emit_range_check(ValueOp::CheckDiceCount, times, count.span);
+        Some(self.emit_repeats(times, item, expr).into())
+    }
+
+    /// The pool of this many independent values of `item`. `times` is a valid number of dice.
+    pub fn emit_repeats(&mut self, times: Var, item: &Expr, expr: &Expr) -> Var {
         let FlatBranch { steps, exit } =
             self.in_new_block(|this| Some(this.repeatedly(|x| x.scalar(item))?.into()));
         let face = exit.value.and_then(|face| face.var());
@@ -98,7 +103,7 @@ impl Flattener<'_> {
         let spec = sorted_pool(times, face_source, face.repr);
         let pool = self.emit_pool(spec, Repr::Interned, false, expr.span);
         self.record_size(pool, times, self.variables.bounds(face));
-        Some(pool.into())
+        pool
     }
 
     pub fn lower_draw(&mut self, deck: &Expr, count: Option<&Expr>, expr: &Expr) -> Lowered {

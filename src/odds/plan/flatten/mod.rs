@@ -22,9 +22,9 @@ mod unroll;
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cards::{Lumpings, find_lumpings};
+use super::cards::{Lumpings, as_simple_comprehension, find_lumpings};
 use super::ir::{Effects, IrOp, IrStep, Routine};
 use super::operation::ValueOp;
 use super::{Intrinsics, Options, Rewrite, Var, Variables};
@@ -60,6 +60,7 @@ pub fn flatten(
         summaries: FxHashMap::default(),
         known_folds: FxHashMap::default(),
         known_parts: FxHashMap::default(),
+        sorted_lists: FxHashSet::default(),
         wanted_constants: Vec::new(),
         producers: FxHashMap::default(),
         repetition: 0,
@@ -90,6 +91,8 @@ struct Flattener<'a> {
     /// The aggregates of each list or pool that are known without reading its items.
     known_folds: FxHashMap<Var, Vec<(Fold, Var)>>,
     known_parts: FxHashMap<Var, lists::Parts>,
+    /// The lists of like rolls, which `.sorted()` leaves as they are.
+    sorted_lists: FxHashSet<Var>,
     /// The variables of the current routine which, if they were constants, would let a loop unroll.
     wanted_constants: Vec<Var>,
     /// The comprehension that built each list, if a loop over the list may run it again.
@@ -186,6 +189,12 @@ impl Flattener<'_> {
                 self.repeatedly(|this| this.lower_while(condition, body, expr))
             }
             Repeat { body, until } => self.lower_repeat(body, until, expr),
+            Collect(_)
+                if self.lumpings.pools.contains(&std::ptr::from_ref(expr))
+                    && let Some((item, _, over)) = as_simple_comprehension(expr) =>
+            {
+                self.lower_like_rolls(item, over, expr)
+            }
             Collect(body) => self.lower_collect(body, expr),
             Yield(item) => self.lower_yield(item),
             Return(value) => self.lower_return(value),

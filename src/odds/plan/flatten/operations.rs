@@ -49,6 +49,7 @@ impl Flattener<'_> {
                 let is_fresh = |x: &Expr| matches!(x.kind, ExprKind::Roll(_) | ExprKind::Of { .. });
                 return Some(self.lower_merge(&vars, operands.iter().all(is_fresh), span).into());
             }
+            Op::Sorted if self.sorted_lists.contains(&vars[0]) => return Some(vars[0].into()),
             Op::Sorted | Op::First | Op::Beats => vars.iter_mut().for_each(|x| *x = self.plain(*x)),
             _ => {}
         }
