@@ -9,6 +9,7 @@ use std::hash::Hasher;
 use std::mem::{replace, take};
 
 use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
 
 use super::{ChainBuilder, ChainLoop, EXIT_BASE, may_exit};
 use crate::odds::exact::prelude::*;
@@ -26,6 +27,8 @@ const FIRST_CHECK: usize = 64;
 const LAYER_COST: usize = 100;
 /// The step that adds nothing.
 const NO_STEP: u32 = 0;
+/// Stands for the step of a transition that leaves the loop.
+const EXITS: u32 = u32::MAX;
 
 /// The mass in each state, as far as any has some.
 type Layer<W> = Vec<W>;
@@ -38,17 +41,25 @@ struct TalliedChain<W> {
     steps: RowSet,
     /// The state and the step of each move.
     moves: Vec<(u32, u32)>,
-    /// The step of each transition.
-    step_of: Vec<u32>,
+    /// Each explored state's transitions, grouped by step so that the inner loop has one layer.
+    runs: Vec<SmallVec<[Run; 2]>>,
     /// The sign of each tally's steps so far.
     signs: SlotRow,
     /// For each explored state, the weight of its transitions without a self-loop that adds nothing.
     outflows: Vec<W>,
-    /// For each explored state, one with the same weights and steps. Every layer reads the whole
+    /// For each explored state, one with the same weights. Every layer reads the whole
     /// matrix, which is bound by memory unless rows are shared.
     alike: Vec<u32>,
     /// The first state with each hash of its weights.
     first_with: FxHashMap<u64, u32>,
+}
+
+/// Adjacent transitions with the same step.
+struct Run {
+    step: u32,
+    count: u32,
+    /// One more than their greatest target.
+    reach: u32,
 }
 
 impl<W: Weight> Engine<'_, W> {
@@ -127,30 +138,23 @@ impl<W: Weight> Engine<'_, W> {
                 self.budget.spend(range.len() + LOOKUP_COST, 1)?;
                 sweep.open.resize(tallied.steps.len(), Vec::new());
                 let shared = transitions.range(tallied.alike[state] as usize);
-                let (targets, weights) =
-                    (&transitions.targets[range], &transitions.weights[shared.clone()]);
-                let (steps, open) = (&tallied.step_of[shared], &mut sweep.open[..]);
-                for ((&target, &step), weight) in targets.iter().zip(steps).zip(weights) {
-                    let (target, step) = (target as usize, step as usize);
-                    if let Some(mass) = open[step].get_mut(target) {
-                        mass.add_product(&visits, weight);
-                        continue;
-                    }
-                    if target >= EXIT_BASE as usize {
-                        let exit = grown(&mut sweep.exits, target - EXIT_BASE as usize);
-                        exit.add_product(&visits, weight);
-                        continue;
-                    }
-                    let layer = &mut open[step];
-                    if layer.is_empty() {
+                let (mut targets, mut weights) =
+                    (&transitions.targets[range], &transitions.weights[shared]);
+                for run in &tallied.runs[state] {
+                    let (step, count, reach) =
+                        (run.step as usize, run.count as usize, run.reach as usize);
+                    let masses = sweep.open.get_mut(step).unwrap_or(&mut sweep.exits);
+                    if masses.is_empty() && run.step != EXITS {
                         let later = tallied.after(&sweep.distances, step);
-                        *layer = layers.remove(&later).unwrap_or_default();
-                        *held -= layer.len();
+                        *masses = layers.remove(&later).unwrap_or_default();
+                        *held -= masses.len();
                     }
-                    if target >= layer.len() {
-                        self.budget.spend(target - layer.len() + LAYER_COST, 1)?;
+                    if reach > masses.len() {
+                        self.budget.spend(reach - masses.len() + LAYER_COST, 1)?;
+                        masses.resize(reach, W::ZERO);
                     }
-                    grown(layer, target).add_product(&visits, weight);
+                    spread(&visits, &targets[..count], weights, masses);
+                    (targets, weights) = (&targets[count..], &weights[count..]);
                 }
                 // Only a self-loop can have added to it.
                 sweep.open[0][state] = W::ZERO;
@@ -165,7 +169,7 @@ impl<W: Weight> Engine<'_, W> {
 
     /// Adds the transitions from the first unexplored state. Returns whether they suit this method.
     fn explore_next(&mut self, chain: &ChainLoop, tallied: &mut TalliedChain<W>) -> Result<bool> {
-        let (state, TalliedChain { builder, states, steps, moves, step_of, signs, outflows, .. }) =
+        let (state, TalliedChain { builder, states, steps, moves, runs, signs, outflows, .. }) =
             (tallied.outflows.len(), &mut *tallied);
         self.machine.load(&chain.kernel.parameters, states.get(state));
         self.run(chain.body, None, builder)?;
@@ -184,15 +188,22 @@ impl<W: Weight> Engine<'_, W> {
         }
         let (range, mut outflow) = (builder.transitions.range(state), W::ZERO);
         let transitions = &mut builder.transitions;
-        for (target, weight) in
-            transitions.targets[range.clone()].iter_mut().zip(&transitions.weights[range])
-        {
-            let step;
-            (*target, step) = moves.get(*target as usize).copied().unwrap_or((*target, NO_STEP));
-            step_of.push(step);
-            if (*target as usize, step) != (state, NO_STEP) {
-                outflow += weight;
+        let row =
+            transitions.targets[range.clone()].iter().zip(&transitions.weights[range.clone()]);
+        let mut row: Vec<_> = row
+            .map(|(&to, weight)| (*moves.get(to as usize).unwrap_or(&(to, EXITS)), weight.clone()))
+            .collect();
+        row.sort_by_key(|((_, step), _)| *step);
+        let run = |run: &[((u32, u32), W)]| {
+            let reach = run.iter().fold(0, |most, ((to, _), _)| most.max(to % EXIT_BASE + 1));
+            Run { step: run[0].0.1, count: run.len() as u32, reach }
+        };
+        runs.push(row.chunk_by(|x, y| x.0.1 == y.0.1).map(run).collect());
+        for (at, ((target, step), weight)) in range.zip(row) {
+            if (target as usize, step) != (state, NO_STEP) {
+                outflow += &weight;
             }
+            (transitions.targets[at], transitions.weights[at]) = (target, weight);
         }
         let overflows = builder.exits.error.as_ref().is_some_and(|x| x.fault == Fault::Overflow);
         let can_leave = outflow.to_float(&W::ONE).is_normal();
@@ -220,19 +231,14 @@ impl<W: Weight> TalliedChain<W> {
         states.push(&first);
         steps.push(&signs);
         let (builder, moves) = (ChainBuilder::new(&first, chain.kernel.width), vec![(0, NO_STEP)]);
-        let (step_of, outflows, alike, first_with) = Default::default();
-        Self { builder, states, steps, moves, step_of, signs, outflows, alike, first_with }
+        let (runs, outflows, alike, first_with) = Default::default();
+        Self { builder, states, steps, moves, runs, signs, outflows, alike, first_with }
     }
 
     fn find_alike(&mut self, state: usize) {
         let (transitions, mut hasher) = (&self.builder.transitions, FxHasher::default());
-        let row = |state: usize| {
-            (
-                &transitions.weights[transitions.range(state)],
-                &self.step_of[transitions.range(state)],
-            )
-        };
-        row(state).0.iter().for_each(|weight| hasher.write_u64(weight.to_float(&W::ONE).to_bits()));
+        let row = |state: usize| &transitions.weights[transitions.range(state)];
+        row(state).iter().for_each(|weight| hasher.write_u64(weight.to_float(&W::ONE).to_bits()));
         let first = *self.first_with.entry(hasher.finish()).or_insert(state as u32);
         self.alike.push(if row(first as usize) == row(state) { first } else { state as u32 });
     }
@@ -270,6 +276,14 @@ impl<W: Weight> TalliedChain<W> {
             results.add(&row, mass);
         }
         true
+    }
+}
+
+/// The hottest loop. As a function of its own, it knows that its slices do not overlap.
+#[inline(never)]
+fn spread<W: Weight>(visits: &W, targets: &[u32], weights: &[W], masses: &mut [W]) {
+    for (target, weight) in targets.iter().zip(weights) {
+        masses[(target % EXIT_BASE) as usize].add_product(visits, weight);
     }
 }
 
