@@ -82,6 +82,19 @@ fn a_long_fight_keeps_its_tallies_out_of_its_situations() {
 }
 
 #[test]
+fn the_length_of_a_duel_struck_in_turn_follows_its_recurrence() {
+    // The mean rounds left, by each side's lives. Each blow takes 0, 1 or 2, with equal chances.
+    let mut rounds = [[0.0; 31]; 31];
+    for (a, b) in (1..=30_usize).flat_map(|a| (1..=30_usize).map(move |b| (a, b))) {
+        let after = |blows: usize| rounds[a.saturating_sub(blows / 3)][b.saturating_sub(blows % 3)];
+        rounds[a][b] = (9.0 + (1..9).map(after).sum::<f64>()) / 8.0;
+    }
+    let duel = "a = 30\nb = 30\nn = 0\nwhile a > 0 and b > 0 {\n\
+                if d6 >= 3 then b -= d2\nif b > 0 and d6 >= 3 then a -= d2\nn += 1\n}\nn";
+    assert_mean(duel, rounds[30][30]);
+}
+
+#[test]
 fn a_long_fight_that_may_never_end_says_so() {
     let script = "hp = 40\nn = 0\nstuck = d4 == 1\n\
                   while hp > 0 { n += 1; if d3 == 1 and (hp > 1 or not stuck) then hp -= 1 }\nn";

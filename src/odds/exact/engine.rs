@@ -133,15 +133,25 @@ impl<'a, W: Weight> Engine<'a, W> {
     }
 
     #[inline]
-    pub fn run(&mut self, body: &KernelBody, mut from: States<W>, to: &mut impl Sink<W>) -> Result {
-        for pair in body.stages.windows(2) {
+    pub fn run(&mut self, body: &KernelBody, from: States<W>, to: &mut impl Sink<W>) -> Result {
+        self.run_stages(&body.stages, from, to)
+    }
+
+    #[inline]
+    pub fn run_stages(
+        &mut self,
+        stages: &[MergeStage],
+        mut from: States<W>,
+        to: &mut impl Sink<W>,
+    ) -> Result {
+        for pair in stages.windows(2) {
             let mut merged = Distribution::new(pair[1].state.len());
             self.run_stage(&pair[0], from, &mut merged)?;
             merged.propagate_aborts(to, &W::ONE, &W::ONE);
             merged.rows.drop_index();
             from = Some(merged);
         }
-        body.stages.last().map_or(Ok(()), |last| self.run_stage(last, from, to))
+        stages.last().map_or(Ok(()), |last| self.run_stage(last, from, to))
     }
 
     #[inline]

@@ -8,6 +8,7 @@
 mod absorption;
 mod dixon;
 mod elimination;
+mod last_stage;
 mod tallied;
 
 use std::rc::Rc;
@@ -193,8 +194,7 @@ struct ChainBuilder<W> {
 impl<W: Weight> Sink<W> for ChainBuilder<W> {
     #[inline(always)]
     fn emit(&mut self, row: &[i64], continues: bool, mass: Mass<W>) {
-        let (states, exits) = (&mut self.states, &mut self.exits.rows);
-        let target = if continues { states.intern(row) } else { ABORTS.len() + exits.intern(row) };
+        let target = self.target_of(row, continues);
         self.add_transition(target, !continues, mass);
     }
 
@@ -222,6 +222,11 @@ impl<W: Weight> ChainBuilder<W> {
 
     fn exit_count(&self) -> usize {
         ABORTS.len() + self.exits.len()
+    }
+
+    #[inline(always)]
+    fn target_of(&mut self, row: &[i64], continues: bool) -> usize {
+        if continues { self.states.intern(row) } else { ABORTS.len() + self.exits.rows.intern(row) }
     }
 
     #[inline(always)]

@@ -11,6 +11,7 @@ use std::mem::{replace, take};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
+use super::last_stage::LastStageMemo;
 use super::{ChainBuilder, ChainLoop, EXIT_BASE, may_exit};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::SlotRow;
@@ -37,6 +38,7 @@ struct TalliedChain<W> {
     /// Its "states" are *moves*: a next state, with the step in its tallies' columns. The targets of
     /// its finished rows are positions in `states`.
     builder: ChainBuilder<W>,
+    last_stage: LastStageMemo<W>,
     states: RowSet,
     steps: RowSet,
     /// The state and the step of each move.
@@ -169,10 +171,14 @@ impl<W: Weight> Engine<'_, W> {
 
     /// Adds the transitions from the first unexplored state. Returns whether they suit this method.
     fn explore_next(&mut self, chain: &ChainLoop, tallied: &mut TalliedChain<W>) -> Result<bool> {
-        let (state, TalliedChain { builder, states, steps, moves, runs, signs, outflows, .. }) =
-            (tallied.outflows.len(), &mut *tallied);
+        let (
+            state,
+            TalliedChain {
+                builder, last_stage, states, steps, moves, runs, signs, outflows, ..
+            },
+        ) = (tallied.outflows.len(), &mut *tallied);
         self.machine.load(&chain.kernel.parameters, states.get(state));
-        self.run(chain.body, None, builder)?;
+        self.run_memoised(chain.body, builder, last_stage)?;
         builder.transitions.finish_state(builder.current_row.drain());
         for position in moves.len()..builder.states.len() {
             let mut row = SlotRow::from(builder.states.get(position));
@@ -232,7 +238,8 @@ impl<W: Weight> TalliedChain<W> {
         steps.push(&signs);
         let (builder, moves) = (ChainBuilder::new(&first, chain.kernel.width), vec![(0, NO_STEP)]);
         let (runs, outflows, alike, first_with) = Default::default();
-        Self { builder, states, steps, moves, runs, signs, outflows, alike, first_with }
+        let last_stage = LastStageMemo::new(chain.body);
+        Self { builder, last_stage, states, steps, moves, runs, signs, outflows, alike, first_with }
     }
 
     fn find_alike(&mut self, state: usize) {
