@@ -130,3 +130,13 @@ pub fn bad_cell(cell: &Cell, expected: &str, help: &str) -> Option<Diagnostic> {
     let message = format!("this cell should hold {expected}");
     Some(error("bad-cell", message, cell.span, label).help(help))
 }
+
+/// The keys of the words that the definition declares.
+pub fn word_keys(definition: &Definition) -> Vec<&str> {
+    if let Definition::Words(list) = definition {
+        return list.iter().map(|word| &*word.name.text).collect();
+    }
+    let Some([header, rows @ ..]) = word_rows(definition) else { return Vec::new() };
+    let column = word_column(definition, header);
+    rows.iter().filter_map(|row| cell_name(row.cells.get(column)?)).collect()
+}

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::house_rules::Rulebook;
 use super::modules::resolve_relative;
-use super::rows::{cell_name, key_column, single_entry, word_column, word_rows};
+use super::rows::{cell_name, key_column, single_entry, word_column, word_keys, word_rows};
 use super::sheet_files::read_sheet;
 use crate::source::{Diagnostic, Loader, Sources};
 use crate::syntax::tree::{
@@ -136,7 +136,7 @@ pub fn inline_rows(
         let others = loaded.iter().filter(|x| base.is_none_or(|base| !std::ptr::eq(base, **x)));
         let foreign = others.flat_map(|rulebook| &rulebook.entries);
         let foreign_words =
-            foreign.flat_map(|x| keys_of(&x.definition)).map(String::from).collect();
+            foreign.flat_map(|x| word_keys(&x.definition)).map(String::from).collect();
         let known = collect_names(items, base);
         let known = RuleNames { items: names.clone(), declared, foreign_words, modules, ..known };
         rule_names.get_or_init(|| known);
@@ -184,7 +184,7 @@ fn collect_names(items: &[Item], base: Option<&Rulebook>) -> RuleNames {
             Definition::Words(_) | Definition::Enum(_) | Definition::Ladder { .. } => {
                 names
                     .enums
-                    .insert(name, keys_of(definition).into_iter().map(String::from).collect());
+                    .insert(name, word_keys(definition).into_iter().map(String::from).collect());
             }
             _ => {}
         }
@@ -209,16 +209,6 @@ fn collect_names(items: &[Item], base: Option<&Rulebook>) -> RuleNames {
         }
     }
     names
-}
-
-/// The keys of the words that the definition declares.
-fn keys_of(definition: &Definition) -> Vec<&str> {
-    if let Definition::Words(list) = definition {
-        return list.iter().map(|word| &*word.name.text).collect();
-    }
-    let Some([header, rows @ ..]) = word_rows(definition) else { return Vec::new() };
-    let column = word_column(definition, header);
-    rows.iter().filter_map(|row| cell_name(row.cells.get(column)?)).collect()
 }
 
 /// `base` is the ladder that `item` amends, if it does.
@@ -343,7 +333,7 @@ fn rows_mut(item: &mut Item) -> Option<(&Name, &mut RowSource)> {
 
 /// Maps the lower-case form of each declared word to its spelling. A lower-case spelling wins ties.
 fn words_by_lowercase<'a>(defs: impl Iterator<Item = &'a Definition>) -> FxHashMap<String, String> {
-    let mut words: Vec<_> = defs.flat_map(keys_of).collect();
+    let mut words: Vec<_> = defs.flat_map(word_keys).collect();
     words.sort_by_key(|word| !word.contains(char::is_uppercase));
     words.into_iter().map(|word| (word.to_lowercase(), word.into())).collect()
 }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::house_rules::{Rulebook, RulebookEntry};
-use crate::check::rows::{cell_name, word_column, word_rows};
+use crate::check::rows::{cell_name, word_keys};
 use crate::check::symbol_table::Namespace;
 use crate::syntax::tree::{Amendment, Definition, Item, ItemKind, Name, RowSource};
 
@@ -58,7 +58,7 @@ impl<'a> Scope<'a> {
     pub fn knows(&self, name: &str) -> bool {
         let collect = || {
             let defined = self.everything().flat_map(|(name, definition)| {
-                words_of(definition).into_iter().chain([&*name.text])
+                word_keys(definition).into_iter().chain([&*name.text])
             });
             let added = self.items.iter().flat_map(|item| match &item.kind {
                 ItemKind::Amend { amendment: Amendment::Words(words), .. } => {
@@ -101,13 +101,4 @@ pub fn type_positions(items: &[Item]) -> FxHashMap<String, usize> {
 
 fn is_type(definition: &Definition) -> bool {
     Namespace::of(definition).contains(&Namespace::Types)
-}
-
-fn words_of(definition: &Definition) -> Vec<&str> {
-    if let Definition::Words(list) = definition {
-        return list.iter().map(|word| &*word.name.text).collect();
-    }
-    let Some([header, rows @ ..]) = word_rows(definition) else { return Vec::new() };
-    let column = word_column(definition, header);
-    rows.iter().filter_map(|row| cell_name(row.cells.get(column)?)).collect()
 }
