@@ -1,4 +1,4 @@
-//! Handlers that return a chart: odds, sweep, diff and best play.
+//! Handlers that return a chart: odds, sweep and diff.
 
 use std::ops::ControlFlow;
 
@@ -6,9 +6,7 @@ use serde_json::json;
 
 use super::context::RequestContext;
 use super::reply::HandlerReply;
-use crate::api::{
-    Answer, BestRequest, DiffRequest, Format, OddsRequest, Plot, Reads, Report, SweepRequest,
-};
+use crate::api::{Answer, DiffRequest, Format, OddsRequest, Plot, Reads, Report, SweepRequest};
 use crate::report::Theme;
 use crate::report::plot::FigureSpec;
 use crate::source::limits::Limit;
@@ -50,14 +48,7 @@ pub fn diff(context: &RequestContext) -> HandlerReply {
     chart_reply(context, &diff, Some("Before and after your house rule"), command)
 }
 
-pub fn best(context: &RequestContext) -> HandlerReply {
-    let request = BestRequest::new(context.query());
-    let best = context.api().best(&request).map_err(|error| context.to_error(error))?;
-    let command = context.command_line("best", &[context.subject()], &request.query);
-    chart_reply(context, &best, None, command)
-}
-
-fn chart_reply<T: Report + Plot>(
+pub(super) fn chart_reply<T: Report + Plot>(
     context: &RequestContext,
     answer: &Answer<T>,
     title: Option<&str>,

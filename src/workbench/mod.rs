@@ -7,6 +7,7 @@
 //! Invariant: nothing is written, and no state is kept from one question to the next.
 
 pub mod assets;
+mod best;
 mod browse;
 mod charts;
 mod context;
@@ -30,6 +31,6 @@ pub const HANDLERS: [(&str, Handler); 10] = [
     ("/odds", charts::odds),
     ("/sweep", charts::sweep),
     ("/diff", charts::diff),
-    ("/best", charts::best),
+    ("/best", best::best),
     ("/roll", roll::roll),
 ];
