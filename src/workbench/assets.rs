@@ -20,6 +20,8 @@ const FILES: &[(&str, &str)] = embedded![
     "mistakes.js",
     "server.js",
     "settings.js",
+    "steps.css",
+    "steps.js",
     "values.js",
     "views.css",
     "views/best.js",

@@ -40,7 +40,9 @@ function buildForm(app, rule, swept) {
   /** @type {Setter} */
   const set = (path, value) => {
     // A list's items have no names, so the whole list is set.
-    const place = places.findLast((known) => known.path.every((step, at) => step === path[at]));
+    const place = places.findLast(
+      (known) => !known.isInList && known.path.every((step, at) => step === path[at]),
+    );
     if (!place) return;
     const whole = replaceAt(place.value, path.slice(place.path.length), value);
     app.change({ settings: withValue(rule, app.question, place, whole) }, path.join());
@@ -66,7 +68,7 @@ function buildForm(app, rule, swept) {
     (parameters.length > 0 || settings.length > 0) &&
       h("button.quiet", { id: "reset", onclick: reset }, "Reset all"),
   );
-  swept.forEach((name) => markSwept(all, `set-${name}`));
+  swept.forEach((name) => markSwept(all, `set-${name?.replace(/\.(\d)/g, "-$1")}`));
   return all;
 }
 

@@ -6,11 +6,12 @@ import { BLANK, link } from "./address.js";
 import { h, memo, labelled, options, prose, select } from "./dom.js";
 import { form } from "./form.js";
 import { hasError, diagnosticList } from "./mistakes.js";
+import { randomSeed } from "./steps.js";
 import { bestPlay } from "./views/best.js";
 import { axes, heatMap } from "./views/heat.js";
 import { houseRule } from "./views/house.js";
 import { odds } from "./views/odds.js";
-import { randomSeed, roll } from "./views/roll.js";
+import { roll } from "./views/roll.js";
 import { sheet } from "./views/sheet.js";
 import { source } from "./views/source.js";
 

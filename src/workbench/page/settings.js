@@ -1,12 +1,25 @@
 // Applies settings to a rule's inputs, and builds the request body from them.
 
-/** @import { App, Field, Question, Rule, Setting, Value } from "./types.js" */
+/** @import { App, Field, FieldKind, Question, Rule, Setting, Value } from "./types.js" */
 
-import { initialValue, isSame, parseValue, replaceAt, formatValue } from "./values.js";
+import {
+  initialValue,
+  isSame,
+  parseValue,
+  replaceAt,
+  formatValue,
+  splitTopLevel,
+} from "./values.js";
 
 /**
- * Something that a setting can name: a parameter, or a field of one however deep.
- * @typedef {{ name: string, label: string, path: number[], field: Field, value: Value }} InputNode
+ * A parameter, or a field or item of one however deep. Items count from 1, as in `attackers.1.vbu`.
+ * @typedef {object} InputNode
+ * @property {string} name
+ * @property {string} label
+ * @property {number[]} path
+ * @property {Field} field
+ * @property {Value} value
+ * @property {boolean} isInList The command line has no name for it, so it is given in a call.
  */
 
 /**
@@ -28,22 +41,49 @@ export function applySettings(rule, settings) {
 }
 
 /**
- * @param {Field[]} fields
- * @param {Value} whole
- * @param {InputNode} [owner]
+ * @param {Field[]} inputs
+ * @param {Value} all
+ */
+function flattenInputs(inputs, all) {
+  return partsOf(all).flatMap((value, at) => {
+    const field = inputs[at];
+    const { name, label } = field;
+    return withDescendants({ name, label, path: [at], field, value, isInList: false });
+  });
+}
+
+/**
+ * @param {InputNode} owner
  * @returns {InputNode[]}
  */
-function flattenInputs(fields, whole, owner) {
-  return (whole.kind === "group" ? whole.parts : []).flatMap((value, at) => {
-    const field = fields[at];
-    const name = owner ? `${owner.name}.${field.name}` : field.name;
-    const label = owner ? `${owner.label}: ${field.label}` : field.label;
-    const place = { name, label, path: [...(owner?.path ?? []), at], field, value };
-    return [
-      place,
-      ...(field.shape.kind === "record" ? flattenInputs(field.shape.fields, value, place) : []),
-    ];
+function withDescendants(owner) {
+  return [owner, ...childrenOf(owner).flatMap(withDescendants)];
+}
+
+/**
+ * A record's fields, or a list's items.
+ * @param {InputNode} owner
+ * @returns {InputNode[]}
+ */
+export function childrenOf({ name, label, path, field: { shape }, value: whole, isInList }) {
+  return partsOf(whole).flatMap((value, at) => {
+    const place = { path: [...path, at], value, isInList: isInList || shape.kind === "list" };
+    if (shape.kind === "list")
+      return {
+        ...place,
+        name: `${name}.${at + 1}`,
+        label: `${label} ${at + 1}`,
+        field: shape.item,
+      };
+    if (shape.kind !== "record") return [];
+    const field = shape.fields[at];
+    return { ...place, name: `${name}.${field.name}`, label: `${label}: ${field.label}`, field };
   });
+}
+
+/** @param {Value} value */
+function partsOf(value) {
+  return value.kind === "group" ? value.parts : [];
 }
 
 /**
@@ -106,7 +146,10 @@ export function baseRequest({ question }, rule, swept = []) {
   const settings = [...fixed, ...swept];
   const isSet = (/** @type {Field} */ input) =>
     settings.some(([name]) => isWithin(name, input.name));
-  const needsCall = rule.inputs.some((input) => isSet(input) && containsPool(input));
+  const inLists = applySettings(rule, fixed).places.filter(({ isInList }) => isInList);
+  const needsCall =
+    rule.inputs.some((input) => isSet(input) && containsPool(input)) ||
+    inLists.some((place) => settings.some(([name]) => name === place.name));
   return {
     module,
     house,
@@ -124,22 +167,47 @@ function containsPool({ shape }) {
 }
 
 /**
- * A setting may not roll dice, so a pool is given in a call. What is swept becomes a free name.
+ * A setting may neither roll dice nor name a list's item, so those are given in a call. What is
+ * swept becomes a free name.
  * @param {Rule} rule
  * @param {Setting[]} fixed
  * @param {Setting[]} swept
  * @param {(input: Field) => boolean} isSet
  */
 function asCall(rule, fixed, swept, isSet) {
-  const free = (/** @type {string} */ name) => name.replaceAll(".", "_");
   const { places, others } = applySettings(rule, [
     ...fixed,
-    ...swept.map(([name]) => /** @type {Setting} */ ([name, free(name)])),
+    ...swept.map(([name]) => /** @type {Setting} */ ([name, freeName(name)])),
   ]);
   const given = places.filter(({ path, field }) => path.length === 1 && isSet(field));
   const call = given.map(({ name, field, value }) => `${name}: ${formatValue(field.shape, value)}`);
+  const free = swept.map(([name, values]) => {
+    const shape = places.find((place) => place.name === name)?.field.shape;
+    return [freeName(name), qualifyWords(shape, values)];
+  });
   return {
     rule: `${rule.name}(${call.join(", ")})`,
-    settings: [...others, ...swept.map(([name, text]) => [free(name), text])],
+    settings: [...others, ...free],
   };
+}
+
+/**
+ * What a swept input is called in a request that is a call.
+ * @param {string} name
+ */
+export function freeName(name) {
+  return name.replaceAll(".", "_");
+}
+
+/**
+ * A free name has no type, so its words must name their enum.
+ * @param {FieldKind | undefined} shape
+ * @param {string} values
+ */
+function qualifyWords(shape, values) {
+  if (shape?.kind !== "choice") return values;
+  const known = shape.choices.map(({ text }) => text);
+  const words = values.trim() === "all" ? known : (splitTopLevel(values) ?? [values]);
+  const isBare = (/** @type {string} */ word) => known.includes(word) && !/^\d|^[^"]*\./.test(word);
+  return words.map((word) => (isBare(word) ? `${shape.name}.${word}` : word)).join(", ");
 }

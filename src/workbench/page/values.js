@@ -92,7 +92,7 @@ function parseRecord(fields, text) {
  * The pieces between the outermost commas, if the brackets pair up.
  * @param {string | undefined} text
  */
-function splitTopLevel(text) {
+export function splitTopLevel(text) {
   if (text === undefined) return null;
   const found = [""];
   let depth = 0;

@@ -1,10 +1,11 @@
 // One roll, explained as a rulebook's worked example would be.
 
-/** @import { App, Die, Face, Pool, Reply, Roll, Rule, Step } from "../types.js" */
+/** @import { App, Reply, Roll, Rule } from "../types.js" */
 
 import { h } from "../dom.js";
 import { diagnosticList } from "../mistakes.js";
 import { baseRequest } from "../settings.js";
+import { account, outcomeTiles, randomSeed } from "../steps.js";
 import { commandLine } from "./chart.js";
 
 /**
@@ -16,9 +17,6 @@ export function roll(app, rule) {
   /** @type {Reply<Roll> | null} */
   const reply = seed === null ? null : app.ask("roll", { ...baseRequest(app, rule), seed });
   const rolled = reply?.answer;
-  const outcome = rolled?.outcome.map(({ label, text }) =>
-    h("div", {}, h("dt", {}, label), h("dd", {}, stripBrackets(text))),
-  );
   const note = `These dice come from seed ${seed}. Change an input to see the same luck fall differently.`;
   return [
     h(
@@ -39,99 +37,9 @@ export function roll(app, rule) {
         { role: "alert" },
         diagnosticList(reply?.mistakes ?? (rolled?.failure ? [rolled.failure] : [])),
       ),
-      h("div", { role: "status" }, h("dl.outcome", {}, outcome)),
+      h("div", { role: "status" }, outcomeTiles(rolled?.outcome ?? [])),
       rolled && account(rolled),
       rolled && h("div.afterwards", {}, commandLine(app, rolled.command)),
     ),
   ];
-}
-
-/** The story, with the steps folded away beneath it; or else the steps. @param {Roll} rolled */
-function account(rolled) {
-  if (rolled.story.length === 0) return steps(rolled.steps);
-  const folded = h("details", {}, h("summary", {}, "Every step"), steps(rolled.steps));
-  return h("div", {}, h("div.story", {}, steps(rolled.story)), folded);
-}
-
-/** An empty list reads "none". @param {string} text */
-function stripBrackets(text) {
-  return text.replace(/^\[(.*)\]$/, "$1") || "none";
-}
-
-/** Short enough to type again. */
-export function randomSeed() {
-  return String(Math.floor(Math.random() * 1e6));
-}
-
-/**
- * @param {Step[]} all
- * @returns {HTMLElement}
- */
-function steps(all) {
-  const items = all.map((step) => {
-    const mark = step.house_rule && h("span.house-mark", {}, "house rule");
-    return h(
-      `li.${step.kind}`,
-      {},
-      h("p", {}, step.parts.map(part), mark),
-      step.steps && steps(step.steps),
-    );
-  });
-  return h("ol.steps", {}, items);
-}
-
-/** @param {Step["parts"][number]} shown */
-function part({ text, dice, pool, value, result, aside }) {
-  const thrown = dice ?? pool;
-  if (thrown) return renderPool(thrown);
-  if (value !== undefined) return h("span.value", {}, spaced(value));
-  if (result !== undefined) return h("strong", {}, spaced(result));
-  return aside === undefined ? spaced(text ?? "") : h("span.aside", {}, `(${spaced(aside)})`);
-}
-
-/** `light_horse` reads "light horse". @param {string} text */
-function spaced(text) {
-  return text.replace(/(?<=[\p{L}\p{N}])_(?=[\p{L}\p{N}])/gu, " ");
-}
-
-/** @param {Pool} pool */
-function renderPool({ shown, left_out }) {
-  const dice = shown.flatMap(die);
-  const gap = h("span.aside", {}, `… ${left_out} more …`);
-  if (left_out > 0) dice.splice(Math.floor(dice.length / 2), 0, gap);
-  return h("span.dice", {}, dice.length > 0 ? dice : h("span.aside", {}, "no dice"));
-}
-
-/** @param {Die} thrown */
-function die({ face, rerolled = [], changed_from, added = [], brought_extra, fate }) {
-  const remark = [fate !== "kept" && fate, brought_extra && "added a die"]
-    .filter(Boolean)
-    .join(", ");
-  return [
-    ...rerolled.flatMap((old) => [
-      renderFace(old, "dropped", "re-rolled"),
-      h("span.aside", {}, "→"),
-    ]),
-    ...(changed_from === undefined
-      ? []
-      : [renderFace(changed_from, "dropped", "changed"), h("span.aside", {}, "⇒")]),
-    renderFace(face, fate, remark),
-    ...added.flatMap((more) => [h("span.aside", {}, "+"), renderFace(more, fate, "exploded")]),
-    ...(brought_extra ? [h("span.aside", {}, "!")] : []),
-  ];
-}
-
-/**
- * @param {Face} face
- * @param {string} className
- * @param {string} remark
- */
-function renderFace(face, className, remark) {
-  const text = typeof face === "boolean" ? (face ? "yes" : "no") : spaced(String(face));
-  return h(
-    `span.die.${className}`,
-    { title: remark || null },
-    text,
-    h("span.unseen", {}, remark ? ` (${remark}) ` : " "),
-  );
 }
