@@ -5,5 +5,5 @@ export default [
   javascript.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   { languageOptions: { globals: globals.browser } },
-  { ignores: ["src/**"], languageOptions: { globals: globals.node } },
+  { ignores: ["src/**", "web/page/**"], languageOptions: { globals: globals.node } },
 ];
