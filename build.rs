@@ -1,4 +1,4 @@
-//! Generates the parser, and the list of library modules that is embedded in the program.
+//! Generates the parser, and the lists of embedded files: the library, and the workbench's page.
 
 #![allow(clippy::disallowed_methods, reason = "a build script works on files")]
 
@@ -6,26 +6,33 @@
 mod scan;
 
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+const PAGE: &str = "src/workbench/page";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=grammar");
-    println!("cargo::rerun-if-env-changed=WGR_LIVE_STDLIB");
-    println!("cargo::rustc-check-cfg=cfg(live_stdlib)");
-    if is_stdlib_live()? {
-        println!("cargo::rustc-cfg=live_stdlib");
+    println!("cargo::rerun-if-env-changed=WGR_LIVE_FILES");
+    println!("cargo::rustc-check-cfg=cfg(live_files)");
+    if are_files_live()? {
+        println!("cargo::rustc-cfg=live_files");
     } else {
         println!("cargo::rerun-if-changed=stdlib");
-        fs::write(Path::new(&env::var("OUT_DIR")?).join("library.rs"), embedded_library()?)?;
+        let out = PathBuf::from(env::var("OUT_DIR")?);
+        fs::write(out.join("library.rs"), embedded_library()?)?;
+        if env::var_os("CARGO_FEATURE_CLI").is_some() {
+            println!("cargo::rerun-if-changed={PAGE}");
+            fs::write(out.join("page.rs"), embedded_page()?)?;
+        }
     }
     lalrpop::Configuration::new().set_in_dir("grammar").process()
 }
 
-/// A debug build in a checkout, where `.cargo/config.toml` sets the variable, reads `stdlib/` when
-/// it runs, so that editing a game recompiles nothing. Every other build is self-contained.
-fn is_stdlib_live() -> Result<bool, env::VarError> {
-    Ok(env::var("WGR_LIVE_STDLIB").is_ok_and(|value| value == "1")
+/// A debug build in a checkout, where `.cargo/config.toml` sets the variable, reads those files when
+/// it runs, so that editing one recompiles nothing. Every other build is self-contained.
+fn are_files_live() -> Result<bool, env::VarError> {
+    Ok(env::var("WGR_LIVE_FILES").is_ok_and(|value| value == "1")
         && env::var("PROFILE")? == "debug"
         && env::var("TARGET")? == env::var("HOST")?)
 }
@@ -37,4 +44,18 @@ fn embedded_library() -> Result<String, Box<dyn Error>> {
         format!("Module {{ name: {name:?}, folder: {folder:?}, text: include_str!({path:?}) }},\n")
     });
     Ok(format!("vec![\n{}]", modules.collect::<String>()))
+}
+
+/// The name and the text of each of the page's files.
+fn embedded_page() -> Result<String, Box<dyn Error>> {
+    let (page, mut entries) =
+        (Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(PAGE), String::new());
+    for entry in walkdir::WalkDir::new(&page).sort_by_file_name() {
+        let path = entry?.into_path();
+        if ["html", "css", "svg", "js"].iter().any(|x| path.extension().is_some_and(|y| y == *x)) {
+            let name = path.strip_prefix(&page)?.to_string_lossy().replace('\\', "/");
+            entries += &format!("({name:?}, include_str!({path:?})),\n");
+        }
+    }
+    Ok(format!("&[\n{entries}]"))
 }

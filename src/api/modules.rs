@@ -104,6 +104,11 @@ impl Context<'_> {
             checker.snapshot(base).map_err(|errors| self.error(errors, checker.sources()))?;
         Ok(scaffold.select_examples(&base, checker.sources(), head, ""))
     }
+
+    /// The `text` of the file at `path`, with its script made into a rule, if that checks.
+    pub(crate) fn script_as_rule(&self, path: &Path, text: &str) -> Option<String> {
+        Scaffold { loader: self.loader, path }.script_as_rule(text)
+    }
 }
 
 impl Listing {

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::api::normalise_path;
 use crate::source::limits::Limit;
-use crate::source::paths::{has_extension, is_hidden, is_rule_file};
+use crate::source::paths::{has_extension, is_hidden, is_rule_file, to_portable};
 use crate::source::{Loader, decode};
 
 const ENTRIES: Limit = Limit { max: 20_000, unit: "files and folders that the workbench lists" };
@@ -67,12 +67,19 @@ impl ServedRoot {
             let file = self.resolve(name).and_then(fs::metadata);
             if let Some(file) = file.ok().filter(fs::Metadata::is_file) {
                 (name, file.modified().ok(), file.len()).hash(&mut fingerprint);
-                rule_files
-                    .extend((is_rule_file(name) && found.contains(name)).then(|| name.clone()));
+                rule_files.extend(
+                    (is_rule_file(name) && found.contains(name)).then(|| to_portable(name)),
+                );
             }
         }
         let name = self.root.file_name().unwrap_or(self.root.as_os_str()).to_string_lossy();
-        crate::workbench::files(&name, &rule_files, walk.next().is_none(), fingerprint.finish())
+        serde_json::json!({
+            "name": name,
+            "files": rule_files,
+            "isComplete": walk.next().is_none(),
+            // It changes when any file is saved, added or removed.
+            "stamp": fingerprint.finish().to_string(),
+        })
     }
 
     fn resolve(&self, name: &Path) -> io::Result<PathBuf> {

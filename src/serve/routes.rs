@@ -6,21 +6,20 @@ use axum::extract::rejection::JsonRejection;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::json;
 
 use super::pools::WorkerPools;
 use super::{ServedRoot, guard};
-use crate::source::Diagnostic;
 use crate::source::limits::Limit;
-use crate::workbench::{HANDLERS, Handler, RequestContext, RequestParams, WorkbenchError, assets};
+use crate::workbench::{RequestParams, WorkbenchError, answer, assets, bad_request};
 
 /// The prefix of every route but the page itself.
 pub const INTERNAL_PREFIX: &str = "/internal";
 
-const REQUEST: Limit = Limit { max: 1_000_000, unit: "bytes in a request to the workbench" };
+const REQUEST: Limit = Limit { max: 16_000_000, unit: "bytes in a request to the workbench" };
 
 struct AppState {
     root: ServedRoot,
@@ -28,12 +27,12 @@ struct AppState {
 }
 
 pub fn router(root: ServedRoot, port: u16) -> Router {
-    let internal = Router::new().route("/page/{*name}", get(asset)).route("/files", get(files));
-    let internal = HANDLERS.into_iter().fold(internal, |routes, (path, handler)| {
-        routes.route(path, post(move |state, params| handle(state, params, handler)))
-    });
+    let internal = Router::new()
+        .route("/page/{*name}", get(asset))
+        .route("/files", get(files))
+        .route("/{route}", post(handle));
     Router::new()
-        .route("/", get(async || Html(assets::INDEX_HTML)))
+        .route("/", get(async || asset(Path("index.html".into())).await))
         .nest(INTERNAL_PREFIX, internal)
         .fallback(async || not_found())
         .layer(DefaultBodyLimit::max(REQUEST.max))
@@ -60,8 +59,8 @@ async fn files(State(state): State<Arc<AppState>>) -> Response {
 
 async fn handle(
     State(state): State<Arc<AppState>>,
+    Path(route): Path<String>,
     params: Result<Json<RequestParams>, JsonRejection>,
-    handler: Handler,
 ) -> Response {
     let params = match params {
         Ok(Json(params)) => params,
@@ -69,19 +68,17 @@ async fn handle(
     };
     let shared = Arc::clone(&state);
     let work = state.pools.run(move |attempt| {
-        handler(&RequestContext::new(&shared.root, &shared.root.folder_as_given, &params, attempt))
+        answer(&route, &params, &shared.root, Some(&shared.root.folder_as_given), attempt)
     });
     let reply = work.await.map_or_else(WorkbenchError::into_json, |x| json!({ "answer": x }));
     Json(reply).into_response()
 }
 
 fn reject(status: StatusCode) -> Response {
-    let error = WorkbenchError::from(match status {
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            REQUEST.exceeded().help("Save so long a house rule in a file, and open that instead.")
-        }
-        _ => Diagnostic::error("bad-request", "the workbench cannot read this request")
-            .help("Load the page again."),
-    });
+    let help = "Delete a large file that is kept in the browser, and serve it from the folder.";
+    let error = match status {
+        StatusCode::PAYLOAD_TOO_LARGE => REQUEST.exceeded().help(help).into(),
+        _ => bad_request(),
+    };
     (status, Json(error.into_json())).into_response()
 }

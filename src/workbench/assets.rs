@@ -1,46 +1,30 @@
-//! The page's static files, embedded in the binary.
+//! The page's static files, which the build script embeds.
 
-macro_rules! embedded {
-    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("page/", $name))),)*] };
-}
-
-pub const INDEX_HTML: &str = include_str!("page/index.html");
-
-const FILES: &[(&str, &str)] = embedded![
-    "address.js",
-    "catalogue.js",
-    "controls.js",
-    "dom.js",
-    "form.css",
-    "form.js",
-    "frame.css",
-    "game.js",
-    "icon.svg",
-    "main.js",
-    "mistakes.js",
-    "server.js",
-    "settings.js",
-    "steps.css",
-    "steps.js",
-    "values.js",
-    "views.css",
-    "views/best.js",
-    "views/chart.js",
-    "views/heat.js",
-    "views/house.js",
-    "views/odds.js",
-    "views/roll.js",
-    "views/sheet.js",
-    "views/source.js",
-];
+use std::borrow::Cow;
 
 /// A file's media type and text.
-pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
-    let (_, text) = FILES.iter().find(|(known, _)| *known == name)?;
+pub fn find(name: &str) -> Option<(&'static str, Cow<'static, str>)> {
     let media_type = match name.rsplit('.').next()? {
+        "html" => "text/html; charset=utf-8",
         "css" => "text/css; charset=utf-8",
         "svg" => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
+        "js" => "text/javascript; charset=utf-8",
+        _ => return None,
     };
-    Some((media_type, text))
+    Some((media_type, read(name)?))
+}
+
+#[cfg(not(live_files))]
+fn read(name: &str) -> Option<Cow<'static, str>> {
+    const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
+    FILES.iter().find(|(known, _)| *known == name).map(|(_, text)| (*text).into())
+}
+
+#[cfg(live_files)]
+#[expect(clippy::disallowed_methods, reason = "only a maintainer's debug build reads the disk")]
+fn read(name: &str) -> Option<Cow<'static, str>> {
+    let page = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/workbench/page"));
+    let mut files = walkdir::WalkDir::new(page).into_iter().flatten();
+    let file = files.find(|file| file.path().strip_prefix(page).is_ok_and(|x| x == name))?;
+    std::fs::read_to_string(file.path()).ok().map(Cow::Owned)
 }

@@ -1,12 +1,14 @@
-//! The context of one request: its parameters, the files, any house rule, and a budget.
+//! The context of one request: its parameters, the files, any house rules, and a budget.
 
+use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::house::DraftHouseRule;
+use super::files::Contents;
 use super::reply::{PageDiagnostic, WorkbenchError};
 use crate::api::{
     Budget, Context, Diagnostic, Error, FLAGS, Loader, ModuleRef, Query, Refusal, Setting,
@@ -23,15 +25,21 @@ const MAX_DIAGNOSTICS: usize = 50;
 #[serde(default)]
 pub struct RequestParams {
     pub module: String,
+    /// The house rules in force.
+    pub with: Vec<String>,
+    /// The browser's files, which hide any of the host's at the same paths.
+    pub files: BTreeMap<PathBuf, Contents>,
     /// A rule's name or a script. Empty means the module's own script.
     pub rule: Option<String>,
     pub settings: Vec<(String, String)>,
     pub of: Option<String>,
     pub given: Option<String>,
-    pub house: Option<String>,
     pub seed: String,
     /// The width available for a chart, in pixels.
     pub width: u32,
+    /// The fields that only one route reads.
+    #[serde(flatten)]
+    rest: serde_json::Value,
 }
 
 /// One run of a request.
@@ -41,33 +49,30 @@ pub struct Attempt {
 }
 
 pub struct RequestContext<'a> {
-    pub(super) files: &'a dyn Loader,
-    /// The files' folder, as a command would name it.
-    folder: &'a Path,
+    pub(super) host_files: &'a dyn Loader,
+    /// The folder of the host's files, as a command would name it. The site has none.
+    pub(super) folder: Option<&'a Path>,
     attempt: &'a Attempt,
     pub(super) params: &'a RequestParams,
-    /// The module without the house rule.
+    /// The module without the house rules.
     pub(super) base: ModuleRef,
-    pub(super) house: DraftHouseRule,
 }
 
 impl<'a> RequestContext<'a> {
-    pub fn new(
-        files: &'a dyn Loader,
-        folder: &'a Path,
+    pub(super) fn new(
+        host_files: &'a dyn Loader,
+        folder: Option<&'a Path>,
         params: &'a RequestParams,
         attempt: &'a Attempt,
     ) -> Self {
-        let base = match Path::new(&params.module) {
-            path if is_rule_file(path) => ModuleRef::File(normalise_path(path)),
-            _ => ModuleRef::Library(params.module.clone()),
-        };
-        let house = DraftHouseRule::new(&base, params.house.as_deref().unwrap_or_default(), files);
-        Self { files, folder, attempt, params, base, house }
+        Self { host_files, folder, attempt, params, base: parse_module(&params.module) }
     }
 
-    /// Sees the house rule as a file.
-    /// Sees the house rule as a file.
+    /// The route's own fields.
+    pub(super) fn body<T: DeserializeOwned>(&self) -> Result<T, WorkbenchError> {
+        T::deserialize(&self.params.rest).map_err(|_| super::bad_request())
+    }
+
     pub(super) fn api(&self) -> Context<'_> {
         self.api_over(self)
     }
@@ -78,9 +83,13 @@ impl<'a> RequestContext<'a> {
         context.cancel_when(move || is_cancelled())
     }
 
-    /// The module with the house rule, if there is one.
+    /// The module with its house rules.
     pub fn subject(&self) -> ModuleRef {
-        if self.params.house.is_some() { self.house.subject() } else { self.base.clone() }
+        self.params
+            .with
+            .iter()
+            .map(|name| parse_module(name))
+            .fold(self.base.clone(), ModuleRef::with)
     }
 
     pub fn query(&self) -> Query {
@@ -112,21 +121,40 @@ impl<'a> RequestContext<'a> {
     ) -> Vec<PageDiagnostic> {
         let mut diagnostics: Vec<_> = diagnostics.into_iter().collect();
         diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
-        let convert = |found| PageDiagnostic::new(found, self.house.typed_line(found));
-        diagnostics.into_iter().take(MAX_DIAGNOSTICS).map(convert).collect()
+        diagnostics.into_iter().take(MAX_DIAGNOSTICS).map(PageDiagnostic::new).collect()
     }
 
     /// The equivalent command, to be run in the server's working directory.
     pub fn command_line(&self, subcommand: &str, modules: &[ModuleRef], query: &Query) -> String {
-        let modules = modules.iter().map(|module| match module {
-            ModuleRef::File(path) => to_portable(&normalise_path(&self.folder.join(path))),
-            library => library.to_string(),
-        });
+        let word = |module: &ModuleRef| match (module, self.folder) {
+            (ModuleRef::File(path), Some(folder)) => {
+                to_portable(&normalise_path(&folder.join(path)))
+            }
+            _ => module.to_string(),
+        };
+        let mut with = Vec::new();
+        let modules: Vec<_> = modules
+            .iter()
+            .map(|module| match module {
+                // The variant of a diff is the one house rule, or the first with the rest.
+                ModuleRef::Combined(parts) => {
+                    let parts = &parts[usize::from(modules.len() > 1)..];
+                    with.extend(parts[1..].iter().flat_map(|part| ["--with".into(), word(part)]));
+                    word(&parts[0])
+                }
+                single => word(single),
+            })
+            .collect();
         let settings = query.settings.iter().map(|each| format!("{}={}", each.name, each.value));
         let options = [("--of", query.of.first()), ("--given", query.given.as_ref())];
         let options =
             options.into_iter().filter_map(|(name, text)| Some([name.into(), text?.clone()]));
-        let words = modules.chain(query.text.clone()).chain(settings).chain(options.flatten());
+        let words = modules
+            .into_iter()
+            .chain(query.text.clone())
+            .chain(settings)
+            .chain(with)
+            .chain(options.flatten());
         let words: Vec<_> = words.map(|word| shell_quote(&word)).collect();
         format!("wgr {subcommand} {}", words.join(" "))
     }
@@ -134,9 +162,14 @@ impl<'a> RequestContext<'a> {
 
 impl Loader for RequestContext<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.params.house.is_some() && path == self.house.path {
-            true => Ok(self.house.full_text.clone().into()),
-            false => self.files.read(path),
-        }
+        self.params.files.get(path).map_or_else(|| self.host_files.read(path), Contents::bytes)
+    }
+}
+
+/// A file's path, or else a library module's name.
+fn parse_module(name: &str) -> ModuleRef {
+    match Path::new(name) {
+        path if is_rule_file(path) => ModuleRef::File(normalise_path(path)),
+        _ => ModuleRef::Library(name.into()),
     }
 }

@@ -1,36 +1,65 @@
 //! The workbench: a browser page, and the answers to its requests. It knows nothing of sockets.
 //!
-//! `page/` is the page itself. A host serves its [`assets`], and passes each request to one of the
-//! [`HANDLERS`], with a [`RequestContext`]. The requests are private to the page, and may change
-//! with it; so this module is no part of the public API.
+//! `page/` is the page itself. A host serves its files, and passes each request to [`answer`]. The
+//! requests are private to the page, and may change with it; so this module is no part of the
+//! public API.
 //!
 //! Invariant: nothing is written, and no state is kept from one question to the next.
 
+#[cfg(feature = "cli")]
 pub mod assets;
 mod best;
 mod browse;
 mod charts;
 mod context;
-mod house;
+mod files;
 mod reply;
 mod roll;
+mod starting;
 
-pub use browse::files;
-pub use context::{Attempt, RequestContext, RequestParams};
+use std::path::Path;
+
+use context::RequestContext;
+pub use context::{Attempt, RequestParams};
 pub use reply::{HandlerReply, WorkbenchError};
 
-pub type Handler = fn(&RequestContext) -> HandlerReply;
+use crate::source::{Diagnostic, Loader};
+
+type Handler = fn(&RequestContext) -> HandlerReply;
 
 /// Each with its route.
-pub const HANDLERS: [(&str, Handler); 10] = [
-    ("/library", browse::library),
-    ("/source", browse::source),
-    ("/sheet", browse::sheet),
-    ("/form", browse::form),
-    ("/examples", house::examples),
-    ("/odds", charts::odds),
-    ("/sweep", charts::sweep),
-    ("/diff", charts::diff),
-    ("/best", best::best),
-    ("/roll", roll::roll),
+const HANDLERS: &[(&str, Handler)] = &[
+    ("library", browse::library),
+    ("contents", browse::contents),
+    ("source", files::source),
+    ("copies", files::copies),
+    ("needs", files::needs),
+    ("sheet", browse::sheet),
+    ("form", browse::form),
+    ("examples", starting::examples),
+    ("script-as-rule", starting::script_as_rule),
+    ("odds", charts::odds),
+    ("sweep", charts::sweep),
+    ("diff", charts::diff),
+    ("best", best::best),
+    ("roll", roll::roll),
 ];
+
+/// Answers one request. `files` are the host's own, which lie in `folder` if it has a disk.
+pub fn answer(
+    route: &str,
+    params: &RequestParams,
+    files: &dyn Loader,
+    folder: Option<&Path>,
+    attempt: &Attempt,
+) -> HandlerReply {
+    let (_, handler) =
+        HANDLERS.iter().find(|(known, _)| *known == route).ok_or_else(bad_request)?;
+    handler(&RequestContext::new(files, folder, params, attempt))
+}
+
+/// For a request that the page would never send.
+pub fn bad_request() -> WorkbenchError {
+    let message = "the workbench cannot read this request";
+    Diagnostic::error("bad-request", message).help("Load the page again.").into()
+}

@@ -28,12 +28,10 @@ pub struct PageDiagnostic {
     excerpt: Option<String>,
     /// In a spreadsheet, the cell: `B3`.
     cell: Option<String>,
-    /// Its line number in the house rule editor, if it points there.
-    typed_line: Option<usize>,
 }
 
 impl PageDiagnostic {
-    pub(super) fn new(found: &Diagnostic, typed_line: Option<usize>) -> Self {
+    pub(super) fn new(found: &Diagnostic) -> Self {
         let (Diagnostic { inner: diagnostic, sources }, mut placed) = (found, found.record());
         let excerpt = diagnostic.span().zip(placed.line).and_then(|(span, line)| {
             let text = sources.file(span.file).text.lines().nth(line - 1)?;
@@ -45,14 +43,14 @@ impl PageDiagnostic {
             placed.help = Some(help.into());
         }
         let cell = diagnostic.span().and_then(|x| sources.file(x.file).cell_reference(x.start));
-        Self { placed, notes: diagnostic.notes.clone(), cell, excerpt, typed_line }
+        Self { placed, notes: diagnostic.notes.clone(), cell, excerpt }
     }
 }
 
 /// For a diagnostic with no source location.
 impl From<source::Diagnostic> for WorkbenchError {
     fn from(diagnostic: source::Diagnostic) -> Self {
-        Self::Diagnostics(vec![PageDiagnostic::new(&Diagnostic::unplaced(diagnostic), None)])
+        Self::Diagnostics(vec![PageDiagnostic::new(&Diagnostic::unplaced(diagnostic))])
     }
 }
 

@@ -1,4 +1,4 @@
-// What the browser tests share: Chromium, and a server of their own in a temporary folder.
+// What the browser tests share: Chromium, and a host of their own, with a temporary folder.
 
 /** @import { Browser, Page } from "playwright-core" */
 
@@ -6,6 +6,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
@@ -14,9 +15,13 @@ import { fileURLToPath } from "node:url";
 
 import { chromium } from "playwright-core";
 
+import { serveSite } from "./static-host.js";
+
 const WGR = path.resolve(
   process.env.WGR ?? fileURLToPath(new URL("../../target/debug/wgr", import.meta.url)),
 );
+/** Whether the tests run against the static site, and not `wgr serve`. */
+export const IS_SITE = process.env.WGR_HOST === "site";
 /** Makes a hang fail its test. */
 const TIMEOUT_MS = 60_000;
 
@@ -57,19 +62,43 @@ export async function serve(folder, port = "0", wgr = WGR) {
 }
 
 /**
- * A folder that holds `files`, a server in it, and a page. They last as long as the test, which
- * fails if the page throws, violates its CSP or sends a request to any other server.
+ * A folder that holds `files`, a host, and a page. On the site, the files are in the browser's store
+ * too. They last as long as the test, which fails if the page throws, violates its CSP or sends a
+ * request to any other server. An address that starts with `/` starts from the host's own folder.
  * @param {import("node:test").TestContext} test
  * @param {Browser} browser
  * @param {Record<string, string>} files
  */
 export async function workbench(test, browser, files = {}, width = 1280) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "wgr-"));
-  /** @type {(name: string, text: string) => void} */
-  const save = (name, text) => fs.writeFileSync(path.join(folder, name), text);
-  Object.entries(files).forEach(([name, text]) => save(name, text));
-  const server = await serve(folder);
-  const page = await browser.newPage({ viewport: { width, height: 900 }, baseURL: server.address });
+  Object.entries(files).forEach(([name, text]) => fs.writeFileSync(path.join(folder, name), text));
+  const server = await (IS_SITE ? serveSite() : serve(folder));
+  const localStorage = Object.entries(IS_SITE ? files : {}).map(([name, text]) =>
+    storeItem(name, text),
+  );
+  const context = await browser.newContext({
+    viewport: { width, height: 900 },
+    baseURL: server.address,
+    storageState: {
+      cookies: [],
+      origins: [{ origin: new URL(server.address).origin, localStorage }],
+    },
+  });
+  const page = await context.newPage();
+  const goto = page.goto.bind(page);
+  page.goto = (address, options) => goto(address.replace(/^\//, "./"), options);
+  /** Saves a file from outside the page: to the folder, and on the site as another tab would. */
+  const save = async (/** @type {string} */ name, /** @type {string} */ text) => {
+    fs.writeFileSync(path.join(folder, name), text);
+    if (!IS_SITE) return;
+    await page.evaluate(
+      ({ name, value }) => {
+        window.localStorage.setItem(name, value);
+        dispatchEvent(new StorageEvent("storage"));
+      },
+      storeItem(name, text),
+    );
+  };
   page.setDefaultTimeout(TIMEOUT_MS);
 
   /** @type {string[]} */
@@ -88,7 +117,7 @@ export async function workbench(test, browser, files = {}, width = 1280) {
       problems.push(request.url()),
   );
   test.after(async () => {
-    await page.close();
+    await context.close();
     await server.stop();
     fs.rmSync(folder, { recursive: true });
     assert.deepEqual(problems, []);
@@ -96,6 +125,35 @@ export async function workbench(test, browser, files = {}, width = 1280) {
   const run = (/** @type {string[]} */ ...words) =>
     execFileSync(WGR, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
   return { page, folder, server, save, run };
+}
+
+/**
+ * A file as the page stores it.
+ * @param {string} name
+ * @param {string} text
+ */
+export function storeItem(name, text) {
+  return { name: `wgr/1/file/${name}`, value: JSON.stringify(text) };
+}
+
+/**
+ * Fails if axe finds any fault in the page, in light or in dark.
+ * @param {Page} page
+ */
+export async function passesAxe(page) {
+  await page.locator('main[data-busy="false"]').waitFor();
+  await page.evaluate(
+    fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"),
+  );
+  for (const colorScheme of /** @type {const} */ (["dark", "light"])) {
+    await page.emulateMedia({ colorScheme });
+    /** @type {import("axe-core").AxeResults} */
+    const { violations } = await page.evaluate("axe.run({ iframes: false, preload: false })");
+    const faults = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html, failureSummary }) => `${colorScheme}, ${id}: ${html} ${failureSummary}`),
+    );
+    assert.deepEqual(faults, []);
+  }
 }
 
 /**

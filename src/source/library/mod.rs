@@ -2,7 +2,7 @@
 //!
 //! A module is identified by its file stem, whatever folder it is in. Lookup parses nothing.
 
-#[cfg(live_stdlib)]
+#[cfg(live_files)]
 mod scan;
 
 use std::sync::LazyLock;
@@ -49,12 +49,12 @@ pub fn modules() -> &'static [Module] {
     &MODULES
 }
 
-#[cfg(not(live_stdlib))]
+#[cfg(not(live_files))]
 fn load() -> Vec<Module> {
     include!(concat!(env!("OUT_DIR"), "/library.rs"))
 }
 
-#[cfg(live_stdlib)]
+#[cfg(live_files)]
 #[expect(clippy::disallowed_methods, reason = "only a maintainer's debug build reads the disk")]
 fn load() -> Vec<Module> {
     const MOVED: &str = "a debug build needs its checkout's stdlib/";

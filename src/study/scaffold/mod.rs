@@ -4,6 +4,7 @@
 //! file still checks and passes its test when it is uncommented.
 
 mod examples;
+mod rule;
 #[cfg(feature = "cli")]
 mod starter;
 
@@ -49,7 +50,6 @@ impl Scaffold<'_> {
     }
 
     /// The errors that the file would have with this text, and the sources that they point into.
-    #[cfg(feature = "cli")]
     pub fn errors(&self, text: &str) -> (Vec<crate::source::Diagnostic>, Sources) {
         let draft = DraftLoader { scaffold: self, text };
         let mut checker = Checker::new(&draft);
@@ -79,6 +79,9 @@ impl Loader for DraftLoader<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let Scaffold { loader, path: new } = self.scaffold;
         let is_new = path.file_name() == new.file_name();
+        if path == *new {
+            return Ok(self.text.into());
+        }
         loader.read(path).or_else(|error| if is_new { Ok(self.text.into()) } else { Err(error) })
     }
 }

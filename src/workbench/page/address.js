@@ -17,8 +17,12 @@ const FRAGMENT_KEYS = /** @type {const} */ ([
   ["columns", "columns"],
   ["columnValues", "column-values"],
   ["seed", "seed"],
+  ["file", "file"],
   ["house", "house"],
+  ["files", "files"],
 ]);
+/** These may be repeated. */
+const LIST_KEYS = /** @type {const} */ (["with"]);
 
 /** The question of the front page. */
 export const BLANK = parseUrl({ search: "", hash: "" });
@@ -41,6 +45,7 @@ export function parseUrl({ search, hash }) {
     rule: take("rule"),
     settings,
     ...rest,
+    ...Object.fromEntries(LIST_KEYS.map((key) => [key, fragment.getAll(key)])),
   });
 }
 
@@ -51,13 +56,16 @@ export function toUrl(question) {
     ["rule", question.rule],
     ...question.settings,
   ]);
-  const fragment = encodeParams(FRAGMENT_KEYS.map(([name, key]) => [key, question[name]]));
-  return `/${query && "?"}${query}${fragment && "#"}${fragment}`;
+  const fragment = encodeParams([
+    ...LIST_KEYS.flatMap((key) => question[key].map((value) => [key, value])),
+    ...FRAGMENT_KEYS.map(([name, key]) => [key, question[name]]),
+  ]);
+  return `${location.pathname}${query && "?"}${query}${fragment && "#"}${fragment}`;
 }
 
-/** @param {[string, string | null][]} pairs */
+/** @param {(string | null)[][]} pairs */
 function encodeParams(pairs) {
-  const given = pairs.flatMap(([key, value]) => (value === null ? [] : [[key, value]]));
+  const given = pairs.flatMap(([key, value]) => (value === null ? [] : [[key ?? "", value]]));
   return new URLSearchParams(given).toString();
 }
 

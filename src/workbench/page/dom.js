@@ -2,7 +2,7 @@
 
 /** @import { Child, SelectOption } from "./types.js" */
 
-const HANDLERS = ["onclick", "oninput", "onchange", "onblur", "onload"];
+const HANDLERS = ["onclick", "oninput", "onchange", "onblur", "onload", "onkeydown", "onclose"];
 /** Once an element is mounted, only the user or a handler changes these. */
 const UNMANAGED_ATTRIBUTES = ["open", "style"];
 
@@ -102,10 +102,10 @@ export function labelled(label, control) {
 /**
  * Downloads a file generated in the browser.
  * @param {string} name
- * @param {string} text
+ * @param {BlobPart} contents
  */
-export function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+export function download(name, contents) {
+  const href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

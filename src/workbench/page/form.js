@@ -25,8 +25,10 @@ const unfolded = new Set();
  * @param {(string | undefined)[]} swept The inputs that the heat map varies.
  */
 export function form(app, rule, swept) {
-  const { settings, house } = app.question;
-  return memo("inputs", [rule, settings, house, ...swept], () => buildForm(app, rule, swept));
+  const { settings } = app.question;
+  return memo("inputs", [rule, settings, app.hasHouseRules, ...swept], () =>
+    buildForm(app, rule, swept),
+  );
 }
 
 /**

@@ -1,54 +1,46 @@
 // The page of one game: its rules and their form on one side, and a view on the other.
 
-/** @import { App, Game, Diagnostic, Rule } from "./types.js" */
+/** @import { App, Child, Rule } from "./types.js" */
 
-import { BLANK, link } from "./address.js";
-import { h, memo, labelled, options, prose, select } from "./dom.js";
-import { form } from "./form.js";
+import { link } from "./address.js";
+import { h, memo, prose } from "./dom.js";
+import { isRuleFile } from "./files/contents.js";
 import { hasError, diagnosticList } from "./mistakes.js";
-import { randomSeed } from "./steps.js";
+import { panel } from "./panel.js";
 import { bestPlay } from "./views/best.js";
+import { edit } from "./views/edit.js";
 import { axes, heatMap } from "./views/heat.js";
-import { houseRule } from "./views/house.js";
+import { houseRules } from "./views/house.js";
 import { odds } from "./views/odds.js";
 import { roll } from "./views/roll.js";
 import { sheet } from "./views/sheet.js";
-import { source } from "./views/source.js";
 
-/** Those with a form are about one rule. The others are about the whole game. */
+/**
+ * @typedef {object} View
+ * @property {string} name
+ * @property {string} label
+ * @property {(app: App, rule: Rule) => Child | Child[]} [withForm] For a view of one rule.
+ * @property {(app: App) => Child | Child[]} [alone] For a view of the whole game.
+ * @property {(app: App) => Child} [desk] For a view with an editor, which shows its own mistakes.
+ * @property {(rule: Rule) => boolean} [isOffered]
+ * @property {(app: App, rule: Rule) => (string | undefined)[]} [swept] The inputs that it varies.
+ */
+
+/** @type {View[]} */
 const VIEWS = [
   { name: "odds", label: "Odds", withForm: odds },
   { name: "roll", label: "Roll", withForm: roll },
-  { name: "best", label: "Best play", withForm: bestPlay },
-  { name: "heat", label: "Heat map", withForm: heatMap },
-  { name: "house", label: "House rule", withForm: houseRule },
+  { name: "best", label: "Best play", withForm: bestPlay, isOffered: (rule) => rule.isGame },
+  { name: "heat", label: "Heat map", withForm: heatMap, swept: heatAxes },
+  { name: "house", label: "House rules", desk: houseRules },
   { name: "sheet", label: "Sheet", alone: sheet },
-  { name: "source", label: "Source", alone: source },
+  { name: "source", label: "Source", desk: edit },
 ];
 
-/**
- * @param {App} app
- * @param {Diagnostic[] | undefined} loadErrors Why the module currently fails to load.
- */
-export function gamePage(app, loadErrors) {
+/** @param {App} app */
+export function gamePage(app) {
   const { game, question } = app;
   const view = VIEWS.find(({ name }) => name === question.view) ?? VIEWS[0];
-  const offered = VIEWS.filter(
-    (each) => each.name !== "best" || each === view || game?.rule?.isGame,
-  );
-  const tabs = offered.map(({ name, label }) => {
-    const changes = {
-      view: name === "odds" ? null : name,
-      seed: name === "roll" ? randomSeed() : null,
-    };
-    return link(
-      app,
-      changes,
-      { id: `view-${name}`, "aria-current": name === view.name && "page" },
-      label,
-    );
-  });
-  const hasForm = Boolean(view.withForm && game?.rule);
   return h(
     "div.game",
     { id: "game" },
@@ -58,90 +50,99 @@ export function gamePage(app, loadErrors) {
       h("h1", { id: "title", tabindex: -1 }, game?.title ?? question.module),
       prose(game?.doc ?? ""),
     ),
-    h("nav.tabs", { "aria-label": "Views" }, tabs),
     h(
-      hasForm ? "div.bench.with-form" : "div.bench",
-      {},
-      hasForm &&
-        game?.rule &&
-        memo("panel", [question, game], () => game.rule && panel(app, game, game.rule)),
-      h(
-        "section.stage",
-        { id: "stage", tabindex: -1, "aria-label": view.label },
-        view.name !== "source" && notices(app, view.name),
-        h("div", { id: `in-${view.name}` }, content(app, view, loadErrors)),
-      ),
+      "nav.tabs",
+      { "aria-label": "Views" },
+      VIEWS.map((each) => tab(app, each, each === view)),
+    ),
+    view.desk ? h("div", { id: `in-${view.name}` }, view.desk(app)) : bench(app, view),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {View} view
+ * @param {boolean} isCurrent
+ */
+function tab(app, { name, label, isOffered }, isCurrent) {
+  const rule = app.game?.rule;
+  if (isOffered && !isCurrent && !(rule && isOffered(rule))) return null;
+  const count = name === "house" ? app.question.with.length : 0;
+  return link(
+    app,
+    { view: name === "odds" ? null : name, file: null },
+    { id: `view-${name}`, "aria-current": isCurrent && "page" },
+    name === "source" && isRuleFile(app.module) ? "Edit" : label,
+    count > 0 && h("span.count", {}, String(count), h("span.unseen", {}, " in force")),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {View} view
+ */
+function bench(app, view) {
+  const { game, question } = app;
+  const rule = view.withForm && game?.rule;
+  const build = () => game && rule && panel(app, game, rule, view.swept?.(app, rule) ?? []);
+  return h(
+    rule ? "div.bench.with-form" : "div.bench",
+    {},
+    rule && memo("panel", [question, game], build),
+    h(
+      "section.stage",
+      { id: "stage", tabindex: -1, "aria-label": view.label },
+      notices(app),
+      h("div", { id: `in-${view.name}` }, content(app, view)),
     ),
   );
 }
 
 /**
  * @param {App} app
- * @param {(typeof VIEWS)[number]} view
- * @param {Diagnostic[] | undefined} loadErrors
+ * @param {View} view
  */
-function content(app, view, loadErrors) {
-  const { game } = app;
-  if (view.name === "source") return source(app);
-  if (loadErrors)
-    return h(
+function content(app, view) {
+  const { game, loadErrors } = app;
+  /** @type {(title: string, mistakes: Child, where: string) => HTMLElement} */
+  const broken = (title, mistakes, where) =>
+    h(
       "div",
       { role: "alert" },
-      h("h2", {}, "This game cannot be read as it stands"),
-      diagnosticList(loadErrors),
+      h("h2", {}, title),
+      mistakes,
+      link(app, { view: where }, { id: "mend" }, "Put it right"),
     );
+  if (loadErrors)
+    return broken("This game cannot be read as it stands", diagnosticList(loadErrors), "source");
   if (!game) return null;
-  if (view.name !== "house" && hasError(game.house.mistakes))
-    return diagnosticList(game.house.mistakes);
+  if (hasError(game.houseMistakes))
+    return broken("A house rule has a mistake", diagnosticList(game.houseMistakes), "house");
   if (view.alone) return view.alone(app);
   return game.rule
-    ? view.withForm(app, game.rule)
+    ? view.withForm?.(app, game.rule)
     : h("p.note", {}, "This file has no rules, tables or ladders yet.");
 }
 
-/**
- * @param {App} app
- * @param {Game} game
- * @param {Rule} rule
- */
-function panel(app, game, rule) {
-  const { module, view, seed, house } = app.question;
-  const groups = game.groups.map(({ label, rules }) => h("optgroup", { label }, options(rules)));
-  const isListed = game.groups.some(({ rules }) => rules.some(({ text }) => text === rule.name));
-  const entries = isListed
-    ? groups
-    : [...groups, ...options([{ label: rule.label, text: rule.name }])];
-  const choose = (/** @type {string} */ name) =>
-    app.change({ ...BLANK, module, view, seed, house, rule: name }, "rule");
-  const swept = view === "heat" ? axes(app.question, rule) : null;
-  const skip = () => document.getElementById("stage")?.focus();
-  return h(
-    "section.panel",
-    { "aria-label": "The rule and its inputs" },
-    labelled("Rule", select("rule", entries, app.question.rule ?? rule.name, choose)),
-    prose(rule.doc),
-    h("button.skip", { onclick: skip }, "Skip to the answer"),
-    form(app, rule, [swept?.rows.name, swept?.columns?.name]),
-  );
+/** @type {NonNullable<View["swept"]>} */
+function heatAxes(app, rule) {
+  const swept = axes(app.question, rule);
+  return [swept?.rows.name, swept?.columns?.name];
 }
 
-/**
- * @param {App} app
- * @param {string} view
- */
-function notices(app, view) {
+/** @param {App} app */
+function notices(app) {
   const warnings = app.game?.warnings ?? [];
   const count = `${warnings.length} warning${warnings.length === 1 ? "" : "s"} about this game`;
-  const isInForce = app.question.house !== null && view !== "house";
   return h(
     "div",
     {},
-    isInForce &&
+    app.hasHouseRules &&
       h(
         "p.in-force",
         {},
-        "Your house rule is in force. ",
-        link(app, { view: "house" }, {}, "Change it"),
+        `House rules in force: ${app.question.with.join(", ")}. `,
+        link(app, { view: "house" }, {}, "Change them"),
       ),
     warnings.length > 0 &&
       h("details.warnings", {}, h("summary", {}, count), diagnosticList(warnings)),

@@ -1,73 +1,76 @@
 // The workbench: renders the page from the question in the URL, again after every change.
 
-/** @import { App, Files, Game, Question, Reply } from "./types.js" */
+/** @import { App, Folder, Host, Question } from "./types.js" */
 
-import { BLANK, toUrl, link, parseUrl } from "./address.js";
-import { catalogue } from "./catalogue.js";
+import { parseUrl, toUrl } from "./address.js";
+import { currentGame } from "./current-game.js";
 import { h, render } from "./dom.js";
+import { Feed } from "./feed.js";
+import { houseAsFile, visitLink } from "./files/links.js";
+import { acceptDrops } from "./files/opening.js";
+import { SCRATCH, Workspace } from "./files/workspace.js";
+import { frontPage } from "./front-page.js";
 import { gamePage } from "./game.js";
-import { hasError, withInlineCode } from "./mistakes.js";
-import { orphanedSettings } from "./settings.js";
-import { Feed, pollFiles } from "./server.js";
+import { damagedLink, header } from "./header.js";
+import { followHistory, record } from "./history.js";
+import { toast } from "./toasts.js";
 
-/** Changes from one control within this many milliseconds are one step for the Back button. */
-const COALESCE_MS = 800;
-const STOPPED = "The workbench has stopped. Run `wgr serve` again, and this page will carry on.";
-
-const page = /** @type {HTMLElement} */ (document.getElementById("page"));
+/** @type {Host} */
+let host;
 let question = parseUrl(location);
-/** @type {Files | null} */
-let files = null;
-let isStopped = false;
-/** Counts the changes to the files. No request is made before the first poll. */
-let version = 0;
-/** @type {{ module: string | null, game: Game } | null} */
-let cachedGame = null;
+/** @type {Folder | null} */
+let folder = null;
+/** @type {"starting" | "running" | "stopped"} */
+let hostState = "starting";
+/** Counts the changes to the folder. */
+let folderVersion = 0;
 /** @type {Map<string, Feed>} */
 const feeds = new Map();
-/** @type {{ source?: string, time: number, timer?: number }} */
-let lastChange = { time: 0 };
+/** @type {Set<Feed>} Those that the drawing in hand has asked. */
+const used = new Set();
+let isDrawing = false;
+let isDrawDue = false;
 let width = 0;
 /** @type {Element | null} */
 let measured = null;
 // Drawing inside the observer's callback could change the size that it is reporting.
 const resizes = new ResizeObserver(() => setTimeout(measure));
+const files = new Workspace({ onChange: drawSoon, onMove: followFiles, say: toast });
 
-/**
- * @param {Partial<Question>} changes
- * @param {string} [source]
- */
-function change(changes, source) {
-  const [before, time] = [question, performance.now()];
-  question = { ...question, ...changes };
-  const continues =
-    source !== undefined && source === lastChange.source && time - lastChange.time < COALESCE_MS;
-  clearTimeout(lastChange.timer);
-  // Browsers throttle history updates, so the last one is repeated.
-  lastChange = {
-    source,
-    time,
-    timer: window.setTimeout(() => updateHistory("replaceState"), COALESCE_MS),
-  };
-  updateHistory(continues || toUrl(before) === toUrl(question) ? "replaceState" : "pushState");
-  onNavigate(before);
+/** @param {Host} given */
+export function start(given) {
+  host = given;
+  if (host.packed && !location.search) {
+    question = parseUrl(new URL(host.packed.address, location.href));
+    record(question, true);
+  }
+  followHistory(() => navigate(parseUrl(location)));
+  acceptDrops(snapshot);
+  if (!host.watch) hostState = "running";
+  host.watch?.((found) => {
+    [folder, hostState] = [found ?? folder, found ? "running" : "stopped"];
+    [files.served, folderVersion] = [folder?.files ?? [], folderVersion + 1];
+    draw();
+  });
+  draw();
 }
 
-/** @param {"pushState" | "replaceState"} how */
-function updateHistory(how) {
-  try {
-    history[how](null, "", toUrl(question));
-  } catch (error) {
-    if (!(error instanceof DOMException)) throw error;
-  }
+/** @type {App["change"]} */
+function change(changes, source, { replace = false } = {}) {
+  const next = { ...question, ...changes };
+  record(next, replace || toUrl(next) === toUrl(question), source);
+  navigate(next);
 }
 
-/** @param {Question} before */
-function onNavigate(before) {
-  const isAnotherPage = before.module !== question.module;
-  for (const [route, feed] of feeds) {
-    if (isAnotherPage || (before.rule !== question.rule && route !== "form")) dropFeed(route, feed);
-  }
+/** @param {Question} next */
+function navigate(next) {
+  const before = question;
+  question = next;
+  const isAnotherPage = before.module !== next.module;
+  // The default rule is named once it is known, and what was asked about it still stands.
+  const isAnotherRule = before.rule !== next.rule && before.rule !== null;
+  for (const [name, feed] of feeds)
+    if (isAnotherPage || (isAnotherRule && feed.isAboutRule)) dropFeed(name, feed);
   draw();
   if (isAnotherPage) {
     scrollTo(0, 0);
@@ -76,40 +79,112 @@ function onNavigate(before) {
 }
 
 /**
- * @param {string} route
+ * Files have moved, but it is the same page, and whatever is being typed in keeps the focus.
+ * @param {(path: string) => string} moved
+ */
+function followFiles(moved) {
+  const { module, file } = question;
+  question = {
+    ...question,
+    module: module && moved(module),
+    file: file && moved(file),
+    with: question.with.map(moved),
+    files: null,
+  };
+  record(question, true);
+}
+
+/**
+ * @param {string} name
  * @param {Feed} feed
  */
-function dropFeed(route, feed) {
-  feed.stop();
-  feeds.delete(route);
+function dropFeed(name, feed) {
+  feed.abort();
+  feeds.delete(name);
+}
+
+/** @type {App["call"]} */
+function call(route, body, signal = new AbortController().signal) {
+  const all = { ...files.all(), ...Reflect.get(body, "files") };
+  return host.call(route, { ...subject(), ...body, files: all }, signal);
+}
+
+function subject() {
+  return { module: question.module ?? SCRATCH, with: question.with };
+}
+
+/** @type {App["ask"]} */
+function ask(route, body, name = route) {
+  const feed = feeds.get(name) ?? new Feed(drawSoon);
+  feeds.set(name, feed);
+  used.add(feed);
+  // A request about a rule is built from the form, so it waits until there is a good one.
+  const form = feeds.get("form");
+  feed.isAboutRule = route !== "form" && "rule" in body;
+  const waits =
+    hostState !== "running" || (feed.isAboutRule && (form?.isStale || !form?.reply?.answer));
+  const key = JSON.stringify([folderVersion, files.version, { ...subject(), ...body }]);
+  feed.request(key, waits ? null : (signal) => call(route, body, signal));
+  return feed.reply;
+}
+
+/** @returns {App} */
+function snapshot() {
+  /** @type {(action: "stop" | "retry") => (name: string) => void} */
+  const onFeed = (action) => (name) => {
+    feeds.get(name)?.[action]();
+    draw();
+  };
+  return {
+    question,
+    module: subject().module,
+    hasHouseRules: question.with.length > 0,
+    game: null,
+    loadErrors: undefined,
+    ...{ host, folder, files, width, change, ask, call, toast, redraw: draw },
+    isStale: (name) => hostState !== "running" || (feeds.get(name)?.isStale ?? true),
+    stop: onFeed("stop"),
+    retry: onFeed("retry"),
+  };
+}
+
+function drawSoon() {
+  if (!isDrawDue) queueMicrotask(() => isDrawDue && draw());
+  isDrawDue = true;
 }
 
 function draw() {
-  /** @type {Set<Feed>} */
-  const used = new Set();
-  /** @type {App["ask"]} */
-  const ask = (route, body) => {
-    const feed = feeds.get(route) ?? new Feed(route, draw);
-    feeds.set(route, feed);
-    // Other requests depend on the form, so they wait for it.
-    const waits = isStopped || (route !== "form" && feeds.get("form")?.isStale);
-    if (!waits) feed.request(body, String(version));
-    used.add(feed);
-    return feed.reply;
-  };
-  const loadErrors = question.module === null ? undefined : refreshGame(ask);
-  const game = cachedGame?.module === question.module ? cachedGame.game : null;
-  /** @type {App} */
-  const app = { question, game, change, ask, width, redraw: draw };
-  const main = question.module === null ? catalogue(app, files) : gamePage(app, loadErrors);
-  for (const [route, feed] of feeds) if (!used.has(feed)) dropFeed(route, feed);
+  // A component may correct the question while it is drawn, and removing a control fires its blur.
+  if (isDrawing) return drawSoon();
+  [isDrawing, isDrawDue] = [true, false];
+  try {
+    drawPage();
+  } finally {
+    isDrawing = false;
+  }
+}
 
-  const isBusy = !isStopped && [...used].some((feed) => feed.isStale);
+function drawPage() {
+  used.clear();
+  const app = snapshot();
+  const main = content(app);
+  const top = header(app, hostState === "stopped");
+  for (const [name, feed] of feeds) if (!used.has(feed)) dropFeed(name, feed);
+
+  const isUnmeasured = width === 0 && Boolean(main?.querySelector(".answer"));
+  const isWaiting = hostState === "starting" || !main || isDrawDue || isUnmeasured;
+  const isBusy = isWaiting || [...used].some((feed) => feed.isPending);
   const focused = document.activeElement?.id;
-  render(page, header(app, isBusy), h("main", { "data-busy": String(isBusy) }, main));
+  document.body.dataset.busy = String(isBusy);
+  render(
+    /** @type {HTMLElement} */ (document.getElementById("page")),
+    top,
+    h("main", { "data-busy": String(isBusy), "data-stopped": hostState === "stopped" }, main),
+  );
   if (focused && document.activeElement === document.body)
     document.getElementById(focused)?.focus();
-  const title = [game?.rule?.label, game?.title, "wgr workbench"].filter(Boolean).join(" · ");
+  const names = question.module === null ? [] : [app.game?.rule?.label, app.game?.title];
+  const title = [...names, "wgr workbench"].filter(Boolean).join(" · ");
   if (title !== document.title) document.title = title;
   const container = document.querySelector(".answer");
   if (container !== measured) resizes.disconnect();
@@ -117,54 +192,20 @@ function draw() {
   measured = container;
 }
 
-/**
- * Updates `cachedGame`, and returns the module's errors, if any.
- * @param {App["ask"]} ask
- */
-function refreshGame(ask) {
-  const { module, rule, house } = question;
-  /** @type {Reply<Game> | null} */
-  const reply = ask("form", { module, rule, house });
-  if (!reply?.answer) return reply?.mistakes;
-  const fresh = reply.answer;
-  // A half-typed house rule does not take its new fields out of the form.
-  const isKept =
-    cachedGame?.module === module &&
-    cachedGame.game.rule?.name === fresh.rule?.name &&
-    hasError(fresh.house.mistakes);
-  const old = cachedGame?.module === module ? cachedGame.game : null;
-  cachedGame = { module, game: isKept && old ? { ...old, house: fresh.house } : fresh };
-  if (!fresh.rule || feeds.get("form")?.isStale) return undefined;
-
-  // Put the default rule in the URL, and drop settings whose inputs have been removed.
-  const gone = cachedGame.game.rule
-    ? orphanedSettings(old?.rule, cachedGame.game.rule, question.settings)
-    : [];
-  if (rule !== null && gone.length === 0) return undefined;
-  const settings = question.settings.filter(([name]) => !gone.includes(name));
-  question = { ...question, rule: fresh.rule.name, settings };
-  updateHistory("replaceState");
-  return refreshGame(ask);
-}
-
-/**
- * @param {App} app
- * @param {boolean} isBusy
- */
-function header(app, isBusy) {
-  const die = h("img", { src: "/internal/page/icon.svg", alt: "", width: 24, height: 24 });
-  return h(
-    "header",
-    {},
-    h(
-      "div.masthead",
-      {},
-      link(app, BLANK, { class: "brand" }, die, h("strong", {}, "wgr"), "workbench"),
-      h("span.working", { "aria-hidden": "true", "data-busy": String(isBusy) }, "Working…"),
-      question.module !== null && link(app, BLANK, { id: "all-games" }, "All games"),
-    ),
-    h("div", { role: "alert" }, isStopped && h("p.stopped", {}, withInlineCode(STOPPED))),
-  );
+/** @param {App} app */
+function content(app) {
+  if (question.house !== null) {
+    const asked = question;
+    if (hostState !== "starting")
+      houseAsFile(files, asked, app.module).then((changes) => {
+        if (question === asked) change(changes, undefined, { replace: true });
+      });
+    return null;
+  }
+  const link = visitLink(files, question.files, host, draw);
+  if (link !== "ready") return link === "damaged" ? damagedLink(app) : null;
+  Object.assign(app, currentGame(app));
+  return question.module === null ? frontPage(app) : gamePage(app);
 }
 
 /** Charts are rendered at their container's width, so that their text is not scaled. */
@@ -175,14 +216,3 @@ function measure() {
   width = available;
   draw();
 }
-
-addEventListener("popstate", () => {
-  const before = question;
-  clearTimeout(lastChange.timer);
-  [question, lastChange] = [parseUrl(location), { time: 0 }];
-  onNavigate(before);
-});
-pollFiles((found) => {
-  [files, isStopped, version] = [found ?? files, found === null, version + 1];
-  draw();
-});

@@ -119,10 +119,10 @@ export function isWithin(name, owner) {
  * @param {Value} value
  * @returns {Setting[]}
  */
-export function withValue(rule, { settings, house }, place, value) {
+export function withValue(rule, { settings, with: houseRules }, place, value) {
   const rest = settings.filter(([name]) => !isWithin(name, place.name));
   const without = applySettings(rule, rest).places.find(({ name }) => name === place.name);
-  const isRedundant = house === null && without && isSame(without.value, value);
+  const isRedundant = houseRules.length === 0 && without && isSame(without.value, value);
   return isRedundant ? rest : [...rest, [place.name, formatValue(place.field.shape, value)]];
 }
 
@@ -133,7 +133,6 @@ export function withValue(rule, { settings, house }, place, value) {
  * @param {Setting[]} swept
  */
 export function baseRequest({ question }, rule, swept = []) {
-  const { module, house } = question;
   const unset = rule.inputs.filter(
     (input) => input.default === null && !question.settings.some(([name]) => name === input.name),
   );
@@ -151,8 +150,6 @@ export function baseRequest({ question }, rule, swept = []) {
     rule.inputs.some((input) => isSet(input) && containsPool(input)) ||
     inLists.some((place) => settings.some(([name]) => name === place.name));
   return {
-    module,
-    house,
     ...(needsCall ? asCall(rule, fixed, swept, isSet) : { rule: rule.name, settings }),
   };
 }

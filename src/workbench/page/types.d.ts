@@ -1,4 +1,6 @@
-// What the page's modules pass to one another, and what the server sends them.
+// What the page's modules pass to one another, and what the host sends them.
+
+import type { Workspace } from "./files/workspace.js";
 
 /** A name and a value, as on the command line: `["attacker.vbu", "6"]`. */
 export type Setting = [name: string, value: string];
@@ -17,7 +19,14 @@ export interface Question {
   columns: string | null;
   columnValues: string | null;
   seed: string | null;
+  /** The house rules in force. */
+  with: string[];
+  /** The file that is being edited. */
+  file: string | null;
+  /** A house rule's text, which is made into one of `files` at once. */
   house: string | null;
+  /** The files that came in the address, packed. */
+  files: string | null;
 }
 
 /** A list entry: a display label, and the wgr source that it stands for. */
@@ -75,8 +84,6 @@ export interface Diagnostic {
   line: number | null;
   cell: string | null;
   excerpt: string | null;
-  /** The line of the house rule as it was typed, if the diagnostic points there. */
-  typedLine: number | null;
 }
 
 export interface Game {
@@ -85,22 +92,32 @@ export interface Game {
   groups: { label: string; rules: SelectOption[] }[];
   rule: Rule | null;
   warnings: Diagnostic[];
-  house: { file: string; heading: string | null; whole: string; mistakes: Diagnostic[] };
+  /** House rules with errors are not applied. */
+  houseMistakes: Diagnostic[];
 }
 
 export interface ModuleEntry {
   module: string;
   title: string;
   summary: string;
+  /** The whole introduction. */
+  words: string;
+  /** The modules that it extends. */
+  bases: string[];
 }
 
 export interface Library {
   groups: { label: string; modules: ModuleEntry[] }[];
 }
 
-export interface Files {
-  folder: string;
-  files: ModuleEntry[];
+/** Typed text, or bytes. */
+export type Contents = string | { base64: string };
+
+/** What `wgr serve` was given. */
+export interface Folder {
+  name: string;
+  /** The rule files. */
+  files: string[];
   isComplete: boolean;
   /** Changes whenever a file does. */
   stamp: string;
@@ -150,26 +167,50 @@ export interface Roll {
   command: string;
 }
 
-export interface Source {
-  file: string;
-  lines: [shade: string, text: string][][];
-  isComplete: boolean;
-  mistakes: Diagnostic[];
-}
+export type Reply<T> =
+  | { answer: T; mistakes?: never; isStopped?: never }
+  | { answer?: never; mistakes: Diagnostic[]; isStopped?: true };
 
-export type Reply<T> = { answer: T; mistakes?: never } | { answer?: never; mistakes: Diagnostic[] };
+/** What answers the page's requests: `wgr serve`, or the site's workers. */
+export interface Host {
+  /** It never rejects. After an abort, its result is ignored. */
+  call(route: string, body: object, signal: AbortSignal): Promise<Reply<any>>;
+  /** For a host with a disk. The folder is null when the host has stopped. */
+  watch?(onChange: (folder: Folder | null) => void): void;
+  /** One HTML file that holds the whole workbench, and starts with `packed`. */
+  offlinePage?(packed: { address: string; files: string; title: string }): Promise<Blob>;
+  packed?: { address: string; files: string };
+}
 
 export type Child = Node | string | null | undefined | false;
 
 /** The state and actions passed to every component. */
 export interface App {
   question: Question;
+  /** The question's module, or on the front page the file that is typed there. */
+  module: string;
+  hasHouseRules: boolean;
   /** The last good description of the module, if there has been one. */
   game: Game | null;
+  /** Why the module fails to load now. */
+  loadErrors: Diagnostic[] | undefined;
+  host: Host;
+  folder: Folder | null;
+  files: Workspace;
   /** Changes that come quickly from one `source` are one step for the Back button. */
-  change(changes: Partial<Question>, source?: string): void;
-  /** The latest reply from a route, which is asked again if `body` is new. */
-  ask<T>(route: string, body: object): Reply<T> | null;
+  change(changes: Partial<Question>, source?: string, options?: { replace?: boolean }): void;
+  /** One request. The module, the house rules and the files are added to `body`. */
+  call<T>(route: string, body: object, signal?: AbortSignal): Promise<Reply<T>>;
+  /**
+   * The latest reply from a route, which is called again whenever anything that it is given is new.
+   * Each use of a route in one drawing needs its own `name`.
+   */
+  ask<T>(route: string, body: object, name?: string): Reply<T> | null;
+  /** Whether the reply is to an earlier request. */
+  isStale(name: string): boolean;
+  stop(name: string): void;
+  retry(name: string): void;
+  toast(text: string, undo?: () => void): void;
   /** The width available for a chart, in pixels. */
   width: number;
   redraw(): void;

@@ -56,7 +56,8 @@ export function chartFigure(svg) {
  */
 export function commandLine(app, command) {
   const first =
-    app.question.house !== null && h("p.note", {}, "First save the house rule beside its game.");
+    app.files.paths().length > 0 &&
+    h("p.note", {}, "First download any files that are kept in this browser.");
   return h(
     "details",
     {},

@@ -13,9 +13,8 @@ let shown = { html: "", count: 0 };
 
 /** @param {App} app */
 export function sheet(app) {
-  const { module, house } = app.question;
   /** @type {Reply<{ html: string, file: string }> | null} */
-  const reply = app.ask("sheet", { module, house });
+  const reply = app.ask("sheet", {});
   if (!reply?.answer) return h("div", { role: "alert" }, diagnosticList(reply?.mistakes ?? []));
   const { html, file } = reply.answer;
   if (html !== shown.html) shown = { html, count: shown.count + 1 };
