@@ -6,7 +6,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 
 import { INPUTS, MUSKET } from "./games.js";
-import { charts, launch, serve, shows, workbench } from "./support.js";
+import { IS_SITE, charts, editorBox, launch, serve, shows, workbench } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -20,16 +20,13 @@ test("a bookmark restores the whole question, and Back undoes a step", async (t)
     "hedge",
   );
   await page.getByLabel("Smoke").check();
-  await page.getByRole("link", { name: "House rule" }).click();
-  const house = 'amend aim {\n  change "smoke" to -2  # & + % é\n}';
-  await page.getByRole("textbox", { name: "Your house rule" }).fill(house);
+  await charts(page, /0 +29\.63%/);
+  await page.getByRole("link", { name: "House rules" }).click();
+  await editorBox(page).fill('extends "musket.wgr"\namend aim { change "smoke" to -2 }');
   await charts(page, /0 +29\.6% +57\.9%/);
 
   await page.reload();
   await charts(page, /0 +29\.6% +57\.9%/);
-  assert.equal(await page.inputValue("textarea"), house);
-  await page.goBack();
-  await shows(page, ".awaited", /Type a change/);
   await page.goBack();
   await charts(page, /0 +29\.63%/);
   await page.goBack();
@@ -46,34 +43,38 @@ test("a bookmark restores the whole question, and Back undoes a step", async (t)
   await shows(page, ".mistake", /Did you mean impetus/);
 });
 
-test("the page follows saves, mistakes, new files and a stopped server", async (t) => {
-  const game = 'use "dice.wgr"\nrule hit(bonus: 0..3 = 0) = dice.throw() + bonus >= 4\n';
-  const files = { "game.wgr": game, "dice.wgr": "rule throw() = d6\n" };
-  const { page, folder, server, save } = await workbench(t, browser, files);
-  await page.goto("/?module=game.wgr");
-  await page.getByLabel("Bonus").fill("1");
-  await charts(page, /yes +66\.67%/);
-  save("dice.wgr", "rule throw() = d8\n");
-  await charts(page, /yes +75\.00%/);
-  save("game.wgr", game.replace("+ bonus", "+ bonsu"));
-  await shows(page, ".mistake", /bonsu[^]*game.wgr, line 2/);
-  save("game.wgr", game.replace("4", "5"));
-  await charts(page, /yes +62\.50%/);
-  assert.equal(await page.getByLabel("Bonus").inputValue(), "1");
+test(
+  "the page follows saves, mistakes, new files and a stopped server",
+  { skip: IS_SITE },
+  async (t) => {
+    const game = 'use "dice.wgr"\nrule hit(bonus: 0..3 = 0) = dice.throw() + bonus >= 4\n';
+    const files = { "game.wgr": game, "dice.wgr": "rule throw() = d6\n" };
+    const { page, folder, server, save } = await workbench(t, browser, files);
+    await page.goto("/?module=game.wgr");
+    await page.getByLabel("Bonus").fill("1");
+    await charts(page, /yes +66\.67%/);
+    save("dice.wgr", "rule throw() = d8\n");
+    await charts(page, /yes +75\.00%/);
+    save("game.wgr", game.replace("+ bonus", "+ bonsu"));
+    await shows(page, ".mistake", /bonsu[^]*game.wgr, line 2/);
+    save("game.wgr", game.replace("4", "5"));
+    await charts(page, /yes +62\.50%/);
+    assert.equal(await page.getByLabel("Bonus").inputValue(), "1");
 
-  await server.stop();
-  await page.getByText("The workbench has stopped").waitFor();
-  await page.getByLabel("Bonus").fill("3");
-  const again = await serve(folder, new URL(server.address).port);
-  t.after(again.stop);
-  await charts(page, /yes +87\.50%/);
+    await server.stop();
+    await page.getByText("The workbench has stopped").waitFor();
+    await page.getByLabel("Bonus").fill("3");
+    const again = await serve(folder, new URL(server.address).port);
+    t.after(again.stop);
+    await charts(page, /yes +87\.50%/);
 
-  await page.getByRole("link", { name: "All games" }).click();
-  save("skirmish.wgr", "d6\n");
-  await shows(page, ".cards", /skirmish\.wgr/);
-  fs.rmSync(path.join(folder, "skirmish.wgr"));
-  await page.getByText("skirmish.wgr").waitFor({ state: "detached" });
-});
+    await page.getByRole("link", { name: "All games" }).click();
+    save("skirmish.wgr", "d6\n");
+    await shows(page, ".cards", /skirmish\.wgr/);
+    fs.rmSync(path.join(folder, "skirmish.wgr"));
+    await page.getByText("skirmish.wgr").waitFor({ state: "detached" });
+  },
+);
 
 test("it all works by keyboard, with the focus in sight and every control named", async (t) => {
   const { page } = await workbench(t, browser, { "musket.wgr": MUSKET });
@@ -108,10 +109,11 @@ test("it all works by keyboard, with the focus in sight and every control named"
   await charts(page, /0 +19\.75%/); // (2/3)⁴
   await tabTo("#view-house", "Shift+Tab");
   await page.keyboard.press("Enter");
-  await tabTo("textarea");
+  await tabTo('[id^="file-"][id$="-text"]');
+  await page.keyboard.press("Control+End");
   await page.keyboard.type('amend aim { drop "smoke" }');
   await charts(page, /0 +19\.8% +6\.[23]%/);
-  await tabTo("#save-house");
+  await tabTo("#save-file");
   await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
 });
 
@@ -126,7 +128,7 @@ test("nothing is wider than a phone", async (t) => {
     heat: ".chart",
     house: ".chart",
     sheet: "iframe",
-    source: ".source",
+    source: ".editor",
   };
   const pages = Object.entries(views).map(([view, mark]) => [
     `/?module=impetus&rule=melee#view=${view}&seed=1&${house}`,
@@ -189,7 +191,7 @@ rule shot(bonus: 0..2 = 1, range: 0..2 = 0) = if range == 2 then fail "${markup}
   await open("rule=shot#view=heat");
   await check(".chart");
   await open("rule=shot#view=source");
-  await check(".source");
+  await check(".writing");
   await open(
     `rule=shot#view=house&${new URLSearchParams({ house: `amend aim { drop "${markup}" }` })}`,
   );

@@ -128,6 +128,35 @@ export async function workbench(test, browser, files = {}, width = 1280) {
 }
 
 /**
+ * The editor's typing element, in either widget.
+ * @param {Page} page
+ */
+export function editorBox(page) {
+  return page.locator('.writing [id^="file-"][id$="-text"]');
+}
+
+/**
+ * The files in the browser's store, by path.
+ * @param {Page} page
+ * @returns {Promise<Record<string, any>>}
+ */
+export async function stored(page) {
+  const items = await page.evaluate(() => Object.entries(localStorage));
+  const prefix = storeItem("", "").name;
+  const files = items.filter(([key]) => key.startsWith(prefix));
+  return Object.fromEntries(files.map(([key, x]) => [key.slice(prefix.length), JSON.parse(x)]));
+}
+
+/**
+ * The name and the bytes of what a click downloads.
+ * @param {import("playwright-core").Locator} button
+ */
+export async function downloaded(button) {
+  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+  return { name: download.suggestedFilename(), bytes: fs.readFileSync(await download.path()) };
+}
+
+/**
  * A file as the page stores it.
  * @param {string} name
  * @param {string} text

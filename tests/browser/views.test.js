@@ -1,7 +1,6 @@
-// The catalogue, a roll, the heat map, a house rule, the sheet and the source.
+// The catalogue, a roll, the heat map, the sheet and the source.
 
 import assert from "node:assert/strict";
-import path from "node:path";
 import { after, test } from "node:test";
 
 import { MUSKET } from "./games.js";
@@ -18,14 +17,14 @@ test("a game is found in the library, with its chart, sheet and source", async (
   await page.getByRole("link", { name: /^Impetus/ }).click();
   await charts(page, /%/);
   await page.getByRole("link", { name: "Source" }).click();
-  await shows(page, ".source", /rule hits\(/);
+  await shows(page, ".writing", /## Impetus/);
   await page.getByRole("link", { name: "Sheet" }).click();
   await page.frameLocator("iframe").getByText("General attached").first().waitFor();
   await page.waitForFunction(
     () => document.querySelector("iframe")?.contentDocument?.adoptedStyleSheets.length,
   );
   await page.goBack();
-  await shows(page, ".source", /rule hits\(/);
+  await shows(page, ".writing", /## Impetus/);
 });
 
 test("only a game has a view of best play", async (t) => {
@@ -81,42 +80,4 @@ test("two inputs give a heat map of the figure that is chosen", async (t) => {
   await page.getByLabel("Columns", { exact: true }).selectOption("Target: Cover");
   await charts(page, /open +hedge +fort[^]*^ *6 +3\.00.+2\.00.+1\.00/m);
   assert.equal(await page.getByText("Varies in the heat map").count(), 2);
-});
-
-test("a house rule shows its mistakes in place, then before and after, and is downloaded", async (t) => {
-  const { page, folder, run } = await workbench(t, browser, { "musket.wgr": MUSKET });
-  await page.goto("/?module=musket.wgr&rule=volley#view=house");
-  const editor = page.getByRole("textbox", { name: "Your house rule" });
-  const text =
-    'amend Unit { rested: Bool = no }\namend aim {\n  add +1 "rested" if firer.rested\n}';
-  await editor.fill(text.replace("firer.rested", "firer.rsted"));
-  await shows(page, "#house-mistakes", /rsted[^]*Line 3[^]*rested/);
-  assert.equal(await page.textContent(".lines .error"), "3");
-  assert(await page.getByRole("button", { name: "Download our_musket.wgr" }).isDisabled());
-
-  await editor.fill(text);
-  await page.getByRole("group", { name: "Firer" }).getByLabel("Rested").check();
-  await charts(page, /0 +25\.0% +11\.1%/);
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByText("Download our_musket.wgr").click(),
-  ]);
-  await download.saveAs(path.join(folder, download.suggestedFilename()));
-  run("check", "--strict", "our_musket.wgr");
-  assert.match(run("odds", "our_musket.wgr", "volley", "firer.rested=yes"), /0 +11\.11%/);
-
-  await page.getByRole("link", { name: "Roll" }).click();
-  await shows(page, ".steps", /rested.*house rule/);
-  await page.getByRole("link", { name: "Change it" }).click();
-  await page.getByRole("button", { name: "Clear" }).click();
-  await page.getByRole("link", { name: "Odds" }).click();
-  await charts(page, /0 +25\.00%/);
-});
-
-test("an example starts a house rule", async (t) => {
-  const { page } = await workbench(t, browser, { "musket.wgr": MUSKET });
-  await page.goto("/?module=musket.wgr&rule=volley&smoke=yes#view=house");
-  await page.getByRole("button", { name: "Change a modifier" }).click();
-  // Smoke now takes 2 off, so each die misses five times in six, up from four.
-  await charts(page, /0 +44\.4% +69\.4%/);
 });

@@ -26,20 +26,31 @@ fn club() -> (TestDir, Server) {
     (folder, server)
 }
 
+fn with_house_rule(text: &str) -> Value {
+    let heading = if text.starts_with("extends") { "" } else { "extends \"game.wgr\"\n" };
+    let files = json!({ "ours.wgr": format!("{heading}{text}") });
+    json!({ "module": "game.wgr", "rule": "hits", "with": ["ours.wgr"], "files": files })
+}
+
 /// The server's replies to every way of naming a file, with the name masked.
 fn replies_for_path(server: &Server, name: &str) -> String {
     let routes = ["form", "source", "sheet", "odds", "sweep", "roll", "examples"];
-    let mut asked = routes.map(|route| (route, json!({ "module": name, "seed": "1" }))).to_vec();
+    let body = json!({ "module": name, "seed": "1", "path": "ours.wgr", "text": "" });
+    let mut asked = routes.map(|route| (route, body.clone())).to_vec();
     for opening in ["use", "extends", "enum Plan from"] {
         let text = format!("{opening} \"{name}\"");
         let routes = ["form", "sheet", "odds", "diff"];
-        asked.extend(routes.map(|x| (x, json!({ "module": "game.wgr", "house": text }))));
+        asked.extend(routes.map(|x| (x, with_house_rule(&text))));
+        let needs = server.ask("needs", with_house_rule(&text)).to_string();
+        assert!(!needs.contains("ambush") && !needs.contains("base64"), "{needs}");
         asked.push(("odds", json!({ "module": "game.wgr", "rule": format!("{text}\nd6") })));
         asked.push(("odds", json!({ "module": "game.wgr", "rule": "hits", "of": text })));
     }
+    let listed = server.answer("contents", json!({ "modules": [name] }));
+    assert_eq!(listed[0]["words"], "");
     let replies = asked.into_iter().map(|(route, body)| {
         let reply = server.ask(route, body);
-        let mistakes = [&reply["mistakes"], &reply["answer"]["house"]["mistakes"]];
+        let mistakes = [&reply["mistakes"], &reply["answer"]["houseMistakes"]];
         assert!(mistakes.iter().any(|all| all[0].is_object()), "{route} read {name}: {reply}");
         reply.to_string()
     });
@@ -50,7 +61,7 @@ fn replies_for_path(server: &Server, name: &str) -> String {
 
 fn listed_files(server: &Server) -> Vec<Value> {
     let files = server.get("/internal/files").json();
-    files["files"].as_array().unwrap().iter().map(|file| file["module"].clone()).collect()
+    files["files"].as_array().unwrap().clone()
 }
 
 #[test]
@@ -122,7 +133,7 @@ fn serving_one_file_serves_nothing_beside_it() {
     let server = Server::start(&folder, "game.wgr");
     assert_eq!(listed_files(&server), ["game.wgr"]);
     assert_eq!(replies_for_path(&server, "secret.wgr"), replies_for_path(&server, "absent.wgr"));
-    server.answer("diff", json!({ "module": "game.wgr", "rule": "hits", "house": "const a = 1" }));
+    server.answer("diff", with_house_rule("const a = 1"));
 }
 
 #[test]
@@ -185,9 +196,9 @@ fn every_response_forbids_foreign_scripts_and_guessed_types() {
 #[test]
 fn huge_and_malformed_requests_are_refused_in_words() {
     let (_folder, server) = club();
-    let huge = Response::read(server.post("form", &json!({ "house": "#".repeat(1_000_001) })));
+    let huge = Response::read(server.post("form", &json!({ "of": "#".repeat(16_000_001) })));
     assert_eq!(huge.status, 413);
-    assert!(huge.body.contains("limit of 1,000,000 bytes"), "{huge:?}");
+    assert!(huge.body.contains("limit of 16,000,000 bytes"), "{huge:?}");
     let own = server.host();
     for (kind, body) in [("application/json", "{"), ("application/json", "7"), ("text/plain", "{}")]
     {
@@ -228,8 +239,9 @@ fn nothing_is_written() {
     };
     let before = state();
     let house = "test \"kept\" {\n  snapshot hits()\n}";
-    let asked = json!({ "module": "game.wgr", "rule": "hits", "house": house, "seed": "1" });
-    for route in ["form", "examples", "source", "sheet", "odds", "sweep", "diff", "roll"] {
+    let mut asked = with_house_rule(house);
+    asked["seed"] = json!("1");
+    for route in ["form", "needs", "copies", "source", "sheet", "odds", "sweep", "diff", "roll"] {
         server.answer(route, asked.clone());
     }
     assert_eq!(state(), before);

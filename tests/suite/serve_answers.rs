@@ -73,26 +73,6 @@ fn the_command_line_that_is_shown_gives_the_same_figures() {
 }
 
 #[test]
-fn a_house_rule_is_named_so_as_to_replace_nothing_and_checks_beside_its_game() {
-    let folder = TestDir::with(&[("club/game.wgr", GAME), ("club/our_game.wgr", "")]);
-    let server = Server::start(&folder, ".");
-    let change = "amend Unit { figures: 1..12 = 3 }";
-    for typed in [change.into(), format!("extends \"game.wgr\"\n{change}")] {
-        let asked = json!({ "module": "club/game.wgr", "rule": "volley", "house": typed });
-        let house = server.answer("form", asked.clone())["house"].take();
-        assert_eq!((&house["file"], &house["mistakes"]), (&json!("our_game_2.wgr"), &json!([])));
-        // No hits: one time in four with two dice, and one in eight with three.
-        let text = server.answer("diff", asked)["text"].to_string();
-        assert!(text.contains("25.0%") && text.contains("12.5%"), "{text}");
-        let copy = [("game.wgr", GAME), ("ours.wgr", house["whole"].as_str().unwrap())];
-        assert_eq!(TestDir::with(&copy).run(&["check", "--strict"]).status, 0);
-    }
-    let typed = "\n\namend Unit { figures: 1..12 = many }";
-    let game = server.answer("form", json!({ "module": "club/game.wgr", "house": typed }));
-    assert_eq!(game["house"]["mistakes"][0]["typedLine"], 3);
-}
-
-#[test]
 fn a_question_past_its_exact_budget_is_sampled_and_says_so() {
     let folder = TestDir::with(&[]);
     let server = Server::start(&folder, ".");
@@ -103,20 +83,6 @@ fn a_question_past_its_exact_budget_is_sampled_and_says_so() {
     let yes = chart["text"].as_str().unwrap().lines().find_map(|line| line.strip_prefix("yes"));
     let percent: f64 = yes.unwrap().split('%').next().unwrap().trim().parse().unwrap();
     assert!((percent - 100.0 / 3.0).abs() < 0.5, "{chart}");
-}
-
-#[test]
-fn the_source_is_shaded_and_loses_no_text() {
-    let text = "## Hits.\nrule dice(table = 2) = 4d6kh3 + table  # é\n\n\"unclosed (";
-    let folder = TestDir::with(&[("game.wgr", text)]);
-    let source = Server::start(&folder, ".").answer("source", json!({ "module": "game.wgr" }));
-    let line =
-        |pieces| elements(pieces).map(|piece| piece[1].as_str().unwrap()).collect::<String>();
-    assert_eq!(elements(&source["lines"]).map(line).collect::<Vec<_>>().join("\n"), text);
-    let keywords =
-        elements(&source["lines"]).flat_map(elements).filter(|piece| piece[0] == "keyword");
-    assert_eq!(keywords.map(|piece| &piece[1]).collect::<Vec<_>>(), ["rule"]);
-    assert_eq!(source["mistakes"][0]["line"], 4);
 }
 
 #[test]
