@@ -1,0 +1,15 @@
+// The site's entry: the workbench's page, with WebAssembly in Web Workers as its host.
+
+import { start } from "../../src/workbench/page/main.js";
+import { loadEngine } from "./loading.js";
+import { offlinePage, readPacked } from "./offline.js";
+import { WorkerPools } from "./pools.js";
+
+const engine = loadEngine();
+const pools = new WorkerPools(engine.then(({ module }) => module));
+
+start({
+  call: (route, body, signal) => pools.call(route, body, signal),
+  offlinePage: async (packed) => offlinePage((await engine).gzipped, packed),
+  packed: readPacked(),
+});
