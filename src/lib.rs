@@ -31,8 +31,6 @@ pub mod api;
 mod check;
 mod eval;
 mod explain;
-
-#[cfg(feature = "cli")]
 mod ide;
 #[cfg(feature = "cli")]
 mod lsp;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use super::{Answer, CheckRequest, Context, Diagnostic, Error, FmtRequest, ModuleRef, Report};
-use crate::check::read_error;
+use crate::check::{Definitions, ModuleId, ModuleSet, read_error};
 use crate::report::page::{Page, TextStyle, TextTable};
 use crate::report::text::{format_count, sanitise_lines};
 use crate::report::{self, DiagnosticRecord, Theme, spreadsheet};
@@ -40,6 +40,21 @@ impl Context<'_> {
         diagnostics.retain(|diagnostic| seen.insert(diagnostic.record()));
         self.check_cancelled()?;
         Ok(Checked::answer(diagnostics, request.modules.len()))
+    }
+
+    /// Checks all of a module, and returns what `read` makes of it with its diagnostics.
+    pub(crate) fn analyse<T>(
+        &self,
+        module: &ModuleRef,
+        read: impl FnOnce(Definitions, &ModuleSet, ModuleId) -> T,
+    ) -> Result<(T, Vec<Diagnostic>), Error> {
+        let mut checker = self.checker();
+        let analysed = checker.analyse(module, |defs, modules, module| {
+            let diagnostics = self.diagnostics(defs.diagnostics.clone(), defs.sources);
+            (read(defs, modules, module), diagnostics)
+        });
+        self.check_cancelled()?;
+        analysed.map_err(|errors| self.error(errors, checker.sources()))
     }
 
     /// Indents a file, lines up its tables, and makes pasted text plain. A file whose encoding

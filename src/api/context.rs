@@ -14,7 +14,7 @@ use crate::study::{FALLBACK_SEED, ProgressCallback, SolveOptions};
 #[derive(Clone)]
 #[must_use]
 pub struct Context<'a> {
-    pub(super) loader: &'a dyn Loader,
+    pub(crate) loader: &'a dyn Loader,
     pub(super) on_progress: ProgressCallback<'a>,
     pub(super) cancellation: Cancellation,
     pub(super) vocabulary: &'static Vocabulary,
@@ -73,6 +73,11 @@ impl<'a> Context<'a> {
 
     pub(crate) fn budget(self, budget: Budget) -> Self {
         Self { budget: Some(budget), ..self }
+    }
+
+    /// The same context, over other files.
+    pub(crate) fn over(self, loader: &'a dyn Loader) -> Self {
+        Self { loader, ..self }
     }
 
     pub(super) fn checker(&self) -> Checker<'a> {

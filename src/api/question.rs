@@ -178,7 +178,9 @@ impl PreparedQuestion {
     pub fn has_value(&self) -> bool {
         self.question.shape.ty != crate::program::Type::Nothing
     }
+}
 
+impl PreparedQuestion {
     /// Exact odds as a chart, unless the rules can fail or they take more than `budget`.
     pub fn quick_chart(&self, budget: u64, theme: Theme) -> Option<String> {
         let solution = self.question.solve_within(budget)?;

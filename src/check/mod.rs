@@ -64,7 +64,6 @@ pub use suite::TestSuite;
 pub use symbol_table::{DefId, ScopeId};
 pub use template::Template;
 // For the editor.
-#[cfg(feature = "cli")]
 pub use {
     body::{BUILT_INS, LIST_METHODS, POOL_METHODS, RETHROW_METHODS},
     rows::word_rows,

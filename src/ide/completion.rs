@@ -1,11 +1,15 @@
 //! Completions at a cursor.
 
+use std::io;
+use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::resolve::{Symbols, built_in_symbols};
-use super::{Cursor, FileIndex, Symbol, SymbolKind};
+use super::{Cursor, Document, FileIndex, Symbol, SymbolKind};
+use crate::api::{Error, Loader, ModuleRef};
 use crate::check::BUILT_INS;
 use crate::check::DeclarationKind::{self, Const, Rule};
 use crate::source::library;
@@ -16,9 +20,74 @@ const STATEMENT_KEYWORDS: &str = "and choose chooses else expect fail for from i
     most no not of or per repeat return say secretly snapshot then until usually want wants while with \
     yes you";
 
-impl FileIndex {
+/// Inserted at an empty cursor, so that the line can be parsed and checked.
+const PLACEHOLDER: &str = "unwritten";
+
+pub struct Completions {
+    /// What any of the items replaces.
+    pub range: Range<usize>,
     /// The likeliest come first.
-    pub fn completions(&self, cursor: &Cursor) -> Vec<Rc<Symbol>> {
+    pub items: Vec<Completion>,
+}
+
+pub struct Completion {
+    pub label: String,
+    /// The label, with any quotes that it lacks.
+    pub insert: String,
+    pub symbol: Rc<Symbol>,
+}
+
+impl Document<'_> {
+    /// `text` is the decoded text, and `offset` one of its character boundaries.
+    pub fn complete(&self, text: &str, offset: usize) -> Result<Option<Completions>, Error> {
+        let ModuleRef::File(path) = &self.module else { return Ok(None) };
+        let (cursor, mut text) = (Cursor::new(text, offset), text.to_owned());
+        if cursor.word.is_empty() && !cursor.is_quoted {
+            // Every dot and quote triggers a request, even the end of `..` or of a label.
+            if ["..", "\""].iter().any(|mark| text[..offset].ends_with(mark)) {
+                return Ok(None);
+            }
+            text.insert_str(offset, PLACEHOLDER);
+        }
+        // Decoding drops one byte-order mark, so the text comes through it unchanged.
+        text.insert(0, '\u{feff}');
+        let draft = Draft { path, text, others: self.context.loader };
+        let context = self.context.clone().over(&draft);
+        let index = Document { context, module: self.module.clone() }.index()?;
+
+        let is_closed = cursor.is_quoted && ['"', '”'].iter().any(|&x| cursor.is_followed_by(x));
+        let item = |symbol: Rc<Symbol>| {
+            let spelling = symbol.spelling.as_ref().filter(|_| cursor.is_quoted);
+            let label = spelling.unwrap_or(&symbol.name).clone();
+            let needs_quotes = cursor.is_quoted || symbol.needs_quotes();
+            let quote = |is_present| if is_present || !needs_quotes { "" } else { "\"" };
+            let escaped = label.replace('"', "\\\"");
+            let insert = [quote(cursor.is_quoted), &escaped, quote(is_closed)].concat();
+            Completion { label, insert, symbol }
+        };
+        let symbols = index.completions(&Cursor::new(index.text(), offset));
+        Ok(Some(Completions {
+            range: cursor.word.start..if is_closed { cursor.word.end } else { offset },
+            items: symbols.into_iter().map(item).collect(),
+        }))
+    }
+}
+
+/// Loads `text` for `path`.
+struct Draft<'a> {
+    path: &'a Path,
+    text: String,
+    others: &'a dyn Loader,
+}
+
+impl Loader for Draft<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if path == self.path { Ok(self.text.clone().into()) } else { self.others.read(path) }
+    }
+}
+
+impl FileIndex {
+    fn completions(&self, cursor: &Cursor) -> Symbols {
         let mut completions = match (cursor.line_prefix(), cursor.receiver_end()) {
             _ if cursor.in_comment => Vec::new(),
             (line, _) if starts_label(line, cursor) => self.amendable(cursor, &[SymbolKind::Label]),

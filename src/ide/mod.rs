@@ -1,11 +1,15 @@
-//! The editor's index of one file: diagnostics, name resolution and completion. It is as complete
-//! as the file's errors allow.
+//! What an editor asks about a file, for the language server and the workbench alike. Offsets count
+//! bytes of the decoded text, and answers are as complete as the file's errors allow.
 //!
-//! [`symbols`] lists the declarations. A [`cursor`] scans the text around an offset, since a line
-//! being typed has no AST. [`resolve`] and [`completion`] build on those two.
+//! A [`Document`] is checked into a [`FileIndex`], in which [`symbols`] lists the declarations. A
+//! [`cursor`] scans the text around an offset, since a line being typed has no AST. [`resolve`],
+//! [`completion`], [`hover`] and [`mistakes`] build on those.
 
 mod completion;
 mod cursor;
+mod document;
+mod hover;
+mod mistakes;
 mod resolve;
 mod symbols;
 
@@ -15,24 +19,26 @@ use rustc_hash::FxHashMap;
 
 pub use crate::check::DeclarationKind;
 pub use cursor::Cursor;
+pub use document::Document;
+pub use hover::QuickOdds;
+pub use mistakes::PlacedDiagnostic;
 pub use symbols::{Symbol, SymbolKind};
 
-use crate::check::{
-    Checker, DefId, Definitions, ModuleId, ModuleRef, ModuleSet, ScopeId, SemanticInfo,
-};
-use crate::source::{Diagnostic, FileId, Loader, Sources, Span};
+use crate::api::Diagnostic;
+use crate::check::{DefId, Definitions, ModuleId, ModuleSet, ScopeId, SemanticInfo};
+use crate::source::{FileId, Sources, Span};
 use crate::syntax::DocText;
-use crate::syntax::tree::ItemKind;
+use crate::syntax::tree::{ExprKind, ItemKind};
 
 pub struct FileIndex {
     pub file: FileId,
     pub sources: Sources,
     /// Includes those of its dependencies.
-    pub diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Diagnostic>,
     /// The file's own items, in source order.
     pub items: Vec<Rc<Symbol>>,
     /// For each transitive dependency, the name in the `use` or `extends` that leads to it.
-    pub import_spans: FxHashMap<FileId, Span>,
+    import_spans: FxHashMap<FileId, Span>,
     /// Every loaded definition, indexed by `DefId`.
     definitions: Vec<Rc<Symbol>>,
     /// The definitions and modules that a bare name can resolve to.
@@ -42,32 +48,32 @@ pub struct FileIndex {
     /// In source order.
     locals: Vec<Rc<Symbol>>,
     goals: Vec<(Span, Vec<Rc<Symbol>>)>,
+    /// The first statement of the file's script, after any goal.
+    first_step: Option<Span>,
     info: SemanticInfo,
     scope: ScopeId,
 }
 
 impl FileIndex {
-    /// Checks all of a module. It fails only if the file cannot be read as text.
-    pub fn new(loader: &dyn Loader, module_ref: &ModuleRef) -> Result<Self, Vec<Diagnostic>> {
-        Checker::new(loader).analyse(module_ref, Self::build)
-    }
-
     fn build(mut defs: Definitions, modules: &ModuleSet, module: ModuleId) -> Self {
         let (file, symbols) = (modules[module].file, defs.symbols);
-        let (sources, diagnostics) = (defs.sources.clone(), defs.diagnostics.clone());
+        let sources = defs.sources.clone();
+        let mut script = modules[module].tree.script.iter();
+        let first_step = script.find(|step| !matches!(step.kind, ExprKind::Goal(_)));
         let symbol = |def| Rc::new(symbols::definition_symbol(&mut defs, DefId(def)));
         let definitions: Vec<_> = (0..symbols.definitions.len()).map(symbol).collect();
         let mut index = Self {
             file,
             items: symbols::item_symbols(&modules[module].tree, &definitions, &sources),
             sources,
-            diagnostics,
+            diagnostics: Vec::new(),
             import_spans: FxHashMap::default(),
             definitions,
             globals: Vec::new(),
             module_links: Vec::new(),
             locals: symbols::local_symbols(&defs.program, file),
             goals: symbols::goal_symbols(&defs.program, file),
+            first_step: first_step.map(|step| step.span),
             info: defs.semantic_info.take().unwrap_or_default(),
             scope: symbols.module_scopes[&module],
         };
@@ -82,7 +88,7 @@ impl FileIndex {
 
     /// The longest queryable method chain on the innermost dice at the cursor, and whether
     /// computing its odds needs the module.
-    pub fn roll_at(&self, cursor: &Cursor) -> Option<(Span, bool)> {
+    fn roll_at(&self, cursor: &Cursor) -> Option<(Span, bool)> {
         let rolls = self.info.rolls.iter().map(|(&span, &needs_module)| (span, needs_module));
         let here = rolls.filter(|(span, _)| span.range().contains(&cursor.offset));
         here.max_by_key(|(span, _)| (span.start, span.end))

@@ -9,10 +9,14 @@ use crate::check::{
     Declaration, DefId, Definitions, FieldInfo, describe_definition, word_column, word_rows,
 };
 use crate::program::{Program, Type};
+use crate::report::text::truncate_middle;
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::tree::{Definition, EnumWord, File, ItemKind, ModifierKind, ModifierLine};
 use crate::syntax::words::{is_name, tidy_spelling, word_source};
 use crate::syntax::{DocText, NormalisedText};
+
+/// A constant's value can be of any length.
+const MAX_HEADING_LEN: usize = 400;
 
 #[derive(Clone)]
 pub struct Symbol {
@@ -70,8 +74,12 @@ impl Symbol {
         Self { heading, ty: ty.clone(), ..Self::new(name, kind, span) }
     }
 
+    pub fn short_heading(&self) -> String {
+        truncate_middle(&self.heading, MAX_HEADING_LEN).into_owned()
+    }
+
     /// Whether it is a label, or a word that has no plain name.
-    pub fn needs_quotes(&self) -> bool {
+    pub(super) fn needs_quotes(&self) -> bool {
         self.kind == SymbolKind::Label || self.kind == SymbolKind::Word && !is_name(&self.name)
     }
 

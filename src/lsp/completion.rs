@@ -5,51 +5,29 @@ use gen_lsp_types::{
     MarkupKind, TextDocumentPositionParams, TextEdit,
 };
 
-use super::hover::{MAX_HEADING_LEN, render_doc};
+use super::hover::render_doc;
 use super::workspace::Workspace;
-use crate::ide::DeclarationKind;
-use crate::ide::{Cursor, SymbolKind};
-use crate::report::text::truncate_middle;
-
-/// Inserted at an empty cursor, so that the line can be parsed and checked.
-const PLACEHOLDER: &str = "unwritten";
+use crate::ide::{DeclarationKind, SymbolKind};
 
 pub fn complete(
     workspace: &Workspace,
     at: TextDocumentPositionParams,
 ) -> Option<Vec<CompletionItem>> {
     let document = workspace.document(&at.text_document.uri)?;
-    let mut text = document.line_index.text.clone();
-    let cursor = Cursor::new(&document.line_index.text, document.line_index.offset(at.position));
-    if cursor.word.is_empty() && !cursor.is_quoted {
-        // Every dot and quote triggers a request, even the end of `..` or of a label.
-        if ["..", "\""].iter().any(|mark| text[..cursor.offset].ends_with(mark)) {
-            return None;
-        }
-        text.insert_str(cursor.offset, PLACEHOLDER);
-    }
-    let index = workspace.loader(document, &text).index().ok()?;
-    let choices = index.completions(&Cursor::new(index.text(), cursor.offset));
-
-    let is_closed = cursor.is_quoted && ['"', '”'].into_iter().any(|x| cursor.is_followed_by(x));
-    let end = if is_closed { cursor.word.end } else { cursor.offset };
-    let range = document.line_index.range(cursor.word.start..end);
-    let items = choices.iter().enumerate().map(|(rank, choice)| {
-        let spelling =
-            choice.spelling.as_ref().filter(|_| cursor.is_quoted).unwrap_or(&choice.name);
-        let needs_quotes = cursor.is_quoted || choice.needs_quotes();
-        let quote = |is_present| if is_present || !needs_quotes { "" } else { "\"" };
-        let name = spelling.replace('"', "\\\"");
-        let new_text = [quote(cursor.is_quoted), &name, quote(is_closed)].concat();
-        let doc = Some(choice.doc.text()).filter(|doc| !doc.is_empty());
+    let (loader, lines) = (workspace.loader(document), &document.line_index);
+    let found = loader.open().complete(&lines.text, lines.offset(at.position)).ok()??;
+    let range = lines.range(found.range);
+    let items = found.items.into_iter().enumerate().map(|(rank, item)| {
+        let doc = Some(item.symbol.doc.text()).filter(|doc| !doc.is_empty());
+        let edit = TextEdit { range, new_text: item.insert };
         CompletionItem {
-            label: spelling.clone(),
-            kind: Some(completion_kind(choice.kind)),
-            detail: Some(truncate_middle(&choice.heading, MAX_HEADING_LEN).to_string()),
+            label: item.label,
+            kind: Some(completion_kind(item.symbol.kind)),
+            detail: Some(item.symbol.short_heading()),
             documentation: doc
                 .map(|doc| documentation(&doc, workspace.client.completion_doc_format())),
             sort_text: Some(format!("{rank:06}")),
-            text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit { range, new_text })),
+            text_edit: Some(CompletionItemTextEdit::TextEdit(edit)),
             ..CompletionItem::default()
         }
     });

@@ -6,7 +6,7 @@ use gen_lsp_types::{
 };
 
 use super::workspace::{Document, Workspace};
-use crate::ide::FileIndex;
+use crate::ide::{FileIndex, PlacedDiagnostic};
 use crate::source::{Diagnostic, Label, Span};
 
 /// A file that is not wgr at all has errors on every line.
@@ -17,11 +17,12 @@ pub fn publish_params(workspace: &Workspace, uri: Uri) -> PublishDiagnosticsPara
     let document = workspace.document(&uri);
     let diagnostics = document.map_or(Vec::new(), |document| match workspace.index(document) {
         Ok(index) => {
-            let all = index.diagnostics.iter();
-            let shown = all.filter_map(|x| to_lsp_in_document(x, &index, document, workspace));
-            shown.take(MAX_DIAGNOSTICS).collect()
+            let shown = index.placed_diagnostics().take(MAX_DIAGNOSTICS);
+            shown.map(|placed| to_lsp_in_document(&placed, &index, document, workspace)).collect()
         }
-        Err(errors) => errors.iter().map(|x| to_lsp(x, "", Range::default())).collect(),
+        Err(error) => {
+            error.diagnostics().iter().map(|x| to_lsp(&x.inner, "", Range::default())).collect()
+        }
     });
     PublishDiagnosticsParams { uri, version: document.map(|open| open.version), diagnostics }
 }
@@ -34,50 +35,35 @@ pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Ve
     let overlaps_range = |span: Span| {
         span.file == index.file && span.start as usize <= end && start <= span.end as usize
     };
-    let fixes = index.diagnostics.iter().flat_map(|x| x.fixes.iter().map(move |fix| (x, fix)));
-    let actions =
-        fixes.filter(|(_, fix)| fix.span().file == index.file).filter_map(|(diagnostic, fix)| {
-            diagnostic.span().into_iter().chain([fix.span()]).find(|&span| overlaps_range(span))?;
-            let title = match (index.sources.text(fix.span()).trim(), fix.spellings[0].as_str()) {
-                _ if fix.edits.len() > 1 => format!("Write {fix}"),
-                (old, "") => format!("Remove `{old}`"),
-                ("", _) => format!("Add `{}`", fix.edits[0].replacement.trim()),
-                (old, _) => format!("Change `{old}` to `{}`", fix.edits[0].replacement.trim()),
-            };
-            let edits = fix.edits.iter().map(|edit| TextEdit {
-                range: line_index.range(edit.span.range()),
-                new_text: document.match_line_endings(&edit.replacement),
-            });
-            let changes = Some([(uri.clone(), edits.collect())].into());
-            Some(CodeAction {
-                title,
-                kind: Some(CodeActionKind::QuickFix),
-                diagnostics: Some(
-                    to_lsp_in_document(diagnostic, &index, document, workspace)
-                        .into_iter()
-                        .collect(),
-                ),
-                is_preferred: Some(diagnostic.fixes.len() == 1),
-                edit: Some(WorkspaceEdit { changes, ..WorkspaceEdit::default() }),
-                ..CodeAction::default()
-            })
+    let all: Vec<_> = index.placed_diagnostics().collect();
+    let fixes = all.iter().flat_map(|x| x.diagnostic.inner.fixes.iter().map(move |fix| (x, fix)));
+    let actions = fixes.filter_map(|(placed, fix)| {
+        let diagnostic = &placed.diagnostic.inner;
+        diagnostic.span().into_iter().chain([fix.span()]).find(|&span| overlaps_range(span))?;
+        let edits = fix.edits.iter().map(|edit| TextEdit {
+            range: line_index.range(edit.span.range()),
+            new_text: document.match_line_endings(&edit.replacement),
         });
+        let changes = Some([(uri.clone(), edits.collect())].into());
+        Some(CodeAction {
+            title: index.fix_title(fix),
+            kind: Some(CodeActionKind::QuickFix),
+            diagnostics: Some(vec![to_lsp_in_document(placed, &index, document, workspace)]),
+            is_preferred: Some(diagnostic.fixes.len() == 1),
+            edit: Some(WorkspaceEdit { changes, ..WorkspaceEdit::default() }),
+            ..CodeAction::default()
+        })
+    });
     Some(actions.take(MAX_DIAGNOSTICS).collect())
 }
 
-/// An error in another file is shown at its import. A warning in another file is dropped.
 fn to_lsp_in_document(
-    diagnostic: &Diagnostic,
+    placed: &PlacedDiagnostic,
     index: &FileIndex,
     document: &Document,
     workspace: &Workspace,
-) -> Option<lsp::Diagnostic> {
-    let mut spans = diagnostic.labels.iter().map(|label| index.sources.rule_file_span(label.span));
-    let local_span = spans.clone().find(|span| span.file == index.file);
-    if local_span.is_none() && !diagnostic.is_error() {
-        return None;
-    }
-    let span = local_span.or_else(|| index.import_spans.get(&spans.next()?.file).copied());
+) -> lsp::Diagnostic {
+    let (diagnostic, span) = (&placed.diagnostic.inner, placed.span);
     let file_prefix = diagnostic.span().filter(|first| first.file != index.file).map(|first| {
         let name = &index.sources.file(first.file).name;
         format!("in `{}`: ", name.rsplit(['/', '\\']).next().unwrap_or(name))
@@ -89,10 +75,10 @@ fn to_lsp_in_document(
     let others = diagnostic.labels.iter().filter(|label| Some(label.span) != span);
     let range = document.line_index.range(span.unwrap_or_default().range());
     let is_supported = workspace.client.has_related_information();
-    Some(lsp::Diagnostic {
+    lsp::Diagnostic {
         related_information: is_supported.then(|| others.filter_map(related).collect()),
         ..to_lsp(diagnostic, &file_prefix.unwrap_or_default(), range)
-    })
+    }
 }
 
 fn to_lsp(diagnostic: &Diagnostic, prefix: &str, range: Range) -> lsp::Diagnostic {

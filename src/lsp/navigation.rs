@@ -5,12 +5,10 @@ use gen_lsp_types::{
 };
 use serde_json::{Value, json};
 
-use super::hover::MAX_HEADING_LEN;
 use super::line_index::LineIndex;
 use super::workspace::Workspace;
 use crate::ide::DeclarationKind::*;
 use crate::ide::{Cursor, Symbol, SymbolKind};
-use crate::report::text::truncate_middle;
 
 pub fn definition(workspace: &Workspace, params: TextDocumentPositionParams) -> Option<Location> {
     let document = workspace.document(&params.text_document.uri)?;
@@ -49,7 +47,7 @@ fn to_document_symbol(symbol: &Symbol, line_index: &LineIndex) -> Option<Documen
     let members = symbol.members.iter().filter(|member| member.kind != SymbolKind::Parameter);
     Some(DocumentSymbol {
         name: symbol.name.clone(),
-        detail: Some(truncate_middle(&symbol.heading, MAX_HEADING_LEN).to_string()),
+        detail: Some(symbol.short_heading()),
         kind: symbol_kind(symbol.kind),
         range: line_index.range(symbol.extent.unwrap_or(name).range()),
         selection_range: line_index.range(name.range()),

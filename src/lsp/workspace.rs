@@ -10,10 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::client::Client;
 use super::line_index::LineIndex;
 use super::uri;
-use crate::api::ModuleRef;
-use crate::ide::FileIndex;
+use crate::api::{Context, Error, ModuleRef};
+use crate::ide::{self, FileIndex};
 use crate::source::library::{self, Module};
-use crate::source::{Diagnostic, Loader, Sources, Span, decode};
+use crate::source::{Loader, Sources, Span, decode};
 
 /// The file system services that the server needs.
 pub struct LspHost {
@@ -35,18 +35,17 @@ pub struct Workspace {
 pub struct Document {
     pub version: i32,
     /// The editor's text, before decoding.
-    pub original: String,
+    original: String,
     pub line_index: LineIndex,
     path: PathBuf,
     /// Every path that checking it has tried to read, including missing ones.
     dependencies: Mutex<FxHashSet<PathBuf>>,
 }
 
-/// Loads `text` for `document`, then other open documents, then the disk. Records dependencies.
+/// Loads `document`, then other open documents, then the disk. Records dependencies.
 pub struct OverlayLoader<'a> {
     workspace: &'a Workspace,
     document: &'a Document,
-    text: &'a str,
 }
 
 impl Workspace {
@@ -102,12 +101,12 @@ impl Workspace {
         self.documents.get(uri)
     }
 
-    pub fn loader<'a>(&'a self, document: &'a Document, text: &'a str) -> OverlayLoader<'a> {
-        OverlayLoader { workspace: self, document, text }
+    pub fn loader<'a>(&'a self, document: &'a Document) -> OverlayLoader<'a> {
+        OverlayLoader { workspace: self, document }
     }
 
-    pub fn index(&self, document: &Document) -> Result<FileIndex, Vec<Diagnostic>> {
-        self.loader(document, &document.original).index()
+    pub fn index(&self, document: &Document) -> Result<FileIndex, Error> {
+        self.loader(document).open().index()
     }
 
     /// The LSP location of a span in any file, including a library module.
@@ -131,10 +130,6 @@ impl Workspace {
 }
 
 impl Document {
-    pub fn subject(&self) -> ModuleRef {
-        ModuleRef::File(self.path.clone())
-    }
-
     pub fn match_line_endings(&self, text: &str) -> String {
         if self.original.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() }
     }
@@ -145,15 +140,16 @@ impl Document {
 }
 
 impl OverlayLoader<'_> {
-    pub fn index(&self) -> Result<FileIndex, Vec<Diagnostic>> {
-        FileIndex::new(self, &self.document.subject())
+    pub fn open(&self) -> ide::Document<'_> {
+        let module = ModuleRef::File(self.document.path.clone());
+        ide::Document { context: Context::new(self), module }
     }
 }
 
 impl Loader for OverlayLoader<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         if path == self.document.path {
-            return Ok(self.text.into());
+            return Ok(self.document.original.clone().into());
         }
         self.document.dependencies().insert(path.into());
         match self.workspace.document_at(path) {

@@ -19,7 +19,7 @@ pub use decode::{Decoded, decode, decode_export};
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use files::{CellPosition, FileId, SourceFile, Sources, Span};
 pub(crate) use fix::help;
-pub use fix::{Fix, Help};
+pub use fix::{Edit, Fix, Help};
 pub use loader::Loader;
 pub use refusal::{Refusal, Remedy, Vocabulary};
 pub use workbook::{UNCALCULATED, Workbook};

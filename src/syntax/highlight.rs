@@ -1,13 +1,15 @@
 //! Token-based syntax highlighting, which also works on text with errors.
 
+use std::ops::Range;
+
 use super::context::ParseContext;
 use super::layout::{self, StartSymbol};
 use super::token::TokenKind;
 use super::{brackets, lexer};
 use crate::source::FileId;
 
-/// Each line's `(class, text)` segments. Plain text has an empty class.
-pub fn highlight_lines(text: &str) -> Vec<Vec<(&'static str, &str)>> {
+/// The bytes and the class of each token that has a colour, in order. None spans two lines.
+pub fn highlight(text: &str) -> Vec<(Range<usize>, &'static str)> {
     let context = ParseContext::new(FileId::default(), text);
     let tokens = lexer::lex(&context);
     // Only the layout pass resolves contextual keywords.
@@ -18,12 +20,10 @@ pub fn highlight_lines(text: &str) -> Vec<Vec<(&'static str, &str)>> {
     let laid_out = laid_out.unwrap_or_default().into_iter();
     let resolved_kinds: rustc_hash::FxHashMap<_, _> = laid_out.map(|x| (x.span, x.kind)).collect();
 
-    let (mut lines, mut line, mut offset) = (Vec::new(), Vec::new(), 0);
+    let mut coloured = Vec::new();
     for token in tokens {
-        let (range, lexeme) = (token.span.range(), context.lexeme(token));
         let class = match token.kind {
-            TokenKind::Newline => "",
-            TokenKind::Comment if lexeme.starts_with("##") => "doc",
+            TokenKind::Comment if context.lexeme(token).starts_with("##") => "doc",
             TokenKind::Comment => "comment",
             // A word looks the same with quotes as without.
             TokenKind::Text if resolved_kinds.get(&token.span) == Some(&TokenKind::QuotedWord) => {
@@ -36,16 +36,9 @@ pub fn highlight_lines(text: &str) -> Vec<Vec<(&'static str, &str)>> {
             kind if kind.is_reserved() => "keyword",
             _ => continue,
         };
-        line.push(("", &text[offset..range.start]));
-        offset = range.end;
-        match token.kind {
-            TokenKind::Newline => lines.push(std::mem::take(&mut line)),
-            _ => line.push((class, lexeme)),
-        }
+        coloured.push((token.span.range(), class));
     }
-    line.extend((offset < text.len()).then(|| ("", &text[offset..])));
-    lines.extend((!line.is_empty()).then_some(line));
-    lines
+    coloured
 }
 
 fn is_keyword(kind: &TokenKind) -> bool {

@@ -52,7 +52,6 @@ lalrpop_util::lalrpop_mod!(
 pub use context::{DIAGNOSTIC_LIMIT, too_many_errors};
 pub use doc_text::DocText;
 pub use format::format;
-#[cfg(feature = "cli")]
 pub use keywords::ITEM_KEYWORDS;
 pub use printed_keys::{OddsNotation, PrintedOdds, is_half_open, parse_whole_key};
 pub use printed_numbers::{DashedPair, may_separate_thousands};
@@ -63,7 +62,7 @@ pub use spreadsheet::{
     translated_truth,
 };
 
-pub use highlight::highlight_lines;
+pub use highlight::highlight;
 #[cfg(feature = "cli")]
 pub use incomplete::is_incomplete;
 pub use normalised::NormalisedText;

@@ -12,6 +12,7 @@ mod best;
 mod browse;
 mod charts;
 mod context;
+mod editing;
 mod files;
 mod reply;
 mod roll;
@@ -43,6 +44,11 @@ const HANDLERS: &[(&str, Handler)] = &[
     ("diff", charts::diff),
     ("best", best::best),
     ("roll", roll::roll),
+    ("colours", editing::colours),
+    ("mistakes", editing::mistakes),
+    ("complete", editing::complete),
+    ("hover", editing::hover),
+    ("format", editing::format),
 ];
 
 /// Answers one request. `files` are the host's own, which lie in `folder` if it has a disk.

@@ -48,7 +48,8 @@ fn front_ends_reach_the_checker_and_the_engines_only_through_the_api() {
                 "check", "eval", "explain", "ide", "odds", "study", "{check", "{eval", "{odds",
                 "{study",
             ];
-            let mut banned = inner.iter().filter(|name| (front_end, **name) != ("lsp", "ide"));
+            let has_editor = matches!(front_end, "lsp" | "workbench");
+            let mut banned = inner.iter().filter(|name| !has_editor || **name != "ide");
             let used = banned.find(|name| text.contains(&format!("crate::{name}")));
             assert_eq!(used, None, "{} goes round `api`", path.display());
         }

@@ -57,6 +57,7 @@ mod rule_tests;
 mod serve;
 mod serve_answers;
 mod serve_client;
+mod serve_editing;
 mod serve_files;
 mod sheet_wording;
 mod sheets;

@@ -52,11 +52,9 @@ mod words;
 
 use rustc_hash::FxHashSet;
 
-#[cfg(feature = "cli")]
 pub use calls::BUILT_INS;
 pub use columns::ColumnAccess;
 pub use locals::{TypeConstraint, ValueInfo};
-#[cfg(feature = "cli")]
 pub use methods::{LIST_METHODS, POOL_METHODS, RETHROW_METHODS};
 pub use pool_info::PoolInfo;
 pub use semantic_info::{Resolution, SemanticInfo, WrittenWords};

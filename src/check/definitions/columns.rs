@@ -168,7 +168,6 @@ impl<'a> Definitions<'a> {
     }
 
     /// A column that has been checked already, which an unread one of a spreadsheet has not.
-    #[cfg(feature = "cli")]
     pub fn checked_column(&self, words: &EnumInfo, column: usize) -> Option<Rc<Column>> {
         match self.columns.get(&(DefId(words.declared.id as usize), column))? {
             super::MemoState::Done(column) => column.clone(),

@@ -19,6 +19,11 @@ pub(super) fn doc_to_sheet_html(doc: &str) -> String {
     to_html(sheet_events(&sanitise_lines(doc), true))
 }
 
+/// As [`doc_to_html`], but names stay as they are typed in rules.
+pub fn doc_to_editor_html(doc: &str) -> String {
+    to_html(sanitised_events(&sanitise_lines(doc), false).into_iter())
+}
+
 fn to_html<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);

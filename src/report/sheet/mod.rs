@@ -5,7 +5,7 @@ mod html;
 mod markdown;
 mod widths;
 
-pub use docs::doc_to_html;
+pub use docs::{doc_to_editor_html, doc_to_html};
 #[cfg(feature = "cli")]
 pub use docs::{doc_to_editor_markdown, doc_to_plain_text};
 pub use html::html;

@@ -1,7 +1,7 @@
 //! Decisions and goals: how they bind, and where their words are still names.
 
 use super::{assert_scripts, diagnostics, tree};
-use crate::syntax::highlight_lines;
+use crate::syntax::highlight;
 
 #[test]
 fn a_plain_decision_is_an_operand_and_a_longer_one_binds_like_if() {
@@ -73,7 +73,9 @@ fn a_broken_decision_leaves_the_other_lines_alone() {
 
 #[test]
 fn only_the_keywords_are_highlighted() {
-    let lines = highlight_lines("you want most most\nwant = you choose \"a\" from from usually 1");
-    let keywords = lines.iter().flatten().filter(|(class, _)| *class == "keyword");
-    assert!(keywords.map(|(_, word)| *word).eq(["want", "most", "choose", "from", "usually"]));
+    let text = "you want most most\nwant = you choose \"a\" from from usually 1";
+    let keywords = highlight(text).into_iter().filter(|(_, class)| *class == "keyword");
+    assert!(
+        keywords.map(|(bytes, _)| &text[bytes]).eq(["want", "most", "choose", "from", "usually"])
+    );
 }

@@ -177,6 +177,8 @@ export interface Host {
   call(route: string, body: object, signal: AbortSignal): Promise<Reply<any>>;
   /** For a host with a disk. The folder is null when the host has stopped. */
   watch?(onChange: (folder: Folder | null) => void): void;
+  /** Takes the place of the plain text area. */
+  createEditor?: import("./editor/types.js").EditorFactory;
   /** One HTML file that holds the whole workbench, and starts with `packed`. */
   offlinePage?(packed: { address: string; files: string; title: string }): Promise<Blob>;
   packed?: { address: string; files: string };
