@@ -141,6 +141,7 @@ export function editorBox(page) {
  * @returns {Promise<Record<string, any>>}
  */
 export async function stored(page) {
+  if (page.url() === "about:blank") await page.goto("/");
   const items = await page.evaluate(() => Object.entries(localStorage));
   const prefix = storeItem("", "").name;
   const files = items.filter(([key]) => key.startsWith(prefix));

@@ -13,6 +13,7 @@ import { frontPage } from "./front-page.js";
 import { gamePage } from "./game.js";
 import { damagedLink, header } from "./header.js";
 import { followHistory, record } from "./history.js";
+import { hasError } from "./mistakes.js";
 import { toast } from "./toasts.js";
 
 /** @type {Host} */
@@ -119,13 +120,17 @@ function ask(route, body, name = route) {
   feeds.set(name, feed);
   used.add(feed);
   // A request about a rule is built from the form, so it waits until there is a good one.
-  const form = feeds.get("form");
   feed.isAboutRule = route !== "form" && "rule" in body;
-  const waits =
-    hostState !== "running" || (feed.isAboutRule && (form?.isStale || !form?.reply?.answer));
+  const waits = hostState !== "running" || (feed.isAboutRule && !hasGoodForm());
   const key = JSON.stringify([folderVersion, files.version, { ...subject(), ...body }]);
   feed.request(key, waits ? null : (signal) => call(route, body, signal));
   return feed.reply;
+}
+
+function hasGoodForm() {
+  const form = feeds.get("form");
+  const game = form && !form.isStale && form.reply?.answer;
+  return Boolean(game) && !hasError(game.houseMistakes);
 }
 
 /** @returns {App} */
