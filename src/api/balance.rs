@@ -5,17 +5,27 @@ use serde::{Serialize, Serializer};
 use super::{
     Answer, BalanceRequest, Context, Diagnostic, Error, Formula, Plot, Query, Report, Standing,
 };
+use crate::program::Value;
 use crate::report::json::LineBreaks;
 use crate::report::page::Page;
 use crate::report::plot::{self, FigureSpec};
 use crate::report::{Theme, balance};
 use crate::source;
 use crate::study::balance::{self as study, Roster};
+use crate::study::to_f64;
 
 /// How some types fare against one another. They come in the order of the first side's setting.
 pub struct Balance {
     query: Query,
     study: study::Balance,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TypeColumn {
+    name: String,
+    is_yes_no: bool,
+    values: Vec<f64>,
 }
 
 impl Context<'_> {
@@ -47,6 +57,28 @@ impl Context<'_> {
         Ok(answer.assuming(&roster.assumed))
     }
 
+    /// The columns or fields in which each of the first side's types has a number, or a yes or no.
+    pub(crate) fn type_columns(&self, query: &Query) -> Result<Vec<TypeColumn>, Error> {
+        let (query, mut checker) = (self.query(query), self.checker());
+        let mut read = |columns: &[String]| match checker.compile_with_facts(&query, columns) {
+            Ok((_, facts)) => Ok(facts.into_iter().next()),
+            Err(errors) => Err(self.error(errors, checker.sources())),
+        };
+        let names = read(&[])?.map(|facts| facts.columns).unwrap_or_default();
+        let cells = read(&names)?.map(|facts| facts.cells).unwrap_or_default();
+        let column = |(name, cells): (String, Option<Vec<_>>)| {
+            let cells: Vec<Value> = cells?.into_iter().collect::<Option<_>>()?;
+            let is_plain =
+                |cell: &Value| matches!(cell, Value::Int(_) | Value::Fraction(_) | Value::Bool(_));
+            cells.iter().all(is_plain).then(|| TypeColumn {
+                name,
+                is_yes_no: matches!(cells.first(), Some(Value::Bool(_))),
+                values: cells.iter().map(to_f64).collect(),
+            })
+        };
+        Ok(names.into_iter().zip(cells).filter_map(column).collect())
+    }
+
     /// Fails if a new file at `path` would not check with this text.
     #[cfg(feature = "cli")]
     pub(crate) fn check_draft(&self, path: &std::path::Path, text: &str) -> Result<(), Error> {
@@ -73,6 +105,10 @@ impl Balance {
     /// The circle whose weakest edge is greatest comes first.
     pub fn circles(&self) -> Vec<[usize; 3]> {
         self.study.circles.iter().map(|circle| circle.types).collect()
+    }
+
+    pub(crate) fn summary(&self) -> serde_json::Value {
+        balance::summary(&self.study)
     }
 
     /// The fit of the fair costs, if the pricing asked for one.

@@ -80,6 +80,10 @@ impl Best {
         self.study.analysis.value.p
     }
 
+    pub(crate) fn summary(&self) -> serde_json::Value {
+        best::summary(&self.study, &self.query)
+    }
+
     /// The value exactly, such as `41/72`, if fractions were asked for.
     pub fn fraction(&self) -> Option<String> {
         self.study.analysis.value.fraction.as_ref().map(ToString::to_string)

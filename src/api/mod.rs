@@ -28,12 +28,14 @@ mod flags;
 mod form;
 mod modules;
 mod outcome;
+mod playthrough;
 mod question;
 mod request;
 #[cfg(feature = "cli")]
 mod session;
 mod side_by_side;
 mod sweep;
+mod test_batches;
 mod testing;
 mod value;
 
@@ -70,5 +72,7 @@ pub(crate) use answer::{Plot, Report};
 pub(crate) use context::Budget;
 pub(crate) use flags::FLAGS;
 pub(crate) use form::SelectOption;
+pub(crate) use playthrough::{GameCache, PlayRequest, Played};
+pub(crate) use testing::snapshot_path;
 #[cfg(feature = "cli")]
 pub(crate) use {question::PreparedQuestion, session::Session, sweep::SweepJson};

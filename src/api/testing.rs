@@ -70,10 +70,11 @@ impl Context<'_> {
         let mut results = run_tests(&suite, &checker);
         self.check_cancelled()?;
         let (mut update, mut file_errors) = (None, Vec::new());
-        if let ModuleRef::File(path) = &request.module {
-            let path = path.with_extension("snap");
+        if let Some(path) = snapshot_path(&request.module) {
             let done = match request.update {
-                true => self.update_snapshots(path, &results, store).map(|x| update = x),
+                true => {
+                    self.update_snapshots(path, |x| x.updated(&results), store).map(|x| update = x)
+                }
                 false => self.compare_snapshots(&path, &mut results).map(|x| file_errors = x),
             };
             if let Err(error) = done {
@@ -99,20 +100,20 @@ impl Context<'_> {
         results: &mut [TestResult],
     ) -> Result<Vec<source::Diagnostic>, source::Diagnostic> {
         let name = display_name(path);
-        let stored = SnapshotFile::parse(&name, &self.read_snapshots(path)?.text)?;
+        let stored = self.stored_snapshots(path)?;
         stored.compare(&name, results);
         Ok(stored.find_obsolete(&name, results))
     }
 
-    fn update_snapshots(
+    pub(super) fn update_snapshots(
         &self,
         path: PathBuf,
-        results: &[TestResult],
+        update: impl FnOnce(&SnapshotFile) -> SnapshotFile,
         store: StoreSnapshots,
     ) -> Result<Option<SnapshotUpdate>, source::Diagnostic> {
         let decoded = self.read_snapshots(&path)?;
         let stored = SnapshotFile::parse(&display_name(&path), &decoded.text)?;
-        let updated = stored.updated(results);
+        let updated = update(&stored);
         if updated == stored {
             return Ok(None);
         }
@@ -123,6 +124,10 @@ impl Context<'_> {
         }
         store(&update)?;
         Ok(Some(update))
+    }
+
+    pub(super) fn stored_snapshots(&self, path: &Path) -> Result<SnapshotFile, source::Diagnostic> {
+        SnapshotFile::parse(&display_name(path), &self.read_snapshots(path)?.text)
     }
 
     /// A missing file is read as an empty one.
@@ -138,6 +143,11 @@ impl Context<'_> {
             }
         }
     }
+}
+
+/// The library keeps no snapshots.
+pub fn snapshot_path(module: &ModuleRef) -> Option<PathBuf> {
+    if let ModuleRef::File(path) = module { Some(path.with_extension("snap")) } else { None }
 }
 
 fn display_name(path: &Path) -> String {

@@ -49,7 +49,7 @@ pub use description::{
     Declaration, DeclarationKind, FieldInfo, ModuleDescription, describe_definition,
 };
 pub use doc_references::{DocReference, replace_references};
-pub use games::check_play_is_known;
+pub use games::{PlayerDecision, check_play_is_known, player_decisions};
 pub use house_rules::RulebookEntry;
 pub use input_facts::InputFacts;
 pub use layers::ModuleLayer;

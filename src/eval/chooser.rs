@@ -26,6 +26,12 @@ pub trait Chooser {
         Ok(None)
     }
 
+    /// Whether a person is playing. The explanation then gives no option's worth, and if it is long
+    /// keeps its end.
+    fn is_interactive(&self) -> bool {
+        false
+    }
+
     /// Checks that no given choices are left over.
     fn finish(&self) -> Thrown {
         Ok(())

@@ -104,6 +104,10 @@ impl<'p> Evaluator<'p, '_> {
             return Err(refuse(DecisionFault::NoOptions, offer.decision, ""));
         }
         let (mut advice, mut choices) = (self.advise(&offers, expr), Vec::new());
+        // Before the other of two secret choices is made, so that nothing shows it.
+        if advice == Err(EvalErrorKind::Paused) {
+            return Err(Unwind::Error(EvalError::new(EvalErrorKind::Paused, expr.span)));
+        }
         for offer in &offers {
             let own = match &mut advice {
                 _ if !offer.is_solved => None,
@@ -175,11 +179,12 @@ impl<'p> Evaluator<'p, '_> {
         if is_listed {
             self.choices.push(Face::new(&items[position], decision.options.ty.item()), manner);
         }
+        let advice = advice.and_then(Result::ok).filter(|_| !self.chooser.is_interactive());
         let traced = || TracedChoice {
             options: offer.options.clone(),
             position,
             manner,
-            advice: advice.clone().and_then(Result::ok),
+            advice: advice.clone(),
             goal_player: game_frame(&self.callers, &self.frame).goal_player.clone(),
         };
         if let Some(shadow) = &mut self.shadow {

@@ -32,6 +32,8 @@ pub enum EvalErrorKind {
     /// The outcome does not meet the `given` condition. This is not a fault in the rules.
     Discarded,
     Cancelled,
+    /// A person is to make the next decision. This is not a fault in the rules either.
+    Paused,
     /// The odds that a test asks for, or that best play needs, could not be computed.
     OddsUnavailable {
         diagnostic: Box<Diagnostic>,
@@ -115,7 +117,7 @@ impl EvalError {
             EvalErrorKind::Fault(fault) => fault.to_diagnostic(span),
             EvalErrorKind::ReplayMismatch(diagnostic)
             | EvalErrorKind::OddsUnavailable { diagnostic, .. } => (**diagnostic).clone(),
-            EvalErrorKind::Cancelled => Cancellation::diagnostic(),
+            EvalErrorKind::Cancelled | EvalErrorKind::Paused => Cancellation::diagnostic(),
             EvalErrorKind::Discarded => {
                 Diagnostic::error("discarded", "this roll does not meet the condition")
                     .label(span, "this did not hold")

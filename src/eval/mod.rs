@@ -23,13 +23,11 @@ pub mod trace;
 mod witness_search;
 
 pub use chooser::{Chooser, MixtureStream, NoChoices, StrategyChooser, pick_weighted};
-#[cfg(test)]
-pub use decisions::Offer;
-pub use decisions::{Advice, OptionAdvice, Situation, Strategy};
+pub use decisions::{Advice, Offer, OptionAdvice, Situation, Strategy};
 pub use dice::{DiceSource, DieRef, NoDice, SeededDice, Thrown};
 pub use error::{EvalError, EvalErrorKind};
 pub use evaluator::Evaluator;
 pub use face::{Choices, Face, to_dice_argument};
-pub use replay::ReplayDice;
+pub use replay::{ReplayDice, find_face, split_faces};
 pub use test_hook::{SuspendedTest, TestHook};
 pub use witness_search::find_witness;

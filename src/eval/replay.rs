@@ -187,14 +187,14 @@ impl DiceSource for ReplayDice {
 }
 
 /// Splits faces at commas or spaces. A record or a list keeps its brackets, and a word its quotes.
-pub(super) fn split_faces(input: &str) -> impl Iterator<Item = &str> {
+pub fn split_faces(input: &str) -> impl Iterator<Item = &str> {
     let faces =
         split_outside_quotes(input, |character| character == ',' || character.is_whitespace());
     faces.filter(|face| !face.is_empty())
 }
 
 /// The position of the face that the text stands for.
-pub(super) fn find_face(faces: &[Value], ty: &Type, text: &str) -> Option<usize> {
+pub fn find_face(faces: &[Value], ty: &Type, text: &str) -> Option<usize> {
     if let Type::Enum(words) = ty {
         let word =
             Value::Word(words.find(&unquote_word(text).unwrap_or_else(|| tidy_spelling(text)))?);

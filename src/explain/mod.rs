@@ -70,6 +70,8 @@ pub fn roll(
     chooser: &mut dyn Chooser,
     cancellation: &Cancellation,
 ) -> RollResult {
+    let truncate =
+        if chooser.is_interactive() { truncation::keep_end } else { truncation::truncate };
     let evaluator = Evaluator::new(program, dice, chooser, cancellation);
     let mut evaluator = evaluator.with_trace(function).with_story(sources);
     let result = evaluator.run(function, arguments);
@@ -78,7 +80,7 @@ pub fn roll(
     let (choices, script_locals) = (evaluator.choices, evaluator.script_locals);
     let steps = match &result {
         Err(error) if *error.kind() == EvalErrorKind::Cancelled => Vec::new(),
-        _ => explain_trace(evaluator.trace, program, sources, &mut story),
+        _ => explain_trace(evaluator.trace, program, sources, &mut story, truncate),
     };
     let mismatch = |why| EvalError::new(EvalErrorKind::ReplayMismatch(why), program[function].span);
     let finished = chooser.finish().and_then(|()| dice.finish()).map_err(mismatch);
@@ -115,6 +117,7 @@ fn explain_trace(
     program: &Program,
     sources: &Sources,
     story: &mut Vec<ExplanationStep>,
+    truncate: fn(Vec<ExplanationStep>) -> Vec<ExplanationStep>,
 ) -> Vec<ExplanationStep> {
     let is_truncated = trace.is_truncated;
     let Some(run @ Node { event: Event::Body(function), .. }) = &trace.finish() else {
@@ -145,7 +148,7 @@ fn explain_trace(
     if is_truncated {
         steps.push(ExplanationStep::gap("this roll is too long to explain in full", function.span));
     }
-    let mut steps = truncation::truncate(steps);
+    let mut steps = truncate(steps);
     repeats::print_pools_once(&mut steps);
     steps
 }

@@ -16,6 +16,25 @@ pub fn truncate(mut steps: Steps) -> Steps {
     steps
 }
 
+/// Elides the earliest steps, but for the headings of those that are kept.
+pub fn keep_end(mut steps: Steps) -> Steps {
+    let mut room = MAX_STEPS;
+    elide_earliest(&mut steps, &mut room);
+    steps
+}
+
+fn elide_earliest(steps: &mut Steps, room: &mut usize) {
+    let mut first_kept = steps.len();
+    while first_kept > 0 && *room > 0 {
+        (first_kept, *room) = (first_kept - 1, *room - 1);
+        elide_earliest(&mut steps[first_kept].steps, room);
+    }
+    if first_kept > 0 {
+        let gap = gap_for(&steps[..first_kept]);
+        steps.splice(..first_kept, [gap]);
+    }
+}
+
 fn elide_siblings(steps: &mut Steps) {
     if steps.len() > MAX_SIBLINGS {
         let middle = MAX_SIBLINGS / 2..steps.len() - MAX_SIBLINGS / 4;

@@ -18,8 +18,8 @@ use crate::program::scc;
 pub use causes::Cause;
 pub use exact::ExactSolver;
 pub use game::{
-    BestPlay, DecisionInfo, Deviation, GameAnalysis, GameError, SituationName, SolvedSituation,
-    VisitsUnder, analyse_game, maximal_equilibrium, with_deviations,
+    BestPlay, DecisionInfo, Deviation, GameAnalysis, GameError, GameSolutions, SituationName,
+    SolvedSituation, VisibleValue, VisitsUnder, analyse_game, maximal_equilibrium, with_deviations,
 };
 #[cfg(test)]
 pub use plan::Rewrite;

@@ -16,7 +16,7 @@ use crate::source::paths::{has_extension, is_hidden, is_rule_file, to_portable};
 use crate::source::{Loader, decode};
 
 const ENTRIES: Limit = Limit { max: 20_000, unit: "files and folders that the workbench lists" };
-const EXTENSIONS: [&str; 7] = ["wgr", "csv", "tsv", "tab", "xlsx", "xlsm", "ods"];
+const EXTENSIONS: [&str; 8] = ["wgr", "snap", "csv", "tsv", "tab", "xlsx", "xlsm", "ods"];
 /// Such a file may be anybody's notes, so it is read only once a rule file has named it.
 const PROSE_EXTENSIONS: [&str; 2] = ["txt", "md"];
 

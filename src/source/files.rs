@@ -1,5 +1,6 @@
 //! The source map: loaded files, spans and positions.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 /// The index of a file in [`Sources`].
@@ -134,6 +135,13 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
+    }
+
+    /// A hash of every name and text.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.files.iter().for_each(|file| (&file.name, &file.text).hash(&mut hasher));
+        hasher.finish()
     }
 
     pub fn shared_file(&self, id: FileId) -> Arc<SourceFile> {

@@ -36,4 +36,6 @@ pub use scaffold::{Scaffold, main_rules};
 pub use solver::{FALLBACK_SEED, Progress, ProgressCallback, Reads, SolveOptions};
 pub use sweep::{Sweep, SweepCell, mixed_radix_digits, value_indices};
 pub use target::{SweepTarget, TargetMiss, TargetValue};
-pub use testing::{SnapshotFile, TestResult, run_tests};
+pub use testing::{
+    SnapshotChange, SnapshotFile, TestResult, run_tests, snapshot_changes, snapshot_heading,
+};

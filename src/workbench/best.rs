@@ -9,5 +9,7 @@ pub fn best(context: &RequestContext) -> HandlerReply {
     let request = BestRequest::new(context.query());
     let best = context.api().best(&request).map_err(|error| context.to_error(error))?;
     let command = context.command_line("best", &[context.subject()], &request.query);
-    chart_reply(context, &best, None, command)
+    let mut reply = chart_reply(context, &best, None, command)?;
+    reply["summary"] = best.summary();
+    Ok(reply)
 }

@@ -34,6 +34,8 @@ pub struct RequestParams {
     pub settings: Vec<(String, String)>,
     pub of: Option<String>,
     pub given: Option<String>,
+    /// The play that is held fixed, each as `WHAT=HOW`.
+    pub play: Vec<String>,
     pub seed: String,
     /// The width available for a chart, in pixels.
     pub width: u32,
@@ -93,7 +95,7 @@ impl<'a> RequestContext<'a> {
     }
 
     pub fn query(&self) -> Query {
-        let RequestParams { rule, settings, of, given, .. } = self.params;
+        let RequestParams { rule, settings, of, given, play, .. } = self.params;
         let non_blank = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
         let settings = settings.iter().cloned().map(|(name, value)| Setting { name, value });
         Query {
@@ -102,6 +104,7 @@ impl<'a> RequestContext<'a> {
             settings: settings.collect(),
             of: non_blank(of).into_iter().collect(),
             given: non_blank(given),
+            plays: play.clone(),
             ..Query::default()
         }
     }
@@ -147,8 +150,11 @@ impl<'a> RequestContext<'a> {
             .collect();
         let settings = query.settings.iter().map(|each| format!("{}={}", each.name, each.value));
         let options = [("--of", query.of.first()), ("--given", query.given.as_ref())];
-        let options =
-            options.into_iter().filter_map(|(name, text)| Some([name.into(), text?.clone()]));
+        let plays = query.plays.iter().map(|play| ("--play", Some(play)));
+        let options = options
+            .into_iter()
+            .chain(plays)
+            .filter_map(|(name, text)| Some([name.into(), text?.clone()]));
         let words = modules
             .into_iter()
             .chain(query.text.clone())

@@ -4,19 +4,23 @@
 //! requests are private to the page, and may change with it; so this module is no part of the
 //! public API.
 //!
-//! Invariant: nothing is written, and no state is kept from one question to the next.
+//! Invariant: nothing is written, and no answer depends on an earlier question. The one thing that
+//! is kept is the solution of the game that was played last.
 
 #[cfg(feature = "cli")]
 pub mod assets;
+mod balance;
 mod best;
 mod browse;
 mod charts;
 mod context;
 mod editing;
 mod files;
+mod play;
 mod reply;
 mod roll;
 mod starting;
+mod testing;
 
 use std::path::Path;
 
@@ -43,6 +47,12 @@ const HANDLERS: &[(&str, Handler)] = &[
     ("sweep", charts::sweep),
     ("diff", charts::diff),
     ("best", best::best),
+    ("play", play::play),
+    ("balance", balance::balance),
+    ("type-columns", balance::columns),
+    ("tests", testing::list),
+    ("run-tests", testing::run),
+    ("accept-snapshots", testing::accept),
     ("roll", roll::roll),
     ("colours", editing::colours),
     ("mistakes", editing::mistakes),

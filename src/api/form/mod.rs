@@ -1,5 +1,6 @@
 //! What a form needs to know: a module's rules, and the inputs and results of one of them.
 
+mod decisions;
 mod fields;
 mod results;
 
@@ -119,6 +120,7 @@ fn describe_rule(
 ) -> Value {
     let body = snapshot.functions.get(name).and_then(|functions| functions.first());
     let mut is_game = body.is_some_and(|id| snapshot.program[*id].goal.is_some());
+    let mut decisions = body.map(|id| decisions::decisions(&snapshot.program, *id));
     let (label, doc, inputs, ResultOptions { parts, figures }) = match snapshot.callable(name) {
         Some(rule) => {
             let form = FormBuilder { snapshot, rule, used: used_modules(module, checker), lexicon };
@@ -130,6 +132,7 @@ fn describe_rule(
             is_game = compiled.as_ref().is_ok_and(|x| {
                 x.program[x.entry].callees().iter().any(|script| x.program[*script].goal.is_some())
             });
+            decisions = compiled.as_ref().ok().map(|x| decisions::decisions(&x.program, x.entry));
             let ty = compiled.map_or(Type::Never, |x| x.program[x.entry].result_type.clone());
             let label = if name.is_empty() { SCRIPT } else { name };
             (label.into(), String::new(), Vec::new(), ResultOptions::new(&ty, &[], lexicon))
@@ -138,5 +141,7 @@ fn describe_rule(
     json!({
         "name": name, "label": label, "doc": doc, "inputs": inputs,
         "parts": parts, "figures": figures, "isGame": is_game,
+        "decisions": decisions.unwrap_or_default(),
+        "goal": snapshot.callable(name).and_then(|rule| rule.goal.as_ref()),
     })
 }

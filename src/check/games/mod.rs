@@ -76,6 +76,38 @@ pub fn labels_reached(program: &Program, root: FunctionId) -> Vec<String> {
     labels.filter(|label| seen.insert(*label)).map(String::from).collect()
 }
 
+/// One player's making of the decisions with one label.
+pub struct PlayerDecision {
+    pub player: Value,
+    pub player_type: Type,
+    pub label: String,
+    /// Whether each of them has one.
+    pub has_habit: bool,
+}
+
+/// Those that a function reaches and that are part of its play, in source order.
+pub fn player_decisions(program: &Program, root: FunctionId) -> Vec<PlayerDecision> {
+    let mut found = Vec::<PlayerDecision>::new();
+    for site in visibility::decision_sites(program, root).iter().filter(|site| !site.is_outsider) {
+        let Decision { label, player: who, habit, .. } = &site.decision;
+        for player in possible_players(&site.decision) {
+            let is_same = |known: &&mut PlayerDecision| {
+                (&known.player, &known.player_type, &*known.label) == (&player, &who.ty, &**label)
+            };
+            match found.iter_mut().find(is_same) {
+                Some(known) => known.has_habit &= habit.is_some(),
+                None => found.push(PlayerDecision {
+                    player,
+                    player_type: who.ty.clone(),
+                    label: label.to_string(),
+                    has_habit: habit.is_some(),
+                }),
+            }
+        }
+    }
+    found
+}
+
 /// Finds a decision that the question reaches with nothing to say how it is made.
 pub fn check_playable(program: &Program, entry: FunctionId) -> Option<Diagnostic> {
     let functions = played_by(program, entry);

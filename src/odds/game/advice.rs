@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
+use super::Game;
 use super::component::Mover;
 use super::field::{Field, NOISE};
 use super::offer::{Offered, Side};
-use super::solver::{GameSolver, GameSolvers};
+use super::solver::{GameSolutions, GameSolver, GameSolvers};
 use crate::eval::{Advice, EvalErrorKind, OptionAdvice, Situation, Strategy};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Repr, Role};
 use crate::odds::{Plan, SolveError};
-use crate::program::{GoalKind, LocalId, Value};
+use crate::program::{GoalKind, LocalId, Type, Value};
 
 /// Best play in all of a plan's games. Each is solved when a roll first needs it.
 pub struct BestPlay<'a> {
@@ -18,20 +19,33 @@ pub struct BestPlay<'a> {
     solvers: RefCell<Option<GameSolvers<'a, f64>>>,
 }
 
-impl<'a> BestPlay<'a> {
-    /// The evaluator must run the program that the plan was made from, or a clone of it.
-    pub fn new(plan: &'a Plan) -> Self {
-        Self { plan, solvers: RefCell::new(None) }
-    }
+/// A scalar that a player can see at a decision.
+pub struct VisibleValue {
+    /// The calling rule that has the name, unless the deciding rule does.
+    pub caller: Option<String>,
+    pub name: String,
+    pub fields: Vec<String>,
+    pub ty: Type,
+    pub value: Value,
+}
 
-    fn try_advise(&self, situation: &Situation) -> Result<Vec<Advice>, SolveError> {
-        let games = self.plan.games();
+/// Where a paused evaluator stands in a compiled game.
+struct Place<'a> {
+    situation: &'a Situation<'a>,
+    /// The game's position in its plan.
+    index: usize,
+    game: &'a Game,
+    cut: usize,
+    /// The instance of each frame.
+    instances: Vec<usize>,
+}
+
+impl<'a> Place<'a> {
+    fn find(plan: &'a Plan, situation: &'a Situation<'a>) -> Result<Self, SolveError> {
         // Only a game with too many calls to compile is missing.
-        let index = games
-            .iter()
-            .position(|x| x.function == situation.game)
-            .ok_or(SolveError::OverBudget)?;
-        let (game, mut instances) = (&games[index], vec![0]);
+        let index = plan.games().iter().position(|x| x.function == situation.game);
+        let index = index.ok_or(SolveError::OverBudget)?;
+        let (game, mut instances) = (&plan.games()[index], vec![0]);
         for call in situation.calls() {
             instances.push(game.form.callees[&(instances[instances.len() - 1], call)]);
         }
@@ -40,10 +54,58 @@ impl<'a> BestPlay<'a> {
             game.form.points.iter().position(|x| (x.instance, x.expr, x.is_solved) == place);
         let cut =
             point.and_then(|x| game.cuts.by_point[x]).expect("a decision that is met has a cut");
-        let read = |slot: LocalId| {
-            let slot = &game.form.slots[slot.0];
-            situation.read(instances.iter().rposition(|x| *x == slot.instance)?, slot.part?)
-        };
+        Ok(Self { situation, index, game, cut, instances })
+    }
+
+    fn read(&self, slot: LocalId) -> Option<Value> {
+        let slot = &self.game.form.slots[slot.0];
+        self.situation.read(self.instances.iter().rposition(|x| *x == slot.instance)?, slot.part?)
+    }
+}
+
+impl<'a> BestPlay<'a> {
+    /// The evaluator must run the program that the plan was made from, or a clone of it.
+    pub fn new(plan: &'a Plan) -> Self {
+        Self { plan, solvers: RefCell::new(None) }
+    }
+
+    /// Carries on from what [`suspend`](Self::suspend) gave for the same plan.
+    pub fn resume(plan: &'a Plan, solutions: GameSolutions) -> Self {
+        Self { plan, solvers: RefCell::new(Some(GameSolvers::resume(plan.games(), solutions))) }
+    }
+
+    pub fn suspend(self) -> GameSolutions {
+        self.solvers.into_inner().map(GameSolvers::suspend).unwrap_or_default()
+    }
+
+    /// The named values that the rest of the game depends on, the deciding rule's first.
+    pub fn describe(&self, situation: &Situation) -> Vec<VisibleValue> {
+        let Ok(place) = Place::find(self.plan, situation) else { return Vec::new() };
+        let (game, mut values) = (place.game, Vec::new());
+        let names = game.point_at(place.cut).map_or(&[][..], |point| &point.names);
+        let columns = &game.cuts.code.cuts[place.cut].columns;
+        for (position, known) in names.iter().enumerate() {
+            if names[..position].iter().any(|earlier| earlier.slot == known.slot) {
+                continue;
+            }
+            let leaves = columns.iter().map(|column| &game.cuts.leaves[column.leaf]);
+            values.extend(leaves.filter(|leaf| leaf.slot == known.slot).filter_map(|leaf| {
+                Some(VisibleValue {
+                    caller: known.caller.clone(),
+                    name: known.name.clone(),
+                    fields: game.field_names(leaf),
+                    ty: leaf.ty.clone(),
+                    value: leaf.read(|slot| place.read(slot))?,
+                })
+            }));
+        }
+        values
+    }
+
+    fn try_advise(&self, situation: &Situation) -> Result<Vec<Advice>, SolveError> {
+        let place = Place::find(self.plan, situation)?;
+        let (games, Place { index, game, cut, .. }) = (self.plan.games(), &place);
+        let (index, cut, read) = (*index, *cut, |slot| place.read(slot));
         let tallies = game.cuts.code.cuts[cut].columns.iter().filter_map(|column| {
             let Role::Tally(slope) = column.role else { return None };
             let so_far = game.cuts.leaves[column.leaf].read(read)?.as_ratio();

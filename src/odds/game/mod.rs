@@ -31,12 +31,12 @@ mod steps;
 mod substitute;
 mod symmetric;
 
-pub use advice::BestPlay;
+pub use advice::{BestPlay, VisibleValue};
 pub use analysis::{DecisionInfo, GameAnalysis, SituationName, SolvedSituation, analyse_game};
 pub use deviation::{Deviation, VisitsUnder, with_deviations};
 pub use error::GameError;
 pub use field::Field;
-pub use solver::GameSolvers;
+pub use solver::{GameSolutions, GameSolvers};
 pub use substitute::{Substituted, substitute};
 pub use symmetric::maximal_equilibrium;
 

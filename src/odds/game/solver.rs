@@ -12,7 +12,7 @@ use super::progress::Reporter;
 use super::situations::Situations;
 use super::{Game, GameCall, GameError};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Column, CutKind, Role, SlotRow, ValueInterner, raise_low_dice};
+use crate::odds::plan::{Column, CutKind, Machine, Role, SlotRow, ValueInterner, raise_low_dice};
 
 use crate::program::{GoalKind, Value};
 
@@ -43,6 +43,55 @@ pub struct GameSolver<'a, F: Field> {
 
     pub component: Component<F>,
     pub iteration: StrategyIteration<F>,
+}
+
+/// What the solvers of one plan have found. It borrows nothing, and may pass to another thread.
+#[derive(Default)]
+pub struct GameSolutions(Vec<Option<GameSolution>>);
+
+/// A solver without its engine's memo, which only saves work.
+struct GameSolution {
+    machine: Machine,
+    states: Situations,
+    graph: Graph<f64>,
+    has_opponent: bool,
+    offers: OptionLists,
+    component: Component<f64>,
+    iteration: StrategyIteration<f64>,
+}
+
+impl<'a> GameSolvers<'a, f64> {
+    pub fn suspend(self) -> GameSolutions {
+        let detach = |solver: Box<GameSolver<f64>>| {
+            let GameSolver {
+                engine,
+                states,
+                graph,
+                has_opponent,
+                offers,
+                component,
+                iteration,
+                ..
+            } = *solver;
+            let machine = engine.machine;
+            GameSolution { machine, states, graph, has_opponent, offers, component, iteration }
+        };
+        GameSolutions(self.solvers.into_iter().map(|solver| solver.map(detach)).collect())
+    }
+
+    /// `solutions` must be empty, or come from the same `games`.
+    pub fn resume(games: &'a [Game], solutions: GameSolutions) -> Self {
+        let attach = |game: &'a Game, solution: GameSolution| {
+            let GameSolution { machine, states, graph, has_opponent, offers, component, iteration } =
+                solution;
+            let mut fresh = GameSolver::new(game);
+            fresh.engine.machine = machine;
+            GameSolver { states, graph, has_opponent, offers, component, iteration, ..fresh }
+        };
+        let mut solutions = solutions.0.into_iter();
+        let solvers = games.iter().map(|game| Some(Box::new(attach(game, solutions.next()??))));
+        Self { games, solvers: solvers.collect() }
+    }
 }
 
 impl<'a, F: Field> GameSolvers<'a, F> {

@@ -3,12 +3,14 @@
 mod advice;
 mod export;
 mod house_rule;
+mod summary;
 
 use std::cmp::Reverse;
 
 pub use advice::{advice, remarks};
 pub use export::{csv, json};
 pub use house_rule::{check_amendable, house_rule};
+pub use summary::summary;
 
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{format_count, truncate_middle};
@@ -94,26 +96,34 @@ fn add_costs(page: &mut Page, balance: &Balance, prices: &Prices) {
     table.column(Align::Left, "type");
     table.add_columns(Align::Right, ["listed", "fair", "rounded"]);
     table.add_columns(Align::Right, prices.formula.iter().flat_map(|_| ["formula", "misfit"]));
-    for (at, standing) in balance.types.iter().enumerate() {
-        let (listed, fair, rounded) = (prices.listed[at], prices.fair[at], prices.rounded[at]);
-        let costs = [format_amount(listed), format_decimal(fair), format_amount(rounded)];
-        let fit = standing.misfit.into_iter().flat_map(|misfit| {
-            let sign = if misfit >= 0.005 { "+" } else { "" };
-            [format_rounded(fair - misfit, 2), sign.to_owned() + &format_rounded(misfit, 2)]
-        });
-        table.add_row([short_label(balance, at)].into_iter().chain(costs).chain(fit));
+    for at in 0..balance.types.len() {
+        table.add_row([short_label(balance, at)].into_iter().chain(costs(balance, prices, at)));
     }
     page.table(table);
-    if let Some((formula, text)) = prices.formula.as_ref().zip(format_formula(prices)) {
+    if let Some(text) = format_formula(prices) {
         page.heading("To price a new type");
         page.line(TextStyle::Plain, text);
-        let note = match formula.weights.len() + 1 == balance.types.len() {
-            true => "With so few types any costs would fit exactly, so try it on more.",
-            false => "A yes counts as 1. A misfit is the fair cost less the formula's.",
-        };
-        page.line(TextStyle::Dim, note);
+        page.line(TextStyle::Dim, formula_note(balance, prices));
     }
     add_lopsided_pairs(page, balance, &prices.fair_edges);
+}
+
+/// A type's listed, fair and rounded costs; then any formula's, and its misfit.
+fn costs(balance: &Balance, prices: &Prices, at: usize) -> Vec<String> {
+    let (listed, fair, rounded) = (prices.listed[at], prices.fair[at], prices.rounded[at]);
+    let costs = [format_amount(listed), format_decimal(fair), format_amount(rounded)];
+    let fit = balance.types[at].misfit.into_iter().flat_map(|misfit| {
+        let sign = if misfit >= 0.005 { "+" } else { "" };
+        [format_rounded(fair - misfit, 2), sign.to_owned() + &format_rounded(misfit, 2)]
+    });
+    costs.into_iter().chain(fit).collect()
+}
+
+fn formula_note(balance: &Balance, prices: &Prices) -> &'static str {
+    match prices.formula.as_ref().is_some_and(|x| x.weights.len() + 1 == balance.types.len()) {
+        true => "With so few types any costs would fit exactly, so try it on more.",
+        false => "A yes counts as 1. A misfit is the fair cost less the formula's.",
+    }
 }
 
 /// `cost = 5.00 + 1.76 × attack - 0.50 × slow`
@@ -127,12 +137,17 @@ pub fn format_formula(prices: &Prices) -> Option<String> {
     Some(format!("{column} = {}{}", show(formula.constant), terms.collect::<String>()))
 }
 
+/// The most lopsided, if their edges are large enough to show.
+fn worst_pairs(fair: &Edges) -> impl Iterator<Item = ([usize; 2], f64)> {
+    let pairs = fair.lopsided_pairs().into_iter();
+    pairs.filter(|(_, edge)| *edge >= 5e-4 * fair.scale).take(MAX_PAIRS)
+}
+
 fn add_lopsided_pairs(page: &mut Page, balance: &Balance, fair: &Edges) {
     let mut table = TextTable::default();
     table.add_columns(Align::Left, ["type", "against"]);
     table.column(Align::Right, "edge");
-    let pairs = fair.lopsided_pairs().into_iter().filter(|(_, edge)| *edge >= 5e-4 * fair.scale);
-    for (pair, edge) in pairs.take(MAX_PAIRS) {
+    for (pair, edge) in worst_pairs(fair) {
         let names = pair.map(|at| short_label(balance, at));
         table.add_row(names.into_iter().chain([format_edge(balance, edge)]));
     }

@@ -1,9 +1,13 @@
 //! Renders a study of best play as a page: what each decision is worth, and how to make it.
 
 mod export;
+mod playthrough;
 mod situations;
+mod summary;
 
 pub use export::{csv, json};
+pub use playthrough::playthrough;
+pub use summary::summary;
 
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{Theme, display_width, format_count, sanitise, truncate_middle};
@@ -22,6 +26,15 @@ const MAX_RULE_WIDTH: usize = 100;
 /// Formats the values of one game's goal alike.
 #[derive(Clone, Copy)]
 pub struct GoalFormat(DisplayUnit);
+
+/// Something to say about a decision.
+enum Finding<'a> {
+    /// A fault in the game's design.
+    Flaw(String),
+    Remark(String),
+    Rule(&'a RuleOfThumb),
+    Caveat(String),
+}
 
 /// With a condition on situations, they take the place of the decisions' summaries.
 pub fn page(study: &GameStudy, query: &Query, theme: Theme) -> Page {
@@ -129,61 +142,76 @@ fn add_decision(
     format: GoalFormat,
     theme: Theme,
 ) {
-    let Some(Assessment { if_random, rule, if_rule, .. }) = &decision.assessment else { return };
-    let loss = |variant: &Variant| variant.as_ref().ok().map(|value| study.loss(decision, *value));
+    let Some(assessment) = &decision.assessment else { return };
     let situations = format_count(decision.table.count(), "situation");
     page.heading(format!("{}, in {situations}", title(decision)));
+    let paint = |line: String| theme.paint(TextStyle::Bar.to_ansi(), &sanitise(&line)) + "\n";
+    for finding in findings(study, decision, assessment, format) {
+        match finding {
+            Finding::Flaw(text) => page.line(TextStyle::Error, text),
+            Finding::Remark(text) => page.line(TextStyle::Plain, text),
+            Finding::Caveat(text) => page.line(TextStyle::Dim, text),
+            Finding::Rule(rule) => {
+                page.preformatted(rule_lines(rule, theme).into_iter().map(paint).collect());
+            }
+        }
+    }
+}
+
+fn findings<'a>(
+    study: &GameStudy,
+    decision: &DecisionStudy,
+    Assessment { if_random, rule, if_rule, .. }: &'a Assessment,
+    format: GoalFormat,
+) -> Vec<Finding<'a>> {
+    use Finding::{Caveat, Flaw, Remark, Rule};
+    let loss = |variant: &Variant| variant.as_ref().ok().map(|value| study.loss(decision, *value));
     let choices = || decision.table.iter().filter(|situation| situation.has_choice());
     let is_always_best = rule.is_always_best && loss(if_rule) == Some(0.0);
     let is_all_alike = || choices().all(|x| x.advice().iter().all(|option| option.is_best));
-    if choices().next().is_none() {
-        return page.line(TextStyle::Error, "A false choice: there is only ever one option.");
+    let mut found = if choices().next().is_none() {
+        return vec![Flaw("A false choice: there is only ever one option.".into())];
     } else if is_always_best && loss(if_random) == Some(0.0) && is_all_alike() {
-        return page
-            .line(TextStyle::Error, "A false choice: its options are always worth the same.");
+        return vec![Flaw("A false choice: its options are always worth the same.".into())];
     } else if is_always_best {
-        page.line(TextStyle::Error, format!("A false choice: `{}` is always best.", rule.text));
+        vec![Flaw(format!("A false choice: `{}` is always best.", rule.text))]
     } else {
-        page.line(TextStyle::Plain, describe_play(decision));
-    }
+        vec![Remark(describe_play(decision))]
+    };
     let never_best: Vec<_> = decision.never_best().map(show_option).collect();
     if !never_best.is_empty() && (!is_always_best || decision.options.len() > 2) {
-        page.line(TextStyle::Error, format!("Never best: {}.", list_some(never_best)));
+        found.push(Flaw(format!("Never best: {}.", list_some(never_best))));
     }
     if !rule.is_pasteable() {
-        let reason = "No rule of thumb fits every place where this label is used.";
-        page.line(TextStyle::Plain, reason);
+        found.push(Remark("No rule of thumb fits every place where this label is used.".into()));
     } else if let (Some(lost), Some(at_random)) = (loss(if_rule), loss(if_random))
         && decision.table.is_secret()
         && lost > at_random / 2.0
     {
-        page.line(
-            TextStyle::Plain,
-            "No short rule was found that saves half of what random play gives away.",
-        );
-        page.line(
-            TextStyle::Plain,
-            format!("The best gives away {} to a player who knows it.", format.amount(lost)),
-        );
+        let lost = format.amount(lost);
+        found.extend([
+            Remark(
+                "No short rule was found that saves half of what random play gives away.".into(),
+            ),
+            Remark(format!("The best gives away {lost} to a player who knows it.")),
+        ]);
     } else if !is_always_best {
         let verdict = match loss(if_rule) {
             None => "A rule of thumb:".into(),
             Some(0.0) => "This rule of thumb does as well:".into(),
             Some(loss) => format!("This rule of thumb gives away {}:", format.amount(loss)),
         };
-        page.line(TextStyle::Plain, verdict);
-        let paint = |line: String| theme.paint(TextStyle::Bar.to_ansi(), &sanitise(&line)) + "\n";
-        page.preformatted(rule_lines(rule, theme).into_iter().map(paint).collect());
+        found.extend([Remark(verdict), Rule(rule)]);
         if loss(if_rule) != Some(0.0)
             && let unseen @ [_, ..] = &decision.table.unseen_influences()[..]
         {
             let unseen = list_some(unseen.into());
-            page.line(
-                TextStyle::Dim,
-                format!("Best play also turns on {unseen}, which this rule cannot see."),
-            );
+            found.push(Caveat(format!(
+                "Best play also turns on {unseen}, which this rule cannot see."
+            )));
         }
     }
+    found
 }
 
 /// `Best play takes stand 28%, lower 47% and both 25% of the time.`
@@ -241,9 +269,13 @@ fn rule_lines(rule: &RuleOfThumb, theme: Theme) -> Vec<String> {
 
 impl GoalFormat {
     pub fn new(study: &GameStudy) -> Self {
-        let is_mean = study.analysis.kind != GoalKind::Chance;
         let first = study.decisions.iter().flat_map(|decision| decision.table.get(0).advice());
-        let scale = first.filter_map(|x| x.worth).chain([study.analysis.value.p]).map(f64::abs);
+        let worths = first.filter_map(|x| x.worth).chain([study.analysis.value.p]);
+        Self::for_worths(study.analysis.kind, worths)
+    }
+
+    fn for_worths(kind: GoalKind, worths: impl Iterator<Item = f64>) -> Self {
+        let (is_mean, scale) = (kind != GoalKind::Chance, worths.map(f64::abs));
         Self(match DisplayUnit::for_values(is_mean, scale.reduce(f64::max).into_iter()) {
             DisplayUnit::Mean { decimals } => DisplayUnit::Mean { decimals: decimals + 1 },
             chance => chance,

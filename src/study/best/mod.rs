@@ -7,6 +7,7 @@ mod call;
 mod features;
 mod map;
 mod options;
+mod playthrough;
 mod sample;
 mod situations;
 mod thumb;
@@ -14,6 +15,7 @@ mod variants;
 
 pub use map::{MAX_CATEGORIES, MapAxis, OptionMap};
 pub use options::OptionUse;
+pub use playthrough::{PlayableGame, Playthrough, Turn};
 pub use situations::{Situation, SituationTable, is_named};
 pub use thumb::RuleOfThumb;
 pub use variants::{Assessment, Variant};

@@ -4,13 +4,15 @@
 //! numbers are [`lazy_number`]s of any size. [`snapshots`] compares odds with the stored ones.
 
 mod assertion;
+mod changes;
 mod interval;
 mod lazy_number;
 mod snapshots;
 
 use std::cell::{Cell, RefCell};
 
-pub use snapshots::SnapshotFile;
+pub use changes::{SnapshotChange, snapshot_changes};
+pub use snapshots::{SnapshotFile, heading as snapshot_heading};
 
 use super::{CompiledQuestion, ResultShape};
 use crate::check::{Checker, CompiledQuery, TestSuite};

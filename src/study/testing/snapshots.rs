@@ -29,7 +29,7 @@ use crate::source::{Diagnostic, Remedy, Sources, Span};
 use crate::syntax::NormalisedText;
 
 const HEADER: &str = "wgr snapshots, format ";
-const QUESTION_PREFIX: &str = "  snapshot ";
+pub(super) const QUESTION_PREFIX: &str = "  snapshot ";
 /// Left by a merge. They count as tests that are gone, so that an update clears them.
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 const FORMAT: u64 = 1;
@@ -168,18 +168,22 @@ impl SnapshotFile {
     /// The file with the snapshots of the tests that passed. Other tests keep their stored ones,
     /// and every comment is kept.
     pub fn updated(&self, results: &[TestResult]) -> Self {
+        self.with_entries(
+            results.iter().map(|result| {
+                (result.heading(), result.failures.is_empty().then(|| result.lines()))
+            }),
+        )
+    }
+
+    /// The file with just these headings, each with its lines or else with those that are stored.
+    pub fn with_entries<'l>(
+        &self,
+        entries: impl Iterator<Item = (String, Option<Vec<&'l str>>)>,
+    ) -> Self {
         let stored = self.by_heading();
-        let entries = results.iter().map(|result| {
-            let heading = result.heading();
-            let lines = match result.failures.is_empty() {
-                true => result.lines(),
-                false => stored.get(&*heading).cloned().unwrap_or_default(),
-            };
-            Entry {
-                heading,
-                lines: lines.into_iter().map(String::from).collect(),
-                comments: vec![],
-            }
+        let entries = entries.map(|(heading, lines)| {
+            let lines = lines.as_ref().or_else(|| stored.get(&*heading)).into_iter().flatten();
+            Entry { lines: lines.map(ToString::to_string).collect(), heading, comments: vec![] }
         });
         let mut entries: Vec<_> = entries.filter(|entry| !entry.lines.is_empty()).collect();
         let positions: FxHashMap<_, _> =
@@ -218,7 +222,13 @@ impl SnapshotFile {
         failures.collect()
     }
 
-    fn by_heading(&self) -> FxHashMap<&str, Vec<&str>> {
+    /// Each different one, in order.
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        let mut seen = FxHashSet::default();
+        self.entries.iter().map(|entry| &*entry.heading).filter(move |x| seen.insert(*x))
+    }
+
+    pub fn by_heading(&self) -> FxHashMap<&str, Vec<&str>> {
         let mut stored = FxHashMap::<&str, Vec<&str>>::default();
         for Entry { heading, lines, .. } in &self.entries {
             stored.entry(heading).or_default().extend(lines.iter().map(String::as_str));
@@ -258,13 +268,23 @@ fn split_comment(line: &str) -> (&str, Option<&str>) {
     }
 }
 
+/// The line under which a test's snapshots are stored.
+pub fn heading(title: &str) -> String {
+    format!("test {}", serde_json::Value::from(title))
+}
+
 impl TestResult {
-    fn heading(&self) -> String {
-        format!("test {}", serde_json::Value::from(self.title.as_str()))
+    pub fn heading(&self) -> String {
+        heading(&self.title)
     }
 
-    fn lines(&self) -> Vec<&str> {
+    /// Its snapshots, as they would be stored.
+    pub fn lines(&self) -> Vec<&str> {
         self.snapshots.iter().flat_map(|snapshot| &snapshot.lines).map(String::as_str).collect()
+    }
+
+    pub fn agrees_with(&self, stored: &[&str]) -> bool {
+        self.compare_snapshots("", stored).is_none()
     }
 
     fn compare_snapshots(&self, name: &str, stored: &[&str]) -> Option<Diagnostic> {
@@ -303,7 +323,7 @@ impl TestResult {
 }
 
 /// Ignores spacing and symbol spelling, so that formatting a rule file changes no snapshot.
-fn is_equivalent(stored: &str, actual: &str) -> bool {
+pub(super) fn is_equivalent(stored: &str, actual: &str) -> bool {
     let characters = |line| str::split_whitespace(line).flat_map(str::chars);
     let question = |line: &str| line.strip_prefix(QUESTION_PREFIX).map(NormalisedText::new);
     characters(stored).eq(characters(actual))

@@ -1,0 +1,52 @@
+//! The balance of a set of types, and the house rule that sets their fair costs.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::charts::chart_reply;
+use super::context::RequestContext;
+use super::reply::HandlerReply;
+use crate::api::{BalanceRequest, Pricing};
+use crate::report::diff::shell_quote;
+
+#[derive(Deserialize)]
+struct Body {
+    pricing: Option<Pricing>,
+}
+
+/// The house rule's paths are those of a file in the top folder.
+pub fn balance(context: &RequestContext) -> HandlerReply {
+    let request =
+        BalanceRequest { query: context.query(), pricing: context.body::<Body>()?.pricing };
+    let balance = context.api().balance(&request).map_err(|error| context.to_error(error))?;
+    let mut command = context.command_line("balance", &[context.subject()], &request.query);
+    command.extend(request.pricing.iter().flat_map(pricing_options));
+    let mut reply = chart_reply(context, &balance, None, command)?;
+    reply["summary"] = balance.summary();
+    if request.pricing.is_some() {
+        let extends = context.subject().extends_line();
+        reply["houseRule"] = match balance.house_rule(extends.trim_start_matches("extends ")) {
+            Ok(text) => json!({ "answer": text }),
+            Err(error) => context.to_error(error).into_json(),
+        };
+    }
+    Ok(reply)
+}
+
+pub fn columns(context: &RequestContext) -> HandlerReply {
+    let columns = context.api().type_columns(&context.query());
+    Ok(json!(columns.map_err(|error| context.to_error(error))?))
+}
+
+/// Each with a space before it.
+fn pricing_options(pricing: &Pricing) -> impl Iterator<Item = String> {
+    let options = [
+        ("--cost", pricing.cost.clone()),
+        ("--points", pricing.points.to_string()),
+        ("--numbers", pricing.numbers.join(",")),
+        ("--pin", pricing.pin.clone().unwrap_or_default()),
+        ("--formula", pricing.formula.join(",")),
+    ];
+    let given = options.into_iter().filter(|(_, value)| !value.is_empty());
+    given.map(|(name, value)| format!(" {name} {}", shell_quote(&value)))
+}
