@@ -112,7 +112,9 @@ test("in a long file the mistakes are on the screen, and lead to their lines", a
   const button = page.getByRole("button", { name: "Line 301" });
   assert(await button.evaluate(isOnScreen));
   await button.click();
-  await page.waitForFunction(`(${isOnScreen})(document.querySelector(".underlined-error") ?? document.head)`);
+  await page.waitForFunction(
+    `(${isOnScreen})(document.querySelector(".underlined-error") ?? document.head)`,
+  );
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), true);
 });
 

@@ -15,7 +15,6 @@ const SEVERAL_LINES = 4;
 /** How many editors keep their undo history, on the page or off it. */
 const MAX_SESSIONS = 30;
 
-
 /** @type {Map<string, Session>} By id, the most recently drawn last. */
 const sessions = new Map();
 /** @type {Session | null} The one whose text was last changed from outside. */
@@ -76,7 +75,12 @@ class Session {
       complete: async (offset, signal) =>
         (await this.#call("complete", { offset }, signal)).answer ?? null,
       hover: async (offset) => (await this.#call("hover", { offset })).answer ?? null,
-      describe: (mistake) => h("div", {}, diagnosticList([mistake], () => this.#actions(mistake))),
+      describe: (mistake) =>
+        h(
+          "div",
+          {},
+          diagnosticList([mistake], () => this.#actions(mistake)),
+        ),
     });
     this.#list.id = `${options.id}-mistakes`;
     this.element.append(h("div.editor-frame", {}, this.widget.element, this.#bar), this.#list);
@@ -215,7 +219,6 @@ class Session {
     render(this.#list, diagnosticList(failures), diagnosticList(mistakes, actions));
     // A list that scrolls, and has no button to tab to, is reached in this way.
     this.#list.tabIndex = failures.length > 0 ? 0 : -1;
-    
   }
 
   /** @param {Mistake} mistake */

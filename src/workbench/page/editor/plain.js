@@ -164,6 +164,8 @@ function markLines(text, colours, mistakes) {
 
 /** @param {Line} line */
 function lineElement({ severity, pieces }) {
-  const spans = pieces.map(([shades, text]) => (shades ? h("span", { class: shades }, text) : text));
+  const spans = pieces.map(([shades, text]) =>
+    shades ? h("span", { class: shades }, text) : text,
+  );
   return h(severity ? `div.marked-${severity}` : "div", {}, spans);
 }
