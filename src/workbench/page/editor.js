@@ -57,6 +57,8 @@ class Session {
   #notice = "";
   #settings = "";
   #isReplacing = false;
+  /** Whether the list has yet to be drawn with the mistakes in a new text. */
+  #hasNews = false;
   /** @type {number | undefined} Set from a keystroke until typing pauses. */
   #typing;
   /** @type {WeakSet<object>} The replies that have been passed on to the widget. */
@@ -103,6 +105,7 @@ class Session {
     if (coloured) this.widget.setColours(coloured.answer ?? []);
     const checked = this.#typing === undefined && this.#freshReply("mistakes");
     if (checked) {
+      this.#hasNews = text !== this.#checked.text && checked.answer?.length > 0;
       this.#checked = { text, mistakes: checked.answer ?? [], failures: checked.mistakes ?? [] };
       this.widget.setMistakes(this.#checked.mistakes);
     }
@@ -217,6 +220,12 @@ class Session {
       return this.#actions(mistake, this.#lineButton(mistake));
     };
     render(this.#list, diagnosticList(failures), diagnosticList(mistakes, actions));
+    if (this.#hasNews && this.widget.element.matches(":focus-within")) {
+      // The list may have grown over the cursor, or off the screen.
+      this.#list.scrollIntoView({ block: "nearest" });
+      this.widget.revealCursor();
+    }
+    this.#hasNews = false;
     // A list that scrolls, and has no button to tab to, is reached in this way.
     this.#list.tabIndex = failures.length > 0 ? 0 : -1;
   }

@@ -17,6 +17,7 @@ import { h, prose } from "../../../src/workbench/page/dom.js";
 
 /** The start of a name that is not dice, or a mark after which there are only a few choices. */
 const TRIGGER = /(?:(?<!\p{XID_Continue})(?![dD]\d*$)[\p{XID_Start}_]\p{XID_Continue}*|[."])$/u;
+const BAR = /([█-▏]+)/;
 const NAME = /^\p{XID_Continue}*$/u;
 
 /** @param {WidgetServices} services */
@@ -66,6 +67,7 @@ export function hover(services) {
 
 /** @param {{ heading: string | null, doc: string, odds: string | null }} about */
 function card({ heading, doc, odds }) {
-  const parts = [heading && h("code", {}, heading), prose(doc), odds && h("pre", {}, odds)];
+  const chart = odds?.split(BAR).map((piece, at) => (at % 2 ? h("span", {}, piece) : piece));
+  const parts = [heading && h("code", {}, heading), prose(doc), chart && h("pre", {}, chart)];
   return h("div.editor-card", {}, parts);
 }

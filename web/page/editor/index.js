@@ -87,5 +87,6 @@ export function createEditor(text, services) {
       view.focus();
     },
     focus: () => view.focus(),
+    revealCursor: () => view.dispatch({ scrollIntoView: true }),
   };
 }

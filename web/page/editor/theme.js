@@ -13,10 +13,10 @@ const CONTROL = {
 };
 
 export const theme = EditorView.theme({
-  "&": { maxHeight: "var(--editor-height, 60vh)", color: "var(--ink)" },
+  "&": { color: "var(--ink)" },
   "&.cm-focused, .cm-content:focus-visible": { outline: "none" },
   ".cm-scroller": { overflow: "auto", borderRadius: "inherit", font: "inherit" },
-  ".cm-content, .cm-gutter": { minHeight: "min(var(--editor-least), var(--editor-height, 60vh))" },
+  ".cm-content, .cm-gutter": { minHeight: "var(--editor-least)" },
   ".cm-content": { padding: "var(--editor-padding) 0", caretColor: "var(--ink)" },
   ".cm-content ::selection": { background: "var(--editor-selection)" },
   ".cm-line": { padding: "0 1em 0 0.7em" },
@@ -38,9 +38,10 @@ export const theme = EditorView.theme({
   ".cm-panels": { zIndex: "1", background: "var(--wash)", color: "inherit", font: TEXT },
   ".cm-panels-top": { borderBottom: BORDER, borderRadius: "inherit" },
   ".cm-panel.cm-search": { padding: "0.3rem 2rem 0.3rem 0.6rem" },
-  ".cm-panel.cm-search .cm-textfield": { ...CONTROL, width: "12rem", height: "auto" },
+  ".cm-panel.cm-search .cm-textfield": { ...CONTROL, width: "min(12rem, 30%)", height: "auto" },
   ".cm-panel.cm-search .cm-button": { ...CONTROL, textTransform: "capitalize" },
-  ".cm-panel.cm-search label": { display: "inline-flex", alignItems: "center", font: "inherit" },
+  ".cm-panel.cm-search :is(label, [name=select])": { display: "none" },
+  ".cm-textfield::placeholder": { color: "var(--faint)" },
   ".cm-panel.cm-search [name=close]": { top: "0.3rem", width: "1.6rem", height: "1.6rem" },
   ".cm-searchMatch": { outline: "1px solid var(--warning)", background: "var(--warning-wash)" },
   ".cm-searchMatch-selected": { outlineWidth: "2px" },
@@ -74,4 +75,5 @@ export const theme = EditorView.theme({
   ".editor-card": { display: "grid", gap: "0.5rem", padding: "0.6rem 0.8rem" },
   ".editor-card > code": { fontWeight: "600" },
   ".editor-card > pre": { overflowX: "auto", lineHeight: "1.3" },
+  ".editor-card > pre > span": { color: "var(--value)" },
 });

@@ -10,6 +10,8 @@ import { applyEdits, editsBetween, offsetMap } from "./edits.js";
 /** Keystrokes closer together than this are undone as one. */
 const COALESCE_MS = 500;
 const MAX_UNDO_STEPS = 200;
+/** Kept in sight on either side of the cursor. */
+const MARGIN_PX = 30;
 
 /** @type {EditorFactory} */
 export function createPlainEditor(text, services) {
@@ -89,11 +91,28 @@ export function createPlainEditor(text, services) {
   function select({ from, to }) {
     area.setSelectionRange(from, to);
     area.focus({ preventScroll: true });
-    const line = copy.children[text.slice(0, from).split("\n").length - 1];
-    line.scrollIntoView({ block: "nearest" });
+    reveal(from);
   }
 
-  area.addEventListener("input", (event) => record(area.value, event.timeStamp));
+  function revealCursor() {
+    reveal(area.selectionDirection === "backward" ? area.selectionStart : area.selectionEnd);
+  }
+
+  /** @param {number} offset */
+  function reveal(offset) {
+    const above = text.slice(0, offset).split("\n");
+    const line = copy.children[above.length - 1];
+    line.scrollIntoView({ block: "nearest" });
+    const indent = parseFloat(getComputedStyle(line).paddingLeft);
+    const x = widthOfStart(line, above[above.length - 1].length);
+    const least = indent + x + MARGIN_PX - element.clientWidth;
+    element.scrollLeft = Math.max(least, Math.min(element.scrollLeft, x - MARGIN_PX));
+  }
+
+  area.addEventListener("input", (event) => {
+    record(area.value, event.timeStamp);
+    revealCursor();
+  });
   area.addEventListener("beforeinput", (event) => {
     if (!event.inputType.startsWith("history")) return;
     event.preventDefault();
@@ -127,7 +146,8 @@ export function createPlainEditor(text, services) {
       draw();
     },
     select,
-    focus: () => area.focus(),
+    focus: () => area.focus({ preventScroll: true }),
+    revealCursor,
   };
 }
 
@@ -168,4 +188,20 @@ function lineElement({ severity, pieces }) {
     shades ? h("span", { class: shades }, text) : text,
   );
   return h(severity ? `div.marked-${severity}` : "div", {}, spans);
+}
+
+/**
+ * The width in pixels of the first `length` units of a line's text.
+ * @param {Element} line
+ * @param {number} length
+ */
+function widthOfStart(line, length) {
+  const [range, nodes] = [new Range(), document.createTreeWalker(line, NodeFilter.SHOW_TEXT)];
+  range.setStart(line, 0);
+  while (length > 0 && nodes.nextNode()) {
+    const taken = Math.min(length, nodes.currentNode.textContent?.length ?? 0);
+    range.setEnd(nodes.currentNode, taken);
+    length -= taken;
+  }
+  return range.getBoundingClientRect().width;
 }

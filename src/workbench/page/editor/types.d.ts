@@ -80,6 +80,7 @@ export interface Widget {
   /** Takes the focus, and scrolls to the range. */
   select(range: Range): void;
   focus(): void;
+  revealCursor(): void;
 }
 
 export type EditorFactory = (text: string, services: WidgetServices) => Widget;
