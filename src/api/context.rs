@@ -35,6 +35,7 @@ pub struct Budget {
 impl<'a> Context<'a> {
     /// With no hooks.
     pub fn new(loader: &'a dyn Loader) -> Self {
+        source::stack::forget_overflow();
         let (cancellation, vocabulary, budget) = Default::default();
         Self { loader, on_progress: &|_| {}, cancellation, vocabulary, budget }
     }
@@ -119,7 +120,10 @@ impl<'a> Context<'a> {
         found: impl IntoIterator<Item = source::Diagnostic>,
         sources: &Sources,
     ) -> Error {
-        self.check_cancelled().err().unwrap_or_else(|| Error::new(self.diagnostics(found, sources)))
+        Error::new(match self.cancellation.check() {
+            Ok(()) => self.diagnostics(found, sources),
+            Err(cancelled) => self.diagnostics([cancelled], sources),
+        })
     }
 
     pub(super) fn check_cancelled(&self) -> Result<(), Error> {
@@ -133,7 +137,7 @@ impl<'a> Context<'a> {
         warnings: &[source::Diagnostic],
         sources: &Sources,
     ) -> Result<Answer<T>, Error> {
-        self.check_cancelled()?;
+        self.cancellation.check().map_err(|_| self.error([], sources))?;
         Ok(Answer::new(body, self.diagnostics(warnings.iter().cloned(), sources)))
     }
 }

@@ -16,7 +16,8 @@ use super::house_rules::{Combiner, Rulebook, RulebookBuilder, settle};
 use super::suggest::closest_match;
 use super::{printed_tables, spreadsheets};
 use crate::source::{
-    Decoded, Diagnostic, FileId, Fix, Loader, Sources, Span, decode, help, library, with_stack,
+    Decoded, Diagnostic, FileId, Fix, Loader, Sources, Span, decode, help, library, stack,
+    with_stack,
 };
 use crate::syntax::{self, tree};
 
@@ -89,6 +90,10 @@ impl<'a> ModuleSet<'a> {
             if let [only] = self.branches(&parts, sources)[..] {
                 return Some(only);
             }
+        }
+        if use_span.is_some_and(|span| stack::overflows(1, span)) {
+            diagnostics.extend(stack::overflow_error());
+            return None;
         }
         match self.read(&module_ref, use_span) {
             Ok(text) => {

@@ -6,6 +6,7 @@ use super::trace::{ThrowKind, TracedThrow};
 use crate::program::{Alteration, DieKind, Expr, Fault, Value, check_most, pick_dice};
 
 impl<'p> Evaluator<'p, '_> {
+    #[inline(never)]
     pub(super) fn eval_alteration(&mut self, alteration: &'p Alteration, expr: &'p Expr) -> Flow {
         let (span, ty) = (expr.span, expr.ty.item());
         let pool = self.eval(&alteration.pool)?;

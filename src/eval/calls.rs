@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::error::EvalError;
+use super::error::{EvalError, EvalErrorKind};
 use super::evaluator::{Evaluator, Flow, Unwind, fault_at};
 use super::loops::Collection;
 use super::trace::Event;
 use crate::program::{Expr, ExprId, ExprKind, Fault, FramePart, FunctionId, FunctionKind, Value};
-use crate::source::limits;
+use crate::source::{limits, stack};
 
 #[derive(Default)]
 pub(super) struct CallFrame {
@@ -48,6 +48,9 @@ impl<'p> Evaluator<'p, '_> {
         }
         if self.callers.len() > limits::CALL_DEPTH.max {
             return Err(fault_at(span)(Fault::Limit(limits::CALL_DEPTH)));
+        }
+        if stack::overflows(1, span) {
+            return Err(Unwind::Error(EvalError::new(EvalErrorKind::Cancelled, span)));
         }
         self.charge(function.locals.len(), span)?;
         self.invoke(id, values, Some(call)).map_err(Unwind::Error)

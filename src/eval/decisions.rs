@@ -86,6 +86,7 @@ impl Situation<'_> {
 }
 
 impl<'p> Evaluator<'p, '_> {
+    #[inline(never)]
     pub(super) fn eval_decisions(&mut self, decisions: &'p [Decision], expr: &'p Expr) -> Flow {
         let mut offers = Vec::<Offer>::new();
         for decision in decisions {
@@ -235,6 +236,7 @@ impl<'p> Evaluator<'p, '_> {
     }
 
     /// Evaluates the body of a game, whose frame is the current one.
+    #[inline(never)]
     pub(super) fn play_game(&mut self, game: &'p Function, goal: &'p Goal) -> Flow {
         // Who has the goal is no step of the roll.
         let trace = std::mem::replace(&mut self.trace, Trace::disabled());

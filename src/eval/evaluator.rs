@@ -13,7 +13,7 @@ use crate::program::{
     Expr, ExprId, ExprKind, Fault, FramePart, FunctionId, LocalId, MessagePart, Op, PathStep,
     Pattern, Program, Type, Value,
 };
-use crate::source::{Cancellation, Sources, Span, limits, with_stack};
+use crate::source::{Cancellation, Sources, Span, limits, stack};
 
 /// Cancellation is polled once in this many steps.
 const POLL_INTERVAL: usize = 4096;
@@ -144,7 +144,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         self.trace.open(event(expr));
         let result = match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Local(_) => self.eval_kind(expr),
-            _ => with_stack(|| self.eval_kind(expr)),
+            _ => stack::with_levels(2, || self.eval_kind(expr)),
         };
         if let Ok(value) = &result {
             self.frame.keep(FramePart::Operand(ExprId::of(expr)), value);
@@ -157,6 +157,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         result
     }
 
+    /// The larger arms are never inlined, to keep this frame small: a browser has little stack.
     fn eval_kind(&mut self, expr: &'p Expr) -> Flow {
         let span = expr.span;
         match &expr.kind {
@@ -233,6 +234,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
 
     /// Charges for every item that the operation may touch. Construction is charged too, so the
     /// step budget bounds the size of any value, however many of its parts are shared.
+    #[inline(never)]
     fn apply(&mut self, op: &Op, operands: &[Value], span: Span) -> Flow {
         if !matches!(op, Op::Field(_) | Op::Index | Op::Len | Op::First) {
             operands.iter().try_for_each(|operand| self.charge(value_size(operand), span))?;
@@ -244,6 +246,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         Ok(value)
     }
 
+    #[inline(never)]
     fn store(&mut self, local: LocalId, path: &'p [PathStep], value: &'p Expr, span: Span) -> Flow {
         if let Some(shadow) = self.shadow.as_mut().filter(|_| !path.is_empty()) {
             let value = self.frame.locals[local.0].clone();
@@ -291,6 +294,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         self.eval_as(Event::Branch, otherwise)
     }
 
+    #[inline(never)]
     fn eval_message(&mut self, parts: &'p [MessagePart]) -> Flow<String> {
         let mut message = String::new();
         for part in parts {

@@ -22,6 +22,7 @@ impl Collection {
 }
 
 impl<'p> Evaluator<'p, '_> {
+    #[inline(never)]
     pub(super) fn eval_of(&mut self, count: &'p Expr, item: &'p Expr, expr: &Expr) -> Flow {
         let count = check_dice_count(self.eval(count)?.as_int()).map_err(fault_at(expr.span))?;
         let add_item = |this: &mut Self| {
@@ -34,6 +35,7 @@ impl<'p> Evaluator<'p, '_> {
         self.collect(expr, true, |this| (0..count).try_for_each(|_| add_item(this)))
     }
 
+    #[inline(never)]
     pub(super) fn eval_for(
         &mut self,
         expr: &Expr,
@@ -83,6 +85,7 @@ impl<'p> Evaluator<'p, '_> {
         result
     }
 
+    #[inline(never)]
     pub(super) fn collect(
         &mut self,
         expr: &Expr,

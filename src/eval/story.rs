@@ -81,6 +81,7 @@ impl<'p> Evaluator<'p, '_> {
     }
 
     /// Evaluates it between its narrations, and has the shadow follow its value.
+    #[inline(never)]
     pub(super) fn eval_told(&mut self, event: fn(&'p Expr) -> Event<'p>, expr: &'p Expr) -> Flow {
         expr.narration.iter().for_each(|narration| self.narrate(&narration.before));
         let mark = self.shadow.as_ref().map(|shadow| shadow.mark());

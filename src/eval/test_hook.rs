@@ -34,6 +34,7 @@ impl<'p> SuspendedTest<'_, 'p, '_> {
 }
 
 impl<'p> Evaluator<'p, '_> {
+    #[inline(never)]
     pub(super) fn eval_test(&mut self, op: TestOp, operands: &'p [Expr], expr: &'p Expr) -> Flow {
         let Some(hook) = self.hook else { return Ok(Value::Nothing) };
         hook.handle(&mut SuspendedTest(self), op, operands, expr).map_err(Unwind::Error)

@@ -24,6 +24,7 @@ struct Rethrow {
 }
 
 impl<'p> Evaluator<'p, '_> {
+    #[inline(never)]
     pub(super) fn eval_roll(&mut self, roll: &'p RollExpr, expr: &'p Expr) -> Flow {
         let (span, ty) = (expr.span, expr.ty.item());
         let count = self.eval(&roll.count)?.as_int();
@@ -63,6 +64,7 @@ impl<'p> Evaluator<'p, '_> {
         Ok(if is_tracked { pool.tracked(&DieKind::new(&kind)) } else { pool })
     }
 
+    #[inline(never)]
     pub(super) fn draw(&mut self, deck: &'p Expr, count: Option<&'p Expr>, span: Span) -> Flow {
         let ty = deck.ty.item();
         let deck = self.eval(deck)?;

@@ -1,7 +1,6 @@
 //! Runs each request on its own thread, in one of two bounded pools, so none starves the rest.
 //!
-//! Every request starts in the quick pool, with a small budget. One that exceeds it restarts in
-//! the smaller slow pool, where it may also be sampled.
+//! A request's quick [`Attempt`] runs in one pool, and its slow one in a smaller pool.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -11,15 +10,8 @@ use tokio::sync::{Semaphore, oneshot};
 
 use crate::api::Budget;
 use crate::source::Diagnostic;
-use crate::source::limits::Limit;
-use crate::workbench::{Attempt, HandlerReply, WorkbenchError};
+use crate::workbench::{Attempt, HandlerReply, WorkbenchError, fault};
 
-const SECONDS: Limit = Limit { max: 30, unit: "seconds for a question in the workbench" };
-const TIMEOUT: Duration = Duration::from_secs(SECONDS.max as u64);
-
-/// A unit of work, or a step, takes a nanosecond or two.
-const QUICK: Budget = Budget { work: 100_000_000, min_work: 100_000_000, steps: 0 };
-const SLOW: Budget = Budget { work: 2_000_000_000, steps: 1_500_000_000, ..QUICK };
 const QUICK_TIME: Duration = Duration::from_secs(1);
 const QUICK_WORKERS: usize = 8;
 const SLOW_WORKERS: usize = 2;
@@ -43,7 +35,10 @@ impl WorkerPools {
             budget,
             time,
         };
-        Self([pool(QUICK_WORKERS, QUICK, QUICK_TIME), pool(SLOW_WORKERS, SLOW, TIMEOUT)])
+        Self([
+            pool(QUICK_WORKERS, Attempt::QUICK, QUICK_TIME),
+            pool(SLOW_WORKERS, Attempt::SLOW, Attempt::TIMEOUT),
+        ])
     }
 
     pub async fn run(
@@ -61,7 +56,7 @@ impl WorkerPools {
 impl WorkerPool {
     async fn run(&self, job: Arc<Job>) -> HandlerReply {
         let acquired =
-            tokio::time::timeout(TIMEOUT, Arc::clone(&self.permits).acquire_owned()).await;
+            tokio::time::timeout(Attempt::TIMEOUT, Arc::clone(&self.permits).acquire_owned()).await;
         let permit = acquired.ok().and_then(Result::ok).ok_or_else(busy_error)?;
         // A one-thread rayon pool keeps a parallel sweep or sample on this thread.
         let thread = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_SIZE).build();
@@ -75,20 +70,15 @@ impl WorkerPool {
         thread.map_err(|_| busy_error())?.spawn(move || {
             let reply = panic::catch_unwind(AssertUnwindSafe(|| job(&attempt)));
             drop(permit);
-            _ = client.send(reply.unwrap_or_else(|_| Err(internal_error())));
+            _ = client.send(reply.unwrap_or_else(|_| Err(fault())));
         });
-        reply.await.unwrap_or_else(|_| Err(internal_error()))
+        reply.await.unwrap_or_else(|_| Err(fault()))
     }
 }
 
 fn busy_error() -> WorkbenchError {
     let message = "the workbench is busy with other large questions";
     Diagnostic::error("busy", message).help("Ask again in a moment.").into()
-}
-
-fn internal_error() -> WorkbenchError {
-    let message = "wgr went wrong on this question, through no fault of your rules";
-    Diagnostic::error("fault", message).help("Please report it. Other questions still work.").into()
 }
 
 #[cfg(test)]
@@ -158,7 +148,7 @@ mod tests {
             let waited = tokio::time::timeout(Duration::ZERO, pools.0[1].run(Arc::new(endless)));
             assert!(waited.await.is_err());
             let all_free = pools.0[1].permits.acquire_many(SLOW_WORKERS as u32);
-            assert!(tokio::time::timeout(TIMEOUT / 2, all_free).await.is_ok());
+            assert!(tokio::time::timeout(Attempt::TIMEOUT / 2, all_free).await.is_ok());
         });
     }
 }

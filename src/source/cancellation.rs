@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::limits::{format_count, format_thousands};
-use super::{Diagnostic, Refusal};
+use super::{Diagnostic, Refusal, stack};
 
-/// Polled by every work budget, from any thread. The default is never requested.
+/// Polled by every work budget, from any thread. The default has no hook.
 #[derive(Clone, Default)]
 pub struct Cancellation {
     is_requested: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
@@ -24,9 +24,10 @@ pub enum GameProgress {
 }
 
 impl Cancellation {
-    /// What cancelled work reports. It is no mistake in the rules, so it has no place.
+    /// What cancelled work reports. It has no place, unless the cause was a [`stack`] overflow.
     pub fn diagnostic() -> Diagnostic {
-        Diagnostic::refused(Refusal::Cancelled, "the work was cancelled")
+        stack::overflow_error()
+            .unwrap_or_else(|| Diagnostic::refused(Refusal::Cancelled, "the work was cancelled"))
     }
 
     pub fn when(self, is_requested: impl Fn() -> bool + Send + Sync + 'static) -> Self {
@@ -43,7 +44,7 @@ impl Cancellation {
     }
 
     pub fn is_requested(&self) -> bool {
-        self.is_requested.as_ref().is_some_and(|hook| hook())
+        stack::has_overflowed() || self.is_requested.as_ref().is_some_and(|hook| hook())
     }
 
     pub fn report(&self, progress: Option<GameProgress>) {

@@ -25,6 +25,7 @@ pub const CONSTANT_SIZE: Limit = Limit { max: 1_000_000, unit: "values inside on
 pub const VALUE_DEPTH: Limit = Limit { max: 64, unit: "lists and records inside one another" };
 pub const WIDENINGS: Limit = Limit { max: 30, unit: "times that a type can grow" };
 pub const CALL_DEPTH: Limit = Limit { max: 2_000, unit: "rules calling one another" };
+pub const BROWSER_DEPTH: Limit = Limit { max: 1_600, unit: "levels of depth in a browser" };
 pub const GAME_CALLS: Limit =
     Limit { max: 300, unit: "calls to rules with decisions in a game, counting each route to one" };
 pub const ROLL_STEPS: Limit =

@@ -12,6 +12,7 @@ pub mod limits;
 mod loader;
 pub mod paths;
 mod refusal;
+pub mod stack;
 mod workbook;
 
 pub use cancellation::{Cancellation, GameProgress};
@@ -22,12 +23,5 @@ pub(crate) use fix::help;
 pub use fix::{Edit, Fix, Help};
 pub use loader::Loader;
 pub use refusal::{Refusal, Remedy, Vocabulary};
+pub use stack::with_stack;
 pub use workbook::{UNCALCULATED, Workbook};
-
-/// Runs `work`, on a fresh stack if this one is nearly full.
-///
-/// All recursion over user input goes through here, so that depth limits do not depend on the
-/// calling thread's stack size.
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 8 << 20, work)
-}

@@ -38,7 +38,7 @@ pub fn gains_from_fields(plan: &Plan, arguments: &[Value], options: SolveOptions
         };
         let odds::Method::Sampled { trials, .. } = sample.method else { return false };
         let distinct = sample.outcomes.len();
-        4 * distinct >= 3 * trials as usize && leaves.iter().all(|x| count_values(&x.0) < distinct)
+        4 * distinct as u64 >= 3 * trials && leaves.iter().all(|x| count_values(&x.0) < distinct)
     })
 }
 

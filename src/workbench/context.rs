@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::attempt::Attempt;
 use super::files::Contents;
 use super::reply::{PageDiagnostic, WorkbenchError};
 use crate::api::{
-    Budget, Context, Diagnostic, Error, FLAGS, Loader, ModuleRef, Query, Refusal, Setting,
-    normalise_path,
+    Context, Diagnostic, Error, FLAGS, Loader, ModuleRef, Query, Refusal, Setting, normalise_path,
 };
 use crate::report::diff::shell_quote;
 use crate::source::paths::{is_rule_file, to_portable};
@@ -42,12 +41,6 @@ pub struct RequestParams {
     /// The fields that only one route reads.
     #[serde(flatten)]
     rest: serde_json::Value,
-}
-
-/// One run of a request.
-pub struct Attempt {
-    pub budget: Budget,
-    pub is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
 pub struct RequestContext<'a> {

@@ -9,6 +9,7 @@
 
 #[cfg(feature = "cli")]
 pub mod assets;
+mod attempt;
 mod balance;
 mod best;
 mod browse;
@@ -24,8 +25,9 @@ mod testing;
 
 use std::path::Path;
 
+pub use attempt::Attempt;
 use context::RequestContext;
-pub use context::{Attempt, RequestParams};
+pub use context::RequestParams;
 pub use reply::{HandlerReply, WorkbenchError};
 
 use crate::source::{Diagnostic, Loader};
@@ -71,6 +73,7 @@ pub fn answer(
 ) -> HandlerReply {
     let (_, handler) =
         HANDLERS.iter().find(|(known, _)| *known == route).ok_or_else(bad_request)?;
+    crate::source::stack::forget_overflow();
     handler(&RequestContext::new(files, folder, params, attempt))
 }
 
@@ -78,4 +81,10 @@ pub fn answer(
 pub fn bad_request() -> WorkbenchError {
     let message = "the workbench cannot read this request";
     Diagnostic::error("bad-request", message).help("Load the page again.").into()
+}
+
+/// For a request that panicked.
+pub fn fault() -> WorkbenchError {
+    let message = "wgr went wrong on this question, through no fault of your rules";
+    Diagnostic::error("fault", message).help("Please report it. Other questions still work.").into()
 }

@@ -25,8 +25,11 @@ export const IS_SITE = process.env.WGR_HOST === "site";
 /** Makes a hang fail its test. */
 const TIMEOUT_MS = 60_000;
 
-/** The browser that `$CHROMIUM` names, or the one on the `PATH`. */
-export function launch() {
+/**
+ * The browser that `$CHROMIUM` names, or the one on the `PATH`.
+ * @param {string[]} flags
+ */
+export function launch(flags = []) {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   const onPath = folders.flatMap((folder) =>
     ["chromium", "chromium-browser"].map((name) => path.join(folder, name)),
@@ -37,7 +40,7 @@ export function launch() {
   return chromium.launch({
     executablePath,
     chromiumSandbox: process.getuid?.() !== 0,
-    args: ["--disable-gpu", "--disable-quic"],
+    args: ["--disable-gpu", "--disable-quic", ...flags],
   });
 }
 

@@ -5,17 +5,17 @@ use crate::check::ast_queries::{left_spine, path_of};
 use crate::check::ir_builders::{boolean, constant, constant_value, int};
 use crate::check::messages::error;
 use crate::program::{Expr, FunctionKind, Origin, Type, Value};
-use crate::source::{Diagnostic, Span, with_stack};
+use crate::source::{Diagnostic, Span, stack};
 use crate::syntax::tree::{Expr as Ast, ExprKind::*};
 
 impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_expr(&mut self, expr: &'a Ast, expected: Expected) -> Expr {
-        if self.definitions.cancellation.is_requested() {
+        if stack::overflows(1, expr.span) || self.definitions.cancellation.is_requested() {
             self.has_unparsed_code = true;
             return self.error_expr(expr.span);
         }
         let reported = self.diagnostics.len();
-        let mut value = with_stack(|| self.lower_expr_kind(expr, expected));
+        let mut value = stack::with_levels(3, || self.lower_expr_kind(expr, expected));
         value.origin = self.origin_of(expr, &value);
         self.record_semantic_info(expr, &value, expected);
         if value.ty != Type::Nothing || matches!(expected, Expected::Statement) {

@@ -27,7 +27,7 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let limit = [(limits::FIELDS, 1), (TAG_VALUES, cells.len())]
             .into_iter()
-            .find(|(limit, rows)| names.len() * rows > limit.max);
+            .find(|(limit, rows)| names.len().saturating_mul(*rows) > limit.max);
         if let Some((limit, _)) = limit {
             let error = limit.exceeded().label(cells[0].span, "this column has too many tags");
             return vec![self.emit_error(error); cells.len()];

@@ -7,7 +7,7 @@ use super::usefulness::compute_usefulness;
 use super::{CaseMatrix, CaseRow};
 use crate::program::{Pattern, PatternTest, Type, Value};
 use crate::source::limits::COVERAGE_STEPS;
-use crate::source::{Diagnostic, Fix, Help, Span, help};
+use crate::source::{Diagnostic, Fix, Help, Span, help, stack};
 
 /// The keys that a message names, each with its uncovered values.
 type Example = Vec<(usize, Vec<AxisInterval>)>;
@@ -19,6 +19,9 @@ type Group<'a> = (&'a Span, &'a Vec<&'a CaseRow>);
 pub fn check_cases(cases: CaseMatrix) -> Vec<Diagnostic> {
     if cases.keys.iter().any(|key| key.ty == Type::Never) {
         return Vec::new();
+    }
+    if cases.rows.first().is_some_and(|row| stack::overflows(cases.keys.len(), row.span)) {
+        return stack::overflow_error().into_iter().collect();
     }
     let axes = cases.axes();
     let Some(findings) = compute_usefulness(&axes, &cases.rows) else {

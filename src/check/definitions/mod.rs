@@ -33,7 +33,7 @@ use super::suggest::closest_match;
 use super::symbol_table::{DefId, DefInfo, SymbolTable};
 use super::template::Holes;
 use crate::program::{FunctionId, Program};
-use crate::source::{Cancellation, Diagnostic, Fix, Sources, Span, help, with_stack};
+use crate::source::{Cancellation, Diagnostic, Fix, Sources, Span, help, stack, with_stack};
 use crate::syntax::{self, tree::Definition};
 
 /// A suggestion scans every name, so the total is capped for files with very many errors.
@@ -192,6 +192,7 @@ impl<'a> Definitions<'a> {
         let result = match memo(self).get(&key) {
             Some(MemoState::Done(result)) => return result.clone(),
             Some(MemoState::InProgress) => self.reject(self.cycle_error(key.0, asked_at)),
+            None if stack::overflows(1, asked_at) => self.reject(Cancellation::diagnostic()),
             None => {
                 memo(self).insert(key, MemoState::InProgress);
                 with_stack(|| compute(self))

@@ -5,6 +5,7 @@ use crate::odds::plan::CallSite;
 
 impl<W: Weight> Engine<'_, W> {
     /// Aborts are left out, since the draw that made the condition known has accounted for them.
+    #[inline(never)]
     pub fn conditioned(&mut self, site: &CallSite, width: usize) -> Evaluated<W> {
         let joint = self.distribution(site, false)?;
         self.budget.spend(joint.len(), LOOKUP_COST + joint.scale().words())?;

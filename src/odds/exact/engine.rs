@@ -14,7 +14,7 @@ use crate::odds::plan::{
     Bytecode, CallSite, Instruction, Kernel, KernelBody, KernelKind, Machine, MergeStage, Plan,
     SpannedFault, Suspension, Var,
 };
-use crate::source::{limits, with_stack};
+use crate::source::{limits, stack};
 
 /// The fixed cost of evaluating a kernel and memoising the result.
 const KERNEL_COST: usize = 250;
@@ -75,6 +75,7 @@ impl<'a, W: Weight> Engine<'a, W> {
         }
     }
 
+    /// The arms are never inlined, to keep this frame small: a browser has little stack.
     pub fn evaluate_kernel(&mut self, kernel: &'a Kernel, arguments: &[i64]) -> Evaluated<W> {
         self.budget.spend(1, KERNEL_COST)?;
         let saved = kernel.saved_registers.as_ref().map(|saved| (saved, self.machine.row(saved)));
@@ -108,6 +109,7 @@ impl<'a, W: Weight> Engine<'a, W> {
     }
 
     /// Advances the whole state distribution one iteration at a time, keeping only the latest.
+    #[inline(never)]
     fn counted_loop(
         &mut self,
         body: &KernelBody,
@@ -240,7 +242,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             return branch(self, &results);
         }
         let arguments = self.machine.row(&site.arguments);
-        let results = with_stack(|| self.evaluate_kernel(kernel, &arguments));
+        let results = stack::with_levels(5, || self.evaluate_kernel(kernel, &arguments));
         let results = results.map_err(|x| blame(self, x))?;
         branch(self, &results)
     }

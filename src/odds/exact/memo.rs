@@ -13,7 +13,7 @@ use crate::odds::plan::{CallSite, Kernel, SpannedFault};
 use crate::odds::row_set::RowSet;
 use crate::program::Fault;
 use crate::source::limits::CALL_DEPTH;
-use crate::source::{Span, with_stack};
+use crate::source::{Span, stack};
 
 /// Marks a distribution that depends on no provisional fixed-point estimate.
 const NO_DEPENDENCY: u64 = u64::MAX;
@@ -138,10 +138,15 @@ impl<W: Weight> KernelMemo<W> {
             (_, None) if self.depth > CALL_DEPTH.max => {
                 return Err(EngineError::DepthExceeded(kernel.span));
             }
+            // Deepening may find that nothing so deep matters.
+            (_, None) if !W::IS_EXACT && !stack::has_room(1) => {
+                return Err(EngineError::DepthExceeded(kernel.span));
+            }
             (_, Some((max, abort))) if self.depth >= max && kernel.saved_registers.is_some() => {
                 let too_deep = SpannedFault { fault: Fault::Limit(CALL_DEPTH), span: kernel.span };
                 (0, aborted(abort, (abort == Abort::Failed).then_some(too_deep)))
             }
+            _ if stack::overflows(1, kernel.span) => return Err(EngineError::Cancelled),
             _ => return Ok(None),
         };
         self.depends_on = self.depends_on.min(depends_on);
@@ -189,7 +194,7 @@ impl<W: Weight> Engine<'_, W> {
                 }
                 Ok(Rc::clone(distribution))
             }
-            _ => with_stack(|| self.evaluate_and_cache(call, arguments, sorts)),
+            _ => stack::with_levels(5, || self.evaluate_and_cache(call, arguments, sorts)),
         }
     }
 
@@ -261,6 +266,7 @@ impl<W: Weight> Engine<'_, W> {
     }
 
     /// Memoises every call of the cycle, and returns the distribution of the last.
+    #[inline(never)]
     fn solve_cycle(&mut self, cycle: Cycle) -> Evaluated<W> {
         let (run, evaluation) = (self.memo.run, cycle.evaluation);
         for (level, call) in (cycle.level..).zip(&cycle.calls) {

@@ -14,6 +14,7 @@ use crate::source::Span;
 const MIN_CONVOLUTION_PAIRS: usize = 16;
 
 impl<W: Weight> Engine<'_, W> {
+    #[inline(never)]
     pub fn pair(&mut self, op: Primitive, sides: &[CallSite; 2], span: Span) -> Evaluated<W> {
         let first = self.distribution(&sides[0], true)?;
         if first.len() == 0 {
@@ -95,7 +96,7 @@ fn contiguous_minimum<W: Weight>(op: Primitive, sides: [&Distribution<W>; 2]) ->
         let (low, high) = (side.rows.get(0)[0], side.rows.get(side.len() - 1)[0]);
         (high.abs_diff(low) == side.len() as u64 - 1).then_some([low, high])
     };
-    if first.len() * second.len() < MIN_CONVOLUTION_PAIRS {
+    if first.len().saturating_mul(second.len()) < MIN_CONVOLUTION_PAIRS {
         return None;
     }
     let ([low, high], mut other) = (ends(first)?, ends(second)?);

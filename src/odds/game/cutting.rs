@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::steps::{NormalForm, Step};
 use crate::check::ir_builders::{assign, choose, nothing, sequence};
 use crate::program::{Expr, ExprKind, FunctionId, LocalId, Program, Type};
-use crate::source::{Span, with_stack};
+use crate::source::{Span, stack, with_stack};
 
 /// The most expressions in a join that is copied into its predecessors, to save a call.
 const MAX_COPIED_SIZE: usize = 60;
@@ -234,6 +234,10 @@ impl Sizer<'_> {
     /// The size of the code from a node to the next cuts.
     fn measure(&mut self, node: usize) -> usize {
         if self.cuts.contains(&node) {
+            return 1;
+        }
+        if stack::overflows(1, self.flow.span) {
+            self.cuts.push(node);
             return 1;
         }
         let size = self.sizes.get(&node).copied().unwrap_or_else(|| {

@@ -95,7 +95,7 @@ impl<F: Field> PolicyEvaluator<F> {
                 self.substitute(target, probability, &mut sums);
             }
         }
-        budget.spend(edges.len() * (self.columns.len() + 2), sums.0.cost())?;
+        budget.spend(edges.len().saturating_mul(self.columns.len() + 2), sums.0.cost())?;
         Ok(sums)
     }
 

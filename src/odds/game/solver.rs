@@ -120,6 +120,7 @@ impl<'a, F: Field> GameSolvers<'a, F> {
 
     /// The distribution of a plan's call: of best play's choices, or from the entry, of the result.
     /// `key` and the rows are in terms of the caller's interner.
+    #[inline(never)]
     pub fn play(
         &mut self,
         call: GameCall,

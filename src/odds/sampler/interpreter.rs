@@ -12,7 +12,7 @@ use crate::odds::plan::{
 };
 use crate::odds::{Plan, SolveError};
 use crate::program::{Fault, Value};
-use crate::source::{Span, limits, with_stack};
+use crate::source::{Span, limits, stack, with_stack};
 
 /// The steps between two polls for cancellation.
 const POLL_STEPS: u64 = 4096;
@@ -163,6 +163,9 @@ impl<'a> TrialInterpreter<'a> {
     fn call_recursive(&mut self, kernel: &Kernel, site: &CallSite) -> TrialResult<()> {
         if self.depth > 2 * limits::CALL_DEPTH.max {
             return Err(fail_at(kernel.span)(Fault::Limit(limits::CALL_DEPTH)));
+        }
+        if stack::overflows(1, kernel.span) {
+            self.poll()?;
         }
         let registers = kernel.saved_registers.as_deref().unwrap_or_default();
         let saved = self.faces.len();

@@ -146,8 +146,8 @@ impl ThreadCounts<'_> {
         let mut row = vec![0; registers.len()];
         for lane in self.vector.completed_lanes() {
             if let [only] = registers
-                && let Some(count) =
-                    self.small_counts.get_mut(self.vector.get(*only, lane) as usize)
+                && let Ok(small) = usize::try_from(self.vector.get(*only, lane))
+                && let Some(count) = self.small_counts.get_mut(small)
             {
                 *count += 1;
                 continue;

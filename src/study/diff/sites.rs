@@ -90,7 +90,7 @@ impl<'a> ChangeSites<'a> {
         new.truncate(new.len() - suffix);
         let prefix = zip(&old, &new).take_while(|(a, b)| self.is_same(a, b)).count();
         let (mut old, mut new) = (old.split_off(prefix), new.split_off(prefix));
-        if old.len() * new.len() <= MAX_PAIRS_MATCHED {
+        if old.len().saturating_mul(new.len()) <= MAX_PAIRS_MATCHED {
             old.retain(|a| {
                 new.iter().position(|b| self.is_same(a, b)).map(|at| new.remove(at)).is_none()
             });

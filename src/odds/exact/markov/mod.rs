@@ -44,6 +44,7 @@ pub struct ChainLoop<'a> {
 }
 
 impl<W: Weight> Engine<'_, W> {
+    #[inline(never)]
     pub fn solve_chain(&mut self, chain: &ChainLoop) -> Evaluated<W> {
         if let Some(distribution) = self.solve_retained(chain)? {
             return Ok(distribution);

@@ -10,6 +10,7 @@ use crate::odds::plan::{CallSite, Contest, PoolSpec, Repr};
 use crate::source::Span;
 
 impl<W: Weight> Engine<'_, W> {
+    #[inline(never)]
     pub fn beats(&mut self, contest: &Contest<CallSite>, span: Span) -> Evaluated<W> {
         let Contest { pools: specs, winners } = contest;
         if contest.is_lone()
@@ -57,8 +58,9 @@ fn wins_of<W: Weight>(pools: [(&Distribution<W>, usize); 2], budget: &mut Budget
     let ([ours, theirs], sides) =
         (counts, faces.map(|die| DieSplitter::new(die.weights().to_vec())));
     let words = power_words(faces[0].scale(), ours) + power_words(faces[1].scale(), theirs);
-    let (cells, longest) = ((ours + 1) * (theirs + 1), ours.max(theirs) + 1);
-    Budget::check_memory(cells * (ours.min(theirs) + 2) + longest * longest, 8 * (words + 2))?;
+    let (cells, longest) = ((ours + 1).saturating_mul(theirs + 1), ours.max(theirs) + 1);
+    let weights = cells.saturating_mul(ours.min(theirs) + 2);
+    Budget::check_memory(weights.saturating_add(longest.saturating_mul(longest)), 8 * (words + 2))?;
 
     let mut events: Vec<_> =
         (0..2).flat_map(|side| (0..faces[side].len()).map(move |face| (side, face))).collect();

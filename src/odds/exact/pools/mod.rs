@@ -43,6 +43,7 @@ struct Pool {
 }
 
 impl<W: Weight> Engine<'_, W> {
+    #[inline(never)]
     pub fn pool(&mut self, spec: &Spec, span: Span) -> Evaluated<W> {
         let pool = self.resolve_pool(spec);
         if let Some(&DiceGroup { count, face_source: FaceSource::Deck(deck) }) = spec.only_group() {

@@ -42,7 +42,7 @@ impl<W: Weight> Multinomial<W> {
     pub fn new(die: Distribution<W>, count: usize, budget: &mut Budget) -> Result<Self> {
         let compositions = compositions(count, die.len());
         let words = power_words(die.scale(), count);
-        Budget::check_memory(count * die.len(), 8 * words)?;
+        Budget::check_memory(count.saturating_mul(die.len()), 8 * words)?;
         let work = LOOKUP_COST + 3 * multiply_cost(words, die.scale().words());
         budget.spend(compositions, work)?;
         let (category, totals) = (die.len() - 1, SlotRow::from_elem(0, die.rows.width()));

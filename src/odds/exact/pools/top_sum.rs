@@ -31,9 +31,10 @@ pub fn top_sum<W: Weight>(
         faces.reverse();
     }
     let words = power_words(die.scale(), count);
-    Budget::check_memory(kept * faces.len() + count, 8 * words + W::BYTES)?;
+    let totals = kept.saturating_mul(faces.len());
+    Budget::check_memory(totals.saturating_add(count), 8 * words + W::BYTES)?;
     budget
-        .spend(faces.len() * kept * (count + 10), 4 * multiply_cost(words, die.scale().words()))?;
+        .spend(totals.saturating_mul(count + 10), 4 * multiply_cost(words, die.scale().words()))?;
     let mut sums = best_sums(DieSplitter::new(faces), count, kept, budget)?;
     if !wants_highest {
         sums.reverse();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::program::{Expr, ExprKind, FunctionId, LocalId, Op, Program};
-use crate::source::with_stack;
+use crate::source::{stack, with_stack};
 
 /// How often each local is read or assigned.
 pub type Mentions = FxHashMap<LocalId, usize>;
@@ -71,6 +71,9 @@ impl Endings<'_> {
             return ends;
         }
         self.known.insert(id, false);
+        if stack::overflows(1, self.program[id].span) {
+            return false;
+        }
         let (program, mut ends) = (self.program, true);
         program[id].body.walk(&mut |expr| match expr.kind {
             ExprKind::While { .. } | ExprKind::Repeat { .. } => ends = false,

@@ -46,7 +46,8 @@ pub fn deal_by_rank(block: &mut IrBlock, variables: &mut Variables) {
 fn as_sorted_pool(step: &IrStep, variables: &Variables) -> Option<(LazyPool, i64)> {
     let IrOp::Pool(spec) = &step.op else { return None };
     let counts = spec.groups.iter().map(|group| variables.constant_bits(group.count));
-    let size = counts.map(|count| count.filter(|x| *x <= u32::MAX.into())).sum::<Option<i64>>()?;
+    let size =
+        counts.map(|count| count.filter(|x| *x <= i64::from(u32::MAX))).sum::<Option<i64>>()?;
     let mut is_suitable = spec.statistics == [Statistic::unfiltered(Aggregate::Sorted)]
         && spec.face_repr == Repr::Int
         && size >= MIN_POSITIONS as i64;

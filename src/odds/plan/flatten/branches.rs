@@ -17,6 +17,8 @@ pub struct BlockBuilder {
     pub steps: Vec<IrStep>,
     /// The conditionals whose non-returning branch this is, outermost first.
     pending: Vec<PendingIf>,
+    /// How many are pending here and in the enclosing blocks. Each nests what follows it.
+    pub deferred: usize,
     /// The value just returned.
     result: Option<FlatValue>,
 }
@@ -119,6 +121,7 @@ impl Flattener<'_> {
     /// Lowers into a new block, then restores the locals.
     pub fn in_new_block(&mut self, fill: impl FnOnce(&mut Self) -> Lowered) -> FlatBranch {
         let (outer, outer_locals) = (take(&mut self.builder), self.frame.locals.clone());
+        self.builder.deferred = outer.deferred;
         let value = fill(self);
         let locals = replace(&mut self.frame.locals, outer_locals);
         let mut exit = match (value, self.builder.result.take()) {
@@ -160,6 +163,7 @@ impl Flattener<'_> {
 
     fn defer_if(&mut self, point: BranchPoint, returning: FlatBranch, returns_if: bool) {
         let steps_before = take(&mut self.builder.steps);
+        self.builder.deferred += 1;
         self.builder.pending.push(PendingIf { steps_before, point, returning, returns_if });
     }
 

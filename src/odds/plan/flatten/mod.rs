@@ -31,7 +31,7 @@ use super::{Intrinsics, Options, Rewrite, Var, Variables};
 use crate::program::{
     Expr, ExprKind, Function, FunctionId, MessagePart, Op, PathStep, Program, Type, Value,
 };
-use crate::source::{Span, with_stack};
+use crate::source::{Span, stack};
 use flat_value::FlatValue;
 use folds::Fold;
 use locals::Locals;
@@ -160,7 +160,11 @@ impl<'a> FlattenFrame<'a> {
 impl Flattener<'_> {
     fn expr(&mut self, expr: &Expr) -> Lowered {
         self.visited += 1;
-        let value = with_stack(|| self.lower_kind(expr)).filter(|_| expr.ty != Type::Never)?;
+        if stack::overflows(1 + self.builder.deferred, expr.span) {
+            return self.emit_abort(IrOp::Discard, Vec::new(), expr.span);
+        }
+        let value =
+            stack::with_levels(3, || self.lower_kind(expr)).filter(|_| expr.ty != Type::Never)?;
         self.name_total(expr, &value);
         self.lump(expr, value)
     }

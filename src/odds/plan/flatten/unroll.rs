@@ -36,7 +36,8 @@ impl Flattener<'_> {
         };
         let mut size = 0;
         body.walk(&mut |_| size += 1);
-        (self.visited + items.len() * size <= UNROLL_BUDGET).then_some(items)
+        (items.len().saturating_mul(size).saturating_add(self.visited) <= UNROLL_BUDGET)
+            .then_some(items)
     }
 
     pub fn lower_unrolled(&mut self, slot: usize, items: &[Var], body: &Expr) -> Lowered {
