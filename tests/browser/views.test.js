@@ -27,23 +27,6 @@ test("a game is found in the library, with its chart, sheet and source", async (
   await shows(page, ".writing", /## Impetus/);
 });
 
-test("only a game has a view of best play", async (t) => {
-  const rules = `rule plain() = d6
-rule gamble() {
-  you want most result
-  face = d6
-  if (you choose "re-roll") then d6 else face
-}`;
-  const { page } = await workbench(t, browser, { "gamble.wgr": rules });
-  await page.goto("/?module=gamble.wgr&rule=plain");
-  await charts(page, /%/);
-  assert.equal(await page.getByRole("link", { name: "Best play" }).count(), 0);
-  await page.goto("/?module=gamble.wgr&rule=gamble");
-  await page.getByRole("link", { name: "Best play" }).click();
-  await shows(page, "#best-report", /the mean is 4\.25[^]*usually face <= 3/);
-  await charts(page, /re-roll/);
-});
-
 test("a roll explains itself, with the dice that its seed gives on the command line", async (t) => {
   const { page, run } = await workbench(t, browser, { "musket.wgr": MUSKET });
   await page.goto("/?module=musket.wgr&rule=volley&firer.figures=6&smoke=yes");

@@ -17,12 +17,21 @@ const FRAGMENT_KEYS = /** @type {const} */ ([
   ["columns", "columns"],
   ["columnValues", "column-values"],
   ["seed", "seed"],
+  ["gameSeed", "game-seed"],
+  ["side", "side"],
+  ["choices", "choices"],
+  ["sides", "sides"],
+  ["success", "success"],
+  ["cost", "cost"],
+  ["points", "points"],
+  ["numbers", "numbers"],
+  ["pin", "pin"],
   ["file", "file"],
   ["house", "house"],
   ["files", "files"],
 ]);
 /** These may be repeated. */
-const LIST_KEYS = /** @type {const} */ (["with"]);
+const LIST_KEYS = /** @type {const} */ (["with", "play", "without", "formula"]);
 
 /** The question of the front page. */
 export const BLANK = parseUrl({ search: "", hash: "" });

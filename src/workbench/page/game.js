@@ -7,13 +7,16 @@ import { h, memo, prose } from "./dom.js";
 import { isRuleFile } from "./files/contents.js";
 import { hasError, diagnosticList } from "./mistakes.js";
 import { panel } from "./panel.js";
+import { balance, hasPair, variedInputs } from "./views/balance.js";
 import { bestPlay } from "./views/best.js";
 import { edit } from "./views/edit.js";
 import { axes, heatMap } from "./views/heat.js";
 import { houseRules } from "./views/house.js";
 import { odds } from "./views/odds.js";
+import { play } from "./views/play.js";
 import { roll } from "./views/roll.js";
 import { sheet } from "./views/sheet.js";
+import { tests } from "./views/tests.js";
 
 /**
  * @typedef {object} View
@@ -31,9 +34,12 @@ const VIEWS = [
   { name: "odds", label: "Odds", withForm: odds },
   { name: "roll", label: "Roll", withForm: roll },
   { name: "best", label: "Best play", withForm: bestPlay, isOffered: (rule) => rule.isGame },
+  { name: "play", label: "Play", withForm: play, isOffered: (rule) => rule.isGame },
   { name: "heat", label: "Heat map", withForm: heatMap, swept: heatAxes },
+  { name: "balance", label: "Balance", withForm: balance, isOffered: hasPair, swept: variedInputs },
   { name: "house", label: "House rules", desk: houseRules },
   { name: "sheet", label: "Sheet", alone: sheet },
+  { name: "tests", label: "Tests", alone: tests },
   { name: "source", label: "Source", desk: edit },
 ];
 

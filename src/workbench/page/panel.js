@@ -5,6 +5,7 @@
 import { BLANK } from "./address.js";
 import { h, labelled, options, prose, select } from "./dom.js";
 import { form } from "./form.js";
+import { playControl } from "./plays.js";
 
 /**
  * @param {App} app
@@ -29,6 +30,7 @@ export function panel(app, game, rule, swept) {
     labelled("Rule", select("rule", entries, app.question.rule ?? rule.name, choose)),
     prose(rule.doc),
     h("button.skip", { onclick: skip }, "Skip to the answer"),
+    playControl(app, rule),
     form(app, rule, swept),
   );
 }

@@ -150,6 +150,7 @@ export function baseRequest({ question }, rule, swept = []) {
     rule.inputs.some((input) => isSet(input) && containsPool(input)) ||
     inLists.some((place) => settings.some(([name]) => name === place.name));
   return {
+    play: rule.decisions?.length ? question.play : [],
     ...(needsCall ? asCall(rule, fixed, swept, isSet) : { rule: rule.name, settings }),
   };
 }

@@ -62,7 +62,7 @@ function part({ text, dice, pool, value, result, aside }) {
 }
 
 /** `light_horse` reads "light horse". @param {string} text */
-function spaced(text) {
+export function spaced(text) {
   return text.replace(/(?<=[\p{L}\p{N}])_(?=[\p{L}\p{N}])/gu, " ");
 }
 

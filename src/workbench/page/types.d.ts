@@ -19,6 +19,22 @@ export interface Question {
   columns: string | null;
   columnValues: string | null;
   seed: string | null;
+  /** The play that is held fixed, each as `WHAT=HOW`. */
+  play: string[];
+  /** A game against best play. Its seed is its own, so that no roll gives its dice away. */
+  gameSeed: string | null;
+  side: string | null;
+  choices: string | null;
+  /** A balance: its two inputs with a comma between, and the types that it leaves out. */
+  sides: string | null;
+  without: string[];
+  success: string | null;
+  /** With a cost, the types fight at equal points. */
+  cost: string | null;
+  points: string | null;
+  numbers: string | null;
+  pin: string | null;
+  formula: string[];
   /** The house rules in force. */
   with: string[];
   /** The file that is being edited. */
@@ -63,12 +79,22 @@ export interface Field {
 export type Value =
   { kind: "plain" | "formula"; text: string } | { kind: "group"; parts: Value[]; preset?: string };
 
+/** One player's making of the decisions with one label. */
+export interface Decision {
+  player: SelectOption;
+  label: string;
+  hasHabit: boolean;
+}
+
 export interface Rule {
   name: string;
   label: string;
   doc: string;
   /** Whether it starts with what a player wants. */
   isGame: boolean;
+  /** That line, unless it is a script's. */
+  goal: string | null;
+  decisions: Decision[];
   inputs: Field[];
   /** The expressions offered for charts, and for heat maps. */
   parts: SelectOption[];
