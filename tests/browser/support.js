@@ -26,15 +26,21 @@ export const IS_SITE = process.env.WGR_HOST === "site";
 const TIMEOUT_MS = 60_000;
 
 /**
+ * The first program on the `PATH` with one of these names.
+ * @param {...string} names
+ */
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const files = folders.flatMap((folder) => names.map((name) => path.join(folder, name)));
+  return files.find((file) => fs.existsSync(file));
+}
+
+/**
  * The browser that `$CHROMIUM` names, or the one on the `PATH`.
  * @param {string[]} flags
  */
 export function launch(flags = []) {
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const onPath = folders.flatMap((folder) =>
-    ["chromium", "chromium-browser"].map((name) => path.join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
+  const executablePath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser");
   assert(executablePath, "Install Chromium, or set CHROMIUM to its path.");
   // Chromium's sandbox cannot be used by root.
   return chromium.launch({
