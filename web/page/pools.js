@@ -20,7 +20,7 @@
  */
 
 /** @type {Policy} */
-const QUICK = { size: 2, timeoutMs: 4_000, graceMs: 200, isReused: true };
+const QUICK = { size: 2, timeoutMs: 4_000, graceMs: 500, isReused: true };
 /** @type {Policy} */
 const SLOW = { size: 2, timeoutMs: 60_000, graceMs: 0, isReused: false };
 const EDITOR_ROUTES = ["colours", "mistakes", "complete", "hover", "format"];
@@ -35,13 +35,13 @@ const FAILURES = {
     "this question needs more memory than the browser allows",
     "Roll fewer dice or try fewer values, or ask it on the command line.",
   ],
-  died: ["wgr was interrupted on this question", "Nothing is lost. Ask it again, or ask another."],
+  died: ["this question was interrupted", "Nothing is lost. Ask it again, or ask another."],
   timeout: [
     `this question had no answer after ${SLOW.timeoutMs / 1000} seconds`,
     "Roll fewer dice or try fewer values, or ask it on the command line.",
   ],
   cancelled: ["this question was cancelled", "Ask it again."],
-  unloaded: ["wgr has not loaded, so it cannot answer", "Your own files are as you left them."],
+  unloaded: ["there is no answer, since wgr has not loaded", "Your own files are as you left them."],
 };
 
 export class WorkerPools {
