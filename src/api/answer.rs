@@ -2,14 +2,17 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Diagnostic, Error, ModuleAssumptions};
+use crate::program::EnumType;
 use crate::report::json::{self, LineBreaks};
 use crate::report::page::{Page, TextStyle};
-use crate::report::plot::FigureSpec;
+use crate::report::plot::{FigureSpec, Wording};
 use crate::report::{Theme, assumptions_note};
+use crate::source::Sources;
 
 /// The answer to a request. It dereferences to a `T`, and serialises as one.
 pub struct Answer<T> {
@@ -18,6 +21,9 @@ pub struct Answer<T> {
     pub(super) assumed: Vec<ModuleAssumptions>,
     /// An error that leaves something to show first. A public method returns it instead.
     pub(crate) failure: Option<Error>,
+    /// These two hold the author's words, for a plot.
+    pub(super) sources: Sources,
+    pub(super) enums: Arc<[Arc<EnumType>]>,
 }
 
 /// A way to write an answer out.
@@ -52,6 +58,11 @@ pub trait Report: Serialize + Sized {
         String::from_utf8(out).unwrap_or_default() + "\n"
     }
 
+    /// The figures of its plot as CSV, labelled as they are there.
+    fn plot_csv(answer: &Answer<Self>, _: &Wording) -> String {
+        Self::csv(answer)
+    }
+
     /// What the page says that the CSV has no column for.
     fn remarks(_: &Answer<Self>) -> Vec<String> {
         Vec::new()
@@ -66,7 +77,12 @@ pub trait Plot: Sized {
 
 impl<T> Answer<T> {
     pub(super) fn new(body: T, warnings: Vec<Diagnostic>) -> Self {
-        Self { body, warnings, assumed: Vec::new(), failure: None }
+        let (assumed, failure, sources, enums) = Default::default();
+        Self { body, warnings, assumed, failure, sources, enums }
+    }
+
+    pub(super) fn wording(&self) -> Wording {
+        Wording::new(&self.sources, &self.enums)
     }
 
     /// What is doubtful in the rules or the query, though it did not prevent an answer.

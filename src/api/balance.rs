@@ -153,7 +153,7 @@ impl Report for Balance {
 
 impl Plot for Balance {
     fn figure(answer: &Answer<Self>, width: u32) -> FigureSpec {
-        FigureSpec::for_balance(&answer.query, &answer.study, width)
+        FigureSpec::for_balance(&answer.query, &answer.study, answer.wording(), width)
     }
 
     fn draw(answer: &Answer<Self>, figure: &FigureSpec) -> String {

@@ -131,7 +131,7 @@ impl Report for Best {
 
 impl Plot for Best {
     fn figure(answer: &Answer<Self>, width: u32) -> FigureSpec {
-        FigureSpec::for_best(&answer.query, width)
+        FigureSpec::for_best(&answer.query, answer.wording(), width)
     }
 
     fn draw(answer: &Answer<Self>, figure: &FigureSpec) -> String {

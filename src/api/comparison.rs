@@ -10,7 +10,7 @@ use super::{
 use crate::check::Checker;
 use crate::report::json::LineBreaks;
 use crate::report::page::Page;
-use crate::report::plot::{self, FigureSpec};
+use crate::report::plot::{self, FigureSpec, Wording};
 use crate::report::{Theme, diff, impact};
 use crate::study;
 
@@ -55,11 +55,17 @@ impl Context<'_> {
     pub(crate) fn diff_at_settings(&self, request: &DiffRequest) -> Result<Answer<Diff>, Error> {
         let (sides, query, mut checker) = self.diff_parts(request);
         let options = self.solve_options(Method::default(), sides.len());
-        let diff =
-            study::diff::Diff::at_settings(&mut checker, sides, &query, options, self.on_progress);
+        let diff = study::diff::Diff::at_settings(
+            &mut checker,
+            sides.clone(),
+            &query,
+            options,
+            self.on_progress,
+        );
         let diff = diff.map_err(|errors| self.error(errors, checker.sources()))?;
+        let assumed = assumed_in(&mut checker, &query, &[&query.text], &sides);
         let warnings = diff.warnings.clone();
-        self.answer(Diff(diff), &warnings, checker.sources())
+        Ok(self.answer(Diff(diff), &warnings, checker.sources())?.assuming(&assumed))
     }
 
     fn diff_parts(&self, request: &DiffRequest) -> ([ModuleRef; 2], Query, Checker<'_>) {
@@ -161,6 +167,10 @@ impl Report for Diff {
         diff::csv(&answer.0)
     }
 
+    fn plot_csv(answer: &Answer<Self>, wording: &Wording) -> String {
+        plot::table::diff(&answer.0, wording)
+    }
+
     fn remarks(answer: &Answer<Self>) -> Vec<String> {
         diff::remarks(&answer.0)
     }
@@ -168,7 +178,10 @@ impl Report for Diff {
 
 impl Plot for Diff {
     fn figure(answer: &Answer<Self>, width: u32) -> FigureSpec {
-        FigureSpec::for_diff(&answer.0, width)
+        let rows =
+            diff::all_rows(&answer.0).flat_map(|(_, row)| row.results.iter().rev().flatten());
+        let enums: Vec<_> = rows.take(1).flat_map(|(_, shape)| shape.enums.to_vec()).collect();
+        FigureSpec::for_diff(&answer.0, Wording::new(&answer.sources, &enums), width)
     }
 
     fn draw(answer: &Answer<Self>, figure: &FigureSpec) -> String {
@@ -210,7 +223,7 @@ impl Report for Impact {
 
 impl Plot for Impact {
     fn figure(answer: &Answer<Self>, width: u32) -> FigureSpec {
-        FigureSpec::for_impact(&answer.query, &answer.impact, width)
+        FigureSpec::for_impact(&answer.query, &answer.impact, answer.wording(), width)
     }
 
     fn draw(answer: &Answer<Self>, figure: &FigureSpec) -> String {

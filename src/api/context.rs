@@ -138,7 +138,8 @@ impl<'a> Context<'a> {
         sources: &Sources,
     ) -> Result<Answer<T>, Error> {
         self.cancellation.check().map_err(|_| self.error([], sources))?;
-        Ok(Answer::new(body, self.diagnostics(warnings.iter().cloned(), sources)))
+        let warnings = self.diagnostics(warnings.iter().cloned(), sources);
+        Ok(Answer { sources: sources.clone(), ..Answer::new(body, warnings) })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The command line's vocabulary. The workbench and `Question` share it, as both quote commands.
+//! The command line's vocabulary. `Question` shares it, as it quotes commands.
 
 use crate::source::Vocabulary;
 

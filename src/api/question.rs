@@ -11,7 +11,7 @@ use crate::explain::RollResult;
 use crate::odds::BestPlay;
 use crate::report::json::{self, LineBreaks};
 use crate::report::page::Page;
-use crate::report::plot::{self, FigureSpec};
+use crate::report::plot::{self, FigureSpec, Wording};
 use crate::report::rolls::{self, MAX_EXPLAINED};
 use crate::report::{self, Theme, spreadsheet};
 use crate::source::limits::{ANSWER_VALUES, Limit, ROLL_STEPS};
@@ -153,7 +153,8 @@ impl Context<'_> {
         body: T,
     ) -> Result<Answer<T>, Error> {
         let answer = self.answer(body, &question.compiled.warnings, &question.sources)?;
-        Ok(answer.assuming(&question.compiled.assumed))
+        Ok(Answer { enums: question.shape.enums.clone(), ..answer }
+            .assuming(&question.compiled.assumed))
     }
 }
 
@@ -197,6 +198,10 @@ impl Report for Odds {
         spreadsheet::odds(&odds.solution, &odds.shape.ty)
     }
 
+    fn plot_csv(odds: &Answer<Self>, wording: &Wording) -> String {
+        plot::table::odds(&odds.solution, &odds.shape, wording)
+    }
+
     fn remarks(odds: &Answer<Self>) -> Vec<String> {
         report::remarks(&odds.solution, &odds.shape)
     }
@@ -204,7 +209,7 @@ impl Report for Odds {
 
 impl Plot for Odds {
     fn figure(odds: &Answer<Self>, width: u32) -> FigureSpec {
-        FigureSpec::for_odds(&odds.query, &odds.shape, width)
+        FigureSpec::for_odds(&odds.query, &odds.shape, odds.wording(), width)
     }
 
     fn draw(odds: &Answer<Self>, figure: &FigureSpec) -> String {

@@ -130,7 +130,7 @@ impl Report for SideBySide {
 
 impl Plot for SideBySide {
     fn figure(answer: &Answer<Self>, width: u32) -> FigureSpec {
-        FigureSpec::for_side_by_side(&answer.0, width)
+        FigureSpec::for_side_by_side(&answer.0, answer.wording(), width)
     }
 
     fn draw(answer: &Answer<Self>, figure: &FigureSpec) -> String {

@@ -9,7 +9,7 @@ use crate::check::SweepInput;
 use crate::odds;
 use crate::report::json::{self, Array, Object, OddsRecord, TypedValue};
 use crate::report::page::Page;
-use crate::report::plot::{self, FigureSpec};
+use crate::report::plot::{self, FigureSpec, Wording};
 use crate::report::{Theme, matrix, spreadsheet};
 use crate::source::{Cancellation, Diagnostic, Refusal, Remedy, Sources};
 use crate::study::{
@@ -79,6 +79,7 @@ impl Context<'_> {
         let (sweep, sources) = (study::Sweep::new(&mut checker, &query), checker.sources().clone());
         let sweep = sweep.map_err(|errors| self.error(errors, &sources))?;
         let (warnings, assumed) = (sweep.warnings.clone(), sweep.assumed.clone());
+        let enums = sweep.shape.enums.clone();
         let ranker =
             Ranker::new(&sweep, &options).map_err(|error| self.error([error], &sources))?;
         let (grid, target, ranking, cells, sampled_count, causes) = Default::default();
@@ -94,7 +95,7 @@ impl Context<'_> {
             sampled_count,
             causes,
         };
-        Ok(self.answer(body, &warnings, checker.sources())?.assuming(&assumed))
+        Ok(Answer { enums, ..self.answer(body, &warnings, checker.sources())? }.assuming(&assumed))
     }
 
     /// Makes a prepared sweep gather what a page, a plot or a target needs.
@@ -363,6 +364,10 @@ impl Report for Sweep {
         sweep.with_grid(spreadsheet::sweep)
     }
 
+    fn plot_csv(sweep: &Answer<Self>, wording: &Wording) -> String {
+        sweep.with_grid(|grid, _| plot::table::sweep(grid, wording))
+    }
+
     fn json(sweep: &Answer<Self>) -> String {
         let mut json = SweepJson::default();
         sweep.cells().for_each(|cell| json.push(cell));
@@ -376,7 +381,7 @@ impl Report for Sweep {
 
 impl Plot for Sweep {
     fn figure(sweep: &Answer<Self>, width: u32) -> FigureSpec {
-        FigureSpec::for_sweep(&sweep.query, &sweep.sweep, width)
+        FigureSpec::for_sweep(&sweep.query, &sweep.sweep, sweep.wording(), width)
     }
 
     fn draw(sweep: &Answer<Self>, figure: &FigureSpec) -> String {

@@ -14,8 +14,8 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use super::{
-    Decision, Goal, HouseOverride, Narration, Op, Origin, Pattern, PatternOp, Policy, RecordNames,
-    SourceTag, Type, Value,
+    Decision, EnumType, Goal, HouseOverride, Narration, Op, Origin, Pattern, PatternOp, Policy,
+    RecordNames, SourceTag, Type, Value,
 };
 use crate::source::{FileId, Sources, Span};
 
@@ -98,6 +98,26 @@ impl Program {
                 .walk(&mut |expr| rolls |= expr.throws() || expr.open_decision().is_some());
             rolls
         })
+    }
+
+    /// The enums in the types of its functions' locals and results.
+    pub fn enums(&self) -> Vec<Arc<EnumType>> {
+        let types = self.functions.iter().flat_map(|function| {
+            function.locals.iter().map(|local| &local.ty).chain([&function.result_type])
+        });
+        let (mut worklist, mut records) = (types.collect::<Vec<_>>(), BTreeSet::new());
+        let mut enums = std::collections::BTreeMap::new();
+        while let Some(ty) = worklist.pop() {
+            match ty {
+                Type::Enum(declared) => _ = enums.entry(declared.id).or_insert(declared),
+                Type::List(item) | Type::Pool(item) => worklist.push(item),
+                Type::Record(record) if records.insert(Arc::as_ptr(record)) => {
+                    worklist.extend(record.fields.iter().map(|field| &field.ty));
+                }
+                _ => {}
+            }
+        }
+        enums.into_values().cloned().collect()
     }
 
     pub fn reaches_game(&self, root: FunctionId) -> bool {

@@ -20,8 +20,8 @@ pub fn chart(solution: &Solution, shape: &ResultShape, theme: Theme) -> Page {
     let max_bar_width = if parts.len() > 1 { MAX_BAR_WIDTH * 3 / 5 } else { MAX_BAR_WIDTH };
     for part in parts.iter().filter(|_| solution.has_outcomes()) {
         let solution = part.marginal(solution);
-        if let Some(remark) = constant_remark(&solution, part).filter(|_| parts.len() > 1) {
-            page.line(TextStyle::Plain, remark);
+        if let Some(value) = constant_value(&solution, part).filter(|_| parts.len() > 1) {
+            page.line(TextStyle::Plain, format!("{} is always {value}", part.name));
             page.blank_line();
             continue;
         }
@@ -57,11 +57,10 @@ pub fn projection_title<'a>(part: &ResultPart, shape: &'a ResultShape) -> Option
     shape.of.as_deref().filter(|text| part.is_root() && display_width(text) <= MAX_PROJECTION_WIDTH)
 }
 
-/// `dp is always 0`, if the part has exactly one possible value.
-pub fn constant_remark(solution: &Solution, part: &ResultPart) -> Option<String> {
+/// The part's value, if only one is possible.
+pub fn constant_value(solution: &Solution, part: &ResultPart) -> Option<String> {
     let ([only], Method::Exact) = (&solution.outcomes[..], solution.method) else { return None };
-    let remark = || format!("{} is always {}", part.name, part.ty.show(&only.value));
-    (solution.unresolved_mass() == 0.0).then(remark)
+    (solution.unresolved_mass() == 0.0).then(|| part.ty.show(&only.value))
 }
 
 /// `±0.31`, in percentage points, if the probability is sampled.

@@ -12,7 +12,7 @@ use super::routes::INTERNAL_PREFIX;
 
 const LOCAL_HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 
-const CSP: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+const CSP: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 const SECURITY_HEADERS: [(&str, &str); 6] = [

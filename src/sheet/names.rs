@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::program::EnumType;
+use crate::source::Sources;
 use crate::source::english::capitalise;
 
 /// These stay in lower case inside a title.
@@ -36,6 +37,14 @@ impl Lexicon {
         }
         spellings.retain(|lowercase, _| !ordinary.contains(lowercase));
         Self(spellings)
+    }
+
+    /// From the doc comments of every file, less their example commands and their references.
+    pub fn from_docs(sources: &Sources) -> Self {
+        let lines = sources.files().flat_map(|file| file.text.lines());
+        let docs = lines.filter_map(|line| Some(line.split_once("##")?.1.trim()));
+        let prose = docs.filter(|doc| !doc.starts_with("wgr "));
+        Self::new(prose.flat_map(|doc| doc.split(['{', '}']).step_by(2)))
     }
 
     /// For use inside a sentence.

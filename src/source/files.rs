@@ -133,6 +133,10 @@ impl Sources {
         files.filter(move |file| file.referenced_at.is_some_and(|span| rules.contains(span)))
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().map(|file| &**file)
+    }
+
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }

@@ -97,32 +97,36 @@ pub struct Vocabulary {
     pub update: &'static str,
 }
 
-/// The names that requests have in the Rust API and in JSON.
 impl Default for &Vocabulary {
     fn default() -> Self {
-        &Vocabulary {
-            of: "of",
-            given: "given",
-            play: "plays",
-            at: "at",
-            fractions: "fractions",
-            trials: "trials",
-            seed: "seed",
-            dice: "replay",
-            choices: "choices",
-            target: "target",
-            filter: "filter",
-            best: "best",
-            worst: "worst",
-            per: "per",
-            cost: "cost",
-            points: "points",
-            numbers: "numbers",
-            pin: "pin",
-            formula: "formula",
-            csv: "csv",
-            json: "json",
-            update: "update",
-        }
+        Vocabulary::API
     }
+}
+
+impl Vocabulary {
+    /// The names that requests have in the Rust API and in JSON.
+    pub const API: &Self = &Self {
+        of: "of",
+        given: "given",
+        play: "plays",
+        at: "at",
+        fractions: "fractions",
+        trials: "trials",
+        seed: "seed",
+        dice: "replay",
+        choices: "choices",
+        target: "target",
+        filter: "filter",
+        best: "best",
+        worst: "worst",
+        per: "per",
+        cost: "cost",
+        points: "points",
+        numbers: "numbers",
+        pin: "pin",
+        formula: "formula",
+        csv: "csv",
+        json: "json",
+        update: "update",
+    };
 }

@@ -1,5 +1,7 @@
 //! A checked query with no swept inputs, ready to roll or solve.
 
+use std::sync::Arc;
+
 use super::by_field::gains_from_fields;
 use super::solve_failure::SolveFailure;
 use super::solver::Solver;
@@ -8,7 +10,7 @@ use crate::check::{Checker, CompiledQuery, Query, SweepInput};
 use crate::eval::{self, Chooser, DiceSource};
 use crate::explain::{self, RollResult};
 use crate::odds::{BestPlay, Plan, Solution, SolveError};
-use crate::program::{Fault, Type};
+use crate::program::{EnumType, Fault, Type};
 use crate::source::{Cancellation, Diagnostic, Refusal, Sources, Vocabulary, limits};
 
 pub struct CompiledQuestion {
@@ -31,6 +33,8 @@ pub struct ResultShape {
     /// The text of the `given` condition.
     pub given: Option<String>,
     pub vocabulary: &'static Vocabulary,
+    /// Those that the question reaches, for the spellings of the words in its text.
+    pub enums: Arc<[Arc<EnumType>]>,
 }
 
 impl ResultShape {
@@ -38,7 +42,8 @@ impl ResultShape {
         let ty = compiled.program[compiled.entry].result_type.clone();
         let of = if let [only] = &query.of[..] { Some(only.trim().into()) } else { None };
         let (text, given) = (query.text.clone(), query.given.clone());
-        Self { ty, is_tuple: query.of.len() > 1, text, of, given, vocabulary: query.vocabulary }
+        let (vocabulary, enums) = (query.vocabulary, compiled.program.enums().into());
+        Self { ty, is_tuple: query.of.len() > 1, text, of, given, vocabulary, enums }
     }
 }
 

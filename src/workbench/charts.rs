@@ -55,9 +55,8 @@ pub(super) fn chart_reply<T: Report + Plot>(
     command: String,
 ) -> HandlerReply {
     let figure = answer.figure_spec(context.params.width);
-    // The page shows underscores as spaces, so chart titles do too.
-    let title = title.unwrap_or(&figure.title).replace('_', " ");
-    let svg = T::draw(answer, &FigureSpec { title, ..figure });
+    let figure = FigureSpec { title: title.map_or(figure.title, String::from), ..figure };
+    let (svg, csv) = (T::draw(answer, &figure), T::plot_csv(answer, &figure.wording));
     let text = answer.render_body(Format::Text, Theme::PLAIN);
-    Ok(json!({ "svg": svg, "text": text, "command": command }))
+    Ok(json!({ "svg": svg, "csv": csv, "text": text, "command": command }))
 }

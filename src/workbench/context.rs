@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::advice::CONTROLS;
 use super::attempt::Attempt;
 use super::files::Contents;
 use super::reply::{PageDiagnostic, WorkbenchError};
 use crate::api::{
-    Context, Diagnostic, Error, FLAGS, Loader, ModuleRef, Query, Refusal, Setting, normalise_path,
+    Context, Diagnostic, Error, Loader, ModuleRef, Query, Refusal, Setting, normalise_path,
 };
 use crate::report::diff::shell_quote;
 use crate::source::paths::{is_rule_file, to_portable};
@@ -74,7 +75,7 @@ impl<'a> RequestContext<'a> {
 
     pub(super) fn api_over<'l>(&self, loader: &'l dyn Loader) -> Context<'l> {
         let is_cancelled = self.attempt.is_cancelled.clone();
-        let context = Context::new(loader).vocabulary(FLAGS).budget(self.attempt.budget);
+        let context = Context::new(loader).vocabulary(CONTROLS).budget(self.attempt.budget);
         context.cancel_when(move || is_cancelled())
     }
 
@@ -117,7 +118,8 @@ impl<'a> RequestContext<'a> {
     ) -> Vec<PageDiagnostic> {
         let mut diagnostics: Vec<_> = diagnostics.into_iter().collect();
         diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
-        diagnostics.into_iter().take(MAX_DIAGNOSTICS).map(PageDiagnostic::new).collect()
+        let convert = |found| PageDiagnostic::new(found).with_file_help(self.folder.is_some());
+        diagnostics.into_iter().take(MAX_DIAGNOSTICS).map(convert).collect()
     }
 
     /// The equivalent command, to be run in the server's working directory.

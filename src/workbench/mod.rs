@@ -7,6 +7,7 @@
 //! Invariant: nothing is written, and no answer depends on an earlier question. The one thing that
 //! is kept is the solution of the game that was played last.
 
+mod advice;
 #[cfg(feature = "cli")]
 pub mod assets;
 mod attempt;
@@ -18,6 +19,7 @@ mod context;
 mod editing;
 mod files;
 mod play;
+mod probe;
 mod reply;
 mod roll;
 mod starting;
@@ -48,6 +50,7 @@ const HANDLERS: &[(&str, Handler)] = &[
     ("odds", charts::odds),
     ("sweep", charts::sweep),
     ("diff", charts::diff),
+    ("probe", probe::probe),
     ("best", best::best),
     ("play", play::play),
     ("balance", balance::balance),

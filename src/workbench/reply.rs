@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
+use super::advice;
 use crate::api::Diagnostic;
 use crate::report::DiagnosticRecord;
 use crate::report::text::truncate_middle;
@@ -37,13 +38,23 @@ impl PageDiagnostic {
             let text = sources.file(span.file).text.lines().nth(line - 1)?;
             Some(truncate_middle(text.trim(), MAX_EXCERPT_LEN).into_owned())
         });
+        let (help, notes) = advice::reword(diagnostic, sources);
+        placed.help = help;
         if diagnostic.code == "unreadable-file" {
             let help = "The workbench reads only rule and table files inside what `wgr serve` was \
                 given. Serve a folder that holds them all, and see that you may open them.";
             placed.help = Some(help.into());
         }
         let cell = diagnostic.span().and_then(|x| sources.file(x.file).cell_reference(x.start));
-        Self { placed, notes: diagnostic.notes.clone(), cell, excerpt }
+        Self { placed, notes, cell, excerpt }
+    }
+
+    /// With no disk, the only files are those that the browser keeps.
+    pub(super) fn with_file_help(mut self, has_disk: bool) -> Self {
+        if !has_disk && ["missing-file", "unreadable-file"].contains(&self.placed.code) {
+            self.placed.help = Some("Check its name, or drop the file onto this page.".into());
+        }
+        self
     }
 }
 
@@ -58,7 +69,7 @@ impl WorkbenchError {
     pub fn into_json(self) -> serde_json::Value {
         let Self::Diagnostics(diagnostics) = self else {
             let message = "this question passes the workbench's limit on work, even as a sample";
-            let help = "Roll fewer dice or try fewer values, or ask it on the command line.";
+            let help = "Roll fewer dice, or try fewer values.";
             return Self::from(source::Diagnostic::error("limit", message).help(help)).into_json();
         };
         json!({ "mistakes": diagnostics })

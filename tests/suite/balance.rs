@@ -289,7 +289,7 @@ fn the_api_answers_draws_and_can_be_cancelled() {
     let answer = Context::new(&files).balance(&request).unwrap();
     assert_eq!((answer.circles(), answer.edges()[0][3]), (vec![[0, 1, 2]], 4.0));
     assert!(answer.house_rule("\"a.wgr\"").is_err());
-    assert!(answer.plot(720).contains("type=rock, against=mob: +4.00"));
+    assert!(answer.plot(720).contains("type = Rock, against = Mob: +4.00"));
 
     request.pricing = Some(Pricing::new("cost", 12.0, ["n", "m"]));
     let answer = Context::new(&files).balance(&request).unwrap();

@@ -251,7 +251,8 @@ fn the_map_colours_each_situation_by_its_option() {
     }
     let read = |name: &str| Plot::parse(fs::read_to_string(folder.path().join(name)).unwrap());
     let plot = read("gamble.svg");
-    let [low, three, four] = ["face=1: yes", "face=3: yes", "face=4: no"].map(|x| plot.mark(x));
+    let [low, three, four] =
+        ["Face = 1: yes", "Face = 3: yes", "Face = 4: no"].map(|x| plot.mark(x));
     assert!(low.fill == three.fill && three.fill != four.fill && three.x < four.x);
     read("raid.svg").assert_text("33.3%");
 }

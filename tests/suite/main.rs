@@ -12,6 +12,7 @@ mod balance;
 mod best;
 mod best_play;
 mod cells;
+mod chart_replies;
 mod combining;
 mod commands;
 mod coverage;

@@ -98,7 +98,7 @@ fn thousands_of_outcomes_fall_in_bands_that_make_up_the_whole() {
 fn bars_of_words_are_in_proportion_and_only_a_ladder_has_at_least() {
     let ladder = plot("odds game.wgr nerve");
     let sixth = (ladder.text("50%").0 - ladder.text("0%").0) / 3.0;
-    for (word, faces) in [("routed", 1.0), ("shaken", 2.0), ("steady", 3.0)] {
+    for (word, faces) in [("Routed", 1.0), ("Shaken", 2.0), ("Steady", 3.0)] {
         assert_near(ladder.mark(word).width, faces * sixth);
     }
     ladder.assert_text("83.33%");
@@ -111,7 +111,7 @@ fn bars_of_words_are_in_proportion_and_only_a_ladder_has_at_least() {
 fn a_record_has_a_chart_for_each_field_that_can_vary() {
     let plot = plot("odds 'x = d4; (roll: x, top: x == 4, side: 1)'");
     assert_near(plot.mark("no:").width, 3.0 * plot.mark("yes:").width);
-    ["roll", "top", "side is always 1."].into_iter().for_each(|text| _ = plot.text(text));
+    ["Roll", "Top", "Side is always 1."].into_iter().for_each(|text| _ = plot.text(text));
 }
 
 #[test]
@@ -119,15 +119,60 @@ fn the_question_and_what_the_odds_rest_on_are_said() {
     let given = plot("odds 2d6 --of 'result >= 10' --given 'result > 6'");
     given.assert_text("Chance that the result is at least 10 in 2d6");
     given.assert_text("which has a chance of 58.33%");
-    given.text("result >= 10");
+    given.text("The result is at least 10");
     given.mark("yes: 28.57%");
     plot("odds 'd6!'").assert_text("an endless tail was cut");
     let assumed = "## Assumed: the book has none.\nconst need = 4\nd6 >= need";
     let folder = TestDir::with(&[("a.wgr", assumed)]);
-    plot_in(&folder, "odds a.wgr").assert_text("Rests on assumed values in need");
+    plot_in(&folder, "odds a.wgr").assert_text("Rests on assumed values in Need.");
     plot_in(&folder, "sweep a.wgr 'd6 + n >= need' n=1..3").assert_text("Rests on assumed values");
     folder.write("b.wgr", "extends \"a.wgr\"\nconst bonus = 1");
     plot_in(&folder, "diff a.wgr b.wgr 'd6 >= need'").assert_text("Rests on assumed values");
+}
+
+#[test]
+fn names_and_words_are_the_authors_wherever_they_stand() {
+    let rules = r#"## Tank duel: a shot, and the DP that it costs.
+enum Crew { class_a, class_c }
+enum Hull { "T-34/85", "PzKpfw IV" }
+record Tank { crew: Crew = class_a, hull: Hull = "T-34/85", dp: 0..2 = 0 }
+## Assumed: a guess.
+const to_hit = 4
+rule long_shot(own_tank: Tank = Tank(), others: [Tank] = []) {
+  if own_tank.dp == 2 then fail "no_crew"
+  (own_tank: own_tank, hull_hit: if d6 >= to_hit + own_tank.dp then "PzKpfw IV" else own_tank.hull)
+}"#;
+    let folder = TestDir::with(&[("tanks.wgr", rules)]);
+    let cases = [
+        (
+            "odds tanks.wgr long_shot own_tank.crew=class_c --given 'own_tank.hull == t_34_85'",
+            &[
+                "Odds of Long shot",
+                "Tank duel · Own tank: Crew = Class C · given Own tank: Hull is T-34/85",
+                "Own tank: DP is always 0",
+                "Hull hit",
+                "PzKpfw IV",
+                "Rests on assumed values in To hit.",
+            ][..],
+        ),
+        (
+            "sweep tanks.wgr long_shot own_tank.dp=all own_tank.crew=all --of 'hull_hit == t_34_85'",
+            &[
+                "Chance that Hull hit is T-34/85 in Long shot, by Own tank: DP and Own tank: Crew",
+                "Class A",
+                "(1) Own tank: DP = 2, Own tank: Crew = Class A and 1 other cell",
+            ],
+        ),
+        (
+            "sweep tanks.wgr 'long_shot(others: [(crew: class_c, dp: others_1_dp)])' others_1_dp=0..2 --of own_tank.dp",
+            &["by Others 1: DP", "Others = (Crew: Class C)"],
+        ),
+    ];
+    for (line, wanted) in cases {
+        let plot = plot_in(&folder, line);
+        wanted.iter().for_each(|words| plot.assert_text(words));
+        assert!(!plot.svg.contains(['_', '`']) && !plot.svg.contains("wgr"), "{}", plot.svg);
+    }
 }
 
 #[test]
@@ -148,8 +193,8 @@ fn sampled_odds_have_error_bars_as_long_as_their_intervals() {
 #[test]
 fn a_line_passes_through_its_figures_and_its_target_is_level_with_its_tick() {
     let plot = plot("sweep 'd10 <= n' n=8,1,2,4 --target 30%");
-    let (zero, tenth) = (plot.mark("n=1").y, (plot.mark("n=1").y - plot.mark("n=8").y) / 7.0);
-    let step = (plot.mark("n=8").x - plot.mark("n=1").x) / 7.0;
+    let (zero, tenth) = (plot.mark("N = 1").y, (plot.mark("N = 1").y - plot.mark("N = 8").y) / 7.0);
+    let step = (plot.mark("N = 8").x - plot.mark("N = 1").x) / 7.0;
     let line = &plot.lines.iter().find(|(points, _)| points.len() == 4).unwrap().0;
     for (n, point) in [1.0, 2.0, 4.0, 8.0].into_iter().zip(line) {
         assert_near(point.0, line[0].0 + (n - 1.0) * step);
@@ -163,22 +208,22 @@ fn a_line_passes_through_its_figures_and_its_target_is_level_with_its_tick() {
 #[test]
 fn a_word_gives_a_named_line_and_a_failure_breaks_one() {
     let words = plot("sweep game.wgr nerve losses=all");
-    words.mark("losses=2, routed: 50.0%");
-    assert!(words.text("routed").1 < words.text("shaken").1);
-    assert!(words.text("shaken").1 < words.text("steady").1);
+    words.mark("Losses = 2, Routed: 50.0%");
+    assert!(words.text("Routed").1 < words.text("Shaken").1);
+    assert!(words.text("Shaken").1 < words.text("Steady").1);
     let broken = plot("sweep 'floor(d6 / (n - 3))' n=1..5");
-    let [before, after] = ["n=2", "n=4"].map(|tip| broken.mark(tip).x);
+    let [before, after] = ["N = 2", "N = 4"].map(|tip| broken.mark(tip).x);
     let spans = |points: &[(f64, f64)]| {
         points.iter().any(|point| point.0 == before) && points.iter().any(|point| point.0 == after)
     };
     assert!(!broken.lines.iter().any(|(points, _)| spans(points)));
-    broken.assert_text("(1) n=3");
+    broken.assert_text("(1) N = 3");
 }
 
 #[test]
 fn words_as_an_input_get_bars_and_no_line() {
     let plot = plot("sweep game.wgr shoot cover=all skill=3");
-    assert_near(plot.mark("open: 50.0%").width, 1.5 * plot.mark("fort: 33.3%").width);
+    assert_near(plot.mark("Open: 50.0%").width, 1.5 * plot.mark("Fort: 33.3%").width);
     assert!(plot.lines.iter().all(|(points, _)| points.len() == 2));
 }
 
@@ -188,11 +233,12 @@ fn each_cell_of_a_heat_map_holds_its_figure_and_is_darker_for_a_greater_one() {
     let mut shades = Vec::new();
     for (b, a) in (0..=3).flat_map(|b| (1..=3).map(move |a| (b, a))) {
         let figure = format!("{}.0%", 5 * (a + 3 * b));
-        let (cell, (x, y)) = (plot.mark(&format!("a={a}, b={b}: {figure}")), plot.text(&figure));
+        let (cell, (x, y)) =
+            (plot.mark(&format!("A = {a}, B = {b}: {figure}")), plot.text(&figure));
         assert!((x - cell.centre_x()).abs() < 1.0 && (cell.y..cell.y + cell.height).contains(&y));
         assert_eq!(
             (cell.x, cell.y),
-            (plot.mark(&format!("a=1, b={b}")).x, plot.mark(&format!("a={a}")).y)
+            (plot.mark(&format!("A = 1, B = {b}")).x, plot.mark(&format!("A = {a}")).y)
         );
         shades.push(cell.lightness());
     }
@@ -203,16 +249,16 @@ fn each_cell_of_a_heat_map_holds_its_figure_and_is_darker_for_a_greater_one() {
 fn more_inputs_give_small_maps_with_one_scale_and_failed_cells_are_named() {
     let plot = plot("sweep 'd6 * k / a + b' k=1..2 a=0..2 b=0..1");
     let alike: Vec<_> =
-        plot.marks.iter().filter(|mark| mark.tooltip.ends_with("b=0: 3.50")).collect();
+        plot.marks.iter().filter(|mark| mark.tooltip.ends_with("B = 0: 3.50")).collect();
     assert!(alike.len() == 2 && alike[0].fill == alike[1].fill, "{alike:?}");
-    ["k=1", "k=2", "fails (1)"].into_iter().for_each(|text| _ = plot.text(text));
+    ["K = 1", "K = 2", "fails (1)"].into_iter().for_each(|text| _ = plot.text(text));
 }
 
 #[test]
 fn a_huge_sweep_is_thinned_and_says_so() {
     let map = plot("sweep 'a + b' a=1..200 b=1..3 --format csv");
-    map.assert_text("Of the 200 values of a, one in 5 is shown.");
-    map.mark("a=196, b=3: 199.00");
+    map.assert_text("Of the 200 values of A, one in 5 is shown.");
+    map.mark("A = 196, B = 3: 199.00");
     plot("sweep 'k + a + b' k=1..15 a=1..2 b=1..2").assert_text("3 more charts left out");
     assert!(plot("sweep 'mod(n, 7)' n=1..20000 --format json").svg.len() < 60_000);
 }
@@ -229,16 +275,16 @@ fn a_diff_pairs_its_bars_and_signs_the_change() {
 #[test]
 fn a_diff_over_ranges_gives_lines_or_a_map_of_changes() {
     let lines = plot("diff game.wgr ours.wgr shoot skill=0..2");
-    assert_near(lines.mark("skill=0, after: 33.3%").y, lines.mark("skill=2, before: 33.3%").y);
+    assert_near(lines.mark("Skill = 0, after: 33.3%").y, lines.mark("Skill = 2, before: 33.3%").y);
     let map = plot("diff ours.wgr game.wgr shoot skill=0..1 cover=all");
-    let losses = ["skill=0, cover=fort: -16.7", "skill=1, cover=open: -33.3"];
+    let losses = ["Skill = 0, Cover = Fort: -16.7", "Skill = 1, Cover = Open: -33.3"];
     assert!(map.mark(losses[0]).lightness() > map.mark(losses[1]).lightness());
 }
 
 #[test]
 fn a_diff_of_several_rules_ranks_them_and_one_of_none_says_so() {
     let several = plot("diff game.wgr ours.wgr");
-    assert_near(several.mark("shoot: 33.3").width * 0.75, several.mark("rally: 25.0").width);
+    assert_near(several.mark("Shoot: 33.3").width * 0.75, several.mark("Rally: 25.0").width);
     let same = plot("diff game.wgr game.wgr");
     same.assert_text("Nothing changes");
     assert!(same.marks.is_empty());
@@ -259,7 +305,7 @@ fn markup_and_control_characters_in_a_label_stay_text() {
     let rules = format!("modifiers m() {{ +1 \"{label}\" }}\nd6 + m()");
     let plot = plot_in(&TestDir::with(&[("a&b.wgr", &rules)]), "impact 'a&b.wgr'");
     plot.text("<script>a&b</script>]]>␇\u{fffd}");
-    plot.assert_text("a&b.wgr");
+    plot.assert_text("A&b");
 }
 
 #[test]

@@ -18,18 +18,18 @@ const MAX_START_OFFSET: i64 = 5;
 
 #[derive(Serialize)]
 pub struct FormField {
-    name: String,
+    pub(super) name: String,
     label: String,
     doc: String,
-    shape: FieldKind,
-    default: Option<String>,
+    pub(super) shape: FieldKind,
+    pub(super) default: Option<String>,
     /// A literal initial value, for when the default is missing or is a formula.
-    start: String,
+    pub(super) start: String,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-enum FieldKind {
+pub(super) enum FieldKind {
     Whole { low: Option<i64>, high: Option<i64> },
     Fraction,
     YesNo,
@@ -42,9 +42,9 @@ enum FieldKind {
 
 /// A constant that a field can be set to.
 #[derive(Serialize)]
-struct FieldPreset {
+pub(super) struct FieldPreset {
     label: String,
-    text: String,
+    pub text: String,
     value: String,
 }
 
@@ -168,8 +168,18 @@ fn item_name(ty: &Type) -> &str {
     }
 }
 
+/// A record with one field given. Others with defaults are omitted, as a house rule may change them.
+pub(super) fn record(fields: &[FormField], given: &FormField, value: &str) -> String {
+    let entries = fields.iter().filter_map(|FormField { name, default, start, .. }| {
+        let value =
+            if *name == given.name { Some(value) } else { default.is_none().then_some(&**start) };
+        Some(format!("{name}: {}", value?))
+    });
+    format!("({})", entries.collect::<Vec<_>>().join(", "))
+}
+
 impl FieldKind {
-    fn presets(&self) -> &[FieldPreset] {
+    pub fn presets(&self) -> &[FieldPreset] {
         match self {
             Self::Record { presets, .. } | Self::List { presets, .. } => presets,
             _ => &[],
@@ -191,14 +201,10 @@ impl FieldKind {
             Self::YesNo => "no".into(),
             Self::Choice { choices, .. } => choices.iter().take(1).map(|x| &*x.text).collect(),
             Self::Record { fields, .. } => {
-                // Omit fields with defaults, since a house rule may add or change them.
-                let mut explicit: Vec<_> = fields.iter().filter(|x| x.default.is_none()).collect();
-                explicit.extend(fields.first().filter(|_| explicit.is_empty()));
-                let values =
-                    explicit.iter().map(|x| (&x.name, x.default.as_ref().unwrap_or(&x.start)));
-                let entries: Vec<_> =
-                    values.map(|(name, value)| format!("{name}: {value}")).collect();
-                format!("({})", entries.join(", "))
+                let first = fields.iter().find(|x| x.default.is_none()).or(fields.first());
+                let start =
+                    |x: &FormField| record(fields, x, x.default.as_ref().unwrap_or(&x.start));
+                first.map_or_else(|| "()".into(), start)
             }
             Self::List { item, .. } => format!("[{}]", item.start),
             Self::Pool => "3d6".into(),

@@ -2,7 +2,9 @@
 
 mod decisions;
 mod fields;
+mod probe;
 mod results;
+mod starts;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -56,7 +58,7 @@ impl Context<'_> {
         found.retain(|found| !base.warnings.contains(found));
         let variant = house.and_then(|house| Some((checker.snapshot(house).ok()?, house)));
         let (snapshot, subject) = variant.as_ref().map_or((&base, module), |(x, house)| (x, house));
-        let (layers, lexicon) = (checker.layers(module), build_lexicon(snapshot));
+        let (layers, lexicon) = (checker.layers(module), Lexicon::from_docs(checker.sources()));
         let (title, doc) = layers
             .last()
             .map(|x| split_title(&x.name, &base.description.doc_lines))
@@ -69,15 +71,6 @@ impl Context<'_> {
         let (doc, groups) = (doc_to_html(&doc), rule_groups(snapshot, &lexicon));
         Ok(Form { title, doc, groups, rule, warnings, house_diagnostics })
     }
-}
-
-/// How the game's own documentation spells its abbreviations.
-fn build_lexicon(snapshot: &ModuleSnapshot) -> Lexicon {
-    let ModuleDescription { doc, declarations, .. } = &snapshot.description;
-    let inputs =
-        declarations.iter().flat_map(|declaration| &declaration.inputs).map(|input| &input.doc);
-    let docs = declarations.iter().map(|declaration| &declaration.doc).chain(inputs).chain([doc]);
-    Lexicon::new(docs.flat_map(|doc| &doc.paragraphs).map(String::as_str))
 }
 
 fn used_modules(module: &ModuleRef, checker: &mut Checker) -> Vec<ModuleDescription> {
@@ -121,11 +114,15 @@ fn describe_rule(
     let body = snapshot.functions.get(name).and_then(|functions| functions.first());
     let mut is_game = body.is_some_and(|id| snapshot.program[*id].goal.is_some());
     let mut decisions = body.map(|id| decisions::decisions(&snapshot.program, *id));
-    let (label, doc, inputs, ResultOptions { parts, figures }) = match snapshot.callable(name) {
+    let (label, doc, inputs, ResultOptions { parts, figures, words, lists }) = match snapshot
+        .callable(name)
+    {
         Some(rule) => {
             let form = FormBuilder { snapshot, rule, used: used_modules(module, checker), lexicon };
             let results = ResultOptions::new(&rule.ty, &rule.inputs, lexicon);
-            (lexicon.to_label(name), doc_to_html(&rule.doc.text()), form.build(), results)
+            let mut inputs = form.build();
+            starts::avoid_failure(&mut inputs, &Query::new(name).module(module.clone()), checker);
+            (lexicon.to_label(name), doc_to_html(&rule.doc.text()), inputs, results)
         }
         None => {
             let compiled = checker.compile(&Query::new(name).module(module.clone()));
@@ -140,7 +137,7 @@ fn describe_rule(
     };
     json!({
         "name": name, "label": label, "doc": doc, "inputs": inputs,
-        "parts": parts, "figures": figures, "isGame": is_game,
+        "parts": parts, "figures": figures, "words": words, "lists": lists, "isGame": is_game,
         "decisions": decisions.unwrap_or_default(),
         "goal": snapshot.callable(name).and_then(|rule| rule.goal.as_ref()),
     })

@@ -10,7 +10,7 @@ pub(super) mod table;
 mod wording;
 
 pub use export::{all_rows, csv, json};
-pub use wording::{failure_messages, format_settings, shell_quote, single_projection};
+pub use wording::{failure_messages, part_name, shell_quote, single_projection};
 
 use super::chart::sampling_remark;
 use super::page::{Page, TextStyle};

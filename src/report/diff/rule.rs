@@ -93,7 +93,7 @@ pub(super) fn add_deterministic_rules(builder: &mut DiffPageBuilder, rules: &[&R
     builder.page.lines(Plain, descriptions);
 }
 
-pub fn describe_deterministic(diff: &Diff, rule: &RuleDiff) -> Option<String> {
+fn describe_deterministic(diff: &Diff, rule: &RuleDiff) -> Option<String> {
     let row = rule.primary_row()?;
     let description = match &row.comparison {
         Some(comparison) => format_deterministic_changes(comparison),
@@ -103,7 +103,7 @@ pub fn describe_deterministic(diff: &Diff, rule: &RuleDiff) -> Option<String> {
 }
 
 /// `3 → 4`, or `dp 1 → 2, routed no → yes`.
-fn format_deterministic_changes(comparison: &OddsComparison) -> String {
+pub fn format_deterministic_changes(comparison: &OddsComparison) -> String {
     let changed = comparison.parts.iter().filter(|part| part.max_change() > 0.0).map(|part| {
         let certain = |predicate: fn(&Delta) -> bool| {
             let outcome = part.outcomes.iter().find(|shift| predicate(shift));

@@ -1,6 +1,5 @@
 //! Plots a balance: each listed cost beside the fair one, or with no costs the matrix of edges.
 
-use super::FigureSpec;
 use super::bars::{BarChart, BarRow, MAX_ROWS};
 use super::canvas::{BLUE, SILVER};
 use super::colour_map::ColourMap;
@@ -8,6 +7,7 @@ use super::data::{Datum, Dimension};
 use super::figure::Figure;
 use super::heat_map::{HeatMap, omission_note};
 use super::scale::TickFormat;
+use super::{FigureSpec, Wording};
 use crate::report::balance::{advice, display_unit, edge_note, format_edge, ranking, remarks};
 use crate::study::balance::{Balance, Prices, format_amount};
 use crate::study::format_decimal;
@@ -15,15 +15,15 @@ use crate::study::format_decimal;
 pub fn balance(balance: &Balance, spec: &FigureSpec) -> String {
     let mut figure = Figure { findings: advice(balance), ..Figure::default() };
     match &balance.prices {
-        Some(prices) => add_costs(&mut figure, balance, prices),
-        None => add_matrix(&mut figure, balance),
+        Some(prices) => add_costs(&mut figure, balance, prices, &spec.wording),
+        None => add_matrix(&mut figure, balance, &spec.wording),
     }
     figure.notes.extend(remarks(balance));
     figure.to_svg(spec)
 }
 
 /// The best bargain first.
-fn add_costs(figure: &mut Figure, balance: &Balance, prices: &Prices) {
+fn add_costs(figure: &mut Figure, balance: &Balance, prices: &Prices, wording: &Wording) {
     let change = |at: usize| 100.0 * (prices.fair[at] / prices.listed[at] - 1.0);
     let mut order: Vec<_> = (0..balance.types.len()).collect();
     order.sort_by(|a, b| change(*b).total_cmp(&change(*a)));
@@ -38,9 +38,10 @@ fn add_costs(figure: &mut Figure, balance: &Balance, prices: &Prices) {
             0.0 => "0%".into(),
             percent => format!("{percent:+}%"),
         };
-        BarRow { label: balance.label(at), bars, annotation }
+        BarRow { label: wording.value(&balance.label(at)), bars, annotation }
     });
-    let bars = BarChart::new("type", &prices.column, TickFormat::Number, rows.collect());
+    let bars =
+        BarChart::new("type", &wording.name(&prices.column), TickFormat::Number, rows.collect());
     let legend = vec![("listed", SILVER), ("fair", BLUE)];
     figure.add("", BarChart { legend, annotation_title: "change", ..bars });
     figure.note_hidden(order.len().saturating_sub(MAX_ROWS), "more type");
@@ -48,9 +49,9 @@ fn add_costs(figure: &mut Figure, balance: &Balance, prices: &Prices) {
     figure.note(&edge_note(balance));
 }
 
-fn add_matrix(figure: &mut Figure, balance: &Balance) {
+fn add_matrix(figure: &mut Figure, balance: &Balance, wording: &Wording) {
     let (order, edges) = (ranking(balance), &balance.edges.rows);
-    let labels: Vec<_> = order.iter().map(|at| balance.label(*at)).collect();
+    let labels: Vec<_> = order.iter().map(|at| wording.value(&balance.label(*at))).collect();
     let [rows, columns] = ["type", "against"].map(|name| Dimension {
         name: name.into(),
         labels: labels.clone(),

@@ -1,6 +1,5 @@
 //! Plots best play: for each decision, a map of the option taken over the two names that matter most.
 
-use super::FigureSpec;
 use super::bars::{BarChart, BarRow};
 use super::canvas::TextAnchor::{Middle, Start};
 use super::canvas::{BACKGROUND, BLUE, Canvas, DARK_ORANGE, FOREGROUND, LIGHT_BLUE, ORANGE, Rect};
@@ -9,6 +8,7 @@ use super::figure::{Chart, Figure, MAX_PANELS};
 use super::font::{Font, NUMBER};
 use super::heat_map::{HeatMap, MAX_CELLS, Palette, cell_count, omission_note};
 use super::scale::TickFormat;
+use super::{FigureSpec, Wording};
 use crate::program::{Type, Value};
 use crate::report::best::title;
 use crate::report::units::DisplayUnit;
@@ -46,15 +46,18 @@ struct KeyedMap(OptionPalette, HeatMap<OptionPalette>);
 
 pub fn best(study: &GameStudy, headline: String, spec: &FigureSpec) -> String {
     let (mut figure, mut cells) = (Figure::default(), 0);
-    figure.findings.push(headline.replace('`', ""));
+    figure.findings.push(headline);
     for decision in &study.decisions {
         if figure.panels.len() == MAX_PANELS || cells > MAX_CELLS {
             break;
         }
-        let map = OptionMap::new(decision);
-        let mut dimensions: Vec<_> = map.axes.iter().map(dimension).collect();
+        let mut map = OptionMap::new(decision);
+        map.categories.iter_mut().for_each(|name| *name = spec.wording.value(name));
+        let title = spec.wording.sentence(&title(decision));
+        let mut dimensions: Vec<_> =
+            map.axes.iter().map(|axis| dimension(axis, &spec.wording)).collect();
         if dimensions.is_empty() {
-            figure.add(title(decision), shares_chart(&map));
+            figure.add(title, shares_chart(&map));
             continue;
         } else if dimensions.len() == 1 {
             dimensions.insert(0, Dimension { labels: vec![String::new()], ..Dimension::default() });
@@ -66,7 +69,7 @@ pub fn best(study: &GameStudy, headline: String, spec: &FigureSpec) -> String {
             shares => shares.map(|shares| commonest_only(shares)).unwrap_or_default(),
         };
         let heat_map = HeatMap::new(axes, &palette, cell);
-        figure.add(title(decision), KeyedMap(palette, heat_map));
+        figure.add(title, KeyedMap(palette, heat_map));
         cells += cell_count(axes);
         figure.notes.extend(dimensions.iter().filter_map(omission_note));
         if map.cells.values().any(|shares| drawn(shares).count() > 1) {
@@ -88,14 +91,14 @@ pub fn best(study: &GameStudy, headline: String, spec: &FigureSpec) -> String {
     figure.to_svg(spec)
 }
 
-fn dimension(axis: &MapAxis) -> Dimension {
+fn dimension(axis: &MapAxis, wording: &Wording) -> Dimension {
     let label = |value: &Value| {
         let is_capped = axis.saturates_at.is_some_and(|cap| *value == Value::Int(cap));
-        axis.ty.show(value) + if is_capped { "+" } else { "" }
+        wording.value(&axis.ty.show(value)) + if is_capped { "+" } else { "" }
     };
     let numbers = axis.values.iter().filter(|_| !matches!(axis.ty, Type::Bool | Type::Enum(_)));
     let labels = axis.values.iter().map(label).collect();
-    Dimension { name: axis.name.clone(), labels, numbers: numbers.map(to_f64).collect() }
+    Dimension { name: wording.name(&axis.name), labels, numbers: numbers.map(to_f64).collect() }
 }
 
 fn percent(share: f64) -> String {

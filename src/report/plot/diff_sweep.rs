@@ -1,14 +1,16 @@
 //! Plots a rule's diff over swept inputs: lines or bars for one input, and heat maps for more.
 
+use super::Wording;
 use super::bars::{BarChart, MAX_ROWS};
 use super::colour_map::ColourMap;
 use super::data::{Datum, Dimension};
+use super::diff::describe_rule;
 use super::figure::{Figure, MAX_PANELS};
 use super::heat_map::{self, HeatMap};
 use super::lines::LineChart;
 use super::paired::{self, DatumPair};
 use super::scale::TickFormat;
-use crate::report::diff::format_settings;
+
 use crate::report::diff::matrix::{DiffMeasure, changed_measures, placeholder};
 use crate::report::units::DisplayUnit::Probability;
 use crate::source::english::join_list;
@@ -16,9 +18,15 @@ use crate::study::diff::{Delta, Diff, DiffRow, RuleDiff, SettingAxis};
 use crate::study::to_f64;
 
 /// Adds a rule's charts and returns how many were omitted. `cells` is the heat-map cell budget.
-pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize) -> usize {
+pub fn add(
+    figure: &mut Figure,
+    diff: &Diff,
+    rule: &RuleDiff,
+    cells: &mut usize,
+    wording: &Wording,
+) -> usize {
     let (outer, inner) = rule.axes.split_at(rule.axes.len().saturating_sub(2));
-    let dimensions: Vec<_> = inner.iter().map(to_dimension).collect();
+    let dimensions: Vec<_> = inner.iter().map(|axis| to_dimension(axis, wording)).collect();
     let size = dimensions.iter().map(|dimension| dimension.labels.len()).product();
     let (first, mut omitted) = (figure.panels.len(), 0);
     let measures = changed_measures(diff, rule);
@@ -27,7 +35,7 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
     let numbers = chances.flat_map(|measure| rule.rows.iter().flat_map(|row| measure.numbers(row)));
     let max_probability = numbers.flatten().map(|number| number.value).fold(0.0, f64::max);
     for measure in measures {
-        let name = measure.name.clone();
+        let name = wording.sentence(&measure.name);
         figure.notes.extend((measure.unit == Probability).then(|| paired::UNIT_NOTE.into()));
         let is_full = |figure: &Figure, cells| figure.panels.len() >= MAX_PANELS || cells == 0;
         if is_full(figure, *cells) {
@@ -45,7 +53,10 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
                     |row, column| change_datum(&measure, &rows[row * x_axis.labels.len() + column]);
                 let outer = rows[0].inputs[..outer.len()].iter();
                 let settings: Vec<_> = outer.map(|x| format!("{}={}", x.name, x.label())).collect();
-                figure.add(settings.join(" "), HeatMap::new([y_axis, x_axis], &colour_map, cell));
+                figure.add(
+                    wording.sentence(&settings.join(" ")),
+                    HeatMap::new([y_axis, x_axis], &colour_map, cell),
+                );
                 *cells = cells.saturating_sub(heat_map::cell_count([y_axis, x_axis]));
             }
             figure.add("", colour_map);
@@ -64,10 +75,11 @@ pub fn add(figure: &mut Figure, diff: &Diff, rule: &RuleDiff, cells: &mut usize)
         }
     }
     if let Some(panel) = figure.panels.get_mut(first) {
-        let fixed = format_settings(rule, &[]);
+        let (label, fixed) = describe_rule(rule, wording);
+        let fixed = fixed.join(", ");
         let suffix = if fixed.is_empty() { fixed } else { format!(", with {fixed}") };
-        let names = join_list(rule.axes.iter().map(|axis| &axis.name), "and");
-        panel.section = Some(format!("{}, by {names}{suffix}", rule.name));
+        let names = join_list(rule.axes.iter().map(|axis| wording.name(&axis.name)), "and");
+        panel.section = Some(format!("{label}, by {names}{suffix}"));
     }
     omitted
 }
@@ -85,11 +97,11 @@ fn change_datum(measure: &DiffMeasure, row: &DiffRow) -> Datum {
     Datum::from_change(&Delta { label: String::new(), key: None, before, after }, measure.unit)
 }
 
-fn to_dimension(axis: &SettingAxis) -> Dimension {
+fn to_dimension(axis: &SettingAxis, wording: &Wording) -> Dimension {
     let is_numeric = axis.values.iter().all(|choice| choice.ty.is_number());
     Dimension {
-        name: axis.name.clone(),
-        labels: axis.values.iter().map(|choice| choice.label()).collect(),
+        name: wording.name(&axis.name),
+        labels: axis.values.iter().map(|choice| wording.value(&choice.label())).collect(),
         numbers: axis.values.iter().filter(|_| is_numeric).map(|x| to_f64(&x.value)).collect(),
     }
 }

@@ -91,10 +91,11 @@ impl Figure {
         body.paragraph(title, &spec.title, content_width, 4);
         body.paragraph(SUBTITLE, &spec.subtitle, content_width, 4);
         add_gap(&mut body, if self.findings.is_empty() { 0.0 } else { 10.0 });
-        for finding in truncate_sentences(self.findings.clone(), MAX_SENTENCES) {
+        let findings: Vec<_> = self.findings.iter().map(|x| spec.wording.sentence(x)).collect();
+        for finding in truncate_sentences(findings.clone(), MAX_SENTENCES) {
             body.paragraph(LABEL, &finding, content_width, 5);
         }
-        body.tooltips.extend(self.findings.iter().cloned());
+        body.tooltips.extend(findings);
         let can_share_row = |panel: &Panel| panel.chart.preferred_width().is_finite();
         let is_run = |a: &_, b: &Panel| can_share_row(a) && can_share_row(b) && b.section.is_none();
         for run in self.panels.chunk_by(is_run) {
@@ -106,11 +107,12 @@ impl Figure {
             add_panels(&mut body, run, content_width);
         }
         let mut seen = FxHashSet::default();
-        let notes = self.notes.iter().filter(|note| seen.insert(*note)).cloned().collect();
+        let notes = self.notes.iter().filter(|note| seen.insert(*note));
+        let notes = notes.map(|note| spec.wording.sentence(note)).collect();
         let notes = [truncate_sentences(notes, MAX_SENTENCES), spec.notes.clone()].concat();
         add_gap(&mut body, if notes.is_empty() { 0.0 } else { 14.0 });
         for note in &notes {
-            body.paragraph(SMALL, &backticks_to_quotes(note), content_width, 5);
+            body.paragraph(SMALL, note, content_width, 5);
         }
         let description = alt_text(spec, &body.tooltips, &notes);
         let mut root = Canvas::default();
@@ -173,12 +175,6 @@ fn truncate_sentences(mut sentences: Vec<String>, limit: usize) -> Vec<String> {
         sentences.push("The text report gives more.".into());
     }
     sentences
-}
-
-/// Backticks mark code in a terminal; in print, quotation marks do.
-fn backticks_to_quotes(note: &str) -> String {
-    let mut marks = ['‘', '’'].into_iter().cycle();
-    note.chars().filter_map(|c| if c == '`' { marks.next() } else { Some(c) }).collect()
 }
 
 /// Adds vertical space, unless the canvas is empty.

@@ -19,10 +19,15 @@ pub const MAX_CELLS: usize = 5_000;
 const ROW_HEIGHT: f64 = 32.0;
 const MAX_ROTATED_WIDTH: f64 = 150.0;
 const PADDING: f64 = 8.0;
+/// Numbers that need more width than this fit in no plot.
+const MAX_NUMBERS_WIDTH: f64 = 850.0;
+/// A narrower map whose numbers do not fit is cut into bands of columns, one under another.
+const MIN_UNBANDED_WIDTH: f64 = 600.0;
+const BAND_GAP: f64 = 12.0;
 
 /// How a map's cells are coloured and labelled.
 pub trait Palette: Clone {
-    type Cell;
+    type Cell: Clone;
 
     fn text_width(&self, cell: &Self::Cell, font: Font) -> f64;
 
@@ -62,6 +67,30 @@ impl<P: Palette> HeatMap<P> {
         Self { y_axis, x_axis, cells, palette: palette.clone() }
     }
 
+    /// The same rows, with only these columns.
+    fn band(&self, columns: &[usize]) -> Self {
+        let Dimension { name, labels, numbers } = &self.x_axis;
+        let x_axis = Dimension {
+            name: name.clone(),
+            labels: columns.iter().map(|&at| labels[at].clone()).collect(),
+            numbers: columns.iter().filter_map(|&at| numbers.get(at).copied()).collect(),
+        };
+        let cell =
+            |row: usize, column: usize| self.cells[row * labels.len() + columns[column]].clone();
+        Self::new([&self.y_axis, &x_axis], &self.palette, cell)
+    }
+
+    /// The width left of the cells, if they are `count` to a row.
+    fn left_margin(&self, width: f64, count: usize) -> f64 {
+        let left = NUMBER.max_width(&self.y_axis.labels).min(0.34 * width) + PADDING;
+        if self.horizontal_labels((width - left) / count as f64).is_some() {
+            return left;
+        }
+        // Rotated labels extend down and to the left, under the row labels.
+        let overhang = NUMBER.max_width(self.x_axis.labels.iter().take(2)).min(MAX_ROTATED_WIDTH);
+        left.max((overhang * FRAC_1_SQRT_2).min(0.25 * width))
+    }
+
     /// The cell width needed to show every label.
     fn numbers_width(&self, font: Font) -> f64 {
         self.cells.iter().map(|cell| self.palette.text_width(cell, font)).fold(0.0, f64::max) + 4.0
@@ -72,7 +101,7 @@ impl<P: Palette> HeatMap<P> {
         let coordinates = [(&self.y_axis, position / columns), (&self.x_axis, position % columns)];
         let named = coordinates.into_iter().filter(|(dimension, _)| !dimension.name.is_empty());
         let place: Vec<_> =
-            named.map(|(x, index)| format!("{}={}", x.name, x.labels[index])).collect();
+            named.map(|(x, index)| format!("{} = {}", x.name, x.labels[index])).collect();
         self.palette.draw(canvas, &self.cells[position], &place.join(", "), area, font);
     }
 
@@ -125,22 +154,32 @@ impl<P: Palette> Chart for HeatMap<P> {
         let columns = self.x_axis.labels.len() as f64;
         let labels = NUMBER.max_width(&self.y_axis.labels) + PADDING;
         // A map whose numbers fit at no supported width may as well be small.
-        let cells =
-            Some(columns * (self.numbers_width(SMALL_NUMBER) + 1.0)).filter(|&all| all < 850.0);
+        let cells = Some(columns * (self.numbers_width(SMALL_NUMBER) + 1.0))
+            .filter(|&all| all < MAX_NUMBERS_WIDTH);
         (labels + cells.unwrap_or(columns * 6.0)).max(labels / 0.34).max(190.0)
     }
 
     fn draw(&self, width: f64) -> Canvas {
+        let (columns, needed) = (self.x_axis.labels.len(), self.numbers_width(SMALL_NUMBER) + 1.0);
+        let may_band = width < MIN_UNBANDED_WIDTH && columns as f64 * needed < MAX_NUMBERS_WIDTH;
+        let fits = |&count: &usize| count as f64 * needed <= width - self.left_margin(width, count);
+        let counts = (1..columns).map(|bands| columns.div_ceil(bands));
+        let count = counts.filter(|_| may_band).find(fits).unwrap_or(columns);
+        let (mut canvas, left) = (Canvas::default(), self.left_margin(width, count));
+        for band in Vec::from_iter(0..columns).chunks(count.max(1)) {
+            let top = if band[0] == 0 { 0.0 } else { canvas.height + BAND_GAP };
+            canvas.embed((0.0, top), self.band(band).draw_band(width, left, count));
+        }
+        canvas
+    }
+}
+
+impl<P: Palette> HeatMap<P> {
+    /// The cells are as wide as if there were `count` to a row.
+    fn draw_band(&self, width: f64, left: f64, count: usize) -> Canvas {
         let (rows, columns) = (self.y_axis.labels.len(), self.x_axis.labels.len());
         let available = NUMBER.max_width(&self.y_axis.labels).min(0.34 * width);
-        let mut left = available + PADDING;
-        if self.horizontal_labels((width - left) / columns as f64).is_none() {
-            // Rotated labels extend down and to the left, under the row labels.
-            let overhang =
-                NUMBER.max_width(self.x_axis.labels.iter().take(2)).min(MAX_ROTATED_WIDTH);
-            left = left.max((overhang * FRAC_1_SQRT_2).min(0.25 * width));
-        }
-        let column = (width - left) / columns as f64;
+        let column = (width - left) / count as f64;
         let fits = |font: &Font| self.numbers_width(*font) + 1.0 <= column;
         let font = [NUMBER, SMALL_NUMBER].into_iter().find(fits);
         let labels: Vec<_> =
@@ -153,7 +192,8 @@ impl<P: Palette> Chart for HeatMap<P> {
             None if self.y_axis.numbers.is_empty() => column.clamp(16.0, ROW_HEIGHT).round(),
             None => column.min(480.0 / rows as f64).clamp(6.0, ROW_HEIGHT).round(),
         };
-        let plot = Rect { x: left, y: 20.0, width: width - left, height: row * rows as f64 };
+        let plot =
+            Rect { x: left, y: 20.0, width: column * columns as f64, height: row * rows as f64 };
 
         let mut canvas = Canvas::default();
         let name = AXIS.truncate(&self.y_axis.name, width);

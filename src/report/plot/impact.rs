@@ -18,7 +18,8 @@ pub fn impact(impact: &Impact, spec: &FigureSpec) -> String {
     figure.findings.push(format!("With every line, the {quantity} is {formatted}."));
     let has_lists = effective.iter().any(|(line, _)| line.list != effective[0].0.list);
     let rows = effective.iter().take(MAX_LINES).map(|(line, shift)| {
-        let list = if has_lists { format!(" ({})", line.list) } else { String::new() };
+        let list =
+            if has_lists { format!(" ({})", spec.wording.name(&line.list)) } else { String::new() };
         let row = BarRow::new(&format!("{}{list}", line.label), Datum::from_change(shift, unit));
         BarRow { annotation: unit.number(&shift.after), ..row }
     });

@@ -98,7 +98,7 @@ impl LineChart {
             last = x;
             let name = if series.name.is_empty() { "" } else { ", " }.to_owned() + &series.name;
             let (key, label) = (&self.x_axis.name, &self.x_axis.labels[at]);
-            let tooltip = format!("{key}={label}{name}: {}", datum.text);
+            let tooltip = format!("{key} = {label}{name}: {}", datum.text);
             let (Some(point), Some(number)) = (*point, &datum.number) else {
                 let cross = Rect { x: x - 4.0, y: plot.bottom() - 4.0, width: 8.0, height: 8.0 };
                 canvas.cross(cross, Stroke::solid(style.stroke.colour, 1.5));

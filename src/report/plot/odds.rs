@@ -1,25 +1,29 @@
 //! Plots a distribution, one chart per field: a histogram for a number, otherwise a bar chart.
 
-use super::FigureSpec;
 use super::bars::{BarChart, BarRow};
 use super::data::Datum;
 use super::figure::{Figure, MAX_PANELS, Panel};
 use super::histogram::{Histogram, format_with_margin};
 use super::scale::TickFormat;
+use super::{FigureSpec, Wording};
 use crate::odds::Solution;
 use crate::report::bins::{Bin, BinExtent, bin_outcomes, is_ordinal, upper_tail_sums};
-use crate::report::chart::{constant_remark, remarks};
+use crate::report::chart::{constant_value, remarks};
 use crate::study::{Number, ResultPart, ResultShape, leaf_parts};
 
 pub fn odds(odds: &Solution, shape: &ResultShape, spec: &FigureSpec) -> String {
     let (mut figure, parts) = (Figure::default(), leaf_parts(&shape.ty));
-    let mut omitted = 0;
+    let (wording, mut omitted) = (&spec.wording, 0);
     for part in parts.iter().filter(|_| odds.has_outcomes()) {
         let solution = part.marginal(odds);
-        match constant_remark(&solution, part).filter(|_| parts.len() > 1) {
-            Some(remark) => figure.findings.push(remark),
+        match constant_value(&solution, part).filter(|_| parts.len() > 1) {
+            Some(value) => figure.findings.push(format!(
+                "{} is always {}",
+                wording.name(&part.name),
+                wording.value(&value)
+            )),
             None if figure.panels.len() == MAX_PANELS => omitted += 1,
-            None => figure.panels.push(panel(&solution, part, shape)),
+            None => figure.panels.push(panel(&solution, part, shape, wording)),
         }
     }
     if !figure.findings.is_empty() {
@@ -30,12 +34,13 @@ pub fn odds(odds: &Solution, shape: &ResultShape, spec: &FigureSpec) -> String {
     figure.to_svg(spec)
 }
 
-fn panel(solution: &Solution, part: &ResultPart, shape: &ResultShape) -> Panel {
-    let (bins, mean) = (bin_outcomes(solution, part), Number::mean(solution));
-    let (heading, key) = match part.is_root() {
-        true => ("", shape.of.as_deref().unwrap_or(&part.name)),
-        false => (part.name.as_str(), ""),
-    };
+fn panel(solution: &Solution, part: &ResultPart, shape: &ResultShape, wording: &Wording) -> Panel {
+    let (mut bins, mean) = (bin_outcomes(solution, part), Number::mean(solution));
+    for bin in bins.iter_mut().filter(|bin| bin.extent == BinExtent::Categorical) {
+        bin.label = wording.value(&bin.label);
+    }
+    let name = wording.name(shape.of.as_ref().filter(|_| part.is_root()).unwrap_or(&part.name));
+    let (heading, key) = if part.is_root() { ("", &*name) } else { (&*name, "") };
     let may_diverge = solution.divergent.is_some();
     if let Some(histogram) = Histogram::new(key, &bins, mean.clone(), may_diverge) {
         return Panel::new(heading, histogram);

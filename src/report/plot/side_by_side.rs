@@ -1,11 +1,11 @@
 //! Plots several variants beside their baseline: a bar for each, or a line along a swept number.
 
-use super::FigureSpec;
 use super::bars::{BarChart, BarRow};
 use super::data::{Datum, Dimension};
 use super::figure::{Figure, MAX_PANELS, Panel};
 use super::lines::{BASELINE_STYLE, LINE_STYLES, LineChart, Series};
 use super::paired::UNIT_NOTE;
+use super::{FigureSpec, Wording};
 use crate::report::diff::side_by_side::figures::{self, changed_parts};
 use crate::report::diff::side_by_side::{
     failure_messages, placeholder, projection, remarks, row_title, shown_rules, titles,
@@ -16,19 +16,21 @@ use crate::study::to_f64;
 pub fn side_by_side(all: &SideBySide, spec: &FigureSpec) -> String {
     let (mut figure, titles, mut omitted) = (Figure::default(), titles(all), 0);
     for rule in shown_rules(all) {
-        let axis = number_line(rule).filter(|_| titles.len() <= LINE_STYLES.len() + 1);
+        let axis =
+            number_line(rule, &spec.wording).filter(|_| titles.len() <= LINE_STYLES.len() + 1);
         for rows in rule.rows.chunks(if axis.is_some() { rule.rows.len() } else { 1 }) {
             let parts = figures::parts(rows, projection(all));
             let inputs = if axis.is_some() { &[][..] } else { &rows[0].inputs };
-            let mut section = Some(row_title(rule, inputs));
+            let mut section = Some(spec.wording.sentence(&row_title(rule, inputs)));
             for shown in changed_parts(&parts).0.iter().flat_map(|part| part.shown(true)) {
                 if figure.panels.len() >= MAX_PANELS {
                     omitted += 1;
                     continue;
                 }
+                let name = spec.wording.sentence(&shown.name);
                 let panel = match &axis {
-                    Some(axis) => Panel::new(&shown.name, lines(shown, rows, axis, &titles)),
-                    None => Panel::new(&shown.name, bars(shown, &rows[0], &titles)),
+                    Some(axis) => Panel::new(name, lines(shown, rows, axis, &titles)),
+                    None => Panel::new(name, bars(shown, &rows[0], &titles)),
                 };
                 figure.panels.push(Panel { section: section.take(), ..panel });
                 figure.notes.extend((axis.is_none() && !shown.is_mean()).then(|| UNIT_NOTE.into()));
@@ -47,12 +49,16 @@ pub fn side_by_side(all: &SideBySide, spec: &FigureSpec) -> String {
 }
 
 /// The rule's one swept input, if a line may join its values.
-fn number_line(rule: &RuleColumns) -> Option<Dimension> {
+fn number_line(rule: &RuleColumns, wording: &Wording) -> Option<Dimension> {
     let [axis] = &rule.axes[..] else { return None };
     let numbers = axis.values.iter().map(|x| x.ty.is_number().then(|| to_f64(&x.value)));
     let labels = axis.values.iter().map(|value| value.label()).collect();
-    Some(Dimension { name: axis.name.clone(), labels, numbers: numbers.collect::<Option<_>>()? })
-        .filter(Dimension::is_continuous)
+    Some(Dimension {
+        name: wording.name(&axis.name),
+        labels,
+        numbers: numbers.collect::<Option<_>>()?,
+    })
+    .filter(Dimension::is_continuous)
 }
 
 fn datum(figure: &figures::Figure, (at, row): (usize, &SideBySideRow), side: usize) -> Datum {

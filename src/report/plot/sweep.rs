@@ -1,21 +1,23 @@
 //! Plots a sweep: lines for a numeric input, bars for a categorical one, heat maps for several.
 
-use super::FigureSpec;
 use super::bars::{BarChart, BarRow, MAX_ROWS};
 use super::colour_map::ColourMap;
 use super::data::{Datum, Dimension};
 use super::figure::{Figure, MAX_PANELS, Panel};
 use super::heat_map::{self, HeatMap, MAX_CELLS};
 use super::lines::{LINE_STYLES, LineChart, Series};
+use super::{FigureSpec, Wording};
 use crate::check::SweepInput;
+use crate::program::Type;
 use crate::report::matrix::layout::{self, Matrices};
 use crate::report::matrix::wording::{
-    display_units, failure_messages, format_number, format_settings, is_variant_measure,
-    measure_name, placeholder, ranking_heading, remarks, target_remarks, visible_measures,
+    display_units, failure_messages, format_number, is_variant_measure, placeholder,
+    ranking_heading, remarks, target_remarks, visible_measures,
 };
 use crate::report::units::DisplayUnit;
-use crate::study::MeasureKind::ProbabilityOf;
-use crate::study::{RESULT, SweepGrid, SweepTarget, to_f64};
+use crate::source::english::capitalise;
+use crate::study::MeasureKind::{Mean, ProbabilityOf};
+use crate::study::{RESULT, SweepGrid, SweepTarget, to_f64, value_indices};
 
 /// A longer fraction would crowd out the chart, so it is given as a decimal.
 const MAX_FRACTION_WIDTH: usize = 11;
@@ -25,14 +27,15 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>, spec: &FigureSpec) 
     let field = |measure: usize| grid.part(measure).map(|part| &part.name);
     let groups: Vec<_> = measures.chunk_by(|&a, &b| field(a) == field(b)).collect();
     let (figure, units, has_fields) = (Figure::default(), display_units(grid), groups.len() > 1);
+    let wording = &spec.wording;
     let mut builder =
-        FigureBuilder { grid, target, units, has_fields, figure, cells: 0, omitted: 0 };
+        FigureBuilder { grid, wording, target, units, has_fields, figure, cells: 0, omitted: 0 };
     let matrices = layout::matrices(grid);
     for group in groups {
         match &matrices {
             Some(matrices) => builder.add_heat_maps(group, matrices),
             None if builder.figure.panels.len() >= MAX_PANELS => builder.omitted += 1,
-            None => builder.add_single_input(group, &list_dimension(grid)),
+            None => builder.add_single_input(group, &list_dimension(grid, wording)),
         }
     }
     let mut figure = builder.figure;
@@ -50,6 +53,7 @@ pub fn sweep(grid: &SweepGrid, target: Option<&SweepTarget>, spec: &FigureSpec) 
 /// measure alone.
 struct FigureBuilder<'a> {
     grid: &'a SweepGrid,
+    wording: &'a Wording,
     target: Option<&'a SweepTarget>,
     units: Vec<DisplayUnit>,
     has_fields: bool,
@@ -109,11 +113,15 @@ impl FigureBuilder<'_> {
                 continue;
             }
             let is_named = self.has_fields || is_variant_measure(self.grid, measure);
-            let name = is_named.then(|| measure_name(self.grid, measure));
-            let settings = (!outer.is_empty()).then(|| format_settings(outer, block.outer));
+            let name =
+                is_named.then(|| capitalise(&measure_label(self.grid, measure, self.wording)));
+            let settings =
+                (!outer.is_empty()).then(|| format_settings(outer, block.outer, self.wording));
             let heading = name.into_iter().chain(settings).collect::<Vec<_>>().join(", with ");
-            let dimensions =
-                [&to_dimension(axes[0], &block.rows), &to_dimension(axes[1], &block.columns)];
+            let dimensions = [
+                &to_dimension(axes[0], &block.rows, self.wording),
+                &to_dimension(axes[1], &block.columns, self.wording),
+            ];
             let cell = |row, column| {
                 let cell = block.cell(self.grid, row, column);
                 cell.map(|cell| self.datum(cell, measure)).unwrap_or_default()
@@ -142,30 +150,20 @@ impl FigureBuilder<'_> {
     fn variant_name(&self, measure: usize) -> Option<String> {
         let ProbabilityOf(variant) = &self.grid.metrics[measure].kind else { return None };
         let part = self.grid.part(measure).filter(|_| is_variant_measure(self.grid, measure))?;
-        Some(part.ty.show(variant))
+        Some(self.wording.value(&part.ty.show(variant)))
     }
 
-    /// The field that a measure reads, or what `of` asked for.
     fn field_name(&self, measure: usize) -> String {
-        match (self.grid.part(measure), &self.grid.shape.of) {
-            (Some(part), Some(asked)) if part.is_root() => asked.clone(),
-            (Some(part), _) => part.name.clone(),
-            (None, _) => measure_name(self.grid, measure),
-        }
+        self.wording.name(measured(self.grid, measure))
     }
 
     fn axis_title(&self, measure: usize) -> String {
-        let is_unnamed = self.grid.part(measure).is_none_or(|part| match &self.grid.shape.of {
-            Some(asked) if part.is_root() => asked == RESULT,
-            _ => part.is_result(),
-        });
-        match self.field_name(measure) {
-            name if self.grid.metrics[measure].is_mean() => format!("mean {name}"),
-            _ if is_unnamed => "chance".into(),
-            name if is_variant_measure(self.grid, measure) => {
-                format!("chance of each value of {name}")
+        match measured(self.grid, measure) {
+            _ if !is_variant_measure(self.grid, measure) => {
+                measure_label(self.grid, measure, self.wording)
             }
-            name => format!("chance of {name}"),
+            RESULT => "chance".into(),
+            text => format!("chance of each value of {}", self.wording.expression(text)),
         }
     }
 
@@ -181,26 +179,60 @@ impl FigureBuilder<'_> {
     }
 }
 
+/// The field that a measure reads, what `of` asked for, or the condition.
+fn measured(grid: &SweepGrid, measure: usize) -> &str {
+    match (grid.part(measure), &grid.shape.of) {
+        (Some(part), Some(asked)) if part.is_root() => asked,
+        (Some(part), _) => &part.name,
+        (None, _) => grid.shape.given.as_deref().unwrap_or_default(),
+    }
+}
+
+/// `mean of Hits`, `chance that Loser is Defender`, or for the result itself `chance of Hit`.
+pub(super) fn measure_label(grid: &SweepGrid, measure: usize, wording: &Wording) -> String {
+    let (text, ty) = (measured(grid, measure), grid.part(measure).map(|part| &part.ty));
+    match (&grid.metrics[measure].kind, ty) {
+        (Mean, _) => format!("mean of {}", wording.expression(text)),
+        (ProbabilityOf(word), Some(ty @ Type::Enum(_))) => match wording.value(&ty.show(word)) {
+            word if text == RESULT => format!("chance of {word}"),
+            word => format!("chance that {} is {word}", wording.expression(text)),
+        },
+        _ if text == RESULT => "chance".into(),
+        _ => format!("chance {}", wording.clause(text)),
+    }
+}
+
 /// The cells in their order. Only those of one input that is not ranked lie along a number line.
-fn list_dimension(grid: &SweepGrid) -> Dimension {
+fn list_dimension(grid: &SweepGrid, wording: &Wording) -> Dimension {
     let positions = &grid.positions;
     match &grid.inputs[..] {
         [] => Dimension::default(),
-        [input] if grid.ranking.is_none() => to_dimension(input, positions),
-        [input] => Dimension { numbers: Vec::new(), ..to_dimension(input, positions) },
+        [input] if grid.ranking.is_none() => to_dimension(input, positions, wording),
+        [input] => Dimension { numbers: Vec::new(), ..to_dimension(input, positions, wording) },
         inputs => Dimension {
-            name: "settings".into(),
-            labels: positions.iter().map(|&position| format_settings(inputs, position)).collect(),
+            name: "Settings".into(),
+            labels: positions
+                .iter()
+                .map(|&position| format_settings(inputs, position, wording))
+                .collect(),
             numbers: Vec::new(),
         },
     }
 }
 
-fn to_dimension(input: &SweepInput, indices: &[usize]) -> Dimension {
+/// `Press = 1, Parry = 0`
+fn format_settings(inputs: &[SweepInput], position: usize, wording: &Wording) -> String {
+    let choices = inputs.iter().zip(value_indices(inputs, position));
+    let each = choices
+        .map(|(x, at)| format!("{} = {}", wording.name(&x.name), wording.input_value(x, at)));
+    each.collect::<Vec<_>>().join(", ")
+}
+
+fn to_dimension(input: &SweepInput, indices: &[usize], wording: &Wording) -> Dimension {
     let numbers = indices.iter().filter(|_| input.ty.is_number());
     Dimension {
-        name: input.name.clone(),
-        labels: indices.iter().map(|&index| input.label(index)).collect(),
+        name: wording.name(&input.name),
+        labels: indices.iter().map(|&index| wording.input_value(input, index)).collect(),
         numbers: numbers.map(|&index| to_f64(&input.values[index])).collect(),
     }
 }

@@ -7,9 +7,9 @@ use roxmltree::{Document, Node};
 
 use super::canvas::{Rect, TextAnchor};
 use super::font::{Font, LABEL};
-use super::{FigureSpec, diff, impact, odds, sweep};
+use super::{FigureSpec, Wording, diff, impact, odds, sweep};
 use crate::check::{Checker, ModuleRef, Query, Setting};
-use crate::source::Loader;
+use crate::source::{Loader, Sources};
 use crate::study::diff::Diff;
 use crate::study::{CompiledQuestion, Impact, SolveOptions, Sweep, SweepGrid, TargetValue};
 
@@ -47,6 +47,10 @@ fn query(text: &str, settings: &str, of: &str) -> Query {
         of: Vec::from_iter((!of.is_empty()).then(|| of.into())),
         ..Query::default()
     }
+}
+
+fn wording() -> Wording {
+    Wording::new(&Sources::default(), &[])
 }
 
 /// The bounding box of a horizontal text element, in the figure's coordinates.
@@ -96,7 +100,7 @@ fn odds_are_legible() {
         for options in [SolveOptions::DEFAULT, SolveOptions::Sample { trials: 300, seed: 1 }] {
             let (found, shape) = (question.solve(options, &|_| {}).unwrap(), &question.shape);
             assert_legible(|width| {
-                odds(&found, shape, &FigureSpec::for_odds(&query, shape, width))
+                odds(&found, shape, &FigureSpec::for_odds(&query, shape, wording(), width))
             });
         }
     }
@@ -123,7 +127,7 @@ fn sweeps_are_legible() {
         swept.run(SolveOptions::DEFAULT, crate::study::Reads::Joint, &|_| {}, keep).unwrap();
         let target = grid.resolve_target(TargetValue::Probability(0.25)).unwrap();
         assert_legible(|width| {
-            sweep(&grid, Some(&target), &FigureSpec::for_sweep(&query, &swept, width))
+            sweep(&grid, Some(&target), &FigureSpec::for_sweep(&query, &swept, wording(), width))
         });
     }
 }
@@ -141,7 +145,7 @@ fn diffs_are_legible() {
         let subjects = ["game.wgr", "variant.wgr"].map(|name| ModuleRef::File(name.into()));
         let found =
             Diff::new(&mut Checker::new(&FixtureLoader), subjects, &query, &|_| {}).unwrap();
-        assert_legible(|width| diff(&found, &FigureSpec::for_diff(&found, width)));
+        assert_legible(|width| diff(&found, &FigureSpec::for_diff(&found, wording(), width)));
     }
 }
 
@@ -151,5 +155,7 @@ fn an_impact_is_legible() {
     let mut checker = Checker::new(&FixtureLoader);
     let question = CompiledQuestion::new(&mut checker, &query).unwrap();
     let found = Impact::new(&mut checker, &query, &question, &|_| {}).unwrap();
-    assert_legible(|width| impact(&found, &FigureSpec::for_impact(&query, &found, width)));
+    assert_legible(|width| {
+        impact(&found, &FigureSpec::for_impact(&query, &found, wording(), width))
+    });
 }

@@ -240,7 +240,15 @@ impl<'p> TestRun<'p> {
         let (inputs, warnings, assumed, text, of, given, vocabulary) = Default::default();
         Ok(CompiledQuestion {
             compiled: CompiledQuery { filter: None, program, entry, inputs, warnings, assumed },
-            shape: ResultShape { ty, is_tuple: false, text, of, given, vocabulary },
+            shape: ResultShape {
+                ty,
+                is_tuple: false,
+                text,
+                of,
+                given,
+                vocabulary,
+                enums: [].into(),
+            },
             cancellation: self.cancellation.clone(),
             sources: self.sources.clone(),
         })

@@ -90,11 +90,12 @@ function tab(app, { name, label, isOffered }, isCurrent) {
 function bench(app, view) {
   const { game, question } = app;
   const rule = view.withForm && game?.rule;
-  const build = () => game && rule && panel(app, game, rule, view.swept?.(app, rule) ?? []);
+  const swept = (rule && view.swept?.(app, rule)) || [];
+  const build = () => game && rule && panel(app, game, rule, swept);
   return h(
     rule ? "div.bench.with-form" : "div.bench",
     {},
-    rule && memo("panel", [question, game], build),
+    rule && memo("panel", [question, game, swept.join()], build),
     h(
       "section.stage",
       { id: "stage", tabindex: -1, "aria-label": view.label },
@@ -132,7 +133,7 @@ function content(app, view) {
 
 /** @type {NonNullable<View["swept"]>} */
 function heatAxes(app, rule) {
-  const swept = axes(app.question, rule);
+  const swept = axes(app, rule);
   return [swept?.rows.name, swept?.columns?.name];
 }
 

@@ -99,6 +99,10 @@ export interface Rule {
   /** The expressions offered for charts, and for heat maps. */
   parts: SelectOption[];
   figures: SelectOption[];
+  /** The words that the result's parts can come to. */
+  words: SelectOption[];
+  /** For each list in the result, the options for one item, with `#` for its number. */
+  lists: { list: string; parts: SelectOption[]; figures: SelectOption[] }[];
 }
 
 export interface Diagnostic {
@@ -151,6 +155,7 @@ export interface Folder {
 
 export interface Chart {
   svg: string;
+  csv: string;
   text: string;
   command: string;
 }

@@ -24,11 +24,27 @@ export function initialValue(field) {
  * @returns {Value}
  */
 export function parseValue(shape, written) {
-  const text = written.trim();
+  const text = respell(shape, written);
   const preset = "presets" in shape && shape.presets.find((known) => known.text === text);
   const value = parseLiteral(shape, preset ? preset.value : text);
   if (preset && value?.kind === "group") return { ...value, preset: text };
   return value ?? { kind: "formula", text: written };
+}
+
+/**
+ * The text as a rule writes it, if it is a label that the form shows, in any capitals: `Class A`.
+ * @param {FieldKind} shape
+ * @param {string} written
+ */
+export function respell(shape, written) {
+  const text = written.trim();
+  const answers = shape.kind === "yes_no" ? ["yes", "no"].map((x) => ({ label: x, text: x })) : [];
+  const known = "choices" in shape ? shape.choices : "presets" in shape ? shape.presets : answers;
+  // A plain name may be an input's, or `all`.
+  if (/^[a-z_][a-z\d_]*$/.test(text)) return text;
+  const near = known.filter(({ label }) => label.toLowerCase() === text.toLowerCase());
+  const meant = near.length === 1 ? near[0] : near.find(({ label }) => label === text);
+  return meant?.text ?? text;
 }
 
 /**

@@ -1,9 +1,13 @@
-// What the views with charts share: the chart itself, and the choice of what it is about.
+// What the views with charts share: the chart itself, the wait for it, and what stands under it.
 
-/** @import { App, Chart, SelectOption, Reply, Rule } from "../types.js" */
+/** @import { App, Chart, Reply } from "../types.js" */
 
-import { download, h, memo, labelled, options, select, textBox } from "../dom.js";
+import { h, memo } from "../dom.js";
 import { diagnosticList } from "../mistakes.js";
+import { takeAway } from "./take-away.js";
+
+/** The last chart drawn, which stays, dimmed, while its question has no answer. */
+let last = { subject: "", svg: "" };
 
 /**
  * Requests a chart at the available width, and renders it or its errors.
@@ -16,16 +20,25 @@ export function chart(app, route, body) {
   /** @type {Reply<Chart> | null} */
   const reply = width > 0 ? app.ask(route, { ...body, given: question.given, width }) : null;
   const answer = reply?.answer;
-  const save = () => answer && download(`${app.game?.rule?.name || "chart"}.svg`, answer.svg);
+  const subject = JSON.stringify([route, app.module, question.rule]);
+  if (answer || subject !== last.subject) last = { subject, svg: answer?.svg ?? "" };
+  const { svg } = last;
+  const state = !answer ? "unanswered" : app.isStale(route) ? "stale" : "fresh";
   return h(
-    "div.answer",
-    {},
+    "div.answer.charted",
+    { "data-state": state },
+    progress(app, route, reply),
     h("div", { role: "alert" }, diagnosticList(reply?.mistakes ?? [])),
-    memo("picture", [answer?.svg], () => chartFigure(answer?.svg)),
+    h(
+      "div.drawing",
+      { inert: !answer },
+      memo("picture", [svg], () => chartFigure(svg)),
+    ),
     answer &&
       h(
         "div.afterwards",
         {},
+        takeAway(app, route, answer),
         h(
           "details",
           {},
@@ -33,8 +46,26 @@ export function chart(app, route, body) {
           h("pre.figures", { tabindex: 0 }, answer.text),
         ),
         commandLine(app, answer.command),
-        h("button.quiet", { id: "save-chart", onclick: save }, "Download the chart"),
       ),
+  );
+}
+
+/**
+ * Says that a reply is slow to come, with a button that stops it; and then one that asks again.
+ * @param {App} app
+ * @param {string} route
+ * @param {Reply<unknown> | null} reply
+ */
+export function progress(app, route, reply) {
+  const isWorking = app.isStale(route);
+  if (!isWorking && !reply?.isStopped) return null;
+  // It is one button, which keeps the focus as its job changes.
+  const onclick = () => (isWorking ? app.stop(route) : app.retry(route));
+  return h(
+    "div.progress",
+    { "data-working": isWorking },
+    h("span", { role: "status" }, isWorking ? "Working out the odds…" : "Stopped."),
+    h("button.chip", { id: `stop-${route}`, onclick }, isWorking ? "Stop" : "Ask again"),
   );
 }
 
@@ -55,65 +86,12 @@ export function chartFigure(svg) {
  * @param {string} command
  */
 export function commandLine(app, command) {
-  const first =
-    app.files.paths().length > 0 &&
-    h("p.note", {}, "First download any files that are kept in this browser.");
+  const needsFiles = [app.module, ...app.question.with].some((path) => app.files.text(path) !== undefined);
   return h(
     "details",
     {},
     h("summary", {}, "On the command line"),
     h("pre.command", {}, command),
-    first,
+    needsFiles && h("p.note", {}, "First download your files, and save them under these names."),
   );
-}
-
-/**
- * A list of the expressions to chart, with a box for a custom one.
- * @param {App} app
- * @param {"of" | "figure"} key
- * @param {SelectOption[]} choices The first is shown until another is chosen.
- */
-export function expressionPicker(app, key, choices) {
-  const { question } = app;
-  const text = question[key] ?? choices[0]?.text ?? "";
-  const own = choices.some((choice) => choice.text === text)
-    ? []
-    : [{ label: "Your own expression", text }];
-  const set = (/** @type {string} */ name) => (/** @type {string} */ typed) =>
-    app.change({ [name]: typed || null }, name);
-  const list = select("show", options([...choices, ...own]), text, set(key));
-  return [
-    labelled("Show", list),
-    h(
-      "details.further",
-      { open: own.length > 0 || question.given !== null },
-      h("summary", {}, "Ask in your own words"),
-      h(
-        "div.choosers",
-        {},
-        labelled(
-          "Expression to show",
-          textBox("of", question[key] ?? "", set(key), {
-            placeholder: text || exampleExpression(choices),
-          }),
-        ),
-        labelled(
-          "Only when",
-          textBox("given", question.given ?? "", set("given"), {
-            placeholder: exampleCondition(app.game?.rule),
-          }),
-        ),
-      ),
-    ),
-  ];
-}
-
-/** @param {SelectOption[]} choices */
-function exampleExpression(choices) {
-  return choices.find(({ text }) => text)?.text ?? "result";
-}
-
-/** @param {Rule | null | undefined} rule */
-function exampleCondition(rule) {
-  return rule?.figures.find(({ text }) => text.includes("=="))?.text ?? "result >= 1";
 }

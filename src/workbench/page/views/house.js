@@ -9,7 +9,8 @@ import { h } from "../dom.js";
 import { editor } from "../editor.js";
 import { houseRulePath, operand, splitPath } from "../files/contents.js";
 import { applySettings, baseRequest, withValue } from "../settings.js";
-import { chart, expressionPicker } from "./chart.js";
+import { chart } from "./chart.js";
+import { expressionPicker } from "./expression.js";
 
 /** As `file`, this is a house rule that has yet to be typed. */
 const NEW = "";

@@ -4,7 +4,8 @@
 
 import { h } from "../dom.js";
 import { baseRequest } from "../settings.js";
-import { chart, expressionPicker } from "./chart.js";
+import { chart } from "./chart.js";
+import { expressionPicker } from "./expression.js";
 
 /**
  * @param {App} app
