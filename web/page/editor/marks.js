@@ -1,6 +1,6 @@
 // Colours and mistakes in the text. They move with each edit until the core sends new ones.
 
-/** @import { EditorState, TransactionSpec } from "@codemirror/state" */
+/** @import { ChangeSet, EditorState, TransactionSpec } from "@codemirror/state" */
 /** @import { Colour, Mistake, WidgetServices } from "../../../src/workbench/page/editor/types.js" */
 
 import { setDiagnostics } from "@codemirror/lint";
@@ -30,10 +30,24 @@ function rangeField(facet) {
   const field = StateField.define({
     create: () => RangeSet.empty,
     update: (ranges, { effects, changes }) =>
-      effects.find((effect) => effect.is(replace))?.value ?? ranges.map(changes),
+      effects.find((effect) => effect.is(replace))?.value ?? mapRanges(ranges, changes),
     provide: (self) => facet.from(self),
   });
   return { field, replace };
+}
+
+/**
+ * A range that is wholly replaced is dropped, so that it does not spread over the new text.
+ * @param {RangeSet<any>} ranges
+ * @param {ChangeSet} changes
+ */
+function mapRanges(ranges, changes) {
+  changes.iterChangedRanges((filterFrom, filterTo) => {
+    /** @type {(from: number, to: number) => boolean} */
+    const filter = (from, to) => from < filterFrom || to > filterTo;
+    if (filterFrom < filterTo) ranges = ranges.update({ filter, filterFrom, filterTo });
+  });
+  return ranges.map(changes);
 }
 
 /**

@@ -51,7 +51,9 @@ export function createPlainEditor(text, services) {
   /** @param {string} next */
   function show(next) {
     const move = offsetMap(editsBetween(text, next));
-    colours = colours.map(([from, to, shade]) => [move(from), move(to), shade]);
+    // A colour whose token was replaced must not spread over the new text.
+    const kept = colours.filter(([from]) => next[move(from)] === text[from]);
+    colours = kept.map(([from, to, shade]) => [move(from), move(to), shade]);
     mistakes = mistakes.map((each) => ({ ...each, from: move(each.from), to: move(each.to) }));
     text = next;
     if (area.value !== text) {
