@@ -38,7 +38,7 @@ impl Context<'_> {
         let mut diagnostics = self.diagnostics(found, checker.sources());
         // A file may be used by several others.
         diagnostics.retain(|diagnostic| seen.insert(diagnostic.record()));
-        self.check_cancelled()?;
+        self.check_cancelled_in(checker.sources())?;
         Ok(Checked::answer(diagnostics, request.modules.len()))
     }
 
@@ -53,7 +53,7 @@ impl Context<'_> {
             let diagnostics = self.diagnostics(defs.diagnostics.clone(), defs.sources);
             (read(defs, modules, module), diagnostics)
         });
-        self.check_cancelled()?;
+        self.check_cancelled_in(checker.sources())?;
         analysed.map_err(|errors| self.error(errors, checker.sources()))
     }
 

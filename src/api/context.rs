@@ -130,6 +130,11 @@ impl<'a> Context<'a> {
         self.cancellation.check().map_err(Error::unplaced)
     }
 
+    /// As [`Self::check_cancelled`], but a stack overflow keeps its place.
+    pub(super) fn check_cancelled_in(&self, sources: &Sources) -> Result<(), Error> {
+        self.cancellation.check().map_err(|_| self.error([], sources))
+    }
+
     /// Every answer is made here, so that none survives cancellation.
     pub(super) fn answer<T>(
         &self,
@@ -137,7 +142,7 @@ impl<'a> Context<'a> {
         warnings: &[source::Diagnostic],
         sources: &Sources,
     ) -> Result<Answer<T>, Error> {
-        self.cancellation.check().map_err(|_| self.error([], sources))?;
+        self.check_cancelled_in(sources)?;
         let warnings = self.diagnostics(warnings.iter().cloned(), sources);
         Ok(Answer { sources: sources.clone(), ..Answer::new(body, warnings) })
     }

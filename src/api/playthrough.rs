@@ -6,6 +6,7 @@ use super::question::PreparedQuestion;
 use super::{Answer, Context, Error, Query, Rolls};
 use crate::eval::EvalErrorKind;
 use crate::report::best::playthrough;
+use crate::source::stack;
 use crate::study::best::PlayableGame;
 
 /// The game that was played last, so that each choice does not solve it anew.
@@ -53,7 +54,10 @@ impl Context<'_> {
         let (played, rolled) = game.play(request.seed, request.side, request.choices);
         let is_paused = rolled.result.as_ref().is_err_and(|x| *x.kind() == EvalErrorKind::Paused);
         let rolls = self.rolls_answer(&game.question, vec![rolled], Some(request.seed), false);
-        cache.lock().get_or_insert((key, game));
+        // An overflow may have cut its plan short.
+        if !stack::has_overflowed() {
+            cache.lock().get_or_insert((key, game));
+        }
         let mut rolls = rolls?;
         rolls.failure.take_if(|_| is_paused);
         Ok(Played { rolls, summary: playthrough(&played) })

@@ -68,7 +68,7 @@ impl Context<'_> {
         let (suite, sources) = (checker.suite(&request.module), checker.sources());
         let suite = suite.map_err(|errors| self.error(errors, sources))?;
         let mut results = run_tests(&suite, &checker);
-        self.check_cancelled()?;
+        self.check_cancelled_in(sources)?;
         let (mut update, mut file_errors) = (None, Vec::new());
         if let Some(path) = snapshot_path(&request.module) {
             let done = match request.update {

@@ -76,7 +76,6 @@ pub fn answer(
 ) -> HandlerReply {
     let (_, handler) =
         HANDLERS.iter().find(|(known, _)| *known == route).ok_or_else(bad_request)?;
-    crate::source::stack::forget_overflow();
     handler(&RequestContext::new(files, folder, params, attempt))
 }
 

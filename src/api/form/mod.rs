@@ -65,7 +65,7 @@ impl Context<'_> {
             .unwrap_or_default();
         let rule = rule.or_else(|| first_rule(snapshot));
         let rule = rule.map(|name| describe_rule(name, snapshot, subject, &lexicon, &mut checker));
-        self.cancellation.check().map_err(|_| self.error([], checker.sources()))?;
+        self.check_cancelled_in(checker.sources())?;
         let [warnings, house_diagnostics] =
             [base.warnings.clone(), found].map(|x| self.diagnostics(x, checker.sources()));
         let (doc, groups) = (doc_to_html(&doc), rule_groups(snapshot, &lexicon));
