@@ -9,9 +9,13 @@ use serde::Serialize;
 use super::testing::snapshot_path;
 use super::{Context, Diagnostic, Error, ModuleRef, SnapshotUpdate};
 use crate::check::{Checker, TestSuite};
+use crate::report::text::truncate_middle;
+use crate::source::{self, Sources};
 use crate::study::{
     SnapshotChange, SnapshotFile, TestResult, run_tests, snapshot_changes, snapshot_heading,
 };
+
+const MAX_QUOTED: usize = 80;
 
 pub struct TestListing {
     /// It changes with any text that the tests are compiled from.
@@ -94,8 +98,10 @@ impl Context<'_> {
             let old = stored.as_ref().map(|all| all.get(&*heading).map_or(&[][..], Vec::as_slice));
             let differing =
                 old.filter(|old| result.failures.is_empty() && !result.agrees_with(old));
+            let sources = checker.sources();
+            let failures = result.failures.iter().map(|x| with_labels_as_notes(x, result, sources));
             TestOutcome {
-                failures: self.diagnostics(result.failures.clone(), checker.sources()),
+                failures: self.diagnostics(failures, sources),
                 changes: differing.map(|old| snapshot_changes(old, &lines)),
                 lines: lines.into_iter().map(String::from).collect(),
                 heading,
@@ -132,4 +138,17 @@ impl<'a> Context<'a> {
             checker.suite(module).map_err(|errors| self.error(errors, checker.sources()))?;
         Ok((suite, checker))
     }
+}
+
+/// The labels give the values that were found, which a list of failures has no excerpt to show by.
+fn with_labels_as_notes(
+    failure: &source::Diagnostic,
+    test: &TestResult,
+    sources: &Sources,
+) -> source::Diagnostic {
+    let labels = failure.labels.iter().filter(|x| x.span != test.span && !x.message.is_empty());
+    let notes = labels.map(|label| {
+        format!("`{}`: {}", truncate_middle(sources.text(label.span), MAX_QUOTED), label.message)
+    });
+    source::Diagnostic { notes: notes.chain(failure.notes.clone()).collect(), ..failure.clone() }
 }

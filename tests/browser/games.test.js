@@ -37,6 +37,10 @@ rule duel(attacker: Troop, defender: Troop) {
   loser = if d6 + attacker.skill - defender.skill >= 4 then Side.defender else Side.attacker
   (lucky: d6 == 6, loser: loser)
 }
+rule charge(mover: Side, target: Side, ours: Troop, theirs: Troop) {
+  if mover == attacker then fail "only the defender may sally"
+  d6 + ours.skill > 3
+}
 rule clash(ours: Troop, theirs: Troop, turn: 1..3 = 1, our_men: 0..20 = 6, their_men: 0..20 = 6) =
   turn * (our_men * (1 + ours.skill) - their_men * (1 + theirs.skill))`;
 
@@ -81,7 +85,7 @@ test("a game is played by keyboard, with each mistake priced and then taken back
   await shows(page, "#asked", /Need/);
   assert.doesNotMatch((await page.locator(".play").textContent()) ?? "", /%/);
   await page.getByRole("button", { name: "3", exact: true }).press("Enter");
-  await shows(page, "#verdict", /cost you 16\.67 points[^]*Best was 4[^]*50\.00%[^]*33\.33%/);
+  await shows(page, "#verdict", /cost you 16\.67 points[^]*Best was “4”[^]*50\.00%[^]*33\.33%/);
   await passesAxe(page);
   await page.keyboard.press("Enter");
   await shows(page, "#judgement", /2 mistakes in 2 moves, which gave away 33\.33 points/);
@@ -117,6 +121,9 @@ test("a balance opens on the first side's success, and types can be left out", a
   await shows(page, ".ranking tbody", /^Old guard\+33\.3%100%Levy-33\.3%0%Old guard$/);
   await page.getByRole("checkbox", { name: "Levy" }).uncheck();
   await shows(page, ".answer", /Tick two types or more/);
+  // The rules refuse the first pair's fights.
+  await page.goto("/?module=armies.wgr&rule=charge#view=balance");
+  await shows(page, ".matrix tbody", /^Giants·\+16\.7%\+33\.3%/);
 });
 
 test("fair costs are found from guessed inputs, and kept as a house rule", async (t) => {

@@ -60,6 +60,7 @@ mod serve_answers;
 mod serve_client;
 mod serve_editing;
 mod serve_files;
+mod serve_games;
 mod sheet_wording;
 mod sheets;
 mod side_by_side;

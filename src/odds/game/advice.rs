@@ -1,6 +1,7 @@
 //! What each option in a situation is worth, for the reference evaluator to choose by.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::Game;
 use super::component::Mover;
@@ -9,9 +10,9 @@ use super::offer::{Offered, Side};
 use super::solver::{GameSolutions, GameSolver, GameSolvers};
 use crate::eval::{Advice, EvalErrorKind, OptionAdvice, Situation, Strategy};
 use crate::odds::exact::prelude::*;
-use crate::odds::plan::{Repr, Role};
+use crate::odds::plan::{Cut, CutKind, Repr, Role};
 use crate::odds::{Plan, SolveError};
-use crate::program::{GoalKind, LocalId, Type, Value};
+use crate::program::{FunctionId, GoalKind, LocalId, Type, Value};
 
 /// Best play in all of a plan's games. Each is solved when a roll first needs it.
 pub struct BestPlay<'a> {
@@ -76,6 +77,29 @@ impl<'a> BestPlay<'a> {
 
     pub fn suspend(self) -> GameSolutions {
         self.solvers.into_inner().map(GameSolvers::suspend).unwrap_or_default()
+    }
+
+    /// Solves a game from its start. Returns the players who have a choice in some situation.
+    pub fn solve_game(&self, game: FunctionId, inputs: &[Value]) -> Result<Vec<Value>, SolveError> {
+        let (games, mut solvers) = (self.plan.games(), self.solvers.borrow_mut());
+        let index = games.iter().position(|x| x.function == game).ok_or(SolveError::OverBudget)?;
+        let find_players = |solver: &mut GameSolver<f64>| {
+            let (game, mut players) = (solver.game, BTreeSet::new());
+            solver.node(0, game.key(0, |slot| inputs.get(slot.0).cloned()))?;
+            for node in 0..solver.graph.len() {
+                let cut = solver.states.get(node).0;
+                if let Some(Cut { kind: CutKind::Decides { .. }, .. }) =
+                    game.cuts.code.cuts.get(cut)
+                {
+                    solver.load(node);
+                    let sides = solver.offer(cut)?.sides.into_iter();
+                    players.extend(sides.filter(|side| side.count > 1).map(|side| side.player));
+                }
+            }
+            Ok(players.into_iter().map(|player| Value::Word(player as u32)).collect())
+        };
+        let solvers = solvers.get_or_insert_with(|| GameSolvers::new(games));
+        Ok(solvers.with(index, &mut Budget::full(self.plan), find_players)?)
     }
 
     /// The named values that the rest of the game depends on, the deciding rule's first.

@@ -5,7 +5,6 @@
 
 use super::call::find_game;
 use super::thumb::single_line;
-use crate::check::player_decisions;
 use crate::eval::{
     Advice, Chooser, EvalErrorKind, Evaluator, Face, MixtureStream, NoChoices, NoDice, Offer,
     OptionAdvice, SeededDice, Situation, Strategy, StrategyChooser, Thrown, find_face, split_faces,
@@ -14,15 +13,17 @@ use crate::explain::RollResult;
 use crate::odds::{BestPlay, GameSolutions, Plan, VisibleValue};
 use crate::program::{FunctionId, Goal, GoalKind, Type, Value};
 use crate::source::{Cancellation, Diagnostic};
+use crate::study::solve_failure::SolveFailure;
 use crate::study::{CompiledQuestion, to_f64};
 
-/// A game, with as much of it solved as has been needed so far.
+/// A game that has been solved.
 pub struct PlayableGame {
     pub question: CompiledQuestion,
     plan: Plan,
     solutions: GameSolutions,
     game: FunctionId,
     inputs: Vec<Value>,
+    sides: Vec<Value>,
 }
 
 pub struct Playthrough {
@@ -30,7 +31,7 @@ pub struct Playthrough {
     pub goal: String,
     pub kind: GoalKind,
     pub player_type: Type,
-    /// The players who have a decision, in the order of their enum.
+    /// The players who ever have a choice, in the order of their enum.
     pub sides: Vec<Value>,
     pub side: Value,
     /// Whether the side wants the goal, and not its opposite.
@@ -73,8 +74,12 @@ struct Person<'a, 'p> {
 impl PlayableGame {
     pub fn new(question: CompiledQuestion) -> Result<Self, Diagnostic> {
         let (game, inputs) = find_game(&question)?;
-        let (plan, solutions) = (question.plan(), GameSolutions::default());
-        Ok(Self { question, plan, solutions, game, inputs })
+        let plan = question.plan();
+        let best_play = BestPlay::new(&plan);
+        let sides = best_play.solve_game(game, &inputs);
+        let sides = sides.map_err(|error| question.diagnose(&SolveFailure::exact(error)))?;
+        let solutions = best_play.suspend();
+        Ok(Self { question, plan, solutions, game, inputs, sides })
     }
 
     pub fn with_cancellation(mut self, cancellation: Cancellation) -> Self {
@@ -82,8 +87,8 @@ impl PlayableGame {
         Self { plan: self.plan.with_cancellation(cancellation), ..self }
     }
 
-    /// `side` defaults to the player with the goal. A choice that is not on offer is asked again,
-    /// and those after it are ignored.
+    /// `side` defaults to the player with the goal, if that one has any choice. A choice that is not
+    /// on offer is asked again, and those after it are ignored.
     pub fn play(
         &mut self,
         seed: u64,
@@ -92,7 +97,7 @@ impl PlayableGame {
     ) -> (Playthrough, RollResult) {
         let (question, program) = (&self.question, &self.question.compiled.program);
         let goal = program[self.game].goal.as_ref().expect("a game has a goal");
-        let (player_type, sides) = (goal.player.ty.clone(), self.sides(goal));
+        let (player_type, sides) = (goal.player.ty.clone(), self.sides.clone());
         let named = side.and_then(|name| find_face(&sides, &player_type, name));
         let best_play = BestPlay::resume(&self.plan, std::mem::take(&mut self.solutions));
         let roll = |choices: &[&str]| {
@@ -129,13 +134,6 @@ impl PlayableGame {
         };
         self.solutions = best_play.suspend();
         (playthrough, rolled)
-    }
-
-    fn sides(&self, goal: &Goal) -> Vec<Value> {
-        let decisions = player_decisions(&self.question.compiled.program, self.game).into_iter();
-        let own = decisions.filter(|decision| decision.player_type == goal.player.ty);
-        let sides = std::collections::BTreeSet::from_iter(own.map(|decision| decision.player));
-        sides.into_iter().collect()
     }
 
     fn score(&self, goal: &Goal, result: Value) -> Option<f64> {

@@ -36,7 +36,8 @@ const MAX_FACES: Limit = Limit { max: 1_000_000, unit: "faces loaded in one test
 
 pub struct TestResult {
     title: String,
-    span: Span,
+    /// Of its title.
+    pub span: Span,
     /// Empty if it passed.
     pub failures: Vec<Diagnostic>,
     snapshots: Vec<Snapshot>,

@@ -26,6 +26,9 @@ const NEEDS_COSTS =
 /** What no longer applies when other inputs take the types. */
 const AFRESH = { without: [], success: null, cost: null, points: null, pin: null, formula: [] };
 
+/** The pair that was put in the address because those before it have no answer. */
+let fallback = "";
+
 /** @param {Rule} rule */
 export function hasPair(rule) {
   return chosenPair(BLANK, rule) !== undefined;
@@ -79,6 +82,7 @@ export function balance(app, rule) {
   const isReady = isEnough && width > 0 && (!pricing || found);
   /** @type {Reply<Balance> | null} */
   const reply = isReady ? app.ask("balance", { ...request, settings, of, pricing, width }) : null;
+  if (reply?.mistakes && !reply.isStopped && !app.isStale("balance")) tryNextPair(app, rule, pair);
   return h(
     "div.balance",
     {},
@@ -101,6 +105,22 @@ export function balance(app, rule) {
 }
 
 /**
+ * The rules may forbid some fight, as when foot may not charge. Until the designer has chosen
+ * anything, each pair is tried in turn; if all fail, the first one's mistake stands.
+ * @param {App} app
+ * @param {Rule} rule
+ * @param {Pair} failed
+ */
+function tryNextPair(app, rule, failed) {
+  const { sides, success, cost, without } = app.question;
+  const isUntouched = success === null && cost === null && without.length === 0;
+  const pairs = pairsOf(rule, app.question).map(({ text }) => text);
+  if (!isUntouched || pairs.length < 2 || (sides !== null && sides !== fallback)) return;
+  fallback = pairs[pairs.indexOf(failed.text) + 1] ?? "";
+  app.change({ sides: fallback || pairs[0] }, undefined, { replace: true });
+}
+
+/**
  * @param {App} app
  * @param {Rule} rule
  * @param {Pair} pair
@@ -108,7 +128,10 @@ export function balance(app, rule) {
  * @param {string} of
  */
 function matchup(app, rule, pair, figures, of) {
-  const choose = (/** @type {string} */ sides) => app.change({ ...AFRESH, sides });
+  const choose = (/** @type {string} */ sides) => {
+    fallback = "";
+    app.change({ ...AFRESH, sides });
+  };
   const set = (/** @type {string} */ text) => app.change({ success: text || null }, "success");
   const isListed = figures.some(({ text }) => text === of);
   const all = isListed ? figures : [...figures, { label: "Your own expression", text: of }];

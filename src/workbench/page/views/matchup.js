@@ -73,6 +73,7 @@ export function successes(rule, pair) {
     const side = Math.sign(words.reduce((sum, word) => sum + sideOf(word), 0));
     const fortune =
       Number(words.some((word) => GOOD.test(word))) - Number(words.some((word) => BAD.test(word)));
+    if (words[0] === "result" && !side && fortune) return 4 * fortune;
     if (side && fortune) return 3 * side * fortune;
     if (words.length === 2 && words[0] === "result" && side) return 2 * side;
     return fortune || Number(text === "result");

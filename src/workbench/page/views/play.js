@@ -160,14 +160,14 @@ function verdict(game) {
   if (!move) return null;
   const [taken, best] = [move.options[move.taken], move.options[move.best]];
   const mixed = move.options.filter(({ share }) => share);
-  const shares = mixed.slice(0, MAX_MIXED_NAMED).map(({ label, share }) => `${label} ${share}`);
+  const shares = mixed.slice(0, MAX_MIXED_NAMED).map(({ label, share }) => `“${label}” ${share}`);
   const more = mixed.length > shares.length ? `, and ${mixed.length - shares.length} more` : "";
   const figure = game.isChance ? "your chance" : "the average";
   const isIdle = move.options.every(({ isBest }) => isBest) && mixed.length === 0;
   const sentences = taken.isBest
     ? [isIdle && "Every option was as good.", `It made ${figure} ${taken.worth}.`]
     : [
-        `Best was ${best.label}, which makes ${figure} ${best.worth}.`,
+        `Best was “${best.label}”, which makes ${figure} ${best.worth}.`,
         taken.worth ? `Yours made it ${taken.worth}.` : "After yours, play might never end.",
       ];
   const title = taken.isBest
@@ -178,7 +178,7 @@ function verdict(game) {
   return h(
     taken.isBest ? "div.verdict.good" : "div.verdict.poor",
     {},
-    h("p", {}, h("strong", {}, `${title}. `), `For “${move.label}” you took ${taken.label}.`),
+    h("p", {}, h("strong", {}, `${title}. `), `${capitalised(move.label)}: you chose “${taken.label}”.`),
     h("p", {}, sentences.filter(Boolean).join(" ")),
     mixed.length > 0 &&
       h("p", {}, `Best play keeps the enemy guessing here: ${shares.join(", ")}${more}.`),
