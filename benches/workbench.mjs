@@ -5,11 +5,11 @@
 //     web/build && npm --prefix tests/browser ci
 //     node benches/workbench.mjs target/release/wgr [MODULE …]
 
-import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { gzipSync } from "node:zlib";
 
 import { serveSite, SITE } from "../tests/browser/static-host.js";
@@ -131,10 +131,11 @@ async function reportEngine() {
     await page.route(site.address, (route) => route.fulfill({ contentType: "text/html" }));
     await page.goto(site.address);
     const [native, wasm] = /** @type {number[][]} */ ([[], []]);
+    let remark = "";
     for (let run = 0; run < ENGINE_RUNS; run += 1) {
       const [ours, theirs] = [await timeNative(body), await page.evaluate(timeWasm, body)];
-      assert(ours.reply.answer, `${file}: ${JSON.stringify(ours.reply)}`);
-      assert.deepEqual(theirs.reply, ours.reply, `${file} has different answers.`);
+      if (!ours.reply.answer) remark = `  REFUSED: ${ours.reply.mistakes[0].message}`;
+      else if (!isDeepStrictEqual(ours.reply, theirs.reply)) remark = "  THE ANSWERS DIFFER";
       native.push(ours.time);
       wasm.push(theirs.time);
     }
@@ -142,7 +143,8 @@ async function reportEngine() {
     const ratio = Math.min(...wasm) / Math.min(...native);
     ratios.push(ratio);
     const figures = [Math.min(...native), Math.min(...wasm), ratio, wasm[0]];
-    console.log(`${figures.map((figure) => figure.toFixed(1).padStart(8)).join("")}  ${file}`);
+    const columns = figures.map((figure) => figure.toFixed(1).padStart(8));
+    console.log(`${columns.join("")}  ${file}${remark}`);
   }
   console.log(`WebAssembly against native: ${summary(ratios, "times", 1)}`);
 }
@@ -167,7 +169,7 @@ async function timeNative(body) {
  */
 async function timeWasm(body) {
   const engine = await import(new URL("wgr_web.js", location.href).href);
-  await engine.default();
+  await engine.default({ module_or_path: "wgr_web_bg.wasm" });
   const start = performance.now();
   let reply = JSON.parse(engine.answer("odds", body, true));
   if (reply.overBudget) reply = JSON.parse(engine.answer("odds", body, false));
