@@ -56,7 +56,7 @@ pub fn enumerate_outcomes(
                     &mut truth.failure_mass
                 }
                 Discarded => &mut truth.discarded_mass,
-                Cancelled | ReplayMismatch(_) | OddsUnavailable { .. } => {
+                Cancelled | Paused | ReplayMismatch(_) | OddsUnavailable { .. } => {
                     &mut truth.unexplored_mass
                 }
             },

@@ -1,4 +1,4 @@
-//! Trial runs, from which the page chooses a first heat map, a list's new item and what to offer.
+//! Trial runs, from which the page chooses a first heat map and which items of a list to offer.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -10,13 +10,11 @@ use crate::api::Query;
 const MAX_QUESTIONS: usize = 64;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+
 struct Probes {
     questions: Vec<Question>,
     /// Each is a yes or no, or a number.
     figures: Vec<String>,
-    #[serde(default)]
-    stops_when_sound: bool,
 }
 
 #[derive(Deserialize)]
@@ -26,12 +24,12 @@ struct Question {
 }
 
 pub fn probe(context: &RequestContext) -> HandlerReply {
-    let Probes { questions, figures, stops_when_sound } = context.body()?;
+    let Probes { questions, figures } = context.body()?;
     let queries = questions.iter().take(MAX_QUESTIONS).map(|Question { rule, settings }| {
         let (of, given) = (figures.clone(), context.query().given);
         let query = Query { of, given, ..Query::new(rule).module(context.subject()) };
         settings.iter().fold(query, |query, (name, value)| query.set(name, value))
     });
-    let found = context.api().probe(queries, stops_when_sound);
+    let found = context.api().probe(queries);
     Ok(json!(found.map_err(|error| context.to_error(error))?))
 }

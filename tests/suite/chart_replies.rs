@@ -72,10 +72,7 @@ fn a_probe_gives_each_figure_of_each_cell_that_does_not_fail() {
     let questions = [at("2"), at("0"), at("1")];
     let body = json!({ "questions": questions, "figures": ["result", "result > 4"] });
     let (failing, sound) = (json!([null, null]), json!([null, [4.0, 0.0]]));
-    assert_eq!(server.answer("probe", about("", body.clone())), json!([failing, sound, sound]));
-    let mut first_only = body;
-    first_only["stopsWhenSound"] = true.into();
-    assert_eq!(server.answer("probe", about("", first_only)), json!([failing, sound]));
+    assert_eq!(server.answer("probe", about("", body)), json!([failing, sound, sound]));
 }
 
 #[test]

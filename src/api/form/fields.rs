@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::SelectOption;
 use crate::check::{Declaration, DeclarationKind, FieldInfo, ModuleDescription, ModuleSnapshot};
-use crate::program::{Bounds, RecordType, Type, Value, d66_faces};
+use crate::program::{Bounds, EnumType, RecordType, Type, Value, d66_faces};
 use crate::report::sheet::doc_to_html;
 use crate::sheet::Lexicon;
 use crate::source::limits::Limit;
@@ -51,8 +51,8 @@ pub(super) struct FieldPreset {
 pub struct FormBuilder<'a> {
     pub snapshot: &'a ModuleSnapshot,
     pub rule: &'a Declaration,
-    /// The modules that it uses, for the defaults and docs of their records' fields.
-    pub used: Vec<ModuleDescription>,
+    /// The modules that it uses, by alias, for their enums and their records' fields.
+    pub used: Vec<(String, ModuleDescription)>,
     pub lexicon: &'a Lexicon,
 }
 
@@ -97,19 +97,20 @@ impl FormBuilder<'_> {
                 FieldKind::Choice { name: ty.to_string(), choices: faces.collect() }
             }
             Type::Enum(declared) => {
+                let name = self.enum_name(ty, declared);
                 // Qualify a variant named `all` (a sweep keyword) or shadowed by a parameter.
                 let is_shadowed =
                     |word: &str| self.rule.inputs.iter().any(|x| x.name == word && x.ty == *ty);
                 let word = |(at, word): (u32, String)| SelectOption {
                     label: self.lexicon.word_label(declared, at),
                     text: if word == "all" || is_shadowed(&word) {
-                        format!("{ty}.{word}")
+                        format!("{name}.{word}")
                     } else {
                         word
                     },
                 };
                 let choices = (0..).zip(declared.sources()).map(word).collect();
-                FieldKind::Choice { name: ty.to_string(), choices }
+                FieldKind::Choice { name, choices }
             }
             Type::Record(record) => {
                 let slots = self.slots_of(ty, record);
@@ -127,6 +128,24 @@ impl FormBuilder<'_> {
         }
     }
 
+    /// As a question writes it: `cards.Rank`, if it is declared in a module that this one uses.
+    fn enum_name(&self, ty: &Type, declared: &EnumType) -> String {
+        let is_same = |known: &Declaration| {
+            matches!(&known.ty, Type::Enum(x) if x.words == declared.words)
+                && known.name == declared.name
+        };
+        let is_own = self
+            .snapshot
+            .description
+            .declarations
+            .iter()
+            .any(|known| known.ty == *ty && is_same(known));
+        match self.used.iter().find(|(_, module)| module.declarations.iter().any(is_same)) {
+            Some((alias, _)) if !is_own => format!("{alias}.{ty}"),
+            _ => ty.to_string(),
+        }
+    }
+
     /// An imported module is described separately, so its records are matched by name and fields.
     fn slots_of(&self, ty: &Type, record: &RecordType) -> &[FieldInfo] {
         let is_same_record = |known: &&Declaration| {
@@ -134,7 +153,8 @@ impl FormBuilder<'_> {
                 && record.declared.as_ref().is_some_and(|(_, name)| *name == known.name)
                 && known.inputs.iter().map(|x| &x.name).eq(record.fields.iter().map(|x| &x.name))
         };
-        let used = self.used.iter().flat_map(|module| &module.declarations).filter(is_same_record);
+        let used =
+            self.used.iter().flat_map(|(_, module)| &module.declarations).filter(is_same_record);
         match (self.snapshot.fields_of(ty), &used.collect::<Vec<_>>()[..]) {
             ([], [only]) => &only.inputs,
             (own, _) => own,

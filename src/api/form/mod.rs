@@ -73,9 +73,9 @@ impl Context<'_> {
     }
 }
 
-fn used_modules(module: &ModuleRef, checker: &mut Checker) -> Vec<ModuleDescription> {
+fn used_modules(module: &ModuleRef, checker: &mut Checker) -> Vec<(String, ModuleDescription)> {
     let uses = checker.layers(module).into_iter().flat_map(|layer| layer.uses);
-    uses.filter_map(|(_, used)| checker.describe(&used).0).collect()
+    uses.filter_map(|(alias, used)| Some((alias, checker.describe(&used).0?))).collect()
 }
 
 fn first_rule(snapshot: &ModuleSnapshot) -> Option<&str> {

@@ -14,27 +14,18 @@ pub const MAX_CELLS: usize = 2_000;
 pub type Probed = Vec<Option<Vec<Option<f64>>>>;
 
 impl Context<'_> {
-    /// `None` for a question that takes too much work. With `stops_when_sound`, it ends at the
-    /// first cell that is not known to fail.
+    /// `None` for a question that takes too much work.
     pub(crate) fn probe(
         &self,
-        queries: impl IntoIterator<Item = Query>,
-        stops_when_sound: bool,
+        queries: impl Iterator<Item = Query>,
     ) -> Result<Vec<Option<Probed>>, Error> {
-        let (mut checker, mut all) = (self.checker(), Vec::new());
-        for query in queries {
-            let found = probe(&mut checker, &query, stops_when_sound);
-            self.check_cancelled()?;
-            let is_sound = found.as_ref().is_none_or(|cells| cells.iter().any(Option::is_some));
-            all.push(found);
-            if stops_when_sound && is_sound {
-                break;
-            }
-        }
-        Ok(all)
+        let mut checker = self.checker();
+        let all = queries.map(|query| probe(&mut checker, &query, false)).collect();
+        self.check_cancelled().map(|()| all)
     }
 }
 
+/// With `stops_when_sound`, it ends at the first cell that does not fail.
 pub fn probe(checker: &mut Checker, query: &Query, stops_when_sound: bool) -> Option<Probed> {
     let Ok(sweep) = Sweep::new(checker, query) else { return Some(Vec::new()) };
     let mut grid = SweepGrid::new(&sweep).ok().filter(|_| sweep.size() <= MAX_CELLS)?;

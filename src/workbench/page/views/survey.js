@@ -89,8 +89,8 @@ function spaced(values) {
 }
 
 /**
- * From 0 to 1: how much a figure varies, less for failures, and for a certainty or a whole number,
- * which may only echo an input.
+ * From 0 to 1: how much a figure varies, less for failures, and for a mean or a certainty, which
+ * may only echo an input.
  * @param {Cells} cells
  * @param {number} figure
  */
@@ -103,7 +103,8 @@ function interest(cells, figure) {
   const variety = Math.min(1, (new Set(shown).size - 1) / Math.min(cells.length - 1, 12));
   const chanciness = shown.filter((number) => number % 1000).length / shown.length;
   const soundness = found.length / cells.length;
-  return Math.sqrt(spread) * variety * (0.2 + 0.8 * chanciness) * soundness ** 2;
+  const isChance = low >= 0 && high <= 1;
+  return Math.sqrt(spread) * variety * (0.2 + 0.8 * chanciness) * soundness ** 2 * (isChance ? 1 : 0.5);
 }
 
 /**
