@@ -2,7 +2,6 @@
 
 /** @import { App, Reply, Rule, Setting } from "./types.js" */
 
-
 import { baseRequest } from "./settings.js";
 
 /**
@@ -11,7 +10,6 @@ import { baseRequest } from "./settings.js";
  */
 
 const MAX_ITEMS = 12;
-
 
 /** @type {{ rule?: Rule, lengths: number[] }} */
 let known = { lengths: [] };

@@ -8,6 +8,7 @@ import {
   parseValue,
   replaceAt,
   formatValue,
+  respell,
   splitTopLevel,
 } from "./values.js";
 
@@ -139,7 +140,7 @@ export function baseRequest({ question }, rule, swept = []) {
   /** @type {Setting[]} */
   const given = [
     ...unset.map((input) => /** @type {Setting} */ ([input.name, input.start])),
-    ...question.settings,
+    ...question.settings.map((setting) => respelt(rule, setting)),
   ];
   const fixed = given.filter(([name]) => !swept.some(([owner]) => isWithin(name, owner)));
   const settings = [...fixed, ...swept];
@@ -153,6 +154,17 @@ export function baseRequest({ question }, rule, swept = []) {
     play: rule.decisions?.length ? question.play : [],
     ...(needsCall ? asCall(rule, fixed, swept, isSet) : { rule: rule.name, settings }),
   };
+}
+
+/**
+ * An address may spell a value as the form shows it.
+ * @param {Rule} rule
+ * @param {Setting} setting
+ * @returns {Setting}
+ */
+function respelt(rule, [name, text]) {
+  const place = applySettings(rule, []).places.find((known) => known.name === name);
+  return [name, place ? respell(place.field.shape, text) : text];
 }
 
 /**

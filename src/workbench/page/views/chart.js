@@ -86,7 +86,9 @@ export function chartFigure(svg) {
  * @param {string} command
  */
 export function commandLine(app, command) {
-  const needsFiles = [app.module, ...app.question.with].some((path) => app.files.text(path) !== undefined);
+  const needsFiles = [app.module, ...app.question.with].some(
+    (path) => app.files.text(path) !== undefined,
+  );
   return h(
     "details",
     {},

@@ -71,7 +71,12 @@ export function expressionPicker(
       set(name)(fixed);
       document.getElementById(id)?.focus();
     };
-    const fix = h("button.quiet", { id: `${id}-fix`, onclick }, "Write it as ", h("code", {}, fixed));
+    const fix = h(
+      "button.quiet",
+      { id: `${id}-fix`, onclick },
+      "Write it as ",
+      h("code", {}, fixed),
+    );
     field.append(fixed === typed ? "" : fix);
     return field;
   };

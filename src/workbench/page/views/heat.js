@@ -156,13 +156,14 @@ export function heatMap(app, rule) {
 function setting(place, typed) {
   const { shape } = place.field;
   const whole = respell(shape, typed ?? listed(defaultValues(place)));
-  const each = splitTopLevel(whole)?.map((entry) =>
+  const entries = splitTopLevel(whole) ?? [];
+  const respelt = entries.map((entry) =>
     entry
       .split("..")
       .map((end) => respell(shape, end))
       .join(".."),
   );
-  return [place.name, each?.join(", ") ?? whole];
+  return [place.name, respelt.join() === entries.join() ? whole : respelt.join(", ")];
 }
 
 /**

@@ -104,7 +104,9 @@ function interest(cells, figure) {
   const chanciness = shown.filter((number) => number % 1000).length / shown.length;
   const soundness = found.length / cells.length;
   const isChance = low >= 0 && high <= 1;
-  return Math.sqrt(spread) * variety * (0.2 + 0.8 * chanciness) * soundness ** 2 * (isChance ? 1 : 0.5);
+  return (
+    Math.sqrt(spread) * variety * (0.2 + 0.8 * chanciness) * soundness ** 2 * (isChance ? 1 : 0.5)
+  );
 }
 
 /**
