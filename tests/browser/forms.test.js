@@ -70,6 +70,7 @@ test("items are added to lists, changed and removed, and come back with the addr
   await third.getByLabel("Men").fill("7");
   await charts(page, always(34));
   await page.reload();
+  await third.getByText("Men: 7, Mounted").click();
   await third.getByLabel("Mounted").uncheck();
   await charts(page, always(27));
 });

@@ -6,6 +6,7 @@
 /** @import { App, Child, Question } from "./types.js" */
 
 import { h } from "./dom.js";
+import { decodePairs, encodePairs } from "./plus-signs.js";
 
 const FRAGMENT_KEYS = /** @type {const} */ ([
   ["view", "view"],
@@ -41,13 +42,13 @@ export const BLANK = parseUrl({ search: "", hash: "" });
  * @returns {Question}
  */
 export function parseUrl({ search, hash }) {
-  const settings = [...new URLSearchParams(search)];
+  const settings = decodePairs(search);
   /** A later key of the same name is a setting. @param {string} key */
   const take = (key) => {
     const position = settings.findIndex(([name]) => name === key);
     return position < 0 ? null : settings.splice(position, 1)[0][1];
   };
-  const fragment = new URLSearchParams(hash.slice(1));
+  const fragment = new URLSearchParams(decodePairs(hash));
   const rest = Object.fromEntries(FRAGMENT_KEYS.map(([name, key]) => [name, fragment.get(key)]));
   return /** @type {Question} */ ({
     module: take("module"),
@@ -75,7 +76,7 @@ export function toUrl(question) {
 /** @param {(string | null)[][]} pairs */
 function encodeParams(pairs) {
   const given = pairs.flatMap(([key, value]) => (value === null ? [] : [[key ?? "", value]]));
-  return new URLSearchParams(given).toString();
+  return encodePairs(given);
 }
 
 /**

@@ -1,21 +1,24 @@
 // The control for each kind of single value.
 
-/** @import { Field, FieldKind, Value } from "./types.js" */
+/** @import { Child, Field, FieldKind, Value } from "./types.js" */
 
 import { h, options, prose, select, textBox } from "./dom.js";
 import { DICE, parseValue } from "./values.js";
 
 /** A wider range is too fine for a slider. */
 const MAX_SLIDER_RANGE = 200;
+/** For what a keyboard or a screen reader does another way, and would only be a stop for Tab. */
+export const POINTER_ONLY = { tabindex: -1, "aria-hidden": "true" };
 
 /**
- * A labelled control, with its field's documentation.
+ * A labelled control.
  * @param {string} id
  * @param {Field} field
  * @param {{ kind: string, text: string }} value
  * @param {(value: Value) => void} set
+ * @param {{ button: Child, text: Child }} [help] Without it, the documentation is always shown.
  */
-export function scalarField(id, field, value, set) {
+export function scalarField(id, field, value, set, help) {
   const { shape } = field;
   const setText = (/** @type {string} */ text) => set(parseValue(shape, text));
   const describedBy = { "aria-describedby": field.doc ? `${id}-doc` : undefined };
@@ -25,7 +28,7 @@ export function scalarField(id, field, value, set) {
   return h(
     `div.field.${isTyped ? "typed" : shape.kind}`,
     {},
-    h("label", { for: id }, field.label),
+    h("div.name", {}, h("label", { for: id }, field.label), help?.button),
     isTyped
       ? h(
           "div.control",
@@ -35,7 +38,7 @@ export function scalarField(id, field, value, set) {
             h("button.quiet", { id: `${id}-plain`, onclick: resetToControl }, "Choose"),
         )
       : h("div.control", {}, control(id, field.label, shape, value.text, setText, describedBy)),
-    prose(field.doc, `${id}-doc`),
+    help ? help.text : prose(field.doc, `${id}-doc`),
   );
 }
 
@@ -53,17 +56,24 @@ function control(id, label, shape, text, setText, describedBy) {
       const { low, high } = shape;
       const bounds = { min: low, max: high };
       const hasSlider = low !== null && high !== null && high - low <= MAX_SLIDER_RANGE;
-      // The box takes the arrow keys too, so the slider would only be a second stop for Tab.
-      const pointerOnly = { type: "range", tabindex: -1, "aria-hidden": "true" };
+      /** @type {(by: number, sign: string) => HTMLElement} */
+      const stepper = (by, sign) => {
+        const next = Math.min(Math.max(Number(text) + by, low ?? -Infinity), high ?? Infinity);
+        const onclick = () => setText(String(next));
+        return h("button.step", { ...POINTER_ONLY, onclick }, sign);
+      };
       return [
         hasSlider &&
           h("input", {
-            ...pointerOnly,
+            ...POINTER_ONLY,
+            type: "range",
             ...bounds,
             value: text,
             oninput: (event) => setText(event.target.value),
           }),
+        stepper(-1, "−"),
         numberInput(id, text, setText, { ...bounds, ...describedBy }),
+        stepper(1, "+"),
       ];
     }
     case "choice":

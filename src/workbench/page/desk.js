@@ -2,7 +2,7 @@
 
 /** @import { App, Child, ModuleEntry, Reply, Rule } from "./types.js" */
 
-import { h, memo } from "./dom.js";
+import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { askName, deleteFile, downloadFile } from "./files/actions.js";
 import { isRuleFile, splitPath } from "./files/contents.js";
@@ -128,7 +128,7 @@ export function makeRuleButton(app, path) {
  * @param {string} path The file in the editor, which shows its own mistakes.
  */
 export function preview(app, view, path) {
-  const { game, question } = app;
+  const { game } = app;
   const rule = game?.rule;
   const errors = (app.loadErrors ?? game?.houseMistakes ?? []).filter(
     (x) => x.severity === "error",
@@ -147,13 +147,7 @@ export function preview(app, view, path) {
       { role: "status" },
       isBroken && rule && h("p.outdated", {}, "These odds are from before the mistake."),
     ),
-    rule &&
-      game &&
-      h(
-        "div.compact",
-        {},
-        memo("panel", [question, game], () => panel(app, game, rule, [])),
-      ),
+    rule && game && h("div.compact", {}, panel(app, game, rule)),
     rule
       ? h("div", { inert: isBroken }, view(app, rule))
       : h("div.answer", {}, (game || isBroken) && h("p.awaited", {}, awaited)),

@@ -1,23 +1,24 @@
 // The form that is made from a rule's parameters.
 
-/** @import { App, Field, Preset, Rule, Setting, Value } from "./types.js" */
+/** @import { App, Preset, Rule, Setting, Value } from "./types.js" */
+/** @import { InputNode } from "./settings.js" */
 
-import { scalarField } from "./controls.js";
+import { POINTER_ONLY, scalarField } from "./controls.js";
 import { h, memo, options, prose, select } from "./dom.js";
-import { applySettings, withValue } from "./settings.js";
-import { initialValue, isSame, parseValue, replaceAt } from "./values.js";
+import { applySettings, childrenOf, isWithin, withValue } from "./settings.js";
+import { presetOf, summarise } from "./summary.js";
+import { trialRoll, variations } from "./trial-roll.js";
+import { initialValue, parseValue } from "./values.js";
 
-/** At this width the form stands above the answer, and so starts folded. */
-const NARROW = matchMedia("(max-width: 56rem)");
 /** A longer list, such as a pack of cards, shows only so many items until it is unfolded. */
 const FOLDED_LENGTH = 6;
-/** @type {Set<string>} */
-const unfolded = new Set();
 
-/**
- * Changes what is at `path` inside a field; with no path, the field itself.
- * @typedef {(path: number[], value: Value) => void} Setter
- */
+/** What has been asked for on this visit, by the inputs' names. `changes` counts its changes. */
+const shown = { wholeLists: new Set(), docs: new Set(), allDocs: false, changes: 0 };
+/** The form is memoised, and an Undo outlives it, so both act on the latest. @type {App} */
+let latest;
+
+/** @typedef {{ rule: Rule, swept: (string | undefined)[] }} FormContext */
 
 /**
  * @param {App} app
@@ -25,107 +26,125 @@ const unfolded = new Set();
  * @param {(string | undefined)[]} swept The inputs that the heat map varies.
  */
 export function form(app, rule, swept) {
+  latest = app;
   const { settings } = app.question;
-  return memo("inputs", [rule, settings, app.hasHouseRules, ...swept], () =>
-    buildForm(app, rule, swept),
-  );
+  const deps = [rule, settings, shown.changes, swept.join()];
+  return memo("inputs", deps, () => buildForm({ rule, swept }, settings));
 }
 
 /**
- * @param {App} app
- * @param {Rule} rule
- * @param {(string | undefined)[]} swept
+ * @param {FormContext} context
+ * @param {Setting[]} settings
  */
-function buildForm(app, rule, swept) {
-  const { settings } = app.question;
-  const { places, others } = applySettings(rule, settings);
-  /** @type {Setter} */
-  const set = (path, value) => {
-    // A list's items have no names, so the whole list is set.
-    const place = places.findLast(
-      (known) => !known.isInList && known.path.every((step, at) => step === path[at]),
-    );
-    if (!place) return;
-    const whole = replaceAt(place.value, path.slice(place.path.length), value);
-    app.change({ settings: withValue(rule, app.question, place, whole) }, path.join());
-  };
+function buildForm(context, settings) {
+  const { places, others } = applySettings(context.rule, settings);
   const parameters = places.filter(({ path }) => path.length === 1);
-  const reset = () => app.change({ settings: [] });
-  const all = h(
-    "div.form",
-    { id: `form-${rule.name}` },
-    h(
-      "div",
-      {},
-      parameters.map(({ name, field, value }, at) =>
-        renderField(`set-${name}`, field, value, childSetter(set, at)),
-      ),
-    ),
-    others.length > 0 &&
+  const explain = () => show(() => (shown.allDocs = !shown.allDocs) || shown.docs.clear());
+  const reset = () =>
+    settings.length > 0 && undoably("Every input is reset.", () => latest.change({ settings: [] }));
+  const tools = [
+    places.some(({ field }) => field.doc) &&
       h(
-        "ul.others",
-        { "aria-label": "Other settings" },
-        others.map((each) => unmatchedSetting(app, each)),
+        "button.quiet",
+        { id: "explain", "aria-pressed": String(shown.allDocs), onclick: explain },
+        "Explain each input",
       ),
     (parameters.length > 0 || settings.length > 0) &&
-      h("button.quiet", { id: "reset", onclick: reset }, "Reset all"),
+      h(
+        "button.quiet",
+        { id: "reset", "aria-disabled": String(settings.length === 0), onclick: reset },
+        "Reset all",
+      ),
+  ];
+  return h(
+    "div.form",
+    { id: `form-${context.rule.name}` },
+    h("div.form-tools", {}, tools),
+    h(
+      "div.fields",
+      {},
+      parameters.map((place) => renderField(context, place, place.label, true)),
+    ),
+    others.length > 0 &&
+      h("ul.others", { "aria-label": "Other settings" }, others.map(unmatchedSetting)),
   );
-  swept.forEach((name) => markSwept(all, `set-${name?.replace(/\.(\d)/g, "-$1")}`));
-  return all;
+}
+
+/** @param {() => unknown} change A change to `shown`. */
+function show(change) {
+  change();
+  shown.changes += 1;
+  latest.redraw();
 }
 
 /**
- * Replaces a swept input's controls with a note.
- * @param {HTMLElement} all
- * @param {string} id
- */
-function markSwept(all, id) {
-  const shown = all.querySelector(`#${CSS.escape(id)}`)?.closest(".field");
-  const whole = all.querySelector(`#${CSS.escape(`${id}-group`)}`) ?? shown;
-  const label = whole?.querySelector("summary span, label")?.textContent;
-  whole?.replaceWith(
-    h("div.field", {}, h("span", {}, label), h("em.note", {}, "Varies in the heat map")),
-  );
-}
-
-/**
- * @param {Setter} set
- * @param {number} position
- * @returns {Setter}
- */
-function childSetter(set, position) {
-  return (path, value) => set([position, ...path], value);
-}
-
-/**
- * @param {string} id
- * @param {Field} field
+ * @param {FormContext} context
+ * @param {InputNode} place
  * @param {Value} value
- * @param {Setter} set
+ * @param {string} [source] Quick changes from one source are one step for the Back button.
+ */
+function set({ rule }, place, value, source) {
+  latest.change({ settings: withValue(rule, latest.question, place, value) }, source);
+}
+
+/** @param {{ name: string }} place */
+function idOf({ name }) {
+  return `set-${name}`;
+}
+
+/**
+ * @param {FormContext} context
+ * @param {InputNode} place
+ * @param {string} label
+ * @param {boolean} startsOpen
  * @returns {HTMLElement}
  */
-function renderField(id, field, value, set) {
-  const { shape, label } = field;
-  if (value.kind !== "group") return scalarField(id, field, value, (fresh) => set([], fresh));
+function renderField(context, place, label, startsOpen) {
+  const { field, value } = place;
+  const { shape } = field;
+  const id = idOf(place);
+  if (context.swept.includes(place.name))
+    return h("div.field", {}, h("span", {}, label), h("em.varied", {}, "Varies in the heat map"));
+  const setOwn = (/** @type {Value} */ fresh) => set(context, place, fresh, id);
+  const help = helpFor(place);
+  if (value.kind !== "group") return scalarField(id, { ...field, label }, value, setOwn, help);
+
   const presets = "presets" in shape ? shape.presets : [];
-  const preset =
-    presets.find(({ text }) => text === value.preset) ??
-    presets.find(({ text }) => isSame(parseValue(shape, text), value));
-  const choose = (/** @type {string} */ text) => set([], parseValue(shape, text));
-  const parts =
-    shape.kind === "list"
-      ? renderItems(id, shape.item, label, value, set)
-      : (shape.kind === "record" ? shape.fields : []).map((part, at) =>
-          renderField(`${id}.${part.name}`, part, value.parts[at], childSetter(set, at)),
-        );
+  const choose = (/** @type {string} */ text) => setOwn(parseValue(shape, text));
+  const varies = context.swept.some((name) => name && isWithin(name, place.name));
+  const summary = (varies ? "Varies · " : "") + summarise(shape, value);
   return h(
-    "details.group",
-    { id: `${id}-group`, open: !NARROW.matches, "aria-label": label },
-    h("summary", {}, h("span", {}, label), preset && h("span.preset", {}, preset.label)),
+    `details.group.${shape.kind}`,
+    { id: `${id}-group`, open: startsOpen, "aria-label": label },
+    h(
+      "summary",
+      { id: `${id}-summary` },
+      h("span.title", {}, label),
+      h("span.gist", { title: summary }, summary),
+    ),
     prose(field.doc),
-    presets.length > 0 && presetList(id, presets, preset, choose),
-    parts,
+    presets.length > 0 && presetList(id, presets, presetOf(shape, value), choose),
+    shape.kind === "list"
+      ? renderItems(context, place)
+      : childrenOf(place).map((part) =>
+          renderField(context, part, part.field.label, !part.isInList),
+        ),
   );
+}
+
+/**
+ * A field's documentation, which takes no room until it is asked for.
+ * @param {InputNode} place
+ */
+function helpFor(place) {
+  const { name, field } = place;
+  const text = prose(field.doc, `${idOf(place)}-doc`);
+  if (!text) return { button: null, text };
+  text.hidden = !shown.allDocs && !shown.docs.has(name);
+  const onclick = () => show(() => shown.docs.delete(name) || shown.docs.add(name));
+  const title = text.textContent?.trim();
+  const button = !shown.allDocs && h("button.about", { ...POINTER_ONLY, title, onclick });
+  return { button, text };
 }
 
 /**
@@ -138,7 +157,7 @@ function presetList(id, presets, chosen, choose) {
   const own = h("option", { value: "", disabled: true }, "Your own");
   const list = select(id, [own, ...options(presets)], chosen?.text ?? "", choose);
   return h(
-    "div.field.choice",
+    "div.field.choice.presets",
     {},
     h("label", { for: id }, "Ready-made"),
     h("div.control", {}, list),
@@ -147,62 +166,144 @@ function presetList(id, presets, chosen, choose) {
 
 /**
  * A list's items, each with a button that removes it, and then a button that adds one.
- * @param {string} id
- * @param {Field} item
- * @param {string} listLabel
- * @param {Value & { kind: "group" }} list
- * @param {Setter} set
+ * @param {FormContext} context
+ * @param {InputNode} list
  */
-function renderItems(id, item, listLabel, list, set) {
-  const { parts } = list;
-  const isFolded = parts.length > FOLDED_LENGTH && !unfolded.has(id);
-  const rows = (isFolded ? parts.slice(0, FOLDED_LENGTH) : parts).map((part, at) => {
-    const label = `${item.label} ${at + 1}`;
-    const onclick = () => {
-      set([], { kind: "group", parts: parts.toSpliced(at, 1) });
-      document.getElementById(`${id}-add`)?.focus();
+function renderItems(context, list) {
+  const { shape } = list.field;
+  if (shape.kind !== "list") return [];
+  const [id, items] = [idOf(list), childrenOf(list)];
+  const parts = items.map(({ value }) => value);
+  const isCut = items.length > FOLDED_LENGTH && !shown.wholeLists.has(list.name);
+  const fold = (/** @type {number} */ at) =>
+    /** @type {HTMLDetailsElement | null} */ (document.getElementById(`${id}.${at + 1}-group`));
+
+  const rows = (isCut ? items.slice(0, FOLDED_LENGTH) : items).map((item, at) => {
+    const label = `${shape.item.label} ${at + 1}`;
+    const remove = () => {
+      // Elements are reused by position, so each takes on the fold of the item that moves into it.
+      for (let next = at; next < items.length; next++)
+        fold(next)?.toggleAttribute("open", fold(next + 1)?.open ?? false);
+      const shorter = () => set(context, list, { kind: "group", parts: parts.toSpliced(at, 1) });
+      undoably(`${label} is removed from ${list.label}.`, shorter, list.name.split(".")[0]);
+      const next = document.getElementById(`${id}.${at + 1}-remove`);
+      (next ?? document.getElementById(`${id}-add`))?.focus({ preventScroll: true });
     };
-    const remove = h(
-      "button.remove",
-      { id: `${id}-${at + 1}-remove`, "aria-label": `Remove ${label}`, onclick },
-      "×",
-    );
     return h(
       "div.item",
       {},
-      renderField(`${id}-${at + 1}`, { ...item, label }, part, childSetter(set, at)),
-      remove,
+      renderField(context, item, label, false),
+      removeButton(`${idOf(item)}-remove`, `${label} from ${list.label}`, remove),
     );
   });
-  const showWhole = (/** @type {Value} */ whole) => {
-    unfolded.add(id);
-    set([], whole);
+  const showAll = () => {
+    show(() => shown.wholeLists.add(list.name));
+    document.getElementById(`${id}.${FOLDED_LENGTH + 1}-remove`)?.focus();
   };
-  const unfold = () => {
-    showWhole(list);
-    document.getElementById(`${id}-${FOLDED_LENGTH + 1}-remove`)?.focus();
+  const add = () => {
+    shown.wholeLists.add(list.name);
+    const item = parts.at(-1) ?? initialValue(shape.item);
+    const withItem = (/** @type {Value} */ last) =>
+      withValue(context.rule, latest.question, list, { kind: "group", parts: [...parts, last] });
+    const candidates = [item, ...variations(shape.item.shape, item)].map(withItem);
+    latest.change({ settings: candidates[0] });
+    settleOnAccepted(context.rule, candidates);
+    for (let at = 0; at <= items.length; at++)
+      fold(at)?.toggleAttribute("open", at === items.length);
+    document.getElementById(`${id}.${items.length + 1}-summary`)?.focus();
   };
-  const onclick = () =>
-    showWhole({ kind: "group", parts: [...parts, parts.at(-1) ?? initialValue(item)] });
   return [
     h("div", {}, rows),
-    isFolded && h("button.quiet", { id: `${id}-all`, onclick: unfold }, `Show all ${parts.length}`),
-    h("button.quiet", { id: `${id}-add`, "aria-label": `Add to ${listLabel}`, onclick }, "+ Add"),
+    h(
+      "div.list-tools",
+      {},
+      h("button.quiet.add", { id: `${id}-add`, onclick: add }, addLabel(list, shape.item.label)),
+      isCut && h("button.quiet", { id: `${id}-all`, onclick: showAll }, `Show all ${items.length}`),
+    ),
   ];
 }
 
 /**
+ * Moves from the first settings to the next that the rules do not fail on, as they may when a card
+ * is held twice. It gives up as soon as the designer changes anything.
+ * @param {Rule} rule
+ * @param {Setting[][]} candidates
+ */
+async function settleOnAccepted(rule, candidates) {
+  for (const [at, settings] of candidates.entries()) {
+    const reply = await trialRoll(latest, rule, settings);
+    if (latest.question.settings !== candidates[0] || !document.querySelector(".form")) return;
+    if (reply?.mistakes || reply?.answer.failure) continue;
+    if (at > 0) latest.change({ settings }, undefined, { replace: true });
+    return;
+  }
+}
+
+/**
+ * "Add unit to Attackers", or where the list's own name says what it holds, "Add to Weapons".
+ * @param {InputNode} list
+ * @param {string} item
+ */
+function addLabel(list, item) {
+  const noun = /^.\p{Ll}/u.test(item) ? item.toLowerCase() : item;
+  const isKnown = noun === "item" || list.field.label.toLowerCase().includes(noun.toLowerCase());
+  return isKnown ? `Add to ${list.label}` : `Add ${noun} to ${list.label}`;
+}
+
+/**
  * A setting with no control: it came from the URL, or its parameter has been removed.
- * @param {App} app
  * @param {Setting} setting
  */
-function unmatchedSetting(app, [name, text]) {
-  const onclick = () =>
-    app.change({ settings: app.question.settings.filter(([known]) => known !== name) });
-  return h(
-    "li.item",
-    {},
-    h("code", {}, `${name}=${text}`),
-    h("button.remove", { "aria-label": `Remove ${name}`, onclick }, "×"),
-  );
+function unmatchedSetting([name, text]) {
+  const remove = () =>
+    undoably(`${name} is removed.`, () =>
+      latest.change({ settings: latest.question.settings.filter(([known]) => known !== name) }),
+    );
+  return h("li.item", {}, h("code", {}, `${name}=${text}`), removeButton(undefined, name, remove));
+}
+
+/**
+ * @param {string | undefined} id
+ * @param {string} what
+ * @param {() => void} remove
+ */
+function removeButton(id, what, remove) {
+  const onclick = () => {
+    addEventListener("click", swallowRepeat, { capture: true });
+    remove();
+  };
+  return h("button.remove", { id, "aria-label": `Remove ${what}`, onclick }, "×");
+}
+
+/**
+ * The second half of a double click would fall on whatever has moved under the pointer.
+ * @param {MouseEvent} event
+ */
+function swallowRepeat(event) {
+  if (event.detail <= 1) return removeEventListener("click", swallowRepeat, { capture: true });
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/**
+ * Makes a change that loses settings, and offers them back.
+ * @param {string} message
+ * @param {() => void} change
+ * @param {string} [owner] The only input that it touches. The others keep any later changes.
+ */
+function undoably(message, change, owner) {
+  const before = latest.question;
+  // A page that got shorter would be scrolled back.
+  const element = /** @type {HTMLElement} */ (document.querySelector(".form"));
+  element.style.minHeight = `${element.offsetHeight}px`;
+  change();
+  latest.toast(message, () => {
+    const now = latest.question;
+    if (now.module !== before.module || now.rule !== before.rule) return latest.change(before);
+    const isRestored = (/** @type {Setting} */ [name]) =>
+      owner ? isWithin(name, owner) : before.settings.some(([old]) => isWithin(name, old));
+    const later = now.settings.filter((setting) => !isRestored(setting));
+    const { module, rule } = before;
+    latest.change({ module, rule, settings: [...before.settings.filter(isRestored), ...later] });
+  });
 }

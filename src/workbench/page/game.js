@@ -3,7 +3,7 @@
 /** @import { App, Child, Rule } from "./types.js" */
 
 import { link } from "./address.js";
-import { h, memo, prose } from "./dom.js";
+import { h, prose } from "./dom.js";
 import { isRuleFile } from "./files/contents.js";
 import { hasError, diagnosticList } from "./mistakes.js";
 import { panel } from "./panel.js";
@@ -88,14 +88,12 @@ function tab(app, { name, label, isOffered }, isCurrent) {
  * @param {View} view
  */
 function bench(app, view) {
-  const { game, question } = app;
+  const { game } = app;
   const rule = view.withForm && game?.rule;
-  const swept = (rule && view.swept?.(app, rule)) || [];
-  const build = () => game && rule && panel(app, game, rule, swept);
   return h(
     rule ? "div.bench.with-form" : "div.bench",
     {},
-    rule && memo("panel", [question, game, swept.join()], build),
+    rule && game && panel(app, game, rule, view.swept?.(app, rule) ?? []),
     h(
       "section.stage",
       { id: "stage", tabindex: -1, "aria-label": view.label },

@@ -88,21 +88,6 @@ function partsOf(value) {
 }
 
 /**
- * The names of the settings that had a control before a rule was edited, and have none now.
- * @param {Rule | null | undefined} before
- * @param {Rule} now
- * @param {Setting[]} settings
- */
-export function orphanedSettings(before, now, settings) {
-  // A file that is caught half saved may lack the whole rule.
-  if (before?.name !== now.name || now.inputs.length === 0) return [];
-  const [old, fresh] = [before, now].map((rule) =>
-    applySettings(rule, settings).others.map(([name]) => name),
-  );
-  return fresh.filter((name) => !old.includes(name));
-}
-
-/**
  * Whether a setting's name is `owner`, or a field of it.
  * @param {string} name
  * @param {string} owner
@@ -121,10 +106,15 @@ export function isWithin(name, owner) {
  * @returns {Setting[]}
  */
 export function withValue(rule, { settings, with: houseRules }, place, value) {
-  const rest = settings.filter(([name]) => !isWithin(name, place.name));
-  const without = applySettings(rule, rest).places.find(({ name }) => name === place.name);
-  const isRedundant = houseRules.length === 0 && without && isSame(without.value, value);
-  return isRedundant ? rest : [...rest, [place.name, formatValue(place.field.shape, value)]];
+  // The command line has no name for an item, so its whole list is set.
+  const { places } = applySettings(rule, settings);
+  const owner = places.findLast(({ name, isInList }) => !isInList && isWithin(place.name, name));
+  if (!owner) return settings;
+  const whole = replaceAt(owner.value, place.path.slice(owner.path.length), value);
+  const rest = settings.filter(([name]) => !isWithin(name, owner.name));
+  const without = applySettings(rule, rest).places.find(({ name }) => name === owner.name);
+  const isRedundant = houseRules.length === 0 && without && isSame(without.value, whole);
+  return isRedundant ? rest : [...rest, [owner.name, formatValue(owner.field.shape, whole)]];
 }
 
 /**

@@ -26,7 +26,7 @@ export function account(rolled) {
 }
 
 /** An empty list reads "none". @param {string} text */
-function stripBrackets(text) {
+export function stripBrackets(text) {
   return text.replace(/^\[(.*)\]$/, "$1") || "none";
 }
 

@@ -1,4 +1,6 @@
-// The quick-reference sheet, in a frame of its own so that it looks and prints as its file does.
+// The quick-reference sheet, in a frame of its own so that it looks as its file does.
+//
+// A frame cannot break across pages, so what is printed is a copy in a shadow root: see print.css.
 
 /** @import { App, Reply } from "../types.js" */
 
@@ -7,6 +9,18 @@ import { diagnosticList } from "../mistakes.js";
 
 /** The CSP forbids inline styles, so they are applied to the frame after it loads. */
 const STYLE = /<style>(.*?)<\/style>/s;
+
+/** The sheet's own colours are for paper. */
+const DARK = `@media screen and (prefers-color-scheme: dark) {
+  :root {
+    color-scheme: dark;
+    --ink: #e9e4da; --soft: #b5afa4; --accent: #f0a08c;
+    --band: #292d31; --line: #565a5e; --mark: #57481a;
+  }
+  html { background: #1d2125; }
+  h2 { background: #7a2218; }
+  .flag { color: #1d2125; }
+}`;
 
 /** Changing a frame's `srcdoc` adds a history entry, so each version gets a new frame. */
 let shown = { html: "", count: 0 };
@@ -21,16 +35,19 @@ export function sheet(app) {
   const frame = h("iframe.sheet", {
     id: `sheet-${shown.count}`,
     title: "The quick-reference sheet",
-    sandbox: "allow-same-origin allow-modals",
+    sandbox: "allow-same-origin",
     srcdoc: html.replace(STYLE, ""),
-    onload: (event) => styleFrame(event.target, STYLE.exec(html)?.[1] ?? ""),
+    onload: (event) => {
+      const css = STYLE.exec(html)?.[1] ?? "";
+      styleFrame(event.target, css + DARK);
+      copyForPrinting(event.target, css);
+    },
   });
-  const print = () => document.querySelector("iframe")?.contentWindow?.print();
   return [
     h(
       "div.actions",
       {},
-      h("button.main", { id: "print", onclick: print }, "Print"),
+      h("button.main", { id: "print", onclick: () => print() }, "Print"),
       h(
         "button.quiet",
         { id: "save-sheet", onclick: () => download(file, html) },
@@ -38,7 +55,21 @@ export function sheet(app) {
       ),
     ),
     frame,
+    h("div.printed-sheet", { id: `printed-sheet-${shown.count}` }),
   ];
+}
+
+/**
+ * @param {HTMLIFrameElement} frame
+ * @param {string} css
+ */
+function copyForPrinting({ contentDocument, nextElementSibling: holder }, css) {
+  if (!contentDocument || !holder) return;
+  const root = holder.shadowRoot ?? holder.attachShadow({ mode: "open" });
+  const styles = new CSSStyleSheet();
+  styles.replaceSync(css.replaceAll(":root", ":host"));
+  root.adoptedStyleSheets = [styles];
+  root.replaceChildren(document.importNode(contentDocument.documentElement, true));
 }
 
 /**
