@@ -312,7 +312,8 @@ fn bare_name(module_ref: &ModuleRef) -> String {
 pub fn read_error(module_ref: &ModuleRef, error: &io::Error) -> Diagnostic {
     let file = file_name(module_ref);
     if error.kind() != io::ErrorKind::NotFound {
-        let message = format!("cannot read `{file}`: {}", error.kind());
+        let reason = error.get_ref().map_or_else(|| error.kind().to_string(), ToString::to_string);
+        let message = format!("cannot read `{file}`: {reason}");
         return Diagnostic::error("unreadable-file", message)
             .help("Name a file that you are allowed to open.");
     }

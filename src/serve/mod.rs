@@ -7,6 +7,7 @@
 
 mod guard;
 mod pools;
+mod references;
 mod root;
 mod routes;
 

@@ -41,8 +41,9 @@ impl PageDiagnostic {
         let (help, notes) = advice::reword(diagnostic, sources);
         placed.help = help;
         if diagnostic.code == "unreadable-file" {
-            let help = "The workbench reads only rule and table files inside what `wgr serve` was \
-                given. Serve a folder that holds them all, and see that you may open them.";
+            let help = "Drop the file on this page. From the disk, the workbench reads only rule \
+                and table files inside what `wgr serve` was given, and a `.txt` only if a rule \
+                file there names it.";
             placed.help = Some(help.into());
         }
         let cell = diagnostic.span().and_then(|x| sources.file(x.file).cell_reference(x.start));

@@ -61,6 +61,7 @@ mod serve_client;
 mod serve_editing;
 mod serve_files;
 mod serve_games;
+mod serve_reach;
 mod sheet_wording;
 mod sheets;
 mod side_by_side;
