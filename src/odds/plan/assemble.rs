@@ -156,11 +156,12 @@ impl<'a> Assembler<'a> {
 
     fn begin_stage(&mut self, state_vars: &[Var]) -> MergeStage {
         self.length = 0;
-        MergeStage { start: self.code.instructions.len(), state: registers(state_vars), length: 0 }
+        let start = self.code.instructions.len();
+        MergeStage { start, end: start, state: registers(state_vars), length: 0 }
     }
 
     fn end_stage(&self, stage: MergeStage) -> MergeStage {
-        MergeStage { length: self.length, ..stage }
+        MergeStage { end: self.code.instructions.len(), length: self.length, ..stage }
     }
 
     fn emit_exit(&mut self, results: &[Var], loop_state: Option<&[Var]>) {

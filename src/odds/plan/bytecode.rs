@@ -136,6 +136,8 @@ pub struct KernelBody {
 #[derive(Debug)]
 pub struct MergeStage {
     pub start: usize,
+    /// Just past its last instruction.
+    pub end: usize,
     /// The registers that make up the state on entry.
     pub state: Vec<u32>,
     /// The cost of one pass: its instructions, less the long branches that it must skip.

@@ -171,11 +171,10 @@ impl CutCode {
 
     fn has_one_roll(&self, cut: usize) -> bool {
         let ([stage], code) = (&self.body(cut).stages[..], &self.bytecode) else { return false };
-        let mut sites =
-            code.instructions[stage.start..][..stage.length].iter().filter_map(|x| match x {
-                Instruction::Roll { index } => Some(&code.sites[*index as usize]),
-                _ => None,
-            });
+        let mut sites = code.instructions[stage.start..stage.end].iter().filter_map(|x| match x {
+            Instruction::Roll { index } => Some(&code.sites[*index as usize]),
+            _ => None,
+        });
         sites.next().is_some_and(|site| site.should_memoise) && sites.next().is_none()
     }
 }

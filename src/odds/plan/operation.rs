@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cards::CardClasses;
 use super::tracking::TrackingOp;
 use crate::program::{
-    Bounds, ComparisonOperator, Fault, Op, Pattern, PatternOp, Rounding, Type, Value,
+    Bounds, ComparisonOperator, Die, DieKind, Fault, Op, Pattern, PatternOp, Rounding, Type, Value,
     check_dice_count, check_length,
 };
 use crate::source::limits;
@@ -170,7 +170,14 @@ pub fn with_operands<T: Clone>(shape: &Pattern<()>, operands: &[T]) -> Pattern<T
     })
 }
 
+/// The pool that stands for all those of its size with the same `count` highest dice.
 pub fn raise_low_dice(pool: &Value, count: usize) -> Value {
-    let (dice, lowest) = (pool.items(), pool.items().len().saturating_sub(count));
-    Value::List((0..dice.len()).map(|position| dice[position.max(lowest)].clone()).collect())
+    let (faces, lowest) = (pool.items(), pool.items().len().saturating_sub(count));
+    if !matches!(pool, Value::Tracked(_)) {
+        return Value::List((0..faces.len()).map(|at| faces[at.max(lowest)].clone()).collect());
+    }
+    // The highest may be kept and thrown again. They go first, since the first of equals are kept.
+    let mut dice = pool.subset(faces[lowest..].into()).dice().into_owned();
+    dice.resize_with(faces.len(), || Die { kind: DieKind::Unknown, face: faces[lowest].clone() });
+    Value::from_dice(dice)
 }

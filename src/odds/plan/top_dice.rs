@@ -65,7 +65,10 @@ pub fn raise_arguments(routine: &mut Routine, roles: &[Vec<Role>], variables: &m
         last.reanalyse();
         block.steps.push(last);
     }
-    raise(&mut routine.body, &routine.parameters, roles, variables);
+    // A decision's cut runs before its choices are known, so it can compute nothing from them.
+    if !routine.body.steps.iter().any(|step| matches!(step.op, IrOp::Offer)) {
+        raise(&mut routine.body, &routine.parameters, roles, variables);
+    }
 }
 
 /// How many dice of a parameter its cut reads, and where it is passed on, if it has no other use.

@@ -49,6 +49,30 @@ fn best_play_agrees_with_expectimax() {
     }
 }
 
+#[test]
+fn games_of_shapes_that_are_never_generated_agree_too() {
+    let long = |factor| format!("x = mod(x * {factor} + n, 7)\n").repeat(14);
+    let long_branches_between_rolls = format!(
+        "bold = you choose \"bold\"\na = d6 + 0\nx = a\nif bold {{\n{}}} else {{\n{}}}\n\
+         b = d2 + 0\na * b + x * b",
+        long(2),
+        long(3)
+    );
+    for body in [
+        &long_branches_between_rolls,
+        // Only the highest die is read of a pool that is itself an option.
+        "a = 2d3\nb = 2d3\npick = you choose \"which\" from [a, b]\n\
+         if (you choose \"again\") then d3 + n - 1 else pick.highest()",
+        // The highest dice are thrown again, each as the die that it is.
+        "roll = 3d4\nif (you choose \"keep\") then roll.highest(1).reroll(1..2).sum() else n + 1",
+        "roll = pool(d2, 2d4)\nif (you choose \"keep\") then roll.highest(2).reroll(1..2).sum() else n + 3",
+    ] {
+        let text = format!("rule main(n: Int) -> Int {{\nyou want most result\n{body}\n}}");
+        let labels = run(&GeneratedCase { text, ..Default::default() }, false, check_game);
+        assert!(labels.as_ref().is_ok_and(|x| !x.contains(TOO_LARGE)), "{body}: {labels:?}");
+    }
+}
+
 pub fn check_generated_games(seed: u64) -> Tally {
     for_each(seed, 3, GeneratedCase::game, |case| run(case, false, check_game))
 }
