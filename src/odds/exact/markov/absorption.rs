@@ -7,7 +7,7 @@ use std::mem::replace;
 
 use super::ChainComponent;
 use crate::odds::exact::prelude::*;
-use crate::odds::scc::Components;
+use crate::program::scc::Components;
 
 /// Targets from here up are absorbing: first the aborts, then the results.
 pub const EXIT_BASE: u32 = 1 << 31;

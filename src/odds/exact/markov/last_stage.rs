@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::ChainBuilder;
+use super::builder::ChainBuilder;
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{KernelBody, SpannedFault};
 use crate::odds::row_set::RowSet;

@@ -6,15 +6,17 @@
 use std::mem::replace;
 
 use super::absorption::absorb_from;
-use super::{ChainBuilder, ChainLoop, EXIT_BASE, STATES_BEFORE_TRUNCATION};
+use super::builder::ChainBuilder;
+use super::{ChainLoop, EXIT_BASE, STATES_BEFORE_TRUNCATION};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::SlotRow;
-use crate::odds::scc::Components;
+use crate::program::scc::Components;
 
 /// A chain that outgrows its size this many times may be infinite, and is solved afresh.
 const MAX_GROWTH: usize = 4;
 
 /// The latest complete chain of each loop.
+#[derive(Default)]
 pub struct RetainedChains<W>(Vec<RetainedChain<W>>);
 
 struct RetainedChain<W> {
@@ -23,12 +25,6 @@ struct RetainedChain<W> {
     invariants: SlotRow,
     builder: ChainBuilder<W>,
     components: Components,
-}
-
-impl<W> Default for RetainedChains<W> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
 }
 
 impl<W: Weight> RetainedChains<W> {
@@ -61,18 +57,18 @@ impl<W: Weight> Engine<'_, W> {
     /// The loop's distribution from the state in the registers, if its chain was kept.
     pub(super) fn solve_retained(&mut self, source: &ChainLoop) -> Result<Option<Distribution<W>>> {
         let Some(mut chain) = self.take_retained(source) else { return Ok(None) };
-        let registers = &source.kernel.parameters[..source.state.len()];
+        let registers = source.state_registers();
         let (initial, builder) = (self.machine.row(registers), &mut chain.builder);
         let max_states = MAX_GROWTH * builder.states.len() + STATES_BEFORE_TRUNCATION;
         let start = builder.states.intern(&initial);
-        while builder.transitions.explored() < builder.states.len() {
+        while let Some(next) = builder.next_state() {
             if builder.states.len() > max_states {
                 self.machine.load(registers, &initial);
                 return Ok(None);
             }
-            self.machine.load(registers, builder.states.get(builder.transitions.explored()));
+            self.machine.load(registers, next);
             self.run(source.body, None, builder)?;
-            builder.transitions.finish_state(builder.current_row.drain());
+            builder.finish_state();
         }
         let distribution = chain.solve(start, &mut self.budget)?;
         self.keep(chain);
@@ -89,8 +85,10 @@ impl<W: Weight> Engine<'_, W> {
 
     /// A chain that can fail is not kept, since its one fault may be out of another start's reach.
     fn keep(&mut self, chain: RetainedChain<W>) {
-        if chain.builder.exits.error.is_none() {
-            self.chains.iter_mut().zip([chain]).for_each(|(chains, chain)| chains.0.push(chain));
+        if let Some(RetainedChains(chains)) = &mut self.chains
+            && chain.builder.exits.error.is_none()
+        {
+            chains.push(chain);
         }
     }
 
