@@ -18,6 +18,17 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// Which of a table's rows to count values in: the latest `most`, and as many of the others.
+    /// A stride alone could fall in step with a column.
+    pub(super) fn surveyed_rows(count: usize, most: usize) -> impl Iterator<Item = usize> {
+        let latest = count.saturating_sub(most);
+        (0..latest).step_by(count.div_ceil(most).max(1)).chain(latest..count)
+    }
+
+    pub(super) fn unnamed(span: Span) -> Self {
+        Self { name: None, span, count: 0, is_list: false }
+    }
+
     /// The few that vary most, each at a place of its own.
     pub fn greatest(mut causes: Vec<Self>) -> Vec<Self> {
         let size = |cause: &Self| if cause.count == 0 { usize::MAX } else { cause.count };

@@ -1,6 +1,8 @@
 //! The odds of a question: exact where the budget allows, and sampled otherwise.
 //!
-//! Both run the same [`Plan`], so they differ only in how they treat a roll.
+//! [`plan`] compiles a program, which [`exact`] solves or [`sampler`] estimates, so they differ only
+//! in how they treat a roll. Either gives a [`Solution`]. [`game`] works out the play that both look
+//! up. The other files are what they share.
 
 mod causes;
 mod die;
@@ -12,8 +14,6 @@ mod row_set;
 mod sampler;
 mod solution;
 mod spread;
-
-use crate::program::scc;
 
 pub use causes::Cause;
 pub use exact::ExactSolver;

@@ -84,6 +84,20 @@ pub enum SolveError {
 }
 
 impl Solution {
+    /// With nothing truncated, divergent or given.
+    pub(super) fn new(method: Method, outcomes: Vec<WeightedOutcome>) -> Self {
+        Self {
+            method,
+            outcomes,
+            truncated: None,
+            mean_bounds: Vec::new(),
+            divergent: None,
+            given: None,
+            fields: Vec::new(),
+            causes: Vec::new(),
+        }
+    }
+
     /// The mean of numeric outcomes. `None` if the rules may not terminate, or if it is unknown.
     pub fn mean(&self) -> Option<Probability> {
         if !self.has_mean() {

@@ -1,8 +1,8 @@
 //! Traversals of the expression tree.
 
 use super::{
-    Alteration, Decision, Expr, ExprKind, Iterable, MessagePart, PathStep, Pattern, RollExpr,
-    RollFaces,
+    Alteration, Decision, Expr, ExprKind, Iterable, LocalId, MessagePart, PathStep, Pattern,
+    RollExpr, RollFaces,
 };
 use crate::source::with_stack;
 
@@ -150,6 +150,28 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         visit(self);
         with_stack(|| self.for_each_child(&mut |child| child.walk(visit)));
+    }
+
+    /// Whether this expression or any of its descendants passes the test.
+    pub fn any(&self, test: &dyn Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found = found || test(part));
+        found
+    }
+
+    /// The number of expressions in it, itself included.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |_| size += 1);
+        size
+    }
+
+    /// The local that this instruction itself assigns, or loops with.
+    pub fn assigned_local(&self) -> Option<LocalId> {
+        match self.kind {
+            ExprKind::Assign { local, .. } | ExprKind::For { local, .. } => Some(local),
+            _ => None,
+        }
     }
 }
 

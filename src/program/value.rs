@@ -60,6 +60,16 @@ impl Value {
         }
     }
 
+    pub fn as_float(&self) -> f64 {
+        let (numerator, denominator) = self.as_ratio().into_raw();
+        numerator as f64 / denominator as f64
+    }
+
+    /// The part of a record that these positions of fields lead to.
+    pub fn field_at(&self, path: &[usize]) -> &Self {
+        path.iter().fold(self, |whole, field| &whole.items()[*field])
+    }
+
     /// Counts nested values at any depth. May stop early once the count exceeds `limit`.
     ///
     /// Lists share their items, so the count can be exponential in the length of the source.

@@ -17,7 +17,7 @@ const MAX_FIELDS: usize = 64;
 
 /// Whether the result has far more outcomes than any of its fields.
 pub fn gains_from_fields(plan: &Plan, arguments: &[Value], options: SolveOptions) -> bool {
-    let leaves = leaves(plan.result_type(), Vec::new());
+    let leaves = leaves(plan.result_type());
     let numbers = leaves.iter().filter(|(_, ty)| !matches!(ty, Type::Bool | Type::Enum(_)));
     let may_be_wide = (numbers.count() >= 2 || leaves.len() >= 8) && leaves.len() <= MAX_FIELDS;
     // Each field would solve a game again.
@@ -33,7 +33,7 @@ pub fn gains_from_fields(plan: &Plan, arguments: &[Value], options: SolveOptions
     odds::sample(plan, arguments, TRIALS, FALLBACK_SEED, &|_| {}).is_ok_and(|sample| {
         let count_values = |path: &[usize]| {
             let wholes = sample.outcomes.iter().map(|outcome| &outcome.value);
-            let values = wholes.map(|whole| path.iter().fold(whole, |x, at| &x.items()[*at]));
+            let values = wholes.map(|whole| whole.field_at(path));
             values.collect::<FxHashSet<_>>().len()
         };
         let odds::Method::Sampled { trials, .. } = sample.method else { return false };

@@ -1,8 +1,10 @@
 //! Exact inference, in floats or in fractions.
 //!
-//! The [`engine`] propagates weighted states through a plan, with specialised algorithms for
-//! [`pools`], independent [`pair`]s and loops ([`markov`]). [`tails`] chooses where to truncate
-//! infinite tails. This file keeps engines between solves, and normalises weights into a solution.
+//! The [`engine`] propagates a [`distribution`] of [`weight`]ed states through a plan, within a
+//! [`budget`], and keeps each kernel's in a [`memo`]. It has specialised algorithms for [`pools`],
+//! independent [`pair`]s, [`conditioned`] draws, loops ([`markov`]) and recursion ([`deepening`],
+//! [`fixed_point`]). [`tails`] chooses where to truncate infinite tails, [`output`] makes the
+//! solution, and [`survey`] says what was too large. This file keeps engines between solves.
 
 mod budget;
 mod conditioned;
@@ -34,15 +36,16 @@ pub(super) mod prelude {
     pub use super::weight::Weight;
 }
 
-use std::mem::{replace, take};
+use std::mem::take;
 
 use dashu_int::UBig;
 
 use super::game::GameSolvers;
-use super::plan::{Bytecode, FaceSource, Kernel, KernelKind, Machine, PoolSpec};
-use super::{Cause, Method, Plan, Precision, Solution, SolveError, WeightedOutcome};
+use super::{Cause, Plan, Precision, Solution, SolveError};
 use crate::program::Value;
 pub(super) use markov::{EXIT_BASE, TransitionMatrix, absorb};
+use output::to_solution;
+pub(super) use pools::small_pool_distribution;
 use prelude::*;
 use tails::Tails;
 
@@ -135,13 +138,16 @@ impl<'a> ExactSolver<'a> {
         persists: impl FnOnce() -> bool,
     ) -> Verdict {
         if let Some(plan) = self.plan.specialised(inputs) {
-            return self.for_plan(&plan).solve_persisting(inputs, persists);
+            let mut specialised = self.for_plan(&plan);
+            let verdict = specialised.solve_persisting(inputs, persists);
+            self.causes = specialised.causes;
+            return verdict;
         }
         let result = self.attempt_as_new(inputs);
         if matches!(result, Err(EngineError::Unpromising)) && persists() {
             let budget = Budget::full(self.plan);
-            let (floats, fractions, causes) = Default::default();
-            let mut patient = Self { budget, floats, fractions, causes, ..*self };
+            let mut patient =
+                Self { budget, floats: None, fractions: None, causes: Vec::new(), ..*self };
             let result = patient.attempt(inputs);
             self.causes = patient.causes;
             return result?;
@@ -242,31 +248,6 @@ impl<'a> ExactSolver<'a> {
     }
 }
 
-/// The rows and probabilities of a pool of plain dice, if cheap to compute and free of aborts.
-pub fn small_pool_distribution(
-    code: &Bytecode,
-    kernel: &Kernel,
-    machine: &mut Machine,
-) -> Option<(Vec<i64>, Vec<f64>)> {
-    // With parameters there may be many tables, and each must cost less than it saves.
-    let work = if kernel.parameters.is_empty() { 2_000_000 } else { 50_000 };
-    let pools = match &kernel.kind {
-        KernelKind::Pool(pool) => std::slice::from_ref(pool),
-        KernelKind::Beats(contest) => &contest.pools,
-        _ => return None,
-    };
-    if !pools.iter().flat_map(PoolSpec::face_sources).all(|x| matches!(x, FaceSource::Dice(_))) {
-        return None;
-    }
-    let (arguments, steps) = (machine.row(&kernel.parameters), take(&mut machine.steps));
-    let mut engine = Engine::<f64>::without_memo(code, take(machine), INITIAL_EPSILON);
-    engine.budget = Budget::new(work, Default::default());
-    let distribution = engine.evaluate_kernel(kernel, &arguments);
-    *machine = Machine { steps, ..engine.machine };
-    let distribution = distribution.ok().filter(|distribution| !distribution.may_abort())?;
-    Some((distribution.rows.iter().flatten().copied().collect(), distribution.weights().to_vec()))
-}
-
 impl<'a, W: Weight> Engine<'a, W> {
     /// Whether another order of calls might have given another result.
     fn is_order_dependent(&self) -> bool {
@@ -283,56 +264,4 @@ impl<'a, W: Weight> Engine<'a, W> {
         engine.games = GameSolvers::new(plan.games());
         engine
     }
-}
-
-fn to_solution<W: Weight>(
-    plan: &Plan,
-    engine: &mut Engine<W>,
-    distribution: &Distribution<W>,
-) -> Result<Verdict> {
-    // Normalising by the actual total cancels float drift.
-    let total = W::sum(&distribution.masses.values);
-    let failing = distribution.abort_weight(Abort::Failed);
-    if let (Some(failing), Some(error)) = (failing, &distribution.error) {
-        let (fault, probability) = (Box::new(error.fault.clone()), failing.to_probability(&total));
-        return Ok(Err(SolveError::Faulted { fault, span: error.span, probability }));
-    }
-    if plan.is_conditional && distribution.len() == 0 {
-        return Ok(Err(SolveError::ImpossibleCondition));
-    }
-    // A divergent run does not satisfy a condition on its outcome.
-    let evidence = plan.is_conditional.then(|| distribution.total());
-    let normaliser = evidence.as_ref().unwrap_or(&total);
-    output::charge_outcomes(distribution, &mut engine.budget)?;
-    let (budget, mut values) = (&mut engine.budget, Vec::with_capacity(distribution.len()));
-    for row in distribution.rows.iter() {
-        budget.progress(LOOKUP_COST * (1 + row.len()))?;
-        values.push(plan.decode_outcome(row, &engine.machine.interner));
-    }
-    output::charge_mean::<W>(&values, budget)?;
-    let mut outcomes = Vec::with_capacity(values.len());
-    for position in budget.argsort(0..values.len(), &|x, y| values[x].cmp(&values[y]))? {
-        budget.progress(8 * multiply_cost(total.words(), total.words()))?;
-        let probability = distribution.weights()[position].to_probability(normaliser);
-        let value = replace(&mut values[position], Value::Nothing);
-        outcomes.push(WeightedOutcome { value, probability });
-    }
-    let aborted = |abort| distribution.abort_weight(abort).map(|x| x.to_probability(normaliser));
-    let truncated = aborted(Abort::Truncated).map(|truncated| truncated.p);
-    let divergent = aborted(Abort::Divergent).filter(|_| evidence.is_none());
-    let mut given = evidence.as_ref().map(|evidence| evidence.to_probability(&total));
-    if let Some(given) = given.as_mut().filter(|_| distribution.may_abort()) {
-        // A condition that can fail must not round up to probability 1.
-        given.p = given.p.min(1.0_f64.next_down());
-    }
-    Ok(Ok(Solution {
-        method: Method::Exact,
-        outcomes,
-        truncated,
-        mean_bounds: Vec::new(),
-        fields: Vec::new(),
-        causes: Vec::new(),
-        divergent,
-        given,
-    }))
 }

@@ -28,12 +28,9 @@ impl<W: Weight> Engine<'_, W> {
         if !error.is_too_much_work() || self.causes.len() >= MAX_CAUSES {
             return error;
         }
-        let stride = rows.len().div_ceil(MAX_SURVEYED).max(1);
         for (column, register) in registers.iter().enumerate().take(MAX_CAUSES) {
             let Some(cause) = self.cause_at(*register, span) else { continue };
-            // The latest rows too, since a stride alone could fall in step with a column.
-            let latest = rows.len().saturating_sub(MAX_SURVEYED)..rows.len();
-            let positions = (0..latest.start).step_by(stride).chain(latest);
+            let positions = Cause::surveyed_rows(rows.len(), MAX_SURVEYED);
             let values: FxHashSet<_> = positions.map(|row| rows.get(row)[column]).collect();
             if values.len() > 1 {
                 self.causes.push(Cause { count: values.len(), ..cause });
@@ -48,19 +45,17 @@ impl<W: Weight> Engine<'_, W> {
     pub fn blame_pool(&mut self, error: EngineError, site: &CallSite, start: u64) -> EngineError {
         let kernel = &self.code.kernels[site.kernel];
         let is_pool = matches!(kernel.kind, KernelKind::Pool(_) | KernelKind::Beats(_));
-        // A pool that only happened to be the last straw is not to blame.
+        // A small pool is not to blame for using the last of the budget.
         let is_large = self.budget.spent() > start.saturating_mul(2) || start < MAX_WORK / 8;
         if is_pool && is_large && error.is_too_much_work() && self.causes.is_empty() {
             let named = site.outputs.iter().find_map(|register| self.cause_at(*register, None));
             let whole = named.filter(|cause| cause.is_list);
-            let unnamed = Cause { name: None, span: kernel.span, count: 0, is_list: false };
-            self.causes.push(whole.unwrap_or(unnamed));
+            self.causes.push(whole.unwrap_or(Cause::unnamed(kernel.span)));
         }
         error
     }
 
     fn cause_at(&self, register: u32, span: Option<Span>) -> Option<Cause> {
-        let unnamed = || Some(Cause { name: None, span: span?, count: 0, is_list: false });
-        self.code.names.get(&register).cloned().or_else(unnamed)
+        self.code.names.get(&register).cloned().or(span.map(Cause::unnamed))
     }
 }

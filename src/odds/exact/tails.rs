@@ -6,8 +6,9 @@
 
 use std::mem::swap;
 
+use super::Verdict;
+use super::output::to_solution;
 use super::prelude::*;
-use super::{Verdict, to_solution};
 use crate::odds::game::GameSolvers;
 use crate::odds::plan::{MAX_MAGNITUDE, leaves};
 use crate::odds::{MeanBound, Plan, SolveError};
@@ -102,15 +103,13 @@ impl<'a> Tails<'a, '_> {
     fn bound_means(&self, pass: &mut Pass) -> Option<f64> {
         let solution = pass.verdict.as_mut().ok().filter(|x| x.divergent.is_none())?;
         let (truncated, mut shrink) = (solution.truncated?, None::<f64>);
-        let leaves = leaves(self.plan.result_type(), Vec::new());
+        let leaves = leaves(self.plan.result_type());
         for ((path, ty), growth) in leaves.into_iter().zip(&self.plan.exact_code().result_growth) {
             if !ty.is_number() {
                 continue;
             }
             let terms = solution.outcomes.iter().map(|outcome| {
-                let leaf = path.iter().fold(&outcome.value, |value, field| &value.items()[*field]);
-                let (numerator, denominator) = leaf.as_ratio().into_raw();
-                outcome.probability.p * (numerator as f64 / denominator as f64).abs()
+                outcome.probability.p * outcome.value.field_at(&path).as_float().abs()
             });
             let magnitude: f64 = terms.sum();
             // A number that has overflowed stands for one that is larger still.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use super::Game;
+use super::Game;
 use super::component::Mover;
 use super::field::{Field, NOISE};
 use super::offer::{Offered, Side};
@@ -43,9 +44,7 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn find(plan: &'a Plan, situation: &'a Situation<'a>) -> Result<Self, SolveError> {
-        // Only a game with too many calls to compile is missing.
-        let index = plan.games().iter().position(|x| x.function == situation.game);
-        let index = index.ok_or(SolveError::OverBudget)?;
+        let index = Game::find(games, situation.game)?;
         let (game, mut instances) = (&plan.games()[index], vec![0]);
         for call in situation.calls() {
             instances.push(game.form.callees[&(instances[instances.len() - 1], call)]);
@@ -130,7 +129,7 @@ impl<'a> BestPlay<'a> {
         let place = Place::find(self.plan, situation)?;
         let (games, Place { index, game, cut, .. }) = (self.plan.games(), &place);
         let (index, cut, read) = (*index, *cut, |slot| place.read(slot));
-        let tallies = game.cuts.code.cuts[cut].columns.iter().filter_map(|column| {
+        let tallies = game.cut(cut).columns.iter().filter_map(|column| {
             let Role::Tally(slope) = column.role else { return None };
             let so_far = game.cuts.leaves[column.leaf].read(read)?.as_ratio();
             Some(f64::from_ratio(slope) * f64::from_ratio(so_far))

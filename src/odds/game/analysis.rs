@@ -6,9 +6,10 @@ use dashu_ratio::RBig;
 
 use super::Game;
 use super::field::Field;
+use super::graph::TRUNCATED;
 use super::offer::Offered;
 use super::solver::{GameSolver, GameSolvers};
-use super::steps::Point;
+use super::steps::{Offer, Point};
 use crate::eval::Advice;
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Rewrite, Role};
@@ -78,12 +79,12 @@ pub fn analyse_game(
     precision: Precision,
     visit: Visitor,
 ) -> Result<GameAnalysis, SolveError> {
-    let mut columns = plan.games().iter().flat_map(|x| &x.cuts.code.cuts).flat_map(|x| &x.columns);
+    let mut columns = plan.games().iter().flat_map(|x| x.cuts.code.columns());
     // A listed situation shows its dice as they fell.
     let hides_dice = visit.is_some() && columns.any(|x| matches!(x.role, Role::TopDice(_)));
     let whole = hides_dice.then(|| plan.without(&[Rewrite::TopDice]));
     let games = whole.as_ref().unwrap_or(plan).games();
-    let index = games.iter().position(|x| x.function == game).ok_or(SolveError::OverBudget)?;
+    let index = Game::find(games, game)?;
     let budget = &mut Budget::full(plan);
     Ok(match precision {
         Precision::Floats => {
@@ -98,12 +99,12 @@ pub fn analyse_game(
 impl<F: Field> GameSolver<'_, F> {
     fn analyse(&mut self, inputs: &[Value], visit: Visitor) -> Result<GameAnalysis> {
         let game = self.game;
-        let root = self.node(0, game.key(0, |slot| inputs.get(slot.0).cloned()))?;
+        let root = self.root(inputs)?;
         let mut value = self.signed(self.graph.values[root].clone());
-        for column in &game.cuts.code.cuts[0].columns {
+        for column in &game.cut(0).columns {
             let leaf = &game.cuts.leaves[column.leaf];
             if let (Role::Tally(slope), Some(input)) = (column.role, inputs.get(leaf.slot.0)) {
-                let start = leaf.path.iter().fold(input, |whole, field| &whole.items()[*field]);
+                let start = input.field_at(&leaf.path);
                 value.add_product(&F::from_ratio(slope), &F::from_ratio(start.as_ratio()));
             }
         }
@@ -115,7 +116,7 @@ impl<F: Field> GameSolver<'_, F> {
         Ok(GameAnalysis {
             kind: game.kind,
             value: Probability { p, fraction },
-            is_truncated: self.graph.targets.contains(&super::graph::TRUNCATED),
+            is_truncated: self.graph.targets.contains(&TRUNCATED),
             filters_tally: game.cuts.filters_tally,
         })
     }
@@ -123,17 +124,16 @@ impl<F: Field> GameSolver<'_, F> {
     fn visit_situations(&mut self, root: usize, visit: &mut dyn FnMut(SolvedSituation)) -> Result {
         let (game, visits) = (self.game, self.visits(root)?);
         let describe = |cut| game.point_at(cut).map(|point| game.describe(cut, point));
-        let decisions: Vec<_> = (0..game.cuts.code.cuts.len()).map(describe).collect();
+        let decisions: Vec<_> = (0..game.cut_count()).map(describe).collect();
         for (node, &visits) in visits.iter().enumerate() {
-            let cut = self.states.get(node).0;
+            let cut = self.situations.get(node).0;
             let Some(Some(decisions)) = decisions.get(cut) else { continue };
             self.engine.budget.progress(200)?;
-            let ((offered, advice), columns) =
-                (self.advise(node)?, &game.cuts.code.cuts[cut].columns);
+            let ((offered, advice), columns) = (self.advise(node)?, &game.cut(cut).columns);
             for (position, (decision, advice)) in decisions.iter().zip(advice).enumerate() {
                 let side = &offered.sides[position];
                 let value = |x: &SituationName| {
-                    self.decode(columns[x.column].repr, self.states.get(node).1[x.column])
+                    self.decode(columns[x.column].repr, self.situations.get(node).1[x.column])
                 };
                 let (values, options) =
                     (decision.names.iter().map(value).collect(), self.options(side));
@@ -170,7 +170,7 @@ impl<F: Field> GameSolver<'_, F> {
 
 impl Game {
     fn describe(&self, cut: usize, point: &Point) -> Vec<Arc<DecisionInfo>> {
-        let describe = |offer: &super::steps::Offer| DecisionInfo {
+        let describe = |offer: &Offer| DecisionInfo {
             label: offer.label.clone(),
             span: offer.span,
             player_type: offer.player.ty.clone(),
@@ -185,9 +185,7 @@ impl Game {
     /// The deciding rule's names, then its callers', then the values that have none.
     fn names(&self, cut: usize, point: &Point) -> Vec<SituationName> {
         let mut names = Vec::new();
-        for (column, x) in
-            self.cuts.code.cuts[cut].columns.iter().enumerate().filter(|x| !x.1.is_tally())
-        {
+        for (column, x) in self.cut(cut).columns.iter().enumerate().filter(|x| !x.1.is_tally()) {
             let leaf = &self.cuts.leaves[x.leaf];
             let (slot, fields) = (&self.form.slots[leaf.slot.0], self.field_names(leaf));
             let saturates_at = if let Role::Counter(limit) = x.role { Some(limit) } else { None };

@@ -20,7 +20,7 @@ pub enum Mover {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Action<F> {
     /// The mean reward, plus the values beyond the component weighted by their probabilities.
     pub constant: F,
@@ -34,13 +34,6 @@ pub struct Action<F> {
     pub leaves_to_stall: bool,
     /// Where its edges within the component end. They start where the last action's end.
     pub edges_end: u32,
-}
-
-impl<F: Field> Action<F> {
-    pub fn empty() -> Self {
-        let (leaves, leaves_to_end, leaves_to_stall, edges_end) = Default::default();
-        Self { constant: F::ZERO, exit: F::ZERO, leaves, leaves_to_end, leaves_to_stall, edges_end }
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -104,7 +104,7 @@ fn push_blend<F: Field>(
     game: &Component<F>,
     parts: impl IntoIterator<Item = (usize, F)>,
 ) {
-    let mut blend = Action::<F>::empty();
+    let mut blend = Action::<F>::default();
     for (action, share) in parts.into_iter().filter(|(_, share)| *share != F::ZERO) {
         let part = &game.actions[action];
         blend.constant.add_product(&share, &part.constant);

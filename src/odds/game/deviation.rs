@@ -2,6 +2,7 @@
 
 use dashu_ratio::RBig;
 
+use super::Game;
 use super::field::Field;
 use super::graph::Mark;
 use super::solver::{GameSolver, GameSolvers};
@@ -29,7 +30,7 @@ pub fn with_deviations<T>(
     work: impl FnOnce(VisitsUnder) -> T,
 ) -> Result<T, SolveError> {
     let games = plan.games();
-    let index = games.iter().position(|x| x.function == game).ok_or(SolveError::OverBudget)?;
+    let index = Game::find(games, game)?;
     let budget = &mut Budget::full(plan);
     Ok(match precision {
         Precision::Floats => {
@@ -48,7 +49,7 @@ impl<F: Field> GameSolver<'_, F> {
         inputs: &[Value],
         work: impl FnOnce(VisitsUnder) -> T,
     ) -> Result<T> {
-        let root = self.node(0, self.game.key(0, |slot| inputs.get(slot.0).cloned()))?;
+        let root = self.root(inputs)?;
         Ok(work(&mut |deviation| {
             self.engine.budget = Budget::full(plan);
             let nodes =
@@ -68,10 +69,10 @@ impl<F: Field> GameSolver<'_, F> {
             let offers = self.game.point_at(cut).map(|point| &point.offers[..]);
             matches!(offers, Some([only]) if *only.label == *deviation.label)
         };
-        let cuts: Vec<_> = (0..self.game.cuts.code.cuts.len()).map(has_label).collect();
+        let cuts: Vec<_> = (0..self.game.cut_count()).map(has_label).collect();
         let mut nodes = Vec::new();
         for node in 0..self.graph.len() {
-            if cuts.get(self.states.get(node).0) == Some(&true) {
+            if cuts.get(self.situations.get(node).0) == Some(&true) {
                 self.engine.budget.progress(20)?;
                 let cut = self.load(node).0;
                 nodes

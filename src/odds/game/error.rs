@@ -106,7 +106,7 @@ pub fn unsolvable(error: &SolveError, span: Span) -> Diagnostic {
 
 impl<F: Field> GameSolver<'_, F> {
     pub fn decision_at(&self, node: u32) -> Place {
-        let point = self.game.point_at(self.states.get(node as usize).0);
+        let point = self.game.point_at(self.situations.get(node as usize).0);
         point.map_or(("".into(), self.game.span), |x| (x.offers[0].label.clone(), x.offers[0].span))
     }
 
@@ -126,7 +126,7 @@ impl<F: Field> GameSolver<'_, F> {
     ) -> Option<(Place, String)> {
         let graph = &self.graph;
         for _ in 0..16 {
-            if action.is_some() && self.game.point_at(self.states.get(node).0).is_some() {
+            if action.is_some() && self.game.point_at(self.situations.get(node).0).is_some() {
                 break;
             }
             let target = node as u32;
@@ -149,10 +149,8 @@ impl<F: Field> GameSolver<'_, F> {
     #[cold]
     pub fn too_large(&self) -> GameError {
         let (game, mut seen) = (self.game, BTreeMap::<usize, FxHashSet<i64>>::new());
-        // A stride alone could fall in step with the order in which the cuts come round.
-        let (count, latest) = (self.states.len(), self.states.len().saturating_sub(MAX_SURVEYED));
-        for node in (0..latest).step_by(count.div_ceil(MAX_SURVEYED)).chain(latest..count) {
-            let (cut, cells) = self.states.get(node);
+        for node in Cause::surveyed_rows(self.situations.len(), MAX_SURVEYED) {
+            let (cut, cells) = self.situations.get(node);
             let cut = game.cuts.code.cuts.get(cut).filter(|x| !matches!(x.kind, CutKind::Last));
             for (column, cell) in cut.iter().flat_map(|cut| &cut.columns).zip(cells) {
                 seen.entry(column.leaf).or_default().insert(*cell);
@@ -171,7 +169,7 @@ impl<F: Field> GameSolver<'_, F> {
             }
         };
         let causes = Cause::greatest(seen.into_iter().map(cause).collect());
-        GameError::TooLarge { span: game.span, situations: self.states.len(), causes }
+        GameError::TooLarge { span: game.span, situations: self.situations.len(), causes }
     }
 }
 

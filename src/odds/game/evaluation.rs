@@ -22,6 +22,7 @@ struct Equation<F> {
 }
 
 /// Its buffers are reused from one component to the next.
+#[derive(Default)]
 pub struct PolicyEvaluator<F> {
     equations: Vec<Equation<F>>,
     /// Each with a position in the component's `feedback`.
@@ -30,13 +31,6 @@ pub struct PolicyEvaluator<F> {
     /// A sparse accumulator for the terms of the equation being written.
     sums: Vec<Option<F>>,
     columns: Vec<u32>,
-}
-
-impl<F> Default for PolicyEvaluator<F> {
-    fn default() -> Self {
-        let (equations, terms, positions, sums, columns) = Default::default();
-        Self { equations, terms, positions, sums, columns }
-    }
 }
 
 impl<F: Field> PolicyEvaluator<F> {

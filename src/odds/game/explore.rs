@@ -9,7 +9,6 @@ use std::rc::Rc;
 use super::component::Mover;
 use super::field::Field;
 use super::graph::{DIVERGENT, TRUNCATED};
-
 use super::solver::GameSolver;
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{
@@ -28,17 +27,12 @@ const CHARGE_BATCH: usize = 128;
 const MAX_EXPLORATION_WORK: u64 = MAX_WORK / 3;
 
 /// The rows that runs of cuts have yielded and that are still to be followed, as a stack.
+#[derive(Default)]
 pub struct Paths<F> {
     cells: Vec<i64>,
     probabilities: Vec<F>,
     aborts: Vec<(Abort, F)>,
     error: Option<Rc<SpannedFault>>,
-}
-
-impl<F> Default for Paths<F> {
-    fn default() -> Self {
-        Self { cells: Vec::new(), probabilities: Vec::new(), aborts: Vec::new(), error: None }
-    }
 }
 
 impl<F: Field> Sink<F::Weight> for Paths<F> {
@@ -67,11 +61,15 @@ impl<'a, F: Field> GameSolver<'a, F> {
     /// Expands every node that has been found, and all that they lead to.
     pub fn explore(&mut self) -> Result {
         let limit = self.engine.budget.spent() + MAX_EXPLORATION_WORK;
-        while self.graph.len() < self.states.len() {
+        while self.graph.len() < self.situations.len() {
             if self.engine.budget.spent() > limit {
                 return Err(EngineError::OverBudget);
             }
-            self.reporter.advance(1, GameProgress::Found(self.states.len()), &self.engine.budget);
+            self.reporter.advance(
+                1,
+                GameProgress::Found(self.situations.len()),
+                &self.engine.budget,
+            );
             self.expand(self.graph.len())?;
         }
         Ok(())
@@ -80,7 +78,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
     /// Loads a node's situation into its cut's registers.
     #[inline(always)]
     pub fn load(&mut self, node: usize) -> (usize, &'a Cut) {
-        let ((cut, row), code) = (self.states.get(node), &self.game.cuts.code);
+        let ((cut, row), code) = (self.situations.get(node), &self.game.cuts.code);
         self.engine.machine.load(&code.bytecode.kernels[cut].parameters, row);
         (cut, &code.cuts[cut])
     }
@@ -90,7 +88,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
         let (index, cut) = self.load(node);
         match &cut.kind {
             CutKind::Last => {
-                let objective = self.decode(cut.columns[0].repr, self.states.get(node).1[0]);
+                let objective = self.decode(cut.columns[0].repr, self.situations.get(node).1[0]);
                 self.graph.finish_terminal(self.signed(F::from_ratio(objective.as_ratio())), true);
             }
             CutKind::Decides { choices, row } => {
@@ -134,7 +132,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
         if self.uncharged < CHARGE_BATCH {
             return Ok(());
         }
-        let bytes = self.graph.bytes(size_of::<F>()) + self.states.bytes();
+        let bytes = self.graph.bytes(size_of::<F>()) + self.situations.bytes();
         self.engine.charge(take(&mut self.uncharged), EDGE_COST, bytes)
     }
 
@@ -271,7 +269,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
             };
             if !goes_on {
                 self.apply_roles(start, cut, &probability);
-                let target = self.states.intern(exit.cut, &self.paths.cells[start + 1..]);
+                let target = self.situations.intern(exit.cut, &self.paths.cells[start + 1..]);
                 self.graph.add_edge(target, probability);
                 return Ok(());
             }

@@ -15,9 +15,10 @@ const GAIN_TOLERANCE: f64 = 1e-13;
 /// The rounding error of a sum, relative to the size of its terms.
 pub const NOISE: f64 = 4e-15;
 
-pub trait Field: Clone + PartialOrd + std::fmt::Debug + 'static {
+pub trait Field: Clone + Default + PartialOrd + std::fmt::Debug + 'static {
     /// The exact engine's weight of the same precision.
     type Weight: Weight<Field = Self>;
+    const IS_EXACT: bool = Self::Weight::IS_EXACT;
     const ZERO: Self;
     const ONE: Self;
 
@@ -40,7 +41,7 @@ pub trait Field: Clone + PartialOrd + std::fmt::Debug + 'static {
     /// Zero, if it is only the rounding error of terms of this size that cancel.
     #[inline]
     fn without_noise(self, magnitude: f64) -> Self {
-        let is_noise = !Self::Weight::IS_EXACT && self.to_float().abs() <= NOISE * magnitude;
+        let is_noise = !Self::IS_EXACT && self.to_float().abs() <= NOISE * magnitude;
         if is_noise { Self::ZERO } else { self }
     }
 

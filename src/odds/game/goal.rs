@@ -5,7 +5,7 @@ use super::normalise::{compare, widened};
 use super::steps::{NormalForm, tuple_type};
 use super::substitute::{Substituted, assign_choices, signature};
 use crate::check::ir_builders::{assign, boolean, nothing, op, sequence};
-use crate::odds::plan::{CutCode, CutSource, Intrinsic, Rewrite};
+use crate::odds::plan::{CutCode, CutSource, Intrinsic, Rewrite, leaves};
 use crate::program::{
     ComparisonOperator, Expr, ExprKind, Function, FunctionId, Goal, GoalKind, LocalId, Op, Type,
     Value,
@@ -51,9 +51,7 @@ impl Substituted {
             return plain;
         }
         let filtered = self.compile_cuts(game, form, flow, true, disabled);
-        let tallies = |cuts: &GoalCuts| {
-            cuts.code.cuts.iter().flat_map(|cut| &cut.columns).filter(|x| x.is_tally()).count()
-        };
+        let tallies = |cuts: &GoalCuts| cuts.code.columns().filter(|x| x.is_tally()).count();
         if tallies(&filtered) < tallies(&plain) {
             GoalCuts { filters_tally: true, ..plain }
         } else {
@@ -112,10 +110,11 @@ impl Substituted {
         let cuts = functions.iter().map(|(function, _)| *function).chain([last]);
         self.intrinsics.extend(cuts.map(|function| (function, Intrinsic::Cut)));
 
-        let mut leaves = Vec::new();
-        for (slot, x) in form.slots.iter().enumerate() {
-            add_leaves(LocalId(slot), &x.local.ty, &[], &mut leaves);
-        }
+        let leaves = form.slots.iter().enumerate().flat_map(|(slot, x)| {
+            let leaves = leaves(&x.local.ty).into_iter();
+            leaves.map(move |(path, ty)| Leaf { slot: LocalId(slot), path, ty: ty.clone() })
+        });
+        let leaves: Vec<_> = leaves.collect();
         let offers = || form.points.iter().flat_map(|point| &point.offers);
         let source = CutSource {
             program: &self.program,
@@ -140,10 +139,9 @@ impl Substituted {
 
     /// Whether the goal reads the whole result anyway, so that keeping it enlarges no situation.
     fn is_result_free(&self, game: &Function, goal: &Goal) -> bool {
-        let (mut reads_result, result) = (false, LocalId(game.parameter_count));
-        self.program[goal.objective].body.walk(&mut |expr| {
-            reads_result |= matches!(expr.kind, ExprKind::Local(local) if local == result);
-        });
+        let (objective, result) =
+            (&self.program[goal.objective].body, LocalId(game.parameter_count));
+        let reads_result = objective.any(&|x| matches!(x.kind, ExprKind::Local(x) if x == result));
         let is_word = matches!(game.result_type, Type::Bool | Type::Enum(_));
         reads_result && is_word && goal.kind == GoalKind::Chance
     }
@@ -163,17 +161,4 @@ fn read_inputs(expr: &mut Expr, inputs: &[LocalId]) {
         *local = inputs[local.0];
     }
     with_stack(|| expr.for_each_child_mut(&mut |child| read_inputs(child, inputs)));
-}
-
-/// In the order in which a plan flattens a value.
-fn add_leaves(slot: LocalId, ty: &Type, path: &[usize], leaves: &mut Vec<Leaf>) {
-    match ty {
-        Type::Record(record) => {
-            for (position, field) in record.fields.iter().enumerate() {
-                add_leaves(slot, &field.ty, &[path, &[position]].concat(), leaves);
-            }
-        }
-        Type::Nothing | Type::Never => {}
-        _ => leaves.push(Leaf { slot, path: path.to_vec(), ty: ty.clone() }),
-    }
 }

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::component::Mover;
 use super::field::{Field, NOISE};
 use super::matrix::Equilibrium;
-use crate::odds::exact::prelude::Weight;
 
 /// The terminal node that takes the mass cut from an infinite tail of dice.
 pub const TRUNCATED: u32 = 0;
@@ -67,22 +66,19 @@ impl Mark {
 
 impl<F: Field> Graph<F> {
     pub fn new() -> Self {
-        let (movers, rewards, targets, probabilities, values, marks, mixtures) = Default::default();
-        let [action_starts, edge_starts, successor_starts] = [0; 3].map(|first| vec![first]);
-        let (probability_starts, latest_rows) = Default::default();
         let mut graph = Self {
-            movers,
-            action_starts,
-            edge_starts,
-            successor_starts,
-            probability_starts,
-            latest_rows,
-            rewards,
-            targets,
-            probabilities,
-            values,
-            marks,
-            mixtures,
+            movers: Vec::new(),
+            action_starts: vec![0],
+            edge_starts: vec![0],
+            successor_starts: vec![0],
+            probability_starts: Vec::new(),
+            latest_rows: Default::default(),
+            rewards: Vec::new(),
+            targets: Vec::new(),
+            probabilities: Vec::new(),
+            values: Vec::new(),
+            marks: Vec::new(),
+            mixtures: FxHashMap::default(),
         };
         graph.finish_terminal(F::ZERO, true);
         graph.finish_terminal(F::ZERO, false);
@@ -216,7 +212,7 @@ impl<F: Field> Graph<F> {
 #[inline]
 fn normalise<F: Field>(row: &mut [F]) {
     let total: f64 = row.iter().map(F::to_float).sum();
-    if !<F::Weight>::IS_EXACT && (total - 1.0).abs() > NOISE {
+    if !F::IS_EXACT && (total - 1.0).abs() > NOISE {
         let mut total = F::ZERO;
         row.iter().for_each(|probability| total.add(probability));
         row.iter_mut().for_each(|probability| *probability = probability.over(&total));

@@ -90,7 +90,7 @@ impl<F: Field> StrategyIteration<F> {
         game: &Component<F>,
         budget: &mut Budget,
     ) -> Result<bool, Unsolved> {
-        if <F::Weight as Weight>::IS_EXACT && !game.edges.is_empty() {
+        if F::IS_EXACT && !game.edges.is_empty() {
             // The policy that floats find is nearly always optimal, so fractions only confirm it.
             let mut floats = StrategyIteration::new(self.stalling);
             floats.solve(&game.to_floats(), budget)?;

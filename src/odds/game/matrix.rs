@@ -148,7 +148,7 @@ impl<F: Field> Tableau<F> {
 fn normalised<F: Field>(mut weights: Vec<F>) -> Vec<F> {
     let mut total = F::ZERO;
     for weight in &mut weights {
-        if !<F::Weight as Weight>::IS_EXACT && weight.to_float() < PIVOT_TOLERANCE / 100.0 {
+        if !F::IS_EXACT && weight.to_float() < PIVOT_TOLERANCE / 100.0 {
             *weight = F::ZERO;
         }
         total.add(weight);

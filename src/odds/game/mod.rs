@@ -1,9 +1,14 @@
 //! Best play: solve, then substitute.
 //!
-//! A game is put in normal form ([`normalise`]), cut at its decisions ([`cutting`]) and compiled
-//! for its goal ([`goal`]). Its situations are explored into one graph ([`explore`]), which is
-//! solved by strongly connected component, last first ([`solve`]). Every other figure comes from
-//! the ordinary engines, with a lookup in place of each decision ([`substitute`]).
+//! A game is put in normal form ([`normalise`] and [`policies`], giving [`steps`]), cut at its
+//! decisions ([`cutting`]) and compiled for its goal ([`goal`]). Its [`solver`] then [`explore`]s its
+//! [`situations`], and what each [`offer`]s, into one [`graph`]. That is solved by strongly connected
+//! [`component`], last first ([`solve`]): by strategy [`iteration`] and [`evaluation`], or with secret
+//! choices as a [`matrix`] or a [`concurrent`] game, in either [`field`] of numbers.
+//!
+//! A solved game gives [`advice`] to a roll, its [`outcome`], and an [`analysis`] or a [`deviation`]
+//! to a report. Every other figure comes from the ordinary engines, with a lookup in place of each
+//! decision ([`substitute`]). [`symmetric`] solves the matrix games of `balance`.
 
 mod advice;
 mod analysis;
@@ -40,7 +45,8 @@ pub use solver::{GameSolutions, GameSolvers};
 pub use substitute::{Substituted, substitute};
 pub use symmetric::maximal_equilibrium;
 
-use super::plan::GameCall;
+use super::SolveError;
+use super::plan::{Cut, GameCall};
 use crate::program::{Function, FunctionId, GoalKind, LocalId, Type, Value};
 use crate::source::Span;
 use goal::{GoalCuts, Leaf};
@@ -64,10 +70,22 @@ impl Game {
 
     #[cfg(test)]
     pub fn listing(&self) -> String {
-        let columns = self.cuts.code.cuts.iter().flat_map(|cut| &cut.columns);
-        let roles: Vec<_> = columns.map(|column| column.role).collect();
+        let roles: Vec<_> = self.cuts.code.columns().map(|column| column.role).collect();
         let (code, keeps_result) = (&self.cuts.code.bytecode, self.cuts.keeps_result);
         format!("{:?}", (roles, keeps_result, &code.instructions, &code.sites, &code.kernels))
+    }
+
+    /// Its position among a plan's games. Only one with too many calls to compile is missing.
+    fn find(games: &[Self], function: FunctionId) -> Result<usize, SolveError> {
+        games.iter().position(|game| game.function == function).ok_or(SolveError::OverBudget)
+    }
+
+    fn cut(&self, cut: usize) -> &Cut {
+        &self.cuts.code.cuts[cut]
+    }
+
+    fn cut_count(&self) -> usize {
+        self.cuts.code.cuts.len()
     }
 
     /// The decision that a cut stops at.
@@ -75,16 +93,10 @@ impl Game {
         Some(&self.form.points[self.cuts.by_point.iter().position(|x| *x == Some(cut))?])
     }
 
-    /// The parts of the slots that make up a situation at a cut.
-    fn key_leaves(&self, cut: usize) -> impl Iterator<Item = &Leaf> {
-        let columns = self.cuts.code.cuts[cut].columns.iter().filter(|x| !x.is_tally());
-        columns.map(|column| &self.cuts.leaves[column.leaf])
-    }
-
     /// A situation's values. A slot that `read` lacks is dead on this path, so any value will do.
     fn key(&self, cut: usize, read: impl Fn(LocalId) -> Option<Value>) -> Vec<Value> {
         let value = |leaf: &Leaf| leaf.read(&read).unwrap_or_else(|| leaf.ty.placeholder());
-        self.key_leaves(cut).map(value).collect()
+        self.cut(cut).key_columns().map(|column| value(&self.cuts.leaves[column.leaf])).collect()
     }
 
     /// The names of the fields that lead to a leaf.

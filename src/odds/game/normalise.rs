@@ -132,13 +132,11 @@ impl<'p> Normaliser<'p> {
     }
 
     fn transfers_control(&self, expr: &Expr) -> bool {
-        let mut transfers = false;
-        expr.walk(&mut |expr| match expr.kind {
-            ExprKind::Decide(_) | ExprKind::Return(_) => transfers = true,
-            ExprKind::Call(callee, _) => transfers |= self.deciding[callee.0],
-            _ => {}
-        });
-        transfers
+        expr.any(&|part| match part.kind {
+            ExprKind::Decide(_) | ExprKind::Return(_) => true,
+            ExprKind::Call(callee, _) => self.deciding[callee.0],
+            _ => false,
+        })
     }
 
     fn lower_statement(&mut self, expr: &'p Expr) -> Vec<Step> {
@@ -352,10 +350,8 @@ impl<'p> Normaliser<'p> {
             }
             ExprKind::Assign { local, value, .. } => {
                 *local = self.slot_of(self.current, *local);
-                let is_accumulator = &mut self.form.slots[local.0].is_accumulator;
-                value.walk(&mut |x| {
-                    *is_accumulator |= matches!(x.kind, ExprKind::Local(x) if x == *local)
-                });
+                self.form.slots[local.0].is_accumulator |=
+                    value.any(&|x| matches!(x.kind, ExprKind::Local(x) if x == *local));
             }
             ExprKind::Yield(item) if let Some(items) = self.collecting.filter(|_| yields_out) => {
                 *expr = assign(items, self.appended(items, (**item).clone()), expr.span);
@@ -423,12 +419,7 @@ fn unreachable(span: Span) -> Expr {
 }
 
 fn assigns(expr: &Expr, wanted: LocalId) -> bool {
-    let mut found = false;
-    expr.walk(&mut |expr| match expr.kind {
-        ExprKind::Assign { local, .. } | ExprKind::For { local, .. } => found |= local == wanted,
-        _ => {}
-    });
-    found
+    expr.any(&|part| part.assigned_local() == Some(wanted))
 }
 
 /// Whether an expression has the same value after these others as before them.

@@ -54,7 +54,7 @@ impl<F: Field> GameSolver<'_, F> {
                         *state = chain.add(
                             target,
                             is_terminal.then(|| {
-                                self.states.get(target as usize).1.get(1..).unwrap_or_default()
+                                self.situations.get(target as usize).1.get(1..).unwrap_or_default()
                             }),
                         );
                     }

@@ -2,7 +2,7 @@
 
 use super::normalise::{Normaliser, compare, widened};
 use super::steps::{Offer, Point, Step, VisibleName, tuple_type};
-use crate::check::ir_builders::{assign, choose, constant, int, op, sequence, when};
+use crate::check::ir_builders::{assign, boolean, choose, constant, int, op, sequence, when};
 use crate::program::{
     Bounds, ComparisonOperator, Decision, DecisionFault, Expr, ExprId, ExprKind, FramePart,
     Function, FunctionId, Local, LocalId, MessagePart, Op, Policy, Probe, Program, Type, Value,
@@ -264,7 +264,7 @@ fn is_item_of(item: &Expr, list: &Expr) -> bool {
 /// check that might fail keeps its operands alive, so the common cases avoid them.
 fn membership(options: &Expr, choice: &Expr) -> (Expr, Expr) {
     use ComparisonOperator::{Equal, Greater, Less};
-    let (span, no) = (options.span, constant(Value::Bool(false), Type::Bool, options.span));
+    let (span, no) = (options.span, boolean(false, options.span));
     let is_whole_type = |items: &[Value]| {
         let count = match &choice.ty {
             Type::Bool => 2,

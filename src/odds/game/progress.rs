@@ -5,7 +5,7 @@ use std::mem::take;
 use crate::odds::exact::prelude::Budget;
 use crate::source::GameProgress;
 
-/// The nodes between two reports. So a small game that a large one calls seldom talks over it.
+/// The nodes between two reports. So a small game seldom reports while a large one calls it.
 const INTERVAL: usize = 256;
 
 #[derive(Default)]

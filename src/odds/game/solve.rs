@@ -7,8 +7,8 @@ use super::iteration::{Stalling, Unsolved};
 use super::solver::GameSolver;
 use super::{GameError, concurrent, matrix};
 use crate::odds::exact::prelude::*;
-use crate::odds::scc::Tarjan;
 use crate::program::GoalKind;
+use crate::program::scc::Tarjan;
 use crate::source::GameProgress;
 
 impl<F: Field> GameSolver<'_, F> {
@@ -76,7 +76,6 @@ impl<F: Field> GameSolver<'_, F> {
     #[inline]
     fn extract(&mut self, members: &[u32]) -> Result {
         let (graph, component) = (&mut self.graph, &mut self.component);
-
         members
             .iter()
             .enumerate()
@@ -85,7 +84,7 @@ impl<F: Field> GameSolver<'_, F> {
         let (mut cancelled, mut work) = (0.0_f64, 0);
         for (index, &node) in members.iter().enumerate() {
             for action in graph.actions_of(node as usize) {
-                let mut folded = Action::<F>::empty();
+                let mut folded = Action::<F>::default();
                 let reward = graph.rewards.get(action).map_or(0.0, |reward| {
                     folded.constant = reward.clone();
                     reward.to_float().abs()
@@ -102,11 +101,8 @@ impl<F: Field> GameSolver<'_, F> {
                     folded.constant.add_product(probability, value);
                     folded.exit.add(probability);
                     magnitude += (probability.to_float() * value.to_float()).abs();
-                    *if mark.stalls() {
-                        &mut folded.leaves_to_stall
-                    } else {
-                        &mut folded.leaves_to_end
-                    } = true;
+                    folded.leaves_to_stall |= mark.stalls();
+                    folded.leaves_to_end |= !mark.stalls();
                     work += 2 * value.cost();
                 }
                 let inner = if component.edges.len() > inner_before { reward } else { 0.0 };
@@ -133,7 +129,7 @@ impl<F: Field> GameSolver<'_, F> {
         match secret {
             None => self.iteration.solve(component, budget)?,
             Some(_) if component.edges.is_empty() => return self.solve_matrix(members[0]),
-            Some(at) if <F::Weight>::IS_EXACT => {
+            Some(at) if F::IS_EXACT => {
                 return Err(EngineError::from(GameError::Irrational(
                     self.decision_at(members[at]),
                 ))

@@ -13,7 +13,6 @@ use super::situations::Situations;
 use super::{Game, GameCall, GameError};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Column, CutKind, Machine, Role, SlotRow, ValueInterner, raise_low_dice};
-
 use crate::program::{GoalKind, Value};
 
 /// The solvers of all of a plan's games. Whichever engine is running holds them, so that a game
@@ -27,7 +26,7 @@ pub struct GameSolver<'a, F: Field> {
     pub game: &'a Game,
     /// It runs the game's cuts.
     pub engine: Engine<'a, F::Weight>,
-    pub states: Situations,
+    pub situations: Situations,
     pub graph: Graph<F>,
     pub has_tallies: bool,
     /// Whether anyone but the player with the goal decides anything.
@@ -40,7 +39,7 @@ pub struct GameSolver<'a, F: Field> {
     pub reward: (F, f64),
     pub offers: OptionLists,
     pub reporter: Reporter,
-
+    /// Buffers, which are reused from one component to the next.
     pub component: Component<F>,
     pub iteration: StrategyIteration<F>,
 }
@@ -65,7 +64,7 @@ impl<'a> GameSolvers<'a, f64> {
         let detach = |solver: Box<GameSolver<f64>>| {
             let GameSolver {
                 engine,
-                states,
+                situations,
                 graph,
                 has_opponent,
                 offers,
@@ -129,10 +128,9 @@ impl<'a, F: Field> GameSolvers<'a, F> {
         budget: &mut Budget,
     ) -> Evaluated<F::Weight> {
         self.with(call.game, budget, |solver| {
-            let cut = &solver.game.cuts.code.cuts[call.cut];
-            let columns = cut.columns.iter().filter(|column| !column.is_tally());
-            let node = solver
-                .node(call.cut, columns.zip(key).map(|(x, bits)| interner.decode(x.repr, *bits)))?;
+            let cut = solver.game.cut(call.cut);
+            let values = cut.key_columns().zip(key).map(|(x, bits)| interner.decode(x.repr, *bits));
+            let node = solver.node(call.cut, values)?;
             match &cut.kind {
                 CutKind::Decides { choices, .. } => solver.choices(node, choices.len(), interner),
                 _ => solver.outcome(node),
@@ -144,15 +142,16 @@ impl<'a, F: Field> GameSolvers<'a, F> {
 impl<'a, F: Field> GameSolver<'a, F> {
     fn new(game: &'a Game) -> Self {
         let (code, graph) = (&game.cuts.code, Graph::new());
-        let states = Situations::new(code.cuts.iter().map(|cut| cut.columns.len()), graph.len());
+        let situations =
+            Situations::new(code.cuts.iter().map(|cut| cut.columns.len()), graph.len());
         let mut engine = Engine::for_code(&code.bytecode, &[], INITIAL_EPSILON);
         engine.machine.enable_cache();
         Self {
             game,
             engine,
-            states,
+            situations,
             graph,
-            has_tallies: code.cuts.iter().flat_map(|cut| &cut.columns).any(Column::is_tally),
+            has_tallies: code.columns().any(Column::is_tally),
             has_opponent: false,
             paths: Paths::default(),
             uncharged: 0,
@@ -160,16 +159,20 @@ impl<'a, F: Field> GameSolver<'a, F> {
             reward: (F::ZERO, 0.0),
             offers: OptionLists::new(code.cuts.len()),
             reporter: Reporter::default(),
-
             component: Component::default(),
             iteration: StrategyIteration::new(Stalling::Loses),
         }
     }
 
+    /// The solved node at which a game with these inputs starts.
+    pub fn root(&mut self, inputs: &[Value]) -> Result<usize> {
+        self.node(0, self.game.key(0, |slot| inputs.get(slot.0).cloned()))
+    }
+
     /// The solved node of the situation with these values, which leave out the tallies.
     pub fn node(&mut self, cut: usize, key: impl IntoIterator<Item = Value>) -> Result<usize> {
         let (mut key, mut row) = (key.into_iter(), SlotRow::new());
-        for column in &self.game.cuts.code.cuts[cut].columns {
+        for column in &self.game.cut(cut).columns {
             let value = match (column.role, if column.is_tally() { None } else { key.next() }) {
                 (Role::Counter(limit), Some(count)) => Value::Int(limit.min(count.as_int())),
                 (Role::TopDice(count), Some(pool)) => raise_low_dice(&pool, count),
@@ -177,7 +180,7 @@ impl<'a, F: Field> GameSolver<'a, F> {
             };
             row.push(self.engine.machine.interner.encode(column.repr, &value));
         }
-        let (first, node) = (self.graph.len(), self.states.intern(cut, &row) as usize);
+        let (first, node) = (self.graph.len(), self.situations.intern(cut, &row) as usize);
         if node >= first {
             let solved = self.explore().and_then(|()| self.solve_from(first));
             self.reporter.finish(&self.engine.budget);

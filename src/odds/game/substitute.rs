@@ -55,9 +55,7 @@ pub fn substitute(
 }
 
 fn has_decision(function: &Function) -> bool {
-    let mut decides = false;
-    function.body.walk(&mut |expr| decides |= matches!(expr.kind, ExprKind::Decide(_)));
-    decides
+    function.body.any(&|expr| matches!(expr.kind, ExprKind::Decide(_)))
 }
 
 impl Substituted {
@@ -80,15 +78,12 @@ impl Substituted {
         let cuts = self.compile_goal(function, &form, &flow, disabled);
         let game = self.games.len();
         let lookup = |cut: usize| {
-            let key = cuts.code.cuts[cut].columns.iter().filter(|column| !column.is_tally());
-            let has_tally = key.clone().count() < cuts.code.cuts[cut].columns.len();
+            let key: Vec<_> = cuts.code.cuts[cut].key_columns().map(|column| column.leaf).collect();
+            let has_tally = key.len() < cuts.code.cuts[cut].columns.len();
             let mut points = form.points.iter().zip(&cuts.by_point);
             let is_secret = points.any(|(point, at)| *at == Some(cut) && point.offers.len() > 1);
             // The strategy is a table already, but a mixture is costly to read for every tally.
-            (
-                GameCall { game, cut, should_memoise: cut == 0 || has_tally && is_secret },
-                key.map(|column| column.leaf).collect(),
-            )
+            (GameCall { game, cut, should_memoise: cut == 0 || has_tally && is_secret }, key)
         };
         let mut choose_at = Vec::new();
         for (point, cut) in form.points.iter().zip(&cuts.by_point) {

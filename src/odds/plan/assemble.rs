@@ -7,6 +7,7 @@ use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::loop_tallies::find_tallies;
 use super::operation::ValueOp;
 use super::tail_calls::tail_step;
+use super::variables::registers;
 use super::{
     Bytecode, CallSite, Contest, Kernel, KernelBody, KernelKind, Options, Primitive, Rewrite, Var,
     Variables,
@@ -21,8 +22,14 @@ const LONG_BRANCH: usize = 32;
 
 /// For the exact engine, a new stage starts at the first roll after a random value dies.
 pub fn assemble(routines: &[Routine], variables: &Variables, options: Options) -> Bytecode {
-    let ((code, worklist), call_counts) = (Default::default(), count_calls(routines));
-    let mut assembler = Assembler { code, variables, options, call_counts, worklist, length: 0 };
+    let mut assembler = Assembler {
+        code: Bytecode::default(),
+        variables,
+        options,
+        call_counts: count_calls(routines),
+        worklist: Vec::new(),
+        length: 0,
+    };
     for routine in routines {
         let kernel = assembler.block_kernel(&routine.body, &routine.parameters, routine.span);
         assembler.code.kernels[kernel].saved_registers =
@@ -76,10 +83,6 @@ fn is_speculatable(block: &IrBlock, nesting: usize) -> bool {
         _ => false,
     };
     block.steps.len() + block.results.len() <= 3 && block.steps.iter().all(is_cheap_and_pure)
-}
-
-fn registers(vars: &[Var]) -> Vec<u32> {
-    vars.iter().map(|var| var.register).collect()
 }
 
 struct Assembler<'a> {
@@ -322,7 +325,6 @@ impl<'a> Assembler<'a> {
                     outputs.len(),
                     step.span,
                 );
-
                 let (arguments, should_memoise) = (registers(&step.arguments), call.should_memoise);
                 return Some(CallSite { kernel, arguments, outputs, should_memoise });
             }

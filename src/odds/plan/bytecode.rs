@@ -119,6 +119,16 @@ pub enum KernelKind {
     Play(GameCall),
 }
 
+impl KernelKind {
+    pub fn pools(&self) -> &[PoolSpec<CallSite>] {
+        match self {
+            Self::Pool(pool) => std::slice::from_ref(pool),
+            Self::Beats(contest) => &contest.pools,
+            _ => &[],
+        }
+    }
+}
+
 /// A cut of one of a plan's games: a decision, or the entry.
 #[derive(Clone, Copy, Debug)]
 pub struct GameCall {
@@ -166,7 +176,7 @@ pub struct Machine {
     pub steps: u64,
     /// A direct-mapped cache of computations: each one's number from 1, its two operands and its
     /// result. A game meets the same few lists in very many situations; otherwise it is empty.
-    pub cache: Vec<[i64; 4]>,
+    pub(super) cache: Vec<[i64; 4]>,
 }
 
 impl Machine {

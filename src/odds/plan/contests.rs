@@ -6,17 +6,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Effects, IrBlock, IrOp, IrStep};
-use super::operation::ValueOp;
-use super::statistics::{as_pool_op, remove_steps};
+use super::statistics::as_pool_op;
 use super::{Aggregate, Contest, PoolSpec, PoolView, Repr, Statistic, Var};
 use crate::program::Op;
 use crate::source::with_stack;
 
 /// The sampler throws every die anyway, so it asks for only a lone `beats` to be fused.
 pub fn fuse_contests(block: &mut IrBlock, only_lone: bool) {
-    let mut has_beats = false;
-    block.walk(&mut |step| has_beats |= is_beats(step));
-    if has_beats {
+    if block.any(|step| step.is(&Op::Beats)) {
         fuse_within(block, only_lone);
     }
 }
@@ -59,23 +56,18 @@ fn fuse_within(block: &mut IrBlock, only_lone: bool) {
             step.outputs.clear();
         }
         if !step.outputs.first().is_some_and(|out| removed.contains(out)) {
-            step.update_blocks(|inner| remove_steps(inner, &removed));
+            step.update_blocks(|inner| inner.remove_steps(&removed));
             steps.push(step);
         }
     }
     block.steps = steps;
 }
 
-fn is_beats(step: &IrStep) -> bool {
-    matches!(step.op, IrOp::Value(ValueOp::Op(Op::Beats)))
-}
-
 /// The whole pool that a step rolls, if it could be rolled later.
 fn rolled_pool(step: &IrStep) -> Option<&PoolSpec<IrBlock>> {
     let IrOp::Pool(pool) = &step.op else { return None };
-    let is_whole = pool.statistics == [Statistic::unfiltered(Aggregate::Sorted)];
     let can_move = !step.effects.may_abort || pool.items().next().is_none();
-    (is_whole && can_move && !pool.is_drawn() && pool.face_repr != Repr::Interned)
+    (pool.yields_sorted() && can_move && !pool.is_drawn() && pool.face_repr != Repr::Interned)
         .then_some(&**pool)
 }
 
@@ -136,7 +128,7 @@ impl Trace {
         let pool_of =
             |x: usize| step.arguments.get(x).and_then(|var| self.derived.get(var)).cloned();
         match (pool_of(0), pool_of(1), as_pool_op(step)) {
-            (Some((ours, _)), Some((theirs, _)), _) if is_beats(step) && ours != theirs => {
+            (Some((ours, _)), Some((theirs, _)), _) if step.is(&Op::Beats) && ours != theirs => {
                 let (dice, wins) = ([step.arguments[0], step.arguments[1]], step.outputs[0]);
                 for roll in [ours, theirs] {
                     let uses = self.uses.entry(roll).or_default();
@@ -156,10 +148,7 @@ impl Trace {
                 }
                 self.read_whole(&step.arguments[1..]);
             }
-            _ => {
-                self.read_whole(&step.arguments);
-                step.op.pools().iter().for_each(|pool| self.read_whole(&pool.operands()));
-            }
+            _ => self.read_whole(&step.operands().collect::<Vec<_>>()),
         }
         for block in step.op.blocks() {
             with_stack(|| block.steps.iter().for_each(|x| self.visit(x, position, true)));

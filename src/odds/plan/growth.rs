@@ -158,7 +158,7 @@ impl Analysis<'_> {
         let mut results = self.scope(&routine.body, routine.parameters.iter().zip(given), false);
         self.active.pop();
 
-        let all = results.iter().copied().fold(Growth::default(), Growth::join);
+        let all = join_all(&results);
         let recursive = match all.inputs {
             RECURSION => all.repeated(Growth::default()),
             _ => Growth { scale: all.scale.max(2.0), ..all }.repeated(Growth::default()),
@@ -272,7 +272,7 @@ impl Analysis<'_> {
                         let most = limits::SIDES.max as f64;
                         Growth::fixed(self.of(*sides).as_fixed().unwrap_or(most).min(most))
                     }
-                    DieFaceSet::Computed(_) => Growth::fixed(i64::MAX as f64),
+                    DieFaceSet::Computed(_) => Growth::UNKNOWN,
                     DieFaceSet::Listed(faces) => join_all(&self.of_each(faces)),
                 };
                 (face, dice.explosion.is_some())
@@ -355,8 +355,7 @@ fn join_all(all: &[Growth]) -> Growth {
 
 /// Of a number, or of the largest in a list.
 fn magnitude(value: &Value) -> f64 {
-    let (numerator, denominator) = value.as_ratio().into_raw();
-    (numerator as f64 / denominator as f64).abs().max(largest(value.items()))
+    value.as_float().abs().max(largest(value.items()))
 }
 
 /// Nested lists are not searched, since sharing can make them vast.

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operation::ValueOp;
 use super::{Contest, GameCall, PoolSpec, Primitive, Var};
-use crate::program::FunctionId;
+use crate::program::{FunctionId, Op};
 use crate::source::{Span, with_stack};
 
 #[derive(Clone, Debug, Default)]
@@ -113,10 +113,27 @@ impl IrStep {
         Self::new(op, arguments, outputs, self.own_effects, self.span)
     }
 
+    /// Whether it applies this operation to values.
+    pub fn is(&self, wanted: &Op) -> bool {
+        matches!(&self.op, IrOp::Value(ValueOp::Op(op)) if op == wanted)
+    }
+
+    /// What it reads outside its nested blocks: its arguments, then its pools' operands.
+    pub fn operands(&self) -> impl Iterator<Item = Var> {
+        self.arguments.iter().copied().chain(self.op.pools().iter().flat_map(PoolSpec::operands))
+    }
+
+    /// Visits it, then the steps nested in it, in pre-order.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        for block in self.op.blocks() {
+            with_stack(|| block.walk(visit));
+        }
+    }
+
     /// Recomputes `free_vars` and `effects` after a change to `op`.
     pub fn reanalyse(&mut self) {
-        let mut free_vars = self.arguments.clone();
-        free_vars.extend(self.op.pools().iter().flat_map(PoolSpec::operands));
+        let mut free_vars: Vec<_> = self.operands().collect();
         self.effects = self.own_effects;
         for block in self.op.blocks() {
             free_vars.extend(block.free_vars());
@@ -135,6 +152,12 @@ impl IrStep {
             with_stack(|| blocks.into_iter().for_each(&mut update));
             self.reanalyse();
         }
+    }
+}
+
+impl From<Op> for IrOp {
+    fn from(op: Op) -> Self {
+        Self::Value(ValueOp::Op(op))
     }
 }
 
@@ -191,11 +214,21 @@ impl IrBlock {
 
     /// Visits every step in pre-order, including nested ones.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a IrStep)) {
-        for step in &self.steps {
-            visit(step);
-            for block in step.op.blocks() {
-                with_stack(|| block.walk(visit));
-            }
+        self.steps.iter().for_each(|step| step.walk(visit));
+    }
+
+    /// Whether any step passes the test, at any depth.
+    pub fn any(&self, test: impl Fn(&IrStep) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |step| found = found || test(step));
+        found
+    }
+
+    /// Removes the steps whose first output is one of these, at any depth.
+    pub fn remove_steps(&mut self, outputs: &FxHashSet<Var>) {
+        self.steps.retain(|step| !step.outputs.first().is_some_and(|out| outputs.contains(out)));
+        for step in &mut self.steps {
+            step.update_blocks(|inner| inner.remove_steps(outputs));
         }
     }
 }

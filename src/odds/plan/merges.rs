@@ -3,14 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Effects, IrBlock, IrOp, IrStep};
-use super::operation::ValueOp;
 use super::{PoolSpec, Var};
 use crate::program::Op;
 
 /// Runs before fusion, while each roll still yields its whole pool.
 pub fn fuse_merges(block: &mut IrBlock) {
     block.steps.iter_mut().for_each(|step| step.update_blocks(fuse_merges));
-    let is_merge = |step: &IrStep| matches!(step.op, IrOp::Value(ValueOp::Op(Op::Merge)));
+    let is_merge = |step: &IrStep| step.is(&Op::Merge);
     if !block.steps.iter().any(is_merge) {
         return;
     }

@@ -4,17 +4,21 @@
 //!    For the exact engine it merges the [`cards`] that are alike.
 //! 2. [`slice`]: backward slicing from the result.
 //! 3. [`tail_calls`]: tail-call elimination.
-//! 4. [`statistics`]: fusion of counts and sums into the roll of their pool. Before it,
-//!    [`sorted_reads`] makes statistics of a sorted list's items, and [`contests`] fuses `beats`.
-//!    A list that is read at many positions is left to [`dealing`], which takes it first.
+//! 4. [`statistics`]: fusion of counts and sums into the roll of their pool. Before it, [`merges`]
+//!    makes one roll of merged pools, [`dealing`] takes the sorted lists that are read at many
+//!    positions, [`sorted_reads`] makes statistics of the others' items, and [`contests`] fuses
+//!    `beats`.
 //! 5. For the exact engine only: [`dealing`] draws a pool in parts, [`saturation`] bounds
-//!    explosions under a `min`, [`schedule`] delays rolls until their first use, and
-//!    [`independence`] isolates independent values.
-//! 6. [`assemble`]: bytecode generation.
+//!    explosions under a `min`, [`schedule`] delays rolls until their first use (by [`ordering`] and
+//!    [`fission`]), and [`independence`] isolates independent values.
+//! 6. [`assemble`]: generation of [`bytecode`], which also marks [`loop_tallies`].
 //!
-//! [`growth`] and [`taint`] then tell the exact engine what a truncated tail may hide.
+//! [`growth`] and [`taint`] then tell the exact engine what a truncated tail may hide. A game's
+//! [`cuts`] go through the same passes, and [`reductions`] too. [`variants`]
+//! derives one plan from another, and tests can switch off each optimisation: see [`Rewrite`].
 //!
-//! Tests can switch off each optimisation: see [`Rewrite`].
+//! The passes work on the [`ir`]: steps over [`variables`], each of which is an [`operation`] or
+//! rolls a [`pool`]. The [`interner`] fits every value in a register.
 
 mod assemble;
 mod bytecode;
@@ -42,8 +46,6 @@ mod sorted_reads;
 mod statistics;
 mod tail_calls;
 mod taint;
-mod tallies;
-mod top_dice;
 mod tracking;
 mod variables;
 mod variants;
@@ -54,7 +56,7 @@ pub use bytecode::{
     Bytecode, CallSite, Computation, GameCall, Instruction, Kernel, KernelBody, KernelKind,
     Machine, MergeStage, SlotRow, SpannedFault, Suspension,
 };
-pub use cuts::{Column, Cut, CutCode, CutKind, CutSource, Intrinsic, Intrinsics};
+pub use cuts::{Column, Cut, CutCode, CutKind, CutSource, Intrinsic, Intrinsics, Role};
 pub use growth::MAX_MAGNITUDE;
 pub use interner::{Repr, VALUE_BYTES, ValueInterner};
 pub use loop_tallies::LoopTally;
@@ -64,7 +66,6 @@ pub use pool::{
     RethrowSpec, Statistic,
 };
 pub use rewrite::Rewrite;
-pub use tallies::Role;
 pub use variables::Var;
 pub use variants::leaves;
 
@@ -91,22 +92,16 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(program: &Program, entry: FunctionId) -> Self {
-        let mut is_conditional = false;
-        let body = &program[entry].body;
-        body.walk(&mut |expr| is_conditional |= matches!(expr.kind, ExprKind::Discard));
-        let (cancellation, variant, fields, substituted, exact_code, sampler_code) =
-            Default::default();
-        let program = program.clone();
         Self {
-            program,
+            program: program.clone(),
             entry,
-            is_conditional,
-            cancellation,
-            variant,
-            fields,
-            substituted,
-            exact_code,
-            sampler_code,
+            is_conditional: program[entry].body.any(&|x| matches!(x.kind, ExprKind::Discard)),
+            cancellation: Cancellation::default(),
+            variant: Variant::default(),
+            fields: OnceLock::new(),
+            substituted: OnceLock::new(),
+            exact_code: OnceLock::new(),
+            sampler_code: OnceLock::new(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Repr;
 use super::cards::CardClasses;
 use super::tracking::TrackingOp;
 use crate::program::{
@@ -43,6 +44,15 @@ impl Primitive {
             Self::Min => Some(x.min(y)),
             Self::Max => Some(x.max(y)),
             Self::Compare(comparison) => Some(comparison.holds(&x, &y).into()),
+        }
+    }
+
+    /// The representation of the result, from that of the first operand.
+    pub fn result_repr(self, first: Repr) -> Repr {
+        match self {
+            Self::Compare(_) => Repr::Bool,
+            Self::Min | Self::Max => first,
+            _ => Repr::Int,
         }
     }
 

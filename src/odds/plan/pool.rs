@@ -2,8 +2,8 @@
 //!
 //! `T` is the operand type: a variable at compile time, and a value at run time.
 
-use super::{Repr, Var};
-use crate::program::{Explosion, Pattern};
+use super::{Repr, Var, Variables};
+use crate::program::{Bounds, Explosion, Pattern};
 
 #[derive(Clone, Debug)]
 pub struct PoolSpec<Item> {
@@ -119,6 +119,28 @@ impl<T> Statistic<T> {
     }
 }
 
+impl Statistic<Var> {
+    pub fn operands(&self) -> Vec<Var> {
+        let mut operands = Vec::new();
+        self.map(|var| operands.push(*var));
+        operands
+    }
+}
+
+impl DiceSpec<Var> {
+    /// Bounds on one die's face, with what its explosions add.
+    pub fn face_bounds(&self, variables: &Variables) -> Bounds {
+        match (&self.faces, self.explosion.is_some()) {
+            (DieFaceSet::Sides(_), true) => Bounds::new(1, i64::MAX),
+            (DieFaceSet::Sides(sides), false) => {
+                Bounds::new(1, variables.bounds(*sides).high.max(1))
+            }
+            (DieFaceSet::Listed(faces), false) => variables.hull(faces),
+            _ => Bounds::ANY,
+        }
+    }
+}
+
 impl<T> DiceSpec<T> {
     pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> DiceSpec<U> {
         use DieFaceSet::*;
@@ -140,13 +162,16 @@ impl<T> DiceSpec<T> {
     pub fn can_grow(&self) -> bool {
         matches!(self.explosion, Some((Explosion::Extra, _)))
     }
+
+    pub fn has_unlimited_explosion(&self) -> bool {
+        self.explosion.as_ref().is_some_and(|(_, rethrow)| rethrow.limit.is_none())
+    }
 }
 
 impl<Item> Contest<Item> {
     /// Whether it is one `beats` between whole pools of fixed size, and nothing else.
     pub fn is_lone(&self) -> bool {
-        let whole = [Statistic::unfiltered(Aggregate::Sorted)];
-        self.pools.iter().all(|pool| pool.statistics == whole && !pool.can_grow())
+        self.pools.iter().all(|pool| pool.yields_sorted() && !pool.can_grow())
     }
 }
 
@@ -154,6 +179,16 @@ impl<Item> PoolSpec<Item> {
     /// Its one group, unless its dice are unlike.
     pub fn only_group(&self) -> Option<&DiceGroup<Item>> {
         if let [only] = &self.groups[..] { Some(only) } else { None }
+    }
+
+    /// Whether its one result is all its faces, sorted.
+    pub fn yields_sorted(&self) -> bool {
+        self.statistics == [Statistic::unfiltered(Aggregate::Sorted)]
+    }
+
+    /// Whether its one result is all its cards, as drawn.
+    pub fn yields_as_drawn(&self) -> bool {
+        self.statistics == [Statistic::unfiltered(Aggregate::AsDrawn)]
     }
 
     pub fn face_sources(&self) -> impl Iterator<Item = &FaceSource<Item>> {
@@ -195,9 +230,7 @@ impl<Item> PoolSpec<Item> {
                 FaceSource::Deck(deck) => operands.push(*deck),
             }
         }
-        for statistic in &self.statistics {
-            statistic.map(|var| operands.push(*var));
-        }
+        operands.extend(self.statistics.iter().flat_map(Statistic::operands));
         operands
     }
 

@@ -49,10 +49,10 @@ fn throws_to_saturate(
 /// unbounded, every exploding throw adds something, and no throw subtracts.
 fn min_increments(pool: &PoolSpec<IrBlock>, variables: &Variables) -> Option<Vec<i64>> {
     let FaceSource::Dice(dice) = &pool.only_group()?.face_source else { return None };
-    dice.explosion.as_ref().filter(|(_, rethrow)| rethrow.limit.is_none())?;
+    dice.has_unlimited_explosion().then_some(())?;
     // The first operand is the number of dice, which may vary.
     pool.operands()[1..].iter().all(|var| var.is_constant).then_some(())?;
-    let known = |var: &Var| variables.constant_value(*var).unwrap_or(Value::Nothing);
+    let known = |var: &Var| variables.constant_or_nothing(*var);
     let die = ResolvedDie::new(&dice.map(known)).ok()?;
     let (explosion, rule) = die.explosion.as_ref()?;
     let min_increment = |statistic: &Statistic<Value>| {

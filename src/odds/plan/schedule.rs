@@ -62,12 +62,10 @@ impl Scheduler<'_> {
         {
             return (strict, false);
         }
-        let (free, mut discards) = (best_order(block, false), false);
-        let gains = free.pressure + MIN_GAIN <= strict.pressure;
-        if gains {
-            block.walk(&mut |step| discards |= matches!(step.op, IrOp::Discard));
-        }
-        if gains && !discards { (free, true) } else { (strict, false) }
+        let free = best_order(block, false);
+        let gains = free.pressure + MIN_GAIN <= strict.pressure
+            && !block.any(|step| matches!(step.op, IrOp::Discard));
+        if gains { (free, true) } else { (strict, false) }
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::ir::{IrBlock, IrOp, IrStep};
 use super::operation::ValueOp;
-use super::{Aggregate, Primitive, Repr, Statistic, Var, Variables};
+use super::{Primitive, Repr, Var, Variables};
 use crate::program::{Bounds, ComparisonOperator, Op, Pattern, PatternOp};
 use crate::source::{Span, limits, with_stack};
 
@@ -52,20 +52,16 @@ impl SortedLists {
             }
             self.trace_pool(step, variables);
             let is_understood = self.trace_list(step, depth).is_some();
-            self.need_whole(&step.arguments[usize::from(is_understood)..]);
-            step.op.pools().iter().for_each(|pool| self.need_whole(&pool.operands()));
+            self.need_whole(step.operands().skip(is_understood.into()));
         }
-        self.need_whole(&block.results);
+        self.need_whole(block.results.iter().copied());
     }
 
     /// Records the pools that a step yields.
     fn trace_pool(&mut self, step: &IrStep, variables: &Variables) -> Option<()> {
         let size_of = |var: &Var| self.min_sizes.get(var).copied();
         let size = match &step.op {
-            IrOp::Pool(pool)
-                if pool.face_repr != Repr::Interned
-                    && pool.statistics == [Statistic::unfiltered(Aggregate::Sorted)] =>
-            {
+            IrOp::Pool(pool) if pool.face_repr != Repr::Interned && pool.yields_sorted() => {
                 pool.groups.iter().map(|group| variables.bounds(group.count).low.max(0)).sum()
             }
             IrOp::If(sides) => {
@@ -124,8 +120,8 @@ impl SortedLists {
         Some(())
     }
 
-    fn need_whole(&mut self, vars: &[Var]) {
-        let lists = vars.iter().filter_map(|var| self.lists.get(var));
+    fn need_whole(&mut self, vars: impl Iterator<Item = Var>) {
+        let lists = vars.filter_map(|var| self.lists.get(&var));
         self.positions_read.extend(lists.map(|list| (list.root, usize::MAX)));
     }
 
@@ -181,7 +177,7 @@ impl Emitter<'_> {
             IrOp::Value(ValueOp::Op(Op::ListMax)) => (true, one),
             IrOp::Value(ValueOp::Op(Op::Rest)) => {
                 let drop = if is_reversed { Op::DropHighest } else { Op::DropLowest };
-                return self.define(value(drop), vec![pool, one], out);
+                return self.define(drop.into(), vec![pool, one], out);
             }
             IrOp::Value(ValueOp::Op(Op::Contains)) => {
                 let count = IrOp::Value(ValueOp::Sift(PatternOp::Count, Pattern::equal_to(())));
@@ -205,14 +201,14 @@ impl Emitter<'_> {
         let mut ends = [Op::KeepLowest, Op::KeepHighest];
         ends.rotate_left(from_top.into());
         let [near, far] = ends;
-        let mut die = self.emit(value(near), vec![pool, position], Repr::Interned);
+        let mut die = self.emit(near.into(), vec![pool, position], Repr::Interned);
         if position != one {
-            die = self.emit(value(far), vec![die, one], Repr::Interned);
+            die = self.emit(far.into(), vec![die, one], Repr::Interned);
         }
         if out.repr == Repr::Int {
-            self.define(value(Op::Sum), vec![die], out);
+            self.define(Op::Sum.into(), vec![die], out);
         } else {
-            self.steps.push(step.with_op(value(Op::First), vec![die], vec![out]));
+            self.steps.push(step.with_op(Op::First.into(), vec![die], vec![out]));
         }
     }
 
@@ -220,8 +216,8 @@ impl Emitter<'_> {
     fn check_position(&mut self, read: &IrStep, pool: Var) {
         const { assert!(limits::DICE.max <= limits::LIST_LENGTH.max) };
         let (one, length) =
-            (self.variables.int(1), self.emit(value(Op::Len), vec![pool], Repr::Int));
-        let list = self.emit(value(Op::Range), vec![one, length], Repr::Interned);
+            (self.variables.int(1), self.emit(Op::Len.into(), vec![pool], Repr::Int));
+        let list = self.emit(Op::Range.into(), vec![one, length], Repr::Interned);
         let (arguments, unused) =
             ([&[list], &read.arguments[1..]].concat(), self.variables.fresh_like(length));
         self.steps.push(read.with_op(read.op.clone(), arguments, vec![unused]));
@@ -236,8 +232,4 @@ impl Emitter<'_> {
     fn define(&mut self, op: IrOp, arguments: Vec<Var>, out: Var) {
         self.steps.push(IrStep::pure(op, arguments, vec![out], self.span));
     }
-}
-
-fn value(op: Op) -> IrOp {
-    IrOp::Value(ValueOp::Op(op))
 }

@@ -30,7 +30,7 @@ pub fn fuse(block: &mut IrBlock, variables: &mut Variables) {
                 && let Some(operand_steps) = take_operand_steps(&uses, &step, &mut rest)
             {
                 block.steps.extend(operand_steps);
-                remove_steps(&mut rest, &uses.outputs());
+                rest.remove_steps(&uses.outputs());
                 let copies = fuse_into(&mut step, pool, uses, variables);
                 rest.steps.splice(..0, copies);
             }
@@ -79,9 +79,7 @@ fn produces_pool(step: &IrStep, out: Var) -> bool {
     match &step.op {
         _ if out.repr != Repr::Interned || !step.effects.rolls => false,
         IrOp::Pool(pool) => {
-            pool.face_repr != Repr::Interned
-                && matches!(&pool.statistics[..], [only] if only.views.is_empty()
-                    && matches!(only.aggregate, Aggregate::Sorted | Aggregate::AsDrawn))
+            pool.face_repr != Repr::Interned && (pool.yields_sorted() || pool.yields_as_drawn())
         }
         IrOp::If(_) | IrOp::Loop(_) => step.op.blocks().into_iter().any(|block| {
             let mut wanted = block.results[block.results.len() - 1 - from_end];
@@ -121,6 +119,26 @@ pub fn as_pool_op(step: &IrStep) -> Option<(Option<PoolView<Var>>, Option<Aggreg
     }
 }
 
+/// The operation and the operands that take a view of a pool: the inverse of [`as_pool_op`].
+pub fn view_op(pool: Var, view: &PoolView<Var>) -> (ValueOp, Vec<Var>) {
+    match view {
+        PoolView::Filter { pattern, keeps } => {
+            let sift = if *keeps { PatternOp::Keep } else { PatternOp::Drop };
+            let operands = [pool].into_iter().chain(pattern.operands().copied());
+            (ValueOp::Sift(sift, pattern.map(|_| ())), operands.collect())
+        }
+        PoolView::Rank { count, from_top, keeps } => {
+            let op = match (keeps, from_top) {
+                (true, true) => Op::KeepHighest,
+                (true, false) => Op::KeepLowest,
+                (false, true) => Op::DropHighest,
+                (false, false) => Op::DropLowest,
+            };
+            (ValueOp::Op(op), vec![pool, *count])
+        }
+    }
+}
+
 /// The uses of one pool.
 #[derive(Default)]
 struct Uses {
@@ -140,10 +158,8 @@ struct Uses {
 impl Uses {
     /// `None` if the pool must be materialised anyway.
     fn trace(pool: Var, producer: &IrStep, rest: &IrBlock) -> Option<Self> {
-        let mut is_ordered = draws_cards(producer);
-        for block in producer.op.blocks() {
-            block.walk(&mut |step| is_ordered |= draws_cards(step));
-        }
+        let mut is_ordered = false;
+        producer.walk(&mut |step| is_ordered |= step.op.pools().iter().any(PoolSpec::is_drawn));
         let mut uses = Self { is_ordered, ..Self::default() };
         uses.derived.insert(pool, Vec::new());
         uses.trace_block(rest, false)?;
@@ -184,8 +200,7 @@ impl Uses {
             IrOp::Value(ValueOp::Op(Contains | ListMin | ListMax | Any | All)) => Some(0),
             _ => None,
         };
-        let operands = step.op.pools().iter().flat_map(|pool| pool.operands());
-        for (position, var) in step.arguments.iter().copied().chain(operands).enumerate() {
+        for (position, var) in step.operands().enumerate() {
             self.record_whole_use(var, order_free == Some(position))?;
         }
         if let IrOp::Loop(loop_op) = &step.op {
@@ -218,10 +233,6 @@ impl Uses {
     }
 }
 
-fn draws_cards(step: &IrStep) -> bool {
-    step.op.pools().iter().any(PoolSpec::is_drawn)
-}
-
 /// Removes the later steps that compute the operands, unless those depend on the roll.
 fn take_operand_steps(uses: &Uses, roll: &IrStep, rest: &mut IrBlock) -> Option<Vec<IrStep>> {
     let operands = uses.steps.iter().flat_map(|step| &step.arguments[1..]);
@@ -244,13 +255,6 @@ fn take_operand_steps(uses: &Uses, roll: &IrStep, rest: &mut IrBlock) -> Option<
     let mut moves = moves.into_iter();
     let operand_steps = rest.steps.extract_if(.., |_| moves.next() == Some(true));
     Some(operand_steps.chain(uses.hoisted.iter().cloned()).collect())
-}
-
-pub fn remove_steps(block: &mut IrBlock, outputs: &FxHashSet<Var>) {
-    block.steps.retain(|step| !step.outputs.first().is_some_and(|out| outputs.contains(out)));
-    for step in &mut block.steps {
-        step.update_blocks(|inner| remove_steps(inner, outputs));
-    }
 }
 
 /// Makes `roll` output the statistics in place of the pool. Returns copy steps for duplicates.

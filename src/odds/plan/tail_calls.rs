@@ -5,7 +5,7 @@
 
 use super::ir::{Effects, IrBlock, IrOp, IrStep, Loop, Routine};
 use super::{Primitive, Repr, Var, Variables};
-use crate::odds::scc::Components;
+use crate::program::scc::Components;
 use crate::program::{Bounds, ComparisonOperator};
 use crate::source::with_stack;
 

@@ -70,8 +70,7 @@ impl Taint<'_> {
                 }
                 self.found |= self.may_fail(step) && (is_tainted || is_guarded);
                 is_tainted |= op.pools().iter().flat_map(PoolSpec::face_sources).any(|source| {
-                    let FaceSource::Dice(dice) = source else { return false };
-                    dice.explosion.as_ref().is_some_and(|(_, rethrow)| rethrow.limit.is_none())
+                    matches!(source, FaceSource::Dice(dice) if dice.has_unlimited_explosion())
                 });
                 self.flow(&step.outputs, &step.outputs, is_tainted);
             }

@@ -94,6 +94,11 @@ impl Variables {
         if is_known { self.bounds[var.register as usize] } else { Bounds::ANY }
     }
 
+    /// Bounds on all of these.
+    pub fn hull(&self, vars: &[Var]) -> Bounds {
+        vars.iter().map(|var| self.bounds(*var)).reduce(Bounds::hull).unwrap_or(Bounds::ANY)
+    }
+
     pub fn constant_bits(&self, var: Var) -> Option<i64> {
         var.is_constant.then(|| self.bounds[var.register as usize].low)
     }
@@ -102,8 +107,16 @@ impl Variables {
         self.constant_bits(var).map(|bits| self.interner.decode(var.repr, bits))
     }
 
+    pub fn constant_or_nothing(&self, var: Var) -> Value {
+        self.constant_value(var).unwrap_or(Value::Nothing)
+    }
+
     /// The register file with the constants loaded.
     pub fn initial_registers(&self) -> Vec<i64> {
         self.bounds.iter().map(|bounds| bounds.low).collect()
     }
+}
+
+pub fn registers(vars: &[Var]) -> Vec<u32> {
+    vars.iter().map(|var| var.register).collect()
 }

@@ -31,24 +31,15 @@ impl Plan {
     /// explosions. It is false for cards and games, whose kernels do not show what was merged.
     pub fn has_kernels_like(&self, other: &Self) -> bool {
         let is_unlimited = |source: &FaceSource<_>| match source {
-            FaceSource::Dice(dice) => {
-                Some(matches!(&dice.explosion, Some((_, x)) if x.limit.is_none()))
-            }
+            FaceSource::Dice(dice) => Some(dice.has_unlimited_explosion()),
             FaceSource::Repeats(_) => Some(false),
             FaceSource::Deck(_) => None,
         };
         let outline = |kernel: &Kernel| {
-            let pools = match &kernel.kind {
-                KernelKind::Pool(pool) => std::slice::from_ref(pool),
-                KernelKind::Beats(contest) => &contest.pools,
-                KernelKind::Play(_) => return None,
-                _ => &[],
-            };
-            let sources = pools.iter().flat_map(PoolSpec::face_sources);
-            Some((
-                discriminant(&kernel.kind),
-                sources.map(is_unlimited).collect::<Option<Vec<_>>>()?,
-            ))
+            let sources = kernel.kind.pools().iter().flat_map(PoolSpec::face_sources);
+            let explosions: Vec<_> = sources.map(is_unlimited).collect::<Option<_>>()?;
+            let is_game = matches!(kernel.kind, KernelKind::Play(_));
+            (!is_game).then(|| (discriminant(&kernel.kind), explosions))
         };
         let [one, other]: [Option<Vec<_>>; 2] =
             [self, other].map(|plan| plan.exact_code().kernels.iter().map(outline).collect());
@@ -60,8 +51,7 @@ impl Plan {
         let wanted = self.has_static_inputs().then(|| &self.exact_code().static_inputs)?;
         let parameters = self.program[self.entry].locals.iter().zip(inputs);
         let values = parameters.flat_map(|(parameter, input)| {
-            let leaves = leaves(&parameter.ty, Vec::new()).into_iter();
-            leaves.map(move |(path, _)| path.iter().fold(input, |x, field| &x.items()[*field]))
+            leaves(&parameter.ty).into_iter().map(move |(path, _)| input.field_at(&path))
         });
         let fixed_inputs = values.cloned().enumerate().filter(|x| wanted.contains(&x.0)).collect();
         Some(self.derive(Variant { fixed_inputs, ..self.variant.clone() }))
@@ -76,7 +66,7 @@ impl Plan {
     /// The path to each leaf field of the result, and a plan for that field alone.
     pub fn fields(&self) -> &[(Vec<usize>, Self)] {
         self.fields.get_or_init(|| {
-            let leaves = leaves(self.result_type(), Vec::new()).into_iter().enumerate();
+            let leaves = leaves(self.result_type()).into_iter().enumerate();
             let plan = |(column, (path, ty)): (usize, (_, &Type))| {
                 let column = Some((column, ty.clone()));
                 (path, self.derive(Variant { column, ..self.variant.clone() }))
@@ -87,13 +77,16 @@ impl Plan {
 }
 
 /// The path to each leaf field and its type, in the order of a row's columns.
-pub fn leaves(ty: &Type, path: Vec<usize>) -> Vec<(Vec<usize>, &Type)> {
+pub fn leaves(ty: &Type) -> Vec<(Vec<usize>, &Type)> {
     match ty {
         Type::Record(record) => {
-            let fields = record.fields.iter().enumerate();
-            fields.flat_map(|(at, field)| leaves(&field.ty, [&path[..], &[at]].concat())).collect()
+            let fields = record.fields.iter().enumerate().flat_map(|(at, field)| {
+                let inner = leaves(&field.ty).into_iter();
+                inner.map(move |(path, ty)| ([&[at], &path[..]].concat(), ty))
+            });
+            fields.collect()
         }
         Type::Nothing | Type::Never => Vec::new(),
-        _ => vec![(path, ty)],
+        _ => vec![(Vec::new(), ty)],
     }
 }

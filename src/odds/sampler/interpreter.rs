@@ -47,7 +47,7 @@ pub struct TrialInterpreter<'a> {
     pub rng: Xoshiro256PlusPlus,
     /// Indexed by kernel.
     pub tables: Vec<AliasCache>,
-    /// The faces of the pools being rolled, innermost last.
+    /// A stack of the faces of the pools being rolled, and of the registers that recursion saves.
     pub faces: Vec<i64>,
     pub scratch: Vec<i64>,
     /// The step count at which to check the trial's limit and poll.
@@ -80,7 +80,7 @@ impl<'a> TrialInterpreter<'a> {
 
     pub fn start_batch(&mut self, seed: u64, batch: u64) {
         // Seeding hashes its input, so the batches of neighbouring seeds are unrelated.
-        let base = rand::Rng::next_u64(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        let base = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
         self.rng = Xoshiro256PlusPlus::seed_from_u64(base ^ batch);
     }
 

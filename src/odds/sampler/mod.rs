@@ -2,6 +2,9 @@
 //!
 //! Each batch of trials has its own generator, derived from the seed and the batch number, and only
 //! integer counts are merged. So the result is the same on any number of threads.
+//!
+//! Trials run in lockstep ([`vectorised`]), as many as a [`pilot`] finds room for, and alone where
+//! they must ([`interpreter`]). [`pools`] throws dice, or draws from an [`alias`] table.
 
 mod alias;
 mod interpreter;
@@ -71,16 +74,7 @@ pub fn sample(
     }
     let method = Method::Sampled { trials: kept, seed };
     let given = plan.is_conditional.then(|| frequency(kept, trials));
-    Ok(Solution {
-        causes: Vec::new(),
-        method,
-        outcomes,
-        truncated: None,
-        mean_bounds: Vec::new(),
-        fields: Vec::new(),
-        divergent: None,
-        given,
-    })
+    Ok(Solution { given, ..Solution::new(method, outcomes) })
 }
 
 #[cfg(feature = "parallel")]

@@ -102,9 +102,8 @@ impl<W: Weight> Engine<'_, W> {
         for (side, &(makeup, pool)) in pools.iter().enumerate() {
             let (first, mut accumulators) = (kinds.len(), Vec::new());
             for (kind, set) in makeup.kinds.iter().enumerate() {
-                let most = makeup.counts.rows.iter().map(|row| row[kind]).max().unwrap_or_default();
                 let decode = |face| self.machine.interner.decode(pool.repr, face);
-                kinds.push(FaceStack::new(set, most as usize, descends, decode)?);
+                kinds.push(FaceStack::new(set, makeup.most(kind), descends, decode)?);
             }
             for (position, Statistic { views, aggregate }) in pool.statistics.iter().enumerate() {
                 let target = match winners.get(position) {
@@ -146,7 +145,7 @@ impl<W: Weight> Engine<'_, W> {
             }
             let (weight, factor) = mass.divide(&deferred);
             let scale = counts.scale().times(&factor);
-            deal.file(&state, Mass(&weight, &W::ONE, &scale), &mut states, &mut finished);
+            deal.add_state(&state, Mass(&weight, &W::ONE, &scale), &mut states, &mut finished);
         }
         Ok((states, finished))
     }
@@ -236,7 +235,7 @@ impl<W: Weight> Engine<'_, W> {
                     }
                 }
                 let weight = settled.as_ref().unwrap_or(weight);
-                deal.file(&state, Mass(mass, weight, &scale), &mut next, finished);
+                deal.add_state(&state, Mass(mass, weight, &scale), &mut next, finished);
             }
         }
         Ok(next)
@@ -274,7 +273,7 @@ impl<W: Weight> Deal<'_, W> {
 
     /// Adds a state to `open`, or its results to `finished` if it has no dice left.
     #[inline]
-    fn file(
+    fn add_state(
         &self,
         state: &[i64],
         mass: Mass<W>,
@@ -293,8 +292,7 @@ impl<W: Weight> Deal<'_, W> {
 fn check_hands_fit<W: Weight>(makeup: &Makeup<W>) -> Result {
     for (kind, set) in makeup.kinds.iter().enumerate() {
         let FaceSet::Dice(die) = set else { continue };
-        let most =
-            makeup.counts.rows.iter().map(|row| row[kind] as usize).max().unwrap_or_default();
+        let most = makeup.most(kind);
         Budget::check_memory(compositions(most, die.len()), most * VALUE_BYTES)?;
     }
     Ok(())

@@ -25,6 +25,13 @@ pub enum FaceSet<W> {
     Cards(Vec<(i64, usize)>),
 }
 
+impl<W> Makeup<W> {
+    /// The most dice of one kind that the pool can have.
+    pub fn most(&self, kind: usize) -> usize {
+        self.counts.rows.iter().map(|row| row[kind] as usize).max().unwrap_or_default()
+    }
+}
+
 impl<W: Weight> Engine<'_, W> {
     /// Statistics that depend on which dice are highest, or that list the dice.
     pub(super) fn order_statistics(
@@ -72,7 +79,7 @@ impl<W: Weight> Engine<'_, W> {
                     all
                 }
                 PoolDie::Growing(die) => {
-                    let throws = self.sort_throws(&die, &mut kinds, span)?;
+                    let throws = self.classify_throws(&die, &mut kinds, span)?;
                     let width = throws.rows.width();
                     self.repeat_die(&throws, count, width, |engine| engine.totals(&throws, count))?
                 }
@@ -96,7 +103,7 @@ impl<W: Weight> Engine<'_, W> {
 
     /// Adds the kinds of throw that a growing die makes, and gives how many it makes of each. They
     /// stop or explode, and a first throw differs from the later ones if it may be re-rolled.
-    fn sort_throws(
+    fn classify_throws(
         &mut self,
         die: &ResolvedDie,
         kinds: &mut Vec<Distribution<W>>,

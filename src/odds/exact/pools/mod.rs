@@ -2,6 +2,10 @@
 //!
 //! An algorithm for like dice takes one die's distribution. With fractions it returns weights over
 //! that die's scale to the power of the number of dice; with floats they need only be proportional.
+//!
+//! Everything starts from [`one_die`]. Counts and sums are [`additive`] or [`multinomial`], and
+//! [`top_sum`] and [`beats`] are special cases. The rest, and [`decks`], go [`by_face`], from a pool's
+//! [`makeup`], with a [`face_stack`] for each kind of die and [`accumulators`] for the statistics.
 
 mod accumulators;
 mod additive;
@@ -12,7 +16,10 @@ mod face_stack;
 mod makeup;
 mod multinomial;
 mod one_die;
+mod small;
 mod top_sum;
+
+pub use small::small_pool_distribution;
 
 use super::prelude::*;
 use crate::odds::die::{ResolvedDie, check_draw_count};
@@ -21,7 +28,6 @@ use crate::odds::plan::{
 };
 use crate::program::{Explosion, Value};
 use crate::source::Span;
-
 use multinomial::Multinomial;
 
 type Spec = PoolSpec<CallSite>;

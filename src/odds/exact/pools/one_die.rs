@@ -56,7 +56,7 @@ impl<W: Weight> Engine<'_, W> {
                 None => {
                     let mass = next.total().to_float(next.scale());
                     // One less than it seems, in case of rounding.
-                    ((self.epsilon / mass).log(explodes_with) - 1.0) as usize
+                    (libm::log(self.epsilon / mass) / libm::log(explodes_with) - 1.0) as usize
                 }
             };
             // A die that goes on has no fewer states after each throw.

@@ -2,6 +2,8 @@
 
 use std::mem::take;
 
+use rustc_hash::FxHashSet;
+
 use super::classes::View;
 use super::unary::is_scalar;
 use crate::program::{Expr, FunctionId, LocalId, Type};
@@ -130,8 +132,8 @@ impl Flows {
     }
 
     /// The roots of a set and of its parts, at any depth.
-    pub fn closure(&mut self, mut pending: Vec<Flow>) -> rustc_hash::FxHashSet<Flow> {
-        let mut found = rustc_hash::FxHashSet::default();
+    pub fn closure(&mut self, mut pending: Vec<Flow>) -> FxHashSet<Flow> {
+        let mut found = FxHashSet::default();
         while let Some(flow) = pending.pop() {
             if found.insert(self.root(flow)) {
                 pending.extend(self.node(flow).parts.iter().map(|part| part.1));

@@ -5,6 +5,9 @@
 //! It also sorts each hand whose order is not observed, and makes a pool of each such comprehension
 //! of [like rolls](like_rolls) that is sorted.
 //!
+//! The [`tracer`] records the [`flows`], their [`unary`] tests and whether a loop reads their
+//! [`order`]. Those give the [`classes`].
+//!
 //! `without` compares whole cards. It observes nothing only if the cards were drawn from that very
 //! deck, since the deck then holds as many of their class.
 

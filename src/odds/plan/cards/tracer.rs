@@ -42,22 +42,20 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(program: &'a Program, entry: FunctionId) -> Self {
-        let (flows, locals, lists, decks, mentions, assigned, collected, draws) =
-            Default::default();
         let mut tracer = Self {
             program,
-            flows,
-            locals,
-            lists,
-            decks,
+            flows: Flows::default(),
+            locals: FxHashMap::default(),
+            lists: Vec::new(),
+            decks: Vec::new(),
             sorted: Vec::new(),
             like_rolls: Vec::new(),
             endings: Endings { program, known: FxHashMap::default() },
             function: entry,
-            mentions,
-            assigned,
-            collected,
-            draws,
+            mentions: Mentions::default(),
+            assigned: FxHashSet::default(),
+            collected: Vec::new(),
+            draws: Vec::new(),
         };
         let result = tracer.local(entry, RESULT);
         tracer.flows.observe(Whole(result));
@@ -375,11 +373,7 @@ fn subject_like(expr: &Expr, ty: &Type) -> Expr {
 
 fn assigned_in(expr: &Expr) -> FxHashSet<LocalId> {
     let mut assigned = FxHashSet::default();
-    expr.walk(&mut |part| {
-        if let ExprKind::Assign { local, .. } | ExprKind::For { local, .. } = part.kind {
-            assigned.insert(local);
-        }
-    });
+    expr.walk(&mut |part| assigned.extend(part.assigned_local()));
     assigned
 }
 

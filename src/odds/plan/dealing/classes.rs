@@ -8,13 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::emitter::{Emitter, count_of};
 use super::merging::merge_added_pools;
-use super::reads::operands;
 use super::{Group, LazyPool, source_bounds};
 use crate::odds::plan::ir::{IrBlock, IrOp, IrStep};
 use crate::odds::plan::{
     Aggregate, DieFaceSet, FaceSource, PoolView, Primitive, Statistic, Var, Variables,
 };
-use crate::program::{Bounds, Pattern, PatternTest, Value};
+use crate::program::{Bounds, Pattern, PatternTest};
 
 /// Fewer statistics are cheaper jointly. One fewer will do beside another such pool, since their
 /// joint distributions would multiply.
@@ -55,15 +54,12 @@ pub fn deal_by_class(block: &mut IrBlock, variables: &mut Variables) {
 fn first_reads(block: &IrBlock) -> FxHashMap<Var, Place> {
     let (mut places, mut visited) = (FxHashMap::default(), 0);
     for (position, step) in block.steps.iter().enumerate() {
-        let mut visit = |step: &IrStep| {
+        step.walk(&mut |step| {
             visited += 1;
-            let operands = step.op.pools().iter().flat_map(|pool| pool.operands());
-            for var in step.arguments.iter().copied().chain(operands) {
+            for var in step.operands() {
                 places.entry(var).or_insert((position, visited));
             }
-        };
-        visit(step);
-        step.op.blocks().into_iter().for_each(|inner| inner.walk(&mut visit));
+        });
         // What is left is read as the result of a nested block.
         for var in &step.free_vars {
             places.entry(*var).or_insert((position, visited));
@@ -149,7 +145,7 @@ fn classify(
     for statistic in statistics {
         matches!(statistic.aggregate, Aggregate::Sum | Aggregate::Count).then_some(())?;
         tells_faces |= statistic.aggregate == Aggregate::Sum || statistic.depends_on_rank();
-        for operand in operands(statistic) {
+        for operand in statistic.operands() {
             let bits = variables.constant_bits(operand).filter(|_| operand.repr == pool.repr)?;
             starts.extend([bits, bits.saturating_add(1)]);
         }
@@ -160,7 +156,8 @@ fn classify(
     starts.retain(|start| (low..=high).contains(start));
     starts.sort_unstable();
     starts.dedup();
-    let statistics: Vec<_> = statistics.iter().map(|x| resolve(x, variables)).collect();
+    let resolve = |x: &Statistic<Var>| x.map(|var| variables.constant_or_nothing(*var));
+    let statistics: Vec<_> = statistics.iter().map(resolve).collect();
     let mut classes = Vec::<Class>::new();
     for (position, &start) in starts.iter().enumerate() {
         let faces = Bounds::new(start, starts.get(position + 1).map_or(high, |next| next - 1));
@@ -176,10 +173,6 @@ fn classify(
         }
     }
     Some(classes)
-}
-
-fn resolve(statistic: &Statistic<Var>, variables: &Variables) -> Statistic<Value> {
-    statistic.map(|var| variables.constant_value(*var).unwrap_or(Value::Nothing))
 }
 
 /// The dice of one kind that are yet to be dealt.

@@ -5,10 +5,11 @@ use std::mem::{replace, take};
 use super::{Group, LazyPool};
 use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep};
 use crate::odds::plan::operation::ValueOp;
+use crate::odds::plan::statistics::view_op;
 use crate::odds::plan::{
     Aggregate, FaceSource, PoolSpec, PoolView, Primitive, Repr, Statistic, Var, Variables,
 };
-use crate::program::{Bounds, ComparisonOperator, Op, Pattern, PatternOp};
+use crate::program::{Bounds, ComparisonOperator, Op, Pattern};
 
 /// Filters, which a face must pass together.
 pub type Filters = [PoolView<Var>];
@@ -110,10 +111,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn sift(&mut self, cards: Var, filter: &PoolView<Var>) -> Var {
-        let PoolView::Filter { pattern, keeps } = filter else { return cards };
-        let op = if *keeps { PatternOp::Keep } else { PatternOp::Drop };
-        let operands = [cards].into_iter().chain(pattern.operands().copied()).collect();
-        self.value_op(ValueOp::Sift(op, pattern.map(|_| ())), operands, Repr::Interned)
+        let (op, operands) = view_op(cards, filter);
+        self.value_op(op, operands, Repr::Interned)
     }
 
     /// The values that `fill` gives, conditional on the flag that it gives first.
@@ -170,15 +169,13 @@ impl<'a> Emitter<'a> {
 
     pub fn primitive(&mut self, op: Primitive, x: Var, y: Var) -> Var {
         use Primitive::*;
-        let repr = match (op, [x, y].map(|var| self.variables.constant_bits(var))) {
+        match (op, [x, y].map(|var| self.variables.constant_bits(var))) {
             (Add | Subtract, [_, Some(0)]) | (Multiply, [_, Some(1)]) => return x,
             (Add, [Some(0), _]) | (Multiply, [_, Some(0)]) => return y,
-            (Compare(_), _) => Repr::Bool,
-            (Min | Max, _) => x.repr,
-            _ => Repr::Int,
-        };
+            _ => {}
+        }
         let bounds = op.bounds(self.variables.bounds(x), self.variables.bounds(y));
-        let out = self.variables.fresh(repr, bounds);
+        let out = self.variables.fresh(op.result_repr(x.repr), bounds);
         self.push(IrOp::Primitive(op), vec![x, y], vec![out])[0]
     }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::odds::plan::ir::{IrBlock, IrOp, IrStep, Loop};
-use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Var, Variables};
 use crate::program::{ComparisonOperator, Op, Value};
 
@@ -117,8 +116,7 @@ impl<'a> Definitions<'a> {
 
     fn operands(&self, var: Var, wanted: &Op) -> Option<&[Var]> {
         let step = self.steps.get(&var)?;
-        matches!(&step.op, IrOp::Value(ValueOp::Op(op)) if op == wanted)
-            .then(|| &step.arguments[..])
+        step.is(wanted).then(|| &step.arguments[..])
     }
 
     /// `next - carried`, on every path on which `continues` may hold.

@@ -11,7 +11,6 @@ use super::reads::{Read, Reads};
 use super::{Group, LazyPool};
 use crate::odds::plan::ir::{IrBlock, IrOp, IrStep, Loop};
 use crate::odds::plan::operation::ValueOp;
-use crate::odds::plan::statistics::remove_steps;
 use crate::odds::plan::{Aggregate, PoolView, Primitive, Repr, Var, Variables};
 use crate::program::ComparisonOperator::{self, AtLeast, AtMost, Equal, Greater, Less};
 use crate::program::{Bounds, Op, PatternTest};
@@ -137,37 +136,30 @@ pub fn deal_in_order(
     pool: &LazyPool,
     variables: &mut Variables,
 ) -> Option<()> {
-    let is_sorted = block.steps[roll].op.pools()[0].statistics[0].aggregate == Aggregate::Sorted;
-    (is_sorted && pool.repr == Repr::Int).then_some(())?;
-    let outputs_of = |block: &IrBlock, wanted: Op, operands: &[Var]| {
-        let mut outputs = FxHashSet::default();
-        block.walk(&mut |step| {
-            let is_wanted = matches!(&step.op, IrOp::Value(ValueOp::Op(op)) if *op == wanted);
-            if is_wanted && step.arguments == operands {
-                outputs.extend(&step.outputs);
-            }
-        });
-        outputs
-    };
-    let reversal = block.steps.iter().find(|step| {
-        matches!(step.op, IrOp::Value(ValueOp::Op(Op::Reversed))) && step.arguments == [whole]
-    });
+    (block.steps[roll].op.pools()[0].yields_sorted() && pool.repr == Repr::Int).then_some(())?;
+    let reversal =
+        block.steps.iter().find(|step| step.is(&Op::Reversed) && step.arguments == [whole]);
     let (list, from_top) = (reversal.map_or(whole, |step| step.outputs[0]), reversal.is_some());
     (!from_top || block.reader_counts()[&whole] == 1).then_some(())?;
-    let lengths: FxHashSet<Var> = outputs_of(block, Op::Len, &[list]);
+    let mut lengths = FxHashSet::<Var>::default();
+    block.walk(&mut |step| {
+        if step.is(&Op::Len) && step.arguments == [list] {
+            lengths.extend(&step.outputs);
+        }
+    });
     let (path, step) = sole_loop(block, 0, list, &lengths)?;
     let IrOp::Loop(loop_op) = &step.op else { return None };
     let definitions = Definitions::new(block, variables);
     let (mut items, mut is_in_step) = (FxHashSet::default(), true);
     loop_op.body.walk(&mut |read| {
-        if matches!(read.op, IrOp::Value(ValueOp::Op(Op::Index))) && read.arguments[0] == list {
+        if read.is(&Op::Index) && read.arguments[0] == list {
             items.insert(read.outputs[0]);
             is_in_step &=
                 definitions.counts_iterations(read.arguments[1], loop_op, &step.arguments);
         }
     });
     let mut rest = loop_op.body.clone();
-    remove_steps(&mut rest, &items.union(&lengths).copied().collect());
+    rest.remove_steps(&items.union(&lengths).copied().collect());
     (is_in_step && !items.is_empty() && !rest.free_vars().contains(&list)).then_some(())?;
     let counts = pool.groups.iter().map(|group| group.count);
     let sizes = lengths.iter().copied().chain(counts.clone()).collect();
@@ -188,14 +180,14 @@ pub fn deal_in_order(
     if counter.is_none() {
         body = loop_op.body.clone();
         keep_checks(&mut body, &items, &mut Emitter::new(pool, emitter.variables));
-        remove_steps(&mut body, &lengths);
+        body.remove_steps(&lengths);
     }
     body.steps.splice(..0, emitter.take_steps());
     edit_loop(block, &path, |loop_op, arguments| {
         loop_op.body = body;
         carry(loop_op, arguments, &carried);
     });
-    remove_steps(block, &lengths.iter().copied().chain(from_top.then_some(list)).collect());
+    block.remove_steps(&lengths.iter().copied().chain(from_top.then_some(list)).collect());
     for length in sorted(&lengths) {
         let size = emitter.size();
         emitter.define(length, size);

@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::odds::plan::ir::{IrBlock, IrOp, IrStep};
 use crate::odds::plan::operation::ValueOp;
-use crate::odds::plan::statistics::remove_steps;
 use crate::odds::plan::{Primitive, Statistic, Var, Variables};
 
 /// Each attempt scans the block.
@@ -55,18 +54,11 @@ fn merge(block: &mut IrBlock, positions: [usize; 2], variables: &mut Variables) 
             (IrOp::Primitive(Primitive::Add), &[Some(x), Some(y)]) if x.0 != y.0 && x.1 == y.1 => {
                 sums.push((step.outputs[0], x.1));
             }
-            _ => {
-                let operands = step.op.pools().iter().flat_map(|pool| pool.operands());
-                let mut used = step.arguments.iter().copied().chain(operands);
-                is_only_added &= !used.any(|var| sources.contains_key(&var));
-            }
+            _ => is_only_added &= step.operands().all(|var| !sources.contains_key(&var)),
         }
     });
-    let mut is_exported = block.results.iter().any(|var| sources.contains_key(var));
-    block.walk(&mut |step| {
-        let mut results = step.op.blocks().into_iter().flat_map(|inner| &inner.results);
-        is_exported |= results.any(|var| sources.contains_key(var));
-    });
+    let exports = |block: &IrBlock| block.results.iter().any(|var| sources.contains_key(var));
+    let is_exported = exports(block) || block.any(|step| step.op.blocks().into_iter().any(exports));
     (is_only_added && !is_exported).then_some(())?;
 
     let total = |(x, y): (&Var, &Var)| {
@@ -81,7 +73,7 @@ fn merge(block: &mut IrBlock, positions: [usize; 2], variables: &mut Variables) 
     let sums = sums.into_iter().map(|(out, column)| (out, totals[column])).collect();
     replace_sums(block, &sums);
     block.steps.remove(positions[0]);
-    remove_steps(block, &copies);
+    block.remove_steps(&copies);
     block.steps.iter().position(|step| step.outputs == totals)
 }
 

@@ -10,6 +10,9 @@
 //! - [`positions`]: an ordered hand that is read at constant positions.
 //! - [`ranks`]: sorted dice that are read at constant positions, as when two pools are paired off.
 //!
+//! They find their [`reads`], follow a loop's counters by [`induction`], and build their steps with
+//! an [`emitter`]. Sorted dice are taken through a [`cursor`]. [`merging`] joins pools beforehand.
+//!
 //! Invariant: a group's first draw is unconditional, and so accounts for any truncated tail. A pool
 //! that passes a decision is an argument of the next cut, and so is never dealt.
 
@@ -28,7 +31,7 @@ pub use ranks::deal_by_rank;
 
 use super::ir::{IrBlock, IrOp, IrStep};
 use super::operation::ValueOp;
-use super::{Aggregate, DiceGroup, DieFaceSet, FaceSource, Repr, Var, Variables};
+use super::{DiceGroup, FaceSource, Repr, Var, Variables};
 use crate::program::{Bounds, Op};
 use crate::source::Span;
 
@@ -84,9 +87,7 @@ pub fn is_later_draw(step: &IrStep) -> bool {
 /// A step's output, if that is all the dice or cards of a pool.
 fn whole_pool(step: &IrStep) -> Option<Var> {
     let IrOp::Pool(spec) = &step.op else { return None };
-    let is_whole = matches!(&spec.statistics[..], [only] if only.views.is_empty()
-        && matches!(only.aggregate, Aggregate::Sorted | Aggregate::AsDrawn));
-    is_whole.then(|| step.outputs[0])
+    (spec.yields_sorted() || spec.yields_as_drawn()).then(|| step.outputs[0])
 }
 
 /// A pool that can be dealt in parts: it has a fixed number of dice, whose faces fit a register.
@@ -145,18 +146,13 @@ fn count_hands(dice: f64, faces: usize) -> f64 {
 }
 
 fn source_bounds(source: &FaceSource<IrBlock>, variables: &Variables) -> Bounds {
-    let of_each = |vars: &[Var]| vars.iter().map(|x| variables.bounds(*x)).reduce(Bounds::hull);
-    let bounds = match source {
-        FaceSource::Dice(dice) => match (&dice.faces, dice.explosion.is_some()) {
-            (DieFaceSet::Sides(_), true) => Some(Bounds::new(1, i64::MAX)),
-            (DieFaceSet::Sides(x), _) => Some(Bounds::new(1, variables.bounds(*x).high.max(1))),
-            (DieFaceSet::Listed(faces), explodes) => of_each(faces).filter(|_| !explodes),
-            (DieFaceSet::Computed(_), _) => None,
-        },
-        FaceSource::Repeats(item) => of_each(&item.results),
-        FaceSource::Deck(deck) => variables.constant_value(*deck).and_then(|deck| {
-            deck.items().iter().map(|x| Bounds::new(x.as_int(), x.as_int())).reduce(Bounds::hull)
-        }),
-    };
-    bounds.unwrap_or(Bounds::ANY)
+    match source {
+        FaceSource::Dice(dice) => dice.face_bounds(variables),
+        FaceSource::Repeats(item) => variables.hull(&item.results),
+        FaceSource::Deck(deck) => {
+            let deck = variables.constant_or_nothing(*deck);
+            let cards = deck.items().iter().map(|x| Bounds::new(x.as_int(), x.as_int()));
+            cards.reduce(Bounds::hull).unwrap_or(Bounds::ANY)
+        }
+    }
 }

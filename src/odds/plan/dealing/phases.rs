@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::LazyPool;
 use super::emitter::{Emitter, comparing, count_of};
-use super::reads::{Read, Reads, operands};
+use super::reads::{Read, Reads};
 use crate::odds::plan::ir::IrBlock;
 use crate::odds::plan::{Aggregate, PoolView, Primitive, Repr, Statistic, Var, Variables};
 use crate::program::ComparisonOperator::{Equal, Greater, Less};
@@ -42,7 +42,7 @@ fn split_into_phases<'a>(block: &IrBlock, reads: &'a [Read]) -> Option<Vec<Vec<&
     }
     let outer = block.free_vars();
     let is_ready = |read: &Read, start: usize| {
-        operands(&read.statistic).iter().all(|var| match definitions.get(var) {
+        read.statistic.operands().iter().all(|var| match definitions.get(var) {
             Some(position) => *position < start,
             None => var.is_constant || outer.contains(var),
         })

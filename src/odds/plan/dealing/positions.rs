@@ -16,8 +16,7 @@ pub fn as_ordered_draw(step: &IrStep) -> Option<(Var, Var, Repr)> {
     let DiceGroup { count, face_source: FaceSource::Deck(deck) } = spec.only_group()? else {
         return None;
     };
-    let is_ordered = spec.statistics == [Statistic::unfiltered(Aggregate::AsDrawn)];
-    is_ordered.then_some((*deck, *count, spec.face_repr))
+    spec.yields_as_drawn().then_some((*deck, *count, spec.face_repr))
 }
 
 /// Replaces the draw that is step `at` of the block. `None` if it is left as it was.
@@ -34,8 +33,8 @@ pub fn deal_by_position(block: &mut IrBlock, at: usize, variables: &mut Variable
     for position in positions {
         if let Some(&(_, previous)) = cards.last() {
             let [gone, rest] = [(); 2].map(|()| variables.fresh_like(deck));
-            steps.push(IrStep::pure(value(Op::MakeList), vec![previous], vec![gone], span));
-            steps.push(IrStep::pure(value(Op::Without), vec![deck, gone], vec![rest], span));
+            steps.push(IrStep::pure(Op::MakeList.into(), vec![previous], vec![gone], span));
+            steps.push(IrStep::pure(Op::Without.into(), vec![deck, gone], vec![rest], span));
             deck = rest;
         }
         let group = DiceGroup { count: variables.int(1), face_source: FaceSource::Deck(deck) };
@@ -63,7 +62,7 @@ fn check_size(
         let fails = IrBlock { steps: vec![draw.clone()], results: Vec::new() };
         let branch = IrOp::If(Box::new([fails, IrBlock::default()]));
         [
-            IrStep::pure(value(Op::Len), vec![deck], vec![size], draw.span),
+            IrStep::pure(Op::Len.into(), vec![deck], vec![size], draw.span),
             IrStep::pure(less, vec![size, count], vec![is_short], draw.span),
             IrStep::pure(branch, vec![is_short], Vec::new(), draw.span),
         ]
@@ -77,8 +76,7 @@ fn positions_read(block: &IrBlock, hand: Var, variables: &Variables) -> Option<V
         Some(position) if positions.contains(&position) => {}
         Some(position) => positions.push(position),
         None if step.free_vars.contains(&hand) => {
-            is_needed |= step.arguments.contains(&hand)
-                || step.op.pools().iter().any(|pool| pool.operands().contains(&hand))
+            is_needed |= step.operands().any(|var| var == hand)
                 || step.op.blocks().iter().any(|inner| inner.results.contains(&hand));
         }
         None => {}
@@ -106,8 +104,4 @@ fn replace_reads(block: &mut IrBlock, hand: Var, cards: &[(i64, Var)], variables
             None => step.update_blocks(|inner| replace_reads(inner, hand, cards, variables)),
         }
     }
-}
-
-fn value(op: Op) -> IrOp {
-    IrOp::Value(ValueOp::Op(op))
 }

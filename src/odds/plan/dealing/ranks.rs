@@ -14,7 +14,7 @@ use super::{LazyPool, MAX_TRACED_POOLS, count_hands};
 use crate::odds::plan::ir::{IrBlock, IrOp, IrStep};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::sorted_reads::MAX_POSITIONS;
-use crate::odds::plan::{Aggregate, Repr, Statistic, Var, Variables};
+use crate::odds::plan::{Repr, Var, Variables};
 use crate::program::{Op, PatternOp};
 use crate::source::with_stack;
 
@@ -48,13 +48,12 @@ fn as_sorted_pool(step: &IrStep, variables: &Variables) -> Option<(LazyPool, i64
     let counts = spec.groups.iter().map(|group| variables.constant_bits(group.count));
     let size =
         counts.map(|count| count.filter(|x| *x <= i64::from(u32::MAX))).sum::<Option<i64>>()?;
-    let mut is_suitable = spec.statistics == [Statistic::unfiltered(Aggregate::Sorted)]
-        && spec.face_repr == Repr::Int
-        && size >= MIN_POSITIONS as i64;
+    let mut is_suitable =
+        spec.yields_sorted() && spec.face_repr == Repr::Int && size >= MIN_POSITIONS as i64;
     // Each draw copies the item, and fusion would count the reads of a pool in every copy.
     for item in spec.items() {
         is_suitable &= item.free_vars().iter().all(|var| var.repr != Repr::Interned);
-        item.walk(&mut |x| is_suitable &= !matches!(x.op, IrOp::Value(ValueOp::Op(Op::Sorted))));
+        is_suitable &= !item.any(|step| step.is(&Op::Sorted));
     }
     is_suitable.then(|| Some((LazyPool::new(step, variables)?, size)))?
 }
@@ -138,9 +137,8 @@ impl Uses {
                 continue;
             }
             let subject = step.arguments.first().and_then(|var| self.windows.get(var)).copied();
-            let is_operand = step.op.pools().iter().any(|x| self.any_window(&x.operands()));
-            let others = &step.arguments[usize::from(subject.is_some())..];
-            (!is_operand && !self.any_window(others)).then_some(())?;
+            let mut others = step.operands().skip(subject.is_some().into());
+            others.all(|var| !self.windows.contains_key(&var)).then_some(())?;
             if let Some(window) = subject {
                 self.trace_step(step, window, variables)?;
             }
@@ -225,13 +223,11 @@ impl Dealer<'_> {
     /// The furthest position that a step or its nested blocks read, or 0.
     fn reach(&self, step: &IrStep) -> i64 {
         let mut reach = 0;
-        let mut visit = |step: &IrStep| {
+        step.walk(&mut |step| {
             if let Some(read) = step.outputs.first().and_then(|out| self.uses.reads.get(out)) {
                 reach = reach.max(*self.positions(*read).end());
             }
-        };
-        visit(step);
-        step.op.blocks().into_iter().for_each(|inner| inner.walk(&mut visit));
+        });
         reach
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::odds::plan::ir::{IrBlock, IrStep};
-use crate::odds::plan::statistics::{as_pool_op, remove_steps};
+use crate::odds::plan::statistics::as_pool_op;
 use crate::odds::plan::{Aggregate, PoolView, Statistic, Var};
 use crate::source::with_stack;
 
@@ -39,10 +39,10 @@ impl Reads {
         let mut steps = Vec::new();
         for (position, new) in insertions.into_iter().rev() {
             let mut later = IrBlock { steps: block.steps.split_off(position), results: Vec::new() };
-            remove_steps(&mut later, &outputs);
+            later.remove_steps(&outputs);
             steps.splice(..0, new.into_iter().chain(later.steps.drain(..)));
         }
-        remove_steps(block, &outputs);
+        block.remove_steps(&outputs);
         block.steps.extend(steps);
     }
 
@@ -58,8 +58,7 @@ impl Reads {
     fn trace_step(&mut self, step: &IrStep, position: usize) -> Option<()> {
         let subject = step.arguments.first().and_then(|var| self.derived.get(var));
         let (Some(views), Some((view, aggregate))) = (subject, as_pool_op(step)) else {
-            let is_operand = step.op.pools().iter().any(|x| self.any_derived(&x.operands()));
-            (!is_operand && !self.any_derived(&step.arguments)).then_some(())?;
+            step.operands().all(|var| !self.derived.contains_key(&var)).then_some(())?;
             return step
                 .op
                 .blocks()
@@ -81,10 +80,4 @@ impl Reads {
     fn any_derived(&self, vars: &[Var]) -> bool {
         vars.iter().any(|var| self.derived.contains_key(var))
     }
-}
-
-pub fn operands(statistic: &Statistic<Var>) -> Vec<Var> {
-    let mut operands = Vec::new();
-    statistic.map(|var| operands.push(*var));
-    operands
 }

@@ -97,13 +97,8 @@ impl<'a> Flattener<'a> {
         let intrinsic = self.intrinsics.get(&id);
         if let Some((op, operands)) = intrinsic.and_then(|x| self.intrinsic_op(x, &vars)) {
             let result = self.fresh(&function.result_type, false);
-            self.emit(IrStep::new(
-                op,
-                operands,
-                result.vars(),
-                Effects { rolls: true, may_abort: true },
-                span,
-            ));
+            let effects = Effects { rolls: true, may_abort: true };
+            self.emit(IrStep::new(op, operands, result.vars(), effects, span));
             return Some(result);
         }
         let mut summary = self.summarise(id, Vec::new());

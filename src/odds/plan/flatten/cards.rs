@@ -11,13 +11,8 @@ use crate::source::limits;
 impl Flattener<'_> {
     /// Such code must not be lowered from a copy, since a lumping is found by its address.
     pub fn has_lumping(&self, expr: &Expr) -> bool {
-        let mut found = false;
-        if !self.lumpings.classes.is_empty() {
-            expr.walk(&mut |part| {
-                found |= self.lumpings.classes.contains_key(&std::ptr::from_ref(part))
-            });
-        }
-        found
+        let classes = &self.lumpings.classes;
+        !classes.is_empty() && expr.any(&|part| classes.contains_key(&std::ptr::from_ref(part)))
     }
 
     /// Whether the order of the hand that this draws is never observed.

@@ -10,7 +10,7 @@ use crate::odds::plan::{
     Aggregate, DiceGroup, DiceSpec, DieFaceSet, FaceSource, PoolSpec, Primitive, Repr, RethrowSpec,
     Statistic, Var,
 };
-use crate::program::{Bounds, Expr, Op, RethrowClause, RollExpr, RollFaces, Type, Value};
+use crate::program::{Bounds, Expr, Op, RethrowClause, RollExpr, RollFaces, Type};
 use crate::source::{Span, limits};
 
 /// A constant list with more faces than this stays one operand.
@@ -47,7 +47,7 @@ impl Flattener<'_> {
             }
         });
         let may_abort = !self.is_always_valid(&dice);
-        let faces = (!dice.can_grow()).then(|| self.face_bounds(&dice));
+        let faces = (!dice.can_grow()).then(|| dice.face_bounds(&self.variables));
         let spec = sorted_pool(count, FaceSource::Dice(dice), item_repr(&expr.ty));
         let pool = self.emit_pool(spec, Repr::Interned, may_abort, expr.span);
         if let Some(faces) = faces {
@@ -80,7 +80,7 @@ impl Flattener<'_> {
     /// A pool of a die that has been thrown before, and so is valid.
     pub fn throw_again(&mut self, count: Var, die: Var, repr: Repr, span: Span) -> Var {
         let dice = DiceSpec { faces: self.face_set(die, repr), reroll: None, explosion: None };
-        let faces = self.face_bounds(&dice);
+        let faces = dice.face_bounds(&self.variables);
         let spec = sorted_pool(count, FaceSource::Dice(dice), repr);
         let pool = self.emit_pool(spec, Repr::Interned, false, span);
         self.record_size(pool, count, faces);
@@ -158,25 +158,12 @@ impl Flattener<'_> {
         }
     }
 
-    fn face_bounds(&self, dice: &DiceSpec<Var>) -> Bounds {
-        match &dice.faces {
-            DieFaceSet::Sides(_) if dice.explosion.is_some() => Bounds::new(1, i64::MAX),
-            DieFaceSet::Computed(_) => Bounds::ANY,
-            DieFaceSet::Listed(_) if dice.explosion.is_some() => Bounds::ANY,
-            DieFaceSet::Sides(sides) => Bounds::new(1, self.variables.bounds(*sides).high.max(1)),
-            DieFaceSet::Listed(faces) => {
-                let each = faces.iter().map(|face| self.variables.bounds(*face));
-                each.reduce(Bounds::hull).unwrap_or(Bounds::ANY)
-            }
-        }
-    }
-
     /// Whether rolling such dice can never fault.
     fn is_always_valid(&self, dice: &DiceSpec<Var>) -> bool {
         let mut is_constant = true;
         let known = dice.map(|var| {
             is_constant &= var.is_constant;
-            self.variables.constant_value(*var).unwrap_or(Value::Nothing)
+            self.variables.constant_or_nothing(*var)
         });
         if is_constant {
             return ResolvedDie::new(&known).is_ok();

@@ -8,6 +8,7 @@ use std::mem::replace;
 
 use super::dice::item_repr;
 use super::{FlatValue, Flattener, Lowered};
+use crate::check::ir_builders::constant_pattern;
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Rewrite, Var};
 use crate::program::{Expr, ExprKind, Op, Pattern, PatternOp, Type, Value};
@@ -161,10 +162,7 @@ impl Flattener<'_> {
         self.frame.function.body.walk(&mut |expr| {
             if let ExprKind::PatternOp(PatternOp::Count, subject, pattern) = &expr.kind
                 && matches!(&subject.ty, Type::List(ty) if Repr::of(ty) == item)
-                && let Ok(count) = pattern.try_map(|operand| match &operand.kind {
-                    ExprKind::Constant(value) => Ok(value.clone()),
-                    _ => Err(()),
-                })
+                && let Some(count) = constant_pattern(pattern)
                 && counts.len() < MAX_COUNTS
                 && !counts.contains(&Fold::Count(count.clone()))
             {

@@ -7,7 +7,7 @@ use crate::odds::plan::ir::{Effects, IrBlock, IrOp, IrStep, Loop};
 use crate::odds::plan::operation::ValueOp;
 use crate::odds::plan::{Primitive, Repr, Var};
 use crate::program::ComparisonOperator::{AtMost, Greater, Less};
-use crate::program::{Bounds, Expr, ExprKind, Iterable, Op, Type};
+use crate::program::{Bounds, Expr, Iterable, Op, Type};
 use crate::source::{Span, limits};
 
 impl Flattener<'_> {
@@ -80,8 +80,7 @@ impl Flattener<'_> {
 
     fn emit_unchecked_index(&mut self, list: Var, index: Var, ty: &Type, span: Span) -> FlatValue {
         let item = self.variables.fresh(Repr::of(ty), Bounds::ANY);
-        let op = IrOp::Value(ValueOp::Op(Op::Index));
-        self.emit(IrStep::pure(op, vec![list, index], vec![item], span));
+        self.emit(IrStep::pure(Op::Index.into(), vec![list, index], vec![item], span));
         self.unpack(item, ty, span)
     }
 
@@ -160,10 +159,7 @@ impl Flattener<'_> {
     fn assigned_locals(&self, expr: &Expr) -> Vec<usize> {
         let collected = self.frame.accumulators.last().into_iter().flatten();
         let mut changed: Vec<_> = collected.map(|(_, local)| *local).collect();
-        expr.walk(&mut |expr| match expr.kind {
-            ExprKind::Assign { local, .. } | ExprKind::For { local, .. } => changed.push(local.0),
-            _ => {}
-        });
+        expr.walk(&mut |part| changed.extend(part.assigned_local().map(|local| local.0)));
         changed.sort_unstable();
         changed.dedup();
         changed

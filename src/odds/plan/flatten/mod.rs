@@ -2,6 +2,11 @@
 //!
 //! Records are split into fields (scalar replacement), so an unused field costs nothing. Constants
 //! are folded, and interval analysis removes checks that cannot fail.
+//!
+//! Each kind of expression has a file: [`operations`], [`branches`] and their [`search`], [`loops`],
+//! [`calls`], [`dice`] and [`alterations`]. A value is a [`flat_value`], kept in the [`locals`] under
+//! its [`names`]. The rest keep values apart: [`lists`], [`folds`], [`unroll`], [`loop_fusion`],
+//! [`pool_terms`] and [`cards`].
 
 mod alterations;
 mod branches;
@@ -10,9 +15,9 @@ mod cards;
 mod dice;
 mod flat_value;
 mod folds;
-mod fusion;
 mod lists;
 mod locals;
+mod loop_fusion;
 mod loops;
 mod names;
 mod operations;
@@ -96,7 +101,7 @@ struct Flattener<'a> {
     /// The variables of the current routine which, if they were constants, would let a loop unroll.
     wanted_constants: Vec<Var>,
     /// The comprehension that built each list, if a loop over the list may run it again.
-    producers: FxHashMap<Var, fusion::Producer>,
+    producers: FxHashMap<Var, loop_fusion::Producer>,
     /// Identifies the innermost code that repeats; `repetitions` is the last number given out.
     repetition: usize,
     repetitions: usize,
@@ -121,7 +126,7 @@ struct FlattenFrame<'a> {
     /// In the list being collected: the most times that the current code runs, and the most items.
     iterations: [u64; 2],
     takes_lists_apart: OnceCell<bool>,
-    linear_locals: fusion::LinearLocals,
+    linear_locals: loop_fusion::LinearLocals,
 }
 
 impl<'a> FlattenFrame<'a> {

@@ -197,11 +197,7 @@ impl Flattener<'_> {
     }
 
     pub fn emit_primitive(&mut self, op: Primitive, x: Var, y: Var, span: Span) -> Var {
-        let repr = match op {
-            Primitive::Compare(_) => Repr::Bool,
-            Primitive::Min | Primitive::Max => x.repr,
-            _ => Repr::Int,
-        };
+        let repr = op.result_repr(x.repr);
         let known = [x, y].map(|var| self.variables.constant_bits(var));
         match (op, known) {
             _ if !self.options.applies(Rewrite::ConstantFolding) => {}

@@ -5,6 +5,7 @@
 
 use super::{FlatValue, Flattener, Fold};
 use crate::odds::plan::operation::ValueOp;
+use crate::odds::plan::statistics::view_op;
 use crate::odds::plan::tracking::TrackingOp;
 use crate::odds::plan::{PoolView, Primitive, Repr, Rewrite, Var};
 use crate::program::{Bounds, Op, Pattern, PatternOp, Type, Value};
@@ -226,25 +227,8 @@ impl Flattener<'_> {
             _ => Bounds::ANY,
         };
         let viewed = views.iter().fold(pool, |pool, view| {
-            let (op, operands) = match view {
-                PoolView::Filter { pattern, keeps } => {
-                    let sift = if *keeps { PatternOp::Keep } else { PatternOp::Drop };
-                    (
-                        ValueOp::Sift(sift, pattern.map(|_| ())),
-                        pattern.operands().copied().collect(),
-                    )
-                }
-                PoolView::Rank { count, from_top, keeps } => {
-                    let op = match (keeps, from_top) {
-                        (true, true) => Op::KeepHighest,
-                        (true, false) => Op::KeepLowest,
-                        (false, true) => Op::DropHighest,
-                        (false, false) => Op::DropLowest,
-                    };
-                    (ValueOp::Op(op), vec![*count])
-                }
-            };
-            self.emit_interned(op, [vec![pool], operands].concat(), span)
+            let (op, operands) = view_op(pool, view);
+            self.emit_interned(op, operands, span)
         });
         self.emit_op(ValueOp::Op(op.clone()), vec![viewed], Repr::Int, bounds, span)
     }

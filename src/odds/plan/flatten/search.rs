@@ -37,7 +37,7 @@ impl Flattener<'_> {
         let searches = arms.len() > MAX_LEAF_ARMS
             && self.options.backend == Backend::Exact
             && self.options.applies(Rewrite::RangeAnalysis)
-            && !arms.iter().any(|(condition, _)| assigns(condition));
+            && !arms.iter().any(|(condition, _)| condition.any(&|x| x.assigned_local().is_some()));
         if !searches {
             return self.lower_arms(&arms.iter().collect::<Vec<_>>(), otherwise, expr);
         }
@@ -63,7 +63,7 @@ impl Flattener<'_> {
     /// A key, the highest value on its lower side, and both sides.
     fn choose_split<'a>(&self, node: &Node<'a>, rest: &Expr) -> Option<(Var, i64, [Node<'a>; 2])> {
         let count = Some(node.cases.len()).filter(|count| *count > MAX_LEAF_ARMS)?;
-        let rest = size(rest);
+        let rest = rest.size();
         let size = |node: &Node| rest + node.cases.iter().map(|case| case.size).sum::<usize>();
         node.cases[count / 2].ranges.iter().find_map(|&(local, _)| {
             let key = self.frame.get(local)?.var().filter(|var| var.repr != Repr::Interned)?;
@@ -108,7 +108,7 @@ impl Node<'_> {
 
 impl<'a> Case<'a> {
     fn new(arm: &'a (Expr, Expr)) -> Self {
-        let size = size(&arm.0) + size(&arm.1);
+        let size = arm.0.size() + arm.1.size();
         let mut case = Self { arm, ranges: Vec::new(), is_exact: true, size };
         if case.add_tests(&arm.0).is_none() {
             case.is_exact = false;
@@ -168,16 +168,4 @@ fn hull(pattern: &Pattern<Expr>) -> Option<(Bounds, bool)> {
 
 fn range_of(ranges: &[KeyRange], local: usize) -> Bounds {
     ranges.iter().find(|(key, _)| *key == local).map_or(Bounds::ANY, |(_, range)| *range)
-}
-
-fn size(expr: &Expr) -> usize {
-    let mut size = 0;
-    expr.walk(&mut |_| size += 1);
-    size
-}
-
-fn assigns(expr: &Expr) -> bool {
-    let mut assigns = false;
-    expr.walk(&mut |x| assigns |= matches!(x.kind, ExprKind::Assign { .. } | ExprKind::For { .. }));
-    assigns
 }

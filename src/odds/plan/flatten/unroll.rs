@@ -34,9 +34,7 @@ impl Flattener<'_> {
                 return None;
             }
         };
-        let mut size = 0;
-        body.walk(&mut |_| size += 1);
-        (items.len().saturating_mul(size).saturating_add(self.visited) <= UNROLL_BUDGET)
+        (items.len().saturating_mul(body.size()).saturating_add(self.visited) <= UNROLL_BUDGET)
             .then_some(items)
     }
 

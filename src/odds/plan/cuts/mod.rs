@@ -1,16 +1,25 @@
 //! Compiles a game's cuts to bytecode. A cut's tail calls become its result: a row that holds the
 //! number of an exit, then the arguments of the cut that the exit leads to.
+//!
+//! [`tallies`] and [`top_dice`] first give each parameter its [`Role`] in a situation.
 
+mod tallies;
+mod top_dice;
+
+use num_rational::Ratio;
 use rustc_hash::FxHashMap;
 
 use super::ir::{IrBlock, IrOp, IrStep, Routine};
 use super::tail_calls::tail_step;
-use super::tallies::{self, Role};
+use super::variables::registers;
 use super::{
     Backend, Bytecode, GameCall, Instruction, KernelBody, KernelKind, Options, Repr, Rewrite, Var,
     Variables, flatten, slice,
 };
 use crate::program::{Bounds, FunctionId, Program};
+
+/// A cut, and the position of a parameter.
+type Parameter = (usize, usize);
 
 /// What a call to a function means, where that is not just to run its body.
 #[derive(Clone, Debug)]
@@ -80,6 +89,17 @@ pub struct Column {
     pub role: Role,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    State,
+    /// What one more of it adds to the objective.
+    Tally(Ratio<i128>),
+    /// All values from this one up are alike.
+    Counter(i64),
+    /// Only the size of this pool matters, and so many of its highest dice.
+    TopDice(usize),
+}
+
 #[derive(Clone, Copy)]
 pub struct Exit {
     pub cut: usize,
@@ -93,7 +113,19 @@ impl Column {
     }
 }
 
+impl Cut {
+    /// The columns that make up a situation.
+    pub fn key_columns(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(|column| !column.is_tally())
+    }
+}
+
 impl CutCode {
+    /// Those of every cut.
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.cuts.iter().flat_map(|cut| &cut.columns)
+    }
+
     #[inline]
     pub fn body(&self, cut: usize) -> &KernelBody {
         let KernelKind::Block(body) = &self.bytecode.kernels[cut].kind else {
@@ -124,11 +156,10 @@ impl CutCode {
         if options.applies(Rewrite::TopDice) {
             let is_inner: Vec<_> =
                 (0..is_cut.len()).map(|x| is_cut[x] && Some(x) != last).collect();
-            super::top_dice::mark_roles(&routines, &is_inner, &variables, &mut roles);
+            top_dice::mark_roles(&routines, &is_inner, &variables, &mut roles);
         }
-
         for routine in &mut routines {
-            super::top_dice::raise_arguments(routine, &roles, &mut variables);
+            top_dice::raise_arguments(routine, &roles, &mut variables);
         }
 
         let arities = routines.iter().zip(&is_cut).filter(|(_, is_cut)| **is_cut);
@@ -194,7 +225,6 @@ impl ExitRewriter<'_> {
             return if body.effects().rolls { CutKind::Rolls } else { CutKind::Deterministic };
         };
         let IrStep { arguments, outputs, .. } = body.steps.remove(offer);
-        let registers = |vars: &[Var]| vars.iter().map(|var| var.register).collect();
         let row = std::mem::replace(&mut body.results, arguments);
         CutKind::Decides { choices: registers(&outputs), row: registers(&row) }
     }

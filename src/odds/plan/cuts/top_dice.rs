@@ -7,10 +7,10 @@ use std::mem::replace;
 
 use rustc_hash::FxHashMap;
 
-use super::ir::{IrBlock, IrOp, IrStep, Routine};
-use super::operation::ValueOp;
-use super::tallies::{Parameter, Role};
-use super::{Repr, Var, Variables};
+use super::{Parameter, Role};
+use crate::odds::plan::ir::{IrBlock, IrOp, IrStep, Routine};
+use crate::odds::plan::operation::ValueOp;
+use crate::odds::plan::{Repr, Var, Variables};
 use crate::program::Op;
 
 /// `is_inner` marks the cuts other than the last.

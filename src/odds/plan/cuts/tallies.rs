@@ -7,28 +7,15 @@
 use num_rational::Ratio;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ir::{IrBlock, IrOp, IrStep, Routine};
-use super::operation::ValueOp;
-use super::{Options, Primitive, Repr, Rewrite, Var, Variables};
+use super::{Parameter, Role};
+use crate::odds::plan::ir::{IrBlock, IrOp, IrStep, Routine};
+use crate::odds::plan::operation::ValueOp;
+use crate::odds::plan::{Options, Primitive, Repr, Rewrite, Var, Variables};
 use crate::program::Op;
 use crate::source::with_stack;
 
 /// Larger slopes are not followed, so that the arithmetic on them cannot overflow.
 const MAX_SLOPE: i128 = 1 << 24;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    State,
-    /// What one more of it adds to the objective.
-    Tally(Ratio<i128>),
-    /// All values from this one up are alike.
-    Counter(i64),
-    /// Only the size of this pool matters, and so many of its highest dice.
-    TopDice(usize),
-}
-
-/// A cut, and the position of a parameter.
-pub(super) type Parameter = (usize, usize);
 
 /// How a variable depends on the parameter being traced.
 #[derive(Clone, Copy, PartialEq)]
