@@ -302,8 +302,7 @@ impl<'a> Checker<'a> {
         let files: rustc_hash::FxHashSet<_> =
             symbols.scopes.iter().flat_map(|scope| scope.files).collect();
         let is_relevant = |diagnostic: &&Diagnostic| {
-            let mut spans = diagnostic.labels.iter().map(|x| self.sources.rule_file_span(x.span));
-            spans.any(|span| files.contains(&span.file))
+            diagnostic.labels.iter().any(|x| files.contains(&self.sources.rule_file(x.span)))
         };
         let mut defs = Definitions::new(&self.sources, symbols, settings);
         defs.cancellation = self.cancellation.clone();

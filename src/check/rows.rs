@@ -99,7 +99,7 @@ pub fn cell_name(cell: &Cell) -> Option<&str> {
 pub fn cell_spelling(cell: &Cell, sources: &Sources) -> Option<String> {
     match &single_entry(cell)?.kind {
         ExprKind::Word(word) => Some(word.spelling.clone()),
-        ExprKind::Name(_) if sources.rule_file_span(cell.span) != cell.span => {
+        ExprKind::Name(_) if sources.is_in_spreadsheet(cell.span) => {
             Some(tidy_spelling(sources.text(cell.span)))
         }
         _ => None,

@@ -18,7 +18,7 @@ pub fn merge_errors(definition: &Definition, sources: &Sources, found: &mut Vec<
     else {
         return;
     };
-    if sources.rule_file_span(top.span) == top.span {
+    if !sources.is_in_spreadsheet(top.span) {
         return;
     }
     let swapped_name = |diagnostic: &Diagnostic| {

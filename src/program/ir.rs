@@ -45,7 +45,7 @@ pub struct LocalId(pub usize);
 impl Program {
     /// The house-rule file that contains `span`, if any.
     pub fn house_rule_at(&self, span: Span, sources: &Sources) -> Option<FileId> {
-        Some(sources.rule_file_span(span).file).filter(|file| self.house_rules.contains(file))
+        Some(sources.rule_file(span)).filter(|file| self.house_rules.contains(file))
     }
 
     /// The functions reachable from `roots` in the call graph, including the roots.

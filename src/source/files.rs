@@ -128,6 +128,15 @@ impl Sources {
         self.file(span.file).referenced_at.unwrap_or(span)
     }
 
+    /// The rule file that `span` is in, or that reads the spreadsheet that it is in.
+    pub fn rule_file(&self, span: Span) -> FileId {
+        self.rule_file_span(span).file
+    }
+
+    pub fn is_in_spreadsheet(&self, span: Span) -> bool {
+        self.file(span.file).referenced_at.is_some()
+    }
+
     pub fn spreadsheets_referenced_in(&self, rules: Span) -> impl Iterator<Item = &SourceFile> {
         let files = self.files.iter().map(Arc::as_ref);
         files.filter(move |file| file.referenced_at.is_some_and(|span| rules.contains(span)))

@@ -101,7 +101,7 @@ impl<'a> BodyChecker<'_, 'a> {
     /// An amendment is meant to shadow older rows.
     pub fn suppress_shadowed_row_warnings(&mut self, groups: &[RowGroup]) {
         let [_, .., newest] = groups else { return };
-        let file = |span| self.sources.rule_file_span(span).file;
+        let file = |span| self.sources.rule_file(span);
         let is_newest = |span: Span| file(span) == file(newest.header.span);
         self.diagnostics
             .retain(|found| found.code != "unreachable-row" || found.span().is_some_and(is_newest));

@@ -95,7 +95,7 @@ impl<'a> BodyChecker<'_, 'a> {
     /// have added fields or parameters that come first.
     fn name_arguments(&self, def: DefId, args: &mut [CallArgument<'a>], span: Span) {
         let (entry, scope) = (self.symbols[def].entry, &self.symbols[self.symbols[def].scope]);
-        let own = scope.inputs_seen_from(entry, self.sources.rule_file_span(span).file);
+        let own = scope.inputs_seen_from(entry, self.sources.rule_file(span));
         let pairs = own.iter().zip(entry.inputs());
         let same = pairs.take_while(|(own, current)| own.name.text == current.name.text).count();
         let unnamed = args.iter_mut().take_while(|(name, _)| name.is_none());

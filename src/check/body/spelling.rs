@@ -44,7 +44,7 @@ impl BodyChecker<'_, '_> {
 
     /// Adds an item to the end of the rule file that `span` is in. A question can declare nothing.
     pub fn declare(&self, span: Span, item: &str) -> Fix {
-        let file = self.sources.rule_file_span(span).file;
+        let file = self.sources.rule_file(span);
         let text = &self.sources.file(file).text;
         let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
         Fix::after(Span::new(file, 0, text.len()), format!("{gap}{item}\n"))
@@ -53,7 +53,7 @@ impl BodyChecker<'_, '_> {
 
     /// Adds a `use` line to the rule file that `span` is in, below the file's own doc.
     pub fn import(&self, span: Span, module: &str) -> Fix {
-        let file = self.sources.rule_file_span(span).file;
+        let file = self.sources.rule_file(span);
         let text = &self.sources.file(file).text;
         let comments = text.split_inclusive('\n').take_while(|line| line.starts_with('#'));
         let end: usize = comments.map(str::len).sum();

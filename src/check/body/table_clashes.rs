@@ -46,7 +46,7 @@ impl BodyChecker<'_, '_> {
                 operands.chain([shape]).collect()
             });
             WrittenCase {
-                file: sources.rule_file_span(row.span).file,
+                file: sources.rule_file(row.span),
                 keys: operands.collect(),
                 results: cells.iter().map(|cell| cell_fingerprint(cell, sources)).collect(),
                 span,

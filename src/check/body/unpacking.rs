@@ -48,7 +48,7 @@ impl<'a> BodyChecker<'_, 'a> {
     fn known_fields(&self, record: &RecordType, span: Span) -> Vec<usize> {
         let Some((id, _)) = record.declared else { return (0..record.fields.len()).collect() };
         let def = self.symbols[DefId(id as usize)];
-        let file = self.sources.rule_file_span(span).file;
+        let file = self.sources.rule_file(span);
         let known = self.symbols[def.scope].inputs_seen_from(def.entry, file).iter();
         known.filter_map(|x| record.fields.iter().position(|y| y.name == x.name.text)).collect()
     }

@@ -94,7 +94,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ if name == "less" => "Outside a table, write `4 or less` as `..4` or `<= 4`.".into(),
             _ if name == "more" => "Outside a table, write `4 or more` as `4+` or `>= 4`.".into(),
             _ if name == "explode" => "It follows a die, as in `d6.explode(6)`.".into(),
-            _ if self.sources.rule_file_span(span) != span => {
+            _ if self.sources.is_in_spreadsheet(span) => {
                 help!(
                     "If it is a word, declare it, as in `enum Kind {{ {name} }}`. {IGNORE_COLUMN_NOTE}"
                 )

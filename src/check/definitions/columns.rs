@@ -246,7 +246,8 @@ impl<'a> Definitions<'a> {
                 return Err(Arc::new((**error).clone()));
             }
             // An editor asks about the names in each cell between bars.
-            let is_apart = self.semantic_info.is_some() && !self.is_in_spreadsheet(cell.span);
+            let is_apart =
+                self.semantic_info.is_some() && !self.sources.is_in_spreadsheet(cell.span);
             let key = (cell.span.file, self.sources.text(cell.span), is_apart.then_some(cell.span));
             Ok(*seen.entry(key).or_insert_with(|| {
                 distinct.push(cell);
@@ -255,10 +256,6 @@ impl<'a> Definitions<'a> {
         });
         let by_row = by_row.collect();
         (distinct, by_row)
-    }
-
-    fn is_in_spreadsheet(&self, span: Span) -> bool {
-        self.sources.rule_file_span(span) != span
     }
 
     /// A spreadsheet's cell that cannot be worked out is missing, so that the other rows work.
@@ -284,14 +281,15 @@ impl<'a> Definitions<'a> {
             let span = cell.0.span;
             checked.push(match self.cell_value(&list, cell) {
                 Ok(value) => Ok(value),
-                Err(Some(error)) if self.is_in_spreadsheet(span) && !self.has_hit_limit => {
+                Err(Some(error)) if self.sources.is_in_spreadsheet(span) && !self.has_hit_limit => {
                     Err(Arc::new(error))
                 }
                 Err(error) => return self.reject(error?),
             });
             let plain = checked.last().and_then(|cell| cell.as_ref().ok()?.plain());
             // A spreadsheet's size is limited already.
-            let size = plain.filter(|_| !self.is_in_spreadsheet(span)).map_or(0, |x| x.size(room));
+            let size =
+                plain.filter(|_| !self.sources.is_in_spreadsheet(span)).map_or(0, |x| x.size(room));
             let Some(left) = room.checked_sub(size) else {
                 let too_much = limits::CONSTANT_SIZE.exceeded();
                 return self.reject(too_much.label(list.span, "this holds too much"));

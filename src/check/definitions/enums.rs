@@ -174,7 +174,7 @@ impl<'a> Definitions<'a> {
         for (word, span) in written {
             match seen.insert(word, span) {
                 // The spreadsheet's reader has warned of it.
-                Some(_) if self.sources.rule_file_span(span) != span => {}
+                Some(_) if self.sources.is_in_spreadsheet(span) => {}
                 Some(first) => self.diagnostics.push(duplicate("word", word, span, first)),
                 None => words.push(word),
             }

@@ -98,8 +98,8 @@ impl<'a> Definitions<'a> {
             cell if cell_name(cell).is_none() => {
                 let diagnostic =
                     error("bad-header", "this ladder has no header", header.span, "this is a rung");
-                let is_plain = header.cells.len() == 2
-                    && self.sources.rule_file_span(header.span) == header.span;
+                let is_plain =
+                    header.cells.len() == 2 && !self.sources.is_in_spreadsheet(header.span);
                 let fix =
                     Fix::before(header.span, format!("| {name} | result |\n  ")).only_if(is_plain);
                 return self.reject(diagnostic.help(help!("Put {} above it.", fix)));

@@ -78,7 +78,7 @@ impl<'a> Bisector<'a> {
     }
 
     fn layer_of(&self, span: Span) -> Option<usize> {
-        let file = self.sources.rule_file_span(span).file;
+        let file = self.sources.rule_file(span);
         self.layers.iter().position(|&module| self.modules[module].file == file)
     }
 

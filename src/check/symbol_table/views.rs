@@ -42,12 +42,12 @@ impl ModuleScope<'_> {
 impl<'a> SymbolTable<'a> {
     /// The scope in which the text at `span` is resolved.
     pub fn scope_at(&self, scope: ScopeId, span: Span) -> &ModuleScope<'a> {
-        self[scope].seen_from(self.sources.rule_file_span(span).file)
+        self[scope].seen_from(self.sources.rule_file(span))
     }
 
     /// Whether the text at `span` is in, or extends, a file that has this definition.
     pub fn is_in_sight(&self, scope: &ModuleScope, def: DefId, span: Span) -> bool {
-        let file = self.sources.rule_file_span(span).file;
+        let file = self.sources.rule_file(span);
         self[def].entry.files.iter().any(|&other| scope.sees(file, other))
     }
 

@@ -45,7 +45,7 @@ pub fn settle(
     combiner: Combiner,
 ) -> Vec<Diagnostic> {
     let Combiner { module, sources } = combiner;
-    let is_own = |span: Span| sources.rule_file_span(span).file == module.file;
+    let is_own = |span: Span| sources.rule_file(span) == module.file;
     let (mut diagnostics, mut broken, mut pieces) = (Vec::new(), Vec::new(), FxHashMap::default());
     for Clash { entry: at, conflict } in clashes {
         let (Some(before), Some(after)) = (merged.entries.get(*at), rulebook.entries.get(*at))
@@ -92,8 +92,7 @@ pub fn script_clash(scripts: &[&[Expr]], combiner: Combiner) -> Option<Diagnosti
 impl Combiner<'_> {
     /// `subject` is what the two places disagree on.
     pub fn error(self, subject: &str, mut places: [(Span, String); 2]) -> Diagnostic {
-        let file =
-            |(span, _): &(Span, String)| self.file_name(self.sources.rule_file_span(*span).file);
+        let file = |(span, _): &(Span, String)| self.file_name(self.sources.rule_file(*span));
         places.sort_by_key(file);
         let [first, second] = places.each_ref().map(file);
         let message = format!("`{first}` and `{second}` clash over {subject}");

@@ -58,9 +58,7 @@ pub fn cell_fingerprint(cell: &Cell, sources: &Sources) -> Fingerprint {
     match name() {
         Some(name) => vec![name.into()],
         // In a spreadsheet these are text, and the lexer would drop them.
-        None if text.contains(['#', ',', ';'])
-            && sources.rule_file_span(cell.span) != cell.span =>
-        {
+        None if text.contains(['#', ',', ';']) && sources.is_in_spreadsheet(cell.span) => {
             vec![text.into()]
         }
         None => fingerprint(cell.span, sources),

@@ -114,7 +114,7 @@ fn cells_of<'a>(
             _ => results.push((heading, at)),
         }
     }
-    let file = |span: Span| sources.rule_file_span(span).file;
+    let file = |span: Span| sources.rule_file(span);
     let mut all = Vec::new();
     for (number, row) in rows.iter().enumerate().skip(1) {
         for &(heading, at) in &results {

@@ -91,7 +91,7 @@ fn is_broken(definition: &Definition) -> bool {
 
 /// The first branch, with the files, amendments and notes of them all.
 fn joint_history(branches: &[&Arc<RulebookEntry>], context: &MergeContext) -> RulebookEntry {
-    let file_of = |span: Span| context.sources.rule_file_span(span).file;
+    let file_of = |span: Span| context.sources.rule_file(span);
     let rank = |file: FileId| context.ranks.get(&file);
     let header = |rows: &RowSource| match rows {
         RowSource::Inline(rows) => rows[0].span,
