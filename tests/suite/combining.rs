@@ -200,6 +200,42 @@ fn a_clash_lasts_until_the_combining_file_changes_that_piece() {
 }
 
 #[test]
+fn two_files_that_settle_one_clash_differently_clash_in_turn() {
+    let line = |n| format!("amend push {{ change \"tired\" to +{n} }}");
+    let row = |n| format!("amend weather {{\n| roll | mud | wind |\n| 1..3 | {n} | 0 |\n}}");
+    let kinds: [(&dyn Fn(i32) -> String, _); 2] =
+        [(&line, "the line \"tired\" of `push`"), (&row, "table `weather` when `roll` is 1 to 3")];
+    for (change, subject) in kinds {
+        // Each of 1 and 2 sides with one of the files beneath.
+        for own in [1, 2, 4] {
+            let [a, b] = [own, 3].map(|n| format!("extends \"x.wgr\", \"y.wgr\"\n{}", change(n)));
+            let (x, y, top) = (change(1), change(2), "extends \"a.wgr\", \"b.wgr\"");
+            let files = [("x", &*x), ("y", &y), ("a", &a), ("b", &b), ("top", top)];
+            assert_eq!(outcome(&ask("1", &files)), clash(subject), "{a}");
+        }
+    }
+}
+
+#[test]
+fn undoing_a_change_that_both_files_inherit_is_a_change() {
+    let add = |label| format!("amend push {{ add +1 \"{label}\" }}");
+    let [drums, flag, pipes] = ["drums", "flag", "pipes"].map(add);
+    for [first, second] in [["w", "x"], ["x", "w"]] {
+        let files = [
+            (first, "amend push { change \"tired\" to -3 }"),
+            (second, &drums),
+            ("y", &flag),
+            ("z", &pipes),
+            ("a", "extends \"w.wgr\", \"x.wgr\", \"y.wgr\"\namend push { change \"tired\" to -1 }"),
+            ("b", "extends \"w.wgr\", \"x.wgr\", \"z.wgr\""),
+            ("top", "extends \"a.wgr\", \"b.wgr\""),
+        ];
+        // Worth 1, ranks 3, tired -1, and the three new lines.
+        assert_eq!(outcome(&ask("push(Block())", &files)), certain("6"), "{first}");
+    }
+}
+
+#[test]
 fn a_row_that_changes_more_than_it_seems_to_is_no_repeat() {
     // The base gives `levy` a 2 before it comes to `_`.
     let rows = |cells: &str| {

@@ -110,8 +110,8 @@ impl<'a> RulebookBuilder<'a> {
         let mut entry = RulebookEntry::clone(&current);
         if entry.files.last() != Some(&file) {
             entry.files.push(file);
-            (entry.is_house_rule, entry.previous, entry.branches) =
-                (true, Some(current), Vec::new());
+            (entry.is_house_rule, entry.previous) = (true, Some(current));
+            (entry.branches, entry.contested) = Default::default();
         }
         if let Amendment::Lines(changes) = amendment {
             entry.dropped.extend(changes.iter().filter_map(|change| match change {

@@ -76,6 +76,8 @@ pub struct RulebookEntry {
     pub previous: Option<Arc<RulebookEntry>>,
     /// The versions that it was merged from, if several house rules changed it side by side.
     pub branches: Vec<Arc<RulebookEntry>>,
+    /// The pieces that `branches` clash over, whose values here are only placeholders.
+    pub contested: FxHashSet<merge::Piece>,
 }
 
 impl Rulebook {

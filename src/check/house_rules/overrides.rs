@@ -31,6 +31,7 @@ impl RulebookBuilder<'_> {
             is_library: self.is_library,
             previous: None,
             branches: Vec::new(),
+            contested: Default::default(),
         };
         let entries = &self.rulebook.entries;
         let conflicts = self.positions_of(name);

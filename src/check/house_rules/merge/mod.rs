@@ -20,7 +20,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use clashes::{CLASH, Clash, Combiner, script_clash, settle};
-pub use pieces::{Fingerprint, cell_fingerprint, fingerprint};
+pub use pieces::{Fingerprint, Piece, cell_fingerprint, fingerprint};
 
 use super::overrides::shares_namespace;
 use super::{Rulebook, RulebookEntry};

@@ -9,7 +9,7 @@ use super::{fields, lines, words};
 use crate::check::house_rules::RulebookEntry;
 use crate::check::messages::quote;
 use crate::check::rows::cell_name;
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources, Span};
 use crate::syntax::NormalisedText;
 use crate::syntax::tree::{Cell, Definition};
 
@@ -141,7 +141,22 @@ impl<'a> ThreeWayMerge<'a> {
             return false;
         }
         let common = self.common_position([own.min(other), own.max(other)]);
-        self.common_pieces[common].1.get(piece).map(|(value, _)| value) == self.value(own, piece)
+        let (version, pieces) = &self.common_pieces[common];
+        let is_unchanged = !version.contested.contains(piece)
+            && pieces.get(piece).map(|(value, _)| value) == self.value(own, piece);
+        let is_shared =
+            |file: &FileId| [own, other].iter().all(|&at| self.branches[at].files.contains(file));
+        if self.branches[own].files.iter().all(|x| !is_shared(x) || version.files.contains(x)) {
+            return is_unchanged;
+        }
+        // They share house rules that no version combines, so go by who wrote each value.
+        let is_inherited =
+            |at: usize| Some(is_shared(&self.sources.rule_file(self.pieces[at].get(piece)?.1)));
+        match [own, other].map(is_inherited) {
+            [Some(false), _] => false,
+            [Some(true), Some(false)] => true,
+            _ => is_unchanged,
+        }
     }
 
     fn common_position(&mut self, pair: [usize; 2]) -> usize {

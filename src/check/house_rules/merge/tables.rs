@@ -62,9 +62,14 @@ pub fn replace_repeats(
             single_entry(key).is_some_and(|entry| matches!(entry.kind, ExprKind::Wildcard))
                 || own.keys.get(heading).is_some_and(|own| text(own) == text(key))
         };
-        let first =
-            all.iter().find(|old| (old.place.is_none() || is_shared(old)) && !is_apart(old));
-        first.is_some_and(|old| old.keys.iter().all(covers) && text(old.cell) == text(own.cell))
+        let mut beneath =
+            all.iter().filter(|old| (old.place.is_none() || is_shared(old)) && !is_apart(old));
+        let Some(first) = beneath.next() else { return false };
+        // To repeat one side of a clash is to settle it.
+        let clashes = |old: &&ResultCell| {
+            old.place.is_some() && !sees(first.file, old.file) && text(old.cell) != text(first.cell)
+        };
+        first.keys.iter().all(covers) && text(first.cell) == text(own.cell) && !beneath.any(clashes)
     };
     let mut replacements = Vec::new();
     for alike in by_keys.values() {

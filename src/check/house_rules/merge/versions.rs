@@ -47,6 +47,7 @@ pub fn merge(
         }
         _ => {}
     }
+    merged.contested = merge.conflicts.iter().map(|conflict| conflict.piece.clone()).collect();
     (Arc::new(merged), merge.conflicts)
 }
 
