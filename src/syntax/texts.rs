@@ -8,7 +8,7 @@ use super::literals::unescape;
 use super::parse_values;
 use super::token::TokenKind;
 use super::tree::{Expr, ExprKind, Name, TextSegment};
-use crate::source::{Diagnostic, Fix, Help, Span};
+use crate::source::{Diagnostic, Fix, Help, Span, help};
 
 /// Parses the value in a pair of braces. `None` if an error has been reported.
 type ValueParser<'a> = fn(&mut Builder<'a>, Span) -> Result<Option<Expr>, FatalError>;
@@ -70,6 +70,10 @@ impl<'a> Builder<'a> {
         if text[1..text.len() - 1].trim().is_empty() {
             let help = Help::from(example).with(Fix::replace(span, ""));
             return error("there is nothing between these braces", "this is empty", help);
+        }
+        if let Some(inner) = text.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")) {
+            let help = help!("Write {}.", Fix::replace(span, format!("{{{inner}}}")));
+            return error("a value needs only one pair of braces", "these are doubled", help);
         }
         // A text within a brace would let parses nest without limit.
         if text.contains(['|', '"', '“', '”', '„']) {

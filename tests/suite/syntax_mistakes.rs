@@ -19,6 +19,8 @@ macro_rules! mistakes {
 mistakes! {
     bad_placeholder: "fail \"only {boats - 1} left\"",
     bad_placeholder_for_an_open_brace: "say \"only {boats left\"",
+    bad_placeholder_for_doubled_braces: "hits = d6\nsay \"{{hits}} fall\"\nhits",
+    bad_placeholder_for_quotes: "x = d6\nsay \"a {if x > 3 then \"hit\" else \"miss\"}\"\nx",
     chained_comparison: "roll = d6\n1 < roll <= 4 or 1 < d6 <= 4",
     die_as_type: "rule hit(roll: d6) = roll >= 4",
     empty_body: "enum Cover {}\ntable save(armour: Int) {}\nmatch d6 {}",

@@ -37,6 +37,7 @@ type Hint = fn(&ErrorSite) -> Option<Diagnostic>;
 /// The first match wins, so the more specific come first.
 const HINTS: &[Hint] = &[
     words::misplaced_item,
+    words::quote_in_brace,
     expressions::names_in_brackets,
     natural_language::sentence,
     lines::row_delimiters,

@@ -49,6 +49,21 @@ pub fn misplaced_item(site: &ErrorSite) -> Option<Diagnostic> {
     })
 }
 
+/// `say "{if hit then "a hit" else "a miss"}"`, whose text ends at the second quote.
+pub fn quote_in_brace(site: &ErrorSite) -> Option<Diagnostic> {
+    if (site.kind(-2), site.kind(-1)) != (Say, Text) || !site.is_joined(0) {
+        return None;
+    }
+    let text = site.context.slice(site.token(-1).span);
+    (text.matches('{').count() > text.matches('}').count()).then(|| {
+        Diagnostic::error("bad-placeholder", "quotes cannot stand inside braces")
+            .label(site.token(-1).span, "the text ends with its brace still open")
+            .help(
+                "Give the word a name on an earlier line, or choose between whole lines with `if`.",
+            )
+    })
+}
+
 /// Another language's keyword, or one of wgr's within an edit distance of 1.
 pub fn foreign_keyword(site: &ErrorSite) -> Option<Diagnostic> {
     let starts_line = site.index == 1 && site.is_in(LineKind::Statement);
