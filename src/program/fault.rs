@@ -108,9 +108,9 @@ impl Fault {
                 "the list was empty",
                 "Deal with `.len() == 0` in an `if` first.",
             ),
-            Self::NegativeCount { count, action: doing } => error(
+            Self::NegativeCount { count, action } => error(
                 "negative-count",
-                format!("cannot {doing} {count}: that is fewer than none"),
+                format!("cannot {action} {count}: that is fewer than none"),
                 &format!("the count came to {count}"),
                 "Stop the count at none with `max(0, …)`.",
             ),

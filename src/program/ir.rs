@@ -68,7 +68,7 @@ impl Program {
         })
     }
 
-    /// By function: whether a call to it can reach such a decision without leaving the caller's game.
+    /// By function: whether a call to it can reach a decision that passes `test`, within its game.
     pub fn functions_reaching(&self, test: &dyn Fn(FunctionId, &Decision) -> bool) -> Vec<bool> {
         let (mut callers, mut worklist) = (vec![Vec::new(); self.functions.len()], Vec::new());
         for (id, function) in self.functions.iter().enumerate().filter(|x| x.1.joins_game()) {
@@ -92,11 +92,8 @@ impl Program {
     /// Play may be a mixture.
     pub fn rolls_dice(&self, roots: &[FunctionId]) -> bool {
         self.reachable_from(roots).into_iter().any(|id| {
-            let mut rolls = self[id].goal.is_some();
-            self[id]
-                .body
-                .walk(&mut |expr| rolls |= expr.throws() || expr.open_decision().is_some());
-            rolls
+            self[id].goal.is_some()
+                || self[id].body.contains(|expr| expr.throws() || expr.open_decision().is_some())
         })
     }
 
@@ -149,6 +146,21 @@ pub struct Function {
 }
 
 impl Function {
+    /// A nameless function with no locals, whose result has the type of `body`.
+    pub fn synthetic(body: Expr) -> Self {
+        Self {
+            name: String::new(),
+            kind: FunctionKind::Synthetic,
+            parameter_count: 0,
+            locals: Vec::new(),
+            result_type: body.ty.clone(),
+            span: body.span,
+            body,
+            house_overrides: Vec::new(),
+            goal: None,
+        }
+    }
+
     /// Whether its decisions belong to its caller's game. Those under a default or a cell do not.
     pub fn joins_game(&self) -> bool {
         self.goal.is_none() && !matches!(self.kind, FunctionKind::Synthetic | FunctionKind::Column)

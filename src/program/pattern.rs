@@ -47,9 +47,9 @@ impl<T> Pattern<T> {
 
     pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut T> {
         let operands = self.0.iter_mut().flat_map(|test| match test {
-            PatternTest::Wildcard => [None, None],
-            PatternTest::Compare(_, operand) => [Some(operand), None],
-            PatternTest::Between(low, high) => [Some(low), Some(high)],
+            Wildcard => [None, None],
+            Compare(_, operand) => [Some(operand), None],
+            Between(low, high) => [Some(low), Some(high)],
         });
         operands.flatten()
     }

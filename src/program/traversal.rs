@@ -1,162 +1,128 @@
 //! Traversals of the expression tree.
 
 use super::{
-    Alteration, Decision, Expr, ExprKind, Iterable, LocalId, MessagePart, PathStep, Pattern,
+    Alteration, Decision, Expr, ExprKind, Iterable, LocalId, MessagePart, PathStep, RethrowClause,
     RollExpr, RollFaces,
 };
 use crate::source::with_stack;
 
-impl Expr {
-    /// Visits the direct children in evaluation order.
-    pub fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
-        match &self.kind {
+/// The body of both child visitors. `$operands` is the method that iterates over a pattern.
+macro_rules! visit_children {
+    ($expr:ident, $visit:ident, $operands:ident $(, $mut:tt)?) => {
+        match &$($mut)? $expr.kind {
             ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Discard => {}
             ExprKind::Op(_, operands)
             | ExprKind::TestOp(_, operands)
-            | ExprKind::Block(operands) => operands.iter().for_each(visit),
-            ExprKind::PatternOp(_, subject, pattern) => {
-                visit(subject);
-                pattern.operands().for_each(visit);
+            | ExprKind::Block(operands) => {
+                for operand in operands {
+                    $visit(operand);
+                }
             }
-            ExprKind::Call(_, arguments) => arguments.iter().for_each(|(_, value)| visit(value)),
-            ExprKind::Roll(roll) => roll.for_each_operand(visit),
+            ExprKind::PatternOp(_, subject, pattern) => {
+                $visit(subject);
+                pattern.$operands().for_each($visit);
+            }
+            ExprKind::Call(_, arguments) => {
+                for (_, value) in arguments {
+                    $visit(value);
+                }
+            }
+            ExprKind::Roll(roll) => {
+                let RollExpr { count, faces, reroll, explosion } = &$($mut)? **roll;
+                $visit(count);
+                match faces {
+                    RollFaces::Sides(die) | RollFaces::Items(die) => $visit(die),
+                    RollFaces::Listed(faces) => {
+                        for face in faces {
+                            $visit(face);
+                        }
+                    }
+                }
+                let explosion = if let Some((_, clause)) = explosion { Some(clause) } else { None };
+                for clause in [reroll.into(), explosion].into_iter().flatten() {
+                    let RethrowClause { pattern, limit } = clause;
+                    if let Some(pattern) = pattern {
+                        pattern.$operands().for_each(&mut *$visit);
+                    }
+                    if let Some(limit) = limit {
+                        $visit(limit);
+                    }
+                }
+            }
             ExprKind::Alter(alteration) => {
-                let Alteration { pool, pattern, to, most } = &**alteration;
-                [pool].into_iter().chain(pattern.operands()).chain(to).chain(most).for_each(visit);
+                let Alteration { pool, pattern, to, most } = &$($mut)? **alteration;
+                $visit(pool);
+                pattern.$operands().chain(to).chain(most).for_each($visit);
             }
             ExprKind::Draw { deck, count } => {
-                visit(deck);
-                count.iter().for_each(|count| visit(count));
+                $visit(deck);
+                if let Some(count) = count {
+                    $visit(count);
+                }
             }
             ExprKind::Decide(decisions) => {
                 for Decision { player, options, habit, .. } in decisions {
-                    [player, options].into_iter().chain(habit).for_each(&mut *visit);
+                    [player, options].into_iter().chain(habit).for_each(&mut *$visit);
                 }
             }
             ExprKind::Assign { path, value, .. } => {
                 for step in path {
                     if let PathStep::Index(index) = step {
-                        visit(index);
+                        $visit(index);
                     }
                 }
-                visit(value);
+                $visit(value);
             }
             ExprKind::If { branches, otherwise } => {
                 for (condition, body) in branches {
-                    visit(condition);
-                    visit(body);
+                    $visit(condition);
+                    $visit(body);
                 }
-                visit(otherwise);
+                $visit(otherwise);
             }
             ExprKind::For { iterable, body, .. } => {
-                match &**iterable {
-                    Iterable::Range(first, last) => [first, last].into_iter().for_each(&mut *visit),
-                    Iterable::List(list) => visit(list),
+                match &$($mut)? **iterable {
+                    Iterable::Range(start, end) => [start, end].into_iter().for_each(&mut *$visit),
+                    Iterable::List(list) => $visit(list),
                 }
-                visit(body);
+                $visit(body);
             }
             ExprKind::Of { count: first, item: second }
             | ExprKind::While { condition: first, body: second }
             | ExprKind::Repeat { body: first, until: second } => {
-                visit(first);
-                visit(second);
+                $visit(first);
+                $visit(second);
             }
             ExprKind::Collect(inner)
             | ExprKind::Yield(inner)
             | ExprKind::Return(inner)
-            | ExprKind::Tagged(_, inner) => visit(inner),
+            | ExprKind::Tagged(_, inner) => $visit(inner),
             ExprKind::Fail(_, parts) => {
                 for part in parts {
                     if let MessagePart::Value(value) = part {
-                        visit(value);
+                        $visit(value);
                     }
                 }
             }
         }
+    };
+}
+
+impl Expr {
+    /// Visits the direct children in evaluation order.
+    pub fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        visit_children!(self, visit, operands)
     }
 
     /// As [`Self::for_each_child`], to change them.
     pub fn for_each_child_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
-        match &mut self.kind {
-            ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Discard => {}
-            ExprKind::Op(_, operands)
-            | ExprKind::TestOp(_, operands)
-            | ExprKind::Block(operands) => operands.iter_mut().for_each(visit),
-            ExprKind::PatternOp(_, subject, pattern) => {
-                visit(subject);
-                pattern.operands_mut().for_each(visit);
-            }
-            ExprKind::Call(_, arguments) => {
-                arguments.iter_mut().for_each(|(_, value)| visit(value))
-            }
-            ExprKind::Roll(roll) => roll.for_each_operand_mut(visit),
-            ExprKind::Alter(alteration) => {
-                let Alteration { pool, pattern, to, most } = &mut **alteration;
-                let operands = [pool].into_iter().chain(pattern.operands_mut());
-                operands.chain(to).chain(most).for_each(visit);
-            }
-            ExprKind::Draw { deck, count } => {
-                visit(deck);
-                count.iter_mut().for_each(|count| visit(count));
-            }
-            ExprKind::Decide(decisions) => {
-                for Decision { player, options, habit, .. } in decisions {
-                    [player, options].into_iter().chain(habit).for_each(&mut *visit);
-                }
-            }
-            ExprKind::Assign { path, value, .. } => {
-                for step in path {
-                    if let PathStep::Index(index) = step {
-                        visit(index);
-                    }
-                }
-                visit(value);
-            }
-            ExprKind::If { branches, otherwise } => {
-                for (condition, body) in branches {
-                    visit(condition);
-                    visit(body);
-                }
-                visit(otherwise);
-            }
-            ExprKind::For { iterable, body, .. } => {
-                match &mut **iterable {
-                    Iterable::Range(first, last) => [first, last].into_iter().for_each(&mut *visit),
-                    Iterable::List(list) => visit(list),
-                }
-                visit(body);
-            }
-            ExprKind::Of { count: first, item: second }
-            | ExprKind::While { condition: first, body: second }
-            | ExprKind::Repeat { body: first, until: second } => {
-                visit(first);
-                visit(second);
-            }
-            ExprKind::Collect(inner)
-            | ExprKind::Yield(inner)
-            | ExprKind::Return(inner)
-            | ExprKind::Tagged(_, inner) => visit(inner),
-            ExprKind::Fail(_, parts) => {
-                for part in parts {
-                    if let MessagePart::Value(value) = part {
-                        visit(value);
-                    }
-                }
-            }
-        }
+        visit_children!(self, visit, operands_mut, mut)
     }
 
     /// Visits this expression and its descendants in pre-order.
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         visit(self);
         with_stack(|| self.for_each_child(&mut |child| child.walk(visit)));
-    }
-
-    /// Whether this expression or any of its descendants passes the test.
-    pub fn any(&self, test: &dyn Fn(&Expr) -> bool) -> bool {
-        let mut found = false;
-        self.walk(&mut |part| found = found || test(part));
-        found
     }
 
     /// The number of expressions in it, itself included.
@@ -173,32 +139,11 @@ impl Expr {
             _ => None,
         }
     }
-}
 
-impl RollExpr {
-    fn for_each_operand<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
-        visit(&self.count);
-        match &self.faces {
-            RollFaces::Sides(die) | RollFaces::Items(die) => visit(die),
-            RollFaces::Listed(faces) => faces.iter().for_each(&mut *visit),
-        }
-        let explosion = self.explosion.iter().map(|(_, rethrow)| rethrow);
-        for rethrow in self.reroll.iter().chain(explosion) {
-            let operands = rethrow.pattern.iter().flat_map(Pattern::operands);
-            operands.chain(&rethrow.limit).for_each(&mut *visit);
-        }
-    }
-
-    fn for_each_operand_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
-        visit(&mut self.count);
-        match &mut self.faces {
-            RollFaces::Sides(die) | RollFaces::Items(die) => visit(die),
-            RollFaces::Listed(faces) => faces.iter_mut().for_each(&mut *visit),
-        }
-        let explosion = self.explosion.iter_mut().map(|(_, rethrow)| rethrow);
-        for rethrow in self.reroll.iter_mut().chain(explosion) {
-            let operands = rethrow.pattern.iter_mut().flat_map(Pattern::operands_mut);
-            operands.chain(&mut rethrow.limit).for_each(&mut *visit);
-        }
+    /// Whether this expression or any descendant passes `test`.
+    pub fn contains(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |expr| found = found || test(expr));
+        found
     }
 }

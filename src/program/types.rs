@@ -84,6 +84,10 @@ impl EnumType {
         self.words.iter().map(String::as_str)
     }
 
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        (0..self.words.len() as u32).map(Value::Word)
+    }
+
     /// Each word as a rule writes it.
     pub fn sources(&self) -> impl Iterator<Item = String> {
         self.names().map(word_source)

@@ -250,13 +250,7 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// Whether evaluating `value` may assign a named local, which makes evaluation order matter.
     pub fn assigns_named_local(&self, value: &Expr) -> bool {
-        let mut changes = false;
-        value.walk(&mut |part| {
-            if let ExprKind::Assign { local, .. } = part.kind {
-                changes |= self.locals[local.0].name.is_some();
-            }
-        });
-        changes
+        value.contains(|part| matches!(part.kind, ExprKind::Assign { local, .. } if self.locals[local.0].name.is_some()))
     }
 
     pub fn value_info(&self, value: &Expr) -> ValueInfo {

@@ -2,6 +2,7 @@
 
 use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::{TailExprs, last_statement, name_of, names_in_text};
+use crate::check::definitions::EnumInfo;
 use crate::check::ir_builders::constant;
 use crate::check::messages::{error, format_list};
 use crate::check::symbol_table::{DefId, ModuleScope, ScopeId};
@@ -86,12 +87,7 @@ impl<'a> BodyChecker<'_, 'a> {
     ) -> Option<Expr> {
         let scope = self.symbols[scope.definitions().next()?].scope;
         if let Some(ty) = self.definitions.column_words_called(scope, name) {
-            let count = self.definitions.enum_of_type(&ty)?.names().count() as u32;
-            return Some(constant(
-                Value::List((0..count).map(Value::Word).collect()),
-                list_of(ty),
-                span,
-            ));
+            return self.definitions.enum_of_type(&ty).map(|words| word_list(&words, span));
         }
         match &self.definitions.column_words_with(scope, name)[..] {
             [] => None,
@@ -127,8 +123,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let Some(words) = self.definitions.enum_info(def, span) else {
             return Some(self.error_expr(span));
         };
-        let all = (0..words.positions.len() as u32).map(Value::Word).collect();
-        Some(constant(Value::List(all), list_of(words.ty()), span))
+        Some(word_list(&words, span))
     }
 
     /// `name` is a key, or a spelling in quotes.
@@ -318,4 +313,8 @@ impl<'a> BodyChecker<'_, 'a> {
         let message = format!("`{name}` is a word of {}", format_list(owners, "and"));
         error("ambiguous-word", message, span, "nothing here says which").help(help)
     }
+}
+
+fn word_list(words: &EnumInfo, span: Span) -> Expr {
+    constant(Value::List(words.declared.values().collect()), list_of(words.ty()), span)
 }

@@ -85,14 +85,11 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn fold_key_operand(&mut self, operand: Expr, first_inner: usize) -> Expr {
-        let (mut reads_parameter, mut has_errors) = (false, false);
-        operand.walk(&mut |part| {
-            reads_parameter |= matches!(part.kind, Lowered::Local(local) if local.0 < first_inner);
-            has_errors |= part.ty == Type::Never && matches!(part.kind, Lowered::Constant(_));
-        });
-        if has_errors {
+        if operand.contains(|x| x.ty == Type::Never && matches!(x.kind, Lowered::Constant(_))) {
             return self.error_expr(operand.span);
         }
+        let reads_parameter =
+            operand.contains(|x| matches!(x.kind, Lowered::Local(local) if local.0 < first_inner));
         if reads_parameter || constant_value(&operand).is_some() {
             return self.require_no_dice(operand, Fixed::KEY);
         }

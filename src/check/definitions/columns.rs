@@ -315,18 +315,14 @@ impl<'a> Definitions<'a> {
             return Ok(CellValue::from_fields(fields.collect::<Result<_, _>>()?, ty, span));
         }
         let function = Function {
-            name: String::new(),
             kind: owner.kind,
-            parameter_count: 0,
             locals: owner.locals.clone(),
             result_type: ty.clone(),
-            body: cell,
-            span,
             house_overrides: owner.house_overrides.clone(),
-            goal: None,
+            ..Function::synthetic(cell)
         };
         let content = match rolls {
-            true => CellContent::Rolled(self.add_cell_function(function, pool)),
+            true => CellContent::Rolled(self.add_checked_function(function, pool)),
             false => CellContent::Plain(self.evaluate(function, Fixed::COLUMN)?),
         };
         Ok(CellValue { content, ty, span })

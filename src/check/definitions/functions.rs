@@ -45,7 +45,7 @@ pub struct FunctionTable {
 pub struct FinishedFunction {
     pub is_broken: bool,
     pub is_deterministic: bool,
-    dice: PoolInfo,
+    pool: PoolInfo,
     counted_parameters: u128,
 }
 
@@ -96,8 +96,8 @@ impl<'a> Definitions<'a> {
         if matches!(self.functions.entries[&def].state, CheckState::Unchecked) {
             with_stack(|| self.check_function(def, &signature));
         }
-        let FunctionEntry { id, state: stage, result } = &self.functions.entries[&def];
-        let assumed = match stage {
+        let FunctionEntry { id, state, result } = &self.functions.entries[&def];
+        let assumed = match state {
             CheckState::InProgress(index) | CheckState::Provisional(index, ..) => Some(*index),
             _ => None,
         };
@@ -115,17 +115,15 @@ impl<'a> Definitions<'a> {
         id
     }
 
-    /// Adds a function for a cell with dice, which was checked with its column.
-    pub fn add_cell_function(&mut self, function: Function, dice: PoolInfo) -> FunctionId {
-        self.program.functions.push(Arc::new(function));
+    /// Adds a function that needs no check of its own, as a cell's that was checked with its column.
+    pub fn add_checked_function(&mut self, function: Function, pool: PoolInfo) -> FunctionId {
         let finished = FinishedFunction {
             is_broken: false,
             is_deterministic: false,
-            dice,
+            pool,
             counted_parameters: 0,
         };
-        self.functions.finished.push(Some(finished));
-        FunctionId(self.program.functions.len() - 1)
+        self.push_function(function, Some(finished))
     }
 
     /// The function of each definition that has been checked, in the order of their ids.
@@ -137,14 +135,12 @@ impl<'a> Definitions<'a> {
 
     /// Adds a variant of a function that has been checked.
     pub fn add_variant(&mut self, original: FunctionId, variant: Function) -> FunctionId {
-        self.program.functions.push(Arc::new(variant));
-        self.functions.finished.push(self.functions.finished[original.0].clone());
-        FunctionId(self.program.functions.len() - 1)
+        self.push_function(variant, self.functions.finished[original.0].clone())
     }
 
     /// What is known statically about the pool that a function returns.
     pub fn result_pool_info(&self, id: FunctionId) -> PoolInfo {
-        self.functions.finished[id.0].as_ref().map_or(PoolInfo::UNKNOWN, |finished| finished.dice)
+        self.functions.finished[id.0].as_ref().map_or(PoolInfo::UNKNOWN, |finished| finished.pool)
     }
 
     /// The parameters whose dice a function counts, as a bit set.
@@ -153,18 +149,16 @@ impl<'a> Definitions<'a> {
     }
 
     fn reserve(&mut self, span: Span) -> FunctionId {
-        self.program.functions.push(Arc::new(Function {
-            name: String::new(),
-            kind: FunctionKind::Synthetic,
-            parameter_count: 0,
-            locals: Vec::new(),
-            result_type: Type::Nothing,
-            body: nothing(span),
-            span,
-            house_overrides: Vec::new(),
-            goal: None,
-        }));
-        self.functions.finished.push(None);
+        self.push_function(Function::synthetic(nothing(span)), None)
+    }
+
+    fn push_function(
+        &mut self,
+        function: Function,
+        finished: Option<FinishedFunction>,
+    ) -> FunctionId {
+        self.program.functions.push(Arc::new(function));
+        self.functions.finished.push(finished);
         FunctionId(self.program.functions.len() - 1)
     }
 
@@ -173,13 +167,13 @@ impl<'a> Definitions<'a> {
         let LoweredFunction {
             function,
             has_errors: is_broken,
-            result_pool: dice,
+            result_pool: pool,
             counted_parameters,
             ..
         } = lowered;
         self.program.functions[id.0] = Arc::new(function);
         self.functions.finished[id.0] =
-            Some(FinishedFunction { is_broken, is_deterministic: false, dice, counted_parameters });
+            Some(FinishedFunction { is_broken, is_deterministic: false, pool, counted_parameters });
     }
 
     fn check_function(&mut self, def: DefId, signature: &Signature<'a>) {

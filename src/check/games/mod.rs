@@ -205,7 +205,7 @@ fn decisions_in(function: &Function) -> Vec<&Decision> {
 
 fn possible_players(decision: &Decision) -> Vec<Value> {
     match (constant_value(&decision.player), &decision.player.ty) {
-        (None, Type::Enum(players)) => (0..players.words.len() as u32).map(Value::Word).collect(),
+        (None, Type::Enum(players)) => players.values().collect(),
         (player, _) => player.into_iter().cloned().collect(),
     }
 }

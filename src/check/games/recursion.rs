@@ -79,11 +79,10 @@ fn check_tail_calls(
     let decision =
         decisions.min_by_key(|x| x.habit.is_some() && !players.contains(&x.player.ty))?;
 
-    let mut is_converted = false;
-    body.walk(&mut |expr| {
+    let is_converted = body.contains(|expr| {
         let is_wrapper =
             matches!(expr.origin, Origin::Implicit | Origin::ItemCoercion | Origin::Temporaries);
-        is_converted |= is_wrapper && expr.span == call.span && tails.contains(&ExprId::of(expr));
+        is_wrapper && expr.span == call.span && tails.contains(&ExprId::of(expr))
     });
     let (name, other) = (&program[id].name, &program[callee].name);
     let help = match is_converted {

@@ -5,7 +5,7 @@ use crate::check::body::BodyChecker;
 use crate::check::definitions::Fixed;
 use crate::check::messages::format_list;
 use crate::program::{Expr, ExprKind, LocalId, Type};
-use crate::source::{Diagnostic, Fix, help};
+use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::tree;
 
 /// `figure` is `script` lowered, and `result` holds the outcome of the question.
@@ -15,8 +15,8 @@ pub fn warn_if_fixed(
     figure: &Expr,
     result: LocalId,
 ) {
-    let mut reads_result = false;
-    figure.walk(&mut |part| reads_result |= matches!(part.kind, ExprKind::Local(x) if x == result));
+    let reads_result =
+        figure.contains(|part| matches!(part.kind, ExprKind::Local(x) if x == result));
     if reads_result || body.has_errors() || !is_deterministic(body, figure) {
         return;
     }
@@ -42,7 +42,7 @@ pub fn warn_if_fixed(
         None if fields.is_empty() => "What the dice decide is called `result`.".into(),
         None => format!("What the dice decide is in {}.", format_list(fields, "and")).into(),
     };
-    let span = script.iter().map(|statement| statement.span).reduce(|all, next| all.to(next));
+    let span = script.iter().map(|statement| statement.span).reduce(Span::to);
     let warning = Diagnostic::warning("fixed-figure", "no die touches this")
         .label(span.unwrap_or(figure.span), "this is known before anything is rolled");
     body.report(warning.help(help));

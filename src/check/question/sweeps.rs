@@ -128,8 +128,8 @@ fn evaluate_as_texts(
         })?;
         texts.extend(value.items().iter().map(|item| ty.item().show_source(item)));
     }
-    let value = Value::List((0..texts.len() as u32).map(Value::Word).collect());
     let texts = EnumType::new(u32::MAX, setting.name, texts, false);
+    let value = Value::List(texts.values().collect());
     Some(TypedConstant { value, ty: list_of(Type::Enum(texts.into())) })
 }
 
@@ -188,7 +188,7 @@ fn entry_values<'a>(
 /// The values of an enum, `Bool` or `D66` between the optional ends.
 fn finite_range(ty: &Type, ends: [Option<Expr>; 2], span: Span) -> Expr {
     let all = match ty {
-        Type::Enum(declared) => (0..declared.words.len() as u32).map(Value::Word).collect(),
+        Type::Enum(declared) => declared.values().collect(),
         Type::Bool => [false, true].map(Value::Bool).into(),
         _ => d66_faces().map(Value::Int).collect(),
     };

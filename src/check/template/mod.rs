@@ -17,8 +17,7 @@ use super::symbol_table::DefId;
 use super::types::{field_named, without_bounds};
 use super::{CompiledQuery, SweepInput};
 use crate::program::{
-    Attribute, Expr, ExprKind, Function, FunctionId, FunctionKind, Local, Op, PatternOp, Program,
-    Type, Value,
+    Attribute, Expr, ExprKind, Function, FunctionId, Local, Op, PatternOp, Program, Type, Value,
 };
 use crate::source::{Span, with_stack};
 
@@ -101,18 +100,14 @@ impl Definitions<'_> {
         self.holes.as_mut()?.is_spoilt |= description.is_none();
         let (value, column, edits) = description.filter(|x| !x.2.is_empty())?;
         let locals = Vec::from_iter(word.map(|word| Local { name: None, ty: word.clone(), span }));
+        let body = Expr::new(ExprKind::Fail(HOLE_FAULT, Vec::new()), Type::Never, span);
         let function = Function {
-            name: String::new(),
-            kind: FunctionKind::Synthetic,
             parameter_count: locals.len(),
             locals,
             result_type: ty.clone(),
-            body: Expr::new(ExprKind::Fail(HOLE_FAULT, Vec::new()), Type::Never, span),
-            span,
-            house_overrides: Vec::new(),
-            goal: None,
+            ..Function::synthetic(body)
         };
-        let function = self.add_cell_function(function, PoolInfo::UNKNOWN);
+        let function = self.add_checked_function(function, PoolInfo::UNKNOWN);
         self.holes.as_mut()?.all.push(Hole { owner, function, value, column, edits });
         Some(function)
     }
