@@ -1,12 +1,26 @@
-//! Syntactic queries on unchecked expressions.
+//! Syntactic queries on unchecked items and expressions.
 
 use crate::source::{Span, with_stack};
-use crate::syntax::tree::{Expr, ExprKind};
+use crate::syntax::tree::{Definition, Expr, ExprKind, Item, ItemKind, Name};
 
 /// Visits an expression and its descendants in pre-order.
 pub fn walk<'a>(expr: &'a Expr, visit: &mut dyn FnMut(&'a Expr)) {
     visit(expr);
     with_stack(|| expr.for_each_child(&mut |child| walk(child, visit)));
+}
+
+/// The first of an expression and its descendants, in pre-order, that passes `test`.
+pub fn find(expr: &Expr, test: impl Fn(&Expr) -> bool) -> Option<&Expr> {
+    let mut found = None;
+    walk(expr, &mut |part| found = found.or_else(|| test(part).then_some(part)));
+    found
+}
+
+pub fn definitions_in(items: &[Item]) -> impl Iterator<Item = (&Name, &Definition)> {
+    items.iter().filter_map(|item| match &item.kind {
+        ItemKind::Define { name, definition, .. } => Some((name, definition)),
+        _ => None,
+    })
 }
 
 /// Every bare name in the expressions, in order.
@@ -81,6 +95,11 @@ fn leftmost_child(expr: &Expr) -> Option<&Expr> {
 /// The expression, then each successive leftmost child.
 pub fn left_spine(expr: &Expr) -> impl Iterator<Item = &Expr> {
     std::iter::successors(Some(expr), |expr| leftmost_child(expr))
+}
+
+/// The name that an expression's text starts with, as a key's heading does with its parameter.
+pub fn leading_name(expr: &Expr) -> Option<&str> {
+    left_spine(expr).last().and_then(name_of)
 }
 
 /// The expressions in tail position, looking through `if`, `match` and blocks.

@@ -148,7 +148,7 @@ impl DeclarationKind {
         }
     }
 
-    fn of(definition: &Definition) -> Option<Self> {
+    pub(super) fn of(definition: &Definition) -> Option<Self> {
         Some(match definition {
             Definition::Rule { .. } => Self::Rule,
             Definition::Modifiers { .. } => Self::Modifiers,
@@ -199,7 +199,7 @@ pub fn describe_definition(defs: &mut Definitions, def: DefId) -> Option<Declara
     if matches!(result.kind, DeclarationKind::Enum | DeclarationKind::Ladder)
         && let Some(words) = defs.enum_of_type(&result.ty)
     {
-        result.columns = words.columns.iter().map(|&(name, _)| name.into()).collect();
+        result.columns = words.column_names().map(String::from).collect();
     }
     for doc in result.inputs.iter_mut().map(|input| &mut input.doc).chain([&mut result.doc]) {
         defs.expand_doc(info.scope, span.file, doc);

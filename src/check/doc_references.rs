@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::definitions::Definitions;
 use super::symbol_table::{DefId, ModuleScope, ScopeId};
+use super::types::field_named;
 use crate::program::{Type, Value};
 use crate::source::FileId;
 use crate::source::english::join_list;
@@ -140,13 +141,13 @@ impl Definitions<'_> {
     /// A record's field, or a word's cell if that rolls no dice.
     fn field_of(&mut self, ty: &Type, value: &Value, name: &str) -> Option<(Type, Value)> {
         if let Type::Record(record) = ty {
-            let at = record.fields.iter().position(|field| field.name == name)?;
-            return Some((record.fields[at].ty.clone(), value.items().get(at)?.clone()));
+            let (at, field) = field_named(record, name)?;
+            return Some((field.clone(), value.items().get(at)?.clone()));
         }
         let (words, &Value::Word(word)) = (self.enum_of_type(ty)?, value) else { return None };
-        let &column = words.columns.iter().find(|(column, _)| *column == name)?;
-        let span = self.symbols[DefId(words.declared.id as usize)].name.span;
-        let column = self.column(&words, column, span)?;
+
+        let span = self.symbols[words.def()].name.span;
+        let column = self.column(&words, words.find_column(name)?, span)?;
         Some((column.ty.clone(), column.cell(word)?.plain()?.clone()))
     }
 }

@@ -3,8 +3,7 @@
 use super::definitions::Definitions;
 use super::query::SweepInput;
 use super::question::find_parameter;
-use super::rows::{cell_name, word_column, word_rows};
-use super::symbol_table::DefId;
+use super::rows::word_heading;
 use crate::program::{Type, Value};
 use crate::source::Span;
 
@@ -62,19 +61,16 @@ impl InputFacts {
         } else if let Some(words) = definitions.enum_of_type(&input.ty)
             && !words.columns.is_empty()
         {
-            facts.columns = words.columns.iter().map(|(name, _)| (*name).into()).collect();
+            facts.columns = words.column_names().map(String::from).collect();
             for (cells, name) in facts.cells.iter_mut().zip(wanted) {
-                let heading = words.columns.iter().find(|(column, _)| column == name);
-                *cells = heading.and_then(|x| definitions.column(&words, *x, span)).map(|column| {
+                let heading = words.find_column(name);
+                *cells = heading.and_then(|x| definitions.column(&words, x, span)).map(|column| {
                     let read = |word: &Value| column.cell(word.as_int() as u32)?.plain().cloned();
                     input.values.iter().map(read).collect()
                 });
             }
-            let def = DefId(words.declared.id as usize);
-            let definition = symbols[def].definition;
-            let header = word_rows(definition).and_then(<[_]>::first);
-            let heading = header.and_then(|x| cell_name(&x.cells[word_column(definition, x)]));
-            facts.word_heading = heading.map(String::from);
+            let def = words.def();
+            facts.word_heading = word_heading(symbols[def].definition).map(String::from);
             facts.is_amendable = scope.types.get(&*words.declared.name) == Some(&def);
         }
         Some(facts)

@@ -2,7 +2,8 @@
 
 use super::types::list_of;
 use crate::program::{
-    Expr, ExprKind, LocalId, Op, Origin, Pattern, PatternOp, SourceTag, Type, Value,
+    ComparisonOperator, Expr, ExprKind, LocalId, Op, Origin, Pattern, PatternOp, SourceTag, Type,
+    Value,
 };
 use crate::source::Span;
 
@@ -53,13 +54,23 @@ pub fn op(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
     }
 }
 
-pub fn sift(sift: PatternOp, subject: Expr, pattern: Pattern<Expr>, ty: Type, span: Span) -> Expr {
-    Expr::new(ExprKind::PatternOp(sift, Box::new(subject), pattern), ty, span)
+pub fn equal(left: Expr, right: Expr, span: Span) -> Expr {
+    op(Op::Compare(ComparisonOperator::Equal), vec![left, right], Type::Bool, span)
 }
 
-pub fn annotated(note: SourceTag, value: Expr) -> Expr {
+pub fn pattern_op(
+    op: PatternOp,
+    subject: Expr,
+    pattern: Pattern<Expr>,
+    ty: Type,
+    span: Span,
+) -> Expr {
+    Expr::new(ExprKind::PatternOp(op, Box::new(subject), pattern), ty, span)
+}
+
+pub fn tagged(tag: SourceTag, value: Expr) -> Expr {
     let (ty, span) = (value.ty.clone(), value.span);
-    Expr::new(ExprKind::Tagged(note, Box::new(value)), ty, span).with_origin(Origin::Implicit)
+    Expr::new(ExprKind::Tagged(tag, Box::new(value)), ty, span).with_origin(Origin::Implicit)
 }
 
 pub fn assign(local: LocalId, value: Expr, span: Span) -> Expr {

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use super::types::describe;
+use crate::program::Expr;
 use crate::source::english::join_list;
 pub use crate::source::limits::format_count;
 use crate::source::{Diagnostic, Fix, Help, Sources, Span, help};
@@ -20,6 +22,31 @@ pub fn error(
     label: impl Into<String>,
 ) -> Diagnostic {
     Diagnostic::error(code, message).label(span, label)
+}
+
+/// The error for a value of a type that cannot stand there.
+pub fn wrong_type(message: impl Into<String>, value: &Expr) -> Diagnostic {
+    error("wrong-type", message, value.span, format!("this is {}", describe(&value.ty)))
+}
+
+pub fn unknown_name(name: &str, span: Span) -> Diagnostic {
+    error("unknown-name", format!("nothing is called `{name}`"), span, "not set or declared")
+}
+
+pub fn ambiguous_word(
+    word: &str,
+    owners: impl IntoIterator<Item = impl Display>,
+    span: Span,
+) -> Diagnostic {
+    let message = format!("`{word}` is a word of {}", format_list(owners, "and"));
+    error("ambiguous-word", message, span, "nothing here says which")
+}
+
+/// `what`, at `span`, leads to dice: elsewhere, if there is a span for them.
+pub fn misplaced_dice(what: &str, span: Span, dice: Option<Span>) -> Diagnostic {
+    let found =
+        error("rolls-dice", format!("{what} may not roll dice"), span, "this has to stay fixed");
+    dice.into_iter().fold(found, |found, dice| found.label(dice, "but it is left to chance here"))
 }
 
 /// The text at `span`, or an ellipsis if it is too long to quote inline.

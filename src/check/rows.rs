@@ -63,10 +63,19 @@ pub fn word_rows(definition: &Definition) -> Option<&[Row]> {
     if let RowSource::Inline(rows) = rows { Some(rows) } else { None }
 }
 
+pub fn word_header(definition: &Definition) -> Option<&Row> {
+    word_rows(definition)?.first()
+}
+
+/// The heading of the column that declares the words.
+pub fn word_heading(definition: &Definition) -> Option<&str> {
+    let header = word_header(definition)?;
+    cell_name(header.cells.get(word_column(definition, header))?)
+}
+
 /// Gives each word that the definition declares its final key.
 pub fn settle_words(definition: &mut Definition) {
-    let header = word_rows(definition).and_then(<[Row]>::first);
-    let column = header.map_or(0, |header| word_column(definition, header));
+    let column = word_header(definition).map_or(0, |header| word_column(definition, header));
     let mut words: Vec<_> = match definition {
         Definition::Words(list) => {
             list.iter_mut().map(|word| (&mut word.name.text, word.spelling.as_deref())).collect()
@@ -136,7 +145,23 @@ pub fn word_keys(definition: &Definition) -> Vec<&str> {
     if let Definition::Words(list) = definition {
         return list.iter().map(|word| &*word.name.text).collect();
     }
-    let Some([header, rows @ ..]) = word_rows(definition) else { return Vec::new() };
-    let column = word_column(definition, header);
-    rows.iter().filter_map(|row| cell_name(row.cells.get(column)?)).collect()
+    word_cells(definition).filter_map(cell_name).collect()
+}
+
+/// As [`word_keys`], each with its spelling unless it is written as a name in a rule file.
+pub fn spelt_words<'a>(
+    definition: &'a Definition,
+    sources: &Sources,
+) -> Vec<(&'a str, Option<String>)> {
+    if let Definition::Words(list) = definition {
+        return list.iter().map(|word| (&*word.name.text, word.spelling.clone())).collect();
+    }
+    word_cells(definition)
+        .filter_map(|x| Some((cell_name(x)?, cell_spelling(x, sources))))
+        .collect()
+}
+
+fn word_cells(definition: &Definition) -> impl Iterator<Item = &Cell> {
+    let column = word_header(definition).map_or(0, |header| word_column(definition, header));
+    word_rows(definition).into_iter().flatten().skip(1).filter_map(move |row| row.cells.get(column))
 }

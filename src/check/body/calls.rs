@@ -10,7 +10,7 @@ use crate::check::messages::{error, with_suggestion};
 use crate::check::symbol_table::{DefId, ScopeId};
 use crate::check::types::list_of;
 use crate::program::{Expr, ExprKind, FunctionKind, Op, Origin, Rounding, Type};
-use crate::source::{Fix, Span, help};
+use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Argument, Definition, Expr as Ast};
 
@@ -53,18 +53,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 },
             },
             tree::ExprKind::Field(owner, name) => {
-                // A module's own `change` wins over the method, even where a value has the module's name.
-                let is_method = is_method(&name.text) && name.text != "change";
-                let is_module = |owner: &&str| !(self.is_value_in_scope(owner, span) && is_method);
-                let module =
-                    name_of(owner).filter(is_module).and_then(|o| self.resolve_module(o, span));
-                let lacks_change = |module: &Option<_>| {
-                    let scope = module.map(|module: ScopeId| &self.symbols[module]);
-                    name.text == "change"
-                        && name_of(owner).is_some_and(|owner| self.is_value_in_scope(owner, span))
-                        && scope.is_none_or(|scope| !scope.callables.contains_key("change"))
-                };
-                let Some(module) = module.filter(|module| !lacks_change(module)) else {
+                let Some(module) = self.called_module(owner, &name.text, span) else {
                     return self.lower_method_call(owner, name, args, span, expected);
                 };
                 if let Some(scope) = module.map(|module| &self.symbols[module]) {
@@ -84,6 +73,16 @@ impl<'a> BodyChecker<'_, 'a> {
         self.recover_call(args, span)
     }
 
+    /// The module in `owner.name(…)`, unless that calls a method of a value with the same name.
+    fn called_module(&self, owner: &Ast, name: &str, span: Span) -> Option<Option<ScopeId>> {
+        let owner = name_of(owner)?;
+        let module = self.resolve_module(owner, span)?;
+        // A module's own `change` wins over the method.
+        let is_own = name == "change"
+            && module.is_some_and(|module| self.symbols[module].callables.contains_key(name));
+        (is_own || !is_method(name) || !self.is_value_in_scope(owner, span)).then_some(module)
+    }
+
     /// A house rule's new `round` shadows the built-in one in the house rule, but not in its base.
     fn resolve_callee(&self, name: &str, span: Span) -> Option<DefId> {
         let def = *self.scope_at(span).callables.get(name)?;
@@ -94,9 +93,8 @@ impl<'a> BodyChecker<'_, 'a> {
     /// Names the values that a file gives by position, since a house rule that it does not know may
     /// have added fields or parameters that come first.
     fn name_arguments(&self, def: DefId, args: &mut [CallArgument<'a>], span: Span) {
-        let (entry, scope) = (self.symbols[def].entry, &self.symbols[self.symbols[def].scope]);
-        let own = scope.inputs_seen_from(entry, self.sources.rule_file(span));
-        let pairs = own.iter().zip(entry.inputs());
+        let own = self.symbols.inputs_seen_at(def, span);
+        let pairs = own.iter().zip(self.symbols[def].entry.inputs());
         let same = pairs.take_while(|(own, current)| own.name.text == current.name.text).count();
         let unnamed = args.iter_mut().take_while(|(name, _)| name.is_none());
         unnamed.zip(own).skip(same).for_each(|((name, _), field)| *name = Some(&field.name));
@@ -123,9 +121,7 @@ impl<'a> BodyChecker<'_, 'a> {
             None if args.len() > *arity.end() => (span, "too many values"),
             None => return true,
         };
-        let diagnostic =
-            error("wrong-arguments", format!("`{name}` is not written like this"), place, label);
-        self.report(diagnostic.help(format!("It is written like `{usage}`.")));
+        self.report(usage_error(name, usage, place, label));
         false
     }
 
@@ -267,4 +263,9 @@ impl<'a> BodyChecker<'_, 'a> {
         let ty = if count.is_some() { deck.ty.clone() } else { item };
         Expr::new(ExprKind::Draw { deck: Box::new(deck), count: count.map(Box::new) }, ty, span)
     }
+}
+
+pub fn usage_error(name: &str, usage: &str, span: Span, label: &str) -> Diagnostic {
+    error("wrong-arguments", format!("`{name}` is not written like this"), span, label)
+        .help(format!("It is written like `{usage}`."))
 }

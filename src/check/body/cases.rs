@@ -2,7 +2,7 @@
 
 use super::BodyChecker;
 use crate::check::coverage::{CaseMatrix, CaseRow, KeyColumn, check_cases, narrowest_type};
-use crate::check::ir_builders::{all, annotated, any, choose, constant_pattern, sift};
+use crate::check::ir_builders::{all, any, choose, constant_pattern, pattern_op, tagged};
 
 use crate::program::{
     Expr, ExprKind, MessagePart, Pattern, PatternOp, PatternTest, SourceTag, Type, UNREACHABLE,
@@ -41,8 +41,8 @@ impl RowKeys {
             let each = subjects.iter().zip(patterns);
             let refutable =
                 each.filter(|(_, pattern)| !matches!(pattern.0[..], [PatternTest::Wildcard]));
-            let tests =
-                refutable.map(|(x, p)| sift(PatternOp::Matches, x.clone(), p, Type::Bool, span));
+            let tests = refutable
+                .map(|(x, p)| pattern_op(PatternOp::Matches, x.clone(), p, Type::Bool, span));
             all(tests.collect(), span)
         });
         let matches = any(cases.collect(), span);
@@ -86,7 +86,7 @@ impl BodyChecker<'_, '_> {
             let all = coverage_cases(rows).into_iter().chain(gaps).collect();
             found.extend(check(&narrow, all).into_iter().filter(Diagnostic::is_error));
         }
-        found.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        self.report_all(found);
     }
 
     /// For each subject whose value set has gaps, a case that covers them.
@@ -123,8 +123,8 @@ pub fn lower_first_match(
 ) -> Expr {
     let last_is_default = rows.last().is_some_and(RowKeys::is_constant);
     let each = rows.into_iter().zip(bodies).map(|(mut row, body)| {
-        let note = SourceTag::Selected { keys: std::mem::take(&mut row.display_spans) };
-        (row.into_condition(subjects), annotated(note, body))
+        let tag = SourceTag::Selected { keys: std::mem::take(&mut row.display_spans) };
+        (row.into_condition(subjects), tagged(tag, body))
     });
     let mut branches: Vec<_> = each.collect();
     let otherwise = branches.pop_if(|_| last_is_default).map(|(_, body)| body);

@@ -89,8 +89,8 @@ impl<'a> BodyChecker<'_, 'a> {
                 statements.extend(last);
                 ExprKind::Block(statements)
             }
-            ExprKind::Tagged(note, inner) => {
-                ExprKind::Tagged(note, Box::new(self.convert(*inner, to, what)))
+            ExprKind::Tagged(tag, inner) => {
+                ExprKind::Tagged(tag, Box::new(self.convert(*inner, to, what)))
             }
             _ => return Err(Box::new(value)),
         };

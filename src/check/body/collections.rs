@@ -6,8 +6,8 @@ use super::{BodyChecker, Expected};
 use crate::check::ast_queries::TailExprs;
 use crate::check::coverage::{bounds_of, narrowest_type};
 use crate::check::ir_builders::{collect, constant_value, op, when, yield_item};
-use crate::check::messages::{duplicate, error};
-use crate::check::types::{self, describe, field_named, item_type, list_of, without_bounds};
+use crate::check::messages::{duplicate, wrong_type};
+use crate::check::types::{self, field_named, item_type, list_of, without_bounds};
 use crate::program::{Bounds, Expr, FieldType, Op, Type};
 use crate::source::{Span, limits, with_stack};
 use crate::syntax::tree::{Expr as Ast, Name};
@@ -150,8 +150,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 .emit_error(limits::NESTING.exceeded().label(span, "each field is a level"));
         }
         if !matches!(record.ty, Type::Record(_) | Type::Never) {
-            let label = format!("this is {}", describe(&record.ty));
-            let diagnostic = error("wrong-type", "`with` copies only a record", record.span, label);
+            let diagnostic = wrong_type("`with` copies only a record", &record);
             record = self.emit_error(diagnostic.help("Put a record before `with`."));
         }
         let (owner, names) = (record.span, &self.definitions.program.record_names);

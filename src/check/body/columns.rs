@@ -8,13 +8,11 @@ use std::sync::Arc;
 
 use super::{BodyChecker, Expected, FunctionSpec, PoolInfo};
 use crate::check::definitions::{CellContent, CellValue, Column, EnumInfo};
-use crate::check::ir_builders::{choose, constant, constant_value, int, nothing, op};
+use crate::check::ir_builders::{choose, constant, constant_value, equal, int, nothing, op};
 use crate::check::rows::single_entry;
-use crate::check::symbol_table::DefId;
 use crate::check::types::join;
 use crate::program::{
-    Attribute, Bounds, ComparisonOperator, Expr, ExprKind, Fault, FunctionId, FunctionKind, Op,
-    Type, Value,
+    Attribute, Bounds, Expr, ExprKind, Fault, FunctionId, FunctionKind, Op, Type, Value,
 };
 use crate::source::{Span, with_stack};
 use crate::syntax::tree::Cell;
@@ -75,7 +73,7 @@ impl<'a> BodyChecker<'_, 'a> {
     ) -> Expr {
         self.definitions.record_member_read(&word, heading.0, span);
         // A setting on a cell sees its own column as it was, as one on a constant does.
-        let (settings, def) = (self.definitions.settings, DefId(words.declared.id as usize));
+        let (settings, def) = (self.definitions.settings, words.def());
         let own = self.spec.setting.filter(|&at| settings[at].sets(def, heading.0));
         let position = own.unwrap_or(settings.len());
         let Some(column) = self.definitions.column_before(position, words, heading, span) else {
@@ -162,8 +160,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let position = self.read_local(position, span);
         let (mut conditions, mut bodies) = (Vec::new(), Vec::new());
         for (at, cell) in (0..).zip(&column.values).filter(|(_, cell)| cell.plain().is_none()) {
-            let operands = vec![position.clone(), int(at, span)];
-            conditions.push(op(Op::Compare(ComparisonOperator::Equal), operands, Type::Bool, span));
+            conditions.push(equal(position.clone(), int(at, span), span));
             bodies.push(self.roll_cell(cell));
         }
         let plain = || column.values.iter().filter_map(|cell| Some((cell.plain()?, &cell.ty)));

@@ -120,15 +120,14 @@ impl<'a> BodyChecker<'_, 'a> {
     fn lower_arm_keys(&mut self, arm: &'a Arm, types: &[Type]) -> RowKeys {
         let pattern_spans = arm.cases.iter().flatten().flatten().map(|pattern| pattern.span);
         let span = pattern_spans.reduce(Span::to).unwrap_or(arm.span);
-        let cases = match types {
+        let alternatives = match types {
             [only] if arm.cases.iter().all(|case| case.len() == 1) => {
                 vec![vec![self.lower_pattern(arm.cases.iter().flatten().flatten(), only)]]
             }
             _ => arm.cases.iter().map(|case| self.arm_case(case, types, span)).collect(),
         };
         let guard = arm.guard.as_ref().map(|guard| self.lower_condition(guard));
-        let span = arm.head;
-        RowKeys { alternatives: cases, guard, display_spans: vec![span], span, column: None }
+        RowKeys { alternatives, guard, display_spans: vec![arm.head], span: arm.head, column: None }
     }
 
     fn arm_case(&mut self, case: &'a [Vec<Ast>], types: &[Type], span: Span) -> Vec<Pattern<Expr>> {

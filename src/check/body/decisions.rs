@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{BodyChecker, Expected};
-use crate::check::ast_queries::{name_of, strip_brackets, walk};
+use crate::check::ast_queries::{find, name_of, strip_brackets};
 use crate::check::ir_builders::{assign, constant, constant_value, nothing, op, sequence};
 use crate::check::messages::{duplicate, error};
 use crate::check::symbol_table::{DefId, ModuleScope};
@@ -160,16 +160,12 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn reject_peeking(&mut self, line: &SecretLine<'a>, other: &SecretLine<'a>) {
-        let mut read = None;
-        walk(line.value, &mut |part| {
-            read = read.or((name_of(part) == Some(other.name)).then_some(part.span));
-        });
-        let Some(span) = read else { return };
+        let Some(read) = find(line.value, |x| name_of(x) == Some(other.name)) else { return };
         let (label, name) = (&line.decision.label.text, other.name);
         self.suppressed_names.insert(name);
         let message = format!("\"{label}\" is chosen in secret, so it cannot see `{name}`");
         self.report(
-            error("reads-secret", message, span, "this looks at the other choice")
+            error("reads-secret", message, read.span, "this looks at the other choice")
                 .label(other.target, "which is shown only when the block ends")
                 .help(format!(
                     "To answer the other choice, take both out of `secretly`. For the last \

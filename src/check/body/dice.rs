@@ -2,12 +2,12 @@
 
 use super::pools::is_face;
 use super::{BodyChecker, Expected};
-use crate::check::ast_queries::walk;
+use crate::check::ast_queries::find;
 use crate::check::coverage::{bounds_of, narrowest_type};
 use crate::check::ir_builders::{constant_pattern, constant_value, implicit, int, op};
 
-use crate::check::messages::error;
-use crate::check::types::{bounds, describe, has_sum, item_type, list_of, pool_of, without_bounds};
+use crate::check::messages::{error, wrong_type};
+use crate::check::types::{bounds, has_sum, item_type, list_of, pool_of, without_bounds};
 use crate::program::{
     Bounds, Explosion, Expr, ExprKind, Fault, Op, Origin, Pattern, RethrowClause, RollExpr,
     RollFaces, Type, Value, check_dice_count, check_die_sides, d66_faces,
@@ -104,7 +104,7 @@ impl<'a> BodyChecker<'_, 'a> {
             _ if is_face(&face) => return (RollFaces::Items(list), face),
             _ => {
                 let message = "a die's face must be a whole number, a word, or yes or no";
-                error("wrong-type", message, list.span, format!("this is {}", describe(&list.ty)))
+                wrong_type(message, &list)
                     .help("To pick any other kind of item, use `draw` in place of `d`.")
             }
         };
@@ -115,12 +115,9 @@ impl<'a> BodyChecker<'_, 'a> {
     fn weighted_faces_help(&self, faces: &[Ast], die: Span) -> Option<(Span, Help)> {
         let weighted = |face: &Ast| {
             let tree::ExprKind::Of(count, item) = &face.kind else { return None };
-            let mut is_fixed = true;
-            walk(item, &mut |part| {
-                is_fixed &=
-                    !matches!(part.kind, tree::ExprKind::Dice { .. } | tree::ExprKind::Call(..));
-            });
-            is_fixed.then(|| {
+            let may_roll =
+                |x: &Ast| matches!(x.kind, tree::ExprKind::Dice { .. } | tree::ExprKind::Call(..));
+            find(item, may_roll).is_none().then(|| {
                 format!(
                     "[{}] * {}",
                     self.snippet(item.span),
@@ -146,9 +143,8 @@ impl<'a> BodyChecker<'_, 'a> {
             Type::Number => self.coerce(value, &Type::INT, what),
             _ => {
                 let message = format!("{what} must be a whole number, a word, or yes or no");
-                let label = format!("this is {}", describe(&value.ty));
                 let help = "For other values use a list: `draw([…])`, or `[… for _ in 1..n]`.";
-                self.emit_error(error("wrong-type", message, value.span, label).help(help))
+                self.emit_error(wrong_type(message, &value).help(help))
             }
         }
     }
@@ -217,7 +213,7 @@ impl<'a> BodyChecker<'_, 'a> {
         if is_single_die && explosion.is_none() { unwrap_single_die(pool) } else { pool }
     }
 
-    /// Adds the re-roll or explosion written at `operator_span` to the roll in `pool`.
+    /// Adds the re-roll or explosion at `written` to the roll in `pool`.
     fn attach_rethrow(
         &mut self,
         pool: Expr,
@@ -257,9 +253,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 pool_of(Type::Int(Bounds::new(low, if high > 0 { i64::MAX } else { high })))
             }
             (Some(Explosion::Add), None) => {
-                let label = format!("this is {}", describe(&pool.ty));
-                let diagnostic =
-                    error("wrong-type", "only numbers can be added up", pool.span, label);
+                let diagnostic = wrong_type("only numbers can be added up", &pool);
                 return self.emit_error(diagnostic.help("To add a further die, use `.extra(…)`."));
             }
             _ => pool.ty,

@@ -33,7 +33,7 @@ impl<'a> BodyChecker<'_, 'a> {
     fn lower_loaded_face(&mut self, face: &'a Ast) -> Expr {
         let word = name_of(face).filter(|name| !self.is_variable(name, face.span));
         let owner = self.symbols.scopes.iter().find_map(|scope| match &face.kind {
-            crate::syntax::tree::ExprKind::Word(word) => {
+            tree::ExprKind::Word(word) => {
                 self.spelling_owners(scope, &word.spelling, face.span).first().copied()
             }
             _ => scope.words.get(word?)?.first().copied(),
@@ -46,7 +46,7 @@ impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_expect(&mut self, expectation: &'a Expectation, span: Span) -> Expr {
         self.in_test_statement("an `expect`", span, |this| {
             this.is_in_expect = true;
-            let (probe, operands) = match expectation {
+            let (operation, operands) = match expectation {
                 Expectation::Holds(claim) => {
                     let claim = this.lower_expr_as(claim, &Type::Bool, "what is expected");
                     (TestOp::Assert, vec![claim])
@@ -62,7 +62,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 }
             };
             this.is_in_expect = false;
-            test_op(probe, operands, span)
+            test_op(operation, operands, span)
         })
     }
 
@@ -92,7 +92,7 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// `chance(…)` or `mean(…)`, inside an `expect`.
     pub fn lower_odds(&mut self, name: &str, args: &'a [Argument], span: Span) -> Expr {
-        let (probe, ty, usage) = match name {
+        let (operation, ty, usage) = match name {
             "chance" => (TestOp::Chance, Type::Bool, "chance(condition)"),
             _ => (TestOp::Mean, Type::Number, "mean(number)"),
         };
@@ -105,7 +105,7 @@ impl<'a> BodyChecker<'_, 'a> {
             this.lower_expr_as(&args[0].value, &ty, &what)
         });
         self.is_in_expect = true;
-        Expr::new(ExprKind::TestOp(probe, vec![question]), Type::Number, span)
+        Expr::new(ExprKind::TestOp(operation, vec![question]), Type::Number, span)
     }
 
     /// Checks a construct allowed only as a statement of a test. `what` names it: "an `expect`".
@@ -124,6 +124,6 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 }
 
-fn test_op(probe: TestOp, operands: Vec<Expr>, span: Span) -> Expr {
-    Expr::new(ExprKind::TestOp(probe, operands), Type::Nothing, span)
+fn test_op(operation: TestOp, operands: Vec<Expr>, span: Span) -> Expr {
+    Expr::new(ExprKind::TestOp(operation, operands), Type::Nothing, span)
 }

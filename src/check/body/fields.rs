@@ -4,7 +4,7 @@ use super::methods::{RETHROW_METHODS, is_method};
 use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::name_of;
 use crate::check::ir_builders::{constant_value, op};
-use crate::check::messages::{error, format_list, with_suggestion};
+use crate::check::messages::{error, format_list, unknown_name, with_suggestion, wrong_type};
 use crate::check::symbol_table::{DefId, ModuleScope};
 use crate::check::types::{describe, field_named, item_type};
 use crate::program::{Expr, Op, Type};
@@ -40,10 +40,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 && library::find(owner).is_none()
         }) && let Some(help) = self.misplaced_field_help(name, span, hint)
         {
-            let message = format!("nothing is called `{stranger}`");
-            return self.emit_error(
-                error("unknown-name", message, owner.span, "not set or declared").help(help),
-            );
+            return self.emit_error(unknown_name(stranger, owner.span).help(help));
         }
         let (written, owner) = (owner, self.lower_receiver(owner));
         if let Some(words) = self.definitions.enum_of_type(&owner.ty)
@@ -70,8 +67,7 @@ impl<'a> BodyChecker<'_, 'a> {
         else {
             return self.lower_expr(owner, Expected::Any);
         };
-        let message = format!("nothing is called `{name}`");
-        let diagnostic = error("unknown-name", message, owner.span, "not set or declared");
+        let diagnostic = unknown_name(name, owner.span);
         let modules = library::modules().iter().map(|module| module.name);
         let types = self.scope().types.keys().copied();
         let diagnostic = if library::find(name).is_some() {
@@ -142,13 +138,14 @@ impl<'a> BodyChecker<'_, 'a> {
                 error("unknown-name", message, span, "this has to be called").help(help),
             );
         }
-        let ModuleScope { callables: calls, constants, types, words, .. } = scope;
-        let known = calls.keys().chain(constants.keys()).chain(types.keys()).chain(words.keys());
+        let ModuleScope { callables, constants, types, words, .. } = scope;
+        let known =
+            callables.keys().chain(constants.keys()).chain(types.keys()).chain(words.keys());
         let suggestion = self.definitions.suggest(text, known.copied());
         let message = format!("module `{}` has nothing called `{text}` to use here", scope.name);
         let diagnostic = error("unknown-name", message, *name_span, "not found there");
         self.emit_error(with_suggestion(diagnostic, *name_span, suggestion, || {
-            let mut rules: Vec<_> = calls.keys().copied().collect();
+            let mut rules: Vec<_> = callables.keys().copied().collect();
             rules.sort_unstable();
             format!("It can be asked for {}.", format_list(rules, "or"))
         }))
@@ -207,7 +204,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let (Name { text, span }, words) = (name, self.definitions.enum_of_type(ty));
         let (what, known): (_, Vec<&str>) = match (ty, &words) {
             (Type::Record(ty), _) => ("field", ty.fields.iter().map(|x| &*x.name).collect()),
-            (_, Some(words)) => ("column", words.columns.iter().map(|(name, _)| *name).collect()),
+            (_, Some(words)) => ("column", words.column_names().collect()),
             _ => ("field", Vec::new()),
         };
         let message = format!("`{}` has no {what} `{text}`", self.snippet(owner));
@@ -257,7 +254,6 @@ impl<'a> BodyChecker<'_, 'a> {
                 ))
             }
             other => {
-                let label = format!("this is {}", describe(other));
                 let help = match other {
                     Type::Int(_) => {
                         let (before, after) =
@@ -269,8 +265,7 @@ impl<'a> BodyChecker<'_, 'a> {
                     }
                     _ => "Give a list, such as `[1, 2, 3]`.".into(),
                 };
-                error("wrong-type", format!("only a list can be {used}"), list.span, label)
-                    .help(help)
+                wrong_type(format!("only a list can be {used}"), list).help(help)
             }
         };
         self.report(diagnostic);

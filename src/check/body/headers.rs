@@ -1,7 +1,7 @@
 //! Parses a table's header: which columns are keys, which are results, and whether it is a grid.
 
 use super::BodyChecker;
-use crate::check::ast_queries::{left_spine, name_of};
+use crate::check::ast_queries::leading_name;
 use crate::check::messages::{error, format_list, with_suggestion};
 use crate::check::rows::{cell_name, single_entry};
 use crate::check::types::field_named;
@@ -100,8 +100,7 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     fn starts_with_parameter(&self, heading: &Ast) -> bool {
-        let start = left_spine(heading).last().and_then(name_of);
-        start.is_some_and(|name| self.names.get(name).is_some())
+        leading_name(heading).is_some_and(|name| self.names.get(name).is_some())
     }
 
     fn bad_header<T>(&mut self, span: Span, message: &str) -> Option<T> {

@@ -5,8 +5,8 @@
 use super::BodyChecker;
 use crate::check::definitions::{Parameter, ParameterDefault};
 use crate::check::house_rules::RulebookEntry;
-use crate::check::ir_builders::{assign, choose, op};
-use crate::program::{ComparisonOperator, Expr, LocalId, Op, Type};
+use crate::check::ir_builders::{assign, choose, equal};
+use crate::program::{Expr, LocalId, Type};
 use crate::syntax::tree::Name;
 
 pub struct InheritedParameter<'a> {
@@ -40,9 +40,8 @@ impl<'a> BodyChecker<'_, 'a> {
                 let all = (0..parameters.len()).map(|at| self.peek_local(LocalId(at), span));
                 let all: Vec<_> = all.collect();
                 let default = self.lower_default(parameter, |at| all.get(at).cloned());
-                let (equal, flag) =
-                    (Op::Compare(ComparisonOperator::Equal), self.new_temporary(Type::Bool, span));
-                let is_same = op(equal, vec![all[local.0].clone(), default], Type::Bool, span);
+                let flag = self.new_temporary(Type::Bool, span);
+                let is_same = equal(all[local.0].clone(), default, span);
                 start.push(assign(flag, is_same, span));
                 flag
             });

@@ -3,8 +3,8 @@
 use super::calls::BUILT_INS;
 use super::dice::{is_dice, joins_roll};
 use super::{BodyChecker, Expected};
-use crate::check::ir_builders::{boolean, int, op, sift};
-use crate::check::messages::{error, format_list, with_suggestion};
+use crate::check::ir_builders::{boolean, int, op, pattern_op};
+use crate::check::messages::{error, format_list, with_suggestion, wrong_type};
 use crate::check::types::{
     describe, has_same_representation, has_sum, item_type, list_of, pool_of, without_bounds,
 };
@@ -87,7 +87,7 @@ impl<'a> BodyChecker<'_, 'a> {
             "keep" | "drop" => {
                 let pattern = self.lower_filter(args.iter().map(|given| &given.value), &item);
                 let which = if method == "keep" { PatternOp::Keep } else { PatternOp::Drop };
-                return sift(which, owner, pattern, ty, span);
+                return pattern_op(which, owner, pattern, ty, span);
             }
             "highest" | "lowest" => {
                 let kept = args.first().map(|kept| self.lower_int(&kept.value, "the number kept"));
@@ -140,9 +140,7 @@ impl<'a> BodyChecker<'_, 'a> {
             (list, Type::Never) => op(Op::Sum, vec![list], Type::INT, span),
             (list, ty) if ty.is_number() => op(Op::Sum, vec![list], without_bounds(&ty), span),
             (other, item) => {
-                let label = format!("this is {}", describe(&other.ty));
-                let diagnostic =
-                    error("wrong-type", "only numbers can be added up", other.span, label);
+                let diagnostic = wrong_type("only numbers can be added up", &other);
                 self.emit_error(diagnostic.help(match item {
                     Type::Bool => "To count each yes, use `count` in place of `sum`.",
                     Type::Enum(_) => "To count some of the words, write `.count(…)`.",
@@ -211,7 +209,7 @@ impl<'a> BodyChecker<'_, 'a> {
             self.lint_counted_totals(owner.span, &face, &pattern);
         }
         let ty = Type::Int(Bounds::new(0, pool_info.count.high));
-        sift(PatternOp::Count, owner, pattern, ty, span)
+        pattern_op(PatternOp::Count, owner, pattern, ty, span)
     }
 
     fn no_such_method(

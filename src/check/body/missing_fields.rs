@@ -13,10 +13,7 @@ impl BodyChecker<'_, '_> {
     pub fn has_field(&self, ty: &Type, field: &str) -> bool {
         match ty {
             Type::Record(record) => field_named(record, field).is_some(),
-            _ => self
-                .definitions
-                .enum_of_type(ty)
-                .is_some_and(|words| words.columns.iter().any(|(column, _)| *column == field)),
+            _ => self.definitions.enum_of_type(ty).is_some_and(|x| x.find_column(field).is_some()),
         }
     }
 

@@ -164,7 +164,7 @@ impl FunctionSpec {
 }
 
 impl<'t> Expected<'t> {
-    fn of(ty: Option<&'t Type>) -> Self {
+    pub fn of(ty: Option<&'t Type>) -> Self {
         ty.map_or(Self::Any, Self::Hint)
     }
 

@@ -6,7 +6,7 @@ use super::operators::build_arithmetic;
 use super::{BodyChecker, Expected, ValueInfo};
 use crate::check::ast_queries::strip_brackets;
 use crate::check::coverage::narrowest_type;
-use crate::check::ir_builders::{annotated, assign, constant_value, int, sequence, when};
+use crate::check::ir_builders::{assign, constant_value, int, sequence, tagged, when};
 use crate::check::messages::{error, inverted_bounds};
 use crate::check::types::join;
 use crate::program::{Bounds, Expr, ExprKind, LocalId, ModifierOperation, Op, SourceTag, Type};
@@ -82,7 +82,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let amount_span = amount.span;
             amount = build_arithmetic(Op::Multiply, vec![times, amount], amount_span);
         }
-        let note =
+        let tag =
             SourceTag::Modifier { label: label.text.clone(), operation: *operation, line: span };
         let change = match operation {
             ModifierOperation::Add => Op::Add,
@@ -90,8 +90,7 @@ impl<'a> BodyChecker<'_, 'a> {
             ModifierOperation::Multiply => Op::Multiply,
         };
         let before = total.current_type.clone();
-        let changed =
-            build_arithmetic(change, vec![total.read(span), annotated(note, amount)], span);
+        let changed = build_arithmetic(change, vec![total.read(span), tagged(tag, amount)], span);
         let step = self.set_total(total, changed);
         let Some(condition) = condition else { return step };
         total.current_type = join(&before, &total.current_type).unwrap_or(Type::Number);
@@ -137,7 +136,7 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.emit_error(inverted_bounds(low, high, "cap ", range.span));
         }
         let clamped = build_arithmetic(Op::Clamp, vec![total.read(span), low, high], span);
-        self.set_total(total, annotated(SourceTag::Cap { line: span }, clamped))
+        self.set_total(total, tagged(SourceTag::Cap { line: span }, clamped))
     }
 
     fn set_total(&mut self, total: &mut RunningTotal, value: Expr) -> Expr {

@@ -4,7 +4,7 @@ use super::{BodyChecker, Expected, Resolution};
 use crate::check::ast_queries::{TailExprs, last_statement, name_of, names_in_text};
 use crate::check::definitions::EnumInfo;
 use crate::check::ir_builders::constant;
-use crate::check::messages::{error, format_list};
+use crate::check::messages::{ambiguous_word, error, format_list};
 use crate::check::symbol_table::{DefId, ModuleScope, ScopeId};
 use crate::check::types::{join, list_of};
 use crate::program::{Expr, Type, Value};
@@ -93,13 +93,8 @@ impl<'a> BodyChecker<'_, 'a> {
             [] => None,
             [ty] => self.resolve_word(ty, name, span),
             several => {
-                let names: Vec<_> = several.iter().map(Type::to_string).collect();
-                let owners = format_list(names.iter().map(String::as_str), "and");
-                let message = format!("`{name}` is a word of {owners}");
                 let help = "Compare it with a column, or give it to a parameter that has a type.";
-                Some(self.emit_error(
-                    error("ambiguous-word", message, span, "nothing here says which").help(help),
-                ))
+                Some(self.emit_error(ambiguous_word(name, several, span).help(help)))
             }
         }
     }
@@ -310,8 +305,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let help = Help::write_one_of(
             owners.iter().map(|owner| Fix::replace(span, format!("{module}{owner}.{name}"))),
         );
-        let message = format!("`{name}` is a word of {}", format_list(owners, "and"));
-        error("ambiguous-word", message, span, "nothing here says which").help(help)
+        ambiguous_word(name, owners, span).help(help)
     }
 }
 

@@ -7,12 +7,12 @@
 use std::sync::Arc;
 
 use super::{BodyChecker, Expected};
-use crate::check::ir_builders::{choose, constant, int, nothing, op};
+use crate::check::ir_builders::{choose, constant, equal, int, nothing};
 use crate::check::messages::error;
 use crate::check::types::has_sum;
 use crate::program::{
-    ComparisonOperator, EnumType, Expr, ExprKind, MessagePart, Narration, Op, Origin, Remark,
-    SayPart, Type, UNREACHABLE, Value,
+    EnumType, Expr, ExprKind, MessagePart, Narration, Origin, Remark, SayPart, Type, UNREACHABLE,
+    Value,
 };
 use crate::source::{Fix, Span, help, with_stack};
 use crate::syntax::tree::{Expr as Ast, TextSegment};
@@ -20,15 +20,11 @@ use crate::syntax::tree::{Expr as Ast, TextSegment};
 impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_say(&mut self, segments: &'a [TextSegment], span: Span) -> Expr {
         (self.has_narration, self.definitions.program.has_narration) = (true, true);
-        // Dice that are changed only in a brace must not make every pool remember its dice.
-        let tracks_dice = self.definitions.program.tracks_dice;
-        let checked = self.definitions.program.functions.len();
+
         let parts = self.lower_text(segments, |this, ast| {
             this.in_value_context("a brace", |x| x.lower_expr(ast, Expected::Any))
         });
-        if self.definitions.program.functions.len() == checked {
-            self.definitions.program.tracks_dice = tracks_dice;
-        }
+
         let faults = parts.iter().filter_map(|part| match part {
             SayPart::Value(value) => self.definitions.check_brace(value),
             _ => None,
@@ -191,7 +187,6 @@ fn pick_form(number: &Expr, forms: [&String; 2]) -> Expr {
     let span = number.span;
     let ty = Type::Enum(EnumType::new(u32::MAX, "", forms.map(String::clone).into(), false).into());
     let form = |position| constant(Value::Word(position), ty.clone(), span);
-    let operands = vec![number.clone(), int(1, span)];
-    let is_one = op(Op::Compare(ComparisonOperator::Equal), operands, Type::Bool, span);
+    let is_one = equal(number.clone(), int(1, span), span);
     choose(vec![(is_one, form(0))], form(1), ty.clone(), span)
 }

@@ -4,7 +4,7 @@
 //! messages speak of `3:1`, and the engines see an ordinary table.
 
 use super::BodyChecker;
-use crate::check::ir_builders::{annotated, choose, constant, constant_pattern, int, op, sift};
+use crate::check::ir_builders::{choose, constant, constant_pattern, int, op, pattern_op, tagged};
 
 use crate::check::printed_tables::{SHIFT, mentions_shift};
 use crate::check::types::list_of;
@@ -84,8 +84,8 @@ impl<'a> BodyChecker<'_, 'a> {
             let least = constant(Value::number(column.key.ratio), Type::Number, column.span);
             let pattern = Pattern::from_comparison(sign, least);
             let tag = SourceTag::OddsColumn { heading: column.span };
-            let test = sift(PatternOp::Matches, odds.clone(), pattern, Type::Bool, span);
-            (test, annotated(tag, int(position, span)))
+            let test = pattern_op(PatternOp::Matches, odds.clone(), pattern, Type::Bool, span);
+            (test, tagged(tag, int(position, span)))
         });
         let mut branches: Vec<_> = each.collect();
         branches.reverse();
@@ -161,7 +161,7 @@ impl<'a> BodyChecker<'_, 'a> {
         span: Span,
     ) -> Pattern<Expr> {
         let odds = self.coerce(scale.odds.clone(), &Type::Number, "a key of odds");
-        let fits = sift(PatternOp::Matches, odds, key, Type::Bool, span);
+        let fits = pattern_op(PatternOp::Matches, odds, key, Type::Bool, span);
         let [first, last] = [0, scale.columns.len() as u32 - 1]
             .map(|word| constant(Value::Word(word), scale.ty.clone(), span));
         let either = |yes: &Expr, no: &Expr| {

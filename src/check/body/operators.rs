@@ -3,8 +3,10 @@
 use super::pool_info::ComparisonSite;
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::{name_of, strip_brackets};
-use crate::check::ir_builders::{all, any, constant_value, op, sequence, sift, with_temporaries};
-use crate::check::messages::{error, format_list};
+use crate::check::ir_builders::{
+    all, any, constant_value, op, pattern_op, sequence, with_temporaries,
+};
+use crate::check::messages::{error, format_list, wrong_type};
 use crate::check::types::{self, describe, is_coercible, item_type, join, list_of, without_bounds};
 use crate::program::{ComparisonOperator, Expr, Op, PatternOp, Type};
 use crate::source::{Diagnostic, Fix, Span, help};
@@ -110,7 +112,6 @@ impl<'a> BodyChecker<'_, 'a> {
 
     fn concat_lists(&mut self, left: Expr, right: Expr, span: Span) -> Expr {
         if !is_list(&right.ty) && right.ty != Type::Never {
-            let label = format!("this is {}", describe(&right.ty));
             let mut help = help!("To add one item, write {}.", self.wrap(right.span, "[", "]"));
             if !self.surroundings(left.span).1.starts_with("+=")
                 && item_type(&left.ty).is_some_and(|item| is_coercible(item, &Type::Number))
@@ -118,8 +119,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 help = help
                     .then(help!("To add up the list, write {}.", self.append(left.span, ".sum()")));
             }
-            let diagnostic =
-                error("wrong-type", "`+` joins a list only to another list", right.span, label);
+            let diagnostic = wrong_type("`+` joins a list only to another list", &right);
             return self.emit_error(diagnostic.help(help));
         }
         let (lists, ty) = self.unify(vec![left, right], "lists");
@@ -226,7 +226,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let item = self.lower_expr(item, Expected::Any);
             let item = self.sum_pools(item);
             let pattern = self.lower_filter([collection], &item.ty);
-            return sift(PatternOp::Matches, item, pattern, Type::Bool, span);
+            return pattern_op(PatternOp::Matches, item, pattern, Type::Bool, span);
         }
         let is_literal = matches!(collection.kind, ExprKind::List(_));
         let (item, list) = if self.may_need_hint(item) && !is_literal {

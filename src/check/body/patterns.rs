@@ -14,10 +14,9 @@ use crate::program::{
     Type, Value,
 };
 use crate::source::{Diagnostic, Fix, help};
-use crate::syntax::DashedPair;
-use crate::syntax::Precedence;
 use crate::syntax::tree::ComparisonOperator::*;
 use crate::syntax::tree::{self, Cell, CellKind, Expr as Ast, ExprKind};
+use crate::syntax::{DashedPair, Precedence};
 
 impl<'a> BodyChecker<'_, 'a> {
     /// Alternatives for a value of type `subject`, in which pools have been summed.

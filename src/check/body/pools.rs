@@ -1,11 +1,12 @@
 //! Pools that are made from other pools: `pool(…)`, and re-rolls and changes of finished dice.
 
+use super::calls::usage_error;
 use super::dice::{as_pool, expected_face, unwrap_single_die};
 use super::{BodyChecker, Expected};
 use crate::check::coverage::narrowest_type;
 use crate::check::ir_builders::{constant_pattern, implicit, op};
-use crate::check::messages::error;
-use crate::check::types::{self, bounds, describe, item_type, list_of, pool_of, without_bounds};
+use crate::check::messages::wrong_type;
+use crate::check::types::{self, bounds, item_type, list_of, pool_of, without_bounds};
 use crate::program::{Alteration, Expr, ExprKind, Fault, Op, Pattern, Type, Value};
 use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::tree::{Argument, Expr as Ast};
@@ -28,8 +29,7 @@ impl<'a> BodyChecker<'_, 'a> {
             (_, face) => face,
         };
         if !is_face(&face) {
-            let label = format!("this is {}", describe(&part.ty));
-            let diagnostic = error("wrong-type", "`pool` takes dice and faces", part.span, label);
+            let diagnostic = wrong_type("`pool` takes dice and faces", &part);
             return self
                 .emit_error(diagnostic.help("Give it each handful, as in `pool(2d6, d8)`."));
         }
@@ -70,17 +70,14 @@ impl<'a> BodyChecker<'_, 'a> {
         }
         let missing = (is_change && to.is_none()).then_some((span, "it has no `to:`"));
         if let Some((place, label)) = stray.map(|stray| (stray, "out of place")).or(missing) {
-            let message = format!("`{method}` is not written like this");
-            let diagnostic = error("wrong-arguments", message, place, label);
-            self.report(diagnostic.help(format!("It is written like `{usage}`.")));
+            self.report(usage_error(method, usage, place, label));
             return self.recover_call(args, span);
         }
         let (pool, is_single_die) = as_pool(dice);
         let Type::Pool(face) = pool.ty.clone() else {
-            let label = format!("this is {}", describe(&pool.ty));
             let message = format!("`.{method}` needs dice");
             let help = "Keep the dice under a name, as in `roll = 1d6`, and add up or count last.";
-            self.report(error("wrong-type", message, pool.span, label).help(help));
+            self.report(wrong_type(message, &pool).help(help));
             return self.recover_call(args, span);
         };
         let is_computed = matches!(pool.kind, ExprKind::Of { .. });

@@ -105,6 +105,6 @@ impl BodyChecker<'_, '_> {
                 break;
             }
         }
-        found.into_iter().for_each(|error| self.report(error));
+        self.report_all(found);
     }
 }

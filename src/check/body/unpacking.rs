@@ -3,9 +3,9 @@
 use super::{BodyChecker, Expected};
 use crate::check::ast_queries::name_of;
 use crate::check::ir_builders::{assign, nothing, op};
-use crate::check::messages::{duplicate, error, format_list};
+use crate::check::messages::{duplicate, error, format_list, wrong_type};
 use crate::check::symbol_table::DefId;
-use crate::check::types::describe;
+use crate::check::types::field_named;
 use crate::program::{Expr, ExprKind, Op, Origin, RecordType, Type};
 use crate::source::Span;
 use crate::syntax::tree::Expr as Ast;
@@ -47,10 +47,8 @@ impl<'a> BodyChecker<'_, 'a> {
     /// A house rule that it does not see may have added others.
     fn known_fields(&self, record: &RecordType, span: Span) -> Vec<usize> {
         let Some((id, _)) = record.declared else { return (0..record.fields.len()).collect() };
-        let def = self.symbols[DefId(id as usize)];
-        let file = self.sources.rule_file(span);
-        let known = self.symbols[def.scope].inputs_seen_from(def.entry, file).iter();
-        known.filter_map(|x| record.fields.iter().position(|y| y.name == x.name.text)).collect()
+        let known = self.symbols.inputs_seen_at(DefId(id as usize), span).iter();
+        known.filter_map(|field| Some(field_named(record, &field.name.text)?.0)).collect()
     }
 
     /// The position and type of each field. Empty after an error.
@@ -73,11 +71,8 @@ impl<'a> BodyChecker<'_, 'a> {
                     .label(value.span, format!("this has {all}"))
                     .help("Give each field a name, in order, or an underscore to leave it out.")
             }
-            other => {
-                let label = format!("this is {}", describe(other));
-                error("wrong-type", "only a record can be unpacked", value.span, label)
-                    .help("Give a record here, or set each name on a line of its own.")
-            }
+            _ => wrong_type("only a record can be unpacked", value)
+                .help("Give a record here, or set each name on a line of its own."),
         };
         self.report(diagnostic);
         Vec::new()

@@ -2,7 +2,7 @@
 
 use super::goals::GOAL_NAME;
 use super::{BodyChecker, Expected};
-use crate::check::messages::{NO_EMPTY_VALUE, error, format_list, with_suggestion};
+use crate::check::messages::{NO_EMPTY_VALUE, error, format_list, unknown_name, with_suggestion};
 use crate::check::suggest::split_count_and_die;
 use crate::check::symbol_table::ModuleScope;
 use crate::program::{Expr, FunctionKind, Type};
@@ -69,8 +69,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let message = format!("wgr has no `{name}`");
             return error("unknown-name", message, span, "not a word of wgr").help(help);
         }
-        let message = format!("nothing is called `{name}`");
-        let diagnostic = error("unknown-name", message, span, "not set or declared");
+        let diagnostic = unknown_name(name, span);
         if let Some(help) = self.owner_help(name, span) {
             return diagnostic.help(help);
         }
@@ -134,10 +133,9 @@ impl<'a> BodyChecker<'_, 'a> {
 
     /// The name qualified by an imported module that defines it, if there is one.
     pub fn qualified_name(&self, name: &str) -> Option<String> {
-        let defines_name =
-            |ModuleScope { constants, words, callables: calls, .. }: &ModuleScope| {
-                constants.contains_key(name) || words.contains_key(name) || calls.contains_key(name)
-            };
+        let defines_name = |ModuleScope { constants, words, callables, .. }: &ModuleScope| {
+            constants.contains_key(name) || words.contains_key(name) || callables.contains_key(name)
+        };
         let libraries = self.symbols.libraries.keys();
         let aliases = self.scope().modules.keys().chain(libraries);
         let used =

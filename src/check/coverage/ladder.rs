@@ -69,13 +69,13 @@ impl LadderCoverage {
         let missing = axis.describe(&gap);
         let message = format!("ladder `{}` has no result for {missing}", self.name);
         let mut diagnostic = Diagnostic::error("ladder-gap", message);
-        if let Some(Segment { interval: run, rung }) = below {
-            let label = format!("this rung stops at {}", axis.render_value(run.end - 1));
+        if let Some(Segment { interval, rung }) = below {
+            let label = format!("this rung stops at {}", axis.render_value(interval.end - 1));
             diagnostic = diagnostic.label(rung.span, label);
         }
-        if let Some(Segment { interval: run, rung }) = above {
+        if let Some(Segment { interval, rung }) = above {
             let which = if below.is_some() { "the next" } else { "the lowest rung" };
-            let label = format!("{which} starts at {}", axis.render_value(run.start));
+            let label = format!("{which} starts at {}", axis.render_value(interval.start));
             diagnostic = diagnostic.label(rung.span, label);
         }
         let Some(neighbour) = below.or(above) else {

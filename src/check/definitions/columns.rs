@@ -149,7 +149,7 @@ impl<'a> Definitions<'a> {
         column: (&str, usize),
         use_span: Span,
     ) -> Option<Rc<Column>> {
-        let def = DefId(words.declared.id as usize);
+        let def = words.def();
         self.references.insert((use_span, def));
         let Some(last) = self.settings[..position].iter().rposition(|x| x.sets(def, column.0))
         else {
@@ -169,7 +169,7 @@ impl<'a> Definitions<'a> {
 
     /// A column that has been checked already, which an unread one of a spreadsheet has not.
     pub fn checked_column(&self, words: &EnumInfo, column: usize) -> Option<Rc<Column>> {
-        match self.columns.get(&(DefId(words.declared.id as usize), column))? {
+        match self.columns.get(&(words.def(), column))? {
             super::MemoState::Done(column) => column.clone(),
             super::MemoState::InProgress => None,
         }
@@ -195,7 +195,7 @@ impl<'a> Definitions<'a> {
         words: &EnumInfo<'a>,
         (name, column): (&str, usize),
     ) -> Option<Rc<Column>> {
-        let DefInfo { name: owner, scope, .. } = self.symbols[DefId(words.declared.id as usize)];
+        let DefInfo { name: owner, scope, .. } = self.symbols[words.def()];
         let (mut declared, mut is_sound, mut has_tags) = (None, true, false);
         let mut sheets: Vec<_> = deferred_columns(words, column).collect();
         sheets.dedup_by(|one, other| std::ptr::eq(*one, *other));

@@ -4,7 +4,7 @@ use super::Definitions;
 use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
 use crate::check::games::{decision_of_game, misplaced_decision};
 use crate::check::ir_builders::constant_value;
-use crate::check::messages::error;
+use crate::check::messages::{error, misplaced_dice};
 use crate::check::question::apply_constant_settings;
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::template::HOLE_FAULT;
@@ -123,9 +123,9 @@ impl<'a> Definitions<'a> {
         what: Fixed,
     ) -> Option<TypedConstant> {
         self.take_diagnostics(&mut lowered);
-        let LoweredFunction { function, has_errors: is_broken, .. } = lowered;
+        let LoweredFunction { function, has_errors, .. } = lowered;
         let (ty, span) = (function.result_type.clone(), function.span);
-        match self.evaluate(Some(function).filter(|_| !is_broken)?, what) {
+        match self.evaluate(Some(function).filter(|_| !has_errors)?, what) {
             Ok(value) if value.size(limits::CONSTANT_SIZE.max) > limits::CONSTANT_SIZE.max => {
                 self.reject(limits::CONSTANT_SIZE.exceeded().label(span, "this holds too much"))
             }
@@ -219,11 +219,8 @@ impl<'a> Definitions<'a> {
                 Err(Some(misplaced_decision(what.name(), expr.span, &decision)))
             }
             Some(Blocker::Dice(dice)) => {
-                let message = format!("{} may not roll dice", what.name());
-                let mut found = error("rolls-dice", message, expr.span, "this has to stay fixed");
-                if dice != expr.span {
-                    found = found.label(dice, "but it is left to chance here");
-                }
+                let found =
+                    misplaced_dice(what.name(), expr.span, (dice != expr.span).then_some(dice));
                 Err(Some(found.help(match what {
                     Fixed::Setting => {
                         "Put dice in the question itself, as in `'attack(bonus: d3)'`."

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Definitions;
 use crate::check::messages::duplicate;
-use crate::check::rows::{TableRows, bad_cell, cell_name, cell_spelling, word_column, word_rows};
+use crate::check::rows::{TableRows, bad_cell, cell_name, spelt_words};
 use crate::check::symbol_table::DefId;
 use crate::program::{EnumType, Pattern, Type, Value};
 use crate::source::Span;
@@ -74,11 +74,23 @@ impl<'a> EnumInfo<'a> {
         self.declared.sources()
     }
 
+    /// The enum or the ladder that declares it. An implicit enum has none.
+    pub fn def(&self) -> DefId {
+        DefId(self.declared.id as usize)
+    }
+
+    pub fn column_names(&self) -> impl Iterator<Item = &'a str> {
+        self.columns.iter().map(|&(name, _)| name)
+    }
+
+    pub fn find_column(&self, name: &str) -> Option<(&'a str, usize)> {
+        self.columns.iter().copied().find(|(column, _)| *column == name)
+    }
+
     /// The column that a rule names, perhaps by its heading in quotes.
     pub fn column_called(&self, name: &str) -> Option<(&'a str, usize)> {
-        let find = |key: &str| self.columns.iter().copied().find(|(column, _)| *column == key);
-        let Some(spelling) = unquote_word(name) else { return find(name) };
-        find(&spelling).or_else(|| find(&plain_name(&spelling)?))
+        let Some(spelling) = unquote_word(name) else { return self.find_column(name) };
+        self.find_column(&spelling).or_else(|| self.find_column(&plain_name(&spelling)?))
     }
 
     pub fn ty(&self) -> Type {
@@ -102,11 +114,7 @@ impl<'a> Definitions<'a> {
             let mut words = match definition {
                 Definition::Words(list) => {
                     let keys = list.iter().map(|word| (&*word.name.text, word.name.span));
-                    let mut words = defs.enum_from_words(def, keys.collect());
-                    words.spell(
-                        list.iter().filter_map(|x| Some((&*x.name.text, x.spelling.clone()?))),
-                    );
-                    words
+                    defs.enum_from_words(def, keys.collect())
                 }
                 Definition::Enum(rows) => {
                     let table = TableRows::from_ast(rows, &mut defs.diagnostics)?;
@@ -118,13 +126,8 @@ impl<'a> Definitions<'a> {
                 }
                 _ => return None,
             };
-            if let Some([header, rows @ ..]) = word_rows(definition) {
-                let column = word_column(definition, header);
-                let cells = rows.iter().filter_map(|row| row.cells.get(column));
-                let sources = defs.sources;
-                words
-                    .spell(cells.filter_map(|x| Some((cell_name(x)?, cell_spelling(x, sources)?))));
-            }
+            let spelt = spelt_words(definition, defs.sources).into_iter();
+            words.spell(spelt.filter_map(|(key, spelling)| Some((key, spelling?))));
             Some(defs.register_enum(words))
         };
         self.memoise(|defs| &mut defs.declared_enums, (def, 0), use_span, compute)
@@ -183,7 +186,7 @@ impl<'a> Definitions<'a> {
     }
 
     fn enum_from_table(&mut self, def: DefId, table: &TableRows<'a>) -> Option<EnumInfo<'a>> {
-        let rows = self.word_rows(table, 0);
+        let rows = self.rows_by_word(table, 0);
         let written = rows.iter().map(|&(word, row)| (word, row.cells[0].span));
         let mut words = self.enum_from_words(def, written.collect());
         words.columns = self.columns_of(table.header, &[0]);
@@ -193,7 +196,8 @@ impl<'a> Definitions<'a> {
         (!rows.is_empty()).then_some(words)
     }
 
-    pub fn word_rows(&mut self, table: &TableRows<'a>, at: usize) -> Vec<(&'a str, &'a Row)> {
+    /// Each row with the word in column `at`. A row that has none is reported.
+    pub fn rows_by_word(&mut self, table: &TableRows<'a>, at: usize) -> Vec<(&'a str, &'a Row)> {
         let help = "Write a single name, as in `light_horse`, or put the word in quotes.";
         let rows = table.rows.iter().filter_map(|&row| match cell_name(&row.cells[at]) {
             Some(word) => Some((word, row)),

@@ -26,7 +26,7 @@ impl<'a> Definitions<'a> {
         let columns =
             [key_column(definition, table.header)?, word_column(definition, table.header)];
         self.check_ladder_header(&key, table.header, columns[0])?;
-        let rows = self.word_rows(table, columns[1]);
+        let rows = self.rows_by_word(table, columns[1]);
         let cells: Vec<_> = rows.iter().map(|(_, row)| &row.cells[columns[0]]).collect();
         let patterns = self.rung_patterns(def, &cells);
         let is_complete =

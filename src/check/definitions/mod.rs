@@ -205,8 +205,8 @@ impl<'a> Definitions<'a> {
     pub fn cycle_error(&self, def: DefId, asked_at: Span) -> Diagnostic {
         let name = self.symbols[def].name;
         let message = format!("`{}` is defined in terms of itself", name.text);
-        let DefInfo { entry, previous: before, .. } = self.symbols[def];
-        let help = match before.filter(|_| entry.spans[0].contains(asked_at)) {
+        let DefInfo { entry, previous, .. } = self.symbols[def];
+        let help = match previous.filter(|_| entry.spans[0].contains(asked_at)) {
             Some(old) if self.symbols[old].name != name => {
                 help!(
                     "For the base's version, write {}.",

@@ -36,6 +36,12 @@ pub enum ParameterDefault {
     Broken,
 }
 
+impl Signature<'_> {
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.parameters.iter().position(|parameter| parameter.name.text == name)
+    }
+}
+
 impl ParameterDefault {
     pub fn value(&self) -> Option<&Value> {
         if let Self::Value(value) = self { Some(value) } else { None }

@@ -1,7 +1,7 @@
 //! Effect analysis: finds dice and decisions where only a fixed value can stand.
 
 use super::{calls_in, decision_of_game, decisions_in, function_ids};
-use crate::check::messages::error;
+use crate::check::messages::{error, misplaced_dice};
 use crate::program::{Decision, Expr, ExprKind, FunctionId, Program, Type};
 use crate::source::{Diagnostic, Span};
 
@@ -79,15 +79,7 @@ pub fn check_effects(
         found.extend(witness.map(|witness| match witness {
             Witness::Decision(decision) => misplaced_decision(what, span, decision),
             Witness::Dice(dice) => {
-                let error = error(
-                    "rolls-dice",
-                    format!("{what} may not roll dice"),
-                    span,
-                    "this has to stay fixed",
-                );
-                let is_inside = span.contains(dice);
-                if is_inside { error } else { error.label(dice, "but it is left to chance here") }
-                    .help(help)
+                misplaced_dice(what, span, (!span.contains(dice)).then_some(dice)).help(help)
             }
         }));
     };

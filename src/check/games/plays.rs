@@ -133,8 +133,7 @@ fn unknown_decision(what: Option<&str>, decisions: &[&Decision]) -> Diagnostic {
     let Some(example) = pairs.first() else {
         return found.help("The question has no decisions, so leave this out.");
     };
-    let [who, which] =
-        [&players, &labels].map(|all| format_list(all.iter().map(String::as_str), "and"));
+    let [who, which] = [&players, &labels].map(|all| format_list(all, "and"));
     let known = players.iter().chain(&labels).chain(&pairs).map(String::as_str);
     found.note(format!("Those who choose: {who}. The labels: {which}.")).help(
         match closest_match(what, known) {

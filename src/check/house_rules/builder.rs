@@ -137,7 +137,7 @@ impl<'a> RulebookBuilder<'a> {
         name: &Name,
         amendment: &Amendment,
     ) -> Option<()> {
-        let RulebookEntry { name: owner, definition, amendment_rows: first_rows, .. } = entry;
+        let RulebookEntry { name: owner, definition, amendment_rows, .. } = entry;
         let aligned = align_words(definition, amendment, self.sources);
         match (&mut *definition, aligned.as_ref().unwrap_or(amendment)) {
             (Definition::Error, _) => return None,
@@ -151,7 +151,7 @@ impl<'a> RulebookBuilder<'a> {
                 if matches!(rows, tree::RowSource::Inline(rows) if mentions_shift(rows)) {
                     params.retain(|param| !param.is_implicit());
                 }
-                first_rows.push(rows.clone())
+                amendment_rows.push(rows.clone())
             }
             (Definition::Words(_) | Definition::Enum(_), Amendment::Words(words)) => {
                 self.add_words(owner, definition, words)?

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::check::rows::{cell_name, cell_spelling, word_column, word_rows};
+use crate::check::rows::{cell_name, spelt_words, word_header, word_heading};
 use crate::source::Sources;
 use crate::syntax::tree::{Amendment, CellKind, Definition, ExprKind, RowSource, Word};
 use crate::syntax::words::{find_word, settle_keys, to_identifier};
@@ -31,8 +31,7 @@ pub fn align_words(
         }
         Amendment::Rows(RowSource::Inline(rows)) => {
             let (header, rows) = rows.split_first_mut()?;
-            let base_header = word_rows(base).and_then(<[_]>::first);
-            let heading = base_header.and_then(|x| cell_name(x.cells.get(word_column(base, x))?));
+            let heading = word_heading(base);
             let column =
                 header.cells.iter().position(|cell| cell_name(cell) == heading).unwrap_or(0);
             for cell in rows.iter_mut().filter_map(|row| row.cells.get_mut(column)) {
@@ -58,22 +57,18 @@ pub fn align_words(
 
 impl BaseWords {
     fn new(base: &Definition, sources: &Sources) -> Option<Self> {
+        if !matches!(base, Definition::Words(_)) {
+            word_header(base)?;
+        }
         let mut words = FxHashMap::<_, Vec<Word>>::default();
-        let mut add = |key: &str, spelling: Option<String>| {
-            let word = Word { key: key.into(), spelling: spelling.unwrap_or_else(|| key.into()) };
+        for (key, spelling) in spelt_words(base, sources) {
             let alike = words.entry(to_identifier(key)).or_default();
             // A ladder may have a word on several rungs.
             if alike.iter().all(|other| other.key != key) {
-                alike.push(word);
-            }
-        };
-        if let Definition::Words(list) = base {
-            list.iter().for_each(|word| add(&word.name.text, word.spelling.clone()));
-        } else {
-            let (header, rows) = word_rows(base)?.split_first()?;
-            let column = word_column(base, header);
-            for cell in rows.iter().filter_map(|row| row.cells.get(column)) {
-                cell_name(cell).into_iter().for_each(|key| add(key, cell_spelling(cell, sources)));
+                alike.push(Word {
+                    key: key.into(),
+                    spelling: spelling.unwrap_or_else(|| key.into()),
+                });
             }
         }
         Some(Self(words))

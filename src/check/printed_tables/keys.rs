@@ -78,6 +78,13 @@ impl PrintedTable<'_> {
         &self.rows[row].cells[column]
     }
 
+    /// Marks cells whose mistake has been reported.
+    pub(super) fn poison(&mut self, cells: impl IntoIterator<Item = Coordinates>) {
+        for (row, column) in cells {
+            set_entry(&mut self.rows[row].cells[column], ExprKind::Error);
+        }
+    }
+
     pub(super) fn read_keys(&mut self, may_be_odds: bool) {
         let (results, mut keys) = (self.result_columns(), Vec::new());
         for (at, cell) in self.header().iter().enumerate().filter(|(at, _)| !results.contains(at)) {
@@ -148,9 +155,7 @@ impl PrintedTable<'_> {
         );
         self.diagnostics
             .push(error("unclear-dash", message, cell.span, "a range, or odds?").help(help));
-        found
-            .iter()
-            .for_each(|&((row, at), _)| set_entry(&mut self.rows[row].cells[at], ExprKind::Error));
+        self.poison(found.iter().map(|&(at, _)| at));
     }
 
     /// Reads the keys that are not wgr's own syntax: `96-00`, `7 or higher`, `0-12"`.

@@ -14,7 +14,7 @@ mod words;
 
 use std::cell::OnceCell;
 
-use super::ast_queries::{key_of, left_spine, name_of, names_in};
+use super::ast_queries::{key_of, leading_name, names_in};
 use super::house_rules::Rulebook;
 use super::rows::single_entry;
 use crate::source::{Diagnostic, Sources, Span};
@@ -189,7 +189,7 @@ impl<'a> PrintedTable<'a> {
 
     /// The parameter that a key's heading starts with.
     fn parameter_of(&self, heading: &Expr) -> Option<&'a Field> {
-        let start = left_spine(heading).last().and_then(name_of)?;
+        let start = leading_name(heading)?;
         self.params.iter().find(|param| param.name.text == start)
     }
 

@@ -105,9 +105,9 @@ impl<'a> PrintedTable<'a> {
             Wanted::Words(definition) if self.is_spreadsheet => self.match_words(definition, cells),
             Wanted::Record(fields) => {
                 let names: Vec<_> = fields.iter().map(|(name, _)| *name).collect();
-                self.part_cells(cells, Some(&names));
+                self.split_cells(cells, Some(&names));
             }
-            Wanted::List => self.part_cells(cells, None),
+            Wanted::List => self.split_cells(cells, None),
             Wanted::Scalar if self.is_spreadsheet => {
                 self.drop_units(cells);
                 if ty.is_none_or(|ty| self.sources.text(ty.span) != "Number") {
@@ -161,9 +161,7 @@ impl<'a> PrintedTable<'a> {
         );
         let diagnostic = error("bad-cell", message, first.span, "it stands among figures");
         self.diagnostics.push(diagnostic.help(help));
-        cells
-            .iter()
-            .for_each(|&(row, at)| set_entry(&mut self.rows[row].cells[at], ExprKind::Error));
+        self.poison(cells.iter().copied());
         true
     }
 
@@ -222,9 +220,7 @@ impl<'a> PrintedTable<'a> {
             (None, None) => return,
         };
         if found.is_error() {
-            cells
-                .iter()
-                .for_each(|&(row, at)| set_entry(&mut self.rows[row].cells[at], ExprKind::Error));
+            self.poison(cells.iter().copied());
         }
         self.diagnostics.push(found);
     }
@@ -289,7 +285,7 @@ impl<'a> PrintedTable<'a> {
     }
 
     /// Reads `2/1` as a record with these fields, or else as a list. A dash is 0, as in `-/1`.
-    fn part_cells(&mut self, cells: &[Coordinates], fields: Option<&[&Name]>) {
+    fn split_cells(&mut self, cells: &[Coordinates], fields: Option<&[&Name]>) {
         let mut has_reported = false;
         for &(row, at) in cells {
             let (cell, span) = (self.cell((row, at)), self.cell((row, at)).span);

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::check::ast_queries::definitions_in;
 use crate::check::house_rules::{Rulebook, RulebookEntry};
 use crate::check::rows::{cell_name, word_keys};
 use crate::check::symbol_table::Namespace;
@@ -77,16 +78,9 @@ impl<'a> Scope<'a> {
         self.known.get_or_init(collect).contains(name)
     }
 
-    fn own(&self) -> impl Iterator<Item = (&'a Name, &'a Definition)> {
-        self.items.iter().filter_map(|item| match &item.kind {
-            ItemKind::Define { name, definition, .. } => Some((name, definition)),
-            _ => None,
-        })
-    }
-
     fn everything(&self) -> impl Iterator<Item = (&'a Name, &'a Definition)> {
         let entries = self.loaded.iter().flat_map(|rulebook| &rulebook.entries);
-        self.own().chain(entries.map(|entry| (&entry.name, &entry.definition)))
+        definitions_in(self.items).chain(entries.map(|entry| (&entry.name, &entry.definition)))
     }
 }
 

@@ -7,7 +7,7 @@ use super::scope::Scope;
 use super::{PrintedTable, set_entry};
 use crate::check::ast_queries::names_in;
 use crate::check::messages::error;
-use crate::check::rows::{cell_name, cell_spelling, single_entry, word_column, word_rows};
+use crate::check::rows::{cell_name, single_entry, spelt_words, word_header};
 use crate::check::suggest::closest_match;
 use crate::check::symbol_table::Namespace;
 use crate::source::Span;
@@ -105,9 +105,7 @@ impl<'a> PrintedTable<'a> {
         let inherited = self.inherited_cell_enum(&name.text);
         if inherited.is_none() && self.is_misspelt_type(name, cells) {
             // The unknown type is reported, with its suggestion.
-            return cells
-                .iter()
-                .for_each(|&(row, at)| set_entry(&mut self.rows[row].cells[at], ExprKind::Error));
+            return self.poison(cells.iter().copied());
         }
         let position = self.enums.iter().position(|own| own.name.text == name.text);
         let position = position.unwrap_or_else(|| {
@@ -179,17 +177,11 @@ impl<'a> PrintedTable<'a> {
 
     /// Reads a spreadsheet's `D2` or `1/2R` as a word of a declared enum.
     pub(super) fn match_words(&mut self, definition: &Definition, cells: &[Coordinates]) {
-        let spellings: FxHashSet<String> = match (definition, word_rows(definition)) {
-            (Definition::Words(words), _) => {
-                words.iter().filter_map(|x| x.spelling.clone()).collect()
-            }
-            (_, Some([header, rows @ ..])) => {
-                let cells =
-                    rows.iter().filter_map(|row| row.cells.get(word_column(definition, header)));
-                cells.filter_map(|cell| cell_spelling(cell, self.sources)).collect()
-            }
-            _ => return,
-        };
+        if !matches!(definition, Definition::Words(_)) && word_header(definition).is_none() {
+            return;
+        }
+        let words = spelt_words(definition, self.sources).into_iter();
+        let spellings: FxHashSet<_> = words.filter_map(|(_, spelling)| spelling).collect();
         for &(row, at) in cells {
             let cell = self.cell((row, at));
             let spelling = self.word_spelling(cell);
@@ -222,9 +214,7 @@ impl<'a> PrintedTable<'a> {
             let diagnostic = error("bad-cell", message, self.header()[at].span, label);
             self.diagnostics
                 .push(diagnostic.help("Give each row its result, or delete this column."));
-            return self.rows[1..]
-                .iter_mut()
-                .for_each(|row| set_entry(&mut row.cells[at], ExprKind::Error));
+            return self.poison((1..self.rows.len()).map(|row| (row, at)));
         }
         for row in 1..self.rows.len() {
             let cell = self.cell((row, at));

@@ -1,7 +1,5 @@
 //! Lowers settings to assignments on locals for a rule's parameters and a script's free names.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use super::settings::{BoundSetting, SettingTarget, find_parameter};
@@ -41,11 +39,9 @@ impl<'a> SettingsFrame<'a> {
     ) {
         let root = setting.root();
         self.bind_dependencies(body, setting);
-        let signature = (setting.target == SettingTarget::Parameter)
-            .then(|| signature_for(body, setting))
-            .flatten();
-        let parameter =
-            signature.as_ref().and_then(|all| Some((all, position_of(all, &root.text)?)));
+        let rule = setting.rule.filter(|_| setting.target == SettingTarget::Parameter);
+        let signature = rule.and_then(|rule| body.definitions.signature(rule, root.span));
+        let parameter = signature.as_ref().and_then(|all| Some((all, all.position(&root.text)?)));
         if let (Some((signature, position)), [_, _, ..]) = (parameter, setting.path)
             && self.parameter_local(body, signature, position).is_none()
         {
@@ -117,7 +113,7 @@ impl<'a> SettingsFrame<'a> {
             if find_parameter(body.definitions.symbols, rule, name).is_some()
                 && let Some(signature) =
                     rule.and_then(|rule| body.definitions.signature(rule, span))
-                && let Some(position) = position_of(&signature, name)
+                && let Some(position) = signature.position(name)
             {
                 self.parameter_local(body, &signature, position);
             }
@@ -229,8 +225,7 @@ impl<'a> SettingsFrame<'a> {
             return body.error_expr(span);
         }
         let name = &body.definitions.symbols[rule].name.text;
-        let message =
-            format!("`{name}` needs {}", format_list(missing.iter().map(String::as_str), "and"));
+        let message = format!("`{name}` needs {}", format_list(&missing, "and"));
         let settings: Vec<_> = missing.iter().map(|name| format!("{name}=…")).collect();
         let help = format!("Add `{}` after `{name}`.", settings.join(" "));
         body.emit_error(
@@ -272,7 +267,7 @@ fn lower_setting_value<'a>(
         ValueSource::Broken => body.error_expr(span),
         ValueSource::Ast => {
             body.prescan([ast]);
-            let expected = ty.map_or(Expected::Any, Expected::Hint);
+            let expected = Expected::of(ty);
             let value =
                 body.in_value_context(Fixed::Setting.name(), |body| body.lower_expr(ast, expected));
             body.require_no_dice(value, Fixed::Setting)
@@ -288,15 +283,4 @@ fn unset_record_error(name: &str, span: Span) -> Diagnostic {
         "not set yet",
     )
     .help(format!("Set it as a whole first: `{name}=…`."))
-}
-
-fn signature_for<'a>(
-    body: &mut BodyChecker<'_, 'a>,
-    setting: &BoundSetting,
-) -> Option<Rc<Signature<'a>>> {
-    body.definitions.signature(setting.rule?, setting.root().span)
-}
-
-fn position_of(signature: &Signature, name: &str) -> Option<usize> {
-    signature.parameters.iter().position(|parameter| parameter.name.text == name)
 }

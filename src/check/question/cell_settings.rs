@@ -5,13 +5,15 @@
 use std::rc::Rc;
 
 use super::call_frame::ValueSource;
-use super::settings::{BoundSetting, SettingTarget, find_parameter, lower_setting};
+use super::settings::{BoundSetting, SettingTarget, find_parameter, lower_setting, type_at_path};
 use super::sweeps::SettingSweep;
-use crate::check::ast_queries::walk;
+use crate::check::ast_queries::find;
 use crate::check::body::{BodyChecker, Expected};
-use crate::check::definitions::{CellValue, Column, Definitions, EnumInfo, ParameterDefault};
-use crate::check::messages::{error, format_list};
-use crate::check::rows::{cell_name, word_rows};
+use crate::check::definitions::{
+    CellValue, Column, Definitions, EnumInfo, Fixed, ParameterDefault,
+};
+use crate::check::messages::{ambiguous_word, error};
+use crate::check::rows::{cell_name, word_header, word_rows};
 use crate::check::symbol_table::{DefId, ScopeId, SymbolTable};
 use crate::check::types::{field_named, has_sum, without_bounds};
 use crate::program::Type;
@@ -45,7 +47,7 @@ impl CellTarget {
             }
             let owners = scope.possible_owners(&first.text);
             let has_column = |&def: &DefId| {
-                let header = word_rows(symbols[def].definition).and_then(<[_]>::first);
+                let header = word_header(symbols[def].definition);
                 header.is_some_and(|x| x.cells.iter().any(|x| cell_name(x) == Some(&second.text)))
             };
             let with_column: Vec<_> = owners.iter().copied().filter(has_column).collect();
@@ -59,7 +61,7 @@ impl CellTarget {
     pub fn ty(self, definitions: &mut Definitions, setting: &BoundSetting) -> Option<Type> {
         let column = (|| {
             let words = definitions.enum_info(self.def, setting.span())?;
-            let heading = find_column(&words, &setting.path[self.row + 1])?;
+            let heading = words.find_column(&setting.path[self.row + 1].text)?;
             definitions.column_before(0, &words, heading, setting.span())
         })();
         let Some(column) = column else { return Some(Type::Never) };
@@ -67,16 +69,8 @@ impl CellTarget {
             return None;
         }
         let whole = column.declared.clone().unwrap_or_else(|| without_bounds(&column.ty));
-        let ty = setting.path[self.row + 2..].iter().fold(whole, |ty, name| match &ty {
-            Type::Record(x) => field_named(x, &name.text).map_or(Type::Never, |(_, x)| x.clone()),
-            _ => Type::Never,
-        });
-        Some(ty)
+        Some(type_at_path(whole, &setting.path[self.row + 2..]))
     }
-}
-
-fn find_column<'a>(words: &EnumInfo<'a>, name: &Name) -> Option<(&'a str, usize)> {
-    words.columns.iter().copied().find(|(column, _)| *column == name.text)
 }
 
 /// Reports a path that names no cell, and applies the setting even if nothing reads its column.
@@ -86,10 +80,10 @@ pub fn check_cell_setting(body: &mut BodyChecker, setting: &BoundSetting, target
     let Some(words) = body.definitions.enum_info(target.def, span) else { return };
     if let Some(rival) = target.rival {
         let owners = [target.def, rival].map(|def| &*symbols[def].name.text);
-        let message = format!("`{}` is a word of {}", word.text, format_list(owners, "and"));
+
         let typed = body.definitions.sources.text(word.span);
         let fixes = owners.map(|owner| Fix::replace(word.span, format!("{owner}.{typed}")));
-        let ambiguous = error("ambiguous-word", message, word.span, "nothing here says which");
+        let ambiguous = ambiguous_word(&word.text, owners, word.span);
         return body.report(ambiguous.help(Help::write_one_of(fixes)));
     }
     if words.find(&word.text).is_none() {
@@ -97,7 +91,7 @@ pub fn check_cell_setting(body: &mut BodyChecker, setting: &BoundSetting, target
         body.lower_qualified_word(target.def, &Name { text, span: word.span }, word.span);
         return;
     }
-    let Some(heading) = find_column(&words, name) else {
+    let Some(heading) = words.find_column(&name.text) else {
         return body.report_unknown_field(&words.ty(), word.span, name);
     };
     let Some(column) = body.definitions.column_before(0, &words, heading, span) else { return };
@@ -137,9 +131,9 @@ pub fn apply_cell_setting<'a>(
             (None, ValueSource::Value(value)) => value,
             _ => {
                 let ast = dice.unwrap_or(&setting.values[0]);
-                let expected = ty.as_ref().map_or(Expected::Any, Expected::Hint);
+                let expected = Expected::of(ty.as_ref());
                 body.prescan([ast]);
-                body.in_value_context("a setting", |body| body.lower_expr(ast, expected))
+                body.in_value_context(Fixed::Setting.name(), |body| body.lower_expr(ast, expected))
             }
         };
         let to = match &ty {
@@ -186,9 +180,7 @@ fn unset_cell_error(defs: &Definitions, setting: &BoundSetting, target: CellTarg
 }
 
 pub fn has_dice(value: &tree::Expr) -> bool {
-    let mut found = false;
-    walk(value, &mut |part| found |= matches!(part.kind, ExprKind::Dice { .. }));
-    found
+    find(value, |part| matches!(part.kind, ExprKind::Dice { .. })).is_some()
 }
 
 /// Rejects `weapon.s=14`, where `weapon` holds a word. Two inputs may hold the same word, and
@@ -202,7 +194,7 @@ pub fn check_column_of_input(
         _ if setting.path.len() == 1 => return None,
         SettingTarget::Parameter => {
             let signature = definitions.signature(setting.rule?, root.span)?;
-            let parameter = signature.parameters.iter().find(|x| x.name.text == root.text)?;
+            let parameter = &signature.parameters[signature.position(&root.text)?];
             match &parameter.default {
                 Some(ParameterDefault::Value(value)) => (parameter.ty.clone(), Some(value.clone())),
                 _ => (parameter.ty.clone(), None),
@@ -221,8 +213,8 @@ pub fn check_column_of_input(
         (ty, owner) = (field.clone(), owner.to(step.span));
     }
     let (words, column) = (definitions.enum_of_type(&ty)?, steps.next()?);
-    let (input, names) = (sources.text(owner), words.columns.iter().map(|(name, _)| *name));
-    let exact = find_column(&words, column).map(|(name, _)| name);
+    let (input, names) = (sources.text(owner), words.column_names());
+    let exact = words.find_column(&column.text).map(|(name, _)| name);
     let name = exact.or_else(|| definitions.suggest(&column.text, names))?;
     let given = settings.iter().rfind(|other| other.name == input);
     let typed =

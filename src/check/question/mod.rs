@@ -50,6 +50,13 @@ enum QuestionKind<'a> {
     Script(&'a [tree::Expr]),
 }
 
+impl<'a> QuestionKind<'a> {
+    /// Empty for a rule.
+    fn script(self) -> &'a [tree::Expr] {
+        if let Self::Script(script) = self { script } else { &[] }
+    }
+}
+
 /// A script as a function of its free names, with whether it reads each of them.
 type ScriptFunction<'a> = (FunctionId, Vec<(&'a Name, bool)>);
 

@@ -133,8 +133,7 @@ pub fn play_divisions(text: &str) -> impl Iterator<Item = (String, usize)> {
 }
 
 fn parse_play(file: FileId, text: &str) -> ParsedPlay {
-    let signs = play_divisions(text);
-    let readings = signs.map(|(what, at)| {
+    let readings = play_divisions(text).map(|(what, at)| {
         let mut errors = Vec::new();
         let how = parse_value(file, text, at + 1, &mut errors);
         let what = Name { text: what, span: Span::new(file, 0, at) };

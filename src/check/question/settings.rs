@@ -86,25 +86,22 @@ impl<'a> BoundSetting<'a> {
         let root_type = match self.target {
             SettingTarget::Parameter => {
                 let signature = definitions.signature(self.rule?, *span)?;
-                signature
-                    .parameters
-                    .iter()
-                    .find(|parameter| parameter.name.text == *text)?
-                    .ty
-                    .clone()
+                signature.parameters[signature.position(text)?].ty.clone()
             }
             SettingTarget::Constant(def) => definitions.declared_constant(def, *span)?.ty,
             SettingTarget::Cell(cell) => return cell.ty(definitions, self),
             SettingTarget::Free => return None,
         };
-        // An unknown field is reported when the setting is applied.
-        Some(self.path[1..].iter().fold(root_type, |ty, name| match &ty {
-            Type::Record(record) => {
-                field_named(record, &name.text).map_or(Type::Never, |(_, ty)| ty.clone())
-            }
-            _ => Type::Never,
-        }))
+        Some(type_at_path(root_type, &self.path[1..]))
     }
+}
+
+/// `Never` for an unknown field, which is reported when the setting is applied.
+pub fn type_at_path(whole: Type, fields: &[Name]) -> Type {
+    fields.iter().fold(whole, |ty, name| match &ty {
+        Type::Record(x) => field_named(x, &name.text).map_or(Type::Never, |(_, ty)| ty.clone()),
+        _ => Type::Never,
+    })
 }
 
 pub fn find_parameter<'a>(
@@ -154,12 +151,12 @@ pub fn apply_constant_settings(
     own.try_fold(declared, |before, (position, setting)| {
         let (Name { text, span }, sweep) =
             (setting.root(), SettingSweep::evaluate(definitions, position));
-        let (ty, holding) = match is_typed {
+        let (ty, constraint) = match is_typed {
             true => (before.ty.clone(), TypeConstraint::Declared),
             false => (without_bounds(&before.ty), TypeConstraint::Inferred),
         };
         let result = evaluate_setting(definitions, position, |body, frame| {
-            let local = body.declare_local(text, *span, ty.clone(), holding);
+            let local = body.declare_local(text, *span, ty.clone(), constraint);
             let value = constant(before.value.clone(), ty.clone(), *span);
             frame.statements.push(assign(local, value, *span));
             frame.assign(body, local, setting, sweep.first_value(setting));

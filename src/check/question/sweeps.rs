@@ -6,7 +6,7 @@ use super::settings::{BoundSetting, SettingTarget, evaluate_setting};
 use crate::check::ast_queries::name_of;
 use crate::check::body::{BodyChecker, Expected};
 use crate::check::definitions::{Definitions, TypedConstant};
-use crate::check::ir_builders::{constant, int, op, sift};
+use crate::check::ir_builders::{constant, int, op, pattern_op};
 use crate::check::messages::error;
 use crate::check::query::SweepInput;
 use crate::check::types::{self, describe, item_type, list_of, without_bounds};
@@ -16,8 +16,6 @@ use crate::program::{
 use crate::source::{Sources, Span};
 use crate::syntax::DashedPair;
 use crate::syntax::tree::{self, ExprKind};
-
-const RANGE_END_DESCRIPTION: &str = "each end of a range";
 
 pub enum SettingSweep {
     /// The setting has one value.
@@ -168,10 +166,8 @@ fn entry_values<'a>(
     };
     let end_type = kind.filter(|kind| matches!(kind, Type::Enum(_) | Type::Bool | Type::Never));
     let end_type = end_type.unwrap_or(Type::INT);
-    match (
-        ends.map(|end| end.map(|end| body.lower_expr_as(end, &end_type, RANGE_END_DESCRIPTION))),
-        target,
-    ) {
+    let ends = ends.map(|end| Some(body.lower_expr_as(end?, &end_type, "each end of a range")));
+    match (ends, target) {
         (_, Some(Type::Never)) => body.error_expr(span),
         (ends, Some(ty @ (Type::Enum(_) | Type::Bool | Type::D66))) => finite_range(ty, ends, span),
         ([low, high], _) => {
@@ -196,7 +192,7 @@ fn finite_range(ty: &Type, ends: [Option<Expr>; 2], span: Span) -> Expr {
     let patterns =
         limits.filter_map(|(comparison, end)| Some(Pattern::from_comparison(comparison, end?)));
     patterns.fold(constant(Value::List(all), list_of(ty.clone()), span), |list, pattern| {
-        sift(PatternOp::Keep, list, pattern, list_of(ty.clone()), span)
+        pattern_op(PatternOp::Keep, list, pattern, list_of(ty.clone()), span)
     })
 }
 

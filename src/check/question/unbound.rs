@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{BoundQuestion, BoundSetting, ParsedQuery, QuestionKind, ScriptFunction, SettingSweep};
-use crate::check::ast_queries::{name_of, names_in, walk};
+use crate::check::ast_queries::{find, name_of, names_in};
 use crate::check::body::BodyChecker;
 use crate::check::definitions::Definitions;
 use crate::check::messages::{duplicate, error, format_list, with_suggestion};
@@ -20,7 +20,7 @@ impl<'a> BoundQuestion<'a> {
             return Vec::new();
         }
         let ParsedQuery { of, given, filter, .. } = self.parsed;
-        let script = if let QuestionKind::Script(script) = self.kind { script } else { &[] };
+        let script = self.kind.script();
         let values = self.settings.iter().flat_map(|setting| setting.values);
         let others = of.iter().flat_map(|(_, of)| of).chain(given.iter().flatten()).chain(filter);
         let mentioned = FxHashSet::from_iter(names_in(script.iter().chain(values).chain(others)));
@@ -115,14 +115,10 @@ impl<'a> BoundQuestion<'a> {
             .filter_map(|name| split_count_and_die(name))
             .find(|(count, _)| count == text)
         {
-            let (joined, mut place) = (format!("{count}{die}"), None);
-            if let QuestionKind::Script(script) = self.kind {
-                for statement in script {
-                    walk(statement, &mut |part| {
-                        place = place.or((name_of(part) == Some(&joined)).then_some(part.span))
-                    });
-                }
-            }
+            let joined = format!("{count}{die}");
+            let mut statements = self.kind.script().iter();
+            let place =
+                statements.find_map(|x| Some(find(x, |x| name_of(x) == Some(&joined))?.span));
             let fix = Fix::replace(place.unwrap_or(*span), format!("{count} {die}"))
                 .only_if(place.is_some());
             let help = help!("`{joined}` is all one name. For dice, write {}.", fix);

@@ -413,6 +413,11 @@ impl<'a> SymbolTable<'a> {
         scope.suppressed.extend(names_in_text(self.sources.text(span)));
     }
 
+    /// A definition's parameters or fields, in the order that the text at `span` knows them.
+    pub fn inputs_seen_at(&self, def: DefId, span: Span) -> &'a [Field] {
+        self[self[def].scope].inputs_seen_from(self[def].entry, self.sources.rule_file(span))
+    }
+
     /// Whether any loaded module declares this word.
     pub fn has_word(&self, word: &str) -> bool {
         self.scopes.iter().any(|scope| scope.words.contains_key(word))

@@ -38,8 +38,14 @@ struct Hole {
     /// With each sweep at its first value. A column is the list of its cells.
     value: Value,
     column: Option<Arc<Attribute>>,
-    /// Each swept setting's name, and the path and the type of what it sets.
     edits: Vec<Edit>,
+}
+
+/// A swept setting, and the part of a hole's value that it sets.
+struct Edit {
+    setting: String,
+    path: Vec<usize>,
+    ty: Type,
 }
 
 pub struct Template {
@@ -113,7 +119,7 @@ impl Definitions<'_> {
     }
 }
 
-type Edit = (String, Vec<usize>, Type);
+/// A [`Hole`]'s `value`, `column` and `edits`.
 type Description = (Value, Option<Arc<Attribute>>, Vec<Edit>);
 
 fn edit(name: &str, mut path: Vec<usize>, mut ty: &Type, fields: &[&str]) -> Option<Edit> {
@@ -123,7 +129,7 @@ fn edit(name: &str, mut path: Vec<usize>, mut ty: &Type, fields: &[&str]) -> Opt
         path.push(position);
         ty = inner;
     }
-    Some((name.into(), path, ty.clone()))
+    Some(Edit { setting: name.into(), path, ty: ty.clone() })
 }
 
 impl Template {
@@ -136,7 +142,7 @@ impl Template {
             let is_plain = matches!(input.ty, Type::Int(_) | Type::Number | Type::Bool);
             let admits = |ty: &Type| input.values.iter().all(|x| ty.is_type_of(x) && ty.admits(x));
             // The bounds of what is never read are not known here.
-            is_plain && edits.any(|(name, _, ty)| *name == input.name && admits(ty))
+            is_plain && edits.any(|edit| edit.setting == input.name && admits(&edit.ty))
         };
         let mut is_sound = !holes.is_spoilt && inputs.iter().filter(|x| x.is_constant).all(fits);
         let mut readers = Vec::new();
@@ -198,8 +204,8 @@ impl Template {
     pub fn fill(&self, settings: &[(&str, &Value)]) -> Program {
         let filling = |hole: &Hole| {
             let mut value = hole.value.clone();
-            for (name, path, _) in &hole.edits {
-                let new = settings.iter().filter(|setting| setting.0 == name);
+            for Edit { setting, path, .. } in &hole.edits {
+                let new = settings.iter().filter(|(name, _)| name == setting);
                 value = new.fold(value, |value, (_, new)| with_part(&value, path, new));
             }
             let Some(column) = &hole.column else { return Filling::Constant(value) };

@@ -5,12 +5,11 @@
 
 use std::sync::Arc;
 
-use super::{Hole, Template};
+use super::{Edit, Hole, Template};
 use crate::check::SweepInput;
-use crate::check::ir_builders::{choose, constant, op};
+use crate::check::ir_builders::{choose, constant, equal, op};
 use crate::program::{
-    Bounds, ComparisonOperator, Expr, ExprKind, FunctionId, Local, LocalId, Op, Program, Type,
-    Value,
+    Bounds, Expr, ExprKind, FunctionId, Local, LocalId, Op, Program, Type, Value,
 };
 use crate::source::{Span, with_stack};
 
@@ -20,7 +19,7 @@ impl Template {
         let callers = self.callers(entry)?;
         let mut reads = vec![Vec::new(); callers.len()];
         for (position, input) in inputs.iter().enumerate().filter(|x| x.1.is_constant) {
-            let is_set = |hole: &&Hole| hole.edits.iter().any(|edit| edit.0 == input.name);
+            let is_set = |hole: &&Hole| hole.edits.iter().any(|edit| edit.setting == input.name);
             let mut worklist: Vec<_> =
                 self.holes.iter().filter(is_set).map(|hole| hole.function).collect();
             while let Some(FunctionId(id)) = worklist.pop() {
@@ -139,8 +138,8 @@ impl Conversion<'_> {
         let ty = &function.result_type;
         let edited = |value: &Value, row: &[usize]| {
             let mut whole = constant(value.clone(), ty.clone(), span);
-            for (name, path, _) in &hole.edits {
-                let input = self.inputs.iter().rposition(|x| x.is_constant && x.name == *name);
+            for Edit { setting, path, .. } in &hole.edits {
+                let input = self.inputs.iter().rposition(|x| x.is_constant && x.name == *setting);
                 if let Some((input, fields)) = input.zip(path.strip_prefix(row)) {
                     whole = with_field(whole, fields, self.read(input, within, span));
                 }
@@ -151,11 +150,9 @@ impl Conversion<'_> {
         let word = Expr::new(ExprKind::Local(LocalId(0)), function.locals[0].ty.clone(), span);
         let branch = |row: usize| {
             let swept = constant(Value::Word(row as u32), word.ty.clone(), span);
-            let equal = Op::Compare(ComparisonOperator::Equal);
-            let is_swept = op(equal, vec![word.clone(), swept], Type::Bool, span);
-            (is_swept, edited(&column.values[row], &[row]))
+            (equal(word.clone(), swept, span), edited(&column.values[row], &[row]))
         };
-        let branches = hole.edits.iter().map(|(_, path, _)| branch(path[0])).collect();
+        let branches = hole.edits.iter().map(|edit| branch(edit.path[0])).collect();
         let other = op(Op::Attribute(column.clone()), vec![word], ty.clone(), span);
         choose(branches, other, ty.clone(), span)
     }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::pieces::{Conflict, Piece, fingerprint, pieces_of};
+use crate::check::description::DeclarationKind;
 
 use crate::check::house_rules::{Rulebook, RulebookEntry};
 use crate::check::modules::ParsedModule;
-use crate::check::rows::{cell_name, key_column, word_column, word_rows};
+use crate::check::rows::{cell_name, key_column, word_header, word_heading};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::syntax::NormalisedText;
 use crate::syntax::tree::{Definition, Expr};
@@ -19,8 +20,8 @@ pub const CLASH: &str = "house-rules-clash";
 #[derive(Clone, Debug)]
 pub struct Clash {
     /// A position in the merged rulebook.
-    entry: usize,
-    conflict: Conflict,
+    pub(super) entry: usize,
+    pub(super) conflict: Conflict,
 }
 
 /// The module that brings house rules together, and so has to settle their clashes.
@@ -28,12 +29,6 @@ pub struct Clash {
 pub struct Combiner<'a> {
     pub module: &'a ParsedModule,
     pub sources: &'a Sources,
-}
-
-impl Clash {
-    pub(super) fn new(entry: usize, conflict: Conflict) -> Self {
-        Self { entry, conflict }
-    }
 }
 
 /// `rulebook` is `merged` with the combiner's own changes. A definition that still has a clash is
@@ -66,8 +61,8 @@ pub fn settle(
         } else {
             continue;
         };
-        let (subject, [first, second]) = (describe(&conflict.piece, name), &conflict.places);
-        diagnostics.push(combiner.error(&subject, [first.clone(), second.clone()]).help(help));
+        let subject = describe(&conflict.piece, name);
+        diagnostics.push(combiner.error(&subject, conflict.places.clone()).help(help));
         broken.push(*at);
     }
     for at in broken {
@@ -140,13 +135,10 @@ fn describe(piece: &Piece, name: &str) -> String {
 /// What to write to settle a piece.
 fn settlement(entry: &RulebookEntry, piece: &Piece) -> String {
     let RulebookEntry { name, definition, branches, previous, .. } = entry;
-    let header = word_rows(definition).and_then(<[_]>::first);
-    let heading = |at: Option<usize>| header.and_then(|row| cell_name(row.cells.get(at?)?));
-    let [words, keys] = [
-        header.map(|row| word_column(definition, row)),
-        header.and_then(|row| key_column(definition, row)),
-    ]
-    .map(|at| heading(at).unwrap_or_default());
+    let words = word_heading(definition).unwrap_or_default();
+    let keys = word_header(definition)
+        .and_then(|row| cell_name(row.cells.get(key_column(definition, row)?)?))
+        .unwrap_or_default();
     let amend = |change: String| format!("write `amend {} {{ {change} }}`", name.text);
     let amend_rows = |header: String, row: String| {
         format!("in `amend {} {{ … }}`, put the row `{row}` under the header `{header}`", name.text)
@@ -162,21 +154,10 @@ fn settlement(entry: &RulebookEntry, piece: &Piece) -> String {
             amend_rows(format!("| {words} | {column} |"), format!("| {word} | … |"))
         }
         Piece::Definition | Piece::Order | Piece::OtherLine(..) => {
-            let keyword = keyword(&branches[0].definition);
+            let keyword =
+                DeclarationKind::of(&branches[0].definition).map_or("rule", |x| x.keyword());
             let rename = if previous.is_none() { ". Or rename one of the two" } else { "" };
             format!("give it whole, with `override {keyword} {} …`{rename}", name.text)
         }
-    }
-}
-
-fn keyword(definition: &Definition) -> &'static str {
-    match definition {
-        Definition::Words(_) | Definition::Enum(_) => "enum",
-        Definition::Record(_) => "record",
-        Definition::Const { .. } => "const",
-        Definition::Rule { .. } | Definition::Error => "rule",
-        Definition::Modifiers { .. } => "modifiers",
-        Definition::Ladder { .. } => "ladder",
-        Definition::Table { .. } => "table",
     }
 }

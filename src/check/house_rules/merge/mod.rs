@@ -44,7 +44,7 @@ pub fn merge<'a>(
     let (mut entries, mut clashes) = (Vec::new(), Vec::new());
     for versions in group_by_name(branches) {
         let (entry, conflicts) = versions::merge(&versions, &context);
-        clashes.extend(conflicts.into_iter().map(|conflict| Clash::new(entries.len(), conflict)));
+        clashes.extend(conflicts.into_iter().map(|x| Clash { entry: entries.len(), conflict: x }));
         entries.push(entry);
     }
     let rejected = branches.iter().flat_map(|branch| &branch.rejected);

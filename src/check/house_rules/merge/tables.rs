@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::MergeContext;
 use super::pieces::{Fingerprint, cell_fingerprint, fingerprint};
-use crate::check::ast_queries::{key_of, left_spine, name_of};
+use crate::check::ast_queries::{key_of, leading_name, name_of};
 use crate::check::rows::{cell_name, single_entry};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::tree::{Cell, CellKind, Expr, ExprKind, Field, RowSource, UnaryOperator};
@@ -100,7 +100,7 @@ fn cells_of<'a>(
 ) -> Option<Vec<ResultCell<'a>>> {
     let RowSource::Inline(rows) = rows else { return None };
     let is_key = |heading: &&Expr| {
-        let start = left_spine(heading).last().and_then(name_of);
+        let start = leading_name(heading);
         params.iter().any(|param| Some(&*param.name.text) == start)
     };
     // A spreadsheet's heading may have been read as a name that it does not spell.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pieces::{Conflict, Fingerprint, Piece, Pieces, ThreeWayMerge, cell_fingerprint};
 use crate::check::house_rules::enums::{absent_cell, words_to_rows};
-use crate::check::rows::{cell_name, key_column, word_column, word_rows};
+use crate::check::rows::{cell_name, key_column, word_column, word_header, word_rows};
 use crate::source::Sources;
 use crate::syntax::tree::{Cell, CellKind, Definition, Row, RowSource};
 
@@ -52,8 +52,7 @@ pub fn merge(merge: &mut ThreeWayMerge) -> Option<Definition> {
         Definition::Words(list) => Some(list),
         _ => None,
     });
-    let Some(header) = definitions.iter().find_map(|definition| word_rows(definition)?.first())
-    else {
+    let Some(header) = definitions.iter().find_map(|definition| word_header(definition)) else {
         let mut seen = FxHashSet::default();
         let words = lists.flatten().flatten().filter(|word| seen.insert(&word.name.text));
         return Some(Definition::Words(words.cloned().collect()));
