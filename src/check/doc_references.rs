@@ -145,7 +145,6 @@ impl Definitions<'_> {
             return Some((field.clone(), value.items().get(at)?.clone()));
         }
         let (words, &Value::Word(word)) = (self.enum_of_type(ty)?, value) else { return None };
-
         let span = self.symbols[words.def()].name.span;
         let column = self.column(&words, words.find_column(name)?, span)?;
         Some((column.ty.clone(), column.cell(word)?.plain()?.clone()))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::modules::read_bytes;
+use super::files::read_bytes;
 use super::suggest::closest_match;
 use crate::source::english::join_list;
 use crate::source::{Decoded, Diagnostic, Fix, Help, Loader, Span, Workbook, decode_export, help};

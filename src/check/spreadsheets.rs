@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ast_queries::definitions_in;
+use super::files::resolve_relative;
 use super::house_rules::Rulebook;
-use super::modules::resolve_relative;
 use super::rows::{cell_name, key_column, single_entry, word_column, word_keys, word_rows};
 use super::sheet_files::read_sheet;
 use crate::source::{Diagnostic, Loader, Sources};
@@ -36,41 +37,15 @@ pub fn inline_rows(
         return;
     }
     let inherited = base.iter().flat_map(|base| &base.entries);
-    let own = definitions(items).map(|(_, definition)| definition);
+    let own = definitions_in(items).map(|(_, definition)| definition);
     let declared = words_by_lowercase(inherited.clone().map(|entry| &entry.definition).chain(own));
-    let names = inherited.clone().map(|entry| &entry.name).chain(definitions(items).map(|x| x.0));
+    let names =
+        inherited.clone().map(|entry| &entry.name).chain(definitions_in(items).map(|x| x.0));
     let names: FxHashSet<_> = names.map(|name| name.text.clone()).collect();
     let (mut inlined, mut enums, rule_names) = (Vec::new(), Vec::new(), Arc::new(OnceLock::new()));
     let mut has_deferred = false;
     for (position, item) in items.iter_mut().enumerate() {
-        let parameters = match &item.kind {
-            ItemKind::Define { definition, .. } => definition.parameters(),
-            ItemKind::Amend { name, amendment: Amendment::Rows(RowSource::Spreadsheet(_)) } => {
-                let amended = inherited.clone().filter(|entry| entry.name.text == name.text);
-                amended.rev().find_map(|entry| entry.definition.parameters())
-            }
-            _ => None,
-        };
-        let parameters = parameters.into_iter().flatten().map(|x| x.name.text.clone()).collect();
-        let amended = match &item.kind {
-            ItemKind::Amend { name, .. } => inherited.clone().rfind(|x| {
-                x.name.text == name.text
-                    && matches!(x.definition, Definition::Words(_) | Definition::Enum(_))
-            }),
-            _ => None,
-        };
-        let is_enum = amended.is_some()
-            || matches!(item.kind, ItemKind::Define { definition: Definition::Enum(_), .. });
-        let is_ladder = |x: &&Definition| matches!(x, Definition::Ladder { .. });
-        let base_ladder = match &item.kind {
-            ItemKind::Amend { name, .. } => {
-                let namesakes = inherited.clone().filter(|x| x.name.text == name.text);
-                namesakes.map(|x| &x.definition).find(is_ladder)
-            }
-            _ => None,
-        };
-        let takes_block = base_ladder.is_some()
-            || matches!(&item.kind, ItemKind::Define { definition, .. } if is_ladder(&definition));
+        let SheetOwner { parameters, is_enum, is_ladder, amended } = SheetOwner::new(item, base);
         let Some((name, rows)) = rows_mut(item) else { continue };
         let RowSource::Spreadsheet(source) = rows else { continue };
         let file = &source.path;
@@ -84,7 +59,7 @@ pub fn inline_rows(
         let text = read_sheet(loader, (&path, path_span), source.sheet.as_ref(), &vocabulary)
             .map_err(|x| vec![x]);
         if is_enum {
-            let base = amended.and_then(|entry| word_rows(&entry.definition));
+            let base = amended.and_then(word_rows);
             let request =
                 EnumSheetRequest { source, vocabulary: &vocabulary, base, names: &rule_names };
             let file = text.map(|text| text.add_to(sources, diagnostics));
@@ -97,7 +72,7 @@ pub fn inline_rows(
             }
             continue;
         }
-        diagnostics.extend(reject_enum_clauses(source, takes_block));
+        diagnostics.extend(reject_enum_clauses(source, is_ladder));
         let source = source.clone();
         let read = text.and_then(|text| {
             let file = text.add_to(sources, diagnostics);
@@ -108,9 +83,9 @@ pub fn inline_rows(
                 diagnostics.extend(check_total_row(&read));
                 *rows = RowSource::Inline(read);
                 move_word_column_first(item, &vocabulary);
-                let base = base_ladder.and_then(word_rows);
+                let base = amended.and_then(word_rows);
                 let mut cells = base.into_iter().flatten().flat_map(|row| &row.cells);
-                if takes_block
+                if is_ladder
                     && (!source.columns.is_empty() || cells.any(|x| x.deferred_column().is_some()))
                 {
                     let request = EnumSheetRequest {
@@ -120,9 +95,7 @@ pub fn inline_rows(
                         names: &rule_names,
                     };
                     diagnostics.extend(
-                        apply_ladder_block(item, base_ladder, &request, sources)
-                            .into_iter()
-                            .flatten(),
+                        apply_ladder_block(item, amended, &request, sources).into_iter().flatten(),
                     );
                     has_deferred = true;
                 }
@@ -146,13 +119,56 @@ pub fn inline_rows(
             diagnostics.extend(check_total_row(rows));
         }
     }
-    if inlined.is_empty() {
-        return;
+    if !inlined.is_empty() {
+        translate_truth(items, inlined, loaded, &names, sources);
     }
+}
 
-    // Only with every spreadsheet read is it known whether `WAHR` is a word of the rules.
+/// What the item that has a `from` defines or amends.
+struct SheetOwner<'a> {
+    parameters: Vec<String>,
+    is_enum: bool,
+    is_ladder: bool,
+    /// The base's enum or ladder, if the item amends one.
+    amended: Option<&'a Definition>,
+}
+
+impl<'a> SheetOwner<'a> {
+    fn new(item: &Item, base: Option<&'a Rulebook>) -> Self {
+        let is_enum = |x: &&Definition| matches!(x, Definition::Words(_) | Definition::Enum(_));
+        let is_ladder = |x: &&Definition| matches!(x, Definition::Ladder { .. });
+        let (own, namesakes) = match &item.kind {
+            ItemKind::Define { definition, .. } => (Some(definition), Vec::new()),
+            ItemKind::Amend { name, amendment: Amendment::Rows(RowSource::Spreadsheet(_)) } => {
+                let entries = base.iter().flat_map(|base| &base.entries);
+                let named = entries.filter(|entry| entry.name.text == name.text);
+                (None, named.map(|entry| &entry.definition).collect())
+            }
+            _ => (None, Vec::new()),
+        };
+        let namesakes = || namesakes.iter().copied();
+        let amended = namesakes().rfind(is_enum).or_else(|| namesakes().find(is_ladder));
+        let parameters = own.into_iter().chain(namesakes().rev()).find_map(Definition::parameters);
+        Self {
+            parameters: parameters.into_iter().flatten().map(|x| x.name.text.clone()).collect(),
+            is_enum: own.or(amended).filter(is_enum).is_some(),
+            is_ladder: own.or(amended).filter(is_ladder).is_some(),
+            amended,
+        }
+    }
+}
+
+/// Only with every spreadsheet read is it known whether `WAHR` is a word of the rules. `inlined`
+/// has the position of each table or ladder, and its parameters; `names` are the definitions'.
+fn translate_truth(
+    items: &mut [Item],
+    inlined: Vec<(usize, Vec<String>)>,
+    loaded: &[&Rulebook],
+    names: &FxHashSet<String>,
+    sources: &Sources,
+) {
     let elsewhere = loaded.iter().flat_map(|rulebook| &rulebook.entries).map(|x| &x.definition);
-    let mut words = words_by_lowercase(elsewhere.chain(definitions(items).map(|x| x.1)));
+    let mut words = words_by_lowercase(elsewhere.chain(definitions_in(items).map(|x| x.1)));
     for item in &*items {
         if let ItemKind::Amend { amendment: Amendment::Words(added), .. } = &item.kind {
             words.extend(added.iter().map(|x| (x.name.text.to_lowercase(), x.name.text.clone())));
@@ -174,7 +190,7 @@ pub fn inline_rows(
 fn collect_names(items: &[Item], base: Option<&Rulebook>) -> RuleNames {
     let mut names = RuleNames::default();
     let inherited = base.iter().flat_map(|base| &base.entries).map(|x| (&x.name, &x.definition));
-    for (name, definition) in inherited.chain(definitions(items)) {
+    for (name, definition) in inherited.chain(definitions_in(items)) {
         let name = name.text.clone();
         match definition {
             Definition::Const { .. } => _ = names.constants.insert(name),
@@ -240,18 +256,11 @@ fn apply_ladder_block(
 }
 
 /// The error for a `by` in a table's or a ladder's amendment, or a block in a table's.
-fn reject_enum_clauses(source: &SpreadsheetSource, takes_block: bool) -> Option<Diagnostic> {
-    let block = source.columns.first().filter(|_| !takes_block);
+fn reject_enum_clauses(source: &SpreadsheetSource, is_ladder: bool) -> Option<Diagnostic> {
+    let block = source.columns.first().filter(|_| !is_ladder);
     let span = source.by.first().map(|x| x.span).or(block.map(|x| x.span))?;
     let error = Diagnostic::error("not-an-enum", "only an enum's columns can be named here");
     Some(error.label(span, "this amends something else").help("End the line at the file's name."))
-}
-
-fn definitions(items: &[Item]) -> impl Iterator<Item = (&Name, &Definition)> {
-    items.iter().filter_map(|item| match &item.kind {
-        ItemKind::Define { name, definition, .. } => Some((name, definition)),
-        _ => None,
-    })
 }
 
 /// Reads a column of `WAHR` and `FALSCH` as yes and no, unless the rules know those names.

@@ -3,7 +3,6 @@
 use super::BodyChecker;
 use crate::check::coverage::{CaseMatrix, CaseRow, KeyColumn, check_cases, narrowest_type};
 use crate::check::ir_builders::{all, any, choose, constant_pattern, pattern_op, tagged};
-
 use crate::program::{
     Expr, ExprKind, MessagePart, Pattern, PatternOp, PatternTest, SourceTag, Type, UNREACHABLE,
 };

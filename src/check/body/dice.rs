@@ -5,7 +5,6 @@ use super::{BodyChecker, Expected};
 use crate::check::ast_queries::find;
 use crate::check::coverage::{bounds_of, narrowest_type};
 use crate::check::ir_builders::{constant_pattern, constant_value, implicit, int, op};
-
 use crate::check::messages::{error, wrong_type};
 use crate::check::types::{bounds, has_sum, item_type, list_of, pool_of, without_bounds};
 use crate::program::{

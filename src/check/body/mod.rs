@@ -5,6 +5,12 @@
 //!
 //! An erroneous expression gets the bottom type `Never`, which coerces to anything, so the rest is
 //! still checked and errors do not cascade.
+//!
+//! Every file adds methods to [`BodyChecker`]. Start at [`expressions`], which dispatches on the
+//! syntax to the file named for each construct. Beneath those, [`locals`] holds the variables,
+//! [`names`] and [`words`] resolve, and [`coercions`] converts. [`tables`], [`ladders`] and `match`
+//! all end in [`cases`]. [`pool_info`] and [`value_sets`] are small static analyses. [`mismatches`],
+//! [`unresolved`], [`unknown_methods`] and [`missing_fields`] only word errors, with [`fixes`].
 
 mod ambiguous_counts;
 mod amended_tables;
@@ -21,13 +27,15 @@ mod dice;
 mod expectations;
 mod expressions;
 mod fields;
+mod fixes;
 mod goals;
 mod headers;
-mod house_values;
+mod house_overrides;
 mod inherited;
 mod ladders;
 mod locals;
 mod methods;
+mod mismatches;
 mod missing_fields;
 mod modifiers;
 mod names;
@@ -40,11 +48,11 @@ mod pool_info;
 mod pools;
 mod scripts;
 mod semantic_info;
-mod spelling;
 mod statements;
 mod table_clashes;
 mod tables;
 mod tags;
+mod unknown_methods;
 mod unpacking;
 mod unresolved;
 mod value_sets;
@@ -140,7 +148,7 @@ pub struct BodyChecker<'w, 'a> {
     has_unparsed_code: bool,
     /// Where a type was widened after it had been used, which requires another pass.
     widened_at: Option<Span>,
-    house_values: Vec<HouseOverride>,
+    house_overrides: Vec<HouseOverride>,
     has_narration: bool,
     /// The `wants` line that the body starts with.
     goal: Option<(&'a Goal, Span)>,
@@ -229,7 +237,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
             has_unlowered_code: false,
             has_unparsed_code: false,
             widened_at: None,
-            house_values: Vec::new(),
+            house_overrides: Vec::new(),
             has_narration: false,
             inherited: Vec::new(),
             goal: None,
@@ -238,7 +246,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
 
     fn finish(mut self, body: Expr) -> LoweredFunction {
         let mut function = self.build_function(body, self.parameter_count);
-        function.house_overrides = std::mem::take(&mut self.house_values);
+        function.house_overrides = std::mem::take(&mut self.house_overrides);
         function.house_overrides.sort_by_key(|value| value.read_at);
         if self.has_mixed_results {
             function.result_type = Type::Never;

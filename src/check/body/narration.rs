@@ -20,11 +20,9 @@ use crate::syntax::tree::{Expr as Ast, TextSegment};
 impl<'a> BodyChecker<'_, 'a> {
     pub fn lower_say(&mut self, segments: &'a [TextSegment], span: Span) -> Expr {
         (self.has_narration, self.definitions.program.has_narration) = (true, true);
-
         let parts = self.lower_text(segments, |this, ast| {
             this.in_value_context("a brace", |x| x.lower_expr(ast, Expected::Any))
         });
-
         let faults = parts.iter().filter_map(|part| match part {
             SayPart::Value(value) => self.definitions.check_brace(value),
             _ => None,

@@ -5,7 +5,6 @@
 
 use super::BodyChecker;
 use crate::check::ir_builders::{choose, constant, constant_pattern, int, op, pattern_op, tagged};
-
 use crate::check::printed_tables::{SHIFT, mentions_shift};
 use crate::check::types::list_of;
 use crate::program::ComparisonOperator::{AtLeast, AtMost, Equal, Greater, Less};

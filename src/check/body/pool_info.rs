@@ -10,7 +10,6 @@ use crate::program::{
     Value,
 };
 use crate::source::{Diagnostic, Fix, Span, help, with_stack};
-
 use crate::syntax::Precedence;
 
 /// With fewer dice than this, a comparison usually does mean the total.

@@ -1,7 +1,6 @@
 //! Blocks, loops and function exits: the result and `return`.
 
 use super::cases::unreachable_expr;
-
 use super::{BodyChecker, Expected, TypeConstraint};
 use crate::check::ast_queries::{TailExprs, strip_brackets};
 use crate::check::ir_builders::{constant_value, nothing, sequence};

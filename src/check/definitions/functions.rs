@@ -115,7 +115,7 @@ impl<'a> Definitions<'a> {
         id
     }
 
-    /// Adds a function that needs no check of its own, as a cell's that was checked with its column.
+    /// Adds a function that needs no check of its own: a cell of a checked column, or a hole.
     pub fn add_checked_function(&mut self, function: Function, pool: PoolInfo) -> FunctionId {
         let finished = FinishedFunction {
             is_broken: false,

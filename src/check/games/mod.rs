@@ -1,7 +1,9 @@
 //! The rules for decisions and goals that need the whole call graph, so are checked last.
 //!
-//! They are the invariants in [`crate::program::Decision`] that one body cannot show. [`plays`]
-//! then writes the question's fixed play into the decisions.
+//! They are the invariants in [`crate::program::Decision`] that one body cannot show: [`effects`]
+//! and [`recursion`] check them, once [`overrides`] has settled whose goal each game is played for.
+//! [`plays`] then writes the question's fixed play into the decisions, with each formula lowered by
+//! [`probes`] over the names that [`visibility`] finds.
 
 mod effects;
 mod overrides;

@@ -1,7 +1,6 @@
 //! Reads result cells by the type that they must have: as words, as several figures, or as numbers.
 
 use super::keys::Coordinates;
-
 use super::{PrintedTable, set_entry};
 use crate::check::messages::{error, format_count, format_list};
 use crate::check::rows::{cell_name, single_entry};

@@ -11,7 +11,6 @@ use crate::check::rows::{cell_name, single_entry, spelt_words, word_header};
 use crate::check::suggest::closest_match;
 use crate::check::symbol_table::Namespace;
 use crate::source::Span;
-
 use crate::syntax::tree::{
     Amendment, Cell, CellKind, Definition, EnumWord, Expr, ExprKind, Item, ItemKind, Name,
     RowSource, TypeKind,

@@ -80,7 +80,6 @@ pub fn check_cell_setting(body: &mut BodyChecker, setting: &BoundSetting, target
     let Some(words) = body.definitions.enum_info(target.def, span) else { return };
     if let Some(rival) = target.rival {
         let owners = [target.def, rival].map(|def| &*symbols[def].name.text);
-
         let typed = body.definitions.sources.text(word.span);
         let fixes = owners.map(|owner| Fix::replace(word.span, format!("{owner}.{typed}")));
         let ambiguous = ambiguous_word(&word.text, owners, word.span);

@@ -1,4 +1,9 @@
 //! Lowers a question to one function: its settings, its rule or script, then `given` and `of`.
+//!
+//! [`parsing`] reads its parts, and [`settings`] finds what each setting sets. One on a constant or
+//! a cell changes that definition; [`call_frame`] makes assignments of the others. [`sweeps`] turns
+//! a setting with several values into an input of the function, and [`filter`] picks among them.
+//! [`bindings`] carries the REPL's variables from one question to the next.
 
 mod bindings;
 mod call_frame;

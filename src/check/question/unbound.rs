@@ -10,7 +10,7 @@ use crate::check::messages::{duplicate, error, format_list, with_suggestion};
 use crate::check::suggest::split_count_and_die;
 use crate::check::symbol_table::DefInfo;
 use crate::source::{Diagnostic, Fix, help};
-use crate::syntax::tree::{Definition, Name, TypeKind, Word};
+use crate::syntax::tree::{Definition, Expr, Name, TypeKind, Word};
 
 impl<'a> BoundQuestion<'a> {
     /// Finds settings that the question never mentions. Checking their values would only add noise.
@@ -116,9 +116,8 @@ impl<'a> BoundQuestion<'a> {
             .find(|(count, _)| count == text)
         {
             let joined = format!("{count}{die}");
-            let mut statements = self.kind.script().iter();
-            let place =
-                statements.find_map(|x| Some(find(x, |x| name_of(x) == Some(&joined))?.span));
+            let is_joined = |part: &Expr| name_of(part) == Some(&joined);
+            let place = self.kind.script().iter().find_map(|x| Some(find(x, is_joined)?.span));
             let fix = Fix::replace(place.unwrap_or(*span), format!("{count} {die}"))
                 .only_if(place.is_some());
             let help = help!("`{joined}` is all one name. For dice, write {}.", fix);

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::pieces::{Conflict, Piece, fingerprint, pieces_of};
 use crate::check::description::DeclarationKind;
-
 use crate::check::house_rules::{Rulebook, RulebookEntry};
 use crate::check::modules::ParsedModule;
 use crate::check::rows::{cell_name, key_column, word_header, word_heading};

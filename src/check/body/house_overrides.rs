@@ -23,7 +23,14 @@ impl BodyChecker<'_, '_> {
             && value == found.value
         {
             let (name, defined_at, only_if) = (name.text.clone(), given.span, None);
-            self.house_values.push(HouseOverride { name, value, ty, defined_at, read_at, only_if });
+            self.house_overrides.push(HouseOverride {
+                name,
+                value,
+                ty,
+                defined_at,
+                read_at,
+                only_if,
+            });
         }
     }
 
@@ -89,7 +96,14 @@ impl BodyChecker<'_, '_> {
         let (name, value, defined_at, when) = change;
         if known.is_none_or(|known| *known == when) {
             let (ty, only_if) = (ty.clone(), known.is_none().then_some(when));
-            self.house_values.push(HouseOverride { name, value, ty, defined_at, read_at, only_if });
+            self.house_overrides.push(HouseOverride {
+                name,
+                value,
+                ty,
+                defined_at,
+                read_at,
+                only_if,
+            });
         }
     }
 
