@@ -132,7 +132,7 @@ impl<'p> Normaliser<'p> {
     }
 
     fn transfers_control(&self, expr: &Expr) -> bool {
-        expr.any(&|part| match part.kind {
+        expr.contains(|part| match part.kind {
             ExprKind::Decide(_) | ExprKind::Return(_) => true,
             ExprKind::Call(callee, _) => self.deciding[callee.0],
             _ => false,
@@ -351,7 +351,7 @@ impl<'p> Normaliser<'p> {
             ExprKind::Assign { local, value, .. } => {
                 *local = self.slot_of(self.current, *local);
                 self.form.slots[local.0].is_accumulator |=
-                    value.any(&|x| matches!(x.kind, ExprKind::Local(x) if x == *local));
+                    value.contains(|x| matches!(x.kind, ExprKind::Local(x) if x == *local));
             }
             ExprKind::Yield(item) if let Some(items) = self.collecting.filter(|_| yields_out) => {
                 *expr = assign(items, self.appended(items, (**item).clone()), expr.span);
@@ -419,7 +419,7 @@ fn unreachable(span: Span) -> Expr {
 }
 
 fn assigns(expr: &Expr, wanted: LocalId) -> bool {
-    expr.any(&|part| part.assigned_local() == Some(wanted))
+    expr.contains(|part| part.assigned_local() == Some(wanted))
 }
 
 /// Whether an expression has the same value after these others as before them.

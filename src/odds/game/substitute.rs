@@ -55,7 +55,7 @@ pub fn substitute(
 }
 
 fn has_decision(function: &Function) -> bool {
-    function.body.any(&|expr| matches!(expr.kind, ExprKind::Decide(_)))
+    function.body.contains(|expr| matches!(expr.kind, ExprKind::Decide(_)))
 }
 
 impl Substituted {

@@ -95,7 +95,7 @@ impl Plan {
         Self {
             program: program.clone(),
             entry,
-            is_conditional: program[entry].body.any(&|x| matches!(x.kind, ExprKind::Discard)),
+            is_conditional: program[entry].body.contains(|x| matches!(x.kind, ExprKind::Discard)),
             cancellation: Cancellation::default(),
             variant: Variant::default(),
             fields: OnceLock::new(),

@@ -12,7 +12,7 @@ impl Flattener<'_> {
     /// Such code must not be lowered from a copy, since a lumping is found by its address.
     pub fn has_lumping(&self, expr: &Expr) -> bool {
         let classes = &self.lumpings.classes;
-        !classes.is_empty() && expr.any(&|part| classes.contains_key(&std::ptr::from_ref(part)))
+        !classes.is_empty() && expr.contains(|part| classes.contains_key(&std::ptr::from_ref(part)))
     }
 
     /// Whether the order of the hand that this draws is never observed.
