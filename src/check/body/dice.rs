@@ -225,6 +225,7 @@ impl<'a> BodyChecker<'_, 'a> {
             error("misplaced-rethrow", message, written, label).help(help)
         };
         let face = item_type(&pool.ty).and_then(bounds);
+        let not_numbers = wrong_type("only numbers can be added up", &pool);
         let mut roll = match pool.kind {
             _ if pool.ty == Type::Never => return pool,
             ExprKind::Roll(roll) => roll,
@@ -252,8 +253,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 pool_of(Type::Int(Bounds::new(low, if high > 0 { i64::MAX } else { high })))
             }
             (Some(Explosion::Add), None) => {
-                let diagnostic = wrong_type("only numbers can be added up", &pool);
-                return self.emit_error(diagnostic.help("To add a further die, use `.extra(…)`."));
+                return self.emit_error(not_numbers.help("To add a further die, use `.extra(…)`."));
             }
             _ => pool.ty,
         };

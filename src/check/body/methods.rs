@@ -7,7 +7,7 @@ use crate::check::messages::{error, wrong_type};
 use crate::check::types::{
     describe, has_same_representation, has_sum, item_type, list_of, pool_of, without_bounds,
 };
-use crate::program::{Bounds, Expr, ExprKind, Op, Origin, Pattern, PatternOp, Type};
+use crate::program::{Bounds, Expr, Op, Origin, Pattern, PatternOp, Type};
 use crate::source::{Span, help};
 use crate::syntax::tree::{self, Argument, Expr as Ast, Name};
 

@@ -4,7 +4,7 @@ use super::Definitions;
 use crate::check::body::{BodyChecker, Expected, FunctionSpec, LoweredFunction};
 use crate::check::games::{decision_of_game, misplaced_decision};
 use crate::check::ir_builders::constant_value;
-use crate::check::messages::{error, misplaced_dice};
+use crate::check::messages::misplaced_dice;
 use crate::check::question::apply_constant_settings;
 use crate::check::symbol_table::{DefId, DefInfo, ScopeId};
 use crate::check::template::HOLE_FAULT;

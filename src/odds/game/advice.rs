@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use super::Game;
-use super::Game;
 use super::component::Mover;
 use super::field::{Field, NOISE};
 use super::offer::{Offered, Side};
@@ -44,7 +43,7 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn find(plan: &'a Plan, situation: &'a Situation<'a>) -> Result<Self, SolveError> {
-        let index = Game::find(games, situation.game)?;
+        let index = Game::find(plan.games(), situation.game)?;
         let (game, mut instances) = (&plan.games()[index], vec![0]);
         for call in situation.calls() {
             instances.push(game.form.callees[&(instances[instances.len() - 1], call)]);
@@ -81,12 +80,12 @@ impl<'a> BestPlay<'a> {
     /// Solves a game from its start. Returns the players who have a choice in some situation.
     pub fn solve_game(&self, game: FunctionId, inputs: &[Value]) -> Result<Vec<Value>, SolveError> {
         let (games, mut solvers) = (self.plan.games(), self.solvers.borrow_mut());
-        let index = games.iter().position(|x| x.function == game).ok_or(SolveError::OverBudget)?;
+        let index = Game::find(games, game)?;
         let find_players = |solver: &mut GameSolver<f64>| {
             let (game, mut players) = (solver.game, BTreeSet::new());
             solver.node(0, game.key(0, |slot| inputs.get(slot.0).cloned()))?;
             for node in 0..solver.graph.len() {
-                let cut = solver.states.get(node).0;
+                let cut = solver.situations.get(node).0;
                 if let Some(Cut { kind: CutKind::Decides { .. }, .. }) =
                     game.cuts.code.cuts.get(cut)
                 {

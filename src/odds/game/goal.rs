@@ -141,7 +141,8 @@ impl Substituted {
     fn is_result_free(&self, game: &Function, goal: &Goal) -> bool {
         let (objective, result) =
             (&self.program[goal.objective].body, LocalId(game.parameter_count));
-        let reads_result = objective.contains(|x| matches!(x.kind, ExprKind::Local(x) if x == result));
+        let reads_result =
+            objective.contains(|x| matches!(x.kind, ExprKind::Local(x) if x == result));
         let is_word = matches!(game.result_type, Type::Bool | Type::Enum(_));
         reads_result && is_word && goal.kind == GoalKind::Chance
     }

@@ -51,7 +51,7 @@ pub struct GameSolutions(Vec<Option<GameSolution>>);
 /// A solver without its engine's memo, which only saves work.
 struct GameSolution {
     machine: Machine,
-    states: Situations,
+    situations: Situations,
     graph: Graph<f64>,
     has_opponent: bool,
     offers: OptionLists,
@@ -73,7 +73,7 @@ impl<'a> GameSolvers<'a, f64> {
                 ..
             } = *solver;
             let machine = engine.machine;
-            GameSolution { machine, states, graph, has_opponent, offers, component, iteration }
+            GameSolution { machine, situations, graph, has_opponent, offers, component, iteration }
         };
         GameSolutions(self.solvers.into_iter().map(|solver| solver.map(detach)).collect())
     }
@@ -81,11 +81,18 @@ impl<'a> GameSolvers<'a, f64> {
     /// `solutions` must be empty, or come from the same `games`.
     pub fn resume(games: &'a [Game], solutions: GameSolutions) -> Self {
         let attach = |game: &'a Game, solution: GameSolution| {
-            let GameSolution { machine, states, graph, has_opponent, offers, component, iteration } =
-                solution;
+            let GameSolution {
+                machine,
+                situations,
+                graph,
+                has_opponent,
+                offers,
+                component,
+                iteration,
+            } = solution;
             let mut fresh = GameSolver::new(game);
             fresh.engine.machine = machine;
-            GameSolver { states, graph, has_opponent, offers, component, iteration, ..fresh }
+            GameSolver { situations, graph, has_opponent, offers, component, iteration, ..fresh }
         };
         let mut solutions = solutions.0.into_iter();
         let solvers = games.iter().map(|game| Some(Box::new(attach(game, solutions.next()??))));

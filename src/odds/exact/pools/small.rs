@@ -22,7 +22,8 @@ pub fn small_pool_distribution(
     let mut engine = Engine::<f64>::without_memo(code, take(machine), INITIAL_EPSILON);
     engine.budget = Budget::new(work, Default::default());
     let distribution = engine.evaluate_kernel(kernel, &arguments);
-    *machine = Machine { steps, ..engine.machine };
+    *machine = engine.machine;
+    machine.steps = steps;
     let distribution = distribution.ok().filter(|distribution| !distribution.may_abort())?;
     Some((distribution.rows.iter().flatten().copied().collect(), distribution.weights().to_vec()))
 }

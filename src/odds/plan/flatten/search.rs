@@ -37,7 +37,9 @@ impl Flattener<'_> {
         let searches = arms.len() > MAX_LEAF_ARMS
             && self.options.backend == Backend::Exact
             && self.options.applies(Rewrite::RangeAnalysis)
-            && !arms.iter().any(|(condition, _)| condition.contains(|x| x.assigned_local().is_some()));
+            && !arms
+                .iter()
+                .any(|(condition, _)| condition.contains(|x| x.assigned_local().is_some()));
         if !searches {
             return self.lower_arms(&arms.iter().collect::<Vec<_>>(), otherwise, expr);
         }
