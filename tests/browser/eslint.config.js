@@ -6,4 +6,9 @@ export default [
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   { languageOptions: { globals: globals.browser } },
   { ignores: ["src/**", "web/page/**"], languageOptions: { globals: globals.node } },
+  // See web/page/bundled.d.ts.
+  {
+    files: ["web/page/**"],
+    languageOptions: { globals: { SHELL_HTML: false, WORKER_SOURCE: false } },
+  },
 ];

@@ -128,7 +128,10 @@ describe("the site", { skip: !IS_SITE && "set WGR_HOST=site" }, async () => {
       for (const worker of workers) await worker.evaluate(`void (${sabotage})`);
       // Each question uses up one of them.
       for (const at of workers.keys()) {
-        await page.getByLabel("Figures").first().fill(String(4 + at));
+        await page
+          .getByLabel("Figures")
+          .first()
+          .fill(String(4 + at));
         await (at === 0 ? shows(page, ".mistake", message) : shows(page, ".answer", /./));
       }
       await page.getByLabel("Figures").first().fill("3");

@@ -41,7 +41,10 @@ const FAILURES = {
     "Roll fewer dice or try fewer values, or ask it on the command line.",
   ],
   cancelled: ["this question was cancelled", "Ask it again."],
-  unloaded: ["there is no answer, since wgr has not loaded", "Your own files are as you left them."],
+  unloaded: [
+    "there is no answer, since wgr has not loaded",
+    "Your own files are as you left them.",
+  ],
 };
 
 export class WorkerPools {

@@ -178,7 +178,12 @@ function verdict(game) {
   return h(
     taken.isBest ? "div.verdict.good" : "div.verdict.poor",
     {},
-    h("p", {}, h("strong", {}, `${title}. `), `${capitalised(move.label)}: you chose “${taken.label}”.`),
+    h(
+      "p",
+      {},
+      h("strong", {}, `${title}. `),
+      `${capitalised(move.label)}: you chose “${taken.label}”.`,
+    ),
     h("p", {}, sentences.filter(Boolean).join(" ")),
     mixed.length > 0 &&
       h("p", {}, `Best play keeps the enemy guessing here: ${shares.join(", ")}${more}.`),
