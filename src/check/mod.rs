@@ -64,6 +64,7 @@ pub use layers::ModuleLayer;
 pub use module_snapshot::ModuleSnapshot;
 pub use modules::{ModuleId, ModuleSet};
 pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};
+#[cfg(feature = "cli")]
 pub use question::{PendingBindings, ReplBinding};
 pub use rows::{cell_name, cell_spelling, key_column, word_column};
 pub use semantic_model::SemanticModel;

@@ -133,7 +133,7 @@ test("a heat map varies the fields of a list's items", async (t) => {
     "/?module=game.wgr&rule=battle#view=heat&rows=attackers.2.men&row-values=20,30&columns=defenders.1.cover",
   );
   await charts(page, /^ *30 +19\b.+17\b/m);
-  assert.equal(await page.getByText("Varies in the heat map").count(), 2);
+  assert.equal(await page.getByText("Varies in this view").count(), 2);
 });
 
 test("a double click removes one item, which can be undone, and the page stays put", async (t) => {

@@ -132,6 +132,14 @@ impl Description {
         let (rule, settings) = wording.question(query.text.as_deref(), &query.settings, &swept);
         let mut module = query.module.as_ref().map(|module| wording.module(module));
         let mut script = query.text.as_deref().map(to_single_line).filter(|_| rule.is_none());
+        // A file that is only one short line of dice says more than its name does.
+        if let (None, Some(file)) = (&query.text, &query.module)
+            && let Some(line) = wording.text_of(file).map(to_single_line)
+            && is_short(&line)
+            && !line.contains('#')
+        {
+            (module, script) = (None, Some(line));
+        }
         let (topic, clause) = match script.take_if(|text| is_short(text)) {
             Some(text) => (Some(wording.expression(&text)), Some(wording.clause(&text))),
             None => {

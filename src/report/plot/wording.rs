@@ -83,16 +83,21 @@ impl Wording {
     /// The title that the module's documentation gives it.
     pub fn module(&self, module: &ModuleRef) -> String {
         let name = module.to_string();
-        let text = match module {
-            ModuleRef::Combined(parts) => {
-                return parts.iter().map(|part| self.module(part)).collect::<Vec<_>>().join(" + ");
-            }
-            ModuleRef::Library(_) => library::find(&name).map(|found| found.text),
-            ModuleRef::File(_) => self.sources.files().find(|x| x.name == name).map(|x| &*x.text),
-        };
-        let first = text.and_then(|text| text.lines().next()?.strip_prefix("##"));
+        if let ModuleRef::Combined(parts) = module {
+            return parts.iter().map(|part| self.module(part)).collect::<Vec<_>>().join(" + ");
+        }
+        let first = self.text_of(module).and_then(|text| text.lines().next()?.strip_prefix("##"));
         let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
         split_title(&stem, &Vec::from_iter(first.map(|line| line.trim().into()))).0
+    }
+
+    pub fn text_of(&self, module: &ModuleRef) -> Option<&str> {
+        let name = module.to_string();
+        match module {
+            ModuleRef::Combined(_) => None,
+            ModuleRef::Library(_) => library::find(&name).map(|found| found.text),
+            ModuleRef::File(_) => self.sources.files().find(|x| x.name == name).map(|x| &*x.text),
+        }
     }
 
     /// An input, a field or an expression, as a heading.

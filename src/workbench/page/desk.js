@@ -149,7 +149,7 @@ export function preview(app, view, path) {
     ),
     rule && game && h("div.compact", {}, panel(app, game, rule)),
     rule
-      ? h("div", { inert: isBroken }, view(app, rule))
+      ? h("div", { inert: isBroken }, view({ ...app, inEditor: path }, rule))
       : h("div.answer", {}, (game || isBroken) && h("p.awaited", {}, awaited)),
   );
 }

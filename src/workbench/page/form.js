@@ -104,7 +104,7 @@ function renderField(context, place, label, startsOpen) {
   const { shape } = field;
   const id = idOf(place);
   if (context.swept.includes(place.name))
-    return h("div.field", {}, h("span", {}, label), h("em.varied", {}, "Varies in the heat map"));
+    return h("div.field", {}, h("span", {}, label), h("em.varied", {}, "Varies in this view"));
   const setOwn = (/** @type {Value} */ fresh) => set(context, place, fresh, id);
   const help = helpFor(place);
   if (value.kind !== "group") return scalarField(id, { ...field, label }, value, setOwn, help);

@@ -22,7 +22,7 @@ let latest;
  * @param {App} app
  * @param {Game} game
  * @param {Rule} rule
- * @param {(string | undefined)[]} swept The inputs that the heat map varies.
+ * @param {(string | undefined)[]} swept The inputs that the view varies.
  */
 export function panel(app, game, rule, swept = []) {
   latest = app;

@@ -106,6 +106,7 @@ export interface Rule {
 }
 
 export interface Diagnostic {
+  code?: string;
   severity: "error" | "warning";
   message: string;
   help: string | null;
@@ -223,6 +224,8 @@ export interface App {
   /** The question's module, or on the front page the file that is typed there. */
   module: string;
   hasHouseRules: boolean;
+  /** The file whose editor stands beside the view. */
+  inEditor?: string;
   /** The last good description of the module, if there has been one. */
   game: Game | null;
   /** Why the module fails to load now. */

@@ -9,7 +9,7 @@ import { splitPath } from "./contents.js";
 import { Store } from "./store.js";
 
 /** What is typed on the front page. */
-export const SCRATCH = "scratch.wgr";
+export const SCRATCH = "my_dice.wgr";
 export const FIRST_DICE = "3d6 + 2 > 2d8";
 const GUEST_FOLDER = "from_a_link";
 

@@ -24,11 +24,15 @@ export function chart(app, route, body) {
   if (answer || subject !== last.subject) last = { subject, svg: answer?.svg ?? "" };
   const { svg } = last;
   const state = !answer ? "unanswered" : app.isStale(route) ? "stale" : "fresh";
+  // A script's free name is no mistake until it is asked about, but the editor shows it too.
+  const mistakes = reply?.mistakes?.filter(
+    ({ code, file }) => code !== "unknown-name" || file !== app.inEditor,
+  );
   return h(
     "div.answer.charted",
     { "data-state": state },
     progress(app, route, reply),
-    h("div", { role: "alert" }, diagnosticList(reply?.mistakes ?? [])),
+    h("div", { role: "alert" }, diagnosticList(mistakes ?? [])),
     h(
       "div.drawing",
       { inert: !answer },
