@@ -175,7 +175,7 @@ fn the_page_is_current() {
 fn row(module: &Value) -> String {
     let (name, doc) = (text(&module["name"]), text(&module["doc"]));
     assert!(!doc.is_empty(), "`{name}` needs a doc at its top");
-    let doc = doc.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
+    let doc = doc.lines().next().unwrap().replace('|', "\\|");
     let rules = rules_with_defaults(module).filter(|rule| rule["helper"] != true).map(|rule| {
         let bold = if has_goal(module, rule) { "**" } else { "" };
         format!("{bold}`{}`{bold}", text(&rule["name"]))
