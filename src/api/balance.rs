@@ -12,7 +12,6 @@ use crate::report::plot::{self, FigureSpec};
 use crate::report::{Theme, balance};
 use crate::source;
 use crate::study::balance::{self as study, Roster};
-use crate::study::to_f64;
 
 /// How some types fare against one another. They come in the order of the first side's setting.
 pub struct Balance {
@@ -73,7 +72,7 @@ impl Context<'_> {
             cells.iter().all(is_plain).then(|| TypeColumn {
                 name,
                 is_yes_no: matches!(cells.first(), Some(Value::Bool(_))),
-                values: cells.iter().map(to_f64).collect(),
+                values: cells.iter().map(Value::as_float).collect(),
             })
         };
         Ok(names.into_iter().zip(cells).filter_map(column).collect())

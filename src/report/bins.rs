@@ -5,7 +5,7 @@
 use super::text::format_count;
 use crate::odds::{Solution, WeightedOutcome};
 use crate::program::Type;
-use crate::study::{Number, ResultPart, to_f64};
+use crate::study::{Number, ResultPart};
 use BinExtent::{Categorical, Interval, LowerTail, Point, Remainder, UpperTail};
 
 /// Up to this many outcomes get a bin each: enough for a d66 or for 8d6.
@@ -68,7 +68,7 @@ impl Bin {
 
 pub fn bin_outcomes(solution: &Solution, part: &ResultPart) -> Vec<Bin> {
     let singleton = |outcome: &WeightedOutcome| {
-        let point = part.is_number().then(|| Point(to_f64(&outcome.value)));
+        let point = part.is_number().then(|| Point(outcome.value.as_float()));
         Bin::new(solution, part, std::slice::from_ref(outcome), point.unwrap_or(Categorical))
     };
     // An infinite tail is mostly outcomes too rare to be worth a bin, however few they are.
@@ -138,11 +138,11 @@ fn numeric_bins(solution: &Solution, part: &ResultPart) -> Vec<Bin> {
     let start = |first: &WeightedOutcome| origin + bin_index(first) * width;
     let extent = |first: &WeightedOutcome| match is_grouped {
         true => Interval { start: to_float(start(first)), width: to_float(width) },
-        false => Point(to_f64(&first.value)),
+        false => Point(first.value.as_float()),
     };
     let middle = middle.map(|run| bin(run, extent(&run[0])));
-    let lower = all[..low].last().map(|last| bin(&all[..low], LowerTail(to_f64(&last.value))));
-    let upper = all.get(high).map(|first| bin(&all[high..], UpperTail(to_f64(&first.value))));
+    let lower = all[..low].last().map(|last| bin(&all[..low], LowerTail(last.value.as_float())));
+    let upper = all.get(high).map(|first| bin(&all[high..], UpperTail(first.value.as_float())));
     lower.into_iter().chain(middle).chain(upper).collect()
 }
 

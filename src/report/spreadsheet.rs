@@ -9,7 +9,7 @@ use crate::eval::Face;
 use crate::explain::RollResult;
 use crate::odds::{Method, Solution};
 use crate::program::{Type, Value};
-use crate::study::{Number, ResultPart, SweepGrid, SweepTarget, leaf_parts, to_f64, value_indices};
+use crate::study::{Number, ResultPart, SweepGrid, SweepTarget, leaf_parts, value_indices};
 
 pub struct CsvWriter(csv::Writer<Vec<u8>>);
 
@@ -113,7 +113,7 @@ fn input_field(input: &SweepInput, choice: usize) -> String {
 
 /// A fraction is written as a decimal, since a spreadsheet would read `3/2` as a date.
 fn format_field(value: &Value, ty: &Type) -> String {
-    if let Value::Fraction(_) = value { number(to_f64(value)) } else { ty.show_key(value) }
+    if let Value::Fraction(_) = value { number(value.as_float()) } else { ty.show_key(value) }
 }
 
 pub(super) fn number(number: f64) -> String {

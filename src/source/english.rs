@@ -1,5 +1,7 @@
 //! English text helpers shared by messages, plots and sheets.
 
+use std::fmt::Display;
+
 pub fn capitalise(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
@@ -10,6 +12,11 @@ pub fn join_list(items: impl IntoIterator<Item = impl Into<String>>, conjunction
     let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+}
+
+/// "`a`, `b` or `c`"
+pub fn quoted_list(names: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    join_list(names.into_iter().map(|name| format!("`{name}`")), conjunction)
 }
 
 /// "1st", "12th", "23rd"

@@ -26,7 +26,7 @@ mod testing;
 pub use impact::{Impact, LineImpact};
 pub use marginal::{RESULT, ResultPart, leaf_parts};
 pub use metric::{CellFailure, MeasureKind, SweepGrid};
-pub use number::{Number, UNKNOWN_MEAN, decimals_for, format_decimal, format_rounded, to_f64};
+pub use number::{Number, UNKNOWN_MEAN, decimals_for, format_decimal, format_rounded};
 #[cfg(feature = "cli")]
 pub use parallel::map_ordered;
 pub use question::{CompiledQuestion, ResultShape};

@@ -6,7 +6,6 @@
 use dashu_ratio::RBig;
 
 use crate::odds::{Method, Probability, Solution, WeightedOutcome};
-use crate::program::Value;
 use crate::source::limits::format_thousands;
 
 /// Follows "mean", where [`Solution::is_mean_unknown`].
@@ -63,7 +62,7 @@ impl Number {
             Method::Exact => None,
             Method::Sampled { trials, .. } => {
                 let square = |x: &WeightedOutcome| {
-                    let deviation = to_f64(&x.value) - mean;
+                    let deviation = x.value.as_float() - mean;
                     x.probability.p * (deviation * deviation)
                 };
                 let squares = solution.outcomes.iter().map(square);
@@ -136,11 +135,6 @@ pub(super) fn add_probability(sum: &mut Probability, term: &Probability) {
     if let (Some(sum), Some(term)) = (&mut sum.fraction, &term.fraction) {
         *sum += term;
     }
-}
-
-pub fn to_f64(number: &Value) -> f64 {
-    let (numerator, denominator) = number.as_ratio().into_raw();
-    numerator as f64 / denominator as f64
 }
 
 /// A number to two decimals, or to two digits if it is small: `12.24`, `7.00`, `0.0046`.

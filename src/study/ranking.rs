@@ -12,7 +12,7 @@ use super::metric::{CellFailure, Failures, Metric};
 use super::{Number, ResultPart, Sweep, SweepCell, leaf_parts, value_indices};
 use crate::check::SweepInput;
 use crate::program::Type;
-use crate::source::english::join_list;
+use crate::source::english::quoted_list;
 use crate::source::{Diagnostic, Refusal, Remedy, Vocabulary};
 
 /// The relative error from summing floats in a different order.
@@ -195,7 +195,7 @@ impl Candidate {
 
 fn find_input(sweep: &Sweep, name: &str) -> Result<usize, Diagnostic> {
     sweep.inputs.iter().position(|input| input.name == name).ok_or_else(|| {
-        let names = join_list(sweep.inputs.iter().map(|input| format!("`{}`", input.name)), "or");
+        let names = quoted_list(sweep.inputs.iter().map(|input| &input.name), "or");
         let help = match names.is_empty() {
             true => format!("Give it several values, as in `{name}=1..3`."),
             false => format!("Name a setting that has several values: {names}."),

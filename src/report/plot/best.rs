@@ -12,8 +12,8 @@ use super::{FigureSpec, Wording};
 use crate::program::{Type, Value};
 use crate::report::best::title;
 use crate::report::units::DisplayUnit;
+use crate::study::Number;
 use crate::study::best::{GameStudy, MAX_CATEGORIES, MapAxis, OptionMap};
-use crate::study::{Number, to_f64};
 
 /// Each fill with the colour of its text. The first few differ in luminance, to suit greyscale.
 const COLOURS: [(&str, &str); MAX_CATEGORIES] = [
@@ -98,7 +98,11 @@ fn dimension(axis: &MapAxis, wording: &Wording) -> Dimension {
     };
     let numbers = axis.values.iter().filter(|_| !matches!(axis.ty, Type::Bool | Type::Enum(_)));
     let labels = axis.values.iter().map(label).collect();
-    Dimension { name: wording.name(&axis.name), labels, numbers: numbers.map(to_f64).collect() }
+    Dimension {
+        name: wording.name(&axis.name),
+        labels,
+        numbers: numbers.map(Value::as_float).collect(),
+    }
 }
 
 fn percent(share: f64) -> String {

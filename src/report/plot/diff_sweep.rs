@@ -15,7 +15,6 @@ use crate::report::diff::matrix::{DiffMeasure, changed_measures, placeholder};
 use crate::report::units::DisplayUnit::Probability;
 use crate::source::english::join_list;
 use crate::study::diff::{Delta, Diff, DiffRow, RuleDiff, SettingAxis};
-use crate::study::to_f64;
 
 /// Adds a rule's charts and returns how many were omitted. `cells` is the heat-map cell budget.
 pub fn add(
@@ -102,6 +101,6 @@ fn to_dimension(axis: &SettingAxis, wording: &Wording) -> Dimension {
     Dimension {
         name: wording.name(&axis.name),
         labels: axis.values.iter().map(|choice| wording.value(&choice.label())).collect(),
-        numbers: axis.values.iter().filter(|_| is_numeric).map(|x| to_f64(&x.value)).collect(),
+        numbers: axis.values.iter().filter(|_| is_numeric).map(|x| x.value.as_float()).collect(),
     }
 }

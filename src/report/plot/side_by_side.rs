@@ -11,7 +11,6 @@ use crate::report::diff::side_by_side::{
     failure_messages, placeholder, projection, remarks, row_title, shown_rules, titles,
 };
 use crate::study::diff::{RuleColumns, SideBySide, SideBySideRow};
-use crate::study::to_f64;
 
 pub fn side_by_side(all: &SideBySide, spec: &FigureSpec) -> String {
     let (mut figure, titles, mut omitted) = (Figure::default(), titles(all), 0);
@@ -51,7 +50,7 @@ pub fn side_by_side(all: &SideBySide, spec: &FigureSpec) -> String {
 /// The rule's one swept input, if a line may join its values.
 fn number_line(rule: &RuleColumns, wording: &Wording) -> Option<Dimension> {
     let [axis] = &rule.axes[..] else { return None };
-    let numbers = axis.values.iter().map(|x| x.ty.is_number().then(|| to_f64(&x.value)));
+    let numbers = axis.values.iter().map(|x| x.ty.is_number().then(|| x.value.as_float()));
     let labels = axis.values.iter().map(|value| value.label()).collect();
     Some(Dimension {
         name: wording.name(&axis.name),

@@ -17,7 +17,7 @@ use crate::report::matrix::wording::{
 use crate::report::units::DisplayUnit;
 use crate::source::english::capitalise;
 use crate::study::MeasureKind::{Mean, ProbabilityOf};
-use crate::study::{RESULT, SweepGrid, SweepTarget, to_f64, value_indices};
+use crate::study::{RESULT, SweepGrid, SweepTarget, value_indices};
 
 /// A longer fraction would crowd out the chart, so it is given as a decimal.
 const MAX_FRACTION_WIDTH: usize = 11;
@@ -233,6 +233,6 @@ fn to_dimension(input: &SweepInput, indices: &[usize], wording: &Wording) -> Dim
     Dimension {
         name: wording.name(&input.name),
         labels: indices.iter().map(|&index| wording.input_value(input, index)).collect(),
-        numbers: numbers.map(|&index| to_f64(&input.values[index])).collect(),
+        numbers: numbers.map(|&index| input.values[index].as_float()).collect(),
     }
 }

@@ -8,8 +8,8 @@
 use super::Roster;
 use super::fights::{Fights, Matchup};
 use super::price_list::{PriceList, format_amount};
-use super::roster::quoted_list;
 use crate::source::Diagnostic;
+use crate::source::english::quoted_list;
 
 /// A mean edge this small, relative to the largest success, is 0.
 const TOLERANCE: f64 = 1e-12;
@@ -243,7 +243,7 @@ impl Search<'_, '_, '_> {
         let (number, needs_more) = (point.numbers[worst], point.means[worst] < 0.0);
         let (types, state) = (&self.roster.sides[0], if needs_more { "weak" } else { "strong" });
         let alike = stuck.iter().filter(|at| point.numbers[**at] == number);
-        let names = quoted_list(alike.map(|at| types.label(*at)));
+        let names = quoted_list(alike.map(|at| types.label(*at)), "and");
         let message = format!("no cost can balance {names}: too {state} even with {number} a side");
         let (pin, cost) =
             (types.label(self.list.pin), format_amount(self.list.costs[self.list.pin]));

@@ -4,7 +4,7 @@
 //! are found before any fight is solved.
 
 use super::price_list::bad_pricing;
-use super::roster::quoted_list;
+use crate::source::english::quoted_list;
 use crate::source::limits::format_count;
 use crate::source::{Diagnostic, Vocabulary};
 
@@ -58,7 +58,10 @@ impl Design {
                 let used: Vec<_> = used.map(|((name, _), _)| name).collect();
                 let message = match used.is_empty() {
                     true => format!("`{name}` is the same for every type, so it has no price"),
-                    false => format!("`{name}` depends on {} among these types", quoted_list(used)),
+                    false => format!(
+                        "`{name}` depends on {} among these types",
+                        quoted_list(used, "and")
+                    ),
                 };
                 return Err(bad_pricing(message)
                     .note("The costs cannot show what it is worth by itself.")

@@ -4,13 +4,14 @@ use std::ops::RangeInclusive;
 
 use super::Pricing;
 use super::formula::Design;
-use super::roster::quoted_list;
 use crate::check::{CompiledQuery, InputFacts, Query, SweepInput, closest_match};
 use crate::program::{Bounds, ExprKind, Op, Type, Value};
+use crate::source::english::{capitalise, quoted_list};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Sources, Span, Vocabulary};
-use crate::study::{format_decimal, to_f64};
+use crate::study::format_decimal;
 use crate::syntax::tree::Word;
+use crate::syntax::words::is_name;
 
 const MAX_NUMBER: Limit = Limit { max: 1_000, unit: "figures on a side in a balance" };
 
@@ -36,7 +37,7 @@ pub struct NumberInput {
 
 /// The cost, then the formula's columns. A spreadsheet's heading may be given as it is spelt.
 pub fn wanted_columns(pricing: &Pricing) -> Vec<String> {
-    let key = |name: &String| match crate::syntax::words::is_name(name) {
+    let key = |name: &String| match is_name(name) {
         true => name.clone(),
         false => Word::new(name).key,
     };
@@ -88,7 +89,8 @@ impl PriceList {
         }
         let read = |at: usize, option| read_column(types, &facts[0], &columns[at], at, option);
         let cells = read(0, vocabulary.cost)?;
-        if let Some(at) = cells.iter().position(|x| matches!(x, Value::Bool(_)) || to_f64(x) <= 0.0)
+        if let Some(at) =
+            cells.iter().position(|x| matches!(x, Value::Bool(_)) || x.as_float() <= 0.0)
         {
             let (name, cost) = (types.label(at), Type::Number.show(&cells[at]));
             return Err(bad_pricing(format!("the `{}` of `{name}` is {cost}", columns[0])).help(
@@ -98,7 +100,10 @@ impl PriceList {
         check_cost_is_unread(compiled, &facts[..2], &columns[0], sources)?;
         let pin = pricing.pin.as_deref().map_or(Ok(0), |name| find_type(types, name))?;
         let traits = (1..columns.len()).map(|at| {
-            Ok((columns[at].clone(), read(at, vocabulary.formula)?.iter().map(to_f64).collect()))
+            Ok((
+                columns[at].clone(),
+                read(at, vocabulary.formula)?.iter().map(Value::as_float).collect(),
+            ))
         });
         let traits = traits.collect::<Result<Vec<_>, Diagnostic>>()?;
         let design = (!traits.is_empty()).then(|| Design::new(traits, vocabulary)).transpose()?;
@@ -109,7 +114,7 @@ impl PriceList {
         let (low, high) = (first.low.max(second.low), first.high.min(second.high));
         let list = Self {
             column: columns[0].clone(),
-            costs: cells.iter().map(to_f64).collect(),
+            costs: cells.iter().map(Value::as_float).collect(),
             pinned_cost: cells[pin].clone(),
             bounds: Bounds::new(low.max(0), high.min(MAX_NUMBER.max as i64)),
             points,
@@ -145,12 +150,12 @@ impl PriceList {
         let end = |bounds: Bounds| if needs_more { bounds.high } else { bounds.low };
         let (limit, points) = (end(self.bounds), self.vocabulary.points);
         let binding: Vec<_> = self.inputs.iter().filter(|x| end(x.bounds) == limit).collect();
-        let names = quoted_list(binding.iter().map(|input| &input.name));
+        let names = quoted_list(binding.iter().map(|input| &input.name), "and");
         let help = match needs_more {
             true if binding.is_empty() => {
                 return MAX_NUMBER
                     .exceeded()
-                    .note(crate::source::english::capitalise(&message) + ".")
+                    .note(capitalise(&message) + ".")
                     .help(format!("Spend fewer `{points}`."));
             }
             true => format!("Widen {names} to more than {limit}, or spend fewer `{points}`."),
@@ -201,7 +206,7 @@ fn read_column(
             None if facts.columns.is_empty() => {
                 format!("Make them an enum with a `{name}` column.")
             }
-            None => format!("They have {}.", quoted_list(&facts.columns)),
+            None => format!("They have {}.", quoted_list(&facts.columns, "and")),
         };
         return Err(
             bad_pricing(format!("the types have no {kind} `{name}` for `{option}`")).help(help)
@@ -223,7 +228,7 @@ fn find_type(types: &SweepInput, name: &str) -> Result<usize, Diagnostic> {
     by_word.or_else(|| labels.iter().position(|label| label == name)).ok_or_else(|| {
         let help = match closest_match(name, labels.iter().map(String::as_str)) {
             Some(near) => format!("Did you mean `{near}`?"),
-            None => format!("The types are {}.", quoted_list(&labels)),
+            None => format!("The types are {}.", quoted_list(&labels, "and")),
         };
         bad_pricing(format!("`{name}` is not one of the types, so it has no cost to keep"))
             .help(help)

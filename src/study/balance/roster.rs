@@ -6,7 +6,7 @@ use super::price_list::{PriceList, wanted_columns, with_numbers};
 use crate::check::{Checker, CompiledQuery, InputFacts, ModuleAssumptions, Query, SweepInput};
 use crate::odds::Plan;
 use crate::program::Value;
-use crate::source::english::join_list;
+use crate::source::english::quoted_list;
 use crate::source::limits::Limit;
 use crate::source::{Cancellation, Diagnostic};
 use crate::study::ResultShape;
@@ -108,13 +108,8 @@ impl Roster {
     }
 }
 
-/// "`a`, `b` and `c`"
-pub(super) fn quoted_list(names: impl IntoIterator<Item: std::fmt::Display>) -> String {
-    join_list(names.into_iter().map(|name| format!("`{name}`")), "and")
-}
-
 fn two_sides(inputs: &[SweepInput]) -> Result<[SweepInput; 2], Diagnostic> {
-    let names = quoted_list(inputs.iter().map(|input| &input.name));
+    let names = quoted_list(inputs.iter().map(|input| &input.name), "and");
     let both = "Give each side the types to compare, as in `ours=all theirs=all`.";
     let (message, help) = match inputs {
         [first, second] => return Ok([first.clone(), second.clone()]),
@@ -147,7 +142,8 @@ fn match_types(sides: &[SweepInput; 2], facts: &[InputFacts]) -> Result<Vec<usiz
         let missing: Vec<_> = own.iter().filter(|name| !names[other].contains(name)).collect();
         if !missing.is_empty() {
             let message = format!("`{name}` and `{other_name}` list different types");
-            return Err(error(message, other, &format!("this lacks {}", quoted_list(missing)))
+            let label = format!("this lacks {}", quoted_list(missing, "and"));
+            return Err(error(message, other, &label)
                 .note(
                     "Each type fights each other from both sides, so that going first cancels out.",
                 )

@@ -49,8 +49,8 @@ pub fn find_game(question: &CompiledQuestion) -> Result<(FunctionId, Vec<Value>)
 
 /// The callee of a function's tail call, and a copy that returns that call's arguments instead.
 fn cut_at_tail_call(program: &Program, id: FunctionId) -> Option<(FunctionId, Function)> {
-    let (mut function, mut returns_early) = (program[id].clone(), false);
-    function.body.walk(&mut |expr| returns_early |= matches!(expr.kind, ExprKind::Return(_)));
+    let mut function = program[id].clone();
+    let returns_early = function.body.contains(|expr| matches!(expr.kind, ExprKind::Return(_)));
     let tail = tail_of(&mut function.body);
     let callee = return_arguments(tail, tail.span, program).filter(|_| !returns_early)?;
     Some((callee, function))

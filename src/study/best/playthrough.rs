@@ -13,8 +13,8 @@ use crate::explain::RollResult;
 use crate::odds::{BestPlay, GameSolutions, Plan, VisibleValue};
 use crate::program::{FunctionId, Goal, GoalKind, Type, Value};
 use crate::source::{Cancellation, Diagnostic};
+use crate::study::CompiledQuestion;
 use crate::study::solve_failure::SolveFailure;
-use crate::study::{CompiledQuestion, to_f64};
 
 /// A game that has been solved.
 pub struct PlayableGame {
@@ -141,7 +141,7 @@ impl PlayableGame {
         let arguments = [&self.inputs[..], &[result]].concat();
         let score = Evaluator::new(&compiled.program, &mut NoDice, &mut NoChoices, cancellation)
             .run(goal.objective, &arguments);
-        score.ok().as_ref().map(to_f64)
+        score.ok().as_ref().map(Value::as_float)
     }
 }
 

@@ -105,7 +105,7 @@ fn collect_scalars(snapshot: &ModuleSnapshot, whole: ScalarInput, inputs: &mut V
 fn domain(ty: &Type) -> Vec<Value> {
     match *ty {
         Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
-        Type::Enum(ref ty) => (0..ty.words.len() as u32).map(Value::Word).collect(),
+        Type::Enum(ref ty) => ty.values().collect(),
         Type::D66 => d66_faces().map(Value::Int).collect(),
         Type::Int(Bounds { low, high }) if low > i64::MIN && high < i64::MAX => {
             let (low, width) = (i128::from(low), i128::from(high) - i128::from(low));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::PerSide;
 use crate::odds::{Probability, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
-use crate::study::{Number, RESULT, ResultPart, ResultShape, leaf_parts, to_f64};
+use crate::study::{Number, RESULT, ResultPart, ResultShape, leaf_parts};
 
 /// The relative error from summing floats in a different order, and the absolute error from
 /// truncating a tail at a different point.
@@ -126,7 +126,8 @@ impl PartDeltas {
         let means = Number::mean(&odds[0]).zip(Number::mean(&odds[1]));
         let mean =
             means.map(|(before, after)| Delta { label: "mean".into(), key: None, before, after });
-        let numbers = is_number.then(|| outcomes.iter().map(|(value, _)| to_f64(value)).collect());
+        let numbers =
+            is_number.then(|| outcomes.iter().map(|(value, _)| value.as_float()).collect());
         let is_mean_unknown = odds.iter().any(|odds| odds.is_mean_unknown());
         let kind = if pair[1].is_result() { PartKind::Result } else { PartKind::Field };
         Self {

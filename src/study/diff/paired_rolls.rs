@@ -16,7 +16,7 @@ use crate::eval::{
     Situation, Strategy, StrategyChooser, Thrown,
 };
 use crate::program::{Expr, ExprId, ExprKind, Fault, GoalKind, Op, PatternOp, Value};
-use crate::study::{ResultPart, leaf_parts, to_f64};
+use crate::study::{ResultPart, leaf_parts};
 
 /// A longer roll is abandoned.
 const MAX_STEPS: usize = 50_000;
@@ -169,7 +169,7 @@ impl<'a> PairedRoller<'a> {
 impl PairedRoll {
     fn record(&mut self, watches: &mut [Watch], at: usize, value: Option<&Value>) {
         if let Some(number @ (Value::Int(_) | Value::Fraction(_))) = value {
-            watches[at].latest_number = to_f64(number);
+            watches[at].latest_number = number.as_float();
         }
         let watch = &watches[at];
         let met = watch.sites.iter().filter(|(_, word)| word.is_none() || word.as_ref() == value);

@@ -10,7 +10,7 @@ use crate::odds::{ExactSolver, Precision, Solution, SolveError};
 use crate::program::{Op, Value};
 use crate::source::{Diagnostic, Refusal, Remedy, Span, with_stack};
 use crate::study::solve_failure::SolveFailure;
-use crate::study::{CompiledQuestion, UNKNOWN_MEAN, to_f64};
+use crate::study::{CompiledQuestion, UNKNOWN_MEAN};
 
 /// The assumed upper bound on relative floating-point error.
 const RELATIVE_ERROR: f64 = 1e-11;
@@ -140,7 +140,7 @@ fn probability_bounds(solution: &Solution, precision: Precision) -> RationalInte
 fn mean_bounds(solution: &Solution) -> Option<RationalInterval> {
     let mean = solution.mean()?;
     let magnitude: f64 =
-        solution.outcomes.iter().map(|o| o.probability.p * to_f64(&o.value).abs()).sum();
+        solution.outcomes.iter().map(|o| o.probability.p * o.value.as_float().abs()).sum();
     let error_bound = magnitude * RELATIVE_ERROR + solution.mean_error()?;
     let approximate = || RationalInterval::from_bounds(mean.p - error_bound, mean.p + error_bound);
     Some(mean.fraction.clone().map_or_else(approximate, RationalInterval::exact))

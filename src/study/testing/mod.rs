@@ -76,17 +76,7 @@ fn plan_for_all(suite: &TestSuite) -> Plan {
 
 /// The program with one more function, which takes no parameters.
 fn with_script(program: &Program, locals: Vec<Local>, body: Expr) -> (Program, FunctionId) {
-    let function = Function {
-        name: String::new(),
-        kind: FunctionKind::Script,
-        parameter_count: 0,
-        locals,
-        result_type: body.ty.clone(),
-        span: body.span,
-        body,
-        house_overrides: Vec::new(),
-        goal: None,
-    };
+    let function = Function { kind: FunctionKind::Script, locals, ..Function::synthetic(body) };
     let (mut program, entry) = (program.clone(), FunctionId(program.functions.len()));
     program.functions.push(function.into());
     (program, entry)
