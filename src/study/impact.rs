@@ -4,15 +4,14 @@
 //! cannot simply be cut from the checked program.
 
 use super::diff::Delta;
-use super::{
-    CompiledQuestion, Number, Progress, ProgressCallback, SolveOptions, UNKNOWN_MEAN, leaf_parts,
-    parallel,
-};
+use super::figure::{evaluate_figure, is_mean_figure};
+use super::question::first_error;
+use super::{CompiledQuestion, Number, Progress, ProgressCallback, SolveOptions, parallel};
 use crate::check::{Checker, Query};
 use crate::odds::{Method, Solution};
-use crate::program::{ExprKind, FunctionKind, SourceTag, Type};
+use crate::program::{ExprKind, FunctionKind, SourceTag};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Refusal, Remedy, Span};
+use crate::source::{Diagnostic, Span};
 
 const MAX_LINES: Limit = Limit { max: 2_000, unit: "modifier lines to leave out in turn" };
 const BATCH_LINES: usize = 16;
@@ -49,9 +48,9 @@ impl Impact {
         question: &CompiledQuestion,
         on_progress: ProgressCallback,
     ) -> Result<Self, Diagnostic> {
-        let is_mean = is_mean_metric(&question.shape.ty, "the lines")?;
+        let is_mean = is_mean_figure(&question.shape.ty, "the lines")?;
         let solution = question.solve(SolveOptions::DEFAULT, on_progress)?;
-        let baseline = evaluate_metric(&solution, is_mean)?;
+        let baseline = evaluate_figure(&solution, is_mean)?;
         let mut impact = Self { baseline, is_mean, method: solution.method, lines: Vec::new() };
         let lines = reachable_lines(question)?;
         for batch in lines.chunks(BATCH_LINES) {
@@ -61,14 +60,13 @@ impl Impact {
                     allows_idle_plays: true,
                     ..query.clone()
                 };
-                let error = |all: Vec<Diagnostic>| all.into_iter().find(Diagnostic::is_error);
-                CompiledQuestion::new(checker, &query).map_err(error)
+                CompiledQuestion::new(checker, &query).map_err(|all| first_error(&all))
             });
             // Each is a whole program, so few are held at a time.
             let ablations: Vec<_> = ablations.collect();
-            let solve = |job: usize| match &ablations[job] {
-                Ok(x) => x.solve(SolveOptions::DEFAULT, &|_| {}).map_err(|error| error.message),
-                Err(error) => Err(error.iter().map(|error| error.message.as_str()).collect()),
+            let solve = |job: usize| -> Result<_, String> {
+                let solution = ablations[job].as_ref()?.solve(SolveOptions::DEFAULT, &|_| {});
+                solution.map_err(|error| error.message)
             };
             let record = |solution| {
                 impact.add(&lines[impact.lines.len()], solution);
@@ -88,44 +86,11 @@ impl Impact {
             if solution.method != Method::Exact {
                 self.method = solution.method;
             }
-            let after = evaluate_metric(&solution, self.is_mean).map_err(|error| error.message)?;
+            let after = evaluate_figure(&solution, self.is_mean).map_err(|error| error.message)?;
             Ok(Delta { label: line.label.clone(), key: None, before: self.baseline.clone(), after })
         });
         self.lines.push(LineImpact { list: line.list.clone(), label: line.label.clone(), delta });
     }
-}
-
-/// Whether the metric is a mean rather than a probability. Other types have no single metric.
-pub(super) fn is_mean_metric(ty: &Type, measured: &str) -> Result<bool, Diagnostic> {
-    if *ty == Type::Bool || ty.is_number() {
-        return Ok(*ty != Type::Bool);
-    }
-    let message = format!("a result of type `{ty}` has no one figure to measure {measured} by");
-    Err(Diagnostic::refused(Refusal::NoFigure, message)
-        .remedy(Remedy::AskForFigure(example_figure(ty))))
-}
-
-/// An expression that makes one figure of a result of this type.
-pub(super) fn example_figure(ty: &Type) -> String {
-    let example = leaf_parts(ty).into_iter().find_map(|part| match &part.ty {
-        Type::Enum(ty) => Some(format!("{} == {}", part.name, ty.sources().last()?)),
-        ty => (*ty == Type::Bool || ty.is_number()).then_some(part.name),
-    });
-    example.unwrap_or_else(|| "result.len()".into())
-}
-
-pub(super) fn evaluate_metric(solution: &Solution, is_mean: bool) -> Result<Number, Diagnostic> {
-    if !is_mean {
-        let successes = solution.outcomes.iter().filter(|outcome| outcome.value.is_true());
-        return Ok(Number::probability_of(solution, successes));
-    }
-    Number::mean(solution).ok_or_else(|| {
-        let message = match solution.is_mean_unknown() {
-            true => format!("the mean is {UNKNOWN_MEAN}"),
-            false => "play may never end, so there is no mean".into(),
-        };
-        Diagnostic::refused(Refusal::NoFigure, message).remedy(Remedy::AskForChance)
-    })
 }
 
 /// In source order.

@@ -1,10 +1,14 @@
-//! Analyses of a checked program: rolls, odds, sweeps, tests, best play, and the effect of a house rule or a
-//! modifier.
+//! Analyses of a checked program: rolls, odds, sweeps, tests, best play, balance, and the effect of a
+//! house rule or a modifier.
+//!
+//! A [`question`] and a [`sweep`] both get their odds from a [`solver`]. [`marginal`] splits those by
+//! field, and [`metric`] and [`figure`] reduce them to [`number`]s.
 
 pub mod balance;
 pub mod best;
 mod by_field;
 pub mod diff;
+mod figure;
 mod filter;
 mod impact;
 mod marginal;
@@ -14,7 +18,6 @@ mod parallel;
 mod question;
 mod ranking;
 mod scaffold;
-
 mod shared_plan;
 mod solve_failure;
 mod solver;
@@ -32,7 +35,6 @@ pub use parallel::map_ordered;
 pub use question::{CompiledQuestion, ResultShape};
 pub use ranking::{Ranker, Ranking, RankingOptions};
 pub use scaffold::{Scaffold, main_rules};
-
 pub use solver::{FALLBACK_SEED, Progress, ProgressCallback, Reads, SolveOptions};
 pub use sweep::{Sweep, SweepCell, mixed_radix_digits, value_indices};
 pub use target::{SweepTarget, TargetMiss, TargetValue};

@@ -11,6 +11,11 @@ use crate::source::limits::format_thousands;
 /// Follows "mean", where [`Solution::is_mean_unknown`].
 pub const UNKNOWN_MEAN: &str = "not known: the endless tail that was cut could move it";
 
+/// The relative error from summing floats in a different order.
+pub const RELATIVE_TOLERANCE: f64 = 1e-11;
+/// The absolute error from a tail that was cut, or from the terms of a mean that cancel.
+pub const ABSOLUTE_TOLERANCE: f64 = 2e-12;
+
 /// The z-score of a two-sided 95% confidence interval.
 const Z_95: f64 = 1.959_963_984_540_054;
 /// Makes a half round away from zero despite floating-point error.

@@ -130,6 +130,12 @@ impl CompiledQuestion {
     }
 }
 
+/// The message of the first error, for a question that does not check.
+pub fn first_error(diagnostics: &[Diagnostic]) -> String {
+    let error = diagnostics.iter().find(|diagnostic| diagnostic.is_error());
+    error.map(|error| error.message.clone()).unwrap_or_default()
+}
+
 /// Whether some faces, few enough to show, may lead to this fault.
 fn has_witness(fault: &Fault) -> bool {
     let is_shown = [limits::DICE, limits::SIDES, limits::LIST_LENGTH, limits::CALL_DEPTH];

@@ -7,18 +7,15 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
-use super::impact::example_figure;
+use super::figure::{has_figure, no_figure_error};
 use super::metric::{CellFailure, Failures, Metric};
+use super::number::{ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE};
 use super::{Number, ResultPart, Sweep, SweepCell, leaf_parts, value_indices};
 use crate::check::SweepInput;
 use crate::program::Type;
 use crate::source::english::quoted_list;
-use crate::source::{Diagnostic, Refusal, Remedy, Vocabulary};
+use crate::source::{Diagnostic, Vocabulary};
 
-/// The relative error from summing floats in a different order.
-const RELATIVE_TOLERANCE: f64 = 1e-11;
-/// The absolute error from a tail that was cut, or from the terms of a mean that cancel.
-const ABSOLUTE_TOLERANCE: f64 = 2e-12;
 /// How many candidates may gather beyond twice those that are wanted.
 const SPARE_CANDIDATES: usize = 64;
 
@@ -94,10 +91,8 @@ impl Ranker {
             Type::Record(figures) if sweep.shape.is_tuple => &figures.fields[0].ty,
             whole => whole,
         };
-        if !matches!(&leaf_parts(ty)[..], [only] if only.ty == Type::Bool || only.ty.is_number()) {
-            let message = format!("a result of type `{ty}` has no one figure to rank the cells by");
-            let remedy = Remedy::AskForFigure(example_figure(ty));
-            return Err(Diagnostic::refused(Refusal::NoFigure, message).remedy(remedy));
+        if !matches!(&leaf_parts(ty)[..], [only] if has_figure(&only.ty)) {
+            return Err(no_figure_error(ty, "rank the cells"));
         }
         let find = |name: &String| find_input(sweep, name.trim());
         let mut per = options.per.iter().map(find).collect::<Result<Vec<_>, _>>()?;

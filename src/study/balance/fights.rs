@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Roster;
 use crate::odds::{Cause, ExactSolver, Precision, SolveError};
 use crate::source::{Diagnostic, Refusal};
-use crate::study::impact::evaluate_metric;
+use crate::study::figure::evaluate_figure;
 use crate::study::parallel::{Dispatch, with_workers};
 use crate::study::solve_failure::SolveFailure;
 use crate::study::{Number, Progress, ProgressCallback};
@@ -108,7 +108,7 @@ fn solve(roster: &Roster, solver: &mut ExactSolver, fight: Fight) -> Result<Solv
         };
         error.note(place())
     })?;
-    let success = evaluate_metric(&solution, roster.is_mean).map_err(|x| x.note(place()))?;
+    let success = evaluate_figure(&solution, roster.is_mean).map_err(|x| x.note(place()))?;
     Ok((fight, success, solution.divergent.is_some()))
 }
 

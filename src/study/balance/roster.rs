@@ -10,7 +10,7 @@ use crate::source::english::quoted_list;
 use crate::source::limits::Limit;
 use crate::source::{Cancellation, Diagnostic};
 use crate::study::ResultShape;
-use crate::study::impact::is_mean_metric;
+use crate::study::figure::is_mean_figure;
 use crate::study::specialise::specialise;
 
 const MAX_TYPES: Limit = Limit { max: 100, unit: "types to balance" };
@@ -47,7 +47,7 @@ impl Roster {
         let second_positions = match_types(&sides, &facts).map_err(|error| [error])?;
         let shape = ResultShape::new(&query, &compiled);
         let note = format!("It must be the success of the first side, `{}`.", sides[0].name);
-        let is_mean = is_mean_metric(&shape.ty, "a side").map_err(|error| [error.note(note)])?;
+        let is_mean = is_mean_figure(&shape.ty, "a side").map_err(|error| [error.note(note)])?;
 
         let read = |x| PriceList::new(x, &compiled, &facts, checker.sources(), query.vocabulary);
         let price_list = pricing.map(read).transpose().map_err(|error| [error])?;

@@ -7,7 +7,8 @@ use crate::program::{
     Expr, ExprKind, Function, FunctionId, FunctionKind, Op, Origin, Program, Type, Value,
 };
 use crate::source::{Diagnostic, Span, with_stack};
-use crate::study::{CompiledQuestion, leaf_parts};
+use crate::study::CompiledQuestion;
+use crate::study::figure::example_figure;
 
 /// The question must be a game, or end by calling one, perhaps by way of other rules that do.
 pub fn find_game(question: &CompiledQuestion) -> Result<(FunctionId, Vec<Value>), Diagnostic> {
@@ -127,10 +128,9 @@ fn not_a_game_error(question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
 }
 
 fn example_goal(result: &Type) -> String {
-    let goal = leaf_parts(result).into_iter().find_map(|part| match &part.ty {
-        Type::Bool => Some(part.name),
-        Type::Enum(ty) => Some(format!("{} == {}", part.name, ty.sources().last()?)),
-        ty => ty.is_number().then(|| format!("most {}", part.name)),
-    });
-    goal.unwrap_or_else(|| "most result".into())
+    match example_figure(result) {
+        Some((condition, false)) => condition,
+        Some((number, true)) => format!("most {number}"),
+        None => "most result".into(),
+    }
 }

@@ -8,6 +8,7 @@ use super::{DecisionStudy, GameStudy, Situation, solve};
 use crate::check::{Checker, Query};
 use crate::odds::{Deviation, Precision, VisitsUnder, with_deviations};
 use crate::source::Diagnostic;
+use crate::study::question::first_error;
 use crate::study::{CompiledQuestion, Progress, ProgressCallback, parallel};
 
 /// Games are solved side by side only while they have no more situations than this together.
@@ -227,9 +228,7 @@ impl VariantSolver<'_, '_> {
     fn compile(&mut self, decision: &DecisionStudy, how: &str) -> Result<CompiledQuestion, String> {
         let what = format!("{}:{}", decision.table.player, decision.table.label);
         let query = Query { at: None, ..self.query.clone() }.play(&what, how);
-        CompiledQuestion::new(self.checker, &query).map_err(|found| {
-            found.into_iter().filter(Diagnostic::is_error).take(1).map(|x| x.message).collect()
-        })
+        CompiledQuestion::new(self.checker, &query).map_err(|all| first_error(&all))
     }
 
     fn solve_all(&mut self, jobs: &[(&DecisionStudy, String)]) -> Result<Vec<Variant>, Diagnostic> {

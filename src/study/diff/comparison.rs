@@ -5,12 +5,8 @@ use rustc_hash::FxHashMap;
 use super::PerSide;
 use crate::odds::{Probability, Solution, WeightedOutcome};
 use crate::program::{Type, Value};
+use crate::study::number::{ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE};
 use crate::study::{Number, RESULT, ResultPart, ResultShape, leaf_parts};
-
-/// The relative error from summing floats in a different order, and the absolute error from
-/// truncating a tail at a different point.
-const RELATIVE_TOLERANCE: f64 = 1e-11;
-const TRUNCATION_TOLERANCE: f64 = 2e-12;
 
 type Show = fn(&Type, &Value) -> String;
 type EventSides<'a> = PerSide<&'a Option<Probability>>;
@@ -172,7 +168,7 @@ impl Delta {
     /// Exactly 0 if the numbers differ only by rounding error.
     pub fn change(&self) -> f64 {
         let (before, after) = (self.before.value, self.after.value);
-        let tolerance = TRUNCATION_TOLERANCE + RELATIVE_TOLERANCE * before.abs().max(after.abs());
+        let tolerance = ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * before.abs().max(after.abs());
         if (after - before).abs() <= tolerance { 0.0 } else { after - before }
     }
 }

@@ -40,6 +40,7 @@ use std::cmp::Ordering;
 use std::convert::Infallible;
 use std::iter::zip;
 
+use super::question::first_error;
 use super::{Progress, ProgressCallback, SolveOptions, parallel};
 use crate::check::{Checker, ModuleRef, ModuleSnapshot, Query, Setting, check_play_is_known};
 use crate::source::Diagnostic;
@@ -243,11 +244,6 @@ fn check_plays(
         .iter()
         .try_for_each(|play| check_play_is_known(play, &programs))
         .map_err(|error| vec![error])
-}
-
-fn first_error(diagnostics: &[Diagnostic]) -> String {
-    let error = diagnostics.iter().find(|diagnostic| diagnostic.is_error());
-    error.map(|error| error.message.clone()).unwrap_or_default()
 }
 
 impl DiffSide {

@@ -9,11 +9,9 @@ use crate::eval::{EvalError, EvalErrorKind};
 use crate::odds::{ExactSolver, Precision, Solution, SolveError};
 use crate::program::{Op, Value};
 use crate::source::{Diagnostic, Refusal, Remedy, Span, with_stack};
+use crate::study::number::RELATIVE_TOLERANCE;
 use crate::study::solve_failure::SolveFailure;
 use crate::study::{CompiledQuestion, UNKNOWN_MEAN};
-
-/// The assumed upper bound on relative floating-point error.
-const RELATIVE_ERROR: f64 = 1e-11;
 
 pub enum LazyNumber {
     Constant(Value),
@@ -131,8 +129,8 @@ fn probability_bounds(solution: &Solution, precision: Precision) -> RationalInte
         Precision::Fractions => RationalInterval::exact(yes.fraction.unwrap_or(RBig::ZERO)),
         Precision::Floats => {
             let upper = yes.p + solution.truncated.unwrap_or(0.0);
-            let lower = yes.p * (1.0 - RELATIVE_ERROR);
-            RationalInterval::from_bounds(lower, upper * (1.0 + RELATIVE_ERROR))
+            let lower = yes.p * (1.0 - RELATIVE_TOLERANCE);
+            RationalInterval::from_bounds(lower, upper * (1.0 + RELATIVE_TOLERANCE))
         }
     }
 }
@@ -141,7 +139,7 @@ fn mean_bounds(solution: &Solution) -> Option<RationalInterval> {
     let mean = solution.mean()?;
     let magnitude: f64 =
         solution.outcomes.iter().map(|o| o.probability.p * o.value.as_float().abs()).sum();
-    let error_bound = magnitude * RELATIVE_ERROR + solution.mean_error()?;
+    let error_bound = magnitude * RELATIVE_TOLERANCE + solution.mean_error()?;
     let approximate = || RationalInterval::from_bounds(mean.p - error_bound, mean.p + error_bound);
     Some(mean.fraction.clone().map_or_else(approximate, RationalInterval::exact))
 }
