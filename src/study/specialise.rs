@@ -14,17 +14,24 @@ use crate::program::{Type, Value};
 use crate::source::{Diagnostic, with_stack};
 
 /// The plan, or the error, for each combination in row-major order. One of which `filter` keeps
-/// no cell gets no plan.
+/// no cell gets no plan. `compiled` is the compiled `query`, and serves if no constant is swept.
 pub fn specialise(
     checker: &mut Checker,
     query: &Query,
-    inputs: &[SweepInput],
-    constants: &[SweepInput],
+    compiled: &CompiledQuery,
     shape: &ResultShape,
     mut filter: Option<&mut CellFilter>,
 ) -> Result<Vec<Result<Plan, Diagnostic>>, Diagnostic> {
+    let (inputs, cancellation) = (&compiled.inputs, checker.cancellation().clone());
+    let constants = &swept_constants(inputs);
+    let cancellable = |plan: Plan| plan.with_cancellation(cancellation.clone());
+    if constants.is_empty() {
+        if let Some((filter, id)) = filter.zip(compiled.filter) {
+            filter.add(Some((&compiled.program, id)), &[])?;
+        }
+        return Ok(vec![Ok(cancellable(Plan::new(&compiled.program, compiled.entry)))]);
+    }
     let mut dependent = None::<(&SweepInput, SweepInput)>;
-    let cancellation = checker.cancellation().clone();
     let mut compile = |fixed: &[(&SweepInput, usize)]| {
         cancellation.check().map_err(|error| [error])?;
         let compiled = checker.compile(&with_constants(query, fixed));
@@ -51,11 +58,15 @@ pub fn specialise(
         let condition = compiled.as_ref().ok().and_then(|x| Some((&x.program, x.filter?)));
         let is_kept = filter.as_mut().map_or(Ok(true), |filter| filter.add(condition, &fixed))?;
         plans.push(match is_kept {
-            true => build_plan(compiled, shape),
+            true => build_plan(compiled, shape).map(cancellable),
             false => Err(Diagnostic::error("no-cells", "the condition drops these constants")),
         });
     }
     dependent.map_or(Ok(plans), |(original, widest)| Err(dependent_input_error(original, &widest)))
+}
+
+pub fn swept_constants(inputs: &[SweepInput]) -> Vec<SweepInput> {
+    inputs.iter().filter(|input| input.is_constant).cloned().collect()
 }
 
 /// The query with each of these constants fixed to one of its values.

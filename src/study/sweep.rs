@@ -11,7 +11,7 @@ use super::by_field::gains_from_fields;
 use super::filter::CellFilter;
 use super::shared_plan::does_as_well;
 use super::solver::{SolveResult, Solver};
-use super::specialise::{is_compatible, specialise};
+use super::specialise::{is_compatible, specialise, swept_constants};
 use super::{Progress, ProgressCallback, Reads, ResultShape, SolveOptions, parallel};
 use crate::check::{Checker, CompiledQuery, ModuleAssumptions, Query, SweepInput, Template};
 use crate::odds::{Plan, Solution};
@@ -77,57 +77,14 @@ impl Sweep {
     pub fn new(checker: &mut Checker, query: &Query) -> Result<Self, Vec<Diagnostic>> {
         let compiled = checker.compile(query)?;
         let shape = ResultShape::new(query, &compiled);
-        let constants: Vec<_> = compiled.inputs.iter().filter(|i| i.is_constant).cloned().collect();
         let cancellation = checker.cancellation().clone();
         let mut filter = match compiled.filter {
             Some(_) => CellFilter::new(&compiled.inputs, query.vocabulary, &cancellation).map(Some),
             None => check_size(&compiled.inputs, MAX_CELLS).map(|()| None),
         }
         .map_err(|e| [e])?;
-        let combinations = count_combinations(&constants);
-        let template = (combinations > 2).then(|| checker.compile_template(query)).flatten();
-        let template = template.filter(|x| is_compatible(x.result_type(), &shape.ty));
-        let template = template.and_then(|template| match template.filter {
-            Some(id) => {
-                Some((Some((template.with_parameters(id, &compiled.inputs)?, id)), template))
-            }
-            None => Some((None, template)),
-        });
-        let plans = match template {
-            Some((condition, template)) => {
-                if let Some((filter, (program, id))) = filter.as_mut().zip(condition) {
-                    filter.add(Some((&program, id)), &[]).map_err(|e| [e])?;
-                }
-
-                let are_kept = combinations <= MAX_SPECIALISATIONS.max
-                    && combinations < count_combinations(&compiled.inputs);
-                let kept = (0..if are_kept { combinations } else { 0 }).map(|_| OnceLock::new());
-                Plans::Filled(Box::new(template), kept.collect())
-            }
-            None => {
-                check_size(&constants, MAX_SPECIALISATIONS).map_err(|e| [e.note(SHAPING_NOTE)])?;
-                let plans = match constants.is_empty() {
-                    true => {
-                        if let Some((filter, id)) = filter.as_mut().zip(compiled.filter) {
-                            filter.add(Some((&compiled.program, id)), &[]).map_err(|e| [e])?;
-                        }
-                        vec![Ok(Plan::new(&compiled.program, compiled.entry))]
-                    }
-                    false => specialise(
-                        checker,
-                        query,
-                        &compiled.inputs,
-                        &constants,
-                        &shape,
-                        filter.as_mut(),
-                    )
-                    .map_err(|e| [e])?,
-                };
-                let cancellable =
-                    |plan: Plan| plan.with_cancellation(checker.cancellation().clone());
-                Plans::Checked(plans.into_iter().map(|plan| plan.map(cancellable)).collect())
-            }
-        };
+        let plans =
+            Plans::new(checker, query, &compiled, &shape, filter.as_mut()).map_err(|e| [e])?;
         let kept = filter.map(CellFilter::finish).transpose().map_err(|e| [e])?;
         let filter = query.filter.as_ref().map(|text| text.trim().into()).zip(kept);
         let CompiledQuery { inputs, warnings, assumed, .. } = compiled;
@@ -234,6 +191,39 @@ impl Sweep {
                 _ => consume(cell),
             }
         })
+    }
+}
+
+impl Plans {
+    /// It also has `filter` search the cells, since the condition may read the constants.
+    fn new(
+        checker: &mut Checker,
+        query: &Query,
+        compiled: &CompiledQuery,
+        shape: &ResultShape,
+        filter: Option<&mut CellFilter>,
+    ) -> Result<Self, Diagnostic> {
+        let constants = swept_constants(&compiled.inputs);
+        let combinations = count_combinations(&constants);
+        let template = (combinations > 2).then(|| checker.compile_template(query)).flatten();
+        let template = template.filter(|x| is_compatible(x.result_type(), &shape.ty));
+        let template = template.and_then(|template| match template.filter {
+            Some(id) => {
+                Some((Some((template.with_parameters(id, &compiled.inputs)?, id)), template))
+            }
+            None => Some((None, template)),
+        });
+        let Some((condition, template)) = template else {
+            check_size(&constants, MAX_SPECIALISATIONS).map_err(|e| e.note(SHAPING_NOTE))?;
+            return specialise(checker, query, compiled, shape, filter).map(Self::Checked);
+        };
+        if let Some((filter, (program, id))) = filter.zip(condition) {
+            filter.add(Some((&program, id)), &[])?;
+        }
+        let are_kept = combinations <= MAX_SPECIALISATIONS.max
+            && combinations < count_combinations(&compiled.inputs);
+        let kept = (0..if are_kept { combinations } else { 0 }).map(|_| OnceLock::new());
+        Ok(Self::Filled(Box::new(template), kept.collect()))
     }
 }
 

@@ -57,15 +57,10 @@ impl Roster {
             query = with_numbers(&query, pricing, ends).map_err(|error| [error])?;
             compiled = checker.compile(&query)?;
         }
-        let constants: Vec<_> = sides.iter().filter(|side| side.is_constant).cloned().collect();
-        let plans = match constants.is_empty() {
-            true => Ok(vec![Plan::new(&compiled.program, compiled.entry)]),
-            false => specialise(checker, &query, &compiled.inputs, &constants, &shape, None)
-                .and_then(|plans| plans.into_iter().collect::<Result<Vec<_>, _>>()),
-        };
+        let plans = specialise(checker, &query, &compiled, &shape, None)
+            .and_then(|plans| plans.into_iter().collect::<Result<Vec<_>, _>>())
+            .map_err(|error| [error])?;
         let cancellation = checker.cancellation().clone();
-        let plans = plans.map_err(|error| [error])?.into_iter();
-        let plans = plans.map(|plan| plan.with_cancellation(cancellation.clone())).collect();
         let CompiledQuery { warnings, assumed, .. } = compiled;
         Ok(Self {
             facts: facts[0].clone(),
