@@ -36,7 +36,6 @@ pub use rows::{DiffRow, InputValue, RowOrigin, RuleDiff, SideResult};
 pub use settings::SettingAxis;
 pub use side_by_side::{RuleColumns, SideBySide, SideBySideRow};
 
-use std::cmp::Ordering;
 use std::convert::Infallible;
 use std::iter::zip;
 
@@ -113,7 +112,7 @@ impl Diff {
             return Err(errors);
         }
         self.skipped = failures.into_iter().map(|(name, all)| (name, first_error(&all))).collect();
-        self.rules.sort_by(|a, b| b.rank().partial_cmp(&a.rank()).unwrap_or(Ordering::Equal));
+        self.rules.sort_by(RuleDiff::most_informative_first);
         Ok(())
     }
 
@@ -137,12 +136,10 @@ impl Diff {
         checker: &mut Checker,
         subjects: PerSide<ModuleRef>,
         query: &Query,
-    ) -> Result<(Self, PerSide<DiffSide>), Vec<Diagnostic>> {
+    ) -> Result<(Self, Sides), Vec<Diagnostic>> {
         let modules = subjects.each_ref().map(ModuleRef::to_string);
-        let mut side =
-            |subject| checker.snapshot(&subject).map(|snapshot| DiffSide { subject, snapshot });
         let [base, variant] = subjects;
-        let sides = [side(base)?, side(variant)?];
+        let sides = [DiffSide::new(checker, base)?, DiffSide::new(checker, variant)?];
 
         let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
         let mut warnings = base.warnings.clone();
@@ -247,6 +244,10 @@ fn check_plays(
 }
 
 impl DiffSide {
+    fn new(checker: &mut Checker, subject: ModuleRef) -> Result<Self, Vec<Diagnostic>> {
+        Ok(Self { snapshot: checker.snapshot(&subject)?, subject })
+    }
+
     fn query(&self, target: &DiffTarget, template: &Query, settings: Vec<Setting>) -> Query {
         let (module, text) = (Some(self.subject.clone()), target.text.clone());
         Query { module, text, settings, allows_idle_plays: true, ..template.clone() }

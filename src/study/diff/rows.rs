@@ -1,5 +1,7 @@
 //! The diff of one rule: a row of odds, before and after, for each combination of inputs.
 
+use std::cmp::Ordering;
+
 use super::{DiffTarget, OddsComparison, PerSide, SearchSummary, SettingAxis};
 use crate::check::Setting;
 use crate::odds::Solution;
@@ -76,7 +78,7 @@ impl RuleDiff {
         self.rows.first().filter(|row| row.origin == RowOrigin::Defaults)
     }
 
-    /// The simplest row that changes: the defaults, else one setting, several, or a new enum variant.
+    /// The simplest row that changes: the defaults, else one setting, several, or an added word.
     pub fn primary_row(&self) -> Option<&DiffRow> {
         let searched = |row: &&DiffRow| row.origin == RowOrigin::Search && row.max_change() > 0.0;
         (self.defaults().filter(|row| row.differs()))
@@ -96,9 +98,13 @@ impl RuleDiff {
         self.rows.iter().find(|row| row.origin == RowOrigin::AddedWord)
     }
 
+    pub(super) fn most_informative_first(&self, other: &Self) -> Ordering {
+        other.rank().partial_cmp(&self.rank()).unwrap_or(Ordering::Equal)
+    }
+
     /// Higher for a more informative rule: one whose change occurs in ordinary play, and then one
     /// that calls more of the others.
-    pub(super) fn rank(&self) -> impl PartialOrd + use<> {
+    fn rank(&self) -> impl PartialOrd + use<> {
         let [defaults, added_word] =
             [self.defaults(), self.added_word()].map(|row| row.map_or(0.0, DiffRow::max_change));
         let is_common = defaults > 0.0 || self.search.iter().any(|x| !x.single_effects.is_empty());
@@ -154,6 +160,10 @@ impl InputValue {
     pub fn label(&self) -> String {
         let is_literal = self.text == self.ty.show_source(&self.value);
         if is_literal { self.ty.show(&self.value) } else { self.text.clone() }
+    }
+
+    pub(super) fn to_setting(&self) -> Setting {
+        Setting { name: self.name.clone(), value: self.text.clone() }
     }
 
     pub(super) fn new(name: &str, value: Value, ty: &Type) -> Self {

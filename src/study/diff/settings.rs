@@ -41,18 +41,18 @@ pub(super) fn compare(
     let cells = cells.into_iter().take_while(|_| !checker.cancellation().is_requested());
     let rows = cells.map(|(inputs, mut results)| {
         let results = [results.remove(0), results.remove(0)];
-        let fixed = query.settings.iter().map(|setting| (&setting.name, &setting.value));
-        let mut all = inputs.iter().map(|choice| (&choice.name, &choice.text)).chain(fixed);
-        let new = all.find(|(name, text)| {
-            results[0].is_err() && is_missing_value(sides, 0, target, name, text)
-        });
-        let new_name = new.map(|(_, text)| text.clone());
+        let missing = || missing_value(sides, 0, target, query, &inputs);
+        let new_name = results[0].is_err().then(missing).flatten();
         DiffRow { new_name, ..DiffRow::new(origin, inputs, results) }
     });
     let rule = RuleDiff::new(target, rows.collect());
+    Ok(RuleDiff { fixed: fixed_settings(query, &axes), axes, ..rule })
+}
+
+/// The settings that were given one value.
+pub(super) fn fixed_settings(query: &Query, axes: &[SettingAxis]) -> Vec<Setting> {
     let is_fixed = |setting: &&Setting| axes.iter().all(|axis| axis.name != setting.name);
-    let fixed = query.settings.iter().filter(is_fixed).cloned().collect();
-    Ok(RuleDiff { fixed, axes, ..rule })
+    query.settings.iter().filter(is_fixed).cloned().collect()
 }
 
 /// Solves any number of sides at every combination of the settings. It fails if all the sides do.
@@ -145,8 +145,22 @@ fn has_cell(side: &DiffSide, setting: &Setting) -> bool {
     })
 }
 
+/// The first value, among a cell's inputs and the query's settings, that the side `own` lacks.
+pub(super) fn missing_value(
+    sides: &[DiffSide],
+    own: usize,
+    target: &DiffTarget,
+    query: &Query,
+    inputs: &[InputValue],
+) -> Option<String> {
+    let fixed = query.settings.iter().map(|setting| (&setting.name, &setting.value));
+    let mut all = inputs.iter().map(|input| (&input.name, &input.text)).chain(fixed);
+    let missing = all.find(|(name, text)| is_missing_value(sides, own, target, name, text));
+    missing.map(|(_, text)| text.clone())
+}
+
 /// Whether a setting's value is a word or a constant that the side `own` lacks, and another has.
-pub(super) fn is_missing_value(
+fn is_missing_value(
     sides: &[DiffSide],
     own: usize,
     target: &DiffTarget,

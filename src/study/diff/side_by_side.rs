@@ -3,12 +3,12 @@
 //! With no settings, each variant has a [`Diff`] of its own, whose search finds the inputs at
 //! which it matters. All the sides are then solved at those.
 
-use std::cmp::Ordering;
+use rustc_hash::FxHashSet;
 
-use super::settings::{is_missing_value, solve_sides};
+use super::settings::{fixed_settings, missing_value, solve_sides};
 use super::{
     Diff, DiffRow, DiffSide, DiffTarget, InputValue, OddsComparison, RowOrigin, RuleDiff,
-    SettingAxis, SideResult, check_plays, first_error, targets,
+    SettingAxis, SideResult, check_plays, first_error, is_general, targets,
 };
 use crate::check::{Checker, ModuleRef, Query, Setting};
 use crate::source::Diagnostic;
@@ -56,10 +56,8 @@ impl SideBySide {
         on_progress: ProgressCallback,
     ) -> Result<Self, Vec<Diagnostic>> {
         let modules = [base].into_iter().chain(variants).chain(&together);
-        let side = |subject: &ModuleRef| {
-            Ok(DiffSide { subject: subject.clone(), snapshot: checker.snapshot(subject)? })
-        };
-        let sides = modules.map(side).collect::<Result<Vec<_>, Vec<_>>>()?;
+        let sides = modules.map(|subject| DiffSide::new(checker, subject.clone()));
+        let sides = sides.collect::<Result<Vec<_>, _>>()?;
         check_plays(checker, &sides, query)?;
         let (conflict, (pairs, rules, skipped)) = (together.err(), Default::default());
         let mut all = Self { query: query.clone(), pairs, conflict, rules, skipped };
@@ -78,11 +76,11 @@ impl SideBySide {
             all.pairs.push(pair);
         }
         let mut searched: Vec<_> = all.pairs.iter().flat_map(|pair| &pair.rules).collect();
-        searched.sort_by(|a, b| b.rank().partial_cmp(&a.rank()).unwrap_or(Ordering::Equal));
+        searched.sort_by(|a, b| a.most_informative_first(b));
         targets.extend(searched.iter().map(|rule| DiffTarget::new(rule.text.as_deref())));
 
         let solver = RowSolver { sides: &sides, query, on_progress };
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         for target in targets.iter().filter(|target| seen.insert(target.text.clone())) {
             match solver.solve_rule(checker, target, &all.pairs) {
                 Ok(rule) => all.rules.push(rule),
@@ -101,9 +99,7 @@ impl SideBySide {
             }
         }
         // As in a diff, a query that fits no rule is an error.
-        last_errors
-            .filter(|_| all.rules.is_empty() && !super::is_general(query))
-            .map_or(Ok(all), Err)
+        last_errors.filter(|_| all.rules.is_empty() && !is_general(query)).map_or(Ok(all), Err)
     }
 
     /// How many variants there are, not counting all together.
@@ -132,14 +128,12 @@ impl RowSolver<'_> {
             (axes, rows) = self.solve(checker, target, self.query)?;
         }
         for inputs in cases {
-            let setting = |x: &InputValue| Setting { name: x.name.clone(), value: x.text.clone() };
-            let query =
-                Query { settings: inputs.iter().map(setting).collect(), ..self.query.clone() };
+            let settings = inputs.iter().map(InputValue::to_setting).collect();
+            let query = Query { settings, ..self.query.clone() };
             let solved = self.solve(checker, target, &query)?.1.pop();
             rows.extend(solved.map(|row| SideBySideRow { inputs, ..row }));
         }
-        let is_fixed = |setting: &&Setting| axes.iter().all(|axis| axis.name != setting.name);
-        let fixed = self.query.settings.iter().filter(is_fixed).cloned().collect();
+        let fixed = fixed_settings(self.query, &axes);
         Ok(RuleColumns { name: target.name(), text: target.text.clone(), fixed, axes, rows })
     }
 
@@ -154,9 +148,7 @@ impl RowSolver<'_> {
             solve_sides(checker, sides, target, query, SolveOptions::DEFAULT, on_progress)?;
         let rows = cells.into_iter().map(|(inputs, results)| {
             let lacks = |(side, result): (usize, &SideResult)| {
-                let fixed = query.settings.iter().map(|setting| (&setting.name, &setting.value));
-                let mut all = inputs.iter().map(|input| (&input.name, &input.text)).chain(fixed);
-                result.is_err() && all.any(|x| is_missing_value(sides, side, target, x.0, x.1))
+                result.is_err() && missing_value(sides, side, target, query, &inputs).is_some()
             };
             let lacks_word = results.iter().enumerate().map(lacks).collect();
             SideBySideRow { inputs, results, lacks_word }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::axes::{SearchAxis, added_constant_values, search_axes};
 use super::record_lists::{RecordList, record_lists};
 use super::{DiffRow, DiffTarget, InputValue, PerSide, RowOrigin, Sides};
-use crate::check::{Checker, Query, Setting};
+use crate::check::{Checker, Query};
 use crate::eval::SeededDice;
 use crate::odds::{Plan, Solution};
 use crate::program::{Expr, ExprKind, FunctionId, Op, Program, Type, Value};
@@ -80,8 +80,7 @@ impl<'a> SearchSpace<'a> {
     ) -> Result<Self, Vec<Diagnostic>> {
         let argument_count = lists.first().map_or(axes.len(), |list| list.first_axis);
         let mut compile = |side: usize, constant: Option<&InputValue>| {
-            let constant =
-                constant.map(|c| Setting { name: c.name.clone(), value: c.text.clone() });
+            let constant = constant.map(InputValue::to_setting);
             let settings = axes[..argument_count].iter().filter_map(|axis| axis.setting(side));
             let settings =
                 settings.chain(lists.iter().filter_map(|x| x.setting(side))).chain(constant);
