@@ -1,18 +1,22 @@
 //! Runs the tests in a rule file.
 //!
 //! The evaluator runs a test with its loaded dice. [`assertion`] evaluates each `expect`, whose
-//! numbers are [`lazy_number`]s of any size. [`snapshots`] compares odds with the stored ones.
+//! numbers are [`lazy_number`]s of any size. [`snapshots`] compares odds with those that a
+//! [`snapshot_file`] stores.
 
 mod assertion;
 mod changes;
 mod interval;
 mod lazy_number;
+mod snapshot_file;
 mod snapshots;
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 
 pub use changes::{SnapshotChange, snapshot_changes};
-pub use snapshots::{SnapshotFile, heading as snapshot_heading};
+pub use snapshot_file::SnapshotFile;
+pub use snapshots::snapshot_heading;
 
 use super::{CompiledQuestion, ResultShape};
 use crate::check::{Checker, CompiledQuery, TestSuite};
@@ -218,7 +222,7 @@ impl<'p> TestRun<'p> {
         if self.question_count.get() > MAX_QUESTIONS.max {
             return Err(EvalError::new(EvalErrorKind::Fault(Fault::Limit(MAX_QUESTIONS)), span));
         }
-        let mut read = std::collections::BTreeSet::new();
+        let mut read = BTreeSet::new();
         outcome.walk(&mut |expr| {
             if let ExprKind::Local(local) = expr.kind {
                 read.insert(local);
