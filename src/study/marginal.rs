@@ -69,11 +69,13 @@ impl ResultPart {
             return Self { path: self.path[path.len()..].into(), ..self.clone() }.marginal(field);
         }
         let mut probabilities = BTreeMap::<Value, Probability>::new();
-        for WeightedOutcome { value, probability: chance } in &joint.outcomes {
+        for WeightedOutcome { value, probability } in &joint.outcomes {
             let entry = probabilities.entry(self.project(value));
-            entry.and_modify(|sum| add_probability(sum, chance)).or_insert_with(|| chance.clone());
+            entry
+                .and_modify(|sum| add_probability(sum, probability))
+                .or_insert_with(|| probability.clone());
         }
-        let outcome = |(value, chance)| WeightedOutcome { value, probability: chance };
+        let outcome = |(value, probability)| WeightedOutcome { value, probability };
         let own_bound = joint.mean_bounds.iter().filter(|bound| bound.path == self.path);
         Cow::Owned(Solution {
             causes: Vec::new(),

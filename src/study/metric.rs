@@ -23,13 +23,13 @@ pub struct Metric {
     pub name: String,
     /// The name, with a word as its author spelt it.
     pub label: String,
-    pub kind: MeasureKind,
+    pub kind: MetricKind,
     /// The part of the result that it reads; `None` for the `given` condition.
     part: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum MeasureKind {
+pub enum MetricKind {
     ProbabilityOf(Value),
     Mean,
 }
@@ -99,7 +99,7 @@ impl Metric {
                 let name: String =
                     if part.is_result() { short_name.into() } else { qualified_name };
                 let label = match &kind {
-                    MeasureKind::ProbabilityOf(word @ Value::Word(_)) => {
+                    MetricKind::ProbabilityOf(word @ Value::Word(_)) => {
                         name[..name.len() - short_name.len()].to_owned() + &part.ty.show(word)
                     }
                     _ => name.clone(),
@@ -108,14 +108,14 @@ impl Metric {
             };
             match &part.ty {
                 Type::Bool => {
-                    add("chance", part.name.clone(), MeasureKind::ProbabilityOf(Value::Bool(true)))
+                    add("chance", part.name.clone(), MetricKind::ProbabilityOf(Value::Bool(true)))
                 }
                 Type::Enum(ty) => (0..).zip(&ty.words).for_each(|(index, word)| {
-                    let kind = MeasureKind::ProbabilityOf(Value::Word(index));
+                    let kind = MetricKind::ProbabilityOf(Value::Word(index));
                     add(word, format!("{}: {word}", part.name), kind);
                 }),
                 _ if part.is_number() => {
-                    add("mean", format!("mean {}", part.name), MeasureKind::Mean)
+                    add("mean", format!("mean {}", part.name), MetricKind::Mean)
                 }
                 _ => {}
             }
@@ -125,13 +125,13 @@ impl Metric {
 
     /// `solution` is the marginal distribution of this metric's part.
     pub(super) fn evaluate(&self, solution: &Solution) -> Option<Number> {
-        let MeasureKind::ProbabilityOf(wanted) = &self.kind else { return Number::mean(solution) };
+        let MetricKind::ProbabilityOf(wanted) = &self.kind else { return Number::mean(solution) };
         let found = solution.outcomes.binary_search_by(|outcome| outcome.value.cmp(wanted));
         Some(Number::probability_of(solution, found.ok().map(|at| &solution.outcomes[at])))
     }
 
     pub fn is_mean(&self) -> bool {
-        self.kind == MeasureKind::Mean
+        self.kind == MetricKind::Mean
     }
 }
 
@@ -147,7 +147,7 @@ impl SweepGrid {
             );
         }
         if let Some(condition) = &sweep.shape.given {
-            let kind = MeasureKind::ProbabilityOf(Value::Bool(true));
+            let kind = MetricKind::ProbabilityOf(Value::Bool(true));
             let name = format!("given {condition}");
             metrics.push(Metric { label: name.clone(), name, kind, part: None });
         }

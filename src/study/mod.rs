@@ -28,7 +28,7 @@ mod testing;
 
 pub use impact::{Impact, LineImpact};
 pub use marginal::{RESULT, ResultPart, leaf_parts};
-pub use metric::{CellFailure, MeasureKind, SweepGrid};
+pub use metric::{CellFailure, MetricKind, SweepGrid};
 pub use number::{Number, UNKNOWN_MEAN, decimals_for, format_decimal, format_rounded};
 #[cfg(feature = "cli")]
 pub use parallel::map_ordered;

@@ -56,8 +56,8 @@ impl SolveFailure {
 
     /// The probability that the rules fail, unless it is 1: `16.67%` or `about 3.10%`.
     pub fn format_probability(&self) -> Option<String> {
-        let SolveError::Faulted { probability: chance, .. } = &self.error else { return None };
-        let number = Number::from_probability(chance);
+        let SolveError::Faulted { probability, .. } = &self.error else { return None };
+        let number = Number::from_probability(probability);
         let about = if self.is_sampled { "about " } else { "" };
         (!number.is_certain).then(|| format!("{about}{}", number.format_exact_probability()))
     }

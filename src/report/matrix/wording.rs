@@ -8,7 +8,7 @@ use crate::report::text::{display_width, format_count, truncate_middle};
 use crate::report::units::DisplayUnit;
 use crate::source::english::join_list;
 use crate::source::limits::format_thousands;
-use crate::study::MeasureKind::{Mean, ProbabilityOf};
+use crate::study::MetricKind::{Mean, ProbabilityOf};
 use crate::study::{CellFailure, Number, SweepGrid, SweepTarget, TargetMiss, value_indices};
 
 const MAX_LABEL_WIDTH: usize = 40;

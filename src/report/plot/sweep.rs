@@ -16,7 +16,7 @@ use crate::report::matrix::wording::{
 };
 use crate::report::units::DisplayUnit;
 use crate::source::english::capitalise;
-use crate::study::MeasureKind::{Mean, ProbabilityOf};
+use crate::study::MetricKind::{Mean, ProbabilityOf};
 use crate::study::{RESULT, SweepGrid, SweepTarget, value_indices};
 
 /// A longer fraction would crowd out the chart, so it is given as a decimal.

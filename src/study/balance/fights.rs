@@ -184,13 +184,15 @@ impl Fights<'_, '_> {
         let jobs = fights.chunk_by(|x, y| x.types == y.types).map(|x| (x[0].key(), x.to_vec()));
         let (total, mut failures) = ((self.successes.len() + fights.len()) as u64, Vec::new());
         (self.dispatch)(jobs.collect(), &mut |(key, results)| {
-            for (fight, success, may_diverge) in results.unwrap_or_else(|error| {
-                failures.push((key, error));
-                Vec::new()
-            }) {
-                self.successes.insert(fight, success.value);
-                self.certain.extend(success.is_certain.then_some(fight));
-                self.may_diverge |= may_diverge;
+            match results {
+                Ok(solved) => {
+                    for (fight, success, may_diverge) in solved {
+                        self.successes.insert(fight, success.value);
+                        self.certain.extend(success.is_certain.then_some(fight));
+                        self.may_diverge |= may_diverge;
+                    }
+                }
+                Err(error) => failures.push((key, error)),
             }
             let done = self.successes.len() as u64;
             (self.on_progress)(Progress { done, total, unit: "fights" });

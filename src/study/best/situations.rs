@@ -20,8 +20,10 @@ pub struct SituationTable {
     pub label: Arc<str>,
     pub player: String,
     pub player_spelling: String,
-    /// Its first place in the source, then its player's position in their enum.
-    pub order: (Span, i64),
+    /// The player's position in their enum.
+    pub player_position: i64,
+    /// The earliest of its places in the source.
+    pub first_span: Span,
     /// 1 if the player wants the goal's value high, and -1 if low.
     pub direction: f64,
     pub sites: Vec<Arc<DecisionInfo>>,
@@ -70,7 +72,8 @@ pub struct SharedName {
 /// Adds a situation to the table of its label and player.
 pub fn record(tables: &mut Vec<SituationTable>, solved: SolvedSituation, sources: &Sources) {
     let site = solved.decision;
-    let is_its = |x: &SituationTable| x.order.1 == solved.player.as_int() && x.label == site.label;
+    let is_its =
+        |x: &SituationTable| x.player_position == solved.player.as_int() && x.label == site.label;
     let position = tables.iter().position(is_its).unwrap_or_else(|| {
         tables.push(SituationTable::new(&solved));
         tables.len() - 1
@@ -115,7 +118,8 @@ impl SituationTable {
             label: decision.label.clone(),
             player: decision.player_type.show_key(player),
             player_spelling: decision.player_type.show(player),
-            order: (decision.span, player.as_int()),
+            player_position: player.as_int(),
+            first_span: decision.span,
             direction: if wants_high { 1.0 } else { -1.0 },
             sites: Vec::new(),
             titles: Vec::new(),
@@ -132,7 +136,7 @@ impl SituationTable {
     fn push(&mut self, solved: SolvedSituation, sources: &Sources) {
         let known = self.sites.iter().position(|site| Arc::ptr_eq(site, solved.decision));
         let site = known.unwrap_or_else(|| {
-            self.order.0 = self.order.0.min(solved.decision.span);
+            self.first_span = self.first_span.min(solved.decision.span);
             self.sites.push(solved.decision.clone());
             self.titles.push(solved.decision.names.iter().map(|x| title(x, sources)).collect());
             let is_dice = |x: &SituationName| matches!(&x.ty, Type::Pool(face) if is_whole(face));

@@ -62,16 +62,18 @@ pub(super) fn assess(
     let progress = Progress { done: 0, total, unit: "ways to play" };
     on_progress(progress);
     let mut solver = VariantSolver { study, checker, query, question, on_progress, progress };
-    let (mut values, mut assessments) = (solver.solve_all(&jobs)?.into_iter(), Vec::new());
+    let (mut values, mut learnt) = (solver.solve_all(&jobs)?.into_iter(), Vec::new());
     let mut next = || values.next().expect("each job has a value");
     for decision in &study.decisions {
         let (if_random, if_usual) = (next(), has_habit(decision).then(&mut next));
         let rule = solver.learn(decision, Objective::REGRET, &if_random)?;
-        assessments.push(Assessment { if_random, if_usual, rule, if_rule: Err(String::new()) });
+        learnt.push((if_random, if_usual, rule));
     }
-    let rules = assessments.iter().map(|assessment| assessment.rule.text.clone());
+    let rules = learnt.iter().map(|(.., rule)| rule.text.clone());
     let values = solver.solve_all(&study.decisions.iter().zip(rules).collect::<Vec<_>>())?;
-    assessments.iter_mut().zip(values).for_each(|(known, value)| known.if_rule = value);
+    let assessment =
+        |((if_random, if_usual, rule), if_rule)| Assessment { if_random, if_usual, rule, if_rule };
+    let mut assessments: Vec<_> = learnt.into_iter().zip(values).map(assessment).collect();
     solver.improve(&mut assessments)?;
     on_progress(Progress { done: total, ..progress });
     Ok(assessments)
@@ -182,8 +184,8 @@ impl VariantSolver<'_, '_> {
     /// Dataset aggregation (DAgger): each rule is fitted to the mean of the visits under best play
     /// and under the rules before it. Others are fitted to [`boosted_visits`].
     ///
-    /// A rule's regrets times its own visits are exactly its loss
-    /// while all other play stays as it was, which picks the best new one.
+    /// A rule's regrets times its own visits are exactly its loss while all other play stays as it
+    /// was, which picks the best new one.
     fn refit(
         &mut self,
         decision: &DecisionStudy,
@@ -194,7 +196,7 @@ impl VariantSolver<'_, '_> {
         let mut visits = |rule: &RuleOfThumb| {
             visits_under(Deviation {
                 label: &table.label,
-                player: table.order.1,
+                player: table.player_position,
                 picks: &rule.picks,
             })
         };

@@ -13,7 +13,7 @@ use std::path::Path;
 
 use super::run_tests;
 use crate::check::{Checker, DeclarationKind, ModuleRef, ModuleSnapshot};
-use crate::source::{Loader, Sources, Span};
+use crate::source::{Diagnostic, Loader, Sources, Span};
 use examples::{EXAMPLE_KINDS, candidates};
 
 /// The number of candidates tried for each example, and for the test.
@@ -50,7 +50,7 @@ impl Scaffold<'_> {
     }
 
     /// The errors that the file would have with this text, and the sources that they point into.
-    pub fn errors(&self, text: &str) -> (Vec<crate::source::Diagnostic>, Sources) {
+    pub fn errors(&self, text: &str) -> (Vec<Diagnostic>, Sources) {
         let draft = DraftLoader { scaffold: self, text };
         let mut checker = Checker::new(&draft);
         let mut found = checker.check(&ModuleRef::File(self.path.into()));

@@ -62,12 +62,12 @@ pub fn solve_exact(
 ) -> Result<Solution, EvalError> {
     ExactSolver::new(&question.plan(), precision).with_strict_means().solve(&[]).map_err(
         |solve_error| {
-            let rules_fail = solve_error.is_rule_fault();
+            let is_rule_fault = solve_error.is_rule_fault();
             let mut error = diagnose(question, solve_error, precision);
             if error.labels.iter().all(|label| label.span != span_of(question)) {
                 error = error.label(span_of(question), "in the odds of this");
             }
-            to_eval_error(error, rules_fail)
+            to_eval_error(error, is_rule_fault)
         },
     )
 }
@@ -112,9 +112,9 @@ fn no_mean_error(question: &CompiledQuestion, solution: &Solution) -> EvalError 
     to_eval_error(error, false)
 }
 
-pub fn to_eval_error(error: Diagnostic, rules_fail: bool) -> EvalError {
+pub fn to_eval_error(error: Diagnostic, is_rule_fault: bool) -> EvalError {
     let span = error.span().unwrap_or_default();
-    let (diagnostic, is_rule_fault) = (Box::new(error), rules_fail);
+    let diagnostic = Box::new(error);
     EvalError::new(EvalErrorKind::OddsUnavailable { diagnostic, is_rule_fault }, span)
 }
 
