@@ -183,3 +183,35 @@ rule game() {
         .json();
     assert_eq!(odds["outcomes"][1]["fraction"], json!("2/3"), "{play}");
 }
+
+#[test]
+fn a_hash_in_a_word_starts_no_comment_in_a_goal() {
+    let game = r#"enum Plan { "Plan #1", "Plan #2" }
+rule game() {
+  you want result == "Plan #2" # The second.
+  you choose "plan" from ["Plan #1", "Plan #2"]
+}"#;
+    let folder = TestDir::with(&[("g.wgr", game)]);
+    let page = folder.run(&["best", "g.wgr", "game"]).stdout;
+    assert!(page.contains("you want result == \"Plan #2\"."), "{page}");
+}
+
+#[test]
+fn a_rule_of_thumb_negates_a_test_of_an_option_whose_spelling_has_in() {
+    let game = r#"enum Order { stand, "6 in gun", flee }
+rule orders(face: Int) {
+  if face == 1 or face == 3 or face == 5 then [stand, flee, "6 in gun"] else [stand, flee]
+}
+rule game() {
+  you want result
+  face = d6 + 0
+  wet = d2 == 1
+  order = you choose "order" from orders(face)
+  order == (if wet and "6 in gun" not in orders(face) then flee else stand)
+}"#;
+    let best = TestDir::with(&[("g.wgr", game)]).run(&["best", "g.wgr", "game", "--format=json"]);
+    let rule = &best.json()["decisions"][0]["rule_of_thumb"];
+    assert!(rule["text"].as_str().unwrap().contains("\"6 in gun\" not in orders(face)"), "{rule}");
+    // The player sees all that decides the right order, so can always win.
+    assert!((rule["value"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{rule}");
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::search::{Column, Test};
-use super::spelling::{OptionSource, Spelling};
+use super::spelling::Spelling;
 use crate::program::{Type, Value};
 use crate::study::best::features::{
     Feature, FeatureKind, is_scalar, is_whole, linear, multiple_text, offset_text, summaries,
@@ -131,8 +131,11 @@ impl<'n> Conditions<'n> {
         let Feature { text, ty, kind, .. } = feature;
         match kind {
             _ if *ty == Type::Bool && value.is_true() != test.is_negated => text.clone(),
-            FeatureKind::Member(..) | FeatureKind::Offered(_) => {
-                text.replacen(" in ", " not in ", 1)
+            FeatureKind::Member(item, list) => format!("{} not in {}", item.text, list.text),
+            FeatureKind::Offered(option)
+                if let Some((option, list)) = spelling.option_and_list(option) =>
+            {
+                format!("{option} not in {list}")
             }
             _ if *ty == Type::Bool => format!("not {text}"),
             FeatureKind::Linear(terms) if is_difference(feature) => {
@@ -219,14 +222,15 @@ fn memberships(names: &[SharedName]) -> Vec<Feature<'_>> {
 }
 
 fn offers<'n>(spelling: &Spelling, options: &[&Value]) -> Vec<Feature<'n>> {
-    let (OptionSource::List(list), Some(ty)) = (&spelling.source, spelling.option_type) else {
-        return Vec::new();
+    let offer = |option: &&Value| {
+        let (text, list) = spelling.option_and_list(option)?;
+        Some(Feature {
+            text: format!("{text} in {list}"),
+            ty: Type::Bool,
+            cost: 1.3 + list.len() as f64 / 30.0,
+            kind: FeatureKind::Offered((*option).clone()),
+        })
     };
-    let offer = |option: &&Value| Feature {
-        text: format!("{} in {list}", spelling.value(ty, option)),
-        ty: Type::Bool,
-        cost: 1.3 + list.len() as f64 / 30.0,
-        kind: FeatureKind::Offered((*option).clone()),
-    };
-    options.iter().take(if is_scalar(ty) { MAX_EQUALITIES } else { 0 }).map(offer).collect()
+    let count = if spelling.option_type.is_some_and(is_scalar) { MAX_EQUALITIES } else { 0 };
+    options.iter().take(count).filter_map(offer).collect()
 }

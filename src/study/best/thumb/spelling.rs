@@ -5,6 +5,7 @@ use crate::source::Sources;
 use crate::study::CompiledQuestion;
 use crate::study::best::features::is_scalar;
 use crate::study::best::situations::SituationTable;
+use crate::syntax::NormalisedText;
 
 pub struct Spelling<'a> {
     /// `None` if the sites disagree.
@@ -66,6 +67,12 @@ impl<'a> Spelling<'a> {
             _ => text,
         }
     }
+
+    /// The two sides of a test that an option is offered, if the options are a list that may vary.
+    pub fn option_and_list(&self, option: &Value) -> Option<(String, &str)> {
+        let OptionSource::List(list) = &self.source else { return None };
+        Some((self.value(self.option_type?, option), list))
+    }
 }
 
 /// Whether showing a value of this type gives wgr of the same type.
@@ -106,8 +113,7 @@ fn unanimous<T: PartialEq>(mut each: impl Iterator<Item = T>) -> Option<T> {
     each.all(|other| other == first).then_some(first)
 }
 
-/// Joins an expression's lines, without their notes.
+/// An expression's lines joined, without their comments.
 pub fn single_line(text: &str) -> String {
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
-    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    NormalisedText::new(text).display
 }
