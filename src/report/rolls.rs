@@ -137,6 +137,8 @@ fn summary_table(rolls: &[RollResult], ty: &Type) -> TextTable {
 fn format_result(value: &Value, ty: &Type) -> String {
     let text = ty.show(value);
     let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+    // A word may be spelt with brackets of its own.
+    let bare = bare.filter(|_| matches!(ty, Type::Record(_)));
     truncate_middle(bare.unwrap_or(&text), MAX_RESULT_WIDTH).into_owned()
 }
 

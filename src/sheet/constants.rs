@@ -40,8 +40,9 @@ impl<'a> Writer<'a> {
             self.needs.definitions.push(def);
             return self.lexicon.to_words(&declared.name);
         }
+        let text = self.render_constant(def);
         // Among other words, the `+` of `4+` would read as "or more".
-        self.render_constant(def).trim_end_matches('+').into()
+        if declared.ty.is_number() { text.trim_end_matches('+').into() } else { text }
     }
 
     /// A constant's value. `50%`, `3:2` and `4+` stay as they were written.

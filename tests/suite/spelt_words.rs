@@ -215,3 +215,26 @@ rule game() {
     // The player sees all that decides the right order, so can always win.
     assert!((rule["value"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{rule}");
 }
+
+#[test]
+fn a_rolled_word_keeps_its_brackets() {
+    let game = r#"enum Loss { "(1)", "DR" }
+rule fight() -> Loss = if d6 > 3 then "(1)" else "DR"
+"#;
+    let run = TestDir::with(&[("a.wgr", game)]).run(&["roll", "a.wgr", "fight", "--dice", "6"]);
+    assert!(run.stdout.lines().any(|line| line == "(1)"), "{}", run.transcript());
+}
+
+#[test]
+fn a_constant_word_keeps_its_plus_on_a_sheet() {
+    let game = r#"enum Grade { "B", "A+" }
+const finest = Grade."A+"
+table rating(score: 1..2) -> Grade {
+  | score | grade     |
+  | 1     | Grade."B" |
+  | 2     | finest    |
+}
+"#;
+    let run = TestDir::with(&[("a.wgr", game)]).run(&["sheet", "a.wgr"]);
+    assert!(run.stdout.contains("| 2 | A+ |"), "{}", run.transcript());
+}
