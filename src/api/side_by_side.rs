@@ -75,8 +75,7 @@ impl Context<'_> {
 impl SideBySide {
     /// The rules that change most come first.
     pub fn rows(&self) -> impl Iterator<Item = SideBySideRow> {
-        let rows = self.0.rules.iter().flat_map(|rule| rule.rows.iter().map(move |x| (rule, x)));
-        rows.map(|(rule, row)| {
+        side_by_side::all_rows(&self.0).map(|(rule, row)| {
             let odds = |(solution, shape)| Odds::new(solution, &shape, &self.0.query);
             let mut variants: Vec<_> = row.results.iter().map(|x| x.clone().map(odds)).collect();
             let (base, together) =

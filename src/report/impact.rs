@@ -25,11 +25,11 @@ pub fn page(impact: &Impact, projection: &str, theme: Theme) -> Page {
         let mut table = TextTable::default();
         table.add_columns(Align::Left, ["line", "in"]);
         table.add_columns(Align::Right, ["without it", "change"]);
-        for (line, shift) in &effective {
-            let (without, change) = (unit.number(&shift.after), unit.format_change(shift));
+        for (line, delta) in &effective {
+            let (without, change) = (unit.number(&delta.after), unit.format_change(delta));
             table.add_row([line.label.clone(), line.list.clone(), without, change]);
         }
-        let shares = effective.iter().map(|(_, shift)| (shift.change() / largest.change()).abs());
+        let shares = effective.iter().map(|(_, delta)| (delta.change() / largest.change()).abs());
         add_bars(&mut table, shares, MAX_BAR_WIDTH, theme);
         page.table(table);
         page.blank_line();
@@ -41,14 +41,14 @@ pub fn page(impact: &Impact, projection: &str, theme: Theme) -> Page {
 }
 
 pub fn display_unit(impact: &Impact) -> DisplayUnit {
-    let others = effective_lines(impact).into_iter().map(|(_, shift)| shift.after.value);
+    let others = effective_lines(impact).into_iter().map(|(_, delta)| delta.after.value);
     DisplayUnit::for_values(impact.is_mean, others.chain([impact.baseline.value]))
 }
 
 /// The lines whose removal changes the result, the largest change first.
 pub fn effective_lines(impact: &Impact) -> Vec<(&LineImpact, &Delta)> {
-    let shifts = impact.lines.iter().filter_map(|line| Some((line, line.delta.as_ref().ok()?)));
-    shifts.filter(|(_, shift)| shift.change() != 0.0).collect()
+    let deltas = impact.lines.iter().filter_map(|line| Some((line, line.delta.as_ref().ok()?)));
+    deltas.filter(|(_, delta)| delta.change() != 0.0).collect()
 }
 
 /// Names the lines with no effect, grouped by modifier list, or says that there are no lines.
@@ -67,8 +67,8 @@ pub fn no_effect_remarks(impact: &Impact) -> Vec<String> {
 
 /// A message for each line whose removal causes an error.
 pub fn failure_messages(impact: &Impact) -> impl Iterator<Item = String> {
-    impact.lines.iter().filter_map(|LineImpact { list, label, delta: shift }| {
-        Some(format!("Without \"{label}\" in {list}, the rules fail: {}", shift.as_ref().err()?))
+    impact.lines.iter().filter_map(|LineImpact { list, label, delta }| {
+        Some(format!("Without \"{label}\" in {list}, the rules fail: {}", delta.as_ref().err()?))
     })
 }
 

@@ -54,14 +54,14 @@ impl DisplayUnit {
     }
 
     /// The number before, the number after, and the change.
-    pub fn format_delta(self, shift: &Delta) -> [String; 3] {
-        [self.number(&shift.before), self.number(&shift.after), self.format_change(shift)]
+    pub fn format_delta(self, delta: &Delta) -> [String; 3] {
+        [self.number(&delta.before), self.number(&delta.after), self.format_change(delta)]
     }
 
     /// `+21.4`. Only an exact zero gives `0`; a change too small to show gives `+0.0`.
-    pub fn format_change(self, shift: &Delta) -> String {
+    pub fn format_change(self, delta: &Delta) -> String {
         let (magnitude, sign) =
-            (shift.change().abs(), if shift.change() < 0.0 { '-' } else { '+' });
+            (delta.change().abs(), if delta.change() < 0.0 { '-' } else { '+' });
         match self {
             _ if magnitude == 0.0 => "0".into(),
             Self::Mean { decimals } => format!("{sign}{}", format_rounded(magnitude, decimals)),

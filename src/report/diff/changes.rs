@@ -1,27 +1,26 @@
 //! Renders a diff's source changes, grouped by definition.
 
-use super::DiffPageBuilder;
-use crate::report::page::TextStyle;
+use crate::report::page::{Page, TextStyle};
 use crate::report::text::{format_count, sanitise};
-use crate::study::diff::{ChangeKind, ElementKind, SourceChange};
+use crate::study::diff::{ChangeKind, Diff, ElementKind, SourceChange};
 
 /// A wider change is split into separate lines for before and after.
 const MAX_LINE_WIDTH: usize = 96;
 const MAX_LINES: usize = 8;
 
 /// When one rule is queried, a long list of changes is reduced to the definitions' names.
-pub fn add(builder: &mut DiffPageBuilder) {
-    let (diff, [baseline, variant]) = (builder.diff, &builder.diff.modules);
-    builder.page.heading(format!("From {baseline} to {variant}"));
+pub fn add(page: &mut Page, diff: &Diff) {
+    let [baseline, variant] = &diff.modules;
+    page.heading(format!("From {baseline} to {variant}"));
     let groups = diff.changes.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name));
     let lines: Vec<_> = groups.clone().flat_map(render_group).collect();
     if diff.query.text.is_none() || lines.len() <= MAX_LINES {
         let text = lines.iter().map(|line| format!("{}\n", sanitise(line))).collect();
-        return builder.page.wrappable(text);
+        return page.wrappable(text);
     }
     let names: Vec<_> = groups.map(group_heading).collect();
-    builder.page.line(TextStyle::Plain, format!("Changes in {}.", names.join(", ")));
-    builder.page.line(TextStyle::Dim, "To list them, leave the rule out.");
+    page.line(TextStyle::Plain, format!("Changes in {}.", names.join(", ")));
+    page.line(TextStyle::Dim, "To list them, leave the rule out.");
 }
 
 fn group_heading(group: &[SourceChange]) -> String {

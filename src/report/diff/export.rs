@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::wording::{failure_messages, format_settings_by_key};
 use crate::report::json::{Object, OddsRecord, TypedValue};
 use crate::report::spreadsheet::{CsvWriter, number};
-use crate::study::diff::{Diff, DiffRow, RowOrigin, RuleDiff, SourceChange};
+use crate::study::diff::{
+    Diff, DiffRow, InputValue, RowOrigin, RuleDiff, SideResult, SourceChange,
+};
 
 #[derive(Serialize)]
 struct DiffRecord<'a, Row> {
@@ -36,8 +38,8 @@ struct SearchRecord<'a> {
 
 #[derive(Serialize)]
 pub(super) struct SkipRecord<'a> {
-    pub rule: &'a str,
-    pub error: &'a str,
+    rule: &'a str,
+    error: &'a str,
 }
 
 pub fn json(diff: &Diff) -> impl Serialize {
@@ -49,7 +51,7 @@ pub fn json(diff: &Diff) -> impl Serialize {
         changes: &diff.changes,
         rows: all_rows(diff).map(|(rule, row)| row_record(rule, row)).collect(),
         searches: searches.collect(),
-        skipped: diff.skipped.iter().map(|(rule, error)| SkipRecord { rule, error }).collect(),
+        skipped: skip_records(&diff.skipped),
     }
 }
 
@@ -60,10 +62,10 @@ pub fn csv(diff: &Diff) -> String {
     for (rule, row) in all_rows(diff) {
         let start = [rule.name.clone(), format_settings_by_key(rule, &row.inputs)];
         for part in row.comparison.iter().flat_map(|comparison| &comparison.parts) {
-            for shift in part.outcomes.iter().chain(&part.mean) {
-                let numbers = [shift.before.value, shift.after.value, shift.change()].map(number);
+            for delta in part.outcomes.iter().chain(&part.mean) {
+                let numbers = [delta.before.value, delta.after.value, delta.change()].map(number);
                 let names =
-                    start.iter().chain([&part.name, shift.key.as_ref().unwrap_or(&shift.label)]);
+                    start.iter().chain([&part.name, delta.key.as_ref().unwrap_or(&delta.label)]);
                 writer.write_row(names.chain(&numbers).map(String::as_str).chain([""]));
             }
         }
@@ -79,12 +81,10 @@ pub fn all_rows(diff: &Diff) -> impl Iterator<Item = (&RuleDiff, &DiffRow)> {
 }
 
 fn row_record<'a>(rule: &'a RuleDiff, row: &'a DiffRow) -> impl Serialize {
-    let [base, variant] = row.results.each_ref().map(|side| {
-        OddsRecord(side.as_ref().map(|(odds, shape)| (odds, shape)).map_err(String::as_str))
-    });
+    let [base, variant] = row.results.each_ref().map(odds_record);
     RowRecord {
         rule: &rule.name,
-        inputs: Object(|| row.inputs.iter().map(|x| (&x.name, TypedValue(&x.value, &x.ty)))),
+        inputs: inputs_record(&row.inputs),
         from: match row.origin {
             RowOrigin::Settings => "settings",
             RowOrigin::Defaults => "defaults",
@@ -96,4 +96,16 @@ fn row_record<'a>(rule: &'a RuleDiff, row: &'a DiffRow) -> impl Serialize {
         base,
         variant,
     }
+}
+
+pub(super) fn odds_record(side: &SideResult) -> OddsRecord<'_> {
+    OddsRecord(side.as_ref().map(|(odds, shape)| (odds, shape)).map_err(String::as_str))
+}
+
+pub(super) fn inputs_record(inputs: &[InputValue]) -> impl Serialize {
+    Object(move || inputs.iter().map(|x| (&x.name, TypedValue(&x.value, &x.ty))))
+}
+
+pub(super) fn skip_records(skipped: &[(String, String)]) -> Vec<SkipRecord<'_>> {
+    skipped.iter().map(|(rule, error)| SkipRecord { rule, error }).collect()
 }

@@ -66,8 +66,8 @@ pub fn changed_measures(diff: &Diff, rule: &RuleDiff) -> Vec<DiffMeasure> {
     for row in &rule.rows {
         let comparison = comparison_of(row);
         for part in comparison.iter().flat_map(|comparison| &comparison.parts) {
-            for (unit, shift) in displayed_shifts(part) {
-                let (kind, label, of) = (part.kind, shift.label.clone(), single_projection(diff));
+            for (unit, delta) in displayed_deltas(part) {
+                let (kind, label, of) = (part.kind, delta.label.clone(), single_projection(diff));
                 let key = (kind, part.name.clone(), label.clone());
                 let index = *indices.entry(key).or_insert_with(|| {
                     let name = match unit {
@@ -78,7 +78,7 @@ pub fn changed_measures(diff: &Diff, rule: &RuleDiff) -> Vec<DiffMeasure> {
                     measures.push((DiffMeasure { name, part, kind, label, unit }, false));
                     measures.len() - 1
                 });
-                measures[index].1 |= shift.change() != 0.0;
+                measures[index].1 |= delta.change() != 0.0;
             }
         }
     }
@@ -88,12 +88,12 @@ pub fn changed_measures(diff: &Diff, rule: &RuleDiff) -> Vec<DiffMeasure> {
 }
 
 /// A numeric part shows only its mean, unless its distribution changes while the mean does not.
-fn displayed_shifts(part: &PartDeltas) -> Vec<(DisplayUnit, &Delta)> {
+fn displayed_deltas(part: &PartDeltas) -> Vec<(DisplayUnit, &Delta)> {
     let mean = part.mean.iter().map(|mean| (DisplayUnit::for_mean(mean), mean));
     let mean_suffices =
         part.mean.as_ref().is_some_and(|m| m.change() != 0.0 || part.max_change() == 0.0);
     let outcomes = part.outcomes.iter().filter(|_| !mean_suffices);
-    mean.chain(outcomes.map(|shift| (Probability, shift))).collect()
+    mean.chain(outcomes.map(|delta| (Probability, delta))).collect()
 }
 
 /// The row's comparison. If only one side has a solution, that is compared with itself.
@@ -117,21 +117,21 @@ impl DiffMeasure {
         Self { unit: DisplayUnit::for_values(self.unit != Probability, values), ..self }
     }
 
-    /// The measure's shift, if the row has its part. An impossible outcome has no shift.
+    /// The measure's delta, if the row has its part. An impossible outcome has no delta.
     fn find(&self, row: &DiffRow) -> Option<Option<Delta>> {
         let comparison = comparison_of(row)?;
         let part = comparison.parts.iter().find(|x| x.kind == self.kind && x.name == self.part)?;
         Some(match self.unit {
             DisplayUnit::Mean { .. } => part.mean.clone(),
-            Probability => part.outcomes.iter().find(|shift| shift.label == self.label).cloned(),
+            Probability => part.outcomes.iter().find(|delta| delta.label == self.label).cloned(),
         })
     }
 
     /// The value before and after, on each side that has one.
     pub fn numbers(&self, row: &DiffRow) -> [Option<Number>; 2] {
-        let shift = self.find(row);
-        [0, 1].map(|side| match shift.as_ref().filter(|_| row.results[side].is_ok())? {
-            Some(shift) => Some([&shift.before, &shift.after][side].clone()),
+        let delta = self.find(row);
+        [0, 1].map(|side| match delta.as_ref().filter(|_| row.results[side].is_ok())? {
+            Some(delta) => Some([&delta.before, &delta.after][side].clone()),
             None => (self.unit == Probability).then(Number::default),
         })
     }
@@ -139,7 +139,7 @@ impl DiffMeasure {
     /// The value before and after, and the change if both sides have one.
     pub fn format_cells(&self, row: &DiffRow) -> [String; 3] {
         let [before, after, change] = match self.find(row) {
-            Some(Some(shift)) => self.unit.format_delta(&shift),
+            Some(Some(delta)) => self.unit.format_delta(&delta),
             Some(None) if self.unit == Probability => ["0%", "0%", "0"].map(String::from),
             Some(None) => ["no mean", "no mean", ""].map(String::from),
             None => ["-", "-", ""].map(String::from),

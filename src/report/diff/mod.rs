@@ -23,26 +23,39 @@ const MAX_TABLES: usize = 2;
 struct DiffPageBuilder<'a> {
     diff: &'a Diff,
     page: Page,
-    has_stated_unit: bool,
+    unit_note: UnitNote,
+}
+
+/// The unit of a probability's changes, which a page states only once.
+#[derive(Default)]
+struct UnitNote {
+    is_stated: bool,
+}
+
+impl UnitNote {
+    /// What to add to a heading over figures in `unit`.
+    fn take(&mut self, unit: DisplayUnit) -> &'static str {
+        let note = if self.is_stated { "" } else { unit.heading_suffix() };
+        self.is_stated |= unit == DisplayUnit::Probability;
+        note
+    }
 }
 
 impl DiffPageBuilder<'_> {
-    /// Adds a heading. Only the first one over probabilities states the unit of their changes.
     fn heading(&mut self, title: String, unit: DisplayUnit) {
-        let note = if self.has_stated_unit { "" } else { unit.heading_suffix() };
-        self.has_stated_unit |= unit == DisplayUnit::Probability;
-        self.page.heading(title + note);
+        self.page.heading(title + self.unit_note.take(unit));
     }
 }
 
 pub fn page(diff: &Diff) -> Page {
-    let mut builder = DiffPageBuilder { diff, page: Page::default(), has_stated_unit: false };
+    let mut builder =
+        DiffPageBuilder { diff, page: Page::default(), unit_note: UnitNote::default() };
     if let Some(remark) = identical_remark(diff) {
         builder.page.line(TextStyle::Plain, remark);
         return builder.page;
     }
     if !diff.changes.is_empty() {
-        changes::add(&mut builder);
+        changes::add(&mut builder.page, diff);
     }
     let (unchanged, mut random): (Vec<_>, Vec<_>) =
         diff.rules.iter().partition(|rule| is_unchanged_after_search(rule));
@@ -90,9 +103,10 @@ pub(super) fn is_summarised(rules: &[&RuleDiff]) -> bool {
 
 /// Caveats on the whole diff: skipped rules, sampling and search budgets.
 pub fn remarks(diff: &Diff) -> Vec<String> {
-    let skipped =
-        diff.skipped.iter().map(|(rule, reason)| format!("Not compared: {rule}, as {reason}."));
-    let results = diff.rules.iter().flat_map(|rule| &rule.rows).flat_map(|row| &row.results);
+    let results = all_rows(diff).flat_map(|(_, row)| &row.results);
     let sampled = results.flatten().find_map(|(odds, _)| sampling_remark(odds.method, " each"));
-    skipped.chain(sampled).chain(summary::budget_remarks(diff)).collect()
+    wording::skipped_remarks(&diff.skipped)
+        .chain(sampled)
+        .chain(summary::budget_remarks(diff))
+        .collect()
 }

@@ -62,12 +62,12 @@ fn add_single_settings(builder: &mut DiffPageBuilder, rule: &RuleDiff) {
 /// Describes the probability that changes most in a row, if any changes.
 pub fn describe_largest_change(diff: &Diff, rule: &RuleDiff, row: &DiffRow) -> Option<String> {
     let parts = row.comparison.iter().flat_map(|comparison| &comparison.parts);
-    let mut shifts = parts.flat_map(|part| part.outcomes.iter().map(move |shift| (part, shift)));
+    let mut deltas = parts.flat_map(|part| part.outcomes.iter().map(move |delta| (part, delta)));
     let is_largest =
-        |shift: &Delta| row.max_change() > 0.0 && shift.change().abs() == row.max_change();
-    let (part, shift) = shifts.find(|(_, shift)| is_largest(shift))?;
-    let quantity = describe_probability(single_projection(diff), part, &shift.label);
-    let [before, after, change] = Probability.format_delta(shift);
+        |delta: &Delta| row.max_change() > 0.0 && delta.change().abs() == row.max_change();
+    let (part, delta) = deltas.find(|(_, delta)| is_largest(delta))?;
+    let quantity = describe_probability(single_projection(diff), part, &delta.label);
+    let [before, after, change] = Probability.format_delta(delta);
     let description = format!("the {quantity} goes from {before} to {after} ({change})");
     let settings = format_settings(rule, &row.inputs);
     Some(match row.origin {
@@ -106,8 +106,8 @@ fn describe_deterministic(diff: &Diff, rule: &RuleDiff) -> Option<String> {
 pub fn format_deterministic_changes(comparison: &OddsComparison) -> String {
     let changed = comparison.parts.iter().filter(|part| part.max_change() > 0.0).map(|part| {
         let certain = |predicate: fn(&Delta) -> bool| {
-            let outcome = part.outcomes.iter().find(|shift| predicate(shift));
-            truncate_label(outcome.map_or("no", |shift| &shift.label))
+            let outcome = part.outcomes.iter().find(|delta| predicate(delta));
+            truncate_label(outcome.map_or("no", |delta| &delta.label))
         };
         let name = if part.kind == PartKind::Result { "".into() } else { part.name.clone() + " " };
         format!("{name}{} → {}", certain(|s| s.before.is_certain), certain(|s| s.after.is_certain))

@@ -13,7 +13,7 @@ use crate::study::diff::{Diff, DiffRow, MAX_EVALUATIONS, RuleDiff};
 pub(super) fn add_table(builder: &mut DiffPageBuilder, rules: &[&RuleDiff]) {
     let suffix = single_projection(builder.diff).map_or(String::new(), |of| format!(" of {of}"));
     builder.page.heading(format!("The largest change in any chance{suffix}, in percentage points"));
-    builder.has_stated_unit = true;
+    builder.unit_note.is_stated = true;
 
     let mut table = TextTable::default();
     let has_new_words = rules.iter().any(|rule| rule.added_word().is_some());
@@ -87,12 +87,15 @@ pub fn budget_remarks(diff: &Diff) -> impl Iterator<Item = String> {
     let slow = join_names(searches().filter(|(_, search)| !search.has_varied_each).map(|x| x.0));
     let slow = (!slow.is_empty())
         .then(|| format!("Some inputs were never tried in {slow}. Give settings to see those."));
-    let unsolved = searches().filter(|(rule, _)| rule.is_unchanged()).filter_map(|(rule, search)| {
-let inputs = search.unsolved_lead.as_ref().filter(|inputs| !inputs.is_empty())?;
-Some(format!(
-"The same dice gave {} different results with {}, but its odds there are too slow for \
-             the search. Give those settings to see them.", rule.name, format_settings(rule, inputs)))
-});
+    let unchanged = searches().filter(|(rule, _)| rule.is_unchanged());
+    let unsolved = unchanged.filter_map(|(rule, search)| {
+        let inputs = search.unsolved_lead.as_ref().filter(|inputs| !inputs.is_empty())?;
+        let (name, settings) = (&rule.name, format_settings(rule, inputs));
+        Some(format!(
+            "The same dice gave {name} different results with {settings}, but its odds there are \
+             too slow for the search. Give those settings to see them."
+        ))
+    });
     overall.into_iter().chain(slow).chain(unsolved.collect::<Vec<_>>())
 }
 

@@ -80,10 +80,10 @@ fn comparison_table(diff: &Diff, parts: &[&PartDeltas]) -> TextTable {
         let outcomes = largest_changes(&part.outcomes, limit).into_iter().map(|x| (Probability, x));
         let mean = part.mean.iter().map(|mean| (DisplayUnit::for_mean(mean), mean));
         let mut name = part_name(single_projection(diff), part);
-        for (unit, shift) in outcomes.chain(mean) {
+        for (unit, delta) in outcomes.chain(mean) {
             let field = is_named.then(|| truncate_label(std::mem::take(&mut name)));
-            let keys = field.into_iter().chain([truncate_label(&shift.label)]);
-            table.add_row(keys.chain(unit.format_delta(shift)));
+            let keys = field.into_iter().chain([truncate_label(&delta.label)]);
+            table.add_row(keys.chain(unit.format_delta(delta)));
         }
         if limit > 1 && part.outcomes.len() > limit {
             let more = TableCell::new(Dim, format!("{} more", part.outcomes.len() - limit));
@@ -113,11 +113,20 @@ fn add_omission_note(builder: &mut DiffPageBuilder, parts: &[&PartDeltas]) {
     }
 }
 
-/// The `limit` shifts that change most, in their original order.
-pub fn largest_changes(shifts: &[Delta], limit: usize) -> Vec<&Delta> {
-    let mut kept: Vec<_> = (0..shifts.len()).collect();
-    kept.sort_by(|&a, &b| shifts[b].change().abs().total_cmp(&shifts[a].change().abs()));
+/// The `limit` deltas that change most, in their original order.
+pub fn largest_changes(deltas: &[Delta], limit: usize) -> Vec<&Delta> {
+    keep_largest(deltas, limit, |delta| delta.change().abs()).collect()
+}
+
+/// The `limit` items of the greatest `size`, in their original order. A tie goes to the earlier.
+pub(super) fn keep_largest<T>(
+    items: &[T],
+    limit: usize,
+    size: impl Fn(&T) -> f64,
+) -> impl Iterator<Item = &T> {
+    let mut kept: Vec<_> = items.iter().map(size).enumerate().collect();
+    kept.sort_by(|a, b| b.1.total_cmp(&a.1));
     kept.truncate(limit);
-    kept.sort_unstable();
-    kept.into_iter().map(|index| &shifts[index]).collect()
+    kept.sort_unstable_by_key(|&(index, _)| index);
+    kept.into_iter().map(move |(index, _)| &items[index])
 }

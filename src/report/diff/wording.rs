@@ -1,5 +1,6 @@
 //! Labels and messages shared by the sections of a diff report.
 
+use crate::check::Setting;
 use crate::program::Type;
 use crate::report::page::TextStyle;
 use crate::report::text::truncate_middle;
@@ -45,16 +46,20 @@ pub fn single_projection(diff: &Diff) -> Option<&str> {
 
 /// The rule's fixed settings and then `choices`, in command-line syntax.
 pub fn format_settings(rule: &RuleDiff, choices: &[InputValue]) -> String {
-    join_settings(rule, choices.iter().map(format_setting))
+    join_settings(&rule.fixed, choices.iter().map(format_setting))
 }
 
 /// As [`format_settings`], with words as their keys.
 pub fn format_settings_by_key(rule: &RuleDiff, choices: &[InputValue]) -> String {
-    join_settings(rule, choices.iter().map(|x| setting_text(x, &x.text, x.baseline_value.clone())))
+    join_settings(
+        &rule.fixed,
+        choices.iter().map(|x| setting_text(x, &x.text, x.baseline_value.clone())),
+    )
 }
 
-fn join_settings(rule: &RuleDiff, choices: impl Iterator<Item = String>) -> String {
-    let fixed = rule.fixed.iter().map(|setting| format!("{}={}", setting.name, setting.value));
+/// The `fixed` settings and then `choices`, which are already formatted.
+pub fn join_settings(fixed: &[Setting], choices: impl Iterator<Item = String>) -> String {
+    let fixed = fixed.iter().map(|setting| format!("{}={}", setting.name, setting.value));
     fixed.chain(choices).collect::<Vec<_>>().join(" ")
 }
 
@@ -71,6 +76,11 @@ pub fn format_setting(choice: &InputValue) -> String {
         word_source(words.find(key).and_then(|at| words.spelling(at)).unwrap_or(key))
     };
     setting_text(choice, &word_source(&choice.label()), choice.baseline_value.as_ref().map(spelt))
+}
+
+/// `skipped` holds each rule's name and the reason.
+pub fn skipped_remarks(skipped: &[(String, String)]) -> impl Iterator<Item = String> {
+    skipped.iter().map(|(rule, reason)| format!("Not compared: {rule}, as {reason}."))
 }
 
 /// An error message for each side that has no solution.

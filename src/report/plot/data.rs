@@ -22,8 +22,8 @@ impl Datum {
         Self::new(Some(Number { value, ..Number::default() }), text)
     }
 
-    pub fn from_change(shift: &Delta, unit: DisplayUnit) -> Self {
-        Self::exact(shift.change(), unit.format_change(shift))
+    pub fn from_change(delta: &Delta, unit: DisplayUnit) -> Self {
+        Self::exact(delta.change(), unit.format_change(delta))
     }
 
     pub fn value(&self) -> Option<f64> {

@@ -83,10 +83,10 @@ pub(super) fn reword_comparison(comparison: &OddsComparison, wording: &Wording) 
     let mut comparison = comparison.clone();
     for part in &mut comparison.parts {
         part.name = wording.name(&part.name);
-        for shift in &mut part.outcomes {
-            shift.label = match part.kind {
-                PartKind::Condition => wording.expression(&shift.label),
-                _ => wording.value(&shift.label),
+        for delta in &mut part.outcomes {
+            delta.label = match part.kind {
+                PartKind::Condition => wording.expression(&delta.label),
+                _ => wording.value(&delta.label),
             };
         }
     }

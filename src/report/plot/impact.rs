@@ -17,11 +17,11 @@ pub fn impact(impact: &Impact, spec: &FigureSpec) -> String {
     let (quantity, formatted) = (unit.name(), unit.number(&impact.baseline));
     figure.findings.push(format!("With every line, the {quantity} is {formatted}."));
     let has_lists = effective.iter().any(|(line, _)| line.list != effective[0].0.list);
-    let rows = effective.iter().take(MAX_LINES).map(|(line, shift)| {
+    let rows = effective.iter().take(MAX_LINES).map(|(line, delta)| {
         let list =
             if has_lists { format!(" ({})", spec.wording.name(&line.list)) } else { String::new() };
-        let row = BarRow::new(&format!("{}{list}", line.label), Datum::from_change(shift, unit));
-        BarRow { annotation: unit.number(&shift.after), ..row }
+        let row = BarRow::new(&format!("{}{list}", line.label), Datum::from_change(delta, unit));
+        BarRow { annotation: unit.number(&delta.after), ..row }
     });
     if !effective.is_empty() {
         let points = if impact.is_mean { "" } else { ", in percentage points" };

@@ -19,14 +19,14 @@ const MIN_LINE_POINTS: usize = 13;
 type Missing<'a> = Option<(usize, &'a str)>;
 /// Bars are drawn for the `limit` outcomes that change most.
 pub fn panel(part: &PartDeltas, projection: Option<&str>, missing: Missing, limit: usize) -> Panel {
-    let pair = |shift: &Delta, unit: DisplayUnit| -> DatumPair {
-        let mut data = [&shift.before, &shift.after]
+    let pair = |delta: &Delta, unit: DisplayUnit| -> DatumPair {
+        let mut data = [&delta.before, &delta.after]
             .map(|number| Datum::new(Some(number.clone()), unit.number(number)));
         missing.inspect(|&(side, text)| data[side] = Datum::new(None, text.into()));
-        (data, missing.map_or(unit.format_change(shift), |_| String::new()))
+        (data, missing.map_or(unit.format_change(delta), |_| String::new()))
     };
-    let describe = |name: &str, shift: &Delta, unit| {
-        let ([before, after], change) = pair(shift, unit);
+    let describe = |name: &str, delta: &Delta, unit| {
+        let ([before, after], change) = pair(delta, unit);
         let change = if missing.is_some() { change } else { format!(" ({change})") };
         format!("{name} {} → {}{change}", before.text, after.text)
     };
@@ -36,7 +36,7 @@ pub fn panel(part: &PartDeltas, projection: Option<&str>, missing: Missing, limi
         PartKind::Result => ("", projection.unwrap_or(&part.name)),
         _ => (part.name.as_str(), ""),
     };
-    let labels = part.outcomes.iter().map(|shift| shift.label.clone()).collect();
+    let labels = part.outcomes.iter().map(|delta| delta.label.clone()).collect();
     let numbers = part.numbers.clone().unwrap_or_default();
     let values = Dimension { name: category.into(), labels, numbers };
 
@@ -45,18 +45,18 @@ pub fn panel(part: &PartDeltas, projection: Option<&str>, missing: Missing, limi
         for x in largest_changes(&part.outcomes, 1).into_iter().filter(|x| x.change() != 0.0) {
             captions.push(describe(&format!("largest change at {}:", x.label), x, Probability));
         }
-        let pairs = part.outcomes.iter().map(|shift| pair(shift, Probability));
+        let pairs = part.outcomes.iter().map(|delta| pair(delta, Probability));
         Panel::new(heading, line_chart(values, "chance".into(), Probability, pairs))
     } else {
-        let shifts = largest_changes(&part.outcomes, limit);
-        if shifts.len() < part.outcomes.len() {
+        let deltas = largest_changes(&part.outcomes, limit);
+        if deltas.len() < part.outcomes.len() {
             let all = format_count(part.outcomes.len(), "outcome");
             captions.push(match part.max_change() > 0.0 {
                 true => format!("the {limit} of {all} that change most"),
                 false => format!("the first {limit} of {all}"),
             });
         }
-        let rows = shifts.into_iter().map(|shift| bar_row(&shift.label, pair(shift, Probability)));
+        let rows = deltas.into_iter().map(|delta| bar_row(&delta.label, pair(delta, Probability)));
         Panel::new(heading, bar_chart(category, "chance", Probability, rows.collect()))
     };
     Panel { caption: captions.join(" · "), ..panel }

@@ -70,9 +70,9 @@ pub fn diff(diff: &Diff, wording: &Wording) -> String {
     for row in diff.rules.iter().flat_map(|rule| &rule.rows) {
         let comparison = row.comparison.as_ref().map(|x| reword_comparison(x, wording));
         for part in comparison.iter().flat_map(|comparison| &comparison.parts) {
-            for shift in part.outcomes.iter().chain(&part.mean) {
-                let numbers = [shift.before.value, shift.after.value, shift.change()].map(number);
-                let names = [part_name(projection.as_deref(), part), &shift.label];
+            for delta in part.outcomes.iter().chain(&part.mean) {
+                let numbers = [delta.before.value, delta.after.value, delta.change()].map(number);
+                let names = [part_name(projection.as_deref(), part), &delta.label];
                 writer.write_row(names.into_iter().chain(numbers.iter().map(String::as_str)));
             }
         }

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::{figures, titles};
-use crate::report::diff::export::SkipRecord;
-use crate::report::json::{Object, OddsRecord, TypedValue};
+use super::{all_rows, figures, titles};
+use crate::report::diff::export::{SkipRecord, inputs_record, odds_record, skip_records};
+use crate::report::diff::wording::join_settings;
+use crate::report::json::OddsRecord;
 use crate::report::spreadsheet::{CsvWriter, number};
-use crate::study::diff::{RuleColumns, SideBySide, SideBySideRow, SideResult, SourceChange};
+use crate::study::diff::{RuleColumns, SideBySide, SideBySideRow, SourceChange};
 
 #[derive(Serialize)]
 struct Record<'a, Row> {
@@ -40,14 +41,14 @@ struct SideRecord<'a> {
 
 pub fn json(all: &SideBySide) -> impl Serialize {
     let variants = all.pairs[..all.variant_count()].iter();
-    let rows = all.rules.iter().flat_map(|rule| rule.rows.iter().map(move |row| (rule, row)));
+    let rows = all_rows(all);
     Record {
         variants: variants
             .map(|x| VariantRecord { name: &x.modules[1], changes: &x.changes })
             .collect(),
         conflict: all.conflict.as_deref(),
         rows: rows.map(|(rule, row)| row_record(rule, row, all.conflict.is_none())).collect(),
-        skipped: all.skipped.iter().map(|(rule, error)| SkipRecord { rule, error }).collect(),
+        skipped: skip_records(&all.skipped),
     }
 }
 
@@ -56,16 +57,13 @@ fn row_record<'a>(
     row: &'a SideBySideRow,
     has_together: bool,
 ) -> impl Serialize {
-    let odds = |side: &'a SideResult| {
-        OddsRecord(side.as_ref().map(|(odds, shape)| (odds, shape)).map_err(String::as_str))
-    };
     let sides = row.results[1..].iter().zip(row.largest_changes());
     let mut variants: Vec<_> =
-        sides.map(|(x, largest)| SideRecord { largest, odds: odds(x) }).collect();
+        sides.map(|(x, largest)| SideRecord { largest, odds: odds_record(x) }).collect();
     RowRecord {
         rule: &rule.name,
-        inputs: Object(|| row.inputs.iter().map(|x| (&x.name, TypedValue(&x.value, &x.ty)))),
-        base: odds(&row.results[0]),
+        inputs: inputs_record(&row.inputs),
+        base: odds_record(&row.results[0]),
         together: variants.pop_if(|_| has_together),
         variants,
     }
@@ -78,11 +76,9 @@ pub fn csv(all: &SideBySide) -> String {
     let keys = ["rule", "settings", "field", "outcome"].map(String::from).into_iter();
     let mut writer =
         CsvWriter::new(keys.chain(titles.clone()).chain(changes).chain(["error".into()]));
-    for (rule, row) in all.rules.iter().flat_map(|x| x.rows.iter().map(move |row| (x, row))) {
-        let fixed = rule.fixed.iter().map(|setting| (&setting.name, &setting.value));
-        let settings = fixed.chain(row.inputs.iter().map(|input| (&input.name, &input.text)));
-        let settings: Vec<_> = settings.map(|(name, value)| format!("{name}={value}")).collect();
-        let start = [rule.name.clone(), settings.join(" ")];
+    for (rule, row) in all_rows(all) {
+        let inputs = row.inputs.iter().map(|input| format!("{}={}", input.name, input.text));
+        let start = [rule.name.clone(), join_settings(&rule.fixed, inputs)];
         for part in figures::parts(std::slice::from_ref(row), None) {
             for figure in &part.figures {
                 let values = figure.numbers[0].iter().map(|x| x.as_ref().map(|x| x.value));

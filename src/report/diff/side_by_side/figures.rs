@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::report::diff::table::keep_largest;
 use crate::report::diff::wording::{describe_probability, part_name};
 use crate::report::units::DisplayUnit;
 use crate::study::Number;
@@ -124,11 +125,7 @@ impl Part {
             })
         };
         let limit = if is_brief && means.first().is_some_and(tells_all) { 0 } else { MAX_OUTCOMES };
-        let mut kept: Vec<_> = outcomes.iter().map(|x| x.largest_change()).zip(0..).collect();
-        kept.sort_by(|a, b| b.0.total_cmp(&a.0));
-        kept.truncate(limit);
-        kept.sort_by_key(|&(_, index): &(f64, usize)| index);
-        kept.into_iter().map(|(_, index)| outcomes[index]).chain(means).collect()
+        keep_largest(&outcomes, limit, |x| x.largest_change()).copied().chain(means).collect()
     }
 }
 

@@ -9,8 +9,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::wording::{format_setting, shell_quote, truncate_label};
-use super::{DiffPageBuilder, changes, summary};
+use super::wording::{format_setting, join_settings, shell_quote, skipped_remarks, truncate_label};
+use super::{UnitNote, changes, summary};
 use crate::report::chart::sampling_remark;
 use crate::report::page::TextStyle::{Dim, Error, Plain};
 use crate::report::page::{Align, Page, TableCell, TextTable};
@@ -20,7 +20,7 @@ use crate::study::diff::{Diff, InputValue, PartKind, RuleColumns, SideBySide, Si
 use figures::{Figure, changed_parts};
 
 /// How many searched rules get tables. The others have only their row in the summary.
-pub const MAX_RULES: usize = 2;
+const MAX_RULES: usize = 2;
 const MAX_FAILURES: usize = 10;
 const TOGETHER: &str = "together";
 
@@ -28,25 +28,22 @@ struct PageBuilder<'a> {
     all: &'a SideBySide,
     titles: Vec<String>,
     page: Page,
-    has_stated_unit: bool,
+    unit_note: UnitNote,
 }
 
 pub fn page(all: &SideBySide) -> Page {
     let mut page = Page::default();
     for diff in &all.pairs[..all.variant_count()] {
-        let mut builder = DiffPageBuilder { diff, page, has_stated_unit: false };
         if diff.changes.is_empty() {
             let [baseline, variant] = &diff.modules;
-            builder.page.blank_line();
-            builder
-                .page
-                .line(Plain, format!("The text of {variant} changes nothing in {baseline}."));
+            page.blank_line();
+            page.line(Plain, format!("The text of {variant} changes nothing in {baseline}."));
         } else {
-            changes::add(&mut builder);
+            changes::add(&mut page, diff);
         }
-        page = builder.page;
     }
-    let mut builder = PageBuilder { all, titles: titles(all), page, has_stated_unit: false };
+    let mut builder =
+        PageBuilder { all, titles: titles(all), page, unit_note: UnitNote::default() };
     let rules = shown_rules(all);
     if all.query.settings.is_empty() && all.rules.len() > 1 {
         builder.add_summary(all.rules.get(rules.len()));
@@ -60,6 +57,10 @@ pub fn page(all: &SideBySide) -> Page {
     page.lines(Error, failure_messages(all));
     page.lines(Plain, remarks(all));
     page
+}
+
+pub fn all_rows(all: &SideBySide) -> impl Iterator<Item = (&RuleColumns, &SideBySideRow)> {
+    all.rules.iter().flat_map(|rule| rule.rows.iter().map(move |row| (rule, row)))
 }
 
 pub fn shown_rules(all: &SideBySide) -> &[RuleColumns] {
@@ -88,8 +89,7 @@ pub fn projection(all: &SideBySide) -> Option<&str> {
 
 /// `melee, with flank=yes`
 pub fn row_title(rule: &RuleColumns, inputs: &[InputValue]) -> String {
-    let fixed = rule.fixed.iter().map(|setting| format!("{}={}", setting.name, setting.value));
-    match fixed.chain(inputs.iter().map(format_setting)).collect::<Vec<_>>().join(" ") {
+    match join_settings(&rule.fixed, inputs.iter().map(format_setting)) {
         none if none.is_empty() && rule.axes.is_empty() => {
             format!("{}, at its defaults", rule.name)
         }
@@ -106,7 +106,7 @@ pub fn placeholder(row: &SideBySideRow, side: usize) -> &'static str {
 /// Each distinct error of each side, with the first row in which it occurs.
 pub fn failure_messages(all: &SideBySide) -> Vec<String> {
     let (titles, mut seen, mut messages) = (titles(all), FxHashSet::default(), Vec::new());
-    for (rule, row) in all.rules.iter().flat_map(|x| x.rows.iter().map(move |row| (x, row))) {
+    for (rule, row) in all_rows(all) {
         let reasons = row.results.iter().enumerate().filter(|&(side, _)| !row.lacks_word[side]);
         for (side, reason) in reasons.filter_map(|(side, x)| Some((side, x.as_ref().err()?))) {
             let is_shared = row.results.iter().all(|other| other.as_ref().err() == Some(reason));
@@ -127,8 +127,8 @@ pub fn failure_messages(all: &SideBySide) -> Vec<String> {
 pub fn remarks(all: &SideBySide) -> Vec<String> {
     let conflict =
         all.conflict.iter().map(|why| format!("They cannot be played together, as {why}."));
-    let skipped = all.skipped.iter().map(|(rule, why)| format!("Not compared: {rule}, as {why}."));
-    let rows = || all.rules.iter().flat_map(|rule| &rule.rows);
+    let skipped = skipped_remarks(&all.skipped);
+    let rows = || all_rows(all).map(|(_, row)| row);
     let lacks = rows().any(|row| row.lacks_word.contains(&true));
     let lacks = lacks.then(|| "A side shows - where it lacks a word that another adds.".into());
     let mut odds = rows().flat_map(|row| &row.results).flatten();
@@ -144,9 +144,7 @@ pub fn remarks(all: &SideBySide) -> Vec<String> {
 
 impl PageBuilder<'_> {
     fn heading(&mut self, title: String, unit: DisplayUnit) {
-        let note = if self.has_stated_unit { "" } else { unit.heading_suffix() };
-        self.has_stated_unit |= unit == DisplayUnit::Probability;
-        self.page.heading(title + note);
+        self.page.heading(title + self.unit_note.take(unit));
     }
 
     /// `next` is the first rule that gets no tables.
@@ -156,7 +154,7 @@ impl PageBuilder<'_> {
         self.page.heading(format!(
             "The largest change found in any chance{suffix}, in percentage points"
         ));
-        self.has_stated_unit = true;
+        self.unit_note.is_stated = true;
         let mut table = TextTable { key_columns: 1, ..TextTable::default() };
         table.column(Align::Left, "rule");
         table.add_columns(Align::Right, &self.titles[1..]);
