@@ -9,7 +9,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthChar;
 
 use super::excerpt::Excerpt;
-use super::page::{Align, TableCell, TextStyle, TextTable};
+use super::page::{Align, TextStyle, TextTable};
 use super::text::{
     Theme, display_width, format_count, sanitise_lines, strip_ansi, truncate_middle,
 };
@@ -55,14 +55,13 @@ impl DiagnosticRecord {
     /// One row per diagnostic, with the JSON keys as columns.
     pub fn to_table(records: impl Iterator<Item = Self>) -> TextTable {
         let mut table = TextTable::default();
-        for title in ["severity", "code", "message", "file", "line", "column", "help"] {
-            table.column(Align::Left, title);
-        }
+        let keys = ["severity", "code", "message", "file", "line", "column", "help"];
+        table.add_columns(Align::Left, keys);
         for record in records {
             let [line, column] = [record.line, record.column].map(|n| n.map(|n| n.to_string()));
             let kind = [record.severity.into(), record.code.into(), record.message];
             let rest = [record.file, line, column, record.help].map(Option::unwrap_or_default);
-            table.rows.push(kind.into_iter().chain(rest).map(TableCell::plain).collect());
+            table.add_row(kind.into_iter().chain(rest));
         }
         table
     }

@@ -70,6 +70,11 @@ impl DisplayUnit {
     }
 }
 
+/// How often something is chosen, as a percentage. A share of 1 is certain.
+pub fn format_share(share: f64, decimals: usize) -> String {
+    Number { value: share, is_certain: share >= 1.0, ..Number::default() }.format_percent(decimals)
+}
+
 /// Formats the magnitude of a change in probability as percentage points.
 pub fn format_points(magnitude: f64) -> String {
     let number = Number { value: magnitude, ..Number::default() };

@@ -1,6 +1,6 @@
 //! Says what to change, in sentences. A type's name may be singular or plural, so none is a subject.
 
-use super::{format_size, ranking};
+use super::{betters, format_size, ranking};
 use crate::source::english::join_list;
 use crate::study::balance::{Balance, Edges, Prices, format_amount};
 
@@ -88,9 +88,9 @@ fn advise_on_rules(balance: &Balance) -> Vec<String> {
     let (outclassed, others): (Vec<usize>, Vec<_>) =
         unused.iter().partition(|at| !types[**at].outclassed_by.is_empty());
     if let Some(all) = names(&outclassed) {
-        let rival = |at: &usize| types[outclassed[0]].outclassed_by.contains(&types[*at].name);
-        let rival = order.iter().copied().find(rival).filter(|_| outclassed.len() == 1);
-        let rival = rival.map_or("another type".into(), |at| balance.label(at));
+        let rivals = betters(balance, &order, outclassed[0]);
+        let rival = rivals.first().filter(|_| outclassed.len() == 1);
+        let rival = rival.map_or("another type".into(), |&at| balance.label(at));
         sentences.push(format!(
             "Strengthen {all}: against any opponent, {rival} would do as well or better."
         ));

@@ -14,13 +14,14 @@ pub use summary::summary;
 
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{format_count, truncate_middle};
-use super::units::DisplayUnit;
-use crate::study::balance::{Balance, Edges, Prices, format_amount};
+use super::units::{DisplayUnit, format_share};
+use crate::study::balance::{Balance, Edges, Prices, Standing, format_amount};
 use crate::study::{Number, format_decimal, format_rounded};
 
 const MAX_CIRCLES: usize = 5;
 const MAX_PAIRS: usize = 5;
 const MAX_NAME_WIDTH: usize = 24;
+const MAX_BETTERS_WIDTH: usize = 34;
 
 pub fn page(balance: &Balance) -> Page {
     let mut page = Page::default();
@@ -84,6 +85,12 @@ pub fn ranking(balance: &Balance) -> Vec<usize> {
     let mut order: Vec<_> = (0..balance.types.len()).collect();
     order.sort_by_key(|at| Reverse(balance.edges.rank(balance.types[*at].edge)));
     order
+}
+
+/// The types that outclass the one at `position`, in the given order.
+fn betters(balance: &Balance, order: &[usize], position: usize) -> Vec<usize> {
+    let names = &balance.types[position].outclassed_by;
+    order.iter().copied().filter(|at| names.contains(&balance.types[*at].name)).collect()
 }
 
 fn short_label(balance: &Balance, position: usize) -> String {
@@ -167,18 +174,10 @@ fn add_ranking(page: &mut Page, balance: &Balance) {
     table.add_columns(Align::Left, is_any_outclassed.then_some("outclassed by"));
     let order = ranking(balance);
     for &at in &order {
-        let (standing, betters) = (&balance.types[at], &balance.types[at].outclassed_by);
-        let is_certain = standing.share == 1.0;
-        let share = Number { value: standing.share, is_certain, ..Number::default() };
-        let betters = order.iter().filter(|x| betters.contains(&balance.types[**x].name));
-        let betters: Vec<_> = betters.map(|at| short_label(balance, *at)).collect();
-        let all = betters.join(", ");
-        let betters = match truncate_middle(&all, 34) == all {
-            true => all,
-            false => format!("{} and {} more", betters[0], betters.len() - 1),
-        };
-        let row = [short_label(balance, at), format_edge(balance, standing.edge)].into_iter();
-        let row = row.chain([share.format_percent(1)]).chain(is_any_outclassed.then_some(betters));
+        let Standing { edge, share, .. } = balance.types[at];
+        let row = [short_label(balance, at), format_edge(balance, edge), format_share(share, 1)];
+        let betters = is_any_outclassed.then(|| format_betters(balance, &order, at));
+        let row = row.into_iter().chain(betters);
         table.add_row(row);
     }
     page.table(table);
@@ -186,6 +185,16 @@ fn add_ranking(page: &mut Page, balance: &Balance) {
         TextStyle::Dim,
         "A share is how often players who know all this would take the type.",
     );
+}
+
+fn format_betters(balance: &Balance, order: &[usize], position: usize) -> String {
+    let betters = betters(balance, order, position).into_iter();
+    let names: Vec<_> = betters.map(|at| short_label(balance, at)).collect();
+    let all = names.join(", ");
+    match truncate_middle(&all, MAX_BETTERS_WIDTH) == all {
+        true => all,
+        false => format!("{} and {} more", names[0], names.len() - 1),
+    }
 }
 
 fn add_matrix(page: &mut Page, balance: &Balance) {

@@ -5,25 +5,22 @@
 use serde_json::{Value, json};
 
 use super::{
-    MAX_CIRCLES, advice, costs, edge_note, format_edge, format_formula, formula_note, ranking,
-    remarks, worst_pairs,
+    MAX_CIRCLES, advice, betters, costs, edge_note, format_edge, format_formula, formula_note,
+    ranking, remarks, worst_pairs,
 };
-use crate::study::Number;
+use crate::report::units::format_share;
 use crate::study::balance::{Balance, Prices, Standing};
 
 pub fn summary(balance: &Balance) -> Value {
     let (order, types) = (ranking(balance), &balance.types);
     let edge = |edge: &f64| json!({ "value": edge, "text": format_edge(balance, *edge) });
     let standing = |(at, standing): (usize, &Standing)| {
-        let Standing { share, outclassed_by, .. } = standing;
-        let percent = Number { value: *share, is_certain: *share == 1.0, ..Number::default() };
-        let betters = order.iter().filter(|other| outclassed_by.contains(&types[**other].name));
         json!({
             "name": balance.label(at),
             "text": balance.sides[0].text(at),
             "meanEdge": edge(&standing.edge),
-            "share": { "value": share, "text": percent.format_percent(1) },
-            "outclassedBy": Vec::from_iter(betters),
+            "share": { "value": standing.share, "text": format_share(standing.share, 1) },
+            "outclassedBy": betters(balance, &order, at),
             "edges": Value::from_iter(balance.edges.rows[at].iter().map(edge)),
         })
     };

@@ -9,8 +9,8 @@ use crate::eval::{Face, OptionAdvice};
 use crate::odds::VisibleValue;
 use crate::program::{GoalKind, Type, Value};
 use crate::report::text::truncate_middle;
+use crate::report::units::format_share;
 use crate::sheet::humanise;
-use crate::study::Number;
 use crate::study::balance::format_amount;
 use crate::study::best::{Playthrough, Turn};
 
@@ -50,12 +50,11 @@ fn judge(game: &Playthrough, turn: &Turn, taken: usize, format: GoalFormat) -> J
     let option = |position: usize| {
         let (value, OptionAdvice { worth, play, is_best }) = &turn.options[position];
         let worth = worth.map(|x| format.value(if is_opposed { (1.0 - x).max(0.0) } else { x }));
-        let share = Number { value: *play, ..Number::default() }.format_percent(0);
         json!({
             "label": show(value, &turn.option_type),
             "worth": worth,
             "isBest": is_best,
-            "share": (0.0 < *play && *play < 1.0).then_some(share),
+            "share": (0.0 < *play && *play < 1.0).then(|| format_share(*play, 0)),
         })
     };
     let cost = turn.regret().filter(|regret| *regret > 0.0 && regret.is_finite());
@@ -72,7 +71,10 @@ fn judge(game: &Playthrough, turn: &Turn, taken: usize, format: GoalFormat) -> J
 
 fn pending(game: &Playthrough) -> Option<Json> {
     let (turn, earlier) = game.turns.split_last().filter(|(last, _)| last.taken.is_none())?;
-    let option = |(position, (value, _)): (usize, &(Value, _))| json!({ "label": show(value, &turn.option_type), "text": turn.choice(position) });
+    let option = |(position, (value, _)): (usize, &(Value, _))| {
+        let label = show(value, &turn.option_type);
+        json!({ "label": label, "text": turn.choice(position) })
+    };
     let before = earlier.iter().rfind(|old| old.label == turn.label);
     let value = |now: &VisibleValue| {
         let is_same_name = |old: &&VisibleValue| {

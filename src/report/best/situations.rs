@@ -7,8 +7,8 @@ use crate::odds::SituationName;
 use crate::program::Value;
 use crate::report::page::{Align, Page, TableCell, TextStyle, TextTable};
 use crate::report::text::format_count;
+use crate::report::units::format_share;
 use crate::source::limits::format_thousands;
-use crate::study::Number;
 use crate::study::best::{DecisionStudy, GameStudy, Situation};
 
 const MAX_ROWS: usize = 24;
@@ -145,8 +145,7 @@ fn is_part_of_mixture(advice: &OptionAdvice) -> bool {
 fn worth_cell(advice: &OptionAdvice, format: GoalFormat) -> TableCell {
     let mut text = advice.worth.map_or("endless".into(), |worth| format.value(worth));
     if is_part_of_mixture(advice) {
-        let share = Number { value: advice.play, ..Number::default() };
-        text += &format!(" ({})", share.format_percent(0));
+        text += &format!(" ({})", format_share(advice.play, 0));
     }
     TableCell { is_marked: advice.play > 0.0, ..TableCell::plain(text) }
 }

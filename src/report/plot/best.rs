@@ -11,8 +11,7 @@ use super::scale::TickFormat;
 use super::{FigureSpec, Wording};
 use crate::program::{Type, Value};
 use crate::report::best::title;
-use crate::report::units::DisplayUnit;
-use crate::study::Number;
+use crate::report::units::format_share;
 use crate::study::best::{GameStudy, MAX_CATEGORIES, MapAxis, OptionMap};
 
 /// Each fill with the colour of its text. The first few differ in luminance, to suit greyscale.
@@ -73,7 +72,7 @@ pub fn best(study: &GameStudy, headline: String, spec: &FigureSpec) -> String {
         cells += cell_count(axes);
         figure.notes.extend(dimensions.iter().filter_map(omission_note));
         if map.cells.values().any(|shares| drawn(shares).count() > 1) {
-            figure.note(match decision.table.sites.iter().any(|site| site.is_secret) {
+            figure.note(match decision.table.is_secret() {
                 _ if !is_detailed => {
                     "Where best play varies within a cell, its commonest option is shown."
                 }
@@ -105,15 +104,10 @@ fn dimension(axis: &MapAxis, wording: &Wording) -> Dimension {
     }
 }
 
-fn percent(share: f64) -> String {
-    Number { value: share, is_certain: share >= 1.0, ..Number::default() }.format_percent(0)
-}
-
 /// For a decision in which no name matters.
 fn shares_chart(map: &OptionMap) -> BarChart {
     let row = |(name, share): (&String, &f64)| {
-        let number = Number { value: *share, is_certain: *share >= 1.0, ..Number::default() };
-        BarRow::new(name, Datum::exact(*share, DisplayUnit::Probability.number(&number)))
+        BarRow::new(name, Datum::exact(*share, format_share(*share, 1)))
     };
     let rows = map.categories.iter().zip(map.cells.values().flatten()).map(row);
     BarChart::new("option", "how often best play takes it", TickFormat::Percent, rows.collect())
@@ -177,7 +171,7 @@ impl Palette for OptionPalette {
             let ((fill, colour), name) = (COLOURS[category], &self.names[category]);
             let part = Rect { x, width: area.width * share / total, ..area };
             let how_often =
-                if share < 1.0 { format!(" {}", percent(share)) } else { String::new() };
+                if share < 1.0 { format!(" {}", format_share(share, 0)) } else { String::new() };
             canvas.rect(part, fill, Some(format!("{place}: {name}{how_often}")));
             x = part.right();
             let Some(font) = font.map(|font| font.with_colour(colour)) else { continue };

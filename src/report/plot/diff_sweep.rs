@@ -10,7 +10,6 @@ use super::heat_map::{self, HeatMap};
 use super::lines::LineChart;
 use super::paired::{self, DatumPair};
 use super::scale::TickFormat;
-
 use crate::report::diff::matrix::{DiffMeasure, changed_measures, placeholder};
 use crate::report::units::DisplayUnit::Probability;
 use crate::source::english::join_list;
@@ -93,7 +92,7 @@ fn change_datum(measure: &DiffMeasure, row: &DiffRow) -> Datum {
         let reason = placeholder(row, 1).or(placeholder(row, 0));
         return Datum::new(None, reason.unwrap_or("-").into());
     };
-    Datum::from_change(&Delta { label: String::new(), key: None, before, after }, measure.unit)
+    Datum::from_change(&Delta { before, after, ..Delta::default() }, measure.unit)
 }
 
 fn to_dimension(axis: &SettingAxis, wording: &Wording) -> Dimension {

@@ -147,34 +147,7 @@ impl<P: Palette> HeatMap<P> {
         canvas.height += 3.0;
         draw_x_title(canvas, &self.x_axis.name, plot, width);
     }
-}
 
-impl<P: Palette> Chart for HeatMap<P> {
-    fn preferred_width(&self) -> f64 {
-        let columns = self.x_axis.labels.len() as f64;
-        let labels = NUMBER.max_width(&self.y_axis.labels) + PADDING;
-        // A map whose numbers fit at no supported width may as well be small.
-        let cells = Some(columns * (self.numbers_width(SMALL_NUMBER) + 1.0))
-            .filter(|&all| all < MAX_NUMBERS_WIDTH);
-        (labels + cells.unwrap_or(columns * 6.0)).max(labels / 0.34).max(190.0)
-    }
-
-    fn draw(&self, width: f64) -> Canvas {
-        let (columns, needed) = (self.x_axis.labels.len(), self.numbers_width(SMALL_NUMBER) + 1.0);
-        let may_band = width < MIN_UNBANDED_WIDTH && columns as f64 * needed < MAX_NUMBERS_WIDTH;
-        let fits = |&count: &usize| count as f64 * needed <= width - self.left_margin(width, count);
-        let counts = (1..columns).map(|bands| columns.div_ceil(bands));
-        let count = counts.filter(|_| may_band).find(fits).unwrap_or(columns);
-        let (mut canvas, left) = (Canvas::default(), self.left_margin(width, count));
-        for band in Vec::from_iter(0..columns).chunks(count.max(1)) {
-            let top = if band[0] == 0 { 0.0 } else { canvas.height + BAND_GAP };
-            canvas.embed((0.0, top), self.band(band).draw_band(width, left, count));
-        }
-        canvas
-    }
-}
-
-impl<P: Palette> HeatMap<P> {
     /// The cells are as wide as if there were `count` to a row.
     fn draw_band(&self, width: f64, left: f64, count: usize) -> Canvas {
         let (rows, columns) = (self.y_axis.labels.len(), self.x_axis.labels.len());
@@ -212,6 +185,31 @@ impl<P: Palette> HeatMap<P> {
             self.draw_cell(&mut canvas, position, area, font);
         }
         self.draw_column_labels(&mut canvas, plot, width);
+        canvas
+    }
+}
+
+impl<P: Palette> Chart for HeatMap<P> {
+    fn preferred_width(&self) -> f64 {
+        let columns = self.x_axis.labels.len() as f64;
+        let labels = NUMBER.max_width(&self.y_axis.labels) + PADDING;
+        // A map whose numbers fit at no supported width may as well be small.
+        let cells = Some(columns * (self.numbers_width(SMALL_NUMBER) + 1.0))
+            .filter(|&all| all < MAX_NUMBERS_WIDTH);
+        (labels + cells.unwrap_or(columns * 6.0)).max(labels / 0.34).max(190.0)
+    }
+
+    fn draw(&self, width: f64) -> Canvas {
+        let (columns, needed) = (self.x_axis.labels.len(), self.numbers_width(SMALL_NUMBER) + 1.0);
+        let may_band = width < MIN_UNBANDED_WIDTH && columns as f64 * needed < MAX_NUMBERS_WIDTH;
+        let fits = |&count: &usize| count as f64 * needed <= width - self.left_margin(width, count);
+        let counts = (1..columns).map(|bands| columns.div_ceil(bands));
+        let count = counts.filter(|_| may_band).find(fits).unwrap_or(columns);
+        let (mut canvas, left) = (Canvas::default(), self.left_margin(width, count));
+        for band in Vec::from_iter(0..columns).chunks(count.max(1)) {
+            let top = if band[0] == 0 { 0.0 } else { canvas.height + BAND_GAP };
+            canvas.embed((0.0, top), self.band(band).draw_band(width, left, count));
+        }
         canvas
     }
 }

@@ -34,12 +34,17 @@ pub fn odds(odds: &Solution, shape: &ResultShape, spec: &FigureSpec) -> String {
     figure.to_svg(spec)
 }
 
+/// The text of `of` if the part is the whole result, or else the part's name.
+pub(super) fn part_title<'a>(part: &'a ResultPart, shape: &'a ResultShape) -> &'a str {
+    shape.of.as_deref().filter(|_| part.is_root()).unwrap_or(&part.name)
+}
+
 fn panel(solution: &Solution, part: &ResultPart, shape: &ResultShape, wording: &Wording) -> Panel {
     let (mut bins, mean) = (bin_outcomes(solution, part), Number::mean(solution));
     for bin in bins.iter_mut().filter(|bin| bin.extent == BinExtent::Categorical) {
         bin.label = wording.value(&bin.label);
     }
-    let name = wording.name(shape.of.as_ref().filter(|_| part.is_root()).unwrap_or(&part.name));
+    let name = wording.name(part_title(part, shape));
     let (heading, key) = if part.is_root() { ("", &*name) } else { (&*name, "") };
     let may_diverge = solution.divergent.is_some();
     if let Some(histogram) = Histogram::new(key, &bins, mean.clone(), may_diverge) {

@@ -17,6 +17,7 @@ const MIN_LINE_POINTS: usize = 13;
 
 /// The index and placeholder text of the side with no solution, if there is one.
 type Missing<'a> = Option<(usize, &'a str)>;
+
 /// Bars are drawn for the `limit` outcomes that change most.
 pub fn panel(part: &PartDeltas, projection: Option<&str>, missing: Missing, limit: usize) -> Panel {
     let pair = |delta: &Delta, unit: DisplayUnit| -> DatumPair {

@@ -6,6 +6,7 @@ use super::data::{Datum, Dimension};
 use super::figure::{Figure, MAX_PANELS, Panel};
 use super::heat_map::{self, HeatMap, MAX_CELLS};
 use super::lines::{LINE_STYLES, LineChart, Series};
+use super::odds::part_title;
 use super::{FigureSpec, Wording};
 use crate::check::SweepInput;
 use crate::program::Type;
@@ -181,10 +182,9 @@ impl FigureBuilder<'_> {
 
 /// The field that a measure reads, what `of` asked for, or the condition.
 fn measured(grid: &SweepGrid, measure: usize) -> &str {
-    match (grid.part(measure), &grid.shape.of) {
-        (Some(part), Some(asked)) if part.is_root() => asked,
-        (Some(part), _) => &part.name,
-        (None, _) => grid.shape.given.as_deref().unwrap_or_default(),
+    match grid.part(measure) {
+        Some(part) => part_title(part, &grid.shape),
+        None => grid.shape.given.as_deref().unwrap_or_default(),
     }
 }
 

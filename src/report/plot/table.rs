@@ -2,12 +2,11 @@
 
 use super::Wording;
 use super::diff::reword_comparison;
+use super::odds::part_title;
 use super::sweep::measure_label;
 use crate::odds::{Method, Solution};
 use crate::report::bins::bin_outcomes;
-use crate::report::diff::failure_messages;
-use crate::report::diff::part_name;
-use crate::report::diff::single_projection;
+use crate::report::diff::{all_rows, failure_messages, part_name, single_projection};
 use crate::report::spreadsheet::{CsvWriter, number};
 use crate::source::english::capitalise;
 use crate::study::diff::Diff;
@@ -22,7 +21,7 @@ pub fn odds(odds: &Solution, shape: &ResultShape, wording: &Wording) -> String {
     let margin = (odds.method != Method::Exact).then_some(MARGIN);
     let mut writer = CsvWriter::new(["What", "Outcome", "Chance"].into_iter().chain(margin));
     for part in leaf_parts(&shape.ty) {
-        let name = wording.name(shape.of.as_ref().filter(|_| part.is_root()).unwrap_or(&part.name));
+        let name = wording.name(part_title(&part, shape));
         let marginal = part.marginal(odds);
         let rows: Vec<_> = if marginal.outcomes.len() > MAX_OUTCOMES {
             bin_outcomes(&marginal, &part).into_iter().map(|x| (x.label, x.probability)).collect()
@@ -67,7 +66,7 @@ pub fn sweep(grid: &SweepGrid, wording: &Wording) -> String {
 pub fn diff(diff: &Diff, wording: &Wording) -> String {
     let mut writer = CsvWriter::new(["What", "Outcome", "Before", "After", "Change"]);
     let projection = single_projection(diff).map(|text| wording.name(text));
-    for row in diff.rules.iter().flat_map(|rule| &rule.rows) {
+    for (_, row) in all_rows(diff) {
         let comparison = row.comparison.as_ref().map(|x| reword_comparison(x, wording));
         for part in comparison.iter().flat_map(|comparison| &comparison.parts) {
             for delta in part.outcomes.iter().chain(&part.mean) {
