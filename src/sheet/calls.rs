@@ -4,7 +4,7 @@
 //! arguments that differ from those are printed. A modifier's amount prints fewer still.
 
 use super::definitions::EntryId;
-use super::writer::{Writer, parameters};
+use super::writer::Writer;
 use crate::check::{DeclarationKind, name_of, strip_brackets};
 use crate::program::Type;
 use crate::syntax::tree::{Argument, Expr, ExprKind::*, Field};
@@ -90,7 +90,7 @@ impl<'a> Writer<'a> {
         let file = args.first().map(|first| model.sources.rule_file_span(first.value.span).file);
         let scope = &model.symbols[self.modules.scopes[def.module]];
         let known = file.map_or(&[][..], |file| scope.inputs_seen_from(entry, file));
-        let bound = parameters(&entry.definition).iter().map(|param| {
+        let bound = entry.inputs().iter().map(|param| {
             let by_name = || args.iter().find(|x| x.name.iter().any(|x| x.text == param.name.text));
             let position = known.iter().position(|x| x.name.text == param.name.text);
             let by_position = position.and_then(|at| args.get(at)).filter(|x| x.name.is_none());

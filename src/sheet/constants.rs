@@ -4,7 +4,6 @@ use super::definitions::EntryId;
 use super::writer::Writer;
 use crate::check::strip_brackets;
 use crate::program::{Type, Value};
-
 use crate::syntax::tree::{Definition, Expr, ExprKind, UnaryOperator};
 
 impl<'a> Writer<'a> {
@@ -12,7 +11,6 @@ impl<'a> Writer<'a> {
     pub fn constant_int(&self, expr: &Expr) -> Option<i64> {
         match &strip_brackets(expr).kind {
             ExprKind::Int(number) => Some(*number),
-
             ExprKind::Unary(UnaryOperator::Plus, size) => self.constant_int(size),
             ExprKind::Unary(UnaryOperator::Minus, size) => self.constant_int(size)?.checked_neg(),
             _ => match self.constant_value(strip_brackets(expr))? {

@@ -44,9 +44,7 @@ impl<'a> Modules<'a> {
         let prose = lines.filter_map(|line| Some(line.split_once("##")?.1));
         let module_docs = layers.iter().flat_map(|layer| &layer.tree.doc);
         let module_docs = module_docs.map(String::as_str).filter(|line| !line.contains("wgr "));
-        // A name in braces is code, which says nothing of how a word is spelt.
-        let prose = prose.chain(module_docs).flat_map(|line| line.split(['{', '}']).step_by(2));
-        Self { lexicon: Lexicon::new(prose), model, scopes, layers }
+        Self { lexicon: Lexicon::new(prose.chain(module_docs)), model, scopes, layers }
     }
 
     pub fn id(&self, def: DefId) -> Option<EntryId> {

@@ -2,7 +2,6 @@
 
 use super::phrases::Phrase;
 use super::writer::Writer;
-
 use crate::program::Type;
 use crate::syntax::tree::{DieTerm, Expr, FaceSpec, Shorthand};
 

@@ -6,7 +6,6 @@ use super::writer::Writer;
 use super::{SheetBlock, SheetCell, SheetRow, SheetTable, TableLayout};
 use crate::program::{Type, Value};
 use crate::source::english::{capitalise, join_list};
-
 use crate::syntax::tree::{Definition, EnumWord, Field};
 
 /// A longer list of records, such as a pack of cards, is only counted.
@@ -116,7 +115,7 @@ impl<'a> Writer<'a> {
         let rows = rows.collect();
         let headings = columns.iter().map(|&at| self.lexicon.to_label(&record.fields[at].name));
         let header = ["Name".into()].into_iter().chain(headings).map(SheetCell::new).collect();
-        self.block.tables.push(SheetTable { header, key_count: 1, rows, ..SheetTable::default() });
+        self.block.tables.push(SheetTable::new(TableLayout::Columns, header, rows));
     }
 
     pub fn write_constants(&mut self, constants: &[(EntryId, SheetBlock)]) {

@@ -23,7 +23,9 @@ impl Lexicon {
     pub fn new<'a>(prose: impl Iterator<Item = &'a str>) -> Self {
         const MAX_ABBREVIATION_LENGTH: usize = 4;
         let (mut spellings, mut ordinary) = (FxHashMap::default(), FxHashSet::default());
-        let outside_code = prose.flat_map(|text| text.split('`').step_by(2));
+        // What is in braces or backticks is code, which says nothing of how a word is spelt.
+        let outside_braces = prose.flat_map(|text| text.split(['{', '}']).step_by(2));
+        let outside_code = outside_braces.flat_map(|text| text.split('`').step_by(2));
         for word in outside_code.flat_map(|text| text.split(|c: char| !c.is_alphanumeric())) {
             let stem = word.strip_suffix('s').unwrap_or(word);
             if (2..=MAX_ABBREVIATION_LENGTH).contains(&stem.len())
@@ -43,8 +45,7 @@ impl Lexicon {
     pub fn from_docs(sources: &Sources) -> Self {
         let lines = sources.files().flat_map(|file| file.text.lines());
         let docs = lines.filter_map(|line| Some(line.split_once("##")?.1.trim()));
-        let prose = docs.filter(|doc| !doc.starts_with("wgr "));
-        Self::new(prose.flat_map(|doc| doc.split(['{', '}']).step_by(2)))
+        Self::new(docs.filter(|doc| !doc.starts_with("wgr ")))
     }
 
     /// For use inside a sentence.

@@ -149,7 +149,10 @@ impl<'a> Writer<'a> {
     fn render_field(&mut self, owner: &'a Expr, field: &str) -> String {
         if let Some(table) = self.enum_of(owner).and(self.type_entry(owner)) {
             self.needs.definitions.push(table);
-            let is_rival = |part: &&Expr| matches!(&part.kind, Field(other, name) if name.text == field && self.source_of(other) != self.source_of(owner));
+            let is_rival = |part: &&Expr| {
+                let Field(other, name) = &part.kind else { return false };
+                name.text == field && self.source_of(other) != self.source_of(owner)
+            };
             let parts = &self.amount_parts;
             if self.is_input(owner) && !parts.is_empty() && !parts.iter().any(is_rival) {
                 return format!("{} from {}", self.lexicon.to_words(field), self.title(table));

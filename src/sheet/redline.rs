@@ -10,7 +10,6 @@ use super::{
     BlockOrigin, ChangeMark, ProcedureStep, SheetBlock, SheetCell, SheetRow, SheetSection,
     SheetTable, TableLayout,
 };
-
 use crate::source::english::join_list;
 
 /// Longer lists are not aligned, since Myers' diff is quadratic in the worst case.

@@ -127,7 +127,6 @@ impl<'a> Selection<'a> {
             }
             // A list of records is an example scenario.
             (Const, Type::List(item)) if matches!(**item, Type::Record(_)) => false,
-
             _ => true,
         }
     }

@@ -68,7 +68,9 @@ impl<'a> Writer<'a> {
                 let key = if let [only] = &args[..] { only } else { rolls.next()? };
                 let (key, rest) = (&key.value, self.arguments(def, args, Some(&key.value)));
                 let table = self.reference(def);
-                rolls.next().filter(|_| args.len() > 1).is_none().then_some(())?;
+                if args.len() > 1 && rolls.next().is_some() {
+                    return None;
+                }
                 Some(format!("Look up {} on {table}{rest}.", self.text(key)))
             }
             Call(callee, faces) if let Some((dice, "count")) = pool_method(callee) => {

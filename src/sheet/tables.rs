@@ -2,7 +2,7 @@
 
 use super::keys::{TableKey, resolve_row_order};
 use super::writer::Writer;
-use super::{NOT_ALLOWED, SheetCell, SheetRow, SheetTable};
+use super::{NOT_ALLOWED, SheetCell, SheetRow, SheetTable, TableLayout};
 use crate::check::{
     cell_name, cell_spelling, key_column, left_spine, name_of, path_of, word_column,
 };
@@ -93,13 +93,14 @@ impl<'a> Writer<'a> {
     }
 
     /// Says how a key of odds is read.
-    fn explain_odds(&mut self, rows: &RowSource) -> Option<()> {
-        let (cell, worst) = odds_cells(rows).min_by_key(|(_, odds)| odds.rank())?;
+    fn explain_odds(&mut self, rows: &RowSource) {
+        let Some((cell, worst)) = odds_cells(rows).min_by_key(|(_, odds)| odds.rank()) else {
+            return;
+        };
         self.add_remark("Round the odds down. A shift stops at either end of the table.");
         if !worst.is_open_below() {
             self.add_remark(&format!("Odds worse than {} are not allowed.", self.typed(cell)));
         }
-        Some(())
     }
 
     fn typed(&self, cell: &tree::Cell) -> String {
@@ -182,8 +183,8 @@ impl<'a> Writer<'a> {
     }
 
     /// A ladder, or an enum with attributes. Each row is identified by its word.
-    pub fn write_word_table(&mut self, definition: &Definition, rows: &'a RowSource) -> Option<()> {
-        let (header, all) = split_header(rows)?;
+    pub fn write_word_table(&mut self, definition: &Definition, rows: &'a RowSource) {
+        let Some((header, all)) = split_header(rows) else { return };
         let (numbers, words) = (key_column(definition, header), word_column(definition, header));
         let rest = (0..header.cells.len()).filter(|&at| Some(at) != numbers);
         let order: Vec<_> = numbers.into_iter().chain(rest).collect();
@@ -214,13 +215,12 @@ impl<'a> Writer<'a> {
                 self.add_remark(&format!("Where {} gives no value, use {value}.", heading.text));
             }
         }
-        let table = SheetTable { header, key_count: 1, rows, ..SheetTable::default() };
+        let table = SheetTable::new(TableLayout::Columns, header, rows);
         if all.iter().flat_map(|row| &row.cells).any(|x| matches!(x.kind, CellKind::NotAllowed)) {
             self.record_missing_cells(&table);
             self.explain_dashes();
         }
         self.block.tables.push(table);
-        Some(())
     }
 
     /// A spreadsheet's cell as it was typed, unless that is a name such as `light_horse`.

@@ -11,7 +11,7 @@ use crate::check::{DeclarationKind, Resolution, ScopeId, name_of, path_of, strip
 use crate::program::{EnumType, Type};
 use crate::source::{FileId, with_stack};
 use crate::syntax::DocText;
-use crate::syntax::tree::{Argument, Definition, Expr, ExprKind, Field, Note};
+use crate::syntax::tree::{Argument, Expr, ExprKind, Field, Note};
 
 pub struct Writer<'a> {
     pub modules: &'a Modules<'a>,
@@ -71,7 +71,7 @@ impl<'a> Writer<'a> {
     /// Also fills in the block's id, title and notes.
     pub fn for_definition(modules: &'a Modules<'a>, def: EntryId) -> Self {
         let entry = modules.entry(def);
-        let (params, file) = (parameters(&entry.definition), entry.name.span.file);
+        let (params, file) = (entry.inputs(), entry.name.span.file);
         let mut writer = Self { module: def.module, file, params, ..Self::new(modules) };
         writer.block.id = modules.anchor(def);
         let is_house_rule = def.module == 0 && entry.is_house_rule;
@@ -225,13 +225,5 @@ impl<'a> Writer<'a> {
     /// The definition of an expression's enum, ladder or record.
     pub fn type_entry(&self, expr: &Expr) -> Option<EntryId> {
         self.modules.type_definition(self.type_of(expr)?)
-    }
-}
-
-/// The parameters of a callable. A record's are its fields.
-pub fn parameters(definition: &Definition) -> &[Field] {
-    match definition {
-        Definition::Record(fields) => fields,
-        _ => definition.parameters().unwrap_or_default(),
     }
 }
