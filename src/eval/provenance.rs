@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::trace::{TracedChoice, TracedThrow};
-use crate::program::{Decision, ModifierOperation, Op, Type, Value};
+use crate::program::{Decision, ModifierOperation, Type, Value};
 use crate::source::Span;
 
 #[derive(Clone, Default)]
@@ -84,11 +84,11 @@ pub struct AppliedLine<'p> {
 }
 
 pub enum LineEffect<'p> {
-    /// A base is a first line that always applies, and so is no bonus.
     Modifier {
         label: &'p str,
         operation: ModifierOperation,
         amount: Value,
+        /// Whether the total starts from it, so that it is no bonus.
         is_base: bool,
         /// With `per`, the count and the amount for each.
         factors: Option<[Value; 2]>,
@@ -195,12 +195,7 @@ pub fn running_total(lines: &[AppliedLine]) -> Value {
     lines.iter().fold(Value::Int(0), |total, line| match &line.effect {
         LineEffect::Cap { after, .. } => after.clone(),
         LineEffect::Modifier { operation, amount, .. } => {
-            let op = match operation {
-                ModifierOperation::Add => Op::Add,
-                ModifierOperation::Subtract => Op::Subtract,
-                ModifierOperation::Multiply => Op::Multiply,
-            };
-            op.apply(&[total.clone(), amount.clone()]).unwrap_or(total)
+            operation.to_op().apply(&[total.clone(), amount.clone()]).unwrap_or(total)
         }
     })
 }

@@ -10,8 +10,8 @@ use super::provenance::{
 use super::story::Story;
 use super::trace::{ThrowKind, TracedChoice, TracedThrow};
 use crate::program::{
-    Decision, Expr, ExprKind, Function, FunctionKind, LocalId, ModifierOperation, Op, PathStep,
-    PatternOp, Program, SourceTag, Value,
+    Decision, Expr, ExprKind, Function, FunctionKind, LocalId, Op, Origin, PathStep, PatternOp,
+    Program, SourceTag, Value,
 };
 use crate::source::{Sources, Span};
 
@@ -144,8 +144,7 @@ impl<'p> Shadow<'p> {
         match &expr.kind {
             ExprKind::Local(local) => return self.local(*local),
             ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Call(..) => return last(),
-            // The product that `per` lowers to has the span of the amount alone.
-            ExprKind::Op(Op::Multiply, factors) if factors[1].span == expr.span => {
+            _ if expr.origin == Origin::Per => {
                 if let (Some(frame), [count, each]) = (self.frames.last_mut(), operands) {
                     frame.factors = Some([count.value.clone(), each.value.clone()]);
                 }
@@ -315,14 +314,12 @@ impl<'p> Shadow<'p> {
 
     fn close_tag(&mut self, tag: &'p SourceTag, inner: &Expr, value: &Value) {
         let (effect, span) = match tag {
-            SourceTag::Modifier { label, operation, line } => {
+            SourceTag::Modifier { label, operation, line, is_base } => {
                 let factors = self.frames.last_mut().and_then(|frame| frame.factors.take());
-                let neutral = Value::Int(i64::from(*operation == ModifierOperation::Multiply));
-                let is_base = self.frames.last().is_some_and(|x| is_base_line(x.function, inner));
-                if *value == neutral && !is_base && !self.is_house_rule(inner.span) {
+                if *value == operation.identity() && !is_base && !self.is_house_rule(inner.span) {
                     return;
                 }
-                let (operation, amount) = (*operation, value.clone());
+                let (operation, amount, is_base) = (*operation, value.clone(), *is_base);
                 let span = if self.is_house_rule(inner.span) { inner.span } else { *line };
                 (LineEffect::Modifier { label, operation, amount, is_base, factors }, span)
             }
@@ -402,15 +399,4 @@ fn select<'p>(all: &Shadowed<'p>, kept: &Value) -> Provenance<'p> {
         }
         None => Provenance::of_parts(all.match_items(kept.items())),
     }
-}
-
-/// Whether `amount` is that of a list's first line, which adds with no `if` and no `per`.
-fn is_base_line(list: &Function, amount: &Expr) -> bool {
-    let ExprKind::Block(lines) = &list.body.kind else { return false };
-    let Some(ExprKind::Assign { value, .. }) = lines.get(1).map(|line| &line.kind) else {
-        return false;
-    };
-    let ExprKind::Op(Op::Add, operands) = &value.kind else { return false };
-    matches!(&operands[1].kind, ExprKind::Tagged(_, first) if std::ptr::eq(&**first, amount))
-        && !matches!(amount.kind, ExprKind::Op(Op::Multiply, _))
 }

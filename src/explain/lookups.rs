@@ -52,7 +52,7 @@ impl Explainer<'_> {
 
     pub fn explain_modifiers(self, node: &Node, steps: &mut Steps) {
         match (node.kind(), &node.children[..]) {
-            (Some(Tagged(SourceTag::Modifier { label, operation, line }, _)), [amount]) => {
+            (Some(Tagged(SourceTag::Modifier { label, operation, line, .. }, _)), [amount]) => {
                 steps.extend(self.explain_modifier(label, *operation, amount, *line));
             }
             (Some(Tagged(SourceTag::Cap { line }, _)), [clamp]) => {
@@ -81,8 +81,8 @@ impl Explainer<'_> {
         amount: &Node,
         line: Span,
     ) -> Option<ExplanationStep> {
-        let neutral = Value::Int(i64::from(operation == ModifierOperation::Multiply));
-        if amount.value == Some(neutral) && amount.throw_count == 0 && !self.is_cancelled(amount) {
+        let is_neutral = amount.value == Some(operation.identity());
+        if is_neutral && amount.throw_count == 0 && !self.is_cancelled(amount) {
             return None;
         }
         let total = amount.value.as_ref().map_or("?".into(), |x| format_adjustment(operation, x));

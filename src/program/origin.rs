@@ -3,7 +3,7 @@
 //! Several constructs lower to the same instructions: `if`, `match` and `and` are all an `If`. An
 //! origin affects explanations, never results.
 
-use super::ModifierOperation;
+use super::{ModifierOperation, Op, Value};
 use crate::source::Span;
 
 /// How an expression was written. A span here includes any brackets around its part.
@@ -44,6 +44,8 @@ pub enum Origin {
         count: Span,
         die: Span,
     },
+    /// The product of a modifier line's `per` count and its amount, in that order.
+    Per,
     /// A table's `-`.
     NotAllowed,
 }
@@ -52,12 +54,28 @@ pub enum Origin {
 #[derive(Clone, Debug)]
 pub enum SourceTag {
     /// Wraps the whole amount of a modifier line that applies: `per` is multiplied in, and the
-    /// sign of a `-` line is not.
-    Modifier { label: String, operation: ModifierOperation, line: Span },
+    /// sign of a `-` line is not. A base is a first line that always adds, and is no product.
+    Modifier { label: String, operation: ModifierOperation, line: Span, is_base: bool },
     /// Wraps the clamp of a `cap` line, whose first operand is the running total.
     Cap { line: Span },
     /// The selected table cell, rung or `match` arm, with the spans of its keys.
     Selected { keys: Vec<Span> },
     /// The column that a table's odds were rounded down to, before any shift.
     OddsColumn { heading: Span },
+}
+
+impl ModifierOperation {
+    /// Takes the running total, and then the line's amount.
+    pub fn to_op(self) -> Op {
+        match self {
+            Self::Add => Op::Add,
+            Self::Subtract => Op::Subtract,
+            Self::Multiply => Op::Multiply,
+        }
+    }
+
+    /// The amount that leaves the total as it is.
+    pub fn identity(self) -> Value {
+        Value::Int(i64::from(self == Self::Multiply))
+    }
 }

@@ -9,7 +9,9 @@ use crate::check::coverage::narrowest_type;
 use crate::check::ir_builders::{assign, constant_value, int, sequence, tagged, when};
 use crate::check::messages::{error, inverted_bounds};
 use crate::check::types::join;
-use crate::program::{Bounds, Expr, ExprKind, LocalId, ModifierOperation, Op, SourceTag, Type};
+use crate::program::{
+    Bounds, Expr, ExprKind, LocalId, ModifierOperation, Op, Origin, SourceTag, Type,
+};
 use crate::source::{Diagnostic, Fix, Severity, Span, help};
 use crate::syntax::tree::{self, Expr as Ast, Modifier, ModifierKind, ModifierLine};
 
@@ -81,16 +83,19 @@ impl<'a> BodyChecker<'_, 'a> {
         if let Some(times) = times {
             let amount_span = amount.span;
             amount = build_arithmetic(Op::Multiply, vec![times, amount], amount_span);
+            if constant_value(&amount).is_none() {
+                amount.origin = Origin::Per;
+            }
         }
-        let tag =
-            SourceTag::Modifier { label: label.text.clone(), operation: *operation, line: span };
-        let change = match operation {
-            ModifierOperation::Add => Op::Add,
-            ModifierOperation::Subtract => Op::Subtract,
-            ModifierOperation::Multiply => Op::Multiply,
-        };
+        let is_base = is_first
+            && *operation == ModifierOperation::Add
+            && condition.is_none()
+            && !matches!(amount.kind, ExprKind::Op(Op::Multiply, _));
+        let label = label.text.clone();
+        let tag = SourceTag::Modifier { label, operation: *operation, line: span, is_base };
         let before = total.current_type.clone();
-        let changed = build_arithmetic(change, vec![total.read(span), tagged(tag, amount)], span);
+        let changed =
+            build_arithmetic(operation.to_op(), vec![total.read(span), tagged(tag, amount)], span);
         let step = self.set_total(total, changed);
         let Some(condition) = condition else { return step };
         total.current_type = join(&before, &total.current_type).unwrap_or(Type::Number);
