@@ -1,7 +1,7 @@
 //! The [`Chooser`] trait, which is to decisions what a dice source is to dice.
 
 use super::decisions::{Advice, Offer, Situation, Strategy};
-use super::dice::{SeededDice, Thrown};
+use super::dice::{ReplayResult, SeededDice};
 use super::error::EvalErrorKind;
 use super::replay::{find_face, format_faces, split_faces};
 use crate::program::{Goal, Value};
@@ -19,10 +19,10 @@ pub trait Chooser {
     fn advise(&mut self, situation: &Situation) -> Result<Vec<Advice>, EvalErrorKind>;
 
     /// A position, drawn in proportion to these weights.
-    fn draw(&mut self, offer: &Offer, weights: &[f64]) -> Thrown<usize>;
+    fn draw(&mut self, offer: &Offer, weights: &[f64]) -> ReplayResult<usize>;
 
     /// The position of the option that is to be taken, whatever the player would have done.
-    fn take_given(&mut self, _offer: &Offer) -> Thrown<Option<usize>> {
+    fn take_given(&mut self, _offer: &Offer) -> ReplayResult<Option<usize>> {
         Ok(None)
     }
 
@@ -33,7 +33,7 @@ pub trait Chooser {
     }
 
     /// Checks that no given choices are left over.
-    fn finish(&self) -> Thrown {
+    fn finish(&self) -> ReplayResult {
         Ok(())
     }
 }
@@ -97,11 +97,11 @@ impl Chooser for StrategyChooser<'_> {
         self.strategy.advise(situation).inspect_err(|error| self.failure = Some(error.clone()))
     }
 
-    fn draw(&mut self, _: &Offer, weights: &[f64]) -> Thrown<usize> {
+    fn draw(&mut self, _: &Offer, weights: &[f64]) -> ReplayResult<usize> {
         Ok(self.mixtures.draw(weights))
     }
 
-    fn take_given(&mut self, offer: &Offer) -> Thrown<Option<usize>> {
+    fn take_given(&mut self, offer: &Offer) -> ReplayResult<Option<usize>> {
         let Some(text) = self.given.get(self.used) else { return Ok(None) };
         self.used += 1;
         let (decision, ty) = (offer.decision, offer.decision.options.ty.item());
@@ -120,7 +120,7 @@ impl Chooser for StrategyChooser<'_> {
         Err(Box::new(error.help(help)))
     }
 
-    fn finish(&self) -> Thrown {
+    fn finish(&self) -> ReplayResult {
         let unused = &self.given[self.used..];
         let made = match self.used {
             _ if unused.is_empty() => return Ok(()),
@@ -153,7 +153,7 @@ impl Chooser for NoChoices {
         Err(EvalErrorKind::ReplayMismatch(Self::refusal(&situation.offers[0])))
     }
 
-    fn draw(&mut self, offer: &Offer, _: &[f64]) -> Thrown<usize> {
+    fn draw(&mut self, offer: &Offer, _: &[f64]) -> ReplayResult<usize> {
         Err(Self::refusal(offer))
     }
 }

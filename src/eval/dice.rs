@@ -6,21 +6,21 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::program::{Type, Value};
 use crate::source::{Diagnostic, Span};
 
-/// `Err` if the faces that were given do not fit the roll.
-pub type Thrown<T = ()> = Result<T, Box<Diagnostic>>;
+/// `Err` if the faces or choices that were given do not fit the roll.
+pub type ReplayResult<T = ()> = Result<T, Box<Diagnostic>>;
 
 /// A source of faces. Only one that was given its faces beforehand can fail.
 pub trait DiceSource {
     /// Announces `count` throws of `die`. Rethrows are re-rolls and explosions.
-    fn begin_throws(&mut self, _die: &DieRef, _count: usize, _is_rethrow: bool) -> Thrown {
+    fn begin_throws(&mut self, _die: &DieRef, _count: usize, _is_rethrow: bool) -> ReplayResult {
         Ok(())
     }
 
     /// The position, from 0, of the face that comes up.
-    fn throw(&mut self, die: &DieRef) -> Thrown<usize>;
+    fn throw(&mut self, die: &DieRef) -> ReplayResult<usize>;
 
     /// Checks that no faces are left over.
-    fn finish(&self) -> Thrown {
+    fn finish(&self) -> ReplayResult {
         Ok(())
     }
 }
@@ -91,7 +91,7 @@ impl SeededDice {
 }
 
 impl DiceSource for SeededDice {
-    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
+    fn throw(&mut self, die: &DieRef) -> ReplayResult<usize> {
         Ok(self.below(die.sides()))
     }
 }
@@ -100,7 +100,7 @@ impl DiceSource for SeededDice {
 pub struct NoDice;
 
 impl DiceSource for NoDice {
-    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
+    fn throw(&mut self, die: &DieRef) -> ReplayResult<usize> {
         let error = Diagnostic::error("dice-not-allowed", "a fixed value may not roll dice");
         Err(Box::new(error.label(die.span, "this rolls").help("Roll inside a rule instead.")))
     }

@@ -178,7 +178,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
             ExprKind::Alter(alteration) => self.eval_alteration(alteration, expr),
             ExprKind::Of { count, item } => self.eval_of(count, item, expr),
             ExprKind::Decide(decisions) => self.eval_decisions(decisions, expr),
-            ExprKind::Draw { deck, count } => self.draw(deck, count.as_deref(), span),
+            ExprKind::Draw { deck, count } => self.eval_draw(deck, count.as_deref(), span),
 
             ExprKind::Block(lines) => lines.iter().try_fold(Value::Nothing, |_, x| self.eval(x)),
             ExprKind::Assign { local, path, value } => self.store(*local, path, value, span),

@@ -24,7 +24,7 @@ mod witness_search;
 
 pub use chooser::{Chooser, MixtureStream, NoChoices, StrategyChooser, pick_weighted};
 pub use decisions::{Advice, Offer, OptionAdvice, Situation, Strategy};
-pub use dice::{DiceSource, DieRef, NoDice, SeededDice, Thrown};
+pub use dice::{DiceSource, DieRef, NoDice, ReplayResult, SeededDice};
 pub use error::{EvalError, EvalErrorKind};
 pub use evaluator::Evaluator;
 pub use face::{Choices, Face, to_dice_argument};

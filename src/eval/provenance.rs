@@ -53,7 +53,7 @@ pub struct Fact<'p> {
 }
 
 pub enum FactKind<'p> {
-    Roll(Thrown<'p>),
+    Roll(RollFact<'p>),
     Choice {
         decision: &'p Decision,
         player: Value,
@@ -64,7 +64,7 @@ pub enum FactKind<'p> {
     HouseRule(Span),
 }
 
-pub struct Thrown<'p> {
+pub struct RollFact<'p> {
     /// The type of a face.
     pub ty: &'p Type,
     pub throws: Vec<TracedThrow>,
@@ -147,7 +147,7 @@ impl<'p> Provenance<'p> {
         }
     }
 
-    pub fn rolls(&self) -> impl Iterator<Item = &Thrown<'p>> {
+    pub fn rolls(&self) -> impl Iterator<Item = &RollFact<'p>> {
         self.facts.iter().filter_map(|fact| fact.as_roll())
     }
 
@@ -213,12 +213,12 @@ impl<'p> Fact<'p> {
         Rc::new(Self { kind, is_shown: Cell::new(false) })
     }
 
-    pub fn as_roll(&self) -> Option<&Thrown<'p>> {
-        if let FactKind::Roll(thrown) = &self.kind { Some(thrown) } else { None }
+    pub fn as_roll(&self) -> Option<&RollFact<'p>> {
+        if let FactKind::Roll(roll) = &self.kind { Some(roll) } else { None }
     }
 }
 
-impl Thrown<'_> {
+impl RollFact<'_> {
     pub fn mark_counted(&self, faces: &[Value]) {
         let mut counted = self.counted.borrow_mut();
         for alike in faces.chunk_by(|x, y| x == y) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::dice::{DiceSource, DieFaces, DieRef, Thrown};
+use super::dice::{DiceSource, DieFaces, DieRef, ReplayResult};
 use crate::program::{Type, Value};
 use crate::source::Diagnostic;
 use crate::source::limits::format_count;
@@ -54,7 +54,7 @@ impl ReplayDice {
     }
 
     /// Checks that the next `count` faces do not straddle a bracket.
-    fn check_groups(&self, die: &DieRef, count: usize, is_rethrow: bool) -> Thrown {
+    fn check_groups(&self, die: &DieRef, count: usize, is_rethrow: bool) -> ReplayResult {
         let batch = self.used..self.used + count;
         let mut groups = self.faces[self.used..].iter().take(count).flat_map(|face| &face.group);
         let Some(group) = groups.next() else { return Ok(()) };
@@ -77,7 +77,7 @@ impl ReplayDice {
     }
 
     /// Detects a total given in place of individual faces, as in `7` for `2d6`.
-    fn check_for_total(&self, die: &DieRef, count: usize) -> Thrown {
+    fn check_for_total(&self, die: &DieRef, count: usize) -> ReplayResult {
         let next = self.faces.get(self.used).and_then(|face| face.text.parse::<usize>().ok());
         let (DieFaces::Numbered(sides), Some(total)) = (&die.faces, next) else { return Ok(()) };
         let is_alone = self.used + 1 == self.faces.len();
@@ -142,7 +142,7 @@ impl ReplayDice {
 }
 
 impl DiceSource for ReplayDice {
-    fn begin_throws(&mut self, die: &DieRef, count: usize, is_rethrow: bool) -> Thrown {
+    fn begin_throws(&mut self, die: &DieRef, count: usize, is_rethrow: bool) -> ReplayResult {
         self.rolls += usize::from(!is_rethrow);
         self.check_groups(die, count, is_rethrow)?;
         self.check_for_total(die, count)?;
@@ -152,7 +152,7 @@ impl DiceSource for ReplayDice {
         Ok(())
     }
 
-    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
+    fn throw(&mut self, die: &DieRef) -> ReplayResult<usize> {
         let given = self.faces.get(self.used).ok_or_else(|| self.too_few_error(die, 1, false))?;
         self.used += 1;
         let wanted = normalise_face(&given.text);
@@ -167,7 +167,7 @@ impl DiceSource for ReplayDice {
         position.ok_or_else(|| self.impossible_face_error(die, &given.text))
     }
 
-    fn finish(&self) -> Thrown {
+    fn finish(&self) -> ReplayResult {
         let (used, given) = (self.used, self.faces.len());
         if used == given {
             return Ok(());

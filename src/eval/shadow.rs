@@ -5,7 +5,8 @@
 use std::rc::Rc;
 
 use super::provenance::{
-    AppliedLine, Fact, FactKind, Identity, LineEffect, Provenance, Shadowed, Thrown, running_total,
+    AppliedLine, Fact, FactKind, Identity, LineEffect, Provenance, RollFact, Shadowed,
+    running_total,
 };
 use super::story::Story;
 use super::trace::{ThrowKind, TracedChoice, TracedThrow};
@@ -273,7 +274,7 @@ impl<'p> Shadow<'p> {
             _ if throws.is_empty() => return Provenance::default(),
             ExprKind::Alter(_) => {
                 // The altered pool shows every face that a plain roll had.
-                let is_plain = |x: &Thrown| x.throws.iter().all(|x| x.kind == ThrowKind::First);
+                let is_plain = |x: &RollFact| x.throws.iter().all(|x| x.kind == ThrowKind::First);
                 if is_whole_roll(&first.provenance) && first.provenance.rolls().all(is_plain) {
                     first.provenance.facts.iter().for_each(|fact| fact.is_shown.set(true));
                 }
@@ -286,8 +287,8 @@ impl<'p> Shadow<'p> {
             _ => (ty, false),
         };
         let (kept, counted, shown_cards) = Default::default();
-        let thrown = Thrown { ty, throws, is_draw, kept, counted, shown_cards };
-        let fact = Fact::new(FactKind::Roll(thrown));
+        let roll = RollFact { ty, throws, is_draw, kept, counted, shown_cards };
+        let fact = Fact::new(FactKind::Roll(roll));
         self.note(fact.clone());
         let mut provenance = match &expr.kind {
             ExprKind::Draw { count: Some(_), .. } => drawn_hand(first, &fact),
@@ -362,7 +363,7 @@ impl<'p> Shadow<'p> {
 
 /// Each card keeps what was known of it in the deck, and gains its place in the draw.
 fn drawn_hand<'p>(deck: &Shadowed<'p>, draw: &Rc<Fact<'p>>) -> Provenance<'p> {
-    let throws = draw.as_roll().into_iter().flat_map(|thrown| &thrown.throws);
+    let throws = draw.as_roll().into_iter().flat_map(|roll| &roll.throws);
     let faces: Vec<_> = throws.map(|throw| throw.face.clone()).collect();
     let mut cards = deck.match_items(&faces);
     cards.resize(faces.len(), Provenance::default());

@@ -65,7 +65,12 @@ impl<'p> Evaluator<'p, '_> {
     }
 
     #[inline(never)]
-    pub(super) fn draw(&mut self, deck: &'p Expr, count: Option<&'p Expr>, span: Span) -> Flow {
+    pub(super) fn eval_draw(
+        &mut self,
+        deck: &'p Expr,
+        count: Option<&'p Expr>,
+        span: Span,
+    ) -> Flow {
         let ty = deck.ty.item();
         let deck = self.eval(deck)?;
         let wanted = count.map_or(Ok(Value::Int(1)), |count| self.eval(count))?.as_int();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::chooser::{MixtureStream, StrategyChooser};
 use super::decisions::Strategy;
-use super::dice::{DiceSource, DieRef, SeededDice, Thrown};
+use super::dice::{DiceSource, DieRef, ReplayResult, SeededDice};
 use super::error::{EvalError, EvalErrorKind};
 use super::evaluator::Evaluator;
 use crate::program::{Fault, FunctionId, Program, Value};
@@ -140,7 +140,7 @@ impl BiasedDice {
 }
 
 impl DiceSource for BiasedDice {
-    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
+    fn throw(&mut self, die: &DieRef) -> ReplayResult<usize> {
         let sides = die.sides();
         if self.rng.below(100) >= self.bias {
             return Ok(self.rng.below(sides));
@@ -180,7 +180,7 @@ impl ExhaustiveDice {
 }
 
 impl DiceSource for ExhaustiveDice {
-    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
+    fn throw(&mut self, die: &DieRef) -> ReplayResult<usize> {
         if self.thrown == self.throws.len() {
             self.throws.push((0, die.sides()));
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::decisions::{choice_verb, story_worth};
 use super::step::{ExplanationStep, StepKind, StepPart, Steps};
-use super::story_values::{ValueWriter, describe_addend, describe_total, display_thrown};
+use super::story_values::{ValueWriter, describe_addend, describe_total, display_roll_fact};
 use crate::eval::provenance::{Fact, FactKind, Shadowed};
 use crate::eval::story::{Facts, HEAD_LINES, SaidLine, Story};
 use crate::eval::trace::Manner;
@@ -150,9 +150,9 @@ impl<'p> Teller<'_, 'p> {
                     lines.iter().for_each(|applied| self.mark(line, applied.span));
                     continue;
                 }
-                FactKind::Roll(thrown) => {
-                    let verb = if thrown.is_draw { "drew " } else { "rolled " };
-                    (verb, display_thrown(self.program, thrown))
+                FactKind::Roll(roll) => {
+                    let verb = if roll.is_draw { "drew " } else { "rolled " };
+                    (verb, display_roll_fact(self.program, roll))
                 }
                 FactKind::Choice { choice, .. }
                     if choice.manner == Manner::Habit || choice.options.items().len() == 1 =>

@@ -5,7 +5,7 @@ use super::lookups::format_adjustment;
 use super::pools::PoolUsage;
 use super::step::{DieStatus, DisplayPool, StepPart};
 use crate::eval::provenance::{
-    AppliedLine, LineEffect, Provenance, Shadowed, Thrown, running_total,
+    AppliedLine, LineEffect, Provenance, RollFact, Shadowed, running_total,
 };
 use crate::program::{ModifierOperation, Program, RecordType, Type, Value};
 use crate::source::limits::format_thousands;
@@ -41,7 +41,7 @@ impl<'a> ValueWriter<'a> {
                 with_stack(|| self.items(shown, ty));
                 self.text(if is_nested { ")" } else { "" });
             }
-            _ => self.parts.push(StepPart::Value(format_scalar(value, ty))),
+            _ => self.parts.push(StepPart::Value(format_in_prose(value, ty))),
         }
     }
 
@@ -98,7 +98,7 @@ impl<'a> ValueWriter<'a> {
 }
 
 /// A fraction above 1 is a mixed number.
-fn format_scalar(value: &Value, ty: &Type) -> String {
+fn format_in_prose(value: &Value, ty: &Type) -> String {
     let text = ty.to_prose().show(value);
     match value {
         Value::Fraction(x) if text.contains('/') && x.to_integer() != 0 => {
@@ -109,13 +109,13 @@ fn format_scalar(value: &Value, ty: &Type) -> String {
 }
 
 /// A roll or a draw that no brace shows.
-pub fn display_thrown(program: &Program, thrown: &Thrown) -> Vec<StepPart> {
-    if thrown.is_draw {
-        let hand = Value::List(thrown.throws.iter().map(|throw| throw.face.clone()).collect());
+pub fn display_roll_fact(program: &Program, roll: &RollFact) -> Vec<StepPart> {
+    if roll.is_draw {
+        let hand = Value::List(roll.throws.iter().map(|throw| throw.face.clone()).collect());
         let hand = Shadowed { value: hand, provenance: Provenance::default() };
-        return ValueWriter::write(program, &hand, &Type::List(thrown.ty.clone().into()));
+        return ValueWriter::write(program, &hand, &Type::List(roll.ty.clone().into()));
     }
-    vec![pool_part(display_rolls(&[thrown], thrown.kept.borrow().clone(), thrown.ty))]
+    vec![pool_part(display_rolls(&[roll], roll.kept.borrow().clone(), roll.ty))]
 }
 
 fn display_pool(pool: &Shadowed, face: &Type) -> DisplayPool {
@@ -127,7 +127,7 @@ fn display_pool(pool: &Shadowed, face: &Type) -> DisplayPool {
 }
 
 /// The rolls as one pool.
-fn display_rolls(rolls: &[&Thrown], kept: Option<Value>, face: &Type) -> DisplayPool {
+fn display_rolls(rolls: &[&RollFact], kept: Option<Value>, face: &Type) -> DisplayPool {
     let mut counted = Vec::new();
     for (face, count) in rolls.first().iter().flat_map(|first| first.counted.borrow().clone()) {
         counted.extend(std::iter::repeat_n(face, count));

@@ -7,7 +7,8 @@ use super::call::find_game;
 use super::thumb::single_line;
 use crate::eval::{
     Advice, Chooser, EvalErrorKind, Evaluator, Face, MixtureStream, NoChoices, NoDice, Offer,
-    OptionAdvice, SeededDice, Situation, Strategy, StrategyChooser, Thrown, find_face, split_faces,
+    OptionAdvice, ReplayResult, SeededDice, Situation, Strategy, StrategyChooser, find_face,
+    split_faces,
 };
 use crate::explain::RollResult;
 use crate::odds::{BestPlay, GameSolutions, Plan, VisibleValue};
@@ -228,7 +229,7 @@ impl Chooser for Person<'_, '_> {
         Ok(all)
     }
 
-    fn draw(&mut self, offer: &Offer, weights: &[f64]) -> Thrown<usize> {
+    fn draw(&mut self, offer: &Offer, weights: &[f64]) -> ReplayResult<usize> {
         self.opponent.draw(offer, weights)
     }
 

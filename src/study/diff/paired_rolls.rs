@@ -12,8 +12,8 @@ use super::dependence::children;
 use super::sites::{ChangeSites, is_condition};
 use super::space::{SearchPoint, SearchSpace};
 use crate::eval::{
-    Advice, DiceSource, DieRef, EvalErrorKind, Evaluator, MixtureStream, OptionAdvice, SeededDice,
-    Situation, Strategy, StrategyChooser, Thrown,
+    Advice, DiceSource, DieRef, EvalErrorKind, Evaluator, MixtureStream, OptionAdvice,
+    ReplayResult, SeededDice, Situation, Strategy, StrategyChooser,
 };
 use crate::program::{Expr, ExprId, ExprKind, Fault, GoalKind, Op, PatternOp, Value};
 use crate::study::{ResultPart, leaf_parts};
@@ -197,7 +197,7 @@ impl LeaningDice {
 }
 
 impl DiceSource for LeaningDice {
-    fn throw(&mut self, die: &DieRef) -> Thrown<usize> {
+    fn throw(&mut self, die: &DieRef) -> ReplayResult<usize> {
         Ok(match (self.lean, self.dice.below(2), self.dice.below(die.sides())) {
             (1, 0, _) => die.sides() - 1,
             (3, 0, _) => 0,
