@@ -50,7 +50,7 @@ impl<'p> Evaluator<'p, '_> {
             return Err(fault_at(span)(Fault::Limit(limits::CALL_DEPTH)));
         }
         if stack::overflows(1, span) {
-            return Err(Unwind::Error(EvalError::new(EvalErrorKind::Cancelled, span)));
+            return Err(Unwind::error(EvalErrorKind::Cancelled, span));
         }
         self.charge(function.locals.len(), span)?;
         self.invoke(id, values, Some(call)).map_err(Unwind::Error)

@@ -1,7 +1,7 @@
 //! Decisions in the reference evaluator: what a player sees, and who makes the choice.
 
 use super::calls::CallFrame;
-use super::error::{EvalError, EvalErrorKind};
+use super::error::EvalErrorKind;
 use super::evaluator::{Evaluator, Flow, Unwind, fault_at, value_size};
 use super::face::Face;
 use super::throws::mismatch_at;
@@ -107,7 +107,7 @@ impl<'p> Evaluator<'p, '_> {
         let (mut advice, mut choices) = (self.advise(&offers, expr), Vec::new());
         // Before the other of two secret choices is made, so that nothing shows it.
         if advice == Err(EvalErrorKind::Paused) {
-            return Err(Unwind::Error(EvalError::new(EvalErrorKind::Paused, expr.span)));
+            return Err(Unwind::error(EvalErrorKind::Paused, expr.span));
         }
         for offer in &offers {
             let own = match &mut advice {
@@ -152,7 +152,7 @@ impl<'p> Evaluator<'p, '_> {
         expr: &'p Expr,
     ) -> Flow {
         let (decision, items) = (offer.decision, offer.options.items());
-        let stop = |kind: &EvalErrorKind| Unwind::Error(EvalError::new(kind.clone(), expr.span));
+        let stop = |kind: &EvalErrorKind| Unwind::error(kind.clone(), expr.span);
         let (manner, own) = match &advice {
             Some(Err(cancelled @ EvalErrorKind::Cancelled)) => return Err(stop(cancelled)),
             Some(Err(unsolvable)) => (Manner::Best, Err(stop(unsolvable))),

@@ -10,6 +10,8 @@ const MAX_CALLS_LABELLED: usize = 3;
 const MAX_RULES_NAMED: usize = 10;
 /// More faces than this are too many to type again.
 const MAX_FACES_SHOWN: usize = 200;
+/// In their place, this many of the last are shown.
+const LAST_FACES_SHOWN: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EvalError(Box<EvalErrorInner>);
@@ -96,10 +98,10 @@ impl EvalError {
                 faces: to_dice_argument(faces),
                 choices: to_dice_argument(choices),
             }),
-            _ if faces.len() <= 10 => diagnostic,
+            _ if faces.len() <= LAST_FACES_SHOWN => diagnostic,
             _ => {
                 let count = format_thousands(faces.len() as u64);
-                let last = to_dice_argument(&faces[faces.len() - 10..]);
+                let last = to_dice_argument(&faces[faces.len() - LAST_FACES_SHOWN..]);
                 diagnostic.note(format!("{count} dice led here, of which the last were {last}."))
             }
         }

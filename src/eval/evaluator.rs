@@ -47,11 +47,17 @@ pub(super) enum Unwind {
     Error(EvalError),
 }
 
+impl Unwind {
+    pub fn error(kind: EvalErrorKind, span: Span) -> Self {
+        Self::Error(EvalError::new(kind, span))
+    }
+}
+
 pub(super) type Flow<T = Value> = Result<T, Unwind>;
 
 /// Attaches a span to a fault.
 pub(super) fn fault_at(span: Span) -> impl Fn(Fault) -> Unwind {
-    move |fault| Unwind::Error(EvalError::new(EvalErrorKind::Fault(fault), span))
+    move |fault| Unwind::error(EvalErrorKind::Fault(fault), span)
 }
 
 impl<'p, 'd> Evaluator<'p, 'd> {
@@ -117,10 +123,6 @@ impl<'p, 'd> Evaluator<'p, 'd> {
 
     pub fn faces(&self) -> Vec<Face> {
         self.thrown.iter().map(|(value, ty)| Face::new(value, ty)).collect()
-    }
-
-    pub(super) fn locals(&self) -> &[Value] {
-        &self.frame.locals
     }
 
     pub(super) fn eval(&mut self, expr: &'p Expr) -> Flow {
@@ -205,7 +207,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
                 let message = self.eval_message(parts)?;
                 Err(fault_at(span)(Fault::ExplicitFail { code, message }))
             }
-            ExprKind::Discard => Err(Unwind::Error(EvalError::new(EvalErrorKind::Discarded, span))),
+            ExprKind::Discard => Err(Unwind::error(EvalErrorKind::Discarded, span)),
             ExprKind::TestOp(op, operands) => self.eval_test(*op, operands, expr),
             ExprKind::Tagged(_, inner) => self.eval(inner),
         }
@@ -227,7 +229,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         }
         let is_due = before / POLL_INTERVAL != self.steps_left / POLL_INTERVAL;
         if is_due && self.cancellation.is_requested() {
-            return Err(Unwind::Error(EvalError::new(EvalErrorKind::Cancelled, span)));
+            return Err(Unwind::error(EvalErrorKind::Cancelled, span));
         }
         Ok(())
     }

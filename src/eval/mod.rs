@@ -13,6 +13,7 @@ mod evaluator;
 mod face;
 mod inputs;
 mod loops;
+mod propagation;
 pub mod provenance;
 mod replay;
 mod shadow;

@@ -166,6 +166,11 @@ impl<'p> Provenance<'p> {
 }
 
 impl<'p> Shadowed<'p> {
+    /// A value with no provenance.
+    pub fn unknown(value: Value) -> Self {
+        Self { value, provenance: Provenance::default() }
+    }
+
     pub fn part(&self, position: usize) -> Self {
         let value = self.value.items().get(position).cloned().unwrap_or(Value::Nothing);
         Self { value, provenance: self.provenance.part(position) }

@@ -155,10 +155,10 @@ impl DiceSource for ReplayDice {
     fn throw(&mut self, die: &DieRef) -> ReplayResult<usize> {
         let given = self.faces.get(self.used).ok_or_else(|| self.too_few_error(die, 1, false))?;
         self.used += 1;
-        let wanted = normalise_face(&given.text);
         let position = match die.faces {
             DieFaces::Numbered(sides) => {
-                wanted.parse().ok().filter(|face| (1..=sides).contains(face)).map(|face| face - 1)
+                let face = normalise_face(&given.text).parse().ok();
+                face.filter(|face| (1..=sides).contains(face)).map(|face| face - 1)
             }
             DieFaces::Listed(faces) | DieFaces::Deck(faces) => {
                 find_face(faces, die.ty, &given.text)

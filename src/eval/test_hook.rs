@@ -29,7 +29,7 @@ impl<'p> SuspendedTest<'_, 'p, '_> {
 
     /// The values of the test's locals. An unassigned one is `Nothing`.
     pub fn locals(&self) -> &[Value] {
-        self.0.locals()
+        &self.0.frame.locals
     }
 }
 

@@ -4,7 +4,7 @@
 //! explosions in waves. Each wave goes in die order.
 
 use super::dice::{DieFaces, DieRef};
-use super::error::{EvalError, EvalErrorKind};
+use super::error::EvalErrorKind;
 use super::evaluator::{Evaluator, Flow, Unwind, fault_at, value_size};
 use super::trace::{ThrowKind, TracedThrow};
 use crate::program::{
@@ -191,5 +191,5 @@ fn add_throw(pool: &mut Vec<Value>, die: usize, face: Value, kind: ThrowKind) ->
 }
 
 pub(super) fn mismatch_at(span: Span) -> impl Fn(Box<Diagnostic>) -> Unwind {
-    move |mismatch| Unwind::Error(EvalError::new(EvalErrorKind::ReplayMismatch(mismatch), span))
+    move |mismatch| Unwind::error(EvalErrorKind::ReplayMismatch(mismatch), span)
 }

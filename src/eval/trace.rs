@@ -4,7 +4,7 @@
 //! only that it was truncated.
 
 use super::decisions::Advice;
-use crate::program::{Explosion, Expr, ExprKind, Function, Value};
+use crate::program::{Die, Explosion, Expr, ExprKind, Function, Value};
 use crate::source::{Span, with_stack};
 
 /// A long loop keeps this many iterations from its start.
@@ -56,6 +56,15 @@ pub struct TracedThrow {
     pub die: usize,
     pub kind: ThrowKind,
     pub face: Value,
+}
+
+impl TracedThrow {
+    /// The dice of a finished pool, as if each had just been thrown.
+    pub fn of_pool(pool: &Value) -> Vec<Self> {
+        let first =
+            |(die, x): (_, &Die)| Self { die, kind: ThrowKind::First, face: x.face.clone() };
+        pool.dice().iter().enumerate().map(first).collect()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

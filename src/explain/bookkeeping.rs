@@ -49,9 +49,7 @@ impl Bookkeeping {
     }
 
     fn is_touched(&self, node: &Node) -> bool {
-        node.throw_count > 0
-            || matches!(node.kind(), Some(ExprKind::Local(local)) if self.touched.contains(local))
-            || with_stack(|| own_children(node).any(|child| self.is_touched(child)))
+        node.throws_or_reads(&self.touched)
     }
 
     /// Includes the branches that were not taken, since the dice decided that too.
@@ -76,12 +74,8 @@ fn calculates(node: &Node) -> bool {
         (.., Some(ExprKind::Op(..) | ExprKind::PatternOp(..) | ExprKind::Call(..))) => {
             !node.is_passthrough()
         }
-        _ => with_stack(|| own_children(node).any(calculates)),
+        _ => with_stack(|| node.own_children().any(calculates)),
     }
-}
-
-fn own_children<'n, 'p>(node: &'n Node<'p>) -> impl Iterator<Item = &'n Node<'p>> {
-    node.children.iter().filter(|child| !matches!(child.event, Event::Body(_)))
 }
 
 impl Explainer<'_> {

@@ -123,17 +123,16 @@ fn explain_trace(
     let Some(run @ Node { event: Event::Body(function), .. }) = &trace.finish() else {
         return Vec::new();
     };
-    let (depth, tail_call, taint, is_in_mechanism) = (0, None, None, false);
     let explainer = Explainer {
         sources,
         program,
         function,
-        depth,
-        tail_call,
-        taint,
-        is_in_mechanism,
+        depth: 0,
+        tail_call: None,
+        taint: None,
         bookkeeping: None,
         touched: TouchedParameters::default(),
+        is_in_mechanism: false,
     };
     let mut steps = explainer.explain_entry(run);
     let under_heading = match &mut steps[..] {
@@ -188,14 +187,17 @@ impl<'a> Explainer<'a> {
         ExplanationStep { house_rule, ..ExplanationStep::new(kind, parts, span) }
     }
 
-    /// The name of the house-rule file that contains `span`, if any.
     fn house_rule_at(self, span: Span) -> Option<String> {
-        let file = self.program.house_rule_at(span, self.sources)?;
-        Some(self.sources.file(file).name.clone())
+        house_rule_name(self.program, self.sources, span)
     }
 
     /// `None` for a temporary that the checker made.
     fn local_name(self, local: LocalId) -> Option<&'a str> {
         self.function.locals[local.0].name.as_deref()
     }
+}
+
+/// The name of the house-rule file that contains `span`, if any.
+fn house_rule_name(program: &Program, sources: &Sources, span: Span) -> Option<String> {
+    Some(sources.file(program.house_rule_at(span, sources)?).name.clone())
 }

@@ -1,7 +1,9 @@
 //! Queries on a trace node, answered from its event and its instruction's [`Origin`].
 
-use crate::eval::trace::Node;
-use crate::program::{ExprKind, FunctionKind, Op, Origin, PatternOp, SourceTag, Type};
+use rustc_hash::FxHashSet;
+
+use crate::eval::trace::{Event, Node};
+use crate::program::{ExprKind, FunctionKind, LocalId, Op, Origin, PatternOp, SourceTag, Type};
 use crate::source::{Span, with_stack};
 
 impl<'p> Node<'p> {
@@ -109,6 +111,18 @@ impl<'p> Node<'p> {
             Some(ExprKind::PatternOp(op, ..)) => matches!(op, PatternOp::Keep | PatternOp::Drop),
             _ => false,
         }
+    }
+
+    /// Its children, but for the body of a callee.
+    pub fn own_children(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(|child| !matches!(child.event, Event::Body(_)))
+    }
+
+    /// Whether this throws dice, makes a choice, or reads one of its own function's `locals`.
+    pub fn throws_or_reads(&self, locals: &FxHashSet<LocalId>) -> bool {
+        self.throw_count > 0
+            || matches!(self.kind(), Some(ExprKind::Local(local)) if locals.contains(local))
+            || with_stack(|| self.own_children().any(|child| child.throws_or_reads(locals)))
     }
 
     pub fn has_call(&self) -> bool {

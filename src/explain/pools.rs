@@ -64,9 +64,7 @@ impl PoolUsage {
 
     /// A finished pool, with its re-rolls or changes.
     pub fn display_altered(&self, pool: &Value, throws: &[TracedThrow], ty: &Type) -> DisplayPool {
-        let first = pool.dice().into_owned().into_iter().enumerate();
-        let first = first.map(|(die, x)| TracedThrow { die, kind: ThrowKind::First, face: x.face });
-        self.display_throws(&first.chain(throws.iter().cloned()).collect::<Vec<_>>(), ty)
+        self.display_throws(&[&TracedThrow::of_pool(pool)[..], throws].concat(), ty)
     }
 
     /// The dice of one roll, in the order that they were first thrown.

@@ -6,12 +6,13 @@
 use std::rc::Rc;
 
 use super::decisions::{choice_verb, story_worth};
+use super::house_rule_name;
 use super::step::{ExplanationStep, StepKind, StepPart, Steps};
 use super::story_values::{ValueWriter, describe_addend, describe_total, display_roll_fact};
 use crate::eval::provenance::{Fact, FactKind, Shadowed};
 use crate::eval::story::{Facts, HEAD_LINES, SaidLine, Story};
-use crate::eval::trace::Manner;
-use crate::program::{Program, SayPart, Type, Value};
+use crate::eval::trace::{Manner, TracedChoice};
+use crate::program::{Decision, Program, SayPart, Type, Value};
 use crate::source::english::capitalise;
 use crate::source::limits::format_count;
 use crate::source::{Sources, Span};
@@ -160,22 +161,7 @@ impl<'p> Teller<'_, 'p> {
                     continue;
                 }
                 FactKind::Choice { decision, player, choice } => {
-                    let who = decision.player.ty.to_prose().show(player);
-                    let lead = format!("{who} {} \"{}\": ", choice_verb(&who), decision.label);
-                    let taken = Shadowed {
-                        value: choice.options.items()[choice.position].clone(),
-                        provenance: <_>::default(),
-                    };
-                    let mut shown = vec![StepPart::Text(lead)];
-                    shown.extend(ValueWriter::write(
-                        self.program,
-                        &taken,
-                        decision.options.ty.item(),
-                    ));
-                    shown.extend(
-                        story_worth(decision, choice).map(|x| StepPart::Text(format!(", {x}"))),
-                    );
-                    ("", shown)
+                    ("", self.describe_choice(decision, player, choice))
                 }
             };
             count += 1;
@@ -196,9 +182,25 @@ impl<'p> Teller<'_, 'p> {
         parts
     }
 
+    /// `red chooses "attack": 2`, and what that was worth.
+    fn describe_choice(
+        &self,
+        decision: &Decision,
+        player: &Value,
+        choice: &TracedChoice,
+    ) -> Vec<StepPart> {
+        let who = decision.player.ty.to_prose().show(player);
+        let lead = format!("{who} {} \"{}\": ", choice_verb(&who), decision.label);
+        let taken = Shadowed::unknown(choice.options.items()[choice.position].clone());
+        let mut parts = vec![StepPart::Text(lead)];
+        parts.extend(ValueWriter::write(self.program, &taken, decision.options.ty.item()));
+        parts.extend(story_worth(decision, choice).map(|x| StepPart::Text(format!(", {x}"))));
+        parts
+    }
+
     fn mark(&self, line: &mut ExplanationStep, span: Span) {
-        if let Some(file) = self.program.house_rule_at(span, self.sources) {
-            line.house_rule.get_or_insert_with(|| self.sources.file(file).name.clone());
+        if line.house_rule.is_none() {
+            line.house_rule = house_rule_name(self.program, self.sources, span);
         }
     }
 }

@@ -4,9 +4,7 @@ use super::formatting::MAX_ITEMS_SHOWN;
 use super::lookups::format_adjustment;
 use super::pools::PoolUsage;
 use super::step::{DieStatus, DisplayPool, StepPart};
-use crate::eval::provenance::{
-    AppliedLine, LineEffect, Provenance, RollFact, Shadowed, running_total,
-};
+use crate::eval::provenance::{AppliedLine, LineEffect, RollFact, Shadowed, running_total};
 use crate::program::{ModifierOperation, Program, RecordType, Type, Value};
 use crate::source::limits::format_thousands;
 use crate::source::with_stack;
@@ -112,7 +110,7 @@ fn format_in_prose(value: &Value, ty: &Type) -> String {
 pub fn display_roll_fact(program: &Program, roll: &RollFact) -> Vec<StepPart> {
     if roll.is_draw {
         let hand = Value::List(roll.throws.iter().map(|throw| throw.face.clone()).collect());
-        let hand = Shadowed { value: hand, provenance: Provenance::default() };
+        let hand = Shadowed::unknown(hand);
         return ValueWriter::write(program, &hand, &Type::List(roll.ty.clone().into()));
     }
     vec![pool_part(display_rolls(&[roll], roll.kept.borrow().clone(), roll.ty))]

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::eval::trace::{Event, Node};
+use crate::eval::trace::Node;
 use crate::program::{ExprKind, LocalId, Op};
 use crate::source::with_stack;
 
@@ -27,9 +27,7 @@ impl DiceTaint {
 
     /// Whether this throws dice, or reads a tainted local.
     pub fn is_tainted(&self, node: &Node) -> bool {
-        node.throw_count > 0
-            || matches!(node.kind(), Some(ExprKind::Local(local)) if self.tainted.contains(local))
-            || with_stack(|| local_children(node).any(|child| self.is_tainted(child)))
+        node.throws_or_reads(&self.tainted)
     }
 
     fn propagate(&mut self, node: &Node) {
@@ -38,7 +36,7 @@ impl DiceTaint {
         {
             self.tainted.insert(*local);
         }
-        with_stack(|| local_children(node).for_each(|child| self.propagate(child)));
+        with_stack(|| node.own_children().for_each(|child| self.propagate(child)));
         match (node.kind(), node.children.first().and_then(Node::kind)) {
             (Some(ExprKind::Op(Op::Sum, _)), Some(ExprKind::Local(pool))) => {
                 self.summed.insert(*pool);
@@ -49,9 +47,4 @@ impl DiceTaint {
             _ => {}
         }
     }
-}
-
-/// A node's children, excluding the body of a callee.
-fn local_children<'n, 'p>(node: &'n Node<'p>) -> impl Iterator<Item = &'n Node<'p>> {
-    node.children.iter().filter(|child| !matches!(child.event, Event::Body(_)))
 }
