@@ -6,11 +6,11 @@ use std::sync::OnceLock;
 use serde::{Serialize, Serializer};
 
 use super::{Query, Value};
+use crate::eval::Face;
 use crate::explain::RollResult;
 use crate::odds::{self, Method};
 use crate::report::json::OddsRecord;
 use crate::report::{self, Theme, rolls};
-
 use crate::study::ResultShape;
 
 /// The chance of every outcome. It displays as a bar chart.
@@ -133,8 +133,8 @@ impl Roll {
             rolls::page(std::slice::from_ref(rolled), seed, shape, shows_steps, Theme::PLAIN);
         Some(Self {
             value: Value::from_outcome(rolled.result.as_ref().ok()?, shape),
-            dice: rolled.faces.iter().map(|face| face.to_source()).collect(),
-            choices: rolled.choices.made.iter().map(ToString::to_string).collect(),
+            dice: rolled.faces.iter().map(Face::to_source).collect(),
+            choices: rolled.choices.made.iter().map(Face::to_source).collect(),
             story: report::story_lines(rolled),
             text: page.to_text(Theme::PLAIN),
         })

@@ -191,3 +191,20 @@ fn a_request_replays_choices() {
         (&wgr::Value::Bool(false), &["stand".to_owned()][..])
     );
 }
+
+#[test]
+fn the_choices_of_a_roll_replay_it_however_their_words_are_spelt() {
+    let game = "enum Gun { \"Light Gun\", \"88mm Flak\" }\nrule pick() {\n  you want result\n  \
+                gun = you choose \"gun\" from Gun\n  gun == \"88mm Flak\"\n}\n";
+    let files = MemoryLoader::new().file("rules.wgr", game);
+    let roll = |choices: Option<String>| {
+        let query = Query::new("pick").module(ModuleRef::file("rules.wgr"));
+        let mut request = RollRequest::new(query, Dice::Seed(1));
+        request.choices = choices;
+        Context::new(&files).roll(&request).unwrap().iter().next().unwrap()
+    };
+    for (given, is_flak) in [(None, true), (Some("\"Light Gun\"".into()), false)] {
+        let replayed = roll(Some(roll(given).choices().join(",")));
+        assert_eq!(*replayed.value(), wgr::Value::Bool(is_flak));
+    }
+}
