@@ -28,6 +28,7 @@ mod flags;
 mod form;
 mod modules;
 mod outcome;
+mod outline;
 mod playthrough;
 mod question;
 mod request;
@@ -72,6 +73,7 @@ pub(crate) use answer::{Plot, Report};
 pub(crate) use context::Budget;
 pub(crate) use flags::FLAGS;
 pub(crate) use form::SelectOption;
+pub(crate) use outline::Outline;
 pub(crate) use playthrough::{GameCache, PlayRequest, Played};
 pub(crate) use testing::snapshot_path;
 #[cfg(feature = "cli")]

@@ -56,7 +56,7 @@ pub use description::{
     Declaration, DeclarationKind, FieldInfo, ModuleDescription, describe_definition,
 };
 pub use doc_references::{DocReference, replace_references};
-pub use files::{normalise_path, read_error};
+pub use files::{normalise_path, read_error, resolve_relative};
 pub use games::{PlayerDecision, check_play_is_known, player_decisions};
 pub use house_rules::RulebookEntry;
 pub use input_facts::InputFacts;

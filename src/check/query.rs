@@ -40,11 +40,16 @@ impl ModuleRef {
 
     /// The line with which a file in the current folder extends it.
     pub(crate) fn extends_line(&self) -> String {
+        format!("extends {}", self.extends_operand())
+    }
+
+    /// What follows the `extends` of that line.
+    pub(crate) fn extends_operand(&self) -> String {
         let operands = self.parts().into_iter().map(|part| match part {
             Self::File(path) => format!("\"{}\"", to_portable(path).replace('"', "\\\"")),
             library => library.to_string(),
         });
-        format!("extends {}", operands.collect::<Vec<_>>().join(", "))
+        operands.collect::<Vec<_>>().join(", ")
     }
 
     fn parts(&self) -> Vec<&Self> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{CliError, Console};
-use super::new::extends_operand;
+use super::new::seen_from;
 use super::options::{FocusArgs, OutputArgs};
 use super::plot::PlotArgs;
 use super::progress::with_progress;
@@ -80,7 +80,7 @@ impl BalanceArgs {
         self.output.finish(&balance, console)?;
         self.plot.write(&balance, disk)?;
         if let Some((path, base)) = self.amend.as_ref().zip(request.query.module.as_ref()) {
-            let text = balance.house_rule(&extends_operand(base, path))?;
+            let text = balance.house_rule(&seen_from(base, path).extends_operand())?;
             context.check_draft(path, &text)?;
             write_file(path, &text, FileRole::New)?;
             let note = format!("Wrote {}, a house rule that sets the new costs.", path.display());

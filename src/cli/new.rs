@@ -12,7 +12,6 @@ use super::write::{FileRole, write_file};
 use crate::api::ModuleRef;
 use crate::report::text::sanitise;
 use crate::source::Diagnostic;
-use crate::source::paths::to_portable;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +33,7 @@ impl NewArgs {
     pub fn run(self, console: &Console) -> Result<(), CliError> {
         let path = self.path()?;
         let base = self.extends.as_deref().map(parse_module);
-        let base = base.as_ref().map(|base| (base, extends_operand(base, &path)));
+        let base = base.as_ref().map(|base| (base, seen_from(base, &path).extends_operand()));
         let text = super::context(&DiskLoader).starter(&path, base)?;
         write_file(&path, &text, FileRole::New)?;
         let message = format!("Wrote {}. Its first lines say what to try.", path.display());
@@ -54,14 +53,16 @@ impl NewArgs {
     }
 }
 
-/// The base as written after `extends`. A path is relative to the new file's directory.
-pub fn extends_operand(base: &ModuleRef, new: &Path) -> String {
-    if let ModuleRef::Combined(parts) = base {
-        return parts.iter().map(|part| extends_operand(part, new)).collect::<Vec<_>>().join(", ");
-    }
-    let ModuleRef::File(base) = base else { return base.to_string() };
+/// The base as the file at `new` names it, with each path starting from that file's folder.
+pub fn seen_from(base: &ModuleRef, new: &Path) -> ModuleRef {
     let folder = |file: &Path| std::path::absolute(file).ok()?.parent()?.canonicalize().ok();
-    let between = folder(new).zip(folder(base)).and_then(|(from, to)| diff_paths(to, from));
-    let relative = between.zip(base.file_name()).map(|(path, name)| to_portable(&path.join(name)));
-    format!("\"{}\"", relative.unwrap_or_else(|| base.display().to_string()).replace('"', "\\\""))
+    let relative =
+        |file: &Path| Some(diff_paths(folder(file)?, folder(new)?)?.join(file.file_name()?));
+    match base {
+        ModuleRef::Combined(parts) => {
+            ModuleRef::Combined(parts.iter().map(|part| seen_from(part, new)).collect())
+        }
+        ModuleRef::File(path) if let Some(path) = relative(path) => ModuleRef::File(path),
+        _ => base.clone(),
+    }
 }

@@ -2,10 +2,10 @@
 
 use clap::Args;
 
-use crate::api::{ModuleRef, Query, Setting};
+use crate::api::{ModuleRef, Outline, Query, Setting};
 use crate::source::{Diagnostic, FileId, Loader, library};
 use crate::syntax::parse;
-use crate::syntax::tree::{ExprKind, ItemKind, ModuleName};
+use crate::syntax::tree::ExprKind;
 use crate::syntax::words::is_identifier;
 
 const QUESTION: &str = "\
@@ -114,13 +114,7 @@ pub fn partition_modules(words: &[String]) -> (Vec<ModuleRef>, Vec<String>) {
 fn find_base(word: &str, disk: &dyn Loader) -> Option<ModuleRef> {
     let ModuleRef::File(path) = try_parse_module(word)? else { return None };
     let text = super::context(disk).read_text(&path).ok()?;
-    parse(FileId::default(), &text).0.items.into_iter().find_map(|item| match item.kind {
-        ItemKind::Extends(modules) => Some(match modules.into_iter().next()? {
-            ModuleName::Library(name) => ModuleRef::Library(name.text),
-            ModuleName::Path(name) => ModuleRef::File(path.parent()?.join(name.text)),
-        }),
-        _ => None,
-    })
+    Outline::new(&path, &text).bases().next()
 }
 
 fn partition_settings(words: &[String]) -> (Vec<Setting>, Vec<&String>) {

@@ -7,7 +7,6 @@
 
 mod guard;
 mod pools;
-mod references;
 mod root;
 mod routes;
 

@@ -12,8 +12,7 @@ use std::{fs, io};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::references::files_named_in;
-use crate::api::normalise_path;
+use crate::api::{Outline, normalise_path};
 use crate::source::limits::Limit;
 use crate::source::paths::{has_extension, is_hidden, is_rule_file, to_portable};
 use crate::source::{Loader, decode};
@@ -132,7 +131,7 @@ impl ServedRoot {
         if !self.is_one_file() && !PROSE_EXTENSIONS.iter().any(mentions) {
             return Vec::new();
         }
-        let mut paths = files_named_in(&self.folder.join(rule_file), &decoded.text);
+        let mut paths = Outline::new(&self.folder.join(rule_file), &decoded.text).named_files();
         paths.retain(|path| match has_any_extension(path, &PROSE_EXTENSIONS) {
             true => self.is_one_file() || path.starts_with(&self.root),
             false => self.is_one_file() && has_any_extension(path, &EXTENSIONS),

@@ -24,8 +24,7 @@ pub fn balance(context: &RequestContext) -> HandlerReply {
     let mut reply = chart_reply(context, &balance, None, command)?;
     reply["summary"] = balance.summary();
     if request.pricing.is_some() {
-        let extends = context.subject().extends_line();
-        reply["houseRule"] = match balance.house_rule(extends.trim_start_matches("extends ")) {
+        reply["houseRule"] = match balance.house_rule(&context.subject().extends_operand()) {
             Ok(text) => json!({ "answer": text }),
             Err(error) => context.to_error(error).into_json(),
         };

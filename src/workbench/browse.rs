@@ -6,15 +6,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::context::RequestContext;
+use super::context::{RequestContext, module_name};
 use super::reply::HandlerReply;
-use crate::api::{SheetRequest, normalise_path};
-use crate::sheet::split_title;
-use crate::source::FileId;
+use crate::api::{Outline, SheetRequest};
 use crate::source::library::{self, Module};
-use crate::source::paths::to_portable;
-use crate::syntax::tree::{ItemKind, ModuleName};
-use crate::syntax::{self, DocText};
 
 /// As much of a file as its entry is made from. Its introduction and `extends` line come first.
 const OPENING_LINES: usize = 60;
@@ -44,19 +39,9 @@ pub fn contents(context: &RequestContext) -> HandlerReply {
 
 fn entry(module: &str, text: &str) -> Value {
     let opening: String = text.split_inclusive('\n').take(OPENING_LINES).collect();
-    let (tree, _) = syntax::parse(FileId::default(), &opening);
-    let path = Path::new(module);
-    let (title, doc) =
-        split_title(&path.file_stem().unwrap_or_default().to_string_lossy(), &tree.doc);
-    let doc = DocText::new(&doc.lines().map(String::from).collect::<Vec<_>>());
-    let bases = tree.items.iter().flat_map(|item| match &item.kind {
-        ItemKind::Extends(bases) => &bases[..],
-        _ => &[],
-    });
-    let bases = bases.map(|base| match base {
-        ModuleName::Library(name) => name.text.clone(),
-        ModuleName::Path(name) => to_portable(&normalise_path(&path.with_file_name(&name.text))),
-    });
+    let outline = Outline::new(Path::new(module), &opening);
+    let (title, doc) = outline.introduction();
+    let bases = outline.bases().map(|base| module_name(&base));
     json!({
         "module": module, "title": title, "summary": doc.first_sentence(), "words": doc.text(),
         "bases": Value::from_iter(bases),

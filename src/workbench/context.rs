@@ -174,3 +174,8 @@ fn parse_module(name: &str) -> ModuleRef {
         _ => ModuleRef::Library(name.into()),
     }
 }
+
+/// The inverse of [`parse_module`].
+pub(super) fn module_name(module: &ModuleRef) -> String {
+    if let ModuleRef::File(path) = module { to_portable(path) } else { module.to_string() }
+}

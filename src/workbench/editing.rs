@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::context::RequestContext;
 use super::reply::{HandlerReply, WorkbenchError};
-use crate::api::{FmtRequest, ModuleRef};
+use crate::api::ModuleRef;
 use crate::ide::{DeclarationKind, Document, PlacedDiagnostic, QuickOdds, SymbolKind};
 use crate::report::sheet::doc_to_editor_html;
 use crate::report::text::sanitise_lines;
@@ -87,11 +87,10 @@ pub fn hover(context: &RequestContext) -> HandlerReply {
 
 /// The tidy text, or the mistakes that stand in its way.
 pub fn format(context: &RequestContext) -> HandlerReply {
-    let ModuleRef::File(path) = &context.base else {
-        return Ok(PageText::read(context)?.decoded.into());
-    };
-    let formatted = context.api().fmt(&FmtRequest::new(path.clone()));
-    Ok(formatted.map_err(|error| context.to_error(error))?.text().into())
+    match document(context).format().map_err(|error| context.to_error(error))? {
+        Some(tidy) => Ok(tidy.into()),
+        None => Ok(PageText::read(context)?.decoded.into()),
+    }
 }
 
 fn document<'a>(context: &'a RequestContext) -> Document<'a> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::context::RequestContext;
+use super::context::{RequestContext, module_name};
 use super::reply::{HandlerReply, WorkbenchError};
 use crate::api::{ModuleRef, Query, snapshot_path};
 use crate::source::paths::to_portable;
@@ -33,7 +33,7 @@ fn list_file(context: &RequestContext, module: &ModuleRef) -> HandlerReply {
         }}),
     };
     Ok(json!({
-        "module": if let ModuleRef::File(path) = module { to_portable(path) } else { module.to_string() },
+        "module": module_name(module),
         "snapshotFile": snapshot_path(module).as_deref().map(to_portable),
         "command": context.command_line("test", std::slice::from_ref(module), &Query::default()),
         "listing": listing,
