@@ -1,7 +1,5 @@
 //! Handlers that return a chart: odds, sweep and diff.
 
-use std::ops::ControlFlow;
-
 use serde_json::json;
 
 use super::context::RequestContext;
@@ -30,9 +28,7 @@ pub fn sweep(context: &RequestContext) -> HandlerReply {
     if sweep.size() > CELLS.max {
         return Err(CELLS.exceeded().help("Give the rows or the columns fewer values.").into());
     }
-    api.gather_figures(&mut sweep, &request).map_err(to_error)?;
-    api.run_sweep(&mut sweep, request.method, Reads::Marginals, |_| ControlFlow::Continue(()))
-        .map_err(to_error)?;
+    api.run_for_figures(&mut sweep, &request).map_err(to_error)?;
     let command = context.command_line("sweep", &[context.subject()], &request.query);
     chart_reply(context, &sweep.unless_failed().map_err(to_error)?, None, command)
 }

@@ -1,7 +1,5 @@
 //! The REPL's queries: roll, `:odds`, `:sweep`, `:best` and `:show`.
 
-use std::ops::ControlFlow;
-
 use super::{ReplState, entry};
 use crate::api::{BestRequest, Format, Method, Query, Reads};
 use crate::cli::console::CliError;
@@ -56,12 +54,7 @@ impl ReplState<'_> {
         request.query.module = self.session.subject();
         let mut sweep = self.session.context().prepare_sweep(&request)?;
         self.warn(sweep.warnings().into());
-        with_progress(&self.session.context(), |context| {
-            context.gather_figures(&mut sweep, &request)?;
-            context.run_sweep(&mut sweep, request.method, Reads::Marginals, |_| {
-                ControlFlow::Continue(())
-            })
-        })?;
+        with_progress(&self.session.context(), |x| x.run_for_figures(&mut sweep, &request))?;
         self.print(&sweep.render_body(Format::Text, self.console.theme))?;
         self.print_assumed(sweep.assumed())
     }

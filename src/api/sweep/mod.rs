@@ -1,17 +1,19 @@
 //! Sweeps: gathered into one answer, or streamed cell by cell.
 
+mod json;
+
 use std::ops::ControlFlow;
 
-use serde::{Serialize, Serializer};
+pub use json::SweepJson;
 
 use super::{Answer, Context, Error, Method, Odds, Plot, Query, Report, SweepRequest, Value};
 use crate::check::SweepInput;
 use crate::odds;
-use crate::report::json::{self, Array, Object, OddsRecord, TypedValue};
+use crate::report::json::TypedValue;
 use crate::report::page::Page;
 use crate::report::plot::{self, FigureSpec, Wording};
 use crate::report::{Theme, matrix, spreadsheet};
-use crate::source::{Cancellation, Diagnostic, Refusal, Remedy, Sources};
+use crate::source::{Cancellation, Diagnostic, Refusal, Remedy};
 use crate::study::{
     self, Ranker, Ranking, RankingOptions, Reads, SweepCell, SweepGrid, SweepTarget, value_indices,
 };
@@ -20,7 +22,6 @@ use crate::study::{
 pub struct Sweep {
     query: Query,
     sweep: study::Sweep,
-    sources: Sources,
     /// The figures that pages and plots show. Every answer that is rendered as one has them.
     grid: Option<SweepGrid>,
     target: Option<SweepTarget>,
@@ -76,26 +77,15 @@ impl Context<'_> {
         options.check(self.vocabulary).map_err(Error::unplaced)?;
         let query = Query { filter: request.filter.clone(), ..self.query(&request.query) };
         let mut checker = self.checker();
-        let (sweep, sources) = (study::Sweep::new(&mut checker, &query), checker.sources().clone());
-        let sweep = sweep.map_err(|errors| self.error(errors, &sources))?;
+        let (sweep, sources) = (study::Sweep::new(&mut checker, &query), checker.sources());
+        let sweep = sweep.map_err(|errors| self.error(errors, sources))?;
         let (warnings, assumed) = (sweep.warnings.clone(), sweep.assumed.clone());
         let enums = sweep.shape.enums.clone();
-        let ranker =
-            Ranker::new(&sweep, &options).map_err(|error| self.error([error], &sources))?;
+        let ranker = Ranker::new(&sweep, &options).map_err(|error| self.error([error], sources))?;
         let (grid, target, ranking, cells, sampled_count, causes) = Default::default();
-        let body = Sweep {
-            query,
-            sweep,
-            sources,
-            grid,
-            target,
-            ranker,
-            ranking,
-            cells,
-            sampled_count,
-            causes,
-        };
-        Ok(Answer { enums, ..self.answer(body, &warnings, checker.sources())? }.assuming(&assumed))
+        let body =
+            Sweep { query, sweep, grid, target, ranker, ranking, cells, sampled_count, causes };
+        Ok(Answer { enums, ..self.answer(body, &warnings, sources)? }.assuming(&assumed))
     }
 
     /// Makes a prepared sweep gather what a page, a plot or a target needs.
@@ -104,11 +94,21 @@ impl Context<'_> {
         answer: &mut Answer<Sweep>,
         request: &SweepRequest,
     ) -> Result<(), Error> {
-        let Sweep { sweep, sources, grid, target, .. } = &mut answer.body;
-        let to_error = |error| self.error([error], sources);
+        let Sweep { sweep, grid, target, .. } = &mut answer.body;
+        let to_error = |error| self.error([error], &answer.sources);
         let grid = grid.insert(SweepGrid::new(sweep).map_err(to_error)?);
         *target = request.target.map(|x| grid.resolve_target(x)).transpose().map_err(to_error)?;
         Ok(())
+    }
+
+    /// Runs a prepared sweep for a page or a plot, which need its figures and no cells.
+    pub(crate) fn run_for_figures(
+        &self,
+        answer: &mut Answer<Sweep>,
+        request: &SweepRequest,
+    ) -> Result<(), Error> {
+        self.gather_figures(answer, request)?;
+        self.run_sweep(answer, request.method, Reads::Marginals, |_| ControlFlow::Continue(()))
     }
 
     /// If every cell fails, the first error is the answer's `failure`.
@@ -119,7 +119,7 @@ impl Context<'_> {
         reads: Reads,
         mut on_cell: impl FnMut(Cell) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let Sweep { query, sweep, sources, grid, ranker, ranking, sampled_count, causes, .. } =
+        let Sweep { query, sweep, grid, ranker, ranking, sampled_count, causes, .. } =
             &mut answer.body;
         let (mut first_error, mut is_any_solved) = (None, false);
         let mut emit = |cell: SweepCell| {
@@ -141,7 +141,7 @@ impl Context<'_> {
             ranker.push(cell, &sweep.inputs);
             Ok(())
         };
-        let to_error = |error| self.error([error], sources);
+        let to_error = |error| self.error([error], &answer.sources);
         let options = self.solve_options(method, sweep.size());
         sweep.run(options, reads, self.on_progress, consume).map_err(to_error)?;
         let error = first_error.filter(|_| !is_any_solved).map(|x| x.note("Every cell fails."));
@@ -173,13 +173,6 @@ impl Sweep {
         (0..grid.size()).filter(|&cell| grid.has_crossing(cell, target)).collect()
     }
 
-    /// A warning that cells are sampled, with the values that make them large.
-    #[cfg(feature = "cli")]
-    pub(crate) fn with_causes(&self, warning: Diagnostic) -> Vec<super::Diagnostic> {
-        let warning = odds::Cause::explain(&self.causes, warning);
-        super::Diagnostic::all(vec![warning], &self.sources, self.query.vocabulary)
-    }
-
     pub(crate) fn size(&self) -> usize {
         self.sweep.size()
     }
@@ -187,23 +180,14 @@ impl Sweep {
     fn with_grid<T: Default>(&self, read: impl FnOnce(&SweepGrid, Option<&SweepTarget>) -> T) -> T {
         self.grid.as_ref().map(|grid| read(grid, self.target.as_ref())).unwrap_or_default()
     }
+}
 
-    fn ranking_record(&self) -> Option<impl Serialize> {
-        let (ranking, inputs) = (self.ranking.as_ref()?, &self.sweep.inputs);
-        let unranked = ranking.unranked.iter().map(|failure| UnrankedRecord {
-            error: &failure.message,
-            cells: failure.cell_count,
-            inputs: Object(|| typed_inputs(inputs, failure.first_position)),
-        });
-        Some(RankingRecord {
-            ranked: ranking.ranked,
-            tied: ranking.tied,
-            unranked: unranked.collect(),
-        })
-    }
-
-    fn target_record(&self) -> Option<TargetRecord> {
-        Some(TargetRecord { figure: self.target.as_ref()?.wanted.to_f64(), cells: self.marked() })
+#[cfg(feature = "cli")]
+impl Answer<Sweep> {
+    /// A warning that cells are sampled, with the values that make them large.
+    pub(crate) fn with_causes(&self, warning: Diagnostic) -> Vec<super::Diagnostic> {
+        let warning = odds::Cause::explain(&self.causes, warning);
+        super::Diagnostic::all(vec![warning], &self.sources, self.query.vocabulary)
     }
 }
 
@@ -235,124 +219,6 @@ fn typed_inputs(
 ) -> impl Iterator<Item = (&str, TypedValue<'_>)> {
     let chosen = inputs.iter().zip(value_indices(inputs, position));
     chosen.map(|(input, index)| (&*input.name, TypedValue(&input.values[index], &input.ty)))
-}
-
-#[derive(Serialize)]
-struct SweepRecord<Cells, Ranking> {
-    cells: Cells,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    target: Option<TargetRecord>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ranking: Option<Ranking>,
-}
-
-#[derive(Serialize)]
-struct RankingRecord<Unranked> {
-    ranked: usize,
-    tied: usize,
-    unranked: Vec<Unranked>,
-}
-
-#[derive(Serialize)]
-struct UnrankedRecord<'a, Inputs> {
-    error: &'a str,
-    cells: usize,
-    inputs: Inputs,
-}
-
-#[derive(Serialize)]
-struct TargetRecord {
-    figure: f64,
-    cells: Vec<usize>,
-}
-
-#[derive(Serialize)]
-struct CellRecord<'a, Inputs> {
-    inputs: Inputs,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rank: Option<usize>,
-    #[serde(flatten)]
-    odds: OddsRecord<'a>,
-}
-
-impl Serialize for Sweep {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        SweepRecord {
-            cells: Array(|| self.cells()),
-            target: self.target_record(),
-            ranking: self.ranking_record(),
-        }
-        .serialize(serializer)
-    }
-}
-
-impl Cell<'_> {
-    fn odds_record(&self) -> OddsRecord<'_> {
-        let solved = self.cell.solution.as_ref().map(|solution| (solution, &self.sweep.shape));
-        OddsRecord(solved.map_err(|error| error.message.as_str()))
-    }
-}
-
-impl Serialize for Cell<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        CellRecord {
-            inputs: Object(|| self.typed_inputs()),
-            rank: self.rank(),
-            odds: self.odds_record(),
-        }
-        .serialize(serializer)
-    }
-}
-
-/// A sweep's JSON, written a cell at a time. The caller may drain it between cells.
-#[derive(Default)]
-pub struct SweepJson {
-    pub bytes: Vec<u8>,
-    has_cells: bool,
-    /// Each input's latest value, and its JSON as an object. Most are the same in the next cell.
-    inputs: Vec<(Option<crate::program::Value>, Vec<u8>)>,
-}
-
-impl SweepJson {
-    /// Writes what serialising the cell would.
-    pub fn push(&mut self, cell: Cell) {
-        let out = &mut self.bytes;
-        let is_first = !std::mem::replace(&mut self.has_cells, true);
-        out.extend(if is_first { &b"{\"cells\":[\n"[..] } else { b",\n" });
-        out.extend(b"{\"inputs\":{");
-        self.inputs.resize(cell.sweep.inputs.len(), Default::default());
-        for (position, ((name, value), (latest, text))) in
-            cell.typed_inputs().zip(&mut self.inputs).enumerate()
-        {
-            if latest.as_ref() != Some(value.0) {
-                *latest = Some(value.0.clone());
-                text.clear();
-                json::write(text, &Object(|| std::iter::once((&name, &value))), &[]);
-            }
-            out.extend((position > 0).then_some(b','));
-            out.extend(&text[1..text.len() - 1]);
-        }
-        out.push(b'}');
-        if let Some(rank) = cell.rank() {
-            out.extend(format!(",\"rank\":{rank}").bytes());
-        }
-        let opening = out.len();
-        json::write(out, &cell.odds_record(), &[]);
-        out[opening] = b',';
-    }
-
-    pub fn finish(mut self, sweep: &Sweep) -> String {
-        self.bytes.extend(b"\n]");
-        if let Some(target) = sweep.target_record() {
-            self.bytes.extend(b",\"target\":");
-            json::write(&mut self.bytes, &target, &[]);
-        }
-        if let Some(ranking) = sweep.ranking_record() {
-            self.bytes.extend(b",\"ranking\":");
-            json::write(&mut self.bytes, &ranking, &[]);
-        }
-        String::from_utf8(self.bytes).unwrap_or_default() + "}\n"
-    }
 }
 
 impl Report for Sweep {
