@@ -1,12 +1,12 @@
 //! A game that a person plays against best play, one choice at a time.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::question::PreparedQuestion;
 use super::{Answer, Context, Error, Query, Rolls};
 use crate::eval::EvalErrorKind;
 use crate::report::best::playthrough;
-use crate::source::stack;
+use crate::source::{lock, stack};
 use crate::study::best::PlayableGame;
 
 /// The game that was played last, so that each choice does not solve it anew.
@@ -34,10 +34,6 @@ impl GameCache {
     pub const fn new() -> Self {
         Self(Mutex::new(None))
     }
-
-    fn lock(&self) -> MutexGuard<'_, Option<(CacheKey, PlayableGame)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Context<'_> {
@@ -46,7 +42,7 @@ impl Context<'_> {
         let sources = question.sources.clone();
         let key = (serde_json::json!(query), sources.fingerprint());
         // It is taken out while in use, and another game is dropped before this one is solved.
-        let cached = cache.lock().take().filter(|(known, _)| *known == key);
+        let cached = lock(&cache.0).take().filter(|(known, _)| *known == key);
         let mut game = match cached {
             Some((_, game)) => game.with_cancellation(self.cancellation.clone()),
             None => PlayableGame::new(question).map_err(|error| self.error([error], &sources))?,
@@ -56,7 +52,7 @@ impl Context<'_> {
         let rolls = self.rolls_answer(&game.question, vec![rolled], Some(request.seed), false);
         // An overflow may have cut its plan short.
         if !stack::has_overflowed() {
-            cache.lock().get_or_insert((key, game));
+            lock(&cache.0).get_or_insert((key, game));
         }
         let mut rolls = rolls?;
         rolls.failure.take_if(|_| is_paused);

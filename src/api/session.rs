@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::modules::library_page;
 use super::question::PreparedQuestion;
@@ -17,8 +17,7 @@ use crate::odds::BestPlay;
 use crate::program::{Type, Value};
 use crate::report::page::Page;
 use crate::report::{Theme, listing, render_definition, rolls};
-
-use crate::source::{self, Loader, Remedy, Sources};
+use crate::source::{self, Loader, Remedy, Sources, lock};
 use crate::study::CompiledQuestion;
 use crate::syntax::parse;
 use crate::syntax::tree::{self, Definition, ItemKind};
@@ -51,7 +50,7 @@ impl Loader for Session<'_> {
         if path == Path::new(PROMPT_FILE) {
             return Ok(self.prompt_source().into_bytes());
         }
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut files = lock(&self.files);
         if !files.contains_key(path) {
             files.insert(path.into(), self.outer.loader.read(path)?);
         }
@@ -91,9 +90,7 @@ impl<'a> Session<'a> {
 
     /// For requests about [`subject`](Self::subject).
     pub fn context(&self) -> Context<'_> {
-        let mut context = self.outer.clone();
-        context.loader = self;
-        context
+        self.outer.clone().over(self)
     }
 
     /// The warnings of the module and the entered items, or else their errors.

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 use std::{fs, io, thread};
 
@@ -14,7 +14,7 @@ use super::console::{CliError, Console};
 use super::disk::{self, DiskLoader};
 use crate::api::ModuleRef;
 use crate::report::text::format_count;
-use crate::source::Loader;
+use crate::source::{Loader, lock};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// Scanning a directory costs more than polling a file, so it is done less often.
@@ -130,8 +130,4 @@ impl TrackingLoader {
 
 fn stamp(path: &Path) -> FileStamp {
     fs::metadata(path).ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,14 +7,14 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use signal_hook::{consts, flag, low_level};
 
 use super::disk::is_same_file;
 use super::watch::TrackingLoader;
-use crate::source::Diagnostic;
 use crate::source::paths::is_rule_file;
+use crate::source::{Diagnostic, lock};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -168,7 +168,7 @@ fn deferring_signals<T>(work: impl FnOnce() -> T) -> T {
         let _ = flag::register(consts::SIGXFSZ, Arc::default());
         Mutex::new((is_idle, pending))
     });
-    let (is_idle, pending) = &*FLAGS.lock().unwrap_or_else(PoisonError::into_inner);
+    let (is_idle, pending) = &*lock(&FLAGS);
     is_idle.store(false, SeqCst);
     let result = work();
     is_idle.store(true, SeqCst);

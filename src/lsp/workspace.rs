@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use gen_lsp_types::{Location, Uri};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +13,7 @@ use super::uri;
 use crate::api::{Context, Error, ModuleRef};
 use crate::ide::{self, FileIndex};
 use crate::source::library::{self, Module};
-use crate::source::{Loader, Sources, Span, decode};
+use crate::source::{Loader, Sources, Span, decode, lock};
 
 /// The file system services that the server needs.
 pub struct LspHost {
@@ -77,8 +77,10 @@ impl Workspace {
     }
 
     fn invalidate(&mut self, changed: Uri, path: &Path) {
-        let dependents =
-            self.documents.iter().filter(|(_, dependent)| dependent.dependencies().contains(path));
+        let dependents = self
+            .documents
+            .iter()
+            .filter(|(_, dependent)| lock(&dependent.dependencies).contains(path));
         self.dirty.extend([changed].into_iter().chain(dependents.map(|(uri, _)| uri.clone())));
     }
 
@@ -94,7 +96,7 @@ impl Workspace {
 
     /// Every path that checking the open documents has tried to read.
     pub fn dependencies(&self) -> Vec<PathBuf> {
-        self.documents.values().flat_map(|document| document.dependencies().clone()).collect()
+        self.documents.values().flat_map(|document| lock(&document.dependencies).clone()).collect()
     }
 
     pub fn document(&self, uri: &Uri) -> Option<&Document> {
@@ -133,10 +135,6 @@ impl Document {
     pub fn match_line_endings(&self, text: &str) -> String {
         if self.original.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() }
     }
-
-    fn dependencies(&self) -> MutexGuard<'_, FxHashSet<PathBuf>> {
-        self.dependencies.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl OverlayLoader<'_> {
@@ -151,7 +149,7 @@ impl Loader for OverlayLoader<'_> {
         if path == self.document.path {
             return Ok(self.document.original.clone().into());
         }
-        self.document.dependencies().insert(path.into());
+        lock(&self.document.dependencies).insert(path.into());
         match self.workspace.document_at(path) {
             Some((_, open)) => Ok(open.original.clone().into()),
             None => self.workspace.host.disk.read(path),

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::{fs, io};
 
 use walkdir::{DirEntry, WalkDir};
@@ -15,7 +15,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::api::{Outline, normalise_path};
 use crate::source::limits::Limit;
 use crate::source::paths::{has_extension, is_hidden, is_rule_file, to_portable};
-use crate::source::{Loader, decode};
+use crate::source::{Loader, decode, lock};
 
 const ENTRIES: Limit = Limit { max: 20_000, unit: "files and folders that the workbench lists" };
 const EXTENSIONS: [&str; 8] = ["wgr", "snap", "csv", "tsv", "tab", "xlsx", "xlsm", "ods"];
@@ -174,10 +174,6 @@ fn refusal(path: &Path) -> io::Error {
         true => io::ErrorKind::NotFound.into(),
         false => io::Error::new(io::ErrorKind::PermissionDenied, "the workbench was not given it"),
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Loader for ServedRoot {

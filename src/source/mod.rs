@@ -13,6 +13,7 @@ mod loader;
 pub mod paths;
 mod refusal;
 pub mod stack;
+mod sync;
 mod workbook;
 
 pub use cancellation::{Cancellation, GameProgress};
@@ -24,4 +25,5 @@ pub use fix::{Edit, Fix, Help};
 pub use loader::Loader;
 pub use refusal::{Refusal, Remedy, Vocabulary};
 pub use stack::with_stack;
+pub use sync::lock;
 pub use workbook::{UNCALCULATED, Workbook};

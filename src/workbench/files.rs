@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use super::context::RequestContext;
 use super::reply::{HandlerReply, WorkbenchError};
 use crate::api::{CheckRequest, Loader, ModuleRef};
-use crate::source::library;
 use crate::source::paths::{is_rule_file, to_portable};
+use crate::source::{library, lock};
 
 /// Typed text, or bytes that only the core decodes.
 #[derive(Deserialize, Serialize)]
@@ -70,7 +70,7 @@ pub fn needs(context: &RequestContext) -> HandlerReply {
     api.check(&CheckRequest::new(vec![context.subject()])).map_err(|x| context.to_error(x))?;
     // A script in the question may `use` more. Its mistakes are handed on with it.
     _ = api.prepare(&context.query());
-    let mut read = recorder.read.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut read = std::mem::take(&mut *lock(&recorder.read));
     let snapshots = read.keys().filter(|path| is_rule_file(path)).map(|x| x.with_extension("snap"));
     let found = |path: PathBuf| context.read(&path).ok().map(|bytes| (path, bytes));
     read.extend(snapshots.filter_map(found).collect::<Vec<_>>());
@@ -87,7 +87,7 @@ struct Recorder<'a> {
 impl Loader for Recorder<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let bytes = self.files.read(path)?;
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), bytes.clone());
+        lock(&self.read).insert(path.into(), bytes.clone());
         Ok(bytes)
     }
 }
