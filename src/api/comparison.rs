@@ -130,23 +130,35 @@ pub(super) fn assumed_in(
     merged
 }
 
+pub(super) fn named_inputs(inputs: &[study::diff::InputValue]) -> Vec<(String, Value)> {
+    inputs.iter().map(|x| (x.name.clone(), Value::new(&x.value, &x.ty))).collect()
+}
+
+/// Whether settings were given, and no side has odds at any of them.
+#[cfg(feature = "cli")]
+pub(super) fn always_fails<'a>(
+    query: &Query,
+    sides: impl Iterator<Item = &'a study::diff::SideResult>,
+) -> bool {
+    let mut sides = sides.peekable();
+    !query.settings.is_empty() && sides.peek().is_some() && sides.all(Result::is_err)
+}
+
 impl Diff {
     /// The rules that change most come first.
     pub fn rows(&self) -> impl Iterator<Item = DiffRow> {
         diff::all_rows(&self.0).map(|(rule, row)| {
             let odds = |(solution, shape)| Odds::new(solution, &shape, &self.0.query);
             let [base, variant] = row.results.clone().map(|side| side.map(odds));
-            let inputs = row.inputs.iter().map(|x| (x.name.clone(), Value::new(&x.value, &x.ty)));
+            let inputs = named_inputs(&row.inputs);
             let largest = row.comparison.as_ref().map(|_| row.max_change());
-            DiffRow { rule: rule.name.clone(), inputs: inputs.collect(), base, variant, largest }
+            DiffRow { rule: rule.name.clone(), inputs, base, variant, largest }
         })
     }
 
-    /// Whether settings were given, and neither side has odds at any of them.
     #[cfg(feature = "cli")]
     pub(crate) fn always_fails(&self) -> bool {
-        let mut sides = diff::all_rows(&self.0).flat_map(|(_, row)| &row.results).peekable();
-        !self.0.query.settings.is_empty() && sides.peek().is_some() && sides.all(Result::is_err)
+        always_fails(&self.0.query, diff::all_rows(&self.0).flat_map(|(_, row)| &row.results))
     }
 }
 

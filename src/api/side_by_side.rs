@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::comparison::assumed_in;
+use super::comparison::{assumed_in, named_inputs};
 use super::{
     Answer, Context, Error, ModuleRef, Odds, Plot, Query, Report, SideBySideRequest, Value,
 };
@@ -80,14 +80,8 @@ impl SideBySide {
             let mut variants: Vec<_> = row.results.iter().map(|x| x.clone().map(odds)).collect();
             let (base, together) =
                 (variants.remove(0), variants.pop_if(|_| self.conflict().is_none()));
-            let inputs = row.inputs.iter().map(|x| (x.name.clone(), Value::new(&x.value, &x.ty)));
-            SideBySideRow {
-                rule: rule.name.clone(),
-                inputs: inputs.collect(),
-                base,
-                variants,
-                together,
-            }
+            let inputs = named_inputs(&row.inputs);
+            SideBySideRow { rule: rule.name.clone(), inputs, base, variants, together }
         })
     }
 
@@ -96,12 +90,10 @@ impl SideBySide {
         self.0.conflict.as_deref()
     }
 
-    /// Whether settings were given, and no side has odds at any of them.
     #[cfg(feature = "cli")]
     pub(crate) fn always_fails(&self) -> bool {
         let rows = self.0.rules.iter().flat_map(|rule| &rule.rows);
-        let mut sides = rows.flat_map(|row| &row.results).peekable();
-        !self.0.query.settings.is_empty() && sides.peek().is_some() && sides.all(Result::is_err)
+        super::comparison::always_fails(&self.0.query, rows.flat_map(|row| &row.results))
     }
 }
 

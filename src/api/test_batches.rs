@@ -53,7 +53,7 @@ pub struct TestOutcome {
     changes: Option<Vec<SnapshotChange>>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     pub(crate) fn list_tests(&self, module: &ModuleRef) -> Result<TestListing, Error> {
         let (suite, checker) = self.suite(module)?;
         let sources = checker.sources();
@@ -129,9 +129,7 @@ impl Context<'_> {
         };
         self.update_snapshots(path, update, &|_| Ok(())).map_err(Error::unplaced)
     }
-}
 
-impl<'a> Context<'a> {
     fn suite(&self, module: &ModuleRef) -> Result<(TestSuite, Checker<'a>), Error> {
         let mut checker = self.checker();
         let suite =

@@ -148,14 +148,14 @@ fn format_field(input: &FieldInfo) -> String {
 }
 
 fn input_symbols(decl: &Declaration, definition: &Definition) -> Vec<Symbol> {
-    let (role, written) = match definition {
+    let (kind, written) = match definition {
         Definition::Record(fields) => (SymbolKind::Field, &fields[..]),
         _ => (SymbolKind::Parameter, definition.parameters().unwrap_or_default()),
     };
     let mut written = written.iter();
     let inputs = decl.inputs.iter().map(|input| {
         let span = written.find(|field| field.name.text == input.name).map(|field| field.name.span);
-        let symbol = Symbol::with_type(&input.name, role, span, &input.ty);
+        let symbol = Symbol::with_type(&input.name, kind, span, &input.ty);
         Symbol { heading: format_field(input), doc: input.doc.clone(), ..symbol }
     });
     inputs.collect()
@@ -254,7 +254,7 @@ pub fn goal_symbols(program: &Program, file: FileId) -> Vec<(Span, Vec<Rc<Symbol
 pub fn item_symbols(tree: &File, defs: &[Rc<Symbol>], sources: &Sources) -> Vec<Rc<Symbol>> {
     let by_span: FxHashMap<_, _> = defs.iter().map(|existing| (existing.span, existing)).collect();
     let items = tree.items.iter().filter(|item| !item.is_implicit()).filter_map(|item| {
-        let (name, role) = match &item.kind {
+        let (name, kind) = match &item.kind {
             ItemKind::Define { name, .. } => (name, SymbolKind::Declared(Rule)),
             ItemKind::Amend { name, .. } => (name, SymbolKind::Amendment),
             ItemKind::Test { title, .. } => (title, SymbolKind::Test),
@@ -264,7 +264,7 @@ pub fn item_symbols(tree: &File, defs: &[Rc<Symbol>], sources: &Sources) -> Vec<
             Some(existing) => Symbol::clone(existing),
             None => Symbol {
                 heading: sources.text(Span { end: name.span.end, ..item.span }).into(),
-                ..Symbol::new(&name.text, role, Some(name.span))
+                ..Symbol::new(&name.text, kind, Some(name.span))
             },
         };
         symbol.members.retain(|member| member.span.is_some_and(|span| item.span.contains(span)));

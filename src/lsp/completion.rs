@@ -42,8 +42,8 @@ fn documentation(doc: &str, kind: MarkupKind) -> Documentation {
     }
 }
 
-fn completion_kind(role: SymbolKind) -> CompletionItemKind {
-    match role {
+fn completion_kind(kind: SymbolKind) -> CompletionItemKind {
+    match kind {
         SymbolKind::Declared(DeclarationKind::Record) => CompletionItemKind::Struct,
         SymbolKind::Declared(DeclarationKind::Enum) => CompletionItemKind::Enum,
         SymbolKind::Declared(DeclarationKind::Const) => CompletionItemKind::Constant,

@@ -46,7 +46,7 @@ fn is_allowed(request: &Request, port: u16) -> bool {
     // Another site may link to the page, but not to an internal route.
     let is_internal = request.uri().path().starts_with(INTERNAL_PREFIX);
     is_own_host
-        && request.uri().authority().is_none_or(|params| params == host)
+        && request.uri().authority().is_none_or(|authority| authority == host)
         && values("origin").all(|origin| origin.eq_ignore_ascii_case(&format!("http://{host}")))
         && values("sec-fetch-site")
             .all(|site| !is_internal || matches!(site, "same-origin" | "none"))

@@ -111,34 +111,37 @@ fn describe_rule(
     lexicon: &Lexicon,
     checker: &mut Checker,
 ) -> Value {
-    let body = snapshot.functions.get(name).and_then(|functions| functions.first());
-    let mut is_game = body.is_some_and(|id| snapshot.program[*id].goal.is_some());
-    let mut decisions = body.map(|id| decisions::decisions(&snapshot.program, *id));
-    let (label, doc, inputs, ResultOptions { parts, figures, words, lists }) = match snapshot
-        .callable(name)
-    {
+    let query = Query::new(name).module(module.clone());
+    let rule = snapshot.callable(name);
+    let (label, doc, inputs, results, is_game, decisions) = match rule {
         Some(rule) => {
             let form = FormBuilder { snapshot, rule, used: used_modules(module, checker), lexicon };
             let results = ResultOptions::new(&rule.ty, &rule.inputs, lexicon);
             let mut inputs = form.build();
-            starts::avoid_failure(&mut inputs, &Query::new(name).module(module.clone()), checker);
-            (lexicon.to_label(name), doc_to_html(&rule.doc.text()), inputs, results)
+            starts::avoid_failure(&mut inputs, &query, checker);
+            let body = snapshot.functions.get(name).and_then(|functions| functions.first());
+            let is_game = body.is_some_and(|id| snapshot.program[*id].goal.is_some());
+            let decisions = body.map(|id| decisions::decisions(&snapshot.program, *id));
+            let (label, doc) = (lexicon.to_label(name), doc_to_html(&rule.doc.text()));
+            (label, doc, inputs, results, is_game, decisions)
         }
         None => {
-            let compiled = checker.compile(&Query::new(name).module(module.clone()));
-            is_game = compiled.as_ref().is_ok_and(|x| {
+            let compiled = checker.compile(&query).ok();
+            let is_game = compiled.as_ref().is_some_and(|x| {
                 x.program[x.entry].callees().iter().any(|script| x.program[*script].goal.is_some())
             });
-            decisions = compiled.as_ref().ok().map(|x| decisions::decisions(&x.program, x.entry));
+            let decisions = compiled.as_ref().map(|x| decisions::decisions(&x.program, x.entry));
             let ty = compiled.map_or(Type::Never, |x| x.program[x.entry].result_type.clone());
+            let results = ResultOptions::new(&ty, &[], lexicon);
             let label = if name.is_empty() { SCRIPT } else { name };
-            (label.into(), String::new(), Vec::new(), ResultOptions::new(&ty, &[], lexicon))
+            (label.into(), String::new(), Vec::new(), results, is_game, decisions)
         }
     };
+    let ResultOptions { parts, figures, words, lists } = results;
     json!({
         "name": name, "label": label, "doc": doc, "inputs": inputs,
         "parts": parts, "figures": figures, "words": words, "lists": lists, "isGame": is_game,
         "decisions": decisions.unwrap_or_default(),
-        "goal": snapshot.callable(name).and_then(|rule| rule.goal.as_ref()),
+        "goal": rule.and_then(|rule| rule.goal.as_ref()),
     })
 }

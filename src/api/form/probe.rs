@@ -1,6 +1,6 @@
 //! Cheap trial runs of a question, from which a form learns which values fail and which matter.
 
-use super::super::{Context, Error, Query};
+use crate::api::{Context, Error, Query};
 use crate::check::Checker;
 use crate::source::{Cancellation, Refusal};
 use crate::study::{Reads, SolveOptions, Sweep, SweepGrid};

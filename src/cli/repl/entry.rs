@@ -23,6 +23,11 @@ pub fn parse_question(text: &str) -> Option<Query> {
     parse_question_with_at(text).filter(|query| query.at.is_none())
 }
 
+/// A question, or else a script.
+pub fn parse_query(text: &str) -> Query {
+    parse_question(text).unwrap_or_else(|| Query::new(text))
+}
+
 /// As [`parse_question`], with `[--at COND]` too.
 pub fn parse_question_with_at(text: &str) -> Option<Query> {
     if text.contains('\n') || is_script(text) {
@@ -41,7 +46,7 @@ pub fn parse_question_with_at(text: &str) -> Option<Query> {
     let unquote = |text: &str| text.trim().trim_matches('\'').to_owned();
     let (script, parts) = parts.split_first()?;
     let script = Some(unquote(script)).filter(|script| !script.is_empty() && is_script(script))?;
-    let mut query = Query { text: Some(script), ..Query::default() };
+    let (mut query, mut conditions) = (Query::new(&script), Vec::new());
     for part in parts {
         if let Some(of) = part.strip_prefix("--of") {
             query.of.push(unquote(of));
@@ -49,14 +54,13 @@ pub fn parse_question_with_at(text: &str) -> Option<Query> {
             query.plays.push(unquote(play));
         } else if let Some(at) = part.strip_prefix("--at") {
             query.at = Some(unquote(at));
-        } else if let Some(given) = part.strip_prefix("--given").map(unquote) {
-            let earlier = query.given.take().map(|earlier| format!("({earlier}) and ({given})"));
-            query.given = earlier.or(Some(given));
+        } else if let Some(given) = part.strip_prefix("--given") {
+            conditions.push(unquote(given));
         } else {
             query.settings.push(parse_setting(&unquote(part))?);
         }
     }
-    Some(query)
+    Some(Query { given: all_of(&conditions), ..query })
 }
 
 /// A question, among whose options may be `--where COND`, `--best N`, `--worst N` and `--per INPUT`.
@@ -78,7 +82,7 @@ pub fn parse_sweep(text: &str) -> Result<SweepRequest, Diagnostic> {
             }
         }
     }
-    let query = parse_question(&question).unwrap_or_else(|| Query::new(&question));
+    let query = parse_query(&question);
     let (mut request, mut conditions) = (SweepRequest::new(query), Vec::new());
     for (option, value) in picks {
         let value = value.trim().trim_matches('\'');

@@ -19,7 +19,7 @@ impl ReplState<'_> {
                 let (warnings, script) = self.session.declare(entry)?;
                 self.warn(warnings);
                 let Some(script) = script else { return Ok(()) };
-                parse_query(&script)
+                entry::parse_query(&script)
             }
         };
         let (question, pending) = self.session.prepare(query)?;
@@ -32,7 +32,7 @@ impl ReplState<'_> {
 
     pub(super) fn odds(&mut self, words: &str) -> Result<(), CliError> {
         let ((question, _), method) =
-            (self.session.prepare(parse_query(words))?, Method::default());
+            (self.session.prepare(entry::parse_query(words))?, Method::default());
         if !question.has_value() {
             return Err(Diagnostic::error("no-value", "this gives no value to find the odds of")
                 .help("End it with an expression, as in `:odds x = d6; x + x`.")
@@ -80,8 +80,4 @@ impl ReplState<'_> {
         let shown = self.session.show(name);
         self.print(&shown.ok_or(error.help("Load some first, as in `:load impetus`."))??)
     }
-}
-
-fn parse_query(words: &str) -> Query {
-    entry::parse_question(words).unwrap_or_else(|| Query::new(words))
 }
