@@ -1,7 +1,6 @@
 //! Words a diagnostic's help for the page, which has controls where the command has flags.
 
 use crate::source::english::capitalise;
-
 use crate::source::{Diagnostic, Refusal, Remedy, Sources, Vocabulary};
 
 /// The page's controls, by their labels. It has none for the parts that keep the API's names.
@@ -9,7 +8,6 @@ pub const CONTROLS: &Vocabulary = &Vocabulary {
     of: "Expression to show",
     given: "Only when",
     dice: "dice",
-
     cost: "Costs",
     points: "Points a side",
     numbers: "Each side's number",
@@ -43,7 +41,6 @@ pub fn reword(diagnostic: &Diagnostic, sources: &Sources) -> (Option<String>, Ve
         None if diagnostic.code == "out-of-bounds" && is_in_form => {
             Some("Give a value within the bounds.".into())
         }
-
         None => diagnostic.help.as_deref().map(name_views),
     };
     // A control holds a setting's value, without its name.
@@ -59,6 +56,21 @@ pub fn reword(diagnostic: &Diagnostic, sources: &Sources) -> (Option<String>, Ve
         _ => name_views(note),
     });
     (help, notes.collect())
+}
+
+/// The help for a file that cannot be had. With no disk, the only files are the browser's.
+pub fn file_help(diagnostic: &Diagnostic, has_disk: bool) -> Option<&'static str> {
+    match diagnostic.code {
+        "missing-file" | "unreadable-file" if !has_disk => {
+            Some("Check its name, or drop the file onto this page.")
+        }
+        "unreadable-file" => Some(
+            "Drop the file on this page. From the disk, the workbench reads only rule and table \
+             files inside what `wgr serve` was given, and a `.txt` only if a rule file there \
+             names it.",
+        ),
+        _ => None,
+    }
 }
 
 fn name_views(text: &str) -> String {

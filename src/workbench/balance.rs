@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::charts::chart_reply;
+use super::command::pricing_options;
 use super::context::RequestContext;
 use super::reply::HandlerReply;
 use crate::api::{BalanceRequest, Pricing};
-use crate::report::diff::shell_quote;
 
 #[derive(Deserialize)]
 struct Body {
@@ -35,17 +35,4 @@ pub fn balance(context: &RequestContext) -> HandlerReply {
 pub fn columns(context: &RequestContext) -> HandlerReply {
     let columns = context.api().type_columns(&context.query());
     Ok(json!(columns.map_err(|error| context.to_error(error))?))
-}
-
-/// Each with a space before it.
-fn pricing_options(pricing: &Pricing) -> impl Iterator<Item = String> {
-    let options = [
-        ("--cost", pricing.cost.clone()),
-        ("--points", pricing.points.to_string()),
-        ("--numbers", pricing.numbers.join(",")),
-        ("--pin", pricing.pin.clone().unwrap_or_default()),
-        ("--formula", pricing.formula.join(",")),
-    ];
-    let given = options.into_iter().filter(|(_, value)| !value.is_empty());
-    given.map(|(name, value)| format!(" {name} {}", shell_quote(&value)))
 }

@@ -14,7 +14,6 @@ use super::reply::{PageDiagnostic, WorkbenchError};
 use crate::api::{
     Context, Diagnostic, Error, Loader, ModuleRef, Query, Refusal, Setting, normalise_path,
 };
-use crate::report::diff::shell_quote;
 use crate::source::paths::{is_rule_file, to_portable};
 
 /// More than anyone reads at once.
@@ -24,21 +23,21 @@ const MAX_DIAGNOSTICS: usize = 50;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct RequestParams {
-    pub module: String,
+    pub(super) module: String,
     /// The house rules in force.
-    pub with: Vec<String>,
+    pub(super) with: Vec<String>,
     /// The browser's files, which hide any of the host's at the same paths.
-    pub files: BTreeMap<PathBuf, Contents>,
+    pub(super) files: BTreeMap<PathBuf, Contents>,
     /// A rule's name or a script. Empty means the module's own script.
-    pub rule: Option<String>,
-    pub settings: Vec<(String, String)>,
-    pub of: Option<String>,
-    pub given: Option<String>,
+    pub(super) rule: Option<String>,
+    pub(super) settings: Vec<(String, String)>,
+    pub(super) of: Option<String>,
+    pub(super) given: Option<String>,
     /// The play that is held fixed, each as `WHAT=HOW`.
-    pub play: Vec<String>,
-    pub seed: String,
+    pub(super) play: Vec<String>,
+    pub(super) seed: String,
     /// The width available for a chart, in pixels.
-    pub width: u32,
+    pub(super) width: u32,
     /// The fields that only one route reads.
     #[serde(flatten)]
     rest: serde_json::Value,
@@ -118,46 +117,8 @@ impl<'a> RequestContext<'a> {
     ) -> Vec<PageDiagnostic> {
         let mut diagnostics: Vec<_> = diagnostics.into_iter().collect();
         diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
-        let convert = |found| PageDiagnostic::new(found).with_file_help(self.folder.is_some());
+        let convert = |found| PageDiagnostic::new(found, self.folder.is_some());
         diagnostics.into_iter().take(MAX_DIAGNOSTICS).map(convert).collect()
-    }
-
-    /// The equivalent command, to be run in the server's working directory.
-    pub fn command_line(&self, subcommand: &str, modules: &[ModuleRef], query: &Query) -> String {
-        let word = |module: &ModuleRef| match (module, self.folder) {
-            (ModuleRef::File(path), Some(folder)) => {
-                to_portable(&normalise_path(&folder.join(path)))
-            }
-            _ => module.to_string(),
-        };
-        let mut with = Vec::new();
-        let modules: Vec<_> = modules
-            .iter()
-            .map(|module| match module {
-                // The variant of a diff is the one house rule, or the first with the rest.
-                ModuleRef::Combined(parts) => {
-                    let parts = &parts[usize::from(modules.len() > 1)..];
-                    with.extend(parts[1..].iter().flat_map(|part| ["--with".into(), word(part)]));
-                    word(&parts[0])
-                }
-                single => word(single),
-            })
-            .collect();
-        let settings = query.settings.iter().map(|each| format!("{}={}", each.name, each.value));
-        let options = [("--of", query.of.first()), ("--given", query.given.as_ref())];
-        let plays = query.plays.iter().map(|play| ("--play", Some(play)));
-        let options = options
-            .into_iter()
-            .chain(plays)
-            .filter_map(|(name, text)| Some([name.into(), text?.clone()]));
-        let words = modules
-            .into_iter()
-            .chain(query.text.clone())
-            .chain(settings)
-            .chain(with)
-            .chain(options.flatten());
-        let words: Vec<_> = words.map(|word| shell_quote(&word)).collect();
-        format!("wgr {subcommand} {}", words.join(" "))
     }
 }
 

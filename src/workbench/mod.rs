@@ -9,12 +9,13 @@
 
 mod advice;
 #[cfg(feature = "cli")]
-pub mod assets;
+pub(crate) mod assets;
 mod attempt;
 mod balance;
 mod best;
 mod browse;
 mod charts;
+mod command;
 mod context;
 mod editing;
 mod files;

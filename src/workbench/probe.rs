@@ -10,7 +10,6 @@ use crate::api::Query;
 const MAX_QUESTIONS: usize = 64;
 
 #[derive(Deserialize)]
-
 struct Probes {
     questions: Vec<Question>,
     /// Each is a yes or no, or a number.

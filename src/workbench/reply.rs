@@ -32,37 +32,23 @@ pub struct PageDiagnostic {
 }
 
 impl PageDiagnostic {
-    pub(super) fn new(found: &Diagnostic) -> Self {
+    pub(super) fn new(found: &Diagnostic, has_disk: bool) -> Self {
         let (Diagnostic { inner: diagnostic, sources }, mut placed) = (found, found.record());
         let excerpt = diagnostic.span().zip(placed.line).and_then(|(span, line)| {
             let text = sources.file(span.file).text.lines().nth(line - 1)?;
             Some(truncate_middle(text.trim(), MAX_EXCERPT_LEN).into_owned())
         });
         let (help, notes) = advice::reword(diagnostic, sources);
-        placed.help = help;
-        if diagnostic.code == "unreadable-file" {
-            let help = "Drop the file on this page. From the disk, the workbench reads only rule \
-                and table files inside what `wgr serve` was given, and a `.txt` only if a rule \
-                file there names it.";
-            placed.help = Some(help.into());
-        }
+        placed.help = advice::file_help(diagnostic, has_disk).map(String::from).or(help);
         let cell = diagnostic.span().and_then(|x| sources.file(x.file).cell_reference(x.start));
         Self { placed, notes, cell, excerpt }
-    }
-
-    /// With no disk, the only files are those that the browser keeps.
-    pub(super) fn with_file_help(mut self, has_disk: bool) -> Self {
-        if !has_disk && ["missing-file", "unreadable-file"].contains(&self.placed.code) {
-            self.placed.help = Some("Check its name, or drop the file onto this page.".into());
-        }
-        self
     }
 }
 
 /// For a diagnostic with no source location.
 impl From<source::Diagnostic> for WorkbenchError {
     fn from(diagnostic: source::Diagnostic) -> Self {
-        Self::Diagnostics(vec![PageDiagnostic::new(&Diagnostic::unplaced(diagnostic))])
+        Self::Diagnostics(vec![PageDiagnostic::new(&Diagnostic::unplaced(diagnostic), true)])
     }
 }
 
