@@ -39,6 +39,8 @@ mod library;
 mod limits;
 mod listing;
 mod lsp;
+mod lsp_client;
+mod lsp_names;
 mod lumping;
 mod manual;
 mod misleading;
