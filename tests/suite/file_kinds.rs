@@ -126,6 +126,14 @@ fn stored_numbers_are_read_as_their_author_saw_them() {
 }
 
 #[test]
+fn a_stored_number_just_short_of_a_whole_one_is_not_rounded_down() {
+    // Adding 0.1 to itself a hundred times gives the first of these.
+    let csv = "Troop,A,B,C\nPikes,9.99999999999998,-2.99999999999999,3.00000000000001";
+    let claim = "[pikes.a, pikes.b, pikes.c] == [10, -3, 3]";
+    assert_eq!(outcome(TROOPS, xlsx(&[("Foot", csv)]), claim), Ok(true));
+}
+
+#[test]
 fn a_formula_gives_its_stored_value() {
     let book = xlsx(&[("Foot", "Troop,Speed\nPikes,<c><f>1+2</f><v>3</v></c>\nLancers,5")]);
     assert_eq!(outcome(TROOPS, book, SPEEDS), Ok(true));

@@ -66,7 +66,10 @@ fn spell_fraction(shown: f64) -> Option<String> {
     (3..=MAX_DENOMINATOR).map(f64::from).find_map(|below| {
         let above = (size * below).round();
         let is_near = (above / below - size).abs() <= size * 1e-14;
-        is_near.then(|| format!("{sign}{} {}/{below}", size.trunc(), above % below))
+        is_near.then(|| match ((above / below).trunc(), above % below) {
+            (whole, 0.0) => format!("{sign}{whole}"),
+            (whole, part) => format!("{sign}{whole} {part}/{below}"),
+        })
     })
 }
 
