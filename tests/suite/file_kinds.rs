@@ -274,6 +274,23 @@ fn a_short_row_s_missing_cell_is_named_by_its_own_column() {
 }
 
 #[test]
+fn a_short_row_may_end_in_a_cell_with_a_line_break() {
+    let csv = "Troop,Speed,Cost\nPikes,3,1\nLevy,2,1\nLancers,\"5\n\"\nBows,4,1";
+    assert_eq!(outcome(TROOPS, csv, "lancers.speed == 5 and bows.speed == 4"), Ok(true));
+}
+
+#[test]
+fn an_unclosed_quote_may_precede_a_letter_of_several_bytes() {
+    assert_refused(TROOPS, "Troop,Speed\nPikes,3\n\"é\"\"", "1", &["unclosed-quote", "A3"]);
+}
+
+#[test]
+fn a_cell_of_many_dashes_is_read_in_linear_time() {
+    let csv = format!("Troop,Speed\nPikes,3\nLancers,{}1", "1-".repeat(50_000));
+    assert_eq!(outcome(TROOPS, csv, "pikes.speed == 3"), Ok(true));
+}
+
+#[test]
 fn headings_that_repeat_take_their_group_s_name() {
     for header in
         ["Troop,Ranged,,Melee,\n,A,Reach,A,D", ",Ranged,Ranged,Melee,Melee\nTroop,A,Reach,A,D"]

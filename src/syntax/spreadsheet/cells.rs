@@ -103,7 +103,6 @@ impl<'a> CellParser<'a> {
             .replacen("\"\"", " \"", 1)
             .replace("\"\"", "\" ");
         // A header of two rows is not in source order.
-        self.parser_input.truncate(start);
         self.parser_input.truncate(self.parser_input.floor_char_boundary(start));
         self.parser_input
             .extend(std::iter::repeat_n('\n', start.saturating_sub(self.parser_input.len())));

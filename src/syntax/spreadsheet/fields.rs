@@ -24,6 +24,13 @@ impl CsvField {
     pub fn is_filled(&self) -> bool {
         !self.content.is_empty()
     }
+
+    /// Where its record ends, if it is the last field. A line break between its quotes is part of it.
+    pub fn record_end(&self, text: &str) -> usize {
+        let raw = &text.as_bytes()[self.position.start as usize..];
+        let rest = raw.strip_prefix(b"\"").and_then(skip_quoted).map_or(raw, |(_, after)| after);
+        text.len() - rest.len() + rest.iter().take_while(|&&byte| byte != b'\n').count()
+    }
 }
 
 /// `is_workbook` says that the text was made from a sheet, with commas.
@@ -167,14 +174,21 @@ fn read_records(text: &str, separator: u8) -> impl Iterator<Item = CsvRecord> {
 /// How many bytes of `rest` encode `value`, quotes included, and whether the last quote is missing.
 fn raw_length(rest: &[u8], value: &[u8]) -> (usize, bool) {
     let Some(inside) = rest.strip_prefix(b"\"") else { return (value.len(), false) };
+    skip_quoted(inside)
+        .map_or((rest.len(), true), |(doubled, _)| (value.len() + doubled + 2, false))
+}
+
+/// For the bytes after an opening quote: how many quotes are doubled, and what follows the closing one.
+fn skip_quoted(inside: &[u8]) -> Option<(usize, &[u8])> {
     let (mut bytes, mut doubled) = (inside.iter(), 0);
     while bytes.any(|&byte| byte == b'"') {
+        let after = bytes.as_slice();
         if bytes.next() != Some(&b'"') {
-            return (value.len() + doubled + 2, false);
+            return Some((doubled, after));
         }
         doubled += 1;
     }
-    (rest.len(), true)
+    None
 }
 
 /// Also strips the escapes that stop a spreadsheet converting a cell to a date: `'2-3`, `="2-3"`.

@@ -1,6 +1,7 @@
 //! Finds the figures in a cell as stat sheets print them: `24"`, `$15`, `4+*` and `3/6/9`.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use logos::Logos;
@@ -147,11 +148,11 @@ pub fn split_figures(text: &str) -> Vec<Range<usize>> {
     if let Some(pair) = split_bracketed(text) {
         return pair.into();
     }
+    let has_die = LazyCell::new(|| TokenKind::lexer(text).any(|kind| kind == Ok(TokenKind::Die)));
     // A dash at the start of a part is a sign, and in `D6-1` it subtracts.
     let is_range_dash = |offset: usize| {
         let before = text[..offset].trim_end_matches(is_blank);
-        before.ends_with(|c: char| c.is_alphanumeric() || LENGTH_MARKS.contains(c))
-            && !TokenKind::lexer(text).any(|kind| kind == Ok(TokenKind::Die))
+        before.ends_with(|c: char| c.is_alphanumeric() || LENGTH_MARKS.contains(c)) && !*has_die
     };
     let is_spaced = |offset: usize| text[offset + 1..].starts_with(is_blank);
     let find = |is_separator: &dyn Fn(usize, char) -> bool| {

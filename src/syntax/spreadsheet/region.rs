@@ -18,7 +18,8 @@ pub fn find_table(
     vocabulary: &SpreadsheetVocabulary,
 ) -> Option<Vec<Vec<Span>>> {
     if let Some(open) = records.iter().flatten().find(|field| field.lacks_closing_quote) {
-        context.report(unclosed_quote(context.span(open.content.start..open.content.start + 1)));
+        let quote = open.position.start as usize;
+        context.report(unclosed_quote(context.span(quote..quote + 1)));
         return None;
     }
     let lines = FilledRow::all(context.text, records);

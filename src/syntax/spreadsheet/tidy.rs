@@ -46,8 +46,7 @@ fn find_insertions(sheet: &Decoded, vocabulary: &SpreadsheetVocabulary) -> Optio
     }
     let pad = |line: &FilledRow, length: usize| {
         let missing = length.checked_sub(line.fields.len()).filter(|&missing| missing > 0)?;
-        let last = line.fields.last()?.content.end;
-        let end = text[last..].find('\n').map_or(text.len(), |rest| last + rest);
+        let end = line.fields.last()?.record_end(text);
         Some((end, char::from(separator).to_string().repeat(missing)))
     };
     let mut insertions: Vec<_> = header.body.iter().filter_map(|line| pad(line, columns)).collect();
