@@ -32,14 +32,13 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
 }
 
 fn decode_text(name: &str, bytes: &[u8]) -> Result<Decoded, Diagnostic> {
-    let (encoding, bom_length) =
-        Encoding::for_bom(bytes).unwrap_or_else(|| (detect_encoding(bytes), 0));
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[bom_length..]);
-    let is_document = |text: &str| DOCUMENT_SIGNATURES.iter().any(|start| text.starts_with(start));
-    let Some(text) = text.filter(|text| !text.contains('\0') && !is_document(text)) else {
+    // A byte-order mark overrides the encoding that is given.
+    let (text, encoding, is_malformed) = detect_encoding(bytes).decode(bytes);
+    let is_document = DOCUMENT_SIGNATURES.iter().any(|start| text.starts_with(start));
+    if is_malformed || is_document || text.contains('\0') {
         return Err(Diagnostic::error("not-text", format!("`{name}` is not a plain text file"))
             .help("Save it again in UTF-8: rules as plain text, and a spreadsheet as CSV."));
-    };
+    }
     let text = normalise_line_ends(text.trim_end_matches(END_OF_FILE));
     Ok(Decoded { name: name.into(), text, sheet: None, is_guessed: encoding == WINDOWS_1252 })
 }
@@ -69,9 +68,7 @@ impl Decoded {
 
     /// Refuses to have the text written back if its encoding was guessed, as that could garble it.
     pub fn check_rewritable(&self) -> Result<(), Diagnostic> {
-        let Some(offset) = self.text.find(|x: char| self.is_guessed && !x.is_ascii()) else {
-            return Ok(());
-        };
+        let Some((offset, _)) = self.first_guessed() else { return Ok(()) };
         let message = format!("`{}` is not in UTF-8, so it is left as it is", self.name);
         let line = self.text[..offset].matches('\n').count() + 1;
         Err(Diagnostic::error("guessed-encoding", message)
@@ -81,8 +78,7 @@ impl Decoded {
 
     /// Adds the text to `sources`, with a warning if its encoding may be wrong.
     pub fn add_to(self, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> FileId {
-        let first_guessed =
-            self.text.char_indices().find(|(_, x)| self.is_guessed && !x.is_ascii());
+        let first_guessed = self.first_guessed();
         let message = format!("`{}` is not in UTF-8, so it is read as Windows-1252", self.name);
         let file = sources.add(self.name, self.text);
         sources.mark_sheet(file, self.sheet);
@@ -93,6 +89,11 @@ impl Decoded {
                 .help("Save it as UTF-8. A spreadsheet may call that \"CSV UTF-8\".")
         }));
         file
+    }
+
+    /// The first character that another encoding might read differently, with its offset.
+    fn first_guessed(&self) -> Option<(usize, char)> {
+        self.is_guessed.then(|| self.text.char_indices().find(|(_, x)| !x.is_ascii()))?
     }
 }
 

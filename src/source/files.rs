@@ -138,8 +138,7 @@ impl Sources {
     }
 
     pub fn spreadsheets_referenced_in(&self, rules: Span) -> impl Iterator<Item = &SourceFile> {
-        let files = self.files.iter().map(Arc::as_ref);
-        files.filter(move |file| file.referenced_at.is_some_and(|span| rules.contains(span)))
+        self.files().filter(move |file| file.referenced_at.is_some_and(|span| rules.contains(span)))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
