@@ -2,7 +2,7 @@
 
 use super::fields::is_blank;
 use super::figures::with_times_sign;
-use super::names::{SpreadsheetVocabulary, to_identifier};
+use super::names::{SpreadsheetVocabulary, parse_truth, to_identifier};
 use super::numbers::{DecimalStyle, NumericCell, parse_mixed_fraction};
 use super::{IGNORE_COLUMN_NOTE, mangled};
 use crate::source::{Diagnostic, Span};
@@ -87,11 +87,7 @@ impl<'a> CellParser<'a> {
             return self.parse_expression(span, is_heading);
         }
         let name = self.vocabulary.resolve(text);
-        let kind = match name.as_str() {
-            "yes" | "true" => ExprKind::Bool(true),
-            "no" | "false" => ExprKind::Bool(false),
-            _ => ExprKind::Name(name),
-        };
+        let kind = parse_truth(&name).map_or(ExprKind::Name(name), ExprKind::Bool);
         Some(Expr { kind, span })
     }
 

@@ -1,7 +1,5 @@
 //! Finds a spreadsheet's header, which may lie under titles and take two rows.
 
-use rustc_hash::FxHashMap;
-
 use super::fields::CsvField;
 use super::lines::{FilledRow, is_quantity};
 use super::names::{SpreadsheetVocabulary, to_identifier};
@@ -92,14 +90,6 @@ fn starts_two_row_header(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabular
         && (first + 1..lower.fields.len()).any(is_subheading)
 }
 
-/// The commonest number of filled cells, among rows that have several.
-pub fn modal_width(lines: &[FilledRow]) -> usize {
-    let mut counts = FxHashMap::<usize, usize>::default();
-    let widths = lines.iter().map(|line| line.texts.len()).filter(|&width| width > 1);
-    widths.for_each(|width| *counts.entry(width).or_default() += 1);
-    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(1, |(width, _)| width)
-}
-
 fn header_position(
     lines: &[&FilledRow],
     width: usize,
@@ -160,12 +150,12 @@ fn count_full_titles(lines: &[&FilledRow], vocabulary: &SpreadsheetVocabulary) -
     let (first, rest) = lines.split_first().filter(|(first, _)| {
         !first.names_subject(vocabulary) && !first.texts.iter().any(|text| text.starts_with('#'))
     })?;
-    let is_title = |line: &&&FilledRow| !line.has_figure() && !line.names_subject(vocabulary);
+    let is_title = |line: &&&FilledRow| !line.has_number() && !line.names_subject(vocabulary);
     let subtitles = rest.iter().take_while(is_title).count();
     match rest[subtitles..] {
         [header, below, ..] if header.is_surely_header(below, vocabulary) => Some(1 + subtitles),
         // An enum's heading is never a figure.
-        _ if first.has_figure() && subtitles == 1 && vocabulary.parameters.is_empty() => Some(1),
+        _ if first.has_number() && subtitles == 1 && vocabulary.parameters.is_empty() => Some(1),
         [header, ..] if !first.has_quantity() && heads_with_parameter(header, vocabulary) => {
             Some(1 + subtitles)
         }

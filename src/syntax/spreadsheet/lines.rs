@@ -1,8 +1,10 @@
 //! A spreadsheet's filled rows, and the signs that one is a header, data or a note.
 
+use rustc_hash::FxHashMap;
+
 use super::fields::{CsvField, CsvRecord};
 use super::mangled::is_error_value;
-use super::names::{SpreadsheetVocabulary, to_identifier};
+use super::names::{SpreadsheetVocabulary, parse_truth, to_identifier};
 use super::numbers::{NumericCell, is_vulgar_fraction};
 
 pub struct FilledRow<'a> {
@@ -13,10 +15,13 @@ pub struct FilledRow<'a> {
 }
 
 impl<'a> FilledRow<'a> {
-    /// The records that are not blank.
-    pub fn all(source: &'a str, records: &'a [CsvRecord]) -> Vec<Self> {
+    /// The records that are neither blank nor comments, and their usual number of filled cells.
+    pub fn all(source: &'a str, records: &'a [CsvRecord]) -> (Vec<Self>, usize) {
         let lines = records.iter().map(|fields| Self::new(source, fields));
-        lines.filter(|line| !line.texts.is_empty()).collect()
+        let mut lines: Vec<_> = lines.filter(|line| !line.texts.is_empty()).collect();
+        let width = modal_width(&lines);
+        lines.retain(|line| !line.is_comment(width));
+        (lines, width)
     }
 
     fn new(source: &'a str, fields: &'a [CsvField]) -> Self {
@@ -45,8 +50,8 @@ impl<'a> FilledRow<'a> {
         self.fields[0].position.row
     }
 
-    pub fn has_figure(&self) -> bool {
-        self.texts.iter().any(|text| is_figure(text))
+    pub fn has_number(&self) -> bool {
+        self.texts.iter().any(|text| is_number(text))
     }
 
     fn has_grid_corner(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
@@ -78,15 +83,14 @@ impl<'a> FilledRow<'a> {
         let mut pairs = self.texts.iter().zip(&below.texts);
         self.has_grid_corner(vocabulary)
             || self.names_subject(vocabulary)
-                && !self.has_figure()
-                && pairs.any(|(text, under)| is_word(text) && is_figure(under))
+                && !self.has_number()
+                && pairs.any(|(text, under)| is_word(text) && is_number(under))
     }
 
     /// A header names the parameters, if there are any, and holds no figure, yes or no.
     pub fn is_surely_data(&self, vocabulary: &SpreadsheetVocabulary) -> bool {
-        let is_truth =
-            |text: &&str| matches!(&*to_identifier(text), "yes" | "no" | "true" | "false");
-        let has_value = self.has_figure() || self.texts[1..].iter().any(is_truth);
+        let is_truth = |text: &&str| parse_truth(&to_identifier(text)).is_some();
+        let has_value = self.has_number() || self.texts[1..].iter().any(is_truth);
         !self.names_subject(vocabulary) && (has_value || !vocabulary.parameters.is_empty())
     }
 
@@ -97,7 +101,7 @@ impl<'a> FilledRow<'a> {
     }
 
     /// A `#` alone may head a column of row numbers, and `#1` may start a name.
-    pub fn is_comment(&self, width: usize) -> bool {
+    fn is_comment(&self, width: usize) -> bool {
         match self.texts[0].strip_prefix('#') {
             Some("") => self.texts.len() < width.max(2),
             Some(rest) => !rest.starts_with(char::is_numeric) && !is_error_value(self.texts[0]),
@@ -107,11 +111,20 @@ impl<'a> FilledRow<'a> {
     }
 }
 
-fn is_figure(text: &str) -> bool {
+/// The commonest number of filled cells, among rows that have several.
+fn modal_width(lines: &[FilledRow]) -> usize {
+    let mut counts = FxHashMap::<usize, usize>::default();
+    let widths = lines.iter().map(|line| line.texts.len()).filter(|&width| width > 1);
+    widths.for_each(|width| *counts.entry(width).or_default() += 1);
+    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(1, |(width, _)| width)
+}
+
+/// A number or a target such as `4+`, with no unit.
+fn is_number(text: &str) -> bool {
     NumericCell::parse(text.trim_end_matches('+')).is_some()
 }
 
-/// A figure in any dress: `24"`, `-1`, `4+*`, `1:2` or `D6`.
+/// Whether the text starts like a figure: `24"`, `-1`, `4+*`, `1:2` or `D6`.
 pub fn is_quantity(text: &str) -> bool {
     text.trim_start_matches(['+', '-', '−', '–', '.', '<', '>', '=', ' ', 'd', 'D'])
         .starts_with(|x: char| x.is_ascii_digit() || is_vulgar_fraction(x))

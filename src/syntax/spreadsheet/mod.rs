@@ -29,6 +29,7 @@ use super::context::ParseContext;
 use super::tree::{Cell, CellKind, Row};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use cells::CellParser;
+use fields::CsvRecord;
 use numbers::DecimalStyle;
 
 /// A note for an invalid cell that may only be a remark.
@@ -42,10 +43,7 @@ pub fn read_spreadsheet(
     referenced_at: Span,
     vocabulary: &SpreadsheetVocabulary,
 ) -> Result<Vec<Row>, Vec<Diagnostic>> {
-    let (separator, records) =
-        fields::parse_csv(&sources.file(file).text, sources.file(file).sheet.is_some());
-    let positions = records.iter().flatten().map(|field| field.position).collect();
-    sources.mark_spreadsheet(file, referenced_at, positions);
+    let (separator, records) = load_records(sources, file, referenced_at);
     let context = ParseContext::new(file, &sources.file(file).text);
     let Some(grid) = region::find_table(&context, &records, vocabulary) else {
         return Err(context.into_diagnostics());
@@ -59,12 +57,7 @@ pub fn read_spreadsheet(
             || heading.contains('\\')
     };
     let figures = (0..grid[0].len()).filter(|at| !is_key(at)).flat_map(|at| column(at).skip(1));
-    let usual =
-        if separator == b',' { DecimalStyle::CommaSeparated } else { DecimalStyle::Unknown };
-    let sheet_style = match DecimalStyle::infer(figures, usual) {
-        DecimalStyle::Unknown => usual,
-        shown => shown,
-    };
+    let sheet_style = DecimalStyle::of_sheet(figures, separator);
     let styles: Vec<_> =
         (0..grid[0].len()).map(|index| DecimalStyle::infer(column(index), sheet_style)).collect();
 
@@ -83,4 +76,13 @@ pub fn read_spreadsheet(
     let rows = rows.collect();
     let diagnostics = context.into_diagnostics();
     if diagnostics.is_empty() { Ok(rows) } else { Err(diagnostics) }
+}
+
+/// The file's separator and records. It also gives `sources` the position of each cell.
+fn load_records(sources: &mut Sources, file: FileId, referenced_at: Span) -> (u8, Vec<CsvRecord>) {
+    let (separator, records) =
+        fields::parse_csv(&sources.file(file).text, sources.file(file).sheet.is_some());
+    let positions = records.iter().flatten().map(|field| field.position).collect();
+    sources.mark_spreadsheet(file, referenced_at, positions);
+    (separator, records)
 }

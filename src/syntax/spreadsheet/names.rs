@@ -6,6 +6,7 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 use unicode_normalization::UnicodeNormalization;
 
 use super::fields::is_blank;
+use crate::source::english::capitalise;
 use crate::syntax::token::TokenKind;
 
 const APOSTROPHES: [char; 2] = ['\'', '’'];
@@ -30,14 +31,13 @@ impl SpreadsheetVocabulary<'_> {
         self.find_parameter(&name).or_else(declared).cloned().unwrap_or(name)
     }
 
-    fn find_parameter(&self, folded: &str) -> Option<&String> {
-        let case_insensitive =
-            || self.parameters.iter().filter(|x| x.to_lowercase() == folded).min();
-        self.parameters.iter().find(|x| *x == folded).or_else(case_insensitive)
+    fn find_parameter(&self, name: &str) -> Option<&String> {
+        let case_insensitive = || self.parameters.iter().filter(|x| x.to_lowercase() == name).min();
+        self.parameters.iter().find(|x| *x == name).or_else(case_insensitive)
     }
 
     pub fn is_item_name(&self, text: &str) -> bool {
-        let [own, name] = [&self.item_name, text].map(|name| to_identifier(name).replace('_', ""));
+        let [own, name] = [self.item_name.as_str(), text].map(folded);
         own == name || name.strip_suffix('s') == Some(&own)
     }
 
@@ -90,6 +90,14 @@ impl SpreadsheetVocabulary<'_> {
     }
 }
 
+pub fn parse_truth(name: &str) -> Option<bool> {
+    match name {
+        "yes" | "true" => Some(true),
+        "no" | "false" => Some(false),
+        _ => None,
+    }
+}
+
 /// The value of `TRUE` or `FALSE` as a spreadsheet in another language exports it.
 pub fn translated_truth(text: &str) -> Option<bool> {
     const TRUE: &str = "WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SAND SANN TOSI PRAWDA PRAVDA IGAZ ИСТИНА DOĞRU";
@@ -107,11 +115,12 @@ pub fn to_identifier(text: &str) -> String {
 
 /// `vs_foot` as `VsFoot`.
 pub fn to_type_name(heading: &str) -> String {
-    let capitalised = heading.split('_').flat_map(|word| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
-    });
-    capitalised.collect()
+    heading.split('_').map(capitalise).collect()
+}
+
+/// The text without its case or the breaks between its words, so that `Light Horse` is `LightHorse`.
+pub fn folded(text: &str) -> String {
+    to_identifier(text).replace('_', "")
 }
 
 fn split_words(text: &str) -> impl Iterator<Item = &str> {

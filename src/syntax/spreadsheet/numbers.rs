@@ -41,6 +41,14 @@ impl DecimalStyle {
             _ => Self::Unknown,
         }
     }
+
+    /// The style of a whole sheet: the one that its cells agree on, or else its separator's.
+    pub fn of_sheet<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
+        match Self::infer(cells, Self::Unknown) {
+            Self::Unknown if separator == b',' => Self::CommaSeparated,
+            shown => shown,
+        }
+    }
 }
 
 impl<'a> NumericCell<'a> {

@@ -1,7 +1,7 @@
 //! Cuts the table out of a spreadsheet, from among its titles, notes and blank rows and columns.
 
 use super::fields::{CsvField, CsvRecord};
-use super::header::{Header, modal_width};
+use super::header::Header;
 use super::lines::{FilledRow, is_quantity};
 use super::names::{SpreadsheetVocabulary, to_identifier};
 use super::notes::without_notes;
@@ -22,9 +22,8 @@ pub fn find_table(
         context.report(unclosed_quote(context.span(quote..quote + 1)));
         return None;
     }
-    let lines = FilledRow::all(context.text, records);
-    let width = modal_width(&lines);
-    let lines: Vec<_> = lines.iter().filter(|line| !line.is_comment(width)).collect();
+    let (lines, width) = FilledRow::all(context.text, records);
+    let lines: Vec<_> = lines.iter().collect();
     let Some(header) = Header::find(&lines, width, vocabulary) else {
         context.report(no_header(context, lines.first().copied(), &vocabulary.item_name));
         return None;
@@ -53,8 +52,7 @@ pub fn find_table(
         context.report(no_heading(stray, header.line.row()));
         return None;
     }
-    let rows = rows.iter().take_while(|_| !context.is_over_error_limit());
-    let rows = rows.filter_map(|line| table.cells(line).map_err(|x| context.report(*x)).ok()?);
+    let rows = rows.iter().filter_map(|line| table.cells(line));
     Some(std::iter::once(headings).chain(rows).collect())
 }
 
@@ -117,15 +115,15 @@ impl<'a> Table<'a> {
     }
 
     /// `None` if the line has nothing in the table's columns.
-    fn cells(&self, line: &FilledRow) -> Result<Option<Vec<Span>>, Box<Diagnostic>> {
+    fn cells(&self, line: &FilledRow) -> Option<Vec<Span>> {
         if self.headings.iter().all(|&(column, _)| line.text(column).is_empty()) {
-            return Ok(None);
+            return None;
         }
         let end = line.fields[line.fields.len() - 1].content.end;
         let cell = |&(column, _): &(usize, &CsvField)| {
             line.fields.get(column).map_or(self.context.span(end..end), |x| self.span(x))
         };
-        Ok(Some(self.headings.iter().map(cell).collect()))
+        Some(self.headings.iter().map(cell).collect())
     }
 
     /// A cell that has no heading, and is more than a remark beside the table.

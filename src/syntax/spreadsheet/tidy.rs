@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::fields::parse_csv;
-use super::header::{Header, modal_width};
+use super::header::Header;
 use super::lines::FilledRow;
 use super::names::SpreadsheetVocabulary;
 use crate::source::Decoded;
@@ -36,9 +36,8 @@ fn find_insertions(sheet: &Decoded, vocabulary: &SpreadsheetVocabulary) -> Optio
     if records.last()?.last()?.lacks_closing_quote {
         return None;
     }
-    let lines = FilledRow::all(text, &records);
-    let width = modal_width(&lines);
-    let lines: Vec<_> = lines.iter().filter(|line| !line.is_comment(width)).collect();
+    let (lines, width) = FilledRow::all(text, &records);
+    let lines: Vec<_> = lines.iter().collect();
     let header = Header::find(&lines, width, vocabulary)?;
     let columns = header.fields.iter().rposition(|field| field.is_filled())? + 1;
     if columns.saturating_mul(header.body.len()) > SHEET_CELLS.max {

@@ -77,7 +77,7 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
     };
     let declared = ty.map(|ty| declared_content(ty, names));
     let style = decimal_style(sheet, column, declared);
-    let mut reader = CellReader::new(&context, (&vocabulary, names), style);
+    let mut reader = CellReader::new(&context, &vocabulary, names, style);
     let readings: Vec<_> = sheet.cells(column).map(|(span, _)| reader.read(span)).collect();
     let mut parser = ColumnParser {
         reader,

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::SpreadsheetVocabulary;
 use super::numbers::DecimalStyle;
-use super::{fields, region, split_unit};
+use super::{fields, load_records, region, split_unit};
 use crate::source::{Diagnostic, FileId, SourceFile, Sources, Span};
 use crate::syntax::context::ParseContext;
 use crate::syntax::tree::{
@@ -35,7 +35,6 @@ pub struct RuleNames {
     pub constants: FxHashSet<String>,
     /// The names under which modules are used.
     pub modules: FxHashSet<String>,
-
     /// The keys of each enum's and ladder's words.
     pub enums: FxHashMap<String, FxHashSet<String>>,
     /// The keys of the words of other modules.
@@ -63,7 +62,7 @@ struct EnumSheet {
     names: Arc<OnceLock<RuleNames>>,
     headings: Vec<Heading>,
     rows: Vec<(RowName, Vec<Span>)>,
-    is_comma_separated: bool,
+    separator: u8,
     decimal_style: OnceLock<DecimalStyle>,
 }
 
@@ -74,10 +73,7 @@ pub fn read_enum_sheet(
     request: &EnumSheetRequest,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Vec<Row>> {
-    let (separator, records) =
-        fields::parse_csv(&sources.file(file).text, sources.file(file).sheet.is_some());
-    let positions = records.iter().flatten().map(|field| field.position).collect();
-    sources.mark_spreadsheet(file, request.source.path.span, positions);
+    let (separator, records) = load_records(sources, file, request.source.path.span);
     let context = ParseContext::new(file, &sources.file(file).text);
     let grid = region::find_table(&context, &records, request.vocabulary);
     drop(records);
@@ -85,12 +81,12 @@ pub fn read_enum_sheet(
         let header = grid.remove(0);
         let headings = headings::read(&context, &header, request)?;
         let name_columns = row_names::find_columns(&context, &headings, &grid, request)?;
-        let rows = row_names::read(&context, grid, (&headings, &name_columns), request);
+        let rows = row_names::read(&context, grid, &headings, &name_columns, request);
         Some((headings, name_columns, rows))
     });
     diagnostics.extend(context.into_diagnostics());
     let (headings, name_columns, rows) = layout?;
-    let sheet = EnumSheet::new(sources, (file, separator), request, headings, rows);
+    let sheet = EnumSheet::new(sources, file, separator, request, headings, rows);
     let mut rows = sheet.to_rows(&name_columns);
     // An amendment's names are the base's, however it heads them.
     if let Some(heading) = request.base.and_then(|base| base.first()?.cells.first()) {
@@ -99,7 +95,7 @@ pub fn read_enum_sheet(
     Some(rows)
 }
 
-/// Has the columns of a ladder's `rows` that a block declares read as an enum's are.
+/// Defers the columns of a ladder's `rows` that its block declares, to be read as an enum's are.
 pub fn defer_ladder_columns(
     sources: &Sources,
     rows: &mut [Row],
@@ -121,7 +117,7 @@ pub fn defer_ladder_columns(
         (RowName { word: spelling_of(context.slice(span)), span, twin: None }, cells)
     });
     let separator = fields::parse_csv(&file.text, file.sheet.is_some()).0;
-    let sheet = EnumSheet::new(sources, (id, separator), request, headings, named.collect());
+    let sheet = EnumSheet::new(sources, id, separator, request, headings, named.collect());
     for (at, heading) in sheet.headings.iter().enumerate() {
         let Some(field) = &heading.declaration else { continue };
         if at == key || at == words {
@@ -142,7 +138,8 @@ pub fn defer_ladder_columns(
 impl EnumSheet {
     fn new(
         sources: &Sources,
-        (file, separator): (FileId, u8),
+        file: FileId,
+        separator: u8,
         request: &EnumSheetRequest,
         headings: Vec<Heading>,
         rows: Vec<(RowName, Vec<Span>)>,
@@ -154,7 +151,7 @@ impl EnumSheet {
             names: request.names.clone(),
             headings,
             rows,
-            is_comma_separated: separator == b',',
+            separator,
             decimal_style: OnceLock::new(),
         })
     }
@@ -207,20 +204,13 @@ impl EnumSheet {
     /// The notation of the whole sheet, for a column that shows none of its own.
     fn decimal_style(&self) -> DecimalStyle {
         *self.decimal_style.get_or_init(|| {
-            let usual = match self.is_comma_separated {
-                true => DecimalStyle::CommaSeparated,
-                false => DecimalStyle::Unknown,
-            };
             // A list's `1,5` is no decimal.
             let is_list = |field: &Field| {
                 matches!(field.ty.as_ref().map(|ty| &ty.kind), Some(TypeKind::List(_)))
             };
             let columns = (0..self.headings.len())
                 .filter(|&at| !self.headings[at].declaration.as_ref().is_some_and(is_list));
-            match DecimalStyle::infer(columns.flat_map(|at| self.figures(at)), usual) {
-                DecimalStyle::Unknown => usual,
-                shown => shown,
-            }
+            DecimalStyle::of_sheet(columns.flat_map(|at| self.figures(at)), self.separator)
         })
     }
 }

@@ -8,6 +8,7 @@ use super::{RuleNames, spelling_of};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
 use crate::syntax::spreadsheet::cells::CellParser;
+use crate::syntax::spreadsheet::names::parse_truth;
 use crate::syntax::spreadsheet::numbers::DecimalStyle;
 use crate::syntax::spreadsheet::{
     SpreadsheetVocabulary, mangled, split_figures, split_unit, strip_footnote,
@@ -46,7 +47,8 @@ pub struct CellReader<'a> {
 impl<'a> CellReader<'a> {
     pub fn new(
         context: &'a ParseContext<'a>,
-        (vocabulary, names): (&'a SpreadsheetVocabulary<'a>, &'a RuleNames),
+        vocabulary: &'a SpreadsheetVocabulary<'a>,
+        names: &'a RuleNames,
         style: DecimalStyle,
     ) -> Self {
         let parser = CellParser::new(context, vocabulary);
@@ -81,11 +83,11 @@ impl<'a> CellReader<'a> {
                 return Reading::Text(self.word(span));
             }
         }
-        match &*strip_footnote(text).to_lowercase() {
-            "yes" | "true" => return Reading::Truth(true),
-            "no" | "false" => return Reading::Truth(false),
-            _ if is_placeholder(text) => return Reading::Blank,
-            _ => {}
+        if let Some(truth) = parse_truth(&strip_footnote(text).to_lowercase()) {
+            return Reading::Truth(truth);
+        }
+        if is_placeholder(text) {
+            return Reading::Blank;
         }
         if let Some(figure) = self.figure(span) {
             return figure;
@@ -192,7 +194,6 @@ impl<'a> CellReader<'a> {
                 {
                     pending.extend(arguments.iter().map(|argument| &argument.value));
                 }
-
                 // `15 (leather)` parses as a call.
                 ExprKind::Call(callee, _)
                     if !matches!(callee.kind, ExprKind::Name(_) | ExprKind::Field(..)) =>

@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::context::ParseContext;
 use crate::syntax::spreadsheet::figures::is_figure;
 use crate::syntax::spreadsheet::mangled::is_error_value;
-use crate::syntax::spreadsheet::to_identifier;
+use crate::syntax::spreadsheet::names::{folded, parse_truth, to_identifier};
 use crate::syntax::tree::{Name, Word};
 use crate::syntax::words::{is_name, word_source};
 
@@ -51,9 +51,7 @@ fn guess_column(
 ) -> usize {
     let vocabulary = request.vocabulary;
     let texts = |at: usize| rows.iter().map(move |row| context.slice(row[at]));
-    let is_value = |text: &str| {
-        is_figure(text) || matches!(&*to_identifier(text), "yes" | "no" | "true" | "false")
-    };
+    let is_value = |text: &str| is_figure(text) || parse_truth(&to_identifier(text)).is_some();
     let has_words = |at: &usize| texts(*at).any(|text| !text.is_empty() && !is_value(text));
     let ranks = headings.iter().map(|x| rank(&x.word.spelling, &vocabulary.item_name));
     let ranked: Vec<_> = ranks.zip(0..).filter_map(|(rank, at)| Some((rank?, at))).collect();
@@ -79,7 +77,7 @@ fn guess_column(
 
 /// How surely a heading stands over the names, best first: `Unit`, `Unit Name`, `Name`.
 fn rank(heading: &str, enum_name: &str) -> Option<u8> {
-    let [heading, own] = [heading, enum_name].map(|text| to_identifier(text).replace('_', ""));
+    let [heading, own] = [heading, enum_name].map(folded);
     let is_plural = |plural: &str, of: &str| {
         [("s", ""), ("es", ""), ("ies", "y")].iter().any(|(many, one)| {
             plural.strip_suffix(many).is_some_and(|stem| of.strip_suffix(one) == Some(stem))
@@ -97,7 +95,8 @@ fn rank(heading: &str, enum_name: &str) -> Option<u8> {
 pub fn read(
     context: &ParseContext,
     grid: Vec<Vec<Span>>,
-    (headings, columns): (&[Heading], &[usize]),
+    headings: &[Heading],
+    columns: &[usize],
     request: &EnumSheetRequest,
 ) -> Vec<(RowName, Vec<Span>)> {
     let (mut rows, mut nameless) = (Vec::new(), Vec::new());
@@ -128,7 +127,7 @@ pub fn read(
         let warning = Diagnostic::warning("nameless-row", message).label(first, label);
         context.report(warning.help("Name it or, to leave it out, start it with `#`."));
     }
-    mark_twins(context, &mut rows, (headings, columns), request);
+    mark_twins(context, &mut rows, headings, columns, request);
     rows
 }
 
@@ -154,7 +153,8 @@ fn name_of_row(
 fn mark_twins(
     context: &ParseContext,
     rows: &mut [(RowName, Vec<Span>)],
-    (headings, columns): (&[Heading], &[usize]),
+    headings: &[Heading],
+    columns: &[usize],
     request: &EnumSheetRequest,
 ) {
     let mut firsts = FxHashMap::default();
