@@ -7,6 +7,9 @@ use super::mangled::is_error_value;
 use super::names::{SpreadsheetVocabulary, parse_truth, to_identifier};
 use super::numbers::{NumericCell, is_vulgar_fraction};
 
+/// How many rows are used to judge what a column holds.
+const SAMPLE_ROWS: usize = 200;
+
 pub struct FilledRow<'a> {
     source: &'a str,
     pub fields: &'a [CsvField],
@@ -117,6 +120,11 @@ fn modal_width(lines: &[FilledRow]) -> usize {
     let widths = lines.iter().map(|line| line.texts.len()).filter(|&width| width > 1);
     widths.for_each(|width| *counts.entry(width).or_default() += 1);
     counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(1, |(width, _)| width)
+}
+
+/// The first filled cells of a column.
+pub fn sample<'a>(lines: &[&FilledRow<'a>], column: usize) -> impl Iterator<Item = &'a str> {
+    lines.iter().take(SAMPLE_ROWS).map(move |line| line.text(column)).filter(|x| !x.is_empty())
 }
 
 /// A number or a target such as `4+`, with no unit.

@@ -17,6 +17,7 @@ mod notes;
 mod numbers;
 mod region;
 mod tidy;
+mod titles;
 
 pub use enum_sheet::{EnumSheetRequest, RuleNames, defer_ladder_columns, read_enum_sheet};
 pub use figures::{bare_figure, split_figures, split_unit, strip_footnote};
