@@ -1,44 +1,21 @@
-//! Parses one column of an enum's sheet: decides what it holds, and which cells do not fit.
+//! Parses one column of an enum's sheet: fits each cell to what the column holds.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::advice::Advisor;
+use super::content::{self, Content};
 use super::reading::{CellReader, Reading, part_of};
 use super::{EnumSheet, RuleNames, tags};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::context::ParseContext;
 use crate::syntax::spreadsheet::numbers::DecimalStyle;
 use crate::syntax::spreadsheet::{
-    SpreadsheetVocabulary, bare_figure, judge_dice_codes, judge_fractions, to_identifier,
-    translated_truth,
+    SpreadsheetVocabulary, bare_figure, judge_dice_codes, judge_fractions,
 };
-use crate::syntax::tree::ExprKind::{Bool, Dice, Int, Number, OrMore, Unary};
 use crate::syntax::tree::{
     Argument, Cell, CellKind, Expr, ExprKind, Name, ParsedColumn, Type, TypeKind, Word,
 };
 use crate::syntax::words::{is_name, word_source};
-
-const TICKS: [&str; 12] = ["✓", "✔", "✔️", "☑", "✅", "√", "•", "●", "■", "+", "y", "x"];
-const CROSSES: [&str; 7] = ["✗", "✘", "×", "☐", "❌", "○", "n"];
-
-/// What a column holds.
-#[derive(Clone, Copy)]
-enum Content<'a> {
-    Figures {
-        are_whole: bool,
-    },
-    /// With only ticks, a blank is `no`.
-    Truths {
-        has_only_ticks: bool,
-        has_real_tick: bool,
-    },
-    /// Words that are declared. With their enum, any other is missing.
-    Words(Option<(&'a str, &'a FxHashSet<String>)>),
-    OwnWords,
-    Tags,
-    List,
-    Record(&'a Type),
-}
 
 /// Why a cell gives no value.
 enum Gap {
@@ -75,10 +52,15 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         items: &names.items,
         declared: &names.declared,
     };
-    let declared = ty.map(|ty| declared_content(ty, names));
+    let declared = ty.map(|ty| content::declared(ty, names));
     let style = decimal_style(sheet, column, declared);
     let mut reader = CellReader::new(&context, &vocabulary, names, style);
     let readings: Vec<_> = sheet.cells(column).map(|(span, _)| reader.read(span)).collect();
+    let content = match declared {
+        Some(Content::Truths { .. }) => content::truths(&reader, &readings),
+        Some(declared) => declared,
+        None => content::infer(sheet, column, &reader, &readings, stand_in),
+    };
     let mut parser = ColumnParser {
         reader,
         advisor: Advisor { sheet, column, context: &context },
@@ -89,11 +71,6 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         spellings: FxHashMap::default(),
         has_plain_figure: readings.iter().any(|x| matches!(x, Reading::Figure(_, u) if u != "x")),
         mixed_units: None,
-    };
-    let content = match declared {
-        Some(Content::Truths { .. }) => parser.truths(&readings),
-        Some(declared) => declared,
-        None => parser.infer(&readings, stand_in),
     };
     let example = parser.example(content, &readings);
     let mut doubt = None;
@@ -170,27 +147,6 @@ fn record_name(ty: &Type) -> Option<&str> {
     if let TypeKind::Named(path) = &ty.kind { Some(&path.first()?.text) } else { None }
 }
 
-fn declared_content<'a>(ty: &'a Type, names: &'a RuleNames) -> Content<'a> {
-    let name = match &ty.kind {
-        TypeKind::Range(..) | TypeKind::D66 => return Content::Figures { are_whole: true },
-        TypeKind::List(_) => return Content::List,
-        TypeKind::Record(_) => return Content::Record(ty),
-        TypeKind::Named(path) => match &path[..] {
-            [only] => only.text.as_str(),
-            _ => return Content::Words(None),
-        },
-    };
-    match name {
-        _ if names.records.contains_key(name) => Content::Record(ty),
-        _ if let Some(words) = names.enums.get(name) => Content::Words(Some((name, words))),
-        "Int" | "Pool" => Content::Figures { are_whole: true },
-        "Number" => Content::Figures { are_whole: false },
-        "Bool" => Content::Truths { has_only_ticks: false, has_real_tick: false },
-        "Tags" => Content::Tags,
-        _ => Content::OwnWords,
-    }
-}
-
 /// The column's own notation. Only a doubtful number makes the rest of the sheet worth a look.
 fn decimal_style(sheet: &EnumSheet, column: usize, declared: Option<Content>) -> DecimalStyle {
     let doubtful = |(_, text): (Span, &str)| {
@@ -217,102 +173,7 @@ fn decimal_style(sheet: &EnumSheet, column: usize, declared: Option<Content>) ->
     DecimalStyle::infer(figures, otherwise)
 }
 
-impl Content<'_> {
-    fn wanted(self) -> String {
-        match self {
-            Self::Figures { are_whole: true } => "a whole number or dice".into(),
-            Self::Figures { .. } => "a number or dice".into(),
-            Self::Truths { .. } => "yes or no".into(),
-            Self::Words(Some((name, _))) => format!("a word of `{name}`"),
-            Self::Words(None) | Self::OwnWords => "a word".into(),
-            Self::Tags => "a list of tags".into(),
-            Self::List => "a row of figures such as `4/6`".into(),
-            Self::Record(_) => "a figure for each field".into(),
-        }
-    }
-}
-
-impl<'a> ColumnParser<'a> {
-    fn texts<'r>(
-        &self,
-        readings: &'r [Reading],
-    ) -> impl Iterator<Item = &'r Word> + Clone + use<'r> {
-        readings.iter().filter_map(|x| if let Reading::Text(word) = x { Some(word) } else { None })
-    }
-
-    fn infer(&self, readings: &[Reading], stand_in: Option<&Expr>) -> Content<'a> {
-        let count = |test: fn(&Reading) -> bool| readings.iter().filter(|x| test(x)).count();
-        let stands_in = |test: fn(&ExprKind) -> bool| stand_in.is_some_and(|x| test(&x.kind));
-        let texts = self.texts(readings);
-        let heading = &self.advisor.sheet.headings[self.advisor.column].word.key;
-        let is_headed =
-            |name: &str| to_identifier(name).replace('_', "") == heading.replace('_', "");
-        let headed =
-            self.names.enums.iter().filter(|(name, _)| is_headed(name)).min_by_key(|x| x.0);
-        // `6 pdr` is a word of the enum that heads its column, but `6` is a number.
-        let is_of_headed = |(span, _): (Span, &str)| {
-            headed.is_some_and(|(_, words)| words.contains(&self.reader.word(span).key))
-        };
-        let cells = self.advisor.sheet.cells(self.advisor.column).zip(readings);
-        let has_figures = cells.clone().any(|(cell, reading)| match reading {
-            Reading::Figure(_, unit) => unit.is_empty() || !is_of_headed(cell),
-            Reading::Figures => !is_of_headed(cell),
-            _ => false,
-        });
-
-        let is_figure =
-            |x: &ExprKind| matches!(x, Int(_) | Number(_) | OrMore(_) | Dice { .. } | Unary(..));
-        if has_figures || stands_in(is_figure) {
-            return Content::Figures { are_whole: false };
-        }
-        let marks = texts.clone().filter(|word| self.mark(word, false).is_some()).count();
-        let truths = marks + count(|x| matches!(x, Reading::Truth(_)));
-        let others = texts.clone().count() - marks;
-        let has_literal = truths > marks;
-        if truths > others && (has_literal || others == 0) || stands_in(|x| matches!(x, Bool(_))) {
-            return self.truths(readings);
-        }
-        let has_all = |words: &FxHashSet<String>| texts.clone().all(|x| words.contains(&x.key));
-        let has_expression = count(|x| matches!(x, Reading::Expression(_))) > 0;
-        let has_other_enum = self.names.enums.values().any(has_all);
-        // A stray word is missing from a column that an enum heads, unless another enum has them all.
-        let is_its_column = |(_, words): &(&String, &FxHashSet<String>)| {
-            cells.clone().any(|(cell, _)| is_of_headed(cell)) && (has_all(words) || !has_other_enum)
-        };
-        match headed.filter(is_its_column) {
-            Some((name, words)) => Content::Words(Some((name, words))),
-            _ if has_expression && texts.clone().all(|x| self.reader.is_word(&x.key)) => {
-                Content::Words(None)
-            }
-            _ if others > 0 && !has_literal && has_other_enum => Content::Words(None),
-            _ if others == 0 && stand_in.is_none() => Content::Figures { are_whole: false },
-            _ => Content::OwnWords,
-        }
-    }
-
-    fn truths(&self, readings: &[Reading]) -> Content<'a> {
-        let has_real_tick = self
-            .texts(readings)
-            .any(|word| !word.spelling.is_ascii() && TICKS.contains(&word.spelling.as_str()));
-        let has_only_ticks = readings.iter().all(|reading| match reading {
-            Reading::Text(word) => self.mark(word, has_real_tick) != Some(false),
-            Reading::Truth(_) => false,
-            _ => true,
-        });
-        Content::Truths { has_only_ticks, has_real_tick }
-    }
-
-    /// The truth of a tick, a cross or `WAHR`. Beside a real tick, `x` is a cross.
-    fn mark(&self, word: &Word, has_real_tick: bool) -> Option<bool> {
-        match &*word.spelling.to_lowercase() {
-            _ if self.reader.is_word(&word.key) || self.names.items.contains(&word.key) => None,
-            "x" if has_real_tick => Some(false),
-            mark if TICKS.contains(&mark) => Some(true),
-            mark if CROSSES.contains(&mark) => Some(false),
-            _ => translated_truth(&word.spelling),
-        }
-    }
-
+impl ColumnParser<'_> {
     /// A stand-in that would suit the column.
     fn example(&self, content: Content, readings: &[Reading]) -> Option<String> {
         match content {
@@ -320,7 +181,7 @@ impl<'a> ColumnParser<'a> {
             Content::Truths { .. } => Some("no".into()),
             Content::OwnWords => Some("none".into()),
             Content::Words(_) => {
-                let declared = self.texts(readings).find(|word| self.reader.is_word(&word.key));
+                let declared = content::texts(readings).find(|word| self.reader.is_word(&word.key));
                 declared.map(|word| word_source(&word.key))
             }
             Content::List => Some("[0]".into()),
@@ -381,7 +242,8 @@ impl<'a> ColumnParser<'a> {
             (_, Reading::Unclear(error)) => Err(Gap::Unclear(error)),
             (Content::Truths { .. }, Reading::Truth(truth)) => value(ExprKind::Bool(truth)),
             (Content::Truths { has_real_tick, .. }, Reading::Text(word)) => {
-                value(ExprKind::Bool(self.mark(&word, has_real_tick).ok_or(Gap::Missing(None))?))
+                let truth = content::mark(&self.reader, &word, has_real_tick);
+                value(ExprKind::Bool(truth.ok_or(Gap::Missing(None))?))
             }
             (
                 Content::Truths { .. },

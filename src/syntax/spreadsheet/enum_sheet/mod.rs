@@ -1,11 +1,12 @@
 //! Reads a spreadsheet as the rows of an enum, where a cell is a mistake only if a rule reads it.
 //!
 //! Only the [`headings`] and the [`row_names`] are read at once. Every other cell is deferred:
-//! [`column`] parses a column on first use, from each cell's [`reading`] or its [`tags`], and
-//! [`advice`] words the error that a missing cell carries.
+//! [`column`] parses a column on first use, from its [`content`] and each cell's [`reading`] or
+//! [`tags`], and [`advice`] words the error that a missing cell carries.
 
 mod advice;
 mod column;
+mod content;
 mod headings;
 mod reading;
 mod row_names;

@@ -115,6 +115,10 @@ impl<'a> CellReader<'a> {
             || self.names.foreign_words.contains(key)
     }
 
+    pub fn is_item(&self, name: &str) -> bool {
+        self.names.items.contains(name)
+    }
+
     /// The cell as one number or roll.
     pub fn figure(&mut self, span: Span) -> Option<Reading> {
         let (bytes, unit) = split_unit(self.text(span))?;
@@ -177,13 +181,12 @@ impl<'a> CellReader<'a> {
 
     /// False for `S+1` or `Blast(3)`, which parse but are only text.
     fn is_declared(&self, expression: &Expr) -> bool {
-        let names = self.names;
         let mut pending = vec![expression];
         while let Some(next) = pending.pop() {
             match &next.kind {
                 ExprKind::Name(name) => {
-                    let is_known = names.items.contains(name)
-                        || names.modules.contains(name)
+                    let is_known = self.is_item(name)
+                        || self.names.modules.contains(name)
                         || self.is_word(name);
                     if !is_known {
                         return false;
