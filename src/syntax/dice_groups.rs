@@ -3,8 +3,8 @@
 //! It runs before the layout pass, which would take the braces for a block.
 
 use super::context::ParseContext;
-use super::dice::{split_operator, target_to_pattern};
 use super::keywords::kind_at;
+use super::shorthand::{split_operator, target_to_pattern};
 use super::token::Token;
 use super::token::TokenKind::*;
 use super::tree::ComparisonOperator::{Greater, Less};

@@ -4,7 +4,7 @@ use logos::Logos;
 
 use super::context::ParseContext;
 use super::token::{Token, TokenKind, first_line};
-use super::{dice, lexical_errors, verbatim_cells};
+use super::{dice, lexical_errors, shorthand, verbatim_cells};
 use crate::source::Diagnostic;
 
 /// Every token of the text, in order. Only spaces lie between them.
@@ -32,7 +32,7 @@ fn next_token(context: &ParseContext, offset: usize, previous: Option<Token>) ->
     let token =
         |kind, start, length| Some(Token { kind, span: context.span(start..start + length) });
     if let Some(previous) = previous
-        && let length @ 1.. = dice::shorthand_length(previous.kind, &context.text[offset..])
+        && let length @ 1.. = shorthand::shorthand_length(previous.kind, &context.text[offset..])
     {
         return token(TokenKind::Shorthand, offset, length);
     }

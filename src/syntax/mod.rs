@@ -11,7 +11,6 @@
 
 mod brackets;
 mod builder;
-
 mod context;
 mod dice;
 mod dice_groups;
@@ -34,6 +33,7 @@ mod precedence;
 mod printed_keys;
 mod printed_numbers;
 mod recovery;
+mod shorthand;
 mod spreadsheet;
 #[cfg(test)]
 mod tests;
@@ -52,7 +52,12 @@ lalrpop_util::lalrpop_mod!(
 pub use context::{DIAGNOSTIC_LIMIT, too_many_errors};
 pub use doc_text::DocText;
 pub use format::format;
+pub use highlight::highlight;
+#[cfg(feature = "cli")]
+pub use incomplete::is_incomplete;
 pub use keywords::ITEM_KEYWORDS;
+pub use normalised::NormalisedText;
+pub use precedence::Precedence;
 pub use printed_keys::{OddsNotation, PrintedOdds, is_half_open, parse_whole_key};
 pub use printed_numbers::{DashedPair, may_separate_thousands};
 pub use spreadsheet::{
@@ -61,12 +66,6 @@ pub use spreadsheet::{
     read_enum_sheet, read_spreadsheet, split_figures, split_unit, to_identifier, to_type_name,
     translated_truth,
 };
-
-pub use highlight::highlight;
-#[cfg(feature = "cli")]
-pub use incomplete::is_incomplete;
-pub use normalised::NormalisedText;
-pub use precedence::Precedence;
 pub use verbatim_cells::BUILT_IN_TYPES;
 
 use crate::source::{Diagnostic, FileId, limits, with_stack};

@@ -2,8 +2,8 @@
 
 use super::ErrorSite;
 use crate::source::{Diagnostic, Fix, Help, Span, help};
-use crate::syntax::dice::shorthand_length;
 use crate::syntax::recovery::LineKind::Statement;
+use crate::syntax::shorthand::shorthand_length;
 use crate::syntax::token::TokenKind::*;
 
 /// What follows a `/` in Roll20's chat.

@@ -55,7 +55,8 @@ fn shorthand_belongs_to_the_die() {
 #[test]
 fn shorthand_that_tools_disagree_on_is_refused() {
     let refused = "4d6r1 4d6rr1 4d6r<2 4d6ro<2 4d6k3 4d6d1 d6!! d6!>5 d6!>=n d6!5 d6!p \
-                   3d6!kh2 3d6kh2! 4d6kh3ro1 d6!ro1 d6ro1ro2 d(n)r1";
+                   3d6!kh2 3d6kh2! 4d6kh3ro1 d6!ro1 d6ro1ro2 d(n)r1 \
+                   1d6dl9223372036854775807dl9223372036854775807r1";
     for text in refused.split(' ') {
         assert_eq!(diagnostics(text), [(1, "unclear-dice")], "{text}");
     }
