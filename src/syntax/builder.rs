@@ -93,12 +93,16 @@ impl<'a> Builder<'a> {
         Ok(path.unwrap_or(Expr { kind: ExprKind::Error, span: self.span(0..0) }))
     }
 
-    pub fn assignment(&self, target: Expr, op: Option<BinaryOperator>, value: Expr) -> ExprKind {
-        let (operator, value) = (op, Box::new(value));
+    pub fn assignment(
+        &self,
+        target: Expr,
+        operator: Option<BinaryOperator>,
+        value: Expr,
+    ) -> ExprKind {
         let kind = match target.kind {
             ExprKind::Bool(value) => TokenKind::Bool(value),
             ExprKind::Dice { count: None, .. } => TokenKind::Die,
-            _ => return ExprKind::Assign { target: target.into(), operator, value },
+            _ => return ExprKind::Assign { target: target.into(), operator, value: value.into() },
         };
         self.context
             .report(hints::reserved_word_error(self.context, Token { kind, span: target.span }));

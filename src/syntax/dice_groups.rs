@@ -5,8 +5,8 @@
 use super::context::ParseContext;
 use super::keywords::kind_at;
 use super::shorthand::{split_operator, target_to_pattern};
-use super::token::Token;
 use super::token::TokenKind::*;
+use super::token::{Token, split_at_commas};
 use super::tree::ComparisonOperator::{Greater, Less};
 use crate::source::{Diagnostic, Fix, Span, help};
 
@@ -50,13 +50,8 @@ fn suffix(closer: Token, rest: &[Token]) -> Option<&[Token]> {
 }
 
 fn group_error(context: &ParseContext, inside: &[Token], suffix: &str, span: Span) -> Diagnostic {
-    let mut depth = 0;
-    let parts = inside.split(|token| {
-        depth += token.kind.depth_change();
-        depth == 0 && token.kind == Comma
-    });
     let text = |part: &[Token]| Some(context.excerpt(part.first()?.span.to(part.last()?.span)));
-    let parts: Vec<_> = parts.filter_map(text).collect();
+    let parts: Vec<_> = split_at_commas(inside).filter_map(text).collect();
     let help = match spelling(&parts, suffix) {
         Some(spelling) => help!("Write {}.", Fix::replace(span, spelling)),
         None => "Pick from like dice as in `4d6.highest(3)`, and from unlike ones as in \

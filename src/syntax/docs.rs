@@ -52,7 +52,6 @@ impl<'a> DocComments<'a> {
     /// The notes in `comments`, which must be all the comments in the file.
     pub fn notes(&self, comments: &[Token]) -> Vec<Note> {
         let file_doc_length = comments.len() - self.comments.len();
-
         let (mut found, mut position) = (Vec::new(), 0);
         for block in comments.chunk_by(|above, below| self.is_next_line(above.span, below.span)) {
             let lines: Vec<_> =

@@ -44,7 +44,7 @@ impl Builder<'_> {
                     .label(member.span, "a word in a list has no type or value");
             self.context.report(error.help(format!(
                 "To give words values, write the enum as rows, such as `| name | value |`, \
-                         then `| {word} | … |`."
+                 then `| {word} | … |`."
             )));
         }
         match unquote_word(&member.name.text) {

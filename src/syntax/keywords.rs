@@ -123,8 +123,8 @@ pub fn item_keyword(context: &ParseContext, rest: &[Token]) -> Option<TokenKind>
 pub fn starts_line_change(context: &ParseContext, rest: &[Token]) -> bool {
     let is_operation = |kind| matches!(kind, Plus | Minus | Star);
     let next = kind_at(rest, 1);
-    let line = rest.iter().take_while(|token| !matches!(token.kind, Newline | CloseBrace));
-    let has_label = line.into_iter().any(|token| token.kind == Text);
+    let mut line = rest.iter().take_while(|token| !matches!(token.kind, Newline | CloseBrace));
+    let has_label = line.any(|token| token.kind == Text);
     let is_verb =
         |token: &Token| matches!(context.lexeme(*token), "add" | "cap" | "change" | "drop");
     is_operation(kind_at(rest, 0))

@@ -86,7 +86,7 @@ impl BracketLevel {
     }
 
     fn has_lines(&self) -> bool {
-        self.opener.closer() == Some(CloseBrace) && self.opener != OpenDieBrace
+        self.opener.opens_lines()
     }
 }
 

@@ -7,7 +7,7 @@ use super::builder::{Builder, TokenRange};
 use super::context::{DIAGNOSTIC_LIMIT, FatalError, too_many_errors};
 use super::hints::ErrorSite;
 use super::keywords::kind_at;
-use super::token::{Token, TokenKind};
+use super::token::{Token, TokenKind, split_at_commas};
 use super::tree::*;
 use crate::source::Diagnostic;
 
@@ -104,12 +104,7 @@ impl Builder<'_> {
     pub fn recover_members(&mut self, skipped: SkippedLine) -> Vec<Field> {
         let line = &self.tokens[skipped.line.clone()];
         let error_node = self.recover(skipped, LineKind::Member);
-        let mut depth = 0;
-        let parts = line.split(|token| {
-            depth += token.kind.depth_change();
-            depth == 0 && token.kind == TokenKind::Comma
-        });
-        let later = parts.skip(1).filter_map(|part| part.first());
+        let later = split_at_commas(line).skip(1).filter_map(|part| part.first());
         let names =
             line.first().into_iter().chain(later.filter(|first| first.kind == TokenKind::Name));
         let field = |name: &Token| Field {

@@ -167,6 +167,7 @@ pub enum TokenKind {
     Add,
     Amend,
     As,
+    By,
     Cap,
     Change,
     Chooses,
@@ -186,12 +187,11 @@ pub enum TokenKind {
     Most,
     Override,
     Per,
-    By,
-    Sheet,
     Record,
     Rule,
     Say,
     Secretly,
+    Sheet,
     Snapshot,
     Table,
     Test,
@@ -209,6 +209,15 @@ pub fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
 }
 
+/// The parts between the commas that are outside any brackets.
+pub fn split_at_commas(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    let mut depth = 0;
+    tokens.split(move |token| {
+        depth += token.kind.depth_change();
+        depth == 0 && token.kind == Comma
+    })
+}
+
 impl TokenKind {
     /// The bracket that closes this one, if it opens anything.
     pub fn closer(self) -> Option<Self> {
@@ -221,8 +230,13 @@ impl TokenKind {
         }
     }
 
+    /// Whether this is a `{` that holds lines, which a die's does not.
+    pub fn opens_lines(self) -> bool {
+        self.closer() == Some(CloseBrace) && self != OpenDieBrace
+    }
+
     pub fn opens_modifiers(self) -> bool {
-        matches!(self, Self::OpenModifiers | Self::OpenChanges)
+        matches!(self, OpenModifiers | OpenChanges)
     }
 
     pub fn is_closer(self) -> bool {

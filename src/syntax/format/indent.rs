@@ -106,8 +106,7 @@ impl Indenter {
         level.is_chain &= !ends_operator_chain(token.kind);
         if token.kind.closer().is_some() {
             // A block belongs to its `if` or `while`, however many lines the condition takes.
-            let is_block = token.kind.closer() == Some(CloseBrace) && token.kind != OpenDieBrace;
-            let margin = if is_block { level.clause_depth } else { self.margin };
+            let margin = if token.kind.opens_lines() { level.clause_depth } else { self.margin };
             self.bracket_count += 1;
             let inner = IndentLevel::new((token.kind, self.bracket_count), margin + 1);
             self.outer.push(std::mem::replace(level, inner));

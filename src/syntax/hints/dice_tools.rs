@@ -78,7 +78,7 @@ pub fn malformed_dice_help(site: &ErrorSite) -> Option<Help> {
             )
         }
         (_, Name) if right.eq_ignore_ascii_case("d") => {
-            let last = (1..).step_by(2).find(|&name| site.kind(name + 1) != Dot)?;
+            let last = site.path_end(1);
             let sides = site.context.excerpt(site.span(1, last));
             help!(
                 "Put a die's sides in brackets: {}.",

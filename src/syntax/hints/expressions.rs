@@ -1,8 +1,8 @@
 //! Hints for errors inside expressions and statements.
 
-use super::ErrorSite;
 use super::dice_tools::malformed_dice_help;
 use super::words::quoted_name_error;
+use super::{ErrorSite, RECORD_OR_LIST_HELP};
 use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::Precedence;
 use crate::syntax::lexical_errors::foreign_operator_error;
@@ -12,10 +12,7 @@ use crate::syntax::token::TokenKind::*;
 use crate::syntax::tree::ComparisonOperator::NotEqual;
 use crate::syntax::words::unquote_word;
 
-const UNNAMED_VALUES: (&str, &str) = (
-    "values in round brackets need names",
-    "Write a record such as `(hits: 2, lost: no)`, or a list such as `[2, 3]`.",
-);
+const UNNAMED_VALUES: (&str, &str) = ("values in round brackets need names", RECORD_OR_LIST_HELP);
 
 /// What may stand between two values, if the terminal is expected.
 pub const SEPARATORS: [(&str, &str); 3] = [
@@ -52,7 +49,7 @@ pub fn misplaced_equals(site: &ErrorSite) -> Option<Diagnostic> {
             let target = site.context.excerpt(site.line[0].span.to(site.token(-2).span));
             let is_path = site.line[..site.index - 1].iter().all(|x| matches!(x.kind, Name | Dot));
             let name = if is_path { target } else { site.text(-2) };
-            let last = (site.line.len() - site.index) as isize - 2;
+            let last = site.last_offset();
             let value = site.context.excerpt(site.span(1, last.max(1)));
             let value = if Precedence::of(&value) < Precedence::Postfix {
                 format!("({value})")
@@ -244,7 +241,6 @@ pub fn stray_token(site: &ErrorSite) -> Option<Diagnostic> {
             "shorthand must touch its die",
             "Write it as in `4d6kh3` or `d6!`. Other pools take methods, such as `.highest(3)`.",
         ),
-
         Tilde if site.line[0].kind == Expect => (
             "`~` compares a number with a figure",
             "For how often something holds, write `expect chance(…) ~ 33%`.",

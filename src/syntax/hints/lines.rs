@@ -1,10 +1,12 @@
 //! Hints for malformed rows, modifier lines, match arms and item headings.
 
-use super::ErrorSite;
+use super::{ErrorSite, is_slip_for};
 use crate::source::{Diagnostic, Fix, Help, help};
 use crate::syntax::keywords::ITEM_KEYWORDS;
 use crate::syntax::recovery::LineKind::{Arm, Member, Modifier, Row};
 use crate::syntax::token::TokenKind::*;
+
+const CHANGE_VERBS: [&str; 3] = ["add", "change", "drop"];
 
 pub fn row_delimiters(site: &ErrorSite) -> Option<Diagnostic> {
     if !site.is_in(Row) {
@@ -60,7 +62,7 @@ pub fn modifier_line(site: &ErrorSite) -> Option<Diagnostic> {
         }
         Name if is_first
             && site.expects("drop")
-            && let Some(verb) = nearest_verb(&found) =>
+            && let Some(verb) = CHANGE_VERBS.into_iter().find(|verb| is_slip_for(&found, verb)) =>
         {
             site.error_with_fix(
                 site.token(0).span,
@@ -68,13 +70,12 @@ pub fn modifier_line(site: &ErrorSite) -> Option<Diagnostic> {
                 verb,
             )
         }
-
         Name if is_first && label.is_some() && sign.is_none_or(|sign| Some(sign) > label) => {
             no_sign().help(signs())
         }
         Name if found == "unless" => {
             site.error(0, "wgr has no `unless`", "not a word of wgr").help({
-                let last = (site.line.len() - site.index) as isize - 2;
+                let last = site.last_offset();
                 let condition = site.context.excerpt(site.span(1, last.max(1)));
                 help!(
                     "Write {}.",
@@ -85,8 +86,7 @@ pub fn modifier_line(site: &ErrorSite) -> Option<Diagnostic> {
         }
         Name if site.kind(-2) == Per && site.kind(-1) == Number => {
             site.error(-1, "`per` takes a number of times", "this has to be divided out").help({
-                let (each, last) =
-                    (site.text(-1), (0..).step_by(2).find(|&name| site.kind(name + 1) != Dot)?);
+                let (each, last) = (site.text(-1), site.path_end(0));
                 let counted = site.context.excerpt(site.span(0, last));
                 help!(
                     "For each full {each}, write {}.",
@@ -129,13 +129,6 @@ pub fn modifier_line(site: &ErrorSite) -> Option<Diagnostic> {
         }
         _ => return None,
     })
-}
-
-/// The verb of a change that `word` is a slip for.
-fn nearest_verb(word: &str) -> Option<&'static str> {
-    let is_near =
-        |verb: &&str| *verb != word && strsim::osa_distance(verb, &word.to_lowercase()) <= 1;
-    ["add", "change", "drop"].into_iter().find(is_near)
 }
 
 /// `amend Combat Dice`, and `amend modifiers combat_dice`.

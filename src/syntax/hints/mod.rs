@@ -81,6 +81,9 @@ const DESCRIBED: [(&str, &str); 5] = [
 const CLOSING_MARKS: [&str; 7] = [")", "]", ",", "|", "=>", "then", "until"];
 const OTHER_MARKS: [&str; 9] = ["(", ":", "=", "..", "->", "in", "to", "as", "from"];
 
+const RECORD_OR_LIST_HELP: &str =
+    "Write a record such as `(hits: 2, lost: no)`, or a list such as `[2, 3]`.";
+
 impl ErrorSite<'_> {
     pub fn diagnose(&self) -> Diagnostic {
         HINTS.iter().find_map(|hint| hint(self)).unwrap_or_else(|| self.unexpected_token())
@@ -167,6 +170,16 @@ impl ErrorSite<'_> {
         self.token(first).span.to(self.token(last).span)
     }
 
+    /// The offset of the line's last token before its `End`.
+    fn last_offset(&self) -> isize {
+        (self.line.len() - self.index) as isize - 2
+    }
+
+    /// The offset of the last name in the path, such as `a.b.c`, that starts at `first`.
+    fn path_end(&self, first: isize) -> isize {
+        (first..).step_by(2).find(|&name| self.kind(name + 1) != Dot).unwrap_or(first)
+    }
+
     /// The tokens before the unexpected one, nearest first, back to its enclosing bracket and
     /// skipping the contents of nested brackets.
     fn preceding_siblings(&self) -> impl Iterator<Item = (usize, TokenKind)> {
@@ -215,6 +228,11 @@ impl ErrorSite<'_> {
             .label(span, format!("this should be `{correct}`"))
             .help(help!("Change `{written}` to {}.", Fix::replace(span, correct)))
     }
+}
+
+/// Whether `word` differs from `keyword`, but only by its capitals and at most one edit.
+fn is_slip_for(word: &str, keyword: &str) -> bool {
+    word != keyword && strsim::osa_distance(keyword, &word.to_lowercase()) <= 1
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Hints for natural-language phrasing: `x is not 3`, `3-`, `repeat 3 times`.
 
-use super::ErrorSite;
+use super::{ErrorSite, RECORD_OR_LIST_HELP};
 use crate::source::{Diagnostic, Fix, Help, help};
 use crate::syntax::recovery::LineKind::{Member, Modifier, Row, Statement};
 use crate::syntax::token::TokenKind::{self, *};
@@ -142,10 +142,7 @@ pub fn misplaced_comma(site: &ErrorSite) -> Option<Diagnostic> {
     );
     let (message, help) = match is_in_number {
         true => ("a number has no comma in it", help!("Write {}.", one_number)),
-        false => (
-            "several values go together in a record or a list",
-            "Write a record such as `(hits: 2, lost: no)`, or a list such as `[2, 3]`.".into(),
-        ),
+        false => ("several values go together in a record or a list", RECORD_OR_LIST_HELP.into()),
     };
     Some(site.error(0, message, "only one value can stand here").help(help))
 }

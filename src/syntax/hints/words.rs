@@ -2,7 +2,7 @@
 
 use logos::Logos;
 
-use super::ErrorSite;
+use super::{ErrorSite, is_slip_for};
 use crate::source::{Diagnostic, Fix, Remedy, Span, help};
 use crate::syntax::context::ParseContext;
 use crate::syntax::keywords::ITEM_KEYWORDS;
@@ -71,7 +71,6 @@ pub fn foreign_keyword(site: &ErrorSite) -> Option<Diagnostic> {
     let (word, span) = (site.text(offset), site.token(offset).span);
     let correct = match word.as_str() {
         "elif" | "elsif" | "elseif" => "else if",
-
         _ if offset == 0 => return None,
         "let" | "var" | "val" | "set" | "local" => {
             let name = site.text(0);
@@ -95,11 +94,10 @@ pub fn foreign_keyword(site: &ErrorSite) -> Option<Diagnostic> {
 }
 
 fn nearest_item_keyword(site: &ErrorSite, word: &str) -> Option<&'static str> {
-    let folded = word.to_lowercase();
-    let is_near = |correct: &&str| *correct != word && strsim::osa_distance(correct, &folded) <= 1;
     let has_heading =
         site.kind(0) == Text || site.kind(1).closer().is_some() || site.kind(1) == Equals;
-    ITEM_KEYWORDS.into_iter().map(|(correct, _)| correct).find(is_near).filter(|_| has_heading)
+    let mut keywords = ITEM_KEYWORDS.into_iter().map(|(keyword, _)| keyword);
+    keywords.find(|keyword| is_slip_for(word, keyword)).filter(|_| has_heading)
 }
 
 pub fn capitalised_keyword(site: &ErrorSite) -> Option<Diagnostic> {
