@@ -23,7 +23,7 @@ impl<'a> CellParser<'a> {
         Self { context, vocabulary, parser_input: String::new() }
     }
 
-    /// It takes linear time if the cells come in source order. `None` means that an error has been reported.
+    /// It takes linear time if the cells come in source order. `None` if an error is reported.
     pub fn parse(&mut self, span: Span, style: DecimalStyle, is_heading: bool) -> Option<CellKind> {
         let text = self.context.slice(span);
         if self.context.is_over_error_limit() {

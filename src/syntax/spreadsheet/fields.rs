@@ -25,7 +25,7 @@ impl CsvField {
         !self.content.is_empty()
     }
 
-    /// Where its record ends, if it is the last field. A line break between its quotes is part of it.
+    /// Where its record ends, if it is the last field. A line break in quotes ends nothing.
     pub fn record_end(&self, text: &str) -> usize {
         let raw = &text.as_bytes()[self.position.start as usize..];
         let rest = raw.strip_prefix(b"\"").and_then(skip_quoted).map_or(raw, |(_, after)| after);
@@ -178,7 +178,7 @@ fn raw_length(rest: &[u8], value: &[u8]) -> (usize, bool) {
         .map_or((rest.len(), true), |(doubled, _)| (value.len() + doubled + 2, false))
 }
 
-/// For the bytes after an opening quote: how many quotes are doubled, and what follows the closing one.
+/// Given what follows an opening quote, the number of doubled ones and what follows the closer.
 fn skip_quoted(inside: &[u8]) -> Option<(usize, &[u8])> {
     let (mut bytes, mut doubled) = (inside.iter(), 0);
     while bytes.any(|&byte| byte == b'"') {

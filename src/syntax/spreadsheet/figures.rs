@@ -67,7 +67,7 @@ pub fn split_unit(text: &str) -> Option<(Range<usize>, String)> {
         .then(|| (start..start + figure.len(), usual_spelling(&[prefix, suffix].concat())))
 }
 
-/// The bytes of the one figure in `3 +`, `≥4` or `15 (leather armor)`, for a cell that must be a figure.
+/// The bytes of the one figure in `3 +`, `≥4` or `15 (leather)`, where only a figure can stand.
 pub fn bare_figure(text: &str) -> Option<Range<usize>> {
     let whole = strip_footnote(text);
     let is_remarked = |&(before, remark): &(&str, &str)| {

@@ -118,7 +118,7 @@ pub fn to_type_name(heading: &str) -> String {
     heading.split('_').map(capitalise).collect()
 }
 
-/// The text without its case or the breaks between its words, so that `Light Horse` is `LightHorse`.
+/// Without case or word breaks, so that `Light Horse` matches `LightHorse`.
 pub fn folded(text: &str) -> String {
     to_identifier(text).replace('_', "")
 }

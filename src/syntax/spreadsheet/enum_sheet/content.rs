@@ -47,6 +47,7 @@ impl Content<'_> {
     }
 }
 
+/// What a column of this type holds.
 pub fn declared<'a>(ty: &'a Type, names: &'a RuleNames) -> Content<'a> {
     let name = match &ty.kind {
         TypeKind::Range(..) | TypeKind::D66 => return Content::Figures { are_whole: true },
@@ -124,6 +125,7 @@ pub fn infer<'a>(
     }
 }
 
+/// The content of a column of yes and no, by the marks that it uses.
 pub fn truths(reader: &CellReader, readings: &[Reading]) -> Content<'static> {
     let has_real_tick = texts(readings)
         .any(|word| !word.spelling.is_ascii() && TICKS.contains(&word.spelling.as_str()));
