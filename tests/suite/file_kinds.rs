@@ -280,8 +280,8 @@ fn a_short_row_may_end_in_a_cell_with_a_line_break() {
 }
 
 #[test]
-fn an_unclosed_quote_may_precede_a_letter_of_several_bytes() {
-    assert_refused(TROOPS, "Troop,Speed\nPikes,3\n\"é\"\"", "1", &["unclosed-quote", "A3"]);
+fn an_unclosed_cell_is_reported_at_its_opening_quote() {
+    assert_refused(TROOPS, "Troop,Speed\nPikes,3\n\"é\"\"", "1", &["unclosed-quote", "rows:3:1"]);
 }
 
 #[test]
