@@ -20,7 +20,10 @@ impl ModuleSet<'_> {
         let branches = self.branches(&named.unwrap_or_default(), sources);
         let Some(&first) = branches.first() else { return Vec::new() };
         if let Some(&stranger) = branches.iter().find(|&&x| self.root(x) != self.root(first)) {
-            diagnostics.push(self.no_shared_base_error(module, [first, stranger], sources));
+            // A root that extends something has an error of its own, since that did not load.
+            if [first, stranger].iter().all(|&x| self[self.root(x)].extends.is_empty()) {
+                diagnostics.push(self.no_shared_base_error(module, [first, stranger], sources));
+            }
             return Vec::new();
         }
         let mut beneath: Vec<_> = branches.iter().flat_map(|&x| self.layers(x)).collect();

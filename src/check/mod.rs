@@ -90,8 +90,8 @@ use symbol_table::{ModuleScope, SymbolTable};
 pub struct Checker<'a> {
     sources: Sources,
     modules: ModuleSet<'a>,
-    /// Kept because a module is loaded only once.
-    load_diagnostics: Vec<Diagnostic>,
+    /// Kept because a module is loaded only once. Each is with the module that was asked for.
+    load_diagnostics: Vec<(Option<ModuleId>, Diagnostic)>,
     cancellation: Cancellation,
 }
 
@@ -184,7 +184,7 @@ impl<'a> Checker<'a> {
     fn load(&mut self, module_ref: &ModuleRef, found: &mut Vec<Diagnostic>) -> Option<ModuleId> {
         let old_len = found.len();
         let module = self.modules.load(module_ref, None, &mut self.sources, found);
-        self.load_diagnostics.extend_from_slice(&found[old_len..]);
+        self.load_diagnostics.extend(found[old_len..].iter().map(|each| (module, each.clone())));
         module
     }
 
@@ -197,13 +197,15 @@ impl<'a> Checker<'a> {
     ) -> Definitions<'w> {
         let files: rustc_hash::FxHashSet<_> =
             symbols.scopes.iter().flat_map(|scope| scope.files).collect();
-        let is_relevant = |diagnostic: &&Diagnostic| {
-            diagnostic.labels.iter().any(|x| files.contains(&self.sources.rule_file(x.span)))
+        // A failure to combine modules has no label, and leaves their files out of the scope.
+        let is_relevant = |(loaded, diagnostic): &&(Option<ModuleId>, Diagnostic)| {
+            loaded.is_some_and(|module| files.contains(&self.modules[module].file))
+                || diagnostic.labels.iter().any(|x| files.contains(&self.sources.rule_file(x.span)))
         };
+        let earlier = self.load_diagnostics.iter().filter(is_relevant).map(|(_, x)| x.clone());
         let mut defs = Definitions::new(&self.sources, symbols, settings);
         defs.cancellation = self.cancellation.clone();
-        defs.diagnostics
-            .extend(self.load_diagnostics.iter().filter(is_relevant).cloned().chain(diagnostics));
+        defs.diagnostics.extend(earlier.chain(diagnostics));
         defs.diagnostics.extend(check_signatures(&self.sources, symbols));
         defs.program.house_rules =
             symbols.scopes.iter().flat_map(|scope| scope.files.iter().skip(1)).copied().collect();

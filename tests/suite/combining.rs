@@ -440,3 +440,18 @@ fn a_list_of_bases_is_formatted() {
     let text = std::fs::read_to_string(folder.path().join("top.wgr")).unwrap();
     assert_eq!(text, "extends \"a.wgr\", impetus,\n  \"b.wgr\"\n");
 }
+
+#[test]
+fn a_sheet_of_house_rules_that_cannot_be_combined_is_refused() {
+    let folder = TestDir::with(&[
+        ("game.wgr", "rule hit() = d6 > 3"),
+        ("other.wgr", "rule save() = d6 > 4"),
+        ("orphan.wgr", "extends \"absent.wgr\""),
+    ]);
+    for (house_rule, code) in [("other.wgr", "[no-shared-base]"), ("orphan.wgr", "[missing-file]")]
+    {
+        let run = folder.run(&["sheet", "game.wgr", "--with", house_rule]);
+        assert!(run.stdout.is_empty() && run.stderr.contains(code), "{}", run.transcript());
+        assert_eq!(run.stderr.matches("Error").count(), 1, "{}", run.transcript());
+    }
+}
