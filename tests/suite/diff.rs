@@ -338,3 +338,20 @@ fn a_field_is_not_mistaken_for_a_built_in_part_of_the_same_name() {
         assert!(said.contains("push: chance of other") && said.contains("50.0%"), "{said}");
     }
 }
+
+#[test]
+fn a_change_that_only_the_question_reads_is_found_without_naming_the_rule() {
+    let game = "const low = 2\nenum Gun {\n| gun | need |\n| bow | 3 |\n}\nrule score() = d6";
+    let variant =
+        "extends \"a.wgr\"\noverride const low = 5\namend Gun {\n| gun | need |\n| bow | 6 |\n}";
+    let folder = TestDir::with(&[("a.wgr", game), ("b.wgr", variant)]);
+    // Four faces of six pass, and then one.
+    for of in ["result > low", "result >= bow.need"] {
+        let run = folder.run(&["diff", "a.wgr", "b.wgr", "--of", of]);
+        assert!(
+            run.stdout.contains("66.7%") && run.stdout.contains("16.7%"),
+            "{}",
+            run.transcript()
+        );
+    }
+}

@@ -95,7 +95,7 @@ impl Diff {
         let query = &self.query;
         let mut targets = match &query.text {
             Some(text) => vec![DiffTarget::new(Some(text))],
-            None => targets::affected(checker, sides, query),
+            None => targets::affected(checker, sides, self),
         };
         if query.text.is_none() && query.settings.is_empty() {
             targets.extend(targets::accepting_added_words(sides, &targets));

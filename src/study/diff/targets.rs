@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::axes::search_axes;
 use super::dependence::{functions_differ, is_affected};
-use super::{SCRIPT, Sides};
+use super::{Diff, SCRIPT, Sides};
 use crate::check::{Checker, DeclarationKind, ModuleSnapshot, Query};
 
 /// A rule, a script or, with no text, the modules' own script.
@@ -28,12 +28,17 @@ impl DiffTarget {
 
 /// The rules on both sides whose odds may differ, and the script if its odds may.
 /// Tables and other callables are compared only when no rule or script is affected.
-pub(super) fn affected(checker: &mut Checker, sides: &Sides, query: &Query) -> Vec<DiffTarget> {
+pub(super) fn affected(checker: &mut Checker, sides: &Sides, diff: &Diff) -> Vec<DiffTarget> {
     let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
-    let all = variant.callables().filter(|callable| is_affected(base, variant, &callable.name));
+    let (query, is_question_affected) = (&diff.query, names_a_change(sides, diff));
+    let all = variant.callables().filter(|callable| {
+        let is_shared_rule =
+            callable.kind == DeclarationKind::Rule && base.callable(&callable.name).is_some();
+        is_question_affected && is_shared_rule || is_affected(base, variant, &callable.name)
+    });
     let (rules, others): (Vec<_>, Vec<_>) =
         all.partition(|callable| callable.kind == DeclarationKind::Rule);
-    let script = affected_script(checker, sides, &query.plays);
+    let script = affected_script(checker, sides, &query.plays, is_question_affected);
     let selected = if rules.is_empty() && script.is_none() { others } else { rules };
     let names: Vec<_> = selected.iter().map(|callable| callable.name.as_str()).collect();
     let script = script.map(|script| DiffTarget { callee_count: names.len(), ..script });
@@ -59,7 +64,32 @@ pub(super) fn accepting_added_words(sides: &Sides, affected: &[DiffTarget]) -> V
         .collect()
 }
 
-fn affected_script(checker: &mut Checker, sides: &Sides, plays: &[String]) -> Option<DiffTarget> {
+/// Whether the question's own expressions may differ between the sides, and so any rule's answer.
+fn names_a_change(sides: &Sides, diff: &Diff) -> bool {
+    let [base, variant] = sides.each_ref().map(|side| &side.snapshot);
+    let Query { of, given, plays, settings, .. } = &diff.query;
+    let texts = of.iter().chain(given).chain(plays).chain(settings.iter().map(|x| &x.value));
+    let constant = |side: &ModuleSnapshot, name: &str| {
+        let found = side.constants().find(|constant| constant.name == name)?;
+        Some(found.ty.show_source(found.value.as_ref()?))
+    };
+    let columns = diff.changes.iter().filter_map(|change| Some(&change.attribute.as_ref()?.1));
+    let columns: FxHashSet<_> = columns.map(String::as_str).collect();
+    texts.flat_map(|text| text.split(|x| !unicode_ident::is_xid_continue(x))).any(|name| {
+        columns.contains(name)
+            || is_affected(base, variant, name)
+            || constant(base, name)
+                .zip(constant(variant, name))
+                .is_some_and(|(old, new)| old != new)
+    })
+}
+
+fn affected_script(
+    checker: &mut Checker,
+    sides: &Sides,
+    plays: &[String],
+    is_question_affected: bool,
+) -> Option<DiffTarget> {
     let target = DiffTarget::new(None);
     let [base, variant] = sides.each_ref().map(|side| {
         let query =
@@ -68,7 +98,8 @@ fn affected_script(checker: &mut Checker, sides: &Sides, plays: &[String]) -> Op
     });
     let (base, variant) = (base?, variant?);
     let programs = [&base.program, &variant.program];
-    functions_differ(programs, [&[base.entry], &[variant.entry]]).then_some(target)
+    let entries: [&[_]; 2] = [&[base.entry], &[variant.entry]];
+    (is_question_affected || functions_differ(programs, entries)).then_some(target)
 }
 
 pub fn count_callees(snapshot: &ModuleSnapshot, caller: &str, names: &[&str]) -> usize {
