@@ -7,20 +7,27 @@ use crate::source::limits::format_thousands;
 
 /// Longer text, in bytes, has its middle elided.
 const MAX_TEXT_LEN: usize = 400;
+const QUOTES: [char; 3] = ['"', '“', '”'];
 /// A value shows no more items and fields than this in all.
 pub const MAX_ITEMS_SHOWN: usize = 24;
 
 /// Source text on one line, without its comments.
 pub fn one_line(text: &str) -> String {
+    one_line_after("", text)
+}
+
+/// As [`one_line`], for text that may begin within quotes that `before` has opened.
+pub fn one_line_after(before: &str, text: &str) -> String {
     if text.len() > MAX_TEXT_LEN {
         let first = &text[..text.floor_char_boundary(MAX_TEXT_LEN / 4)];
         let last = &text[text.ceil_char_boundary(text.len() - MAX_TEXT_LEN / 4)..];
-        return format!("{} … {}", one_line(first), one_line(last));
+        return format!("{} … {}", one_line_after(before, first), one_line(last));
     }
-    let (mut line, mut in_quotes, mut in_comment) = (String::new(), false, false);
+    let quotes = before.chars().rev().take_while(|&x| x != '\n').filter(|x| QUOTES.contains(x));
+    let (mut line, mut in_quotes, mut in_comment) = (String::new(), quotes.count() % 2 == 1, false);
     for character in text.chars() {
         in_comment = character != '\n' && (in_comment || character == '#' && !in_quotes);
-        in_quotes ^= !in_comment && matches!(character, '"' | '“' | '”');
+        in_quotes ^= !in_comment && QUOTES.contains(&character);
         if !in_comment && !character.is_whitespace() {
             if matches!(character, ')' | ']') && line.ends_with(' ') {
                 line.truncate(line.trim_end_matches([' ', ',']).len());

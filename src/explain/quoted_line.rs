@@ -1,6 +1,6 @@
 //! A span of source text, with pending edits and child steps, from which one step is built.
 
-use super::formatting::{is_identifier_char, one_line};
+use super::formatting::{is_identifier_char, one_line_after};
 use super::step::{ExplanationStep, StepKind, StepPart, Steps};
 use crate::source::{Sources, Span};
 
@@ -61,7 +61,11 @@ impl<'a> QuotedLine<'a> {
 
     pub fn into_step(mut self) -> ExplanationStep {
         let text = |start, end| {
-            StepPart::Text(one_line(self.sources.text(Span { start, end, ..self.span })))
+            let before = self.sources.text(Span { end: start, ..self.span });
+            StepPart::Text(one_line_after(
+                before,
+                self.sources.text(Span { start, end, ..self.span }),
+            ))
         };
         // A `match` reads its subject once for each arm, but it is interpolated only once.
         let is_thrown =

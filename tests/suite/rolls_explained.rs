@@ -312,3 +312,10 @@ exchange(Unit(), Unit(men: 4)).us.men",
     );
     assert_snapshot!(example);
 }
+
+#[test]
+fn a_hash_after_a_brace_in_a_message_starts_no_comment() {
+    let script = "n = d6\nif n > 0 then fail \"need {n} # of dice\"\nn";
+    let run = TestDir::with(&[("a.wgr", script)]).run(&["roll", "a.wgr", "--dice", "2"]);
+    assert!(run.stdout.contains("# of dice"), "{}", run.transcript());
+}
