@@ -11,7 +11,9 @@ use super::options::{Format, OutputArgs, SolveArgs, all_of, parse_count};
 use super::plot::PlotArgs;
 use super::progress::with_progress;
 use super::watch::{TrackingLoader, WatchArgs};
-use crate::api::{Cell, Context, Reads, SweepJson, SweepRequest, TargetValue};
+use crate::api::{
+    Answer, Cell, Context, Method, Reads, Sweep, SweepJson, SweepRequest, TargetValue,
+};
 use crate::report::text::format_count;
 
 /// Streamed JSON is flushed at this size.
@@ -97,17 +99,21 @@ impl SweepArgs {
         written?;
         result?;
 
-        if let count @ 1.. = sweep.sampled_count {
-            let verb = if count == 1 { "is" } else { "are" };
-            let what = format!("{} {verb}", format_count(count, "cell"));
-            warn_if_sampled(method, &what, |warning| sweep.with_causes(warning), console);
-        }
+        warn_of_sampled_cells(&sweep, method, console);
         match is_json {
             true => console.print(&json.finish(&sweep))?,
             false => self.output.print(&sweep, console)?,
         }
         self.output.finish(&sweep, console)?;
         self.plot.write(&sweep, disk)
+    }
+}
+
+pub fn warn_of_sampled_cells(sweep: &Answer<Sweep>, method: Method, console: &Console) {
+    if let count @ 1.. = sweep.sampled_count {
+        let verb = if count == 1 { "is" } else { "are" };
+        let what = format!("{} {verb}", format_count(count, "cell"));
+        warn_if_sampled(method, &what, |warning| sweep.with_causes(warning), console);
     }
 }
 

@@ -5,6 +5,7 @@ use crate::api::{BestRequest, Format, Method, Query, Reads};
 use crate::cli::console::CliError;
 use crate::cli::odds::warn_if_sampled;
 use crate::cli::progress::with_progress;
+use crate::cli::sweep::warn_of_sampled_cells;
 use crate::source::Diagnostic;
 
 impl ReplState<'_> {
@@ -55,8 +56,9 @@ impl ReplState<'_> {
         let mut sweep = self.session.context().prepare_sweep(&request)?;
         self.warn(sweep.warnings().into());
         with_progress(&self.session.context(), |x| x.run_for_figures(&mut sweep, &request))?;
+        warn_of_sampled_cells(&sweep, request.method, self.console);
         self.print(&sweep.render_body(Format::Text, self.console.theme))?;
-        self.print_assumed(sweep.assumed())
+        self.print_assumed(sweep.unless_failed()?.assumed())
     }
 
     pub(super) fn best(&mut self, words: &str) -> Result<(), CliError> {
