@@ -14,19 +14,20 @@ impl RequestContext<'_> {
             }
             _ => module.to_string(),
         };
-        let mut with = Vec::new();
-        let modules: Vec<_> = modules
-            .iter()
-            .map(|module| match module {
-                // The variant of a diff is the one house rule, or the first with the rest.
-                ModuleRef::Combined(parts) => {
-                    let parts = &parts[usize::from(modules.len() > 1)..];
-                    with.extend(parts[1..].iter().flat_map(|part| ["--with".into(), word(part)]));
-                    word(&parts[0])
+        let (mut named, mut with) = (Vec::new(), Vec::new());
+        for module in modules {
+            match module {
+                // `--with` would change both sides of a diff. Side by side, they are also together.
+                ModuleRef::Combined(parts) if modules.len() > 1 => {
+                    named.extend(parts[1..].iter().map(word));
                 }
-                single => word(single),
-            })
-            .collect();
+                ModuleRef::Combined(parts) => {
+                    named.push(word(&parts[0]));
+                    with.extend(parts[1..].iter().flat_map(|part| ["--with".into(), word(part)]));
+                }
+                single => named.push(word(single)),
+            }
+        }
         let settings = query.settings.iter().map(|each| format!("{}={}", each.name, each.value));
         let options = [("--of", query.of.first()), ("--given", query.given.as_ref())];
         let plays = query.plays.iter().map(|play| ("--play", Some(play)));
@@ -34,7 +35,7 @@ impl RequestContext<'_> {
             .into_iter()
             .chain(plays)
             .filter_map(|(name, text)| Some([name.into(), text?.clone()]));
-        let words = modules
+        let words = named
             .into_iter()
             .chain(query.text.clone())
             .chain(settings)
