@@ -169,3 +169,9 @@ fn hints_are_worded_for_the_prompt() {
         assert!(run.stderr.contains(said), "{}", run.transcript());
     }
 }
+
+#[test]
+fn a_sweep_in_which_every_cell_fails_says_so() {
+    let run = run_repl(":sweep d6 / (n - n) n=1..2\n");
+    assert!(run.stderr.contains("zero"), "{}", run.transcript());
+}

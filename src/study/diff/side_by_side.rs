@@ -71,7 +71,7 @@ impl SideBySide {
                 last_errors =
                     pair.compare_rules(checker, &pair_sides, on_progress).err().or(last_errors);
             } else if query.text.is_none() {
-                targets.extend(targets::affected(checker, &pair_sides, query));
+                targets.extend(targets::affected(checker, &pair_sides, &pair));
             }
             all.pairs.push(pair);
         }
