@@ -4,7 +4,6 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import zlib from "node:zlib";
 
 import { build } from "esbuild";
 
@@ -26,13 +25,15 @@ const worker = await bundle("worker.js", {
 });
 const page = await bundle("site.js", {
   define: { SHELL_HTML: JSON.stringify(shell), WORKER_SOURCE: JSON.stringify(worker.text) },
+  // The xz decoder asks for this only under Node.
+  external: ["stream/web"],
 });
 const style = await bundle("site.css", { loader: { ".svg": "dataurl" } });
 
 // esbuild escapes `</script`, but this too can change where an inline script ends.
 const script = page.text.replaceAll("<!--", "\\x3c!--");
-const engine = zlib.gzipSync(fs.readFileSync(path.join(ENGINE, "wgr_web_bg.wasm")), { level: 9 });
-// Its hash keeps a cached page from another release's engine. Some hosts would unpack a `.gz`.
+const engine = fs.readFileSync(path.join(ENGINE, "wgr_web_bg.wasm.xz"));
+// Its hash keeps a cached page from another release's engine.
 const engineName = `engine-${sha256(engine).toString("hex", 0, 8)}.bin`;
 const notices = licences(ROOT, page.inputs);
 const policy = [

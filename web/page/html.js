@@ -9,7 +9,7 @@
  * @property {string} style
  * @property {string} script
  * @property {string} licences
- * @property {{ url: string, size: number } | { base64: string }} engine Gzipped WebAssembly.
+ * @property {{ url: string, size: number } | { base64: string }} engine WebAssembly, as xz.
  * @property {{ title: string, address: string, files: string }} [packed] Any text at all.
  */
 

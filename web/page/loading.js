@@ -1,7 +1,9 @@
 // Fetches and compiles the engine, and tells the user how that is going.
 //
-// The engine is stored gzipped, so it is small on a host that compresses nothing, and goes into
+// The engine is stored compressed, so it is small on a host that compresses nothing, and goes into
 // an offline file as it is.
+
+import { XzReadableStream } from "xz-decompress";
 
 import { findPart } from "./html.js";
 
@@ -14,7 +16,7 @@ const NOT_HOSTED =
 const NOT_FETCHED = "wgr could not be loaded. Check your connection, then try again.";
 const DAMAGED = "This file is damaged, so wgr cannot start. Ask for another copy of it.";
 
-/** @returns {Promise<{ module: WebAssembly.Module, gzipped: Blob }>} */
+/** @returns {Promise<{ module: WebAssembly.Module, compressed: Blob }>} */
 export async function loadEngine() {
   const [notice, source] = [findPart("loading"), findPart("engine")];
   const isSupported = ["WebAssembly", "Worker", "DecompressionStream"].every((api) => api in self);
@@ -24,17 +26,17 @@ export async function loadEngine() {
       ? await download(source, notice?.querySelector("progress"))
       : new Blob([fromBase64(source?.textContent ?? "")]).stream();
     const [compiled, kept] = stream.tee();
-    const wasm = new Response(compiled.pipeThrough(new DecompressionStream("gzip")), {
+    const wasm = new Response(new XzReadableStream(compiled), {
       headers: { "Content-Type": "application/wasm" },
     });
-    const [module, gzipped] = await Promise.all([
+    const [module, compressed] = await Promise.all([
       WebAssembly.compileStreaming(wasm),
       new Response(kept).blob(),
     ]);
     notice?.remove();
-    return { module, gzipped };
+    return { module, compressed };
   } catch (error) {
-    // gzip checks the bytes, so a module that does not compile is one too new for the browser.
+    // xz checks the bytes, so a module that does not compile is one too new for the browser.
     if (!isSupported || error instanceof WebAssembly.CompileError) explain(notice, UNSUPPORTED);
     else if (!isFetched) explain(notice, DAMAGED);
     else explain(notice, location.protocol === "file:" ? NOT_HOSTED : NOT_FETCHED);

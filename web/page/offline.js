@@ -5,7 +5,7 @@
 import { assemble, findPart } from "./html.js";
 
 /**
- * @param {Blob} engine Gzipped.
+ * @param {Blob} engine Compressed.
  * @param {NonNullable<Parts["packed"]>} packed
  */
 export async function offlinePage(engine, packed) {

@@ -12,6 +12,6 @@ const pools = new WorkerPools(engine.then(({ module }) => module));
 start({
   call: (route, body, signal) => pools.call(route, body, signal),
   createEditor,
-  offlinePage: async (packed) => offlinePage((await engine).gzipped, packed),
+  offlinePage: async (packed) => offlinePage((await engine).compressed, packed),
   packed: readPacked(),
 });
