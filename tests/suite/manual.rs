@@ -2,7 +2,8 @@
 //!
 //! A `wgr` block must check with no errors or warnings. If its first line is `# name.wgr`, it is
 //! saved under that name for the rest of its page. In a `console` block each `$ wgr …` line is run,
-//! and must print what follows it: standard error first, and then standard output.
+//! and must print what follows it: standard error first, and then standard output. A last line of `…`
+//! stands for the rest.
 //!
 //! A `csv` block is saved in the same way. In an `sh` block, each line that runs wgr must succeed.
 //!
@@ -167,5 +168,9 @@ fn run_console_block(block: &str, folder: &TestDir) -> String {
         let printed = format!("$ {command}\n{}{}", run.stderr, run.stdout);
         printed.lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>()
     });
-    shown.collect::<Vec<_>>().join("\n")
+    let shown = shown.collect::<Vec<_>>().join("\n");
+    match block.strip_suffix("…\n") {
+        Some(start) => shown.split_inclusive('\n').take(start.lines().count()).chain(["…\n"]).collect(),
+        None => shown,
+    }
 }
