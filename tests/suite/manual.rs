@@ -170,7 +170,9 @@ fn run_console_block(block: &str, folder: &TestDir) -> String {
     });
     let shown = shown.collect::<Vec<_>>().join("\n");
     match block.strip_suffix("…\n") {
-        Some(start) => shown.split_inclusive('\n').take(start.lines().count()).chain(["…\n"]).collect(),
+        Some(start) => {
+            shown.split_inclusive('\n').take(start.lines().count()).chain(["…\n"]).collect()
+        }
         None => shown,
     }
 }

@@ -11,6 +11,9 @@ use serde_json::Value;
 
 use crate::support::{TestDir, commands, wgr};
 
+#[path = "../promised/rust_api.rs"]
+mod rust_api;
+
 type Lines = BTreeSet<String>;
 
 fn promise_path(name: &str) -> PathBuf {
@@ -173,6 +176,18 @@ fn library_games_keep_the_modules_that_they_use() {
         lines.extend(used.map(|module| format!("{game}: {module}")));
     }
     assert_kept("uses.txt", lines);
+}
+
+#[test]
+fn every_type_that_the_crate_exports_is_promised() {
+    let words = |text: &'static str| text.split(|x: char| !x.is_alphanumeric());
+    let promised: BTreeSet<_> = words(include_str!("../promised/rust_api.rs")).collect();
+    let roots = [include_str!("../../src/lib.rs"), include_str!("../../src/api/mod.rs")];
+    let exports = roots.iter().flat_map(|text| text.split("\npub use ").skip(1));
+    let names = exports.flat_map(|rest| words(rest.split(';').next().unwrap()));
+    let types: Vec<_> = names.filter(|name| name.starts_with(char::is_uppercase)).collect();
+    let new: Vec<_> = types.iter().filter(|name| !promised.contains(*name)).collect();
+    assert!(types.len() > 50 && new.is_empty(), "rust_api.rs lacks {new:?}");
 }
 
 #[test]
