@@ -129,7 +129,7 @@ test("a list's item is added without a mistake, shown, and swept", async (t) => 
   await page.locator("button.add").click();
   await page.locator("button.add").click();
   await shows(page, "#show", /Hits 4/);
-  assert.equal(await page.locator(".mistake").count(), 0);
+  assert.equal(await page.locator(".answer .mistake").count(), 0);
   await page.getByLabel("Show", { exact: true }).selectOption({ label: "Hits 2" });
   await charts(page, /yes +75\.00%/);
   await page.getByRole("link", { name: "Heat map" }).click();

@@ -84,7 +84,8 @@ test("it all works by keyboard, with the focus in sight and every control named"
       await page.keyboard.press(key);
       const focus = await page.evaluate((wanted) => {
         const element = /** @type {HTMLInputElement} */ (document.activeElement);
-        const ring = getComputedStyle(element.closest(".editor") ?? element).outlineStyle;
+        const frame = element.matches(":read-write") && element.closest(".editor-frame");
+        const ring = getComputedStyle(frame || element).outlineStyle;
         const name = element.labels?.[0]?.textContent ?? element.ariaLabel ?? element.textContent;
         return {
           isSound: ring !== "none" && Boolean(name),
@@ -166,7 +167,7 @@ rule shot(bonus: 0..2 = 1, range: 0..2 = 0) = if range == 2 then fail "${markup}
   const name = process.platform === "win32" ? "hostile.wgr" : "<img src=x onerror=alert(1)>.wgr";
   const { page } = await workbench(t, browser, { [name]: hostile });
   const check = async (/** @type {string} */ selector) => {
-    await shows(page, selector, /<img src=x/);
+    await shows(page, selector, /<img src=x/i);
     for (const frame of page.frames()) {
       assert.equal(
         await frame

@@ -61,6 +61,7 @@ test("two inputs give a heat map of the figure that is chosen", async (t) => {
 
   await page.goto("/?module=musket.wgr&rule=volley#view=heat");
   await page.getByLabel("Columns", { exact: true }).selectOption("Target: Cover");
+  await page.getByLabel("Show", { exact: true }).selectOption("result");
   await charts(page, /open +hedge +fort[^]*^ *6 +3\.00.+2\.00.+1\.00/m);
   assert.equal(await page.getByText("Varies in this view").count(), 2);
 });

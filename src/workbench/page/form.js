@@ -7,7 +7,7 @@ import { POINTER_ONLY, scalarField } from "./controls.js";
 import { h, memo, options, prose, select } from "./dom.js";
 import { applySettings, childrenOf, isWithin, withValue } from "./settings.js";
 import { presetOf, summarise } from "./summary.js";
-import { trialRoll, variations } from "./trial-roll.js";
+import { firstAccepted, variations } from "./trial-roll.js";
 import { initialValue, parseValue } from "./values.js";
 
 /** A longer list, such as a pack of cards, shows only so many items until it is unfolded. */
@@ -17,13 +17,15 @@ const FOLDED_LENGTH = 6;
 const shown = { wholeLists: new Set(), docs: new Set(), allDocs: false, changes: 0 };
 /** The form is memoised, and an Undo outlives it, so both act on the latest. @type {App} */
 let latest;
+/** Items are added in turn, since each is tried beside those before it. */
+let adding = Promise.resolve();
 
 /** @typedef {{ rule: Rule, swept: (string | undefined)[] }} FormContext */
 
 /**
  * @param {App} app
  * @param {Rule} rule
- * @param {(string | undefined)[]} swept The inputs that the heat map varies.
+ * @param {(string | undefined)[]} swept The inputs that the view varies.
  */
 export function form(app, rule, swept) {
   latest = app;
@@ -175,15 +177,13 @@ function renderItems(context, list) {
   const [id, items] = [idOf(list), childrenOf(list)];
   const parts = items.map(({ value }) => value);
   const isCut = items.length > FOLDED_LENGTH && !shown.wholeLists.has(list.name);
-  const fold = (/** @type {number} */ at) =>
-    /** @type {HTMLDetailsElement | null} */ (document.getElementById(`${id}.${at + 1}-group`));
 
   const rows = (isCut ? items.slice(0, FOLDED_LENGTH) : items).map((item, at) => {
     const label = `${shape.item.label} ${at + 1}`;
     const remove = () => {
       // Elements are reused by position, so each takes on the fold of the item that moves into it.
       for (let next = at; next < items.length; next++)
-        fold(next)?.toggleAttribute("open", fold(next + 1)?.open ?? false);
+        fold(list, next)?.toggleAttribute("open", fold(list, next + 1)?.open ?? false);
       const shorter = () => set(context, list, { kind: "group", parts: parts.toSpliced(at, 1) });
       undoably(`${label} is removed from ${list.label}.`, shorter, list.name.split(".")[0]);
       const next = document.getElementById(`${id}.${at + 1}-remove`);
@@ -200,18 +200,7 @@ function renderItems(context, list) {
     show(() => shown.wholeLists.add(list.name));
     document.getElementById(`${id}.${FOLDED_LENGTH + 1}-remove`)?.focus();
   };
-  const add = () => {
-    shown.wholeLists.add(list.name);
-    const item = parts.at(-1) ?? initialValue(shape.item);
-    const withItem = (/** @type {Value} */ last) =>
-      withValue(context.rule, latest.question, list, { kind: "group", parts: [...parts, last] });
-    const candidates = [item, ...variations(shape.item.shape, item)].map(withItem);
-    latest.change({ settings: candidates[0] });
-    settleOnAccepted(context.rule, candidates);
-    for (let at = 0; at <= items.length; at++)
-      fold(at)?.toggleAttribute("open", at === items.length);
-    document.getElementById(`${id}.${items.length + 1}-summary`)?.focus();
-  };
+  const add = () => (adding = adding.then(() => addItem(context.rule, list.name)));
   return [
     h("div", {}, rows),
     h(
@@ -224,19 +213,37 @@ function renderItems(context, list) {
 }
 
 /**
- * Moves from the first settings to the next that the rules do not fail on, as they may when a card
- * is held twice. It gives up as soon as the designer changes anything.
+ * Adds the last item again, or a variation of it if the rules refuse that, as they may when a card
+ * is held twice.
  * @param {Rule} rule
- * @param {Setting[][]} candidates
+ * @param {string} name The list's.
  */
-async function settleOnAccepted(rule, candidates) {
-  for (const [at, settings] of candidates.entries()) {
-    const reply = await trialRoll(latest, rule, settings);
-    if (latest.question.settings !== candidates[0] || !document.querySelector(".form")) return;
-    if (reply?.mistakes || reply?.answer.failure) continue;
-    if (at > 0) latest.change({ settings }, undefined, { replace: true });
-    return;
-  }
+async function addItem(rule, name) {
+  const { question } = latest;
+  const list = applySettings(rule, question.settings).places.find((x) => x.name === name);
+  if (latest.game?.rule?.name !== rule.name || list?.field.shape.kind !== "list") return;
+  const [{ item }, parts] = [list.field.shape, childrenOf(list).map(({ value }) => value)];
+  const last = parts.at(-1) ?? initialValue(item);
+  const candidates = [last, ...variations(item.shape, last)].map((value) =>
+    withValue(rule, question, list, { kind: "group", parts: [...parts, value] }),
+  );
+  const settings = await firstAccepted(latest, rule, candidates);
+  if (latest.question.settings !== question.settings) return addItem(rule, name);
+  shown.wholeLists.add(name);
+  latest.change({ settings });
+  for (let at = 0; at <= parts.length; at++)
+    fold(list, at)?.toggleAttribute("open", at === parts.length);
+  document.getElementById(`${idOf(list)}.${parts.length + 1}-summary`)?.focus();
+}
+
+/**
+ * The element that folds an item away.
+ * @param {InputNode} list
+ * @param {number} at
+ */
+function fold(list, at) {
+  const element = document.getElementById(`${idOf(list)}.${at + 1}-group`);
+  return /** @type {HTMLDetailsElement | null} */ (element);
 }
 
 /**

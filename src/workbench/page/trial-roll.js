@@ -6,7 +6,7 @@ import { baseRequest } from "./settings.js";
 import { replaceAt } from "./values.js";
 
 /** A game is solved before it is rolled, but what is wrong with a question is found before that. */
-const GAME_PATIENCE_MS = 1_500;
+const GAME_PATIENCE_MS = 800;
 const MAX_STEPS = 3;
 const MAX_VARIATIONS = 12;
 
@@ -27,6 +27,20 @@ export async function trialRoll(app, rule, settings, of) {
   });
   work.abort();
   return reply;
+}
+
+/**
+ * The first settings that the rules do not fail on, or else the very first.
+ * @param {App} app
+ * @param {Rule} rule
+ * @param {Setting[][]} candidates
+ */
+export async function firstAccepted(app, rule, candidates) {
+  for (const settings of candidates) {
+    const reply = await trialRoll(app, rule, settings);
+    if (!reply?.mistakes && !reply?.answer.failure) return settings;
+  }
+  return candidates[0];
 }
 
 /**
