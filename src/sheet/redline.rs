@@ -3,13 +3,14 @@
 //! The rendered text is compared, so a changed constant shows wherever its value is printed.
 
 use rustc_hash::FxHashMap;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::credits::Credits;
 use super::{
     BlockOrigin, ChangeMark, ProcedureStep, SheetBlock, SheetCell, SheetRow, SheetSection,
     SheetTable, TableLayout,
 };
+use crate::source::edit_script;
 use crate::source::english::join_list;
 
 /// Longer lists are not aligned, since Myers' diff is quadratic in the worst case.
@@ -247,7 +248,7 @@ fn align<T>(
 ) -> Vec<(Option<T>, Option<T>)> {
     let [before, after] = [&old, &new].map(|list| list.iter().map(&id).collect::<Vec<_>>());
     let runs: Vec<_> = if before.len().max(after.len()) <= MAX_ALIGNED {
-        let runs = capture_diff_slices(Algorithm::Myers, &before, &after).into_iter();
+        let runs = edit_script(&before, &after).into_iter();
         runs.map(|run| (run.tag() == DiffTag::Equal, run.old_range().len(), run.new_range().len()))
             .collect()
     } else {

@@ -3,6 +3,7 @@
 mod cancellation;
 mod decode;
 mod diagnostic;
+mod edit_script;
 pub mod english;
 mod file_kind;
 mod files;
@@ -19,6 +20,7 @@ mod workbook;
 pub use cancellation::{Cancellation, GameProgress};
 pub use decode::{Decoded, decode, decode_export};
 pub use diagnostic::{Diagnostic, Label, Severity};
+pub use edit_script::edit_script;
 pub use files::{CellPosition, FileId, SourceFile, Sources, Span};
 pub(crate) use fix::help;
 pub use fix::{Edit, Fix, Help};

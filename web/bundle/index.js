@@ -35,7 +35,6 @@ const script = page.text.replaceAll("<!--", "\\x3c!--");
 const engine = fs.readFileSync(path.join(ENGINE, "wgr_web_bg.wasm.xz"));
 // Its hash keeps a cached page from another release's engine.
 const engineName = `engine-${sha256(engine).toString("hex", 0, 8)}.bin`;
-const notices = licences(ROOT, page.inputs);
 const policy = [
   "default-src 'none'",
   `script-src 'sha256-${sha256(script).toString("base64")}' 'wasm-unsafe-eval'`,
@@ -52,13 +51,13 @@ const html = assemble(shell, {
   icon: `data:image/svg+xml;base64,${fs.readFileSync(path.join(PAGE, "icon.svg"), "base64")}`,
   style: style.text,
   script,
-  licences: notices.replace(/<(?=\/script|!--)/gi, "< "),
+  licences: licences(ROOT, page.inputs).replace(/<(?=\/script|!--)/gi, "< "),
   engine: { url: engineName, size: engine.length },
 });
 
 fs.rmSync(SITE, { recursive: true, force: true });
 fs.mkdirSync(SITE);
-const files = { "index.html": html, [engineName]: engine, "licences.txt": notices };
+const files = { "index.html": html, [engineName]: engine };
 for (const [name, content] of Object.entries(files)) {
   fs.writeFileSync(path.join(SITE, name), content);
   console.log(`target/site/${name}: ${Math.ceil(Buffer.byteLength(content) / 1000)} kB`);

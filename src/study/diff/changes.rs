@@ -1,12 +1,12 @@
 //! A structural diff of the sources, ignoring layout, comments, tests and definition order.
 
 use rustc_hash::FxHashMap;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::elements::{Element, ElementKind, extract_elements};
 use super::{PerSide, SCRIPT};
 use crate::check::ModuleSnapshot;
-use crate::source::{Sources, Span};
+use crate::source::{Sources, Span, edit_script};
 use crate::syntax::NormalisedText;
 use crate::syntax::tree::{Definition, ExprKind};
 
@@ -194,7 +194,7 @@ fn diff_body(old: &Outline, new: &Outline) -> Vec<SourceChange> {
     }
     let [before, after] =
         [old, new].map(|side| side.body.iter().map(|line| &line.tokens).collect::<Vec<_>>());
-    let runs = capture_diff_slices(Algorithm::Myers, &before, &after);
+    let runs = edit_script(&before, &after);
     let runs = runs.iter().filter(|run| run.tag() != DiffTag::Equal);
     runs.filter_map(|run| change(&old.body[run.old_range()], &new.body[run.new_range()])).collect()
 }

@@ -4,7 +4,7 @@
 //! has no fractions, which depend on the budget, and no outcome so rare that it depends on where
 //! a tail was truncated. No line's layout depends on another's, to keep diffs small.
 
-use similar::TextDiff;
+use similar::group_diff_ops;
 use unicode_normalization::UnicodeNormalization;
 
 use super::lazy_number::to_eval_error;
@@ -13,7 +13,7 @@ use crate::eval::EvalError;
 use crate::odds::Solution;
 use crate::program::{Type, Value};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Remedy, Sources, Span};
+use crate::source::{Diagnostic, Remedy, Sources, Span, edit_script};
 use crate::syntax::NormalisedText;
 
 pub(super) const QUESTION_PREFIX: &str = "  snapshot ";
@@ -23,6 +23,7 @@ const UNITS_PER_POINT: u64 = 1_000_000;
 const ROUNDING_BIAS: f64 = 2e-12;
 const MAX_OUTCOMES: Limit = Limit { max: 2_000, unit: "outcomes in a snapshot" };
 const MAX_LINES_SHOWN: usize = 24;
+const CONTEXT_LINES: usize = 3;
 
 pub struct Snapshot {
     span: Span,
@@ -142,13 +143,12 @@ pub(super) fn is_equivalent(stored: &str, actual: &str) -> bool {
 }
 
 pub(super) fn render_diff(stored: &[&str], actual: &[&str]) -> String {
-    let diff = TextDiff::from_slices(stored, actual);
+    let hunks = group_diff_ops(edit_script(stored, actual), CONTEXT_LINES);
     let mut lines = vec![String::from("`-` is what was kept, and `+` is what the rules give now:")];
-    for (position, hunk) in diff.unified_diff().iter_hunks().enumerate() {
+    for (position, hunk) in hunks.iter().enumerate() {
         lines.extend((position > 0).then(|| "…".into()));
-        lines.extend(
-            hunk.iter_changes().map(|change| format!("{}{}", change.tag(), change.value())),
-        );
+        let changes = hunk.iter().flat_map(|run| run.iter_changes(stored, actual));
+        lines.extend(changes.map(|change| format!("{}{}", change.tag(), change.value())));
     }
     truncate_lines(lines)
 }
