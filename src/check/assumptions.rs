@@ -38,7 +38,7 @@ pub fn reachable_assumptions(
     }
     let mut modules: Vec<_> = modules.into_iter().collect();
     // Scopes are numbered dependencies first, and the question's own module should lead.
-    modules.sort_by_key(|(scope, _)| std::cmp::Reverse(*scope));
+    modules.sort_by_cached_key(|(scope, _)| std::cmp::Reverse(*scope));
     let applies = |scope: ScopeId, note: &Note| {
         note.is_assumption()
             && (note.is_file_level || (script == Some(scope) && owners.at(note.span).is_empty()))

@@ -31,7 +31,7 @@ impl ModuleSet<'_> {
             (module.beneath, module.base) = (beneath, Some(self[first].rulebook.clone()));
             return Vec::new();
         }
-        beneath.sort_by_key(|&layer| self.rank(layer, sources));
+        beneath.sort_by_cached_key(|&layer| self.rank(layer, sources));
         beneath.dedup();
         let by_file: FxHashMap<_, _> = beneath.iter().map(|&x| (self[x].file, &self[x])).collect();
         let rulebooks: Vec<_> = branches.iter().map(|&branch| &*self[branch].rulebook).collect();
@@ -51,7 +51,7 @@ impl ModuleSet<'_> {
     /// Those of `modules` that none of the others extends, each once, in order of rank.
     pub(super) fn branches(&self, modules: &[ModuleId], sources: &Sources) -> Vec<ModuleId> {
         let mut branches: Vec<_> = modules.iter().map(|&x| self.first_copy(x, sources)).collect();
-        branches.sort_by_key(|&branch| self.rank(branch, sources));
+        branches.sort_by_cached_key(|&branch| self.rank(branch, sources));
         branches.dedup();
         let all = branches.clone();
         branches.retain(|branch| all.iter().all(|&other| !self[other].beneath.contains(branch)));

@@ -65,7 +65,7 @@ pub fn check_flow(function: &Function, sources: &Sources) -> Vec<Diagnostic> {
     }
     diagnostics
         .retain(|diagnostic| diagnostic.is_error() || function.kind != FunctionKind::Synthetic);
-    diagnostics.sort_by_key(Diagnostic::span);
+    diagnostics.sort_by_cached_key(Diagnostic::span);
     diagnostics
 }
 

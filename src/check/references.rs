@@ -29,7 +29,7 @@ pub fn reachable(
         worklist.extend(needed.filter(|&def| visited.insert(def)).map(Some));
     }
     let mut visited: Vec<_> = visited.into_iter().collect();
-    visited.sort_by_key(|def| def.0);
+    visited.sort_by_cached_key(|def| def.0);
     visited
 }
 

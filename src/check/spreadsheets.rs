@@ -343,6 +343,6 @@ fn rows_mut(item: &mut Item) -> Option<(&Name, &mut RowSource)> {
 /// Maps the lower-case form of each declared word to its spelling. A lower-case spelling wins ties.
 fn words_by_lowercase<'a>(defs: impl Iterator<Item = &'a Definition>) -> FxHashMap<String, String> {
     let mut words: Vec<_> = defs.flat_map(word_keys).collect();
-    words.sort_by_key(|word| !word.contains(char::is_uppercase));
+    words.sort_by_cached_key(|word| !word.contains(char::is_uppercase));
     words.into_iter().map(|word| (word.to_lowercase(), word.into())).collect()
 }

@@ -70,7 +70,7 @@ impl<'a> QuotedLine<'a> {
         // A `match` reads its subject once for each arm, but it is interpolated only once.
         let is_thrown =
             |parts: &[StepPart]| parts.iter().any(|part| matches!(part, StepPart::Dice(_)));
-        self.edits.sort_by_key(|(span, _)| *span);
+        self.edits.sort_by_cached_key(|(span, _)| *span);
         self.edits.dedup_by(|later, earlier| later == earlier && !is_thrown(&later.1));
 
         let mut line = ExplanationStep::new(StepKind::Line, Vec::new(), self.span);

@@ -230,7 +230,7 @@ pub fn local_symbols(program: &Program, file: FileId) -> Vec<Rc<Symbol>> {
         Some(Rc::new(Symbol::with_type(name, SymbolKind::Local, Some(local.span), &local.ty)))
     });
     let mut own: Vec<_> = own.collect();
-    own.sort_by_key(|local| local.span);
+    own.sort_by_cached_key(|local| local.span);
     own
 }
 

@@ -32,7 +32,7 @@ impl Cause {
     /// The few that vary most, each at a place of its own.
     pub fn greatest(mut causes: Vec<Self>) -> Vec<Self> {
         let size = |cause: &Self| if cause.count == 0 { usize::MAX } else { cause.count };
-        causes.sort_by_key(|cause| (Reverse(size(cause)), cause.name.is_none()));
+        causes.sort_by_cached_key(|cause| (Reverse(size(cause)), cause.name.is_none()));
         let greatest = causes.first().map_or(0, size);
         let mut spans = Vec::new();
         causes.retain(|cause| {

@@ -33,7 +33,8 @@ impl<'a> Excerpt<'a> {
     /// Truncates the lines to `max_width` columns where possible.
     pub fn new(file: &'a SourceFile, mut labels: Vec<&'a Label>, max_width: usize) -> Self {
         let line_of = |offset: usize| file.position(offset as u32).line;
-        labels.sort_by_key(|label| (line_of(label_bounds(file, label)[1]), label.span.start));
+        labels
+            .sort_by_cached_key(|label| (line_of(label_bounds(file, label)[1]), label.span.start));
         let mut lines = BTreeMap::<usize, Vec<usize>>::new();
         for end in labels.iter().flat_map(|label| label_bounds(file, label)) {
             lines.entry(line_of(end)).or_default().push(end);

@@ -77,7 +77,7 @@ impl Fix {
         let is_whole = !self.edits.is_empty() && !other.edits.is_empty();
         self.spellings.extend(other.spellings);
         self.edits.extend(other.edits);
-        self.edits.sort_by_key(|edit| edit.span);
+        self.edits.sort_by_cached_key(|edit| edit.span);
         self.only_if(is_whole)
     }
 

@@ -105,7 +105,7 @@ fn reachable_lines(question: &CompiledQuestion) -> Result<Vec<ModifierSite>, Dia
             }
         });
     }
-    lines.sort_by_key(|line| line.span);
+    lines.sort_by_cached_key(|line| line.span);
     lines.dedup_by_key(|line| line.span);
     if lines.len() > MAX_LINES.max {
         return Err(MAX_LINES.exceeded().help("Ask about a rule that uses fewer lists."));

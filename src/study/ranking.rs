@@ -158,7 +158,7 @@ impl Ranking {
             let rest = &mut group[start..];
             let length = rest.iter().take_while(|other| other.ties_with(&rest[0])).count();
             let tie = &mut rest[..length];
-            tie.sort_by_key(|candidate| candidate.cell.position);
+            tie.sort_by_cached_key(|candidate| candidate.cell.position);
             let (kept, mut cut_ties) = (length.min(self.count - start), 0);
             for candidate in &mut *tie {
                 candidate.cell.rank = Some(start + 1);

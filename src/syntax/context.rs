@@ -76,7 +76,7 @@ impl<'text> ParseContext<'text> {
     /// The diagnostics in source order.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         let mut diagnostics = self.diagnostics.into_inner();
-        diagnostics.sort_by_key(Diagnostic::span);
+        diagnostics.sort_by_cached_key(Diagnostic::span);
         if let Some(last) = diagnostics.get_mut(DIAGNOSTIC_LIMIT.max)
             && let Some(span) = last.span()
         {

@@ -257,7 +257,9 @@ impl ShorthandParser<'_> {
             }
             methods.extend((!rest.is_empty()).then(|| "…".into()));
         }
-        methods.sort_by_key(|method| (!method.starts_with(".reroll"), !method.starts_with(".ex")));
+        methods.sort_by_cached_key(|method| {
+            (!method.starts_with(".reroll"), !method.starts_with(".ex"))
+        });
         Fix::replace(self.whole, format!("{}{}", self.dice, methods.concat()))
     }
 

@@ -116,7 +116,7 @@ impl<'a> RequestContext<'a> {
         diagnostics: impl IntoIterator<Item = &'d Diagnostic>,
     ) -> Vec<PageDiagnostic> {
         let mut diagnostics: Vec<_> = diagnostics.into_iter().collect();
-        diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
+        diagnostics.sort_by_cached_key(|diagnostic| !diagnostic.is_error());
         let convert = |found| PageDiagnostic::new(found, self.folder.is_some());
         diagnostics.into_iter().take(MAX_DIAGNOSTICS).map(convert).collect()
     }

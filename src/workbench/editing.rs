@@ -36,7 +36,7 @@ pub fn mistakes(context: &RequestContext) -> HandlerReply {
     let text = PageText::read(context)?;
     let index = document(context).index().map_err(|error| context.to_error(error))?;
     let mut placed: Vec<_> = index.placed_diagnostics().collect();
-    placed.sort_by_key(|each| !each.diagnostic.is_error());
+    placed.sort_by_cached_key(|each| !each.diagnostic.is_error());
     let edit = |edit: &Edit| text.ranged(edit.span.range(), json!({ "insert": edit.replacement }));
     let fix = |fix: &Fix| {
         let edits: Value = fix.edits.iter().map(edit).collect();

@@ -21,8 +21,8 @@ fn the_page_lists_every_limit_and_no_other() {
         }
     }
     let page = fs::read_to_string(format!("{root}/docs/limits.md")).unwrap();
-    let is_limit = |line: &&str| line.starts_with("| ") && line.matches('|').count() == 3;
-    let listed = page.lines().filter(is_limit).filter(|line| !line.contains("At most"));
+    let tables = page.split("| At most | Of |").skip(1);
+    let listed = tables.flat_map(|rest| rest.lines().skip(2).take_while(|row| !row.is_empty()));
     assert_eq!(listed.map(String::from).collect::<BTreeSet<_>>(), declared);
 }
 

@@ -33,7 +33,8 @@ fn compress(bytes: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
     // The page's decoder has no other check.
     options.set_check_sum_type(CheckType::Crc32);
     // WebAssembly has no alignment for position bits to model.
-    (options.lzma_options.pb, options.lzma_options.nice_len) = (0, 273);
+    (options.lzma_options.pb, options.lzma_options.lc) = (0, 4);
+    options.lzma_options.nice_len = 273;
     let mut writer = XzWriter::new(Vec::new(), options)?;
     writer.write_all(bytes)?;
     Ok(writer.finish()?)

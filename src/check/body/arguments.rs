@@ -49,7 +49,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let spilled = values.into_iter().map(|(at, value)| (at, self.spill(value, &mut steps)));
             values = spilled.collect();
         }
-        values.sort_by_key(|(position, _)| *position);
+        values.sort_by_cached_key(|(position, _)| *position);
         let fields = values.into_iter().map(|(_, value)| value).collect();
         with_temporaries(steps, op(Op::MakeRecord, fields, record.ty.clone(), span), span)
     }

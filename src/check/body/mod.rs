@@ -247,7 +247,7 @@ impl<'w, 'a> BodyChecker<'w, 'a> {
     fn finish(mut self, body: Expr) -> LoweredFunction {
         let mut function = self.build_function(body, self.parameter_count);
         function.house_overrides = std::mem::take(&mut self.house_overrides);
-        function.house_overrides.sort_by_key(|value| value.read_at);
+        function.house_overrides.sort_by_cached_key(|value| value.read_at);
         if self.has_mixed_results {
             function.result_type = Type::Never;
         }

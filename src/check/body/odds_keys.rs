@@ -44,7 +44,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 each.filter(|x| group == 0 || !matches!(x.key.open_end, Some(Less | Greater))),
             );
         }
-        columns.sort_by_key(|column| column.key.rank());
+        columns.sort_by_cached_key(|column| column.key.rank());
         columns.dedup_by(|later, first| {
             let is_same = later.key.rank() == first.key.rank();
             if is_same {

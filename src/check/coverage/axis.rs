@@ -163,7 +163,7 @@ impl<'a> KeyAxis<'a> {
 /// The same positions, as sorted, non-empty, non-adjacent intervals.
 pub fn merge_intervals(mut intervals: Vec<AxisInterval>) -> Vec<AxisInterval> {
     intervals.retain(|interval| !interval.is_empty());
-    intervals.sort_by_key(|interval| interval.start);
+    intervals.sort_by_cached_key(|interval| interval.start);
     intervals.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
         if touches {

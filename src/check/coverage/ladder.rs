@@ -31,7 +31,7 @@ pub fn check_ladder(ladder: LadderCoverage) -> Vec<Diagnostic> {
     if ladder.rungs.iter().any(is_reversed) && !diagnostics.is_empty() {
         return diagnostics;
     }
-    segments.sort_by_key(|segment| (segment.interval.start, segment.interval.end));
+    segments.sort_by_cached_key(|segment| (segment.interval.start, segment.interval.end));
 
     let mut highest: Option<&Segment> = None;
     for next in segments.iter().map(Some).chain([None]) {

@@ -230,7 +230,7 @@ impl<'a> Definitions<'a> {
 pub fn sorted_unique(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     diagnostics.retain(|x| seen.insert((x.span(), x.code, x.message.clone())));
-    diagnostics.sort_by_key(Diagnostic::span);
+    diagnostics.sort_by_cached_key(Diagnostic::span);
     let mut errors = FxHashMap::<_, usize>::default();
     diagnostics.retain_mut(|diagnostic| {
         let Some(span) = diagnostic.span().filter(|_| diagnostic.is_error()) else { return true };

@@ -73,7 +73,7 @@ pub fn has_decisions(program: &Program) -> bool {
 pub fn labels_reached(program: &Program, root: FunctionId) -> Vec<String> {
     let reached = program.reachable_from(&[root]).into_iter();
     let mut decisions: Vec<_> = reached.flat_map(|id| decisions_in(&program[id])).collect();
-    decisions.sort_by_key(|decision| decision.span);
+    decisions.sort_by_cached_key(|decision| decision.span);
     let (labels, mut seen) = (decisions.iter().map(|x| &*x.label), FxHashSet::default());
     labels.filter(|label| seen.insert(*label)).map(String::from).collect()
 }

@@ -77,7 +77,7 @@ pub fn decision_sites(program: &Program, entry: FunctionId) -> Vec<DecisionSite>
             }
         });
     }
-    sites.sort_by_key(|site| site.decision.span);
+    sites.sort_by_cached_key(|site| site.decision.span);
     sites
 }
 

@@ -69,7 +69,7 @@ impl<'a> Bisector<'a> {
             changes.extend(modules[module].tree.items.iter().map(|item| (layer, item)));
         }
         changes.retain(|(_, item)| !matches!(item.kind, ItemKind::Test { .. }));
-        changes.sort_by_key(|&(layer, item)| match item.kind {
+        changes.sort_by_cached_key(|&(layer, item)| match item.kind {
             ItemKind::Extends(_) => (layer, 0),
             ItemKind::Amend { .. } | ItemKind::Define { is_override: true, .. } => (layer, 2),
             _ => (layer, 1),

@@ -198,7 +198,7 @@ impl<'a> RulebookBuilder<'a> {
             return self.diagnostics.push(diagnostic.help(help));
         };
         let mut candidates: Vec<_> = self.inherited.keys().copied().collect();
-        candidates.sort_by_key(|name| self.inherited[name][0]);
+        candidates.sort_by_cached_key(|name| self.inherited[name][0]);
         let suggestion = self.suggest(text, candidates.iter().copied());
         let message = format!("the base has nothing called `{text}` to {keyword}");
         let diagnostic = error("not-in-base", message, *span, "not declared there");

@@ -112,7 +112,7 @@ impl Rulebook {
             };
             inherited.extend(tree.notes.iter().filter(|x| x.is_file_level || is_in_script(x)));
         }
-        inherited.sort_by_key(|note| note.span);
+        inherited.sort_by_cached_key(|note| note.span);
         notes.extend(inherited.into_iter().cloned());
         notes
     }

@@ -26,7 +26,7 @@ impl RulebookBuilder<'_> {
         }
         // A house rule's line beneath this file stands beside the library's, and is the one meant.
         for same in positions.values_mut() {
-            same.sort_by_key(|&at| (lines[at].span.file == self.file, Reverse(at)));
+            same.sort_by_cached_key(|&at| (lines[at].span.file == self.file, Reverse(at)));
         }
         let mut slots: Vec<_> = lines.drain(..).map(Some).collect();
         for change in changes {

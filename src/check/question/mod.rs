@@ -274,7 +274,7 @@ impl<'a> BoundQuestion<'a> {
         let rules = callable.filter(|info| matches!(info.definition, Definition::Rule { .. }));
         let rules = rules.filter(|info| !info.entry.is_helper);
         let mut rules: Vec<_> = rules.map(|info| info.name).collect();
-        rules.sort_by_key(|name| name.span);
+        rules.sort_by_cached_key(|name| name.span);
         if rules.is_empty() {
             return diagnostic.help("Give an expression, such as `2d6 + 1`.");
         }

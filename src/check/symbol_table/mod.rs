@@ -138,7 +138,7 @@ impl<'a> ModuleScope<'a> {
             let alike = self.words.iter().filter(|(key, _)| to_identifier(key) == name);
             owners.extend(alike.flat_map(|(_, owners)| owners));
         }
-        owners.sort_by_key(|def| def.0);
+        owners.sort_by_cached_key(|def| def.0);
         owners.dedup();
         owners
     }
@@ -326,7 +326,7 @@ impl<'a> SymbolTable<'a> {
                 let previous = self[def].entry.previous.as_ref();
                 self.definitions[def.0].previous = previous.map(|old| ids[&Arc::as_ptr(old)]);
             }
-            all.sort_by_key(|&def| Reverse(self[def].entry.files.len()));
+            all.sort_by_cached_key(|&def| Reverse(self[def].entry.files.len()));
             versions.insert(latest, all);
         }
         versions

@@ -210,7 +210,7 @@ impl Game {
                 ));
             }
         }
-        names.sort_by_key(|(rank, _)| *rank);
+        names.sort_by_cached_key(|(rank, _)| *rank);
         names.into_iter().map(|(_, name)| name).collect()
     }
 }

@@ -83,7 +83,7 @@ pub fn edge_note(balance: &Balance) -> String {
 /// The types by their mean edge, the greatest first.
 pub fn ranking(balance: &Balance) -> Vec<usize> {
     let mut order: Vec<_> = (0..balance.types.len()).collect();
-    order.sort_by_key(|at| Reverse(balance.edges.rank(balance.types[*at].edge)));
+    order.sort_by_cached_key(|at| Reverse(balance.edges.rank(balance.types[*at].edge)));
     order
 }
 

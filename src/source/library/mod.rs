@@ -43,7 +43,7 @@ pub fn modules() -> &'static [Module] {
     static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
         let mut modules = load();
         let rank = |folder| FOLDERS.iter().take_while(|&&known| known != folder).count();
-        modules.sort_by_key(|module| (rank(module.folder), module.folder, module.name));
+        modules.sort_by_cached_key(|module| (rank(module.folder), module.folder, module.name));
         modules
     });
     &MODULES

@@ -61,7 +61,7 @@ impl<'a> Workbook<'a> {
         };
         let mut sheets: Vec<&Sheet> =
             sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).collect();
-        sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
+        sheets.sort_by_cached_key(|sheet| sheet.visible != SheetVisible::Visible);
         sheets.into_iter().map(|sheet| sheet.name.clone()).collect()
     }
 

@@ -218,7 +218,7 @@ impl Edges {
         let pairs =
             rows.flat_map(|(a, row)| row.iter().enumerate().map(move |(b, x)| ([a, b], *x)));
         let mut pairs: Vec<_> = pairs.filter(|(_, edge)| *edge > self.noise()).collect();
-        pairs.sort_by_key(|(_, edge)| Reverse(self.rank(*edge)));
+        pairs.sort_by_cached_key(|(_, edge)| Reverse(self.rank(*edge)));
         pairs
     }
 

@@ -81,6 +81,6 @@ pub fn circles(edges: &Edges) -> Vec<Circle> {
             }
         }
     }
-    circles.sort_by_key(|circle| Reverse(edges.rank(circle.weakest_edge)));
+    circles.sort_by_cached_key(|circle| Reverse(edges.rank(circle.weakest_edge)));
     circles
 }

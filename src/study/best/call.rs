@@ -74,7 +74,7 @@ fn return_arguments(expr: &mut Expr, span: Span, program: &Program) -> Option<Fu
         && program[*callee].kind != FunctionKind::Synthetic
     {
         let (callee, mut arguments) = (*callee, arguments.clone());
-        arguments.sort_by_key(|(position, _)| *position);
+        arguments.sort_by_cached_key(|(position, _)| *position);
         let values = arguments.into_iter().map(|(_, value)| value).collect();
         let record = Expr::new(ExprKind::Op(Op::MakeRecord, values), Type::Nothing, span);
         expr.kind = ExprKind::Return(Box::new(record));

@@ -58,7 +58,7 @@ impl OptionMap {
         };
         let chosen = choose_axes(&features, &sample, &categories).into_iter();
         let mut axes: Vec<_> = chosen.map(|feature| (feature, axis(feature))).collect();
-        axes.sort_by_key(|(_, axis)| axis.values.len());
+        axes.sort_by_cached_key(|(_, axis)| axis.values.len());
 
         let unmet = UNMET_WEIGHT * table.iter().map(Situation::visits).fold(1e-100, f64::max);
         let mut cells = FxHashMap::<_, Vec<f64>>::default();

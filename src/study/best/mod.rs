@@ -63,7 +63,7 @@ impl GameStudy {
             situations::record(&mut tables, situation, &question.sources)
         };
         let (game, analysis) = solve(question, precision, Some(visit))?;
-        tables.sort_by_key(|table| (table.first_span, table.player_position));
+        tables.sort_by_cached_key(|table| (table.first_span, table.player_position));
         let function = &question.compiled.program[game];
         let goal = function.goal.as_ref().map_or("", |goal| question.sources.text(goal.span));
         let is_filtered = query.at.is_some();

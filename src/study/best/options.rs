@@ -51,7 +51,7 @@ pub fn option_uses(table: &SituationTable) -> Vec<OptionUse> {
     let mut uses: Vec<_> = uses.into_values().collect();
     if let Some((situation, _)) = lists.iter().find(|(_, sums)| sums.len() == uses.len()) {
         let offered: FxHashMap<_, _> = situation.options().iter().zip(0..).collect();
-        uses.sort_by_key(|known| offered.get(&known.option).copied());
+        uses.sort_by_cached_key(|known| offered.get(&known.option).copied());
     }
     uses
 }

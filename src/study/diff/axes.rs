@@ -46,7 +46,7 @@ pub fn search_axes(sides: &Sides, rule: &str) -> Vec<SearchAxis> {
     let dropped = old.iter().filter(|input| named(&new, &input.name).is_none());
     let pairs = new.iter().chain(dropped).map(|x| [named(&old, &x.name), named(&new, &x.name)]);
     let mut axes: Vec<_> = pairs.filter_map(SearchAxis::new).collect();
-    axes.sort_by_key(|axis| (!axis.is_one_sided(), axis.choices.len() > 2));
+    axes.sort_by_cached_key(|axis| (!axis.is_one_sided(), axis.choices.len() > 2));
     axes
 }
 
@@ -60,7 +60,7 @@ pub fn added_constant_values([baseline, variant]: &Sides) -> Vec<InputValue> {
         let choices = others.map(|value| InputValue::new(&constant.name, value, &constant.ty));
         ranked.extend(last_first(choices.collect()).into_iter().enumerate());
     }
-    ranked.sort_by_key(|&(round, _)| round);
+    ranked.sort_by_cached_key(|&(round, _)| round);
     ranked.into_iter().map(|(_, choice)| choice).collect()
 }
 
@@ -195,7 +195,7 @@ impl SearchAxis {
     pub fn probes(&self) -> Vec<usize> {
         let extra = self.added_words().end..self.added_words().end + self.extra_values.len();
         let mut indices: Vec<_> = (0..self.choices.len()).chain(extra).collect();
-        indices.sort_by_key(|&at| &self.choice(at).value);
+        indices.sort_by_cached_key(|&at| &self.choice(at).value);
         indices
     }
 

@@ -159,7 +159,7 @@ impl<'a> LeadFinder<'a> {
     /// differ through dice too rare to have come up.
     pub fn near_misses(&self) -> Vec<SearchPoint> {
         let mut entries: Vec<_> = self.corpus.iter().filter(|x| x.stage > Stage::Missed).collect();
-        entries.sort_by_key(|entry| (entry.stage, entry.depth));
+        entries.sort_by_cached_key(|entry| (entry.stage, entry.depth));
         let points = entries.into_iter().rev().map(|entry| entry.point.clone());
         points.filter(|point| !self.offered.contains_key(point)).collect()
     }

@@ -59,7 +59,7 @@ impl<'a> Moves<'a> {
                 ranked.push((rank, (at, Some(choice))));
             }
         }
-        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked.sort_by_cached_key(|&(rank, _)| rank);
         let favoured_count = ranked.partition_point(|&(rank, _)| rank < 3);
         let listed = ranked.into_iter().map(|(_, step)| step).collect();
         Self { space, start: space.start(), probes, listed, favoured_count }

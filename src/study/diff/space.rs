@@ -177,7 +177,7 @@ impl<'a> SearchSpace<'a> {
                 axis.non_default_indices().into_iter().map(|choice| start.with(at, Some(choice)));
             ranked.extend(points.enumerate());
         }
-        ranked.sort_by_key(|&(round, _)| round);
+        ranked.sort_by_cached_key(|&(round, _)| round);
         ranked.into_iter().map(|(_, point)| point).collect()
     }
 

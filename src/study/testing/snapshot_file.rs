@@ -170,7 +170,7 @@ impl Entry {
         let lines = [&self.heading].into_iter().chain(&self.lines).enumerate();
         let mut all: Vec<_> = self.comments.iter().map(|(at, x)| (*at, x)).chain(lines).collect();
         // The sort is stable, so a comment stays above the line at its position.
-        all.sort_by_key(|&(position, _)| position);
+        all.sort_by_cached_key(|&(position, _)| position);
         all.into_iter().map(|(_, line)| line.as_str()).collect::<Vec<_>>().join("\n")
     }
 }

@@ -20,7 +20,7 @@ pub fn complete_cells(sheet: &mut Decoded, vocabulary: &SpreadsheetVocabulary) {
     if insertions.is_empty() {
         return;
     }
-    insertions.sort_by_key(|&(offset, _)| offset);
+    insertions.sort_by_cached_key(|&(offset, _)| offset);
     let (mut text, mut copied) = (String::new(), 0);
     for (offset, added) in insertions {
         text.extend([&sheet.text[copied..offset], &added]);

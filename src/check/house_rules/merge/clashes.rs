@@ -87,7 +87,7 @@ impl Combiner<'_> {
     /// `subject` is what the two places disagree on.
     pub fn error(self, subject: &str, mut places: [(Span, String); 2]) -> Diagnostic {
         let file = |(span, _): &(Span, String)| self.file_name(self.sources.rule_file(*span));
-        places.sort_by_key(file);
+        places.sort_by_cached_key(file);
         let [first, second] = places.each_ref().map(file);
         let message = format!("`{first}` and `{second}` clash over {subject}");
         let line = self.module.extends_line().map(|line| (line, "combined here".into()));

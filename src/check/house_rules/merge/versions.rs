@@ -108,9 +108,9 @@ fn joint_history(branches: &[&Arc<RulebookEntry>], context: &MergeContext) -> Ru
         is_helper: branches.iter().any(|branch| branch.is_helper),
         ..RulebookEntry::clone(branches[0])
     };
-    merged.files.sort_by_key(|&file| rank(file));
-    merged.spans[1..].sort_by_key(|span| rank(span.file));
-    merged.amendment_rows.sort_by_key(|rows| rank(file_of(header(rows))));
+    merged.files.sort_by_cached_key(|&file| rank(file));
+    merged.spans[1..].sort_by_cached_key(|span| rank(span.file));
+    merged.amendment_rows.sort_by_cached_key(|rows| rank(file_of(header(rows))));
     let has_replaced = |branch: &RulebookEntry, note: &Note| {
         branch.files.contains(&note.span.file)
             && branch.notes.iter().all(|kept| kept.span != note.span)

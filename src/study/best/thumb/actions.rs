@@ -111,7 +111,9 @@ fn round_to_faces(situation: Situation, sides: usize) -> Vec<usize> {
 
 impl Action {
     fn new(mut parts: Vec<(usize, usize)>, die_cost: f64, formulas: &[Formula]) -> Self {
-        parts.sort_by_key(|(formula, _)| formulas[*formula].picks.iter().flatten().sum::<usize>());
+        parts.sort_by_cached_key(|(formula, _)| {
+            formulas[*formula].picks.iter().flatten().sum::<usize>()
+        });
         let costs = parts.iter().map(|(formula, _)| formulas[*formula].cost + PART_COST);
         Self { cost: costs.sum::<f64>() - PART_COST + die_cost, parts }
     }
