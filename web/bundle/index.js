@@ -25,8 +25,6 @@ const worker = await bundle("worker.js", {
 });
 const page = await bundle("site.js", {
   define: { SHELL_HTML: JSON.stringify(shell), WORKER_SOURCE: JSON.stringify(worker.text) },
-  // The xz decoder asks for this only under Node.
-  external: ["stream/web"],
 });
 const style = await bundle("site.css", { loader: { ".svg": "dataurl" } });
 
