@@ -70,6 +70,7 @@ pub fn read_error(module_ref: &ModuleRef, error: &io::Error) -> Diagnostic {
     }
     let help = match library::find(&bare_name(module_ref).to_lowercase()) {
         Some(module) => format!("For the library's module, write just `{}`.", module.name),
+        None if file.contains(".wgr,") => "Name each file by itself.".into(),
         None => "Check the spelling, and the folder that it is in.".into(),
     };
     Diagnostic::error("missing-file", format!("there is no file `{file}`")).help(help)

@@ -65,14 +65,14 @@ impl QuestionArgs {
             texts.insert(0, first);
         }
         let module = self.with.apply_to_any(module);
-        Ok(Query { module, text: at_most_one(&texts)?, settings, ..Query::default() })
+        Ok(Query { module, text: at_most_one(&texts, rest)?, settings, ..Query::default() })
     }
 }
 
 /// Parses `[EXPR] [name=value …]`, for a module that is named elsewhere.
 pub fn parse_moduleless_query(words: &[String]) -> Result<Query, Diagnostic> {
     let (settings, texts) = partition_settings(words);
-    Ok(Query { text: at_most_one(&texts)?, settings, ..Query::default() })
+    Ok(Query { text: at_most_one(&texts, words)?, settings, ..Query::default() })
 }
 
 /// Parses `BASE VARIANT`, and returns the remaining arguments too.
@@ -122,10 +122,11 @@ fn partition_settings(words: &[String]) -> (Vec<Setting>, Vec<&String>) {
     (settings, words.iter().filter(|word| parse_setting(word).is_none()).collect())
 }
 
-fn at_most_one(texts: &[&String]) -> Result<Option<String>, Diagnostic> {
+/// The one of `texts`, which are those of `words` that are no settings.
+fn at_most_one(texts: &[&String], words: &[String]) -> Result<Option<String>, Diagnostic> {
     match texts {
         [] | [_] => Ok(texts.first().copied().cloned()),
-        _ => Err(extra_argument_error(texts)),
+        _ => Err(extra_argument_error(texts, words)),
     }
 }
 
@@ -167,10 +168,15 @@ pub fn is_script(text: &str) -> bool {
     !parse(FileId::default(), text).1.iter().any(Diagnostic::is_error)
 }
 
-fn extra_argument_error(pieces: &[&String]) -> Diagnostic {
+fn extra_argument_error(pieces: &[&String], words: &[String]) -> Diagnostic {
     let pieces: Vec<_> = pieces.iter().map(|piece| piece.as_str()).collect();
+    let file = pieces.iter().find(|x| matches!(try_parse_module(x), Some(ModuleRef::File(_))));
     let help = match pieces.windows(3).find(|window| window[1] == "=") {
         Some(window) => format!("Write a setting without spaces: `{}`.", window.concat()),
+        None if let Some(file) = file => format!("To add a house rule, write `--with {file}`."),
+        None if let Some(setting) = split_setting(pieces[1], words) => {
+            format!("If the value has spaces, put the setting in quotes: \"{setting}\"")
+        }
         None if is_script(&pieces.join(" ")) || !pieces.iter().all(|piece| is_script(piece)) => {
             format!("If it is all one expression, put it in quotes: '{}'", pieces.join(" "))
         }
@@ -187,4 +193,13 @@ fn extra_argument_error(pieces: &[&String]) -> Diagnostic {
     Diagnostic::error("extra-argument", message)
         .help(help)
         .note("A question is `[MODULE] [EXPR] [name=value …]`.")
+}
+
+/// The setting before the bare word `piece`, joined with the words up to the next setting.
+fn split_setting(piece: &str, words: &[String]) -> Option<String> {
+    let rest = &words[words.iter().position(|word| word == piece)?.checked_sub(1)?..];
+    let length = 1 + rest[1..].iter().take_while(|word| parse_setting(word).is_none()).count();
+    let is_text = |word: &str| word.contains(char::is_alphabetic) && !word.contains(['(', ' ']);
+    (is_text(&parse_setting(&rest[0])?.value) && is_bare_name(piece))
+        .then(|| rest[..length].join(" "))
 }

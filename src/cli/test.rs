@@ -16,6 +16,8 @@ Examples:
   wgr test
   wgr test my_rules.wgr --update";
 
+const NO_TESTS: &str = "There are no tests here. A file does not inherit those of what it extends.";
+
 /// Run the tests in rule files
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -64,6 +66,9 @@ impl TestArgs {
             }
         })?;
         print_line(all_failed, format!("{all_passed} passed, {all_failed} failed"))?;
+        if all_passed + all_failed == 0 {
+            console.print_notes(&[NO_TESTS.into()]);
+        }
         if all_failed == 0 { Ok(()) } else { Err(CliError::AlreadyReported) }
     }
 }

@@ -15,7 +15,8 @@ pub struct DocComments<'a> {
 }
 
 impl<'a> DocComments<'a> {
-    /// Also returns the file's doc: the first `##` block, if a blank line follows it.
+    /// Also returns the file's doc: the first `##` block, if a blank line follows it, or a line
+    /// that takes no doc.
     pub fn new(
         context: &'a ParseContext,
         tokens: &'a [Token],
@@ -24,8 +25,12 @@ impl<'a> DocComments<'a> {
         let docs = Self { context, tokens, comments };
         let leading = docs.comments_before(0);
         let first = leading.iter().position(|&comment| docs.doc_text(comment).is_some());
+        let takes_no_doc =
+            |token: &Token| matches!(token.kind, TokenKind::Extends | TokenKind::Use);
         let last = first.and_then(|first| {
-            (first..leading.len()).find(|&index| docs.precedes_blank_line(leading[index]))
+            let mut block = first..leading.len();
+            let whole = block.clone().last().filter(|_| tokens.first().is_some_and(takes_no_doc));
+            block.find(|&index| docs.precedes_blank_line(leading[index])).or(whole)
         });
         let (file_comments, comments) = comments.split_at(last.map_or(0, |last| last + 1));
         let doc = file_comments.iter().filter_map(|&comment| docs.doc_text(comment)).collect();

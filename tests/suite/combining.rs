@@ -455,3 +455,42 @@ fn a_sheet_of_house_rules_that_cannot_be_combined_is_refused() {
         assert_eq!(run.stderr.matches("Error").count(), 1, "{}", run.transcript());
     }
 }
+
+#[test]
+fn an_override_of_the_library_s_combines_as_one_of_a_file_s_does() {
+    // The Bismarck needs 7 on 2d6. Each override takes 2 off that, and the haze puts 1 back.
+    let overrides = [
+        "override const bismarck = Ship(shooting: 3)",
+        "override rule shoot(ship: Ship = bismarck) = base.shoot(ship with (shooting: 3))",
+    ];
+    for text in overrides {
+        let own = format!("extends battleships\n{text}\n");
+        let haze = "extends battleships\namend shooting_number { add +1 \"haze\" }\n";
+        let dir = TestDir::with(&[("own.wgr", &own), ("haze.wgr", haze)]);
+        let output = |line| dir.run_line(line).transcript();
+        let odds = output("odds own.wgr shoot --with haze.wgr --fractions");
+        assert!(odds.contains("13/18"), "{odds}");
+        let diff = output("diff battleships own.wgr shoot --with haze.wgr");
+        assert!(diff.contains("41.7%  72.2%") && !diff.contains("added"), "{diff}");
+        let sheet = output("sheet own.wgr --with haze.wgr");
+        assert!(sheet.contains("(changed)") && !sheet.contains("Shoot (new)"), "{sheet}");
+    }
+}
+
+#[test]
+fn two_overrides_of_the_library_s_clash() {
+    let ship = |n| format!("extends battleships\noverride const bismarck = Ship(shooting: {n})");
+    assert_eq!(combine("shoot", [&ship(3), &ship(4)], ""), clash("`bismarck`"));
+}
+
+#[test]
+fn a_house_rule_named_in_the_wrong_place_is_pointed_out() {
+    let dir = TestDir::with(&[("a.wgr", "extends impetus\n"), ("b.wgr", "extends impetus\n")]);
+    for (line, help) in [
+        ("odds a.wgr b.wgr melee", "write `--with b.wgr`"),
+        ("odds impetus melee --with a.wgr,b.wgr", "Name each file by itself"),
+    ] {
+        let output = dir.run_line(line).transcript();
+        assert!(output.contains(help), "{output}");
+    }
+}

@@ -104,6 +104,7 @@ fn questions_that_cannot_be_read() {
         "odds",
         "odds 2d6 + 1",
         "odds rules.wgr volley dice = 3",
+        "odds rules.wgr volley troop=Old Guard",
         "odds rules volley",
         "odds rules.wgr volley dice=1..3",
         "odds d6 --fractions --trials 10",

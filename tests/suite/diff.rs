@@ -355,3 +355,14 @@ fn a_change_that_only_the_question_reads_is_found_without_naming_the_rule() {
         );
     }
 }
+
+#[test]
+fn a_new_default_that_no_rule_reads_says_why_nothing_moves() {
+    let game =
+        |n| format!("record Gun {{ dice = {n} }}\nrule fire(gun = Gun(dice: 2)) = gun.dice d6");
+    let output = run_diff(&game(1), &game(3), "").transcript();
+    assert!(
+        output.contains("a field's default counts only where a value leaves it out"),
+        "{output}"
+    );
+}

@@ -86,6 +86,7 @@ impl RulebookBuilder<'_> {
             new.doc.clone_from(&old.doc);
         }
         new.is_helper |= old.is_helper;
+        new.is_library = old.is_library;
         new.files.splice(..0, old.files.iter().copied());
         self.rulebook.entries[position] = Arc::new(RulebookEntry { previous: Some(old), ..new });
         Some(())

@@ -15,7 +15,7 @@ pub use wording::{failure_messages, part_name, shell_quote, single_projection};
 use super::chart::sampling_remark;
 use super::page::{Page, TextStyle};
 use super::units::DisplayUnit;
-use crate::study::diff::{Diff, RuleDiff};
+use crate::study::diff::{Diff, ElementKind, RuleDiff, SourceChange};
 
 /// How many searched rules get a full table. The others have only their row in the summary.
 const MAX_TABLES: usize = 2;
@@ -87,8 +87,17 @@ pub(super) fn identical_remark(diff: &Diff) -> Option<String> {
 }
 
 pub(super) fn unaffected_remark(diff: &Diff) -> Option<&'static str> {
-    (diff.rules.is_empty() && diff.skipped.is_empty())
-        .then_some("No odds change: this reaches no rule that both have.")
+    let is_old_field = |change: &SourceChange| {
+        change.element == Some(ElementKind::Field)
+            && change.before.is_some()
+            && change.after.is_some()
+    };
+    let remark = if diff.changes.iter().any(is_old_field) {
+        "No odds change at the same inputs: a field's default counts only where a value leaves it out."
+    } else {
+        "No odds change: this reaches no rule that both have."
+    };
+    (diff.rules.is_empty() && diff.skipped.is_empty()).then_some(remark)
 }
 
 /// Whether a search found no change in the rule, so that there is nothing to show.

@@ -120,3 +120,10 @@ fn a_doc_that_touches_the_first_item_is_not_the_files() {
     assert!(file.doc.is_empty());
     assert_eq!(file.items[0].doc, ["One."]);
 }
+
+#[test]
+fn a_doc_that_touches_extends_or_use_is_the_files() {
+    assert_eq!(tree("## One.\nextends impetus").doc, ["One."]);
+    assert_eq!(tree("## One.\n## Two.\nuse cards").doc, ["One.", "Two."]);
+    assert_eq!(tree("## One.\n\n## Two.\nuse cards").doc, ["One."]);
+}
