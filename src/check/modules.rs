@@ -17,7 +17,6 @@ use super::suggest::closest_match;
 use super::{printed_tables, spreadsheets};
 use crate::source::{
     Decoded, Diagnostic, FileId, Fix, Loader, Sources, Span, decode, help, library, stack,
-    with_stack,
 };
 use crate::syntax::{self, tree};
 
@@ -98,7 +97,7 @@ impl<'a> ModuleSet<'a> {
         match self.read(&module_ref, use_span) {
             Ok(text) => {
                 let file = text.add_to(sources, diagnostics);
-                Some(with_stack(|| self.parse(module_ref, file, sources, diagnostics)))
+                Some(stack::with_levels(2, || self.parse(module_ref, file, sources, diagnostics)))
             }
             Err(diagnostic) => {
                 diagnostics.push(diagnostic);

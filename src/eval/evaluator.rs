@@ -146,7 +146,7 @@ impl<'p, 'd> Evaluator<'p, 'd> {
         self.trace.open(event(expr));
         let result = match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Local(_) => self.eval_kind(expr),
-            _ => stack::with_levels(2, || self.eval_kind(expr)),
+            _ => stack::with_levels(3, || self.eval_kind(expr)),
         };
         if let Ok(value) = &result {
             self.frame.keep(FramePart::Operand(ExprId::of(expr)), value);

@@ -18,6 +18,7 @@ import {
   storeItem,
   stored,
   workbench,
+  write,
 } from "./support.js";
 
 const browser = await launch();
@@ -57,11 +58,11 @@ test("dice grow into a script, a rule and a game", async (t) => {
   await page.goto("/");
   await charts(page, /yes +74\.68%/);
   await passesAxe(page);
-  await editorBox(page).fill("2d6 >= 7");
+  await write(page, "2d6 >= 7");
   await charts(page, /yes +58\.33%/);
-  await editorBox(page).fill("2d6 >= ");
+  await write(page, "2d6 >= ");
   await shows(page, ".outdated", /before the mistake/);
-  await editorBox(page).fill("bonus = 1\n2d6 + bonus >= 7");
+  await write(page, "bonus = 1\n2d6 + bonus >= 7");
   await charts(page, /yes +72\.22%/);
   await page.getByRole("button", { name: "Make it a rule" }).click();
   await page.locator("#set-bonus").waitFor({ state: "attached" });
@@ -97,10 +98,10 @@ test("the last keystroke outlives its tab, and two tabs keep each other's work",
   const other = await page.context().newPage();
   await page.goto("/?module=a.wgr#view=source");
   await other.goto("./?module=b.wgr#view=source");
-  await editorBox(page).fill("d6 + 1");
-  await editorBox(other).fill("d8 + (");
+  await write(page, "d6 + 1");
+  await write(other, "d8 + (");
   await other.goto("./?module=a.wgr#view=source");
-  await editorBox(other).fill("d6 + 2");
+  await write(other, "d6 + 2");
   await other.close();
   await charts(page, /mean 5\.50/);
   assert.deepEqual(await stored(page), { "a.wgr": "d6 + 2", "b.wgr": "d8 + (" });
@@ -131,12 +132,12 @@ test("a full or blocked store says so, and the work can still be downloaded", as
     }
   });
   const text = `d4  # ${"long ".repeat(20)}`;
-  await editorBox(page).fill(text);
+  await write(page, text);
   await page.getByText("store is full").waitFor();
   await charts(page, /mean 2\.50/);
   assert.equal(String((await downloaded(page.locator(".unsaved button"))).bytes), text);
   await page.evaluate(() => localStorage.clear());
-  await editorBox(page).fill("d8");
+  await write(page, "d8");
   await page.getByText("store is full").waitFor({ state: "detached" });
 
   await page.addInitScript(() =>
@@ -147,7 +148,7 @@ test("a full or blocked store says so, and the work can still be downloaded", as
     }),
   );
   await page.reload();
-  await editorBox(page).fill("d10");
+  await write(page, "d10");
   await page.getByText("does not let the workbench keep files").waitFor();
   await charts(page, /mean 5\.50/);
 });
@@ -176,11 +177,11 @@ test("a renamed file is followed by those that name it, and an opened one loses 
   await page.goto("/");
   await page.getByRole("button", { name: "New game" }).click();
   await giveName(page, "game");
-  await editorBox(page).fill("throw()\n");
+  await write(page, "throw()\n");
   await page.getByRole("button", { name: "New file" }).click();
   await giveName(page, "dice");
   await shows(page, ".file-tabs [aria-current]", /dice/);
-  await editorBox(page).fill("rule throw() = d4\n");
+  await write(page, "rule throw() = d4\n");
   await page.getByRole("button", { name: "Rename" }).click();
   await giveName(page, "throws");
   await drop(page, { "throws.wgr": "rule throw() = d8\n" });
@@ -247,7 +248,7 @@ test(
     await charts(page, /mean 3\.50/);
     await server.stop();
     await page.locator("main[data-stopped]").waitFor();
-    await editorBox(page).fill("d6 + d6");
+    await write(page, "d6 + d6");
     assert.equal(String((await downloaded(page.locator("#save-file"))).bytes), "d6 + d6");
   },
 );

@@ -14,6 +14,7 @@ import {
   shows,
   stored,
   workbench,
+  write,
 } from "./support.js";
 
 const browser = await launch();
@@ -27,14 +28,14 @@ test("a house rule is kept with its mistakes, compared, downloaded and opened ag
   const { page, run, save } = await workbench(t, browser, { "musket.wgr": MUSKET });
   await page.goto(HOUSE);
   const mistaken = RESTED.replace("firer.rested", "firer.rsted");
-  await editorBox(page).fill(mistaken);
+  await write(page, mistaken);
   await shows(page, ".editor-mistakes", /rsted[^]*rested/);
   assert.equal(String((await downloaded(page.locator("#save-file"))).bytes), mistaken);
   await page.getByRole("link", { name: "All games" }).click();
   await page.getByRole("link", { name: /^Our musket/i }).click();
   await shows(page, ".editor-mistakes", /rsted/);
 
-  await editorBox(page).fill(RESTED);
+  await write(page, RESTED);
   await page.locator(".new-inputs").getByLabel("Firer: Rested").check();
   await charts(page, /0 +25\.0% +11\.1%/);
   await passesAxe(page);

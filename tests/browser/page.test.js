@@ -6,7 +6,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 
 import { INPUTS, MUSKET } from "./games.js";
-import { IS_SITE, charts, editorBox, launch, serve, shows, workbench } from "./support.js";
+import { IS_SITE, charts, launch, serve, shows, workbench, write } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -22,7 +22,7 @@ test("a bookmark restores the whole question, and Back undoes a step", async (t)
   await page.getByLabel("Smoke").check();
   await charts(page, /0 +29\.63%/);
   await page.getByRole("link", { name: "House rules" }).click();
-  await editorBox(page).fill('extends "musket.wgr"\namend aim { change "smoke" to -2 }');
+  await write(page, 'extends "musket.wgr"\namend aim { change "smoke" to -2 }');
   await charts(page, /0 +29\.6% +57\.9%/);
 
   await page.reload();

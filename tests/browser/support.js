@@ -145,6 +145,17 @@ export function editorBox(page) {
 }
 
 /**
+ * Replaces the editor's text. Playwright's `fill` selects behind CodeMirror's back, which a redraw
+ * can undo.
+ * @param {Page} page
+ * @param {string} text
+ */
+export async function write(page, text) {
+  await editorBox(page).press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+}
+
+/**
  * The files in the browser's store, by path.
  * @param {Page} page
  * @returns {Promise<Record<string, any>>}

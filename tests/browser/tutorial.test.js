@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, test } from "node:test";
 
-import { charts, editorBox, launch, passesAxe, shows, workbench } from "./support.js";
+import { charts, launch, passesAxe, shows, workbench, write } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -20,11 +20,11 @@ test("the tutorial can be followed in the browser", async (t) => {
     return page.getByRole(role, { name }).first().click();
   };
   await page.goto("/");
-  await editorBox(page).fill("2d6");
+  await write(page, "2d6");
   await charts(page, /7 +16\.67% +58\.33%/);
-  await editorBox(page).fill("4d6.count(5+)");
+  await write(page, "4d6.count(5+)");
   await charts(page, /0 +19\.75%/);
-  await editorBox(page).fill(GAME);
+  await write(page, GAME);
   await choose("button", "Keep it as a game");
   await page.getByRole("textbox", { name: "Name" }).fill("morale");
   await page.keyboard.press("Enter");
@@ -42,9 +42,9 @@ test("the tutorial can be followed in the browser", async (t) => {
   await passesAxe(page);
 
   await choose("link", "House rules");
-  await editorBox(page).fill(HOUSE_RULE);
+  await write(page, HOUSE_RULE);
   await charts(page, /routed +16\.7% +8\.3%/i);
-  await editorBox(page).fill(TESTED);
+  await write(page, TESTED);
   await choose("link", "Tests");
   await shows(page, "#in-tests", /2 passed/);
   await choose("link", "Sheet");

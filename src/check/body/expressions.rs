@@ -15,7 +15,7 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.error_expr(expr.span);
         }
         let reported = self.diagnostics.len();
-        let mut value = stack::with_levels(3, || self.lower_expr_kind(expr, expected));
+        let mut value = stack::with_levels(5, || self.lower_expr_kind(expr, expected));
         value.origin = self.origin_of(expr, &value);
         self.record_semantic_info(expr, &value, expected);
         if value.ty != Type::Nothing || matches!(expected, Expected::Statement) {

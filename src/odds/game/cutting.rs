@@ -242,7 +242,11 @@ impl Sizer<'_> {
         }
         let size = self.sizes.get(&node).copied().unwrap_or_else(|| {
             self.sizes.insert(node, None);
-            let rest = self.flow.successors(node).iter().map(|&x| with_stack(|| self.measure(x)));
+            let rest = self
+                .flow
+                .successors(node)
+                .iter()
+                .map(|&x| stack::with_levels(2, || self.measure(x)));
             let size = Some(rest.sum::<usize>() + self.own_size(node));
             self.sizes.insert(node, size);
             size

@@ -165,7 +165,7 @@ impl<'a> FlattenFrame<'a> {
 impl Flattener<'_> {
     fn expr(&mut self, expr: &Expr) -> Lowered {
         self.visited += 1;
-        if stack::overflows(1 + self.builder.deferred, expr.span) {
+        if stack::overflows(1 + 2 * self.builder.deferred, expr.span) {
             return self.emit_abort(IrOp::Discard, Vec::new(), expr.span);
         }
         let value =
