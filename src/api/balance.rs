@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use super::{
     Answer, BalanceRequest, Context, Diagnostic, Error, Formula, Plot, Query, Report, Standing,
 };
+use crate::check::ColumnCells;
 use crate::program::Value;
 use crate::report::json::LineBreaks;
 use crate::report::page::Page;
@@ -65,8 +66,9 @@ impl Context<'_> {
         };
         let names = read(&[])?.map(|facts| facts.columns).unwrap_or_default();
         let cells = read(&names)?.map(|facts| facts.cells).unwrap_or_default();
-        let column = |(name, cells): (String, Option<Vec<_>>)| {
-            let cells: Vec<Value> = cells?.into_iter().collect::<Option<_>>()?;
+        let column = |(name, cells): (String, Vec<ColumnCells>)| {
+            let own = cells.into_iter().find(|column| column.name == name)?;
+            let cells: Vec<Value> = own.cells.into_iter().collect::<Result<_, _>>().ok()?;
             let is_plain =
                 |cell: &Value| matches!(cell, Value::Int(_) | Value::Fraction(_) | Value::Bool(_));
             cells.iter().all(is_plain).then(|| TypeColumn {

@@ -21,7 +21,7 @@ pub fn pool_of(face: Type) -> Type {
 
 /// An anonymous record type.
 pub fn record_of(fields: Vec<FieldType>) -> Type {
-    Type::Record(Arc::new(RecordType { declared: None, fields }))
+    Type::Record(Arc::new(RecordType { declared: None, fields, tags: None }))
 }
 
 pub fn field_named<'t>(record: &'t RecordType, name: &str) -> Option<(usize, &'t Type)> {
@@ -77,8 +77,8 @@ pub fn with_pools_summed(ty: &Type) -> Type {
 pub fn map_fields(record: &RecordType, mut new: impl FnMut(usize, &Type) -> Type) -> Type {
     let each = record.fields.iter().enumerate();
     let fields = each.map(|(at, old)| FieldType { name: old.name.clone(), ty: new(at, &old.ty) });
-    let declared = record.declared.clone();
-    Type::Record(Arc::new(RecordType { declared, fields: fields.collect() }))
+    let (declared, tags) = (record.declared.clone(), record.tags.clone());
+    Type::Record(Arc::new(RecordType { declared, fields: fields.collect(), tags }))
 }
 
 /// The least upper bound, in the order `Pool` < `Int` < `Number`.

@@ -209,7 +209,7 @@ fn io_error(path: &Path, error: &io::Error) -> Diagnostic {
         io::ErrorKind::AlreadyExists => {
             let message = format!("there is a file called `{}` already", path.display());
             return Diagnostic::error("file-exists", message)
-                .help("Choose another name. `wgr new` never writes over a file.");
+                .help("Choose another name. This command never writes over a file.");
         }
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
             "Make room for it, or use another disk."

@@ -6,6 +6,7 @@ use super::pools::PoolUsage;
 use super::step::{DieStatus, DisplayPool, StepPart};
 use crate::eval::provenance::{AppliedLine, LineEffect, RollFact, Shadowed, running_total};
 use crate::program::{ModifierOperation, Program, RecordType, Type, Value};
+use crate::source::english::join_list;
 use crate::source::limits::format_thousands;
 use crate::source::with_stack;
 
@@ -32,6 +33,10 @@ impl<'a> ValueWriter<'a> {
                 self.text("no dice")
             }
             Type::Pool(face) => self.parts.push(pool_part(display_pool(shown, face))),
+            Type::Record(record) if let Some(spellings) = &record.tags => {
+                let text = describe_tags(record, spellings, items);
+                self.text(&if is_nested { format!("({text})") } else { text });
+            }
             Type::Record(_) if let Some(name) = self.name_of(shown) => self.text(&name),
             Type::List(_) if items.is_empty() => self.text("none"),
             Type::Record(_) | Type::List(_) => {
@@ -93,6 +98,22 @@ impl<'a> ValueWriter<'a> {
     fn text(&mut self, text: &str) {
         self.parts.extend((!text.is_empty()).then(|| StepPart::text(text)));
     }
+}
+
+/// `Slow and Piercing 1`: only the tags that are there.
+fn describe_tags(record: &RecordType, spellings: &[String], values: &[Value]) -> String {
+    let tags = record.fields.iter().zip(spellings).zip(values);
+    let present = tags.filter_map(|((field, tag), value)| match value {
+        Value::Bool(false) | Value::Int(0) => None,
+        Value::Bool(true) => Some(tag.clone()),
+        _ => Some(format!("{tag} {}", format_in_prose(value, &field.ty))),
+    });
+    let mut present: Vec<_> = present.collect();
+    if present.len() > MAX_ITEMS_SHOWN {
+        let more = present.drain(MAX_ITEMS_SHOWN..).len();
+        present.push(format!("{} more", format_thousands(more as u64)));
+    }
+    if present.is_empty() { "none".into() } else { join_list(present, "and") }
 }
 
 /// A fraction above 1 is a mixed number.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Value;
 use crate::source::Diagnostic;
-use crate::syntax::words::{find_word, is_name, word_source};
+use crate::syntax::words::{find_word_loosely, is_name, word_source};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -56,11 +56,20 @@ pub struct Attribute {
     pub missing: BTreeMap<u32, Arc<Diagnostic>>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Eq)]
 pub struct RecordType {
     /// The identity and name of a declared record; `(hits: 2)` has neither.
     pub declared: Option<(u32, String)>,
     pub fields: Vec<FieldType>,
+    /// For a cell of `Tags`, each field as the sheet spells it.
+    pub tags: Option<Arc<[String]>>,
+}
+
+/// Spellings are only for show, so tags are the same type as any record with their fields.
+impl PartialEq for RecordType {
+    fn eq(&self, other: &Self) -> bool {
+        self.declared == other.declared && self.fields == other.fields
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,8 +110,8 @@ impl EnumType {
 
     /// The position of the word that a spelling stands for.
     pub fn find(&self, typed: &str) -> Option<u32> {
-        let all = (0..).zip(self.names()).zip(&self.spellings);
-        find_word(typed, all.map(|((at, key), spelling)| (at, key, &**spelling)))
+        let all = (0..).zip(&self.words).zip(&self.spellings);
+        find_word_loosely(typed, all.map(|((at, key), spelling)| (at, &**key, &**spelling)))
     }
 }
 

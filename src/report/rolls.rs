@@ -101,7 +101,7 @@ fn in_words(ty: &Type) -> Type {
             let spaced =
                 |x: &FieldType| FieldType { name: x.name.replace('_', " "), ty: in_words(&x.ty) };
             let fields = record.fields.iter().map(spaced).collect();
-            Type::Record(RecordType { declared: None, fields }.into())
+            Type::Record(RecordType { declared: None, fields, tags: None }.into())
         }
         Type::List(item) => Type::List(in_words(item).into()),
         _ => ty.to_prose(),

@@ -122,6 +122,23 @@ pub fn find_word<'w>(
     near.pop().filter(|_| near.is_empty())
 }
 
+/// As [`find_word`], or else the only word that differs in its kind of apostrophe too.
+pub fn find_word_loosely<'w>(
+    typed: &str,
+    words: impl Iterator<Item = (u32, &'w str, &'w str)> + Clone,
+) -> Option<u32> {
+    find_word(typed, words.clone()).or_else(|| {
+        let typed = fold_apostrophes(typed);
+        let mut alike = words.filter(|word| fold_apostrophes(word.2) == typed);
+        Some(alike.next()?.0).filter(|_| alike.next().is_none())
+    })
+}
+
+/// In small letters, with the keyboard's apostrophe for the one that a spreadsheet puts in.
+pub fn fold_apostrophes(text: &str) -> String {
+    text.to_lowercase().replace('’', "'")
+}
+
 /// Splits at each separator that is outside brackets and quotes.
 pub fn split_outside_quotes(
     text: &str,

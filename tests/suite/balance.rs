@@ -303,3 +303,43 @@ fn the_api_answers_draws_and_can_be_cancelled() {
     let error = context.cancel_when(move || is_stopped.load(Ordering::Relaxed)).balance(&request);
     assert_eq!(error.unwrap_err().refusal(), Some(Refusal::Cancelled));
 }
+
+/// As in `VOLLEY`, with 1 shot, 2 more for `Rapid Fire` and 1 for each `Barrels`.
+fn balance_sheet(bows_cost: &str, arguments: &str) -> RunOutput {
+    let rules = "enum Troop from \"a.csv\" { rules: Tags }
+rule hits(a: Troop, b: Troop, n: 1..20, m: 1..20) =
+  (n * (1 + a.rules.barrels + (if a.rules.rapid_fire then 2 else 0))) d2.count(2) + 0 * m";
+    let sheet = format!(
+        "Troop,Pts,To Hit,Rules\nSlings,2,4+,Foot\nBows,{bows_cost},3+,\"Foot, Rapid Fire\"\n\
+         Guns,5,4+,\"Foot, Barrels 1\"\nOrgan,5,4+,\"Foot, Rapid Fire, Barrels 2\"\n"
+    );
+    TestDir::with(&[("a.wgr", rules), ("a.csv", &sheet), ("fair.wgr", "")]).run_line(&format!(
+        "balance a.wgr hits a=all b=all --cost Pts --points 30 --numbers n,m {arguments}"
+    ))
+}
+
+#[test]
+fn a_formula_prices_tags_and_takes_the_sheets_headings() {
+    // Slings pin a shot at 2 points.
+    for (formula, weights) in [
+        ("rules", &[("rapid_fire", 4.0), ("barrels", 2.0)][..]),
+        ("rapid_fire,rules.barrels", &[("rapid_fire", 4.0), ("rules.barrels", 2.0)]),
+        ("'To Hit,Rapid Fire,Barrels'", &[("to_hit", 0.0), ("rapid_fire", 4.0), ("barrels", 2.0)]),
+    ] {
+        let answer = balance_sheet("5", &format!("--formula {formula} --format json")).json();
+        let found = answer["formula"]["weights"].as_object().unwrap();
+        assert_eq!(found.len(), weights.len());
+        for (name, weight) in weights {
+            assert!((found[*name].as_f64().unwrap() - weight).abs() < 1e-5, "{found:?}");
+        }
+    }
+    assert_refused(&balance_sheet("5", "--formula barels"), &["Did you mean `barrels`?"]);
+    assert_refused(&balance_sheet("5", "--formula foot"), &["the same for every type"]);
+}
+
+#[test]
+fn a_refusal_names_the_cell_or_the_file_that_is_in_the_way() {
+    assert_refused(&balance_sheet("N/A", ""), &["cell B3 of a.csv holds `N/A`"]);
+    assert_refused(&balance_sheet("#DIV/0!", ""), &["[spreadsheet-error]", "cell B3"]);
+    assert_refused(&balance_sheet("5", "--amend fair.wgr"), &["This command never writes over"]);
+}

@@ -238,3 +238,34 @@ fn a_column_of_ranges_holds_lists() {
     let csv = "Weapon,Hits,Crew\nA,1..3,2..4\nB,5..6,2";
     assert_eq!(value(&from(""), csv, "[a.hits, b.hits, [b.crew]]"), "[[1, 2, 3], [5, 6], [2]]");
 }
+
+#[test]
+fn the_stand_in_offered_for_a_score_never_succeeds() {
+    for (cells, help) in [
+        (["4+", "6+"], "`{ save = 7 }`, a score that a d6 cannot roll"),
+        (["≥4", "5"], "`{ save = 7 }`"),
+        (["4+", "9+"], "`{ save = … }`, with a score too high to roll"),
+        (["1+D3", "2"], "`{ save = 0 }`."),
+    ] {
+        let csv = format!("Weapon,Save\nClub,-\nAxe,{}\nBow,{}\n", cells[0], cells[1]);
+        assert_says(&check(&from(""), &csv, "club.save"), &[help]);
+    }
+}
+
+#[test]
+fn either_apostrophe_finds_a_word_unless_one_is_spelt_so() {
+    let (rules, csv) = (from(""), "Weapon,Cost\nKing’s Bow,3\nAxe,4\n");
+    assert_eq!(value(&rules, csv, "\"king's bow\".cost"), "3");
+    let with_rule = format!("{rules}rule cost(weapon: Weapon) = weapon.cost");
+    let house = "extends \"a.wgr\"\namend Weapon {\n| weapon | cost |\n| \"King's Bow\" | 1 |\n}";
+    let folder = TestDir::with(&[("a.wgr", &with_rule), ("rows.csv", csv), ("b.wgr", house)]);
+    let odds = |settings: &str| folder.run_line(&format!("odds a.wgr cost {settings}"));
+    assert_says(&odds("\"weapon=King's Bow\"").stdout, &["3"]);
+    assert_says(&odds("weapon=kings_bow '\"King'\\''s Bow\".cost=8'").stdout, &["8"]);
+    assert_says(&folder.run_line("check b.wgr").transcript(), &["apostrophe", "`kings_bow`"]);
+
+    let both = format!("{csv}King's Bow,5\n");
+    assert_eq!(value(&rules, &both, "[\"King’s Bow\".cost, \"King's Bow\".cost]"), "[3, 5]");
+    let other_enum = format!("{rules}enum Prize {{ cup, \"King's Bow\" }}");
+    assert_eq!(value(&other_enum, csv, "x = \"King's Bow\"\nx == cup"), "no");
+}

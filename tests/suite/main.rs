@@ -74,6 +74,7 @@ mod support;
 mod svg_reader;
 mod swept_constants;
 mod syntax_mistakes;
+mod tags;
 mod tails;
 mod watching;
 mod writing;

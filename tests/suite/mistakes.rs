@@ -49,6 +49,9 @@ examples! {
     guessed_encoding: { let folder = TestDir::with(&[]); folder.write("a.wgr", b"enum Ground { for\xeat }"); folder.run(&["check", "a.wgr"]).transcript() };
     total_row: run_with_files(&[("a.wgr", "enum Troop from \"a.csv\""), ("a.csv", "troop,cost\nbows,4\npikes,5\nTotal,9")], &["check", "a.wgr"]);
     bare_tag: run_with_files(&[("a.wgr", "enum Gun from \"a.csv\" { traits: Tags }\nsaker.traits.blast"), ("a.csv", "Gun,Traits\nSaker,Blast\nMortar,Blast 3")], &["check", "a.wgr"]);
+    near_tag: run_with_files(&[("a.wgr", "enum Gun from \"a.csv\" { traits: Tags }\nsaker.traits.armour_piercing"), ("a.csv", "Gun,Traits\nSaker,Armor Piercing\nMortar,Armour Piercing")], &["check", "a.wgr"]);
+    whole_cell: run_with_files(&[("a.wgr", "enum Gun from \"a.csv\"\nsaker.traits == \"Slow\""), ("a.csv", "Gun,Traits\nSaker,\"Slow, Heavy\"\nMortar,Slow")], &["check", "a.wgr"]);
+    missing_cell_for_a_score: run_with_files(&[("a.wgr", "enum Troop from \"a.csv\"\nlevy.save"), ("a.csv", "Troop,Save\nLevy,-\nGuard,4+")], &["check", "a.wgr"]);
     missing_cell: run_with_files(&[("a.wgr", "enum Gun from \"a.csv\"\nsaker.range"), ("a.csv", "Gun,Range\nSaker,N/A\nMortar,12")], &["check", "a.wgr"]);
     not_an_enum: run_with_files(&[("a.wgr", "extends \"b.wgr\"\namend march from \"a.csv\" by die"), ("b.wgr", "table march(die: 1..2) {\n| die | move |\n| _ | 4 |\n}"), ("a.csv", "Die,Move\n1,5")], &["check", "a.wgr"]);
     unclear_dash: report("table losses(odds: Int) {\n  | odds | lost |\n  | 3-1  | 0    |\n  | _    | 1    |\n}");

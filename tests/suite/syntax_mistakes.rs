@@ -27,6 +27,7 @@ mistakes! {
     foreign_spelling: "let roll = d6\nroll > 1 && roll < 6 // neither end",
     leading_operator: "bonus = 2\nd6\n  + bonus",
     misplaced_brace: "rule attack()\n{\n  2d6\n}",
+    missing_quotes: "enum Troop { line, Old Guard }",
     missing_type: "rule attack(press) = 2d6 + press",
     needs_brackets_inside_then: "if d6 > 3 then if d6 > 3 then 2 else 1 else 0",
     needs_brackets_as_an_operand: "2d6 + if d6 > 3 then 1 else 0",

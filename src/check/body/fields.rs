@@ -172,6 +172,9 @@ impl<'a> BodyChecker<'_, 'a> {
                 // A word such as `attacker` is easily taken for the unit that it stands for.
                 let is_word = matches!(owner.ty, Type::Enum(_)) && constant_value(&owner).is_some();
                 let help = match is_word {
+                    _ if let Some(help) = self.tag_field_help(&owner, &name.text, span) => {
+                        Some(help)
+                    }
                     _ if matches!(owner.ty, Type::Record(_) | Type::List(_) | Type::Pool(_)) => {
                         None
                     }

@@ -144,6 +144,7 @@ impl BodyChecker<'_, '_> {
             (Type::Record(record), Some(name)) => Type::Record(Arc::new(RecordType {
                 declared: record.declared.as_ref().map(|(id, _)| (*id, name)),
                 fields: record.fields.clone(),
+                tags: None,
             })),
             (Type::Record(record), None) if record.declared.is_none() => {
                 types::map_fields(record, |_, field| self.qualified(field))

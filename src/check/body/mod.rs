@@ -51,6 +51,7 @@ mod semantic_info;
 mod statements;
 mod table_clashes;
 mod tables;
+mod tag_helps;
 mod tags;
 mod unknown_methods;
 mod unpacking;

@@ -42,8 +42,10 @@ impl<'a> BodyChecker<'_, 'a> {
             And => all(vec![self.lower_condition(left), self.lower_condition(right)], span),
             Or => self.lower_or(left, right, span),
             Compare(comparison) => self.lower_comparison(left, comparison, right, span, expected),
-            In => self.lower_membership(left, right, span),
-            NotIn => op(Op::Not, vec![self.lower_membership(left, right, span)], Type::Bool, span),
+            In => self.lower_membership(left, right, false, span),
+            NotIn => {
+                op(Op::Not, vec![self.lower_membership(left, right, true, span)], Type::Bool, span)
+            }
             _ => {
                 let is_ambiguous = self.check_ambiguous_count(left, right);
                 let left =
@@ -135,7 +137,7 @@ impl<'a> BodyChecker<'_, 'a> {
         expected: Expected,
     ) -> Expr {
         let is_roll20 = is_roll20_count(left, comparison, right);
-        let [left, right] = self.lower_operand_pair(left, right);
+        let [left, right] = self.lower_operand_pair(left, comparison, right, span);
         let site =
             ComparisonSite { span, is_roll20, is_condition: expected.ty() == Some(&Type::Bool) };
         self.lint_total(&left, comparison, &right, site);
@@ -178,7 +180,13 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// Lowers two operands that should share a type, so that either can resolve the other's words.
-    fn lower_operand_pair(&mut self, left: &'a Ast, right: &'a Ast) -> [Expr; 2] {
+    fn lower_operand_pair(
+        &mut self,
+        left: &'a Ast,
+        comparison: ComparisonOperator,
+        right: &'a Ast,
+        span: Span,
+    ) -> [Expr; 2] {
         let is_local = |expr: &Ast| name_of(expr).is_some_and(|x| self.is_variable(x, expr.span));
         let right_leads = self.may_need_hint(left)
             && (!self.may_need_hint(right) || (is_local(right) && !is_local(left)));
@@ -186,7 +194,17 @@ impl<'a> BodyChecker<'_, 'a> {
         let shared = (!is_local(first)).then(|| self.sibling_hint(&[left, right], Expected::Any));
         let shared = shared.flatten().filter(|_| self.may_need_hint(first));
         let first = self.lower_expr(first, Expected::of(shared.as_ref()));
-        let second = self.lower_expr(second, Expected::Hint(&first.ty));
+        let is_negated = comparison == ComparisonOperator::NotEqual;
+        let is_equality = is_negated || comparison == ComparisonOperator::Equal;
+        let found =
+            is_equality.then(|| self.check_tag_test((second, &first), (true, is_negated), span));
+        let second = match found.flatten() {
+            Some(error) if error.is_error() => self.emit_error(error),
+            warning => {
+                self.report_all(warning);
+                self.lower_expr(second, Expected::Hint(&first.ty))
+            }
+        };
         if right_leads { [second, first] } else { [first, second] }
     }
 
@@ -221,7 +239,13 @@ impl<'a> BodyChecker<'_, 'a> {
         self.poison(value)
     }
 
-    fn lower_membership(&mut self, item: &'a Ast, collection: &'a Ast, span: Span) -> Expr {
+    fn lower_membership(
+        &mut self,
+        item: &'a Ast,
+        collection: &'a Ast,
+        is_negated: bool,
+        span: Span,
+    ) -> Expr {
         if let ExprKind::Range(..) | ExprKind::OrMore(_) = strip_brackets(collection).kind {
             let item = self.lower_expr(item, Expected::Any);
             let item = self.sum_pools(item);
@@ -231,6 +255,10 @@ impl<'a> BodyChecker<'_, 'a> {
         let is_literal = matches!(collection.kind, ExprKind::List(_));
         let (item, list) = if self.may_need_hint(item) && !is_literal {
             let list = self.lower_expr(collection, Expected::Any);
+            if let Some(error) = self.check_tag_test((item, &list), (false, is_negated), span) {
+                self.report(error);
+                return self.poison(list);
+            }
             (self.lower_expr(item, Expected::of(item_type(&list.ty))), list)
         } else {
             let members =

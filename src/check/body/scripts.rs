@@ -65,7 +65,7 @@ impl<'a> BodyChecker<'_, 'a> {
             let (key, spelling, is_new) = match &value.kind {
                 ExprKind::Name(name) => (&**name, &**name, self.is_undeclared(name, span)),
                 ExprKind::Word(word) => {
-                    let owners = self.spelling_owners(scope, &word.spelling, span);
+                    let owners = self.spelling_owners_with(scope, &word.spelling, false, span);
                     (&*word.key, &*word.spelling, owners.is_empty())
                 }
                 _ => return None,

@@ -61,11 +61,29 @@ impl<'a> BodyChecker<'_, 'a> {
         Some(constant(Value::Word(position), ty.clone(), span))
     }
 
-    /// The enums and ladders with a word that `spelling` stands for.
+    /// The enums and ladders with a word that `spelling` stands for. Those that have the other kind
+    /// of apostrophe count only if there are no others.
     pub fn spelling_owners(&mut self, scope: &ModuleScope, spelling: &str, at: Span) -> Vec<DefId> {
+        let owners = self.spelling_owners_with(scope, spelling, false, at);
+        if owners.is_empty() {
+            self.spelling_owners_with(scope, spelling, true, at)
+        } else {
+            owners
+        }
+    }
+
+    /// Unless `is_loose`, the kind of apostrophe must match.
+    pub fn spelling_owners_with(
+        &mut self,
+        scope: &ModuleScope,
+        spelling: &str,
+        is_loose: bool,
+        at: Span,
+    ) -> Vec<DefId> {
         let mut owners = scope.possible_owners(spelling);
         owners.retain(|&def| {
-            self.definitions.enum_info(def, at).is_some_and(|words| words.find(spelling).is_some())
+            let words = self.definitions.enum_info(def, at);
+            words.is_some_and(|words| words.find_with(spelling, is_loose).is_some())
         });
         owners
     }

@@ -12,6 +12,7 @@ use super::{Definitions, EnumInfo};
 use crate::check::rows::{cell_name, cell_spelling, single_entry, word_rows};
 use crate::check::symbol_table::ScopeId;
 use crate::program::Type;
+use crate::source::Fix;
 use crate::syntax::tree::ExprKind::{Name, Word};
 use crate::syntax::tree::{Cell, DeferredColumn, Row, TypeKind};
 use crate::syntax::words::settle_keys;
@@ -22,6 +23,8 @@ pub struct ColumnEnums<'a> {
     columns: FxHashMap<ScopeId, Rc<[SheetColumn<'a>]>>,
     /// By the address of the column's rows, and its position.
     types: FxHashMap<(usize, usize), Type>,
+    /// By an enum's id, the fix that would make its column one of `Tags`.
+    as_tags: FxHashMap<usize, &'a Fix>,
 }
 
 /// A column of an enum that comes, at least in part, from a spreadsheet.
@@ -92,6 +95,11 @@ impl<'a> Definitions<'a> {
         types
     }
 
+    /// The fix that gives the type `Tags` to the untyped column whose words are `ty`.
+    pub fn as_tags(&self, ty: &Type) -> Option<&'a Fix> {
+        self.column_enums.as_tags.get(&ty.declaration_id()?).copied()
+    }
+
     fn sheet_columns(&mut self, scope: ScopeId) -> Rc<[SheetColumn<'a>]> {
         let symbols = self.symbols;
         let tables = symbols[scope].definitions().filter_map(|x| word_rows(symbols[x].definition));
@@ -125,6 +133,9 @@ impl<'a> Definitions<'a> {
         }
         let cells = namesakes.filter(|x| members.contains(&id(x))).flat_map(|x| x.cells());
         let ty = self.enum_of_cells(&name, cells);
+        // Columns that share their words would each need a fix.
+        let as_tags = own.sheet.parsed().as_tags.as_ref().filter(|_| members.len() == 1);
+        self.column_enums.as_tags.extend(ty.declaration_id().zip(as_tags));
         self.column_enums.types.extend(members.into_iter().map(|member| (member, ty.clone())));
         ty
     }

@@ -226,6 +226,17 @@ impl<'a> Definitions<'a> {
         Some(Column::new((name.into(), owner.span), declared, values, cells))
     }
 
+    /// Those of `words.columns` that are typed `Tags`.
+    pub fn tag_columns(&mut self, words: &EnumInfo<'a>, use_span: Span) -> Vec<Rc<Column>> {
+        let scope = self.symbols[words.def()].scope;
+        let columns = words.columns.iter().filter_map(|&column| {
+            let sheets = deferred_columns(words, column.1);
+            let mut types = sheets.filter_map(|sheet| sheet.declaration.as_ref()?.ty.as_ref());
+            types.any(|ty| self.is_tags(scope, ty)).then(|| self.column(words, column, use_span))?
+        });
+        columns.collect()
+    }
+
     /// Whether the type is `Tags`, whose fields the cells decide.
     fn is_tags(&self, scope: ScopeId, written: &tree::Type) -> bool {
         matches!(&written.kind, TypeKind::Named(path)

@@ -13,7 +13,7 @@ use crate::check::symbol_table::DefId;
 use crate::program::{EnumType, Pattern, Type, Value};
 use crate::source::Span;
 use crate::syntax::tree::{Definition, Row};
-use crate::syntax::words::{find_word, plain_name, to_identifier, unquote_word};
+use crate::syntax::words::{find_word, find_word_loosely, plain_name, to_identifier, unquote_word};
 
 pub struct EnumInfo<'a> {
     pub declared: Arc<EnumType>,
@@ -56,6 +56,11 @@ impl<'a> EnumInfo<'a> {
 
     /// As [`EnumType::find`], but indexed, since every cell of a table may ask.
     pub fn find(&self, typed: &str) -> Option<u32> {
+        self.find_with(typed, true)
+    }
+
+    /// Unless `is_loose`, the kind of apostrophe must match.
+    pub fn find_with(&self, typed: &str, is_loose: bool) -> Option<u32> {
         let EnumType { words, spellings, .. } = &*self.declared;
         self.positions.get(typed).copied().or_else(|| {
             let index = self.by_letters.get_or_init(|| {
@@ -66,7 +71,8 @@ impl<'a> EnumInfo<'a> {
                 index
             });
             let alike = index.get(&to_identifier(typed))?.iter();
-            find_word(typed, alike.map(|&at| (at, &*words[at as usize], &*spellings[at as usize])))
+            let alike = alike.map(|&at| (at, &*words[at as usize], &*spellings[at as usize]));
+            if is_loose { find_word_loosely(typed, alike) } else { find_word(typed, alike) }
         })
     }
 

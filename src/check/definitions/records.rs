@@ -33,7 +33,11 @@ impl<'a> Definitions<'a> {
             let types =
                 fields.iter().map(|f| FieldType { name: f.name.text.clone(), ty: f.ty.clone() });
             let declared = Some((def.0 as u32, name.text.clone()));
-            let ty = Type::Record(Arc::new(RecordType { declared, fields: types.collect() }));
+            let ty = Type::Record(Arc::new(RecordType {
+                declared,
+                fields: types.collect(),
+                tags: None,
+            }));
             Some(Rc::new(RecordInfo { ty: defs.check_type_limits(ty, name.span)?, fields }))
         };
         self.memoise(|defs| &mut defs.records, (def, 0), use_span, compute)

@@ -27,7 +27,7 @@ pub struct RulebookBuilder<'a> {
     pub(super) is_library: bool,
     pub(super) tree: &'a tree::File,
     text: &'a str,
-    sources: &'a Sources,
+    pub(super) sources: &'a Sources,
     /// The positions of the base's entries, by name, except those that are hidden.
     inherited: FxHashMap<&'a str, Vec<usize>>,
     /// Where this file first changed an entry, and whether it overrode it.

@@ -7,11 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::RulebookBuilder;
 use crate::check::messages::{duplicate, error, format_list, with_suggestion};
 use crate::check::rows::{TableRows, bad_cell, cell_name, key_column, word_column};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Fix, Span, help};
 use crate::syntax::tree::{
     Cell, CellKind, DeferredColumn, Definition, EnumWord, Expr, ExprKind, Name, Row, RowSource,
     Word,
 };
+use crate::syntax::words::{fold_apostrophes, word_source};
 
 /// The rows of an enum or a ladder, being amended.
 struct EnumGrid<'g> {
@@ -251,6 +252,19 @@ impl RulebookBuilder<'_> {
         mut existing: impl Iterator<Item = (&'k str, Span)> + Clone,
     ) {
         let inherited = existing.clone().filter(|(_, word_span)| word_span.file != span.file);
+        let spelling = |at: Span| fold_apostrophes(self.sources.text(at).trim_matches('"'));
+        if word.contains(['\'', '’'])
+            && let Some((key, twin)) = inherited.clone().find(|x| spelling(x.1) == spelling(span))
+        {
+            let fix = Fix::replace(span, word_source(key));
+            let warning =
+                Diagnostic::warning("near-word", format!("`{word}` is added as a new word"))
+                    .label(span, "this has one kind of apostrophe")
+                    .label(twin, "the base has the other");
+            return self
+                .diagnostics
+                .push(warning.help(help!("For the base's word, write {}.", fix)));
+        }
         let suggestion = self.likely_typo_of(word, inherited.map(|(existing, _)| existing));
         let Some((_, near)) = existing.find(|(known, _)| Some(*known) == suggestion) else {
             return;

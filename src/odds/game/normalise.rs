@@ -439,7 +439,7 @@ pub fn widened(ty: &Type) -> Type {
         Type::Record(record) if record.declared.is_none() => {
             let widen = |x: &FieldType| FieldType { name: x.name.clone(), ty: widened(&x.ty) };
             let fields = record.fields.iter().map(widen).collect();
-            Type::Record(Arc::new(RecordType { declared: None, fields }))
+            Type::Record(Arc::new(RecordType { declared: None, fields, tags: record.tags.clone() }))
         }
         _ => ty.clone(),
     }

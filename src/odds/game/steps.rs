@@ -148,5 +148,5 @@ pub fn synthetic(parameters: Vec<Local>, body: Expr, result_type: Type) -> Funct
 
 pub fn tuple_type(types: impl IntoIterator<Item = Type>) -> Type {
     let fields = types.into_iter().map(|ty| FieldType { name: String::new(), ty }).collect();
-    Type::Record(Arc::new(RecordType { declared: None, fields }))
+    Type::Record(Arc::new(RecordType { declared: None, fields, tags: None }))
 }

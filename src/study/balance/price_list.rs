@@ -4,14 +4,12 @@ use std::ops::RangeInclusive;
 
 use super::Pricing;
 use super::formula::Design;
-use crate::check::{CompiledQuery, InputFacts, Query, SweepInput, closest_match};
+use crate::check::{ColumnCells, CompiledQuery, InputFacts, Query, SweepInput, closest_match};
 use crate::program::{Bounds, ExprKind, Op, Type, Value};
 use crate::source::english::{capitalise, quoted_list};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Sources, Span, Vocabulary};
 use crate::study::format_decimal;
-use crate::syntax::tree::Word;
-use crate::syntax::words::is_name;
 
 const MAX_NUMBER: Limit = Limit { max: 1_000, unit: "figures on a side in a balance" };
 
@@ -35,13 +33,9 @@ pub struct NumberInput {
     parameter: Option<Span>,
 }
 
-/// The cost, then the formula's columns. A spreadsheet's heading may be given as it is spelt.
+/// The cost, then the formula's columns.
 pub fn wanted_columns(pricing: &Pricing) -> Vec<String> {
-    let key = |name: &String| match is_name(name) {
-        true => name.clone(),
-        false => Word::new(name).key,
-    };
-    [&pricing.cost].into_iter().chain(&pricing.formula).map(key).collect()
+    [&pricing.cost].into_iter().chain(&pricing.formula).cloned().collect()
 }
 
 /// The query with both numbers swept between `ends`, after its other settings.
@@ -87,25 +81,31 @@ impl PriceList {
                 bad_pricing(message).help(format!("Give `{}` more than 0.", vocabulary.points))
             );
         }
-        let read = |at: usize, option| read_column(types, &facts[0], &columns[at], at, option);
-        let cells = read(0, vocabulary.cost)?;
+        let find = |at: usize, option| find_columns(types, &facts[0], &columns[at], at, option);
+        let cost = &find(0, vocabulary.cost)?[0];
+        let column = cost.name.clone();
+        if !facts[0].columns.contains(&column) {
+            let message = format!("`{}` cannot take a cost from tags", vocabulary.cost);
+            return Err(bad_pricing(message).help("Give the costs a column of their own."));
+        }
+        let cells = read_column(types, cost, vocabulary.cost)?;
         if let Some(at) =
             cells.iter().position(|x| matches!(x, Value::Bool(_)) || x.as_float() <= 0.0)
         {
             let (name, cost) = (types.label(at), Type::Number.show(&cells[at]));
-            return Err(bad_pricing(format!("the `{}` of `{name}` is {cost}", columns[0])).help(
+            return Err(bad_pricing(format!("the `{column}` of `{name}` is {cost}")).help(
                 "Give each type a cost above 0. A guess will do, as a place to start from.",
             ));
         }
-        check_cost_is_unread(compiled, &facts[..2], &columns[0], sources)?;
+        check_cost_is_unread(compiled, &facts[..2], &column, sources)?;
         let pin = pricing.pin.as_deref().map_or(Ok(0), |name| find_type(types, name))?;
-        let traits = (1..columns.len()).map(|at| {
-            Ok((
-                columns[at].clone(),
-                read(at, vocabulary.formula)?.iter().map(Value::as_float).collect(),
-            ))
-        });
-        let traits = traits.collect::<Result<Vec<_>, Diagnostic>>()?;
+        let mut traits = Vec::new();
+        for at in 1..columns.len() {
+            for found in find(at, vocabulary.formula)? {
+                let cells = read_column(types, found, vocabulary.formula)?;
+                traits.push((found.name.clone(), cells.iter().map(Value::as_float).collect()));
+            }
+        }
         let design = (!traits.is_empty()).then(|| Design::new(traits, vocabulary)).transpose()?;
 
         let number = |at: usize| NumberInput::new(&compiled.inputs[at], &facts[at], vocabulary);
@@ -113,7 +113,7 @@ impl PriceList {
         let [first, second] = inputs.each_ref().map(|input| input.bounds);
         let (low, high) = (first.low.max(second.low), first.high.min(second.high));
         let list = Self {
-            column: columns[0].clone(),
+            column,
             costs: cells.iter().map(Value::as_float).collect(),
             pinned_cost: cells[pin].clone(),
             bounds: Bounds::new(low.max(0), high.min(MAX_NUMBER.max as i64)),
@@ -191,17 +191,22 @@ impl NumberInput {
     }
 }
 
-/// Each type's number, or yes or no, in the column at `position` among those wanted.
-fn read_column(
+fn column_kind(types: &SweepInput) -> &'static str {
+    if matches!(types.ty, Type::Record(_)) { "field" } else { "column" }
+}
+
+/// The column, or the tags, that the name at `position` among those wanted stands for.
+fn find_columns<'f>(
     types: &SweepInput,
-    facts: &InputFacts,
+    facts: &'f InputFacts,
     name: &str,
     position: usize,
     option: &str,
-) -> Result<Vec<Value>, Diagnostic> {
-    let kind = if matches!(types.ty, Type::Record(_)) { "field" } else { "column" };
-    let Some(cells) = &facts.cells[position] else {
-        let help = match closest_match(name, facts.columns.iter().map(String::as_str)) {
+) -> Result<&'f [ColumnCells], Diagnostic> {
+    let (kind, found) = (column_kind(types), &facts.cells[position]);
+    if found.is_empty() {
+        let known = facts.columns.iter().chain(&facts.tags).map(String::as_str);
+        let help = match closest_match(name.rsplit('.').next().unwrap_or(name), known) {
             Some(near) => format!("Did you mean `{near}`?"),
             None if facts.columns.is_empty() => {
                 format!("Make them an enum with a `{name}` column.")
@@ -211,14 +216,35 @@ fn read_column(
         return Err(
             bad_pricing(format!("the types have no {kind} `{name}` for `{option}`")).help(help)
         );
-    };
-    let read = |(at, cell): (usize, &Option<Value>)| match cell {
-        Some(value @ (Value::Int(_) | Value::Fraction(_) | Value::Bool(_))) => Ok(value.clone()),
-        _ => Err(bad_pricing(format!("`{}` has no plain number for `{name}`", types.label(at)))
-            .note(format!("`{option}` cannot use dice, words or an empty cell."))
-            .help(format!("Give it a number, or name another {kind}."))),
-    };
-    cells.iter().enumerate().map(read).collect()
+    }
+    Ok(found)
+}
+
+/// Each type's number, or yes or no.
+fn read_column(
+    types: &SweepInput,
+    ColumnCells { name, cells }: &ColumnCells,
+    option: &str,
+) -> Result<Vec<Value>, Diagnostic> {
+    // Filling in a missing cell would not mend a column of words or dice.
+    let unfit = cells.iter().position(|cell| {
+        !matches!(cell, Ok(Value::Int(_) | Value::Fraction(_) | Value::Bool(_)) | Err(Some(_)))
+    });
+    if let Some(at) = unfit {
+        let mut help = format!("Give it a number, or name another {}.", column_kind(types));
+        if matches!((&cells[at], &types.ty), (Ok(Value::Word(_)), Type::Enum(_))) {
+            help += " If a spreadsheet's column lists tags, give it the type `Tags`.";
+        }
+        return Err(bad_pricing(format!("`{}` has no plain number for `{name}`", types.label(at)))
+            .note(format!("`{option}` cannot use dice or words."))
+            .help(help));
+    }
+    match cells.iter().find_map(|cell| cell.as_ref().err()?.as_deref()) {
+        Some(missing) => {
+            Err(missing.clone().note(format!("`{option}` reads `{name}` for every type.")))
+        }
+        None => Ok(cells.iter().flatten().cloned().collect()),
+    }
 }
 
 fn find_type(types: &SweepInput, name: &str) -> Result<usize, Diagnostic> {

@@ -293,12 +293,29 @@ pub fn missing_operator(site: &ErrorSite) -> Option<Diagnostic> {
             let apart = |mark| Fix::replace(site.span(-1, 0), format!("{left}{mark} {right}"));
             match right.starts_with(char::is_uppercase) && !left.starts_with(char::is_uppercase) {
                 true => help!("For a field, write {}.", apart(":")),
+                false
+                    if left.starts_with(char::is_uppercase)
+                        && !matches!(site.kind(site.join_words().1), Colon | Equals) =>
+                {
+                    let (name, end) = site.join_words();
+                    help!(
+                        "Write {} or {} for one word, or {} for two.",
+                        site.wrap((-1, end - 1), "\"", "\""),
+                        name,
+                        apart(",").only_if(site.kind(1) != Name)
+                    )
+                }
                 false => help!(
                     "Write {} for one name, or {} for two.",
                     site.join_words().0,
                     apart(",").only_if(site.kind(1) != Name)
                 ),
             }
+        }
+        (Name, Name) if site.is_in(Row) && left.starts_with(char::is_uppercase) => {
+            let (name, end) = site.join_words();
+            let quoted = site.wrap((-1, end - 1), "\"", "\"");
+            help!("For one word, write {} or {}. Otherwise add {advice}.", quoted, name)
         }
         (Name, Name) => {
             help!("For one name, write {}. Otherwise add {advice}.", site.join_words().0)

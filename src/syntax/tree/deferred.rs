@@ -7,7 +7,7 @@ use std::panic::UnwindSafe;
 use std::sync::LazyLock;
 
 use super::{Cell, CellKind, Field};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Fix};
 
 type Parser = Box<dyn FnOnce() -> ParsedColumn + Send + UnwindSafe>;
 
@@ -24,6 +24,8 @@ pub struct ParsedColumn {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether its cells are words that no enum declares.
     pub supplies_words: bool,
+    /// Gives it the type `Tags`, if it supplies words and has no type.
+    pub as_tags: Option<Fix>,
 }
 
 impl DeferredColumn {

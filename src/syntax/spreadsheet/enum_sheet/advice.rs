@@ -24,7 +24,12 @@ impl Advisor<'_> {
     }
 
     /// The error for reading a cell that is blank, or is not `wanted`: "a number or dice".
-    pub fn missing(&self, row: usize, wanted: &str, stand_in: Option<&str>) -> Diagnostic {
+    pub fn missing(
+        &self,
+        row: usize,
+        wanted: &str,
+        stand_in: Option<&(String, &str)>,
+    ) -> Diagnostic {
         let ((name, cells), heading) = (&self.sheet.rows[row], self.heading());
         let span = cells[self.column];
         let found = match self.excerpt(span) {
@@ -45,8 +50,8 @@ impl Advisor<'_> {
             error = error.note("If this row is only a subheading, start it with `#`.");
         }
         error.label(span, format!("{wanted} belongs here")).help(match stand_in {
-            Some(value) => help!(
-                "Fill in the cell, or give a stand-in for all such cells after the file's name: {}.",
+            Some((value, remark)) => help!(
+                "Fill in the cell, or give a stand-in for all such cells after the file's name: {}{remark}.",
                 self.declare(None, Some(value))
             ),
             None => "Fill in the cell.".into(),
@@ -138,7 +143,7 @@ impl Advisor<'_> {
     }
 
     /// Gives the column a type or a stand-in.
-    fn declare(&self, ty: Option<&str>, stand_in: Option<&str>) -> Fix {
+    pub fn declare(&self, ty: Option<&str>, stand_in: Option<&str>) -> Fix {
         let (source, heading) = (&self.sheet.source, self.heading());
         let name = word_source(&heading.word.key);
         let addition = ty.map(|ty| format!(": {ty}")).or(stand_in.map(|x| format!(" = {x}")));

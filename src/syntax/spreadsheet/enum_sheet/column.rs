@@ -72,7 +72,8 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         has_plain_figure: readings.iter().any(|x| matches!(x, Reading::Figure(_, u) if u != "x")),
         mixed_units: None,
     };
-    let example = parser.example(content, &readings);
+    let highest_score = highest_score(sheet, column);
+    let example = parser.example(content, &readings, highest_score);
     let mut doubt = None;
     let each = sheet.cells(column).zip(readings).enumerate();
     let cells = each.map(|(row, ((span, _), reading))| {
@@ -89,7 +90,7 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
             }
             (Err(Gap::Unclear(error) | Gap::Missing(Some(error))), _) => CellKind::Missing(error),
             (Err(Gap::Missing(None)), None) => {
-                let error = parser.advisor.missing(row, &content.wanted(), example.as_deref());
+                let error = parser.advisor.missing(row, &content.wanted(), example.as_ref());
                 CellKind::Missing(error.into())
             }
         };
@@ -100,6 +101,8 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
     if supplies_words {
         add_stand_in_word(&mut cells, names);
     }
+    let as_tags =
+        (supplies_words && ty.is_none()).then(|| parser.advisor.declare(Some("Tags"), None));
     let mut diagnostics = Vec::from_iter(parser.advisor.shared_heading().or(parser.mixed_units));
     if diagnostics.is_empty() && declared.is_none() && matches!(content, Content::Figures { .. }) {
         let advisor = parser.advisor;
@@ -109,7 +112,25 @@ pub fn parse(sheet: &EnumSheet, column: usize) -> ParsedColumn {
         diagnostics.extend(codes.map(|found| advisor.with_dice_help(found)));
     }
     diagnostics.extend(doubt);
-    ParsedColumn { cells, diagnostics, supplies_words }
+    ParsedColumn { cells, diagnostics, supplies_words, as_tags }
+}
+
+/// The highest figure of a column that holds scores to roll, such as `4+`, in half its cells or more.
+fn highest_score(sheet: &EnumSheet, column: usize) -> Option<u32> {
+    let is_digit = |character: char| character.is_ascii_digit();
+    let score = |text: &str| {
+        let start = text.find(is_digit)?;
+        let after = text[start..].trim_start_matches(is_digit);
+        let is_score = text.starts_with(['≥', '>'])
+            || start == 0
+                && after.trim_start().strip_prefix('+').is_some_and(|x| {
+                    !x.trim_start().starts_with(|c| is_digit(c) || c == 'd' || c == 'D')
+                });
+        text[start..text.len() - after.len()].parse().ok().filter(|_| is_score)
+    };
+    let cells = sheet.cells(column).map(|(_, text)| text).filter(|text| text.contains(is_digit));
+    let scores = cells.clone().filter_map(|x| x.split('/').filter_map(|x| score(x.trim())).max());
+    scores.clone().max().filter(|_| 2 * scores.count() >= cells.count())
 }
 
 /// A stand-in such as `none` is one more of the column's own words.
@@ -174,23 +195,38 @@ fn decimal_style(sheet: &EnumSheet, column: usize, declared: Option<Content>) ->
 }
 
 impl ColumnParser<'_> {
-    /// A stand-in that would suit the column.
-    fn example(&self, content: Content, readings: &[Reading]) -> Option<String> {
-        match content {
-            Content::Figures { .. } => Some("0".into()),
+    /// A stand-in that would suit the column, and what the help must add about it.
+    fn example(
+        &self,
+        content: Content,
+        readings: &[Reading],
+        highest_score: Option<u32>,
+    ) -> Option<(String, &'static str)> {
+        // As a score to roll, 0 would always succeed.
+        let (figure, remark) = match (content, highest_score) {
+            (Content::Figures { .. }, Some(..=6)) => ("7", ", a score that a d6 cannot roll"),
+            (Content::Figures { .. } | Content::List | Content::Record(_), Some(_)) => {
+                ("…", ", with a score too high to roll")
+            }
+            _ => ("0", ""),
+        };
+        let value = match content {
+            Content::Figures { .. } => Some(figure.into()),
             Content::Truths { .. } => Some("no".into()),
             Content::OwnWords => Some("none".into()),
             Content::Words(_) => {
                 let declared = content::texts(readings).find(|word| self.reader.is_word(&word.key));
                 declared.map(|word| word_source(&word.key))
             }
-            Content::List => Some("[0]".into()),
+            Content::List => Some(format!("[{figure}]")),
             Content::Record(ty) => {
-                let fields: Vec<_> = self.fields(ty).iter().map(|x| format!("{x}: 0")).collect();
+                let fields: Vec<_> =
+                    self.fields(ty).iter().map(|x| format!("{x}: {figure}")).collect();
                 Some(format!("{}({})", record_name(ty).unwrap_or_default(), fields.join(", ")))
             }
             Content::Tags => None,
-        }
+        };
+        Some((value?, remark))
     }
 
     fn value(&mut self, content: Content, reading: Reading, span: Span) -> Result<Expr, Gap> {
