@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::api::Budget;
 use crate::source::limits::Limit;
 
-const SECONDS: Limit = Limit { max: 30, unit: "seconds for a question in the workbench" };
+const SECONDS: Limit = Limit { max: 120, unit: "seconds for a question in the workbench" };
 
 /// One run of a request.
 pub struct Attempt {

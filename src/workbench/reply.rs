@@ -55,8 +55,8 @@ impl From<source::Diagnostic> for WorkbenchError {
 impl WorkbenchError {
     pub fn into_json(self) -> serde_json::Value {
         let Self::Diagnostics(diagnostics) = self else {
-            let message = "this question passes the workbench's limit on work, even as a sample";
-            let help = "Roll fewer dice, or try fewer values.";
+            let message = "this question passes the workbench's limit on work or time";
+            let help = "Try fewer dice or values, or ask the `wgr` command, which allows more.";
             return Self::from(source::Diagnostic::error("limit", message).help(help)).into_json();
         };
         json!({ "mistakes": diagnostics })
