@@ -61,7 +61,8 @@ impl Context<'_> {
             return Err(Error::unplaced(error));
         }
         let (mut checker, at) = (self.checker(), request.at.clone());
-        let prepared = self.prepare_with(&mut checker, &Query { at, ..request.query.clone() })?;
+        let query = Query { at, is_for_best_play: true, ..request.query.clone() };
+        let prepared = self.prepare_with(&mut checker, &query)?;
         on_prepared(&prepared)?;
         let PreparedQuestion { query, question } = prepared;
         let precision = if request.fractions { Precision::Fractions } else { Precision::Floats };

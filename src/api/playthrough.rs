@@ -45,7 +45,8 @@ impl Context<'_> {
         let cached = lock(&cache.0).take().filter(|(known, _)| *known == key);
         let mut game = match cached {
             Some((_, game)) => game.with_cancellation(self.cancellation.clone()),
-            None => PlayableGame::new(question).map_err(|error| self.error([error], &sources))?,
+            None => PlayableGame::new(&query, question)
+                .map_err(|error| self.error([error], &sources))?,
         };
         let (played, rolled) = game.play(request.seed, request.side, request.choices);
         let is_paused = rolled.result.as_ref().is_err_and(|x| *x.kind() == EvalErrorKind::Paused);

@@ -79,6 +79,7 @@ impl Checker<'_> {
         diagnostics.extend(self.read_unquoted_words(&mut parsed, &symbols, scope));
         let question = BoundQuestion::new(&symbols, scope, &parsed);
         let mut defs = self.new_definitions(&symbols, &question.settings, diagnostics);
+        defs.is_for_best_play = query.is_for_best_play;
         (defs.omitted_modifier, defs.holes) = (query.omitted_modifier, holes.take());
         let user_scopes = symbols.scopes.iter().filter(|scope| !scope.is_library);
         user_scopes.flat_map(ModuleScope::definitions).for_each(|def| defs.check(def));

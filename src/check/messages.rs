@@ -55,6 +55,11 @@ pub fn quote(sources: &Sources, span: Span) -> &str {
     if text.len() <= MAX_QUOTE_LEN && !text.contains('\n') { text } else { "…" }
 }
 
+/// The start of a player's goal.
+pub fn wants(player: &str) -> String {
+    if player == "you" { "you want".into() } else { format!("{player} wants") }
+}
+
 /// "`a`, `b` and `c`"
 pub fn format_list(names: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let quoted = names.into_iter().take(MAX_LISTED + 1).map(|name| format!("`{name}`"));

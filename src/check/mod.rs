@@ -57,10 +57,11 @@ pub use description::{
 };
 pub use doc_references::{DocReference, replace_references};
 pub use files::{normalise_path, read_error, resolve_relative};
-pub use games::{PlayerDecision, check_play_is_known, player_decisions};
+pub use games::{PlayerDecision, check_play_is_known, outsiders, player_decisions};
 pub use house_rules::RulebookEntry;
 pub use input_facts::InputFacts;
 pub use layers::ModuleLayer;
+pub use messages::wants;
 pub use module_snapshot::ModuleSnapshot;
 pub use modules::{ModuleId, ModuleSet};
 pub use query::{CompiledQuery, ModuleRef, Query, Setting, SweepInput};

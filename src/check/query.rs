@@ -93,6 +93,9 @@ pub struct Query {
     /// Whether a play may name no decision, as it may in one of the programs that a study compares.
     #[serde(skip)]
     pub(crate) allows_idle_plays: bool,
+    /// Whether it asks for best play, for which a game's inputs may not roll dice.
+    #[serde(skip)]
+    pub(crate) is_for_best_play: bool,
     /// The condition that picks a game's situations to list.
     #[serde(skip)]
     pub(crate) at: Option<String>,

@@ -282,6 +282,91 @@ fn the_api_the_prompt_and_the_workbench_give_the_same_page() {
     );
 }
 
+/// All that a command prints beside one file, `a.wgr`.
+fn printed(rules: &str, line: &str) -> String {
+    let run = TestDir::with(&[("a.wgr", rules)]).run_line(line);
+    run.stdout + &run.stderr
+}
+
+#[test]
+fn a_goal_that_play_cannot_change_still_runs_and_warns() {
+    let rules =
+        "rule duel(hp = 3) {\nyou want hp > 0\nif you choose \"fight\" then hp -= d6\nhp > 0\n}";
+    let folder = TestDir::with(&[("a.wgr", rules)]);
+    for line in ["check a.wgr", "odds a.wgr duel", "best a.wgr duel", "roll a.wgr duel"] {
+        let run = folder.run_line(line);
+        let shown = run.transcript();
+        assert!(run.status == 0 && shown.contains("[fixed-goal]"), "{shown}");
+        assert!(shown.contains("`you want result`"), "{shown}");
+    }
+}
+
+#[test]
+fn a_rule_with_no_goal_is_offered_one_for_its_own_player() {
+    let rules = "enum Side { red, blue }\nrule dash(base: 1..9) = \
+                 base + (if (blue chooses \"run\" usually no) then d6 else 1)";
+    let question = "'blue wants most result; dash(base: 2)'";
+    for asked in ["dash base=2", "'dash(base: 2)'"] {
+        let shown = printed(rules, &format!("best a.wgr {asked}"));
+        assert!(shown.contains(question), "{shown}");
+    }
+    assert!(printed(rules, &format!("best a.wgr {question}")).contains("the mean is 5.500"));
+    let shown = printed(rules, "best a.wgr 'you want most result; dash(2)'");
+    assert!(shown.contains("the mean is 3.000"), "{shown}");
+    assert!(shown.contains("decisions of `blue` followed their habits"), "{shown}");
+}
+
+#[test]
+fn only_a_certainty_is_shown_as_one() {
+    // In floats, six sixths and the chances of 2d6 both add up to less than 1.
+    let game = |need: &str| {
+        format!(
+            "you want result\nroll = 2d6\n\
+             total = if you choose \"again\" then roll.highest() + d6 else roll.sum()\n\
+             repeat {{ total += 0; last = d6 }} until last > 1 or you choose \"stop\"\n{need}"
+        )
+    };
+    for line in ["best a.wgr", "best a.wgr --at yes"] {
+        let sure = printed(&game("total + last >= 3"), line);
+        assert!(sure.contains("the chance is 100%") && !sure.contains(">99"), "{sure}");
+        let unsure = printed(&game("total + last >= 3 and 15d6 > 15"), line);
+        assert!(unsure.contains("the chance is >99.99%") && !unsure.contains("100%"), "{unsure}");
+    }
+}
+
+#[test]
+fn a_finding_says_when_it_rests_on_inputs() {
+    assert!(run("forage").stdout.contains("A false choice with these inputs: `yes`"));
+    assert!(run("river").stdout.contains("A false choice: `bridge`"));
+    assert!(run("forage days=d3").stderr.contains("roll the dice inside the game"));
+}
+
+#[test]
+fn a_rule_of_thumb_names_only_an_input_that_the_rule_compares() {
+    // A second die averages 3.5, and `bonus` and `need` both happen to be 4.
+    let game = |goal: &str, end: &str| {
+        let rules = format!(
+            "rule throw(bonus = 4, need = 4) {{\nyou want {goal}\nface = d6\n\
+             kept = if you choose \"again\" then d6 else face\n{end}\n}}"
+        );
+        let found = TestDir::with(&[("a.wgr", &rules)]).run_line("best a.wgr throw --format json");
+        found.json()["decisions"][0]["rule_of_thumb"]["text"].clone()
+    };
+    assert_eq!(game("most result", "kept * bonus * need"), "face <= 3");
+    assert_eq!(game("result", "kept >= need and d6 >= bonus"), "face < need");
+}
+
+#[test]
+fn a_play_is_told_to_leave_out_usually() {
+    assert!(run("gamble --play 're-roll=usually face < 3'").stderr.contains("Leave out `usually`"));
+}
+
+#[test]
+fn a_listing_says_which_tally_it_leaves_out() {
+    assert!(run("forage --at yes").stdout.contains("already tallied in `stores`."));
+    assert!(!run("gamble --at yes").stdout.contains("tallied"));
+}
+
 #[test]
 fn pages_and_mistakes() {
     let lines = [

@@ -239,6 +239,14 @@ examples! {
     wrong_type_for_most: report("you want most result\nd6 > 3");
     wrong_type_for_least: report("you want least result > 3 or result == 1\nd6");
     unknown_name_for_a_goal: report("you want most hits\nhits = d6\nhits > 3");
+    fixed_goal: report("rule duel(hp: 0..6 = 3) {\n  you want hp > 0\n  if you choose \"fight\" then hp = max(0, hp - d6)\n  hp > 0\n}");
+    fixed_goal_for_a_mean: report("rule raid(men = 3) {\n  you want most men\n  (fled: you choose \"flee\", loot: men + d6)\n}");
+    fixed_goal_for_words: report("enum End { won, dead }\nyou want won == dead\n(end: you choose \"end\" from End, loot: d6)");
+    wrong_type_for_a_wanted_word: report("enum Shot { miss, hit }\nyou want hit\nyou choose \"shot\" from Shot");
+    wrong_type_for_a_wanted_word_of_a_field: report("enum End { won, dead }\nyou want won\n(end: you choose \"end\" from End, loot: d6)");
+    wrong_type_for_a_wanted_word_of_no_result: report("enum End { won, dead }\nyou want won\nd6");
+    wrong_type_for_options_as_a_label: report("action = you choose \"shoot\" or \"charge\" or \"fall back\"\nif action == \"shoot\" then 2 else d6");
+    unknown_name_for_options: report("action = you choose \"action\" from [shoot, charge] usually shoot\nif action == shoot then 2 else d6");
     no_goal: play("press = you choose \"press\" from 0..2\nd6 + press > 4", &[]);
     bad_secretly: report("enum Side { red, blue }\nsecretly { a = red chooses \"left\"; b = d2 == 1 }\na == b");
     secret_from_oneself: report("secretly { a = you choose \"left\"; b = you choose \"right\" }\na == b");

@@ -61,6 +61,10 @@ mistakes! {
         d = you choose \"d\" among [1, 2]\ne = you choose \"e\" from 1, 2\n\
         f = 1 + you choose \"f\" from 1..2\ng = you choose \"g\" usually 1 from 1..2\n\
         h = you choose \"h\" [1, 2]\nenum Player { red }",
+    habits_for_decisions_in_conditions: "x = d6\nif you choose \"a\" usually x < 3 then x = 1\n\
+        if you choose \"b\" then x = 2\n  usually x < 4\n\
+        if x > 1 and you choose \"c\" {\n  usually x < 5\n  x = 3\n}\nx",
+    goal_in_an_amendment: "extends impetus\namend melee { you want result }",
     slips_in_goals: "you want fewest result\nwants result\nyou want to win\nrule f() = you want result",
     no_known_slip: "rule attack() 2d6\n2d6 + * 3",
     a_broken_line_draws_no_echoes: "rule attack() = 2d6 +* 1\nroll = attack() 3\nroll + attack()",

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use super::{BodyChecker, Expected};
-use crate::check::ast_queries::{find, name_of, strip_brackets};
+use crate::check::ast_queries::{find, key_of, name_of, strip_brackets};
 use crate::check::ir_builders::{assign, constant, constant_value, nothing, op, sequence};
-use crate::check::messages::{duplicate, error};
+use crate::check::messages::{duplicate, error, format_list};
 use crate::check::symbol_table::{DefId, ModuleScope};
 use crate::check::types::{describe, list_of, record_of, without_bounds};
 use crate::program::{
     Decision, DecisionFault, EnumType, Expr, ExprKind, FieldType, Op, Origin, Type, Value,
 };
-use crate::source::{Diagnostic, Span};
-use crate::syntax::tree::{self, Expr as Ast};
+use crate::source::english::capitalise;
+use crate::source::{Diagnostic, Span, help};
+use crate::syntax::tree::{self, BinaryOperator, Expr as Ast};
+use crate::syntax::words::word_source;
 
 /// One line of a `secretly`: `name = decision`.
 struct SecretLine<'a> {
@@ -52,6 +54,9 @@ impl<'a> BodyChecker<'_, 'a> {
         };
         let has_words = |ty: &&Type| ty.contains(&|part| matches!(part, Type::Enum(_)));
         let hint = hint.ty().filter(has_words).cloned().map(list_of);
+        if hint.is_none() {
+            self.report_undeclared_options(options, &ast.label.text);
+        }
         let list = self.lower_expr(options, Expected::of(hint.as_ref()));
         match self.require_list(&list, "chosen from") {
             Some(Type::Never) if !self.has_errors => {
@@ -62,6 +67,58 @@ impl<'a> BodyChecker<'_, 'a> {
             Some(_) => list,
             None => self.poison(list),
         }
+    }
+
+    /// If the options are a list of words that no enum has, reports one error: a missing `enum`.
+    fn report_undeclared_options(&mut self, options: &'a Ast, label: &str) {
+        let tree::ExprKind::List(items) = &options.kind else { return };
+        let is_new = |item: &Ast| match &item.kind {
+            tree::ExprKind::Name(name) => {
+                self.is_undeclared(name, item.span) && self.similar_name(name).is_none()
+            }
+            tree::ExprKind::Word(word) => self.scope().possible_owners(&word.spelling).is_empty(),
+            _ => false,
+        };
+        let keys = Vec::from_iter(items.iter().filter(|x| is_new(x)).filter_map(key_of));
+        let is_known = |key: &&str| self.is_suppressed(key) || self.assigned.contains(key);
+        if keys.len() < items.len().max(2) || keys.iter().any(is_known) {
+            return;
+        }
+        let words = Vec::from_iter(items.iter().map(|item| self.snippet(item.span)));
+        let is_plain = !label.is_empty() && label.bytes().all(|x| x.is_ascii_lowercase());
+        let name = capitalise(if is_plain { label } else { "choice" });
+        let fix = self.declare(options.span, &format!("enum {name} {{ {} }}", words.join(", ")));
+        let fix = fix.only_if(!self.scope().types.contains_key(&*name));
+        let message = format!("the words {} are not declared", format_list(&words, "and"));
+        let found = error("unknown-name", message, options.span, "no enum has these");
+        self.report(found.help(help!("Declare them: {}.", fix)));
+        self.suppressed_names.extend(keys);
+    }
+
+    /// Reports `you choose "shoot" or "charge"`, which takes the first option for a label.
+    pub fn report_options_as_label(&mut self, ast: &'a Ast) -> Option<Expr> {
+        let (mut first, mut others) = (ast, Vec::new());
+        while let tree::ExprKind::Binary(left, BinaryOperator::Or, right) = &first.kind
+            && let tree::ExprKind::Word(word) = &right.kind
+        {
+            others.push(word);
+            first = left;
+        }
+        let tree::ExprKind::Decision(decision) = &first.kind else { return None };
+        let label = &decision.label;
+        let spellings = others.iter().rev().map(|word| &word.spelling);
+        let words =
+            Vec::from_iter([&label.text].into_iter().chain(spellings).map(|x| word_source(x)));
+        let start = self.snippet(Span { end: label.span.start, ..first.span }).trim_end();
+        self.suppressed_names.extend(others.iter().map(|word| &*word.key).chain([&*label.text]));
+        self.has_unlowered_code = true;
+        let message = "the text after `choose` names the decision, and is not an option";
+        Some(self.emit_error(error("wrong-type", message, ast.span, "this lists options").help(
+            format!(
+                "Declare the options, as in `enum Action {{ {} }}`, and write `{start} \"action\" from Action`.",
+                words.join(", ")
+            ),
+        )))
     }
 
     /// A name that holds no word gives way to a word of that spelling, or to the built-in `you`.

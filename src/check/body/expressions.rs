@@ -64,6 +64,7 @@ impl<'a> BodyChecker<'_, 'a> {
             Dice { count, die } => self.lower_dice(count.as_deref(), die, span, expected),
             Of(count, item) => self.lower_of(count, item, span, expected),
             Unary(operator, operand) => self.lower_unary(*operator, operand, span),
+            Binary(..) if let Some(error) = self.report_options_as_label(expr) => error,
             Binary(left, sign, right) => self.lower_binary(left, *sign, right, span, expected),
             OrMore(target) => Expr { span, ..self.lower_int(target, "a target") },
             Range(Some(first), Some(last)) => self.lower_range(first, last, span),

@@ -2,10 +2,11 @@
 
 use super::{BodyChecker, FunctionSpec, TypeConstraint};
 use crate::check::ast_queries::path_of;
-use crate::check::messages::error;
+use crate::check::ir_builders::constant_value;
+use crate::check::messages::{error, wants};
 use crate::check::types::has_sum;
-use crate::program::{Expr, FunctionKind, Goal, GoalKind, Type};
-use crate::source::{Fix, Help, Span, help};
+use crate::program::{self, Expr, FunctionKind, Goal, GoalKind, LocalId, Type};
+use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Expr as Ast, ExprKind};
 
@@ -70,7 +71,11 @@ impl<'a> BodyChecker<'_, 'a> {
             player = Some(body.lower_goal_player(&ast.player));
             body.bind_outcome(outcome, result);
             body.prescan([&ast.objective]);
-            body.in_value_context("a goal", |body| body.lower_objective(ast))
+            let value = body.in_value_context("a goal", |body| body.lower_objective(ast, outcome));
+            if !body.has_errors && !body.locals[outcome.0].is_read && *result != Type::Never {
+                body.report(body.fixed_goal_warning(ast, &value, outcome));
+            }
+            value
         });
         for (input, is_read) in
             self.locals.iter_mut().zip(&lowered.parameters_read).take(self.parameter_count)
@@ -96,10 +101,10 @@ impl<'a> BodyChecker<'_, 'a> {
         )
     }
 
-    fn lower_objective(&mut self, goal: &'a tree::Goal) -> Expr {
+    fn lower_objective(&mut self, goal: &'a tree::Goal, outcome: LocalId) -> Expr {
         let value = self.lower_subject(&goal.objective);
-        let (who, text) = (self.snippet(goal.player.span), self.snippet(goal.objective.span));
-        let wants = if who == "you" { "you want".into() } else { format!("{who} wants") };
+        let (wants, text) =
+            (wants(self.snippet(goal.player.span)), self.snippet(goal.objective.span));
         let is_count = value.ty.is_number() || has_sum(&value.ty);
         let aim = |word: &str| {
             Fix::before(goal.objective.span, format!("{word} "))
@@ -114,14 +119,24 @@ impl<'a> BodyChecker<'_, 'a> {
             ),
             (_, Type::Bool) => (
                 "`most` and `least` take a number, and this is yes or no",
-                self.chance_goal_help(goal, &wants),
+                self.chance_goal_help(goal),
             ),
             (_, Type::Enum(words)) => (
                 "a goal is a condition or a number, and this is a word",
-                Help::from(format!(
-                    "Compare it, as in `{wants} {text} == {}`.",
-                    words.sources().last().unwrap_or_default()
-                )),
+                match self.locals[outcome.0].is_read {
+                    true => Help::from(format!(
+                        "Compare it, as in `{wants} {text} == {}`.",
+                        words.sources().last().unwrap_or_default()
+                    )),
+                    false => match self.goal_on_word(goal, &value, outcome) {
+                        Some(fix) => help!("Compare the result with it: {}.", fix),
+                        None => Help::from(format!(
+                            "Have the result give a word of `{}`, and compare them, as in \
+                             `{wants} result == {text}`.",
+                            words.name
+                        )),
+                    },
+                },
             ),
             (GoalKind::Chance, _) => return self.coerce(value, &Type::Bool, "a goal"),
             _ => return self.coerce(value, &Type::Number, "what a player wants most or least of"),
@@ -131,16 +146,73 @@ impl<'a> BodyChecker<'_, 'a> {
         )
     }
 
+    /// A goal that reads only inputs and constants is met or missed whatever anyone chooses.
+    fn fixed_goal_warning(&self, goal: &tree::Goal, value: &Expr, outcome: LocalId) -> Diagnostic {
+        let (mut input, mut on_word) = (None, None);
+        value.walk(&mut |part| match part.kind {
+            program::ExprKind::Local(local) if local.0 < outcome.0 => {
+                input = input.or(self.locals[local.0].name);
+            }
+            _ if on_word.is_none() && constant_value(part).is_some() => {
+                on_word = self.goal_on_word(goal, part, outcome);
+            }
+            _ => {}
+        });
+        let fix = on_word.unwrap_or_else(|| self.goal_on_result(goal, outcome));
+        let mut help = help!("Say what is wanted of the result, as in {}.", fix);
+        let mut label = "this is settled before play begins".to_owned();
+        if let Some(name) = input {
+            label = format!("this reads `{name}` as it was at the start");
+            help = help.then(format!(
+                "To aim at `{name}` as it ends, make it part of the result: `({name}: {name}, …)`."
+            ));
+        }
+        Diagnostic::warning("fixed-goal", "this goal never reads the result, so no play changes it")
+            .label(goal.objective.span, label)
+            .help(help)
+    }
+
+    /// The result and its fields, as a goal names them.
+    fn result_parts(&self, outcome: LocalId) -> Vec<(&str, &Type)> {
+        match &self.locals[outcome.0].info.ty {
+            Type::Record(record) => record.fields.iter().map(|x| (&*x.name, &x.ty)).collect(),
+            ty => vec![("result", ty)],
+        }
+    }
+
+    /// The goal that some part of the result is `word`, if one can be.
+    fn goal_on_word(&self, goal: &tree::Goal, word: &Expr, outcome: LocalId) -> Option<Fix> {
+        let fits = |(_, ty): &(&str, &Type)| matches!(ty, Type::Enum(_)) && **ty == word.ty;
+        let (part, _) = self.result_parts(outcome).into_iter().find(fits)?;
+        Some(self.replace_goal(goal, &format!("{part} == {}", self.snippet(word.span))))
+    }
+
+    /// A goal on some part of the result, of the same kind as `goal` if there is one.
+    fn goal_on_result(&self, goal: &tree::Goal, outcome: LocalId) -> Fix {
+        let extreme = if goal.kind == GoalKind::Least { "least" } else { "most" };
+        let aims = self.result_parts(outcome).into_iter().filter_map(|(name, ty)| match ty {
+            Type::Bool => Some((true, name.to_owned())),
+            Type::Enum(_) => Some((true, format!("{name} == …"))),
+            _ => (ty.is_number() || has_sum(ty)).then(|| (false, format!("{extreme} {name}"))),
+        });
+        let aim = aims.min_by_key(|(is_chance, _)| *is_chance != (goal.kind == GoalKind::Chance));
+        self.replace_goal(goal, &aim.map_or("result == …".into(), |(_, text)| text))
+    }
+
+    fn replace_goal(&self, goal: &tree::Goal, aim: &str) -> Fix {
+        let wants = wants(self.snippet(goal.player.span));
+        Fix::replace(goal.player.span.to(goal.objective.span), format!("{wants} {aim}"))
+    }
+
     /// The goal on a condition that `most` or `least` of it stands for.
-    fn chance_goal_help(&self, goal: &tree::Goal, wants: &str) -> Help {
-        let (span, whole) = (goal.objective.span, goal.player.span.to(goal.objective.span));
+    fn chance_goal_help(&self, goal: &tree::Goal) -> Help {
+        let span = goal.objective.span;
         let (extreme, condition) = match goal.kind {
             GoalKind::Least => {
                 ("least", format!("not {}", self.operand(span, Precedence::Arithmetic)))
             }
             _ => ("greatest", self.snippet(span).into()),
         };
-        let fix = Fix::replace(whole, format!("{wants} {condition}"));
-        help!("For the {extreme} chance of it, write {}.", fix)
+        help!("For the {extreme} chance of it, write {}.", self.replace_goal(goal, &condition))
     }
 }

@@ -222,6 +222,9 @@ impl<'a> Definitions<'a> {
                 let found =
                     misplaced_dice(what.name(), expr.span, (dice != expr.span).then_some(dice));
                 Err(Some(found.help(match what {
+                    Fixed::Setting if self.is_for_best_play => {
+                        "Give one value, or roll the dice inside the game, after its goal."
+                    }
                     Fixed::Setting => {
                         "Put dice in the question itself, as in `'attack(bonus: d3)'`."
                     }

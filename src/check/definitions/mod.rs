@@ -46,6 +46,7 @@ pub struct Definitions<'a> {
     pub settings: &'a [BoundSetting<'a>],
     /// The modifier line that the question omits.
     pub omitted_modifier: Option<Span>,
+    pub is_for_best_play: bool,
     /// Only while a sweep's template is being checked.
     pub holes: Option<Holes>,
     pub program: Program,
@@ -101,6 +102,7 @@ impl<'a> Definitions<'a> {
             symbols,
             settings,
             omitted_modifier: None,
+            is_for_best_play: false,
             holes: None,
             program: Program::default(),
             diagnostics: symbols.diagnostics.clone(),

@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use super::ModuleRef;
 use super::definitions::Definitions;
 use super::ir_builders::constant_value;
-use super::messages::error;
+use super::messages::{error, wants};
 use crate::program::scc::Components;
 use crate::program::{
     Decision, Expr, ExprKind, Function, FunctionId, FunctionKind, Policy, Program, Type, Value,
@@ -110,6 +110,21 @@ pub fn player_decisions(program: &Program, root: FunctionId) -> Vec<PlayerDecisi
     found
 }
 
+/// Those who keep to their habits in a game because they are not among its players, as written.
+pub fn outsiders(program: &Program, game: FunctionId) -> Vec<String> {
+    let (own, mut found) = (program[game].goal.as_ref().map(|goal| &goal.player.ty), Vec::new());
+    let decisions = played_by(program, game).into_iter().flat_map(|x| decisions_in(&program[x]));
+    for decision in decisions.filter(|x| Some(&x.player.ty) != own) {
+        for player in possible_players(decision) {
+            let name = decision.player.ty.show_source(&player);
+            if matches!(decision.policy(&player), Policy::Best) && !found.contains(&name) {
+                found.push(name);
+            }
+        }
+    }
+    found
+}
+
 /// Finds a decision that the question reaches with nothing to say how it is made.
 pub fn check_playable(program: &Program, entry: FunctionId) -> Option<Diagnostic> {
     let functions = played_by(program, entry);
@@ -121,7 +136,7 @@ pub fn check_playable(program: &Program, entry: FunctionId) -> Option<Diagnostic
     let asked =
         functions.iter().map(|&id| &program[id]).find(|x| x.kind != FunctionKind::Synthetic);
     let player = decision.player.ty.show_source(&possible_players(decision)[0]);
-    let wants = if player == "you" { "you want".into() } else { format!("{player} wants") };
+    let wants = wants(&player);
     let goal = match asked.map(|asked| &asked.result_type) {
         Some(Type::Bool) => "result",
         Some(Type::Int(_) | Type::D66 | Type::Number | Type::Pool(_)) => "most result",

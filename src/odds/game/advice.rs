@@ -180,18 +180,24 @@ impl<F: Field> GameSolver<'_, F> {
             (0..2).for_each(|side| plays[side][options[side]] += probability.to_float());
         });
         let mut worths = offered.sides.map(|side| vec![Some(0.0); side.count]);
+        let is_chance = self.game.kind == GoalKind::Chance;
+        let mut are_certain = offered.sides.map(|side| vec![is_chance; side.count]);
         for action in actions.clone() {
             let options = offered.options_of(action - actions.start);
             let mut edges = self.graph.edges_of(action);
-            let is_barred = self.game.kind != GoalKind::Chance
-                && edges.any(|(target, _)| self.graph.marks[target as usize].stalls());
+            let is_barred =
+                !is_chance && edges.any(|(target, _)| self.graph.marks[target as usize].stalls());
             let worth = self.graph.worth(action).to_float();
             for side in 0..2 {
                 let (sum, share) =
                     (&mut worths[side][options[side]], plays[1 - side][options[1 - side]]);
                 *sum = sum.filter(|_| !is_barred).map(|sum| sum + share * worth);
+                let is_certain = &mut are_certain[side][options[side]];
+                *is_certain = *is_certain && (share == 0.0 || self.graph.is_certain(action));
             }
         }
+        let each = worths.iter_mut().flatten().zip(are_certain.iter().flatten());
+        each.filter(|(_, is_certain)| **is_certain).for_each(|(worth, _)| *worth = Some(1.0));
         let value = self.graph.values[node].to_float();
         let magnitude = |action: usize| {
             let term = |(target, p): (u32, &F)| p.times(&self.graph.values[target as usize]);

@@ -6,6 +6,7 @@ use dashu_ratio::RBig;
 
 use super::Game;
 use super::field::Field;
+use super::goal::Leaf;
 use super::graph::TRUNCATED;
 use super::offer::Offered;
 use super::solver::{GameSolver, GameSolvers};
@@ -36,6 +37,8 @@ pub struct DecisionInfo {
     pub has_habit: bool,
     pub is_secret: bool,
     pub names: Vec<SituationName>,
+    /// The tallies that its options' worths leave out, each with its name if it has one.
+    pub tallies: Vec<Option<String>>,
 }
 
 /// A scalar that play depends on. One value may go by several names.
@@ -178,8 +181,19 @@ impl Game {
             has_habit: offer.has_habit,
             is_secret: point.offers.len() > 1,
             names: self.names(cut, point),
+            tallies: self.tallies(cut, point),
         };
         point.offers.iter().map(describe).map(Arc::new).collect()
+    }
+
+    fn tallies(&self, cut: usize, point: &Point) -> Vec<Option<String>> {
+        let tallies = self.cut(cut).columns.iter().filter(|column| column.is_tally());
+        let name = |leaf: &Leaf| {
+            let known = point.names.iter().find(|known| known.slot == leaf.slot)?;
+            let path = known.caller.iter().chain([&known.name]).cloned();
+            Some(Vec::from_iter(path.chain(self.field_names(leaf))).join("."))
+        };
+        tallies.map(|column| name(&self.cuts.leaves[column.leaf])).collect()
     }
 
     /// The deciding rule's names, then its callers', then the values that have none.

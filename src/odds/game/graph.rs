@@ -191,6 +191,37 @@ impl<F: Field> Graph<F> {
         worth
     }
 
+    /// Whether an action leads only to nodes at which a chance is 1.
+    pub fn is_certain(&self, action: usize) -> bool {
+        self.edges_of(action).all(|(target, _)| self.values[target as usize] >= F::ONE)
+    }
+
+    /// Gives a chance of exactly 1 to each node from `first` on at which best play cannot fail,
+    /// since a sum of floats may fall just short. Doubt spreads backwards from the other nodes.
+    pub fn round_certainties(&mut self, first: usize) {
+        const NEARLY_ONE: f64 = 1.0 - 1e-9;
+        let is_likely = |node: usize| self.values[node].to_float() > NEARLY_ONE;
+        let mut is_sure = Vec::from_iter((first..self.len()).map(is_likely));
+        let (mut doubted, mut sources) = (Vec::new(), FxHashMap::<u32, Vec<u32>>::default());
+        for node in (first..self.len()).filter(|node| is_likely(*node)) {
+            self.for_each_play(node, |action, _| {
+                for (target, _) in self.edges_of(action) {
+                    if target as usize >= first && is_likely(target as usize) {
+                        sources.entry(target).or_default().push(node as u32);
+                    } else if self.values[target as usize] < F::ONE {
+                        doubted.push(node as u32);
+                    }
+                }
+            });
+        }
+        while let Some(node) = doubted.pop() {
+            is_sure[node as usize - first] = false;
+            doubted.extend(sources.remove(&node).into_iter().flatten());
+        }
+        let values = self.values[first..].iter_mut().zip(is_sure);
+        values.filter(|(_, is_sure)| *is_sure).for_each(|(value, _)| *value = F::ONE);
+    }
+
     /// Calls `visit` with each action that best play takes at a node, and its probability.
     #[inline]
     pub fn for_each_play(&self, node: usize, mut visit: impl FnMut(usize, &F)) {

@@ -46,6 +46,9 @@ impl<F: Field> GameSolver<'_, F> {
                 Unsolved::Engine(error) => error,
             })?;
         }
+        if self.game.kind == GoalKind::Chance && !F::IS_EXACT {
+            self.graph.round_certainties(first);
+        }
         Ok(())
     }
 

@@ -31,18 +31,20 @@ pub fn findings<'a>(
     let choices = || decision.table.iter().filter(|situation| situation.has_choice());
     let is_always_best = rule.is_always_best && loss(if_rule) == Some(0.0);
     let is_all_alike = || choices().all(|x| x.advice().iter().all(|option| option.is_best));
+    let scope = if study.has_inputs { " with these inputs" } else { "" };
+    let false_choice = |reason: &str| vec![Flaw(format!("A false choice{scope}: {reason}."))];
     let mut found = if choices().next().is_none() {
-        return vec![Flaw("A false choice: there is only ever one option.".into())];
+        return false_choice("there is only ever one option");
     } else if is_always_best && loss(if_random) == Some(0.0) && is_all_alike() {
-        return vec![Flaw("A false choice: its options are always worth the same.".into())];
+        return false_choice("its options are always worth the same");
     } else if is_always_best {
-        vec![Flaw(format!("A false choice: `{}` is always best.", rule.text))]
+        false_choice(&format!("`{}` is always best", rule.text))
     } else {
         vec![Remark(describe_play(decision))]
     };
     let never_best: Vec<_> = decision.never_best().map(show_option).collect();
     if !never_best.is_empty() && (!is_always_best || decision.options.len() > 2) {
-        found.push(Flaw(format!("Never best: {}.", list_some(never_best))));
+        found.push(Flaw(format!("Never best{scope}: {}.", list_some(never_best))));
     }
     if !rule.is_pasteable() {
         found.push(Remark("No rule of thumb fits every place where this label is used.".into()));
@@ -59,9 +61,9 @@ pub fn findings<'a>(
         ]);
     } else if !is_always_best {
         let verdict = match loss(if_rule) {
-            None => "A rule of thumb:".into(),
-            Some(0.0) => "This rule of thumb does as well:".into(),
-            Some(loss) => format!("This rule of thumb gives away {}:", format.amount(loss)),
+            None => format!("A rule of thumb{scope}:"),
+            Some(0.0) => format!("This rule of thumb does as well{scope}:"),
+            Some(loss) => format!("This rule of thumb gives away {}{scope}:", format.amount(loss)),
         };
         found.extend([Remark(verdict), Rule(rule)]);
         if loss(if_rule) != Some(0.0)

@@ -13,7 +13,7 @@ pub use summary::summary;
 
 use super::page::{Align, Page, TableCell, TextStyle, TextTable};
 use super::text::{Theme, format_count};
-use crate::check::Query;
+use crate::check::{Query, wants};
 use crate::source::english::{capitalise, join_list};
 use crate::study::best::{Assessment, DecisionStudy, GameStudy, Variant};
 use findings::{Finding, findings, rule_lines};
@@ -55,6 +55,13 @@ pub fn remarks(study: &GameStudy, query: &Query, has_figures: bool) -> Vec<Strin
     let mut remarks = Vec::new();
     if study.decisions.is_empty() {
         remarks.push("No decision is left to best play here.".into());
+        if let Some(first) = study.outsiders.first() {
+            let who = join_list(study.outsiders.iter().map(|x| format!("`{x}`")), "and");
+            remarks.push(format!(
+                "The decisions of {who} followed their habits, since the goal is someone else's."
+            ));
+            remarks.push(format!("To have them made well, write `{} …`.", wants(first)));
+        }
     } else if let Some(condition) = &query.at {
         remarks.extend(situations::emptiness_remark(study, condition.trim()));
     }

@@ -1,5 +1,7 @@
 //! Lists the situations that a condition picks, with what each option is worth in them.
 
+use std::collections::BTreeSet;
+
 use super::{GoalFormat, title};
 use crate::check::Query;
 use crate::eval::OptionAdvice;
@@ -8,6 +10,7 @@ use crate::program::Value;
 use crate::report::page::{Align, Page, TableCell, TextStyle, TextTable};
 use crate::report::text::format_count;
 use crate::report::units::format_share;
+use crate::source::english::join_list;
 use crate::source::limits::format_thousands;
 use crate::study::best::{DecisionStudy, GameStudy, Situation};
 
@@ -75,6 +78,7 @@ pub fn add_listing(page: &mut Page, decision: &DecisionStudy, format: GoalFormat
         TextStyle::Dim,
         format!("Key: * best play{mixed}; met: how many times a game, on average"),
     );
+    page.lines(TextStyle::Dim, tally_key(&shown));
     if is_cut || count > shown.len() {
         let what = match count - shown.len() {
             0 => "the worse options".into(),
@@ -85,6 +89,18 @@ pub fn add_listing(page: &mut Page, decision: &DecisionStudy, format: GoalFormat
             format!("Not shown: {what}. `{}` has all.", query.vocabulary.csv),
         );
     }
+}
+
+/// What the options' figures leave out, if anything.
+fn tally_key(shown: &[Situation]) -> Option<String> {
+    let tallies = BTreeSet::from_iter(shown.iter().flat_map(|x| &x.site().tallies));
+    let names = tallies.iter().map(|name| Some(format!("`{}`", name.as_ref()?)));
+    let what = match names.collect::<Option<Vec<_>>>() {
+        Some(names) if names.is_empty() => return None,
+        Some(names) => format!(" in {}", join_list(names, "and")),
+        None => String::new(),
+    };
+    Some(format!("The options' figures leave out what is already tallied{what}."))
 }
 
 /// Why a condition lists nothing, if it does not.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::check::{Query, player_decisions, wants};
 use crate::eval::{EvalErrorKind, Evaluator, NoChoices, NoDice};
 use crate::program::{
     Expr, ExprKind, Function, FunctionId, FunctionKind, Op, Origin, Program, Type, Value,
@@ -11,7 +12,10 @@ use crate::study::CompiledQuestion;
 use crate::study::figure::example_figure;
 
 /// The question must be a game, or end by calling one, perhaps by way of other rules that do.
-pub fn find_game(question: &CompiledQuestion) -> Result<(FunctionId, Vec<Value>), Diagnostic> {
+pub fn find_game(
+    query: &Query,
+    question: &CompiledQuestion,
+) -> Result<(FunctionId, Vec<Value>), Diagnostic> {
     let (program, mut current) = (&question.compiled.program, question.compiled.entry);
     let mut chain = Vec::<(FunctionId, Function)>::new();
     while program[current].goal.is_none() {
@@ -20,7 +24,7 @@ pub fn find_game(question: &CompiledQuestion) -> Result<(FunctionId, Vec<Value>)
         else {
             let mut callers = chain.iter().map(|(id, _)| *id).skip(1).chain([current]);
             let rule = callers.find(|id| program[*id].kind == FunctionKind::Rule);
-            return Err(not_a_game_error(question, rule.unwrap_or(current)));
+            return Err(not_a_game_error(query, question, rule.unwrap_or(current)));
         };
         chain.push((current, cut));
         current = callee;
@@ -106,7 +110,7 @@ fn unfixed_inputs_error(game: &Function, span: Span, label: &str) -> Diagnostic 
         .help(format!("Give `{name}` fixed values, or move this inside it, after `wants`."))
 }
 
-fn not_a_game_error(question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
+fn not_a_game_error(query: &Query, question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
     let (program, function) = (&question.compiled.program, &question.compiled.program[id]);
     let subject = match function.kind {
         FunctionKind::Script | FunctionKind::Synthetic => "this".into(),
@@ -114,9 +118,18 @@ fn not_a_game_error(question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
     };
     let goal = example_goal(&function.result_type);
     let called = program.reachable_from(&[id]).into_iter().find(|id| program[*id].goal.is_some());
-    let help = match (called, first_decision(program, id)) {
+    let help = match (called, player_decisions(program, id).first()) {
         (Some(game), _) => format!("Ask about `{}` itself, which is one.", program[game].name),
-        (_, Some(_)) => format!("Start it with what a player wants, as in `you want {goal}`."),
+        (_, Some(first)) => {
+            let line = format!("{} {goal}", wants(&first.player_type.show_source(&first.player)));
+            let start = format!("Start it with what one of its players wants, as in `{line}`.");
+            match question_as_script(query, function) {
+                Some(script) => {
+                    format!("{start} Or put that in the question: `'{line}; {script}'`.")
+                }
+                None => start,
+            }
+        }
         (_, None) => format!(
             "Start it with what a player wants, as in `you want {goal}`, and give it a decision, \
              as in `again = you choose \"re-roll\"`."
@@ -125,6 +138,21 @@ fn not_a_game_error(question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
     Diagnostic::error("not-a-game", format!("{subject} is not a game, so it has no best play"))
         .label(function.span, "its first line does not say what anyone wants")
         .help(help)
+}
+
+/// A question about a rule, in a form that can follow a goal. Settings reach only a rule that is
+/// asked for by its bare name, so those of its parameters become arguments.
+fn question_as_script(query: &Query, rule: &Function) -> Option<String> {
+    let text = query.text.as_ref().filter(|_| rule.kind == FunctionKind::Rule)?.trim();
+    if text.contains('(') {
+        return Some(text.into());
+    }
+    let argument = |name: &String| {
+        let setting = query.settings.iter().rfind(|x| x.path()[0] == name)?;
+        Some(format!("{name}: {}", if setting.name == *name { &setting.value } else { "…" }))
+    };
+    let parameters = rule.locals[..rule.parameter_count].iter().flat_map(|x| &x.name);
+    Some(format!("{text}({})", Vec::from_iter(parameters.filter_map(argument)).join(", ")))
 }
 
 fn example_goal(result: &Type) -> String {

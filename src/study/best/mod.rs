@@ -22,7 +22,7 @@ pub use variants::{Assessment, Variant};
 
 use super::solve_failure::SolveFailure;
 use super::{CompiledQuestion, ProgressCallback};
-use crate::check::{Checker, Query};
+use crate::check::{Checker, Query, outsiders};
 use crate::odds::{GameAnalysis, Precision, SolvedSituation, analyse_game};
 use crate::program::{FunctionId, FunctionKind};
 use crate::source::Diagnostic;
@@ -35,6 +35,10 @@ pub struct GameStudy {
     pub name: Option<String>,
     /// The text of its `wants` line.
     pub goal: String,
+    /// Whether it has inputs or settings, and so may be played otherwise with others.
+    pub has_inputs: bool,
+    /// Those who decide by habit because they are not among its players.
+    pub outsiders: Vec<String>,
     pub analysis: GameAnalysis,
     /// Those that some play reaches and that are left to best play.
     pub decisions: Vec<DecisionStudy>,
@@ -62,7 +66,7 @@ impl GameStudy {
         let visit = &mut |situation: SolvedSituation| {
             situations::record(&mut tables, situation, &question.sources)
         };
-        let (game, analysis) = solve(question, precision, Some(visit))?;
+        let (game, analysis) = solve(query, question, precision, Some(visit))?;
         tables.sort_by_cached_key(|table| (table.first_span, table.player_position));
         let function = &question.compiled.program[game];
         let goal = function.goal.as_ref().map_or("", |goal| question.sources.text(goal.span));
@@ -70,6 +74,8 @@ impl GameStudy {
         Ok(Self {
             name: (function.kind == FunctionKind::Rule).then(|| function.name.clone()),
             goal: thumb::single_line(goal),
+            has_inputs: function.parameter_count > 0 || !query.settings.is_empty(),
+            outsiders: outsiders(&question.compiled.program, game),
             analysis,
             decisions: tables.into_iter().map(|x| DecisionStudy::new(x, is_filtered)).collect(),
             game,
@@ -124,11 +130,12 @@ impl DecisionStudy {
 }
 
 fn solve(
+    query: &Query,
     question: &CompiledQuestion,
     precision: Precision,
     visit: Option<&mut dyn FnMut(SolvedSituation)>,
 ) -> Result<(FunctionId, GameAnalysis), Diagnostic> {
-    let (game, inputs) = call::find_game(question)?;
+    let (game, inputs) = call::find_game(query, question)?;
     let analysis = analyse_game(&question.plan(), game, &inputs, precision, visit);
     let analysis = analysis.map_err(|error| question.diagnose(&SolveFailure::exact(error)))?;
     Ok((game, analysis))

@@ -5,6 +5,7 @@
 
 use super::call::find_game;
 use super::thumb::single_line;
+use crate::check::Query;
 use crate::eval::{
     Advice, Chooser, EvalErrorKind, Evaluator, Face, MixtureStream, NoChoices, NoDice, Offer,
     OptionAdvice, ReplayResult, SeededDice, Situation, Strategy, StrategyChooser, find_face,
@@ -73,8 +74,8 @@ struct Person<'a, 'p> {
 }
 
 impl PlayableGame {
-    pub fn new(question: CompiledQuestion) -> Result<Self, Diagnostic> {
-        let (game, inputs) = find_game(&question)?;
+    pub fn new(query: &Query, question: CompiledQuestion) -> Result<Self, Diagnostic> {
+        let (game, inputs) = find_game(query, &question)?;
         let plan = question.plan();
         let best_play = BestPlay::new(&plan);
         let sides = best_play.solve_game(game, &inputs);

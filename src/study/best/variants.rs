@@ -167,7 +167,7 @@ impl VariantSolver<'_, '_> {
         if !positions.iter().any(|position| is_open(&position)) {
             return Ok(Vec::new());
         }
-        let (game, inputs) = find_game(question)?;
+        let (game, inputs) = find_game(self.query, question)?;
         let refit = |visits_under: VisitsUnder| {
             let mut rivals = Vec::new();
             for &position in positions.iter().filter(is_open) {
@@ -238,8 +238,9 @@ impl VariantSolver<'_, '_> {
         let mut values = Vec::new();
         for batch in jobs.chunks((MAX_SITUATIONS_AT_ONCE / situations.max(1)).max(1)) {
             let questions: Vec<_> = batch.iter().map(|(x, how)| self.compile(x, how)).collect();
+            let query = self.query;
             let value = |job: usize| {
-                let solved = solve(questions[job].as_ref()?, Precision::Floats, None);
+                let solved = solve(query, questions[job].as_ref()?, Precision::Floats, None);
                 solved.map(|(_, analysis)| analysis.value.p).map_err(|error| error.message)
             };
             let record = |value| {

@@ -45,6 +45,7 @@ const HINTS: &[Hint] = &[
     words::reserved_as_name,
     decisions::malformed_decision,
     decisions::misplaced_clause,
+    decisions::amended_goal,
     decisions::malformed_goal,
     dice_tools::roll_command,
     dice_tools::foreign_function,

@@ -49,7 +49,8 @@ impl<'n> Conditions<'n> {
         let (fixed, mut varying): (Vec<_>, Vec<_>) = all.partition(|x| x.is_constant(sample));
         varying.sort_by(|x, y| x.cost.total_cmp(&y.cost));
         varying.truncate(MAX_SUMMARIES);
-        let (comparisons, combinations) = (with_settings(&varying, &fixed), combinations(&varying));
+        let (comparisons, combinations) =
+            (with_settings(&varying, &fixed, spelling), combinations(&varying));
         let general = [varying, memberships(names), offers(spelling, options), combinations];
         let mut conditions = Self { features: Vec::new(), all: Vec::new() };
         let (mut columns, mut seen) = (Vec::new(), FxHashSet::default());
@@ -179,13 +180,20 @@ fn amounts<'f, 'n>(features: &'f [Feature<'n>], most: usize) -> Vec<&'f Feature<
     features.iter().filter(is_amount).take(most).collect()
 }
 
-/// `roll.sum() >= distance` says more than `roll.sum() >= 9`, so it is made to cost less.
-fn with_settings<'n>(varying: &[Feature<'n>], fixed: &[Feature<'n>]) -> Vec<Feature<'n>> {
+/// `roll.sum() >= distance` says more than `roll.sum() >= 9`, so it is made to cost less if the rule
+/// compares the two. Otherwise the setting only happens to be 9, and it costs more.
+fn with_settings<'n>(
+    varying: &[Feature<'n>],
+    fixed: &[Feature<'n>],
+    spelling: &Spelling,
+) -> Vec<Feature<'n>> {
     let fixed: Vec<_> = fixed.iter().filter(|feature| feature.cost == 1.0).cloned().collect();
     let mut features = Vec::new();
     for amount in amounts(varying, MAX_PAIRED) {
-        let compare =
-            |setting| Feature { cost: amount.cost + 0.15, ..linear((1, amount), (-1, setting)) };
+        let compare = |setting: &Feature<'n>| {
+            let extra = if spelling.compares(&amount.text, &setting.text) { 0.15 } else { 0.5 };
+            Feature { cost: amount.cost + extra, ..linear((1, amount), (-1, setting)) }
+        };
         features.extend(amounts(&fixed, MAX_FIXED_PAIRED).into_iter().map(compare));
     }
     features

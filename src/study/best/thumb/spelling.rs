@@ -14,6 +14,7 @@ pub struct Spelling<'a> {
     /// The text of the habit, if every site has the same.
     pub habit: Option<String>,
     rules: Vec<&'a Function>,
+    sources: &'a Sources,
 }
 
 #[derive(Clone, PartialEq)]
@@ -53,7 +54,25 @@ impl<'a> Spelling<'a> {
             source: source.unwrap_or(OptionSource::Unknown),
             habit: unanimous(decisions.iter().map(habit)).flatten(),
             rules,
+            sources,
         }
+    }
+
+    /// Whether a deciding rule compares `setting` with the name that `amount` starts with, or with
+    /// anything worked out from that name. A difference counts as a comparison.
+    pub fn compares(&self, amount: &str, setting: &str) -> bool {
+        let name = amount.split(['.', '[']).next();
+        let has_setting = |side: &Expr| side.contains(|x| self.sources.text(x.span) == setting);
+        self.rules.iter().any(|rule| {
+            let is_derived = derived_locals(rule, name);
+            rule.body.contains(|expr| {
+                let ExprKind::Op(Op::Compare(_) | Op::Subtract, sides) = &expr.kind else {
+                    return false;
+                };
+                let mut pairs = sides.iter().zip(sides.iter().rev());
+                pairs.any(|(one, other)| reads_any(one, &is_derived) && has_setting(other))
+            })
+        })
     }
 
     /// A word is given with its enum if a name of the same type would hide it.
@@ -116,4 +135,19 @@ fn unanimous<T: PartialEq>(mut each: impl Iterator<Item = T>) -> Option<T> {
 /// An expression's lines joined, without their comments.
 pub fn single_line(text: &str) -> String {
     NormalisedText::new(text).display
+}
+
+/// For each local, whether it has this name or is assigned from one that is so derived.
+fn derived_locals(rule: &Function, name: Option<&str>) -> Vec<bool> {
+    let mut is_derived = Vec::from_iter(rule.locals.iter().map(|x| x.name.as_deref() == name));
+    rule.body.walk(&mut |expr| {
+        if let ExprKind::Assign { local, value, .. } = &expr.kind {
+            is_derived[local.0] = is_derived[local.0] || reads_any(value, &is_derived);
+        }
+    });
+    is_derived
+}
+
+fn reads_any(expr: &Expr, locals: &[bool]) -> bool {
+    expr.contains(|x| matches!(x.kind, ExprKind::Local(local) if locals[local.0]))
 }
