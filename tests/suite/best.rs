@@ -299,6 +299,8 @@ fn a_goal_that_play_cannot_change_still_runs_and_warns() {
         assert!(run.status == 0 && shown.contains("[fixed-goal]"), "{shown}");
         assert!(shown.contains("`you want result`"), "{shown}");
     }
+    let rules = "enum Shot { miss, hit }\nyou want hit == hit\nyou choose \"shot\" from Shot";
+    assert!(printed(rules, "check a.wgr").contains("`you want result == hit`"));
 }
 
 #[test]
@@ -314,16 +316,27 @@ fn a_rule_with_no_goal_is_offered_one_for_its_own_player() {
     let shown = printed(rules, "best a.wgr 'you want most result; dash(2)'");
     assert!(shown.contains("the mean is 3.000"), "{shown}");
     assert!(shown.contains("decisions of `blue` followed their habits"), "{shown}");
+
+    let rule = "enum Side { red, blue }\nrule f() { go = red chooses \"go\" usually no;";
+    for (result, goal) in [
+        ("(winner: if go then red else blue)", "winner == red"),
+        ("(result: go)", "result.result"),
+        ("[go]", "most result.len()"),
+    ] {
+        let (rules, question) = (format!("{rule} {result} }}"), format!("'red wants {goal}; f()'"));
+        assert!(printed(&rules, "best a.wgr f").contains(&question), "{result}");
+        assert!(printed(&rules, &format!("best a.wgr {question}")).contains("With best play"));
+    }
 }
 
 #[test]
 fn only_a_certainty_is_shown_as_one() {
-    // In floats, six sixths and the chances of 2d6 both add up to less than 1.
+    // The least total is 3. Fifteen 1s have a chance of 2e-12.
     let game = |need: &str| {
         format!(
             "you want result\nroll = 2d6\n\
              total = if you choose \"again\" then roll.highest() + d6 else roll.sum()\n\
-             repeat {{ total += 0; last = d6 }} until last > 1 or you choose \"stop\"\n{need}"
+             repeat {{ last = d6 }} until last > 1 or you choose \"stop\"\n{need}"
         )
     };
     for line in ["best a.wgr", "best a.wgr --at yes"] {

@@ -1,11 +1,10 @@
 //! `wants`: a game's goal, lowered to a function of the game's inputs and its result.
 
 use super::{BodyChecker, FunctionSpec, TypeConstraint};
-use crate::check::ast_queries::path_of;
-use crate::check::ir_builders::constant_value;
+use crate::check::ast_queries::{key_of, path_of, walk};
 use crate::check::messages::{error, wants};
 use crate::check::types::has_sum;
-use crate::program::{self, Expr, FunctionKind, Goal, GoalKind, LocalId, Type};
+use crate::program::{EnumType, Expr, FunctionKind, Goal, GoalKind, LocalId, Type};
 use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Expr as Ast, ExprKind};
@@ -73,7 +72,7 @@ impl<'a> BodyChecker<'_, 'a> {
             body.prescan([&ast.objective]);
             let value = body.in_value_context("a goal", |body| body.lower_objective(ast, outcome));
             if !body.has_errors && !body.locals[outcome.0].is_read && *result != Type::Never {
-                body.report(body.fixed_goal_warning(ast, &value, outcome));
+                body.report(body.fixed_goal_warning(ast, outcome));
             }
             value
         });
@@ -128,7 +127,12 @@ impl<'a> BodyChecker<'_, 'a> {
                         "Compare it, as in `{wants} {text} == {}`.",
                         words.sources().last().unwrap_or_default()
                     )),
-                    false => match self.goal_on_word(goal, &value, outcome) {
+                    false => match self.goal_on_word(
+                        goal,
+                        goal.objective.span,
+                        |x| x == &**words,
+                        outcome,
+                    ) {
                         Some(fix) => help!("Compare the result with it: {}.", fix),
                         None => Help::from(format!(
                             "Have the result give a word of `{}`, and compare them, as in \
@@ -147,16 +151,16 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     /// A goal that reads only inputs and constants is met or missed whatever anyone chooses.
-    fn fixed_goal_warning(&self, goal: &tree::Goal, value: &Expr, outcome: LocalId) -> Diagnostic {
+    fn fixed_goal_warning(&self, goal: &tree::Goal, outcome: LocalId) -> Diagnostic {
         let (mut input, mut on_word) = (None, None);
-        value.walk(&mut |part| match part.kind {
-            program::ExprKind::Local(local) if local.0 < outcome.0 => {
-                input = input.or(self.locals[local.0].name);
+        walk(&goal.objective, &mut |part| {
+            let Some(key) = key_of(part) else { return };
+            let has_word = |words: &EnumType| words.words.iter().any(|word| word == key);
+            if self.lookup_local(key).is_some_and(|local| local.0 < outcome.0) {
+                input = input.or(Some(key));
+            } else if on_word.is_none() {
+                on_word = self.goal_on_word(goal, part.span, has_word, outcome);
             }
-            _ if on_word.is_none() && constant_value(part).is_some() => {
-                on_word = self.goal_on_word(goal, part, outcome);
-            }
-            _ => {}
         });
         let fix = on_word.unwrap_or_else(|| self.goal_on_result(goal, outcome));
         let mut help = help!("Say what is wanted of the result, as in {}.", fix);
@@ -175,16 +179,28 @@ impl<'a> BodyChecker<'_, 'a> {
     /// The result and its fields, as a goal names them.
     fn result_parts(&self, outcome: LocalId) -> Vec<(&str, &Type)> {
         match &self.locals[outcome.0].info.ty {
-            Type::Record(record) => record.fields.iter().map(|x| (&*x.name, &x.ty)).collect(),
+            Type::Record(record) => {
+                let fields = record.fields.iter().map(|field| match &*field.name {
+                    "result" => ("result.result", &field.ty),
+                    name => (name, &field.ty),
+                });
+                fields.collect()
+            }
             ty => vec![("result", ty)],
         }
     }
 
-    /// The goal that some part of the result is `word`, if one can be.
-    fn goal_on_word(&self, goal: &tree::Goal, word: &Expr, outcome: LocalId) -> Option<Fix> {
-        let fits = |(_, ty): &(&str, &Type)| matches!(ty, Type::Enum(_)) && **ty == word.ty;
-        let (part, _) = self.result_parts(outcome).into_iter().find(fits)?;
-        Some(self.replace_goal(goal, &format!("{part} == {}", self.snippet(word.span))))
+    /// The goal that a part of the result is the word at `word`, if some part's enum `fits`.
+    fn goal_on_word(
+        &self,
+        goal: &tree::Goal,
+        word: Span,
+        fits: impl Fn(&EnumType) -> bool,
+        outcome: LocalId,
+    ) -> Option<Fix> {
+        let mut parts = self.result_parts(outcome).into_iter();
+        let (part, _) = parts.find(|(_, ty)| matches!(ty, Type::Enum(words) if fits(words)))?;
+        Some(self.replace_goal(goal, &format!("{part} == {}", self.snippet(word))))
     }
 
     /// A goal on some part of the result, of the same kind as `goal` if there is one.

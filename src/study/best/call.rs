@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::check::{Query, player_decisions, wants};
+use crate::check::{PlayerDecision, Query, player_decisions, wants};
 use crate::eval::{EvalErrorKind, Evaluator, NoChoices, NoDice};
 use crate::program::{
     Expr, ExprKind, Function, FunctionId, FunctionKind, Op, Origin, Program, Type, Value,
 };
 use crate::source::{Diagnostic, Span, with_stack};
-use crate::study::CompiledQuestion;
 use crate::study::figure::example_figure;
+use crate::study::{CompiledQuestion, leaf_parts};
 
 /// The question must be a game, or end by calling one, perhaps by way of other rules that do.
 pub fn find_game(
@@ -116,9 +116,10 @@ fn not_a_game_error(query: &Query, question: &CompiledQuestion, id: FunctionId) 
         FunctionKind::Script | FunctionKind::Synthetic => "this".into(),
         _ => format!("`{}`", function.name),
     };
-    let goal = example_goal(&function.result_type);
+    let decisions = player_decisions(program, id);
+    let goal = example_goal(&function.result_type, decisions.first());
     let called = program.reachable_from(&[id]).into_iter().find(|id| program[*id].goal.is_some());
-    let help = match (called, player_decisions(program, id).first()) {
+    let help = match (called, decisions.first()) {
         (Some(game), _) => format!("Ask about `{}` itself, which is one.", program[game].name),
         (_, Some(first)) => {
             let line = format!("{} {goal}", wants(&first.player_type.show_source(&first.player)));
@@ -155,10 +156,19 @@ fn question_as_script(query: &Query, rule: &Function) -> Option<String> {
     Some(format!("{text}({})", Vec::from_iter(parameters.filter_map(argument)).join(", ")))
 }
 
-fn example_goal(result: &Type) -> String {
-    match example_figure(result) {
-        Some((condition, false)) => condition,
-        Some((number, true)) => format!("most {number}"),
-        None => "most result".into(),
+/// If the result names a player, as a winner, that is taken to be what `decider` wants.
+fn example_goal(result: &Type, decider: Option<&PlayerDecision>) -> String {
+    let own = decider.and_then(|PlayerDecision { player, player_type, .. }| {
+        let part = leaf_parts(result).into_iter().find(|part| part.ty == *player_type)?;
+        Some((format!("{} == {}", part.name, player_type.show_source(player)), false))
+    });
+    let Some((mut figure, is_number)) = own.or_else(|| example_figure(result)) else {
+        let is_list = matches!(result, Type::List(_));
+        return if is_list { "most result.len()" } else { "most result" }.into();
+    };
+    // The whole result hides a field of the same name.
+    if matches!(result, Type::Record(_)) && figure.split([' ', '.']).next() == Some("result") {
+        figure.insert_str(0, "result.");
     }
+    if is_number { format!("most {figure}") } else { figure }
 }
