@@ -1,11 +1,11 @@
 //! `wants`: a game's goal, lowered to a function of the game's inputs and its result.
 
 use super::{BodyChecker, FunctionSpec, TypeConstraint};
-use crate::check::ast_queries::path_of;
-use crate::check::messages::error;
+use crate::check::ast_queries::{key_of, path_of, walk};
+use crate::check::messages::{error, wants};
 use crate::check::types::has_sum;
-use crate::program::{Expr, FunctionKind, Goal, GoalKind, Type};
-use crate::source::{Fix, Help, Span, help};
+use crate::program::{EnumType, Expr, FunctionKind, Goal, GoalKind, LocalId, Type};
+use crate::source::{Diagnostic, Fix, Help, Span, help};
 use crate::syntax::Precedence;
 use crate::syntax::tree::{self, Expr as Ast, ExprKind};
 
@@ -70,7 +70,11 @@ impl<'a> BodyChecker<'_, 'a> {
             player = Some(body.lower_goal_player(&ast.player));
             body.bind_outcome(outcome, result);
             body.prescan([&ast.objective]);
-            body.in_value_context("a goal", |body| body.lower_objective(ast))
+            let value = body.in_value_context("a goal", |body| body.lower_objective(ast, outcome));
+            if !body.has_errors && !body.locals[outcome.0].is_read && *result != Type::Never {
+                body.report(body.fixed_goal_warning(ast, outcome));
+            }
+            value
         });
         for (input, is_read) in
             self.locals.iter_mut().zip(&lowered.parameters_read).take(self.parameter_count)
@@ -96,10 +100,10 @@ impl<'a> BodyChecker<'_, 'a> {
         )
     }
 
-    fn lower_objective(&mut self, goal: &'a tree::Goal) -> Expr {
+    fn lower_objective(&mut self, goal: &'a tree::Goal, outcome: LocalId) -> Expr {
         let value = self.lower_subject(&goal.objective);
-        let (who, text) = (self.snippet(goal.player.span), self.snippet(goal.objective.span));
-        let wants = if who == "you" { "you want".into() } else { format!("{who} wants") };
+        let (wants, text) =
+            (wants(self.snippet(goal.player.span)), self.snippet(goal.objective.span));
         let is_count = value.ty.is_number() || has_sum(&value.ty);
         let aim = |word: &str| {
             Fix::before(goal.objective.span, format!("{word} "))
@@ -114,14 +118,29 @@ impl<'a> BodyChecker<'_, 'a> {
             ),
             (_, Type::Bool) => (
                 "`most` and `least` take a number, and this is yes or no",
-                self.chance_goal_help(goal, &wants),
+                self.chance_goal_help(goal),
             ),
             (_, Type::Enum(words)) => (
                 "a goal is a condition or a number, and this is a word",
-                Help::from(format!(
-                    "Compare it, as in `{wants} {text} == {}`.",
-                    words.sources().last().unwrap_or_default()
-                )),
+                match self.locals[outcome.0].is_read {
+                    true => Help::from(format!(
+                        "Compare it, as in `{wants} {text} == {}`.",
+                        words.sources().last().unwrap_or_default()
+                    )),
+                    false => match self.goal_on_word(
+                        goal,
+                        goal.objective.span,
+                        |x| x == &**words,
+                        outcome,
+                    ) {
+                        Some(fix) => help!("Compare the result with it: {}.", fix),
+                        None => Help::from(format!(
+                            "Have the result give a word of `{}`, and compare them, as in \
+                             `{wants} result == {text}`.",
+                            words.name
+                        )),
+                    },
+                },
             ),
             (GoalKind::Chance, _) => return self.coerce(value, &Type::Bool, "a goal"),
             _ => return self.coerce(value, &Type::Number, "what a player wants most or least of"),
@@ -131,16 +150,85 @@ impl<'a> BodyChecker<'_, 'a> {
         )
     }
 
+    /// A goal that reads only inputs and constants is met or missed whatever anyone chooses.
+    fn fixed_goal_warning(&self, goal: &tree::Goal, outcome: LocalId) -> Diagnostic {
+        let (mut input, mut on_word) = (None, None);
+        walk(&goal.objective, &mut |part| {
+            let Some(key) = key_of(part) else { return };
+            let has_word = |words: &EnumType| words.words.iter().any(|word| word == key);
+            if self.lookup_local(key).is_some_and(|local| local.0 < outcome.0) {
+                input = input.or(Some(key));
+            } else if on_word.is_none() {
+                on_word = self.goal_on_word(goal, part.span, has_word, outcome);
+            }
+        });
+        let fix = on_word.unwrap_or_else(|| self.goal_on_result(goal, outcome));
+        let mut help = help!("Say what is wanted of the result, as in {}.", fix);
+        let mut label = "this is settled before play begins".to_owned();
+        if let Some(name) = input {
+            label = format!("this reads `{name}` as it was at the start");
+            help = help.then(format!(
+                "To aim at `{name}` as it ends, make it part of the result: `({name}: {name}, …)`."
+            ));
+        }
+        Diagnostic::warning("fixed-goal", "this goal never reads the result, so no play changes it")
+            .label(goal.objective.span, label)
+            .help(help)
+    }
+
+    /// The result and its fields, as a goal names them.
+    fn result_parts(&self, outcome: LocalId) -> Vec<(&str, &Type)> {
+        match &self.locals[outcome.0].info.ty {
+            Type::Record(record) => {
+                let fields = record.fields.iter().map(|field| match &*field.name {
+                    "result" => ("result.result", &field.ty),
+                    name => (name, &field.ty),
+                });
+                fields.collect()
+            }
+            ty => vec![("result", ty)],
+        }
+    }
+
+    /// The goal that a part of the result is the word at `word`, if some part's enum `fits`.
+    fn goal_on_word(
+        &self,
+        goal: &tree::Goal,
+        word: Span,
+        fits: impl Fn(&EnumType) -> bool,
+        outcome: LocalId,
+    ) -> Option<Fix> {
+        let mut parts = self.result_parts(outcome).into_iter();
+        let (part, _) = parts.find(|(_, ty)| matches!(ty, Type::Enum(words) if fits(words)))?;
+        Some(self.replace_goal(goal, &format!("{part} == {}", self.snippet(word))))
+    }
+
+    /// A goal on some part of the result, of the same kind as `goal` if there is one.
+    fn goal_on_result(&self, goal: &tree::Goal, outcome: LocalId) -> Fix {
+        let extreme = if goal.kind == GoalKind::Least { "least" } else { "most" };
+        let aims = self.result_parts(outcome).into_iter().filter_map(|(name, ty)| match ty {
+            Type::Bool => Some((true, name.to_owned())),
+            Type::Enum(_) => Some((true, format!("{name} == …"))),
+            _ => (ty.is_number() || has_sum(ty)).then(|| (false, format!("{extreme} {name}"))),
+        });
+        let aim = aims.min_by_key(|(is_chance, _)| *is_chance != (goal.kind == GoalKind::Chance));
+        self.replace_goal(goal, &aim.map_or("result == …".into(), |(_, text)| text))
+    }
+
+    fn replace_goal(&self, goal: &tree::Goal, aim: &str) -> Fix {
+        let wants = wants(self.snippet(goal.player.span));
+        Fix::replace(goal.player.span.to(goal.objective.span), format!("{wants} {aim}"))
+    }
+
     /// The goal on a condition that `most` or `least` of it stands for.
-    fn chance_goal_help(&self, goal: &tree::Goal, wants: &str) -> Help {
-        let (span, whole) = (goal.objective.span, goal.player.span.to(goal.objective.span));
+    fn chance_goal_help(&self, goal: &tree::Goal) -> Help {
+        let span = goal.objective.span;
         let (extreme, condition) = match goal.kind {
             GoalKind::Least => {
                 ("least", format!("not {}", self.operand(span, Precedence::Arithmetic)))
             }
             _ => ("greatest", self.snippet(span).into()),
         };
-        let fix = Fix::replace(whole, format!("{wants} {condition}"));
-        help!("For the {extreme} chance of it, write {}.", fix)
+        help!("For the {extreme} chance of it, write {}.", self.replace_goal(goal, &condition))
     }
 }

@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
+use crate::check::{PlayerDecision, Query, player_decisions, wants};
 use crate::eval::{EvalErrorKind, Evaluator, NoChoices, NoDice};
 use crate::program::{
     Expr, ExprKind, Function, FunctionId, FunctionKind, Op, Origin, Program, Type, Value,
 };
 use crate::source::{Diagnostic, Span, with_stack};
-use crate::study::CompiledQuestion;
 use crate::study::figure::example_figure;
+use crate::study::{CompiledQuestion, leaf_parts};
 
 /// The question must be a game, or end by calling one, perhaps by way of other rules that do.
-pub fn find_game(question: &CompiledQuestion) -> Result<(FunctionId, Vec<Value>), Diagnostic> {
+pub fn find_game(
+    query: &Query,
+    question: &CompiledQuestion,
+) -> Result<(FunctionId, Vec<Value>), Diagnostic> {
     let (program, mut current) = (&question.compiled.program, question.compiled.entry);
     let mut chain = Vec::<(FunctionId, Function)>::new();
     while program[current].goal.is_none() {
@@ -20,7 +24,7 @@ pub fn find_game(question: &CompiledQuestion) -> Result<(FunctionId, Vec<Value>)
         else {
             let mut callers = chain.iter().map(|(id, _)| *id).skip(1).chain([current]);
             let rule = callers.find(|id| program[*id].kind == FunctionKind::Rule);
-            return Err(not_a_game_error(question, rule.unwrap_or(current)));
+            return Err(not_a_game_error(query, question, rule.unwrap_or(current)));
         };
         chain.push((current, cut));
         current = callee;
@@ -106,17 +110,27 @@ fn unfixed_inputs_error(game: &Function, span: Span, label: &str) -> Diagnostic 
         .help(format!("Give `{name}` fixed values, or move this inside it, after `wants`."))
 }
 
-fn not_a_game_error(question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
+fn not_a_game_error(query: &Query, question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
     let (program, function) = (&question.compiled.program, &question.compiled.program[id]);
     let subject = match function.kind {
         FunctionKind::Script | FunctionKind::Synthetic => "this".into(),
         _ => format!("`{}`", function.name),
     };
-    let goal = example_goal(&function.result_type);
+    let decisions = player_decisions(program, id);
+    let goal = example_goal(&function.result_type, decisions.first());
     let called = program.reachable_from(&[id]).into_iter().find(|id| program[*id].goal.is_some());
-    let help = match (called, first_decision(program, id)) {
+    let help = match (called, decisions.first()) {
         (Some(game), _) => format!("Ask about `{}` itself, which is one.", program[game].name),
-        (_, Some(_)) => format!("Start it with what a player wants, as in `you want {goal}`."),
+        (_, Some(first)) => {
+            let line = format!("{} {goal}", wants(&first.player_type.show_source(&first.player)));
+            let start = format!("Start it with what one of its players wants, as in `{line}`.");
+            match question_as_script(query, function) {
+                Some(script) => {
+                    format!("{start} Or put that in the question: `'{line}; {script}'`.")
+                }
+                None => start,
+            }
+        }
         (_, None) => format!(
             "Start it with what a player wants, as in `you want {goal}`, and give it a decision, \
              as in `again = you choose \"re-roll\"`."
@@ -127,10 +141,34 @@ fn not_a_game_error(question: &CompiledQuestion, id: FunctionId) -> Diagnostic {
         .help(help)
 }
 
-fn example_goal(result: &Type) -> String {
-    match example_figure(result) {
-        Some((condition, false)) => condition,
-        Some((number, true)) => format!("most {number}"),
-        None => "most result".into(),
+/// A question about a rule, in a form that can follow a goal. Settings reach only a rule that is
+/// asked for by its bare name, so those of its parameters become arguments.
+fn question_as_script(query: &Query, rule: &Function) -> Option<String> {
+    let text = query.text.as_ref().filter(|_| rule.kind == FunctionKind::Rule)?.trim();
+    if text.contains('(') {
+        return Some(text.into());
     }
+    let argument = |name: &String| {
+        let setting = query.settings.iter().rfind(|x| x.path()[0] == name)?;
+        Some(format!("{name}: {}", if setting.name == *name { &setting.value } else { "…" }))
+    };
+    let parameters = rule.locals[..rule.parameter_count].iter().flat_map(|x| &x.name);
+    Some(format!("{text}({})", Vec::from_iter(parameters.filter_map(argument)).join(", ")))
+}
+
+/// If the result names a player, as a winner, that is taken to be what `decider` wants.
+fn example_goal(result: &Type, decider: Option<&PlayerDecision>) -> String {
+    let own = decider.and_then(|PlayerDecision { player, player_type, .. }| {
+        let part = leaf_parts(result).into_iter().find(|part| part.ty == *player_type)?;
+        Some((format!("{} == {}", part.name, player_type.show_source(player)), false))
+    });
+    let Some((mut figure, is_number)) = own.or_else(|| example_figure(result)) else {
+        let is_list = matches!(result, Type::List(_));
+        return if is_list { "most result.len()" } else { "most result" }.into();
+    };
+    // The whole result hides a field of the same name.
+    if matches!(result, Type::Record(_)) && figure.split([' ', '.']).next() == Some("result") {
+        figure.insert_str(0, "result.");
+    }
+    if is_number { format!("most {figure}") } else { figure }
 }
