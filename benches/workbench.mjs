@@ -20,7 +20,7 @@ const GOAL = 100;
 const MOST_TRIES = 3;
 const SLOWEST_SHOWN = 10;
 const COLD_LOADS = 5;
-const ENGINE_RUNS = 3;
+const ENGINE_RUNS = 10;
 const SETTLED = 'main[data-busy="false"] .answer :is(.chart, .mistake)';
 const VIEWPORT = { width: 1360, height: 900 };
 /** Files beside this one, each with the rule to ask for odds; "" is the file's script. */
@@ -99,7 +99,7 @@ async function reportChanges(host, address) {
       if (time === null) continue;
       if (time > GOAL) slowAtFirst += 1;
       for (let tries = 1; tries < MOST_TRIES && time > GOAL; tries += 1) {
-        await page.click("#reset");
+        await page.dispatchEvent("#reset", "click");
         await page.waitForSelector(SETTLED);
         time = Math.min(time, (await page.evaluate(timeOneChange)) ?? time);
       }
@@ -115,11 +115,15 @@ async function reportChanges(host, address) {
     console.log(`${time.toFixed(0).padStart(6)} ms  ${name}`);
 }
 
-/** Both engines answer the same request, on one thread, with the same two budgets. */
+/**
+ * Both engines answer the same request, on one thread, with the same two budgets. The native time
+ * leaves out that of an empty request, which is HTTP's.
+ */
 async function reportEngine() {
   console.log(`\nMilliseconds for odds, at the best of ${ENGINE_RUNS} runs:`);
   console.log("  native    wasm   ratio  wasm's first run");
   const ratios = [];
+  let overhead = Infinity;
   for (const [file, rule] of HEAVY_QUESTIONS) {
     const text = fs.readFileSync(new URL(file, import.meta.url), "utf8");
     const body = JSON.stringify({ module: file, rule, files: { [file]: text } });
@@ -133,10 +137,11 @@ async function reportEngine() {
     const [native, wasm] = /** @type {number[][]} */ ([[], []]);
     let remark = "";
     for (let run = 0; run < ENGINE_RUNS; run += 1) {
+      overhead = Math.min(overhead, (await timeNative("{}")).time);
       const [ours, theirs] = [await timeNative(body), await page.evaluate(timeWasm, body)];
       if (!ours.reply.answer) remark = `  REFUSED: ${ours.reply.mistakes[0].message}`;
       else if (!isDeepStrictEqual(ours.reply, theirs.reply)) remark = "  THE ANSWERS DIFFER";
-      native.push(ours.time);
+      native.push(ours.time - overhead);
       wasm.push(theirs.time);
     }
     await page.close();

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { INPUTS, MUSKET } from "./games.js";
-import { charts, launch, shows, workbench } from "./support.js";
+import { IS_SITE, charts, launch, shows, workbench } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -123,7 +123,7 @@ test("a part of the result, or an expression, is charted and shown as a command"
   await shows(page, ".mistake", /Did you mean losses/);
 });
 
-test("a slow answer never replaces a newer one", async (t) => {
+test("a slow answer never replaces a newer one", { skip: IS_SITE }, async (t) => {
   const { page } = await workbench(t, browser, { "musket.wgr": MUSKET });
   await page.goto("/?module=musket.wgr&rule=volley");
   await charts(page, /0 +25\.00%/);

@@ -242,7 +242,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             return branch(self, &results);
         }
         let arguments = self.machine.row(&site.arguments);
-        let results = stack::with_levels(5, || self.evaluate_kernel(kernel, &arguments));
+        let results = stack::with_levels(6, || self.evaluate_kernel(kernel, &arguments));
         let results = results.map_err(|x| blame(self, x))?;
         branch(self, &results)
     }

@@ -194,7 +194,7 @@ impl<W: Weight> Engine<'_, W> {
                 }
                 Ok(Rc::clone(distribution))
             }
-            _ => stack::with_levels(5, || self.evaluate_and_cache(call, arguments, sorts)),
+            _ => stack::with_levels(6, || self.evaluate_and_cache(call, arguments, sorts)),
         }
     }
 

@@ -13,6 +13,7 @@ use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Cut, CutKind, Repr, Role};
 use crate::odds::{Plan, SolveError};
 use crate::program::{FunctionId, GoalKind, LocalId, Type, Value};
+use crate::source::stack;
 
 /// Best play in all of a plan's games. Each is solved when a roll first needs it.
 pub struct BestPlay<'a> {
@@ -43,6 +44,10 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn find(plan: &'a Plan, situation: &'a Situation<'a>) -> Result<Self, SolveError> {
+        // A game that was too deep to compile lacks some of its decisions.
+        if stack::has_overflowed() {
+            return Err(SolveError::Cancelled);
+        }
         let index = Game::find(plan.games(), situation.game)?;
         let (game, mut instances) = (&plan.games()[index], vec![0]);
         for call in situation.calls() {
