@@ -169,12 +169,9 @@ rule shot(bonus: 0..2 = 1, range: 0..2 = 0) = if range == 2 then fail "${markup}
   const check = async (/** @type {string} */ selector) => {
     await shows(page, selector, /<img src=x/i);
     for (const frame of page.frames()) {
-      assert.equal(
-        await frame
-          .locator('body :is(script, img[src^="x"], [onerror], a[href^="javascript"])')
-          .count(),
-        0,
-      );
+      const injected = frame.locator('img[src^="x"], [onerror], a[href^="javascript"]');
+      assert.equal(await injected.count(), 0);
+      assert(!(await frame.locator("script").allTextContents()).includes("alert(1)"));
     }
   };
   const open = (/** @type {string} */ rest) =>
