@@ -179,3 +179,19 @@ fn dice_too_low_to_be_compared_change_nothing() {
                   attack.beats(count d4) - 0.6 * count + attack.len()";
     assert_close(odds(source).mean().unwrap(), expected + 4.0);
 }
+
+#[test]
+fn a_recursion_that_only_dice_end_is_refused_with_a_loop_that_works() {
+    let odds = |run: &str| {
+        let game = "rule g() {\nyou want result\nx = you choose \"x\" from 1..2\nx == run(0)\n}";
+        let dir = crate::support::TestDir::with(&[("a.wgr", &format!("{run}\n{game}\n"))]);
+        dir.run_line("odds a.wgr g").transcript()
+    };
+    for next in ["n", "n + 1"] {
+        let run = format!("rule run(n: Int) -> Int = if d2 == 1 then n else max(1, run({next}))");
+        assert!(odds(&run).contains("write it as a `while` loop"), "{}", odds(&run));
+    }
+    // A run of exactly one has a chance of 1/2 × 1/2.
+    let output = odds("rule run(n: Int) {\nwhile d2 == 2 { n += 1 }\nn\n}");
+    assert!(output.contains("25.00%"), "{output}");
+}

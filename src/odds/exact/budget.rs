@@ -34,7 +34,7 @@ pub enum EngineError {
     /// Fractions were requested, but the dice or loop here have infinitely many outcomes.
     InfiniteSupport(Span),
     /// A rule's distribution depends on itself, and the weights are floats.
-    CyclicDependency,
+    CyclicDependency(Span),
     DepthExceeded(Span),
     /// A divisor is too small for a float.
     Underflow,

@@ -17,7 +17,7 @@ impl<W: Weight> Engine<'_, W> {
     pub fn evaluate_entry(&mut self, plan: &Plan, inputs: &[Value]) -> Evaluated<W> {
         let arguments = plan.encode_inputs(self.code, inputs, &mut self.machine.interner);
         match self.run_entry(&arguments, None) {
-            Err(CyclicDependency) => self.deepen(&arguments, Abort::Divergent),
+            Err(CyclicDependency(_)) => self.deepen(&arguments, Abort::Divergent),
             Err(DepthExceeded(_)) if !W::IS_EXACT => self.deepen(&arguments, Abort::Failed),
             distribution => distribution,
         }

@@ -130,7 +130,7 @@ impl<W: Weight> KernelMemo<W> {
             (MemoEntry::InProgress { run, level, evaluation }, None) if *run == self.run => {
                 self.is_order_dependent = true;
                 if !W::IS_EXACT {
-                    return Err(EngineError::CyclicDependency);
+                    return Err(EngineError::CyclicDependency(kernel.span));
                 }
                 let diverges = || aborted(Abort::Divergent, None);
                 (*evaluation, Rc::clone(self.estimates[*level].get_or_insert_with(diverges)))
@@ -283,7 +283,7 @@ impl<W: Weight> Engine<'_, W> {
             self.memo
                 .insert(call, MemoEntry::Final { distribution, height: 0, work: 0, counter: 0 });
         }
-        last.ok_or(EngineError::CyclicDependency)
+        last.ok_or(EngineError::CyclicDependency(cycle.span))
     }
 
     /// Evaluates one of a cycle's calls, given estimates for some. The others are taken to diverge.

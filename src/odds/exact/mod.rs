@@ -76,7 +76,7 @@ impl From<EngineError> for SolveError {
             Cancelled => Self::Cancelled,
             Game(error) => Self::Game(error),
             InfiniteSupport(span) | DepthExceeded(span) => Self::InfiniteSupport(span),
-            OverBudget | Unpromising | Underflow | CyclicDependency => Self::OverBudget,
+            OverBudget | Unpromising | Underflow | CyclicDependency(_) => Self::OverBudget,
         }
     }
 }

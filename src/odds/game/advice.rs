@@ -44,11 +44,11 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn find(plan: &'a Plan, situation: &'a Situation<'a>) -> Result<Self, SolveError> {
-        // A game that was too deep to compile lacks some of its decisions.
+        let index = Game::find(plan.games(), situation.game)?;
+        // That may have compiled the game, which lacks some decisions if it was too deep.
         if stack::has_overflowed() {
             return Err(SolveError::Cancelled);
         }
-        let index = Game::find(plan.games(), situation.game)?;
         let (game, mut instances) = (&plan.games()[index], vec![0]);
         for call in situation.calls() {
             instances.push(game.form.callees[&(instances[instances.len() - 1], call)]);

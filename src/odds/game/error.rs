@@ -11,7 +11,7 @@ use crate::odds::exact::prelude::*;
 use crate::odds::plan::{CutKind, SpannedFault};
 use crate::odds::{Cause, SolveError};
 use crate::program::{Fault, Type};
-use crate::source::limits::format_thousands;
+use crate::source::limits::{CALL_DEPTH, format_thousands};
 use crate::source::{Diagnostic, Refusal, Span};
 
 /// How many of the situations found are looked at, to see what varies in them.
@@ -35,6 +35,8 @@ pub enum GameError {
     /// Fractions were requested, but secret choices repeat.
     Irrational(Place),
     Unsettled(Place),
+    /// A recursion has no bound. A game cannot deepen it, as other questions do.
+    TooDeep(Span),
     TooLarge {
         span: Span,
         situations: usize,
@@ -80,6 +82,11 @@ impl GameError {
                 Diagnostic::error("unsettled-game", format!("no mixture for \"{label}\" is best: a player does ever better by acting ever more rarely"))
                     .label(*span, "play can come back to the same situation here")
                     .help("Give waiting a cost or a risk, or limit the number of rounds.")
+            }
+            Self::TooDeep(span) => {
+                CALL_DEPTH.exceeded()
+                    .label(*span, "best play has to follow this to its end")
+                    .help("In a game, write it as a `while` loop, or give it a depth at which it stops.")
             }
             Self::TooLarge { span, situations, causes } => {
                 let found = format_thousands(*situations as u64);

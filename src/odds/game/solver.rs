@@ -14,6 +14,8 @@ use super::{Game, GameCall, GameError};
 use crate::odds::exact::prelude::*;
 use crate::odds::plan::{Column, CutKind, Machine, Role, SlotRow, ValueInterner, raise_low_dice};
 use crate::program::{GoalKind, Value};
+use crate::source::limits::CALL_DEPTH;
+use crate::source::stack;
 
 /// The solvers of all of a plan's games. Whichever engine is running holds them, so that a game
 /// that is called from several others is solved once.
@@ -194,6 +196,14 @@ impl<'a, F: Field> GameSolver<'a, F> {
             solved.map_err(|error| match error {
                 EngineError::OverBudget | EngineError::Unpromising | EngineError::Underflow => {
                     self.too_large().into()
+                }
+                EngineError::DepthExceeded(span) if stack::overflows(CALL_DEPTH.max, span) => {
+                    EngineError::Cancelled
+                }
+                EngineError::DepthExceeded(span) | EngineError::CyclicDependency(span)
+                    if !F::IS_EXACT =>
+                {
+                    GameError::TooDeep(span).into()
                 }
                 _ => error,
             })?;

@@ -12,7 +12,7 @@ use crate::odds::plan::{
 };
 use crate::odds::{Plan, SolveError};
 use crate::program::{Fault, Value};
-use crate::source::{Span, limits, stack, with_stack};
+use crate::source::{Span, limits, stack};
 
 /// The steps between two polls for cancellation.
 const POLL_STEPS: u64 = 4096;
@@ -149,7 +149,8 @@ impl<'a> TrialInterpreter<'a> {
             self.depth += 1;
             // Checking the stack costs more than running a small rule.
             let (is_shallow, mut run) = (self.depth < 16, || self.run(stage.start));
-            let (registers, continues) = if is_shallow { run() } else { with_stack(run) }?;
+            let (registers, continues) =
+                if is_shallow { run() } else { stack::with_levels(3, run) }?;
             self.depth -= 1;
             if !continues {
                 return Ok(registers);

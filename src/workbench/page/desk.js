@@ -9,6 +9,7 @@ import { isRuleFile, splitPath } from "./files/contents.js";
 import { SCRATCH } from "./files/workspace.js";
 import { diagnosticList, hasError } from "./mistakes.js";
 import { panel } from "./panel.js";
+import { hasCharted } from "./views/chart.js";
 
 /** So many of a folder's files are described. The rest are listed by name. */
 const MAX_DESCRIBED = 300;
@@ -138,18 +139,16 @@ export function preview(app, view, path) {
   const awaited = isBroken
     ? "The odds will appear once the mistakes are put right."
     : "Type some dice or a rule, and the odds will appear here.";
+  const answer = rule && view({ ...app, inEditor: path }, rule);
+  const outdated = hasCharted() ? "These odds are from before the mistake." : awaited;
   return h(
     "section.stage.preview",
     { id: "stage", tabindex: -1, "aria-label": "The odds", "data-outdated": isBroken },
     h("div", { role: "alert" }, diagnosticList(elsewhere)),
-    h(
-      "div",
-      { role: "status" },
-      isBroken && rule && h("p.outdated", {}, "These odds are from before the mistake."),
-    ),
+    h("div", { role: "status" }, isBroken && rule && h("p.outdated", {}, outdated)),
     rule && game && h("div.compact", {}, panel(app, game, rule)),
     rule
-      ? h("div", { inert: isBroken }, view({ ...app, inEditor: path }, rule))
+      ? h("div", { inert: isBroken }, answer)
       : h("div.answer", {}, (game || isBroken) && h("p.awaited", {}, awaited)),
   );
 }

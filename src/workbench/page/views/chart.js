@@ -9,6 +9,9 @@ import { takeAway } from "./take-away.js";
 /** The last chart drawn, which stays, dimmed, while its question has no answer. */
 let last = { subject: "", svg: "" };
 
+/** Whether the latest question asked has had a chart. */
+export const hasCharted = () => last.svg !== "";
+
 /**
  * Requests a chart at the available width, and renders it or its errors.
  * @param {App} app
