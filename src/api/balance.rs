@@ -57,14 +57,15 @@ impl Context<'_> {
         Ok(answer.assuming(&roster.assumed))
     }
 
-    /// The columns or fields in which each of the first side's types has a number, or a yes or no.
+    /// The columns, tags or fields in which each of the first side's types has a number, or a yes or no.
     pub(crate) fn type_columns(&self, query: &Query) -> Result<Vec<TypeColumn>, Error> {
         let (query, mut checker) = (self.query(query), self.checker());
         let mut read = |columns: &[String]| match checker.compile_with_facts(&query, columns) {
             Ok((_, facts)) => Ok(facts.into_iter().next()),
             Err(errors) => Err(self.error(errors, checker.sources())),
         };
-        let names = read(&[])?.map(|facts| facts.columns).unwrap_or_default();
+        let mut names = read(&[])?.map(|facts| facts.columns).unwrap_or_default();
+        names.extend(read(&names)?.map(|facts| facts.tags).unwrap_or_default());
         let cells = read(&names)?.map(|facts| facts.cells).unwrap_or_default();
         let column = |(name, cells): (String, Vec<ColumnCells>)| {
             let own = cells.into_iter().find(|column| column.name == name)?;

@@ -289,3 +289,16 @@ fn accepting_gives_the_file_that_the_command_writes_and_writes_nothing() {
     folder.run(&["test", "suite.wgr", "--update"]);
     assert_eq!(on_disk(), accepted);
 }
+
+#[test]
+fn a_formula_may_be_found_from_tags() {
+    let (_folder, server) = serve();
+    let files = json!({
+        "a.wgr": "enum Troop from \"a.csv\" { rules: Tags }\nrule duel(ours: Troop, theirs: Troop) = d2 == 1",
+        "a.csv": "Troop,Cost,Rules\nLevy,5,\nGuard,9,\"Shield Wall, Stubborn\"\n",
+    });
+    let settings = json!([["ours", "all"], ["theirs", "all"]]);
+    let body = json!({ "module": "a.wgr", "rule": "duel", "settings": settings, "files": files });
+    let columns = server.answer("type-columns", body);
+    assert_eq!(column(&columns, "name"), json!(["cost", "shield_wall", "stubborn"]));
+}
