@@ -77,8 +77,6 @@ describe("beside the command", { skip }, () => {
       "4294967297 d6",
       "d4294967302",
       "[1, 2, 3][4294967296 + d1]",
-      "65535d6.beats(65535d6)",
-      "65536d65536kh65536 > 0",
       "d65536 + d65536 > 65537",
       sampled("d2 * 4294967296"),
       sampled("3d6kh2 + draw([1, 2, 3])"),
@@ -93,6 +91,11 @@ describe("beside the command", { skip }, () => {
     const question = { module: "a.wgr", files: { "a.wgr": sampled("d6") } };
     assert.deepEqual(ask("odds", question, true), { overBudget: true });
     assert(ask("odds", question).answer);
+    // The work that these need is past 32 bits.
+    for (const script of ["65535d6.beats(65535d6)", "65536d65536kh65536 > 0"]) {
+      const files = { "a.wgr": script };
+      assert.deepEqual(ask("odds", { ...question, files }, true), { overBudget: true });
+    }
   });
 
   test("a request that cannot be read gets a message", () => {

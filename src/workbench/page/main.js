@@ -202,7 +202,7 @@ function content(app) {
   if (question.house !== null) {
     const asked = question;
     if (hostState !== "starting")
-      houseAsFile(files, asked, app.module).then((changes) => {
+      houseAsFile(app).then((changes) => {
         if (question === asked) change(changes, undefined, { replace: true });
       });
     return null;

@@ -1,6 +1,6 @@
 // Brings in the files that an address holds.
 
-/** @import { Contents, Host, Question } from "../types.js" */
+/** @import { App, Contents, Host, Question, Reply } from "../types.js" */
 /** @import { Workspace } from "./workspace.js" */
 
 import { houseRulePath, operand } from "./contents.js";
@@ -36,16 +36,19 @@ export function visitLink(files, packed, host, onReady) {
 }
 
 /**
- * An address's `house` is a house rule's text, which becomes a file of the link.
- * @param {Workspace} files
- * @param {Question} question
- * @param {string} module
+ * An address's `house` is a house rule's text, which becomes a file of the link. A link sees only
+ * its own files, so a game that is kept in the browser goes into it too.
+ * @param {App} app
  * @returns {Promise<Partial<Question>>}
  */
-export async function houseAsFile(files, question, module) {
+export async function houseAsFile({ files, question, module, call }) {
   const [typed, path] = [question.house ?? "", files.freePath(houseRulePath(module))];
   const heading = /^\s*extends\b/m.test(typed) ? "" : `extends ${operand(module)}\n\n`;
-  const guests = (question.files && (await unpack(question.files))) || new Map();
+  files.visit(null);
+  const isOwn = !question.files && files.contents(module) !== undefined;
+  /** @type {Reply<[string, Contents][]> | null} */
+  const needs = isOwn ? await call("needs", { rule: question.rule }) : null;
+  const guests = (question.files && (await unpack(question.files))) || new Map(needs?.answer);
   guests.set(path, `${heading}${typed.trimEnd()}\n`);
   return { house: null, with: [...question.with, path], files: await pack(guests) };
 }
