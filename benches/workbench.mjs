@@ -124,6 +124,8 @@ async function reportEngine() {
   console.log("  native    wasm   ratio  wasm's first run");
   const ratios = [];
   let overhead = Infinity;
+  for (let run = 0; run < 10 * ENGINE_RUNS; run += 1)
+    overhead = Math.min(overhead, (await timeNative("{}")).time);
   for (const [file, rule] of HEAVY_QUESTIONS) {
     const text = fs.readFileSync(new URL(file, import.meta.url), "utf8");
     const body = JSON.stringify({ module: file, rule, files: { [file]: text } });
@@ -137,7 +139,6 @@ async function reportEngine() {
     const [native, wasm] = /** @type {number[][]} */ ([[], []]);
     let remark = "";
     for (let run = 0; run < ENGINE_RUNS; run += 1) {
-      overhead = Math.min(overhead, (await timeNative("{}")).time);
       const [ours, theirs] = [await timeNative(body), await page.evaluate(timeWasm, body)];
       if (!ours.reply.answer) remark = `  REFUSED: ${ours.reply.mistakes[0].message}`;
       else if (!isDeepStrictEqual(ours.reply, theirs.reply)) remark = "  THE ANSWERS DIFFER";
